@@ -1,0 +1,15 @@
+package disk
+
+import (
+	"errors"
+	"io/fs"
+)
+
+func device(fs.FileInfo) uint64 { return 0 }
+
+func makePipe(string) error { return errors.ErrUnsupported }
+
+func mountPoints() (map[string]bool, error) { return map[string]bool{}, nil }
+
+// Flush makes a copy durable before its original is deleted.
+func Flush() {}

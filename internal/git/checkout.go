@@ -1,0 +1,61 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"strings"
+)
+
+// AddOptions describe a new worktree.
+type AddOptions struct {
+	Path string
+	// Branch must exist. Without one, HEAD is detached at Commit.
+	Branch, Commit string
+	LockReason     string
+}
+
+// Register adds a worktree to the registry without checking out any file.
+// Concurrent calls corrupt each other's reads, so callers serialise them.
+func (r *Repo) Register(ctx context.Context, opts AddOptions) error {
+	args := []string{"worktree", "add", "--quiet", "--no-checkout", "--lock", "--reason", opts.LockReason}
+	if opts.Branch == "" {
+		return r.write(ctx, append(args, "--detach", "--", opts.Path, opts.Commit)...)
+	}
+	return r.write(ctx, append(args, "--", opts.Path, opts.Branch)...)
+}
+
+// Populate checks out HEAD in a worktree that Register made.
+func (g Git) Populate(ctx context.Context) error {
+	c := call{args: []string{"read-tree", "-u", "--reset", "--no-recurse-submodules", "HEAD"}, writes: true}
+	settings, err := g.Config(ctx, `^checkout\.workers$`)
+	if err != nil {
+		return err
+	}
+	if len(settings) == 0 {
+		c.config = []string{"checkout.workers=0"} // One for each core.
+	}
+	_, err = g.run(ctx, c)
+	return err
+}
+
+// PostCheckout runs git's hook of that name, as "git worktree add" would.
+func (g Git) PostCheckout(ctx context.Context, head string) error {
+	if err := g.write(ctx, "hook", "run", "--ignore-missing", "post-checkout", "--", strings.Repeat("0", len(head)), head, "1"); err != nil {
+		return fmt.Errorf("the post-checkout hook failed: %w", err)
+	}
+	return nil
+}
+
+// ReadTree fills the index from a commit and leaves the files alone.
+func (g Git) ReadTree(ctx context.Context, commit string) error {
+	return g.write(ctx, "read-tree", commit)
+}
+
+// CheckoutIndex writes the index's files where none exist.
+func (g Git) CheckoutIndex(ctx context.Context) error {
+	err := g.write(ctx, "checkout-index", "--all", "--quiet")
+	if saidNo(err) { // Some were there already.
+		return nil
+	}
+	return err
+}

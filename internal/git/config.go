@@ -1,0 +1,85 @@
+package git
+
+import (
+	"context"
+	"slices"
+	"strings"
+)
+
+// Setting is one entry of git's configuration.
+type Setting struct {
+	Key   string `json:"key"`
+	Value string `json:"value"`
+}
+
+// Settings are entries in the order git read them.
+type Settings []Setting
+
+// Get returns the value in force for key, or "".
+func (s Settings) Get(key string) string {
+	for _, setting := range slices.Backward(s) {
+		if setting.Key == key {
+			return setting.Value
+		}
+	}
+	return ""
+}
+
+// Bool reports whether key is set to one of git's spellings of true.
+func (s Settings) Bool(key string) bool {
+	return slices.Contains([]string{"true", "yes", "on", "1"}, strings.ToLower(s.Get(key)))
+}
+
+// Config returns the settings whose keys match a regular expression.
+func (g Git) Config(ctx context.Context, pattern string) (Settings, error) {
+	return g.config(ctx, "--get-regexp", pattern)
+}
+
+func (g Git) config(ctx context.Context, args ...string) (Settings, error) {
+	out, err := g.read(ctx, append([]string{"config", "-z"}, args...)...)
+	if err != nil && !saidNo(err) {
+		return nil, err
+	}
+	var settings Settings
+	for _, record := range records(out, "\x00") {
+		key, value, hasValue := strings.Cut(record, "\n")
+		if !hasValue {
+			value = "true"
+		}
+		settings = append(settings, Setting{key, value})
+	}
+	return settings, nil
+}
+
+// BranchConfig returns the repository's branch.NAME.* settings by branch,
+// with keys that lack that prefix.
+func (r *Repo) BranchConfig(ctx context.Context) (map[string]Settings, error) {
+	settings, err := r.config(ctx, "--local", "--get-regexp", `^branch\..+\.`)
+	byBranch := map[string]Settings{}
+	for _, setting := range settings {
+		dot := strings.LastIndexByte(setting.Key, '.')
+		name := setting.Key[len("branch."):dot]
+		byBranch[name] = append(byBranch[name], Setting{setting.Key[dot+1:], setting.Value})
+	}
+	return byBranch, err
+}
+
+// SetBranchConfig gives a branch settings in the form that BranchConfig returns.
+func (r *Repo) SetBranchConfig(ctx context.Context, branch string, settings Settings) error {
+	for _, setting := range settings {
+		if err := r.write(ctx, "config", "--local", "--replace-all", "--", "branch."+branch+"."+setting.Key, setting.Value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// DropBranchConfig removes the settings of a branch that has some.
+func (r *Repo) DropBranchConfig(ctx context.Context, branch string) error {
+	return r.write(ctx, "config", "--local", "--remove-section", "branch."+branch)
+}
+
+// SetWorkTree points a submodule's repository at its files.
+func (g Git) SetWorkTree(ctx context.Context, configFile, workTree string) error {
+	return g.write(ctx, "config", "--file", configFile, "--", "core.worktree", workTree)
+}

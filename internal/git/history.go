@@ -1,0 +1,156 @@
+package git
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Commit is a commit's place in history.
+type Commit struct {
+	OID, Tree string
+	Parents   []string
+	// Time is when it was committed, in Unix seconds.
+	Time int64
+	// Identity is the author, author date and subject, which a rebase keeps.
+	Identity string
+}
+
+// Log lists the commits reachable from include and not from exclude, children
+// before their parents.
+func (g Git) Log(ctx context.Context, include, exclude []string) ([]Commit, error) {
+	input := lines(include)
+	for _, oid := range exclude {
+		input += "^" + oid + "\n"
+	}
+	out, err := g.run(ctx, call{
+		args:  []string{"rev-list", "--topo-order", "--no-commit-header", "--encoding=UTF-8", "--format=%H %T %ct %P%x00%ae %at %s", "--stdin"},
+		stdin: input,
+	})
+	if err != nil {
+		return nil, err
+	}
+	found := records(out, "\n")
+	commits := make([]Commit, len(found))
+	for i, line := range found {
+		head, identity, _ := strings.Cut(line, "\x00")
+		fields := strings.Split(strings.TrimSuffix(head, " "), " ")
+		if len(fields) < 3 {
+			return nil, fmt.Errorf("git rev-list gave an unexpected line: %q", line)
+		}
+		when, _ := strconv.ParseInt(fields[2], 10, 64)
+		commits[i] = Commit{OID: fields[0], Tree: fields[1], Time: when, Parents: fields[3:], Identity: identity}
+	}
+	return commits, nil
+}
+
+// IsAncestor reports whether ancestor is in the history of commit.
+func (g Git) IsAncestor(ctx context.Context, ancestor, commit string) (bool, error) {
+	_, err := g.read(ctx, "merge-base", "--is-ancestor", ancestor, commit)
+	if saidNo(err) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// CommonAncestor returns a commit in the history of all the given ones, or "".
+func (g Git) CommonAncestor(ctx context.Context, commits []string) (string, error) {
+	if len(commits) == 1 {
+		return commits[0], nil
+	}
+	var common []string
+	for chunk := range slices.Chunk(commits, 2000) {
+		out, err := g.read(ctx, slices.Concat([]string{"merge-base", "--octopus"}, common, chunk)...)
+		if saidNo(err) {
+			return "", nil
+		}
+		if err != nil {
+			return "", err
+		}
+		common = []string{out}
+	}
+	return strings.Join(common, ""), nil
+}
+
+// Unheld counts the commits in the history of tips that no branch, tag or
+// remote-tracking branch holds. The branches in except do not count as holders.
+func (g Git) Unheld(ctx context.Context, tips, except []string) (int, error) {
+	args := append(slices.Clone(tips), "--not")
+	for _, branch := range except {
+		args = append(args, "--exclude="+branch)
+	}
+	return g.count(ctx, append(args, "--branches", "--tags", "--remotes")...)
+}
+
+// Unpushed counts the commits that no remote-tracking branch holds. Loose
+// ones are held by a local branch, HEAD or the stash and by no tag; the total
+// includes tagged ones, which may have been fetched.
+func (g Git) Unpushed(ctx context.Context) (loose, total int, err error) {
+	if total, err = g.count(ctx, "--all", "--not", "--remotes"); err != nil || total == 0 {
+		return 0, 0, err
+	}
+	remotes, err := g.Config(ctx, `^remote\..*\.url$`)
+	if err != nil || len(remotes) == 0 {
+		return total, total, err
+	}
+	loose, err = g.count(ctx, "--all", "--not", "--remotes", "--tags")
+	return loose, total, err
+}
+
+func (g Git) count(ctx context.Context, revisions ...string) (int, error) {
+	out, err := g.read(ctx, slices.Concat([]string{"rev-list", "--count"}, revisions, []string{"--"})...)
+	if err != nil {
+		return 0, err
+	}
+	return strconv.Atoi(out)
+}
+
+// Version is the content of one path: its mode and object id.
+type Version struct{ Mode, OID string }
+
+// Change is one path that differs between two commits.
+type Change struct {
+	Path     string
+	Old, New Version
+}
+
+// Span is the step from one commit to another.
+type Span struct{ From, To string }
+
+// Diffs streams the changes of each span to visit, with its position in
+// spans. No setting affects them, and a rename is a deletion and an addition.
+func (g Git) Diffs(ctx context.Context, spans []Span, visit func(i int, change Change)) error {
+	var input strings.Builder
+	for _, span := range spans {
+		input.WriteString(span.To + " " + span.From + "\n")
+	}
+	args := []string{"diff-tree", "--stdin", "--always", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none"}
+	return g.with("GIT_FLUSH=0").stream(ctx, call{args: args, stdin: input.String()}, func(r io.Reader) error {
+		reader := bufio.NewReaderSize(r, 1<<16)
+		for i := -1; ; {
+			record, err := reader.ReadString(0)
+			if err == io.EOF && record == "" && i == len(spans)-1 {
+				return nil
+			}
+			if err != nil {
+				return fmt.Errorf("git diff-tree stopped early: %w", err)
+			}
+			if record[0] != ':' {
+				if i++; i >= len(spans) || !strings.HasPrefix(record, spans[i].To) {
+					return fmt.Errorf("git diff-tree gave an unexpected line: %q", record)
+				}
+				continue
+			}
+			fields := strings.Split(record[1:], " ")
+			path, err := reader.ReadString(0)
+			if err != nil || len(fields) != 5 || i < 0 {
+				return fmt.Errorf("git diff-tree gave an unexpected line: %q", record)
+			}
+			visit(i, Change{Path: path[:len(path)-1], Old: Version{fields[0], fields[2]}, New: Version{fields[1], fields[3]}})
+		}
+	})
+}

@@ -1,0 +1,112 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// The modes of tree and index entries that need special care.
+const (
+	ModeAbsent    = "000000"
+	ModeSymlink   = "120000"
+	ModeSubmodule = "160000"
+)
+
+// IndexEntry is one path in the index.
+type IndexEntry struct {
+	Path, Mode, OID string
+	// Git status does not look at a file that has either of these bits.
+	AssumeUnchanged, SkipWorktree bool
+}
+
+// Index lists the index, or only the given paths of it.
+func (g Git) Index(ctx context.Context, paths ...string) ([]IndexEntry, error) {
+	out, err := g.with("GIT_LITERAL_PATHSPECS=1").run(ctx, call{
+		args: append([]string{"ls-files", "--stage", "-v", "-z", "--"}, paths...), config: trustNoCache,
+	})
+	if err != nil {
+		return nil, err
+	}
+	found := records(out, "\x00")
+	entries := make([]IndexEntry, len(found))
+	for i, record := range found {
+		// The form is "H 100644 OID 0\tPATH".
+		meta, path, ok := strings.Cut(record, "\t")
+		if !ok || len(meta) < 51 {
+			return nil, fmt.Errorf("git ls-files gave an unexpected line: %q", record)
+		}
+		entries[i] = IndexEntry{
+			Path: path, Mode: meta[2:8], OID: meta[9 : len(meta)-2],
+			AssumeUnchanged: meta[0] >= 'a', SkipWorktree: meta[0] == 'S' || meta[0] == 's',
+		}
+	}
+	return entries, nil
+}
+
+// Differing returns the entries whose files differ from them, ignoring the
+// bits that hide a file from git status. It works on a scratch index.
+func (g Git) Differing(ctx context.Context, entries []IndexEntry) ([]string, error) {
+	dir, err := os.MkdirTemp("", "aw-index-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	g = g.with("GIT_INDEX_FILE=" + filepath.Join(dir, "index"))
+	config := append([]string{"core.ignoreStat=false", "core.sparseCheckout=false", "core.splitIndex=false",
+		"index.sparse=false", "core.hooksPath=" + dir}, trustNoCache...)
+	var input strings.Builder
+	for _, entry := range entries {
+		fmt.Fprintf(&input, "%s %s\t%s\x00", entry.Mode, entry.OID, entry.Path)
+	}
+	var out string
+	for _, c := range []call{
+		{args: []string{"update-index", "-z", "--index-info"}, stdin: input.String()},
+		{args: []string{"update-index", "-q", "--refresh"}},
+		{args: []string{"diff-files", "--name-only", "-z"}},
+	} {
+		c.config = config
+		if out, err = g.run(ctx, c); err != nil {
+			return nil, err
+		}
+	}
+	return records(out, "\x00"), nil
+}
+
+// SetSkipWorktree sets or clears the bit that makes git leave a file alone.
+func (g Git) SetSkipWorktree(ctx context.Context, path string, skip bool) error {
+	flag := "--no-skip-worktree"
+	if skip {
+		flag = "--skip-worktree"
+	}
+	return g.write(ctx, "update-index", flag, "--", path)
+}
+
+// RefreshIndex records the files' current times and sizes in the index.
+func (g Git) RefreshIndex(ctx context.Context) error {
+	return g.write(ctx, "update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh")
+}
+
+// CheckedOut returns a blob as a checkout would write it to path.
+func (g Git) CheckedOut(ctx context.Context, oid, path string) ([]byte, error) {
+	out, err := g.run(ctx, call{args: []string{"cat-file", "--filters", "--path=" + path, oid}})
+	return []byte(out), err
+}
+
+// IgnoredMatching lists the files that git ignores and that the patterns in a
+// gitignore-style file select.
+func (g Git) IgnoredMatching(ctx context.Context, patternFile string) ([]string, error) {
+	selected, err := g.run(ctx, call{args: []string{"ls-files", "-z", "--others", "--ignored", "--exclude-from=" + patternFile}})
+	if err != nil || selected == "" {
+		return nil, err
+	}
+	// The prefix keeps a name that starts with a colon from being read as pathspec magic.
+	input := "./" + strings.Join(records(selected, "\x00"), "\x00./") + "\x00"
+	out, err := g.run(ctx, call{args: []string{"check-ignore", "-z", "--stdin"}, stdin: input})
+	if err != nil && !saidNo(err) {
+		return nil, err
+	}
+	return records(strings.ReplaceAll("\x00"+out, "\x00./", "\x00")[1:], "\x00"), nil
+}

@@ -1,0 +1,154 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/activework/activework/internal/disk"
+)
+
+// The namespaces of local and remote-tracking branches.
+const (
+	Heads   = "refs/heads/"
+	Remotes = "refs/remotes/"
+)
+
+// Ref is a reference's value.
+type Ref struct {
+	OID string
+	// Target is the ref that a symbolic ref points to.
+	Target string
+	// Upstream is the ref that a branch tracks, on Remote.
+	Upstream, Remote string
+}
+
+// Refs maps full ref names, which no tag can shadow, to their values.
+type Refs map[string]Ref
+
+// Refs lists the refs below the given prefixes.
+func (g Git) Refs(ctx context.Context, prefixes ...string) (Refs, error) {
+	out, err := g.read(ctx, append([]string{"for-each-ref", "--format=%(refname) %(objectname) %(symref) %(upstream) %(upstream:remotename)"}, prefixes...)...)
+	if err != nil {
+		return nil, err
+	}
+	refs := Refs{}
+	for _, line := range records(out, "\n") {
+		fields := strings.SplitN(line, " ", 5)
+		if len(fields) != 5 {
+			return nil, fmt.Errorf("git for-each-ref gave an unexpected line: %q", line)
+		}
+		refs[fields[0]] = Ref{OID: fields[1], Target: fields[2], Upstream: fields[3], Remote: fields[4]}
+	}
+	return refs, nil
+}
+
+// Commit resolves a revision to a commit id, or to "" if it names none.
+func (g Git) Commit(ctx context.Context, revision string) (string, error) {
+	out, err := g.read(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", revision+"^{commit}")
+	if saidNo(err) {
+		return "", nil
+	}
+	return out, err
+}
+
+// RefUpdate moves a ref only if it is still where it was seen.
+type RefUpdate struct {
+	Name string
+	// Old is "" for a ref that must not exist yet.
+	Old string
+	// New is "" to delete the ref.
+	New string
+}
+
+// UpdateRefs applies all of the updates or none. The reason goes into reflogs.
+func (g Git) UpdateRefs(ctx context.Context, reason string, updates ...RefUpdate) error {
+	var input strings.Builder
+	for _, u := range updates {
+		switch {
+		case u.New == "" && u.Old == "":
+			return fmt.Errorf("refusing to delete %s without knowing its value", u.Name)
+		case u.New == "":
+			fmt.Fprintf(&input, "delete %s\x00%s\x00", u.Name, u.Old)
+		case u.Old == "":
+			fmt.Fprintf(&input, "create %s\x00%s\x00", u.Name, u.New)
+		default:
+			fmt.Fprintf(&input, "update %s\x00%s\x00%s\x00", u.Name, u.New, u.Old)
+		}
+	}
+	_, err := g.run(ctx, call{
+		args:   []string{"update-ref", "--no-deref", "-m", reason, "-z", "--stdin"},
+		config: []string{"core.logAllRefUpdates=true"},
+		stdin:  input.String(), writes: true,
+	})
+	return err
+}
+
+// SetHead attaches HEAD to a branch without touching the index or the files.
+func (g Git) SetHead(ctx context.Context, branch string) error {
+	return g.write(ctx, "symbolic-ref", "HEAD", Heads+branch)
+}
+
+// Reflog returns the messages of a branch's reflog, in no particular order.
+func (r *Repo) Reflog(ctx context.Context, branch string) ([]string, error) {
+	if r.reftable() {
+		out, err := r.read(ctx, "log", "--walk-reflogs", "--no-show-signature", "--format=%gs", Heads+branch, "--")
+		return records(out, "\n"), err
+	}
+	data, err := os.ReadFile(filepath.Join(r.Common, "logs", Heads+branch))
+	if err != nil && !disk.Absent(err) {
+		return nil, err
+	}
+	messages := records(string(data), "\n")
+	for i, line := range messages {
+		_, messages[i], _ = strings.Cut(line, "\t")
+	}
+	return messages, nil
+}
+
+// LastMoved returns when HEAD last moved by a commit, checkout, reset or the
+// like. It is zero if that has not happened since the worktree was made.
+func (w Worktree) LastMoved() time.Time {
+	if info, err := os.Stat(filepath.Join(w.Admin, "reftable")); err == nil {
+		return info.ModTime()
+	}
+	data, _ := os.ReadFile(filepath.Join(w.Admin, "logs", "HEAD"))
+	entries := records(string(data), "\n")
+	if len(entries) == 0 {
+		return time.Time{}
+	}
+	// The form is "OLD NEW NAME <EMAIL> TIME ZONE\tMESSAGE".
+	head, message, _ := strings.Cut(entries[len(entries)-1], "\t")
+	fields := strings.Fields(head)
+	if len(fields) < 4 || message == "" || fields[0] == fields[1] && len(entries) <= 2 {
+		return time.Time{}
+	}
+	seconds, _ := strconv.ParseInt(fields[len(fields)-2], 10, 64)
+	return time.Unix(seconds, 0)
+}
+
+// Fetch updates the remote-tracking branches of one remote.
+func (g Git) Fetch(ctx context.Context, remote string) error {
+	return g.write(ctx, "fetch", "--quiet", "--no-write-fetch-head", "--no-auto-maintenance", "--no-recurse-submodules", "--", remote)
+}
+
+// SetOwnRef points a ref at a commit and flushes it to disk, or deletes it for
+// "". The caller is the ref's only writer, so a lock on it is left from a crash.
+func (r *Repo) SetOwnRef(ctx context.Context, name, oid string) error {
+	if err := disk.Remove(filepath.Join(r.Common, name+".lock")); err != nil {
+		return err
+	}
+	args := []string{"update-ref", "--no-deref", name, oid}
+	if oid == "" {
+		if _, err := r.read(ctx, "rev-parse", "--quiet", "--verify", name); saidNo(err) {
+			return nil
+		}
+		args = []string{"update-ref", "--no-deref", "-d", name}
+	}
+	_, err := r.run(ctx, call{args: args, config: []string{"core.fsync=reference"}, writes: true})
+	return err
+}

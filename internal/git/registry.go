@@ -1,0 +1,252 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/activework/activework/internal/disk"
+)
+
+// Worktree is one entry of git's registry.
+type Worktree struct {
+	// Admin is the worktree's own git directory.
+	Admin string
+	Path  string
+	Main  bool
+	// Branch is checked out here. It is "" when HEAD is detached, at Detached.
+	Branch     string
+	Detached   string
+	Locked     bool
+	LockReason string
+}
+
+// Worktrees lists the main checkout, if there is one, and then the linked
+// worktrees. It reads the registry itself, because "git worktree list" omits
+// the admin directories and dies on an entry that is being written.
+func (r *Repo) Worktrees(ctx context.Context) ([]Worktree, error) {
+	var trees []Worktree
+	if !r.Bare {
+		main := Worktree{Admin: r.Common, Path: r.Root, Main: true}
+		if err := r.ReadHead(ctx, &main); err != nil {
+			return nil, err
+		}
+		trees = append(trees, main)
+	}
+	ids, err := disk.List(r.Registry())
+	if err != nil {
+		return nil, err
+	}
+	folders := disk.Folders{}
+	for _, id := range ids {
+		tree, err := r.readWorktree(ctx, filepath.Join(r.Registry(), id))
+		if disk.Absent(err) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		tree.Path = folders.Parent(tree.Path)
+		trees = append(trees, tree)
+	}
+	return trees, nil
+}
+
+// Registry is the folder of the linked worktrees' admin directories.
+func (r *Repo) Registry() string { return filepath.Join(r.Common, "worktrees") }
+
+func (r *Repo) readWorktree(ctx context.Context, admin string) (Worktree, error) {
+	tree := Worktree{Admin: admin}
+	pointer, err := readLine(filepath.Join(admin, "gitdir"))
+	if err != nil {
+		return tree, err
+	}
+	if pointer == "" {
+		return tree, fs.ErrNotExist
+	}
+	tree.Path = filepath.Dir(disk.Abs(admin, pointer))
+	tree.LockReason, err = readLine(filepath.Join(admin, "locked"))
+	if tree.Locked = err == nil; err != nil && !disk.Absent(err) {
+		return tree, err
+	}
+	if err := r.ReadHead(ctx, &tree); err != nil && !disk.Absent(err) {
+		return tree, err
+	}
+	return tree, nil
+}
+
+// ReadHead sets Branch or Detached from the worktree's admin directory.
+func (r *Repo) ReadHead(ctx context.Context, tree *Worktree) error {
+	head, err := readLine(filepath.Join(tree.Admin, "HEAD"))
+	if err != nil {
+		return err
+	}
+	ref, symbolic := strings.CutPrefix(head, "ref: ")
+	if ref == Heads+".invalid" { // The placeholder of a reftable repository.
+		g := r.Admin(tree.Admin)
+		ref, err = g.read(ctx, "symbolic-ref", "--quiet", "HEAD")
+		if symbolic = err == nil; saidNo(err) {
+			head, err = g.Commit(ctx, "HEAD")
+		}
+		if err != nil && !disk.Exists(filepath.Join(tree.Admin, "commondir")) && !tree.Main {
+			return fs.ErrNotExist
+		}
+	}
+	if symbolic {
+		tree.Branch = strings.TrimPrefix(ref, Heads)
+	} else {
+		tree.Detached = head
+	}
+	return err
+}
+
+func readLine(path string) (string, error) {
+	data, err := os.ReadFile(path)
+	return strings.TrimRight(string(data), "\r\n"), err
+}
+
+// ErrNoGitFile means that a folder's ".git" is not a pointer to a git directory.
+var ErrNoGitFile = errors.New("not a gitdir pointer")
+
+// GitFileTarget returns the path written in dir's ".git" file, as written.
+func GitFileTarget(dir string) (string, error) {
+	path := filepath.Join(dir, ".git")
+	info, err := os.Lstat(path)
+	if err != nil {
+		return "", err
+	}
+	if !info.Mode().IsRegular() {
+		return "", ErrNoGitFile
+	}
+	line, err := readLine(path)
+	if err != nil {
+		return "", err
+	}
+	target, ok := strings.CutPrefix(line, "gitdir: ")
+	if !ok {
+		return "", ErrNoGitFile
+	}
+	return target, nil
+}
+
+// ReadGitFile returns the git directory that dir's ".git" file points to.
+func ReadGitFile(dir string) (string, error) {
+	target, err := GitFileTarget(dir)
+	return disk.Abs(dir, target), err
+}
+
+// WriteGitFile points dir at a git directory.
+func WriteGitFile(dir, gitDir string) error {
+	defer disk.Unseal(dir)()
+	return disk.Write(filepath.Join(dir, ".git"), []byte("gitdir: "+gitDir+"\n"), disk.WriteOptions{Volatile: true, TempDir: filepath.Dir(dir)})
+}
+
+// WriteSignpost makes dir a git directory that no git opens. Each one says
+// that a setting is invalid and quotes its value, which is the message.
+func WriteSignpost(dir, message string) error {
+	value := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", " ").Replace(message)
+	return writeFiles(dir, []file{
+		{"HEAD", "ref: refs/heads/removed\n"}, {"objects/.keep", ""}, {"refs/.keep", ""},
+		{"config", "[core]\nrepositoryFormatVersion = 1\n[extensions]\nobjectFormat = \"" + value + "\"\n"},
+	})
+}
+
+type file struct{ path, content string }
+
+func writeFiles(dir string, files []file) error {
+	for _, f := range files {
+		path := filepath.Join(dir, f.path)
+		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+			return err
+		}
+		if err := disk.Write(path, []byte(f.content), disk.WriteOptions{Volatile: true}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Link is how a registration relates to what is on disk.
+type Link int
+
+// The states of a Link.
+const (
+	// Linked means that directory and registration point at each other.
+	Linked Link = iota
+	Missing
+	Broken
+)
+
+// Link checks the worktree's directory against its registration. For Broken
+// it also says what is wrong.
+func (w Worktree) Link() (Link, string) {
+	if w.Main {
+		return Linked, ""
+	}
+	info, err := os.Lstat(w.Path)
+	switch {
+	case disk.Absent(err):
+		return Missing, ""
+	case err != nil:
+		return Broken, err.Error()
+	case !info.IsDir():
+		return Broken, "a file or link stands at its path"
+	}
+	target, err := ReadGitFile(w.Path)
+	switch {
+	case disk.Absent(err):
+		return Broken, "its .git file is gone"
+	case errors.Is(err, ErrNoGitFile):
+		return Broken, "something else stands at its path"
+	case err != nil:
+		return Broken, err.Error()
+	case target != w.Admin && disk.Real(target) != w.Admin:
+		return Broken, fmt.Sprintf("its .git file points to %s", target)
+	}
+	return Linked, ""
+}
+
+// Relink makes a folder and an admin directory point at each other. The admin
+// directory is at admin now, and will be at home.
+func Relink(admin, home, path string) error {
+	if err := disk.Write(filepath.Join(admin, "gitdir"), []byte(filepath.Join(path, ".git")+"\n"), disk.WriteOptions{}); err != nil {
+		return err
+	}
+	return WriteGitFile(path, home)
+}
+
+// Rehome makes the admin directory that is at admin now usable at home.
+func (r *Repo) Rehome(admin, home string) error {
+	rel, err := filepath.Rel(home, r.Common)
+	if err != nil {
+		return err
+	}
+	return disk.Write(filepath.Join(admin, "commondir"), []byte(rel+"\n"), disk.WriteOptions{Volatile: true})
+}
+
+// Lock does what "git worktree lock" does, in one atomic step. It replaces a
+// lock only if the worktree was seen with one.
+func (w Worktree) Lock(reason string) error {
+	path := filepath.Join(w.Admin, "locked")
+	if !w.Locked && disk.Exists(path) {
+		return nil
+	}
+	return disk.Write(path, []byte(reason+"\n"), disk.WriteOptions{Volatile: true})
+}
+
+// Unlock lifts the lock, if it is still the one that the worktree was seen with.
+func (w Worktree) Unlock() error {
+	path := filepath.Join(w.Admin, "locked")
+	reason, err := readLine(path)
+	if disk.Absent(err) || err == nil && reason != w.LockReason {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return disk.Remove(path)
+}

@@ -1,0 +1,101 @@
+package git
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"strings"
+)
+
+// Status is what git reports about a work tree, whatever the user's settings hide.
+type Status struct {
+	// Head is "" on a branch with no commits.
+	Head string
+	// Staged differs between HEAD and the index, Edited between the index and
+	// the disk, and Deleted is in the index only.
+	Staged, Edited, Deleted []string
+	// A path that ends in a slash is a whole folder.
+	Untracked, Ignored []string
+}
+
+// StatusOptions select the parts of a Status that cost extra.
+type StatusOptions struct {
+	Ignored bool
+	// Submodules is git's --ignore-submodules: "none", "dirty" or "all".
+	Submodules string
+}
+
+// trustNoCache turns off the shortcuts that let git skip looking at a file.
+var trustNoCache = []string{"core.fsmonitor=false", "core.untrackedCache=false", "core.checkStat=default", "core.trustctime=true"}
+
+// Status reads the work tree's state without taking any lock.
+func (g Git) Status(ctx context.Context, opts StatusOptions) (Status, error) {
+	args := []string{"status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
+		"--untracked-files=all", "--ignore-submodules=" + opts.Submodules}
+	if opts.Ignored {
+		args = append(args, "--ignored=matching")
+	}
+	var warnings bytes.Buffer
+	out, err := g.run(ctx, call{args: args, config: trustNoCache, stderr: &warnings})
+	if err != nil {
+		return Status{}, err
+	}
+	// Git exits 0 after skipping a folder that it could not read.
+	for line := range strings.Lines(warnings.String()) {
+		if strings.Contains(line, "could not open directory") {
+			return Status{}, fmt.Errorf("git status: %s", strings.TrimSpace(line))
+		}
+	}
+	return parseStatus(out)
+}
+
+func parseStatus(out string) (Status, error) {
+	var status Status
+	if !strings.Contains(out, "# branch.oid ") {
+		return status, fmt.Errorf("git status gave an unexpected answer: %.80q", out)
+	}
+	for _, record := range records(out, "\x00") {
+		switch kind, rest, _ := strings.Cut(record, " "); kind {
+		case "#":
+			if oid, ok := strings.CutPrefix(rest, "branch.oid "); ok && IsOID(oid) {
+				status.Head = oid
+			}
+		case "?":
+			status.Untracked = append(status.Untracked, rest)
+		case "!":
+			status.Ignored = append(status.Ignored, rest)
+		case "1", "u":
+			count := 8
+			if kind == "u" {
+				count = 10
+			}
+			fields := strings.SplitN(rest, " ", count)
+			if len(fields) != count || len(fields[0]) != 2 {
+				return status, fmt.Errorf("git status gave an unexpected line: %q", record)
+			}
+			status.add(fields[0], fields[count-1])
+		default:
+			return status, fmt.Errorf("git status gave an unexpected line: %q", record)
+		}
+	}
+	return status, nil
+}
+
+func (s *Status) add(code, path string) {
+	if code[0] != '.' {
+		s.Staged = append(s.Staged, path)
+	}
+	switch code[1] {
+	case '.':
+	case 'D':
+		s.Deleted = append(s.Deleted, path)
+	default:
+		s.Edited = append(s.Edited, path)
+	}
+}
+
+// StagedSince lists the paths where the index differs from a commit.
+func (g Git) StagedSince(ctx context.Context, commit string) ([]string, error) {
+	out, err := g.read(ctx, "diff-index", "--cached", "--name-only", "--no-renames", "--ignore-submodules=none", "-z", commit, "--")
+	return records(out, "\x00"), err
+}
