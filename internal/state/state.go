@@ -1,0 +1,116 @@
+// Package state keeps what outlives a claim, under activework/ in git's common
+// directory. Every record carries a format version.
+package state
+
+import (
+	"crypto/rand"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/problem"
+)
+
+// Store is one repository's state.
+type Store struct{ Dir string }
+
+// NewStore returns the state of the repository with this common directory.
+func NewStore(common string) Store { return Store{filepath.Join(common, "activework")} }
+
+// NewID returns an id that is unique and sorts by time.
+func NewID() string {
+	return strings.Replace(time.Now().UTC().Format("20060102-150405.000"), ".", "", 1) + "-" + strings.ToLower(rand.Text()[:4])
+}
+
+// Branch is a branch that was created here.
+type Branch struct {
+	// Base is the ref it started from, and Fork the commit. A branch taken from
+	// a remote has no Fork, since it came with commits of its own.
+	Base string `json:"base,omitempty"`
+	Fork string `json:"fork,omitempty"`
+}
+
+// Ledger lists the things of ours that have no admin directory to live in.
+type Ledger struct {
+	Branches map[string]Branch `json:"branches"`
+	// Husks maps the path of each husk to the name of the worktree that was there.
+	Husks map[string]string `json:"husks"`
+}
+
+// Damaged is the problem code for a state file that does not parse.
+const Damaged = "state_damaged"
+
+func (s Store) ledgerPath() string { return filepath.Join(s.Dir, "state.json") }
+
+// Ledger reads the ledger.
+func (s Store) Ledger() (*Ledger, error) {
+	ledger, _, err := disk.Load[Ledger](s.ledgerPath())
+	if errors.Is(err, disk.ErrDamaged) {
+		return nil, problem.New(problem.Failed, Damaged, "%v", err).Hint(problem.Run("set it aside", "doctor", "--fix"))
+	}
+	if ledger.Branches == nil {
+		ledger.Branches = map[string]Branch{}
+	}
+	if ledger.Husks == nil {
+		ledger.Husks = map[string]string{}
+	}
+	return &ledger, err
+}
+
+// SaveLedger replaces the ledger.
+func (s Store) SaveLedger(ledger *Ledger) error {
+	return disk.Save(s.ledgerPath(), ledger, disk.WriteOptions{})
+}
+
+// SetLedgerAside moves a damaged ledger out of the way.
+func (s Store) SetLedgerAside() (string, error) {
+	path := filepath.Join(s.Dir, "damaged-"+NewID()+"-state.json")
+	return path, os.Rename(s.ledgerPath(), path)
+}
+
+// Worktree is what we know about one worktree. It is stored in the worktree's
+// admin directory, so it ends with the registration and can never vouch for
+// another worktree made at the same path.
+type Worktree struct {
+	Name string `json:"name,omitempty"`
+	// Created is zero for a worktree that was made by other means.
+	Created time.Time `json:"created,omitzero"`
+	Port    int       `json:"port,omitempty"`
+	// Owner held the latest claim, and Overlapped says that another claim was
+	// active at some time during it.
+	Owner      string `json:"owner,omitempty"`
+	Overlapped bool   `json:"overlapped,omitempty"`
+	// Scratch marks a worktree that exists only while a merge is prepared.
+	Scratch bool `json:"scratch,omitempty"`
+}
+
+const worktreeFile = "activework.json"
+
+// LoadWorktree reads a worktree's record. A damaged one counts as none, which
+// makes the worktree someone else's and so keeps it.
+func LoadWorktree(admin string) (Worktree, error) {
+	record, _, err := disk.Load[Worktree](filepath.Join(admin, worktreeFile))
+	if errors.Is(err, disk.ErrDamaged) {
+		return Worktree{}, nil
+	}
+	return record, err
+}
+
+// SaveWorktree replaces a worktree's record.
+func SaveWorktree(admin string, record Worktree) error {
+	return disk.Save(filepath.Join(admin, worktreeFile), record, disk.WriteOptions{Volatile: true})
+}
+
+// Sweep deletes the temporary files that a crash left. The caller holds the
+// repository's lock.
+func (s Store) Sweep() {
+	names, _ := disk.List(s.Dir)
+	for _, name := range names {
+		if strings.HasPrefix(name, disk.TempPrefix) {
+			_ = os.Remove(filepath.Join(s.Dir, name))
+		}
+	}
+}
