@@ -1,0 +1,136 @@
+package contents
+
+import (
+	"context"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/activework/activework/internal/disk"
+)
+
+// disposableName reports whether a folder matches the list, by its name or,
+// for a pattern with a slash, by its path.
+func (in Inspector) disposableName(rel string) bool {
+	return slices.ContainsFunc(in.Disposable, func(pattern string) bool {
+		pattern = strings.TrimSuffix(pattern, "/")
+		if strings.Contains(pattern, "/") {
+			return doublestar.MatchUnvalidated(strings.TrimPrefix(path.Clean(pattern), "/"), rel)
+		}
+		return doublestar.MatchUnvalidated(pattern, path.Base(rel))
+	})
+}
+
+// ignored sorts the ignored entries of the work tree at dir. A folder is
+// disposable only if everything in it is ignored, that is, if it is not used.
+func (s *survey) ignored(ctx context.Context, dir string, entries []string, used map[string]bool) error {
+	for _, entry := range entries {
+		root, disposable := entry, false
+		for folder := path.Dir(entry); folder != "." && !used[folder]; folder = path.Dir(folder) {
+			if s.disposableName(path.Join(dir, folder)) {
+				root, disposable = folder, true
+			}
+		}
+		if disposable {
+			if err := s.disposable(ctx, path.Join(dir, root)); err != nil {
+				return err
+			}
+			continue
+		}
+		precious, err := s.walkIgnored(ctx, path.Join(dir, entry))
+		if err != nil {
+			return err
+		}
+		if precious {
+			s.report.Ignored = append(s.report.Ignored, strings.TrimPrefix(dir+"/"+entry, "/"))
+		}
+	}
+	return nil
+}
+
+// walk visits what is at and below rel, with paths relative to the worktree.
+func (s *survey) walk(rel string, visit fs.WalkDirFunc) error {
+	return filepath.WalkDir(s.abs(rel), func(abs string, entry fs.DirEntry, err error) error {
+		if disk.Absent(err) {
+			return nil
+		}
+		below, _ := disk.Below(s.target.Path, abs)
+		return visit(filepath.ToSlash(below), entry, err)
+	})
+}
+
+// walkIgnored looks for repositories in an ignored file or folder, and reports
+// whether it holds anything that the main checkout has no copy of.
+func (s *survey) walkIgnored(ctx context.Context, root string) (precious bool, err error) {
+	err = s.walk(root, func(rel string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			precious = true // What cannot be read is saved as it is.
+		case !entry.IsDir():
+			data := entry.Type()&(fs.ModeSocket|fs.ModeNamedPipe) == 0
+			precious = precious || data && (s.Repo.Bare || !disk.Same(s.abs(rel), filepath.Join(s.Repo.Root, rel)))
+		case s.disposableName(rel):
+			return skipAfter(s.disposable(ctx, rel))
+		case s.holdsGit(rel):
+			precious = true
+			return skipAfter(s.nested(ctx, rel))
+		}
+		return nil
+	})
+	return precious, err
+}
+
+func (s *survey) holdsGit(rel string) bool {
+	names, _ := disk.List(s.abs(rel))
+	return slices.Contains(names, ".git")
+}
+
+func skipAfter(err error) error {
+	if err != nil {
+		return err
+	}
+	return fs.SkipDir
+}
+
+// disposable notes a folder that may be deleted. A thorough inspection first
+// searches it, and a repository with work keeps the whole folder.
+func (s *survey) disposable(ctx context.Context, root string) error {
+	if s.seen[s.abs(root)] || !s.Thorough {
+		return nil
+	}
+	s.seen[s.abs(root)] = true
+	ignored, found := len(s.report.Ignored), s.findings()
+	keep := false
+	err := s.walk(root, func(rel string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.Name() == ".git":
+			doubts := s.doubts
+			err = s.nested(ctx, path.Dir(rel))
+			keep = keep || s.doubts > doubts
+			if entry.IsDir() {
+				return skipAfter(err)
+			}
+			return err
+		case entry.Name() == "objects" && entry.IsDir() && isGitDir(s.abs(path.Dir(rel))):
+			return skipAfter(s.stored(ctx, s.abs(path.Dir(rel)), path.Dir(rel)))
+		case entry.IsDir():
+			disk.Unseal(s.abs(rel))
+		}
+		return nil
+	})
+	s.report.Ignored = s.report.Ignored[:ignored] // A dependency's own build output.
+	if keep {
+		s.report.Ignored = append(s.report.Ignored, root+"/")
+	} else if s.findings() == found {
+		s.report.Disposable = append(s.report.Disposable, root)
+	}
+	return err
+}
+
+func (s *survey) findings() int { return len(s.report.Repos) + len(s.report.Worktrees) }

@@ -1,0 +1,231 @@
+package rescue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/occupancy"
+)
+
+// unthinned ends the name of a marker in trash/ for a rescue that still holds
+// files which git can give back.
+const unthinned = ".thin"
+
+func (s Store) markUnthinned(id string) error {
+	dir, err := s.area(trash)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, id+unthinned), nil, 0o600)
+}
+
+// Pending reports whether Reap has anything to do.
+func (s Store) Pending() bool {
+	names, _ := disk.List(filepath.Join(s.Dir, trash))
+	return len(names) > 0
+}
+
+// ReapOptions say how much of the pending work to do.
+type ReapOptions struct {
+	// Wait waits for entries that another process is working on.
+	Wait bool
+	// JudgeOnly stops once it is known which entries are rescues.
+	JudgeOnly bool
+}
+
+// Reap does the slow part of removals. It looks through each piece of trash
+// again, now that nothing can be added to it, and keeps it as a rescue if
+// anything unique turns up. It deletes the rest, and thins the rescues.
+func (s Store) Reap(ctx context.Context, opts ReapOptions) error {
+	var failed error
+	for _, stage := range []func(*Entry, context.Context) error{(*Entry).judge, (*Entry).finish} {
+		names, err := disk.List(filepath.Join(s.Dir, trash))
+		if err != nil {
+			return err
+		}
+		for _, name := range names {
+			if err := s.reapOne(ctx, name, opts, stage); err != nil {
+				failed = errors.Join(failed, fmt.Errorf("clear %s: %w", filepath.Join(s.Dir, trash, name), err))
+			}
+		}
+		if opts.JudgeOnly {
+			break
+		}
+	}
+	return failed
+}
+
+func (s Store) reapOne(ctx context.Context, name string, opts ReapOptions, stage func(*Entry, context.Context) error) error {
+	id, isRescue := strings.CutSuffix(name, unthinned)
+	area := trash
+	if isRescue {
+		area = rescues
+	}
+	entry, found, err := s.open(area, id)
+	switch {
+	case err != nil || opts.JudgeOnly && (isRescue || entry.Spent):
+		return err
+	case !found && isRescue:
+		if s.Holds(id) {
+			return nil // It is about to be published.
+		}
+		return disk.Remove(filepath.Join(s.Dir, trash, name))
+	case !found && entry.files() == "" && !entry.Taken():
+		return disk.RemoveTree(entry.Dir()) // The manifest is the last thing to go.
+	case !found:
+		return errors.New("its manifest is gone")
+	}
+	lock, err := entry.lock(ctx, opts.Wait)
+	if lock == nil {
+		return err
+	}
+	defer lock.Unlock()
+	if entry, found, err = s.open(area, id); !found {
+		return err
+	}
+	return stage(entry, ctx)
+}
+
+// lock keeps other processes off the entry. It returns nil if the entry is
+// gone, or is busy and wait is false.
+func (e *Entry) lock(ctx context.Context, wait bool) (lock *disk.Lock, err error) {
+	if wait {
+		lock, err = disk.WaitLock(ctx, e.file("lock"))
+	} else {
+		lock, err = disk.TryLock(e.file("lock"))
+	}
+	if disk.Absent(err) {
+		return nil, nil
+	}
+	return lock, err
+}
+
+// inUse reports whether a process walked in, or still writes to a file, after
+// the worktree was moved. The entry then waits for a later command.
+func (e *Entry) inUse(ctx context.Context) (bool, error) {
+	dirs := []string{e.tree()}
+	if e.Path != "" {
+		dirs = append(dirs, e.aside())
+	}
+	users, err := occupancy.Scan(ctx, dirs)
+	return len(users) > 0, err
+}
+
+// judge decides whether a piece of trash is a rescue after all.
+func (e *Entry) judge(ctx context.Context) error {
+	if e.area != trash || e.Spent {
+		return nil
+	}
+	busy, err := e.inUse(ctx)
+	if err != nil {
+		return err
+	}
+	found, err := e.lateWork(ctx)
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if err != nil {
+		found = []string{"everything, since it could not be checked: " + err.Error()}
+	}
+	if len(found) == 0 {
+		if e.Spent = !busy; busy {
+			return nil
+		}
+		return e.save(false)
+	}
+	e.Saved, e.Cause = found, e.Cause+" (found while deleting)"
+	// Without the ref the files are still worth keeping.
+	return errors.Join(e.anchor(ctx, e.admin()), e.promote(ctx))
+}
+
+func (e *Entry) lateWork(ctx context.Context) ([]string, error) {
+	repo := e.store.Repo
+	if err := repo.Rehome(e.admin(), e.admin()); err != nil {
+		return nil, err
+	}
+	if e.Partial && !disk.Exists(filepath.Join(e.admin(), "index")) {
+		if err := disk.Remove(filepath.Join(e.admin(), "index.lock")); err != nil {
+			return nil, err
+		}
+		if err := repo.Admin(e.admin()).ReadTree(ctx, e.Head); err != nil {
+			return nil, err
+		}
+	}
+	report, err := e.inspect(ctx, e.admin())
+	if err != nil {
+		return nil, err
+	}
+	found := report.Unique()
+	now := git.Worktree{Admin: e.admin()}
+	if err := repo.ReadHead(ctx, &now); err != nil {
+		return nil, err
+	}
+	if now.Branch == "" && now.Detached != e.Head {
+		found = append(found, "a commit on a detached HEAD")
+		e.Head, e.Detached = now.Detached, true
+	}
+	return found, nil
+}
+
+// finish deletes spent trash, or thins a rescue.
+func (e *Entry) finish(ctx context.Context) error {
+	if e.area == trash && !e.Spent {
+		return nil
+	}
+	if busy, err := e.inUse(ctx); busy || err != nil {
+		return err
+	}
+	e.store.step("reaping")
+	if e.Path != "" {
+		if err := disk.RemoveTree(e.aside()); err != nil {
+			return err
+		}
+	}
+	if e.area == rescues {
+		return e.thinOnce(ctx)
+	}
+	names, err := disk.List(e.Dir())
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.DeleteFunc(names, func(name string) bool { return name == manifestFile || name == "lock" }) {
+		if err := disk.RemoveTree(e.file(name)); err != nil {
+			return err
+		}
+	}
+	return disk.RemoveTree(e.Dir())
+}
+
+// Drop gives a rescue up. Reap deletes its files.
+func (e *Entry) Drop(ctx context.Context) error {
+	e.Spent = true
+	if err := e.save(false); err != nil {
+		return err
+	}
+	if err := e.moveTo(trash); err != nil {
+		return err
+	}
+	e.store.step("dropped")
+	return errors.Join(disk.Remove(filepath.Join(e.store.Dir, trash, e.ID+unthinned)), e.unanchor(ctx))
+}
+
+// Hold keeps other processes off a rescue until release is called. It returns
+// false if the rescue went away while waiting.
+func (e *Entry) Hold(ctx context.Context) (release func(), held bool, err error) {
+	lock, err := e.lock(ctx, true)
+	if lock == nil {
+		return nil, false, err
+	}
+	if !disk.Exists(e.file(manifestFile)) {
+		lock.Unlock()
+		return nil, false, nil
+	}
+	return lock.Unlock, true, nil
+}
