@@ -1,0 +1,45 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/activework/activework/internal/workspace"
+)
+
+func (a *app) cleanupCommand() *cobra.Command {
+	var opts workspace.CleanupOptions
+	cmd := &cobra.Command{
+		Use:   "cleanup",
+		Short: "Remove every worktree and branch that is safe to remove, and list the rest",
+		Long: `Remove every worktree and branch that is safe to remove, and list the rest.
+
+It takes the managed worktrees that are unclaimed, unoccupied and clean, and
+the managed branches that have landed. It also releases claims whose process
+has ended, winds up dead task runs, and drops expired rescues. It never takes a
+claimed or occupied worktree, even with --force.`,
+		Args: cobra.NoArgs,
+		RunE: a.inRepo(func(ctx context.Context, w *workspace.Workspace, _ string) error {
+			outcome, err := w.Cleanup(ctx, opts)
+			if outcome.Idle() && err != nil {
+				return err
+			}
+			if outcome.Idle() {
+				a.say("nothing to clean")
+			}
+			a.showOutcome(a.say, outcome, opts.DryRun)
+			a.answer = a.outcomeJSON(outcome, opts.DryRun)
+			return err
+		}),
+	}
+	flags := cmd.Flags()
+	flags.BoolVar(&opts.Force, "force", false, "also take dirty worktrees and unlanded branches, after a rescue")
+	flags.BoolVar(&opts.All, "all", false, "also take worktrees and branches made by other means, where landed")
+	flags.BoolVar(&opts.WorktreesOnly, "worktrees", false, "leave branches alone")
+	flags.Var(span{&opts.Stale}, "stale", "also release claims with no activity for `DURATION` and no process inside")
+	flags.BoolVar(&opts.Purge, "purge", false, "drop all earlier rescues now")
+	fetchFlag(cmd, &opts.Fetch)
+	dryRunFlag(cmd, &opts.DryRun)
+	return cmd
+}

@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"errors"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/activework/activework/internal/glob"
+	"github.com/activework/activework/internal/workspace"
+)
+
+// count is a flag that takes a whole number above zero, always in decimal.
+type count struct{ value *int }
+
+func (c count) Type() string { return "int" }
+
+func (c count) String() string { return strconv.Itoa(*c.value) }
+
+func (c count) Set(s string) error {
+	n, err := strconv.Atoi(strings.TrimPrefix(s, "#"))
+	if err != nil || n < 1 || n > 999_999_999 {
+		return errors.New("expected a whole number above 0")
+	}
+	*c.value = n
+	return nil
+}
+
+// span is a flag that takes a duration above zero, in days too.
+type span struct{ value *time.Duration }
+
+func (s span) Type() string { return "duration" }
+
+func (s span) String() string {
+	if *s.value == 0 {
+		return "0"
+	}
+	return s.value.String()
+}
+
+var days = regexp.MustCompile(`^(\d{1,5})d`)
+
+func (s span) Set(given string) error {
+	var whole time.Duration
+	if match := days.FindStringSubmatch(given); match != nil {
+		n, _ := strconv.Atoi(match[1])
+		whole, given = time.Duration(n)*24*time.Hour, "0s"+given[len(match[0]):]
+	}
+	rest, err := time.ParseDuration(given)
+	if err != nil || whole+rest <= 0 {
+		return errors.New("expected a duration such as 90s, 30m, 8h or 2d")
+	}
+	*s.value = whole + rest
+	return nil
+}
+
+// patterns is a flag that takes file patterns, and may be repeated.
+type patterns struct{ value *[]string }
+
+func (p patterns) Type() string { return "strings" }
+
+func (p patterns) String() string { return strings.Join(*p.value, ",") }
+
+func (p patterns) Set(s string) error {
+	*p.value = append(*p.value, glob.Split(s)...)
+	return nil
+}
+
+func claimFlags(cmd *cobra.Command, opts *workspace.ClaimOptions) {
+	flags := cmd.Flags()
+	flags.StringVar(&opts.Task, "task", "", "describe the work as `TEXT`")
+	flags.Var(count{&opts.Plan}, "plan", "claim plan `N` (a name like plan-29 implies it)")
+	flags.StringVar(&opts.Feature, "feature", "", "claim the feature `F`")
+	flags.Var(patterns{&opts.Files}, "files", "claim the files that match `GLOB,...`")
+	flags.Var(count{&opts.PID}, "pid", "let cleanup release the claim once process `PID` has ended")
+	flags.BoolVar(&opts.Force, "force", false, "take the claim over, and accept overlaps with other claims")
+}
+
+func releaseFlags(cmd *cobra.Command, opts *workspace.ReleaseOptions) {
+	cmd.Flags().BoolVar(&opts.Validate, "validate", false, "run the verify command first")
+	cmd.Flags().StringVar(&opts.Commit, "commit", "", "record `SHA` in the release history")
+}
+
+func fetchFlag(cmd *cobra.Command, fetch *bool) {
+	cmd.Flags().BoolVar(fetch, "fetch", false, "fetch from the remote first")
+}
+
+func dryRunFlag(cmd *cobra.Command, dryRun *bool) {
+	cmd.Flags().BoolVar(dryRun, "dry-run", false, "show what would happen, and change nothing")
+}

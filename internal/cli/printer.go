@@ -1,0 +1,176 @@
+package cli
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/mattn/go-runewidth"
+	"golang.org/x/term"
+
+	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/text"
+)
+
+// printer writes answers to stdout and everything else to stderr. All text
+// passes through text.Printable, whoever wrote it.
+type printer struct {
+	front
+	out, err stream
+	// quiet drops the text of the answer, which --json replaces.
+	quiet   bool
+	rootDir string
+
+	mu sync.Mutex
+	// passing is the progress line that is on the terminal now.
+	passing string
+}
+
+// stream is an output and what it can show.
+type stream struct {
+	io.Writer
+	// width is the terminal's, or 0 if it is no terminal.
+	width  int
+	colour bool
+}
+
+func newStream(w io.Writer) stream {
+	s := stream{Writer: w}
+	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
+		if s.width, _, _ = term.GetSize(int(file.Fd())); s.width <= 0 {
+			s.width = tableWidth
+		}
+		s.colour = os.Getenv("NO_COLOR") == ""
+	}
+	return s
+}
+
+// style is a terminal colour.
+type style string
+
+const (
+	plain  style = ""
+	bold   style = "1"
+	dim    style = "2"
+	red    style = "31"
+	green  style = "32"
+	yellow style = "33"
+)
+
+func (s stream) paint(st style, line string) string {
+	if !s.colour || st == plain {
+		return line
+	}
+	return "\x1b[" + string(st) + "m" + line + "\x1b[0m"
+}
+
+func newPrinter(env Env) *printer {
+	return &printer{front: front{env.Mage, env.Prefix}, out: newStream(env.Stdout), err: newStream(env.Stderr)}
+}
+
+const clearLine = "\r\x1b[K"
+
+// emit writes finished lines, below which the progress line is drawn again.
+func (p *printer) emit(to stream, lines string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.passing != "" {
+		_, _ = io.WriteString(p.err, clearLine)
+		defer func() { _, _ = io.WriteString(p.err, p.passing) }()
+	}
+	_, _ = io.WriteString(to, lines)
+}
+
+// say prints a line of the answer, and commands that follow from it.
+func (p *printer) say(line string, hints ...problem.Hint) {
+	p.sayRaw(text.Printable(line) + "\n" + p.hintLines(hints))
+}
+
+// sayRaw prints lines that are printable already.
+func (p *printer) sayRaw(lines string) {
+	if !p.quiet {
+		p.emit(p.out, lines)
+	}
+}
+
+func (p *printer) Info(message string, hints ...problem.Hint) {
+	p.emit(p.err, text.Printable(message)+"\n"+p.hintLines(hints))
+}
+
+func (p *printer) Warn(message string, hints ...problem.Hint) {
+	p.emit(p.err, p.err.paint(yellow, "warning:")+" "+text.Printable(message)+"\n"+p.hintLines(hints))
+}
+
+func (p *printer) Progress(message string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.err.width > 0 && (message != "" || p.passing != "") {
+		p.passing = runewidth.Truncate(text.Printable(message), p.err.width-1, "…")
+		_, _ = io.WriteString(p.err, clearLine+p.passing)
+	}
+}
+
+func (p *printer) Output(label string) io.WriteCloser {
+	return &labelled{printer: p, label: p.err.paint(dim, "["+text.Printable(label)+"]") + " "}
+}
+
+// short shows a path in the main checkout relative to it.
+func (p *printer) short(path string) string {
+	if rel, inside := disk.Below(p.rootDir, path); inside && p.rootDir != "" && rel != "." {
+		return rel
+	}
+	return path
+}
+
+// labelled prints a command's output line by line, behind a label.
+type labelled struct {
+	printer *printer
+	label   string
+	partial []byte
+}
+
+// maxLine is where a line without an end is broken, so that memory stays flat.
+const maxLine = 16 << 10
+
+var escapeSequence = regexp.MustCompile(`\x1b\[[0-9;?]*[ -/]*[@-~]`)
+
+func (l *labelled) Write(data []byte) (int, error) {
+	var lines strings.Builder
+	rest := append(l.partial, data...)
+	for {
+		end := bytes.IndexByte(rest, '\n')
+		if end < 0 && len(rest) < maxLine {
+			break
+		}
+		line := rest[:min(len(rest), maxLine)]
+		if end >= 0 && end < maxLine {
+			line = rest[:end+1]
+		}
+		rest = rest[len(line):]
+		lines.WriteString(l.label + printableOutput(bytes.TrimRight(line, "\r\n")) + "\n")
+	}
+	l.partial = append(l.partial[:0], rest...)
+	if lines.Len() > 0 {
+		l.printer.emit(l.printer.err, lines.String())
+	}
+	return len(data), nil
+}
+
+func printableOutput(line []byte) string {
+	if bytes.IndexByte(line, 0x1b) >= 0 {
+		line = escapeSequence.ReplaceAll(line, nil)
+	}
+	return text.Printable(strings.ReplaceAll(string(line), "\t", "    "))
+}
+
+func (l *labelled) Close() error {
+	if len(l.partial) > 0 {
+		_, _ = fmt.Fprintln(l)
+	}
+	return nil
+}

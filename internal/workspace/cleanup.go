@@ -1,0 +1,247 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/guard"
+	"github.com/activework/activework/internal/landed"
+	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/rescue"
+)
+
+// CleanupOptions adjust Cleanup.
+type CleanupOptions struct {
+	// Force discards dirty worktrees and unlanded branches, after a rescue.
+	Force bool
+	// All includes the worktrees and branches that we don't manage, where landed.
+	All bool
+	// WorktreesOnly leaves branches alone.
+	WorktreesOnly bool
+	// Stale, if not 0, releases the claims that have been idle for this long.
+	Stale time.Duration
+	// Purge drops every rescue made before this sweep.
+	Purge         bool
+	Fetch, DryRun bool
+}
+
+// Cleanup removes everything that is safe to remove, and reports the rest.
+func (w *Workspace) Cleanup(ctx context.Context, opts CleanupOptions) (Outcome, error) {
+	v, outcome, err := w.settle(ctx, opts.DryRun)
+	if err != nil {
+		return outcome, err
+	}
+	b, err := w.readBranches(ctx, opts.Fetch)
+	if err != nil {
+		return outcome, err
+	}
+	if opts.DryRun {
+		if outcome.Husks, err = v.vacantHusks(ctx); err != nil {
+			return outcome, err
+		}
+	}
+	w.expireRescues(ctx, opts, &outcome)
+	if v, err = v.releaseAbandoned(ctx, opts, &outcome); err != nil {
+		return outcome, err
+	}
+	removals, err := v.planSweep(b, opts)
+	if err != nil {
+		return outcome, err
+	}
+	v.examine(ctx, b, removals, opts.DryRun)
+	removals = slices.DeleteFunc(removals, func(r *removal) bool { return !v.inScope(r, &outcome) })
+	e := execution{trunk: b.trunk, cause: "cleanup", dryRun: opts.DryRun, outcome: &outcome}
+	if opts.Force {
+		e.cause += " --force"
+	}
+	e.refused = func(r *removal, reasons []*problem.Error) {
+		outcome.Kept = append(outcome.Kept, v.keptInSweep(r, reasons))
+	}
+	if err := v.execute(ctx, e, removals); err != nil {
+		return outcome, err
+	}
+	if !opts.DryRun {
+		outcome.Failures = append(outcome.Failures, v.forgetDeletedBranches(ctx, b)...)
+	}
+	return outcome, outcome.Err()
+}
+
+func (v *view) planSweep(b *branches, opts CleanupOptions) ([]*removal, error) {
+	var removals []*removal
+	discardable := func(branch string) bool { return opts.Force && v.managedBranch(branch) }
+	for _, t := range v.trees {
+		if branch := t.workBranch(); (opts.All || v.managed(t)) && !t.record().Scratch && (branch != b.trunk || branch == "") {
+			removals = append(removals, &removal{
+				name: v.nameOf(t), tree: t, lift: guard.Overrides{Work: opts.Force}, uninspected: len(t.held) > 0,
+				discardBranch: discardable(branch), spareBranch: opts.WorktreesOnly,
+			})
+		}
+	}
+	if opts.WorktreesOnly {
+		return removals, nil
+	}
+	users, err := branchUsers(v.registry())
+	claimed := map[string]*held{}
+	for _, h := range v.held {
+		claimed[h.Branch], claimed[h.ID], claimed[v.w.branchFor(h.ID)] = h, h, h
+	}
+	for _, name := range b.local() {
+		if _, used := users[name]; !used && claimed[name] == nil && !b.protected(name) && (opts.All || v.managedBranch(name)) {
+			removals = append(removals, &removal{name: name, branch: name, discardBranch: discardable(name)})
+		}
+	}
+	return removals, err
+}
+
+// inScope reports whether the sweep may go on to the guards with a worktree.
+// If not, it says why in outcome.
+func (v *view) inScope(r *removal, outcome *Outcome) bool {
+	t := r.tree
+	if t == nil {
+		return true
+	}
+	kept := Kept{Name: r.name, Worktree: t.Path, Branch: r.branch, Hints: []problem.Hint{problem.Run("remove it", "worktree-remove", r.name)}}
+	byHand := t.record().Created.IsZero()
+	link, _ := v.link(t)
+	switch {
+	case len(t.held) > 0 || link == git.Broken || t.foreignLock():
+		return true // The guards have the better reason.
+	case t == v.here() || v.w.standsIn(t.Path):
+		kept.Reason, kept.Detail = guard.InUse, "you are in it"
+	case r.missing && !v.managed(t):
+		kept.Reason, kept.Detail = guard.Missing, "its folder is gone, or not mounted"
+	case !byHand || r.verdict.State == landed.Landed || r.missing:
+		return true
+	case r.verdict.State == landed.New:
+		kept.Reason, kept.Detail = guard.New, "it was made by hand and has no commits yet"
+	case v.managed(t):
+		return true
+	case r.tip == "" || r.verdict.State == landed.Unverified && r.verdict.Err == nil:
+		kept.Reason, kept.Detail = guard.Unlanded, "it was made by hand, and is detached or on a protected branch"
+	default:
+		branch := v.keptBranch(r)
+		kept.Reason, kept.Detail = branch.Reason, "it was made by hand: "+branch.Detail
+	}
+	if r.contents != nil && len(guard.Check(guard.Facts{Contents: r.contents}, guard.Overrides{}).Keep) > 0 {
+		kept.Hints[0].Args = append(kept.Hints[0].Args, "--discard")
+	}
+	outcome.Kept = append(outcome.Kept, kept)
+	return false
+}
+
+// keptInSweep lists a worktree once, with the one command that removes it.
+func (v *view) keptInSweep(r *removal, reasons []*problem.Error) Kept {
+	kept := r.kept(reasons[0])
+	var details []string
+	for _, reason := range reasons {
+		message, _, _ := strings.Cut(reason.Message, " - ")
+		details = append(details, strings.TrimPrefix(message, "Worktree "))
+	}
+	kept.Detail = strings.Join(details, "; ")
+	has := func(code string) bool {
+		return slices.ContainsFunc(reasons, func(reason *problem.Error) bool { return reason.Code == code })
+	}
+	last := kept.Hints[len(kept.Hints)-1]
+	switch {
+	case kept.Reason == guard.Claimed:
+		h := r.tree.held[0]
+		kept.Detail = "claimed by " + guard.Holder(h.Claim)
+		last = problem.Run("when it is done", "release-and-cleanup", h.ID)
+		if r.verdict.State == landed.Landed {
+			kept.Detail += " (" + r.verdict.Proof + ")"
+			last = problem.Run("it has landed; release it", "release", h.ID)
+		}
+		if v.w.foreign(v, h) {
+			last.Args = append(last.Args, "--force")
+		}
+	case last.Command == "worktree-remove" && len(last.Args) > 1 && has(guard.InUse):
+		last = problem.Run("remove it anyway", "worktree-remove", r.name, "--force")
+	}
+	last.Label = strings.TrimPrefix(last.Label, "or ")
+	kept.Hints = []problem.Hint{last}
+	return kept
+}
+
+// expireRescues finishes earlier deletions, and drops the rescues that are due.
+func (w *Workspace) expireRescues(ctx context.Context, opts CleanupOptions, outcome *Outcome) {
+	fail := func(err error) {
+		if err != nil {
+			outcome.Failures = append(outcome.Failures, err)
+		}
+	}
+	entries, err := w.vault.List()
+	fail(err)
+	for _, entry := range entries {
+		fresh := slices.ContainsFunc(outcome.Rescued, func(r Rescued) bool { return r.ID == entry.ID })
+		if fresh || !opts.Purge && time.Since(entry.At) < time.Duration(w.config.RescueDays)*24*time.Hour {
+			continue
+		}
+		size, dropped := entry.Size(), true
+		if !opts.DryRun {
+			dropped, err = w.dropRescue(ctx, entry)
+			fail(err)
+		}
+		if dropped {
+			outcome.Dropped, outcome.Freed = outcome.Dropped+1, outcome.Freed+size
+		}
+	}
+	if !opts.DryRun {
+		fail(w.vault.Reap(ctx, rescue.ReapOptions{Wait: outcome.Dropped > 0}))
+	}
+}
+
+func (w *Workspace) dropRescue(ctx context.Context, entry *rescue.Entry) (dropped bool, err error) {
+	release, held, err := entry.Hold(ctx)
+	if !held {
+		return false, err
+	}
+	defer release()
+	err = w.locked(ctx, func(ctx context.Context) error {
+		// An interrupted restore has the first call on it.
+		if _, err := w.begin(ctx); err != nil {
+			return err
+		}
+		if current, err := w.vault.Find(entry.ID); current == nil {
+			return err
+		}
+		dropped = true
+		return entry.Drop(ctx)
+	})
+	if err != nil {
+		return false, fmt.Errorf("drop the rescue of %s: %w", entry.Name, err)
+	}
+	return dropped, nil
+}
+
+// forgetDeletedBranches drops the records of branches that someone else
+// deleted, so that a new branch of the same name is not taken for ours.
+func (v *view) forgetDeletedBranches(ctx context.Context, b *branches) []error {
+	stale := false
+	for name := range v.ledger.Branches {
+		stale = stale || b.tip(name) == ""
+	}
+	if !stale {
+		return nil
+	}
+	if err := v.w.change(ctx, func(tx *tx) error { return tx.pruneLedger(ctx) }); err != nil {
+		return []error{err}
+	}
+	return nil
+}
+
+func (tx *tx) pruneLedger(ctx context.Context) error {
+	refs, err := tx.w.repo.Refs(ctx, git.Heads)
+	if err != nil {
+		return err
+	}
+	for name := range tx.ledger.Branches {
+		if refs[git.Heads+name].OID == "" {
+			tx.setBranch(name, nil)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,162 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/occupancy"
+	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/rescue"
+	"github.com/activework/activework/internal/state"
+	"github.com/activework/activework/internal/text"
+)
+
+var errChanged = errors.New("it changed while it was being checked")
+
+// batchWork bounds the worktrees and rescues handled in one hold of the lock.
+const batchWork = 50
+
+// execution carries out planned removals.
+type execution struct {
+	trunk  string
+	cause  string
+	dryRun bool
+	// refused is told of a worktree that the guards keep.
+	refused func(r *removal, reasons []*problem.Error)
+	outcome *Outcome
+}
+
+// execute removes what the guards allow. They are asked twice: on the plan's
+// facts, and under the lock, on fresh claims, locks and processes.
+func (v *view) execute(ctx context.Context, e execution, removals []*removal) error {
+	w := v.w
+	var allowed []*removal
+	for _, r := range removals {
+		if !e.dryRun {
+			if err := v.beforeRemoval(ctx, r, e.trunk); err != nil {
+				e.outcome.Failures = append(e.outcome.Failures, err)
+				continue
+			}
+		}
+		if err := context.Cause(ctx); err != nil {
+			return err
+		}
+		if d := v.admit(e, r, e.dryRun); d != nil && e.dryRun {
+			d.report(e.outcome)
+		} else if d != nil {
+			allowed = append(allowed, r)
+		}
+	}
+	w.step("planned")
+	defer w.log.Progress("")
+	for total := len(allowed); len(allowed) > 0; {
+		size, work := 0, 0
+		for ; size < len(allowed) && work < batchWork; size++ {
+			if allowed[size].tree != nil || allowed[size].discardBranch {
+				work++
+			}
+		}
+		if total > 1 {
+			w.log.Progress(fmt.Sprintf("Removing: %d of %d", total-len(allowed), total))
+		}
+		if err := w.change(ctx, func(tx *tx) error { return tx.recheckAndRemove(context.WithoutCancel(ctx), e, allowed[:size]) }); err != nil {
+			return err
+		}
+		allowed = allowed[size:]
+	}
+	return nil
+}
+
+func (tx *tx) recheckAndRemove(ctx context.Context, e execution, removals []*removal) error {
+	e.outcome.Add(tx.tidied)
+	removals = slices.DeleteFunc(slices.Clone(removals), func(r *removal) bool {
+		if r.tree == nil {
+			return false
+		}
+		before := r.tree
+		if r.tree = tx.byPath[before.Path]; r.tree == nil {
+			return true // Another command has removed it.
+		}
+		now := r.tree
+		if now.Admin != before.Admin || now.Branch != before.Branch || now.Detached != before.Detached || !now.record().Created.Equal(before.record().Created) {
+			r.err = errChanged
+		}
+		return false
+	})
+	tx.scan(ctx, removals)
+	var departures []*departure
+	for _, r := range removals {
+		if d := tx.admit(e, r, true); d != nil {
+			departures = append(departures, d)
+		}
+	}
+	return tx.depart(ctx, departures, e.outcome)
+}
+
+// admit returns what is to be done for a removal, or nil if nothing is. It
+// reports what stays: at once for a refusal, and otherwise on the final asking.
+func (v *view) admit(e execution, r *removal, final bool) *departure {
+	d := &departure{Manifest: v.manifest(r.name, e.cause), Commit: r.commit}
+	d.Kind, d.Branch, d.Tip = rescue.Branch, r.branch, r.tip
+	ending := r.releases
+	if t := r.tree; t != nil {
+		t.record() // Read now, to compare under the lock.
+		decision := v.decide(r, e.trunk)
+		if len(decision.Keep) > 0 {
+			e.refused(r, decision.Keep)
+			return nil
+		}
+		if final {
+			for _, risk := range decision.Lifted {
+				v.w.log.Warn(risk + "; removing it anyway")
+			}
+		}
+		d.Kind, d.Path, d.Admin, d.Head, d.Missing, d.Detached = rescue.Worktree, t.Path, t.Admin, r.contents.Head, r.missing, t.Branch == ""
+		d.Saved, d.standing, ending = r.contents.Unique(), occupancy.Standing(r.users), t.held
+		d.callerInside = slices.ContainsFunc(r.users, func(p occupancy.Process) bool { return p.Caller && p.Cwd != "" })
+	}
+	for _, h := range ending {
+		if slices.ContainsFunc(v.byID[h.ID], h.same) {
+			d.Claims = append(d.Claims, h.ID)
+		}
+	}
+	var kept *Kept
+	if d.DeleteBranch, d.Proof, kept = v.branchFate(r); d.DeleteBranch && d.Proof == "" {
+		d.Saved = append(d.Saved, fmt.Sprintf("the branch %s at %s", r.branch, text.Short(r.tip)))
+	}
+	if record, managed := v.ledger.Branches[r.branch]; managed {
+		d.Managed = &record
+	}
+	idle := r.tree == nil && !d.DeleteBranch && len(d.Claims) == 0
+	if kept != nil && (final || idle) {
+		e.outcome.Kept = append(e.outcome.Kept, *kept)
+	}
+	if idle {
+		return nil
+	}
+	return d
+}
+
+func (v *view) manifest(name, cause string) rescue.Manifest {
+	return rescue.Manifest{ID: state.NewID(), Name: name, At: time.Now().UTC(), Cause: cause, Root: v.w.repo.Root}
+}
+
+// currentUsers reads the registry afresh for the branches that are in use.
+func (w *Workspace) currentUsers(ctx context.Context) (map[string]string, error) {
+	registry, err := w.repo.Worktrees(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if w.repo.Bare { // Its HEAD is no checkout, but must not be left dangling.
+		head := git.Worktree{Admin: w.repo.Common, Path: w.repo.Common, Main: true}
+		if err := w.repo.ReadHead(ctx, &head); err != nil {
+			return nil, err
+		}
+		registry = append(registry, head)
+	}
+	return branchUsers(registry)
+}

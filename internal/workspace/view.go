@@ -1,0 +1,255 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/activework/activework/internal/claims"
+	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/state"
+)
+
+// view is the claims file, git's registry and our state, matched up.
+type view struct {
+	w      *Workspace
+	file   *claims.File
+	ledger *state.Ledger
+	// trees holds the linked worktrees. main is nil in a bare repository.
+	trees []*tree
+	main  *tree
+	// held holds the active claims, also those that survive only in a lock.
+	held []*held
+	// intents holds what other commands are doing, or left undone.
+	intents []*state.Entry[intent]
+	// resumed holds the interrupted restores that were finished before this view was read.
+	resumed []*restoration
+
+	byPath map[string]*tree
+	// byName lists the linked worktrees by branch and by directory name.
+	byName map[string][]*tree
+	byID   map[string][]*held
+	// nested is filled in by nestedIn.
+	nested map[*tree][]string
+}
+
+// tree is a worktree and the claims that protect it.
+type tree struct {
+	git.Worktree
+	held []*held
+	// mirror is the claim in our own git lock, if the worktree has one.
+	mirror   *claims.Claim
+	lockedAt time.Time
+	stored   *state.Worktree
+}
+
+// held is an active claim and its worktree, if it has one.
+type held struct {
+	claims.Claim
+	tree *tree
+}
+
+// record returns what we stored about the worktree. An unreadable record makes
+// it unmanaged, which keeps it.
+func (t *tree) record() state.Worktree {
+	if t.stored == nil {
+		record, _ := state.LoadWorktree(t.Admin)
+		t.stored = &record
+	}
+	return *t.stored
+}
+
+func (t *tree) updateRecord(change func(*state.Worktree)) error {
+	before := t.record()
+	if change(t.stored); *t.stored == before {
+		return nil
+	}
+	return state.SaveWorktree(t.Admin, *t.stored)
+}
+
+func (t *tree) foreignLock() bool { return t.Locked && t.mirror == nil }
+
+// workBranch is the branch checked out, or the one a paused operation returns to.
+func (t *tree) workBranch() string {
+	if branches, _ := t.Branches(); len(branches) > 0 {
+		return branches[0]
+	}
+	return t.Branch
+}
+
+// look reads everything, without the lock.
+func (w *Workspace) look(ctx context.Context) (*view, error) {
+	v := &view{w: w, byPath: map[string]*tree{}, byName: map[string][]*tree{}, byID: map[string][]*held{}}
+	var registry []git.Worktree
+	listed := make(chan error, 1)
+	go func() {
+		var err error
+		registry, err = w.repo.Worktrees(ctx)
+		listed <- err
+	}()
+	var err error
+	v.file, err = w.claims.Load()
+	if err = cmp.Or(err, <-listed); err != nil {
+		return nil, err
+	}
+	if v.ledger, err = w.state.Ledger(); err != nil {
+		return nil, err
+	}
+	if v.intents, err = w.intent.Entries(); err != nil {
+		return nil, err
+	}
+	for _, entry := range registry {
+		v.addTree(entry)
+	}
+	v.bindClaims()
+	return v, nil
+}
+
+func (v *view) addTree(entry git.Worktree) *tree {
+	t := &tree{Worktree: entry}
+	if t.Main {
+		v.main = t
+		return t
+	}
+	if claim, at, ours := claims.FromLock(t.LockReason); ours {
+		t.mirror, t.lockedAt = &claim, at
+	}
+	v.trees, v.byPath[t.Path] = append(v.trees, t), t
+	for _, name := range slices.Compact([]string{t.Branch, filepath.Base(t.Path)}) {
+		if name != "" {
+			v.byName[name] = append(v.byName[name], t)
+		}
+	}
+	return t
+}
+
+func (v *view) addClaim(claim claims.Claim, trees ...*tree) *held {
+	h := &held{Claim: claim}
+	for _, t := range slices.Backward(trees) {
+		if !slices.Contains(t.held, h) {
+			h.tree, t.held = t, append(t.held, h)
+		}
+	}
+	v.held, v.byID[h.ID] = append(v.held, h), append(v.byID[h.ID], h)
+	return h
+}
+
+// forget takes a claim out of the view.
+func (v *view) forget(h *held) {
+	same := func(other *held) bool { return other == h }
+	v.held, v.byID[h.ID] = slices.DeleteFunc(slices.Clone(v.held), same), slices.DeleteFunc(slices.Clone(v.byID[h.ID]), same)
+	for _, t := range v.all() {
+		if slices.Contains(t.held, h) {
+			t.held = slices.DeleteFunc(slices.Clone(t.held), same)
+		}
+	}
+}
+
+// all returns every worktree, the main checkout included.
+func (v *view) all() []*tree {
+	if v.main == nil {
+		return v.trees
+	}
+	return append([]*tree{v.main}, v.trees...)
+}
+
+func (v *view) paths() []string {
+	var paths []string
+	for _, t := range v.all() {
+		paths = append(paths, t.Path)
+	}
+	return paths
+}
+
+func (v *view) bindClaims() {
+	byLock := map[string][]*tree{}
+	for _, t := range v.trees {
+		if t.mirror != nil {
+			byLock[t.mirror.ID] = append(byLock[t.mirror.ID], t)
+		}
+	}
+	folders := disk.Folders{}
+	for _, claim := range v.file.Claims() {
+		v.addClaim(claim, v.protectedBy(claim, folders, byLock[claim.ID])...)
+	}
+	for _, t := range v.trees {
+		// The file may have been wiped, so our lock alone keeps the claim alive.
+		if t.mirror != nil && len(t.held) == 0 && !v.releasedElsewhere(t) {
+			claim := *t.mirror
+			claim.Path, claim.Branch = t.Path, t.Branch
+			v.addClaim(claim, t)
+		}
+	}
+}
+
+// protectedBy finds a claim's worktrees. A path that leads to none, as after a
+// move, must not leave the worktree unprotected, so the name is tried then too.
+func (v *view) protectedBy(claim claims.Claim, folders disk.Folders, locked []*tree) []*tree {
+	atRoot := false
+	for _, written := range []string{claim.Path, claim.SessionCwd} {
+		if written == "" {
+			continue
+		}
+		path := disk.Expand(v.w.repo.Root, written)
+		t := v.byPath[path]
+		if t == nil {
+			path = folders.Real(path)
+			t, _ = disk.Enclosing(v.byPath, path)
+		}
+		if t != nil {
+			return []*tree{t}
+		}
+		atRoot = atRoot || path == v.w.repo.Root
+	}
+	named := slices.Concat(locked, v.byName[claim.ID], v.byName[claim.Branch])
+	if len(named) == 0 && v.main != nil {
+		onMain := claim.Path == "" && v.main.Branch != "" && (v.main.Branch == claim.ID || v.main.Branch == claim.Branch)
+		if atRoot || onMain {
+			return []*tree{v.main}
+		}
+	}
+	return named
+}
+
+// releasedElsewhere reports whether a script that knows nothing of our lock
+// has released its claim.
+func (v *view) releasedElsewhere(t *tree) bool {
+	return slices.ContainsFunc(v.file.Completed(), func(done claims.Completion) bool {
+		return done.ID == t.mirror.ID && !done.Unlocked && !done.At.Before(t.lockedAt)
+	})
+}
+
+// managed reports whether cleanup may remove the worktree without --all.
+func (v *view) managed(t *tree) bool {
+	return !t.record().Created.IsZero() || v.prefixed(t.Branch)
+}
+
+func (v *view) managedBranch(name string) bool {
+	_, created := v.ledger.Branches[name]
+	return created || v.prefixed(name)
+}
+
+func (v *view) prefixed(branch string) bool {
+	prefix := v.w.config.BranchPrefix
+	return prefix != "" && strings.HasPrefix(branch, prefix)
+}
+
+// here returns the linked worktree that the caller is in, or nil.
+func (v *view) here() *tree {
+	t, _ := disk.Enclosing(v.byPath, v.w.opts.Dir)
+	return t
+}
+
+// busy returns the unfinished command that is working on a path.
+func (v *view) busy(path string) *state.Entry[intent] {
+	for _, entry := range v.intents {
+		if entry.Intent.touches(path) {
+			return entry
+		}
+	}
+	return nil
+}

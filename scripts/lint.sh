@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# Runs gofmt, go vet and golangci-lint, which it installs.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+version=v2.15.0
+tools=${XDG_CACHE_HOME:-$HOME/.cache}/activework/golangci-lint-$version
+
+echo "== gofmt"
+unformatted=$(git ls-files -z --cached --others --exclude-standard '*.go' | xargs -0 gofmt -l)
+if [ -n "$unformatted" ]; then
+  echo "not formatted: $unformatted" >&2
+  exit 1
+fi
+
+echo "== go vet"
+go vet ./...
+go vet -tags mage .
+
+echo "== golangci-lint $version"
+if [ ! -x "$tools/golangci-lint" ]; then
+  GOBIN=$tools go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$version"
+fi
+"$tools/golangci-lint" run ./...

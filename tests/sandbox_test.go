@@ -1,0 +1,221 @@
+//go:build unix
+
+package tests
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/bitfield/script"
+
+	"github.com/activework/activework/internal/cli"
+	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/occupancy"
+)
+
+const gitConfig = `[user]
+name = Test
+email = test@example.com
+[init]
+defaultBranch = main
+[protocol "file"]
+allow = always
+[safe]
+directory = *
+[advice]
+detachedHead = false
+[gc]
+auto = 0
+[maintenance]
+auto = false
+`
+
+// firstCommit makes the repository that every test starts from.
+const firstCommit = `git init -q --template= repo; cd repo
+mkdir src .git/hooks; seq 1 20 > src/app.txt; echo hello > README
+printf '.env\nnode_modules/\nbuild/\n' > .gitignore
+git add .; git commit -qm 'First commit'`
+
+// prepare gives work a private HOME and a repository in work/repo. It returns
+// the environment, and a function that ends every process started with it.
+func prepare(work string) (env []string, stop func(), err error) {
+	home, mark := filepath.Join(work, "home"), "TEST_WORK="+work
+	env = append([]string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_EDITOR=true", mark}, goEnv()...)
+	if err := errors.Join(os.MkdirAll(home, 0o777), os.WriteFile(filepath.Join(home, ".gitconfig"), []byte(gitConfig), 0o666)); err != nil {
+		return nil, nil, err
+	}
+	cmd := exec.Command("sh", "-ec", firstCommit)
+	cmd.Dir, cmd.Env = work, env
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return nil, nil, fmt.Errorf("%w: %s", err, out)
+	}
+	return env, func() {
+		occupancy.Stop(0, func() []int { return occupancy.Marked(context.Background(), mark) })
+	}, nil
+}
+
+// reporter is the part of testing.T that rapid.T has too.
+type reporter interface {
+	Helper()
+	Fatalf(format string, args ...any)
+	Cleanup(func())
+}
+
+// sandbox is a repository for the tests that need more than a script.
+type sandbox struct {
+	t          reporter
+	work, repo string
+	env        []string
+}
+
+func newSandbox(t reporter) *sandbox {
+	t.Helper()
+	work, err := os.MkdirTemp("", "aw-test-")
+	if err != nil {
+		t.Fatalf("%v", err)
+	}
+	work = disk.Real(work)
+	env, stop, err := prepare(work)
+	if err != nil {
+		t.Fatalf("%v", err)
+	}
+	t.Cleanup(func() {
+		stop()
+		_ = disk.RemoveTree(work)
+	})
+	return &sandbox{t, work, filepath.Join(work, "repo"), env}
+}
+
+type result struct {
+	code           int
+	stdout, stderr string
+}
+
+func (r result) String() string { return fmt.Sprintf("exit %d\n%s%s", r.code, r.stdout, r.stderr) }
+
+// process is a running shell script, in a process group of its own.
+type process struct {
+	*exec.Cmd
+	stdout, stderr bytes.Buffer
+}
+
+func (s *sandbox) start(script string) *process {
+	s.t.Helper()
+	p := &process{Cmd: exec.Command("sh", "-ec", script)}
+	p.Dir, p.Env, p.Stdout, p.Stderr = s.repo, s.env, &p.stdout, &p.stderr
+	p.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if err := p.Start(); err != nil {
+		s.t.Fatalf("%v", err)
+	}
+	return p
+}
+
+func (p *process) wait() result {
+	_ = p.Wait()
+	return result{exitCode(p.ProcessState), p.stdout.String(), p.stderr.String()}
+}
+
+func exitCode(state *os.ProcessState) int {
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return 128 + int(status.Signal())
+	}
+	return state.ExitCode()
+}
+
+// try runs a shell script in the repository.
+func (s *sandbox) try(script string) result { return s.start(script).wait() }
+
+// run is try for a script that must succeed. It returns the output.
+func (s *sandbox) run(script string) string {
+	s.t.Helper()
+	r := s.try(script)
+	if r.code != 0 {
+		s.t.Fatalf("%s\n%s", script, r)
+	}
+	return strings.TrimSuffix(r.stdout, "\n")
+}
+
+// expect runs a script and compares its output.
+func (s *sandbox) expect(script, want string) {
+	s.t.Helper()
+	if got := s.run(script); got != want {
+		s.t.Fatalf("%s\n got: %s\nwant: %s", script, got, want)
+	}
+}
+
+// query runs a script and applies a jq program to its output.
+func (s *sandbox) query(command, program string) string {
+	s.t.Helper()
+	out, err := jq(s.run(command), program)
+	if err != nil {
+		s.t.Fatalf("%s: %v", command, err)
+	}
+	return out
+}
+
+func jq(input, program string) (string, error) {
+	out, err := script.Echo(input).JQ(program).String()
+	return strings.TrimSpace(out), err
+}
+
+// settleScript finishes the background deletion, or waits for whoever is at it.
+const settleScript = `n=0; while [ -n "$(ls "$(git rev-parse --git-common-dir)/activework/trash" 2>/dev/null)" ]; do
+aw ` + cli.ReapCommand + `; n=$((n+1)); [ $n -lt 500 ]; sleep 0.01; done`
+
+// await waits for something that another process is about to do.
+func await(what string, done func() bool) error {
+	for deadline := time.Now().Add(60 * time.Second); !done(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			return errors.New("gave up waiting for " + what)
+		}
+	}
+	return nil
+}
+
+// snapshot describes all that must survive a removal and a restore of w: every
+// file's bytes and mode, the index, HEAD and git's status.
+func (s *sandbox) snapshot() string {
+	s.t.Helper()
+	const dir = "worktrees/w"
+	var out strings.Builder
+	root := filepath.Join(s.repo, dir)
+	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		rel, _ := filepath.Rel(root, path)
+		if err != nil || rel == ".git" {
+			return err
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		content, _ := os.Readlink(path)
+		if info.Mode().IsRegular() {
+			var data []byte
+			data, err = os.ReadFile(path)
+			content = string(data)
+		}
+		fmt.Fprintf(&out, "%q %v %q\n", rel, info.Mode(), content)
+		return err
+	})
+	if err != nil {
+		s.t.Fatalf("%v", err)
+	}
+	return out.String() + s.run(`cd `+dir+`; git ls-files -s -v; git rev-parse HEAD; git branch --show-current
+		git --no-optional-locks status --porcelain --ignored; git diff --cached`)
+}
+
+func parallel(t *testing.T) *sandbox {
+	t.Helper()
+	t.Parallel()
+	return newSandbox(t)
+}
