@@ -146,3 +146,36 @@ func Doctor(ctx context.Context,
 ) error {
 	return run(ctx, "doctor", nil, flag("fix", fix), flag("json", json), flag("owner", owner))
 }
+
+// Work runs a command once for each task, optionally in parallel worktrees.
+func Work(ctx context.Context,
+	specs *string, // spec files or folders, one on each line; also taken as arguments
+	agent *string, // run CMD for each task, instead of the configured agent
+	branchPrefix *string, // start the tasks' branch names with PREFIX
+	dryRun *bool, // show what would happen, and change nothing
+	merge *bool, // merge each finished task into trunk
+	onFailure *string, // keep|remove the worktree of a task that fails
+	parallel *int, // run up to N tasks at once, each in its own worktree
+	timeout *string, // fail a task whose agent runs longer than DURATION
+	verify *string, // check each merge with CMD, instead of the configured verify
+	json *bool, // print one JSON object
+	owner *string, // act as OWNER (default: $AW_OWNER, else user@host)
+) error {
+	return run(ctx, "work", specs, flag("agent", agent), flag("branch-prefix", branchPrefix), flag("dry-run", dryRun),
+		flag("merge", merge), flag("on-failure", onFailure), flag("parallel", parallel), flag("timeout", timeout),
+		flag("verify", verify), flag("json", json), flag("owner", owner))
+}
+
+// Merge lands branches on trunk, and removes them and their worktrees.
+func Merge(ctx context.Context,
+	names *string, // worktrees or branches, one on each line; also taken as arguments
+	dryRun *bool, // show what would happen, and change nothing
+	rebase *bool, // replay the branch's commits on trunk
+	squash *bool, // land the branch as one commit
+	verify *string, // check the result with CMD, instead of the configured verify
+	json *bool, // print one JSON object
+	owner *string, // act as OWNER (default: $AW_OWNER, else user@host)
+) error {
+	return run(ctx, "merge", names, flag("dry-run", dryRun), flag("rebase", rebase), flag("squash", squash),
+		flag("verify", verify), flag("json", json), flag("owner", owner))
+}

@@ -2,9 +2,12 @@ package cli
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
+	"github.com/activework/activework/internal/runner"
+	"github.com/activework/activework/internal/text"
 	"github.com/activework/activework/internal/workspace"
 )
 
@@ -21,11 +24,18 @@ has ended, winds up dead task runs, and drops expired rescues. It never takes a
 claimed or occupied worktree, even with --force.`,
 		Args: cobra.NoArgs,
 		RunE: a.inRepo(func(ctx context.Context, w *workspace.Workspace, _ string) error {
-			outcome, err := w.Cleanup(ctx, opts)
-			if outcome.Idle() && err != nil {
-				return err
+			if _, err := w.Claims(ctx); err != nil {
+				return err // Without the claims, not even a dead run can be wound up.
 			}
-			if outcome.Idle() {
+			outcome, dead, runErr := runner.Cleanup(ctx, w, runner.CleanupOptions{Purge: opts.Purge, DryRun: opts.DryRun}, a)
+			opts.Earlier = outcome
+			outcome, err := w.Cleanup(ctx, opts)
+			switch err = errors.Join(runErr, err); {
+			case len(dead) > 0 && opts.DryRun:
+				a.say("Would wind up the tasks of a dead run: " + text.Some(dead))
+			case len(dead) > 0:
+				a.say("Wound up the tasks of a dead run: " + text.Some(dead))
+			case outcome.Idle() && err == nil:
 				a.say("nothing to clean")
 			}
 			a.showOutcome(a.say, outcome, opts.DryRun)

@@ -143,12 +143,12 @@ func (a *app) root() *cobra.Command {
 	root.AddGroup(&cobra.Group{ID: sharedGroup, Title: "Commands, also available as Mage targets:"})
 	for _, cmd := range []*cobra.Command{
 		a.worktreeCommand(), a.claimCommand(), a.releaseCommand(), a.removeCommand(), a.releaseAndCleanupCommand(),
-		a.cleanupCommand(), a.statusCommand(), a.restoreCommand(), a.doctorCommand(),
+		a.cleanupCommand(), a.statusCommand(), a.restoreCommand(), a.doctorCommand(), a.workCommand(), a.mergeCommand(),
 	} {
 		cmd.GroupID = sharedGroup
 		root.AddCommand(cmd)
 	}
-	root.AddCommand(a.reapCommand())
+	root.AddCommand(a.trustCommand(), a.reapCommand())
 	return root
 }
 

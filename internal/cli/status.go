@@ -13,6 +13,7 @@ import (
 	"github.com/activework/activework/internal/landed"
 	"github.com/activework/activework/internal/occupancy"
 	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/runner"
 	"github.com/activework/activework/internal/text"
 	"github.com/activework/activework/internal/workspace"
 )
@@ -21,7 +22,7 @@ type statusJSON struct {
 	Trunk     string               `json:"trunk"`
 	Worktrees []worktreeStatusJSON `json:"worktrees"`
 	Claims    []*claimStatusJSON   `json:"claims"`
-	Tasks     []string             `json:"tasks"`
+	Tasks     []taskJSON           `json:"tasks"`
 	failed
 }
 
@@ -69,15 +70,20 @@ func (a *app) statusCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			tasks, err := runner.Tasks(w)
+			if err != nil {
+				return err
+			}
 			if a.json {
 				a.answer = &statusJSON{
 					Trunk: status.Trunk, Worktrees: each(status.Worktrees, a.worktreeStatusJSON),
-					Claims: each(status.Claims, newClaimStatusJSON), Tasks: []string{},
+					Claims: each(status.Claims, newClaimStatusJSON), Tasks: each(tasks, newTaskJSON),
 				}
 				return nil
 			}
 			a.showWorktrees(status.Worktrees)
 			a.showLooseClaims(status.Claims)
+			a.showRecentTasks(tasks)
 			return nil
 		}),
 	}

@@ -35,13 +35,13 @@ func (id Identity) Dead() bool {
 	if !id.visible() {
 		return false
 	}
-	return gone(id.PID) || id.Replaced()
+	now := startTime(id.PID)
+	return gone(id.PID) || id.Started != "" && now != "" && now != id.Started
 }
 
-// Replaced reports whether the pid now belongs to another process.
-func (id Identity) Replaced() bool {
-	now := startTime(id.PID)
-	return id.visible() && id.Started != "" && now != "" && now != id.Started
+// Alive reports whether this very process is known to be running.
+func (id Identity) Alive() bool {
+	return id.visible() && id.Started != "" && startTime(id.PID) == id.Started
 }
 
 func (id Identity) visible() bool {

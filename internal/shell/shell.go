@@ -54,7 +54,8 @@ func (c Command) Run(ctx context.Context) error {
 	}
 	cmd := exec.Command(shellProgram, shellFlag, c.Line)
 	cmd.Dir, cmd.Stdin, cmd.Env = c.Dir, c.Stdin, slices.Concat(git.Environ(), []string{"PWD=" + c.Dir}, c.Env)
-	cmd.SysProcAttr = ownGroup()
+	// A child that keeps stdin open and never reads it must not hold us up.
+	cmd.SysProcAttr, cmd.WaitDelay = ownGroup(), 100*time.Millisecond
 	flush, err := c.connect(cmd)
 	if err != nil {
 		return err
@@ -163,6 +164,9 @@ func Stop(ctx context.Context, group int, mark string) int {
 func exitOf(err error) error {
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		return &Exit{Code: exitCode(exit.ProcessState)}
+	}
+	if errors.Is(err, exec.ErrWaitDelay) {
+		return nil
 	}
 	return err
 }

@@ -83,6 +83,8 @@ type Worktree struct {
 	// active at some time during it.
 	Owner      string `json:"owner,omitempty"`
 	Overlapped bool   `json:"overlapped,omitempty"`
+	// Task is the task that it was created for.
+	Task string `json:"task,omitempty"`
 	// Scratch marks a worktree that exists only while a merge is prepared.
 	Scratch bool `json:"scratch,omitempty"`
 }

@@ -27,12 +27,15 @@ type CleanupOptions struct {
 	// Purge drops every rescue made before this sweep.
 	Purge         bool
 	Fetch, DryRun bool
+	// Earlier is what the same command has done already. It starts the outcome.
+	Earlier Outcome
 }
 
 // Cleanup removes everything that is safe to remove, and reports the rest.
 func (w *Workspace) Cleanup(ctx context.Context, opts CleanupOptions) (Outcome, error) {
-	v, outcome, err := w.settle(ctx, opts.DryRun)
-	if err != nil {
+	outcome := opts.Earlier
+	v, tidied, err := w.settle(ctx, opts.DryRun)
+	if outcome.Add(tidied); err != nil {
 		return outcome, err
 	}
 	b, err := w.readBranches(ctx, opts.Fetch)
@@ -76,7 +79,7 @@ func (v *view) planSweep(b *branches, opts CleanupOptions) ([]*removal, error) {
 	for _, t := range v.trees {
 		if branch := t.workBranch(); (opts.All || v.managed(t)) && !t.record().Scratch && (branch != b.trunk || branch == "") {
 			removals = append(removals, &removal{
-				name: v.nameOf(t), tree: t, lift: guard.Overrides{Work: opts.Force}, uninspected: len(t.held) > 0,
+				name: v.nameOf(t), tree: t, swept: true, lift: guard.Overrides{Work: opts.Force}, forced: opts.Force, uninspected: len(t.held) > 0,
 				discardBranch: discardable(branch), spareBranch: opts.WorktreesOnly,
 			})
 		}

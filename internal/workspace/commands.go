@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/activework/activework/internal/config"
-	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/shell"
 	"github.com/activework/activework/internal/trust"
@@ -71,12 +70,7 @@ func (w *Workspace) runHook(ctx context.Context, key string, site Site) (ran boo
 func (w *Workspace) runCommand(ctx context.Context, key, line string, site Site) error {
 	output := w.log.Output(key)
 	defer output.Close()
-	command := shell.Command{Line: line, Dir: site.Path, Env: site.Env(), Output: output}
-	if site.scratch {
-		// Whatever it starts ends with the scratch worktree, also after a crash.
-		command.Env = append(command.Env, git.CallerVar+"="+w.id, site.scratchMark())
-	}
-	err := command.Run(ctx)
+	err := shell.Command{Line: line, Dir: site.Path, Env: site.Env(), Output: output}.Run(ctx)
 	if _, exited := errors.AsType[*shell.Exit](err); exited {
 		return fmt.Errorf("%w: %w", problem.New(problem.Failed, key+"_failed", "the %s command failed (%s)", key, line), err)
 	}

@@ -22,6 +22,8 @@ type CreateOptions struct {
 	Fetch bool
 	// Branch overrides the branch's name. The branch and the worktree must then be new.
 	Branch string
+	// Mark is added to the environment of the post_create hook, to find what it starts.
+	Mark string
 }
 
 // Created is a worktree that is ready to work in.
@@ -57,7 +59,7 @@ func (w *Workspace) Create(ctx context.Context, name string, opts CreateOptions)
 		})
 		switch {
 		case begun != nil:
-			return w.finishCreate(ctx, result, begun, err)
+			return w.finishCreate(ctx, result, begun, opts, err)
 		case other == nil || err != nil:
 			return result, err
 		case waited == 3:
@@ -95,6 +97,9 @@ func (tx *tx) create(ctx context.Context, name string, opts CreateOptions) (resu
 		return result, nil, nil, err
 	}
 	c := &creation{Name: name, Path: disk.Real(w.pathFor(name)), Claim: staked.ID, HadClaim: len(staked.replaces) > 0}
+	if opts.Run != "" {
+		c.Task = name
+	}
 	if err := tx.chooseBranch(ctx, b, c, opts); err != nil {
 		return result, nil, nil, err
 	}
@@ -212,7 +217,8 @@ func branchUsers(registry []git.Worktree) (map[string]string, error) {
 }
 
 // finishCreate checks the files out, outside the lock, or rolls back after err.
-func (w *Workspace) finishCreate(ctx context.Context, result Created, begun *state.Entry[intent], err error) (Created, error) {
+func (w *Workspace) finishCreate(ctx context.Context, result Created, begun *state.Entry[intent], opts CreateOptions, err error) (Created, error) {
+	defer begun.Leave()
 	if err == nil {
 		err = w.populate(ctx, begun.Intent.Create)
 	}
@@ -222,7 +228,7 @@ func (w *Workspace) finishCreate(ctx context.Context, result Created, begun *sta
 	if err := begun.Done(); err != nil {
 		return Created{}, err
 	}
-	if _, err := w.runHook(ctx, postCreateKey, result.Site); err != nil {
+	if _, err := w.runHook(ctx, postCreateKey, result.Site.marked(opts.Mark)); err != nil {
 		return result, fmt.Errorf("%s was created, but %w", result.Path, err)
 	}
 	return result, nil

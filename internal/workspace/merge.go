@@ -1,7 +1,204 @@
 package workspace
 
-import "context"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
 
-type advance struct{ Branch string }
+	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/landed"
+	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/text"
+)
 
-func (tx *tx) resumeAdvance(context.Context, *advance) error { return nil }
+// MergeOptions adjust Merge.
+type MergeOptions struct {
+	// With neither, trunk is fast-forwarded or gets a merge commit.
+	Rebase, Squash bool
+	// Verify is a command that must succeed on the result before trunk moves.
+	Verify string
+	DryRun bool
+}
+
+// Merged is the result of landing one branch.
+type Merged struct {
+	Name, Branch, Trunk string
+	// Worktree is the path of the branch's worktree, if it had one.
+	Worktree string
+	// How says how it landed, as in "fast-forwarded to a1b2c3d". It is "" if it did not.
+	How string
+	// Already is set if there was nothing to merge.
+	Already bool
+	tip     string
+}
+
+// errTrunkMoved means that a merge must be prepared again.
+var errTrunkMoved = errors.New("trunk keeps moving")
+
+// Merge lands a branch on trunk. The result is built and verified aside, so
+// after any failure trunk and every checkout are as they were.
+func (w *Workspace) Merge(ctx context.Context, name string, opts MergeOptions) (m Merged, err error) {
+	if !opts.DryRun {
+		queue, err := w.state.Queue(ctx, "merge", func() { w.log.Info("Waiting for another merge to finish") })
+		if err != nil {
+			return Merged{Name: name}, err
+		}
+		defer queue.Unlock()
+	}
+	for range 5 {
+		if m, err = w.tryMerge(ctx, name, opts); !errors.Is(err, errTrunkMoved) {
+			break
+		}
+	}
+	if conflict, ok := errors.AsType[*git.Conflict](err); ok {
+		err = problem.New(problem.Failed, "conflict", "%s conflicts with %s in %s", m.Branch, m.Trunk, strings.Join(conflict.Files, ", ")).
+			Hint(problem.Run("merge "+m.Trunk+" into it in a worktree", "worktree", m.Name))
+	}
+	return m, err
+}
+
+// CheckMerge refuses a name that stands for no branch which can be merged.
+func (w *Workspace) CheckMerge(ctx context.Context, name string) error {
+	_, _, _, err := w.findMerge(ctx, name, true)
+	return err
+}
+
+func (w *Workspace) findMerge(ctx context.Context, name string, dryRun bool) (Merged, *view, *branches, error) {
+	m := Merged{Name: name}
+	v, _, err := w.settle(ctx, dryRun)
+	if err != nil {
+		return m, nil, nil, err
+	}
+	picked, err := v.find(name, "merge")
+	if err != nil {
+		return m, nil, nil, err
+	}
+	b, err := w.listBranches(ctx)
+	if err != nil {
+		return m, nil, nil, err
+	}
+	if m.Branch, m.Trunk = b.branchOf(picked), b.trunk; picked.tree != nil {
+		m.Name, m.Branch, m.Worktree = picked.name, picked.tree.workBranch(), picked.tree.Path
+	}
+	switch m.tip = b.tip(m.Branch); {
+	case m.tip == "":
+		err = problem.New(problem.Failed, "not_found", "there is no branch to merge for %q", name).Hint(problem.Run("list the worktrees", "status"))
+	case m.Branch == b.trunk || b.trunk == "":
+		err = problem.New(problem.Usage, "bad_usage", "%s is trunk, which is what branches are merged into", m.Branch)
+	}
+	return m, v, b, err
+}
+
+func (w *Workspace) tryMerge(ctx context.Context, name string, opts MergeOptions) (Merged, error) {
+	m, v, b, err := w.findMerge(ctx, name, opts.DryRun)
+	if err != nil {
+		return m, err
+	}
+	switch verdict := b.judge(opts.DryRun).Verdicts(ctx, []landed.Branch{b.subject(v, m.Branch)})[0]; {
+	case verdict.State == landed.Landed:
+		m.How, m.Already = verdict.Proof, true
+		return m, nil
+	case verdict.State == landed.New && verdict.Ahead == 0:
+		m.How, m.Already = "no commits", true
+		return m, nil
+	}
+	_, onto, err := b.start(ctx)
+	if err != nil {
+		return m, err
+	}
+	result, how, err := w.prepare(ctx, m, onto, opts)
+	if err == nil && !opts.DryRun {
+		err = w.advanceTrunk(ctx, &advance{Branch: b.trunk, Old: b.tip(b.trunk), New: result}, "merge "+m.Branch)
+	}
+	if err == nil {
+		m.How = how
+	}
+	return m, err
+}
+
+// prepare builds and verifies the commit that trunk is to move to.
+func (w *Workspace) prepare(ctx context.Context, m Merged, onto string, opts MergeOptions) (result, how string, err error) {
+	g := w.repo.Git
+	if opts.DryRun {
+		dir, err := os.MkdirTemp("", "aw-merge-")
+		if err != nil {
+			return "", "", err
+		}
+		defer os.RemoveAll(dir)
+		g, opts.Verify = w.repo.Quarantined(dir), ""
+	}
+	direct, err := g.IsAncestor(ctx, onto, m.tip)
+	if err == nil && direct && opts.Rebase {
+		var commits []git.Commit
+		commits, err = g.Log(ctx, []string{m.tip}, []string{onto})
+		direct = !slices.ContainsFunc(commits, func(c git.Commit) bool { return len(c.Parents) > 1 })
+	}
+	rebase := opts.Rebase && !direct
+	switch {
+	case err != nil:
+	case opts.Squash:
+		how = "squash-merged"
+		result, err = squash(ctx, g, m, onto)
+	case direct:
+		result, how = m.tip, "fast-forwarded"
+	case rebase && !opts.DryRun:
+		result = m.tip
+	default: // A dry run of a rebase takes a merge as its forecast.
+		how = "merged"
+		result, err = join(ctx, g, onto, m.tip, fmt.Sprintf("Merge branch '%s'\n", m.Branch))
+	}
+	if rebase {
+		how = "rebased"
+	}
+	if err != nil || opts.DryRun {
+		return result, how, err
+	}
+	if rebase || opts.Verify != "" {
+		err = w.inScratch(ctx, m.Branch, result, func(s *scratch) (err error) {
+			if rebase {
+				if result, err = s.git.Rebase(ctx, onto); err != nil {
+					return err
+				}
+			}
+			return s.verify(ctx, opts.Verify)
+		})
+	}
+	return result, how + " as " + text.Short(result), err
+}
+
+// join returns a merge commit of two others.
+func join(ctx context.Context, g git.Git, ours, theirs, message string) (string, error) {
+	tree, err := g.MergeTree(ctx, ours, theirs)
+	if err != nil {
+		return "", err
+	}
+	return g.CommitTree(ctx, tree, message, ours, theirs)
+}
+
+func squash(ctx context.Context, g git.Git, m Merged, onto string) (string, error) {
+	tree, err := g.MergeTree(ctx, onto, m.tip)
+	if err != nil {
+		return "", err
+	}
+	messages, err := g.Messages(ctx, onto, m.tip)
+	if err != nil {
+		return "", err
+	}
+	if len(messages) != 1 {
+		messages = slices.Insert(messages, 0, fmt.Sprintf("Squash branch '%s'\n", m.Branch))
+	}
+	return g.CommitTree(ctx, tree, strings.Join(messages, "\n"), onto)
+}
+
+// TearDown removes a merged branch and its worktree. What the guards keep is
+// in the outcome, and is no error.
+func (w *Workspace) TearDown(ctx context.Context, m Merged, dryRun bool) (Outcome, error) {
+	outcome, err := w.Remove(ctx, m.Name, RemoveOptions{DryRun: dryRun, Cause: "merge", landed: m.How, landedTip: m.tip, brief: true})
+	if err != nil && (problem.From(err).Kind == problem.Refused || problem.Is(err, "not_found")) {
+		err = nil
+	}
+	return outcome, err
+}

@@ -30,6 +30,8 @@ func (i intent) touches(path string) bool {
 
 func (i intent) String() string {
 	switch {
+	case i.Create != nil && i.Create.Branch == "":
+		return "merge of " + i.Create.Base
 	case i.Create != nil:
 		return "creation of " + i.Create.Name
 	case i.Restore != nil:

@@ -33,6 +33,7 @@ type creation struct {
 	Remote   string `json:"remote,omitempty"`
 	Claim    string `json:"claim,omitempty"`
 	HadClaim bool   `json:"had_claim,omitempty"`
+	Task     string `json:"task,omitempty"`
 	// Lock is the reason that git's lock has at first. It marks the admin directory as this one's.
 	Lock string `json:"lock"`
 }
@@ -108,7 +109,11 @@ func (tx *tx) register(ctx context.Context, c *creation, lock string) (*tree, *s
 
 func (tx *tx) makeBranch(ctx context.Context, c *creation) error {
 	w := tx.w
-	if err := w.repo.UpdateRefs(ctx, "branch: Created from "+c.Base, git.RefUpdate{Name: git.Heads + c.Branch, New: c.Head}); err != nil {
+	reason := "branch: Created from " + c.Base
+	if c.Task != "" {
+		reason += taskMark(c.Task)
+	}
+	if err := w.repo.UpdateRefs(ctx, reason, git.RefUpdate{Name: git.Heads + c.Branch, New: c.Head}); err != nil {
 		c.NewBranch = false // Whatever has that name is not ours to roll back.
 		return err
 	}
@@ -135,14 +140,15 @@ func (tx *tx) takeRegistration(c *creation, at string) (*tree, error) {
 	}
 	tx.setHusk(c.Path, "")
 	t := tx.addTree(entry)
-	t.stored = &state.Worktree{Name: c.Name, Created: time.Now().UTC(), Scratch: c.Branch == ""}
+	t.stored = &state.Worktree{Name: c.Name, Created: time.Now().UTC(), Task: c.Task, Scratch: c.Branch == ""}
 	return t, tx.assignPort(t)
 }
 
 // populate checks the files out and copies the included ones.
 func (w *Workspace) populate(ctx context.Context, c *creation) error {
 	w.step("claimed")
-	g := w.repo.In(c.Path)
+	g, done := interruptible(ctx, w.repo.In(c.Path))
+	defer done()
 	if err := g.Populate(ctx); err != nil {
 		return errors.Join(context.Cause(ctx), err)
 	}

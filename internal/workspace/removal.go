@@ -30,8 +30,12 @@ type removal struct {
 	commit   string
 	// byName is set when the caller asked for this very worktree, so their own processes do not block it.
 	byName bool
+	// swept is set in a sweep, where the verdict also decides about the worktree.
+	swept bool
 	// own is set when the unfinished creation of the worktree is the caller's to undo.
 	own bool
+	// forced goes on after a failed hook, and hurried leaves the hook little time.
+	forced, hurried bool
 	// uninspected is set when the worktree stays whatever it holds.
 	uninspected bool
 
@@ -54,10 +58,10 @@ func (v *view) examine(ctx context.Context, b *branches, removals []*removal, dr
 		if r.tree != nil {
 			r.branch = r.tree.workBranch()
 		}
-		if r.tip = b.tip(r.branch); r.tip != "" && !b.protected(r.branch) {
-			judged, subjects = append(judged, r), append(subjects, b.subject(v, r.branch))
-		} else {
+		if r.tip = b.tip(r.branch); r.tip == "" || b.protected(r.branch) {
 			r.spareBranch = true
+		} else if !r.spareBranch || r.swept {
+			judged, subjects = append(judged, r), append(subjects, b.subject(v, r.branch))
 		}
 	}
 	var group sync.WaitGroup
@@ -202,8 +206,14 @@ func (v *view) beforeRemoval(ctx context.Context, r *removal, trunk string) erro
 	if err != nil {
 		return err
 	}
-	ran, err := w.runHook(ctx, preRemoveKey, site)
-	if err != nil && (!r.lift.Work || !r.lift.InUse && r.byName || ctx.Err() != nil) {
+	hookCtx := ctx
+	if r.hurried {
+		var cancel context.CancelFunc
+		hookCtx, cancel = context.WithTimeout(ctx, hookLimit)
+		defer cancel()
+	}
+	ran, err := w.runHook(hookCtx, preRemoveKey, site)
+	if err != nil && (!r.forced && !r.hurried || ctx.Err() != nil) {
 		return fmt.Errorf("%s stays: %w", r.name, err)
 	} else if err != nil {
 		w.log.Warn(err.Error() + "; removing " + r.name + " anyway")

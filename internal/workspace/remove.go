@@ -19,8 +19,11 @@ type RemoveOptions struct {
 	Release *ReleaseOptions
 	// Cause is recorded in a rescue, in place of the command's name.
 	Cause string
-	// Landed is a proof that the branch has landed, valid while it is at LandedTip.
-	Landed, LandedTip string
+
+	// landed is a proof that the branch has landed, valid while it is at landedTip.
+	landed, landedTip string
+	// brief lists a kept worktree once, as a sweep does.
+	brief bool
 }
 
 // Remove takes away one worktree, and its branch if that is safe. It works on
@@ -50,8 +53,8 @@ func (w *Workspace) Remove(ctx context.Context, name string, opts RemoveOptions)
 		return outcome, err
 	}
 	v.examine(ctx, b, []*removal{r}, opts.DryRun)
-	if opts.Landed != "" && r.tip == opts.LandedTip {
-		r.verdict = landed.Verdict{State: landed.Landed, Proof: opts.Landed}
+	if opts.landed != "" && r.tip == opts.landedTip {
+		r.verdict = landed.Verdict{State: landed.Landed, Proof: opts.landed}
 	}
 	var refusal error
 	e := execution{trunk: b.trunk, cause: opts.cause(command), dryRun: opts.DryRun, outcome: &outcome}
@@ -60,7 +63,9 @@ func (w *Workspace) Remove(ctx context.Context, name string, opts RemoveOptions)
 			outcome.Kept = append(outcome.Kept, r.kept(reason))
 			retarget(reason.Hints, command)
 		}
-		refusal = problem.Join(reasons)
+		if refusal = problem.Join(reasons); opts.brief {
+			outcome.Kept = []Kept{v.keptInSweep(r, reasons)}
+		}
 	}
 	if err := v.execute(ctx, e, []*removal{r}); err != nil || refusal == nil {
 		return outcome, alsoFailed(err, outcome.Err())
@@ -99,7 +104,7 @@ func (r *removal) kept(reason *problem.Error) Kept {
 func (v *view) planRemove(ctx context.Context, b *branches, picked target, opts RemoveOptions) (*removal, error) {
 	w := v.w
 	r := &removal{
-		name: picked.name, tree: picked.tree, byName: true, discardBranch: opts.DeleteBranch, spareBranch: opts.KeepBranch,
+		name: picked.name, tree: picked.tree, byName: true, forced: opts.Force, discardBranch: opts.DeleteBranch, spareBranch: opts.KeepBranch,
 		lift: guard.Overrides{Claim: opts.Force || opts.IgnoreClaim, InUse: opts.Force, Work: opts.Force || opts.Discard},
 	}
 	if r.tree == nil {

@@ -306,7 +306,7 @@ func (tx *tx) reregister(ctx context.Context, entry *rescue.Entry, plan *restora
 	if t == nil {
 		t = tx.addTree(git.Worktree{Admin: plan.Admin, Path: plan.Path})
 	}
-	if err := t.updateRecord(func(r *state.Worktree) { r.Name, r.Scratch = plan.Name, false }); err != nil {
+	if err := t.updateRecord(func(r *state.Worktree) { r.Name, r.Task, r.Scratch = plan.Name, "", false }); err != nil {
 		return err
 	}
 	return tx.assignPort(t)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"hash/crc32"
+	"slices"
 	"strconv"
 
 	"github.com/activework/activework/internal/git"
@@ -19,23 +20,27 @@ type Site struct {
 	Main bool
 
 	root, owner string
-	scratch     bool
+	// marks are further entries for the environment.
+	marks []string
+}
+
+func (s Site) marked(entries ...string) Site {
+	s.marks = slices.DeleteFunc(entries, func(entry string) bool { return entry == "" })
+	return s
 }
 
 // Env returns the variables that describe the site.
 func (s Site) Env() []string {
-	return []string{
+	return append([]string{
 		"AW_NAME=" + s.Name, "AW_WORKTREE=" + s.Path, "AW_BRANCH=" + s.Branch, "AW_ROOT=" + s.root,
 		"AW_OWNER=" + s.owner, "AW_PORT=" + strconv.Itoa(s.Port),
-	}
+	}, s.marks...)
 }
-
-func (s Site) scratchMark() string { return "AW_SCRATCH=" + s.Name }
 
 func (v *view) site(t *tree) Site {
 	return Site{
 		Name: v.nameOf(t), Path: t.Path, Branch: t.Branch, Port: t.record().Port, Main: t.Main,
-		root: v.w.repo.Root, owner: v.w.owner, scratch: t.record().Scratch,
+		root: v.w.repo.Root, owner: v.w.owner,
 	}
 }
 

@@ -44,7 +44,9 @@ func (w *Workspace) readBranches(ctx context.Context, fetch bool) (*branches, er
 		return nil, err
 	}
 	defer lock.Unlock()
-	if err := w.repo.Fetch(ctx, b.remote); err != nil && fetch {
+	g, done := interruptible(ctx, w.repo.Git)
+	defer done()
+	if err := g.Fetch(ctx, b.remote); err != nil && fetch {
 		return nil, fmt.Errorf("fetch from %s: %w", b.remote, err)
 	} else if err != nil { // A standing setting must not stop offline work.
 		w.log.Warn(fmt.Sprintf("going on without fetching from %s: %v", b.remote, err))

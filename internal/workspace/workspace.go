@@ -140,6 +140,9 @@ func (w *Workspace) Dir() string { return w.opts.Dir }
 // Owner is who the caller acts as.
 func (w *Workspace) Owner() string { return w.owner }
 
+// ExplicitOwner reports whether the caller named an owner.
+func (w *Workspace) ExplicitOwner() bool { return w.opts.Owner != "" }
+
 // InHusk reports whether the caller stands in a removed worktree.
 func (w *Workspace) InHusk() bool { return w.husk != "" }
 
