@@ -114,6 +114,7 @@ func (s *sandbox) start(script string) *process {
 	p := &process{Cmd: exec.Command("sh", "-ec", script)}
 	p.Dir, p.Env, p.Stdout, p.Stderr = s.repo, s.env, &p.stdout, &p.stderr
 	p.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	p.WaitDelay = 30 * time.Second
 	if err := p.Start(); err != nil {
 		s.t.Fatalf("%v", err)
 	}
@@ -121,6 +122,8 @@ func (s *sandbox) start(script string) *process {
 }
 
 func (p *process) wait() result {
+	// A hang fails its own test, not the whole run.
+	defer time.AfterFunc(150*time.Second, func() { _ = syscall.Kill(-p.Process.Pid, syscall.SIGKILL) }).Stop()
 	_ = p.Wait()
 	return result{exitCode(p.ProcessState), p.stdout.String(), p.stderr.String()}
 }

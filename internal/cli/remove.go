@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -42,7 +43,7 @@ func (a *app) removal(opts *workspace.RemoveOptions, idle string, cmd *cobra.Com
 		if err != nil {
 			outcome.Kept = nil // The refusal lists the reasons.
 		} else if outcome.Idle() {
-			a.say(idle)
+			a.say(strings.TrimSuffix(idle+" for "+name, " for "))
 		}
 		a.showOutcome(a.say, outcome, opts.DryRun)
 		return err

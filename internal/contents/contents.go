@@ -3,6 +3,7 @@
 package contents
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"os"
@@ -33,6 +34,9 @@ type Report struct {
 	Worktrees []string
 	// Ignored lists what is worth saving but does not block a removal.
 	Ignored []string
+	// Filtered lists files that a checkout would not reproduce, and LeftBehind
+	// commits that only the worktree's reflog holds. They do not block either.
+	Filtered, LeftBehind []string
 	// Disposable lists the folders that a thorough inspection found safe to delete.
 	Disposable []string
 }
@@ -54,6 +58,8 @@ func (r *Report) Unique() []string {
 	list(r.Changed, "changed file")
 	list(r.Untracked, "untracked file")
 	list(r.Ignored, "ignored file")
+	list(r.Filtered, "filtered file")
+	list(r.LeftBehind, "abandoned commit")
 	list(r.Worktrees, "nested worktree")
 	if r.Paused != "" {
 		phrases = append(phrases, "a paused "+r.Paused)
@@ -62,7 +68,7 @@ func (r *Report) Unique() []string {
 		phrases = append(phrases, text.Count(r.Unheld, "commit")+" on no branch")
 	}
 	for _, repo := range r.Repos {
-		phrases = append(phrases, "the repository in "+repo.Path)
+		phrases = append(phrases, "the repository in "+repo.Path+" ("+repo.Work+")")
 	}
 	return phrases
 }
@@ -138,8 +144,16 @@ func (s *survey) indexOnly(ctx context.Context) (err error) {
 	} else if s.report.Head, err = g.Commit(ctx, "HEAD"); err != nil {
 		return err
 	}
-	if s.report.Head != "" && disk.Exists(filepath.Join(s.target.Admin, "index")) {
+	if !disk.Exists(filepath.Join(s.target.Admin, "index")) {
+		return nil
+	}
+	if s.report.Head != "" {
 		s.report.Changed, err = g.StagedSince(ctx, s.report.Head)
+		return err
+	}
+	index, err := g.Index(ctx)
+	for _, entry := range index {
+		s.report.Changed = append(s.report.Changed, entry.Path)
 	}
 	return err
 }
@@ -166,6 +180,16 @@ func (s *survey) commits(ctx context.Context) error {
 	var err error
 	if len(tips) > 0 {
 		s.report.Unheld, err = g.Unheld(ctx, tips, nil)
+	}
+	if err != nil || s.Quick {
+		return err
+	}
+	left, err := s.Repo.LeftBehind(ctx, s.target.Admin)
+	for _, commit := range left {
+		// One that git has pruned by now is past saving.
+		if unheld, _ := g.Unheld(ctx, []string{commit}, nil); unheld > 0 {
+			s.report.LeftBehind = append(s.report.LeftBehind, text.Short(commit))
+		}
 	}
 	return err
 }
@@ -201,7 +225,12 @@ func (s *survey) files(ctx context.Context, gitDir, dir string, into *Report) er
 			}
 		}
 	}
-	return s.ignored(ctx, dir, status.Ignored, used)
+	if s.Thorough {
+		if err := s.filtered(ctx, g, dir); err != nil {
+			return err
+		}
+	}
+	return s.ignored(ctx, g, dir, status.Ignored, used)
 }
 
 func (s *survey) read(ctx context.Context, g git.Git, top bool) (git.Status, []git.IndexEntry, error) {
@@ -241,6 +270,23 @@ func (s *survey) hiddenEdits(ctx context.Context, g git.Git, dir string, index [
 		return nil, nil
 	}
 	return g.Differing(ctx, marked)
+}
+
+// filtered finds files that hold more than git keeps of them, because a clean
+// filter strips something, such as a notebook's output.
+func (s *survey) filtered(ctx context.Context, g git.Git, dir string) error {
+	entries, err := g.Filtered(ctx)
+	for _, entry := range entries {
+		rel := path.Join(dir, entry.Path)
+		if info, err := os.Lstat(s.abs(rel)); err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		have, readErr := os.ReadFile(s.abs(rel))
+		if want, err := g.CheckedOut(ctx, entry.OID, entry.Path); err != nil || readErr != nil || !bytes.Equal(have, want) {
+			s.report.Filtered = append(s.report.Filtered, rel)
+		}
+	}
+	return err
 }
 
 // usedFolders returns the folders that hold something git does not ignore.

@@ -11,6 +11,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/git"
 )
 
 // disposableName reports whether a folder matches the list, by its name or,
@@ -25,17 +26,27 @@ func (in Inspector) disposableName(rel string) bool {
 	})
 }
 
-// ignored sorts the ignored entries of the work tree at dir. A folder is
-// disposable only if everything in it is ignored, that is, if it is not used.
-func (s *survey) ignored(ctx context.Context, dir string, entries []string, used map[string]bool) error {
+// ignored sorts the ignored entries of the work tree at dir.
+func (s *survey) ignored(ctx context.Context, g git.Git, dir string, entries []string, used map[string]bool) error {
+	// A folder that git lists file by file is disposable only if it would ignore anything there.
+	whole := map[string]bool{}
 	for _, entry := range entries {
-		root, disposable := entry, false
-		for folder := path.Dir(entry); folder != "." && !used[folder]; folder = path.Dir(folder) {
-			if s.disposableName(path.Join(dir, folder)) {
-				root, disposable = folder, true
+		root := ""
+		for folder := path.Dir(strings.TrimSuffix(entry, "/")); folder != "." && !used[folder]; folder = path.Dir(folder) {
+			if _, asked := whole[folder]; !asked && s.disposableName(path.Join(dir, folder)) {
+				var err error
+				if whole[folder], err = g.Ignores(ctx, folder+"/any file"); err != nil {
+					return err
+				}
+			}
+			if whole[folder] {
+				root = folder
 			}
 		}
-		if disposable {
+		if path.Base(path.Dir(entry)) == "__pycache__" && path.Ext(entry) == ".pyc" {
+			continue
+		}
+		if root != "" {
 			if err := s.disposable(ctx, path.Join(dir, root)); err != nil {
 				return err
 			}
@@ -46,7 +57,12 @@ func (s *survey) ignored(ctx context.Context, dir string, entries []string, used
 			return err
 		}
 		if precious {
-			s.report.Ignored = append(s.report.Ignored, strings.TrimPrefix(dir+"/"+entry, "/"))
+			name := strings.TrimPrefix(dir+"/"+entry, "/")
+			inside := func(listed string) bool { return strings.HasSuffix(name, "/") && strings.HasPrefix(listed, name) }
+			if last := len(s.report.Ignored) - 1; last >= 0 && inside(s.report.Ignored[last]) {
+				s.report.Ignored = slices.DeleteFunc(s.report.Ignored, inside)
+			}
+			s.report.Ignored = append(s.report.Ignored, name)
 		}
 	}
 	return nil
@@ -73,7 +89,7 @@ func (s *survey) walkIgnored(ctx context.Context, root string) (precious bool, e
 		case !entry.IsDir():
 			data := entry.Type()&(fs.ModeSocket|fs.ModeNamedPipe) == 0
 			precious = precious || data && (s.Repo.Bare || !disk.Same(s.abs(rel), filepath.Join(s.Repo.Root, rel)))
-		case s.disposableName(rel):
+		case s.disposableName(rel) && (rel == root || !s.mayBeData(rel)):
 			return skipAfter(s.disposable(ctx, rel))
 		case s.holdsGit(rel):
 			precious = true
@@ -82,6 +98,13 @@ func (s *survey) walkIgnored(ctx context.Context, root string) (precious bool, e
 		return nil
 	})
 	return precious, err
+}
+
+// mayBeData reports whether a folder with an everyday name, deep in an ignored
+// one, shows no sign of being a tool's output.
+func (s *survey) mayBeData(rel string) bool {
+	return slices.Contains([]string{"target", "venv"}, path.Base(rel)) &&
+		!slices.ContainsFunc([]string{"CACHEDIR.TAG", "pyvenv.cfg", "../pom.xml"}, func(sign string) bool { return disk.Exists(s.abs(path.Join(rel, sign))) })
 }
 
 func (s *survey) holdsGit(rel string) bool {

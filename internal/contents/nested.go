@@ -85,7 +85,7 @@ func (s *survey) history(ctx context.Context, gitDir, name string, work []string
 	s.seen[gitDir] = true
 	if s.goesWithUs(gitDir) {
 		paused, pausedErr := s.Repo.Paused(ctx, gitDir)
-		loose, total, err := s.Repo.Admin(gitDir).Unpushed(ctx)
+		loose, total, err := s.Repo.Unpushed(ctx, gitDir)
 		switch err = errors.Join(pausedErr, err); {
 		case err != nil:
 			work = append(work, "could not be checked ("+err.Error()+")")

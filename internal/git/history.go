@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -86,18 +88,31 @@ func (g Git) Unheld(ctx context.Context, tips, except []string) (int, error) {
 	return g.count(ctx, append(args, "--branches", "--tags", "--remotes")...)
 }
 
-// Unpushed counts the commits that no remote-tracking branch holds. Loose
-// ones are held by a local branch, HEAD or the stash and by no tag; the total
-// includes tagged ones, which may have been fetched.
-func (g Git) Unpushed(ctx context.Context) (loose, total int, err error) {
-	if total, err = g.count(ctx, "--all", "--not", "--remotes"); err != nil || total == 0 {
+// Unpushed counts the commits in a git directory that no remote-tracking branch
+// holds. Loose ones are surely its own. The total adds those that only a reflog
+// holds, and those that may have been fetched: by a tag, or by their id.
+func (g Git) Unpushed(ctx context.Context, gitDir string) (loose, total int, err error) {
+	g = g.Admin(gitDir)
+	if total, err = g.count(ctx, "--all", "--reflog", "--not", "--remotes"); err != nil || total == 0 {
 		return 0, 0, err
 	}
 	remotes, err := g.Config(ctx, `^remote\..*\.url$`)
-	if err != nil || len(remotes) == 0 {
-		return total, total, err
+	if err != nil {
+		return 0, 0, err
 	}
-	loose, err = g.count(ctx, "--all", "--not", "--remotes", "--tags")
+	args := []string{"--ignore-missing", "--all", "--not", "--remotes"}
+	if len(remotes) > 0 {
+		args = append(args, "--tags")
+		for _, name := range []string{"shallow", "FETCH_HEAD"} {
+			data, _ := os.ReadFile(filepath.Join(gitDir, name))
+			for _, line := range records(string(data), "\n") {
+				if oid, _, _ := strings.Cut(line, "\t"); IsOID(oid) && len(args) < 1000 {
+					args = append(args, oid)
+				}
+			}
+		}
+	}
+	loose, err = g.count(ctx, args...)
 	return loose, total, err
 }
 

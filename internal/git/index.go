@@ -24,7 +24,36 @@ type IndexEntry struct {
 
 // Index lists the index, or only the given paths of it.
 func (g Git) Index(ctx context.Context, paths ...string) ([]IndexEntry, error) {
-	out, err := g.with("GIT_LITERAL_PATHSPECS=1").run(ctx, call{
+	return g.with("GIT_LITERAL_PATHSPECS=1").index(ctx, paths)
+}
+
+// Filtered lists the index entries that have a clean filter, apart from the
+// well-known filters that lose nothing.
+func (g Git) Filtered(ctx context.Context) ([]IndexEntry, error) {
+	settings, err := g.Config(ctx, `^filter\.[A-Za-z0-9_-]+\.(clean|process)$`)
+	var specs []string
+	for _, setting := range settings {
+		if name := strings.Split(setting.Key, ".")[1]; name != "lfs" && !strings.HasPrefix(name, "git-crypt") {
+			specs = append(specs, ":(attr:filter="+name+")")
+		}
+	}
+	if len(specs) == 0 {
+		return nil, err
+	}
+	return g.index(ctx, specs)
+}
+
+// Ignores reports whether git would ignore a file at path.
+func (g Git) Ignores(ctx context.Context, path string) (bool, error) {
+	_, err := g.read(ctx, "check-ignore", "--quiet", "--no-index", "--", "./"+path)
+	if saidNo(err) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func (g Git) index(ctx context.Context, paths []string) ([]IndexEntry, error) {
+	out, err := g.run(ctx, call{
 		args: append([]string{"ls-files", "--stage", "-v", "-z", "--"}, paths...), config: trustNoCache,
 	})
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -93,21 +94,62 @@ func (g Git) SetHead(ctx context.Context, branch string) error {
 	return g.write(ctx, "symbolic-ref", "HEAD", Heads+branch)
 }
 
-// Reflog returns the messages of a branch's reflog, in no particular order.
-func (r *Repo) Reflog(ctx context.Context, branch string) ([]string, error) {
+// LogEntry is one move of a ref.
+type LogEntry struct {
+	// OID is where it moved to.
+	OID, Message string
+}
+
+// Reflog returns the moves of a branch, oldest first.
+func (r *Repo) Reflog(ctx context.Context, branch string) ([]LogEntry, error) {
+	return r.reflog(ctx, r.Common, Heads+branch)
+}
+
+func (r *Repo) reflog(ctx context.Context, gitDir, ref string) ([]LogEntry, error) {
+	var entries []LogEntry
 	if r.reftable() {
-		out, err := r.read(ctx, "log", "--walk-reflogs", "--no-show-signature", "--format=%gs", Heads+branch, "--")
-		return records(out, "\n"), err
+		out, err := r.Admin(gitDir).read(ctx, "log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "--format=%H %gs", ref, "--")
+		for _, line := range slices.Backward(records(out, "\n")) {
+			oid, message, _ := strings.Cut(line, " ")
+			entries = append(entries, LogEntry{oid, message})
+		}
+		return entries, err
 	}
-	data, err := os.ReadFile(filepath.Join(r.Common, "logs", Heads+branch))
+	data, err := os.ReadFile(filepath.Join(gitDir, "logs", ref))
 	if err != nil && !disk.Absent(err) {
 		return nil, err
 	}
-	messages := records(string(data), "\n")
-	for i, line := range messages {
-		_, messages[i], _ = strings.Cut(line, "\t")
+	for _, line := range records(string(data), "\n") {
+		head, message, _ := strings.Cut(line, "\t")
+		if fields := strings.SplitN(head, " ", 3); len(fields) == 3 {
+			entries = append(entries, LogEntry{fields[1], message})
+		}
 	}
-	return messages, nil
+	return entries, nil
+}
+
+// Committed reports whether the move made a new commit.
+func (e LogEntry) Committed() bool {
+	action, _, _ := strings.Cut(strings.Replace(e.Message, ":", " ", 1), " ")
+	return slices.Contains([]string{"commit", "cherry-pick", "revert", "am"}, action) || strings.Contains(e.Message, ": Merge made by")
+}
+
+// CreatedFrom returns the revision that a branch was created from, if this is that move.
+func (e LogEntry) CreatedFrom() (string, bool) {
+	return strings.CutPrefix(e.Message, "branch: Created from ")
+}
+
+// LeftBehind returns the commits that were made on a worktree's detached HEAD,
+// and then switched away from.
+func (r *Repo) LeftBehind(ctx context.Context, admin string) ([]string, error) {
+	entries, err := r.reflog(ctx, admin, "HEAD")
+	var commits []string
+	for i := 1; i < len(entries); i++ {
+		if before := entries[i-1]; before.Committed() && strings.HasPrefix(entries[i].Message, "checkout: moving from "+before.OID) {
+			commits = append(commits, before.OID)
+		}
+	}
+	return commits, err
 }
 
 // LastMoved returns when HEAD last moved by a commit, checkout, reset or the

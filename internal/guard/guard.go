@@ -118,7 +118,7 @@ func fixed(f Facts) []*problem.Error {
 		}
 	}
 	if f.Err != nil {
-		keep = append(keep, refuse(Unverified, "Worktree could not be checked: %v", f.Err).Hint(look(f)))
+		keep = append(keep, refuse(Unverified, "Worktree could not be checked: %v", f.Err).Hint(look(f), problem.Run("or ask for a diagnosis", "doctor")))
 	}
 	return keep
 }

@@ -59,7 +59,7 @@ type generator struct {
 
 var fates = []string{
 	"merge", "squash", "squash", "squash", "rebase", "rebase", "squash-reverted", "squash-synced",
-	"open", "open", "squash-more", "squash-undone", "rebase-undone", "indented", "partial", "cancelled",
+	"open", "open", "squash-more", "squash-undone", "rebase-undone", "indented", "partial", "cancelled", "rebase-early-undone",
 }
 
 // Generate makes a repository in dir, with trunk on main.
@@ -168,6 +168,10 @@ func (g *generator) finish(b *branch) bool {
 		g.commit(b.name, b.tip, g.change(), 0)
 	case "squash-undone", "rebase-undone":
 		g.commit(b.name, b.tip, undo(last), 0)
+	case "rebase-early-undone":
+		// One line of the first commit is taken back.
+		s := slices.MinFunc(slices.Collect(maps.Keys(b.commits[0])), func(a, b spot) int { return (a.file-b.file)*slots + a.slot - b.slot })
+		g.commit(b.name, b.tip, undo(edits{s: ""}), 0)
 	case "cancelled":
 		g.commit(b.name, b.tip, undo(net), 0)
 	}

@@ -1,11 +1,8 @@
 package landed
 
 import (
-	"bufio"
 	"context"
-	"errors"
 	"hash/maphash"
-	"io"
 
 	"github.com/activework/activework/internal/git"
 )
@@ -42,14 +39,14 @@ type library struct {
 	diffs      map[git.Span]*diff
 	// lineSums add up the hashes of a version's lines. The difference between
 	// two depends on the lines added and removed, not on those around them.
-	lineSums map[versionID]uint64
+	lineSums []uint64
 }
 
 func newLibrary(repo *git.Repo) *library {
 	return &library{
 		repo: repo, seed: maphash.MakeSeed(), versions: []git.Version{absent: {}},
 		pathIDs: map[string]pathID{}, versionIDs: map[git.Version]versionID{},
-		diffs: map[git.Span]*diff{}, lineSums: map[versionID]uint64{absent: 0},
+		diffs: map[git.Span]*diff{},
 	}
 }
 
@@ -98,45 +95,22 @@ func (lib *library) version(v git.Version) versionID {
 	return id
 }
 
-// loadLines reads the files on both sides of the diffs. One that is missing,
-// as in a partial clone, keeps a sum that matches nothing else.
+// loadLines reads the files on both sides of the diffs. A submodule, or a file
+// that a partial clone lacks, counts as empty: only a merge can then tell.
 func (lib *library) loadLines(ctx context.Context, diffs map[*diff]bool) error {
+	wanted := make([]bool, len(lib.versions))
 	var ids []versionID
-	var oids []string
 	for d := range diffs {
 		for _, c := range d.changes {
 			for _, id := range []versionID{c.old, c.new} {
-				if _, known := lib.lineSums[id]; known {
-					continue
-				}
-				lib.lineSums[id] = maphash.String(lib.seed, lib.versions[id].OID)
-				if lib.versions[id].Mode != git.ModeSubmodule {
-					ids, oids = append(ids, id), append(oids, lib.versions[id].OID)
+				if id != absent && !wanted[id] && lib.versions[id].Mode != git.ModeSubmodule {
+					wanted[id], ids = true, append(ids, id)
 				}
 			}
 		}
 	}
-	if len(ids) == 0 {
-		return nil
-	}
-	reader := bufio.NewReaderSize(nil, 1<<16)
-	return lib.repo.Blobs(ctx, oids, func(i int, content io.Reader) error {
-		reader.Reset(content)
-		var sum uint64
-		for {
-			line, err := reader.ReadSlice('\n')
-			if len(line) > 0 {
-				sum += maphash.Bytes(lib.seed, line)
-			}
-			if errors.Is(err, io.EOF) {
-				lib.lineSums[ids[i]] = sum
-				return nil
-			}
-			if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
-				return err
-			}
-		}
-	})
+	lib.lineSums = make([]uint64, len(lib.versions))
+	return lib.eachLine(ctx, ids, func(id versionID, hash uint64) { lib.lineSums[id] += hash })
 }
 
 // edit fingerprints the lines that the changes add and remove.

@@ -160,36 +160,43 @@ func (j Judge) inHistory(ctx context.Context, g *graph, branch Branch, v *Verdic
 	if branch.Tip == branch.Fork || branch.Name == "" {
 		return
 	}
-	reflog, err := j.Repo.Reflog(ctx, branch.Name)
-	if err != nil {
+	switch worked, err := j.hadWork(ctx, branch, g.mainline[branch.Tip]); {
+	case err != nil:
 		v.State, v.Err = Unverified, err
-		return
-	}
-	if j.hadWork(branch, reflog, g.mainline[branch.Tip]) {
+	case worked:
 		v.State, v.Proof = Landed, "merged into "+j.Trunk.Name
 	}
 }
 
-func (j Judge) hadWork(branch Branch, reflog []string, onMainline bool) bool {
-	origin, moves := "", 0
-	for _, message := range reflog {
-		if from, ok := strings.CutPrefix(message, "branch: Created from "); ok {
+func (j Judge) hadWork(ctx context.Context, branch Branch, onMainline bool) (bool, error) {
+	reflog, err := j.Repo.Reflog(ctx, branch.Name)
+	if err != nil {
+		return false, err
+	}
+	origin, moves, reset := "", 0, false
+	for _, entry := range slices.Backward(reflog) {
+		from, created := entry.CreatedFrom()
+		switch {
+		case created:
 			origin = from
 			continue
+		case entry.Committed() && reset: // The commit may have been thrown away.
+			if exists, err := j.Repo.Commit(ctx, entry.OID); exists == "" {
+				return false, err
+			}
+			return j.Repo.IsAncestor(ctx, entry.OID, branch.Tip)
+		case entry.Committed():
+			return true, nil
 		}
-		moves++
-		action, _, _ := strings.Cut(strings.Replace(message, ":", " ", 1), " ")
-		if slices.Contains([]string{"commit", "cherry-pick", "revert", "am"}, action) || strings.Contains(message, ": Merge made by") {
-			return true
-		}
+		moves, reset = moves+1, reset || strings.HasPrefix(entry.Message, "reset:")
 	}
 	switch {
 	case strings.HasSuffix(origin, "/"+branch.Name):
-		return true // It came from a remote, with the commits that it had there.
+		return true, nil // It came from a remote, with the commits that it had there.
 	case branch.Fork != "" && moves == 0:
-		return true // It has moved since we made it, and nothing says that it only followed trunk.
-	case moves == 0 && (origin == "HEAD" || origin == j.Trunk.Name || strings.HasSuffix(origin, "/"+j.Trunk.Name)):
-		return false
+		return true, nil // It has moved since we made it, and nothing says that it only followed trunk.
+	case moves == 0 && strings.Trim(origin, "0123456789abcdef") != "":
+		return false, nil // It is still where another ref was.
 	}
-	return !onMainline
+	return !onMainline, nil
 }

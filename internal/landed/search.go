@@ -45,12 +45,15 @@ func (j Judge) search(ctx context.Context, g *graph, lines []*line) error {
 	if err := h.read(ctx, lines); err != nil {
 		return err
 	}
-	var drifted []*query
+	var queries, drifted []*query
 	for _, l := range lines {
 		q := h.query(l)
 		l.paths = h.pathSums(maps.Keys(q.allowed))
 		if len(q.net.changes) == 0 {
 			continue // A commit and its own revert: there is nothing that trunk could have received.
+		}
+		if len(l.commits) > 1 {
+			queries = append(queries, q)
 		}
 		if l.match = h.exact(q); l.match == nil && len(q.fitting) > 0 {
 			q.fitting = h.nearest(q)
@@ -58,6 +61,9 @@ func (j Judge) search(ctx context.Context, g *graph, lines []*line) error {
 		}
 	}
 	if err := h.byMerging(ctx, drifted); err != nil {
+		return err
+	}
+	if err := h.dropUndone(ctx, queries); err != nil {
 		return err
 	}
 	if j.Cache != "" && !j.ReadOnly {

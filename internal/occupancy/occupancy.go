@@ -3,6 +3,7 @@
 package occupancy
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -103,13 +104,12 @@ func Others(processes []Process) []Process {
 	return slices.DeleteFunc(slices.Clone(processes), func(p Process) bool { return p.Caller })
 }
 
-// Standing returns the working directories among processes.
-func Standing(processes []Process) []string {
+// Standing returns the folders of root that the processes in it need: where
+// each stands, or for one that only writes there, root itself.
+func Standing(root string, processes []Process) []string {
 	var dirs []string
 	for _, process := range processes {
-		if process.Cwd != "" {
-			dirs = append(dirs, process.Cwd)
-		}
+		dirs = append(dirs, cmp.Or(process.Cwd, root))
 	}
 	return dirs
 }

@@ -3,8 +3,7 @@ package rescue
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,19 +11,12 @@ import (
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/occupancy"
+	"github.com/activework/activework/internal/problem"
 )
 
 // unthinned ends the name of a marker in trash/ for a rescue that still holds
 // files which git can give back.
 const unthinned = ".thin"
-
-func (s Store) markUnthinned(id string) error {
-	dir, err := s.area(trash)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.Join(dir, id+unthinned), nil, 0o600)
-}
 
 // Pending reports whether Reap has anything to do.
 func (s Store) Pending() bool {
@@ -52,7 +44,7 @@ func (s Store) Reap(ctx context.Context, opts ReapOptions) error {
 		}
 		for _, name := range names {
 			if err := s.reapOne(ctx, name, opts, stage); err != nil {
-				failed = errors.Join(failed, fmt.Errorf("clear %s: %w", filepath.Join(s.Dir, trash, name), err))
+				failed = errors.Join(failed, s.stuck(name, err))
 			}
 		}
 		if opts.JudgeOnly {
@@ -60,6 +52,15 @@ func (s Store) Reap(ctx context.Context, opts ReapOptions) error {
 		}
 	}
 	return failed
+}
+
+func (s Store) stuck(name string, err error) error {
+	dir := filepath.Join(s.Dir, trash, name)
+	stuck := problem.New(problem.Failed, "trash_stuck", "cannot finish deleting %s: %v", dir, err)
+	if entry, _, _ := s.open(trash, name); entry.Spent && entry.files() != "" && errors.Is(err, fs.ErrPermission) {
+		stuck.Hint(problem.Shell("it holds another user's files, and no work", "sudo", "rm", "-rf", entry.files()))
+	}
+	return stuck
 }
 
 func (s Store) reapOne(ctx context.Context, name string, opts ReapOptions, stage func(*Entry, context.Context) error) error {
@@ -183,6 +184,11 @@ func (e *Entry) finish(ctx context.Context) error {
 		return err
 	}
 	e.store.step("reaping")
+	if e.area == rescues {
+		if err := e.catchUp(); err != nil {
+			return err
+		}
+	}
 	if e.Path != "" {
 		if err := disk.RemoveTree(e.aside()); err != nil {
 			return err

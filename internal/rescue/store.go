@@ -55,6 +55,8 @@ type Manifest struct {
 	Managed      *state.Branch `json:"managed,omitempty"`
 	Detached     bool          `json:"detached,omitempty"`
 
+	// After is, for Files, the id of the removal that left the husk.
+	After string `json:"after,omitempty"`
 	// Spent marks trash that is known to hold nothing unique.
 	Spent bool `json:"spent,omitempty"`
 }

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/activework/activework/internal/contents"
 	"github.com/activework/activework/internal/disk"
@@ -193,7 +194,7 @@ func (e *Entry) Publish() error {
 	if !e.Keeps() {
 		return e.moveTo(trash)
 	}
-	if err := e.store.markUnthinned(e.ID); err != nil {
+	if err := e.store.mark(trash, e.ID+unthinned); err != nil {
 		return err
 	}
 	return e.moveTo(rescues)
@@ -206,8 +207,31 @@ func (e *Entry) promote(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := e.save(true); err != nil {
+	if err := errors.Join(e.save(true), e.store.mark(news, e.ID)); err != nil {
 		return err
 	}
 	return e.Publish()
+}
+
+// catchUp copies again what a process wrote to the original after a rescue was
+// copied from another filesystem.
+func (e *Entry) catchUp() error {
+	if e.Path == "" || !disk.Exists(e.aside()) || !disk.Exists(e.tree()) {
+		return nil
+	}
+	return filepath.WalkDir(e.aside(), func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return nil //nolint:nilerr // What could be read has been copied once.
+		}
+		rel, _ := disk.Below(e.aside(), path)
+		to := filepath.Join(e.tree(), rel)
+		if info, err := entry.Info(); err != nil || info.ModTime().Before(e.At.Add(-time.Second)) || disk.Same(path, to) {
+			return nil //nolint:nilerr // A file that is gone has nothing to add.
+		}
+		temp := e.file("catch-up")
+		if err := errors.Join(disk.Remove(temp), os.MkdirAll(filepath.Dir(to), 0o777), disk.Copy(path, temp, nil)); err != nil {
+			return err
+		}
+		return os.Rename(temp, to)
+	})
 }

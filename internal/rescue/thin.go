@@ -150,7 +150,7 @@ func (e *Entry) dropListed() error {
 
 // Refill writes back the files that thinning dropped. The caller holds the entry.
 func (e *Entry) Refill(ctx context.Context) error {
-	if err := disk.Remove(e.thinMarker()); err != nil {
+	if err := errors.Join(e.catchUp(), disk.Remove(e.thinMarker())); err != nil {
 		return err
 	}
 	listed, found, err := disk.Load[[]thinFile](e.file(thinList))

@@ -36,8 +36,15 @@ type Branch struct {
 // Ledger lists the things of ours that have no admin directory to live in.
 type Ledger struct {
 	Branches map[string]Branch `json:"branches"`
-	// Husks maps the path of each husk to the name of the worktree that was there.
-	Husks map[string]string `json:"husks"`
+	// Husks is keyed by path.
+	Husks map[string]Husk `json:"husks"`
+}
+
+// Husk is a folder that a removal left for a process.
+type Husk struct {
+	// Name is the worktree that was there, and Removal the id of its rescue, if it has one.
+	Name    string `json:"name"`
+	Removal string `json:"removal"`
 }
 
 // Damaged is the problem code for a state file that does not parse.
@@ -55,7 +62,7 @@ func (s Store) Ledger() (*Ledger, error) {
 		ledger.Branches = map[string]Branch{}
 	}
 	if ledger.Husks == nil {
-		ledger.Husks = map[string]string{}
+		ledger.Husks = map[string]Husk{}
 	}
 	return &ledger, err
 }

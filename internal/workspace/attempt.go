@@ -44,7 +44,7 @@ func (w *Workspace) Tip(ctx context.Context, a Attempt) (string, error) {
 		return "", err
 	}
 	reflog, err := w.repo.Reflog(ctx, a.Branch)
-	if !slices.ContainsFunc(reflog, func(message string) bool { return strings.HasSuffix(message, taskMark(a.Task)) }) {
+	if !slices.ContainsFunc(reflog, func(entry git.LogEntry) bool { return strings.HasSuffix(entry.Message, taskMark(a.Task)) }) {
 		return "", err
 	}
 	return tip, nil

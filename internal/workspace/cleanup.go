@@ -33,6 +33,7 @@ type CleanupOptions struct {
 
 // Cleanup removes everything that is safe to remove, and reports the rest.
 func (w *Workspace) Cleanup(ctx context.Context, opts CleanupOptions) (Outcome, error) {
+	w.sweeping = true
 	outcome := opts.Earlier
 	v, tidied, err := w.settle(ctx, opts.DryRun)
 	if outcome.Add(tidied); err != nil {
@@ -51,7 +52,7 @@ func (w *Workspace) Cleanup(ctx context.Context, opts CleanupOptions) (Outcome, 
 	if v, err = v.releaseAbandoned(ctx, opts, &outcome); err != nil {
 		return outcome, err
 	}
-	removals, err := v.planSweep(b, opts)
+	removals, err := v.planSweep(ctx, b, opts)
 	if err != nil {
 		return outcome, err
 	}
@@ -73,9 +74,9 @@ func (w *Workspace) Cleanup(ctx context.Context, opts CleanupOptions) (Outcome, 
 	return outcome, outcome.Err()
 }
 
-func (v *view) planSweep(b *branches, opts CleanupOptions) ([]*removal, error) {
+func (v *view) planSweep(ctx context.Context, b *branches, opts CleanupOptions) ([]*removal, error) {
 	var removals []*removal
-	discardable := func(branch string) bool { return opts.Force && v.managedBranch(branch) }
+	discardable := func(branch string) bool { return opts.Force && v.managedBranch(ctx, branch) }
 	for _, t := range v.trees {
 		if branch := t.workBranch(); (opts.All || v.managed(t)) && !t.record().Scratch && (branch != b.trunk || branch == "") {
 			removals = append(removals, &removal{
@@ -88,12 +89,8 @@ func (v *view) planSweep(b *branches, opts CleanupOptions) ([]*removal, error) {
 		return removals, nil
 	}
 	users, err := branchUsers(v.registry())
-	claimed := map[string]*held{}
-	for _, h := range v.held {
-		claimed[h.Branch], claimed[h.ID], claimed[v.w.branchFor(h.ID)] = h, h, h
-	}
 	for _, name := range b.local() {
-		if _, used := users[name]; !used && claimed[name] == nil && !b.protected(name) && (opts.All || v.managedBranch(name)) {
+		if _, used := users[name]; !used && len(v.claimsOn(name)) == 0 && !b.protected(name) && (opts.All || v.managedBranch(ctx, name)) {
 			removals = append(removals, &removal{name: name, branch: name, discardBranch: discardable(name)})
 		}
 	}

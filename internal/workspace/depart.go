@@ -12,6 +12,7 @@ import (
 	"github.com/activework/activework/internal/guard"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/rescue"
+	"github.com/activework/activework/internal/state"
 )
 
 // departure is the intent to take away a worktree, its branch and its claims.
@@ -102,6 +103,13 @@ func (w *Workspace) announce(rescued []Rescued) {
 	}
 }
 
+// announceNews tells of the rescues that the background deletion has made.
+func (w *Workspace) announceNews(forGood bool) {
+	for _, entry := range w.vault.News(forGood) {
+		w.announce([]Rescued{{Name: entry.Name, Saved: entry.Saved}})
+	}
+}
+
 // complete does what follows the move. Every step can be repeated.
 func (tx *tx) complete(ctx context.Context, departures []*departure, outcome *Outcome) error {
 	w := tx.w
@@ -110,7 +118,7 @@ func (tx *tx) complete(ctx context.Context, departures []*departure, outcome *Ou
 			tx.dropTree(d.Path)
 		}
 		if d.Path != "" && rescue.IsHusk(d.Path) {
-			tx.setHusk(d.Path, d.Name)
+			tx.ledger.Husks[d.Path], tx.ledgerDirty = state.Husk{Name: d.Name, Removal: cmp.Or(d.After, d.ID)}, true
 		}
 		if err := tx.endClaims(d); err != nil {
 			return err

@@ -71,6 +71,10 @@ func (d *diagnosis) worktrees(ctx context.Context) error {
 		case d.busy(t.Path) != nil:
 		case link != git.Linked:
 			d.unlinked(ctx, t, link, why)
+		case d.unreadableIndex(ctx, t):
+			index := filepath.Join(t.Admin, "index")
+			d.add(guard.Unverified, "Worktree %s has an index that git cannot read; a new one loses only what was staged", name).
+				hint(problem.Shell("set it aside", "mv", index, index+".damaged"), problem.Shell("then rebuild it", "git", "-C", t.Path, "reset", "--quiet"))
 		case t.Branch != "" && b.tip(t.Branch) == "" && len(b.refs) > 0:
 			d.add("branch_missing", "Worktree %s is on the branch %s, which has no commit: it was deleted, or is an orphan", name, t.Branch).
 				hint(problem.Shell("find its last commit", "tail", filepath.Join(t.Admin, "logs", "HEAD")))
@@ -80,6 +84,11 @@ func (d *diagnosis) worktrees(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+func (d *diagnosis) unreadableIndex(ctx context.Context, t *tree) bool {
+	_, err := d.w.repo.Admin(t.Admin).Index(ctx, "HEAD")
+	return err != nil && disk.Exists(filepath.Join(t.Admin, "index"))
 }
 
 func (d *diagnosis) unlinked(ctx context.Context, t *tree, link git.Link, why string) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/guard"
 	"github.com/activework/activework/internal/occupancy"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/rescue"
@@ -101,7 +102,7 @@ func (tx *tx) recheckAndRemove(ctx context.Context, e execution, removals []*rem
 // reports what stays: at once for a refusal, and otherwise on the final asking.
 func (v *view) admit(e execution, r *removal, final bool) *departure {
 	d := &departure{Manifest: v.manifest(r.name, e.cause), Commit: r.commit}
-	d.Kind, d.Branch, d.Tip = rescue.Branch, r.branch, r.tip
+	d.Kind, d.Branch, d.Tip, d.Managed = rescue.Branch, r.branch, r.tip, r.ours
 	ending := r.releases
 	if t := r.tree; t != nil {
 		t.record() // Read now, to compare under the lock.
@@ -116,7 +117,7 @@ func (v *view) admit(e execution, r *removal, final bool) *departure {
 			}
 		}
 		d.Kind, d.Path, d.Admin, d.Head, d.Missing, d.Detached = rescue.Worktree, t.Path, t.Admin, r.contents.Head, r.missing, t.Branch == ""
-		d.Saved, d.standing, ending = r.contents.Unique(), occupancy.Standing(r.users), t.held
+		d.Saved, d.standing, ending = r.contents.Unique(), occupancy.Standing(t.Path, r.users), t.held
 		d.callerInside = slices.ContainsFunc(r.users, func(p occupancy.Process) bool { return p.Caller && p.Cwd != "" })
 	}
 	for _, h := range ending {
@@ -124,12 +125,16 @@ func (v *view) admit(e execution, r *removal, final bool) *departure {
 			d.Claims = append(d.Claims, h.ID)
 		}
 	}
+	if h := v.branchClaim(r); h != nil {
+		e.outcome.Kept = append(e.outcome.Kept, Kept{
+			Name: r.name, Branch: r.branch, Reason: guard.Claimed, Detail: "claimed by " + guard.Holder(h.Claim),
+			Hints: []problem.Hint{problem.Run("release it", "release", h.ID)},
+		})
+		return nil
+	}
 	var kept *Kept
 	if d.DeleteBranch, d.Proof, kept = v.branchFate(r); d.DeleteBranch && d.Proof == "" {
 		d.Saved = append(d.Saved, fmt.Sprintf("the branch %s at %s", r.branch, text.Short(r.tip)))
-	}
-	if record, managed := v.ledger.Branches[r.branch]; managed {
-		d.Managed = &record
 	}
 	idle := r.tree == nil && !d.DeleteBranch && len(d.Claims) == 0
 	if kept != nil && (final || idle) {
@@ -139,6 +144,19 @@ func (v *view) admit(e execution, r *removal, final bool) *departure {
 		return nil
 	}
 	return d
+}
+
+// branchClaim returns a claim that keeps a branch which has no worktree, or nil.
+func (v *view) branchClaim(r *removal) *held {
+	if r.tree != nil || r.spareBranch || r.lift.Claim {
+		return nil
+	}
+	for _, h := range v.claimsOn(r.branch) {
+		if !slices.ContainsFunc(r.releases, h.same) {
+			return h
+		}
+	}
+	return nil
 }
 
 func (v *view) manifest(name, cause string) rescue.Manifest {

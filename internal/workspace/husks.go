@@ -40,7 +40,7 @@ func (tx *tx) clearHusks(ctx context.Context) error {
 			}
 			tx.tidied.Husks = append(tx.tidied.Husks, path)
 		}
-		tx.setHusk(path, "")
+		tx.forgetHusk(path)
 	}
 	return tx.commit(ctx)
 }
@@ -66,18 +66,20 @@ func (tx *tx) emptyHusk(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	return tx.rescueStrays(ctx, path, strays, append(occupancy.Standing(users[path]), path))
+	return tx.rescueStrays(ctx, path, strays, append(occupancy.Standing(path, users[path]), path))
 }
 
 func (tx *tx) rescueStrays(ctx context.Context, path string, strays, standing []string) error {
-	d := &departure{Manifest: tx.manifest(cmp.Or(tx.ledger.Husks[path], filepath.Base(path)), "written after its removal"), standing: standing}
-	d.Kind, d.Path = rescue.Files, path
+	d := &departure{Manifest: tx.manifest(cmp.Or(tx.ledger.Husks[path].Name, filepath.Base(path)), "written after its removal"), standing: standing}
+	d.Kind, d.Path, d.After = rescue.Files, path, tx.ledger.Husks[path].Removal
 	d.Saved = []string{fmt.Sprintf("%s written after its removal (%s)", text.Count(len(strays), "file"), text.Some(strays))}
 	var outcome Outcome
 	if err := tx.depart(ctx, []*departure{d}, &outcome); err != nil {
 		return err
 	}
-	tx.w.announce(outcome.Rescued)
+	if !tx.w.sweeping {
+		tx.w.announce(outcome.Rescued)
+	}
 	tx.tidied.Rescued = append(tx.tidied.Rescued, outcome.Rescued...)
 	return outcome.Err()
 }

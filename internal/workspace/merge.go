@@ -97,7 +97,7 @@ func (w *Workspace) tryMerge(ctx context.Context, name string, opts MergeOptions
 	if err != nil {
 		return m, err
 	}
-	switch verdict := b.judge(opts.DryRun).Verdicts(ctx, []landed.Branch{b.subject(v, m.Branch)})[0]; {
+	switch verdict := b.judge(opts.DryRun).Verdicts(ctx, []landed.Branch{b.subject(m.Branch, v.ourBranch(ctx, m.Branch))})[0]; {
 	case verdict.State == landed.Landed:
 		m.How, m.Already = verdict.Proof, true
 		return m, nil

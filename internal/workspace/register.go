@@ -138,7 +138,7 @@ func (tx *tx) takeRegistration(c *creation, at string) (*tree, error) {
 		}
 		tx.w.step("husk reused")
 	}
-	tx.setHusk(c.Path, "")
+	tx.forgetHusk(c.Path)
 	t := tx.addTree(entry)
 	t.stored = &state.Worktree{Name: c.Name, Created: time.Now().UTC(), Task: c.Task, Scratch: c.Branch == ""}
 	return t, tx.assignPort(t)
@@ -209,7 +209,7 @@ func (tx *tx) undoCreation(ctx context.Context, c *creation, untouched bool) err
 		if err := problem.Join(tx.decide(r, "").Keep); err != nil {
 			return err
 		}
-		d.Kind, d.Path, d.Admin, d.standing = rescue.Worktree, t.Path, t.Admin, occupancy.Standing(r.users)
+		d.Kind, d.Path, d.Admin, d.standing = rescue.Worktree, t.Path, t.Admin, occupancy.Standing(t.Path, r.users)
 		d.Spent = untouched && (len(r.users) == 0 || c.Branch == "")
 	} else if err := tx.dropRegistration(c); err != nil {
 		return err

@@ -17,6 +17,7 @@ import (
 	"github.com/activework/activework/internal/landed"
 	"github.com/activework/activework/internal/occupancy"
 	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/state"
 	"github.com/activework/activework/internal/text"
 )
 
@@ -45,6 +46,7 @@ type removal struct {
 	err      error
 
 	branch, tip string
+	ours        *state.Branch
 	verdict     landed.Verdict
 	// discardBranch deletes the branch even if that needs a rescue; spareBranch never deletes it.
 	discardBranch, spareBranch bool
@@ -58,10 +60,10 @@ func (v *view) examine(ctx context.Context, b *branches, removals []*removal, dr
 		if r.tree != nil {
 			r.branch = r.tree.workBranch()
 		}
-		if r.tip = b.tip(r.branch); r.tip == "" || b.protected(r.branch) {
+		if r.tip, r.ours = b.tip(r.branch), v.ourBranch(ctx, r.branch); r.tip == "" || b.protected(r.branch) {
 			r.spareBranch = true
 		} else if !r.spareBranch || r.swept {
-			judged, subjects = append(judged, r), append(subjects, b.subject(v, r.branch))
+			judged, subjects = append(judged, r), append(subjects, b.subject(r.branch, r.ours))
 		}
 	}
 	var group sync.WaitGroup
@@ -166,7 +168,7 @@ func (v *view) branchFate(r *removal) (goes bool, proof string, kept *Kept) {
 	switch {
 	case r.verdict.State == landed.Landed:
 		return true, r.verdict.Proof, nil
-	case r.verdict.State == landed.New && (v.ledger.Branches[r.branch].Fork != "" || r.discardBranch):
+	case r.verdict.State == landed.New && (r.ours != nil && r.ours.Fork != "" || r.discardBranch):
 		return true, "no commits", nil
 	case r.discardBranch:
 		return true, "", nil
@@ -180,7 +182,7 @@ func (v *view) keptBranch(r *removal) *Kept {
 	remove := problem.Run("rescue and delete it", "worktree-remove", r.branch, "--delete-branch")
 	switch r.verdict.State {
 	case landed.New:
-		kept.Reason, kept.Detail, remove.Label = guard.New, "it has no commits, but was not made by activework", "delete it"
+		kept.Reason, kept.Detail, remove.Label = guard.New, "it has no commits, and was made or renamed by hand", "delete it"
 	case landed.Unverified:
 		kept.Reason, kept.Detail = guard.Unverified, fmt.Sprintf("cannot tell whether it has landed: %v", r.verdict.Err)
 	default:
@@ -198,8 +200,12 @@ func (v *view) beforeRemoval(ctx context.Context, r *removal, trunk string) erro
 	if r.tree == nil || r.missing || w.config.Commands.PreRemove == "" {
 		return nil
 	}
+	// The hook may stop a server in a worktree that was asked for by name. A sweep leaves people's servers alone.
 	vacant := *r
-	if vacant.users = nil; len(v.decide(&vacant, trunk).Keep) > 0 {
+	if !r.swept {
+		vacant.users = nil
+	}
+	if len(v.decide(&vacant, trunk).Keep) > 0 {
 		return nil
 	}
 	site, err := w.siteOf(ctx, v, r.tree)
@@ -218,10 +224,17 @@ func (v *view) beforeRemoval(ctx context.Context, r *removal, trunk string) erro
 	} else if err != nil {
 		w.log.Warn(err.Error() + "; removing " + r.name + " anyway")
 	}
-	if ran {
-		v.inspect(ctx, r)
-		v.awaitVacancy(ctx, r)
+	if !ran {
+		return nil
 	}
+	b, err := w.listBranches(ctx)
+	if err != nil {
+		return err
+	}
+	if v.inspect(ctx, r); b.tip(r.branch) != r.tip {
+		v.examine(ctx, b, []*removal{r}, false)
+	}
+	v.awaitVacancy(ctx, r)
 	return nil
 }
 

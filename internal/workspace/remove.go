@@ -110,7 +110,7 @@ func (v *view) planRemove(ctx context.Context, b *branches, picked target, opts 
 	if r.tree == nil {
 		r.branch = b.branchOf(picked)
 	}
-	if opts.DeleteBranch && r.tree == nil && r.branch != "" && b.protected(r.branch) {
+	if r.tree == nil && len(picked.held) == 0 && r.branch != "" && (opts.DeleteBranch || opts.Release == nil) && b.protected(r.branch) {
 		return nil, problem.New(problem.Refused, guard.Locked, "The branch %s is protected, so it is never deleted", r.branch)
 	}
 	if opts.DeleteBranch && r.tree != nil && r.tree.Branch != "" && b.protected(r.tree.Branch) {

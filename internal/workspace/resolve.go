@@ -48,7 +48,8 @@ func (v *view) find(name, command string) (target, error) {
 	if v.main != nil && (name == v.main.Branch || path == v.main.Path) {
 		return v.targetOf(v.main), nil
 	}
-	return target{name: name, held: slices.DeleteFunc(slices.Clone(v.held), func(h *held) bool { return h.Branch != name })}, nil
+	// A claim stands for its branch too, unless it has a worktree that is on another.
+	return target{name: name, held: slices.DeleteFunc(slices.Clone(v.claimsOn(name)), func(h *held) bool { return h.tree != nil })}, nil
 }
 
 // named returns the linked worktrees with this branch or directory name, or

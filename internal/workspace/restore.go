@@ -77,12 +77,15 @@ func (w *Workspace) Restore(ctx context.Context, name, as string) (result Restor
 		return result, cmp.Or(err, error(problem.New(problem.Failed, "not_found", "there is no rescue named %q", name).Hint(problem.Run("list them", "restore"))))
 	}
 	// Files written into a husk belong on top of the worktree that was there.
-	count := slices.IndexFunc(matching, func(e *rescue.Entry) bool { return e.Kind != rescue.Files }) + 1
-	if live := v.named(cmp.Or(as, matching[0].Name)); count == 0 || count > 1 && (len(live) > 0 || matching[count-1].Kind == rescue.Branch) {
-		count = 1
-	}
-	result = Restored{Name: cmp.Or(as, matching[0].Name), Older: len(matching) - count}
-	for _, entry := range slices.Backward(matching[:count]) {
+	newest := matching[0]
+	together := slices.DeleteFunc(slices.Clone(matching), func(e *rescue.Entry) bool {
+		if newest.After == "" || e.Kind == rescue.Files {
+			return e != newest && (e.After == "" || e.After != newest.After)
+		}
+		return e.ID != newest.After || len(v.named(cmp.Or(as, newest.Name))) > 0
+	})
+	result = Restored{Name: cmp.Or(as, newest.Name), Older: len(matching) - len(together)}
+	for _, entry := range slices.Backward(together) {
 		if err := w.restoreOne(ctx, entry, as, &result); err != nil {
 			return result, err
 		}
@@ -164,12 +167,15 @@ func (w *Workspace) homeForFiles(ctx context.Context, result *Restored) error {
 func (v *view) planRestore(ctx context.Context, entry *rescue.Entry, as, home string) (*restoration, error) {
 	w := v.w
 	plan := &restoration{ID: entry.ID, Name: cmp.Or(as, entry.Name), Place: rescue.Place{Path: home}}
-	if entry.Kind == rescue.Files {
-		return plan, nil
-	}
 	taken := func(err error) error {
 		refusal := problem.New(problem.Refused, "exists", "Cannot restore %s as %s: %v", entry.Name, plan.Name, err)
 		return refusal.Hint(problem.Run("use another name", "restore", entry.Name, "--as", plan.Name+"-restored"))
+	}
+	if entry.Kind == rescue.Files {
+		if t := v.byPath[home]; t != nil && len(t.held) > 0 && w.foreign(v, t.held[0]) {
+			return nil, taken(fmt.Errorf("%s has claimed that worktree", t.held[0].Owner))
+		}
+		return plan, nil
 	}
 	if plan.Branch = entry.Branch; as != "" && entry.Branch != "" {
 		plan.Branch = w.branchFor(as)
@@ -301,7 +307,7 @@ func (tx *tx) reregister(ctx context.Context, entry *rescue.Entry, plan *restora
 	if err := entry.Register(ctx, plan.Place); err != nil {
 		return err
 	}
-	tx.setHusk(plan.Path, "")
+	tx.forgetHusk(plan.Path)
 	t := tx.byPath[plan.Path]
 	if t == nil {
 		t = tx.addTree(git.Worktree{Admin: plan.Admin, Path: plan.Path})

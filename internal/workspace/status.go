@@ -67,6 +67,7 @@ func (w *Workspace) Status(ctx context.Context, fetch bool) (*Status, error) {
 	if err != nil {
 		return nil, err
 	}
+	w.announceNews(false)
 	status := &Status{Trunk: b.trunk}
 	users, err := occupancy.Scan(ctx, v.paths())
 	if err != nil {
@@ -98,7 +99,7 @@ func (v *view) judgeAll(ctx context.Context, b *branches, worktrees []*WorktreeS
 	var judged []*WorktreeStatus
 	var subjects []landed.Branch
 	for _, s := range worktrees {
-		subject := b.subject(v, s.Branch)
+		subject := b.subject(s.Branch, v.ourBranch(ctx, s.Branch))
 		if s.Branch == b.trunk {
 			subject.Name = "" // Trunk has not landed on itself.
 		}

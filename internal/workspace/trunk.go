@@ -11,6 +11,7 @@ import (
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/landed"
 	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/state"
 )
 
 // branches is the repository's branches at one moment, and which is trunk.
@@ -168,6 +169,10 @@ func (b *branches) judge(dryRun bool) landed.Judge {
 }
 
 // subject describes a local branch to the judge.
-func (b *branches) subject(v *view, name string) landed.Branch {
-	return landed.Branch{Name: name, Tip: b.tip(name), Fork: v.ledger.Branches[name].Fork}
+func (b *branches) subject(name string, ours *state.Branch) landed.Branch {
+	subject := landed.Branch{Name: name, Tip: b.tip(name)}
+	if ours != nil {
+		subject.Fork = ours.Fork
+	}
+	return subject
 }

@@ -70,6 +70,7 @@ func (w *Workspace) begin(ctx context.Context) (*tx, error) {
 	if err := tx.recover(ctx); err != nil {
 		return nil, err
 	}
+	w.announceNews(true)
 	return tx, tx.clearHusks(ctx)
 }
 
@@ -171,12 +172,9 @@ func (tx *tx) setBranch(name string, record *state.Branch) {
 	}
 }
 
-// setHusk records the husk of the named worktree, or forgets it for "".
-func (tx *tx) setHusk(path, name string) {
-	if tx.ledger.Husks[path] == name {
-		return
-	}
-	if tx.ledger.Husks[path], tx.ledgerDirty = name, true; name == "" {
+func (tx *tx) forgetHusk(path string) {
+	if _, known := tx.ledger.Husks[path]; known {
 		delete(tx.ledger.Husks, path)
+		tx.ledgerDirty = true
 	}
 }

@@ -33,8 +33,9 @@ type view struct {
 	// byName lists the linked worktrees by branch and by directory name.
 	byName map[string][]*tree
 	byID   map[string][]*held
-	// nested is filled in by nestedIn.
-	nested map[*tree][]string
+	// nested and byBranch are filled in on first use.
+	nested   map[*tree][]string
+	byBranch map[string][]*held
 }
 
 // tree is a worktree and the claims that protect it.
@@ -118,8 +119,12 @@ func (v *view) addTree(entry git.Worktree) *tree {
 	if claim, at, ours := claims.FromLock(t.LockReason); ours {
 		t.mirror, t.lockedAt = &claim, at
 	}
+	branch := t.Branch
+	if branch == "" {
+		branch = t.workBranch()
+	}
 	v.trees, v.byPath[t.Path] = append(v.trees, t), t
-	for _, name := range slices.Compact([]string{t.Branch, filepath.Base(t.Path)}) {
+	for _, name := range slices.Compact([]string{branch, filepath.Base(t.Path)}) {
 		if name != "" {
 			v.byName[name] = append(v.byName[name], t)
 		}
@@ -140,6 +145,7 @@ func (v *view) addClaim(claim claims.Claim, trees ...*tree) *held {
 
 // forget takes a claim out of the view.
 func (v *view) forget(h *held) {
+	v.byBranch = nil
 	same := func(other *held) bool { return other == h }
 	v.held, v.byID[h.ID] = slices.DeleteFunc(slices.Clone(v.held), same), slices.DeleteFunc(slices.Clone(v.byID[h.ID]), same)
 	for _, t := range v.all() {
@@ -228,14 +234,43 @@ func (v *view) managed(t *tree) bool {
 	return !t.record().Created.IsZero() || v.prefixed(t.Branch)
 }
 
-func (v *view) managedBranch(name string) bool {
-	_, created := v.ledger.Branches[name]
-	return created || v.prefixed(name)
+func (v *view) managedBranch(ctx context.Context, name string) bool {
+	return v.prefixed(name) || v.ourBranch(ctx, name) != nil
+}
+
+// ourBranch returns the record of a branch that we created, or nil. The record
+// is void if the branch was since deleted and made again by hand.
+func (v *view) ourBranch(ctx context.Context, name string) *state.Branch {
+	record, created := v.ledger.Branches[name]
+	if !created {
+		return nil
+	}
+	if reflog, _ := v.w.repo.Reflog(ctx, name); len(reflog) > 0 && record.Fork != "" {
+		if _, first := reflog[0].CreatedFrom(); first && reflog[0].OID != record.Fork {
+			return nil
+		}
+	}
+	return &record
 }
 
 func (v *view) prefixed(branch string) bool {
 	prefix := v.w.config.BranchPrefix
 	return prefix != "" && strings.HasPrefix(branch, prefix)
+}
+
+// claimsOn returns the claims that name a branch, or would get it for their worktree.
+func (v *view) claimsOn(branch string) []*held {
+	if v.byBranch == nil {
+		v.byBranch = map[string][]*held{}
+		for _, h := range v.held {
+			names := []string{h.Branch, h.ID, v.w.branchFor(h.ID)}
+			slices.Sort(names)
+			for _, name := range slices.Compact(names) {
+				v.byBranch[name] = append(v.byBranch[name], h)
+			}
+		}
+	}
+	return v.byBranch[branch]
 }
 
 // here returns the linked worktree that the caller is in, or nil.

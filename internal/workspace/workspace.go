@@ -70,6 +70,8 @@ type Workspace struct {
 	owner string
 	// husk is the removed worktree that the caller stands in, or "".
 	husk string
+	// sweeping is set when the outcome will tell of what was tidied.
+	sweeping bool
 }
 
 // Open finds the repository that holds opts.Dir.
