@@ -4,10 +4,13 @@
 package main
 
 import (
+	"fmt"
 	"os"
 
 	"github.com/magefile/mage/sh"
 
+	"github.com/activework/activework/internal/cli"
+	"github.com/activework/activework/internal/dist"
 	//mage:import
 	"github.com/activework/activework/tasks"
 )
@@ -19,3 +22,15 @@ func Test() error { return sh.RunV("go", "test", "./...") }
 
 // Lint runs this repository's formatting checks and linters.
 func Lint() error { return sh.RunV("bash", "scripts/lint.sh") }
+
+// Docs regenerates the command reference.
+func Docs() error { return os.WriteFile("docs/commands.md", []byte(cli.Reference()), 0o666) }
+
+// Dist builds static archives of aw, with checksums, in dist/.
+func Dist() error {
+	names, err := dist.Build(".", "dist", dist.Platforms)
+	for _, name := range names {
+		fmt.Println("dist/" + name)
+	}
+	return err
+}

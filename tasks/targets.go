@@ -179,3 +179,15 @@ func Merge(ctx context.Context,
 	return run(ctx, "merge", names, flag("dry-run", dryRun), flag("rebase", rebase), flag("squash", squash),
 		flag("verify", verify), flag("json", json), flag("owner", owner))
 }
+
+// Init sets a repository up: configuration, Make, Mage and agent hooks.
+func Init(ctx context.Context,
+	claude *bool, // add hooks to .claude/settings.json
+	mage *bool, // add a magefile that imports the targets
+	make *bool, // add scripts/activework.mk, and include it from the Makefile
+	json *bool, // print one JSON object
+	owner *string, // act as OWNER (default: $AW_OWNER, else user@host)
+) error {
+	return run(ctx, "init", nil, flag("claude", claude), flag("mage", mage), flag("make", make), flag("json", json),
+		flag("owner", owner))
+}

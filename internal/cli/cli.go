@@ -69,6 +69,7 @@ func Run(ctx context.Context, args []string, env Env) error {
 	ctx, stop := watchSignals(ctx, env.Mage)
 	defer stop()
 	a := newApp(env)
+	a.wrapped = os.Getenv("AW_SHELL") != "" && os.Unsetenv("AW_SHELL") == nil
 	root := a.root()
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
@@ -119,6 +120,8 @@ type app struct {
 	dirs  []string
 	owner string
 	json  bool
+	// wrapped is set when the shell integration runs us, and will leave a husk by itself.
+	wrapped bool
 	// started is set once the arguments have been accepted.
 	started bool
 	// answer is what --json prints.
@@ -143,12 +146,13 @@ func (a *app) root() *cobra.Command {
 	root.AddGroup(&cobra.Group{ID: sharedGroup, Title: "Commands, also available as Mage targets:"})
 	for _, cmd := range []*cobra.Command{
 		a.worktreeCommand(), a.claimCommand(), a.releaseCommand(), a.removeCommand(), a.releaseAndCleanupCommand(),
-		a.cleanupCommand(), a.statusCommand(), a.restoreCommand(), a.doctorCommand(), a.workCommand(), a.mergeCommand(),
+		a.cleanupCommand(), a.statusCommand(), a.restoreCommand(), a.doctorCommand(), a.workCommand(), a.mergeCommand(), a.initCommand(),
 	} {
 		cmd.GroupID = sharedGroup
 		root.AddCommand(cmd)
 	}
-	root.AddCommand(a.trustCommand(), a.reapCommand())
+	root.AddCommand(a.pathCommand(), a.cdCommand(), a.execCommand(), a.trustCommand(), a.hookCommand(),
+		a.shellInitCommand(), a.versionCommand(), a.tidyCommand(), a.reapCommand())
 	return root
 }
 

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -23,7 +24,7 @@ func (a *app) completeRescues(cmd *cobra.Command, args []string, _ string) ([]st
 
 func (a *app) offer(cmd *cobra.Command, args []string, names func(*workspace.Workspace) []string) ([]string, cobra.ShellCompDirective) {
 	w, err := a.open(cmd.Context())
-	if err != nil || len(args) > 0 && cmd.Args(cmd, append(args, "")) != nil {
+	if err != nil || len(args) > 0 && !strings.HasSuffix(cmd.Use, "NAME...") {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
 	// Shells expand what they are offered, so a name that needs quoting is left out.

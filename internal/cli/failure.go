@@ -2,7 +2,6 @@ package cli
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -36,9 +35,6 @@ func list[T any](items []T) []T {
 // finish prints the JSON answer, and turns an error into a Failure.
 func (a *app) finish(err error) error {
 	a.Progress("")
-	if passed, ok := errors.AsType[*Failure](err); ok {
-		return passed // Another program's exit code.
-	}
 	var described *problem.Error
 	if err != nil {
 		described = problem.From(err)

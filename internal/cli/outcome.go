@@ -149,7 +149,7 @@ func (a *app) showHusks(say func(string, ...problem.Hint), removed []workspace.R
 		if r.CallerInside {
 			who = "your shell leaves it"
 		}
-		if r.Husk {
+		if r.Husk && (!r.CallerInside || !a.wrapped) {
 			say(fmt.Sprintf("The empty folder %s stays until %s", a.short(r.Path), who), problem.Shell("", "cd", a.rootDir))
 		}
 	}

@@ -96,3 +96,13 @@ func GitIn(ctx context.Context, dirs []string) (bool, error) {
 	}
 	return false, err
 }
+
+// Launcher identifies the program that started this one, looking past shells.
+func Launcher() Identity {
+	pid := os.Getppid()
+	for pid > 1 && slices.Contains([]string{"sh", "bash", "dash", "zsh", "fish"}, programName(pid)) {
+		pid = parentOf(pid)
+	}
+	id, _ := Identify(pid)
+	return id
+}

@@ -187,3 +187,17 @@ func Detach(args ...string) error {
 	go func() { _ = cmd.Wait() }()
 	return nil
 }
+
+// Become turns this process into a program, run in dir with env added. It
+// returns only on failure, except on Windows, which has to wait for it.
+func Become(dir string, env, args []string) error {
+	if err := os.Chdir(dir); err != nil {
+		return err
+	}
+	program, err := exec.LookPath(args[0])
+	if err != nil && !errors.Is(err, exec.ErrDot) {
+		return fmt.Errorf("%w: %w", &Exit{Code: 127}, err)
+	}
+	// Cmd.Environ drops the earlier of two entries with the same name.
+	return replace(program, args, (&exec.Cmd{Env: slices.Concat(git.Environ(), []string{"PWD=" + dir}, env)}).Environ())
+}

@@ -20,3 +20,5 @@ func exitCode(state *os.ProcessState) int {
 	}
 	return state.ExitCode()
 }
+
+func replace(program string, args, env []string) error { return syscall.Exec(program, args, env) }

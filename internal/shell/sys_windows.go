@@ -2,6 +2,7 @@ package shell
 
 import (
 	"os"
+	"os/exec"
 	"syscall"
 )
 
@@ -16,3 +17,9 @@ func ownSession() *syscall.SysProcAttr { return ownGroup() }
 func lowerPriority(int) {}
 
 func exitCode(state *os.ProcessState) int { return state.ExitCode() }
+
+func replace(program string, args, env []string) error {
+	cmd := exec.Command(program, args[1:]...)
+	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = env, os.Stdin, os.Stdout, os.Stderr
+	return exitOf(cmd.Run())
+}

@@ -170,20 +170,18 @@ func (tx *tx) noteOverlap() error {
 // present reports whether a worktree is still registered.
 func (v *view) present(t *tree) bool { return t.Main || v.byPath[t.Path] == t }
 
-// Transfer passes all claims of one owner to the caller, and returns their ids.
-func (w *Workspace) Transfer(ctx context.Context, from string) (ids []string, err error) {
-	err = w.change(ctx, func(tx *tx) error {
+// Transfer passes all claims of one owner to the caller.
+func (w *Workspace) Transfer(ctx context.Context, from string) error {
+	return w.change(ctx, func(tx *tx) error {
 		for _, h := range tx.ownedBy(from) {
 			s := stake{h.Claim, []*held{h}}
 			s.Owner = w.owner
 			if _, err := tx.stake(s, h.tree); err != nil {
 				return err
 			}
-			ids = append(ids, h.ID)
 		}
 		return nil
 	})
-	return ids, err
 }
 
 // Claims returns the active claims, with the path of each one's worktree, or "".

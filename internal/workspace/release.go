@@ -76,18 +76,16 @@ func (w *Workspace) Release(ctx context.Context, name string, opts ReleaseOption
 	return result, err
 }
 
-// ReleaseOwn ends every claim of the caller, and returns their ids.
-func (w *Workspace) ReleaseOwn(ctx context.Context) (ids []string, err error) {
-	err = w.change(ctx, func(tx *tx) error {
+// ReleaseOwn ends every claim of the caller.
+func (w *Workspace) ReleaseOwn(ctx context.Context) error {
+	return w.change(ctx, func(tx *tx) error {
 		for _, h := range tx.ownedBy(w.owner) {
 			if err := tx.release(h, ""); err != nil {
 				return err
 			}
-			ids = append(ids, h.ID)
 		}
 		return nil
 	})
-	return ids, err
 }
 
 var commitID = regexp.MustCompile(`^[0-9a-fA-F]{4,64}$`)

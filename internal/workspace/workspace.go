@@ -145,9 +145,6 @@ func (w *Workspace) Owner() string { return w.owner }
 // ExplicitOwner reports whether the caller named an owner.
 func (w *Workspace) ExplicitOwner() bool { return w.opts.Owner != "" }
 
-// InHusk reports whether the caller stands in a removed worktree.
-func (w *Workspace) InHusk() bool { return w.husk != "" }
-
 // State is the repository's state directory.
 func (w *Workspace) State() state.Store { return w.state }
 

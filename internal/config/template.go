@@ -1,0 +1,20 @@
+package config
+
+// Template is a new configuration file. It changes nothing until a line is uncommented.
+const Template = `# activework's settings. All are optional. Commit this file.
+
+# worktree_path: worktrees/{name}  # or ../{repo}-{name}, ~/wt/{repo}/{name}
+# branch_prefix: ""                # cleanup manages every branch under it
+# trunk: main                      # default: origin's HEAD, main or master
+# fetch: false                     # true: as if --fetch were always given
+# protected_branches: [develop, production, release/*]
+# disposable: [dist, coverage]     # ignored folders never worth a rescue
+# rescue_days: 30
+
+# Commands. aw runs them once you have said: aw trust
+# agent: my-agent --print          # for work
+# verify: npm test                 # before a merge, and for release --validate
+# hooks:
+#   post_create: npm ci
+#   pre_remove: docker compose down
+`
