@@ -9,6 +9,7 @@ import (
 
 	"github.com/magefile/mage/sh"
 
+	"github.com/activework/activework/internal/bench"
 	"github.com/activework/activework/internal/cli"
 	"github.com/activework/activework/internal/dist"
 	//mage:import
@@ -33,4 +34,19 @@ func Dist() error {
 		fmt.Println("dist/" + name)
 	}
 	return err
+}
+
+// Bench times aw against plain git, and prints a Markdown table.
+func Bench(
+	only *string, // a comma-separated choice of: tree, fleet, claims, work, landed, scale, mage
+	rounds *int, // the turns that each side gets (default 5)
+) error {
+	var opts bench.Options
+	if only != nil {
+		opts.Only = *only
+	}
+	if rounds != nil {
+		opts.Rounds = max(*rounds, 1)
+	}
+	return bench.Run(".", opts, os.Stdout)
 }

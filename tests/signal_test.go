@@ -62,7 +62,8 @@ func TestSignalsUnderMage(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
 		t.Run(signal.String(), func(t *testing.T) {
 			s := parallel(t)
-			mage := s.run(fmt.Sprintf("sh -ec '%s' %s $TEST_WORK/source; cp -R ../source/* .; git add .; git commit -qm Source; go tool -n mage", strings.ReplaceAll(copyModule, "'", `'\''`), module))
+			s.repo = s.checkout()
+			mage := s.run("go tool -n mage")
 			r := interruptRun(s, mage, signal, signal == syscall.SIGINT, "")
 			if r.code != 128+int(signal) || strings.Contains(r.stderr, "cleanup timeout") {
 				t.Error(r)

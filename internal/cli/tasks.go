@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -50,7 +51,10 @@ func (a *app) showTasks(tasks []runner.Task, summary bool) {
 		if t.Skipped {
 			took = "skipped"
 		} else if t.Took > 0 {
-			took = t.Took.Round(100 * time.Millisecond).String()
+			took = fmt.Sprintf("%.1fs", t.Took.Seconds())
+		}
+		if !t.Skipped && t.Took > time.Minute {
+			took = t.Took.Round(time.Second).String()
 		}
 		if t.Merged {
 			branch = "(merged)"

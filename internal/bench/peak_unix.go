@@ -1,0 +1,23 @@
+//go:build unix
+
+package bench
+
+import (
+	"os"
+	"runtime"
+	"syscall"
+)
+
+func peakOf(state *os.ProcessState) int64 {
+	usage, ok := state.SysUsage().(*syscall.Rusage)
+	switch {
+	case !ok:
+		return 0
+	case runtime.GOOS == "darwin":
+		return usage.Maxrss
+	}
+	return usage.Maxrss * 1024
+}
+
+// forgetOwnPeak resets our own high-water mark, which on Linux a child starts with.
+func forgetOwnPeak() { _ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0) }
