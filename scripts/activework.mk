@@ -41,8 +41,9 @@ aw_args_release = release $(aw_force) $(aw_name)
 aw_args_release-and-cleanup = release-and-cleanup $(aw_force) $(aw_name)
 aw_args_cleanup = cleanup $(aw_force)
 
+# MAKEFLAGS repeats the variables, and a hook's own make would expand them.
 .PHONY: $(aw_targets)
 $(aw_targets):
-	@$(AW) $(aw_args_$@)
+	@unset MAKEFLAGS MAKEOVERRIDES MFLAGS; $(AW) $(aw_args_$@)
 
 .DEFAULT_GOAL := $(aw_default_goal)

@@ -5,7 +5,7 @@ function aw
         command aw $argv
         return
     end
-    if test "$argv[1]" = cd; and not string match -qr -- '^(-h|--help|--json)$' $argv
+    if test "$argv[1]" = cd -o "$argv[1] $argv[3]" = "-C cd"; and not string match -qr -- '^(-h|--help|--json)$' $argv
         set -l dir (AW_SHELL=1 command aw $argv); and cd $dir
     else
         AW_SHELL=1 command aw $argv

@@ -2,6 +2,11 @@
 
 aw() {
   local code=0 dir
+  if [ "${1-}" = -C ] && [ "${3-}" = cd ]; then
+    dir=$2
+    shift 3
+    set -- cd -C "$dir" "$@"
+  fi
   case " $* " in
   " cd "*"-h "* | " cd "*"--help "* | " cd "*"--json "*) command aw "$@" || code=$? ;;
   " cd "*) dir=$(AW_SHELL=1 command aw "$@") && builtin cd -- "$dir" || code=$? ;;

@@ -135,3 +135,19 @@ func TestMemoryStaysFlatHoweverMuchAnAgentPrints(t *testing.T) {
 		t.Errorf("peak memory was %d KiB", usage.Maxrss)
 	}
 }
+
+func TestASlowOrStuckReaderLosesNoOutputAndBlocksNoSignal(t *testing.T) {
+	s := parallel(t)
+	s.expect(`touch ../a.md ../b.md; aw work ../a.md --agent 'seq 16000; echo LAST' 2>&1 | { sleep 2; grep -c LAST; }`, "1")
+	s.expect(`mkfifo ../pipe; sleep 600 < ../pipe >/dev/null 2>&1 &
+		aw work ../b.md --parallel --agent 'touch $TEST_WORK/up; yes' > ../pipe 2>&1 &
+		until [ -e ../up ]; do sleep 0.02; done; sleep 0.3; kill $!; wait $! || echo $?; ls -A worktrees`, "143")
+}
+
+func TestMergeNeverMovesABranchThatTheUserIsSwitchingTo(t *testing.T) {
+	s := parallel(t)
+	s.expect(`git switch -qc other; echo > slow; git add .; git commit -qm Other; git switch -qc feat; git commit -q --allow-empty -m Feat; git switch -q main
+		mkdir .git/info; echo 'slow filter=slow' > .git/info/attributes; git config filter.slow.smudge 'touch $TEST_WORK/up; sleep 1; cat'
+		git switch -q other & until [ -e ../up ]; do sleep 0.02; done
+		aw merge feat >&2; wait; git log -1 --format=%s main; git log -1 --format=%s other`, "Feat\nOther")
+}

@@ -63,6 +63,7 @@ func TestWhatCouldHideAClaimIsAnErrorWithItsLine(t *testing.T) {
 		{"claims: []\nclaims: [a]\n", "line 2"}, {"claims: []\n---\nclaims: [a]\n", "line 2"}, {"- cc_id: a\n", "line 1"},
 		{"claims: a\n", "line 1"}, {"claims:\n  cc_id: a\n", "line 2"}, {"claims:\n- worktree_path: [a]\n", "line 2"},
 		{"claims:\n\x00\x00", "line 2"}, {"claims:\n- cc_id: caf\xe9\n", "line 2"}, {"claims: &a [*a]\n", "line 1"}, {"claims:\n\t- a\n", "line 2"},
+		{"claims:\n- cc_id:\u00a0a\n", "line 2"},
 	} {
 		if _, err := parse([]byte(c.content)); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%q: %v", c.content, err)

@@ -58,9 +58,13 @@ func Exit(env Env, err error) int {
 	if !failed {
 		return 0
 	}
-	if failure.report != "" {
-		_, _ = fmt.Fprintln(env.Stderr, failure.report)
+	stderr := env.Stderr
+	if failure.code > 128 {
+		interrupted := make(chan struct{})
+		close(interrupted)
+		stderr = &impatient{Writer: stderr, interrupted: interrupted}
 	}
+	_, _ = fmt.Fprintln(stderr, failure.report)
 	return failure.code
 }
 
@@ -69,6 +73,7 @@ func Run(ctx context.Context, args []string, env Env) error {
 	ctx, stop := watchSignals(ctx, env.Mage)
 	defer stop()
 	a := newApp(env)
+	a.out.Writer, a.err.Writer = &impatient{Writer: env.Stdout, interrupted: ctx.Done()}, &impatient{Writer: env.Stderr, interrupted: ctx.Done()}
 	a.wrapped = os.Getenv("AW_SHELL") != "" && os.Unsetenv("AW_SHELL") == nil
 	root := a.root()
 	root.SetArgs(args)

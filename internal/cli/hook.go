@@ -106,6 +106,9 @@ func (a *app) removeForAgent(ctx context.Context, event claude.Event) error {
 }
 
 func (a *app) followSession(ctx context.Context, event claude.Event) error {
+	if os.Getenv("AW_ATTEMPT") != "" {
+		return nil // The agent is a task's, and the run holds its claim.
+	}
 	if event.Name == claude.SessionEnd {
 		a.env.Patience = time.Second // The hook has one and a half.
 	} else if err := event.ExportOwner(); err != nil {

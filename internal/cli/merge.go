@@ -98,8 +98,8 @@ func (a *app) mergeOne(ctx context.Context, w *workspace.Workspace, task *runner
 	if a.showOutcome(a.say, outcome, opts.DryRun); len(outcome.Removed) > 0 || !disk.Exists(task.Worktree) {
 		task.Worktree = ""
 	}
-	if !opts.DryRun {
-		err = errors.Join(err, runner.NoteMerged(ctx, w, m.Branch, m.How))
+	if !opts.DryRun && !m.Empty {
+		err = errors.Join(err, runner.NoteMerged(ctx, w, m.Branch, m.How, task.Worktree == ""))
 	}
 	return outcome, err
 }

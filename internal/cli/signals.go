@@ -1,9 +1,12 @@
 package cli
 
 import (
+	"bytes"
 	"context"
+	"io"
 	"os"
 	"os/signal"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -48,5 +51,36 @@ func watchSignals(parent context.Context, underMage bool) (ctx context.Context, 
 		signal.Stop(signals)
 		signal.Stop(brokenPipes)
 		cancel(nil)
+	}
+}
+
+// impatient is an output that stops being waited for once a signal has come,
+// so that a reader who takes nothing cannot hold up the clean-up.
+type impatient struct {
+	io.Writer
+	interrupted <-chan struct{}
+	abandoned   atomic.Bool
+}
+
+func (w *impatient) Write(data []byte) (int, error) {
+	if w.abandoned.Load() {
+		return len(data), nil
+	}
+	data, written := bytes.Clone(data), make(chan error, 1)
+	go func() {
+		_, err := w.Writer.Write(data)
+		written <- err
+	}()
+	select {
+	case err := <-written:
+		return len(data), err
+	case <-w.interrupted:
+	}
+	select {
+	case err := <-written:
+		return len(data), err
+	case <-time.After(300 * time.Millisecond):
+		w.abandoned.Store(true)
+		return len(data), nil
 	}
 }

@@ -66,7 +66,11 @@ func (a *app) showTasks(tasks []runner.Task, summary bool) {
 		if summary && t.Log != "" && !t.Skipped {
 			r.notes = append(r.notes, note("log", a.short(t.Log)))
 		}
-		if t.Status == runner.NeedsAttention && t.Branch != "" && !t.Merged {
+		switch {
+		case t.Status != runner.NeedsAttention || t.Merged:
+		case t.Worktree != "":
+			r.notes = append(r.notes, note("next", "fix it in "+a.short(t.Worktree)+", then run work again"))
+		case t.Branch != "":
 			r.notes = append(r.notes, a.commandNote("next", "fix it, then "+a.command(problem.Run("", "merge", t.Branch))))
 		}
 		return r

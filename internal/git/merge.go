@@ -73,11 +73,11 @@ func (g Git) Messages(ctx context.Context, base, tip string) ([]string, error) {
 	return records(out, "\x00\n"), err
 }
 
-// Rebase replays a detached HEAD's commits onto another. It returns the new
-// HEAD, or a *Conflict, and moves no branch.
-func (g Git) Rebase(ctx context.Context, onto string) (string, error) {
+// Rebase replays a detached HEAD's commits after since onto another. It returns
+// the new HEAD, or a *Conflict, and moves no branch.
+func (g Git) Rebase(ctx context.Context, onto, since string) (string, error) {
 	_, err := g.withIdentity(ctx).run(ctx, call{
-		args:   []string{"rebase", "--quiet", "--no-autostash", "--no-autosquash", "--no-update-refs", "--no-fork-point", onto},
+		args:   []string{"rebase", "--quiet", "--no-autostash", "--no-autosquash", "--no-update-refs", "--no-fork-point", "--onto", onto, since},
 		config: []string{"rerere.enabled=false", "rebase.rebaseMerges=false", "maintenance.auto=false"}, writes: true,
 	})
 	if err == nil {
@@ -115,18 +115,18 @@ func (g Git) Overwrite(ctx context.Context, commit string, paths []string) error
 	return err
 }
 
-// CommitAll commits every change and untracked file.
-func (g Git) CommitAll(ctx context.Context, message string, hooks bool) error {
+// CommitAll commits every change and untracked file, if there is any.
+func (g Git) CommitAll(ctx context.Context, message string, hooks bool) (committed bool, err error) {
 	c := call{args: []string{"commit", "--quiet", "--cleanup=whitespace", "--file=-"}, config: []string{"maintenance.auto=false"}, stdin: message, writes: true}
 	if !hooks {
 		c.config = append(c.config, noHooks)
 	}
 	if err := g.write(ctx, "add", "--all"); err != nil {
-		return err
+		return false, err
 	}
 	if _, err := g.read(ctx, "diff-index", "--cached", "--quiet", "HEAD", "--"); !saidNo(err) {
-		return err
+		return false, err
 	}
-	_, err := g.withIdentity(ctx).run(ctx, c)
-	return err
+	_, err = g.withIdentity(ctx).run(ctx, c)
+	return err == nil, err
 }

@@ -29,6 +29,8 @@ type attempt struct {
 	// w acts as the task's owner, and log speaks behind its id.
 	w   *workspace.Workspace
 	log *taskLog
+	// windingUp leaves a pending merge to the next run.
+	windingUp bool
 }
 
 func (r *run) newAttempt(task *Task) *attempt {
@@ -120,6 +122,11 @@ func (a *attempt) execute(ctx context.Context, j *job) error {
 		}
 		a.Worktree = site.Path
 	}
+	for _, need := range j.needs {
+		if r.Parallel == 0 && need.Branch != "" && !need.Merged {
+			a.log.Warn(fmt.Sprintf("the work of %s is on the branch %s, which this checkout may lack", need.ID, need.Branch))
+		}
+	}
 	if err == nil {
 		err = a.runAgent(ctx, j, site)
 	}
@@ -184,14 +191,19 @@ func (a *attempt) awaitOtherRuns(ctx context.Context, j *job) (waited bool) {
 func (a *attempt) base(ctx context.Context, j *job) (string, error) {
 	var tips []string
 	for _, need := range j.needs {
+		if need.Branch == "" && need.Run != "" && a.run.Parallel > 0 {
+			a.log.Warn(need.ID + " ran without --parallel, so its work is here only if it was committed to trunk")
+		}
 		if need.Merged || need.Tip == "" {
 			continue
 		}
 		tip, err := a.w.Tip(ctx, need.attempt())
-		tip = cmp.Or(tip, need.Tip)
 		landed := false
 		if err == nil {
-			landed, err = a.w.Landed(ctx, tip)
+			landed, err = a.w.Landed(ctx, cmp.Or(tip, need.Tip))
+		}
+		if err == nil && !landed && tip == "" {
+			err = errors.New("its branch was deleted without a merge; restore it, or give its spec the status completed")
 		}
 		if err != nil {
 			return "", fmt.Errorf("find the work of %s: %w", need.ID, err)
@@ -231,7 +243,7 @@ func (a *attempt) runAgent(ctx context.Context, j *job, site workspace.Site) err
 	}
 	a.log.Info("started in " + site.Path)
 	err = shell.Command{
-		Line: r.Agent, Dir: site.Path, Stdin: bytes.NewReader(j.spec.Content), Output: io.MultiWriter(screen, bestEffort{file}),
+		Line: r.Agent, Dir: site.Path, Stdin: bytes.NewReader(j.spec.Content), Output: io.MultiWriter(bestEffort{file}, screen),
 		Env:  append(site.Env(), "AW_TASK="+a.ID, "AW_SPEC="+a.Spec, a.mark()),
 		Mark: a.mark(),
 		Started: func(pid int) {

@@ -97,8 +97,9 @@ func (r *run) expire(purge bool) error {
 	return err
 }
 
-// NoteMerged completes the finished task, if any, whose branch was merged by hand.
-func NoteMerged(ctx context.Context, w *workspace.Workspace, branch, how string) error {
+// NoteMerged completes the task, if any, whose branch was merged by hand. That
+// needs all of its work to have been committed, or its worktree to be gone.
+func NoteMerged(ctx context.Context, w *workspace.Workspace, branch, how string, worktreeGone bool) error {
 	r := &run{w: w, store: storeOf(w)}
 	if !disk.Exists(r.store.dir) {
 		return nil
@@ -108,8 +109,12 @@ func NoteMerged(ctx context.Context, w *workspace.Workspace, branch, how string)
 		return err
 	}
 	defer queue.Unlock()
-	_, err = r.unowned(func(t Task) bool { return t.Branch == branch && t.Stage == finished && t.Status != InProgress }, func(t *Task) {
-		t.Status, t.Detail, t.Merged = Completed, how, true
+	_, err = r.unowned(func(t Task) bool {
+		return t.Branch == branch && t.Status != InProgress && (worktreeGone || t.Tip != "")
+	}, func(t *Task) {
+		if t.Status, t.Detail, t.Merged = Completed, how, true; worktreeGone {
+			t.Worktree = ""
+		}
 		_ = r.store.save(*t) // The next run would find it landed anyway.
 	})
 	return err

@@ -18,9 +18,7 @@ func (a *attempt) windUp(ctx context.Context) {
 	if shell.Stop(ctx, group, a.mark()) > 0 {
 		a.log.Info("stopped its processes")
 	}
-	// An ended context is what tells the steps to hurry, and not to merge.
-	ctx, cancel := context.WithCancel(ctx)
-	cancel()
+	a.windingUp = true
 	a.settle(ctx)
 }
 
@@ -91,7 +89,7 @@ func (a *attempt) deliver(ctx context.Context) (status Status, detail string, er
 	if err := a.remove(ctx, workspace.EndOptions{Cause: "work"}); err != nil || !a.Merge || tip == "" {
 		return Completed, "", err
 	}
-	if ctx.Err() != nil {
+	if ctx.Err() != nil || a.windingUp {
 		return Pending, "finished, but interrupted before its merge", nil
 	}
 	merged, err := a.w.Merge(ctx, a.Branch, workspace.MergeOptions{Verify: a.run.Verify})

@@ -71,7 +71,7 @@ type Task struct {
 }
 
 func (t *Task) attempt() workspace.Attempt {
-	return workspace.Attempt{Task: t.ID, Branch: t.Branch, Run: t.Run}
+	return workspace.Attempt{Task: t.ID, Branch: t.Branch, Run: t.Run, Finished: t.Tip}
 }
 
 // mark is in the environment of every process that the attempt starts.

@@ -35,7 +35,8 @@ func init() { os.Args = activework.Args(os.Args, %q) }
 
 var (
 	mageTag    = regexp.MustCompile(`(?m)^//\s*(go:build|\+build)\s.*\bmage\b`)
-	mageTarget = regexp.MustCompile(`(?m)^func ([A-Z]\w*)\(`)
+	unexported = regexp.MustCompile(`^func [a-z]`)
+	mageTarget = regexp.MustCompile(`(?m)(?:^func |")(\w+)(?:\(|":)`) // A function, or a key of Aliases.
 )
 
 func (p *plan) mage(ours []string) error {
@@ -62,7 +63,7 @@ func (p *plan) mage(ours []string) error {
 			return p.requireModule()
 		default:
 			for _, target := range mageTarget.FindAllSubmatch(source, -1) {
-				if slices.ContainsFunc(ours, func(name string) bool { return strings.EqualFold(name, string(target[1])) }) {
+				if slices.ContainsFunc(ours, func(name string) bool { return strings.EqualFold(name, string(target[1])) }) && !unexported.Match(target[0]) {
 					clashes = append(clashes, string(target[1]))
 				}
 			}

@@ -3,6 +3,9 @@ package setup
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
+	"os"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -69,8 +72,14 @@ func (p *plan) makeTargets(makefile string) (targets []string, included bool) {
 		for _, file := range strings.Fields(include[1]) {
 			if strings.HasSuffix(file, makeInclude) {
 				included = true
-			} else if more, err := p.read(file); err == nil {
-				makefile += "\n" + string(more)
+			} else if strings.Contains(file, "$") {
+				p.Warnings = append(p.Warnings, "the targets in "+file+" were not checked; list any that clash in AW_SKIP")
+			}
+			matches, _ := fs.Glob(os.DirFS(p.root), path.Clean(file))
+			for _, match := range matches {
+				if more, err := p.read(match); err == nil && match != makeInclude {
+					makefile += "\n" + string(more)
+				}
 			}
 		}
 	}

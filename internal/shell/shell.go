@@ -46,7 +46,8 @@ func (e *Exit) Error() string { return fmt.Sprintf("exit status %d", e.Code) }
 // Crashed reports whether a signal ended the command or the program it ran.
 func (e *Exit) Crashed() bool { return e.Code > 128 && e.Code < 160 }
 
-// Run runs the command in its own process group. When ctx ends, the group is
+// Run runs the command in its own session and process group, where a prompt on
+// the terminal fails at once instead of hanging. When ctx ends, the group is
 // stopped and the context's cause is returned.
 func (c Command) Run(ctx context.Context) error {
 	if ctx.Err() != nil {
@@ -55,7 +56,7 @@ func (c Command) Run(ctx context.Context) error {
 	cmd := exec.Command(shellProgram, shellFlag, c.Line)
 	cmd.Dir, cmd.Stdin, cmd.Env = c.Dir, c.Stdin, slices.Concat(git.Environ(), []string{"PWD=" + c.Dir}, c.Env)
 	// A child that keeps stdin open and never reads it must not hold us up.
-	cmd.SysProcAttr, cmd.WaitDelay = ownGroup(), 100*time.Millisecond
+	cmd.SysProcAttr, cmd.WaitDelay = ownSession(), 100*time.Millisecond
 	flush, err := c.connect(cmd)
 	if err != nil {
 		return err
@@ -100,7 +101,12 @@ func (c Command) connect(cmd *exec.Cmd) (flush func(), err error) {
 	copied := make(chan struct{})
 	go func() {
 		defer close(copied)
-		_, _ = io.Copy(c.Output, reader)
+		if _, err := io.Copy(c.Output, reader); errors.Is(err, os.ErrDeadlineExceeded) {
+			// Output may only have been slow to take what is still in the pipe.
+			_ = reader.SetReadDeadline(time.Now().Add(100 * time.Millisecond))
+			rest, _ := io.ReadAll(io.LimitReader(reader, 1<<20))
+			_, _ = c.Output.Write(rest)
+		}
 	}()
 	return func() {
 		_ = writer.Close()

@@ -8,11 +8,9 @@ import (
 
 const shellProgram, shellFlag = "cmd", "/C"
 
-func ownGroup() *syscall.SysProcAttr {
+func ownSession() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
 }
-
-func ownSession() *syscall.SysProcAttr { return ownGroup() }
 
 func lowerPriority(int) {}
 

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/problem"
 )
@@ -61,24 +63,42 @@ func (tx *tx) advance(ctx context.Context, a *advance, reason string) error {
 		return err
 	}
 	defer begun.Leave()
-	for deadline := time.Now().Add(3 * time.Second); ; time.Sleep(50 * time.Millisecond) {
-		err = repo.Pinned(t.Admin, t.Path).FastForward(ctx, a.New, reason)
-		if err == nil || !strings.Contains(err.Error(), "index.lock") || time.Now().After(deadline) {
-			break
-		}
-	}
+	err = tx.fastForward(ctx, t, a, reason)
 	if failure, ok := errors.AsType[*git.Error](err); ok && failure.Code < 0 { // A signal hit it midway.
 		err = alsoFailed(err, tx.resumeAdvance(ctx, a))
 	}
 	switch now, _ := repo.Commit(ctx, git.Heads+a.Branch); {
-	case err == nil || now == a.New:
+	case now == a.New:
 		err = nil
-	case now != a.Old:
+	case now != a.Old || err == nil || errors.Is(err, errTrunkMoved):
 		err = errTrunkMoved
 	default:
 		err = problem.New(problem.Failed, "local_changes", "%s was not moved, to keep what is in %s: %s", a.Branch, t.Path, strings.Join(strings.Fields(err.Error()), " "))
 	}
 	return alsoFailed(err, begun.Done())
+}
+
+// fastForward waits a little for another git command in the checkout. That may
+// be a switch of branch, so HEAD is read again before every try.
+func (tx *tx) fastForward(ctx context.Context, t *tree, a *advance, reason string) error {
+	repo := tx.w.repo
+	for deadline := time.Now().Add(3 * time.Second); ; time.Sleep(100 * time.Millisecond) {
+		patient := time.Now().Before(deadline)
+		if disk.Exists(filepath.Join(t.Admin, "index.lock")) && patient {
+			for disk.Exists(filepath.Join(t.Admin, "index.lock")) && time.Now().Before(deadline) {
+				time.Sleep(10 * time.Millisecond)
+			}
+			continue // A switch moves HEAD just after it frees the index.
+		}
+		now := git.Worktree{Admin: t.Admin, Main: t.Main}
+		if err := repo.ReadHead(ctx, &now); err != nil || now.Branch != a.Branch {
+			return cmp.Or(err, errTrunkMoved)
+		}
+		err := repo.Pinned(t.Admin, t.Path).FastForward(ctx, a.New, reason)
+		if err == nil || !strings.Contains(err.Error(), "index.lock") || !patient {
+			return err
+		}
+	}
 }
 
 // trunkCheckout returns the worktree that is on trunk, or nil, if it may be moved.

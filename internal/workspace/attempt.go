@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,6 +20,8 @@ type Attempt struct {
 	Task, Branch string
 	// Run is the task run that holds its claim.
 	Run string
+	// Finished is the commit that its work ended in, or "".
+	Finished string
 }
 
 // taskMark ends the reflog's first entry of a task's branch. The reflog is
@@ -40,11 +43,18 @@ func (w *Workspace) Tip(ctx context.Context, a Attempt) (string, error) {
 		return "", nil
 	}
 	tip, err := w.repo.Commit(ctx, git.Heads+a.Branch)
-	if tip == "" {
-		return "", err
+	if tip == "" || tip == a.Finished {
+		return tip, err
 	}
 	reflog, err := w.repo.Reflog(ctx, a.Branch)
-	if !slices.ContainsFunc(reflog, func(entry git.LogEntry) bool { return strings.HasSuffix(entry.Message, taskMark(a.Task)) }) {
+	if err != nil {
+		return "", err
+	}
+	if slices.ContainsFunc(reflog, func(entry git.LogEntry) bool { return strings.HasSuffix(entry.Message, taskMark(a.Task)) }) {
+		return tip, nil
+	}
+	v, err := w.look(ctx) // The reflog may have expired.
+	if err != nil || v.treeOf(a) == nil || v.treeOf(a).Branch != a.Branch {
 		return "", err
 	}
 	return tip, nil
@@ -80,11 +90,15 @@ func (w *Workspace) CommitLeftovers(ctx context.Context, a Attempt, message stri
 	case paused != "":
 		return fmt.Errorf("the agent left a %s unfinished", paused)
 	case t.Branch != a.Branch:
-		return fmt.Errorf("the agent left its branch %s", a.Branch)
+		return fmt.Errorf("the agent left its branch %s for %s", a.Branch, cmp.Or(t.Branch, "a detached HEAD"))
 	}
 	g, done := interruptible(ctx, w.repo.In(t.Path))
 	defer done()
-	return g.CommitAll(ctx, message, hooks)
+	committed, err := g.CommitAll(ctx, message, hooks)
+	if committed && !hooks {
+		w.log.Warn("its changes were committed in a hurry, without running any of git's commit hooks")
+	}
+	return err
 }
 
 // EndOptions say what is left of an attempt.
@@ -178,7 +192,10 @@ func (w *Workspace) BaseWith(ctx context.Context, commits []string) (string, err
 		case common == base:
 			base = commit
 		default:
-			base, err = join(ctx, w.repo.Git, base, commit, "Merge the work that a task depends on\n")
+			var tree string
+			if tree, err = w.repo.MergeTree(ctx, base, commit); err == nil {
+				base, err = w.repo.CommitTree(ctx, tree, "Merge the work that a task depends on\n", base, commit)
+			}
 		}
 	}
 	return base, err

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,7 +33,11 @@ type Merged struct {
 	How string
 	// Already is set if there was nothing to merge.
 	Already bool
-	tip     string
+	// Empty is set if that is because the branch has no commits.
+	Empty bool
+	tip   string
+	// stackedOn is the commit that the branch started from, if trunk has its work but not the commit.
+	stackedOn string
 }
 
 // errTrunkMoved means that a merge must be prepared again.
@@ -86,6 +91,8 @@ func (w *Workspace) findMerge(ctx context.Context, name string, dryRun bool) (Me
 	switch m.tip = b.tip(m.Branch); {
 	case m.tip == "":
 		err = problem.New(problem.Failed, "not_found", "there is no branch to merge for %q", name).Hint(problem.Run("list the worktrees", "status"))
+	case slices.ContainsFunc(picked.held, func(h *held) bool { return h.Run != "" && !h.Dead() }):
+		err = problem.New(problem.Refused, "in_progress", "The task %s is still running, so its work is not finished", m.Name).Hint(problem.Run("check on it", "status"))
 	case m.Branch == b.trunk || b.trunk == "":
 		err = problem.New(problem.Usage, "bad_usage", "%s is trunk, which is what branches are merged into", m.Branch)
 	}
@@ -97,13 +104,21 @@ func (w *Workspace) tryMerge(ctx context.Context, name string, opts MergeOptions
 	if err != nil {
 		return m, err
 	}
-	switch verdict := b.judge(opts.DryRun).Verdicts(ctx, []landed.Branch{b.subject(m.Branch, v.ourBranch(ctx, m.Branch))})[0]; {
+	subject := b.subject(m.Branch, v.ourBranch(ctx, m.Branch))
+	verdicts := b.judge(opts.DryRun).Verdicts(ctx, []landed.Branch{subject, {Tip: cmp.Or(subject.Fork, subject.Tip)}})
+	switch verdict := verdicts[0]; {
 	case verdict.State == landed.Landed:
 		m.How, m.Already = verdict.Proof, true
 		return m, nil
 	case verdict.State == landed.New && verdict.Ahead == 0:
-		m.How, m.Already = "no commits", true
+		m.How, m.Already, m.Empty = "no commits", true, true
 		return m, nil
+	case verdicts[1].State == landed.Landed:
+		if stacked, err := w.repo.IsAncestor(ctx, subject.Fork, m.tip); err != nil {
+			return m, err
+		} else if stacked {
+			m.stackedOn = subject.Fork
+		}
 	}
 	_, onto, err := b.start(ctx)
 	if err != nil {
@@ -141,14 +156,14 @@ func (w *Workspace) prepare(ctx context.Context, m Merged, onto string, opts Mer
 	case err != nil:
 	case opts.Squash:
 		how = "squash-merged"
-		result, err = squash(ctx, g, m, onto)
+		result, err = m.commit(ctx, g, onto, true)
 	case direct:
 		result, how = m.tip, "fast-forwarded"
 	case rebase && !opts.DryRun:
 		result = m.tip
 	default: // A dry run of a rebase takes a merge as its forecast.
 		how = "merged"
-		result, err = join(ctx, g, onto, m.tip, fmt.Sprintf("Merge branch '%s'\n", m.Branch))
+		result, err = m.commit(ctx, g, onto, false)
 	}
 	if rebase {
 		how = "rebased"
@@ -159,7 +174,7 @@ func (w *Workspace) prepare(ctx context.Context, m Merged, onto string, opts Mer
 	if rebase || opts.Verify != "" {
 		err = w.inScratch(ctx, m.Branch, result, func(s *scratch) (err error) {
 			if rebase {
-				if result, err = s.git.Rebase(ctx, onto); err != nil {
+				if result, err = s.git.Rebase(ctx, onto, cmp.Or(m.stackedOn, onto)); err != nil {
 					return err
 				}
 			}
@@ -169,21 +184,24 @@ func (w *Workspace) prepare(ctx context.Context, m Merged, onto string, opts Mer
 	return result, how + " as " + text.Short(result), err
 }
 
-// join returns a merge commit of two others.
-func join(ctx context.Context, g git.Git, ours, theirs, message string) (string, error) {
-	tree, err := g.MergeTree(ctx, ours, theirs)
+// commit returns the merge commit, or the squashed one, that lands the branch on onto.
+func (m Merged) commit(ctx context.Context, g git.Git, onto string, squash bool) (string, error) {
+	ours := onto
+	if m.stackedOn != "" {
+		// Merging from the older fork would bring back what the branch removed from the work below it.
+		var err error
+		if ours, err = g.CommitTree(ctx, onto+"^{tree}", "Trunk, with the work that was squashed into it\n", onto, m.stackedOn); err != nil {
+			return "", err
+		}
+	}
+	tree, err := g.MergeTree(ctx, ours, m.tip)
 	if err != nil {
 		return "", err
 	}
-	return g.CommitTree(ctx, tree, message, ours, theirs)
-}
-
-func squash(ctx context.Context, g git.Git, m Merged, onto string) (string, error) {
-	tree, err := g.MergeTree(ctx, onto, m.tip)
-	if err != nil {
-		return "", err
+	if !squash {
+		return g.CommitTree(ctx, tree, fmt.Sprintf("Merge branch '%s'\n", m.Branch), onto, m.tip)
 	}
-	messages, err := g.Messages(ctx, onto, m.tip)
+	messages, err := g.Messages(ctx, ours, m.tip)
 	if err != nil {
 		return "", err
 	}

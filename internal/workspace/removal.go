@@ -215,7 +215,7 @@ func (v *view) beforeRemoval(ctx context.Context, r *removal, trunk string) erro
 	hookCtx := ctx
 	if r.hurried {
 		var cancel context.CancelFunc
-		hookCtx, cancel = context.WithTimeout(ctx, hookLimit)
+		hookCtx, cancel = context.WithTimeoutCause(ctx, hookLimit, errHurried)
 		defer cancel()
 	}
 	ran, err := w.runHook(hookCtx, preRemoveKey, site)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"strings"
 	"time"
 
@@ -76,12 +77,14 @@ func (s *scratch) verify(ctx context.Context, line string) error {
 // hookLimit is how long a hook may take once a signal has told us to stop.
 const hookLimit = 500 * time.Millisecond
 
+var errHurried = errors.New("the pre_remove hook was cut short by the interrupt")
+
 // afterInterrupt returns a context for a clean-up hook, which outlasts ctx only briefly.
 func afterInterrupt(ctx context.Context) (context.Context, context.CancelFunc) {
 	if ctx.Err() == nil {
 		return context.WithCancel(ctx)
 	}
-	return context.WithTimeout(context.WithoutCancel(ctx), hookLimit)
+	return context.WithTimeoutCause(context.WithoutCancel(ctx), hookLimit, errHurried)
 }
 
 // interruptible returns a Git whose processes, hooks and filters included, get

@@ -163,6 +163,10 @@ func (s *WorktreeStatus) next(b *branches) problem.Hint {
 		remove = "release-and-cleanup"
 	}
 	switch {
+	case s.Claim != nil && s.Claim.Run != "" && s.Claim.Dead:
+		return problem.Run("its run has died:", "cleanup")
+	case s.Claim != nil && s.Claim.Run != "":
+		return problem.Hint{Label: "wait for its task"}
 	case s.Trouble == guard.Missing:
 		return problem.Run("", remove, s.Name)
 	case s.Trouble == guard.Broken:

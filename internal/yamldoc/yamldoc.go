@@ -72,12 +72,18 @@ func At(node *yaml.Node, format string, args ...any) error {
 	return fmt.Errorf("line %d: %s", node.Line, fmt.Sprintf(format, args...))
 }
 
-var hasLine = regexp.MustCompile(`line \d+`)
+var (
+	hasLine        = regexp.MustCompile(`line \d+`)
+	keyThenNoBreak = regexp.MustCompile(`^[ -]*\w+:\x{a0}`)
+)
 
 func withLine(err error) error {
 	message := strings.TrimPrefix(err.Error(), "yaml: ")
 	if !hasLine.MatchString(message) && !strings.Contains(message, "anchor") {
 		message = "line 1: " + message // The parser leaves out the first line's number.
+	}
+	if strings.HasSuffix(message, "cannot start any token") {
+		message += " (such as a tab in the indentation, a backtick or an @)"
 	}
 	return errors.New(message)
 }
@@ -89,6 +95,8 @@ func checkLines(data []byte) error {
 		switch {
 		case bytes.HasPrefix(line, []byte("<<<<<<<")), bytes.HasPrefix(line, []byte(">>>>>>>")):
 			return fmt.Errorf("line %d: unresolved merge conflict markers (%s)", number, line[:7])
+		case bytes.Contains(line, []byte(":\u00a0")) && keyThenNoBreak.Match(line):
+			return fmt.Errorf("line %d: a no-break space follows the colon; use an ordinary one", number)
 		case !utf8.Valid(line):
 			return fmt.Errorf("line %d: the text is not UTF-8; save the file as UTF-8", number)
 		case bytes.ContainsFunc(line, func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) }):
