@@ -12,6 +12,7 @@ import (
 	"github.com/activework/activework/internal/bench"
 	"github.com/activework/activework/internal/cli"
 	"github.com/activework/activework/internal/dist"
+
 	//mage:import
 	"github.com/activework/activework/tasks"
 )

@@ -89,7 +89,7 @@ func (l *lab) fleet() {
 	l.quiet(repo)
 	ours, plain := turns(3*l.rounds, status, loop)
 	l.row("`status --json`", ours, plain, 0.6)
-	l.row("`status --json`, 10 indexes never refreshed", stale, staleLoop, 0)
+	l.row("`status --json`, indexes never refreshed", stale, staleLoop, 0)
 	var deletions []sample
 	sweep := func(program string, args ...string) sample {
 		l.sh(repo, clearFleet+"\n"+fleetScript+refresh)

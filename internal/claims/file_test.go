@@ -85,7 +85,7 @@ func TestAnyTextSurvivesARewrite(t *testing.T) {
 func TestReleaseKeepsCommentsAndWhatOtherClaimsShare(t *testing.T) {
 	t.Parallel()
 	f := mustParse(t, "claims:\n# one\n- &a\n  cc_id: a # two\n  owner: ann\n  files: [x] # three\n- <<: *a\n  cc_id: b\n# four\n")
-	f.Release(f.Claims()[0], time.Now(), "")
+	f.Release(time.Now(), "", f.Claims()[0])
 	out := rewrite(t, f)
 	if got := mustParse(t, out).Claims(); len(got) != 1 || got[0].ID != "b" || got[0].Owner != "ann" {
 		t.Errorf("claims: %+v", got)
@@ -101,7 +101,7 @@ func TestHistoryKeepsTheLastFifty(t *testing.T) {
 	t.Parallel()
 	f := mustParse(t, "")
 	for i := range 60 {
-		f.Release(f.Put(Claim{ID: fmt.Sprint("c", i)}), time.Now(), "")
+		f.Release(time.Now(), "", f.Put(Claim{ID: fmt.Sprint("c", i)}))
 	}
 	if done := mustParse(t, rewrite(t, f)).Completed(); len(done) != 50 || done[0].ID != "c10" {
 		t.Errorf("got %d, from %v", len(done), done[0])

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/activework/activework/internal/disk"
@@ -133,7 +134,12 @@ func (s Store) tracked(ctx context.Context, path string) (*git.IndexEntry, error
 	if s.repo.Bare || !inside {
 		return nil, nil
 	}
-	entries, err := s.repo.Index(ctx, filepath.ToSlash(rel))
+	rel = filepath.ToSlash(rel)
+	const sha1Length = 40 // With another hash, the outline declines.
+	if outline, read := git.IndexOutline(s.repo.Common, sha1Length); read && !slices.ContainsFunc(outline, func(e git.IndexEntry) bool { return e.Path == rel }) {
+		return nil, nil
+	}
+	entries, err := s.repo.Index(ctx, rel)
 	if err != nil || len(entries) == 0 {
 		return nil, err
 	}

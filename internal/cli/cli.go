@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"strings"
 	"time"
 
@@ -49,6 +50,8 @@ func (f *Failure) ExitStatus() int { return f.code }
 
 // Main runs a command, prints its failure if any, and returns the exit code.
 func Main(args []string, env Env) int {
+	// Most commands then end before the first garbage collection. Untouched, it takes no memory.
+	defer runtime.KeepAlive(make([]byte, 6<<20))
 	return Exit(env, Run(context.Background(), args, env))
 }
 
@@ -139,6 +142,7 @@ func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "aw",
 		Short:         "Claims and guarded git worktrees, for people and agents who work in parallel",
+		Version:       thisBuild().Version,
 		SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRun: func(*cobra.Command, []string) { a.started, a.quiet = true, a.json },
 	}

@@ -3,6 +3,8 @@
 package disk
 
 import (
+	"bytes"
+	"errors"
 	"io/fs"
 	"os"
 	"strconv"
@@ -38,3 +40,24 @@ func mountPoints() (map[string]bool, error) {
 
 // Flush makes a copy durable before its original is deleted.
 func Flush() { syscall.Sync() }
+
+// Read is os.ReadFile in a third of the system calls, for the many small files
+// of git's registry.
+func Read(path string) ([]byte, error) {
+	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+	if errors.Is(err, syscall.EINTR) {
+		return os.ReadFile(path)
+	}
+	if err != nil {
+		return nil, &fs.PathError{Op: "open", Path: path, Err: err}
+	}
+	defer func() { _ = syscall.Close(fd) }()
+	var buffer [1024]byte
+	if n, err := syscall.Read(fd, buffer[:]); err == nil {
+		// Only a second read shows that the first one reached the end.
+		if more, err := syscall.Read(fd, buffer[n:]); err == nil && more == 0 && n < len(buffer) {
+			return bytes.Clone(buffer[:n]), nil
+		}
+	}
+	return os.ReadFile(path)
+}

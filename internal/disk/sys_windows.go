@@ -3,6 +3,7 @@ package disk
 import (
 	"errors"
 	"io/fs"
+	"os"
 )
 
 func device(fs.FileInfo) uint64 { return 0 }
@@ -13,3 +14,6 @@ func mountPoints() (map[string]bool, error) { return map[string]bool{}, nil }
 
 // Flush makes a copy durable before its original is deleted.
 func Flush() {}
+
+// Read is os.ReadFile.
+func Read(path string) ([]byte, error) { return os.ReadFile(path) }

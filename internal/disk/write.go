@@ -74,7 +74,7 @@ func Save[T any](path string, value T, opts WriteOptions) error {
 
 // Load reads what Save stored. It refuses a record from a newer format.
 func Load[T any](path string) (value T, found bool, err error) {
-	data, err := os.ReadFile(path)
+	data, err := Read(path)
 	if Absent(err) {
 		return value, false, nil
 	}

@@ -11,7 +11,6 @@ import (
 // The modes of tree and index entries that need special care.
 const (
 	ModeAbsent    = "000000"
-	ModeSymlink   = "120000"
 	ModeSubmodule = "160000"
 )
 

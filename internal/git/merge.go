@@ -44,6 +44,8 @@ func (g Git) withIdentity(ctx context.Context) Git {
 	for _, role := range []string{"GIT_AUTHOR", "GIT_COMMITTER"} {
 		if _, err := g.read(ctx, "var", role+"_IDENT"); err != nil {
 			g = g.with(role+"_NAME=activework", role+"_EMAIL=activework@localhost")
+		} else if os.Getenv(role+"_EMAIL") == "" {
+			break // It comes from the configuration, which serves both roles.
 		}
 	}
 	return g

@@ -23,6 +23,8 @@ type StatusOptions struct {
 	Ignored bool
 	// Submodules is git's --ignore-submodules: "none", "dirty" or "all".
 	Submodules string
+	// OneThread suits one of many calls that run at once.
+	OneThread bool
 }
 
 // trustNoCache turns off the shortcuts that let git skip looking at a file.
@@ -36,7 +38,11 @@ func (g Git) Status(ctx context.Context, opts StatusOptions) (Status, error) {
 		args = append(args, "--ignored=matching")
 	}
 	var warnings bytes.Buffer
-	out, err := g.run(ctx, call{args: args, config: trustNoCache, stderr: &warnings})
+	config := trustNoCache
+	if opts.OneThread {
+		config = append([]string{"core.preloadIndex=false", "index.threads=1"}, config...)
+	}
+	out, err := g.run(ctx, call{args: args, config: config, stderr: &warnings})
 	if err != nil {
 		return Status{}, err
 	}

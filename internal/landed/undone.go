@@ -3,6 +3,7 @@ package landed
 import (
 	"bufio"
 	"context"
+	"errors"
 	"hash/maphash"
 	"io"
 	"slices"
@@ -162,10 +163,10 @@ func (lib *library) eachLine(ctx context.Context, ids []versionID, visit func(id
 			if len(line) > 0 {
 				visit(ids[i], maphash.Bytes(lib.seed, line))
 			}
-			if err == io.EOF { //nolint:errorlint // Readers return it bare, and this is the innermost loop.
+			if err == io.EOF {
 				return nil
 			}
-			if err != nil && err != bufio.ErrBufferFull { //nolint:errorlint // As above.
+			if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
 				return err
 			}
 		}

@@ -1,21 +1,13 @@
 package runner
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/activework/activework/internal/claims"
-	"github.com/activework/activework/internal/glob"
-	"github.com/activework/activework/internal/guard"
 	"github.com/activework/activework/internal/occupancy"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/shell"
@@ -98,7 +90,7 @@ func (a *attempt) resume(ctx context.Context) (bool, error) {
 }
 
 // execute makes a fresh attempt, and leaves in Stage what is to be done with
-// it. An error means that nothing of it exists.
+// it. Unless ctx has ended, an error means that nothing of it exists.
 func (a *attempt) execute(ctx context.Context, j *job) error {
 	r := a.run
 	if a.Branch != "" {
@@ -135,7 +127,7 @@ func (a *attempt) execute(ctx context.Context, j *job) error {
 	case err == nil:
 		a.Stage = finished
 	case ctx.Err() != nil:
-		return nil
+		return context.Cause(ctx)
 	case r.RemoveFailed || exited && exit.Crashed():
 		a.Stage, a.Detail = failedRemove, summary(err)
 	default:
@@ -143,134 +135,6 @@ func (a *attempt) execute(ctx context.Context, j *job) error {
 	}
 	a.record()
 	return nil
-}
-
-func (a *attempt) createWorktree(ctx context.Context, j *job) (workspace.Site, error) {
-	opts := workspace.CreateOptions{
-		ClaimOptions: workspace.ClaimOptions{Task: cmp.Or(j.spec.Title, a.ID), Files: j.spec.TargetFiles, PID: os.Getpid(), Run: a.Run},
-		Branch:       a.Branch, Mark: a.mark(),
-	}
-	for waited := false; ; waited = true {
-		var err error
-		if opts.Base, err = a.base(ctx, j); err != nil {
-			return workspace.Site{}, err
-		}
-		created, err := a.w.Create(ctx, a.ID, opts)
-		if !problem.Is(err, guard.Claimed) {
-			return created.Site, err
-		}
-		// Files that another run is working on are worth waiting for; a person's claim is not.
-		if !a.awaitOtherRuns(ctx, j) && waited {
-			return created.Site, err
-		}
-	}
-}
-
-// awaitOtherRuns waits while a live run's task has some of the job's files.
-// It reports whether it had to.
-func (a *attempt) awaitOtherRuns(ctx context.Context, j *job) (waited bool) {
-	for ; ctx.Err() == nil; time.Sleep(200 * time.Millisecond) {
-		active, _ := a.w.Claims(ctx)
-		i := slices.IndexFunc(active, func(c claims.Claim) bool {
-			_, _, overlap := glob.Overlap(c.Files, j.spec.TargetFiles)
-			return overlap && c.Run != "" && c.Run != a.Run && !c.Dead()
-		})
-		if i < 0 {
-			break
-		}
-		if !waited {
-			a.log.Info("waiting for " + active[i].ID + " of another run, which has the same files")
-		}
-		waited = true
-	}
-	return waited
-}
-
-// base returns a commit that holds the work of the job's dependencies, or ""
-// if trunk does.
-func (a *attempt) base(ctx context.Context, j *job) (string, error) {
-	var tips []string
-	for _, need := range j.needs {
-		if need.Branch == "" && need.Run != "" && a.run.Parallel > 0 {
-			a.log.Warn(need.ID + " ran without --parallel, so its work is here only if it was committed to trunk")
-		}
-		if need.Merged || need.Tip == "" {
-			continue
-		}
-		tip, err := a.w.Tip(ctx, need.attempt())
-		landed := false
-		if err == nil {
-			landed, err = a.w.Landed(ctx, cmp.Or(tip, need.Tip))
-		}
-		if err == nil && !landed && tip == "" {
-			err = errors.New("its branch was deleted without a merge; restore it, or give its spec the status completed")
-		}
-		if err != nil {
-			return "", fmt.Errorf("find the work of %s: %w", need.ID, err)
-		}
-		if !landed {
-			tips = append(tips, tip)
-		}
-	}
-	if len(tips) == 0 {
-		return "", nil
-	}
-	base, err := a.w.BaseWith(ctx, tips)
-	if err != nil {
-		err = fmt.Errorf("combine the work that it depends on: %w", err)
-	}
-	return base, err
-}
-
-// timedOut is the exit code of an agent that ran out of time, as with timeout(1).
-const timedOut = 124
-
-func (a *attempt) runAgent(ctx context.Context, j *job, site workspace.Site) error {
-	r := a.run
-	a.Log = filepath.Join(r.store.logs, r.id, a.ID+".log")
-	file, err := os.OpenFile(a.Log, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	screen := r.journal.Output(a.ID)
-	defer screen.Close()
-	late := fmt.Errorf("the agent timed out after %s", r.Timeout)
-	if r.Timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, r.Timeout, late)
-		defer cancel()
-	}
-	a.log.Info("started in " + site.Path)
-	err = shell.Command{
-		Line: r.Agent, Dir: site.Path, Stdin: bytes.NewReader(j.spec.Content), Output: io.MultiWriter(bestEffort{file}, screen),
-		Env:  append(site.Env(), "AW_TASK="+a.ID, "AW_SPEC="+a.Spec, a.mark()),
-		Mark: a.mark(),
-		Started: func(pid int) {
-			a.Agent, _ = occupancy.Identify(pid)
-			a.record()
-		},
-	}.Run(ctx)
-	exit, exited := errors.AsType[*shell.Exit](err)
-	switch {
-	case err == nil:
-		a.ExitCode = new(0)
-	case errors.Is(err, late):
-		a.ExitCode = new(timedOut)
-	case exited && exit.Crashed():
-		a.ExitCode, err = &exit.Code, fmt.Errorf("the agent crashed with signal %d: %w", exit.Code-128, err)
-	case exited:
-		a.ExitCode, err = &exit.Code, fmt.Errorf("the agent failed: %w", err)
-	}
-	return err
-}
-
-// bestEffort keeps a full disk from stopping an agent.
-type bestEffort struct{ io.Writer }
-
-func (b bestEffort) Write(data []byte) (int, error) {
-	_, _ = b.Writer.Write(data)
-	return len(data), nil
 }
 
 // summary puts an error and its further reasons on one line.

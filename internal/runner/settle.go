@@ -89,7 +89,7 @@ func (a *attempt) deliver(ctx context.Context) (status Status, detail string, er
 	if err := a.remove(ctx, workspace.EndOptions{Cause: "work"}); err != nil || !a.Merge || tip == "" {
 		return Completed, "", err
 	}
-	if ctx.Err() != nil || a.windingUp {
+	if interrupted := ctx.Err() != nil; interrupted || a.windingUp {
 		return Pending, "finished, but interrupted before its merge", nil
 	}
 	merged, err := a.w.Merge(ctx, a.Branch, workspace.MergeOptions{Verify: a.run.Verify})

@@ -155,12 +155,7 @@ func (w *Workspace) Unclaim(ctx context.Context, a Attempt) (path string, err er
 		if t := tx.treeOf(a); t != nil {
 			path = t.Path
 		}
-		for _, h := range tx.claimsOf(a) {
-			if err := tx.release(h, ""); err != nil {
-				return err
-			}
-		}
-		return nil
+		return tx.release("", tx.claimsOf(a)...)
 	})
 	return path, err
 }

@@ -141,20 +141,22 @@ func (tx *tx) stake(s stake, t *tree) (claims.Claim, error) {
 		}
 	}
 	if t == nil {
-		return tx.addClaim(tx.file.Put(s.Claim)).Claim, tx.noteOverlap()
+		h := tx.addClaim(tx.file.Put(s.Claim))
+		return h.Claim, tx.noteOverlap(len(tx.held) - 1)
 	}
 	s.Path, s.Branch = t.Path, t.Branch
 	h := tx.addClaim(tx.file.Put(s.Claim), t)
 	err := t.updateRecord(func(r *state.Worktree) {
 		r.Owner, r.Overlapped = s.Owner, len(tx.held) > 1 || r.Overlapped && len(s.replaces) > 0
 	})
-	return h.Claim, cmp.Or(err, tx.noteOverlap())
+	return h.Claim, cmp.Or(err, tx.noteOverlap(len(tx.held)-1))
 }
 
-// noteOverlap marks two claims as overlapping. Any larger number passes
-// through two on its way down to one, which is when the mark matters.
-func (tx *tx) noteOverlap() error {
-	if len(tx.held) != 2 {
+// noteOverlap marks the active claims as overlapping, if there are several and
+// at most one other than the subject is left. Any larger number comes down to
+// that before a guess is possible, so a change among many claims marks none.
+func (tx *tx) noteOverlap(others int) error {
+	if len(tx.held) < 2 || others > 1 {
 		return nil
 	}
 	for _, h := range tx.held {

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/guard"
 	"github.com/activework/activework/internal/occupancy"
 	"github.com/activework/activework/internal/problem"
@@ -18,8 +17,9 @@ import (
 
 var errChanged = errors.New("it changed while it was being checked")
 
-// batchWork bounds the worktrees and rescues handled in one hold of the lock.
-const batchWork = 50
+// batchWork bounds the work done in one hold of the lock, counted in plain
+// removals. A rescue takes several git calls, and so counts for more.
+const batchWork, rescueWork = 1000, 20
 
 // execution carries out planned removals.
 type execution struct {
@@ -57,7 +57,9 @@ func (v *view) execute(ctx context.Context, e execution, removals []*removal) er
 	for total := len(allowed); len(allowed) > 0; {
 		size, work := 0, 0
 		for ; size < len(allowed) && work < batchWork; size++ {
-			if allowed[size].tree != nil || allowed[size].discardBranch {
+			if r := allowed[size]; r.discardBranch || r.contents != nil && len(r.contents.Unique()) > 0 {
+				work += rescueWork
+			} else if r.tree != nil {
 				work++
 			}
 		}
@@ -161,20 +163,4 @@ func (v *view) branchClaim(r *removal) *held {
 
 func (v *view) manifest(name, cause string) rescue.Manifest {
 	return rescue.Manifest{ID: state.NewID(), Name: name, At: time.Now().UTC(), Cause: cause, Root: v.w.repo.Root}
-}
-
-// currentUsers reads the registry afresh for the branches that are in use.
-func (w *Workspace) currentUsers(ctx context.Context) (map[string]string, error) {
-	registry, err := w.repo.Worktrees(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if w.repo.Bare { // Its HEAD is no checkout, but must not be left dangling.
-		head := git.Worktree{Admin: w.repo.Common, Path: w.repo.Common, Main: true}
-		if err := w.repo.ReadHead(ctx, &head); err != nil {
-			return nil, err
-		}
-		registry = append(registry, head)
-	}
-	return branchUsers(registry)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/activework/activework/internal/claims"
 	"github.com/activework/activework/internal/guard"
 	"github.com/activework/activework/internal/problem"
 )
@@ -63,10 +64,10 @@ func (w *Workspace) Release(ctx context.Context, name string, opts ReleaseOption
 			if w.foreign(tx.view, h) {
 				w.log.Warn("releasing the claim of " + guard.Holder(h.Claim))
 			}
-			if err := tx.release(h, opts.Commit); err != nil {
-				return err
-			}
 			result.IDs = append(result.IDs, h.ID)
+		}
+		if err := tx.release(opts.Commit, picked.held...); err != nil {
+			return err
 		}
 		if t := picked.tree; t != nil && !t.Main && len(t.held) == 0 {
 			result.Name, result.Path = tx.nameOf(t), t.Path
@@ -78,14 +79,7 @@ func (w *Workspace) Release(ctx context.Context, name string, opts ReleaseOption
 
 // ReleaseOwn ends every claim of the caller.
 func (w *Workspace) ReleaseOwn(ctx context.Context) error {
-	return w.change(ctx, func(tx *tx) error {
-		for _, h := range tx.ownedBy(w.owner) {
-			if err := tx.release(h, ""); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	return w.change(ctx, func(tx *tx) error { return tx.release("", tx.ownedBy(w.owner)...) })
 }
 
 var commitID = regexp.MustCompile(`^[0-9a-fA-F]{4,64}$`)
@@ -133,9 +127,16 @@ func (h *held) same(other *held) bool {
 	return h.ID == other.ID && h.Owner == other.Owner && h.ClaimedAt.Equal(other.ClaimedAt) && h.Identity == other.Identity
 }
 
-func (tx *tx) release(h *held, commit string) error {
-	err := tx.noteOverlap()
-	tx.file.Release(h.Claim, time.Now(), commit)
-	tx.forget(h)
+func (tx *tx) release(commit string, ended ...*held) error {
+	if len(ended) == 0 {
+		return nil
+	}
+	err := tx.noteOverlap(len(tx.held) - len(ended))
+	released := make([]claims.Claim, len(ended))
+	for i, h := range ended {
+		released[i] = h.Claim
+	}
+	tx.file.Release(time.Now(), commit, released...)
+	tx.forget(ended...)
 	return err
 }

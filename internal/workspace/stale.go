@@ -65,24 +65,20 @@ func (v *view) releaseAbandoned(ctx context.Context, opts CleanupOptions, outcom
 		}
 	}
 	if opts.DryRun || len(over) == 0 {
-		for _, h := range over {
-			v.forget(h)
-		}
+		v.forget(over...)
 		outcome.Released = append(outcome.Released, reasons...)
 		return v, nil
 	}
 	var released []ReleasedClaim
 	err := v.w.change(ctx, func(tx *tx) error {
 		v = tx.view
+		var still []*held
 		for i, was := range over {
 			if now := slices.IndexFunc(tx.byID[was.ID], was.same); now >= 0 {
-				if err := tx.release(tx.byID[was.ID][now], ""); err != nil {
-					return err
-				}
-				released = append(released, reasons[i])
+				still, released = append(still, tx.byID[was.ID][now]), append(released, reasons[i])
 			}
 		}
-		return nil
+		return tx.release("", still...)
 	})
 	if err == nil {
 		outcome.Released = append(outcome.Released, released...)

@@ -128,7 +128,7 @@ func (v *view) glance(ctx context.Context, s *WorktreeStatus) {
 		s.Trouble, s.Detail = guard.Broken, why
 		return
 	}
-	found, err := contents.Inspector{Repo: v.w.repo, Quick: true}.Inspect(ctx, contents.Target{Admin: t.Admin, Path: t.Path, Detached: t.Branch == ""})
+	found, err := contents.Inspector{Repo: v.w.repo, Quick: true, Pooled: len(v.trees) > 1}.Inspect(ctx, contents.Target{Admin: t.Admin, Path: t.Path, Detached: t.Branch == ""})
 	if err != nil {
 		s.Trouble, s.Detail = guard.Unverified, err.Error()
 		return

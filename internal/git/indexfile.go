@@ -1,0 +1,45 @@
+package git
+
+import (
+	"encoding/binary"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// IndexOutline reads the index file without starting git, which halves the cost
+// of checking a worktree. The entries have no OID. It reports false for
+// anything but a plain index of version 2 or 3 whose parts add up, and for one
+// that hides files from git status: Index must then be asked.
+func IndexOutline(gitDir string, oidLength int) ([]IndexEntry, bool) {
+	// The layout is that of gitformat-index(5).
+	const header, statSize, modeAt, assumeUnchanged, extended = 12, 40, 24, 0x8000, 0x4000
+	raw, err := os.ReadFile(filepath.Join(gitDir, "index"))
+	data, hashSize := string(raw), oidLength/2
+	if err != nil || hashSize == 0 || len(data) < header+hashSize || data[:8] != "DIRC\x00\x00\x00\x02" && data[:8] != "DIRC\x00\x00\x00\x03" {
+		return nil, false
+	}
+	count, at, end := int(binary.BigEndian.Uint32(raw[8:])), header, len(data)-hashSize
+	entries := make([]IndexEntry, 0, min(count, len(data)/statSize))
+	for range count {
+		name := at + statSize + hashSize + 2
+		if name >= end || binary.BigEndian.Uint16(raw[name-2:])&(assumeUnchanged|extended) != 0 {
+			return nil, false
+		}
+		length := strings.IndexByte(data[name:end], 0)
+		if length <= 0 {
+			return nil, false
+		}
+		entry := IndexEntry{Path: data[name : name+length]}
+		if binary.BigEndian.Uint32(raw[at+modeAt:]) == 0o160000 {
+			entry.Mode = ModeSubmodule
+		}
+		entries = append(entries, entry)
+		at += (name - at + length + 8) &^ 7
+	}
+	// An extension whose name is not capitalised changes what the entries mean.
+	for at+8 <= end && data[at] >= 'A' && data[at] <= 'Z' {
+		at += 8 + int(binary.BigEndian.Uint32(raw[at+4:]))
+	}
+	return entries, at == end
+}

@@ -1,0 +1,92 @@
+package git
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/activework/activework/internal/disk"
+)
+
+// LogEntry is one move of a ref.
+type LogEntry struct {
+	// OID is where it moved to.
+	OID, Message string
+}
+
+// Reflog returns the moves of a branch, oldest first.
+func (r *Repo) Reflog(ctx context.Context, branch string) ([]LogEntry, error) {
+	return r.reflog(ctx, r.Common, Heads+branch)
+}
+
+func (r *Repo) reflog(ctx context.Context, gitDir, ref string) ([]LogEntry, error) {
+	var entries []LogEntry
+	if r.reftable() {
+		out, err := r.Admin(gitDir).read(ctx, "log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "--format=%H %gs", ref, "--")
+		for _, line := range slices.Backward(records(out, "\n")) {
+			oid, message, _ := strings.Cut(line, " ")
+			entries = append(entries, LogEntry{oid, message})
+		}
+		return entries, err
+	}
+	data, err := disk.Read(filepath.Join(gitDir, "logs", ref))
+	if err != nil && !disk.Absent(err) {
+		return nil, err
+	}
+	for _, line := range records(string(data), "\n") {
+		head, message, _ := strings.Cut(line, "\t")
+		if fields := strings.SplitN(head, " ", 3); len(fields) == 3 {
+			entries = append(entries, LogEntry{fields[1], message})
+		}
+	}
+	return entries, nil
+}
+
+// Committed reports whether the move made a new commit.
+func (e LogEntry) Committed() bool {
+	action, _, _ := strings.Cut(strings.Replace(e.Message, ":", " ", 1), " ")
+	return slices.Contains([]string{"commit", "cherry-pick", "revert", "am"}, action) || strings.Contains(e.Message, ": Merge made by")
+}
+
+// CreatedFrom returns the revision that a branch was created from, if this is that move.
+func (e LogEntry) CreatedFrom() (string, bool) {
+	return strings.CutPrefix(e.Message, "branch: Created from ")
+}
+
+// LeftBehind returns the commits that were made on a worktree's detached HEAD,
+// and then switched away from.
+func (r *Repo) LeftBehind(ctx context.Context, admin string) ([]string, error) {
+	entries, err := r.reflog(ctx, admin, "HEAD")
+	var commits []string
+	for i := 1; i < len(entries); i++ {
+		if before := entries[i-1]; before.Committed() && strings.HasPrefix(entries[i].Message, "checkout: moving from "+before.OID) {
+			commits = append(commits, before.OID)
+		}
+	}
+	return commits, err
+}
+
+// LastMoved returns when HEAD last moved by a commit, checkout, reset or the
+// like. It is zero if that has not happened since the worktree was made.
+func (w Worktree) LastMoved() time.Time {
+	if info, err := os.Stat(filepath.Join(w.Admin, "reftable")); err == nil {
+		return info.ModTime()
+	}
+	data, _ := disk.Read(filepath.Join(w.Admin, "logs", "HEAD"))
+	entries := records(string(data), "\n")
+	if len(entries) == 0 {
+		return time.Time{}
+	}
+	// The form is "OLD NEW NAME <EMAIL> TIME ZONE\tMESSAGE".
+	head, message, _ := strings.Cut(entries[len(entries)-1], "\t")
+	fields := strings.Fields(head)
+	if len(fields) < 4 || message == "" || fields[0] == fields[1] && len(entries) <= 2 {
+		return time.Time{}
+	}
+	seconds, _ := strconv.ParseInt(fields[len(fields)-2], 10, 64)
+	return time.Unix(seconds, 0)
+}
