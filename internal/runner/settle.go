@@ -23,12 +23,11 @@ func (a *attempt) windUp(ctx context.Context) {
 }
 
 // settle does what the task's stage calls for. If ctx ends midway, the task
-// stays in progress, and a second call finishes the job.
+// stays in progress, and windUp finishes the job.
 func (a *attempt) settle(ctx context.Context) {
-	interrupted := ctx.Err() != nil
 	status, detail, err := a.clearUp(ctx)
 	switch {
-	case ctx.Err() != nil && !interrupted && (err != nil || status == Pending):
+	case ctx.Err() != nil && !a.windingUp && err != nil:
 		return
 	case err != nil:
 		status, detail = NeedsAttention, strings.TrimPrefix(a.Detail+"; "+summary(err), "; ")
@@ -89,8 +88,11 @@ func (a *attempt) deliver(ctx context.Context) (status Status, detail string, er
 	if err := a.remove(ctx, workspace.EndOptions{Cause: "work"}); err != nil || !a.Merge || tip == "" {
 		return Completed, "", err
 	}
-	if interrupted := ctx.Err() != nil; interrupted || a.windingUp {
+	if a.windingUp {
 		return Pending, "finished, but interrupted before its merge", nil
+	}
+	if err := context.Cause(ctx); err != nil {
+		return "", "", err
 	}
 	merged, err := a.w.Merge(ctx, a.Branch, workspace.MergeOptions{Verify: a.run.Verify})
 	if err != nil {

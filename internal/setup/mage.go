@@ -91,8 +91,12 @@ func (p *plan) requireModule() error {
 	if goMod == nil {
 		p.Next = append(p.Next, problem.Shell("Mage needs a Go module", "go", "mod", "init", "tools"))
 	}
-	p.Next = append(p.Next,
-		problem.Shell("point it at your clone", "go", "mod", "edit", "-replace="+module+"="+sourceDir(), "-tool=github.com/magefile/mage"),
+	source := problem.Shell("point it at your clone", "go", "mod", "edit", "-replace="+module+"="+sourceDir())
+	if _, version, cached := strings.Cut(filepath.Base(sourceDir()), "@"); cached { // This program was installed by module path.
+		source = problem.Shell("require activework", "env", "GOPRIVATE="+path.Dir(module), "go", "get", module+"@"+version)
+	}
+	p.Next = append(p.Next, source,
+		problem.Shell("add go tool mage", "go", "mod", "edit", "-tool=github.com/magefile/mage"),
 		problem.Shell("fetch the rest", "go", "mod", "tidy"))
 	return nil
 }

@@ -151,7 +151,9 @@ func (v *view) keptInSweep(r *removal, reasons []*problem.Error) Kept {
 		last = problem.Run("when it is done", "release-and-cleanup", h.ID)
 		if r.verdict.State == landed.Landed {
 			kept.Detail += " (" + r.verdict.Proof + ")"
-			last = problem.Run("it has landed; release it", "release", h.ID)
+			if last.Label = "it has landed; release and remove it"; r.swept {
+				last = problem.Run("it has landed; release it", "release", h.ID)
+			}
 		}
 		if v.w.foreign(v, h) {
 			last.Args = append(last.Args, "--force")

@@ -181,6 +181,9 @@ func (w *Workspace) prepare(ctx context.Context, m Merged, onto string, opts Mer
 			return s.verify(ctx, opts.Verify)
 		})
 	}
+	if result == m.tip {
+		return result, how + " to " + text.Short(result), err
+	}
 	return result, how + " as " + text.Short(result), err
 }
 
@@ -214,7 +217,11 @@ func (m Merged) commit(ctx context.Context, g git.Git, onto string, squash bool)
 // TearDown removes a merged branch and its worktree. What the guards keep is
 // in the outcome, and is no error.
 func (w *Workspace) TearDown(ctx context.Context, m Merged, dryRun bool) (Outcome, error) {
-	outcome, err := w.Remove(ctx, m.Name, RemoveOptions{DryRun: dryRun, Cause: "merge", landed: m.How, landedTip: m.tip, brief: true})
+	opts := RemoveOptions{DryRun: dryRun, Cause: "merge", brief: true}
+	if !m.Empty {
+		opts.landed, opts.landedTip = m.How, m.tip
+	}
+	outcome, err := w.Remove(ctx, m.Name, opts)
 	if err != nil && (problem.From(err).Kind == problem.Refused || problem.Is(err, "not_found")) {
 		err = nil
 	}

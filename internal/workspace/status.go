@@ -183,6 +183,8 @@ func (s *WorktreeStatus) next(b *branches) problem.Hint {
 		return problem.Run("once it is vacant", remove, s.Name)
 	case s.Verdict.State == landed.Landed || s.Claim != nil && (s.Claim.Dead || s.Claim.Idle):
 		return problem.Run("", remove, s.Name)
+	case s.Verdict.State == landed.Unlanded && b.pushed(s.Branch):
+		return problem.Run("once it has merged,", remove, s.Name, "--fetch")
 	case s.Verdict.State == landed.Unlanded && s.Branch != "":
 		return problem.Run("push it, or", "merge", s.Name)
 	case s.Claim != nil:

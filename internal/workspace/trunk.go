@@ -95,6 +95,11 @@ func (b *branches) originHead() string {
 // tip returns a local branch's commit, or "".
 func (b *branches) tip(name string) string { return b.refs[git.Heads+name].OID }
 
+// pushed reports whether the remote has a local branch as it is.
+func (b *branches) pushed(name string) bool {
+	return b.tip(name) != "" && b.refs[git.Remotes+b.remote+"/"+name].OID == b.tip(name)
+}
+
 // local lists the local branches in order.
 func (b *branches) local() []string {
 	var names []string
