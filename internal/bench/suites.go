@@ -141,7 +141,7 @@ func (l *lab) landed() {
 	repo := filepath.Join(l.dir, "landed")
 	if l.err == nil {
 		if l.err = os.Mkdir(repo, 0o777); l.err == nil {
-			_, l.err = histories.Generate(repo, histories.Options{Seed: 1, Branches: 1000, Filler: 700, Files: 500})
+			_, l.err = histories.Generate(repo, histories.Options{Seed: 1, Branches: 1000, Filler: 760, Files: 500})
 		}
 	}
 	debug.FreeOSMemory()

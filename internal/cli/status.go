@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"runtime/debug"
 	"strconv"
 	"strings"
 
@@ -66,6 +67,8 @@ func (a *app) statusCommand() *cobra.Command {
 		Short: "Show every worktree, claim and task, and the next step for each",
 		Args:  cobra.NoArgs,
 		RunE: a.inRepo(func(ctx context.Context, w *workspace.Workspace, _ string) error {
+			// It is left running in loops and reads every claim, so it trades some speed for memory.
+			defer debug.SetGCPercent(debug.SetGCPercent(50))
 			status, err := w.Status(ctx, fetch)
 			if err != nil {
 				return err
