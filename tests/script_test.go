@@ -35,10 +35,14 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Condition: func(name string) (bool, error) {
-			if name != "otherfs" {
-				return false, errors.New("unknown condition " + name)
+			switch name {
+			case "otherfs":
+				return otherFilesystem() != "", nil
+			case "reftable":
+				usage, _ := exec.Command("git", "init", "-h").CombinedOutput()
+				return strings.Contains(string(usage), "ref-format"), nil
 			}
-			return otherFilesystem() != "", nil
+			return false, errors.New("unknown condition " + name)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"git": func(ts *testscript.TestScript, neg bool, args []string) { expectRun(ts, neg, "git", args...) },

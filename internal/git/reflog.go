@@ -23,6 +23,11 @@ func (r *Repo) Reflog(ctx context.Context, branch string) ([]LogEntry, error) {
 	return r.reflog(ctx, r.Common, Heads+branch)
 }
 
+// HeadLog returns the moves of a worktree's HEAD, oldest first.
+func (r *Repo) HeadLog(ctx context.Context, admin string) ([]LogEntry, error) {
+	return r.reflog(ctx, admin, "HEAD")
+}
+
 func (r *Repo) reflog(ctx context.Context, gitDir, ref string) ([]LogEntry, error) {
 	var entries []LogEntry
 	if r.reftable() {
@@ -60,7 +65,7 @@ func (e LogEntry) CreatedFrom() (string, bool) {
 // LeftBehind returns the commits that were made on a worktree's detached HEAD,
 // and then switched away from.
 func (r *Repo) LeftBehind(ctx context.Context, admin string) ([]string, error) {
-	entries, err := r.reflog(ctx, admin, "HEAD")
+	entries, err := r.HeadLog(ctx, admin)
 	var commits []string
 	for i := 1; i < len(entries); i++ {
 		if before := entries[i-1]; before.Committed() && strings.HasPrefix(entries[i].Message, "checkout: moving from "+before.OID) {

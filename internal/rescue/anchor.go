@@ -56,6 +56,13 @@ func (e *Entry) namedObjects(ctx context.Context, g git.Git, admin string) ([]st
 	for _, ref := range private {
 		names = append(names, ref.OID)
 	}
+	moves, err := e.store.Repo.HeadLog(ctx, admin) // A reftable keeps these in no text file.
+	if err != nil {
+		return nil, err
+	}
+	for _, move := range moves {
+		names = append(names, move.OID)
+	}
 	names = append(names, "HEAD", "ORIG_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD", "AUTO_MERGE", "MERGE_AUTOSTASH")
 	// Reflogs, to-do lists and autostashes name commits in plain text.
 	return names, filepath.WalkDir(admin, func(path string, entry fs.DirEntry, err error) error {
