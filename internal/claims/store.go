@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -171,12 +170,7 @@ func (s Store) writeFile(path string, f *File) error {
 }
 
 func (s Store) write(path string, data []byte) error {
-	path = disk.Real(path)
-	opts := disk.WriteOptions{TempDir: s.stateDir}
-	if info, err := os.Stat(path); err == nil {
-		opts.Mode = info.Mode().Perm()
-	}
-	return disk.Write(path, data, opts)
+	return disk.Rewrite(path, data, disk.WriteOptions{TempDir: s.stateDir})
 }
 
 // Visibility is how git sees a tracked claims file.

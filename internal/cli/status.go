@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/activework/activework/internal/guard"
 	"github.com/activework/activework/internal/landed"
 	"github.com/activework/activework/internal/occupancy"
 	"github.com/activework/activework/internal/problem"
@@ -124,7 +125,7 @@ func (a *app) worktreeRow(s *workspace.WorktreeStatus) row {
 	switch {
 	case s.Changes > 0:
 		changes = cell{strconv.Itoa(s.Changes), yellow}
-	case s.Dirty() || s.Trouble == "missing":
+	case s.Dirty() || s.Trouble == guard.Missing:
 		changes = cell{"?", red}
 	}
 	if s.Trouble != "" {

@@ -51,6 +51,16 @@ func Write(path string, data []byte, opts WriteOptions) error {
 	return fmt.Errorf("write %s: %w", path, err)
 }
 
+// Rewrite is Write for a file of the user's: it goes through a symlink, and
+// keeps the permissions that the file has.
+func Rewrite(path string, data []byte, opts WriteOptions) error {
+	path = Real(path)
+	if info, err := os.Stat(path); err == nil {
+		opts.Mode = info.Mode().Perm()
+	}
+	return Write(path, data, opts)
+}
+
 // envelope gives every stored record its format version.
 type envelope[T any] struct {
 	Version int `json:"version"`

@@ -27,7 +27,7 @@ func Cleanup(ctx context.Context, w *workspace.Workspace, opts CleanupOptions, r
 	if !disk.Exists(r.store.dir) {
 		return workspace.Outcome{}, nil, nil
 	}
-	queue, err := w.State().Queue(ctx, "tasks", nil)
+	queue, err := r.queue(ctx)
 	if err != nil {
 		return workspace.Outcome{}, nil, err
 	}
@@ -39,8 +39,14 @@ func Cleanup(ctx context.Context, w *workspace.Workspace, opts CleanupOptions, r
 	return r.journal.outcome, ids, err
 }
 
+// queue keeps other commands from taking task locks, so that one held for a
+// moment is not mistaken for a live run's.
+func (r *run) queue(ctx context.Context) (*disk.Lock, error) {
+	return r.w.State().Queue(ctx, "tasks", nil)
+}
+
 // unowned calls do for the tasks that match and that no live run has, all at
-// once and holding their locks. The caller holds the "tasks" queue.
+// once and holding their locks. The caller holds the queue.
 func (r *run) unowned(match func(Task) bool, do func(*Task)) (ids []string, err error) {
 	tasks, err := Tasks(r.w)
 	var group sync.WaitGroup
@@ -78,7 +84,7 @@ func (r *run) windUpDeadRuns(ctx context.Context) ([]string, error) {
 
 // expire deletes old logs, and the old states of tasks whose spec is gone.
 func (r *run) expire(purge bool) error {
-	due := func(t time.Time) bool { return purge || time.Since(t) > time.Duration(r.w.RescueDays())*24*time.Hour }
+	due := func(t time.Time) bool { return purge || time.Since(t) > r.w.Retention() }
 	_, err := r.unowned(func(t Task) bool { return t.Status != InProgress && due(t.Started) && !disk.Exists(t.Spec) }, func(t *Task) {
 		_, _ = os.Remove(r.store.path(t.ID, ".json")), os.Remove(r.store.path(t.ID, ".lock"))
 	})
@@ -104,7 +110,7 @@ func NoteMerged(ctx context.Context, w *workspace.Workspace, branch, how string,
 	if !disk.Exists(r.store.dir) {
 		return nil
 	}
-	queue, err := w.State().Queue(ctx, "tasks", nil)
+	queue, err := r.queue(ctx)
 	if err != nil {
 		return err
 	}

@@ -11,7 +11,7 @@ import (
 // enlist decides which tasks are to run, and takes their locks.
 func (r *run) enlist(ctx context.Context, specs []spec.Spec) error {
 	if !r.DryRun {
-		queue, err := r.w.State().Queue(ctx, "tasks", nil)
+		queue, err := r.queue(ctx)
 		if err != nil {
 			return err
 		}

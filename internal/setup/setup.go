@@ -49,14 +49,11 @@ func Init(root string, opts Options) (Result, error) {
 		}
 	}
 	for rel, data := range p.files {
-		path, write := disk.Real(filepath.Join(root, rel)), disk.WriteOptions{}
-		if info, err := os.Stat(path); err == nil {
-			write.Mode = info.Mode().Perm()
-		}
+		path := disk.Real(filepath.Join(root, rel))
 		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 			return Result{}, err
 		}
-		if err := disk.Write(path, data, write); err != nil {
+		if err := disk.Rewrite(path, data, disk.WriteOptions{}); err != nil {
 			return Result{}, err
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/guard"
 	"github.com/activework/activework/internal/problem"
 )
 
@@ -111,7 +112,7 @@ func (v *view) trunkCheckout(ctx context.Context, trunk string) (*tree, error) {
 	t := v.all()[i]
 	paused, err := v.w.repo.Paused(ctx, t.Admin)
 	if err == nil && paused != "" {
-		err = problem.New(problem.Failed, "in_progress", "%s cannot move during the %s in %s: finish or abort it first", trunk, paused, t.Path)
+		err = problem.New(problem.Failed, guard.InProgress, "%s cannot move during the %s in %s: finish or abort it first", trunk, paused, t.Path)
 	}
 	if err != nil {
 		return nil, err

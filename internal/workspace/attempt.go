@@ -195,6 +195,3 @@ func (w *Workspace) BaseWith(ctx context.Context, commits []string) (string, err
 	}
 	return base, err
 }
-
-// RescueDays is how long rescues and logs are kept.
-func (w *Workspace) RescueDays() int { return w.config.RescueDays }

@@ -21,7 +21,7 @@ func (w *Workspace) expireRescues(ctx context.Context, opts CleanupOptions, outc
 	fail(err)
 	for _, entry := range entries {
 		fresh := slices.ContainsFunc(outcome.Rescued, func(r Rescued) bool { return r.ID == entry.ID })
-		if fresh || !opts.Purge && time.Since(entry.At) < time.Duration(w.config.RescueDays)*24*time.Hour {
+		if fresh || !opts.Purge && time.Since(entry.At) < w.Retention() {
 			continue
 		}
 		size, dropped := entry.Size(), true
@@ -88,4 +88,9 @@ func (tx *tx) pruneLedger(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// Retention is how long rescues and logs are kept.
+func (w *Workspace) Retention() time.Duration {
+	return time.Duration(w.config.RescueDays) * 24 * time.Hour
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/guard"
 	"github.com/activework/activework/internal/landed"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/text"
@@ -92,7 +93,7 @@ func (w *Workspace) findMerge(ctx context.Context, name string, dryRun bool) (Me
 	case m.tip == "":
 		err = problem.New(problem.Failed, "not_found", "there is no branch to merge for %q", name).Hint(problem.Run("list the worktrees", "status"))
 	case slices.ContainsFunc(picked.held, func(h *held) bool { return h.Run != "" && !h.Dead() }):
-		err = problem.New(problem.Refused, "in_progress", "The task %s is still running, so its work is not finished", m.Name).Hint(problem.Run("check on it", "status"))
+		err = problem.New(problem.Refused, guard.InProgress, "The task %s is still running, so its work is not finished", m.Name).Hint(problem.Run("check on it", "status"))
 	case m.Branch == b.trunk || b.trunk == "":
 		err = problem.New(problem.Usage, "bad_usage", "%s is trunk, which is what branches are merged into", m.Branch)
 	}

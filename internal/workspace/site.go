@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/guard"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/state"
 )
@@ -129,10 +130,10 @@ func (w *Workspace) Locate(ctx context.Context, name string, opts LocateOptions)
 func (v *view) usable(t *tree) error {
 	switch link, why := v.link(t); link {
 	case git.Missing:
-		return problem.New(problem.Refused, "missing", "Worktree %s is registered at %s, but the folder is gone", v.nameOf(t), t.Path).
+		return problem.New(problem.Refused, guard.Missing, "Worktree %s is registered at %s, but the folder is gone", v.nameOf(t), t.Path).
 			Hint(problem.Run("unregister it", "release-and-cleanup", v.nameOf(t)))
 	case git.Broken:
-		return problem.New(problem.Refused, "broken", "Worktree %s is broken: %s", v.nameOf(t), why).Hint(problem.Run("repair it", "doctor", "--fix"))
+		return problem.New(problem.Refused, guard.Broken, "Worktree %s is broken: %s", v.nameOf(t), why).Hint(problem.Run("repair it", "doctor", "--fix"))
 	}
 	return nil
 }

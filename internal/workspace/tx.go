@@ -21,7 +21,14 @@ type tx struct {
 // commands left undone, and saves its changes if it succeeds. No user's
 // command may run inside do.
 func (w *Workspace) change(ctx context.Context, do func(*tx) error) error {
-	err := w.locked(ctx, func(ctx context.Context) error {
+	err := w.transact(ctx, do)
+	w.reapLater(ctx)
+	return err
+}
+
+// transact is change without starting the background deletion.
+func (w *Workspace) transact(ctx context.Context, do func(*tx) error) error {
+	return w.locked(ctx, func(ctx context.Context) error {
 		tx, err := w.begin(ctx)
 		if err != nil {
 			return err
@@ -31,8 +38,6 @@ func (w *Workspace) change(ctx context.Context, do func(*tx) error) error {
 		}
 		return tx.commit(ctx)
 	})
-	w.reapLater(ctx)
-	return err
 }
 
 // locked holds the lock around do, which a signal then no longer interrupts.
@@ -90,13 +95,9 @@ func (w *Workspace) settle(ctx context.Context, dryRun bool) (v *view, tidied Ou
 		v, err = w.look(ctx)
 		return v, tidied, err
 	}
-	err = w.locked(ctx, func(ctx context.Context) error {
-		tx, err := w.begin(ctx)
-		if err != nil {
-			return err
-		}
+	err = w.transact(ctx, func(tx *tx) error {
 		v, tidied = tx.view, tx.tidied
-		return tx.commit(ctx)
+		return nil
 	})
 	return v, tidied, err
 }
