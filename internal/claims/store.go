@@ -19,9 +19,6 @@ const (
 	header   = "# Who is working on what. Kept by activework; comments and extra keys are preserved.\n"
 )
 
-// Damaged is the problem code for a claims file that cannot be read.
-const Damaged = "claims_damaged"
-
 // Store is a repository's claims file. Callers hold the repository's lock
 // while they change it.
 type Store struct {
@@ -60,7 +57,7 @@ func (s Store) Load() (*File, error) {
 	path := s.Path()
 	f, err := load(path)
 	if err != nil {
-		return nil, problem.New(problem.Failed, Damaged, "cannot read the claims file %s: %v", path, err).
+		return nil, problem.New(problem.Failed, problem.ClaimsDamaged, "cannot read the claims file %s: %v", path, err).
 			Detail("fix", "correct it by hand; until then nothing is changed or removed").
 			Hint(problem.Run("or set it aside and rebuild it", "doctor", "--fix"))
 	}

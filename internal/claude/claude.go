@@ -14,6 +14,7 @@ import (
 
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/occupancy"
+	"github.com/activework/activework/internal/record"
 	"github.com/activework/activework/internal/state"
 	"github.com/activework/activework/internal/text"
 )
@@ -93,6 +94,8 @@ type handover struct {
 // handoverLife is how long a handover waits. Its claims then simply stay.
 const handoverLife = time.Hour
 
+var handoverFormat = record.Format[handover]{Version: 1, Volatile: true}
+
 func handovers(s state.Store) string { return filepath.Join(s.Dir, "handovers") }
 
 // LeaveHandover notes that the ending session's agent lives on.
@@ -101,7 +104,7 @@ func (e Event) LeaveHandover(s state.Store) error {
 		return err
 	}
 	note := handover{e.Owner(), e.Cwd, occupancy.Launcher(), time.Now().UTC()}
-	return disk.Save(filepath.Join(handovers(s), state.NewID()+".json"), note, disk.WriteOptions{Volatile: true})
+	return handoverFormat.Save(filepath.Join(handovers(s), state.NewID()+".json"), note)
 }
 
 // TakeHandover returns the owner whose claims pass to the starting session, or
@@ -112,7 +115,7 @@ func (e Event) TakeHandover(s state.Store) string {
 	agent, best, bestPath, bestScore := occupancy.Launcher(), "", "", 1
 	for _, name := range names {
 		path := filepath.Join(handovers(s), name)
-		note, found, _ := disk.Load[handover](path)
+		note, found, _ := handoverFormat.Load(path)
 		if found && time.Since(note.At) > handoverLife {
 			_ = os.Remove(path)
 			continue

@@ -85,7 +85,7 @@ func Run(ctx context.Context, args []string, env Env) error {
 		a.json = a.json || wantsJSON(args)
 		err = usage(cmd, err)
 	}
-	if cause := context.Cause(ctx); err != nil && problem.Is(cause, "interrupted") {
+	if cause := context.Cause(ctx); err != nil && problem.Is(cause, problem.Signalled) {
 		err = cause
 	}
 	return a.finish(err)
@@ -117,7 +117,7 @@ func usage(cmd *cobra.Command, err error) error {
 	if cmd.HasParent() {
 		name = cmd.Name()
 	}
-	return problem.New(problem.Usage, "bad_usage", "%s", message).Hint(problem.Run("usage", name, "--help"))
+	return problem.New(problem.Usage, problem.BadUsage, "%s", message).Hint(problem.Run("usage", name, "--help"))
 }
 
 // app is one run of one command.
@@ -177,7 +177,7 @@ func (a *app) dir() (string, error) {
 		}
 	}
 	if err != nil {
-		return "", problem.New(problem.Failed, "no_repository", "the current folder no longer exists: change to the repository")
+		return "", problem.New(problem.Failed, problem.NoRepository, "the current folder no longer exists: change to the repository")
 	}
 	return dir, nil
 }

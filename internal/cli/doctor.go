@@ -43,7 +43,7 @@ among them a damaged claims file and a repository that was moved.`,
 				return err
 			}
 			if !report.Clean {
-				return problem.New(problem.Failed, "problems_found", "found %s", text.Count(len(report.Problems), "problem"))
+				return problem.New(problem.Failed, problem.ProblemsFound, "found %s", text.Count(len(report.Problems), "problem"))
 			}
 			a.say("No problems found")
 			return nil

@@ -60,7 +60,7 @@ func (a *app) finish(err error) error {
 }
 
 func (a *app) errorJSON(e *problem.Error) *errorJSON {
-	out := &errorJSON{Code: e.Code, Message: e.Message, Hint: a.first(e.Hints)}
+	out := &errorJSON{Code: string(e.Code), Message: e.Message, Hint: a.first(e.Hints)}
 	for _, also := range e.Also {
 		out.Message += "; " + also.Message
 	}

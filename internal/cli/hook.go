@@ -48,7 +48,7 @@ func (a *app) openAny(ctx context.Context, dirs ...string) (w *workspace.Workspa
 	given := a.dirs
 	for _, dir := range append(dirs, os.Getenv("CLAUDE_PROJECT_DIR"), ".") {
 		if a.dirs = append(slices.Clip(given), dir); dir != "" {
-			if w, err = a.open(ctx); !problem.Is(err, "no_repository") {
+			if w, err = a.open(ctx); !problem.Is(err, problem.NoRepository) {
 				break
 			}
 		}
@@ -70,7 +70,7 @@ func (a *app) handle(ctx context.Context, event claude.Event) error {
 		return a.removeForAgent(ctx, event)
 	case claude.SessionStart, claude.SessionEnd:
 		// These cannot block, so a failure is only worth a warning.
-		if err := a.followSession(ctx, event); err != nil && !problem.Is(err, "no_repository") {
+		if err := a.followSession(ctx, event); err != nil && !problem.Is(err, problem.NoRepository) {
 			a.Warn(err.Error())
 		}
 	}

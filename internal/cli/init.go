@@ -33,7 +33,7 @@ overwrites, so it is safe to repeat. No other command needs it.`,
 		Args: cobra.NoArgs,
 		RunE: a.inRepo(func(_ context.Context, w *workspace.Workspace, _ string) error {
 			if w.Bare() && (opts.Make || opts.Mage || opts.Claude) {
-				return problem.New(problem.Usage, "bad_usage", "a bare repository has no main checkout for these files: run init in an ordinary clone, and commit them")
+				return problem.New(problem.Usage, problem.BadUsage, "a bare repository has no main checkout for these files: run init in an ordinary clone, and commit them")
 			}
 			opts.Targets = each(Shared(), func(c Command) string { return TargetName(c.Name) })
 			result, err := setup.Init(w.Root(), opts)

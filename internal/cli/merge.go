@@ -34,7 +34,7 @@ claimed, in use or dirty stays.`,
 	}
 	cmd.RunE = a.inRepo(func(ctx context.Context, w *workspace.Workspace, _ string) (err error) {
 		if opts.Rebase && opts.Squash {
-			return problem.New(problem.Usage, "bad_usage", "--rebase and --squash contradict each other: give one")
+			return problem.New(problem.Usage, problem.BadUsage, "--rebase and --squash contradict each other: give one")
 		}
 		for _, name := range cmd.Flags().Args() {
 			err = cmp.Or(err, w.CheckMerge(ctx, name))

@@ -50,7 +50,7 @@ func (a *app) cdCommand() *cobra.Command {
 		RunE: a.inRepo(func(ctx context.Context, w *workspace.Workspace, name string) error {
 			switch {
 			case !a.wrapped && !a.json:
-				return problem.New(problem.Usage, "no_shell_init", "a program cannot change its shell's folder without the shell's help").
+				return problem.New(problem.Usage, problem.NoShellInit, "a program cannot change its shell's folder without the shell's help").
 					Detail("fix", `add eval "$(aw shell-init bash)" to your shell's startup file, or use cd "$(aw path NAME)"`)
 			case name != "":
 				return a.showPath(ctx, w, name, "cd")
@@ -95,7 +95,7 @@ func execIn(ctx context.Context, w *workspace.Workspace, name string, command []
 	env := slices.DeleteFunc(site.Env(), func(entry string) bool { return strings.HasPrefix(entry, "AW_OWNER=") && !w.ExplicitOwner() })
 	err = shell.Become(site.Path, env, command)
 	if exit, ok := errors.AsType[*shell.Exit](err); ok {
-		return problem.New(problem.Kind(exit.Code), "exec_failed", "cannot run %q: %v", command[0], err)
+		return problem.New(problem.Kind(exit.Code), problem.ExecFailed, "cannot run %q: %v", command[0], err)
 	}
 	return err
 }

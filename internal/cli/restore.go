@@ -53,7 +53,7 @@ rescue's id.`,
 		RunE: a.inRepo(func(ctx context.Context, w *workspace.Workspace, name string) error {
 			switch {
 			case name == "" && as != "":
-				return problem.New(problem.Usage, "bad_usage", "--as needs the name of the rescue to restore").Hint(problem.Run("list them", "restore"))
+				return problem.New(problem.Usage, problem.BadUsage, "--as needs the name of the rescue to restore").Hint(problem.Run("list them", "restore"))
 			case name == "":
 				return a.listRescues(ctx, w)
 			}

@@ -84,7 +84,7 @@ func loadSpecs(w *workspace.Workspace, paths []string) ([]spec.Spec, error) {
 	specs, err := spec.Load(w.Dir(), paths)
 	for _, path := range paths {
 		if _, notNumber := strconv.Atoi(path); err != nil && notNumber == nil {
-			return nil, problem.New(problem.Usage, "bad_usage", "%v; a number of tasks is written --parallel=%s", err, path)
+			return nil, problem.New(problem.Usage, problem.BadUsage, "%v; a number of tasks is written --parallel=%s", err, path)
 		}
 	}
 	return specs, err
@@ -94,15 +94,15 @@ func loadSpecs(w *workspace.Workspace, paths []string) ([]spec.Spec, error) {
 func resolveWork(w *workspace.Workspace, opts *runner.Options) (err error) {
 	switch {
 	case opts.Parallel == 0 && (opts.Merge || opts.BranchPrefix != ""):
-		return problem.New(problem.Usage, "bad_usage", "--merge and --branch-prefix need branches: add --parallel, or --parallel=1 for one task at a time")
+		return problem.New(problem.Usage, problem.BadUsage, "--merge and --branch-prefix need branches: add --parallel, or --parallel=1 for one task at a time")
 	case opts.Verify != "" && !opts.Merge:
-		return problem.New(problem.Usage, "bad_usage", "--verify checks merges: add --merge")
+		return problem.New(problem.Usage, problem.BadUsage, "--verify checks merges: add --merge")
 	}
 	if err := workspace.CheckName(opts.BranchPrefix + "task"); err != nil {
 		return fmt.Errorf("--branch-prefix: %w", err)
 	}
 	if opts.Agent, err = w.Command(workspace.AgentKey, opts.Agent); err == nil && opts.Agent == "" {
-		return problem.New(problem.Usage, "bad_usage", "there is no command to run: give --agent CMD, or set agent in .activework.yaml")
+		return problem.New(problem.Usage, problem.BadUsage, "there is no command to run: give --agent CMD, or set agent in .activework.yaml")
 	}
 	if err == nil && opts.Merge {
 		opts.Verify, err = w.Command(workspace.VerifyKey, opts.Verify)
@@ -115,7 +115,7 @@ func unfinishedTasks(tasks []runner.Task) error {
 	if len(left) == 0 {
 		return nil
 	}
-	return problem.New(problem.Failed, "incomplete", "%d of %s did not complete: %s", len(left), text.Count(len(tasks), "task"),
+	return problem.New(problem.Failed, problem.Incomplete, "%d of %s did not complete: %s", len(left), text.Count(len(tasks), "task"),
 		text.Some(each(left, func(t runner.Task) string { return t.ID })))
 }
 

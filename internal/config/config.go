@@ -99,7 +99,7 @@ func Parse(source string, data []byte) (Config, error) {
 }
 
 func invalid(source string, err error) error {
-	return problem.New(problem.Failed, "bad_config", "cannot use %s: %v", source, err)
+	return problem.New(problem.Failed, problem.BadConfig, "cannot use %s: %v", source, err)
 }
 
 type (

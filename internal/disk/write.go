@@ -2,7 +2,6 @@ package disk
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -59,50 +58,6 @@ func Rewrite(path string, data []byte, opts WriteOptions) error {
 		opts.Mode = info.Mode().Perm()
 	}
 	return Write(path, data, opts)
-}
-
-// envelope gives every stored record its format version.
-type envelope[T any] struct {
-	Version int `json:"version"`
-	Data    T   `json:"data"`
-}
-
-// formatVersion is the version of the records that this build writes.
-const formatVersion = 1
-
-// ErrDamaged marks a stored record that does not parse.
-var ErrDamaged = errors.New("damaged")
-
-// Save stores value as versioned JSON.
-func Save[T any](path string, value T, opts WriteOptions) error {
-	data, err := json.Marshal(envelope[T]{formatVersion, value})
-	if err != nil {
-		return err
-	}
-	return Write(path, append(data, '\n'), opts)
-}
-
-// Load reads what Save stored. It refuses a record from a newer format.
-func Load[T any](path string) (value T, found bool, err error) {
-	data, err := Read(path)
-	if Absent(err) {
-		return value, false, nil
-	}
-	if err != nil {
-		return value, false, err
-	}
-	var stored envelope[T]
-	err = json.Unmarshal(data, &stored)
-	switch {
-	case stored.Version > formatVersion:
-		return value, false, fmt.Errorf("%s has format version %d, and this build reads up to %d: upgrade activework",
-			path, stored.Version, formatVersion)
-	case err != nil:
-		return value, false, fmt.Errorf("%s is %w: %w", path, ErrDamaged, err)
-	case stored.Version < 1:
-		return value, false, fmt.Errorf("%s is %w: it has no format version", path, ErrDamaged)
-	}
-	return stored.Data, true, nil
 }
 
 // Remove deletes one file or empty folder, if it is there.

@@ -34,7 +34,7 @@ func (v version) atLeast(major, minor int) bool {
 func Open(ctx context.Context, dir, caller string) (*Repo, error) {
 	program, err := exec.LookPath("git")
 	if err != nil {
-		return nil, problem.New(problem.Failed, "git_missing", "git was not found on PATH: install git 2.38 or later")
+		return nil, problem.New(problem.Failed, problem.GitMissing, "git was not found on PATH: install git 2.38 or later")
 	}
 	g := Git{program: program, dir: dir, env: []string{CallerVar + "=" + caller}}
 	var found version
@@ -63,10 +63,10 @@ func (g Git) checkVersion(ctx context.Context) (version, error) {
 		return v, err
 	}
 	if _, err := fmt.Sscanf(out, "git version %d.%d", &v.major, &v.minor); err != nil {
-		return v, problem.New(problem.Failed, "git_missing", "%s does not look like git (it says %q): install git 2.38 or later", g.program, out)
+		return v, problem.New(problem.Failed, problem.GitMissing, "%s does not look like git (it says %q): install git 2.38 or later", g.program, out)
 	}
 	if !v.atLeast(2, 38) {
-		return v, problem.New(problem.Failed, "git_too_old", "%s is too old: install git 2.38 or later", out)
+		return v, problem.New(problem.Failed, problem.GitTooOld, "%s is too old: install git 2.38 or later", out)
 	}
 	return v, nil
 }
@@ -76,10 +76,10 @@ func (g Git) discover(ctx context.Context) (*Repo, error) {
 		"--is-bare-repository", "--is-inside-work-tree", "--show-cdup")
 	if failure, ok := errors.AsType[*Error](err); ok && failure.Code == 128 {
 		if strings.Contains(failure.Stderr, "not a git repository (or any") {
-			return nil, problem.New(problem.Failed, "no_repository", "%s is not in a git repository: change to one, or create it", g.dir).
+			return nil, problem.New(problem.Failed, problem.NoRepository, "%s is not in a git repository: change to one, or create it", g.dir).
 				Hint(problem.Shell("create it", "git", "init"))
 		}
-		return nil, problem.New(problem.Failed, "no_repository", "git cannot open the repository at %s: %s", g.dir, failure.Stderr)
+		return nil, problem.New(problem.Failed, problem.NoRepository, "git cannot open the repository at %s: %s", g.dir, failure.Stderr)
 	}
 	if err != nil {
 		return nil, err
@@ -119,7 +119,7 @@ func (r *Repo) findRoot(ctx context.Context, g Git) error {
 	default:
 		note, _ := os.ReadFile(filepath.Join(r.Common, rootNote))
 		if target, err := ReadGitFile(string(note)); len(note) == 0 || err != nil || disk.Real(target) != r.Common {
-			return problem.New(problem.Failed, "no_repository",
+			return problem.New(problem.Failed, problem.NoRepository,
 				"the main checkout of %s is unknown: run this command from the main checkout once", r.Common)
 		}
 		r.Root = string(note)

@@ -148,7 +148,7 @@ func work(f Facts) []*problem.Error {
 	return keep
 }
 
-func refuse(code, format string, args ...any) *problem.Error {
+func refuse(code problem.Code, format string, args ...any) *problem.Error {
 	return problem.New(problem.Refused, code, format, args...)
 }
 

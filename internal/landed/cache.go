@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/record"
 )
 
 // cache remembers searches by tip. Every entry is checked against the current
@@ -40,8 +40,10 @@ type memo struct {
 // memoDays is how long an entry is kept, so that those of deleted branches go.
 const memoDays = 30
 
+var cacheFormat = record.Format[map[string]memo]{Version: 1, Volatile: true}
+
 func loadCache(path string) *cache {
-	entries, _, _ := disk.Load[map[string]memo](path)
+	entries, _, _ := cacheFormat.Load(path)
 	if entries == nil {
 		entries = map[string]memo{}
 	}
@@ -132,6 +134,6 @@ func (c *cache) save(path string, h *history, trunkTips []string, searched []*li
 		}
 	}
 	if os.MkdirAll(filepath.Dir(path), 0o777) == nil {
-		_ = disk.Save(path, c.entries, disk.WriteOptions{Volatile: true})
+		_ = cacheFormat.Save(path, c.entries)
 	}
 }

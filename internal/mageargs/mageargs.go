@@ -166,7 +166,7 @@ func (t *translation) isOperand(command cli.Command, word string, taken int) (bo
 		return false, badUsage(command, "%q is neither an argument of %s nor a target", word, t.target(command.Name))
 	}
 	if isTarget && command.Operand == "NAME" && t.Exists(word) {
-		return false, problem.New(problem.Usage, "ambiguous_word", "%q is both a Mage target and the name of a worktree", word).
+		return false, problem.New(problem.Usage, problem.AmbiguousWord, "%q is both a Mage target and the name of a worktree", word).
 			Hint(problem.Run("if you mean the worktree", command.Name, "-name="+word))
 	}
 	return !isTarget, nil
@@ -198,5 +198,5 @@ func (t *translation) flag(command cli.Command, name, value string, hasValue boo
 }
 
 func badUsage(command cli.Command, format string, args ...any) error {
-	return problem.New(problem.Usage, "bad_usage", format, args...).Hint(problem.Run("usage", command.Name, "--help"))
+	return problem.New(problem.Usage, problem.BadUsage, format, args...).Hint(problem.Run("usage", command.Name, "--help"))
 }

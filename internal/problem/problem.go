@@ -5,6 +5,7 @@ package problem
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"syscall"
 )
 
@@ -18,32 +19,21 @@ const (
 	Refused Kind = 3
 )
 
-// Hint is a command that the user can paste.
-type Hint struct {
-	Label string
-	// Command is one of our commands, or a program's name when External is set.
-	Command  string
-	Args     []string
-	External bool
-}
-
-// Run suggests one of our own commands.
-func Run(label, command string, args ...string) Hint {
-	return Hint{Label: label, Command: command, Args: args}
-}
-
-// Shell suggests another program.
-func Shell(label, program string, args ...string) Hint {
-	return Hint{Label: label, Command: program, Args: args, External: true}
-}
-
 // Detail is one labelled line under a message.
 type Detail struct{ Label, Text string }
+
+// The labels of details that front ends treat specially.
+const (
+	// PathLabel marks a path, which is shown relative to the main checkout.
+	PathLabel = "path"
+	// FixLabel marks advice that is no command.
+	FixLabel = "fix"
+)
 
 // Error is a failure that the user can act on.
 type Error struct {
 	Kind    Kind
-	Code    string
+	Code    Code
 	Message string
 	Details []Detail
 	Hints   []Hint
@@ -54,7 +44,7 @@ type Error struct {
 func (e *Error) Error() string { return e.Message }
 
 // New returns an Error with a formatted message.
-func New(kind Kind, code, format string, args ...any) *Error {
+func New(kind Kind, code Code, format string, args ...any) *Error {
 	return &Error{Kind: kind, Code: code, Message: fmt.Sprintf(format, args...)}
 }
 
@@ -82,7 +72,7 @@ func Join(reasons []*Error) error {
 
 // From describes any error as an Error, keeping the context wrapped around it.
 func From(err error) *Error {
-	described := Error{Kind: Failed, Code: "failed"}
+	described := Error{Kind: Failed, Code: Other}
 	if known, ok := errors.AsType[*Error](err); ok {
 		described = *known
 	}
@@ -91,12 +81,21 @@ func From(err error) *Error {
 }
 
 // Is reports whether err is an Error with the given code.
-func Is(err error, code string) bool {
+func Is(err error, code Code) bool {
 	known, ok := errors.AsType[*Error](err)
 	return ok && known.Code == code
 }
 
+// Summary puts an error and its further reasons on one line.
+func Summary(err error) string {
+	described := From(err)
+	for _, also := range described.Also {
+		described.Message += "; " + also.Message
+	}
+	return strings.Join(strings.Fields(described.Message), " ")
+}
+
 // Interrupted is the cause of a context that a signal cancelled.
 func Interrupted(signal syscall.Signal) *Error {
-	return New(Kind(128+int(signal)), "interrupted", "stopped by a signal (%s)", signal)
+	return New(Kind(128+int(signal)), Signalled, "stopped by a signal (%s)", signal)
 }

@@ -56,7 +56,7 @@ func (s Store) Reap(ctx context.Context, opts ReapOptions) error {
 
 func (s Store) stuck(name string, err error) error {
 	dir := filepath.Join(s.Dir, trash, name)
-	stuck := problem.New(problem.Failed, "trash_stuck", "cannot finish deleting %s: %v", dir, err)
+	stuck := problem.New(problem.Failed, problem.TrashStuck, "cannot finish deleting %s: %v", dir, err)
 	if entry, _, _ := s.open(trash, name); entry.Spent && entry.files() != "" && errors.Is(err, fs.ErrPermission) {
 		stuck.Hint(problem.Shell("it holds another user's files, and no work", "sudo", "rm", "-rf", entry.files()))
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/record"
 	"github.com/activework/activework/internal/state"
 )
 
@@ -109,8 +110,12 @@ func (e *Entry) files() string {
 
 const manifestFile = "manifest.json"
 
+var manifestFormat = record.Format[Manifest]{Version: 1, Mode: 0o600}
+
 func (e *Entry) save(durable bool) error {
-	return disk.Save(e.file(manifestFile), e.Manifest, disk.WriteOptions{Mode: 0o600, Volatile: !durable})
+	format := manifestFormat
+	format.Volatile = !durable
+	return format.Save(e.file(manifestFile), e.Manifest)
 }
 
 func (s Store) step(name string) {
@@ -141,7 +146,7 @@ func (e *Entry) moveTo(area string) error {
 }
 
 func (s Store) open(area, id string) (*Entry, bool, error) {
-	manifest, found, err := disk.Load[Manifest](filepath.Join(s.Dir, area, id, manifestFile))
+	manifest, found, err := manifestFormat.Load(filepath.Join(s.Dir, area, id, manifestFile))
 	manifest.ID = id
 	return &Entry{manifest, s, area}, found, err
 }

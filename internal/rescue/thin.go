@@ -16,6 +16,7 @@ import (
 
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/record"
 )
 
 // thinFile is a file that was dropped from a rescue because a blob has its
@@ -29,6 +30,8 @@ type thinFile struct {
 }
 
 const thinList = "thinned.json"
+
+var thinFormat = record.Format[[]thinFile]{Version: 1, Mode: 0o600}
 
 func (e *Entry) thinMarker() string { return filepath.Join(e.store.Dir, trash, e.ID+unthinned) }
 
@@ -72,7 +75,7 @@ func (e *Entry) thin(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := disk.Save(e.file(thinList), files, disk.WriteOptions{Mode: 0o600}); err != nil {
+	if err := thinFormat.Save(e.file(thinList), files); err != nil {
 		return err
 	}
 	e.store.step("thinning")
@@ -140,7 +143,7 @@ func hasID(path string, size int64, oid string) bool {
 }
 
 func (e *Entry) dropListed() error {
-	files, _, err := disk.Load[[]thinFile](e.file(thinList))
+	files, _, err := thinFormat.Load(e.file(thinList))
 	for _, file := range files {
 		// One in a read-only folder stays.
 		_ = os.Remove(filepath.Join(e.tree(), string(file.Path)))
@@ -153,7 +156,7 @@ func (e *Entry) Refill(ctx context.Context) error {
 	if err := errors.Join(e.catchUp(), disk.Remove(e.thinMarker())); err != nil {
 		return err
 	}
-	listed, found, err := disk.Load[[]thinFile](e.file(thinList))
+	listed, found, err := thinFormat.Load(e.file(thinList))
 	if !found {
 		return err
 	}

@@ -97,8 +97,8 @@ func Run(ctx context.Context, w *workspace.Workspace, specs []spec.Spec, opts Op
 func (r *run) prepare(ctx context.Context) (err error) {
 	if r.Parallel == 0 {
 		r.checkout, err = r.w.Locate(ctx, "", workspace.LocateOptions{Here: true, Port: !r.DryRun})
-		if problem.Is(err, "not_found") {
-			err = problem.New(problem.Usage, "bad_usage", "there is no checkout here to run tasks in: use --parallel")
+		if problem.Is(err, problem.NotFound) {
+			err = problem.New(problem.Usage, problem.BadUsage, "there is no checkout here to run tasks in: use --parallel")
 		}
 	} else {
 		_, err = r.w.Claims(ctx) // A damaged claims file would fail every task in turn.

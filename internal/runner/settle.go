@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/activework/activework/internal/problem"
@@ -66,7 +67,7 @@ func (a *attempt) clearUp(ctx context.Context) (status Status, detail string, er
 func (a *attempt) remove(ctx context.Context, opts workspace.EndOptions) error {
 	outcome, err := a.w.EndAttempt(ctx, a.attempt(), opts)
 	if a.log.outcome(outcome); err != nil {
-		return problem.New(problem.Failed, "cleanup_failed", "cleanup failed: %s", summary(err))
+		return fmt.Errorf("cleanup failed: %s", summary(err))
 	}
 	a.Worktree = ""
 	return nil
@@ -75,7 +76,7 @@ func (a *attempt) remove(ctx context.Context, opts workspace.EndOptions) error {
 // deliver commits finished work, removes its worktree, and merges it if that was asked for.
 func (a *attempt) deliver(ctx context.Context) (status Status, detail string, err error) {
 	if err := a.w.CommitLeftovers(ctx, a.attempt(), a.Message); err != nil {
-		return "", "", problem.New(problem.Failed, "commit_failed", "its changes could not be committed: %s", summary(err))
+		return "", "", fmt.Errorf("its changes could not be committed: %s", summary(err))
 	}
 	tip, err := a.w.Tip(context.WithoutCancel(ctx), a.attempt())
 	if err != nil {
@@ -101,7 +102,7 @@ func (a *attempt) deliver(ctx context.Context) (status Status, detail string, er
 	a.Merged = true
 	outcome, err := a.w.TearDown(context.WithoutCancel(ctx), merged, false)
 	if a.log.outcome(outcome); err != nil {
-		return "", "", problem.New(problem.Failed, "cleanup_failed", "%s, but cleanup failed: %s", merged.How, summary(err))
+		return "", "", fmt.Errorf("%s, but cleanup failed: %s", merged.How, summary(err))
 	}
 	return Completed, merged.How, nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/occupancy"
+	"github.com/activework/activework/internal/record"
 	"github.com/activework/activework/internal/workspace"
 )
 
@@ -81,6 +82,8 @@ func (t *Task) mark() string { return "AW_ATTEMPT=" + t.Run + "/" + t.ID }
 // it, so a task in progress whose lock is free belongs to a dead run.
 type store struct{ dir, logs string }
 
+var taskFormat = record.Format[Task]{Version: 1}
+
 func storeOf(w *workspace.Workspace) store {
 	return store{filepath.Join(w.State().Dir, "tasks"), filepath.Join(w.State().Dir, "logs")}
 }
@@ -90,8 +93,8 @@ func (s store) path(id, extension string) string { return filepath.Join(s.dir, i
 // load returns a task's state. A damaged file counts as none: the task runs
 // again, and its old branch is then refused, not replaced.
 func (s store) load(id string) (Task, error) {
-	task, _, err := disk.Load[Task](s.path(id, ".json"))
-	if errors.Is(err, disk.ErrDamaged) {
+	task, _, err := taskFormat.Load(s.path(id, ".json"))
+	if record.IsDamaged(err) {
 		task, err = Task{}, nil
 	}
 	task.ID = id
@@ -99,7 +102,7 @@ func (s store) load(id string) (Task, error) {
 }
 
 func (s store) save(task Task) error {
-	return disk.Save(s.path(task.ID, ".json"), task, disk.WriteOptions{})
+	return taskFormat.Save(s.path(task.ID, ".json"), task)
 }
 
 // lock returns nil if a live run has the task.

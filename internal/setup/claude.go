@@ -23,7 +23,7 @@ func (p *plan) claude() error {
 		after, err = p.withHooks(before)
 	}
 	if err != nil {
-		return problem.New(problem.Failed, "bad_settings", "cannot add hooks to %s, so nothing was changed: %v", claudeSettings, err)
+		return problem.New(problem.Failed, problem.BadSettings, "cannot add hooks to %s, so nothing was changed: %v", claudeSettings, err)
 	}
 	p.extend(claudeSettings, before, after)
 	return nil

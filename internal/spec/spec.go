@@ -40,7 +40,7 @@ const (
 func (s Spec) Hash() string { return fmt.Sprintf("%x", sha256.Sum256(s.Content)) }
 
 func invalid(format string, args ...any) error {
-	return problem.New(problem.Failed, "bad_spec", format, args...)
+	return problem.New(problem.Failed, problem.BadSpec, format, args...)
 }
 
 // Load reads and checks the specs in the given files and folders, relative to

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/record"
 )
 
 // Journal records what a command is about to do, so that another can finish
@@ -36,7 +37,7 @@ func (j Journal[T]) Begin(intent T) (*Entry[T], error) {
 	if entry.lock, err = disk.WaitLock(context.Background(), entry.path+".lock"); err != nil {
 		return nil, err
 	}
-	if err := disk.Save(entry.path+".json", intent, disk.WriteOptions{}); err != nil {
+	if err := (record.Format[T]{Version: 1}).Save(entry.path+".json", intent); err != nil {
 		return nil, errors.Join(err, entry.Done())
 	}
 	return entry, nil
@@ -109,7 +110,7 @@ func (j Journal[T]) Entries() ([]*Entry[T], error) {
 		if !ok {
 			continue
 		}
-		intent, found, err := disk.Load[T](filepath.Join(j.dir, name))
+		intent, found, err := record.Format[T]{Version: 1}.Load(filepath.Join(j.dir, name))
 		if err != nil {
 			return nil, err
 		}

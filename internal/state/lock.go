@@ -103,7 +103,7 @@ func stuck(path string, holder Holder, patience time.Duration) error {
 	if holder.PID != 0 {
 		who = fmt.Sprintf("process %d", holder.PID)
 	}
-	return problem.New(problem.Failed, "lock_timeout", "%s has held the lock %s for over %s", who, path, patience).
+	return problem.New(problem.Failed, problem.LockTimeout, "%s has held the lock %s for over %s", who, path, patience).
 		Detail("fix", "let that process finish, or end it, and try again; the lock goes with it")
 }
 

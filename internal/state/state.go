@@ -4,7 +4,6 @@ package state
 
 import (
 	"crypto/rand"
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/record"
 )
 
 // Store is one repository's state.
@@ -47,16 +47,15 @@ type Husk struct {
 	Removal string `json:"removal"`
 }
 
-// Damaged is the problem code for a state file that does not parse.
-const Damaged = "state_damaged"
+var ledgerFormat = record.Format[Ledger]{Version: 1}
 
 func (s Store) ledgerPath() string { return filepath.Join(s.Dir, "state.json") }
 
 // Ledger reads the ledger.
 func (s Store) Ledger() (*Ledger, error) {
-	ledger, _, err := disk.Load[Ledger](s.ledgerPath())
-	if errors.Is(err, disk.ErrDamaged) {
-		return nil, problem.New(problem.Failed, Damaged, "%v", err).Hint(problem.Run("set it aside", "doctor", "--fix"))
+	ledger, _, err := ledgerFormat.Load(s.ledgerPath())
+	if record.IsDamaged(err) {
+		return nil, problem.New(problem.Failed, problem.StateDamaged, "%v", err).Hint(problem.Run("set it aside", "doctor", "--fix"))
 	}
 	if ledger.Branches == nil {
 		ledger.Branches = map[string]Branch{}
@@ -69,7 +68,7 @@ func (s Store) Ledger() (*Ledger, error) {
 
 // SaveLedger replaces the ledger.
 func (s Store) SaveLedger(ledger *Ledger) error {
-	return disk.Save(s.ledgerPath(), ledger, disk.WriteOptions{})
+	return ledgerFormat.Save(s.ledgerPath(), *ledger)
 }
 
 // SetLedgerAside moves a damaged ledger out of the way.
@@ -98,19 +97,21 @@ type Worktree struct {
 
 const worktreeFile = "activework.json"
 
+var worktreeFormat = record.Format[Worktree]{Version: 1, Volatile: true}
+
 // LoadWorktree reads a worktree's record. A damaged one counts as none, which
 // makes the worktree someone else's and so keeps it.
 func LoadWorktree(admin string) (Worktree, error) {
-	record, _, err := disk.Load[Worktree](filepath.Join(admin, worktreeFile))
-	if errors.Is(err, disk.ErrDamaged) {
+	stored, _, err := worktreeFormat.Load(filepath.Join(admin, worktreeFile))
+	if record.IsDamaged(err) {
 		return Worktree{}, nil
 	}
-	return record, err
+	return stored, err
 }
 
 // SaveWorktree replaces a worktree's record.
-func SaveWorktree(admin string, record Worktree) error {
-	return disk.Save(filepath.Join(admin, worktreeFile), record, disk.WriteOptions{Volatile: true})
+func SaveWorktree(admin string, stored Worktree) error {
+	return worktreeFormat.Save(filepath.Join(admin, worktreeFile), stored)
 }
 
 // Sweep deletes the temporary files that a crash left. The caller holds the

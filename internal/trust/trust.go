@@ -9,13 +9,16 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/record"
 )
 
-type record struct {
+// allowance lists the commands that the user allows in one repository.
+type allowance struct {
 	Repository string   `json:"repository"`
 	Hashes     []string `json:"hashes"`
 }
+
+var allowanceFormat = record.Format[allowance]{Version: 1, Mode: 0o600}
 
 func hash(s string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(s))) }
 
@@ -41,14 +44,14 @@ func Allow(common string, settings []Setting) error {
 	if err != nil {
 		return err
 	}
-	trusted := record{Repository: common}
+	trusted := allowance{Repository: common}
 	for _, setting := range settings {
 		trusted.Hashes = append(trusted.Hashes, setting.hash())
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	return disk.Save(path, trusted, disk.WriteOptions{Mode: 0o600})
+	return allowanceFormat.Save(path, trusted)
 }
 
 // Allowed reports whether the setting is trusted. An unreadable record trusts nothing.
@@ -57,6 +60,6 @@ func Allowed(common string, setting Setting) bool {
 	if err != nil {
 		return false
 	}
-	trusted, _, _ := disk.Load[record](path)
+	trusted, _, _ := allowanceFormat.Load(path)
 	return slices.Contains(trusted.Hashes, setting.hash())
 }

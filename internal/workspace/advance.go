@@ -74,7 +74,7 @@ func (tx *tx) advance(ctx context.Context, a *advance, reason string) error {
 	case now != a.Old || err == nil || errors.Is(err, errTrunkMoved):
 		err = errTrunkMoved
 	default:
-		err = problem.New(problem.Failed, "local_changes", "%s was not moved, to keep what is in %s: %s", a.Branch, t.Path, strings.Join(strings.Fields(err.Error()), " "))
+		err = problem.New(problem.Failed, problem.LocalChanges, "%s was not moved, to keep what is in %s: %s", a.Branch, t.Path, strings.Join(strings.Fields(err.Error()), " "))
 	}
 	return alsoFailed(err, begun.Done())
 }

@@ -24,7 +24,7 @@ func (tx *tx) chooseBranch(ctx context.Context, b *branches, c *creation, opts C
 	}
 	if c.Head = b.tip(c.Branch); c.Head != "" {
 		if opts.Branch != "" {
-			return problem.New(problem.Refused, "exists", "the branch %s already exists, and was not made for this task", c.Branch)
+			return problem.New(problem.Refused, problem.Exists, "the branch %s already exists, and was not made for this task", c.Branch)
 		}
 		if opts.Base != "" {
 			w.log.Warn("--base has no effect: the branch " + c.Branch + " exists")
@@ -35,7 +35,7 @@ func (tx *tx) chooseBranch(ctx context.Context, b *branches, c *creation, opts C
 	c.NewBranch = true
 	if opts.Base != "" {
 		if c.Head, err = w.repo.In(w.gitDir()).Commit(ctx, opts.Base); err == nil && c.Head == "" {
-			err = problem.New(problem.Usage, "bad_base", "--base: %q is not a branch, tag or commit here; --fetch gets new ones from the remote", opts.Base)
+			err = problem.New(problem.Usage, problem.BadBase, "--base: %q is not a branch, tag or commit here; --fetch gets new ones from the remote", opts.Base)
 		}
 		c.Base, c.Head = opts.Base, cmp.Or(b.tip(opts.Base), c.Head) // A branch wins over a tag of its name.
 		return err
@@ -56,7 +56,7 @@ func (tx *tx) chooseBranch(ctx context.Context, b *branches, c *creation, opts C
 func (v *view) branchFree(branch string) error {
 	users, err := branchUsers(v.registry())
 	if path, used := users[branch]; used {
-		return problem.New(problem.Refused, "checked_out", "The branch %s is checked out in %s", branch, path).
+		return problem.New(problem.Refused, problem.CheckedOut, "The branch %s is checked out in %s", branch, path).
 			Hint(problem.Run("claim it there", "claim", path))
 	}
 	return err

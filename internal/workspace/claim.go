@@ -127,7 +127,7 @@ func (s *stake) apply(owner string, opts ClaimOptions) error {
 	if opts.PID != 0 {
 		var err error
 		if s.Identity, err = occupancy.Identify(opts.PID); err != nil {
-			return problem.New(problem.Usage, "bad_usage", "--pid: %v", err)
+			return problem.New(problem.Usage, problem.BadUsage, "--pid: %v", err)
 		}
 	}
 	return nil

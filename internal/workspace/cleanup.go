@@ -141,7 +141,7 @@ func (v *view) keptInSweep(r *removal, reasons []*problem.Error) Kept {
 	}
 	kept.Detail = strings.Join(details, "; ")
 	has := func(code string) bool {
-		return slices.ContainsFunc(reasons, func(reason *problem.Error) bool { return reason.Code == code })
+		return slices.ContainsFunc(reasons, func(reason *problem.Error) bool { return string(reason.Code) == code })
 	}
 	last := kept.Hints[len(kept.Hints)-1]
 	switch {

@@ -72,7 +72,7 @@ func (w *Workspace) runCommand(ctx context.Context, key, line string, site Site)
 	defer output.Close()
 	err := shell.Command{Line: line, Dir: site.Path, Env: site.Env(), Output: output}.Run(ctx)
 	if _, exited := errors.AsType[*shell.Exit](err); exited {
-		return fmt.Errorf("%w: %w", problem.New(problem.Failed, key+"_failed", "the %s command failed (%s)", key, line), err)
+		return fmt.Errorf("%w: %w", problem.New(problem.Failed, problem.Code(key+"_failed"), "the %s command failed (%s)", key, line), err)
 	}
 	return err
 }
@@ -81,7 +81,7 @@ func (w *Workspace) runCommand(ctx context.Context, key, line string, site Site)
 func (w *Workspace) validate(ctx context.Context, v *view, picked target) error {
 	line, err := w.Command(VerifyKey, "")
 	if err == nil && line == "" {
-		err = problem.New(problem.Failed, "no_verify", "--validate needs a command: set verify in %s", config.FileName)
+		err = problem.New(problem.Failed, problem.NoVerify, "--validate needs a command: set verify in %s", config.FileName)
 	}
 	t := cmp.Or(picked.tree, v.main)
 	if err != nil || len(picked.held) == 0 && picked.tree == nil {

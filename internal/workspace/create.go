@@ -119,7 +119,7 @@ func (v *view) existing(name, branch string) (target, error) {
 		picked = target{name: name, held: v.byID[name]}
 	}
 	if picked.tree != nil && branch != "" {
-		return picked, problem.New(problem.Refused, "exists", "a worktree named %s already exists at %s", name, picked.tree.Path)
+		return picked, problem.New(problem.Refused, problem.Exists, "a worktree named %s already exists at %s", name, picked.tree.Path)
 	}
 	return picked, nil
 }

@@ -62,7 +62,7 @@ func (d *diagnosis) worktrees(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if _, _, err := b.start(ctx); problem.Is(err, "no_trunk") {
+	if _, _, err := b.start(ctx); problem.Is(err, problem.NoTrunk) {
 		d.add("no_trunk", "%v", err)
 	}
 	for _, t := range d.trees {

@@ -6,10 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/activework/activework/internal/claims"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/rescue"
-	"github.com/activework/activework/internal/state"
 )
 
 // Finding is a disagreement between the claims file, git and the disk.
@@ -36,8 +34,8 @@ func (w *Workspace) Doctor(ctx context.Context, fix bool) ([]Finding, error) {
 	var fixed []Finding
 	v, err := w.look(ctx)
 	// The claims file and the ledger may both be damaged.
-	for problem.Is(err, claims.Damaged) || problem.Is(err, state.Damaged) {
-		finding := Finding{Code: problem.From(err).Code, Message: err.Error(), Fixed: fix, fix: byAnyChange}
+	for problem.Is(err, problem.ClaimsDamaged) || problem.Is(err, problem.StateDamaged) {
+		finding := Finding{Code: string(problem.From(err).Code), Message: err.Error(), Fixed: fix, fix: byAnyChange}
 		if !fix {
 			return []Finding{finding}, nil
 		}
@@ -79,9 +77,9 @@ func (w *Workspace) setAside(ctx context.Context) (path string, err error) {
 	err = w.locked(ctx, func(ctx context.Context) error {
 		_, err := w.look(ctx)
 		switch {
-		case problem.Is(err, claims.Damaged):
+		case problem.Is(err, problem.ClaimsDamaged):
 			path, err = w.claims.SetAside(ctx, time.Now())
-		case problem.Is(err, state.Damaged):
+		case problem.Is(err, problem.StateDamaged):
 			path, err = w.state.SetLedgerAside()
 		}
 		return err

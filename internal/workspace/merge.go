@@ -60,7 +60,7 @@ func (w *Workspace) Merge(ctx context.Context, name string, opts MergeOptions) (
 		}
 	}
 	if conflict, ok := errors.AsType[*git.Conflict](err); ok {
-		err = problem.New(problem.Failed, "conflict", "%s conflicts with %s in %s", m.Branch, m.Trunk, strings.Join(conflict.Files, ", ")).
+		err = problem.New(problem.Failed, problem.Conflict, "%s conflicts with %s in %s", m.Branch, m.Trunk, strings.Join(conflict.Files, ", ")).
 			Hint(problem.Run("merge "+m.Trunk+" into it in a worktree", "worktree", m.Name))
 	}
 	return m, err
@@ -91,11 +91,11 @@ func (w *Workspace) findMerge(ctx context.Context, name string, dryRun bool) (Me
 	}
 	switch m.tip = b.tip(m.Branch); {
 	case m.tip == "":
-		err = problem.New(problem.Failed, "not_found", "there is no branch to merge for %q", name).Hint(problem.Run("list the worktrees", "status"))
+		err = problem.New(problem.Failed, problem.NotFound, "there is no branch to merge for %q", name).Hint(problem.Run("list the worktrees", "status"))
 	case slices.ContainsFunc(picked.held, func(h *held) bool { return h.Run != "" && !h.Dead() }):
 		err = problem.New(problem.Refused, guard.InProgress, "The task %s is still running, so its work is not finished", m.Name).Hint(problem.Run("check on it", "status"))
 	case m.Branch == b.trunk || b.trunk == "":
-		err = problem.New(problem.Usage, "bad_usage", "%s is trunk, which is what branches are merged into", m.Branch)
+		err = problem.New(problem.Usage, problem.BadUsage, "%s is trunk, which is what branches are merged into", m.Branch)
 	}
 	return m, v, b, err
 }
@@ -223,7 +223,7 @@ func (w *Workspace) TearDown(ctx context.Context, m Merged, dryRun bool) (Outcom
 		opts.landed, opts.landedTip = m.How, m.tip
 	}
 	outcome, err := w.Remove(ctx, m.Name, opts)
-	if err != nil && (problem.From(err).Kind == problem.Refused || problem.Is(err, "not_found")) {
+	if err != nil && (problem.From(err).Kind == problem.Refused || problem.Is(err, problem.NotFound)) {
 		err = nil
 	}
 	return outcome, err

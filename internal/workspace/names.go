@@ -16,7 +16,7 @@ const maxName = 200
 // CheckName refuses what would not work as a branch, a folder and a shell word.
 func CheckName(name string) error {
 	invalid := func(why string) error {
-		return problem.New(problem.Usage, "invalid_name", "invalid name %.60q: %s", name, why).
+		return problem.New(problem.Usage, problem.InvalidName, "invalid name %.60q: %s", name, why).
 			Detail("fix", "use letters, digits and - _ . /, as in plan-29 or fix/login")
 	}
 	odd := strings.IndexFunc(name, func(r rune) bool {

@@ -57,10 +57,10 @@ func (v *view) checkRoom(path string) error {
 		return unfinished(entry)
 	}
 	if t, inside := disk.Enclosing(v.byPath, path); inside {
-		return problem.New(problem.Refused, "exists", "The path %s belongs to the worktree %s", path, v.nameOf(t))
+		return problem.New(problem.Refused, problem.Exists, "The path %s belongs to the worktree %s", path, v.nameOf(t))
 	}
 	if disk.Within(v.w.repo.Common, path) || disk.Within(path, v.w.repo.Root) {
-		return problem.New(problem.Failed, "bad_config", "a worktree cannot go at %s: change worktree_path in .activework.yaml", path)
+		return problem.New(problem.Failed, problem.BadConfig, "a worktree cannot go at %s: change worktree_path in .activework.yaml", path)
 	}
 	if rescue.IsHusk(path) {
 		return nil
@@ -69,7 +69,7 @@ func (v *view) checkRoom(path string) error {
 	if names, _ := disk.List(path); disk.Absent(err) || err == nil && info.IsDir() && len(names) == 0 {
 		return nil
 	}
-	return problem.New(problem.Failed, "exists", "%s already exists and is not a worktree of this repository: move it, or use another name", path)
+	return problem.New(problem.Failed, problem.Exists, "%s already exists and is not a worktree of this repository: move it, or use another name", path)
 }
 
 // register records the intent, makes the branch and adds the worktree to git's

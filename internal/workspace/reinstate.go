@@ -40,7 +40,7 @@ func (tx *tx) restore(ctx context.Context, entry *rescue.Entry, plan *restoratio
 	if err := begun.Done(); err != nil || len(clashes) == 0 {
 		return err
 	}
-	return problem.New(problem.Refused, "exists", "Not overwritten, and still in the rescue: %s", text.Some(clashes)).
+	return problem.New(problem.Refused, problem.Exists, "Not overwritten, and still in the rescue: %s", text.Some(clashes)).
 		Hint(problem.Run("get them elsewhere", "restore", entry.ID, "--as", plan.Name+"-restored"))
 }
 

@@ -91,7 +91,7 @@ func (w *Workspace) commitToRecord(ctx context.Context, commit string) (string, 
 	}
 	oid, err := w.repo.In(w.gitDir()).Commit(ctx, commit)
 	if err == nil && oid == "" {
-		err = problem.New(problem.Usage, "bad_usage", "--commit: %q is not a commit", commit)
+		err = problem.New(problem.Usage, problem.BadUsage, "--commit: %q is not a commit", commit)
 	}
 	return oid, err
 }

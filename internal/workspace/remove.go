@@ -34,7 +34,7 @@ func (w *Workspace) Remove(ctx context.Context, name string, opts RemoveOptions)
 		command = "release-and-cleanup"
 	}
 	if opts.DeleteBranch && opts.KeepBranch {
-		return outcome, problem.New(problem.Usage, "bad_usage", "--delete-branch and --keep-branch contradict each other: give one")
+		return outcome, problem.New(problem.Usage, problem.BadUsage, "--delete-branch and --keep-branch contradict each other: give one")
 	}
 	v, _, err := w.settle(ctx, opts.DryRun)
 	if err != nil {
@@ -97,7 +97,7 @@ func retarget(hints []problem.Hint, command string) {
 }
 
 func (r *removal) kept(reason *problem.Error) Kept {
-	return Kept{Name: r.name, Worktree: r.tree.Path, Branch: r.branch, Reason: reason.Code, Detail: reason.Message, Hints: reason.Hints}
+	return Kept{Name: r.name, Worktree: r.tree.Path, Branch: r.branch, Reason: string(reason.Code), Detail: reason.Message, Hints: reason.Hints}
 }
 
 // planRemove returns nil if there is nothing to do.

@@ -30,7 +30,7 @@ func (v *view) find(name, command string) (target, error) {
 	trees := v.named(name)
 	switch {
 	case len(trees) > 1:
-		doubt := problem.New(problem.Usage, "ambiguous", "%q matches %d worktrees: name one by its path", name, len(trees))
+		doubt := problem.New(problem.Usage, problem.Ambiguous, "%q matches %d worktrees: name one by its path", name, len(trees))
 		for _, t := range trees {
 			doubt.Hint(problem.Run("", command, t.Path))
 		}
@@ -150,7 +150,7 @@ func (v *view) workedAlone(t *tree) bool {
 
 // doubt lists what the caller may have meant, or is nil if there is nothing.
 func (v *view) doubt(command string) error {
-	doubt := problem.New(problem.Usage, "ambiguous", "cannot tell which one you mean: name it")
+	doubt := problem.New(problem.Usage, problem.Ambiguous, "cannot tell which one you mean: name it")
 	for _, h := range v.held {
 		doubt.Hint(problem.Run("claimed by "+h.Owner, command, h.ID))
 	}
@@ -167,9 +167,9 @@ func (v *view) doubt(command string) error {
 
 func notFound(name string) error {
 	if name == "" {
-		return problem.New(problem.Usage, "not_found", "there is no worktree to pick: name one").Hint(problem.Run("list them", "status"))
+		return problem.New(problem.Usage, problem.NotFound, "there is no worktree to pick: name one").Hint(problem.Run("list them", "status"))
 	}
-	return problem.New(problem.Failed, "not_found", "there is no worktree named %q", name).Hint(problem.Run("list them", "status"))
+	return problem.New(problem.Failed, problem.NotFound, "there is no worktree named %q", name).Hint(problem.Run("list them", "status"))
 }
 
 // Names lists what a NAME argument may be: worktrees and claims.

@@ -72,7 +72,7 @@ func (w *Workspace) Restore(ctx context.Context, name, as string) (result Restor
 	}
 	matching, err := w.rescuesNamed(ctx, name)
 	if len(matching) == 0 {
-		return result, cmp.Or(err, error(problem.New(problem.Failed, "not_found", "there is no rescue named %q", name).Hint(problem.Run("list them", "restore"))))
+		return result, cmp.Or(err, error(problem.New(problem.Failed, problem.NotFound, "there is no rescue named %q", name).Hint(problem.Run("list them", "restore"))))
 	}
 	// Files written into a husk belong on top of the worktree that was there.
 	newest := matching[0]
@@ -107,7 +107,7 @@ func (w *Workspace) rescuesNamed(ctx context.Context, name string) ([]*rescue.En
 }
 
 func (w *Workspace) restoreOne(ctx context.Context, entry *rescue.Entry, as string, result *Restored) error {
-	gone := problem.New(problem.Failed, "not_found", "the rescue of %s was restored or dropped just now", entry.Name)
+	gone := problem.New(problem.Failed, problem.NotFound, "the rescue of %s was restored or dropped just now", entry.Name)
 	release, held, err := entry.Hold(ctx)
 	if !held {
 		return cmp.Or(err, error(gone))
@@ -150,7 +150,7 @@ func (w *Workspace) homeForFiles(ctx context.Context, result *Restored) error {
 		return nil
 	}
 	site, err := w.Locate(ctx, result.Name, LocateOptions{Command: "restore"})
-	if problem.Is(err, "not_found") {
+	if problem.Is(err, problem.NotFound) {
 		var created Created
 		if created, err = w.Create(ctx, result.Name, CreateOptions{}); err == nil {
 			site = created.Site
@@ -166,7 +166,7 @@ func (v *view) planRestore(ctx context.Context, entry *rescue.Entry, as, home st
 	w := v.w
 	plan := &restoration{ID: entry.ID, Name: cmp.Or(as, entry.Name), Place: rescue.Place{Path: home}}
 	taken := func(err error) error {
-		refusal := problem.New(problem.Refused, "exists", "Cannot restore %s as %s: %v", entry.Name, plan.Name, err)
+		refusal := problem.New(problem.Refused, problem.Exists, "Cannot restore %s as %s: %v", entry.Name, plan.Name, err)
 		return refusal.Hint(problem.Run("use another name", "restore", entry.Name, "--as", plan.Name+"-restored"))
 	}
 	if entry.Kind == rescue.Files {

@@ -138,10 +138,10 @@ func (b *branches) start(ctx context.Context) (name, oid string, err error) {
 		return "HEAD", oid, err
 	}
 	if oid == "" && len(b.refs) == 0 {
-		return "", "", problem.New(problem.Failed, "no_commits", "the repository has no commits yet, so there is nothing to branch from").
+		return "", "", problem.New(problem.Failed, problem.NoCommits, "the repository has no commits yet, so there is nothing to branch from").
 			Hint(problem.Shell("make the first", "git", "commit", "--allow-empty", "-m", "Initial commit"))
 	}
-	return "", "", problem.New(problem.Failed, "no_trunk", "trunk is %q, but there is no such branch: set trunk in .activework.yaml", b.trunk)
+	return "", "", problem.New(problem.Failed, problem.NoTrunk, "trunk is %q, but there is no such branch: set trunk in .activework.yaml", b.trunk)
 }
 
 // remoteBranch returns the remote-tracking ref with this name, and its remote.

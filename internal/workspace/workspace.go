@@ -77,7 +77,7 @@ type Workspace struct {
 // Open finds the repository that holds opts.Dir.
 func Open(ctx context.Context, opts Options) (*Workspace, error) {
 	if info, err := os.Stat(opts.Dir); err != nil || !info.IsDir() {
-		return nil, problem.New(problem.Failed, "no_repository", "there is no folder %s: change to a git repository", opts.Dir)
+		return nil, problem.New(problem.Failed, problem.NoRepository, "there is no folder %s: change to a git repository", opts.Dir)
 	}
 	opts.Dir, opts.Patience = disk.Real(opts.Dir), cmp.Or(opts.Patience, 30*time.Second)
 	w := &Workspace{opts: opts, log: opts.Log, id: state.NewID(), owner: opts.Owner}

@@ -1,0 +1,29 @@
+package problem
+
+// Hint is a command that the user can paste.
+type Hint struct {
+	// Label says when or why to run it.
+	Label string
+	// Command is one of our commands, or a program's name when External is set.
+	Command string
+	// Name is the worktree, claim, branch or rescue that Command acts on. It is
+	// kept apart from Args so that it can never be spelled as a flag or a target.
+	Name     string
+	Args     []string
+	External bool
+}
+
+// Run suggests one of our own commands.
+func Run(label, command string, args ...string) Hint {
+	return Hint{Label: label, Command: command, Args: args}
+}
+
+// RunOn suggests one of our own commands for the thing with this name.
+func RunOn(label, command, name string, flags ...string) Hint {
+	return Hint{Label: label, Command: command, Name: name, Args: flags}
+}
+
+// Shell suggests another program.
+func Shell(label, program string, args ...string) Hint {
+	return Hint{Label: label, Command: program, Args: args, External: true}
+}
