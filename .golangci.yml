@@ -44,7 +44,7 @@ linters:
         operations:
           files: ["**/internal/**", "!$test", "!**/internal/cli/**", "!**/internal/runner/**"]
           deny:
-            - { pkg: github.com/activework/activework/internal/workspace, desc: imports point away from the operations }
+            - { pkg: github.com/activework/activework/internal/operations, desc: imports point away from the operations }
             - { pkg: github.com/activework/activework/internal/runner, desc: imports point away from the operations }
   exclusions:
     rules:

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/activework/activework/internal/claims"
-	"github.com/activework/activework/internal/workspace"
+	workspace "github.com/activework/activework/internal/operations"
 )
 
 // claimJSON has the keys of the claims file.

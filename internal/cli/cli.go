@@ -16,9 +16,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/activework/activework/internal/disk"
+	workspace "github.com/activework/activework/internal/operations"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/shell"
-	"github.com/activework/activework/internal/workspace"
 )
 
 // Env is the surroundings of one command.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	workspace "github.com/activework/activework/internal/operations"
 	"github.com/activework/activework/internal/text"
-	"github.com/activework/activework/internal/workspace"
 )
 
 // completeNames offers worktrees and claims for the first argument.

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/activework/activework/internal/glob"
-	"github.com/activework/activework/internal/workspace"
+	workspace "github.com/activework/activework/internal/operations"
 )
 
 // count is a flag that takes a whole number above zero, always in decimal.

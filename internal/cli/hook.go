@@ -15,9 +15,9 @@ import (
 	"github.com/activework/activework/internal/claude"
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/guard"
+	workspace "github.com/activework/activework/internal/operations"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/rescue"
-	"github.com/activework/activework/internal/workspace"
 )
 
 func (a *app) hookCommand() *cobra.Command {

@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/activework/activework/internal/disk"
+	workspace "github.com/activework/activework/internal/operations"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/setup"
-	"github.com/activework/activework/internal/workspace"
 )
 
 type initJSON struct {

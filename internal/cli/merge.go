@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/activework/activework/internal/disk"
+	workspace "github.com/activework/activework/internal/operations"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/runner"
 	"github.com/activework/activework/internal/shell"
-	"github.com/activework/activework/internal/workspace"
 )
 
 type mergeJSON struct {

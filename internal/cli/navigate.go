@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	workspace "github.com/activework/activework/internal/operations"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/shell"
-	"github.com/activework/activework/internal/workspace"
 	"github.com/activework/activework/scripts"
 )
 

@@ -6,9 +6,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	workspace "github.com/activework/activework/internal/operations"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/text"
-	"github.com/activework/activework/internal/workspace"
 )
 
 type outcomeJSON struct {

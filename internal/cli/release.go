@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	workspace "github.com/activework/activework/internal/operations"
 	"github.com/activework/activework/internal/problem"
-	"github.com/activework/activework/internal/workspace"
 )
 
 type releasedJSON struct {

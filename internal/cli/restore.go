@@ -9,10 +9,10 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	workspace "github.com/activework/activework/internal/operations"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/rescue"
 	"github.com/activework/activework/internal/text"
-	"github.com/activework/activework/internal/workspace"
 )
 
 type restoredJSON struct {

@@ -14,10 +14,10 @@ import (
 	"github.com/activework/activework/internal/guard"
 	"github.com/activework/activework/internal/landed"
 	"github.com/activework/activework/internal/occupancy"
+	workspace "github.com/activework/activework/internal/operations"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/runner"
 	"github.com/activework/activework/internal/text"
-	"github.com/activework/activework/internal/workspace"
 )
 
 type statusJSON struct {

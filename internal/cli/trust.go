@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/activework/activework/internal/config"
+	workspace "github.com/activework/activework/internal/operations"
 	"github.com/activework/activework/internal/trust"
-	"github.com/activework/activework/internal/workspace"
 )
 
 type trustJSON struct {

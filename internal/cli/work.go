@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	workspace "github.com/activework/activework/internal/operations"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/runner"
 	"github.com/activework/activework/internal/spec"
 	"github.com/activework/activework/internal/text"
-	"github.com/activework/activework/internal/workspace"
 )
 
 // onFailure is the flag that chooses between "keep" and "remove".

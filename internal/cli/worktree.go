@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/activework/activework/internal/workspace"
+	workspace "github.com/activework/activework/internal/operations"
 )
 
 type worktreeJSON struct {

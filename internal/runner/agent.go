@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 
 	"github.com/activework/activework/internal/occupancy"
+	workspace "github.com/activework/activework/internal/operations"
 	"github.com/activework/activework/internal/shell"
-	"github.com/activework/activework/internal/workspace"
 )
 
 // timedOut is the exit code of an agent that ran out of time, as with timeout(1).

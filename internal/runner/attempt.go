@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/activework/activework/internal/occupancy"
+	workspace "github.com/activework/activework/internal/operations"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/shell"
-	"github.com/activework/activework/internal/workspace"
 )
 
 // attempt is one task being worked on, or wound up.

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/activework/activework/internal/disk"
-	"github.com/activework/activework/internal/workspace"
+	workspace "github.com/activework/activework/internal/operations"
 )
 
 // CleanupOptions adjust Cleanup.

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/activework/activework/internal/disk"
+	workspace "github.com/activework/activework/internal/operations"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/text"
-	"github.com/activework/activework/internal/workspace"
 )
 
 // journal is what a run says, on screen and in its log.

@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"github.com/activework/activework/internal/disk"
+	workspace "github.com/activework/activework/internal/operations"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/spec"
 	"github.com/activework/activework/internal/state"
-	"github.com/activework/activework/internal/workspace"
 )
 
 // Reporter is told what a run does.

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"strings"
 
+	workspace "github.com/activework/activework/internal/operations"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/shell"
-	"github.com/activework/activework/internal/workspace"
 )
 
 // windUp ends a task that was interrupted, in this run or in a dead one.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/occupancy"
+	workspace "github.com/activework/activework/internal/operations"
 	"github.com/activework/activework/internal/record"
-	"github.com/activework/activework/internal/workspace"
 )
 
 // Status is a task's state.

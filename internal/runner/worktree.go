@@ -12,8 +12,8 @@ import (
 	"github.com/activework/activework/internal/claims"
 	"github.com/activework/activework/internal/glob"
 	"github.com/activework/activework/internal/guard"
+	workspace "github.com/activework/activework/internal/operations"
 	"github.com/activework/activework/internal/problem"
-	"github.com/activework/activework/internal/workspace"
 )
 
 func (a *attempt) createWorktree(ctx context.Context, j *job) (workspace.Site, error) {
