@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -64,19 +63,3 @@ func aw() {
 	}
 	os.Exit(cli.Main(os.Args[1:], env))
 }
-
-// module is the root of this repository.
-var module, _ = filepath.Abs("..")
-
-// goEnv lets the go command use the real caches from a private HOME.
-var goEnv = sync.OnceValue(func() []string {
-	names := []string{"GOCACHE", "GOMODCACHE", "GOPROXY", "GOFLAGS", "GOSUMDB", "GOTOOLCHAIN"}
-	out, err := exec.Command("go", append([]string{"env"}, names...)...).Output()
-	if err != nil {
-		panic(err)
-	}
-	for i, value := range strings.Split(string(out), "\n")[:len(names)] {
-		names[i] += "=" + value
-	}
-	return names
-})

@@ -7,8 +7,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-
-	"github.com/activework/activework/internal/text"
 )
 
 // varying matches what differs from run to run: owners, ids, times and padding.
@@ -20,8 +18,8 @@ func TestTheREADMEsCommandsPrintWhatItShows(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s.repo = s.checkout()
-	s.env = append(s.env, "GOBIN="+s.work+"/bin", "PATH="+s.work+"/bin:"+os.Getenv("PATH"))
+	s.useSource()
+	s.env = append(s.env, "GOBIN="+s.work+"/bin", "PATH="+s.work+"/bin:"+testPath())
 	blocks := regexp.MustCompile("(?s)```(sh|console)\n(.*?)```").FindAllStringSubmatch(string(readme), -1)
 	if len(blocks) < 4 {
 		t.Fatalf("found %d blocks of commands", len(blocks))
@@ -40,11 +38,4 @@ func TestTheREADMEsCommandsPrintWhatItShows(t *testing.T) {
 		}
 	}
 	s.expect("aw merge english french index >&2; cat greetings/french.txt; git status --porcelain; cd /; aw version | cut -c 1-3", "Bonjour\naw ")
-}
-
-// checkout copies this repository's source, and returns where.
-func (s *sandbox) checkout() string {
-	dir := s.work + "/source"
-	s.run("sh -ec " + text.Quote(copyModule) + " " + text.Quote(module) + " " + text.Quote(dir))
-	return dir
 }

@@ -4,13 +4,13 @@ package tests
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -20,49 +20,7 @@ import (
 
 	"github.com/activework/activework/internal/cli"
 	"github.com/activework/activework/internal/disk"
-	"github.com/activework/activework/internal/occupancy"
 )
-
-const gitConfig = `[user]
-name = Test
-email = test@example.com
-[init]
-defaultBranch = main
-[protocol "file"]
-allow = always
-[safe]
-directory = *
-[advice]
-detachedHead = false
-[gc]
-auto = 0
-[maintenance]
-auto = false
-`
-
-// firstCommit makes the repository that every test starts from.
-const firstCommit = `git init -q --template= repo; cd repo
-mkdir src .git/hooks; seq 1 20 > src/app.txt; echo hello > README
-printf '.env\nnode_modules/\nbuild/\n' > .gitignore
-git add .; git commit -qm 'First commit'`
-
-// prepare gives work a private HOME and a repository in work/repo. It returns
-// the environment, and a function that ends every process started with it.
-func prepare(work string) (env []string, stop func(), err error) {
-	home, mark := filepath.Join(work, "home"), "TEST_WORK="+work
-	env = append([]string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_EDITOR=true", mark}, goEnv()...)
-	if err := errors.Join(os.MkdirAll(home, 0o777), os.WriteFile(filepath.Join(home, ".gitconfig"), []byte(gitConfig), 0o666)); err != nil {
-		return nil, nil, err
-	}
-	cmd := exec.Command("sh", "-ec", firstCommit)
-	cmd.Dir, cmd.Env = work, env
-	if out, err := cmd.CombinedOutput(); err != nil {
-		return nil, nil, fmt.Errorf("%w: %s", err, out)
-	}
-	return env, func() {
-		occupancy.Stop(0, func() []int { return occupancy.Marked(context.Background(), mark) })
-	}, nil
-}
 
 // reporter is the part of testing.T that rapid.T has too.
 type reporter interface {
@@ -180,6 +138,25 @@ func await(what string, done func() bool) error {
 	for deadline := time.Now().Add(60 * time.Second); !done(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			return errors.New("gave up waiting for " + what)
+		}
+	}
+	return nil
+}
+
+// checkEnded returns an error unless pids lists some processes, and all of them
+// have ended. One that only waits for its parent to collect it has ended.
+func checkEnded(pids string) error {
+	if strings.TrimSpace(pids) == "" {
+		return errors.New("no process is listed")
+	}
+	out, err := exec.Command("ps", "-A", "-o", "pid=", "-o", "stat=").Output()
+	if err != nil {
+		return fmt.Errorf("list processes: %w", err)
+	}
+	for line := range strings.Lines(string(out)) {
+		pid, state, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if slices.Contains(strings.Fields(pids), pid) && !strings.Contains(state, "Z") {
+			return fmt.Errorf("process %s is still running", pid)
 		}
 	}
 	return nil

@@ -62,7 +62,7 @@ func TestSignalsUnderMage(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
 		t.Run(signal.String(), func(t *testing.T) {
 			s := parallel(t)
-			s.repo = s.checkout()
+			s.useSource()
 			mage := s.run("go tool -n mage")
 			r := interruptRun(s, mage, signal, signal == syscall.SIGINT, "")
 			if r.code != 128+int(signal) || strings.Contains(r.stderr, "cleanup timeout") {

@@ -1,0 +1,103 @@
+//go:build unix
+
+package tests
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+
+	"github.com/activework/activework/internal/occupancy"
+)
+
+const gitConfig = `[user]
+name = Test
+email = test@example.com
+[init]
+defaultBranch = main
+[protocol "file"]
+allow = always
+[safe]
+directory = *
+[advice]
+detachedHead = false
+[gc]
+auto = 0
+[maintenance]
+auto = false
+`
+
+// firstCommit makes the repository that every test starts from.
+const firstCommit = `git init -q --template= repo; cd repo
+mkdir src .git/hooks; seq 1 20 > src/app.txt; echo hello > README
+printf '.env\nnode_modules/\nbuild/\n' > .gitignore
+git add .; git commit -qm 'First commit'`
+
+// prepare gives work a private HOME and a repository in work/repo. It returns
+// the environment, and a function that ends every process started with it.
+func prepare(work string) (env []string, stop func(), err error) {
+	home := filepath.Join(work, "home")
+	if err := os.MkdirAll(home, 0o777); err != nil {
+		return nil, nil, err
+	}
+	if err := os.WriteFile(filepath.Join(home, ".gitconfig"), []byte(gitConfig), 0o666); err != nil {
+		return nil, nil, err
+	}
+
+	mark := "TEST_WORK=" + work
+	env = []string{
+		mark,
+		"HOME=" + home,
+		"PATH=" + testPath(),
+		"GIT_CONFIG_NOSYSTEM=1",
+		"GIT_EDITOR=true",
+	}
+	env = append(env, goEnv()...)
+
+	cmd := exec.Command("sh", "-ec", firstCommit)
+	cmd.Dir = work
+	cmd.Env = env
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return nil, nil, fmt.Errorf("%w: %s", err, out)
+	}
+
+	stop = func() {
+		occupancy.Stop(0, func() []int { return occupancy.Marked(context.Background(), mark) })
+	}
+	return env, stop, nil
+}
+
+// testPath is our own PATH, which has aw, with the programs in testdata/bin.
+func testPath() string {
+	return filepath.Join(module, "tests", "testdata", "bin") + ":" + os.Getenv("PATH")
+}
+
+// module is the root of this repository.
+var module, _ = filepath.Abs("..")
+
+// goEnv lets the go command use the real caches from a private HOME.
+var goEnv = sync.OnceValue(func() []string {
+	names := []string{"GOCACHE", "GOMODCACHE", "GOPROXY", "GOFLAGS", "GOSUMDB", "GOTOOLCHAIN"}
+	out, err := exec.Command("go", append([]string{"env"}, names...)...).Output()
+	if err != nil {
+		panic(err)
+	}
+	for i, value := range strings.Split(string(out), "\n")[:len(names)] {
+		names[i] += "=" + value
+	}
+	return names
+})
+
+// otherFilesystem returns a writable folder that is not on the temporary folder's filesystem, or "".
+func otherFilesystem() string {
+	var here, there syscall.Stat_t
+	if syscall.Stat(os.TempDir(), &here) != nil || syscall.Stat("/dev/shm", &there) != nil || here.Dev == there.Dev {
+		return ""
+	}
+	return "/dev/shm"
+}
