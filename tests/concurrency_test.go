@@ -5,6 +5,8 @@ package tests
 import (
 	"fmt"
 	"maps"
+	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -66,4 +68,39 @@ func TestStatusInALoopNeverBlocksACommit(t *testing.T) {
 	if r := watcher.wait(); r.code != 0 {
 		t.Fatal(r)
 	}
+}
+
+func TestTwoRunsAtOnceLeaveEachOtherAlone(t *testing.T) {
+	s := parallel(t)
+	s.run("mkdir ../one ../two; touch ../one/a.md ../one/b.md ../two/c.md")
+	const agent = ` --parallel --merge --agent 'echo > $AW_TASK; touch $TEST_WORK/up-$AW_TASK; until [ -e $TEST_WORK/go ]; do sleep 0.02; done'`
+	one, two := s.start("exec aw work ../one"+agent), s.start("exec aw work ../two"+agent)
+	s.run("cd ..; until [ -e up-a -a -e up-b -a -e up-c ]; do sleep 0.02; done")
+	if r := s.try("aw work ../one" + agent); r.code != 1 || !strings.Contains(r.stdout, "another run has this task") {
+		t.Error(r)
+	}
+	_ = two.Process.Signal(syscall.SIGTERM)
+	two.wait()
+	s.expect("aw cleanup --force >&2; ls worktrees; touch ../go", "a\nb")
+	if r := one.wait(); r.code != 0 {
+		t.Fatal(r)
+	}
+	s.expect("git ls-files a b c; ls -A worktrees", "a\nb")
+}
+
+func TestMergesQueueAcrossProcesses(t *testing.T) {
+	s := parallel(t)
+	s.run("for n in 0 1 2 3; do (cd $(aw worktree w$n); echo > f$n; git add .; git commit -qm $n); aw release w$n; done")
+	if codes, output := s.together(4, `aw merge w$N --verify 'mkdir $TEST_WORK/busy && sleep 0.1 && rmdir $TEST_WORK/busy'`); codes[0] != 4 {
+		t.Fatalf("exit codes %v\n%s", codes, output)
+	}
+	s.expect("echo f?; git status --porcelain; ls -A worktrees", "f0 f1 f2 f3")
+}
+
+func TestMergeNeverMovesABranchThatTheUserIsSwitchingTo(t *testing.T) {
+	s := parallel(t)
+	s.expect(`git switch -qc other; echo > slow; git add .; git commit -qm Other; git switch -qc feat; git commit -q --allow-empty -m Feat; git switch -q main
+		mkdir .git/info; echo 'slow filter=slow' > .git/info/attributes; git config filter.slow.smudge 'touch $TEST_WORK/up; sleep 1; cat'
+		git switch -q other & until [ -e ../up ]; do sleep 0.02; done
+		aw merge feat >&2; wait; git log -1 --format=%s main; git log -1 --format=%s other`, "Feat\nOther")
 }

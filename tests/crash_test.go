@@ -109,3 +109,28 @@ func TestKillDuringCheckoutStopsGitAndRollsBack(t *testing.T) {
 	p.wait()
 	s.expect("rm .git/info/attributes; aw worktree w >&2; git -C worktrees/w status --porcelain; aw restore", "No rescues")
 }
+
+func TestKillWhileTrunkIsCheckedOutIsFinishedLater(t *testing.T) {
+	s := parallel(t)
+	s.run(`(cd $(aw worktree w); echo new > a; echo new > z; git rm -q README; git add .; git commit -qm Work)
+		echo local >> src/app.txt; echo 'z filter=die' > .git/info/attributes; git config filter.die.smudge 'kill -9 0'`)
+	if r := s.try("exec aw merge w"); r.code != 137 {
+		t.Fatal(r)
+	}
+	s.expect("rm .git/info/attributes; aw release-and-cleanup w >&2; git status --porcelain; cat a z; git branch", " M src/app.txt\nnew\nnew\n* main")
+}
+
+func TestKillAtEveryStepOfARun(t *testing.T) {
+	t.Parallel()
+	const work = `aw work ../specs --parallel --merge --agent 'echo work >> result'`
+	for step, killed := 1, true; killed; step++ {
+		killed = false
+		t.Run(fmt.Sprint(step), func(t *testing.T) {
+			s := newSandbox(t)
+			r := s.try(fmt.Sprintf("mkdir ../specs; touch ../specs/a.md; TEST_KILL_AT=%d exec %s", step, work))
+			t.Log(r)
+			s.expect(work+" >&2; aw cleanup >&2; aw doctor >&2; cat result; git status --porcelain; git branch; ls -A worktrees", "work\n* main")
+			killed = r.code == 137
+		})
+	}
+}

@@ -1,0 +1,29 @@
+//go:build unix
+
+package tests
+
+import (
+	"runtime"
+	"syscall"
+	"testing"
+)
+
+func TestMemoryStaysFlatHoweverMuchAnAgentPrints(t *testing.T) {
+	s := parallel(t)
+	p := s.start(`touch ../a.md; exec aw work ../a.md --agent 'head -c 150000000 /dev/zero | tr "\0" x' 2>/dev/null`)
+	if r := p.wait(); r.code != 0 {
+		t.Fatal(r)
+	}
+	s.expect("wc -c < .git/activework/logs/$(ls .git/activework/logs | head -n 1)/a.log | tr -d ' '", "150000000")
+	if usage, _ := p.ProcessState.SysUsage().(*syscall.Rusage); usage.Maxrss > 100<<10 && runtime.GOOS == "linux" {
+		t.Errorf("peak memory was %d KiB", usage.Maxrss)
+	}
+}
+
+func TestASlowOrStuckReaderLosesNoOutputAndBlocksNoSignal(t *testing.T) {
+	s := parallel(t)
+	s.expect(`touch ../a.md ../b.md; aw work ../a.md --agent 'seq 16000; echo LAST' 2>&1 | { sleep 2; grep -c LAST; }`, "1")
+	s.expect(`mkfifo ../pipe; sleep 600 < ../pipe >/dev/null 2>&1 &
+		aw work ../b.md --parallel --agent 'touch $TEST_WORK/up; yes' > ../pipe 2>&1 &
+		until [ -e ../up ]; do sleep 0.02; done; sleep 0.3; kill $!; wait $! || echo $?; ls -A worktrees`, "143")
+}
