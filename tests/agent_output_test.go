@@ -20,10 +20,23 @@ func TestMemoryStaysFlatHoweverMuchAnAgentPrints(t *testing.T) {
 	}
 }
 
-func TestASlowOrStuckReaderLosesNoOutputAndBlocksNoSignal(t *testing.T) {
+func TestASlowReaderLosesNoOutput(t *testing.T) {
 	s := parallel(t)
-	s.expect(`touch ../a.md ../b.md; aw work ../a.md --agent 'seq 16000; echo LAST' 2>&1 | { sleep 2; grep -c LAST; }`, "1")
-	s.expect(`mkfifo ../pipe; sleep 600 < ../pipe >/dev/null 2>&1 &
-		aw work ../b.md --parallel --agent 'touch $TEST_WORK/up; yes' > ../pipe 2>&1 &
-		until [ -e ../up ]; do sleep 0.02; done; sleep 0.3; kill $!; wait $! || echo $?; ls -A worktrees`, "143")
+	s.expect(`touch ../a.md
+		{ aw work ../a.md --agent 'seq 16000; echo LAST' 2>&1; touch ../succeeded; } | { sleep 2; grep -c LAST; }
+		test -e ../succeeded`, "1")
+}
+
+func TestAStuckReaderBlocksNoSignal(t *testing.T) {
+	s := parallel(t)
+	s.run("touch ../b.md; mkfifo ../pipe; sleep 600 >/dev/null 2>&1 < ../pipe &")
+	p := s.start(`exec aw work ../b.md --parallel --agent 'touch $TEST_WORK/up; yes' > ../pipe 2>&1`)
+	s.run("until [ -e ../up ]; do sleep 0.02; done; sleep 0.3")
+	if err := p.Process.Signal(syscall.SIGTERM); err != nil {
+		t.Fatal(err)
+	}
+	if r := p.wait(); r.code != 128+int(syscall.SIGTERM) {
+		t.Error(r)
+	}
+	s.expect("ls -A worktrees", "")
 }

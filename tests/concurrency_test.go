@@ -45,7 +45,7 @@ func TestOfSixteenRacingForOnePlanOneWins(t *testing.T) {
 
 func TestOneOwnerRepeatingACreateAlwaysGetsAWholeWorktree(t *testing.T) {
 	s := parallel(t)
-	if codes, output := s.together(8, `test -f "$(aw worktree w --owner me)/src/app.txt"`); codes[0] != 8 {
+	if codes, output := s.together(8, `path=$(aw worktree w --owner me); test -f "$path/src/app.txt"`); codes[0] != 8 {
 		t.Fatalf("exit codes %v\n%s", codes, output)
 	}
 }
@@ -63,7 +63,8 @@ func TestSweepsBesideSweepsAndCreatesAreSafe(t *testing.T) {
 func TestStatusInALoopNeverBlocksACommit(t *testing.T) {
 	s := parallel(t)
 	s.run("aw worktree w")
-	watcher := s.start("until [ -e ../done ]; do aw status; done")
+	watcher := s.start("until [ -e ../done ]; do touch ../watching; aw status; done")
+	s.run("until [ -e ../watching ]; do sleep 0.01; done")
 	s.run("cd worktrees/w; for n in $(seq 40); do echo $n >> README; git commit -qam $n; done; touch $TEST_WORK/done")
 	if r := watcher.wait(); r.code != 0 {
 		t.Fatal(r)
@@ -80,7 +81,9 @@ func TestTwoRunsAtOnceLeaveEachOtherAlone(t *testing.T) {
 		t.Error(r)
 	}
 	_ = two.Process.Signal(syscall.SIGTERM)
-	two.wait()
+	if r := two.wait(); r.code != 128+int(syscall.SIGTERM) {
+		t.Error(r)
+	}
 	s.expect("aw cleanup --force >&2; ls worktrees; touch ../go", "a\nb")
 	if r := one.wait(); r.code != 0 {
 		t.Fatal(r)
@@ -90,17 +93,31 @@ func TestTwoRunsAtOnceLeaveEachOtherAlone(t *testing.T) {
 
 func TestMergesQueueAcrossProcesses(t *testing.T) {
 	s := parallel(t)
-	s.run("for n in 0 1 2 3; do (cd $(aw worktree w$n); echo > f$n; git add .; git commit -qm $n); aw release w$n; done")
-	if codes, output := s.together(4, `aw merge w$N --verify 'mkdir $TEST_WORK/busy && sleep 0.1 && rmdir $TEST_WORK/busy'`); codes[0] != 4 {
+	s.run(`for n in 0 1 2 3; do
+			aw worktree w$n
+			(cd worktrees/w$n; echo > f$n; git add .; git commit -qm $n)
+			aw release w$n
+		done`)
+	// The check fails if another one is running.
+	const verify = `'set -e; mkdir $TEST_WORK/busy; sleep 0.1; rmdir $TEST_WORK/busy; echo checked >> $TEST_WORK/checks'`
+	if codes, output := s.together(4, "aw merge w$N --verify "+verify); codes[0] != 4 {
 		t.Fatalf("exit codes %v\n%s", codes, output)
 	}
+	s.expect("grep -c checked ../checks", "4")
 	s.expect("echo f?; git status --porcelain; ls -A worktrees", "f0 f1 f2 f3")
 }
 
 func TestMergeNeverMovesABranchThatTheUserIsSwitchingTo(t *testing.T) {
 	s := parallel(t)
-	s.expect(`git switch -qc other; echo > slow; git add .; git commit -qm Other; git switch -qc feat; git commit -q --allow-empty -m Feat; git switch -q main
-		mkdir .git/info; echo 'slow filter=slow' > .git/info/attributes; git config filter.slow.smudge 'touch $TEST_WORK/up; sleep 1; cat'
-		git switch -q other & until [ -e ../up ]; do sleep 0.02; done
-		aw merge feat >&2; wait; git log -1 --format=%s main; git log -1 --format=%s other`, "Feat\nOther")
+	s.run(`git switch -qc other; echo > slow; git add .; git commit -qm Other
+		git switch -qc feat; git commit -q --allow-empty -m Feat
+		git switch -q main
+		mkdir .git/info; echo 'slow filter=slow' > .git/info/attributes
+		git config filter.slow.smudge 'touch $TEST_WORK/up; sleep 1; cat'`)
+	switching := s.start("git switch -q other")
+	s.run("until [ -e ../up ]; do sleep 0.02; done; aw merge feat")
+	if r := switching.wait(); r.code != 0 {
+		t.Error(r)
+	}
+	s.expect("git log -1 --format=%s main; git log -1 --format=%s other", "Feat\nOther")
 }

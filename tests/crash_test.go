@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/activework/activework/internal/cli"
+	"github.com/activework/activework/internal/disk"
 )
 
 // precious is a worktree with every common kind of work in it.
@@ -16,84 +17,155 @@ echo s >> README; git add README; echo u > src/untracked; echo SECRET > .env; cd
 `
 
 // occupant stands in the worktree, so that a removal leaves a husk.
-const occupant = `(cd worktrees/w/src; exec sleep 600 >/dev/null 2>&1) &
+const occupant = `cd worktrees/w/src
+sleep 600 >/dev/null 2>&1 &
+cd ../../..
 `
 
-// TestKillAtEveryStep kills each command at its first step boundary, then at
-// its second, and so on until it runs through.
+// unthinnedRescue removes w by force, and leaves its rescue for the next
+// background deletion: a process stands in it until the first has given up.
+const unthinnedRescue = `TEST_AT='published:cd .git/activework/rescues/*/tree; sleep 600 >/dev/null 2>&1 & echo $! > $TEST_WORK/pid' aw worktree-remove w --force
+while ps -eo args | grep -q "[_]_activework-reap -C $PWD"; do sleep 0.01; done
+pid=$(cat ../pid)
+kill $pid
+while [ -e /proc/$pid/cwd ]; do sleep 0.01; done`
+
+// These scripts follow a crash. Each repeats or undoes the command, and checks the outcome.
+const (
+	createAgain = `aw worktree w
+		test -f worktrees/w/src/app.txt
+		test "$(git -C worktrees/w branch --show-current)" = w
+		changes=$(git -C worktrees/w status --porcelain)
+		test -z "$changes"`
+	releaseAgain = `aw release w
+		test -d .git/worktrees/w
+		not test -e .git/worktrees/w/locked`
+	removeAgain = `aw release-and-cleanup w
+		left=$(ls -A worktrees)
+		test -z "$left"
+		branches=$(git branch --list w)
+		test -z "$branches"`
+	restoreIfGone = `[ -f worktrees/w/README ] || aw restore w`
+)
+
+// crashCase is a command to kill, and the scripts that run around it.
+type crashCase struct {
+	name string
+	// before makes the worktree w, which must be the same again in the end.
+	before string
+	// prepare runs next, and may change anything.
+	prepare string
+	command string
+	// after runs after the crash, and must succeed.
+	after string
+	// away puts the worktrees on another filesystem.
+	away bool
+}
+
+var crashCases = []crashCase{
+	{name: "create", command: "worktree w", after: createAgain},
+	{name: "create in a husk", prepare: "aw worktree w\n" + occupant + "aw worktree-remove w --force; test -d worktrees/w/src", command: "worktree w", after: createAgain},
+	{name: "release", before: precious, command: "release w", after: releaseAgain},
+	{name: "remove clean", prepare: "aw worktree w", command: "release-and-cleanup w", after: removeAgain},
+	{name: "remove", before: precious, command: "worktree-remove w --force --delete-branch", after: restoreIfGone},
+	{name: "remove leaving a husk", before: precious + occupant, command: "worktree-remove w --force", after: restoreIfGone},
+	{name: "remove from another filesystem", before: precious, command: "worktree-remove w --force", after: restoreIfGone, away: true},
+	{name: "sweep", before: precious, prepare: "aw release w; aw worktree x; aw release x", command: "cleanup --force", after: restoreIfGone},
+	{name: "restore", before: precious, prepare: "aw worktree-remove w --force --delete-branch; " + settleScript, command: "restore w", after: restoreIfGone},
+	{name: "restore to another filesystem", before: precious, prepare: "aw worktree-remove w --force; " + settleScript, command: "restore w", after: restoreIfGone, away: true},
+	{name: "thin", before: precious, prepare: unthinnedRescue, command: cli.ReapCommand, after: restoreIfGone},
+}
+
 func TestKillAtEveryStep(t *testing.T) {
 	t.Parallel()
-	const whole = `test -f worktrees/w/src/app.txt; test -z "$(git -C worktrees/w status --porcelain)"`
-	const backAgain = `[ -f worktrees/w/README ] || aw restore w`
-	for _, c := range []struct {
-		name, before, prepare, command string
-		// after must succeed, and bring back the worktree that before made.
-		after string
-		away  bool
-	}{
-		{name: "create", command: "worktree w", after: "aw worktree w; " + whole},
-		{name: "create in a husk", prepare: "aw worktree w\n" + occupant + "sleep 0.1; aw worktree-remove w --force", command: "worktree w", after: "aw worktree w; " + whole},
-		{name: "release", before: precious, command: "release w", after: "aw release w; ! test -e .git/worktrees/w/locked"},
-		{name: "remove clean", prepare: "aw worktree w", command: "release-and-cleanup w", after: `aw release-and-cleanup w; test -z "$(ls -A worktrees; git branch --list w)"`},
-		{name: "remove", before: precious, command: "worktree-remove w --force --delete-branch", after: backAgain},
-		{name: "remove leaving a husk", before: precious + occupant, command: "worktree-remove w --force", after: backAgain},
-		{name: "remove from another filesystem", before: precious, command: "worktree-remove w --force", after: backAgain, away: true},
-		{name: "sweep", before: precious, prepare: "aw release w; aw worktree x; aw release x", command: "cleanup --force", after: backAgain},
-		{name: "restore", before: precious, prepare: "aw worktree-remove w --force --delete-branch; " + settleScript, command: "restore w", after: backAgain},
-		{name: "restore to another filesystem", before: precious, prepare: "aw worktree-remove w --force; " + settleScript, command: "restore w", after: backAgain, away: true},
-		{name: "thin", before: precious, prepare: `TEST_AT='published:cd .git/activework/rescues/*/tree; sleep 600 >/dev/null 2>&1 & echo $! > $TEST_WORK/pid' aw worktree-remove w --force
-			while ps -eo args | grep -q "[_]_activework-reap -C $PWD"; do sleep 0.01; done
-			kill $(cat ../pid); while [ -e /proc/$(cat ../pid)/cwd ]; do sleep 0.01; done`, command: cli.ReapCommand, after: backAgain},
-	} {
+	for _, c := range crashCases {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			if c.away && otherFilesystem() == "" {
 				t.Skip("needs a second filesystem")
 			}
-			for step, killed := 1, true; killed; step++ {
-				killed = false
-				t.Run(fmt.Sprint(step), func(t *testing.T) {
-					s := newSandbox(t)
-					if c.away {
-						away := s.run("d=$(mktemp -d " + otherFilesystem() + "/aw-test-XXXXXX); ln -s $d worktrees; echo $d")
-						t.Cleanup(func() { s.try(settleScript + "; rm -rf " + away) })
-					}
-					var before string
-					if s.run(c.before); c.before != "" {
-						before = s.snapshot()
-					}
-					s.run(c.prepare)
-					r := s.try(fmt.Sprintf("TEST_KILL_AT=%d exec aw %s", step, c.command))
-					if r.code == 0 && step > 2 {
-						return
-					} else if r.code != 137 {
-						t.Fatal(r)
-					}
-					t.Log(r.stderr)
-					s.run("aw claim next; aw release next; " + c.after + "\n" + settleScript + "; aw doctor; git fsck")
-					if before != "" {
-						if after := s.snapshot(); after != before {
-							t.Fatalf("before:\n%s\nafter:\n%s", before, after)
-						}
-					}
-					s.expect(`find -H worktrees .git/activework -name '.aw-*' -o -path '*/staging/*' -o -path '*/journal/*'`, "")
-					killed = true
-				})
-			}
+			atEveryStep(t, c.killAndRecover)
 		})
 	}
+}
+
+// atEveryStep has attempt kill a command at its first step boundary, then at
+// its second, and so on, until the command runs through or an attempt fails.
+func atEveryStep(t *testing.T, attempt func(t *testing.T, step int) (killed bool)) {
+	for step, killed := 1, true; killed; step++ {
+		killed = false
+		t.Run(fmt.Sprint(step), func(t *testing.T) { killed = attempt(t, step) })
+	}
+}
+
+// killAtStep runs aw, and reports whether it got as far as the step that kills it.
+func (s *sandbox) killAtStep(t *testing.T, step int, command string) (killed bool) {
+	t.Helper()
+	r := s.try(fmt.Sprintf("TEST_KILL_AT=%d exec aw %s", step, command))
+	t.Log(r)
+	switch {
+	case r.code == exitKilled:
+		return true
+	case r.code != 0:
+		t.Fatal("the command failed before it was killed")
+	case step <= 2:
+		t.Fatal("the command has too few step boundaries to be killed at")
+	}
+	return false
+}
+
+func (c crashCase) killAndRecover(t *testing.T, step int) (killed bool) {
+	s := newSandbox(t)
+	if c.away {
+		away := s.run("mktemp -d " + otherFilesystem() + "/aw-test-XXXXXX")
+		t.Cleanup(func() {
+			s.try(settleScript)
+			_ = disk.RemoveTree(away)
+		})
+		s.run("ln -s " + away + " worktrees")
+	}
+	var before string
+	if c.before != "" {
+		s.run(c.before)
+		before = s.snapshot()
+	}
+	s.run(c.prepare)
+	if !s.killAtStep(t, step, c.command) {
+		return false
+	}
+
+	// Any command that changes something recovers from the crash.
+	s.run("aw claim next; aw release next")
+	s.run(c.after)
+	s.run(settleScript + "; aw doctor; git fsck")
+	if c.before != "" {
+		if after := s.snapshot(); after != before {
+			t.Fatalf("before:\n%s\nafter:\n%s", before, after)
+		}
+	}
+	s.expect(`find -H worktrees .git/activework -name '.aw-*' -o -path '*/staging/*' -o -path '*/journal/*'`, "")
+	return true
+}
+
+func TestKillAtEveryStepOfARun(t *testing.T) {
+	t.Parallel()
+	const work = `work ../specs --parallel --merge --agent 'echo work >> result'`
+	atEveryStep(t, func(t *testing.T, step int) bool {
+		s := newSandbox(t)
+		s.run("mkdir ../specs; touch ../specs/a.md")
+		killed := s.killAtStep(t, step, work)
+		s.run("aw " + work + "; aw cleanup; aw doctor")
+		s.expect("cat result; git status --porcelain; git branch; ls -A worktrees", "work\n* main")
+		return killed
+	})
 }
 
 func TestKillInsideGitLeavesNoLockToDeleteByHand(t *testing.T) {
 	s := parallel(t)
 	s.run(`printf '#!/bin/sh\n[ $1 != prepared ] || kill -9 0\n' > .git/hooks/reference-transaction; chmod +x .git/hooks/*`)
-	if r := s.try("exec aw worktree w"); r.code != 137 {
-		t.Fatal(r)
-	}
+	s.exits(exitKilled, "exec aw worktree w")
 	s.run(`test -e .git/refs/heads/w.lock; mv .git/hooks/reference-transaction ..; aw worktree w; mv ../reference-transaction .git/hooks`)
-	if r := s.try("exec aw release-and-cleanup w"); r.code != 137 {
-		t.Fatal(r)
-	}
+	s.exits(exitKilled, "exec aw release-and-cleanup w")
 	s.expect(`rm .git/hooks/*; aw cleanup >&2; git branch --list w; find .git -name '*.lock'`, "")
 }
 
@@ -112,25 +184,8 @@ func TestKillDuringCheckoutStopsGitAndRollsBack(t *testing.T) {
 
 func TestKillWhileTrunkIsCheckedOutIsFinishedLater(t *testing.T) {
 	s := parallel(t)
-	s.run(`(cd $(aw worktree w); echo new > a; echo new > z; git rm -q README; git add .; git commit -qm Work)
+	s.run(`aw worktree w; (cd worktrees/w; echo new > a; echo new > z; git rm -q README; git add .; git commit -qm Work)
 		echo local >> src/app.txt; echo 'z filter=die' > .git/info/attributes; git config filter.die.smudge 'kill -9 0'`)
-	if r := s.try("exec aw merge w"); r.code != 137 {
-		t.Fatal(r)
-	}
+	s.exits(exitKilled, "exec aw merge w")
 	s.expect("rm .git/info/attributes; aw release-and-cleanup w >&2; git status --porcelain; cat a z; git branch", " M src/app.txt\nnew\nnew\n* main")
-}
-
-func TestKillAtEveryStepOfARun(t *testing.T) {
-	t.Parallel()
-	const work = `aw work ../specs --parallel --merge --agent 'echo work >> result'`
-	for step, killed := 1, true; killed; step++ {
-		killed = false
-		t.Run(fmt.Sprint(step), func(t *testing.T) {
-			s := newSandbox(t)
-			r := s.try(fmt.Sprintf("mkdir ../specs; touch ../specs/a.md; TEST_KILL_AT=%d exec %s", step, work))
-			t.Log(r)
-			s.expect(work+" >&2; aw cleanup >&2; aw doctor >&2; cat result; git status --porcelain; git branch; ls -A worktrees", "work\n* main")
-			killed = r.code == 137
-		})
-	}
 }

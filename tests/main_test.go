@@ -24,20 +24,28 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"aw": aw})
 }
 
+// seamFailed is the exit code of an aw that could not do what its test asked.
+const seamFailed = 99
+
 // aw is the real program, with its seams open to these variables:
 //
 //	TEST_KILL_AT=N         SIGKILL at the Nth step boundary
-//	TEST_AT=STEP:SCRIPT    run a shell script at the first step of that name
+//	TEST_AT=STEP:SCRIPT    run a shell script at the first step of that name, which must be reached
+//	TEST_AT=STEP:panic     panic there instead
 //	TEST_PATIENCE=1s       shorten the wait for the lock
 //	TEST_UID=N             give up root
 func aw() {
-	env := cli.Process()
-	env.Patience, _ = time.ParseDuration(os.Getenv("TEST_PATIENCE"))
 	killAt, _ := strconv.ParseInt(os.Getenv("TEST_KILL_AT"), 10, 64)
 	at, script, _ := strings.Cut(os.Getenv("TEST_AT"), ":")
-	_, _ = os.Unsetenv("TEST_KILL_AT"), os.Unsetenv("TEST_AT")
+	// An aw that this one starts must not obey them again.
+	_ = os.Unsetenv("TEST_KILL_AT")
+	_ = os.Unsetenv("TEST_AT")
+
 	var steps atomic.Int64
+	var reached atomic.Bool
 	var once sync.Once
+	env := cli.Process()
+	env.Patience, _ = time.ParseDuration(os.Getenv("TEST_PATIENCE"))
 	env.Step = func(name string) {
 		if steps.Add(1) == killAt {
 			fmt.Fprintln(os.Stderr, "killed at:", name)
@@ -45,21 +53,38 @@ func aw() {
 			select {}
 		}
 		if name == at {
-			once.Do(func() {
-				if script == "panic" {
-					panic("a test asked for this")
-				}
-				if out, err := exec.Command("sh", "-ec", script).CombinedOutput(); err != nil {
-					fmt.Fprintf(os.Stderr, "TEST_AT: %v: %s", err, out)
-					os.Exit(99)
-				}
-			})
+			reached.Store(true)
+			once.Do(func() { runAtStep(script) })
 		}
 	}
-	if uid, _ := strconv.Atoi(os.Getenv("TEST_UID")); uid != 0 && os.Getuid() == 0 {
-		if syscall.Setgid(uid) != nil || syscall.Setuid(uid) != nil {
-			os.Exit(99)
-		}
+	giveUpRoot()
+
+	code := cli.Main(os.Args[1:], env)
+	if at != "" && !reached.Load() {
+		fmt.Fprintf(os.Stderr, "TEST_AT: the step %q was never reached\n", at)
+		os.Exit(seamFailed)
 	}
-	os.Exit(cli.Main(os.Args[1:], env))
+	os.Exit(code)
+}
+
+// runAtStep does what TEST_AT asks for.
+func runAtStep(script string) {
+	if script == "panic" {
+		panic("a test asked for this")
+	}
+	if out, err := exec.Command("sh", "-ec", script).CombinedOutput(); err != nil {
+		fmt.Fprintf(os.Stderr, "TEST_AT: %v: %s", err, out)
+		os.Exit(seamFailed)
+	}
+}
+
+// giveUpRoot makes this process the user in TEST_UID, if that is set and it is root.
+func giveUpRoot() {
+	uid, _ := strconv.Atoi(os.Getenv("TEST_UID"))
+	if uid == 0 || os.Getuid() != 0 {
+		return
+	}
+	if syscall.Setgid(uid) != nil || syscall.Setuid(uid) != nil {
+		os.Exit(seamFailed)
+	}
 }

@@ -29,13 +29,24 @@ func TestTheREADMEsCommandsPrintWhatItShows(t *testing.T) {
 			s.run(block[2])
 			continue
 		}
-		for _, exchange := range strings.Split("\n"+block[2], "\n$ ")[1:] {
+		exchanges := strings.Split("\n"+block[2], "\n$ ")[1:]
+		if len(exchanges) == 0 {
+			t.Errorf("no command in this block:\n%s", block[2])
+		}
+		for _, exchange := range exchanges {
 			command, want, _ := strings.Cut(exchange, "\n")
-			got := strings.ReplaceAll(s.try("exec 2>&1; "+command).stdout, s.repo, "/home/me/activework")
+			r := s.try("exec 2>&1; " + command)
+			got := strings.ReplaceAll(r.stdout, s.repo, "/home/me/activework")
 			if varying.ReplaceAllString(strings.TrimSpace(got), "_") != varying.ReplaceAllString(strings.TrimSpace(want), "_") {
 				t.Errorf("$ %s\n got: %s\nwant: %s", command, got, want)
 			}
+			if failed := r.code != 0; failed != strings.Contains(want, "Error: ") {
+				t.Errorf("$ %s\nunexpected exit code %d", command, r.code)
+			}
 		}
 	}
-	s.expect("aw merge english french index >&2; cat greetings/french.txt; git status --porcelain; cd /; aw version | cut -c 1-3", "Bonjour\naw ")
+	s.expect("aw merge english french index >&2; cat greetings/french.txt; git status --porcelain", "Bonjour")
+	if version := s.run("cd /; aw version"); !strings.HasPrefix(version, "aw ") || strings.Contains(version, "\n") {
+		t.Errorf("aw version printed %q", version)
+	}
 }

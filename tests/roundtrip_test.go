@@ -15,7 +15,12 @@ import (
 
 // Property tests are seeded and short, unless -rapid.seed or -rapid.checks say otherwise.
 func init() {
-	_, _, _ = flag.Set("rapid.seed", "29"), flag.Set("rapid.checks", "25"), flag.Set("rapid.nofailfile", "true")
+	defaults := map[string]string{"rapid.seed": "29", "rapid.checks": "25", "rapid.nofailfile": "true"}
+	for name, value := range defaults {
+		if err := flag.Set(name, value); err != nil {
+			panic(err)
+		}
+	}
 }
 
 func TestForcedRemovalThenRestoreChangesNothing(t *testing.T) {
@@ -31,16 +36,8 @@ func TestForcedRemovalThenRestoreChangesNothing(t *testing.T) {
 			aw worktree w; echo always > worktrees/w/untracked-or-not`)
 		for range rapid.IntRange(3, 14).Draw(t, "steps") {
 			name := rapid.SampledFrom(names).Draw(t, "name")
-			path := filepath.Join(s.repo, "worktrees/w", name)
-			_ = os.MkdirAll(filepath.Dir(path), 0o777)
-			_ = os.Remove(path)
-			switch rapid.IntRange(0, 5).Draw(t, "change") {
-			case 0: // Deleted.
-			case 1:
-				_ = os.Symlink(rapid.SampledFrom([]string{"README", "/nowhere", ".."}).Draw(t, "target"), path)
-			default:
-				content := rapid.SliceOfN(rapid.SampledFrom([]byte("ax\r\n\n\x00\xff")), 0, 20).Draw(t, "content")
-				_ = os.WriteFile(path, content, rapid.SampledFrom([]fs.FileMode{0o644, 0o755, 0o600, 0o444}).Draw(t, "mode"))
+			if err := changeAtRandom(t, filepath.Join(s.repo, "worktrees/w", name)); err != nil {
+				t.Fatal(err)
 			}
 			s.env = append(s.env, "F="+name, "GIT_LITERAL_PATHSPECS=1")
 			// Some of these do not apply to the file as it is, which is fine.
@@ -59,4 +56,25 @@ func TestForcedRemovalThenRestoreChangesNothing(t *testing.T) {
 			t.Fatalf("before:\n%s\nafter:\n%s", before, after)
 		}
 	})
+}
+
+// changeAtRandom deletes a path, or makes it a symlink or a file.
+func changeAtRandom(t *rapid.T, path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	if err := os.RemoveAll(path); err != nil {
+		return err
+	}
+	switch rapid.IntRange(0, 5).Draw(t, "change") {
+	case 0:
+		return nil
+	case 1:
+		target := rapid.SampledFrom([]string{"README", "/nowhere", ".."}).Draw(t, "target")
+		return os.Symlink(target, path)
+	default:
+		content := rapid.SliceOfN(rapid.SampledFrom([]byte("ax\r\n\n\x00\xff")), 0, 20).Draw(t, "content")
+		mode := rapid.SampledFrom([]fs.FileMode{0o644, 0o755, 0o600, 0o444}).Draw(t, "mode")
+		return os.WriteFile(path, content, mode)
+	}
 }

@@ -62,6 +62,14 @@ type result struct {
 func (r result) String() string { return fmt.Sprintf("exit %d\n%s%s", r.code, r.stdout, r.stderr) }
 
 // process is a running shell script, in a process group of its own.
+//
+// The script runs under "sh -e", which stops at a failure, except in these places:
+//
+//	! cmd          write: not cmd
+//	a && b         write: a; b
+//	a | b          write: out=$(a); echo "$out" | b
+//	b "$(a)"       write: out=$(a); b "$out"
+//	a & wait       write: a & wait $!
 type process struct {
 	*exec.Cmd
 	stdout, stderr bytes.Buffer
@@ -86,6 +94,9 @@ func (p *process) wait() result {
 	return result{exitCode(p.ProcessState), p.stdout.String(), p.stderr.String()}
 }
 
+// exitKilled is the exit code of a process that SIGKILL ended.
+const exitKilled = 128 + int(syscall.SIGKILL)
+
 func exitCode(state *os.ProcessState) int {
 	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		return 128 + int(status.Signal())
@@ -99,11 +110,18 @@ func (s *sandbox) try(script string) result { return s.start(script).wait() }
 // run is try for a script that must succeed. It returns the output.
 func (s *sandbox) run(script string) string {
 	s.t.Helper()
-	r := s.try(script)
-	if r.code != 0 {
-		s.t.Fatalf("%s\n%s", script, r)
-	}
+	r := s.exits(0, script)
 	return strings.TrimSuffix(r.stdout, "\n")
+}
+
+// exits is try for a script that must end with the given exit code.
+func (s *sandbox) exits(code int, script string) result {
+	s.t.Helper()
+	r := s.try(script)
+	if r.code != code {
+		s.t.Fatalf("%s\nwant exit %d, got %s", script, code, r)
+	}
+	return r
 }
 
 // expect runs a script and compares its output.
@@ -130,8 +148,14 @@ func jq(input, program string) (string, error) {
 }
 
 // settleScript finishes the background deletion, or waits for whoever is at it.
-const settleScript = `n=0; while [ -n "$(ls "$(git rev-parse --git-common-dir)/activework/trash" 2>/dev/null)" ]; do
-aw ` + cli.ReapCommand + `; n=$((n+1)); [ $n -lt 500 ]; sleep 0.01; done`
+const settleScript = `trash=$(git rev-parse --git-common-dir)/activework/trash
+tries=0
+while [ -n "$(ls "$trash" 2>/dev/null)" ]; do
+	aw ` + cli.ReapCommand + `
+	tries=$((tries + 1))
+	[ $tries -lt 500 ]
+	sleep 0.01
+done`
 
 // await waits for something that another process is about to do.
 func await(what string, done func() bool) error {

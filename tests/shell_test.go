@@ -32,6 +32,14 @@ func TestShellIntegration(t *testing.T) {
 
 func TestThePromptLeavesAWorktreeThatSomethingElseRemoved(t *testing.T) {
 	s := parallel(t)
-	s.run(`aw worktree w; printf '%s\n' 'eval "$(aw shell-init bash)"' 'aw cd w' 'command aw release-and-cleanup' 'pwd > $TEST_WORK/where' | bash --norc -i`)
-	s.expect("cat ../where; ls -A worktrees", s.repo)
+	s.run(`aw worktree w
+bash --norc -i <<'TYPED'
+eval "$(aw shell-init bash)"
+aw cd w
+pwd > $TEST_WORK/before
+command aw release-and-cleanup
+pwd > $TEST_WORK/after
+TYPED`)
+	s.expect("cat ../before", s.repo+"/worktrees/w")
+	s.expect("cat ../after; ls -A worktrees", s.repo)
 }

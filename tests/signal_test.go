@@ -26,10 +26,15 @@ func interruptRun(s *sandbox, program string, signal syscall.Signal, toGroup boo
 	if toGroup {
 		pid = -pid
 	}
-	_ = syscall.Kill(pid, signal)
+	if err := syscall.Kill(pid, signal); err != nil {
+		s.t.Fatalf("%v", err)
+	}
 	r := p.wait() // This waits for the output to close, and so for Mage's child too.
 	s.run(then)
-	s.expect(`for pid in $(cat ../pids); do ps -o stat= -p $pid | grep -v Z || true; done; ls -A worktrees; git branch --format='%(refname:short)'`, "mine\nmain\nmine\nquick")
+	if err := checkEnded(s.run("cat ../pids")); err != nil {
+		s.t.Fatalf("%v\n%s", err, r)
+	}
+	s.expect(`ls -A worktrees; git branch --format='%(refname:short)'`, "mine\nmain\nmine\nquick")
 	if got := s.query("aw status --json", `[[.claims[].cc_id], [.tasks[].status]]`); got != `[["mine"],["pending","pending","pending","pending"]]` {
 		s.t.Fatalf("claims and tasks: %s\n%s", got, r)
 	}
@@ -52,7 +57,12 @@ func TestASignalStopsTheAgentsAndRescuesTheirWork(t *testing.T) {
 }
 
 func TestCleanupWindsUpAKilledRun(t *testing.T) {
-	interruptRun(parallel(t), "aw", syscall.SIGKILL, false, "aw cleanup | grep 'dead run'; grep -q 'Rescued from a' .git/activework/logs/*.log")
+	const windUp = `aw cleanup > ../cleanup-says
+		grep -q 'dead run' ../cleanup-says
+		grep -q 'Rescued from a' .git/activework/logs/*.log`
+	if r := interruptRun(parallel(t), "aw", syscall.SIGKILL, false, windUp); r.code != exitKilled {
+		t.Error(r)
+	}
 }
 
 func TestSignalsUnderMage(t *testing.T) {

@@ -43,7 +43,8 @@ func TestSoak(t *testing.T) {
 			for step := 0; step < steps && time.Now().Before(deadline); step++ {
 				script := fmt.Sprintf("ME=p%d N=%d W=w%d; ", worker, step, (worker+random.IntN(2))%workers)
 				r := s.soakStep(random, script)
-				if strings.Contains(r.stderr, "panic") || strings.Contains(r.stderr, "cannot finish") {
+				// A fault in the Go runtime exits with 2, and so does a mistyped command.
+				if r.code == 2 || strings.Contains(r.stderr, "panic") || strings.Contains(r.stderr, "cannot finish") {
 					t.Errorf("%s: %s", script, r)
 				} else if r.code == 1 && !strings.Contains(r.stderr, "there is no") {
 					t.Logf("%s: %s", script, r)
@@ -58,8 +59,17 @@ func TestSoak(t *testing.T) {
 	s.run("aw doctor --fix; " + settleScript + "; aw doctor; git reflog expire --expire=now --all; git gc -q --prune=now; git fsck")
 	s.expect("git status --porcelain; find .git -name '*.lock' -not -path '.git/activework/*'", "")
 	// A rescue's commits are reachable from its ref, and doctor has checked that each ref has its rescue.
-	s.expect("git rev-list --all > ../reachable; grep -vxFf ../reachable ../commits || true", "")
-	t.Logf("%s commits; commands by exit code: %v", strings.TrimSpace(s.run("wc -l < ../commits")), codes)
+	reachable := s.run("git rev-list --all")
+	commits := strings.Fields(s.run("cat ../commits"))
+	if len(commits) == 0 {
+		t.Error("no commit was made")
+	}
+	for _, commit := range commits {
+		if !strings.Contains(reachable, commit) {
+			t.Errorf("commit %s was lost", commit)
+		}
+	}
+	t.Logf("%d commits; commands by exit code: %v", len(commits), codes)
 }
 
 func (s *sandbox) soakStep(random *rand.Rand, variables string) result {
