@@ -9,6 +9,9 @@ import (
 )
 
 func TestMemoryStaysFlatHoweverMuchAnAgentPrints(t *testing.T) {
+	if raceDetectorIsOn() {
+		t.Skip("the race detector multiplies the memory that aw uses")
+	}
 	s := parallel(t)
 	p := s.start(`touch ../a.md; exec aw work ../a.md --agent 'head -c 150000000 /dev/zero | tr "\0" x' 2>/dev/null`)
 	if r := p.wait(); r.code != 0 {
@@ -29,7 +32,12 @@ func TestASlowReaderLosesNoOutput(t *testing.T) {
 
 func TestAStuckReaderBlocksNoSignal(t *testing.T) {
 	s := parallel(t)
-	s.run("touch ../b.md; mkfifo ../pipe; sleep 600 >/dev/null 2>&1 < ../pipe &")
+	s.run("touch ../b.md; mkfifo ../pipe")
+	reader := s.start("exec sleep 600 < ../pipe")
+	defer func() {
+		_ = reader.Process.Kill()
+		reader.wait()
+	}()
 	p := s.start(`exec aw work ../b.md --parallel --agent 'touch $TEST_WORK/up; yes' > ../pipe 2>&1`)
 	s.run("until [ -e ../up ]; do sleep 0.02; done; sleep 0.3")
 	if err := p.Process.Signal(syscall.SIGTERM); err != nil {

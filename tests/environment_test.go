@@ -39,8 +39,9 @@ printf '.env\nnode_modules/\nbuild/\n' > .gitignore
 git add .; git commit -qm 'First commit'`
 
 // prepare gives work a private HOME and a repository in work/repo. It returns
-// the environment, and a function that ends every process started with it.
-func prepare(work string) (env []string, stop func(), err error) {
+// the environment, and a function that ends every process started with it and
+// returns the data races that any of them reported.
+func prepare(work string) (env []string, stop func() error, err error) {
 	home := filepath.Join(work, "home")
 	if err := os.MkdirAll(home, 0o777); err != nil {
 		return nil, nil, err
@@ -56,6 +57,7 @@ func prepare(work string) (env []string, stop func(), err error) {
 		"PATH=" + testPath(),
 		"GIT_CONFIG_NOSYSTEM=1",
 		"GIT_EDITOR=true",
+		"GORACE=" + raceOptions(work),
 	}
 	env = append(env, goEnv()...)
 
@@ -66,8 +68,9 @@ func prepare(work string) (env []string, stop func(), err error) {
 		return nil, nil, fmt.Errorf("%w: %s", err, out)
 	}
 
-	stop = func() {
+	stop = func() error {
 		occupancy.Stop(0, func() []int { return occupancy.Marked(context.Background(), mark) })
+		return reportedRaces(work)
 	}
 	return env, stop, nil
 }

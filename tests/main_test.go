@@ -32,6 +32,7 @@ const seamFailed = 99
 //	TEST_KILL_AT=N         SIGKILL at the Nth step boundary
 //	TEST_AT=STEP:SCRIPT    run a shell script at the first step of that name, which must be reached
 //	TEST_AT=STEP:panic     panic there instead
+//	TEST_AT=STEP:race      cause a data race there instead
 //	TEST_PATIENCE=1s       shorten the wait for the lock
 //	TEST_UID=N             give up root
 func aw() {
@@ -69,12 +70,16 @@ func aw() {
 
 // runAtStep does what TEST_AT asks for.
 func runAtStep(script string) {
-	if script == "panic" {
+	switch script {
+	case "panic":
 		panic("a test asked for this")
-	}
-	if out, err := exec.Command("sh", "-ec", script).CombinedOutput(); err != nil {
-		fmt.Fprintf(os.Stderr, "TEST_AT: %v: %s", err, out)
-		os.Exit(seamFailed)
+	case "race":
+		causeDataRace()
+	default:
+		if out, err := exec.Command("sh", "-ec", script).CombinedOutput(); err != nil {
+			fmt.Fprintf(os.Stderr, "TEST_AT: %v: %s", err, out)
+			os.Exit(seamFailed)
+		}
 	}
 }
 

@@ -48,8 +48,11 @@ func newSandbox(t reporter) *sandbox {
 		t.Fatalf("%v", err)
 	}
 	t.Cleanup(func() {
-		stop()
+		err := stop()
 		_ = disk.RemoveTree(work)
+		if err != nil {
+			t.Fatalf("%v", err)
+		}
 	})
 	return &sandbox{t, work, filepath.Join(work, "repo"), env}
 }

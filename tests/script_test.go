@@ -57,7 +57,11 @@ func setUpScript(e *testscript.Env) error {
 	if err != nil {
 		return err
 	}
-	e.Defer(stop)
+	e.Defer(func() {
+		if err := stop(); err != nil {
+			e.T().Fatal(err)
+		}
+	})
 	e.Cd = filepath.Join(e.WorkDir, "repo")
 	e.Vars = append(e.Vars, env...)
 	e.Vars = append(e.Vars, "REPO="+e.Cd, "MODULE="+module)

@@ -57,7 +57,7 @@ var compiledMagefile = sync.OnceValues(func() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer stop()
+	defer func() { _ = stop() }()
 
 	source := filepath.Join(work, "source")
 	if err := copySource(source, env); err != nil {
