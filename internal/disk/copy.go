@@ -1,7 +1,6 @@
 package disk
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -35,7 +34,7 @@ func Copy(from, to string, skip func(path string) bool) error {
 		err = makePipe(to)
 	case fs.ModeDir:
 		err = copyDir(from, to, skip)
-	case 0:
+	case 0: // A regular file.
 		err = copyFile(from, to)
 	default:
 		err = fmt.Errorf("cannot copy the special file %s", from)
@@ -43,7 +42,9 @@ func Copy(from, to string, skip func(path string) bool) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(os.Chmod(to, info.Mode()&modeBits), os.Chtimes(to, time.Time{}, info.ModTime()))
+	modeErr := os.Chmod(to, info.Mode()&modeBits)
+	timeErr := os.Chtimes(to, time.Time{}, info.ModTime())
+	return errors.Join(modeErr, timeErr)
 }
 
 func copyDir(from, to string, skip func(string) bool) error {
@@ -72,47 +73,7 @@ func copyFile(from, to string) error {
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(target, source)
-	return errors.Join(err, target.Close())
-}
-
-// Same reports whether a and b are provably the same file content and
-// permissions, or links to the same target.
-func Same(a, b string) bool {
-	infoA, errA := os.Lstat(a)
-	infoB, errB := os.Lstat(b)
-	if errA != nil || errB != nil || infoA.Mode() != infoB.Mode() || infoA.Size() != infoB.Size() {
-		return false
-	}
-	if infoA.Mode().Type() == fs.ModeSymlink {
-		targetA, errA := os.Readlink(a)
-		targetB, errB := os.Readlink(b)
-		return errA == nil && errB == nil && targetA == targetB
-	}
-	// A link in b's path may lead back to a, which would then vouch for itself.
-	return infoA.Mode().IsRegular() && Real(a) != Real(b) && sameBytes(a, b, infoA.Size())
-}
-
-func sameBytes(a, b string, size int64) bool {
-	fileA, err := os.Open(a)
-	if err != nil {
-		return false
-	}
-	defer fileA.Close()
-	fileB, err := os.Open(b)
-	if err != nil {
-		return false
-	}
-	defer fileB.Close()
-	chunk := min(size, 1<<16)
-	bufA, bufB := make([]byte, chunk), make([]byte, chunk)
-	for ; size > 0; size -= chunk {
-		n := min(size, chunk)
-		_, errA := io.ReadFull(fileA, bufA[:n])
-		_, errB := io.ReadFull(fileB, bufB[:n])
-		if errA != nil || errB != nil || !bytes.Equal(bufA[:n], bufB[:n]) {
-			return false
-		}
-	}
-	return true
+	_, copyErr := io.Copy(target, source)
+	closeErr := target.Close()
+	return errors.Join(copyErr, closeErr)
 }

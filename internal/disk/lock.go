@@ -2,36 +2,58 @@ package disk
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/gofrs/flock"
 )
 
+// lockRetryDelay is the pause between two attempts at a lock that is held.
+const lockRetryDelay = 2 * time.Millisecond
+
 // Lock is a cross-process lock. The system releases it when its holder dies,
 // so it never needs deleting by hand.
 type Lock struct{ file *flock.Flock }
 
+func lockFile(path string) *flock.Flock {
+	return flock.New(path, flock.SetPermissions(0o666))
+}
+
 // TryLock takes the lock at path, or returns nil if someone holds it.
 func TryLock(path string) (*Lock, error) {
-	file := flock.New(path, flock.SetPermissions(0o666))
-	if held, err := file.TryLock(); err != nil || !held {
+	file := lockFile(path)
+	acquired, err := file.TryLock()
+	if err != nil {
 		return nil, err
+	}
+	if !acquired {
+		return nil, nil
 	}
 	return &Lock{file}, nil
 }
 
-// WaitLock takes the lock at path, waiting until ctx ends.
+// WaitLock takes the lock at path. If ctx ends while someone else holds the
+// lock, it returns the context's cause.
 func WaitLock(ctx context.Context, path string) (*Lock, error) {
-	for pause := time.Millisecond; ; pause = min(2*pause, 16*time.Millisecond) {
-		if lock, err := TryLock(path); lock != nil || err != nil {
-			return lock, err
-		}
-		select {
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
-		case <-time.After(pause):
-		}
+	// A free lock is taken even after ctx has ended, so that an interrupted
+	// command can still clean up. TryLockContext would not try.
+	lock, err := TryLock(path)
+	if err != nil {
+		return nil, err
 	}
+	if lock != nil {
+		return lock, nil
+	}
+
+	file := lockFile(path)
+	_, err = file.TryLockContext(ctx, lockRetryDelay)
+	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+		return nil, context.Cause(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Lock{file}, nil
 }
 
 // Unlock releases the lock. It may be called more than once.

@@ -2,7 +2,6 @@ package disk
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -25,10 +24,18 @@ func Rename(from, to string) error {
 	if !errors.Is(err, fs.ErrPermission) {
 		return err
 	}
-	defer Unseal(filepath.Dir(from))()
-	defer Unseal(filepath.Dir(to))()
-	info, statErr := os.Lstat(from)
-	if statErr != nil || !info.IsDir() {
+	return renameUnsealed(from, to)
+}
+
+// renameUnsealed renames while the folders involved are writable.
+func renameUnsealed(from, to string) error {
+	resealOldParent := Unseal(filepath.Dir(from))
+	defer resealOldParent()
+	resealNewParent := Unseal(filepath.Dir(to))
+	defer resealNewParent()
+
+	info, err := os.Lstat(from)
+	if err != nil || !info.IsDir() {
 		return os.Rename(from, to)
 	}
 	// Moving a folder rewrites its ".." entry, so it must be writable too.
@@ -40,18 +47,29 @@ func Rename(from, to string) error {
 	return os.Chmod(to, info.Mode()&modeBits)
 }
 
-// Unseal gives the owner full access to a folder until reseal is called.
+// Unseal gives the owner full access to a folder until reseal is called. If it
+// cannot, the operation that needed the access reports the error.
 func Unseal(dir string) (reseal func()) {
+	const ownerAccess = 0o700
+	nothingToUndo := func() {}
+
 	info, err := os.Lstat(dir)
-	if err != nil || !info.IsDir() || info.Mode().Perm()&0o700 == 0o700 || os.Chmod(dir, info.Mode()&modeBits|0o700) != nil {
-		return func() {}
+	if err != nil || !info.IsDir() {
+		return nothingToUndo
 	}
-	return func() { _ = os.Chmod(dir, info.Mode()&modeBits) }
+	mode := info.Mode() & modeBits
+	if mode&ownerAccess == ownerAccess {
+		return nothingToUndo
+	}
+	if err := os.Chmod(dir, mode|ownerAccess); err != nil {
+		return nothingToUndo
+	}
+	return func() { _ = os.Chmod(dir, mode) }
 }
 
 // Merge moves everything in from into to, and removes from. Folders that
-// exist in both keep the inode they have in to. Nothing is overwritten: what
-// would be stays in from and is returned.
+// exist in both keep the inode they have in to. Nothing is overwritten: a file
+// whose place is taken stays in from, and that place is returned as a clash.
 func Merge(from, to string) (clashes []string, err error) {
 	target, err := os.Lstat(to)
 	if Absent(err) {
@@ -67,74 +85,25 @@ func Merge(from, to string) (clashes []string, err error) {
 	if !source.IsDir() || !target.IsDir() {
 		return []string{to}, nil
 	}
-	defer Unseal(from)()
+
+	reseal := Unseal(from)
+	defer reseal()
 	names, err := List(from)
 	if err != nil {
 		return nil, err
 	}
 	for _, name := range names {
 		more, err := Merge(filepath.Join(from, name), filepath.Join(to, name))
-		if clashes = append(clashes, more...); err != nil {
+		clashes = append(clashes, more...)
+		if err != nil {
 			return clashes, err
 		}
 	}
 	if len(clashes) > 0 {
 		return clashes, nil
 	}
-	defer Unseal(filepath.Dir(from))()
+
+	resealParent := Unseal(filepath.Dir(from))
+	defer resealParent()
 	return nil, os.Remove(from)
-}
-
-// RemoveTree deletes path and all below it. It follows no symlink, opens
-// read-only folders, and never enters another filesystem mounted there.
-func RemoveTree(path string) error {
-	info, err := os.Lstat(path)
-	if Absent(err) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	if !info.IsDir() {
-		return Remove(path)
-	}
-	mounts, err := mountPoints()
-	if err != nil {
-		return err
-	}
-	return removeDir(Real(path), device(info), mounts)
-}
-
-func removeDir(dir string, home uint64, mounts map[string]bool) error {
-	info, err := os.Lstat(dir)
-	if Absent(err) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	if device(info) != home || mounts[dir] {
-		return fmt.Errorf("%s is a mount point: unmount it first", dir)
-	}
-	Unseal(dir)
-	entries, err := os.ReadDir(dir)
-	if err != nil && !Absent(err) {
-		return err
-	}
-	var failed error
-	for _, entry := range entries {
-		path := filepath.Join(dir, entry.Name())
-		if entry.IsDir() {
-			err = removeDir(path, home, mounts)
-		} else {
-			err = Remove(path)
-		}
-		if failed == nil {
-			failed = err
-		}
-	}
-	if failed != nil {
-		return failed
-	}
-	return Remove(dir)
 }

@@ -25,7 +25,8 @@ func Real(path string) string {
 	return filepath.Join(Real(parent), filepath.Base(path))
 }
 
-// Folders resolves many paths that share a few parent folders.
+// Folders resolves many paths that share a few parent folders. It maps each
+// parent that it has seen to its real path.
 type Folders map[string]string
 
 // Parent resolves the symlinks in all but the last element of a clean path.
@@ -37,7 +38,7 @@ func (f Folders) Parent(path string) string {
 	return filepath.Join(f[parent], filepath.Base(path))
 }
 
-// Real is the package's Real.
+// Real resolves all the symlinks in a clean path, as the function Real does.
 func (f Folders) Real(path string) string {
 	if info, err := os.Lstat(path); err == nil && info.Mode().Type() == fs.ModeSymlink {
 		return Real(path)
@@ -102,7 +103,8 @@ func Exists(path string) bool {
 	return !Absent(err)
 }
 
-// List returns the names in dir, sorted. A missing dir has none.
+// List returns the names in dir, sorted. A missing dir has none. After an
+// error, the names are those that were read before it.
 func List(dir string) ([]string, error) {
 	entries, err := os.ReadDir(dir)
 	if Absent(err) {
@@ -115,16 +117,27 @@ func List(dir string) ([]string, error) {
 	return names, err
 }
 
-// Size adds up the regular files below dir that can be read.
+// Size adds up the sizes of the regular files below dir. It leaves out what
+// cannot be read.
 func Size(dir string) int64 {
 	var total int64
 	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() {
-			if info, err := entry.Info(); err == nil {
-				total += info.Size()
-			}
+		if err == nil {
+			total += regularSize(entry)
 		}
 		return nil
 	})
 	return total
+}
+
+// regularSize returns the size of a regular file, and 0 for anything else.
+func regularSize(entry fs.DirEntry) int64 {
+	if !entry.Type().IsRegular() {
+		return 0
+	}
+	info, err := entry.Info()
+	if err != nil {
+		return 0
+	}
+	return info.Size()
 }

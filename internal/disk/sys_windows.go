@@ -10,8 +10,6 @@ func device(fs.FileInfo) uint64 { return 0 }
 
 func makePipe(string) error { return errors.ErrUnsupported }
 
-func mountPoints() (map[string]bool, error) { return map[string]bool{}, nil }
-
 // Flush makes a copy durable before its original is deleted.
 func Flush() {}
 

@@ -25,29 +25,48 @@ type WriteOptions struct {
 
 // Write replaces path so that readers see all of the old or all of the new content.
 func Write(path string, data []byte, opts WriteOptions) error {
-	temp, err := os.CreateTemp(cmp.Or(opts.TempDir, filepath.Dir(path)), TempPrefix)
+	folder := filepath.Dir(path)
+	err := writeThrough(cmp.Or(opts.TempDir, folder), path, data, opts)
+	if CrossDevice(err) && opts.TempDir != "" {
+		err = writeThrough(folder, path, data, opts)
+	}
 	if err != nil {
 		return fmt.Errorf("write %s: %w", path, err)
 	}
-	_, err = temp.Write(data)
-	if err == nil {
-		err = temp.Chmod(cmp.Or(opts.Mode, 0o644))
+	return nil
+}
+
+// writeThrough writes a temporary file in tempDir, and renames it to path.
+func writeThrough(tempDir, path string, data []byte, opts WriteOptions) error {
+	temp, err := os.CreateTemp(tempDir, TempPrefix)
+	if err != nil {
+		return err
 	}
-	if err == nil && !opts.Volatile {
-		err = temp.Sync()
+	fillErr := fill(temp, data, opts)
+	closeErr := temp.Close()
+	if err := errors.Join(fillErr, closeErr); err != nil {
+		_ = os.Remove(temp.Name())
+		return err
 	}
-	if err = errors.Join(err, temp.Close()); err == nil {
-		err = os.Rename(temp.Name(), path)
+	if err := os.Rename(temp.Name(), path); err != nil {
+		_ = os.Remove(temp.Name())
+		return err
 	}
-	if err == nil {
+	return nil
+}
+
+// fill gives a new file its content and permissions.
+func fill(file *os.File, data []byte, opts WriteOptions) error {
+	if _, err := file.Write(data); err != nil {
+		return err
+	}
+	if err := file.Chmod(cmp.Or(opts.Mode, 0o644)); err != nil {
+		return err
+	}
+	if opts.Volatile {
 		return nil
 	}
-	_ = os.Remove(temp.Name())
-	if CrossDevice(err) && opts.TempDir != "" {
-		opts.TempDir = ""
-		return Write(path, data, opts)
-	}
-	return fmt.Errorf("write %s: %w", path, err)
+	return file.Sync()
 }
 
 // Rewrite is Write for a file of the user's: it goes through a symlink, and
@@ -58,12 +77,4 @@ func Rewrite(path string, data []byte, opts WriteOptions) error {
 		opts.Mode = info.Mode().Perm()
 	}
 	return Write(path, data, opts)
-}
-
-// Remove deletes one file or empty folder, if it is there.
-func Remove(path string) error {
-	if err := os.Remove(path); err != nil && !Absent(err) {
-		return err
-	}
-	return nil
 }

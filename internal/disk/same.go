@@ -1,0 +1,66 @@
+package disk
+
+import (
+	"bytes"
+	"io"
+	"io/fs"
+	"os"
+)
+
+// Same reports whether a and b are provably files with the same content and
+// permissions, or links to the same target. What cannot be read is not the same.
+func Same(a, b string) bool {
+	infoA, err := os.Lstat(a)
+	if err != nil {
+		return false
+	}
+	infoB, err := os.Lstat(b)
+	if err != nil {
+		return false
+	}
+	switch {
+	case infoA.Mode() != infoB.Mode() || infoA.Size() != infoB.Size():
+		return false
+	case infoA.Mode().Type() == fs.ModeSymlink:
+		return sameTarget(a, b)
+	case !infoA.Mode().IsRegular():
+		return false
+	case Real(a) == Real(b):
+		// A link in b's path leads back to a, so there is only one copy.
+		return false
+	}
+	return sameBytes(a, b, infoA.Size())
+}
+
+func sameTarget(linkA, linkB string) bool {
+	targetA, errA := os.Readlink(linkA)
+	targetB, errB := os.Readlink(linkB)
+	return errA == nil && errB == nil && targetA == targetB
+}
+
+// sameBytes compares the first size bytes of two files.
+func sameBytes(a, b string, size int64) bool {
+	fileA, err := os.Open(a)
+	if err != nil {
+		return false
+	}
+	defer fileA.Close()
+	fileB, err := os.Open(b)
+	if err != nil {
+		return false
+	}
+	defer fileB.Close()
+
+	chunk := min(size, 64<<10)
+	bufferA := make([]byte, chunk)
+	bufferB := make([]byte, chunk)
+	for left := size; left > 0; left -= chunk {
+		n := min(left, chunk)
+		_, errA := io.ReadFull(fileA, bufferA[:n])
+		_, errB := io.ReadFull(fileB, bufferB[:n])
+		if errA != nil || errB != nil || !bytes.Equal(bufferA[:n], bufferB[:n]) {
+			return false
+		}
+	}
+	return true
+}
