@@ -45,10 +45,8 @@ func TestEncodingsChangeNothing(t *testing.T) {
 	const content = "claims:\n- cc_id: é\n  plan: 3\n"
 	variants := []string{"\ufeff" + content, strings.ReplaceAll(content, "\n", "\r\n"), strings.ReplaceAll(content, "\n", "\r")}
 	for _, order := range []utf.Endianness{utf.LittleEndian, utf.BigEndian} {
-		for _, bom := range []utf.BOMPolicy{utf.UseBOM, utf.IgnoreBOM} {
-			encoded, _ := utf.UTF16(order, bom).NewEncoder().String(content)
-			variants = append(variants, encoded)
-		}
+		encoded, _ := utf.UTF16(order, utf.UseBOM).NewEncoder().String(content)
+		variants = append(variants, encoded)
 	}
 	for _, variant := range variants {
 		if got := mustParse(t, variant).Claims(); len(got) != 1 || got[0].ID != "é" || got[0].Plan != 3 {
@@ -63,7 +61,7 @@ func TestWhatCouldHideAClaimIsAnErrorWithItsLine(t *testing.T) {
 		{"claims: []\nclaims: [a]\n", "line 2"}, {"claims: []\n---\nclaims: [a]\n", "line 2"}, {"- cc_id: a\n", "line 1"},
 		{"claims: a\n", "line 1"}, {"claims:\n  cc_id: a\n", "line 2"}, {"claims:\n- worktree_path: [a]\n", "line 2"},
 		{"claims:\n\x00\x00", "line 2"}, {"claims:\n- cc_id: caf\xe9\n", "line 2"}, {"claims: &a [*a]\n", "line 1"}, {"claims:\n\t- a\n", "line 2"},
-		{"claims:\n- cc_id:\u00a0a\n", "line 2"},
+		{"claims:\n- cc_id:\u00a0a\n", "line 2"}, {"c\x00l\x00a\x00i\x00m\x00s\x00:\x00", "line 1: the text looks like UTF-16"},
 	} {
 		if _, err := parse([]byte(c.content)); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%q: %v", c.content, err)
