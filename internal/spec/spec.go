@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/activework/activework/internal/disk"
@@ -18,15 +17,19 @@ import (
 
 // Spec is one task.
 type Spec struct {
-	// ID is the file's stem, and Path is absolute.
-	ID, Path string
+	// ID is the file's name without its extension.
+	ID string
+	// Path is absolute.
+	Path string
 	// Content is the whole file, as it is on disk.
 	Content []byte
 	// Title is the first heading, or "".
 	Title string
 	// Status is in lower case.
-	Status      string
-	DependsOn   []string
+	Status string
+	// DependsOn holds the ids of the specs that must be done first.
+	DependsOn []string
+	// TargetFiles holds the paths and patterns that the task expects to change.
 	TargetFiles []string
 }
 
@@ -47,35 +50,40 @@ func invalid(format string, args ...any) error {
 // dir. It orders them so that each comes after those it depends on.
 func Load(dir string, paths []string) ([]Spec, error) {
 	var specs []Spec
-	var failed error
-	byID := map[string]string{}
+	var mistakes []error
+	pathOf := map[string]string{} // By id.
 	for _, given := range paths {
-		files, err := find(disk.Abs(dir, given))
+		files, err := findFiles(disk.Abs(dir, given))
 		if err != nil {
 			return nil, err
 		}
 		for _, path := range files {
-			s, err := read(path)
-			switch other, seen := byID[s.ID]; {
-			case seen && disk.Real(other) == disk.Real(path):
-			case seen:
-				failed = errors.Join(failed, invalid("duplicate id %q: both %s and %s have it", s.ID, other, path))
-			case err != nil:
-				failed = errors.Join(failed, invalid("cannot read the spec %s: %v", path, err))
-			default:
-				byID[s.ID], specs = path, append(specs, s)
+			id := idOf(path)
+			if other, taken := pathOf[id]; taken {
+				// One file may be given twice, such as by itself and by its folder.
+				if disk.Real(other) != disk.Real(path) {
+					mistakes = append(mistakes, invalid("duplicate id %q: both %s and %s have it", id, other, path))
+				}
+				continue
 			}
+			spec, err := read(path)
+			if err != nil {
+				mistakes = append(mistakes, invalid("cannot read the spec %s: %v", path, err))
+				continue
+			}
+			pathOf[id] = path
+			specs = append(specs, spec)
 		}
 	}
-	if failed != nil {
-		return nil, failed
+	if len(mistakes) > 0 {
+		return nil, errors.Join(mistakes...)
 	}
-	return order(specs)
+	return sortByDependency(specs)
 }
 
-// find lists a file, or the Markdown files below a folder, apart from hidden
-// ones and READMEs.
-func find(root string) (files []string, err error) {
+// findFiles returns root if it is a file. For a folder, it returns the
+// Markdown files below it, apart from hidden ones and READMEs.
+func findFiles(root string) ([]string, error) {
 	info, err := os.Stat(root)
 	if err != nil {
 		return nil, invalid("cannot read the spec %s: %v", root, errors.Unwrap(err))
@@ -83,71 +91,61 @@ func find(root string) (files []string, err error) {
 	if !info.IsDir() {
 		return []string{root}, nil
 	}
+	var files []string
+	// With a separator at its end, a root that is a symlink is followed.
 	err = filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
-		name := strings.ToLower(filepath.Base(path))
-		switch hidden := name[0] == '.' && filepath.Clean(path) != root; {
-		case err != nil:
+		if err != nil {
 			return err
-		case hidden && entry.IsDir():
+		}
+		name := filepath.Base(path)
+		hidden := strings.HasPrefix(name, ".") && filepath.Clean(path) != root
+		if hidden && entry.IsDir() {
 			return fs.SkipDir
-		case !hidden && !entry.IsDir() && stem(name) != name && stem(name) != "readme":
+		}
+		if !hidden && !entry.IsDir() && isSpecName(name) {
 			files = append(files, path)
 		}
 		return nil
 	})
-	if err == nil && len(files) == 0 {
-		err = invalid("there are no Markdown files in %s", root)
+	if err != nil {
+		return nil, err
 	}
-	return files, err
+	if len(files) == 0 {
+		return nil, invalid("there are no Markdown files in %s", root)
+	}
+	return files, nil
 }
 
-// stem strips a Markdown extension.
-func stem(name string) string {
-	if ext := filepath.Ext(name); strings.EqualFold(ext, ".md") || strings.EqualFold(ext, ".markdown") {
+// isSpecName reports whether a file is in Markdown, and is no README.
+func isSpecName(name string) bool {
+	stem := trimMarkdownExt(name)
+	return stem != name && strings.ToLower(stem) != "readme"
+}
+
+func trimMarkdownExt(name string) string {
+	ext := filepath.Ext(name)
+	if strings.EqualFold(ext, ".md") || strings.EqualFold(ext, ".markdown") {
 		return strings.TrimSuffix(name, ext)
 	}
 	return name
 }
 
-func read(path string) (s Spec, err error) {
-	s.Path, s.ID = path, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-	if s.ID == "" {
-		return s, errors.New("its name has no stem")
-	}
-	if s.Content, err = yamldoc.ReadFile(path); err != nil {
-		return s, err
-	}
-	return s, s.parse()
+func idOf(path string) string {
+	return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 }
 
-func order(specs []Spec) ([]Spec, error) {
-	byID := map[string]Spec{}
-	for _, s := range specs {
-		byID[s.ID] = s
+func read(path string) (Spec, error) {
+	id := idOf(path)
+	if id == "" {
+		return Spec{}, errors.New("its name has no stem")
 	}
-	var ordered []Spec
-	placed := map[string]bool{}
-	var place func(s Spec, trail []string) error
-	place = func(s Spec, trail []string) error {
-		if i := slices.Index(trail, s.Path); i >= 0 {
-			return invalid("dependency cycle: %s", strings.Join(append(trail[i:], s.Path), " -> "))
-		}
-		for _, id := range s.DependsOn {
-			if dependency, known := byID[id]; known && !placed[id] {
-				if err := place(dependency, append(trail, s.Path)); err != nil {
-					return err
-				}
-			}
-		}
-		if !placed[s.ID] {
-			placed[s.ID], ordered = true, append(ordered, s)
-		}
-		return nil
+	content, err := yamldoc.ReadFile(path)
+	if err != nil {
+		return Spec{}, err
 	}
-	for _, s := range specs {
-		if err := place(s, nil); err != nil {
-			return nil, err
-		}
+	spec := Spec{ID: id, Path: path, Content: content}
+	if err := spec.parse(); err != nil {
+		return Spec{}, err
 	}
-	return ordered, nil
+	return spec, nil
 }

@@ -54,6 +54,7 @@ func TestBadSpecsAreErrorsThatNameTheFile(t *testing.T) {
 		{[]string{"a.md", "---\ntarget_files: [a, b\n---\n"}, "a.md: line"},
 		{[]string{"a.md", "---\nstatus: completed\n"}, "a.md: line 1"},
 		{[]string{"a.md", "---\ndepends_on: {b: c}\n---\n"}, "a.md: line 2"},
+		{[]string{"a.md", "-\x00-\x00-\x00\n\x00"}, "a.md: line 1: the text looks like UTF-16"},
 		{[]string{"a.md", "", "more/a.md", ""}, "duplicate id"},
 		{[]string{"a.md", "---\ndepends_on: b\n---\n", "b.md", "---\ndepends_on: a\n---\n"}, "b.md -> "},
 		{[]string{"a.md", "---\ndepends_on: a\n---\n"}, "cycle"},
