@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"bytes"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -14,11 +15,13 @@ import (
 )
 
 const (
-	module       = "github.com/activework/activework"
+	module = "github.com/activework/activework"
+	// importPrefix goes before our targets' names when they clash with the user's.
 	importPrefix = "aw"
 )
 
-const magefile = `//go:build mage
+// magefileTemplate takes the rest of the mage:import line, and the prefix.
+const magefileTemplate = `//go:build mage
 
 package main
 
@@ -34,12 +37,14 @@ func init() { os.Args = activework.Args(os.Args, %q) }
 `
 
 var (
-	mageTag    = regexp.MustCompile(`(?m)^//\s*(go:build|\+build)\s.*\bmage\b`)
-	unexported = regexp.MustCompile(`^func [a-z]`)
-	mageTarget = regexp.MustCompile(`(?m)(?:^func |")(\w+)(?:\(|":)`) // A function, or a key of Aliases.
+	mageBuildTag = regexp.MustCompile(`(?m)^//\s*(go:build|\+build)\s.*\bmage\b`)
+	// mageTarget finds the name of a function, or a key of Aliases.
+	mageTarget     = regexp.MustCompile(`(?m)(?:^func |")(\w+)(?:\(|":)`)
+	unexportedFunc = regexp.MustCompile(`^func [a-z]`)
 )
 
-func (p *plan) mage(ours []string) error {
+// addMage plans a magefile that imports our targets, unless one does already.
+func (p *plan) addMage(ourTargets []string) error {
 	dir := "."
 	if p.exists("magefiles") {
 		dir = "magefiles"
@@ -53,58 +58,94 @@ func (p *plan) mage(ours []string) error {
 		if path.Ext(name) != ".go" {
 			continue
 		}
-		source, err := p.read(path.Join(dir, name))
-		switch {
-		case err != nil:
+		file := path.Join(dir, name)
+		source, err := p.read(file)
+		if err != nil {
 			return err
-		case dir == "." && !mageTag.Match(source):
-		case strings.Contains(string(source), `"`+module+`/tasks"`):
-			p.create(path.Join(dir, name), "")
-			return p.requireModule()
-		default:
-			for _, target := range mageTarget.FindAllSubmatch(source, -1) {
-				if slices.ContainsFunc(ours, func(name string) bool { return strings.EqualFold(name, string(target[1])) }) && !unexported.Match(target[0]) {
-					clashes = append(clashes, string(target[1]))
-				}
-			}
 		}
+		// In the magefiles folder, Mage needs no build tag.
+		if dir == "." && !mageBuildTag.Match(source) {
+			continue
+		}
+		if bytes.Contains(source, []byte(`"`+module+`/tasks"`)) {
+			p.keep(file)
+			return p.suggestModuleSteps()
+		}
+		clashes = append(clashes, mageClashes(source, ourTargets)...)
 	}
-	name, prefix := path.Join(dir, "magefile.go"), ""
-	for i := 1; p.exists(name); i++ {
-		name = path.Join(dir, "magefile"+strings.Repeat("_activework", i)+".go")
-	}
+
+	content := fmt.Sprintf(magefileTemplate, "", "")
 	if len(clashes) > 0 {
-		prefix = importPrefix
-		p.Warnings = append(p.Warnings, fmt.Sprintf("your magefile has %s, so activework's targets get a prefix: mage %s:worktree", strings.Join(clashes, ", "), prefix))
+		content = fmt.Sprintf(magefileTemplate, " "+importPrefix, importPrefix)
+		p.warn("your magefile has %s, so activework's targets get a prefix: mage %s:worktree", strings.Join(clashes, ", "), importPrefix)
 	}
-	p.create(name, fmt.Sprintf(magefile, strings.TrimRight(" "+prefix, " "), prefix))
-	return p.requireModule()
+	p.create(p.freeMagefileName(dir), content)
+	return p.suggestModuleSteps()
 }
 
-// requireModule says how to make the import resolve. The module is not
-// published, so it comes from a clone.
-func (p *plan) requireModule() error {
+// mageClashes returns the targets and aliases of a magefile that have the name
+// of one of ours. Mage ignores case.
+func mageClashes(source []byte, ourTargets []string) []string {
+	var clashes []string
+	for _, match := range mageTarget.FindAllSubmatch(source, -1) {
+		if unexportedFunc.Match(match[0]) {
+			continue
+		}
+		theirs := string(match[1])
+		sameName := func(ours string) bool { return strings.EqualFold(ours, theirs) }
+		if slices.ContainsFunc(ourTargets, sameName) {
+			clashes = append(clashes, theirs)
+		}
+	}
+	return clashes
+}
+
+// freeMagefileName returns a path in dir that no file has yet.
+func (p *plan) freeMagefileName(dir string) string {
+	stem := path.Join(dir, "magefile")
+	for p.exists(stem + ".go") {
+		stem += "_activework"
+	}
+	return stem + ".go"
+}
+
+// suggestModuleSteps lists the commands that make the magefile's import
+// resolve, unless go.mod has our module already.
+func (p *plan) suggestModuleSteps() error {
 	goMod, err := p.read("go.mod")
-	if err != nil || strings.Contains(string(goMod), module) {
+	if err != nil {
 		return err
+	}
+	if bytes.Contains(goMod, []byte(module)) {
+		return nil
 	}
 	if goMod == nil {
 		p.Next = append(p.Next, problem.Shell("Mage needs a Go module", "go", "mod", "init", "tools"))
 	}
-	source := problem.Shell("point it at your clone", "go", "mod", "edit", "-replace="+module+"="+sourceDir())
-	if _, version, cached := strings.Cut(filepath.Base(sourceDir()), "@"); cached { // This program was installed by module path.
-		source = problem.Shell("require activework", "env", "GOPRIVATE="+path.Dir(module), "go", "get", module+"@"+version)
-	}
-	p.Next = append(p.Next, source,
+	p.Next = append(p.Next,
+		requireModuleHint(),
 		problem.Shell("add go tool mage", "go", "mod", "edit", "-tool=github.com/magefile/mage"),
 		problem.Shell("fetch the rest", "go", "mod", "tidy"))
 	return nil
 }
 
-// sourceDir is the clone that this program was built from, if it is still there.
+// requireModuleHint returns the command that gets our module from where this
+// program came from: a clone, or a version in Go's module cache.
+func requireModuleHint() problem.Hint {
+	source := sourceDir()
+	_, version, inModuleCache := strings.Cut(filepath.Base(source), "@")
+	if inModuleCache {
+		return problem.Shell("require activework", "env", "GOPRIVATE="+path.Dir(module), "go", "get", module+"@"+version)
+	}
+	return problem.Shell("point it at your clone", "go", "mod", "edit", "-replace="+module+"="+source)
+}
+
+// sourceDir returns the folder that this program was built from. If that is
+// gone or unknown, it returns a likely place for a clone.
 func sourceDir() string {
-	_, file, _, _ := runtime.Caller(0)
-	if root := filepath.Join(file, "..", "..", ".."); filepath.IsAbs(root) && disk.Exists(filepath.Join(root, "go.mod")) {
+	_, thisFile, _, _ := runtime.Caller(0)
+	root := filepath.Join(thisFile, "..", "..", "..")
+	if filepath.IsAbs(root) && disk.Exists(filepath.Join(root, "go.mod")) {
 		return root
 	}
 	return "../activework"

@@ -1,7 +1,7 @@
 package setup
 
 import (
-	"cmp"
+	"bytes"
 	"fmt"
 	"io/fs"
 	"os"
@@ -17,74 +17,125 @@ import (
 const makeInclude = "scripts/activework.mk"
 
 var (
+	// ourMakeTarget finds the names of the targets in scripts.Make.
 	ourMakeTarget = regexp.MustCompile(`(?m)^aw_args_(\S+) =`)
-	makeRule      = regexp.MustCompile(`(?m)^([^\s#:=][^#:=\n]*)::?(?:[^=:]|$)`)
-	makeIncludes  = regexp.MustCompile(`(?m)^[ ]*[-s]?include\s+([^#\n]+)`)
+	// makeRule finds the targets to the left of a rule's colon.
+	makeRule = regexp.MustCompile(`(?m)^([^\s#:=][^#:=\n]*)::?(?:[^=:]|$)`)
+	// includeLine finds the files that an include directive names.
+	includeLine = regexp.MustCompile(`(?m)^[ ]*[-s]?include\s+([^#\n]+)`)
 )
 
-func (p *plan) make() error {
+// addMake plans our Make targets, and the line in the Makefile that includes them.
+func (p *plan) addMake() error {
 	p.create(makeInclude, scripts.Make)
-	if installed, err := p.read(makeInclude); err != nil {
+	installed, err := p.read(makeInclude)
+	if err != nil {
 		return err
-	} else if installed != nil && string(installed) != scripts.Make {
-		p.Warnings = append(p.Warnings, makeInclude+" differs from this version's; delete it and run init again to replace it")
 	}
-	name := "Makefile"
-	names, err := disk.List(p.root)
-	for _, preferred := range []string{"makefile", "GNUmakefile"} {
-		if slices.Contains(names, preferred) {
-			name = preferred
+	if installed != nil && string(installed) != scripts.Make {
+		p.warn("%s differs from this version's; delete it and run init again to replace it", makeInclude)
+	}
+
+	name, err := p.makefileName()
+	if err != nil {
+		return fmt.Errorf("look for the Makefile: %w", err)
+	}
+	before, err := p.read(name)
+	if err != nil {
+		return fmt.Errorf("read %s: %w", name, err)
+	}
+	includes := includedFiles(string(before))
+	for _, file := range includes {
+		if !isOurInclude(file) && strings.Contains(file, "$") {
+			p.warn("the targets in %s were not checked; list any that clash in AW_SKIP", file)
 		}
 	}
-	before, readErr := p.read(name)
-	if err != nil || readErr != nil {
-		return fmt.Errorf("read %s: %w", name, cmp.Or(err, readErr))
+	if slices.ContainsFunc(includes, isOurInclude) {
+		p.keep(name)
+		return nil
 	}
-	theirs, included := p.makeTargets(string(before))
-	var clashes []string
-	for _, ours := range ourMakeTarget.FindAllStringSubmatch(scripts.Make, -1) {
-		if slices.Contains(theirs, ours[1]) {
-			clashes = append(clashes, ours[1])
-		}
-	}
+
 	addition := "include " + makeInclude + "\n"
-	if len(clashes) > 0 && !included {
+	clashes := makeClashes(string(before) + p.readIncludes(includes))
+	if len(clashes) > 0 {
 		addition = "AW_SKIP := " + strings.Join(clashes, " ") + "\n" + addition
-		p.Warnings = append(p.Warnings, fmt.Sprintf("%s already has %s, and keeps its own; to use activework's, delete yours and its name in AW_SKIP",
-			name, strings.Join(clashes, ", ")))
+		p.warn("%s already has %s, and keeps its own; to use activework's, delete yours and its name in AW_SKIP",
+			name, strings.Join(clashes, ", "))
 	}
-	switch {
-	case included:
-		addition = ""
-	case len(before) > 0 && before[len(before)-1] != '\n':
-		addition = "\n\n" + addition
-	case len(before) > 0:
-		addition = "\n" + addition
-	}
-	p.extend(name, before, slices.Concat(before, []byte(addition)))
+	p.update(name, before, appendParagraph(before, addition))
 	return nil
 }
 
-// makeTargets lists the targets of a Makefile and of the files that it
-// includes by name, and reports whether it includes ours.
-func (p *plan) makeTargets(makefile string) (targets []string, included bool) {
-	for _, include := range makeIncludes.FindAllStringSubmatch(makefile, -1) {
-		for _, file := range strings.Fields(include[1]) {
-			if strings.HasSuffix(file, makeInclude) {
-				included = true
-			} else if strings.Contains(file, "$") {
-				p.Warnings = append(p.Warnings, "the targets in "+file+" were not checked; list any that clash in AW_SKIP")
-			}
-			matches, _ := fs.Glob(os.DirFS(p.root), path.Clean(file))
-			for _, match := range matches {
-				if more, err := p.read(match); err == nil && match != makeInclude {
-					makefile += "\n" + string(more)
-				}
-			}
+// makefileName returns the file that make would read, or "Makefile" if there is none.
+func (p *plan) makefileName() (string, error) {
+	// Only a listing tells makefile from Makefile where the filesystem ignores case.
+	names, err := disk.List(p.root)
+	if err != nil {
+		return "", err
+	}
+	for _, name := range []string{"GNUmakefile", "makefile"} {
+		if slices.Contains(names, name) {
+			return name, nil
 		}
 	}
-	for _, rule := range makeRule.FindAllStringSubmatch(makefile, -1) {
-		targets = append(targets, strings.Fields(rule[1])...)
+	return "Makefile", nil
+}
+
+// includedFiles returns the files and patterns that a Makefile includes, as written.
+func includedFiles(makefile string) []string {
+	var files []string
+	for _, match := range includeLine.FindAllStringSubmatch(makefile, -1) {
+		files = append(files, strings.Fields(match[1])...)
 	}
-	return targets, included
+	return files
+}
+
+func isOurInclude(file string) bool { return strings.HasSuffix(file, makeInclude) }
+
+// readIncludes returns the text of the included files, apart from ours. It
+// passes over those that it cannot find or read, which make may yet generate.
+func (p *plan) readIncludes(patterns []string) string {
+	var all strings.Builder
+	for _, pattern := range patterns {
+		files, err := fs.Glob(os.DirFS(p.root), path.Clean(pattern))
+		if err != nil {
+			continue
+		}
+		for _, file := range files {
+			content, err := p.read(file)
+			if err != nil || file == makeInclude {
+				continue
+			}
+			all.WriteString("\n")
+			all.Write(content)
+		}
+	}
+	return all.String()
+}
+
+// makeClashes returns those of our targets that a Makefile has a rule for.
+func makeClashes(makefile string) []string {
+	var theirs []string
+	for _, match := range makeRule.FindAllStringSubmatch(makefile, -1) {
+		theirs = append(theirs, strings.Fields(match[1])...)
+	}
+	var clashes []string
+	for _, match := range ourMakeTarget.FindAllStringSubmatch(scripts.Make, -1) {
+		if target := match[1]; slices.Contains(theirs, target) {
+			clashes = append(clashes, target)
+		}
+	}
+	return clashes
+}
+
+// appendParagraph returns content and addition, with a blank line between them.
+func appendParagraph(content []byte, addition string) []byte {
+	if len(content) == 0 {
+		return []byte(addition)
+	}
+	separator := "\n\n"
+	if bytes.HasSuffix(content, []byte("\n")) {
+		separator = "\n"
+	}
+	return slices.Concat(content, []byte(separator+addition))
 }

@@ -4,6 +4,7 @@ package setup
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -27,10 +28,12 @@ type Result struct {
 	Next []problem.Hint
 }
 
-// plan is the files to write, worked out before any is written.
+// plan collects the files to write, so that a failure in any integration
+// leaves all of them as they were.
 type plan struct {
 	Result
-	root  string
+	root string
+	// files maps paths relative to root to their new content.
 	files map[string][]byte
 }
 
@@ -38,26 +41,43 @@ type plan struct {
 func Init(root string, opts Options) (Result, error) {
 	p := &plan{root: root, files: map[string][]byte{}}
 	p.create(config.FileName, config.Template)
-	for _, step := range []struct {
-		wanted bool
-		plan   func() error
-	}{{opts.Make, p.make}, {opts.Mage, func() error { return p.mage(opts.Targets) }}, {opts.Claude, p.claude}} {
-		if step.wanted {
-			if err := step.plan(); err != nil {
-				return Result{}, err
-			}
+	if opts.Make {
+		if err := p.addMake(); err != nil {
+			return Result{}, err
 		}
 	}
-	for rel, data := range p.files {
-		path := disk.Real(filepath.Join(root, rel))
-		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+	if opts.Mage {
+		if err := p.addMage(opts.Targets); err != nil {
 			return Result{}, err
 		}
-		if err := disk.Rewrite(path, data, disk.WriteOptions{}); err != nil {
+	}
+	if opts.Claude {
+		if err := p.addClaude(); err != nil {
 			return Result{}, err
 		}
+	}
+	if err := p.write(); err != nil {
+		return Result{}, err
 	}
 	return p.Result, nil
+}
+
+// write puts the planned files on disk.
+func (p *plan) write() error {
+	for rel, data := range p.files {
+		path := disk.Real(filepath.Join(p.root, rel))
+		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+			return err
+		}
+		if err := disk.Rewrite(path, data, disk.WriteOptions{}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *plan) warn(format string, args ...any) {
+	p.Warnings = append(p.Warnings, fmt.Sprintf(format, args...))
 }
 
 func (p *plan) exists(rel string) bool { return disk.Exists(filepath.Join(p.root, rel)) }
@@ -71,20 +91,28 @@ func (p *plan) read(rel string) ([]byte, error) {
 	return data, err
 }
 
-// create adds a file unless one is there.
+// create plans a new file, unless one is there.
 func (p *plan) create(rel, content string) {
 	if p.exists(rel) {
-		p.Unchanged = append(p.Unchanged, rel)
-	} else {
-		p.Created, p.files[rel] = append(p.Created, rel), []byte(content)
+		p.keep(rel)
+		return
+	}
+	p.Created = append(p.Created, rel)
+	p.files[rel] = []byte(content)
+}
+
+// update plans a change to a file's content, and creates a file that is missing.
+func (p *plan) update(rel string, before, after []byte) {
+	switch {
+	case !p.exists(rel):
+		p.create(rel, string(after))
+	case bytes.Equal(before, after):
+		p.keep(rel)
+	default:
+		p.Updated = append(p.Updated, rel)
+		p.files[rel] = after
 	}
 }
 
-// extend replaces a file's content with a longer one, or creates it.
-func (p *plan) extend(rel string, before, after []byte) {
-	if bytes.Equal(before, after) || !p.exists(rel) {
-		p.create(rel, string(after))
-	} else {
-		p.Updated, p.files[rel] = append(p.Updated, rel), after
-	}
-}
+// keep notes that a file needs no change.
+func (p *plan) keep(rel string) { p.Unchanged = append(p.Unchanged, rel) }

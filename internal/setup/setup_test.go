@@ -1,0 +1,79 @@
+package setup_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/activework/activework/internal/setup"
+)
+
+// checkoutWith returns a new folder that holds the files, by their relative paths.
+func checkoutWith(t *testing.T, files map[string]string) string {
+	t.Helper()
+	root := t.TempDir()
+	for rel, content := range files {
+		path := filepath.Join(root, rel)
+		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return root
+}
+
+func mustInit(t *testing.T, root string, opts setup.Options) setup.Result {
+	t.Helper()
+	result, err := setup.Init(root, opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func read(t *testing.T, root, rel string) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(root, rel))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+func TestASecondInitChangesNothing(t *testing.T) {
+	t.Parallel()
+	root := t.TempDir()
+	everything := setup.Options{Make: true, Mage: true, Claude: true}
+	first := mustInit(t, root, everything)
+	second := mustInit(t, root, everything)
+	if len(second.Created) > 0 || len(second.Updated) > 0 || len(second.Unchanged) != len(first.Created) {
+		t.Errorf("first: %+v\nsecond: %+v", first, second)
+	}
+}
+
+func TestAMakefileKeepsItsOwnTargetsAndThoseItIncludes(t *testing.T) {
+	t.Parallel()
+	root := checkoutWith(t, map[string]string{"GNUmakefile": "include *.mk", "more.mk": "release:\n"})
+	result := mustInit(t, root, setup.Options{Make: true})
+	want := "include *.mk\n\nAW_SKIP := release\ninclude scripts/activework.mk\n"
+	if got := read(t, root, "GNUmakefile"); got != want || len(result.Warnings) != 1 {
+		t.Errorf("got %q, warnings %q", got, result.Warnings)
+	}
+}
+
+func TestMageTargetsGetAPrefixOnlyWhenOneClashes(t *testing.T) {
+	t.Parallel()
+	for theirs, want := range map[string]string{
+		"func Status() {}": "//mage:import aw\n",
+		"func status() {}": "//mage:import\n",
+	} {
+		root := checkoutWith(t, map[string]string{"magefile.go": "//go:build mage\n\npackage main\n\n" + theirs})
+		mustInit(t, root, setup.Options{Mage: true, Targets: []string{"status"}})
+		if got := read(t, root, "magefile_activework.go"); !strings.Contains(got, want) {
+			t.Errorf("next to %q:\n%s", theirs, got)
+		}
+	}
+}
