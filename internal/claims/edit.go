@@ -8,37 +8,47 @@ import (
 	"gopkg.in/yaml.v3"
 )
 
-// historyLength is how many releases the file remembers.
-const historyLength = 50
-
 // Put adds a claim, or updates the one from this file that it is a copy of.
+// It returns the claim as the file now holds it.
 func (f *File) Put(claim Claim) Claim {
 	f.changed = true
-	var old Claim
-	if i := f.index(claim); i >= 0 {
-		old, f.claims[i] = f.claims[i], claim
-		f.expandAliases()
-		if claim.entry.Kind != yaml.MappingNode {
-			*claim.entry = yaml.Node{Kind: yaml.MappingNode, HeadComment: claim.entry.HeadComment, FootComment: claim.entry.FootComment}
-			old = Claim{}
-		}
-	} else {
+	i := slices.IndexFunc(f.claims, func(c Claim) bool { return c.entry == claim.entry })
+	if i < 0 {
 		claim.entry = &yaml.Node{Kind: yaml.MappingNode}
-		f.add("claims", claim.ID, claim.entry)
+		f.appendEntry(claimsSection, claim.ID, claim.entry)
 		f.claims = append(f.claims, claim)
+		claim.writeAllFields()
+		return claim
 	}
-	// Only what changed is written, so the rest keeps its author's spelling.
-	before := old.fields()
-	for i, field := range claim.fields() {
-		if old.ID == "" || !sameValue(field.value, before[i].value) {
-			set(claim.entry, field.key, field.value)
-		}
+
+	old := f.claims[i]
+	f.claims[i] = claim
+	f.expandAliases()
+	if claim.entry.Kind == yaml.MappingNode {
+		claim.writeChangedFields(old)
+		return claim
 	}
+	// The entry was written as plain text, which has no room for fields.
+	*claim.entry = yaml.Node{Kind: yaml.MappingNode, HeadComment: claim.entry.HeadComment, FootComment: claim.entry.FootComment}
+	claim.writeAllFields()
 	return claim
 }
 
-func (f *File) index(claim Claim) int {
-	return slices.IndexFunc(f.claims, func(c Claim) bool { return c.entry == claim.entry })
+func (c Claim) writeAllFields() {
+	for _, field := range c.fields() {
+		setKey(c.entry, field.key, field.value)
+	}
+}
+
+// writeChangedFields writes only what differs from old, so that the rest
+// keeps its author's spelling.
+func (c Claim) writeChangedFields(old Claim) {
+	oldFields := old.fields()
+	for i, field := range c.fields() {
+		if !sameValue(field.value, oldFields[i].value) {
+			setKey(c.entry, field.key, field.value)
+		}
+	}
 }
 
 // Drop removes claims and leaves no history of them.
@@ -53,81 +63,65 @@ func (f *File) Drop(claims ...Claim) {
 		return
 	}
 	f.changed = true
+	// Callers may still hold the slice that Claims returned.
 	f.claims = slices.DeleteFunc(slices.Clone(f.claims), func(c Claim) bool { return dropped[c.entry] })
 	f.expandAliases()
-	key, list := f.section("claims")
+
+	sectionKey, list := f.section(claimsSection)
 	var kept []*yaml.Node
-	for nodes := range slices.Chunk(list.Content, entryWidth(list)) {
+	for nodes := range slices.Chunk(list.Content, nodesPerEntry(list)) {
 		entry := nodes[len(nodes)-1]
 		if !dropped[entry] {
 			kept = append(kept, nodes...)
 			continue
 		}
+		// In a map, the comment above a claim is attached to its key.
 		entry.HeadComment = nodes[0].HeadComment
 		// A comment below a claim belongs to the file, not to the claim.
 		for _, node := range nodes {
-			walk(node, func(n *yaml.Node) { key.FootComment, n.FootComment = joinComments(n.FootComment, key.FootComment), "" })
+			moveFootComments(node, sectionKey)
 		}
 	}
 	list.Content = kept
 }
 
-// entryWidth is the number of nodes that one entry takes: in a map it has a key.
-func entryWidth(list *yaml.Node) int {
-	if list.Kind == yaml.MappingNode {
-		return 2
-	}
-	return 1
+// moveFootComments moves the comments below from, and below any node in it, to another node.
+func moveFootComments(from, to *yaml.Node) {
+	walk(from, func(node *yaml.Node) {
+		to.FootComment = joinComments(node.FootComment, to.FootComment)
+		node.FootComment = ""
+	})
 }
 
-// Release moves claims, with their comments and unknown keys, to the history.
-func (f *File) Release(at time.Time, commit string, claims ...Claim) {
-	f.Drop(claims...)
-	for _, claim := range claims[max(0, len(claims)-historyLength):] {
-		entry := claim.entry
-		if entry == nil || entry.Kind != yaml.MappingNode {
-			entry = &yaml.Node{Kind: yaml.MappingNode}
-		}
-		set(entry, "cc_id", textNode(claim.ID))
-		for _, key := range []string{"worktree_path", "session_cwd", "files", "pid", "host", "pid_started", "run", "taken_from"} {
-			set(entry, key, nil)
-		}
-		set(entry, "completed_at", timeNode(at))
-		set(entry, "commit", textNode(commit))
-		set(entry, "unlocked", &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!bool", Value: "true"})
-		f.released, f.changed = append(f.released, entry), true
-	}
-}
-
-// remember appends entries to the history and forgets the oldest.
-func (f *File) remember(released []*yaml.Node) {
-	for _, entry := range released {
-		claim, _ := readClaim("", entry)
-		list := f.add("completed", claim.ID, entry)
-		list.Content = list.Content[max(0, len(list.Content)-historyLength*entryWidth(list)):]
-	}
-}
-
-// add appends an entry to a section, in the shape that the section has.
-func (f *File) add(section, id string, entry *yaml.Node) (list *yaml.Node) {
+// appendEntry adds an entry to a section, which stays a map if it is one and
+// is otherwise a list. It returns the section.
+func (f *File) appendEntry(section, id string, entry *yaml.Node) (list *yaml.Node) {
 	_, list = f.section(section)
 	if list == nil {
 		list = new(yaml.Node)
-		f.doc.Content[0].Content = append(f.doc.Content[0].Content, textNode(section), list)
+		f.top().Content = append(f.top().Content, textNode(section), list)
 	}
 	if list.Kind == yaml.MappingNode {
-		for i := 0; i < len(list.Content); i += 2 {
-			if list.Content[i].Value == id {
-				id += "-" + strconv.FormatInt(time.Now().UnixNano(), 36) // The entry's cc_id still holds the id.
-			}
-		}
-		list.Content = append(list.Content, textNode(id))
+		list.Content = append(list.Content, textNode(unusedKey(list, id)))
 	} else {
-		list.Kind, list.Tag, list.Value = yaml.SequenceNode, "!!seq", ""
+		list.Kind = yaml.SequenceNode
+		list.Tag = "!!seq"
+		list.Value = ""
 	}
-	list.Style = 0
+	list.Style = blockStyle
 	list.Content = append(list.Content, entry)
 	return list
+}
+
+// unusedKey returns id, with a suffix if the mapping has that key already. The
+// entry's cc_id still holds the id itself.
+func unusedKey(mapping *yaml.Node, id string) string {
+	for i := 0; i < len(mapping.Content); i += 2 {
+		if mapping.Content[i].Value == id {
+			return id + "-" + strconv.FormatInt(time.Now().UnixNano(), 36)
+		}
+	}
+	return id
 }
 
 // expandAliases replaces each alias with a copy of its target, so that a
@@ -135,10 +129,12 @@ func (f *File) add(section, id string, entry *yaml.Node) (list *yaml.Node) {
 func (f *File) expandAliases() {
 	walk(f.doc, func(node *yaml.Node) {
 		node.Anchor = ""
-		if node.Kind == yaml.AliasNode {
-			head, line, foot := node.HeadComment, node.LineComment, node.FootComment
-			*node = *copyNode(node.Alias)
-			node.HeadComment, node.FootComment = joinComments(head, line), foot
+		if node.Kind != yaml.AliasNode {
+			return
 		}
+		expanded := copyNode(node.Alias)
+		expanded.HeadComment = joinComments(node.HeadComment, node.LineComment)
+		expanded.FootComment = node.FootComment
+		*node = *expanded
 	})
 }

@@ -11,46 +11,68 @@ import (
 	"github.com/activework/activework/internal/yamldoc"
 )
 
+// encode returns the file's text, with the line ends that it was read with.
 func (f *File) encode() ([]byte, error) {
-	for _, name := range []string{"claims", "completed"} {
-		placeLineComment(f.section(name))
-	}
-	delicate := false
-	walk(f.doc.Content[0], func(node *yaml.Node) {
-		if node.Tag == "!!merge" {
-			node.Tag = "" // The encoder would spell the tag out.
-			delicate = true
-		}
-		delicate = delicate || node.LineComment != "" || node.FootComment != "" || node.Anchor != "" ||
-			node.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0
-	})
-	var out bytes.Buffer
-	encoder := yaml.NewEncoder(&out)
-	encoder.SetIndent(2)
-	err := encoder.Encode(f.doc)
-	if err == nil {
-		err = encoder.Close()
-	}
-	if err == nil && delicate {
-		err = f.readsBack(out.Bytes())
-	}
+	data, err := f.encodeChecked()
 	if err != nil {
 		return nil, fmt.Errorf("the file's layout cannot be rewritten safely: %w", err)
 	}
 	if f.crlf {
-		return bytes.ReplaceAll(out.Bytes(), []byte("\n"), []byte("\r\n")), nil
+		data = bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n"))
+	}
+	return data, nil
+}
+
+// encodeChecked encodes the document. If it has a layout that the encoder may
+// get wrong, the result is parsed again to see that the claims are all there.
+func (f *File) encodeChecked() ([]byte, error) {
+	placeLineComment(f.section(claimsSection))
+	placeLineComment(f.section(completedSection))
+	needsCheck := false
+	walk(f.top(), func(node *yaml.Node) {
+		if mayEncodeWrongly(node) {
+			needsCheck = true
+		}
+		if node.Tag == "!!merge" {
+			node.Tag = "" // The encoder would spell the tag out.
+		}
+	})
+
+	var out bytes.Buffer
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(2)
+	if err := encoder.Encode(f.doc); err != nil {
+		return nil, err
+	}
+	if err := encoder.Close(); err != nil {
+		return nil, err
+	}
+	if needsCheck {
+		if err := f.checkReadsBack(out.Bytes()); err != nil {
+			return nil, err
+		}
 	}
 	return out.Bytes(), nil
 }
 
-// readsBack guards against the encoder misplacing a comment so that the
-// claims change.
-func (f *File) readsBack(data []byte) error {
+// mayEncodeWrongly reports whether the encoder could misplace part of a node,
+// such as a comment, in a way that changes the claims.
+func mayEncodeWrongly(node *yaml.Node) bool {
+	hasComment := node.LineComment != "" || node.FootComment != ""
+	isShared := node.Anchor != "" || node.Tag == "!!merge"
+	isBlockText := node.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0
+	return hasComment || isShared || isBlockText
+}
+
+func (f *File) checkReadsBack(data []byte) error {
 	again, err := parse(data)
-	if err == nil && len(again.claims) != len(f.claims) {
+	if err != nil {
+		return err
+	}
+	if len(again.claims) != len(f.claims) {
 		return fmt.Errorf("%d claims would read back as %d", len(f.claims), len(again.claims))
 	}
-	return err
+	return nil
 }
 
 // placeLineComment puts a section's trailing comment where the encoder handles
@@ -60,32 +82,48 @@ func placeLineComment(key, list *yaml.Node) {
 		return
 	}
 	comment := strings.TrimSpace(key.LineComment + " " + list.LineComment)
+	key.LineComment = ""
+	list.LineComment = ""
 	if len(list.Content) == 0 {
 		list.Style = yaml.FlowStyle
 	}
 	if list.Style == yaml.FlowStyle {
-		key.LineComment, list.LineComment = "", comment
+		list.LineComment = comment
 	} else {
-		key.LineComment, list.LineComment = comment, ""
+		key.LineComment = comment
 	}
 }
 
 // saysTheSame reports whether two files differ in nothing but layout.
 func (f *File) saysTheSame(other *File) bool {
-	return len(f.claims) == len(other.claims) && slices.Equal(f.substance(), other.substance())
+	return len(f.claims) == len(other.claims) &&
+		slices.Equal(f.values(), other.values()) &&
+		slices.Equal(f.commentWords(), other.commentWords())
 }
 
-// substance lists the file's values in order, and then its comments. An empty
-// section counts the same as an absent one.
-func (f *File) substance() []string {
-	var values, notes []string
-	for key, value := range yamldoc.Pairs(f.doc.Content[0]) {
-		if len(value.Content) > 0 || yamldoc.Text(value) != "" {
-			values = append(values, key.Value)
-			walk(copyNode(value), func(node *yaml.Node) { values = append(values, node.Value) })
+// values lists the file's keys and values in order. An empty section counts
+// the same as an absent one.
+func (f *File) values() []string {
+	var values []string
+	for key, section := range yamldoc.Pairs(f.top()) {
+		if len(section.Content) == 0 && yamldoc.Text(section) == "" {
+			continue
 		}
+		values = append(values, key.Value)
+		walk(copyNode(section), func(node *yaml.Node) {
+			values = append(values, node.Value)
+		})
 	}
-	walk(f.doc, func(node *yaml.Node) { notes = append(notes, strings.Fields(comments(node))...) })
-	slices.Sort(notes)
-	return append(values, notes...)
+	return values
+}
+
+// commentWords lists the words of all comments. They are sorted, because an
+// edit may move a comment.
+func (f *File) commentWords() []string {
+	var words []string
+	walk(f.doc, func(node *yaml.Node) {
+		words = append(words, strings.Fields(comments(node))...)
+	})
+	slices.Sort(words)
+	return words
 }

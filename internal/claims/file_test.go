@@ -20,7 +20,7 @@ func mustParse(t *testing.T, content string) *File {
 
 func rewrite(t *testing.T, f *File) string {
 	t.Helper()
-	f.remember(f.released)
+	f.addToHistory(f.released)
 	data, err := f.encode()
 	if err != nil {
 		t.Fatal(err)

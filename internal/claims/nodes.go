@@ -12,6 +12,10 @@ import (
 	"github.com/activework/activework/internal/yamldoc"
 )
 
+// blockStyle writes a list or map with one entry to a line.
+const blockStyle yaml.Style = 0
+
+// copyNode returns a deep copy with aliases expanded, and without comments or anchors.
 func copyNode(node *yaml.Node) *yaml.Node {
 	node = yamldoc.Resolve(node)
 	clone := &yaml.Node{Kind: node.Kind, Style: node.Style, Tag: node.Tag, Value: node.Value}
@@ -21,6 +25,7 @@ func copyNode(node *yaml.Node) *yaml.Node {
 	return clone
 }
 
+// walk visits node, and then every node below it.
 func walk(node *yaml.Node, visit func(*yaml.Node)) {
 	visit(node)
 	for _, child := range node.Content {
@@ -30,33 +35,7 @@ func walk(node *yaml.Node, visit func(*yaml.Node)) {
 
 func joinComments(a, b string) string { return strings.Trim(a+"\n"+b, "\n") }
 
-// field is a key of a claim. A nil value leaves the key out.
-type field struct {
-	key   string
-	value *yaml.Node
-}
-
-func (c Claim) fields() []field {
-	plan := numberNode(c.Plan)
-	if plan == nil && ImpliedPlan(c.ID) != 0 {
-		plan = &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null", Value: "null"}
-	}
-	var files *yaml.Node
-	if len(c.Files) > 0 {
-		files = &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
-		for _, pattern := range c.Files {
-			files.Content = append(files.Content, textNode(pattern))
-		}
-	}
-	return []field{
-		{"cc_id", textNode(c.ID)}, {"task", textNode(c.Task)}, {"plan", plan}, {"feature", textNode(c.Feature)},
-		{"files", files}, {"branch", textNode(c.Branch)}, {"worktree_path", textNode(c.Path)},
-		{"session_cwd", textNode(c.SessionCwd)}, {"owner", textNode(c.Owner)}, {"taken_from", textNode(c.TakenFrom)},
-		{"claimed_at", timeNode(c.ClaimedAt)}, {"pid", numberNode(c.PID)}, {"host", textNode(c.Host)},
-		{"pid_started", textNode(c.Started)}, {"run", textNode(c.Run)},
-	}
-}
-
+// sameValue compares two values, and ignores their layout.
 func sameValue(a, b *yaml.Node) bool {
 	if a == nil || b == nil {
 		return a == b
@@ -64,38 +43,58 @@ func sameValue(a, b *yaml.Node) bool {
 	return a.Value == b.Value && slices.EqualFunc(a.Content, b.Content, sameValue)
 }
 
-// set gives a key a value, or removes it for nil. Comments stay.
-func set(mapping *yaml.Node, key string, value *yaml.Node) {
-	for i := 0; i < len(mapping.Content); i += 2 {
-		if yamldoc.Key(mapping.Content[i]) != key {
-			continue
-		}
-		if value == nil {
-			for _, node := range mapping.Content[i : i+2] {
-				walk(node, func(n *yaml.Node) { mapping.HeadComment = joinComments(mapping.HeadComment, comments(n)) })
-			}
-			mapping.Content = slices.Delete(mapping.Content, i, i+2)
-			return
-		}
+// setKey gives a key a value, or removes it for nil. Comments stay.
+func setKey(mapping *yaml.Node, key string, value *yaml.Node) {
+	i := indexOfKey(mapping, key)
+	switch {
+	case i < 0 && value == nil:
+		return
+	case i < 0:
+		mapping.Content = append(mapping.Content, textNode(key), value)
+	case value == nil:
+		removePair(mapping, i)
+	default:
 		value.LineComment = mapping.Content[i+1].LineComment
 		mapping.Content[i+1] = value
-		return
-	}
-	if value != nil {
-		mapping.Content = append(mapping.Content, textNode(key), value)
 	}
 }
 
+// indexOfKey returns a key's position in the mapping's Content, or -1. Its
+// value comes next.
+func indexOfKey(mapping *yaml.Node, key string) int {
+	for i := 0; i < len(mapping.Content); i += 2 {
+		if yamldoc.Key(mapping.Content[i]) == key {
+			return i
+		}
+	}
+	return -1
+}
+
+// removePair removes the key at i and its value, and moves their comments
+// above the mapping.
+func removePair(mapping *yaml.Node, i int) {
+	keepComments := func(node *yaml.Node) {
+		mapping.HeadComment = joinComments(mapping.HeadComment, comments(node))
+	}
+	walk(mapping.Content[i], keepComments)
+	walk(mapping.Content[i+1], keepComments)
+	mapping.Content = slices.Delete(mapping.Content, i, i+2)
+}
+
+// comments returns the comments above, beside and below a node.
 func comments(node *yaml.Node) string {
-	return joinComments(joinComments(node.HeadComment, node.LineComment), node.FootComment)
+	aboveAndBeside := joinComments(node.HeadComment, node.LineComment)
+	return joinComments(aboveAndBeside, node.FootComment)
 }
 
 var (
+	// plainText matches text that needs no quotes, unless it is reserved.
 	plainText = regexp.MustCompile(`^[\pL/][\pL\pN _./@*+-]*$`)
-	// Older YAML parsers read these words as booleans or null.
+	// reserved matches the words that older YAML parsers read as booleans or null.
 	reserved = regexp.MustCompile(`^(?i:y|n|yes|no|on|off|true|false|null)$`)
 )
 
+// textNode returns the node for a text, or nil for "".
 func textNode(s string) *yaml.Node {
 	if s == "" {
 		return nil
@@ -107,6 +106,19 @@ func textNode(s string) *yaml.Node {
 	return node
 }
 
+// listNode returns the node for a list on one line, or nil for an empty one.
+func listNode(items []string) *yaml.Node {
+	if len(items) == 0 {
+		return nil
+	}
+	list := &yaml.Node{Kind: yaml.SequenceNode, Style: yaml.FlowStyle}
+	for _, item := range items {
+		list.Content = append(list.Content, textNode(item))
+	}
+	return list
+}
+
+// numberNode returns the node for a number, or nil for 0.
 func numberNode(n int) *yaml.Node {
 	if n == 0 {
 		return nil
@@ -114,6 +126,7 @@ func numberNode(n int) *yaml.Node {
 	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!int", Value: strconv.Itoa(n)}
 }
 
+// timeNode returns the node for a time, or nil for the zero time.
 func timeNode(t time.Time) *yaml.Node {
 	if t.IsZero() {
 		return nil

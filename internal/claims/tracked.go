@@ -1,0 +1,156 @@
+package claims
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/yamldoc"
+)
+
+// A claims file may be committed. Its live claims are then hidden from git
+// with the skip-worktree bit, for as long as the file differs from the
+// committed copy and no longer: the bit also stops pulls that change the file.
+
+// How long to wait for another git command to let go of the index.
+const (
+	indexPatience   = 3 * time.Second
+	indexRetryDelay = 25 * time.Millisecond
+)
+
+// Visibility is how git sees a tracked claims file.
+type Visibility struct {
+	Tracked bool
+	// Differs is set when the file is not the committed copy.
+	Differs bool
+	// Hidden is set when the file has the skip-worktree bit.
+	Hidden bool
+	// Rel is the file's path in the checkout.
+	Rel   string
+	entry git.IndexEntry
+}
+
+// Visibility checks the file against the main checkout's index.
+func (s Store) Visibility(ctx context.Context) (Visibility, error) {
+	path := s.Path()
+	entry, err := s.indexEntry(ctx, path)
+	if err != nil {
+		return Visibility{}, err
+	}
+	if entry == nil {
+		return Visibility{}, nil
+	}
+	committed, err := s.committedCopy(ctx, *entry)
+	if err != nil {
+		return Visibility{}, err
+	}
+	// A missing or unreadable file compares as empty. Load is what reports damage.
+	current, _ := yamldoc.ReadFile(path)
+	return Visibility{
+		Tracked: true,
+		Differs: !bytes.Equal(committed, current),
+		Hidden:  entry.SkipWorktree,
+		Rel:     entry.Path,
+		entry:   *entry,
+	}, nil
+}
+
+// Reconcile hides a tracked file exactly if it differs from the committed copy.
+func (s Store) Reconcile(ctx context.Context) error {
+	seen, err := s.Visibility(ctx)
+	if err != nil {
+		return err
+	}
+	if !seen.Tracked {
+		return nil
+	}
+	return s.setHidden(ctx, seen.entry, seen.Differs)
+}
+
+// saveTracked writes a tracked file and hides it. If it says the same as the
+// committed copy, that copy is written instead, and the file is not hidden.
+func (s Store) saveTracked(ctx context.Context, path string, entry git.IndexEntry, f *File) error {
+	committed, err := s.committedCopy(ctx, entry)
+	if err != nil {
+		return err
+	}
+	original, err := parse(committed)
+	backToCommitted := err == nil && f.saysTheSame(original)
+	if !backToCommitted {
+		if err := s.setHidden(ctx, entry, true); err != nil {
+			return err
+		}
+		return s.writeFile(path, f)
+	}
+
+	if err := s.writeBytes(path, committed); err != nil {
+		return err
+	}
+	// The claims are saved by now. If git's index stays busy, doctor clears the bit.
+	_ = s.setHidden(ctx, entry, false)
+	return nil
+}
+
+// committedCopy returns the file as a checkout would write it.
+func (s Store) committedCopy(ctx context.Context, entry git.IndexEntry) ([]byte, error) {
+	data, err := s.repo.CheckedOut(ctx, entry.OID, entry.Path)
+	if err != nil {
+		return nil, fmt.Errorf("read the committed copy of %s: %w", entry.Path, err)
+	}
+	return data, nil
+}
+
+// indexEntry returns the file's entry in the main checkout's index, or nil if
+// it is not tracked.
+func (s Store) indexEntry(ctx context.Context, path string) (*git.IndexEntry, error) {
+	rel, inside := disk.Below(s.repo.Root, disk.Real(path))
+	if s.repo.Bare || !inside {
+		return nil, nil
+	}
+	rel = filepath.ToSlash(rel)
+	if s.surelyUntracked(rel) {
+		return nil, nil
+	}
+	found, err := s.repo.Index(ctx, rel)
+	if err != nil {
+		return nil, fmt.Errorf("check whether %s is tracked: %w", rel, err)
+	}
+	if len(found) == 0 {
+		return nil, nil
+	}
+	return &found[0], nil
+}
+
+// surelyUntracked answers the usual case from the index file, without starting git.
+func (s Store) surelyUntracked(rel string) bool {
+	const sha1Length = 40 // With another hash, IndexOutline reports false.
+	outline, ok := git.IndexOutline(s.repo.Common, sha1Length)
+	if !ok {
+		return false
+	}
+	return !slices.ContainsFunc(outline, func(entry git.IndexEntry) bool { return entry.Path == rel })
+}
+
+// setHidden sets or clears the skip-worktree bit. It tries again for a while,
+// because another git command may hold the index.
+func (s Store) setHidden(ctx context.Context, entry git.IndexEntry, hidden bool) error {
+	if entry.SkipWorktree == hidden {
+		return nil
+	}
+	deadline := time.Now().Add(indexPatience)
+	for {
+		err := s.repo.SetSkipWorktree(ctx, entry.Path, hidden)
+		if err == nil {
+			return nil
+		}
+		if time.Now().After(deadline) {
+			return fmt.Errorf("keep live claims out of commits: %w", err)
+		}
+		time.Sleep(indexRetryDelay)
+	}
+}
