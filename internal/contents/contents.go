@@ -4,6 +4,7 @@ package contents
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 
 	"github.com/activework/activework/internal/disk"
@@ -13,6 +14,7 @@ import (
 
 // Target is a worktree to inspect.
 type Target struct {
+	// Admin is its own git directory, below .git/worktrees.
 	Admin string
 	// Path is "" when the files are gone and only the admin directory is left.
 	Path string
@@ -25,111 +27,178 @@ type Target struct {
 // Origin is a worktree as it was before it was moved aside. Its branch may be
 // gone since, and the pointers of its submodules lead to the old places.
 type Origin struct {
-	Admin, Path, Head string
+	// Admin and Path are where its git directory and its files were.
+	Admin, Path string
+	// Head is the commit that it had checked out.
+	Head string
 	// Partial means that it was never fully checked out: absent files are no edits.
 	Partial bool
 }
 
 // Inspector inspects the worktrees of one repository.
 type Inspector struct {
-	Repo       *git.Repo
+	Repo *git.Repo
+	// Disposable holds the patterns of ignored folders that are not worth saving.
 	Disposable []string
 	// Thorough also searches disposable folders for repositories, which is slow,
 	// and opens up the read-only ones. It is for worktrees that were moved aside.
 	Thorough bool
 	// Quick leaves out ignored files, and repositories that git does not mention.
 	Quick bool
-	// Pooled says that many worktrees are inspected at once.
+	// Pooled says that many worktrees are inspected at once, so each gets one thread.
 	Pooled bool
 }
 
 // Inspect reports on a worktree. It takes no lock.
 func (in Inspector) Inspect(ctx context.Context, target Target) (*Report, error) {
-	s := &survey{Inspector: in, target: target, report: new(Report), seen: map[string]bool{}}
-	var err error
-	if s.report.Paused, err = in.Repo.Paused(ctx, target.Admin); err != nil {
+	paused, err := in.Repo.Paused(ctx, target.Admin)
+	if err != nil {
 		return nil, err
 	}
+	s := &survey{
+		Inspector:      in,
+		target:         target,
+		report:         &Report{Paused: paused},
+		seenWorkTrees:  map[string]bool{},
+		seenGitDirs:    map[string]bool{},
+		seenDisposable: map[string]bool{},
+	}
 	if target.Path == "" {
-		err = s.indexOnly(ctx)
+		err = s.inspectIndexOnly(ctx)
 	} else {
-		err = s.files(ctx, target.Admin, "", s.report)
+		err = s.inspectWorkTree(ctx, target.Admin, "", s.report)
 	}
-	if err == nil {
-		err = s.commits(ctx)
+	if err != nil {
+		return nil, err
 	}
-	if err == nil {
-		err = s.storedModules(ctx, filepath.Join(target.Admin, "modules"))
+	if err := s.inspectCommits(ctx); err != nil {
+		return nil, err
 	}
-	return s.report, err
+	if err := s.inspectStoredModules(ctx); err != nil {
+		return nil, err
+	}
+	return s.report, nil
 }
 
-// survey is one inspection.
+// survey is one inspection. Paths named rel are relative to the worktree, with
+// forward slashes.
 type survey struct {
 	Inspector
 	target Target
 	report *Report
-	// seen holds the folders and git directories inspected so far.
-	seen map[string]bool
-	// doubts counts the calls of unsure.
+	// The nested work trees and disposable folders inspected so far, by rel.
+	seenWorkTrees, seenDisposable map[string]bool
+	// seenGitDirs holds the git directories inspected so far, by absolute path.
+	seenGitDirs map[string]bool
+	// doubts counts the calls of saveInDoubt.
 	doubts int
 }
 
 func (s *survey) abs(rel string) string { return filepath.Join(s.target.Path, filepath.FromSlash(rel)) }
 
-func (s *survey) indexOnly(ctx context.Context) (err error) {
+// adminHas reports whether a path exists in the worktree's admin directory.
+func (s *survey) adminHas(name string) bool { return disk.Exists(filepath.Join(s.target.Admin, name)) }
+
+// inspectIndexOnly finds the staged changes of a worktree whose files are gone.
+func (s *survey) inspectIndexOnly(ctx context.Context) error {
 	g := s.Repo.Admin(s.target.Admin)
-	if s.target.Moved != nil {
-		s.report.Head = s.target.Moved.Head
-	} else if s.report.Head, err = g.Commit(ctx, "HEAD"); err != nil {
+	head, err := s.head(ctx, g)
+	if err != nil {
 		return err
 	}
-	if !disk.Exists(filepath.Join(s.target.Admin, "index")) {
+	s.report.Head = head
+	if !s.adminHas("index") {
 		return nil
 	}
-	if s.report.Head != "" {
-		s.report.Changed, err = g.StagedSince(ctx, s.report.Head)
+	if head != "" {
+		s.report.Changed, err = g.StagedSince(ctx, head)
 		return err
 	}
+	// Before the first commit, everything in the index is a change.
 	index, err := g.Index(ctx)
+	if err != nil {
+		return err
+	}
 	for _, entry := range index {
 		s.report.Changed = append(s.report.Changed, entry.Path)
 	}
-	return err
+	return nil
 }
 
-// commits counts those that only HEAD or a ref private to the worktree holds.
-func (s *survey) commits(ctx context.Context) error {
+// head returns the commit that the worktree has checked out, or had when it was moved.
+func (s *survey) head(ctx context.Context, g git.Git) (string, error) {
+	if s.target.Moved != nil {
+		return s.target.Moved.Head, nil
+	}
+	return g.Commit(ctx, "HEAD")
+}
+
+// inspectCommits finds the commits that no branch or tag holds.
+func (s *survey) inspectCommits(ctx context.Context) error {
 	if s.target.Moved != nil {
 		return nil // The branches that held them may have gone in the same removal.
 	}
 	g := s.Repo.Admin(s.target.Admin)
+	tips, err := s.privateTips(ctx, g)
+	if err != nil {
+		return err
+	}
+	if len(tips) > 0 {
+		s.report.Unheld, err = g.Unheld(ctx, tips, nil)
+		if err != nil {
+			return err
+		}
+	}
+	if s.Quick {
+		return nil
+	}
+	return s.inspectLeftBehind(ctx, g)
+}
+
+// privateTips returns the commits of a detached HEAD, and of the refs that
+// belong to this worktree alone.
+func (s *survey) privateTips(ctx context.Context, g git.Git) ([]string, error) {
 	var tips []string
 	if s.target.Detached && s.report.Head != "" {
 		tips = append(tips, s.report.Head)
 	}
-	if disk.Exists(filepath.Join(s.target.Admin, "refs", "worktree")) || disk.Exists(filepath.Join(s.target.Admin, "reftable")) {
-		private, err := g.Refs(ctx, "refs/worktree/")
-		if err != nil {
-			return err
-		}
-		for _, ref := range private {
-			tips = append(tips, ref.OID)
-		}
+	mayHaveRefs := s.adminHas("refs/worktree") || s.adminHas("reftable")
+	if !mayHaveRefs {
+		return tips, nil
 	}
-	var err error
-	if len(tips) > 0 {
-		s.report.Unheld, err = g.Unheld(ctx, tips, nil)
+	refs, err := g.Refs(ctx, "refs/worktree/")
+	if err != nil {
+		return nil, err
 	}
-	if err != nil || s.Quick {
+	for _, ref := range refs {
+		tips = append(tips, ref.OID)
+	}
+	return tips, nil
+}
+
+// inspectLeftBehind finds the commits that only the worktree's reflog holds.
+func (s *survey) inspectLeftBehind(ctx context.Context, g git.Git) error {
+	commits, err := s.Repo.LeftBehind(ctx, s.target.Admin)
+	if err != nil {
 		return err
 	}
-	left, err := s.Repo.LeftBehind(ctx, s.target.Admin)
-	for _, commit := range left {
-		// One that git has pruned by now is past saving.
-		if unheld, _ := g.Unheld(ctx, []string{commit}, nil); unheld > 0 {
+	for _, commit := range commits {
+		unheld, err := g.Unheld(ctx, []string{commit}, nil)
+		if err != nil && isPruned(ctx, g, commit) {
+			continue // It is past saving.
+		}
+		if err != nil {
+			return fmt.Errorf("check the abandoned commit %s: %w", text.Short(commit), err)
+		}
+		if unheld > 0 {
 			s.report.LeftBehind = append(s.report.LeftBehind, text.Short(commit))
 		}
 	}
-	return err
+	return nil
+}
+
+// isPruned reports whether git is known not to have a commit any more.
+func isPruned(ctx context.Context, g git.Git, commit string) bool {
+	found, err := g.Commit(ctx, commit)
+	return err == nil && found == ""
 }

@@ -12,11 +12,16 @@ import (
 	"github.com/activework/activework/internal/git"
 )
 
-// files inspects the work tree at dir ("" for the worktree itself). Changes go
-// to into; nested repositories and ignored files go to the survey's report.
-func (s *survey) files(ctx context.Context, gitDir, dir string, into *Report) error {
+// inspectWorkTree inspects the work tree at dir, which is "" for the worktree
+// itself. Its changes go to the report named changes. Nested repositories and
+// ignored files always go to the survey's report.
+func (s *survey) inspectWorkTree(ctx context.Context, gitDir, dir string, changes *Report) error {
 	g := s.Repo.Pinned(gitDir, s.abs(dir))
-	status, index, err := s.read(ctx, g, gitDir, dir == "")
+	status, err := s.readStatus(ctx, g, dir)
+	if err != nil {
+		return err
+	}
+	index, err := readIndex(ctx, g, gitDir, len(status.Head))
 	if err != nil {
 		return err
 	}
@@ -24,66 +29,75 @@ func (s *survey) files(ctx context.Context, gitDir, dir string, into *Report) er
 	if err != nil {
 		return err
 	}
-	into.Head, into.Untracked = status.Head, status.Untracked
-	into.Changed = slices.Compact(slices.Sorted(slices.Values(slices.Concat(status.Staged, status.Edited, status.Deleted, hidden))))
+	changed := slices.Concat(status.Staged, status.Edited, status.Deleted, hidden)
+	slices.Sort(changed)
+	changes.Head = status.Head
+	changes.Changed = slices.Compact(changed)
+	changes.Untracked = status.Untracked
 
-	// Git never mentions a repository that was started inside a tracked folder.
 	used := usedFolders(index, status.Untracked)
-	for folder := range used {
-		if rel := path.Join(dir, folder); !s.Quick && disk.Exists(s.abs(rel)+"/.git") {
-			if err := s.nested(ctx, rel); err != nil {
-				return err
-			}
-		}
-	}
-	for _, entry := range index {
-		if entry.Mode == git.ModeSubmodule {
-			if err := s.submodule(ctx, path.Join(dir, entry.Path), into); err != nil {
-				return err
-			}
-		}
-	}
-	if s.Thorough {
-		if err := s.filtered(ctx, g, dir); err != nil {
+	if !s.Quick {
+		if err := s.inspectUnmentionedRepos(ctx, dir, used); err != nil {
 			return err
 		}
 	}
-	return s.ignored(ctx, g, dir, status.Ignored, used)
-}
-
-func (s *survey) read(ctx context.Context, g git.Git, gitDir string, top bool) (git.Status, []git.IndexEntry, error) {
-	opts := git.StatusOptions{Ignored: !s.Quick, OneThread: s.Pooled, Submodules: "dirty"}
-	moved := s.target.Moved
-	if moved != nil {
-		opts.Submodules = "all"
-	}
-	status, err := g.Status(ctx, opts)
-	if err != nil {
-		return status, nil, err
-	}
-	if top && moved != nil && moved.Head != "" && status.Head != moved.Head {
-		status.Head = moved.Head
-		if status.Staged, err = g.StagedSince(ctx, moved.Head); err != nil {
-			return status, nil, err
+	for _, entry := range index {
+		if entry.Mode != git.ModeSubmodule {
+			continue
+		}
+		if err := s.inspectSubmodule(ctx, path.Join(dir, entry.Path), changes); err != nil {
+			return err
 		}
 	}
-	if moved != nil && moved.Partial {
+	if s.Thorough {
+		if err := s.inspectFiltered(ctx, g, dir); err != nil {
+			return err
+		}
+	}
+	return s.inspectIgnored(ctx, g, dir, status.Ignored, used)
+}
+
+// readStatus runs git status for the work tree at dir. For a worktree that was
+// moved aside, it corrects for what has changed around it since.
+func (s *survey) readStatus(ctx context.Context, g git.Git, dir string) (git.Status, error) {
+	opts := git.StatusOptions{Ignored: !s.Quick, OneThread: s.Pooled, Submodules: "dirty"}
+	moved := s.target.Moved
+	if moved == nil {
+		return g.Status(ctx, opts)
+	}
+
+	opts.Submodules = "all" // Git cannot follow their pointers any more.
+	status, err := g.Status(ctx, opts)
+	if err != nil {
+		return git.Status{}, err
+	}
+	// The worktree's branch may have moved on, or be gone.
+	if dir == "" && moved.Head != "" && status.Head != moved.Head {
+		status.Head = moved.Head
+		status.Staged, err = g.StagedSince(ctx, moved.Head)
+		if err != nil {
+			return git.Status{}, err
+		}
+	}
+	if moved.Partial {
 		status.Deleted = nil
 	}
-	index, read := git.IndexOutline(gitDir, len(status.Head))
-	if !read {
-		index, err = g.Index(ctx)
+	return status, nil
+}
+
+// readIndex lists the index, without starting git where that is possible.
+func readIndex(ctx context.Context, g git.Git, gitDir string, oidLength int) ([]git.IndexEntry, error) {
+	if index, ok := git.IndexOutline(gitDir, oidLength); ok {
+		return index, nil
 	}
-	return status, index, err
+	return g.Index(ctx)
 }
 
 // hiddenEdits finds changes to files marked assume-unchanged or skip-worktree.
 func (s *survey) hiddenEdits(ctx context.Context, g git.Git, dir string, index []git.IndexEntry) ([]string, error) {
 	var marked []git.IndexEntry
 	for _, entry := range index {
-		// A sparse checkout leaves files out by marking them skip-worktree.
-		if entry.Mode != git.ModeSubmodule && (entry.SkipWorktree && disk.Exists(s.abs(path.Join(dir, entry.Path))) ||
-			entry.AssumeUnchanged && !entry.SkipWorktree) {
+		if s.mayHideEdit(dir, entry) {
 			marked = append(marked, entry)
 		}
 	}
@@ -93,51 +107,109 @@ func (s *survey) hiddenEdits(ctx context.Context, g git.Git, dir string, index [
 	return g.Differing(ctx, marked)
 }
 
-// filtered finds files that hold more than git keeps of them, because a clean
-// filter strips something, such as a notebook's output.
-func (s *survey) filtered(ctx context.Context, g git.Git, dir string) error {
+func (s *survey) mayHideEdit(dir string, entry git.IndexEntry) bool {
+	switch {
+	case entry.Mode == git.ModeSubmodule:
+		return false
+	case entry.SkipWorktree:
+		// A sparse checkout marks the files that it leaves out, which is no edit.
+		return disk.Exists(s.abs(path.Join(dir, entry.Path)))
+	}
+	return entry.AssumeUnchanged
+}
+
+// inspectFiltered finds files that hold more than git keeps of them, because a
+// clean filter strips something, such as a notebook's output.
+func (s *survey) inspectFiltered(ctx context.Context, g git.Git, dir string) error {
 	entries, err := g.Filtered(ctx)
+	if err != nil {
+		return err
+	}
 	for _, entry := range entries {
 		rel := path.Join(dir, entry.Path)
-		if info, err := os.Lstat(s.abs(rel)); err != nil || !info.Mode().IsRegular() {
-			continue
+		info, err := os.Lstat(s.abs(rel))
+		if err != nil || !info.Mode().IsRegular() {
+			continue // Git status has reported whatever became of the file.
 		}
-		have, readErr := os.ReadFile(s.abs(rel))
-		if want, err := g.CheckedOut(ctx, entry.OID, entry.Path); err != nil || readErr != nil || !bytes.Equal(have, want) {
+		if !checkoutReproduces(ctx, g, entry, s.abs(rel)) {
 			s.report.Filtered = append(s.report.Filtered, rel)
 		}
 	}
-	return err
+	return nil
+}
+
+// checkoutReproduces reports whether checking out entry provably gives the bytes of file.
+func checkoutReproduces(ctx context.Context, g git.Git, entry git.IndexEntry, file string) bool {
+	onDisk, err := os.ReadFile(file)
+	if err != nil {
+		return false
+	}
+	checkedOut, err := g.CheckedOut(ctx, entry.OID, entry.Path)
+	if err != nil {
+		return false
+	}
+	return bytes.Equal(onDisk, checkedOut)
 }
 
 // usedFolders returns the folders that hold something git does not ignore.
 func usedFolders(index []git.IndexEntry, untracked []string) map[string]bool {
 	used := map[string]bool{}
-	add := func(file string) {
-		for end := strings.LastIndexByte(file, '/'); end > 0 && !used[file[:end]]; end = strings.LastIndexByte(file[:end], '/') {
-			used[file[:end]] = true
-		}
-	}
 	for _, entry := range index {
-		add(entry.Path)
+		addParents(used, entry.Path)
 	}
 	for _, file := range untracked {
-		add(file)
+		addParents(used, file)
 	}
 	return used
 }
 
-func (s *survey) submodule(ctx context.Context, rel string, into *Report) error {
-	if info, err := os.Lstat(s.abs(rel)); err != nil || !info.IsDir() {
+// addParents adds the folders above a file to the set.
+func addParents(folders map[string]bool, file string) {
+	for {
+		slash := strings.LastIndexByte(file, '/')
+		if slash <= 0 {
+			return
+		}
+		parent := file[:slash]
+		if folders[parent] {
+			return // The folders above it were added with it.
+		}
+		folders[parent] = true
+		file = parent
+	}
+}
+
+// inspectUnmentionedRepos finds repositories that were started inside a
+// tracked folder, which git never mentions.
+func (s *survey) inspectUnmentionedRepos(ctx context.Context, dir string, folders map[string]bool) error {
+	for folder := range folders {
+		rel := path.Join(dir, folder)
+		if !disk.Exists(s.abs(rel) + "/.git") {
+			continue
+		}
+		if err := s.inspectNested(ctx, rel); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// inspectSubmodule inspects a submodule's folder, whether it is checked out or not.
+func (s *survey) inspectSubmodule(ctx context.Context, rel string, changes *Report) error {
+	info, err := os.Lstat(s.abs(rel))
+	if err != nil || !info.IsDir() {
 		return nil //nolint:nilerr // Git status has reported whatever became of the folder.
 	}
 	names, err := disk.List(s.abs(rel))
+	if err != nil {
+		return err
+	}
 	if slices.Contains(names, ".git") {
-		return s.nested(ctx, rel)
+		return s.inspectNested(ctx, rel)
 	}
 	// Git does not look into the folder of a submodule that is not checked out.
 	for _, name := range names {
-		into.Untracked = append(into.Untracked, path.Join(rel, name))
+		changes.Untracked = append(changes.Untracked, path.Join(rel, name))
 	}
-	return err
+	return nil
 }

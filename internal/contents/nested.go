@@ -13,135 +13,178 @@ import (
 )
 
 func isGitDir(dir string) bool {
-	return disk.Exists(filepath.Join(dir, "HEAD")) && disk.Exists(filepath.Join(dir, "refs")) && disk.Exists(filepath.Join(dir, "objects"))
+	for _, name := range []string{"HEAD", "refs", "objects"} {
+		if !disk.Exists(filepath.Join(dir, name)) {
+			return false
+		}
+	}
+	return true
 }
 
 // gitDirOf finds the git directory of the nested work tree at rel.
 func (s *survey) gitDirOf(rel string) (string, error) {
-	target, err := git.GitFileTarget(s.abs(rel))
+	pointer, err := git.GitFileTarget(s.abs(rel))
 	if errors.Is(err, git.ErrNoGitFile) {
 		return disk.Real(s.abs(rel) + "/.git"), nil
 	}
-	moved := s.target.Moved
-	if err != nil || moved == nil {
-		return disk.Real(disk.Abs(s.abs(rel), target)), err
+	if err != nil {
+		return "", err
 	}
-	gitDir := disk.Abs(filepath.Join(moved.Path, rel), target)
-	if below, ok := disk.Below(moved.Admin, gitDir); ok {
+	moved := s.target.Moved
+	if moved == nil {
+		return disk.Real(disk.Abs(s.abs(rel), pointer)), nil
+	}
+
+	// The pointer was written before the move, and its target may have moved too.
+	oldGitDir := disk.Abs(filepath.Join(moved.Path, rel), pointer)
+	if below, ok := disk.Below(moved.Admin, oldGitDir); ok {
 		return filepath.Join(s.target.Admin, below), nil
 	}
-	if below, ok := disk.Below(moved.Path, gitDir); ok {
+	if below, ok := disk.Below(moved.Path, oldGitDir); ok {
 		return s.abs(below), nil
 	}
-	return gitDir, nil
+	return oldGitDir, nil
 }
 
-// goesWithUs reports whether a git directory would be deleted with the worktree.
-func (s *survey) goesWithUs(gitDir string) bool {
-	return disk.Within(s.target.Admin, gitDir) || s.target.Path != "" && disk.Within(s.target.Path, gitDir)
+// deletedWithWorktree reports whether removing the worktree would delete a git directory.
+func (s *survey) deletedWithWorktree(gitDir string) bool {
+	if disk.Within(s.target.Admin, gitDir) {
+		return true
+	}
+	return s.target.Path != "" && disk.Within(s.target.Path, gitDir)
 }
 
-// nested inspects a folder that has a ".git" of its own.
-func (s *survey) nested(ctx context.Context, rel string) error {
-	if s.seen[s.abs(rel)+"/"] {
+// inspectNested inspects a folder that has a ".git" of its own.
+func (s *survey) inspectNested(ctx context.Context, rel string) error {
+	if s.seenWorkTrees[rel] {
 		return nil
 	}
-	s.seen[s.abs(rel)+"/"] = true
+	s.seenWorkTrees[rel] = true
 	gitDir, err := s.gitDirOf(rel)
 	if err != nil {
 		return err
 	}
-	linked := disk.Exists(filepath.Join(gitDir, "commondir"))
-	switch {
-	case linked && !s.goesWithUs(gitDir):
+	isLinkedWorktree := disk.Exists(filepath.Join(gitDir, "commondir"))
+	if isLinkedWorktree && !s.deletedWithWorktree(gitDir) {
 		s.report.Worktrees = append(s.report.Worktrees, rel)
 		return nil
-	case !linked && !isGitDir(gitDir):
+	}
+	if !isLinkedWorktree && !isGitDir(gitDir) {
 		// Some tools leave an empty ".git" file as a marker. Anything more is saved unread.
-		if info, err := os.Lstat(s.abs(rel) + "/.git"); err != nil || info.Size() > 0 {
-			s.unsure(rel + "/.git")
+		if !isEmptyFile(s.abs(rel) + "/.git") {
+			s.saveInDoubt(rel + "/.git")
 		}
 		return nil
 	}
-	var own Report
+
+	var changes Report
 	var work []string
-	if err := s.files(ctx, gitDir, rel, &own); err != nil {
-		work = append(work, "could not be checked ("+err.Error()+")")
-	} else if own.Dirty() {
-		work = append(work, text.Count(len(own.Changed)+len(own.Untracked), "uncommitted file"))
+	if err := s.inspectWorkTree(ctx, gitDir, rel, &changes); err != nil {
+		work = append(work, couldNotCheck(err))
+	} else if changes.Dirty() {
+		work = append(work, text.Count(len(changes.Changed)+len(changes.Untracked), "uncommitted file"))
 	}
-	s.history(ctx, gitDir, rel, work)
+	work = append(work, s.workInGitDir(ctx, gitDir, rel)...)
+	s.reportRepo(rel, work)
 	return ctx.Err()
 }
 
-// unsure notes something that is probably, but not provably, elsewhere too.
-func (s *survey) unsure(rel string) {
+func isEmptyFile(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.Size() == 0
+}
+
+// couldNotCheck describes a failure as work, so that the repository is kept.
+func couldNotCheck(err error) string { return "could not be checked (" + err.Error() + ")" }
+
+// saveInDoubt reports something that is probably, but not provably, elsewhere
+// too. Like an ignored file, it is saved and does not block a removal.
+func (s *survey) saveInDoubt(rel string) {
 	s.report.Ignored = append(s.report.Ignored, rel)
 	s.doubts++
 }
 
-// history adds what a nested git directory holds to the work found in its files.
-func (s *survey) history(ctx context.Context, gitDir, name string, work []string) {
-	s.seen[gitDir] = true
-	if s.goesWithUs(gitDir) {
-		paused, pausedErr := s.Repo.Paused(ctx, gitDir)
-		loose, total, err := s.Repo.Unpushed(ctx, gitDir)
-		switch err = errors.Join(pausedErr, err); {
-		case err != nil:
-			work = append(work, "could not be checked ("+err.Error()+")")
-		case loose > 0:
-			work = append(work, text.Count(loose, "unpushed commit"))
-		case total > 0:
-			s.unsure(name + "/")
-		}
-		if paused != "" {
-			work = append(work, "a paused "+paused)
-		}
-		if linked, _ := disk.List(filepath.Join(gitDir, "worktrees")); len(linked) > 0 {
-			work = append(work, text.Count(len(linked), "worktree")+" of its own")
-		}
-	}
+// reportRepo reports a nested repository, if it has work.
+func (s *survey) reportRepo(name string, work []string) {
 	if len(work) > 0 {
-		s.report.Repos = append(s.report.Repos, Repo{name, strings.Join(work, ", ")})
+		s.report.Repos = append(s.report.Repos, Repo{Path: name, Work: strings.Join(work, ", ")})
 	}
 }
 
-// stored inspects a git directory that has no files checked out.
-func (s *survey) stored(ctx context.Context, gitDir, name string) error {
-	if !s.seen[gitDir] {
-		s.history(ctx, gitDir, name, nil)
+// workInGitDir describes what removing the worktree would destroy in a nested
+// git directory, a phrase for each kind.
+func (s *survey) workInGitDir(ctx context.Context, gitDir, name string) []string {
+	s.seenGitDirs[gitDir] = true
+	if !s.deletedWithWorktree(gitDir) {
+		return nil
+	}
+	var work []string
+	paused, pausedErr := s.Repo.Paused(ctx, gitDir)
+	surelyUnpushed, maybeUnpushed, unpushedErr := s.Repo.Unpushed(ctx, gitDir)
+	worktrees, worktreesErr := disk.List(filepath.Join(gitDir, "worktrees"))
+	err := errors.Join(pausedErr, unpushedErr, worktreesErr)
+	switch {
+	case err != nil:
+		work = append(work, couldNotCheck(err))
+	case surelyUnpushed > 0:
+		work = append(work, text.Count(surelyUnpushed, "unpushed commit"))
+	case maybeUnpushed > 0:
+		s.saveInDoubt(name + "/")
+	}
+	if paused != "" {
+		work = append(work, "a paused "+paused)
+	}
+	if len(worktrees) > 0 {
+		work = append(work, text.Count(len(worktrees), "worktree")+" of its own")
+	}
+	return work
+}
+
+// inspectGitDir inspects a git directory that has no files checked out.
+func (s *survey) inspectGitDir(ctx context.Context, gitDir, name string) error {
+	if !s.seenGitDirs[gitDir] {
+		work := s.workInGitDir(ctx, gitDir, name)
+		s.reportRepo(name, work)
 	}
 	return ctx.Err()
 }
 
-// storedModules inspects the submodule repositories below an admin directory.
-// They outlive "git submodule deinit", and die with the worktree.
-func (s *survey) storedModules(ctx context.Context, dir string) error {
-	modules, err := Modules(dir)
-	for _, gitDir := range modules {
+// inspectStoredModules inspects the submodule repositories in the admin
+// directory. They outlive "git submodule deinit", and die with the worktree.
+func (s *survey) inspectStoredModules(ctx context.Context) error {
+	dir := filepath.Join(s.target.Admin, "modules")
+	gitDirs, err := Modules(dir)
+	if err != nil {
+		return err
+	}
+	for _, gitDir := range gitDirs {
 		name, _ := disk.Below(dir, gitDir)
-		if err := s.stored(ctx, gitDir, name); err != nil {
+		if err := s.inspectGitDir(ctx, gitDir, name); err != nil {
 			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // Modules lists the git directories below a "modules" folder, at any depth.
 func Modules(dir string) ([]string, error) {
 	names, err := disk.List(dir)
-	var found []string
+	if err != nil {
+		return nil, err
+	}
+	var gitDirs []string
 	for _, name := range names {
+		// A submodule with slashes in its name lies some folders down.
 		below := filepath.Join(dir, name)
 		if isGitDir(below) {
-			found = append(found, below)
+			gitDirs = append(gitDirs, below)
 			below = filepath.Join(below, "modules")
 		}
 		more, err := Modules(below)
 		if err != nil {
 			return nil, err
 		}
-		found = append(found, more...)
+		gitDirs = append(gitDirs, more...)
 	}
-	return found, err
+	return gitDirs, nil
 }

@@ -23,15 +23,20 @@ type Report struct {
 	Worktrees []string
 	// Ignored lists what is worth saving but does not block a removal.
 	Ignored []string
-	// Filtered lists files that a checkout would not reproduce, and LeftBehind
-	// commits that only the worktree's reflog holds. They do not block either.
-	Filtered, LeftBehind []string
+	// Filtered lists files that a checkout would not reproduce. They do not block a removal.
+	Filtered []string
+	// LeftBehind lists commits that only the worktree's reflog holds. They do not block a removal.
+	LeftBehind []string
 	// Disposable lists the folders that a thorough inspection found safe to delete.
 	Disposable []string
 }
 
 // Repo is a nested repository and the work in it.
-type Repo struct{ Path, Work string }
+type Repo struct {
+	Path string
+	// Work describes what would be lost, as in "2 unpushed commits".
+	Work string
+}
 
 // Dirty reports whether there are uncommitted or untracked files.
 func (r *Report) Dirty() bool { return len(r.Changed)+len(r.Untracked) > 0 }
