@@ -3,7 +3,6 @@ package landed
 import (
 	"context"
 	"hash/crc32"
-	"iter"
 	"maps"
 	"os"
 	"path/filepath"
@@ -18,122 +17,162 @@ import (
 // cache remembers searches by tip. Every entry is checked against the current
 // graph before use, so a rewritten trunk voids it and a new commit does not.
 type cache struct {
-	entries map[string]memo
-	// carried are the misses that still hold, though trunk has moved.
-	carried []*line
+	entries map[string]cacheEntry
+	// stillMissing are the misses that hold although trunk has moved. Their
+	// entries are saved again, with trunk's new tips.
+	stillMissing []*work
 }
 
-// memo is the result of one search from Base.
-type memo struct {
+// cacheEntry is the result of one search: a match or a miss.
+type cacheEntry struct {
+	// Base is the trunk commit that the change was measured from.
 	Base string `json:"base"`
 	// A match is the run of Length commits from First to Last.
 	First  string `json:"first,omitempty"`
 	Last   string `json:"last,omitempty"`
 	Length int    `json:"length,omitempty"`
-	// A miss holds up to the trunk tips in Seen, and after them until a commit touches one of Paths.
+	// A miss holds up to the trunk tips in Seen, which blanks separate, and
+	// after them until a commit touches a path whose checksum is in Paths.
 	Seen  string   `json:"seen,omitempty"`
 	Paths []uint32 `json:"paths,omitempty"`
 	// Day is when it was written, in days since 1970.
 	Day int64 `json:"day"`
 }
 
-// memoDays is how long an entry is kept, so that those of deleted branches go.
-const memoDays = 30
+// cacheDays is how long an entry is kept, so that those of deleted branches go.
+const cacheDays = 30
 
-var cacheFormat = record.Format[map[string]memo]{Version: 1, Volatile: true}
+var cacheFormat = record.Format[map[string]cacheEntry]{Version: 1, Volatile: true}
 
+// loadCache reads the cache at path. One that is missing or unreadable is empty.
 func loadCache(path string) *cache {
-	entries, _, _ := cacheFormat.Load(path)
-	if entries == nil {
-		entries = map[string]memo{}
+	entries, _, err := cacheFormat.Load(path)
+	if err != nil || entries == nil {
+		entries = map[string]cacheEntry{}
 	}
 	return &cache{entries: entries}
 }
 
-func (lib *library) pathSums(paths iter.Seq[pathID]) []uint32 {
+// checksums returns a checksum of each path, which unlike its id is the same in every run.
+func (s *diffStore) checksums(paths map[pathID]bool) []uint32 {
 	var sums []uint32
 	for p := range paths {
-		sums = append(sums, crc32.ChecksumIEEE([]byte(lib.paths[p])))
+		sums = append(sums, crc32.ChecksumIEEE([]byte(s.paths[p])))
 	}
 	return sums
 }
 
-// recall settles the lines that it knows about, and returns the others.
-func (c *cache) recall(ctx context.Context, h *history, lines []*line) (unknown []*line, err error) {
-	missed := map[string][]*line{}
-	for _, l := range lines {
-		m := c.entries[l.tip.OID]
-		first, last := h.find(m.First), h.find(m.Last)
+// recall applies the cached results that still hold, and returns the works
+// that have to be searched.
+func (c *cache) recall(ctx context.Context, h *history, works []*work) (toSearch []*work, err error) {
+	missesBySeen := map[string][]*work{}
+	for _, w := range works {
+		entry := c.entries[w.tip.OID]
+		oldest := h.indexOf(entry.First)
+		newest := h.indexOf(entry.Last)
 		switch {
-		case m.Base != l.base:
-			unknown = append(unknown, l)
-		case first >= 0 && last >= 0 && !l.past.has(first):
-			l.match = &run{first, last, m.Length}
-		case m.Seen != "" && !slices.ContainsFunc(strings.Fields(m.Seen), func(tip string) bool { return h.find(tip) < 0 }):
-			l.paths, missed[m.Seen] = m.Paths, append(missed[m.Seen], l)
+		case entry.Base != w.base:
+			toSearch = append(toSearch, w)
+		case oldest != notLoaded && newest != notLoaded && !w.contained.has(oldest):
+			w.match = &run{oldest: oldest, newest: newest, length: entry.Length}
+		case entry.Seen != "" && h.allLoaded(strings.Fields(entry.Seen)):
+			w.pathChecksums = entry.Paths
+			missesBySeen[entry.Seen] = append(missesBySeen[entry.Seen], w)
 		default:
-			unknown = append(unknown, l)
+			toSearch = append(toSearch, w)
 		}
 	}
-	for seen, lines := range missed {
-		touched, moved, err := h.touchedSince(ctx, strings.Fields(seen))
+
+	for seen, misses := range missesBySeen {
+		newCommits := h.trunkSpansAfter(strings.Fields(seen))
+		if len(newCommits) == 0 {
+			continue
+		}
+		touched, err := h.touchedChecksums(ctx, newCommits)
 		if err != nil {
 			return nil, err
 		}
-		for _, l := range lines {
-			if slices.ContainsFunc(l.paths, func(sum uint32) bool { return touched[sum] }) {
-				unknown = append(unknown, l)
-			} else if moved {
-				c.carried = append(c.carried, l)
+		for _, w := range misses {
+			if slices.ContainsFunc(w.pathChecksums, func(sum uint32) bool { return touched[sum] }) {
+				toSearch = append(toSearch, w)
+			} else {
+				c.stillMissing = append(c.stillMissing, w)
 			}
 		}
 	}
-	return unknown, nil
+	return toSearch, nil
 }
 
-// touchedSince fingerprints the paths that trunk has changed after the given commits.
-func (h *history) touchedSince(ctx context.Context, tips []string) (touched map[uint32]bool, moved bool, err error) {
-	seen := h.pastOf(tips)
-	var spans []git.Span
-	for i := range h.trunk {
-		if !seen.has(i) {
-			spans = append(spans, step(&h.trunk[i]))
+func (g *graph) allLoaded(commits []string) bool {
+	for _, oid := range commits {
+		if g.indexOf(oid) == notLoaded {
+			return false
 		}
 	}
-	if err := h.load(ctx, spans); err != nil {
-		return nil, false, err
+	return true
+}
+
+// trunkSpansAfter returns the span of each trunk commit that tips do not contain.
+func (g *graph) trunkSpansAfter(tips []string) []git.Span {
+	contained := g.ancestryOf(tips)
+	var spans []git.Span
+	for i := range g.trunk {
+		if !contained.has(i) {
+			spans = append(spans, spanOf(&g.trunk[i]))
+		}
+	}
+	return spans
+}
+
+// touchedChecksums returns the checksums of the paths that the spans change.
+func (s *diffStore) touchedChecksums(ctx context.Context, spans []git.Span) (map[uint32]bool, error) {
+	if err := s.loadDiffs(ctx, spans); err != nil {
+		return nil, err
 	}
 	paths := map[pathID]bool{}
 	for _, span := range spans {
-		for _, c := range h.diffs[span].changes {
+		for _, c := range s.diffs[span].changes {
 			paths[c.path] = true
 		}
 	}
-	touched = map[uint32]bool{}
-	for _, sum := range h.pathSums(maps.Keys(paths)) {
+	touched := map[uint32]bool{}
+	for _, sum := range s.checksums(paths) {
 		touched[sum] = true
 	}
-	return touched, len(spans) > 0, nil
+	return touched, nil
 }
 
-// save adds the lines that were searched. A cache that cannot be written costs only time.
-func (c *cache) save(path string, h *history, trunkTips []string, searched []*line) {
-	if len(searched)+len(c.carried) == 0 {
+// save adds the works that were searched. A cache that cannot be written costs only time.
+func (c *cache) save(path string, h *history, trunkTips []string, searched []*work) {
+	works := slices.Concat(searched, c.stillMissing)
+	if len(works) == 0 {
 		return
 	}
-	today := time.Now().Unix() / (24 * 60 * 60)
-	maps.DeleteFunc(c.entries, func(_ string, m memo) bool { return today-m.Day > memoDays })
+	const secondsPerDay = 24 * 60 * 60
+	today := time.Now().Unix() / secondsPerDay
+	maps.DeleteFunc(c.entries, func(_ string, entry cacheEntry) bool { return today-entry.Day > cacheDays })
+
 	// A tip that is older than every fork says nothing about what was seen.
-	seen := strings.Join(slices.DeleteFunc(slices.Clone(trunkTips), func(tip string) bool { return h.find(tip) < 0 }), " ")
-	for _, l := range slices.Concat(searched, c.carried) {
+	seenTips := slices.DeleteFunc(slices.Clone(trunkTips), func(tip string) bool { return h.indexOf(tip) == notLoaded })
+	seen := strings.Join(seenTips, " ")
+	for _, w := range works {
+		entry := cacheEntry{Base: w.base, Day: today}
 		switch {
-		case l.match != nil:
-			c.entries[l.tip.OID] = memo{Base: l.base, First: h.trunk[l.match.first].OID, Last: h.trunk[l.match.last].OID, Length: l.match.length, Day: today}
-		case l.err == nil:
-			c.entries[l.tip.OID] = memo{Base: l.base, Seen: seen, Paths: l.paths, Day: today}
+		case w.match != nil:
+			entry.First = h.trunk[w.match.oldest].OID
+			entry.Last = h.trunk[w.match.newest].OID
+			entry.Length = w.match.length
+		case w.err != nil:
+			continue // A search that failed is no miss.
+		default:
+			entry.Seen = seen
+			entry.Paths = w.pathChecksums
 		}
+		c.entries[w.tip.OID] = entry
 	}
-	if os.MkdirAll(filepath.Dir(path), 0o777) == nil {
-		_ = cacheFormat.Save(path, c.entries)
+
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return
 	}
+	_ = cacheFormat.Save(path, c.entries)
 }

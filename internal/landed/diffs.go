@@ -16,108 +16,102 @@ type (
 // absent is the version of a path that does not exist.
 const absent versionID = 0
 
+// change is one path going from one version to another.
 type change struct {
 	path     pathID
 	old, new versionID
 }
 
-// diff is the step between two commits.
+// diff holds the changes between two commits.
 type diff struct {
 	changes []change
-	// sum is a fingerprint that adds up: a run of commits has the sum of its net change.
-	sum uint64
+	// fingerprint is the hashes of the new versions less those of the old ones.
+	// The fingerprints of commits in a row so add up to that of their net change.
+	fingerprint uint64
 }
 
-// library holds the diffs and file fingerprints read so far.
-type library struct {
-	repo       *git.Repo
-	seed       maphash.Seed
+// diffStore holds the diffs read so far, and the paths and versions in them.
+type diffStore struct {
+	repo *git.Repo
+	seed maphash.Seed
+	// paths and versions are indexed by their ids.
 	paths      []string
-	pathIDs    map[string]pathID
 	versions   []git.Version
+	pathIDs    map[string]pathID
 	versionIDs map[git.Version]versionID
 	diffs      map[git.Span]*diff
-	// lineSums add up the hashes of a version's lines. The difference between
-	// two depends on the lines added and removed, not on those around them.
+	// lineSums holds, for each version, the sum of the hashes of its lines.
 	lineSums []uint64
 }
 
-func newLibrary(repo *git.Repo) *library {
-	return &library{
-		repo: repo, seed: maphash.MakeSeed(), versions: []git.Version{absent: {}},
-		pathIDs: map[string]pathID{}, versionIDs: map[git.Version]versionID{},
-		diffs: map[git.Span]*diff{},
+func newDiffStore(repo *git.Repo) *diffStore {
+	return &diffStore{
+		repo:       repo,
+		seed:       maphash.MakeSeed(),
+		versions:   []git.Version{absent: {}},
+		pathIDs:    map[string]pathID{},
+		versionIDs: map[git.Version]versionID{},
+		diffs:      map[git.Span]*diff{},
 	}
 }
 
-func step(commit *git.Commit) git.Span {
+// spanOf returns the step from a commit's first parent to it. A root commit's is empty.
+func spanOf(commit *git.Commit) git.Span {
 	if len(commit.Parents) == 0 {
 		return git.Span{From: commit.OID, To: commit.OID}
 	}
 	return git.Span{From: commit.Parents[0], To: commit.OID}
 }
 
-// load reads the diffs that are not known yet.
-func (lib *library) load(ctx context.Context, spans []git.Span) error {
+// loadDiffs reads the diffs that are not known yet.
+func (s *diffStore) loadDiffs(ctx context.Context, spans []git.Span) error {
 	var missing []git.Span
-	var diffs []*diff
+	var diffs []*diff // One for each missing span.
 	for _, span := range spans {
-		if lib.diffs[span] == nil {
-			lib.diffs[span] = new(diff)
-			missing, diffs = append(missing, span), append(diffs, lib.diffs[span])
+		if s.diffs[span] != nil {
+			continue
 		}
+		d := new(diff)
+		s.diffs[span] = d
+		missing = append(missing, span)
+		diffs = append(diffs, d)
 	}
 	if len(missing) == 0 {
 		return nil
 	}
-	return lib.repo.Diffs(ctx, missing, func(i int, found git.Change) {
-		c := change{lib.path(found.Path), lib.version(found.Old), lib.version(found.New)}
+	return s.repo.Diffs(ctx, missing, func(i int, found git.Change) {
+		c := change{path: s.pathID(found.Path), old: s.versionID(found.Old), new: s.versionID(found.New)}
 		diffs[i].changes = append(diffs[i].changes, c)
-		diffs[i].sum += maphash.Comparable(lib.seed, change{c.path, c.new, 0}) - maphash.Comparable(lib.seed, change{c.path, c.old, 0})
+		diffs[i].fingerprint += s.hash(c.path, c.new) - s.hash(c.path, c.old)
 	})
 }
 
-func (lib *library) path(name string) pathID {
-	id, known := lib.pathIDs[name]
-	if !known {
-		id = pathID(len(lib.paths))
-		lib.pathIDs[name], lib.paths = id, append(lib.paths, name)
+// hash fingerprints one version at one path.
+func (s *diffStore) hash(path pathID, version versionID) uint64 {
+	return maphash.Comparable(s.seed, [2]int32{int32(path), int32(version)})
+}
+
+// pathID returns a path's number, and gives it one if it is new.
+func (s *diffStore) pathID(path string) pathID {
+	if id, known := s.pathIDs[path]; known {
+		return id
 	}
+	id := pathID(len(s.paths))
+	s.pathIDs[path] = id
+	s.paths = append(s.paths, path)
 	return id
 }
 
-func (lib *library) version(v git.Version) versionID {
-	id, known := lib.versionIDs[v]
-	if !known && v.Mode != git.ModeAbsent {
-		id = versionID(len(lib.versions))
-		lib.versionIDs[v], lib.versions = id, append(lib.versions, v)
+// versionID returns a version's number, and gives it one if it is new.
+func (s *diffStore) versionID(version git.Version) versionID {
+	if version.Mode == git.ModeAbsent {
+		return absent
 	}
+	if id, known := s.versionIDs[version]; known {
+		return id
+	}
+	id := versionID(len(s.versions))
+	s.versionIDs[version] = id
+	s.versions = append(s.versions, version)
 	return id
-}
-
-// loadLines reads the files on both sides of the diffs. A submodule, or a file
-// that a partial clone lacks, counts as empty: only a merge can then tell.
-func (lib *library) loadLines(ctx context.Context, diffs map[*diff]bool) error {
-	wanted := make([]bool, len(lib.versions))
-	var ids []versionID
-	for d := range diffs {
-		for _, c := range d.changes {
-			for _, id := range []versionID{c.old, c.new} {
-				if id != absent && !wanted[id] && lib.versions[id].Mode != git.ModeSubmodule {
-					wanted[id], ids = true, append(ids, id)
-				}
-			}
-		}
-	}
-	lib.lineSums = make([]uint64, len(lib.versions))
-	return lib.eachLine(ctx, ids, func(id versionID, hash uint64) { lib.lineSums[id] += hash })
-}
-
-// edit fingerprints the lines that the changes add and remove.
-func (lib *library) edit(changes ...change) uint64 {
-	var sum uint64
-	for _, c := range changes {
-		sum += lib.lineSums[c.new] - lib.lineSums[c.old]
-	}
-	return sum
 }

@@ -10,175 +10,162 @@ import (
 )
 
 // graph is the part of history that matters to a set of branches.
+//
+// Trunk commits are referred to by their index in trunk. Newer commits come
+// first, so a smaller index is never an ancestor of a larger one.
 type graph struct {
 	// own holds the commits that are on some branch and not on trunk.
 	own map[string]*git.Commit
-	// order is each own commit's position, children first.
-	order map[string]int
-	// trunk holds trunk's commits since the oldest fork, children first, so a
-	// smaller index is never an ancestor of a larger one.
-	trunk []git.Commit
-	index map[string]int
-	// parents are the indexes of each trunk commit's parents, or -1 for older ones.
+	// ownOrder is each own commit's position, children first.
+	ownOrder map[string]int
+	// trunk holds trunk's commits since the oldest fork.
+	trunk      []git.Commit
+	trunkIndex map[string]int
+	// parents holds the indexes of each trunk commit's parents.
 	parents [][]int
 	// mainline holds the commits on trunk's first-parent chain.
 	mainline map[string]bool
-	pasts    map[string]*past
+	// ancestries remembers the results of ancestryOf.
+	ancestries map[string]*commitSet
 }
 
-// past is the set of trunk commits that a branch already contains.
-type past struct {
+// notLoaded is the index of a commit that is not in graph.trunk, such as one
+// older than every fork.
+const notLoaded = -1
+
+// commitSet is a set of trunk commits, with one bit for each index.
+type commitSet struct {
 	bits []uint64
 	size int
 }
 
-func (p *past) has(i int) bool { return p.bits[i/64]&(1<<(i%64)) != 0 }
+func (s *commitSet) has(i int) bool { return s.bits[i/64]&(1<<(i%64)) != 0 }
+
+// add adds a commit that is not in the set yet.
+func (s *commitSet) add(i int) {
+	s.bits[i/64] |= 1 << (i % 64)
+	s.size++
+}
 
 func loadGraph(ctx context.Context, repo *git.Repo, trunkTips []string, branches []Branch) (*graph, error) {
-	g := &graph{own: map[string]*git.Commit{}, order: map[string]int{}, index: map[string]int{}, mainline: map[string]bool{}, pasts: map[string]*past{}}
+	g := &graph{
+		own:        map[string]*git.Commit{},
+		ownOrder:   map[string]int{},
+		trunkIndex: map[string]int{},
+		mainline:   map[string]bool{},
+		ancestries: map[string]*commitSet{},
+	}
+	tips := tipsApartFrom(trunkTips, branches)
+	if len(tips) > 0 {
+		own, err := repo.Log(ctx, tips, trunkTips)
+		if err != nil {
+			return nil, err
+		}
+		for i := range own {
+			g.own[own[i].OID] = &own[i]
+			g.ownOrder[own[i].OID] = i
+		}
+	}
+
+	// Trunk matters from its tips back to where the oldest branch left it.
+	ends := g.trunkCommitsAt(slices.Concat(trunkTips, tips))
+	if len(ends) > 1 {
+		oldestFork, err := repo.CommonAncestor(ctx, ends)
+		if err != nil {
+			return nil, err
+		}
+		var exclude []string
+		if oldestFork != "" {
+			exclude = []string{oldestFork}
+		}
+		g.trunk, err = repo.Log(ctx, trunkTips, exclude)
+		if err != nil {
+			return nil, err
+		}
+	}
+	g.indexTrunk()
+	for _, tip := range trunkTips {
+		g.markMainline(tip)
+	}
+	return g, nil
+}
+
+// tipsApartFrom returns the distinct tips of the branches that are not among trunkTips.
+func tipsApartFrom(trunkTips []string, branches []Branch) []string {
 	tips := map[string]bool{}
 	for _, branch := range branches {
 		if !slices.Contains(trunkTips, branch.Tip) {
 			tips[branch.Tip] = true
 		}
 	}
-	var own []git.Commit
-	var err error
-	if len(tips) > 0 {
-		if own, err = repo.Log(ctx, slices.Collect(maps.Keys(tips)), trunkTips); err != nil {
-			return nil, err
-		}
-	}
-	touching := slices.Clone(trunkTips)
-	for i := range own {
-		g.own[own[i].OID], g.order[own[i].OID] = &own[i], i
-		touching = append(touching, own[i].Parents...)
-	}
-	touching = slices.DeleteFunc(slices.AppendSeq(touching, maps.Keys(tips)), func(oid string) bool { return g.own[oid] != nil })
-	slices.Sort(touching)
-	if touching = slices.Compact(touching); len(touching) > 1 {
-		floor, err := repo.CommonAncestor(ctx, touching)
-		if err != nil {
-			return nil, err
-		}
-		if g.trunk, err = repo.Log(ctx, trunkTips, strings.Fields(floor)); err != nil {
-			return nil, err
-		}
-	}
-	g.link(trunkTips)
-	return g, nil
+	return slices.Collect(maps.Keys(tips))
 }
 
-func (g *graph) link(trunkTips []string) {
+// trunkCommitsAt returns the distinct trunk commits that are among tips, or
+// are the parent of an own commit.
+func (g *graph) trunkCommitsAt(tips []string) []string {
+	commits := slices.Clone(tips)
+	for _, commit := range g.own {
+		commits = append(commits, commit.Parents...)
+	}
+	commits = slices.DeleteFunc(commits, func(oid string) bool { return g.own[oid] != nil })
+	slices.Sort(commits)
+	return slices.Compact(commits)
+}
+
+// indexTrunk fills in trunkIndex and parents.
+func (g *graph) indexTrunk() {
 	for i, commit := range g.trunk {
-		g.index[commit.OID] = i
+		g.trunkIndex[commit.OID] = i
 	}
 	g.parents = make([][]int, len(g.trunk))
 	for i, commit := range g.trunk {
 		for _, parent := range commit.Parents {
-			g.parents[i] = append(g.parents[i], g.find(parent))
-		}
-	}
-	for _, oid := range trunkTips {
-		for !g.mainline[oid] {
-			g.mainline[oid] = true
-			if i := g.find(oid); i >= 0 && len(g.trunk[i].Parents) > 0 {
-				oid = g.trunk[i].Parents[0]
-			}
+			g.parents[i] = append(g.parents[i], g.indexOf(parent))
 		}
 	}
 }
 
-// find returns a trunk commit's index, or -1 for one older than every fork.
-func (g *graph) find(oid string) int {
-	if i, ok := g.index[oid]; ok {
+// markMainline follows first parents from oid, as far as they are loaded.
+func (g *graph) markMainline(oid string) {
+	for !g.mainline[oid] {
+		g.mainline[oid] = true
+		i := g.indexOf(oid)
+		if i == notLoaded || len(g.trunk[i].Parents) == 0 {
+			return
+		}
+		oid = g.trunk[i].Parents[0]
+	}
+}
+
+// indexOf returns a trunk commit's index, or notLoaded.
+func (g *graph) indexOf(oid string) int {
+	if i, ok := g.trunkIndex[oid]; ok {
 		return i
 	}
-	return -1
+	return notLoaded
 }
 
-// pastOf returns the trunk commits in the history of the given ones.
-func (g *graph) pastOf(commits []string) *past {
+// ancestryOf returns the given trunk commits and all those in their history.
+func (g *graph) ancestryOf(commits []string) *commitSet {
 	key := strings.Join(commits, " ")
-	if known := g.pasts[key]; known != nil {
+	if known := g.ancestries[key]; known != nil {
 		return known
 	}
-	p := &past{bits: make([]uint64, len(g.trunk)/64+1)}
+	ancestry := &commitSet{bits: make([]uint64, len(g.trunk)/64+1)}
 	var stack []int
 	for _, oid := range commits {
-		stack = append(stack, g.find(oid))
+		stack = append(stack, g.indexOf(oid))
 	}
 	for len(stack) > 0 {
 		i := stack[len(stack)-1]
-		if stack = stack[:len(stack)-1]; i >= 0 && !p.has(i) {
-			p.bits[i/64] |= 1 << (i % 64)
-			p.size++
-			stack = append(stack, g.parents[i]...)
-		}
-	}
-	g.pasts[key] = p
-	return p
-}
-
-// line is one branch tip's relation to trunk.
-type line struct {
-	ahead, behind int
-	// tip is the commit whose change is looked for, and commits are its own, newest first.
-	tip     *git.Commit
-	commits []*git.Commit
-	// base is the newest trunk commit that it contains, or "" if there is none.
-	base string
-	past *past
-
-	match *run
-	err   error
-	// paths fingerprints the paths that a match would touch.
-	paths []uint32
-}
-
-func (g *graph) line(tip string) *line {
-	l := g.trace(tip)
-	// Merging trunk in after a squash adds nothing: what counts is the work below.
-	subject := l.tip
-	for subject != nil && len(subject.Parents) == 2 {
-		merged := g.find(subject.Parents[1])
-		if merged < 0 || g.trunk[merged].Tree != subject.Tree || g.own[subject.Parents[0]] == nil {
-			break
-		}
-		subject = g.own[subject.Parents[0]]
-	}
-	if subject != l.tip {
-		below := g.trace(subject.OID)
-		below.ahead, below.behind = l.ahead, l.behind
-		return below
-	}
-	return l
-}
-
-func (g *graph) trace(tip string) *line {
-	l := &line{tip: g.own[tip]}
-	var bases []string
-	seen := map[string]bool{}
-	for stack := []string{tip}; len(stack) > 0; {
-		oid := stack[len(stack)-1]
-		if stack = stack[:len(stack)-1]; seen[oid] {
+		stack = stack[:len(stack)-1]
+		if i == notLoaded || ancestry.has(i) {
 			continue
 		}
-		seen[oid] = true
-		if commit := g.own[oid]; commit != nil {
-			l.commits, stack = append(l.commits, commit), append(stack, commit.Parents...)
-		} else {
-			bases = append(bases, oid)
-		}
+		ancestry.add(i)
+		stack = append(stack, g.parents[i]...)
 	}
-	slices.SortFunc(l.commits, func(a, b *git.Commit) int { return g.order[a.OID] - g.order[b.OID] })
-	newest := len(g.trunk) + 1
-	for _, oid := range bases {
-		if i := (g.find(oid) + len(g.trunk) + 1) % (len(g.trunk) + 1); i < newest { // -1 sorts last.
-			newest, l.base = i, oid
-		}
-	}
-	l.past = g.pastOf(bases)
-	l.ahead, l.behind = len(l.commits), len(g.trunk)-l.past.size
-	return l
+	g.ancestries[key] = ancestry
+	return ancestry
 }

@@ -1,12 +1,19 @@
 // Package landed decides, from content and offline, whether a branch's work is
 // on trunk. A miss only keeps a branch, so every doubt is resolved that way.
+//
+// A branch whose tip is in trunk's history is judged by its reflog (reflog.go).
+// For any other, the search (search.go) looks for a run of trunk commits that
+// makes the branch's change:
+//
+//  1. A run that changes the same files from and to the same versions (exact.go).
+//  2. Failing that, a run that equals a trial merge of the branch (drift.go).
+//  3. The match is dropped if trunk has something that the branch later undid (undone.go).
 package landed
 
 import (
 	"context"
 	"errors"
-	"slices"
-	"strings"
+	"fmt"
 
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/text"
@@ -55,8 +62,9 @@ type Trunk struct {
 type Judge struct {
 	Repo  *git.Repo
 	Trunk Trunk
-	// Cache, if set, is a file that remembers searches. ReadOnly leaves it as it is.
-	Cache    string
+	// Cache, if set, is a file that remembers searches.
+	Cache string
+	// ReadOnly leaves the cache as it is.
 	ReadOnly bool
 }
 
@@ -67,7 +75,7 @@ func (j Judge) Verdicts(ctx context.Context, branches []Branch) []Verdict {
 	if len(branches) == 0 {
 		return verdicts
 	}
-	if err := j.judge(ctx, branches, verdicts); err != nil {
+	if err := j.fillVerdicts(ctx, branches, verdicts); err != nil {
 		for i := range verdicts {
 			if verdicts[i].State == Unverified {
 				verdicts[i].Err = err
@@ -77,126 +85,98 @@ func (j Judge) Verdicts(ctx context.Context, branches []Branch) []Verdict {
 	return verdicts
 }
 
-func (j Judge) judge(ctx context.Context, branches []Branch, verdicts []Verdict) error {
+// fillVerdicts sets the verdict of each branch. After an error, those that it
+// has not reached are still Unverified.
+func (j Judge) fillVerdicts(ctx context.Context, branches []Branch, verdicts []Verdict) error {
 	if len(j.Trunk.Tips) == 0 {
-		return errors.New("trunk (" + j.Trunk.Name + ") does not exist; set trunk in .activework.yaml")
+		return fmt.Errorf("trunk (%s) does not exist; set trunk in .activework.yaml", j.Trunk.Name)
 	}
 	g, err := loadGraph(ctx, j.Repo, j.Trunk.Tips, branches)
 	if err != nil {
 		return err
 	}
-	var open []*line
-	lines := make([]*line, len(branches))
-	byTip := map[string]*line{}
+
+	workAt := map[string]*work{} // Branches with the same tip share one search.
+	var toSearch []*work
 	for i, branch := range branches {
-		if lines[i] = byTip[branch.Tip]; lines[i] == nil {
-			lines[i] = g.line(branch.Tip)
-			byTip[branch.Tip] = lines[i]
-			if lines[i].ahead > 0 && lines[i].base != "" {
-				open = append(open, lines[i])
+		w, known := workAt[branch.Tip]
+		if !known {
+			w = g.workAt(branch.Tip)
+			workAt[branch.Tip] = w
+			if w.ahead > 0 && w.base != "" {
+				toSearch = append(toSearch, w)
 			}
 		}
-		verdicts[i].Ahead, verdicts[i].Behind = lines[i].ahead, lines[i].behind
-		if lines[i].ahead == 0 {
-			j.inHistory(ctx, g, branch, &verdicts[i])
+		if w.ahead == 0 {
+			verdicts[i] = j.verdictFromReflog(ctx, g, branch)
 		}
+		verdicts[i].Ahead = w.ahead
+		verdicts[i].Behind = w.behind
 	}
-	if err := j.search(ctx, g, open); err != nil {
+
+	if err := j.search(ctx, g, toSearch); err != nil {
 		return err
 	}
-	for i, l := range lines {
-		if l.ahead > 0 {
-			j.byContent(g, l, &verdicts[i])
+	for i, branch := range branches {
+		if w := workAt[branch.Tip]; w.ahead > 0 {
+			verdicts[i] = j.verdictFromSearch(g, w)
 		}
 	}
-	return j.stacked(ctx, branches, verdicts)
+	return j.markStackedAsNew(ctx, branches, verdicts)
 }
 
-func (j Judge) byContent(g *graph, l *line, v *Verdict) {
+// verdictFromSearch judges a branch that has commits which trunk lacks.
+func (j Judge) verdictFromSearch(g *graph, w *work) Verdict {
+	verdict := Verdict{State: Unverified, Ahead: w.ahead, Behind: w.behind}
 	switch {
-	case l.match != nil && l.match.length > 1:
-		v.State, v.Proof = Landed, "rebase-merged as "+text.Short(g.trunk[l.match.first].OID)+".."+text.Short(g.trunk[l.match.last].OID)
-	case l.match != nil:
-		v.State, v.Proof = Landed, "squash-merged as "+text.Short(g.trunk[l.match.last].OID)
-	case l.err != nil:
-		v.Err = l.err
-	case l.base == "" && j.Repo.Shallow():
-		v.Err = errors.New("the clone is too shallow to reach the fork point; run git fetch --unshallow")
+	case w.match != nil:
+		verdict.State = Landed
+		verdict.Proof = g.describe(*w.match)
+	case w.err != nil:
+		verdict.Err = w.err
+	case w.base == "" && j.Repo.Shallow():
+		verdict.Err = errors.New("the clone is too shallow to reach the fork point; run git fetch --unshallow")
 	default:
-		v.State = Unlanded
+		verdict.State = Unlanded
 	}
+	return verdict
 }
 
-// stacked settles the branches that were started on top of unlanded work and
-// never moved. They count as empty only while something else holds that work.
-func (j Judge) stacked(ctx context.Context, branches []Branch, verdicts []Verdict) error {
-	var untouched []int
-	var names []string
+// describe says how a branch that matches the run has landed.
+func (g *graph) describe(match run) string {
+	newest := text.Short(g.trunk[match.newest].OID)
+	if match.length <= 1 {
+		return "squash-merged as " + newest
+	}
+	oldest := text.Short(g.trunk[match.oldest].OID)
+	return "rebase-merged as " + oldest + ".." + newest
+}
+
+// markStackedAsNew finds the branches that were started on top of other work
+// and never moved. They are New if that work has landed, or another ref holds it.
+func (j Judge) markStackedAsNew(ctx context.Context, branches []Branch, verdicts []Verdict) error {
+	var stacked []int
+	var stackedNames []string
 	for i, branch := range branches {
 		if branch.Tip == branch.Fork && verdicts[i].Ahead > 0 {
-			untouched, names = append(untouched, i), append(names, branch.Name)
+			stacked = append(stacked, i)
+			stackedNames = append(stackedNames, branch.Name)
 		}
 	}
-	unheld := map[string]int{}
-	for _, i := range untouched {
+	unheldAt := map[string]int{} // The commits below each tip that only these branches hold.
+	for _, i := range stacked {
 		tip := branches[i].Tip
-		if _, known := unheld[tip]; !known && verdicts[i].State != Landed {
-			var err error
-			if unheld[tip], err = j.Repo.Unheld(ctx, []string{tip}, names); err != nil {
+		_, counted := unheldAt[tip]
+		if !counted && verdicts[i].State != Landed {
+			count, err := j.Repo.Unheld(ctx, []string{tip}, stackedNames)
+			if err != nil {
 				return err
 			}
+			unheldAt[tip] = count
 		}
-		if unheld[tip] == 0 {
-			verdicts[i].State, verdicts[i].Proof, verdicts[i].Err = New, "", nil
+		if unheldAt[tip] == 0 {
+			verdicts[i] = Verdict{State: New, Ahead: verdicts[i].Ahead, Behind: verdicts[i].Behind}
 		}
 	}
 	return nil
-}
-
-// inHistory tells a merged branch from one that never had a commit. The tips
-// of both are in trunk's history, so the reflog and the graph's shape decide.
-func (j Judge) inHistory(ctx context.Context, g *graph, branch Branch, v *Verdict) {
-	v.State = New
-	if branch.Tip == branch.Fork || branch.Name == "" {
-		return
-	}
-	switch worked, err := j.hadWork(ctx, branch, g.mainline[branch.Tip]); {
-	case err != nil:
-		v.State, v.Err = Unverified, err
-	case worked:
-		v.State, v.Proof = Landed, "merged into "+j.Trunk.Name
-	}
-}
-
-func (j Judge) hadWork(ctx context.Context, branch Branch, onMainline bool) (bool, error) {
-	reflog, err := j.Repo.Reflog(ctx, branch.Name)
-	if err != nil {
-		return false, err
-	}
-	origin, moves, reset := "", 0, false
-	for _, entry := range slices.Backward(reflog) {
-		from, created := entry.CreatedFrom()
-		switch {
-		case created:
-			origin = from
-			continue
-		case entry.Committed() && reset: // The commit may have been thrown away.
-			if exists, err := j.Repo.Commit(ctx, entry.OID); exists == "" {
-				return false, err
-			}
-			return j.Repo.IsAncestor(ctx, entry.OID, branch.Tip)
-		case entry.Committed():
-			return true, nil
-		}
-		moves, reset = moves+1, reset || strings.HasPrefix(entry.Message, "reset:")
-	}
-	switch {
-	case strings.HasSuffix(origin, "/"+branch.Name):
-		return true, nil // It came from a remote, with the commits that it had there.
-	case branch.Fork != "" && moves == 0:
-		return true, nil // It has moved since we made it, and nothing says that it only followed trunk.
-	case moves == 0 && strings.Trim(origin, "0123456789abcdef") != "":
-		return false, nil // It is still where another ref was.
-	}
-	return !onMainline, nil
 }

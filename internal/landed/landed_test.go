@@ -33,21 +33,25 @@ func TestGeneratedHistoriesGetNoFalseLandedAndFewMisses(t *testing.T) {
 				branches = append(branches, landed.Branch{Name: truth.Branch, Tip: refs[git.Heads+truth.Branch].OID})
 			}
 			judge := landed.Judge{Repo: repo, Trunk: landed.Trunk{Name: "main", Tips: []string{refs[git.Heads+"main"].OID}}}
-			merged, missed := 0, 0
+			var recognised, missed int
 			for i, verdict := range judge.Verdicts(t.Context(), branches) {
-				switch truth, found := truths[i], verdict.State == landed.Landed; {
+				truth := truths[i]
+				found := verdict.State == landed.Landed
+				switch {
 				case verdict.Err != nil:
 					t.Errorf("%s: %v", truth.Branch, verdict.Err)
 				case found && !truth.Landed:
 					t.Errorf("%s has not landed, but was %s", truth.Branch, verdict.Proof)
+				case found:
+					recognised++
 				case truth.Landed:
-					if merged++; !found {
-						missed++
-						t.Logf("missed %s", truth.Branch)
-					}
+					missed++
+					t.Logf("missed %s", truth.Branch)
 				}
 			}
-			if t.Logf("recognised %d of %d", merged-missed, merged); merged < 50 || missed*50 > merged {
+			merged := recognised + missed
+			t.Logf("recognised %d of %d", recognised, merged)
+			if merged < 50 || missed*50 > merged {
 				t.Error("fewer than 98% were recognised")
 			}
 		})

@@ -1,129 +1,175 @@
 package landed
 
 import (
-	"bufio"
 	"context"
-	"errors"
-	"hash/maphash"
-	"io"
 	"slices"
-
-	"github.com/activework/activework/internal/git"
 )
 
-// A branch can match a run and still hold a take-back that trunk lacks: trunk
-// received an earlier state of a file, which the branch then undid in part.
-// Where trunk also changed that file, only its lines can show this.
+// A branch can match a run and still hold an undoing that trunk lacks: trunk
+// received a draft of a file, which the branch then undid in part. Where trunk
+// also changed that file, only its lines can show this.
 
-// revised is a file that a matched branch changed more than once.
-type revised struct {
-	*query
-	// ends are its versions at the fork and at the tip, and drafts those in between.
-	ends, drafts []versionID
-	// landed are trunk's versions as of the match, under any name that it may have.
-	landed []versionID
+// maxLaterVersions bounds the versions of a file after the match that are read.
+const maxLaterVersions = 20
+
+// revisedFile is a file that a matched branch changed more than once.
+type revisedFile struct {
+	work *work
+	// ends are its versions at the fork and at the tip, the fork's first.
+	ends []versionID
+	// drafts are the branch's versions in between.
+	drafts []versionID
+	// atMatch are trunk's versions as of the match, under any name that it may have.
+	atMatch []versionID
 	// later are versions that trunk received afterwards.
 	later []versionID
 }
 
-// maxLater bounds the later versions of a file that are read.
-const maxLater = 20
-
-// dropUndone clears the match of each query whose take-back trunk lacks.
-func (h *history) dropUndone(ctx context.Context, queries []*query) error {
-	var files []revised
-	var versions []versionID
+// dropUndoneMatches clears the match of each query that undid something which
+// trunk still has.
+func (h *history) dropUndoneMatches(ctx context.Context, queries []*query) error {
+	var files []revisedFile
 	for _, q := range queries {
 		if q.match != nil {
-			for _, file := range h.revisedFiles(q) {
-				files, versions = append(files, file), append(versions, slices.Concat(file.ends, file.drafts, file.landed, file.later)...)
-			}
+			files = append(files, h.revisedFiles(q)...)
 		}
+	}
+	var versions []versionID
+	for _, file := range files {
+		versions = append(versions, slices.Concat(file.ends, file.drafts, file.atMatch, file.later)...)
 	}
 	lines, err := h.readLines(ctx, versions)
+	if err != nil {
+		return err
+	}
 	for _, file := range files {
-		if err != nil || file.undone(lines) {
-			file.match = nil
+		if file.trunkHasUndoneLines(lines) {
+			file.work.match = nil
 		}
 	}
-	return err
+	return nil
 }
 
-func (h *history) revisedFiles(q *query) []revised {
-	own := map[pathID][]change{}
-	for _, c := range h.ownChanges(q.line) {
-		own[c.path] = append(own[c.path], c)
+// revisedFiles returns the files that the branch changed more than once, and
+// of which trunk has a version that could hold part of a draft.
+func (h *history) revisedFiles(q *query) []revisedFile {
+	changesTo := map[pathID][]change{} // Newest first.
+	for _, c := range h.ownChanges(q.work) {
+		changesTo[c.path] = append(changesTo[c.path], c)
 	}
-	var files []revised
-	for p, changes := range own {
+	var files []revisedFile
+	for p, changes := range changesTo {
 		if len(changes) < 2 {
 			continue
 		}
-		file := revised{query: q, ends: []versionID{changes[len(changes)-1].old, changes[0].new}}
-		if net, ok := q.byPath[p]; ok {
+		newest := changes[0]
+		oldest := changes[len(changes)-1]
+		file := revisedFile{work: q.work, ends: []versionID{oldest.old, newest.new}}
+		if net, ok := q.netByPath[p]; ok {
 			file.ends = append(file.ends, net.old, net.new)
 		}
 		for _, c := range changes[1:] {
 			file.drafts = append(file.drafts, c.new)
 		}
-		names := &query{line: q.line, allowed: map[pathID]bool{}}
-		h.allow(names, p)
-		for name := range names.allowed {
-			var later []versionID
-			for i, theirs := range h.since(q.line, name) {
-				if i >= q.match.last {
-					file.landed = append(file.landed, theirs.new)
-					break
-				}
-				if h.fits(q, i) && theirs.new != absent {
-					later = append(later, theirs.new)
-				}
+
+		names := map[pathID]bool{}
+		h.addWithRenames(names, q.work, p)
+		for name := range names {
+			atMatch, later := h.trunkVersions(q, name)
+			if atMatch != absent && !slices.Contains(file.ends, atMatch) {
+				file.atMatch = append(file.atMatch, atMatch)
 			}
-			file.later = append(file.later, later[max(0, len(later)-maxLater):]...)
+			file.later = append(file.later, later...)
 		}
-		file.landed = slices.DeleteFunc(file.landed, func(v versionID) bool { return v == absent || slices.Contains(file.ends, v) })
-		if len(file.landed)+len(file.later) > 0 {
+		if len(file.atMatch) > 0 || len(file.later) > 0 {
 			files = append(files, file)
 		}
 	}
 	return files
 }
 
-// undone reports whether trunk has what a draft had and the branch gave up.
-func (f revised) undone(lines map[versionID][]uint32) bool {
-	ends := make([]map[uint32]int, len(f.ends))
-	for i, v := range f.ends {
-		ends[i] = tally(lines[v])
-	}
-	// lean is 1 if a version has a line more often than any end, and -1 if less often.
-	lean := func(version map[uint32]int, line uint32) (direction, most int) {
-		least := ends[0][line]
-		for _, end := range ends {
-			least, most = min(least, end[line]), max(most, end[line])
+// trunkVersions returns the version that trunk had given a path as of the
+// match, or absent, and the first few that fitting commits gave it afterwards.
+func (h *history) trunkVersions(q *query, p pathID) (atMatch versionID, later []versionID) {
+	atMatch = absent
+	for i, theirs := range h.trunkChanges(q.work, p) {
+		if i >= q.match.newest {
+			atMatch = theirs.new
+			break
 		}
-		return min(1, max(0, version[line]-most)) - min(1, max(0, least-version[line])), most
-	}
-	for _, v := range f.drafts {
-		draft, given := tally(lines[v]), map[uint32]int{}
-		for _, line := range slices.Concat(lines[v], lines[f.ends[0]]) {
-			if direction, _ := lean(draft, line); direction != 0 {
-				given[line] = direction
-			}
+		if h.fits(q, i) && theirs.new != absent {
+			later = append(later, theirs.new)
 		}
-		if len(given) == 0 {
+	}
+	excess := max(0, len(later)-maxLaterVersions)
+	return atMatch, later[excess:]
+}
+
+// lineCounts says how often a version has each line.
+type lineCounts map[lineHash]int
+
+func countLines(lines []lineHash) lineCounts {
+	counts := make(lineCounts, len(lines))
+	for _, line := range lines {
+		counts[line]++
+	}
+	return counts
+}
+
+// deviation is how a version differs from all of a file's ends in one line.
+type deviation int
+
+const (
+	likeEnds deviation = iota
+	moreThanEnds
+	fewerThanEnds
+)
+
+// endCounts holds the line counts of each of a file's ends.
+type endCounts []lineCounts
+
+// bounds returns the fewest and the most times that any end has a line.
+func (ends endCounts) bounds(line lineHash) (fewest, most int) {
+	fewest = ends[0][line]
+	for _, end := range ends {
+		fewest = min(fewest, end[line])
+		most = max(most, end[line])
+	}
+	return fewest, most
+}
+
+func (ends endCounts) deviationOf(version lineCounts, line lineHash) deviation {
+	fewest, most := ends.bounds(line)
+	switch count := version[line]; {
+	case count > most:
+		return moreThanEnds
+	case count < fewest:
+		return fewerThanEnds
+	}
+	return likeEnds
+}
+
+// trunkHasUndoneLines reports whether trunk has what a draft had and the branch gave up.
+func (f revisedFile) trunkHasUndoneLines(lines map[versionID][]lineHash) bool {
+	ends := make(endCounts, len(f.ends))
+	for i, version := range f.ends {
+		ends[i] = countLines(lines[version])
+	}
+	for _, draft := range f.drafts {
+		undone := ends.undoneIn(lines[draft], lines[f.ends[0]])
+		if len(undone) == 0 {
 			continue
 		}
-		for i, v := range slices.Concat(f.landed, f.later) {
-			theirs, shared := tally(lines[v]), 0
-			for line, direction := range given {
-				if got, most := lean(theirs, line); got == direction {
-					// One line that only the draft had is proof enough, if trunk had it by the match.
-					if shared++; most == 0 && i < len(f.landed) {
-						return true
-					}
-				}
+		for _, version := range f.atMatch {
+			// One line that only the draft had is proof enough, if trunk had it by the match.
+			all, draftOnlyLine := ends.sharedWith(countLines(lines[version]), undone)
+			if all || draftOnlyLine {
+				return true
 			}
-			if shared == len(given) {
+		}
+		for _, version := range f.later {
+			all, _ := ends.sharedWith(countLines(lines[version]), undone)
+			if all {
 				return true
 			}
 		}
@@ -131,44 +177,31 @@ func (f revised) undone(lines map[versionID][]uint32) bool {
 	return false
 }
 
-func tally(lines []uint32) map[uint32]int {
-	counts := make(map[uint32]int, len(lines))
-	for _, line := range lines {
-		counts[line]++
-	}
-	return counts
-}
-
-// readLines returns the hashes of each version's lines.
-func (lib *library) readLines(ctx context.Context, ids []versionID) (map[versionID][]uint32, error) {
-	slices.Sort(ids)
-	ids = slices.DeleteFunc(slices.Compact(ids), func(id versionID) bool { return id == absent || lib.versions[id].Mode == git.ModeSubmodule })
-	lines := map[versionID][]uint32{}
-	return lines, lib.eachLine(ctx, ids, func(id versionID, hash uint64) { lines[id] = append(lines[id], uint32(hash)) })
-}
-
-// eachLine streams the hash of every line of the versions to visit.
-func (lib *library) eachLine(ctx context.Context, ids []versionID, visit func(id versionID, hash uint64)) error {
-	if len(ids) == 0 {
-		return nil
-	}
-	oids := make([]string, len(ids))
-	for i, id := range ids {
-		oids[i] = lib.versions[id].OID
-	}
-	reader := bufio.NewReaderSize(nil, 1<<16)
-	return lib.repo.Blobs(ctx, oids, func(i int, content io.Reader) error {
-		for reader.Reset(content); ; {
-			line, err := reader.ReadSlice('\n')
-			if len(line) > 0 {
-				visit(ids[i], maphash.Bytes(lib.seed, line))
-			}
-			if err == io.EOF {
-				return nil
-			}
-			if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
-				return err
-			}
+// undoneIn returns the lines that a draft added or removed, and that the
+// branch then put back as they were.
+func (ends endCounts) undoneIn(draft, atFork []lineHash) map[lineHash]deviation {
+	counts := countLines(draft)
+	undone := map[lineHash]deviation{}
+	for _, line := range slices.Concat(draft, atFork) {
+		if d := ends.deviationOf(counts, line); d != likeEnds {
+			undone[line] = d
 		}
-	})
+	}
+	return undone
+}
+
+// sharedWith reports whether a trunk version deviates as a draft did in all
+// the undone lines, and whether it has one of them that no end has.
+func (ends endCounts) sharedWith(trunk lineCounts, undone map[lineHash]deviation) (all, draftOnlyLine bool) {
+	all = true
+	for line, inDraft := range undone {
+		if ends.deviationOf(trunk, line) != inDraft {
+			all = false
+			continue
+		}
+		if _, most := ends.bounds(line); most == 0 {
+			draftOnlyLine = true
+		}
+	}
+	return all, draftOnlyLine
 }

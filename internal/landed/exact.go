@@ -1,0 +1,54 @@
+package landed
+
+import (
+	"maps"
+	"slices"
+)
+
+// exactMatch finds a run that changes the same paths as the branch, from and
+// to the same versions. It returns nil if there is none.
+func (h *history) exactMatch(q *query) *run {
+	fingerprint := func(d *diff) uint64 { return d.fingerprint }
+	for r := range h.runsAddingUpTo(q, q.net.fingerprint, fingerprint) {
+		if maps.Equal(h.netChangeOf(r), q.netByPath) && !h.trunkHasDraft(q, r) {
+			return &r
+		}
+	}
+	return nil
+}
+
+// trunkHasDraft reports whether trunk, outside the run, received a draft: a
+// version of a file that the branch later gave up. The run then matches the
+// branch, yet the undoing has not landed.
+func (h *history) trunkHasDraft(q *query, r run) bool {
+	inRun := h.commitsOf(r)
+	// Own changes come newest first, so these hold what the branch did afterwards.
+	finalVersion := map[pathID]versionID{}
+	madeLater := map[change]bool{}
+	for commit, own := range h.ownChanges(q.work) {
+		if _, seen := finalVersion[own.path]; !seen {
+			finalVersion[own.path] = own.new
+		}
+		madeLater[own] = true
+
+		net, inNet := q.netByPath[own.path]
+		atEndOfNet := inNet && (own.new == net.new || own.new == net.old)
+		if own.new == finalVersion[own.path] || atEndOfNet {
+			continue // This version is no draft.
+		}
+		reverted := madeLater[change{path: own.path, old: own.new, new: own.old}]
+		for i, theirs := range h.trunkChanges(q.work, own.path) {
+			// A copy of a reverted commit counts even if trunk's file differs elsewhere.
+			received := theirs.new == own.new || (reverted && h.trunk[i].Identity == commit.Identity)
+			if !received || slices.Contains(inRun, i) {
+				continue
+			}
+			// A draft that trunk had before the run, and that the run replaced, is a stacked branch.
+			replacedByRun := inNet && i >= r.newest
+			if !replacedByRun {
+				return true
+			}
+		}
+	}
+	return false
+}

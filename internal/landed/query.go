@@ -1,0 +1,107 @@
+package landed
+
+import (
+	"path"
+	"slices"
+)
+
+// maxRenameGuesses is how many files a commit may add for each of them to be
+// taken as a possible new name of a file that it deletes.
+const maxRenameGuesses = 32
+
+// query is a branch's change, ready to be looked for.
+type query struct {
+	*work
+	// net is the whole change, from the base to the tip.
+	net       *diff
+	netByPath map[pathID]change
+	// allowedPaths holds the paths that a commit of a matching run may touch.
+	allowedPaths map[pathID]bool
+	// fitting holds the trunk commits that touch some of those and no others, newest first.
+	fitting []int
+}
+
+func (h *history) newQuery(w *work) *query {
+	q := &query{
+		work:         w,
+		net:          h.diffs[w.span()],
+		netByPath:    map[pathID]change{},
+		allowedPaths: map[pathID]bool{},
+	}
+	for _, c := range q.net.changes {
+		q.netByPath[c.path] = c
+		h.addWithRenames(q.allowedPaths, w, c.path)
+	}
+	for _, c := range h.ownChanges(w) {
+		q.allowedPaths[c.path] = true
+	}
+	for p := range q.allowedPaths {
+		for _, i := range h.touching[p] {
+			if !w.contained.has(i) && h.fits(q, i) {
+				q.fitting = append(q.fitting, i)
+			}
+		}
+	}
+	slices.Sort(q.fitting)
+	q.fitting = slices.Compact(q.fitting)
+	return q
+}
+
+// addWithRenames adds a path to the set, and the names that trunk may have
+// moved it to since the work forked.
+func (h *history) addWithRenames(paths map[pathID]bool, w *work, p pathID) {
+	if paths[p] {
+		return
+	}
+	paths[p] = true
+	for i, c := range h.trunkChanges(w, p) {
+		if c.new != absent {
+			continue
+		}
+		for _, name := range h.possibleNewNames(i, c) {
+			h.addWithRenames(paths, w, name)
+		}
+	}
+}
+
+// possibleNewNames guesses where trunk commit i moved a file that it deletes:
+// to an added file with the same content or base name, or else to any added file.
+func (h *history) possibleNewNames(i int, deletion change) []pathID {
+	var added, alike []pathID
+	baseName := path.Base(h.paths[deletion.path])
+	for _, c := range h.trunkDiffs[i].changes {
+		if c.old != absent {
+			continue
+		}
+		added = append(added, c.path)
+		if c.new == deletion.old || path.Base(h.paths[c.path]) == baseName {
+			alike = append(alike, c.path)
+		}
+	}
+	if len(alike) == 0 && len(added) <= maxRenameGuesses {
+		return added
+	}
+	return alike
+}
+
+// fits reports whether trunk commit i could be part of the query's change.
+func (h *history) fits(q *query, i int) bool {
+	if h.trunkDiffs[i] == nil || q.contained.has(i) {
+		return false
+	}
+	for _, c := range h.trunkDiffs[i].changes {
+		if q.allowedPaths[c.path] {
+			continue
+		}
+		// A new file may have been put elsewhere, if trunk had moved its folder.
+		if c.old != absent || !q.addsFile(c.new) {
+			return false
+		}
+	}
+	return true
+}
+
+// addsFile reports whether the branch adds a file with this content, at any path.
+func (q *query) addsFile(version versionID) bool {
+	return slices.ContainsFunc(q.net.changes, func(c change) bool { return c.old == absent && c.new == version })
+}
