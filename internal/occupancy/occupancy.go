@@ -32,65 +32,92 @@ type Users map[string][]Process
 // Scan finds the processes in dirs, which must be real paths. A process counts
 // for the innermost one only. Processes that we may not read are skipped.
 func Scan(ctx context.Context, dirs []string) (Users, error) {
-	roots := make(map[string]string, len(dirs))
+	watched := make(watchedDirs, len(dirs))
 	for _, dir := range dirs {
-		roots[dir] = dir
+		watched[dir] = dir
 	}
 	pids, err := listPIDs(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("list processes: %w", err)
 	}
-	inside := func(path string) bool {
-		_, ok := disk.Enclosing(roots, path)
-		return ok
-	}
 	self := os.Getpid()
-	home, _ := disk.Enclosing(roots, workingDir(self))
-	ours := ancestors()
+	ourDir, _ := watched.enclosing(workingDir(self))
+	isAncestor := ancestors()
 	users := Users{}
 	for _, pid := range pids {
 		if pid == self {
 			continue
 		}
-		for dir, process := range usage(pid, roots, inside) {
+		for dir, process := range watched.usedBy(pid) {
 			args := commandLine(pid)
-			// Our own child looks like us between its fork and its exec.
-			if slices.Contains(args, git.ProbeMark) || parentOf(pid) == self && slices.Equal(args, os.Args) {
+			if isOurProbe(pid, args) {
 				continue
 			}
+			inOurJob := dir == ourDir && groupOf(pid) == groupOf(self)
 			process.Command = strings.Join(args, " ")
-			process.Caller = ours[pid] || dir == home && groupOf(pid) == groupOf(self)
+			process.Caller = isAncestor[pid] || inOurJob
 			users[dir] = append(users[dir], process)
 		}
 	}
 	return users, nil
 }
 
-// usage returns what one process holds in each of the roots.
-func usage(pid int, roots map[string]string, inside func(string) bool) map[string]Process {
-	var found map[string]Process
-	note := func(path string, set func(*Process)) {
-		if dir, ok := disk.Enclosing(roots, path); ok {
-			if found == nil {
-				found = map[string]Process{}
-			}
-			process := found[dir]
-			process.PID = pid
-			set(&process)
-			found[dir] = process
-		}
+// isOurProbe reports whether a process only looks at a directory for activework.
+func isOurProbe(pid int, args []string) bool {
+	if slices.Contains(args, git.ProbeMark) {
+		return true
 	}
-	cwd := workingDir(pid)
-	if cwd == "" {
-		return nil
-	}
-	note(cwd, func(p *Process) { p.Cwd = cwd })
-	for _, file := range filesOpenForWriting(pid, inside) {
-		note(file, func(p *Process) { p.Writing = file })
-	}
+	// Our own child looks like us between its fork and its exec.
+	return parentOf(pid) == os.Getpid() && slices.Equal(args, os.Args)
+}
+
+// watchedDirs maps each directory of a scan to itself.
+type watchedDirs map[string]string
+
+// enclosing returns the innermost watched directory that is path or holds it.
+func (w watchedDirs) enclosing(path string) (dir string, found bool) {
+	return disk.Enclosing(w, path)
+}
+
+func (w watchedDirs) contain(path string) bool {
+	_, found := w.enclosing(path)
 	return found
 }
 
+// usedBy returns how one process uses each watched directory that it is in or writes to.
+func (w watchedDirs) usedBy(pid int) map[string]Process {
+	cwd := workingDir(pid)
+	if cwd == "" {
+		return nil // It has ended, or we may not read it.
+	}
+	uses := map[string]Process{}
+	if dir, found := w.enclosing(cwd); found {
+		uses[dir] = Process{PID: pid, Cwd: cwd}
+	}
+	for _, file := range filesOpenForWriting(pid, w.contain) {
+		dir, _ := w.enclosing(file)
+		uses[dir] = Process{PID: pid, Cwd: uses[dir].Cwd, Writing: file}
+	}
+	return uses
+}
+
+// GitIn reports whether a git command that may write is running in any of dirs.
+func GitIn(ctx context.Context, dirs []string) (bool, error) {
+	users, err := Scan(ctx, dirs)
+	if err != nil {
+		return false, err
+	}
+	for _, processes := range users {
+		for _, process := range processes {
+			if strings.HasPrefix(programName(process.PID), "git") {
+				return true, nil
+			}
+		}
+	}
+	return false, nil
+}
+
+// ancestors returns the pids of our parent, its parent and so on.
 func ancestors() map[int]bool {
 	found := map[int]bool{}
 	for pid := os.Getppid(); pid > 0 && !found[pid]; pid = parentOf(pid) {

@@ -10,6 +10,16 @@ import (
 )
 
 // Linux is read from /proc directly: gopsutil does not show a file's open mode.
+// A process may end, or be closed to us, at any moment. What cannot be read
+// about it is returned as empty.
+
+// Fields of /proc/PID/stat, numbered as in proc(5).
+const (
+	statState     = 3
+	statParent    = 4
+	statThreads   = 20
+	statStartTime = 22
+)
 
 func procPath(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
 
@@ -27,6 +37,7 @@ func dirNames(path string) ([]string, error) {
 	return dir.Readdirnames(-1)
 }
 
+// listPIDs lists all processes. With an error, it returns those that it had found.
 func listPIDs(context.Context) ([]int, error) {
 	names, err := dirNames("/proc")
 	var pids []int
@@ -35,10 +46,13 @@ func listPIDs(context.Context) ([]int, error) {
 			pids = append(pids, pid)
 		}
 	}
-	if err == nil && len(pids) == 0 {
-		err = errors.New("/proc is not mounted")
+	if err != nil {
+		return pids, err
 	}
-	return pids, err
+	if len(pids) == 0 {
+		return nil, errors.New("/proc is not mounted")
+	}
+	return pids, nil
 }
 
 // openPath returns what a /proc link points to, or "/" for a deleted file.
@@ -54,21 +68,28 @@ func openPath(link string) string {
 
 func workingDir(pid int) string { return openPath(procPath(pid, "cwd")) }
 
+// filesOpenForWriting lists those of the wanted files that a process may write to.
 func filesOpenForWriting(pid int, wanted func(string) bool) []string {
 	descriptors, _ := dirNames(procPath(pid, "fd"))
 	var files []string
 	for _, fd := range descriptors {
 		path := openPath(procPath(pid, "fd/"+fd))
-		if !strings.HasPrefix(path, "/") || !wanted(path) {
-			continue
-		}
-		_, rest, _ := strings.Cut(procFile(pid, "fdinfo/"+fd), "flags:\t")
-		octal, _, _ := strings.Cut(rest, "\n")
-		if flags, err := strconv.ParseInt(octal, 8, 64); err == nil && flags&syscall.O_ACCMODE != syscall.O_RDONLY {
+		isFile := strings.HasPrefix(path, "/") // Pipes and sockets have no path.
+		if isFile && wanted(path) && openForWriting(pid, fd) {
 			files = append(files, path)
 		}
 	}
 	return files
+}
+
+func openForWriting(pid int, fd string) bool {
+	_, rest, _ := strings.Cut(procFile(pid, "fdinfo/"+fd), "flags:\t")
+	octal, _, _ := strings.Cut(rest, "\n")
+	flags, err := strconv.ParseInt(octal, 8, 64)
+	if err != nil {
+		return false // It has been closed meanwhile.
+	}
+	return flags&syscall.O_ACCMODE != syscall.O_RDONLY
 }
 
 func programName(pid int) string { return strings.TrimSpace(procFile(pid, "comm")) }
@@ -82,44 +103,58 @@ func commandLine(pid int) []string {
 
 func environment(pid int) []string { return strings.Split(procFile(pid, "environ"), "\x00") }
 
-// statField returns a field of /proc/PID/stat, numbered as in proc(5).
+// statField returns a field of /proc/PID/stat, from statState on.
 func statField(pid, number int) string {
 	stat := procFile(pid, "stat")
-	fields := strings.Fields(stat[strings.LastIndexByte(stat, ')')+1:])
-	if number-3 >= len(fields) {
+	// The field before statState is the name in brackets, which may hold anything.
+	afterName := stat[strings.LastIndexByte(stat, ')')+1:]
+	fields := strings.Fields(afterName)
+	i := number - statState
+	if i >= len(fields) {
 		return ""
 	}
-	return fields[number-3]
+	return fields[i]
 }
 
 func parentOf(pid int) int {
-	parent, _ := strconv.Atoi(statField(pid, 4))
+	parent, _ := strconv.Atoi(statField(pid, statParent))
 	return parent
 }
 
-// A zombie with more than one thread is only a main thread that ended first.
-func zombie(pid int) bool { return statField(pid, 3) == "Z" && statField(pid, 20) == "1" }
+// zombie reports whether a process has ended and waits to be collected. With
+// more than one thread, it is only the main thread that has ended.
+func zombie(pid int) bool {
+	return statField(pid, statState) == "Z" && statField(pid, statThreads) == "1"
+}
 
 // startTime counts ticks since boot, which no clock adjustment moves, and
 // names the boot and the pid namespace in which that count has meaning.
 func startTime(pid int) string {
-	ticks := statField(pid, 22)
+	ticks := statField(pid, statStartTime)
 	if ticks == "" {
 		return ""
 	}
-	boot, namespace := scope()
+	boot, namespace := bootAndNamespace()
 	return ticks + "/" + boot + "/" + namespace
 }
 
-func scope() (boot, namespace string) {
-	id, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
+// bootAndNamespace returns short ids for this boot and for our pid namespace.
+func bootAndNamespace() (boot, namespace string) {
+	bootID, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
+	boot, _, _ = strings.Cut(string(bootID), "-")
 	link, _ := os.Readlink("/proc/self/ns/pid")
-	boot, _, _ = strings.Cut(string(id), "-")
-	return boot, strings.Trim(link, "pid:[]")
+	namespace = strings.Trim(link, "pid:[]")
+	return boot, namespace
 }
 
+// otherNamespace reports whether a start time was recorded during this boot,
+// but in another pid namespace, such as a container's.
 func otherNamespace(started string) bool {
 	parts := strings.Split(started, "/")
-	boot, namespace := scope()
-	return len(parts) == 3 && parts[1] == boot && parts[2] != namespace
+	if len(parts) != 3 {
+		return false
+	}
+	theirBoot, theirNamespace := parts[1], parts[2]
+	boot, namespace := bootAndNamespace()
+	return theirBoot == boot && theirNamespace != namespace
 }

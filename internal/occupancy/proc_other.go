@@ -10,6 +10,9 @@ import (
 	"github.com/shirou/gopsutil/v4/process"
 )
 
+// A process may end, or be closed to us, at any moment. What cannot be read
+// about it is returned as empty.
+
 func handle(pid int) *process.Process { return &process.Process{Pid: int32(pid)} }
 
 func listPIDs(ctx context.Context) ([]int, error) {
@@ -26,7 +29,7 @@ func workingDir(pid int) string {
 	return dir
 }
 
-// These systems do not show whether a file is open for writing.
+// filesOpenForWriting finds none: these systems do not show a file's open mode.
 func filesOpenForWriting(int, func(string) bool) []string { return nil }
 
 func programName(pid int) string {

@@ -7,8 +7,13 @@ import (
 	"syscall"
 )
 
-func gone(pid int) bool { return errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) || zombie(pid) }
+// gone reports whether a process is known to have ended.
+func gone(pid int) bool {
+	err := syscall.Kill(pid, 0) // Signal 0 only checks that the process exists.
+	return errors.Is(err, syscall.ESRCH) || zombie(pid)
+}
 
+// groupOf returns the id of a process's group, or -1 if that is unknown.
 func groupOf(pid int) int {
 	group, err := syscall.Getpgid(pid)
 	if err != nil {

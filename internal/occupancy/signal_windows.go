@@ -2,12 +2,16 @@ package occupancy
 
 import "github.com/shirou/gopsutil/v4/process"
 
+// gone reports whether a process is known to have ended.
 func gone(pid int) bool {
 	exists, err := process.PidExists(int32(pid))
-	return err == nil && !exists || zombie(pid)
+	if err == nil && !exists {
+		return true
+	}
+	return zombie(pid)
 }
 
-// Windows has no process groups, so each process is a group of its own.
+// groupOf makes each process a group of its own, since Windows has no process groups.
 func groupOf(pid int) int { return pid }
 
 func terminate(pid int) { kill(pid) }

@@ -1,0 +1,59 @@
+package occupancy
+
+import (
+	"context"
+	"os"
+	"slices"
+	"time"
+)
+
+const (
+	// killPatience is how long Stop waits for processes to go after SIGKILL.
+	killPatience     = time.Second
+	stopPollInterval = 10 * time.Millisecond
+)
+
+// Marked lists the processes whose environment holds the entry NAME=VALUE,
+// apart from this one and its ancestors.
+func Marked(ctx context.Context, entry string) []int {
+	self := os.Getpid()
+	isAncestor := ancestors()
+	return pidsWhere(ctx, func(pid int) bool {
+		return pid != self && !isAncestor[pid] && slices.Contains(environment(pid), entry)
+	})
+}
+
+// InGroup lists the live members of a process group.
+func InGroup(ctx context.Context, group int) []int {
+	return pidsWhere(ctx, func(pid int) bool {
+		return groupOf(pid) == group && !gone(pid)
+	})
+}
+
+// pidsWhere lists the processes that match. If the listing fails, it goes on
+// with those that it has, so that they at least can be stopped.
+func pidsWhere(ctx context.Context, matches func(pid int) bool) []int {
+	pids, _ := listPIDs(ctx)
+	return slices.DeleteFunc(pids, func(pid int) bool { return !matches(pid) })
+}
+
+// Stop ends the processes that find lists: with SIGTERM, and after the grace
+// period with SIGKILL. It returns how many it found at first.
+func Stop(grace time.Duration, find func() []int) int {
+	pids := find()
+	foundAtFirst := len(pids)
+	for _, pid := range pids {
+		terminate(pid)
+	}
+	start := time.Now()
+	for len(pids) > 0 && time.Since(start) < grace+killPatience {
+		if time.Since(start) > grace {
+			for _, pid := range pids {
+				kill(pid)
+			}
+		}
+		time.Sleep(stopPollInterval)
+		pids = find()
+	}
+	return foundAtFirst
+}
