@@ -7,7 +7,10 @@ import (
 	"syscall"
 )
 
-const shellProgram, shellFlag = "/bin/sh", "-c"
+const (
+	shellProgram = "/bin/sh"
+	shellFlag    = "-c"
+)
 
 func ownSession() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 
@@ -15,9 +18,11 @@ func lowerPriority(group int) { _ = syscall.Setpriority(syscall.PRIO_PGRP, group
 
 func exitCode(state *os.ProcessState) int {
 	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		return 128 + int(status.Signal())
+		return signalBase + int(status.Signal())
 	}
 	return state.ExitCode()
 }
 
-func replace(program string, args, env []string) error { return syscall.Exec(program, args, env) }
+func replaceProcess(program string, args, env []string) error {
+	return syscall.Exec(program, args, env)
+}

@@ -6,7 +6,10 @@ import (
 	"syscall"
 )
 
-const shellProgram, shellFlag = "cmd", "/C"
+const (
+	shellProgram = "cmd"
+	shellFlag    = "/C"
+)
 
 func ownSession() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
@@ -16,8 +19,12 @@ func lowerPriority(int) {}
 
 func exitCode(state *os.ProcessState) int { return state.ExitCode() }
 
-func replace(program string, args, env []string) error {
+// replaceProcess runs the program and waits, since Windows cannot replace a process.
+func replaceProcess(program string, args, env []string) error {
 	cmd := exec.Command(program, args[1:]...)
-	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = env, os.Stdin, os.Stdout, os.Stderr
+	cmd.Env = env
+	cmd.Stdin = os.Stdin
+	cmd.Stdout = os.Stdout
+	cmd.Stderr = os.Stderr
 	return exitOf(cmd.Run())
 }

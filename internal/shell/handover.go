@@ -1,0 +1,44 @@
+package shell
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+
+	"github.com/activework/activework/internal/git"
+)
+
+// Detach starts this program again with args, and does not wait for it. The
+// new process outlives our terminal, and runs at a low priority.
+func Detach(args ...string) error {
+	self, err := os.Executable()
+	if err != nil {
+		return fmt.Errorf("find this program: %w", err)
+	}
+	cmd := exec.Command(self, args...)
+	cmd.Dir = string(os.PathSeparator) // It must not keep a worktree in use.
+	cmd.Env = git.Environ()
+	cmd.SysProcAttr = ownSession()
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	lowerPriority(cmd.Process.Pid)
+	go func() { _ = cmd.Wait() }() // This leaves no zombie if it ends before we do.
+	return nil
+}
+
+// Become turns this process into a program, run in dir with env added. It
+// returns only on failure, except on Windows, which has to wait for it.
+func Become(dir string, env, args []string) error {
+	if err := os.Chdir(dir); err != nil {
+		return err
+	}
+	program, err := exec.LookPath(args[0])
+	if err != nil && !errors.Is(err, exec.ErrDot) {
+		return fmt.Errorf("%w: %w", &Exit{Code: codeNotFound}, err)
+	}
+	// Cmd.Environ drops the earlier of two entries with the same name.
+	cmd := exec.Cmd{Env: environment(dir, env)}
+	return replaceProcess(program, args, cmd.Environ())
+}
