@@ -1,5 +1,6 @@
 // Package trust remembers which commands from a repository's configuration
-// the user has allowed, outside the repository, where a clone cannot forge it.
+// the user has allowed. The record is kept outside the repository, where a
+// clone cannot forge it.
 package trust
 
 import (
@@ -12,54 +13,67 @@ import (
 	"github.com/activework/activework/internal/record"
 )
 
-// allowance lists the commands that the user allows in one repository.
-type allowance struct {
-	Repository string   `json:"repository"`
-	Hashes     []string `json:"hashes"`
-}
-
-var allowanceFormat = record.Format[allowance]{Version: 1, Mode: 0o600}
-
-func hash(s string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(s))) }
-
-func recordPath(common string) (string, error) {
-	dir := os.Getenv("XDG_CONFIG_HOME")
-	if !filepath.IsAbs(dir) {
-		var err error
-		if dir, err = os.UserConfigDir(); err != nil {
-			return "", err
-		}
-	}
-	return filepath.Join(dir, "activework", "trusted", hash(common)[:32]+".json"), nil
-}
-
 // Setting is a configuration key and the command that it holds.
 type Setting struct{ Key, Command string }
 
 func (s Setting) hash() string { return hash(s.Key + "\x00" + s.Command) }
 
-// Allow trusts exactly these settings in the repository whose git directory is common.
-func Allow(common string, settings []Setting) error {
-	path, err := recordPath(common)
+func hash(s string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(s))) }
+
+// allowance lists the commands that the user allows in one repository.
+type allowance struct {
+	// Repository is the path of its common git directory.
+	Repository string `json:"repository"`
+	// Hashes holds the hash of each allowed Setting.
+	Hashes []string `json:"hashes"`
+}
+
+var allowanceFormat = record.Format[allowance]{Version: 1, Mode: 0o600}
+
+// Allow trusts exactly these settings in the repository whose git directory is
+// commonDir. It does not overwrite a record from a newer release.
+func Allow(commonDir string, settings []Setting) error {
+	path, err := recordPath(commonDir)
 	if err != nil {
 		return err
 	}
-	trusted := allowance{Repository: common}
+	trusted := allowance{Repository: commonDir}
 	for _, setting := range settings {
 		trusted.Hashes = append(trusted.Hashes, setting.hash())
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
+		return fmt.Errorf("create the folder for trust records: %w", err)
 	}
 	return allowanceFormat.Save(path, trusted)
 }
 
 // Allowed reports whether the setting is trusted. An unreadable record trusts nothing.
-func Allowed(common string, setting Setting) bool {
-	path, err := recordPath(common)
+func Allowed(commonDir string, setting Setting) bool {
+	path, err := recordPath(commonDir)
 	if err != nil {
 		return false
 	}
-	trusted, _, _ := allowanceFormat.Load(path)
+	trusted, _, err := allowanceFormat.Load(path)
+	if err != nil {
+		return false
+	}
 	return slices.Contains(trusted.Hashes, setting.hash())
+}
+
+// recordPath returns the file that holds a repository's allowance.
+func recordPath(commonDir string) (string, error) {
+	dir, err := userConfigDir()
+	if err != nil {
+		return "", fmt.Errorf("find the folder for trust records: %w", err)
+	}
+	name := hash(commonDir)[:32] + ".json"
+	return filepath.Join(dir, "activework", "trusted", name), nil
+}
+
+// userConfigDir is os.UserConfigDir, but honours XDG_CONFIG_HOME on every system.
+func userConfigDir() (string, error) {
+	if dir := os.Getenv("XDG_CONFIG_HOME"); filepath.IsAbs(dir) {
+		return dir, nil
+	}
+	return os.UserConfigDir()
 }
