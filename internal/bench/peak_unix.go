@@ -8,6 +8,7 @@ import (
 	"syscall"
 )
 
+// peakOf returns the largest resident set of a process that has ended, in bytes.
 func peakOf(state *os.ProcessState) int64 {
 	usage, ok := state.SysUsage().(*syscall.Rusage)
 	switch {

@@ -2,7 +2,6 @@ package bench
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"runtime/debug"
 	"strings"
@@ -11,18 +10,28 @@ import (
 	"github.com/activework/activework/internal/histories"
 )
 
-var suites = []struct {
+// suite prints the rows for one kind of job.
+type suite struct {
 	name string
 	run  func(*lab)
-}{
-	{"tree", (*lab).tree}, {"fleet", (*lab).fleet}, {"claims", (*lab).claims}, {"work", (*lab).work},
-	{"landed", (*lab).landed}, {"scale", (*lab).scale}, {"mage", (*lab).mage},
+}
+
+var suites = []suite{
+	{"tree", (*lab).tree},
+	{"fleet", (*lab).fleet},
+	{"claims", (*lab).claims},
+	{"work", (*lab).work},
+	{"landed", (*lab).landed},
+	{"scale", (*lab).scale},
+	{"mage", (*lab).mage},
 }
 
 // repository makes a repository of a part of the Go toolchain's source.
 func (l *lab) repository(name, part string) string {
-	l.sh(l.dir, fmt.Sprintf(`cp -RL "$(go env GOROOT)/%s" %s; cd %[2]s; chmod -R u+w .; git init -q; git add -f .; git commit -qm Source; git gc -q`, part, name))
-	return filepath.Join(l.dir, name)
+	repo := filepath.Join(l.dir, name)
+	l.sh(l.dir, fmt.Sprintf(`cp -RL "$(go env GOROOT)/%s" %s`, part, name))
+	l.sh(repo, "chmod -R u+w .; git init -q; git add -f .; git commit -qm Source; git gc -q")
+	return repo
 }
 
 const smallPart = "src/container"
@@ -33,26 +42,32 @@ const refresh = `sleep 1.1; for w in worktrees/*; do git -C $w status >/dev/null
 // tree creates and removes one large worktree.
 func (l *lab) tree() {
 	repo := l.repository("tree", "src")
-	var removals, deletions, plainRemovals []sample
-	created, plain := turns(l.rounds, func() sample {
-		l.quiet(repo)
-		took := l.run(repo, "aw", "worktree", "w")
+	var removals, deletions, gitRemovals []sample
+	withAw := func() sample {
+		l.waitUntilIdle(repo)
+		creation := l.run(repo, "aw", "worktree", "w")
 		l.sh(repo, "aw release w;"+refresh)
-		l.quiet(repo)
-		removed := l.run(repo, "aw", "worktree-remove", "w")
-		removals, deletions = append(removals, removed), append(deletions, sample{took: removed.took + l.quiet(repo)})
-		return took
-	}, func() sample {
-		l.quiet(repo)
-		took := l.run(repo, "git", "worktree", "add", "-b", "g", "worktrees/g")
+		l.waitUntilIdle(repo)
+		removal := l.run(repo, "aw", "worktree-remove", "w")
+		inBackground := l.waitUntilIdle(repo)
+		removals = append(removals, removal)
+		deletions = append(deletions, sample{took: removal.took + inBackground})
+		return creation
+	}
+	withGit := func() sample {
+		l.waitUntilIdle(repo)
+		creation := l.run(repo, "git", "worktree", "add", "-b", "g", "worktrees/g")
 		l.sh(repo, refresh)
-		l.quiet(repo)
-		plainRemovals = append(plainRemovals, l.run(repo, "git", "worktree", "remove", "worktrees/g").plus(l.run(repo, "git", "branch", "-d", "g")))
-		return took
-	})
-	l.row("Create", created, plain, 0.85)
-	l.row("Remove, until the command returns", median(removals), median(plainRemovals), 0.3)
-	l.row("Remove, until the files are deleted", median(deletions), median(plainRemovals), 0)
+		l.waitUntilIdle(repo)
+		removal := l.run(repo, "git", "worktree", "remove", "worktrees/g")
+		branchDeletion := l.run(repo, "git", "branch", "-d", "g")
+		gitRemovals = append(gitRemovals, removal.plus(branchDeletion))
+		return creation
+	}
+	ours, baseline := takeTurns(l.rounds, withAw, withGit)
+	l.printRow("Create", ours, baseline, 0.85)
+	l.printRow("Remove, until the command returns", median(removals), median(gitRemovals), 0.3)
+	l.printRow("Remove, until the files are deleted", median(deletions), median(gitRemovals), noTarget)
 }
 
 // fleetScript makes 40 unclaimed worktrees: 20 squash-merged, 10 unmerged and 10 dirty.
@@ -81,76 +96,99 @@ func (l *lab) fleet() {
 		l.expect("landed worktrees", strings.Count(s.output, `"landed": true`), 20)
 		return s
 	}
-	loop := func() sample { return l.run(repo, "sh", "-ec", statusLoop) }
+	loop := l.timed(repo, "sh", "-ec", statusLoop)
 	l.sh(repo, fleetScript)
-	l.quiet(repo)
-	stale, staleLoop := turns(l.rounds, status, loop)
+	l.waitUntilIdle(repo)
+	staleOurs, staleBaseline := takeTurns(l.rounds, status, loop)
 	l.sh(repo, refresh)
-	l.quiet(repo)
-	ours, plain := turns(3*l.rounds, status, loop)
-	l.row("`status --json`", ours, plain, 0.6)
-	l.row("`status --json`, indexes never refreshed", stale, staleLoop, 0)
+	l.waitUntilIdle(repo)
+	ours, baseline := takeTurns(3*l.rounds, status, loop)
+	l.printRow("`status --json`", ours, baseline, 0.6)
+	l.printRow("`status --json`, indexes never refreshed", staleOurs, staleBaseline, noTarget)
+
 	var deletions []sample
-	sweep := func(program string, args ...string) sample {
-		l.sh(repo, clearFleet+"\n"+fleetScript+refresh)
-		l.quiet(repo)
-		took := l.run(repo, program, args...)
-		if rest := l.quiet(repo); program == "aw" {
-			deletions = append(deletions, sample{took: took.took + rest})
-		}
-		l.expect("worktrees left", len(strings.Fields(l.sh(repo, "ls worktrees"))), 10)
-		return took
+	withAw := func() sample {
+		sweep, inBackground := l.sweepNewFleet(repo, "aw", "cleanup")
+		deletions = append(deletions, sample{took: sweep.took + inBackground})
+		return sweep
 	}
-	ours, plain = turns(l.rounds, func() sample { return sweep("aw", "cleanup") }, func() sample { return sweep("sh", "-ec", cleanupLoop) })
-	l.row("`cleanup`", ours, plain, 0.25)
-	l.row("`cleanup`, until the files are deleted", median(deletions), plain, 0)
+	withGit := func() sample {
+		sweep, _ := l.sweepNewFleet(repo, "sh", "-ec", cleanupLoop)
+		return sweep
+	}
+	ours, baseline = takeTurns(l.rounds, withAw, withGit)
+	l.printRow("`cleanup`", ours, baseline, 0.25)
+	l.printRow("`cleanup`, until the files are deleted", median(deletions), baseline, noTarget)
+}
+
+// sweepNewFleet builds the fleet anew, and times a program that cleans it up.
+func (l *lab) sweepNewFleet(repo, program string, args ...string) (sweep sample, inBackground time.Duration) {
+	l.sh(repo, clearFleet+"\n"+fleetScript+refresh)
+	l.waitUntilIdle(repo)
+	sweep = l.run(repo, program, args...)
+	inBackground = l.waitUntilIdle(repo)
+	left := strings.Fields(l.sh(repo, "ls worktrees"))
+	l.expect("worktrees left", len(left), 10)
+	return sweep, inBackground
 }
 
 func (l *lab) claimAndRelease(repo string) sample {
-	return l.run(repo, "aw", "claim", "extra").plus(l.run(repo, "aw", "release", "extra"))
+	claim := l.run(repo, "aw", "claim", "extra")
+	release := l.run(repo, "aw", "release", "extra")
+	return claim.plus(release)
 }
 
+// claims changes a claims file of 100 entries. The baseline is one quick git command.
 func (l *lab) claims() {
-	for _, fixture := range []struct{ command, job string }{
-		{"claim", "`claim` then `release`, 100 claims"}, {"worktree", "`claim` then `release`, 100 claimed worktrees"},
-	} {
+	fixtures := []struct{ command, title string }{
+		{"claim", "`claim` then `release`, 100 claims"},
+		{"worktree", "`claim` then `release`, 100 claimed worktrees"},
+	}
+	for _, fixture := range fixtures {
 		repo := l.repository(fixture.command, smallPart)
 		l.sh(repo, `for n in $(seq 100); do aw `+fixture.command+` c$n --task "Task $n"; done`)
-		l.quiet(repo)
-		ours, plain := turns(30*l.rounds, func() sample { return l.claimAndRelease(repo) }, func() sample { return l.run(repo, "git", "rev-parse", "HEAD") })
-		l.row(fixture.job, ours, plain, 20)
+		l.waitUntilIdle(repo)
+		withAw := func() sample { return l.claimAndRelease(repo) }
+		ours, baseline := takeTurns(30*l.rounds, withAw, l.timed(repo, "git", "rev-parse", "HEAD"))
+		l.printRow(fixture.title, ours, baseline, 20)
 	}
 }
 
+// work runs 32 tasks of two seconds each, eight at a time. The baseline is the
+// time that they would take with no overhead.
 func (l *lab) work() {
 	round := 0
-	ours, ideal := turns(min(l.rounds, 3), func() sample {
+	withAw := func() sample {
 		round++
 		repo := l.repository(fmt.Sprint("work", round), smallPart)
 		l.sh(repo, `mkdir -p ../specs; for n in $(seq 32); do echo "# Task $n" > ../specs/t$n.md; done`)
-		l.quiet(repo)
-		defer l.quiet(repo)
-		return l.run(repo, "aw", "work", "../specs", "--parallel=8", "--agent", "sleep 2; echo done > $AW_TASK")
-	}, func() sample { return sample{took: 8 * time.Second} })
-	l.row("`work --parallel=8`", ours, ideal, 1.15)
+		l.waitUntilIdle(repo)
+		run := l.run(repo, "aw", "work", "../specs", "--parallel=8", "--agent", "sleep 2; echo done > $AW_TASK")
+		l.waitUntilIdle(repo)
+		return run
+	}
+	ideal := func() sample { return sample{took: 8 * time.Second} }
+	ours, baseline := takeTurns(min(l.rounds, 3), withAw, ideal)
+	l.printRow("`work --parallel=8`", ours, baseline, 1.15)
 }
 
 const landedLoop = `for b in $(git for-each-ref --format='%(refname)' refs/heads); do git merge-base main $b; git merge-tree --write-tree main $b || true; done`
 
+// landed judges the branches of a generated history. The baseline merges each one.
 func (l *lab) landed() {
 	repo := filepath.Join(l.dir, "landed")
-	if l.err == nil {
-		if l.err = os.Mkdir(repo, 0o777); l.err == nil {
-			_, l.err = histories.Generate(repo, histories.Options{Seed: 1, Branches: 1000, Filler: 760, Files: 500})
-		}
+	l.sh(l.dir, "mkdir landed")
+	if l.err != nil {
+		return
 	}
-	debug.FreeOSMemory()
+	_, l.err = histories.Generate(repo, histories.Options{Seed: 1, Branches: 1000, Filler: 760, Files: 500})
+	debug.FreeOSMemory() // A child's peak starts at our own size.
 	commits := l.sh(repo, "git repack -adfq; git rev-list --count --first-parent main")
-	l.quiet(repo)
-	ours, plain := turns(min(l.rounds, 3),
-		func() sample { return l.run(repo, "aw", "cleanup", "--all", "--dry-run") },
-		func() sample { return l.run(repo, "sh", "-ec", landedLoop) })
-	l.row("Judge 1,000 branches against "+commits+" commits, uncached", ours, plain, 0.2)
+	l.waitUntilIdle(repo)
+	withAw := l.timed(repo, "aw", "cleanup", "--all", "--dry-run")
+	withGit := l.timed(repo, "sh", "-ec", landedLoop)
+	ours, baseline := takeTurns(min(l.rounds, 3), withAw, withGit)
+	l.printRow("Judge 1,000 branches against "+commits+" commits, uncached", ours, baseline, 0.2)
 }
 
 // scaleScript makes $N worktrees, and 25 times as many branches and claims.
@@ -168,36 +206,46 @@ aw claim first; aw release first
 
 // scale compares a repository with one a tenth of its size, which is the baseline.
 func (l *lab) scale() {
-	small, large := l.repository("small", smallPart), l.repository("large", smallPart)
+	small := l.repository("small", smallPart)
+	large := l.repository("large", smallPart)
 	l.sh(small, "N=40;"+scaleScript+refresh)
 	l.sh(large, "N=400;"+scaleScript+refresh)
-	l.quiet(large)
-	for _, job := range []struct {
+	l.waitUntilIdle(large)
+	cases := []struct {
 		name string
 		run  func(repo string) sample
 	}{
 		{"`status --json`", func(repo string) sample { return l.run(repo, "aw", "status", "--json") }},
 		{"`cleanup --dry-run`", func(repo string) sample { return l.run(repo, "aw", "cleanup", "--dry-run") }},
 		{"`claim` then `release`", l.claimAndRelease},
-		{"Create then remove", func(repo string) sample {
-			defer l.quiet(repo)
-			return l.run(repo, "aw", "worktree", "extra").plus(l.run(repo, "aw", "release-and-cleanup", "extra"))
-		}},
-	} {
-		ours, tenth := turns(l.rounds, func() sample { return job.run(large) }, func() sample { return job.run(small) })
-		l.row(fmt.Sprintf("%s at scale, against a tenth (%d MB)", job.name, tenth.peak/1e6), ours, tenth, 10)
+		{"Create then remove", l.createAndRemove},
 	}
+	for _, c := range cases {
+		inLarge := func() sample { return c.run(large) }
+		inSmall := func() sample { return c.run(small) }
+		ours, tenth := takeTurns(l.rounds, inLarge, inSmall)
+		title := fmt.Sprintf("%s at scale, against a tenth (%d MB)", c.name, tenth.peak/megabyte)
+		l.printRow(title, ours, tenth, 10)
+	}
+}
+
+func (l *lab) createAndRemove(repo string) sample {
+	creation := l.run(repo, "aw", "worktree", "extra")
+	removal := l.run(repo, "aw", "release-and-cleanup", "extra")
+	l.waitUntilIdle(repo)
+	return creation.plus(removal)
 }
 
 // mage compares a target with the same command of aw, which is the baseline.
 func (l *lab) mage() {
 	repo := filepath.Join(l.dir, "mage")
-	mage := l.sh(l.source, `git clone -q . "$LAB/mage"; go tool -n mage`)
+	l.sh(l.source, `git clone -q . "$LAB/mage"`)
+	mage := l.sh(l.source, "go tool -n mage")
 	l.env = append(l.env, "MAGEFILE_CACHE="+filepath.Join(l.dir, "mage-cache"))
-	for _, fast := range []string{"0", "1"} {
-		l.env = append(l.env, "MAGEFILE_HASHFAST="+fast)
-		l.run(repo, mage, "status")
-		ours, direct := turns(l.rounds, func() sample { return l.run(repo, mage, "status") }, func() sample { return l.run(repo, "aw", "status") })
-		l.row("`mage status` with `MAGEFILE_HASHFAST="+fast+"`, against `aw`", ours, direct, 0)
+	for _, hashFast := range []string{"0", "1"} {
+		l.env = append(l.env, "MAGEFILE_HASHFAST="+hashFast)
+		l.run(repo, mage, "status") // The first run compiles the magefile.
+		ours, direct := takeTurns(l.rounds, l.timed(repo, mage, "status"), l.timed(repo, "aw", "status"))
+		l.printRow("`mage status` with `MAGEFILE_HASHFAST="+hashFast+"`, against `aw`", ours, direct, noTarget)
 	}
 }
