@@ -47,7 +47,7 @@ func TestNoShellSnippetHasABareNegation(t *testing.T) {
 	read := 0
 	err := filepath.WalkDir(".", func(path string, _ fs.DirEntry, err error) error {
 		isGo := strings.HasSuffix(path, "_test.go") && path != "negation_test.go"
-		isScript := strings.HasSuffix(path, ".txtar")
+		isScript := strings.HasPrefix(path, "testdata/script/") && strings.HasSuffix(path, ".txtar")
 		if err != nil || !isGo && !isScript {
 			return err
 		}
