@@ -3,24 +3,18 @@
 package git
 
 import (
-	"bytes"
-	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
-
-	"github.com/bitfield/script"
 )
 
 // ProbeMark is in the command line of every read-only call, so that one
 // command looking at a worktree is not taken for a user of it by another.
 const ProbeMark = "activework.probe=true"
 
-// CallerVar carries the id of the command that started a git process, so that
+// CallerVar carries the id of the operation that started a git process, so that
 // the ones a killed command leaves running can be found.
 const CallerVar = "AW_CALLER"
 
@@ -30,6 +24,16 @@ type Git struct {
 	version version
 	dir     string
 	env     []string
+	// warn tells the user of something that was done on their behalf.
+	warn func(message string)
+}
+
+// Caller is the operation that git is run for.
+type Caller struct {
+	// ID goes into CallerVar.
+	ID string
+	// Warn, if set, is told of anything that was done on the user's behalf.
+	Warn func(message string)
 }
 
 // Environ returns the environment without the variables that point git at one
@@ -62,9 +66,17 @@ func (g Git) Pinned(gitDir, workTree string) Git {
 // Admin is Pinned for calls that need no files: the work tree may be gone.
 func (g Git) Admin(gitDir string) Git { return g.Pinned(gitDir, gitDir) }
 
+// Marked returns a Git whose processes have the entry NAME=VALUE in their environment.
+func (g Git) Marked(entry string) Git { return g.with(entry) }
+
 func (g Git) with(env ...string) Git {
 	g.env = append(slices.Clip(g.env), env...)
 	return g
+}
+
+func (g Git) calledBy(caller Caller) Git {
+	g.warn = caller.Warn
+	return g.with(CallerVar + "=" + caller.ID)
 }
 
 // Error is a git command that failed.
@@ -73,7 +85,9 @@ type Error struct {
 	// Code is the exit code, or -1 if git was killed or never started.
 	Code   int
 	Stderr string
-	Err    error
+	// IndexBusy is set if git stopped because another process holds the index's lock.
+	IndexBusy bool
+	Err       error
 }
 
 func (e *Error) Error() string {
@@ -85,6 +99,18 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.Err }
 
+// IndexBusy reports whether git failed because another process holds the index's lock.
+func IndexBusy(err error) bool {
+	failure, ok := errors.AsType[*Error](err)
+	return ok && failure.IndexBusy
+}
+
+// Killed reports whether a signal ended git.
+func Killed(err error) bool {
+	failure, ok := errors.AsType[*Error](err)
+	return ok && failure.Code < 0
+}
+
 // saidNo reports whether git exited with 1, which is its "no" or "none", as
 // opposed to failing.
 func saidNo(err error) bool {
@@ -92,96 +118,13 @@ func saidNo(err error) bool {
 	return ok && failure.Code == 1
 }
 
-// call is one run of git.
-type call struct {
-	args   []string
-	config []string
-	stdin  string
-	// writes marks a call that changes the repository. It is never cancelled,
-	// since SIGKILL would leave git's lock files behind.
-	writes bool
-	// stderr receives git's warnings, which are otherwise dropped on success.
-	stderr *bytes.Buffer
+// unexpected is the error for output that does not have the documented form.
+func unexpected(command, output string) error {
+	return fmt.Errorf("git %s gave an unexpected answer: %.200q", command, output)
 }
 
-// stream runs c and hands its output to consume.
-func (g Git) stream(ctx context.Context, c call, consume func(io.Reader) error) error {
-	args := []string{"-C", g.dir}
-	env := append(Environ(), "GIT_TERMINAL_PROMPT=0")
-	stderr := c.stderr
-	if stderr == nil {
-		stderr = new(bytes.Buffer)
-	}
-	var sink io.Writer = stderr
-	if c.writes {
-		ctx = context.WithoutCancel(ctx)
-		// A hook's background process would hold a pipe open, and us with it.
-		if file, err := os.CreateTemp("", "aw-git-"); err == nil {
-			_ = os.Remove(file.Name())
-			defer file.Close()
-			sink = file
-		}
-	} else {
-		args = append(args, "-c", ProbeMark)
-		env = append(env, "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_NO_REPLACE_OBJECTS=1", "LC_ALL=C")
-	}
-	for _, setting := range c.config {
-		args = append(args, "-c", setting)
-	}
-	pipe := script.Echo(c.stdin).WithContext(ctx).WithEnv(append(env, g.env...)).WithStderr(sink).
-		ExecCommand(g.program, append(args, c.args...)...)
-	consumeErr := consume(pipe)
-	_, _ = io.Copy(io.Discard, pipe) // The output ends when git has exited.
-	err := pipe.Error()
-	if file, ok := sink.(*os.File); ok {
-		_, _ = io.Copy(stderr, io.NewSectionReader(file, 0, 1<<20))
-	}
-	if err == nil {
-		return consumeErr
-	}
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	failure := &Error{Command: c.args[0], Code: -1, Stderr: strings.TrimSpace(stderr.String()), Err: err}
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		failure.Code = exit.ExitCode()
-	}
-	return failure
-}
-
-// run returns c's output, also when it fails.
-func (g Git) run(ctx context.Context, c call) (string, error) {
-	var out strings.Builder
-	err := g.stream(ctx, c, func(r io.Reader) error {
-		_, err := io.Copy(&out, r)
-		return err
-	})
-	return out.String(), err
-}
-
-// read runs a read-only command and returns its output less the last newline.
-func (g Git) read(ctx context.Context, args ...string) (string, error) {
-	out, err := g.run(ctx, call{args: args})
-	return strings.TrimSuffix(out, "\n"), err
-}
-
-// write runs a command that changes something.
-func (g Git) write(ctx context.Context, args ...string) error {
-	_, err := g.run(ctx, call{args: args, writes: true})
-	return err
-}
-
-// records splits output whose records each end in terminator.
-func records(out, terminator string) []string {
-	if out == "" {
-		return nil
-	}
-	return strings.Split(strings.TrimSuffix(out, terminator), terminator)
-}
-
-func lines(items []string) string {
-	if len(items) == 0 {
-		return ""
-	}
-	return strings.Join(items, "\n") + "\n"
+// died reports whether git gave up with a fatal error of its own.
+func died(err error) bool {
+	failure, ok := errors.AsType[*Error](err)
+	return ok && failure.Code == 128
 }

@@ -25,38 +25,37 @@ type Commit struct {
 // Log lists the commits reachable from include and not from exclude, children
 // before their parents.
 func (g Git) Log(ctx context.Context, include, exclude []string) ([]Commit, error) {
-	input := lines(include)
+	revisions := slices.Clone(include)
 	for _, oid := range exclude {
-		input += "^" + oid + "\n"
+		revisions = append(revisions, "^"+oid)
 	}
-	out, err := g.run(ctx, call{
+	list := call{
 		args:  []string{"rev-list", "--topo-order", "--no-commit-header", "--encoding=UTF-8", "--format=%H %T %ct %P%x00%ae %at %s", "--stdin"},
-		stdin: input,
-	})
-	if err != nil {
-		return nil, err
+		stdin: terminated(revisions, "\n"),
 	}
-	found := records(out, "\n")
-	commits := make([]Commit, len(found))
-	for i, line := range found {
+	var commits []Commit
+	err := g.start(ctx, list).eachLine(func(line string) error {
 		head, identity, _ := strings.Cut(line, "\x00")
-		fields := strings.Split(strings.TrimSuffix(head, " "), " ")
-		if len(fields) < 3 {
-			return nil, fmt.Errorf("git rev-list gave an unexpected line: %q", line)
+		fields := strings.Fields(head)
+		if len(fields) < 2 {
+			return unexpected("rev-list", line)
 		}
-		when, _ := strconv.ParseInt(fields[2], 10, 64)
-		commits[i] = Commit{OID: fields[0], Tree: fields[1], Time: when, Parents: fields[3:], Identity: identity}
-	}
-	return commits, nil
+		commit := Commit{OID: fields[0], Tree: fields[1], Identity: identity}
+		parents := fields[2:]
+		if len(parents) > 0 && !IsOID(parents[0]) { // A damaged commit has no date.
+			commit.Time, _ = strconv.ParseInt(parents[0], 10, 64)
+			parents = parents[1:]
+		}
+		commit.Parents = parents
+		commits = append(commits, commit)
+		return nil
+	})
+	return commits, err
 }
 
 // IsAncestor reports whether ancestor is in the history of commit.
 func (g Git) IsAncestor(ctx context.Context, ancestor, commit string) (bool, error) {
-	_, err := g.read(ctx, "merge-base", "--is-ancestor", ancestor, commit)
-	if saidNo(err) {
-		return false, nil
-	}
-	return err == nil, err
+	return g.ask(ctx, "merge-base", "--is-ancestor", ancestor, commit)
 }
 
 // CommonAncestor returns a commit in the history of all the given ones, or "".
@@ -143,29 +142,39 @@ func (g Git) Diffs(ctx context.Context, spans []Span, visit func(i int, change C
 	for _, span := range spans {
 		input.WriteString(span.To + " " + span.From + "\n")
 	}
-	args := []string{"diff-tree", "--stdin", "--always", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none"}
-	return g.with("GIT_FLUSH=0").stream(ctx, call{args: args, stdin: input.String()}, func(r io.Reader) error {
-		reader := bufio.NewReaderSize(r, 1<<16)
-		for i := -1; ; {
-			record, err := reader.ReadString(0)
-			if err == io.EOF && record == "" && i == len(spans)-1 {
-				return nil
-			}
-			if err != nil {
-				return fmt.Errorf("git diff-tree stopped early: %w", err)
-			}
-			if record[0] != ':' {
-				if i++; i >= len(spans) || !strings.HasPrefix(record, spans[i].To) {
-					return fmt.Errorf("git diff-tree gave an unexpected line: %q", record)
-				}
-				continue
-			}
-			fields := strings.Split(record[1:], " ")
-			path, err := reader.ReadString(0)
-			if err != nil || len(fields) != 5 || i < 0 {
-				return fmt.Errorf("git diff-tree gave an unexpected line: %q", record)
-			}
-			visit(i, Change{Path: path[:len(path)-1], Old: Version{fields[0], fields[2]}, New: Version{fields[1], fields[3]}})
-		}
+	diff := call{
+		args:  []string{"diff-tree", "--stdin", "--always", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none"},
+		stdin: input.String(),
+	}
+	return g.with("GIT_FLUSH=0").start(ctx, diff).consume(func(r io.Reader) error {
+		return parseDiffs(bufio.NewReaderSize(r, 1<<16), spans, visit)
 	})
+}
+
+// parseDiffs reads, for each span, its commit id and then ":MODE MODE OID OID STATUS"
+// and a path for each change.
+func parseDiffs(reader *bufio.Reader, spans []Span, visit func(i int, change Change)) error {
+	current := -1
+	for {
+		record, err := reader.ReadString(0)
+		if err == io.EOF && record == "" && current == len(spans)-1 {
+			return nil
+		}
+		if err != nil {
+			return fmt.Errorf("git diff-tree stopped early: %w", err)
+		}
+		if record[0] != ':' {
+			current++
+			if current >= len(spans) || !strings.HasPrefix(record, spans[current].To) {
+				return unexpected("diff-tree", record)
+			}
+			continue
+		}
+		fields := strings.Split(record[1:], " ")
+		path, err := reader.ReadString(0)
+		if err != nil || len(fields) != 5 || current < 0 {
+			return unexpected("diff-tree", record)
+		}
+		visit(current, Change{Path: path[:len(path)-1], Old: Version{fields[0], fields[2]}, New: Version{fields[1], fields[3]}})
+	}
 }

@@ -44,11 +44,7 @@ func (g Git) Filtered(ctx context.Context) ([]IndexEntry, error) {
 
 // Ignores reports whether git would ignore a file at path.
 func (g Git) Ignores(ctx context.Context, path string) (bool, error) {
-	_, err := g.read(ctx, "check-ignore", "--quiet", "--no-index", "--", "./"+path)
-	if saidNo(err) {
-		return false, nil
-	}
-	return err == nil, err
+	return g.ask(ctx, "check-ignore", "--quiet", "--no-index", "--", "./"+path)
 }
 
 func (g Git) index(ctx context.Context, paths []string) ([]IndexEntry, error) {
@@ -64,7 +60,7 @@ func (g Git) index(ctx context.Context, paths []string) ([]IndexEntry, error) {
 		// The form is "H 100644 OID 0\tPATH".
 		meta, path, ok := strings.Cut(record, "\t")
 		if !ok || len(meta) < 51 {
-			return nil, fmt.Errorf("git ls-files gave an unexpected line: %q", record)
+			return nil, unexpected("ls-files", record)
 		}
 		entries[i] = IndexEntry{
 			Path: path, Mode: meta[2:8], OID: meta[9 : len(meta)-2],
@@ -126,15 +122,18 @@ func (g Git) CheckedOut(ctx context.Context, oid, path string) ([]byte, error) {
 // IgnoredMatching lists the files that git ignores and that the patterns in a
 // gitignore-style file select.
 func (g Git) IgnoredMatching(ctx context.Context, patternFile string) ([]string, error) {
-	selected, err := g.run(ctx, call{args: []string{"ls-files", "-z", "--others", "--ignored", "--exclude-from=" + patternFile}})
-	if err != nil || selected == "" {
-		return nil, err
-	}
 	// The prefix keeps a name that starts with a colon from being read as pathspec magic.
-	input := "./" + strings.Join(records(selected, "\x00"), "\x00./") + "\x00"
-	out, err := g.run(ctx, call{args: []string{"check-ignore", "-z", "--stdin"}, stdin: input})
+	const prefix = "./"
+	out, err := g.query(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-from="+patternFile).
+		through(eachRecord(func(path string) string { return prefix + path })).
+		into("check-ignore", "-z", "--stdin").
+		text()
 	if err != nil && !saidNo(err) {
 		return nil, err
 	}
-	return records(strings.ReplaceAll("\x00"+out, "\x00./", "\x00")[1:], "\x00"), nil
+	paths := records(out, "\x00")
+	for i, path := range paths {
+		paths[i] = strings.TrimPrefix(path, prefix)
+	}
+	return paths, nil
 }

@@ -27,7 +27,7 @@ func TestIndexOutlineAgreesWithGitOrDeclines(t *testing.T) {
 		if out, err := cmd.CombinedOutput(); err != nil {
 			t.Fatalf("%v: %s", err, out)
 		}
-		repo, err := git.Open(t.Context(), dir, "test")
+		repo, err := git.Open(t.Context(), dir, git.Caller{ID: "test"})
 		if err != nil {
 			t.Fatal(err)
 		}

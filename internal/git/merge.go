@@ -15,9 +15,6 @@ type Conflict struct{ Files []string }
 
 func (c *Conflict) Error() string { return "conflicts in " + strings.Join(c.Files, ", ") }
 
-// Marked returns a Git whose processes have the entry NAME=VALUE in their environment.
-func (g Git) Marked(entry string) Git { return g.with(entry) }
-
 // Quarantined returns a Git that writes new objects to dir instead of to the repository.
 func (r *Repo) Quarantined(dir string) Git {
 	return r.with("GIT_OBJECT_DIRECTORY="+dir, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+strconv.Quote(filepath.Join(r.Common, "objects")))
@@ -39,18 +36,6 @@ func (g Git) MergeTree(ctx context.Context, ours, theirs string) (string, error)
 	return fields[0], nil
 }
 
-// withIdentity lets a commit be made where the user has no name and address set.
-func (g Git) withIdentity(ctx context.Context) Git {
-	for _, role := range []string{"GIT_AUTHOR", "GIT_COMMITTER"} {
-		if _, err := g.read(ctx, "var", role+"_IDENT"); err != nil {
-			g = g.with(role+"_NAME=activework", role+"_EMAIL=activework@localhost")
-		} else if os.Getenv(role+"_EMAIL") == "" {
-			break // It comes from the configuration, which serves both roles.
-		}
-	}
-	return g
-}
-
 // CommitTree makes a commit that no branch points to yet. It is signed if
 // commit.gpgSign says so.
 func (g Git) CommitTree(ctx context.Context, tree, message string, parents ...string) (string, error) {
@@ -65,7 +50,11 @@ func (g Git) CommitTree(ctx context.Context, tree, message string, parents ...st
 	if settings.Bool("commit.gpgsign") {
 		args = append(args, "-S")
 	}
-	out, err := g.withIdentity(ctx).run(ctx, call{args: args, stdin: message, writes: true})
+	identity, err := g.identity(ctx)
+	if err != nil {
+		return "", err
+	}
+	out, err := g.run(ctx, call{args: args, config: identity, stdin: message, writes: true})
 	return strings.TrimSpace(out), err
 }
 
@@ -78,9 +67,14 @@ func (g Git) Messages(ctx context.Context, base, tip string) ([]string, error) {
 // Rebase replays a detached HEAD's commits after since onto another. It returns
 // the new HEAD, or a *Conflict, and moves no branch.
 func (g Git) Rebase(ctx context.Context, onto, since string) (string, error) {
-	_, err := g.withIdentity(ctx).run(ctx, call{
+	identity, err := g.identity(ctx)
+	if err != nil {
+		return "", err
+	}
+	_, err = g.run(ctx, call{
 		args:   []string{"rebase", "--quiet", "--no-autostash", "--no-autosquash", "--no-update-refs", "--no-fork-point", "--onto", onto, since},
-		config: []string{"rerere.enabled=false", "rebase.rebaseMerges=false", "maintenance.auto=false"}, writes: true,
+		config: append(identity, "rerere.enabled=false", "rebase.rebaseMerges=false", "maintenance.auto=false"),
+		writes: true,
 	})
 	if err == nil {
 		return g.Commit(ctx, "HEAD")
@@ -129,6 +123,11 @@ func (g Git) CommitAll(ctx context.Context, message string, hooks bool) (committ
 	if _, err := g.read(ctx, "diff-index", "--cached", "--quiet", "HEAD", "--"); !saidNo(err) {
 		return false, err
 	}
-	_, err = g.withIdentity(ctx).run(ctx, c)
+	identity, err := g.identity(ctx)
+	if err != nil {
+		return false, err
+	}
+	c.config = append(c.config, identity...)
+	_, err = g.run(ctx, c)
 	return err == nil, err
 }

@@ -2,7 +2,6 @@ package git
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -90,7 +89,7 @@ func (g Git) mergeBatch(ctx context.Context, merges []Span) ([]Trial, error) {
 	for i := range trials {
 		end := slices.Index(fields, "")
 		if end < 2 || !IsOID(fields[1]) {
-			return nil, fmt.Errorf("git merge-tree gave an unexpected answer: %q", fields[:max(end, 0)])
+			return nil, unexpected("merge-tree", out)
 		}
 		if fields[0] == "1" && end == 2 {
 			trials[i].Tree = fields[1]

@@ -7,27 +7,63 @@ import (
 	"io"
 	"strconv"
 	"strings"
+
+	"github.com/bitfield/script"
 )
 
 // Object is an object that exists in the repository.
 type Object struct{ OID, Type string }
 
+var checkObjects = []string{"cat-file", "--batch-check", "--buffer"}
+
 // Objects resolves names to objects, leaving out those that name none.
 func (g Git) Objects(ctx context.Context, names []string) ([]Object, error) {
-	out, err := g.run(ctx, call{args: []string{"cat-file", "--batch-check", "--buffer"}, stdin: lines(names)})
+	return g.start(ctx, call{args: checkObjects, stdin: terminated(names, "\n")}).objects()
+}
+
+// objects reads the output of checkObjects.
+func (p *pipeline) objects() ([]Object, error) {
 	var objects []Object
-	for _, line := range records(out, "\n") {
+	err := p.eachLine(func(line string) error {
+		// The form is "OID TYPE SIZE", or "NAME missing".
 		if fields := strings.Fields(line); len(fields) == 3 && IsOID(fields[0]) {
-			objects = append(objects, Object{fields[0], fields[1]})
+			objects = append(objects, Object{OID: fields[0], Type: fields[1]})
 		}
-	}
+		return nil
+	})
 	return objects, err
+}
+
+// StoredBlobs returns the ids of those blobs of a commit that the repository
+// has. A partial clone lacks some.
+func (g Git) StoredBlobs(ctx context.Context, commit string) (map[string]bool, error) {
+	// The form is "MODE TYPE OID\tPATH".
+	objects, err := g.query(ctx, "ls-tree", "-r", commit).
+		through(func(pipe *script.Pipe) *script.Pipe { return pipe.Column(3) }).
+		into(checkObjects...).
+		objects()
+	stored := map[string]bool{}
+	for _, object := range objects {
+		stored[object.OID] = object.Type == "blob"
+	}
+	return stored, err
+}
+
+// IndexObjects lists the objects that this worktree's index needs and that
+// the given commit, if any, does not hold.
+func (g Git) IndexObjects(ctx context.Context, commit string) ([]Object, error) {
+	args := []string{"rev-list", "--objects", "--no-object-names", "--missing=allow-any", "--single-worktree", "--indexed-objects"}
+	if commit != "" {
+		args = append(args, "^"+commit+"^{tree}")
+	}
+	return g.query(ctx, args...).into(checkObjects...).objects()
 }
 
 // Blobs streams the raw content of each named object to visit, with its
 // position in names. It skips those that are missing.
 func (g Git) Blobs(ctx context.Context, names []string, visit func(i int, content io.Reader) error) error {
-	return g.stream(ctx, call{args: []string{"cat-file", "--batch", "--buffer"}, stdin: lines(names)}, func(r io.Reader) error {
+	batch := call{args: []string{"cat-file", "--batch", "--buffer"}, stdin: terminated(names, "\n")}
+	return g.start(ctx, batch).consume(func(r io.Reader) error {
 		reader := bufio.NewReaderSize(r, 1<<16)
 		for i := range names {
 			header, err := reader.ReadString('\n')
@@ -40,7 +76,7 @@ func (g Git) Blobs(ctx context.Context, names []string, visit func(i int, conten
 			}
 			size, err := strconv.ParseInt(fields[2], 10, 64)
 			if err != nil {
-				return fmt.Errorf("git cat-file gave an unexpected line: %q", header)
+				return unexpected("cat-file", header)
 			}
 			content := &io.LimitedReader{R: reader, N: size}
 			if err := visit(i, content); err != nil {
@@ -52,17 +88,6 @@ func (g Git) Blobs(ctx context.Context, names []string, visit func(i int, conten
 		}
 		return nil
 	})
-}
-
-// IndexObjects lists the objects that this worktree's index needs and that
-// the given commit, if any, does not hold.
-func (g Git) IndexObjects(ctx context.Context, commit string) ([]string, error) {
-	args := []string{"rev-list", "--objects", "--no-object-names", "--missing=allow-any", "--single-worktree", "--indexed-objects"}
-	if commit != "" {
-		args = append(args, "^"+commit+"^{tree}")
-	}
-	out, err := g.read(ctx, args...)
-	return records(out, "\n"), err
 }
 
 // Bundle writes a commit from which all the given objects are reachable.
@@ -83,21 +108,21 @@ func (g Git) Bundle(ctx context.Context, objects []Object, message string, unixT
 			fmt.Fprintf(&entries, "100644 blob %s\t%[1]s\n", object.OID)
 		}
 	}
-	tree, err := g.run(ctx, call{args: []string{"mktree"}, stdin: entries.String(), writes: true})
-	if err != nil {
-		return "", err
+	who := fmt.Sprintf("%s <%s> %d +0000", standInName, standInEmail, unixTime)
+	asCommit := func(tree string) string {
+		return fmt.Sprintf("tree %s\n%sauthor %s\ncommitter %[3]s\n\n%s", tree, parents.String(), who, message)
 	}
-	who := fmt.Sprintf("activework <activework@localhost> %d +0000", unixTime)
-	commit, err := g.run(ctx, call{
-		args:  []string{"hash-object", "-t", "commit", "-w", "--stdin"},
-		stdin: fmt.Sprintf("tree %s%sauthor %s\ncommitter %[3]s\n\n%s\n", tree, parents.String(), who, message), writes: true,
-	})
+	commit, err := g.start(ctx, call{args: []string{"mktree"}, stdin: entries.String(), writes: true}).
+		through(func(pipe *script.Pipe) *script.Pipe { return pipe.FilterLine(asCommit) }).
+		into("hash-object", "-t", "commit", "-w", "--stdin").
+		text()
 	return strings.TrimSpace(commit), err
 }
 
 // CommittedFile returns a file of the commit at HEAD, or nil if it has none.
-func (g Git) CommittedFile(ctx context.Context, path string) (data []byte, err error) {
-	err = g.Blobs(ctx, []string{"HEAD:" + path}, func(_ int, content io.Reader) error {
+func (g Git) CommittedFile(ctx context.Context, path string) ([]byte, error) {
+	var data []byte
+	err := g.Blobs(ctx, []string{"HEAD:" + path}, func(_ int, content io.Reader) (err error) {
 		data, err = io.ReadAll(content)
 		return err
 	})

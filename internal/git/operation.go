@@ -70,6 +70,34 @@ func (w Worktree) Branches() ([]string, error) {
 	return branches, nil
 }
 
+// WorkBranch returns the branch that is checked out, or else the one that a
+// paused operation returns to. It is "" if there is neither.
+func (w Worktree) WorkBranch() string {
+	if w.Branch != "" {
+		return w.Branch
+	}
+	// After an error the worktree counts as detached, and no branch goes with it.
+	if branches, _ := w.Branches(); len(branches) > 0 {
+		return branches[0]
+	}
+	return ""
+}
+
+// BranchUsers maps each branch that a worktree depends on to that worktree's path.
+func BranchUsers(worktrees []Worktree) (map[string]string, error) {
+	users := map[string]string{}
+	for _, worktree := range worktrees {
+		branches, err := worktree.Branches()
+		if err != nil {
+			return nil, err
+		}
+		for _, branch := range branches {
+			users[branch] = worktree.Path
+		}
+	}
+	return users, nil
+}
+
 // RenamePaused makes a paused operation return to another branch.
 func RenamePaused(admin, from, to string) error {
 	for _, file := range returnFiles {

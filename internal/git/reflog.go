@@ -31,8 +31,8 @@ func (r *Repo) HeadLog(ctx context.Context, admin string) ([]LogEntry, error) {
 func (r *Repo) reflog(ctx context.Context, gitDir, ref string) ([]LogEntry, error) {
 	var entries []LogEntry
 	if r.reftable() {
-		out, err := r.Admin(gitDir).read(ctx, "log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "--format=%H %gs", ref, "--")
-		for _, line := range slices.Backward(records(out, "\n")) {
+		lines, err := r.Admin(gitDir).query(ctx, "log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "--format=%H %gs", ref, "--").lines()
+		for _, line := range slices.Backward(lines) {
 			oid, message, _ := strings.Cut(line, " ")
 			entries = append(entries, LogEntry{oid, message})
 		}

@@ -29,17 +29,18 @@ type Refs map[string]Ref
 
 // Refs lists the refs below the given prefixes.
 func (g Git) Refs(ctx context.Context, prefixes ...string) (Refs, error) {
-	out, err := g.read(ctx, append([]string{"for-each-ref", "--format=%(refname) %(objectname) %(symref) %(upstream) %(upstream:remotename)"}, prefixes...)...)
-	if err != nil {
-		return nil, err
-	}
+	args := []string{"for-each-ref", "--format=%(refname) %(objectname) %(symref) %(upstream) %(upstream:remotename)"}
 	refs := Refs{}
-	for _, line := range records(out, "\n") {
+	err := g.query(ctx, append(args, prefixes...)...).eachLine(func(line string) error {
 		fields := strings.SplitN(line, " ", 5)
 		if len(fields) != 5 {
-			return nil, fmt.Errorf("git for-each-ref gave an unexpected line: %q", line)
+			return unexpected("for-each-ref", line)
 		}
 		refs[fields[0]] = Ref{OID: fields[1], Target: fields[2], Upstream: fields[3], Remote: fields[4]}
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	return refs, nil
 }

@@ -67,9 +67,10 @@ func (r *Repo) readWorktree(ctx context.Context, admin string) (Worktree, error)
 	}
 	tree.Path = filepath.Dir(disk.Abs(admin, pointer))
 	tree.LockReason, err = readLine(filepath.Join(admin, "locked"))
-	if tree.Locked = err == nil; err != nil && !disk.Absent(err) {
+	if err != nil && !disk.Absent(err) {
 		return tree, err
 	}
+	tree.Locked = err == nil
 	if err := r.ReadHead(ctx, &tree); err != nil && !disk.Absent(err) {
 		return tree, err
 	}
@@ -82,23 +83,30 @@ func (r *Repo) ReadHead(ctx context.Context, tree *Worktree) error {
 	if err != nil {
 		return err
 	}
-	ref, symbolic := strings.CutPrefix(head, "ref: ")
-	if ref == Heads+".invalid" { // The placeholder of a reftable repository.
-		g := r.Admin(tree.Admin)
-		ref, err = g.read(ctx, "symbolic-ref", "--quiet", "HEAD")
-		if symbolic = err == nil; saidNo(err) {
-			head, err = g.Commit(ctx, "HEAD")
-		}
-		if err != nil && !disk.Exists(filepath.Join(tree.Admin, "commondir")) && !tree.Main {
-			return fs.ErrNotExist
-		}
+	if head == "ref: "+Heads+".invalid" { // The placeholder of a reftable repository.
+		head, err = r.Admin(tree.Admin).askHead(ctx)
 	}
-	if symbolic {
+	if err != nil && !tree.Main && !disk.Exists(filepath.Join(tree.Admin, "commondir")) {
+		return fs.ErrNotExist // The worktree is being added or removed.
+	}
+	if err != nil {
+		return err
+	}
+	if ref, symbolic := strings.CutPrefix(head, "ref: "); symbolic {
 		tree.Branch = strings.TrimPrefix(ref, Heads)
 	} else {
 		tree.Detached = head
 	}
-	return err
+	return nil
+}
+
+// askHead returns what a HEAD file would hold.
+func (g Git) askHead(ctx context.Context) (string, error) {
+	ref, err := g.read(ctx, "symbolic-ref", "--quiet", "HEAD")
+	if saidNo(err) {
+		return g.Commit(ctx, "HEAD")
+	}
+	return "ref: " + ref, err
 }
 
 func readLine(path string) (string, error) {

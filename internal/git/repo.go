@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/problem"
@@ -29,31 +30,36 @@ func (v version) atLeast(major, minor int) bool {
 	return v.major > major || v.major == major && v.minor >= minor
 }
 
-// Open finds the repository that holds dir. Every git process that it starts
-// carries caller in CallerVar.
-func Open(ctx context.Context, dir, caller string) (*Repo, error) {
+// Open finds the repository that holds dir.
+func Open(ctx context.Context, dir string, caller Caller) (*Repo, error) {
 	program, err := exec.LookPath("git")
 	if err != nil {
 		return nil, problem.New(problem.Failed, problem.GitMissing, "git was not found on PATH: install git 2.38 or later")
 	}
-	g := Git{program: program, dir: dir, env: []string{CallerVar + "=" + caller}}
+	g := Git{program: program, dir: dir}.calledBy(caller)
+
 	var found version
-	checked := make(chan error, 1)
-	go func() {
-		var err error
-		found, err = g.checkVersion(ctx)
-		checked <- err
-	}()
+	var versionErr error
+	var checking sync.WaitGroup
+	checking.Go(func() { found, versionErr = g.checkVersion(ctx) })
 	repo, err := g.discover(ctx)
-	if versionErr := <-checked; versionErr != nil {
+	checking.Wait()
+	if versionErr != nil {
 		return nil, versionErr
 	}
 	if err != nil {
 		return nil, err
 	}
-	g.version = found
 	repo.Git = g.In(repo.Root)
+	repo.version = found
 	return repo, nil
+}
+
+// CalledBy returns the same repository for another operation.
+func (r *Repo) CalledBy(caller Caller) *Repo {
+	other := *r
+	other.Git = r.calledBy(caller)
+	return &other
 }
 
 func (g Git) checkVersion(ctx context.Context) (version, error) {
@@ -86,13 +92,15 @@ func (g Git) discover(ctx context.Context) (*Repo, error) {
 	}
 	fields := strings.Split(out, "\n")
 	if len(fields) < 4 || !filepath.IsAbs(fields[1]) {
-		return nil, fmt.Errorf("git rev-parse gave an unexpected answer: %q", out)
+		return nil, unexpected("rev-parse", out)
 	}
-	repo := &Repo{Common: disk.Real(fields[0]), Bare: fields[2] == "true"}
+	common, gitDir := fields[0], fields[1]
+	insideWorkTree := fields[3] == "true"
+	repo := &Repo{Common: disk.Real(common), Bare: fields[2] == "true"}
 	switch {
 	case repo.Bare:
 		repo.Root = repo.Common
-	case fields[0] == fields[1] && fields[3] == "true" && len(fields) == 5:
+	case gitDir == common && insideWorkTree && len(fields) == 5:
 		repo.Root = filepath.Join(disk.Real(g.dir), fields[4])
 	default:
 		err = repo.findRoot(ctx, g)

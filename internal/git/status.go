@@ -1,7 +1,6 @@
 package git
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"strings"
@@ -37,17 +36,17 @@ func (g Git) Status(ctx context.Context, opts StatusOptions) (Status, error) {
 	if opts.Ignored {
 		args = append(args, "--ignored=matching")
 	}
-	var warnings bytes.Buffer
 	config := trustNoCache
 	if opts.OneThread {
 		config = append([]string{"core.preloadIndex=false", "index.threads=1"}, config...)
 	}
-	out, err := g.run(ctx, call{args: args, config: config, stderr: &warnings})
+	status := g.start(ctx, call{args: args, config: config})
+	out, err := status.text()
 	if err != nil {
 		return Status{}, err
 	}
 	// Git exits 0 after skipping a folder that it could not read.
-	for line := range strings.Lines(warnings.String()) {
+	for line := range strings.Lines(status.warnings) {
 		if strings.Contains(line, "could not open directory") {
 			return Status{}, fmt.Errorf("git status: %s", strings.TrimSpace(line))
 		}
@@ -58,7 +57,7 @@ func (g Git) Status(ctx context.Context, opts StatusOptions) (Status, error) {
 func parseStatus(out string) (Status, error) {
 	var status Status
 	if !strings.Contains(out, "# branch.oid ") {
-		return status, fmt.Errorf("git status gave an unexpected answer: %.80q", out)
+		return status, unexpected("status", out)
 	}
 	for _, record := range records(out, "\x00") {
 		switch kind, rest, _ := strings.Cut(record, " "); kind {
@@ -77,11 +76,11 @@ func parseStatus(out string) (Status, error) {
 			}
 			fields := strings.SplitN(rest, " ", count)
 			if len(fields) != count || len(fields[0]) != 2 {
-				return status, fmt.Errorf("git status gave an unexpected line: %q", record)
+				return status, unexpected("status", record)
 			}
 			status.add(fields[0], fields[count-1])
 		default:
-			return status, fmt.Errorf("git status gave an unexpected line: %q", record)
+			return status, unexpected("status", record)
 		}
 	}
 	return status, nil

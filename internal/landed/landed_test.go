@@ -20,7 +20,7 @@ func TestGeneratedHistoriesGetNoFalseLandedAndFewMisses(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			repo, err := git.Open(t.Context(), dir, "test")
+			repo, err := git.Open(t.Context(), dir, git.Caller{ID: "test"})
 			if err != nil {
 				t.Fatal(err)
 			}

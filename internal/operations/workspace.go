@@ -87,7 +87,7 @@ func Open(ctx context.Context, opts Options) (*Workspace, error) {
 	var common string
 	w.husk, common = rescue.EnclosingHusk(opts.Dir)
 	var err error
-	if w.repo, err = git.Open(ctx, cmp.Or(common, opts.Dir), w.id); err != nil {
+	if w.repo, err = git.Open(ctx, cmp.Or(common, opts.Dir), git.Caller{ID: w.id}); err != nil {
 		return nil, err
 	}
 	if w.config, err = w.loadConfig(ctx); err != nil {

@@ -45,7 +45,11 @@ func (e *Entry) anchor(ctx context.Context, admin string) error {
 var objectName = regexp.MustCompile(`\b[0-9a-f]{4,64}\b`)
 
 func (e *Entry) namedObjects(ctx context.Context, g git.Git, admin string) ([]string, error) {
-	names, err := g.IndexObjects(ctx, e.Head)
+	var names []string
+	indexed, err := g.IndexObjects(ctx, e.Head)
+	for _, object := range indexed {
+		names = append(names, object.OID)
+	}
 	if err != nil {
 		return nil, err
 	}
