@@ -81,7 +81,7 @@ func (w *Workspace) deleteRefs(ctx context.Context, doomed []*departure, spare f
 		switch refs[git.Heads+d.Branch].OID {
 		case "":
 			// Its rescue, if it has one, may be all that holds the commits now.
-			if !d.Keeps() {
+			if !d.IsRescue() {
 				d.DeleteBranch, gone = false, append(gone, d)
 			}
 		case d.Tip:

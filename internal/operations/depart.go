@@ -32,7 +32,7 @@ type departure struct {
 }
 
 // moves reports whether the departure has an entry in the rescue store.
-func (d *departure) moves() bool { return d.Kind != rescue.Branch || d.Keeps() }
+func (d *departure) moves() bool { return d.Kind != rescue.Branch || d.IsRescue() }
 
 // depart carries the departures out. One that fails is put back and reported
 // in outcome, and the others go on.
@@ -178,7 +178,7 @@ func (d *departure) report(outcome *Outcome) {
 	if d.DeleteBranch {
 		outcome.Deleted = append(outcome.Deleted, Deleted{d.Branch, d.Tip, cmp.Or(d.Proof, "rescued")})
 	}
-	if d.Keeps() {
+	if d.IsRescue() {
 		outcome.Rescued = append(outcome.Rescued, Rescued{d.Name, d.ID, d.dir, d.Saved})
 	}
 }

@@ -3,6 +3,7 @@ package operations
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -80,7 +81,7 @@ func (w *Workspace) setAside(ctx context.Context) (path string, err error) {
 		case problem.Is(err, problem.ClaimsDamaged):
 			path, err = w.claims.SetAside(ctx, time.Now())
 		case problem.Is(err, problem.StateDamaged):
-			path, err = w.state.SetLedgerAside()
+			path, err = w.state.SetAside(filepath.Join(w.state.Dir, "state.json"))
 		}
 		return err
 	})

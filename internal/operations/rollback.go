@@ -65,7 +65,7 @@ func (tx *tx) undoCreation(ctx context.Context, c *creation, untouched bool) err
 			return err
 		}
 		d.Kind, d.Path, d.Admin, d.standing = rescue.Worktree, t.Path, t.Admin, occupancy.Standing(t.Path, r.users)
-		d.Spent = untouched && (len(r.users) == 0 || c.Branch == "")
+		d.SafeToDelete = untouched && (len(r.users) == 0 || c.Branch == "")
 	} else if err := tx.dropRegistration(c); err != nil {
 		return err
 	}

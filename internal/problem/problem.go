@@ -39,6 +39,8 @@ type Error struct {
 	Hints   []Hint
 	// Also holds further reasons for the same refusal.
 	Also []*Error
+
+	cause error
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -47,6 +49,13 @@ func (e *Error) Error() string { return e.Message }
 func New(kind Kind, code Code, format string, args ...any) *Error {
 	return &Error{Kind: kind, Code: code, Message: fmt.Sprintf(format, args...)}
 }
+
+// Wrap gives a kind and a code to another error, and keeps its message.
+func Wrap(kind Kind, code Code, cause error) *Error {
+	return &Error{Kind: kind, Code: code, Message: cause.Error(), cause: cause}
+}
+
+func (e *Error) Unwrap() error { return e.cause }
 
 // Detail adds a labelled line and returns e.
 func (e *Error) Detail(label, text string) *Error {

@@ -89,7 +89,7 @@ func (e *Entry) namedObjects(ctx context.Context, g git.Git, admin string) ([]st
 }
 
 func (e *Entry) unanchor(ctx context.Context) error {
-	if !e.Keeps() || e.Kind == Files {
+	if !e.IsRescue() || e.Kind == Files {
 		return nil
 	}
 	return e.store.Unanchor(ctx, e.ID)

@@ -57,7 +57,7 @@ func (s Store) Reap(ctx context.Context, opts ReapOptions) error {
 func (s Store) stuck(name string, err error) error {
 	dir := filepath.Join(s.Dir, trash, name)
 	stuck := problem.New(problem.Failed, problem.TrashStuck, "cannot finish deleting %s: %v", dir, err)
-	if entry, _, _ := s.open(trash, name); entry.Spent && entry.files() != "" && errors.Is(err, fs.ErrPermission) {
+	if entry, _, _ := s.open(trash, name); entry.SafeToDelete && entry.files() != "" && errors.Is(err, fs.ErrPermission) {
 		stuck.Hint(problem.Shell("it holds another user's files, and no work", "sudo", "rm", "-rf", entry.files()))
 	}
 	return stuck
@@ -71,7 +71,7 @@ func (s Store) reapOne(ctx context.Context, name string, opts ReapOptions, stage
 	}
 	entry, found, err := s.open(area, id)
 	switch {
-	case err != nil || opts.JudgeOnly && (isRescue || entry.Spent):
+	case err != nil || opts.JudgeOnly && (isRescue || entry.SafeToDelete):
 		return err
 	case !found && isRescue:
 		if s.Holds(id) {
@@ -121,7 +121,7 @@ func (e *Entry) inUse(ctx context.Context) (bool, error) {
 
 // judge decides whether a piece of trash is a rescue after all.
 func (e *Entry) judge(ctx context.Context) error {
-	if e.area != trash || e.Spent {
+	if e.area != trash || e.SafeToDelete {
 		return nil
 	}
 	busy, err := e.inUse(ctx)
@@ -136,7 +136,7 @@ func (e *Entry) judge(ctx context.Context) error {
 		found = []string{"everything, since it could not be checked: " + err.Error()}
 	}
 	if len(found) == 0 {
-		if e.Spent = !busy; busy {
+		if e.SafeToDelete = !busy; busy {
 			return nil
 		}
 		return e.save(false)
@@ -177,7 +177,7 @@ func (e *Entry) lateWork(ctx context.Context) ([]string, error) {
 
 // finish deletes spent trash, or thins a rescue.
 func (e *Entry) finish(ctx context.Context) error {
-	if e.area == trash && !e.Spent {
+	if e.area == trash && !e.SafeToDelete {
 		return nil
 	}
 	if busy, err := e.inUse(ctx); busy || err != nil {
@@ -211,7 +211,7 @@ func (e *Entry) finish(ctx context.Context) error {
 
 // Drop gives a rescue up. Reap deletes its files.
 func (e *Entry) Drop(ctx context.Context) error {
-	e.Spent = true
+	e.SafeToDelete = true
 	if err := e.save(false); err != nil {
 		return err
 	}

@@ -58,8 +58,8 @@ type Manifest struct {
 
 	// After is, for Files, the id of the removal that left the husk.
 	After string `json:"after,omitempty"`
-	// Spent marks trash that is known to hold nothing unique.
-	Spent bool `json:"spent,omitempty"`
+	// SafeToDelete marks trash that is known to hold nothing unique.
+	SafeToDelete bool `json:"spent,omitempty"`
 }
 
 // Store holds one repository's entries.

@@ -17,8 +17,8 @@ import (
 // Staged returns the entry for a removal that is about to happen or was interrupted.
 func (s Store) Staged(m Manifest) *Entry { return &Entry{m, s, staging} }
 
-// Keeps reports whether the entry is a rescue, as opposed to trash.
-func (m Manifest) Keeps() bool { return len(m.Saved) > 0 }
+// IsRescue reports whether the entry is a rescue, as opposed to trash.
+func (m Manifest) IsRescue() bool { return len(m.Saved) > 0 }
 
 // Take moves the worktree into the entry. The folders in standing, and those
 // above them, stay in place as a husk. After an error or a crash, PutBack
@@ -30,12 +30,12 @@ func (e *Entry) Take(ctx context.Context, standing []string) error {
 	if err := os.Mkdir(e.Dir(), 0o700); err != nil {
 		return err
 	}
-	if err := e.save(e.Keeps()); err != nil {
+	if err := e.save(e.IsRescue()); err != nil {
 		return err
 	}
 	e.store.step("staged")
 	index, _ := os.Stat(filepath.Join(e.Admin, "index"))
-	if e.Keeps() && e.Kind != Files {
+	if e.IsRescue() && e.Kind != Files {
 		if err := e.anchor(ctx, e.Admin); err != nil {
 			return fmt.Errorf("save its commits: %w", err)
 		}
@@ -55,7 +55,7 @@ func (e *Entry) Take(ctx context.Context, standing []string) error {
 		return os.Mkdir(e.admin(), 0o700)
 	}
 	// Git replaces the index to change it, so the same file means that nothing was staged or committed since.
-	if now, _ := os.Stat(filepath.Join(e.Admin, "index")); e.Keeps() && now != nil && (index == nil || !os.SameFile(index, now) || !index.ModTime().Equal(now.ModTime())) {
+	if now, _ := os.Stat(filepath.Join(e.Admin, "index")); e.IsRescue() && now != nil && (index == nil || !os.SameFile(index, now) || !index.ModTime().Equal(now.ModTime())) {
 		if err := e.anchor(ctx, e.Admin); err != nil {
 			return fmt.Errorf("save its commits: %w", err)
 		}
@@ -125,7 +125,7 @@ func (e *Entry) collect(ctx context.Context, admin string) error {
 	if !disk.CrossDevice(err) {
 		return err
 	}
-	if !e.Keeps() {
+	if !e.IsRescue() {
 		return nil
 	}
 	skip := map[string]bool{}
@@ -191,7 +191,7 @@ func (e *Entry) PutBack(ctx context.Context) error {
 
 // Publish files a taken entry as a rescue or as trash, for Reap to finish.
 func (e *Entry) Publish() error {
-	if !e.Keeps() {
+	if !e.IsRescue() {
 		return e.moveTo(trash)
 	}
 	if err := e.store.mark(trash, e.ID+unthinned); err != nil {

@@ -43,28 +43,34 @@ func (s Store) Lock(ctx context.Context, caller string, patience time.Duration) 
 	if err != nil {
 		return nil, err
 	}
-	lock := &Lock{note: note}
-	for lock.held == nil {
-		before := readHolder(note)
-		wait, cancel := context.WithTimeout(ctx, patience)
-		lock.held, err = disk.WaitLock(wait, path)
-		cancel()
-		timedOut := errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil
-		if now := readHolder(note); timedOut && now == before {
-			err = stuck(path, now, patience)
-		} else if timedOut {
-			continue
-		}
-		if err != nil {
-			return nil, errors.Join(err, note.Close())
-		}
+	held, err := waitWhileMoving(ctx, path, note, patience)
+	if err != nil {
+		return nil, errors.Join(err, note.Close())
 	}
+	lock := &Lock{held: held, note: note}
 	if previous := readHolder(note); previous.PID != 0 {
 		lock.Crashed = &previous // The note stays until Recovered, in case we die too.
 		return lock, nil
 	}
 	lock.Recovered(caller)
 	return lock, nil
+}
+
+// waitWhileMoving waits for the lock at path for as long as its holder keeps changing.
+func waitWhileMoving(ctx context.Context, path string, note *os.File, patience time.Duration) (*disk.Lock, error) {
+	for {
+		before := readHolder(note)
+		wait, cancel := context.WithTimeout(ctx, patience)
+		held, err := disk.WaitLock(wait, path)
+		cancel()
+		timedOut := errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil
+		if !timedOut {
+			return held, err
+		}
+		if readHolder(note) == before {
+			return nil, stuck(path, before, patience)
+		}
+	}
 }
 
 // Recovered records the caller as the holder.
@@ -104,7 +110,7 @@ func stuck(path string, holder Holder, patience time.Duration) error {
 		who = fmt.Sprintf("process %d", holder.PID)
 	}
 	return problem.New(problem.Failed, problem.LockTimeout, "%s has held the lock %s for over %s", who, path, patience).
-		Detail("fix", "let that process finish, or end it, and try again; the lock goes with it")
+		Detail(problem.FixLabel, "let that process finish, or end it, and try again; the lock goes with it")
 }
 
 // Queue waits, without a limit, for the lock with this name. It calls waiting,

@@ -22,7 +22,8 @@ func NewStore(common string) Store { return Store{filepath.Join(common, "activew
 
 // NewID returns an id that is unique and sorts by time.
 func NewID() string {
-	return strings.Replace(time.Now().UTC().Format("20060102-150405.000"), ".", "", 1) + "-" + strings.ToLower(rand.Text()[:4])
+	stamp := time.Now().UTC().Format("20060102-150405.000")
+	return strings.Replace(stamp, ".", "", 1) + "-" + strings.ToLower(rand.Text()[:4])
 }
 
 // Branch is a branch that was created here.
@@ -55,7 +56,10 @@ func (s Store) ledgerPath() string { return filepath.Join(s.Dir, "state.json") }
 func (s Store) Ledger() (*Ledger, error) {
 	ledger, _, err := ledgerFormat.Load(s.ledgerPath())
 	if record.IsDamaged(err) {
-		return nil, problem.New(problem.Failed, problem.StateDamaged, "%v", err).Hint(problem.Run("set it aside", "doctor", "--fix"))
+		return nil, Damaged(problem.StateDamaged, err)
+	}
+	if err != nil {
+		return nil, err
 	}
 	if ledger.Branches == nil {
 		ledger.Branches = map[string]Branch{}
@@ -63,7 +67,7 @@ func (s Store) Ledger() (*Ledger, error) {
 	if ledger.Husks == nil {
 		ledger.Husks = map[string]Husk{}
 	}
-	return &ledger, err
+	return &ledger, nil
 }
 
 // SaveLedger replaces the ledger.
@@ -71,10 +75,15 @@ func (s Store) SaveLedger(ledger *Ledger) error {
 	return ledgerFormat.Save(s.ledgerPath(), *ledger)
 }
 
-// SetLedgerAside moves a damaged ledger out of the way.
-func (s Store) SetLedgerAside() (string, error) {
-	path := filepath.Join(s.Dir, "damaged-"+NewID()+"-state.json")
-	return path, os.Rename(s.ledgerPath(), path)
+// SetAside moves a damaged file or folder out of the way, and returns where it is kept.
+func (s Store) SetAside(path string) (string, error) {
+	kept := filepath.Join(s.Dir, "damaged-"+NewID()+"-"+filepath.Base(path))
+	return kept, os.Rename(path, kept)
+}
+
+// Damaged is the failure of a command that needs a record which does not parse.
+func Damaged(code problem.Code, cause error) error {
+	return problem.Wrap(problem.Failed, code, cause).Hint(problem.Run("set it aside", "doctor", "--fix"))
 }
 
 // Worktree is what we know about one worktree. It is stored in the worktree's
@@ -99,13 +108,9 @@ const worktreeFile = "activework.json"
 
 var worktreeFormat = record.Format[Worktree]{Version: 1, Volatile: true}
 
-// LoadWorktree reads a worktree's record. A damaged one counts as none, which
-// makes the worktree someone else's and so keeps it.
+// LoadWorktree reads a worktree's record. It is empty if there is none, and after an error.
 func LoadWorktree(admin string) (Worktree, error) {
 	stored, _, err := worktreeFormat.Load(filepath.Join(admin, worktreeFile))
-	if record.IsDamaged(err) {
-		return Worktree{}, nil
-	}
 	return stored, err
 }
 
