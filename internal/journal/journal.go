@@ -1,0 +1,156 @@
+// Package journal records what a command is about to do, so that another can
+// finish or undo it. The author of an entry holds the entry's lock, which shows
+// that it is alive.
+package journal
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/record"
+	"github.com/activework/activework/internal/state"
+)
+
+var intentFormat = record.Format[Intent]{Version: 1}
+
+// Journal is one repository's intents.
+type Journal struct{ dir string }
+
+// New returns the journal in a repository's state directory.
+func New(store state.Store) Journal { return Journal{filepath.Join(store.Dir, "journal")} }
+
+// Entry is one recorded intent.
+type Entry struct {
+	Intent Intent
+	// stem is the path of its files, less their extension.
+	stem string
+	lock *disk.Lock
+}
+
+func (e *Entry) recordPath() string { return e.stem + ".json" }
+func (e *Entry) lockPath() string   { return e.stem + ".lock" }
+
+// Begin records an intent durably. The caller holds the repository's lock.
+func (j Journal) Begin(intent Intent) (*Entry, error) {
+	if err := os.MkdirAll(j.dir, 0o777); err != nil {
+		return nil, err
+	}
+	entry := &Entry{Intent: intent, stem: filepath.Join(j.dir, state.NewID())}
+	lock, err := disk.WaitLock(context.Background(), entry.lockPath())
+	if err != nil {
+		return nil, err
+	}
+	entry.lock = lock
+	if err := intentFormat.Save(entry.recordPath(), intent); err != nil {
+		return nil, errors.Join(err, entry.Done())
+	}
+	return entry, nil
+}
+
+// Done deletes the entry: there is nothing left to finish or undo.
+func (e *Entry) Done() error {
+	defer e.Leave()
+	if err := disk.Remove(e.recordPath()); err != nil {
+		return err
+	}
+	return disk.Remove(e.lockPath())
+}
+
+// Leave gives the entry up, for a later command to deal with. After Done it does nothing.
+func (e *Entry) Leave() {
+	if e.lock != nil {
+		e.lock.Unlock()
+	}
+}
+
+// TakeOver makes the entry ours, until Done or Leave, if its author has died.
+func (e *Entry) TakeOver() (bool, error) {
+	lock, err := disk.TryLock(e.lockPath())
+	if lock == nil {
+		return false, err
+	}
+	e.lock = lock
+	if !disk.Exists(e.recordPath()) { // Its author finished just now.
+		return false, e.Done()
+	}
+	return true, nil
+}
+
+// Alive reports whether the entry's author is still working on it.
+func (e *Entry) Alive() bool {
+	if !disk.Exists(e.recordPath()) {
+		return false
+	}
+	lock, err := disk.TryLock(e.lockPath())
+	if lock != nil {
+		lock.Unlock()
+	}
+	return lock == nil && err == nil
+}
+
+// Wait returns when the entry's author has finished or died.
+func (e *Entry) Wait(ctx context.Context) error {
+	lock, err := disk.WaitLock(ctx, e.lockPath())
+	if err != nil {
+		return err
+	}
+	e.lock = lock
+	if !disk.Exists(e.recordPath()) {
+		return e.Done() // Waiting may have made the lock file anew.
+	}
+	e.Leave()
+	return nil
+}
+
+// Unfinished is the refusal to touch what the entry is working on.
+func (e *Entry) Unfinished() error {
+	return problem.New(problem.Refused, problem.InProgress, "The %s has not finished", e.Intent).
+		Hint(problem.Run("details", "doctor"))
+}
+
+// Entries lists the journal, oldest first. An entry that cannot be read may
+// concern any worktree, so it is an error.
+func (j Journal) Entries() ([]*Entry, error) {
+	names, err := disk.List(j.dir)
+	if err != nil {
+		return nil, err
+	}
+	var entries []*Entry
+	for _, name := range names {
+		id, isRecord := strings.CutSuffix(name, ".json")
+		if !isRecord {
+			continue
+		}
+		entry := &Entry{stem: filepath.Join(j.dir, id)}
+		intent, found, err := intentFormat.Load(entry.recordPath())
+		if record.IsDamaged(err) {
+			return nil, state.Damaged(problem.Other, err)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if found {
+			entry.Intent = intent
+			entries = append(entries, entry)
+		}
+	}
+	return entries, nil
+}
+
+// Sweep deletes the lock files and temporary files that belong to no entry.
+// The caller holds the repository's lock.
+func (j Journal) Sweep() {
+	names, _ := disk.List(j.dir)
+	for _, name := range names {
+		id, isLock := strings.CutSuffix(name, ".lock")
+		strayLock := isLock && !disk.Exists(filepath.Join(j.dir, id+".json"))
+		if strayLock || strings.HasPrefix(name, disk.TempPrefix) {
+			_ = os.Remove(filepath.Join(j.dir, name))
+		}
+	}
+}
