@@ -1,0 +1,173 @@
+// Package workspace is a repository as one caller has opened it: its stores,
+// its configuration, and where its worktrees go.
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/user"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/activework/activework/internal/claims"
+	"github.com/activework/activework/internal/config"
+	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/journal"
+	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/rescue"
+	"github.com/activework/activework/internal/state"
+)
+
+// Log receives what an operation has to say while it runs. Its methods may be
+// called from several goroutines.
+type Log interface {
+	Info(message string, hints ...problem.Hint)
+	Warn(message string, hints ...problem.Hint)
+	// Progress replaces a passing remark, which an empty one clears.
+	Progress(message string)
+	// Output returns a writer for a command's output, shown behind label.
+	Output(label string) io.WriteCloser
+}
+
+// Options say who is calling, and from where.
+type Options struct {
+	// Dir is the absolute path that the caller works in.
+	Dir string
+	// ExplicitOwner is the owner that the caller named, or "".
+	ExplicitOwner string
+	// DefaultName stands in for a name that was left out.
+	DefaultName string
+	// Trusted lets the configuration's commands run without a trust record.
+	Trusted bool
+	Log     Log
+	// StartReaper starts another process that finishes the deletions in the repository at root.
+	StartReaper func(root string) error
+	// Patience is how long one holder may keep the repository's lock. The default is 30 s.
+	Patience time.Duration
+	// OnStep, if set, is called between the steps that a crash can separate.
+	OnStep func(name string)
+}
+
+// Repository is a repository that was found for a caller. It never changes, so
+// any number of operations may begin from it at once.
+type Repository struct {
+	Options
+	Repo  *git.Repo
+	State state.Store
+	// Owner is who the caller acts as: the explicit owner, or else user@host.
+	Owner string
+	// Husk is the removed worktree that the caller stands in, or "".
+	Husk string
+}
+
+// Find finds the repository that holds opts.Dir.
+func Find(ctx context.Context, opts Options) (*Repository, error) {
+	if info, err := os.Stat(opts.Dir); err != nil || !info.IsDir() {
+		return nil, problem.New(problem.Failed, problem.NoRepository, "there is no folder %s: change to a git repository", opts.Dir)
+	}
+	opts.Dir = disk.Real(opts.Dir)
+	opts.Patience = cmp.Or(opts.Patience, 30*time.Second)
+	husk, huskRepository := rescue.EnclosingHusk(opts.Dir)
+	repo, err := git.Open(ctx, cmp.Or(huskRepository, opts.Dir), git.Caller{})
+	if err != nil {
+		return nil, err
+	}
+	owner := opts.ExplicitOwner
+	if owner == "" {
+		owner = defaultOwner()
+	}
+	return &Repository{Options: opts, Repo: repo, State: state.NewStore(repo.Common), Owner: owner, Husk: husk}, nil
+}
+
+func defaultOwner() string {
+	name := cmp.Or(os.Getenv("USER"), "user")
+	if account, err := user.Current(); err == nil {
+		name = account.Username
+	}
+	host, _ := os.Hostname()
+	return name + "@" + cmp.Or(host, "localhost")
+}
+
+// Workspace is a repository for the length of one operation.
+type Workspace struct {
+	Repository
+	// ID is unique to the operation. Its git processes carry it, and recovery
+	// stops them by it, so two operations never share one.
+	ID      string
+	Config  config.Config
+	Claims  claims.Store
+	Rescues rescue.Store
+	Journal journal.Journal
+}
+
+// Begin starts an operation, under the configuration as it is now.
+func (r *Repository) Begin(ctx context.Context) (*Workspace, error) {
+	settings, err := r.loadConfig(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return r.begin(settings), nil
+}
+
+func (r Repository) begin(settings config.Config) *Workspace {
+	id := state.NewID()
+	var once sync.Once
+	warnOnce := func(message string) { once.Do(func() { r.Log.Warn(message) }) }
+	r.Repo = r.Repo.CalledBy(git.Caller{ID: id, Warn: warnOnce})
+	return &Workspace{
+		Repository: r,
+		ID:         id,
+		Config:     settings,
+		Claims:     claims.NewStore(r.Repo, r.State.Dir),
+		Rescues:    rescue.Store{Repo: r.Repo, Dir: r.State.Dir, Disposable: settings.Disposable, Step: r.OnStep},
+		Journal:    journal.New(r.State),
+	}
+}
+
+// BeginAs starts another operation, for an explicit owner with a log of their own.
+func (w *Workspace) BeginAs(owner string, log Log) *Workspace {
+	other := w.Repository
+	other.Owner = owner
+	other.ExplicitOwner = owner
+	other.Log = log
+	return other.begin(w.Config)
+}
+
+// loadConfig reads the main checkout's file. A bare repository has none, so
+// the committed copy stands in.
+func (r *Repository) loadConfig(ctx context.Context) (config.Config, error) {
+	path := filepath.Join(r.Repo.Root, config.FileName)
+	if !r.Repo.Bare || disk.Exists(path) {
+		return config.Load(path)
+	}
+	data, err := r.Repo.CommittedFile(ctx, config.FileName)
+	if err != nil {
+		return config.Config{}, fmt.Errorf("read the committed %s: %w", config.FileName, err)
+	}
+	return config.Parse("HEAD:"+config.FileName, data)
+}
+
+// Step marks a point between two steps that a crash can separate.
+func (w *Workspace) Step(name string) {
+	if w.OnStep != nil {
+		w.OnStep(name)
+	}
+}
+
+// Retention is how long rescues and logs are kept.
+func (w *Workspace) Retention() time.Duration {
+	return time.Duration(w.Config.RescueDays) * 24 * time.Hour
+}
+
+// CallersGit resolves revisions as the caller means them: HEAD is their checkout's.
+func (w *Workspace) CallersGit() git.Git {
+	if w.Husk != "" {
+		return w.Repo.Git
+	}
+	return w.Repo.In(w.Dir)
+}
