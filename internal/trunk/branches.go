@@ -1,0 +1,202 @@
+// Package trunk lists a repository's branches, knows which of them is trunk,
+// and fetches.
+package trunk
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/landed"
+	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/state"
+	"github.com/activework/activework/internal/workspace"
+)
+
+// Branches is the repository's branches at one moment.
+type Branches struct {
+	w    *workspace.Workspace
+	Refs git.Refs
+	// Trunk is a local branch's name, though the branch may exist only upstream.
+	Trunk string
+	// Remote is the remote that trunk follows.
+	Remote string
+	// upstream is the remote-tracking ref of trunk, or "".
+	upstream string
+}
+
+// List reads the branches, without fetching.
+func List(ctx context.Context, w *workspace.Workspace) (*Branches, error) {
+	refs, err := w.Repo.Refs(ctx, git.Heads, git.Remotes)
+	if err != nil {
+		return nil, err
+	}
+	b := &Branches{w: w, Refs: refs}
+	if b.Trunk, err = b.findTrunk(ctx); err != nil {
+		return nil, err
+	}
+	b.findUpstream()
+	return b, nil
+}
+
+func (b *Branches) findTrunk(ctx context.Context) (string, error) {
+	if named := cmp.Or(b.w.Config.Trunk, b.remoteDefault()); named != "" {
+		if name, onOrigin := strings.CutPrefix(named, "origin/"); onOrigin && b.Tip(named) == "" {
+			return name, nil
+		}
+		return named, nil
+	}
+	for _, name := range []string{"main", "master"} {
+		if b.Tip(name) != "" {
+			return name, nil
+		}
+	}
+	main := git.Worktree{Admin: b.w.Repo.Common, Main: true}
+	if err := b.w.Repo.ReadHead(ctx, &main); err != nil {
+		return "", err
+	}
+	return main.WorkBranch(), nil
+}
+
+func (b *Branches) findUpstream() {
+	local := b.Refs[git.Heads+b.Trunk]
+	b.upstream = local.Upstream
+	b.Remote = local.Remote
+	if !strings.HasPrefix(b.upstream, git.Remotes) {
+		b.upstream = git.Remotes + "origin/" + b.Trunk
+		b.Remote = "origin"
+	}
+	if b.Refs[b.upstream].OID == "" {
+		b.upstream = ""
+	}
+}
+
+// remoteDefault is the branch that origin's HEAD names, or "".
+func (b *Branches) remoteDefault() string {
+	return strings.TrimPrefix(b.Refs[git.Remotes+"origin/HEAD"].Target, git.Remotes+"origin/")
+}
+
+// Tip returns a local branch's commit, or "".
+func (b *Branches) Tip(name string) string { return b.Refs[git.Heads+name].OID }
+
+// TrunkTips returns the commits of trunk and of its upstream. Work on either has landed.
+func (b *Branches) TrunkTips() []string {
+	var tips []string
+	for _, tip := range []string{b.Tip(b.Trunk), b.Refs[b.upstream].OID} {
+		if tip != "" && !slices.Contains(tips, tip) {
+			tips = append(tips, tip)
+		}
+	}
+	return tips
+}
+
+// Pushed reports whether the remote has a local branch as it is.
+func (b *Branches) Pushed(name string) bool {
+	return b.Tip(name) != "" && b.Refs[git.Remotes+b.Remote+"/"+name].OID == b.Tip(name)
+}
+
+// Local lists the local branches in order.
+func (b *Branches) Local() []string {
+	var names []string
+	for ref := range b.Refs {
+		if name, local := strings.CutPrefix(ref, git.Heads); local {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Protected reports whether a branch may never be deleted. Besides trunk and
+// the configured ones, that is any other default branch, and an alias.
+func (b *Branches) Protected(name string) bool {
+	isDefault := slices.Contains([]string{b.Trunk, b.remoteDefault(), "main", "master"}, name)
+	isAlias := b.Refs[git.Heads+name].Target != ""
+	return isDefault || isAlias || b.w.Config.Protects(name)
+}
+
+// Point is a commit, and the ref by which it was found.
+type Point struct{ Name, Commit string }
+
+// Start returns where new work begins: trunk or its upstream, whichever is ahead.
+func (b *Branches) Start(ctx context.Context) (Point, error) {
+	local := Point{b.Trunk, b.Tip(b.Trunk)}
+	upstream := Point{strings.TrimPrefix(b.upstream, git.Remotes), b.Refs[b.upstream].OID}
+	switch {
+	case local.Commit == "" && upstream.Commit == "":
+		return b.startWithoutTrunk(ctx)
+	case local.Commit == "":
+		return upstream, nil
+	case upstream.Commit == "" || upstream.Commit == local.Commit:
+		return local, nil
+	}
+	behind, err := b.w.Repo.IsAncestor(ctx, local.Commit, upstream.Commit)
+	if err != nil {
+		return Point{}, err
+	}
+	if behind {
+		return upstream, nil
+	}
+	return local, nil
+}
+
+func (b *Branches) startWithoutTrunk(ctx context.Context) (Point, error) {
+	head, err := b.w.Repo.Commit(ctx, "HEAD")
+	switch {
+	case err != nil:
+		return Point{}, err
+	case head != "" && b.Trunk == "":
+		return Point{"HEAD", head}, nil
+	case head == "" && len(b.Refs) == 0:
+		return Point{}, problem.New(problem.Failed, problem.NoCommits, "the repository has no commits yet, so there is nothing to branch from").
+			Hint(problem.Shell("make the first", "git", "commit", "--allow-empty", "-m", "Initial commit"))
+	}
+	return Point{}, problem.New(problem.Failed, problem.NoTrunk, "trunk is %q, but there is no such branch: set trunk in .activework.yaml", b.Trunk)
+}
+
+// OnRemote finds a branch among the remote-tracking ones, preferring trunk's
+// remote and then origin. It returns "" for both if there is none.
+func (b *Branches) OnRemote(name string) (ref, remote string) {
+	var others []string
+	for ref := range b.Refs {
+		rest, tracking := strings.CutPrefix(ref, git.Remotes)
+		if remote, branch, _ := strings.Cut(rest, "/"); tracking && branch == name {
+			others = append(others, remote)
+		}
+	}
+	slices.Sort(others)
+	for _, remote := range append([]string{b.Remote, "origin"}, others...) {
+		if ref := git.Remotes + remote + "/" + name; b.Refs[ref].OID != "" {
+			return ref, remote
+		}
+	}
+	return "", ""
+}
+
+// Judge returns the judge of what has landed. It remembers its verdicts unless
+// this is a dry run.
+func (b *Branches) Judge(dryRun bool) landed.Judge {
+	return landed.Judge{
+		Repo:     b.w.Repo,
+		Trunk:    landed.Trunk{Name: b.Trunk, Tips: b.TrunkTips()},
+		Cache:    filepath.Join(b.w.State.Dir, "cache", "landed.json"),
+		ReadOnly: dryRun,
+	}
+}
+
+// JudgeCommit returns the verdict on the work up to one commit.
+func (b *Branches) JudgeCommit(ctx context.Context, commit string, dryRun bool) landed.Verdict {
+	return b.Judge(dryRun).Verdicts(ctx, []landed.Branch{{Tip: commit}})[0]
+}
+
+// Subject describes a local branch to the judge. Ours is its record, if we created it.
+func (b *Branches) Subject(name string, ours *state.Branch) landed.Branch {
+	subject := landed.Branch{Name: name, Tip: b.Tip(name)}
+	if ours != nil {
+		subject.Fork = ours.Fork
+	}
+	return subject
+}
