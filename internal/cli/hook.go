@@ -14,8 +14,8 @@ import (
 	"github.com/activework/activework/internal/claims"
 	"github.com/activework/activework/internal/claude"
 	"github.com/activework/activework/internal/disk"
-	"github.com/activework/activework/internal/guard"
 	workspace "github.com/activework/activework/internal/operations"
+	"github.com/activework/activework/internal/operations/guard"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/rescue"
 )

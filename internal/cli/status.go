@@ -11,10 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/activework/activework/internal/guard"
 	"github.com/activework/activework/internal/landed"
 	"github.com/activework/activework/internal/occupancy"
 	workspace "github.com/activework/activework/internal/operations"
+	"github.com/activework/activework/internal/operations/guard"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/runner"
 	"github.com/activework/activework/internal/text"

@@ -53,6 +53,23 @@ func (r *Repo) Worktrees(ctx context.Context) ([]Worktree, error) {
 	return trees, nil
 }
 
+// BranchUsers maps each branch that a worktree depends on to that worktree's
+// path. A bare repository's HEAD is no checkout, but must not be left dangling either.
+func (r *Repo) BranchUsers(ctx context.Context) (map[string]string, error) {
+	worktrees, err := r.Worktrees(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if r.Bare {
+		head := Worktree{Admin: r.Common, Path: r.Common, Main: true}
+		if err := r.ReadHead(ctx, &head); err != nil {
+			return nil, err
+		}
+		worktrees = append(worktrees, head)
+	}
+	return BranchUsers(worktrees)
+}
+
 // Registry is the folder of the linked worktrees' admin directories.
 func (r *Repo) Registry() string { return filepath.Join(r.Common, "worktrees") }
 

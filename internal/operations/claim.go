@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/activework/activework/internal/claims"
-	"github.com/activework/activework/internal/guard"
 	"github.com/activework/activework/internal/occupancy"
+	"github.com/activework/activework/internal/operations/guard"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/state"
 )

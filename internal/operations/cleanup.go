@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/activework/activework/internal/git"
-	"github.com/activework/activework/internal/guard"
 	"github.com/activework/activework/internal/landed"
+	"github.com/activework/activework/internal/operations/guard"
 	"github.com/activework/activework/internal/problem"
 )
 

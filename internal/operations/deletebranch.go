@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/activework/activework/internal/git"
-	"github.com/activework/activework/internal/guard"
+	"github.com/activework/activework/internal/operations/guard"
 	"github.com/activework/activework/internal/problem"
 )
 

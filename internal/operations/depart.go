@@ -104,8 +104,11 @@ func (w *Workspace) announce(rescued []Rescued) {
 
 // announceNews tells of the rescues that the background deletion has made.
 func (w *Workspace) announceNews(forGood bool) {
-	for _, entry := range w.vault.News(forGood) {
+	for _, entry := range w.vault.UnreportedRescues() {
 		w.announce([]Rescued{{Name: entry.Name, Saved: entry.Saved}})
+		if forGood {
+			w.vault.MarkReported(entry.ID)
+		}
 	}
 }
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/activework/activework/internal/guard"
 	"github.com/activework/activework/internal/occupancy"
+	"github.com/activework/activework/internal/operations/guard"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/rescue"
 	"github.com/activework/activework/internal/state"

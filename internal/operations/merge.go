@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/activework/activework/internal/git"
-	"github.com/activework/activework/internal/guard"
 	"github.com/activework/activework/internal/landed"
+	"github.com/activework/activework/internal/operations/guard"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/text"
 )

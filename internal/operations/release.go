@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/activework/activework/internal/claims"
-	"github.com/activework/activework/internal/guard"
+	"github.com/activework/activework/internal/operations/guard"
 	"github.com/activework/activework/internal/problem"
 )
 

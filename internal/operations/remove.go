@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/activework/activework/internal/guard"
 	"github.com/activework/activework/internal/landed"
+	"github.com/activework/activework/internal/operations/guard"
 	"github.com/activework/activework/internal/problem"
 )
 

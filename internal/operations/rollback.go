@@ -10,8 +10,8 @@ import (
 
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
-	"github.com/activework/activework/internal/guard"
 	"github.com/activework/activework/internal/occupancy"
+	"github.com/activework/activework/internal/operations/guard"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/rescue"
 	"github.com/activework/activework/internal/state"

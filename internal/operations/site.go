@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/activework/activework/internal/git"
-	"github.com/activework/activework/internal/guard"
+	"github.com/activework/activework/internal/operations/guard"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/state"
 )

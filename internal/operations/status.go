@@ -10,9 +10,9 @@ import (
 	"github.com/activework/activework/internal/claims"
 	"github.com/activework/activework/internal/contents"
 	"github.com/activework/activework/internal/git"
-	"github.com/activework/activework/internal/guard"
 	"github.com/activework/activework/internal/landed"
 	"github.com/activework/activework/internal/occupancy"
+	"github.com/activework/activework/internal/operations/guard"
 	"github.com/activework/activework/internal/problem"
 )
 

@@ -37,7 +37,7 @@ type ReapOptions struct {
 // anything unique turns up. It deletes the rest, and thins the rescues.
 func (s Store) Reap(ctx context.Context, opts ReapOptions) error {
 	var failed error
-	for _, stage := range []func(*Entry, context.Context) error{(*Entry).judge, (*Entry).finish} {
+	for _, stage := range []func(*Entry, context.Context) error{(*Entry).rescueIfUnique, (*Entry).finish} {
 		names, err := disk.List(filepath.Join(s.Dir, trash))
 		if err != nil {
 			return err
@@ -119,8 +119,9 @@ func (e *Entry) inUse(ctx context.Context) (bool, error) {
 	return len(users) > 0, err
 }
 
-// judge decides whether a piece of trash is a rescue after all.
-func (e *Entry) judge(ctx context.Context) error {
+// rescueIfUnique turns a piece of trash into a rescue if it holds anything unique,
+// and otherwise marks it as safe to delete.
+func (e *Entry) rescueIfUnique(ctx context.Context) error {
 	if e.area != trash || e.SafeToDelete {
 		return nil
 	}
@@ -219,6 +220,7 @@ func (e *Entry) Drop(ctx context.Context) error {
 		return err
 	}
 	e.store.step("dropped")
+	e.store.MarkReported(e.ID)
 	return errors.Join(disk.Remove(filepath.Join(e.store.Dir, trash, e.ID+unthinned)), e.unanchor(ctx))
 }
 

@@ -207,7 +207,7 @@ func (e *Entry) promote(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := errors.Join(e.save(true), e.store.mark(news, e.ID)); err != nil {
+	if err := errors.Join(e.save(true), e.store.mark(unreported, e.ID)); err != nil {
 		return err
 	}
 	return e.Publish()

@@ -11,8 +11,8 @@ import (
 
 	"github.com/activework/activework/internal/claims"
 	"github.com/activework/activework/internal/glob"
-	"github.com/activework/activework/internal/guard"
 	workspace "github.com/activework/activework/internal/operations"
+	"github.com/activework/activework/internal/operations/guard"
 	"github.com/activework/activework/internal/problem"
 )
 
