@@ -1,0 +1,38 @@
+package inspect
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/activework/activework/internal/contents"
+	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/snapshot"
+)
+
+// LastActive returns the latest sign of work under a claim: the claim itself, a
+// move of HEAD, or a change to one of the files in found, which may be nil. It
+// is zero if the claim's age is unknown.
+func LastActive(claim *snapshot.Claim, found *contents.Report) time.Time {
+	if claim.ClaimedAt.IsZero() || claim.Tree == nil {
+		return claim.ClaimedAt
+	}
+	times := []time.Time{claim.ClaimedAt, claim.Tree.LastMoved()}
+	if found != nil {
+		for _, rel := range slices.Concat(found.Changed, found.Untracked) {
+			times = append(times, changedAt(claim.Tree.Path, rel))
+		}
+	}
+	return slices.MaxFunc(times, time.Time.Compare)
+}
+
+// changedAt returns when a file was last written. A deleted one shows in the time of its folder.
+func changedAt(root, rel string) time.Time {
+	for path := filepath.Join(root, rel); disk.Within(root, path); path = filepath.Dir(path) {
+		if info, err := os.Lstat(path); err == nil {
+			return info.ModTime()
+		}
+	}
+	return time.Time{}
+}

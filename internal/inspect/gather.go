@@ -1,0 +1,129 @@
+package inspect
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/activework/activework/internal/contents"
+	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/guard"
+	"github.com/activework/activework/internal/landed"
+	"github.com/activework/activework/internal/occupancy"
+	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/trunk"
+	"github.com/activework/activework/internal/workspace"
+)
+
+// Gather finds out everything about the planned removals. It takes no lock.
+func Gather(ctx context.Context, snap *snapshot.Snapshot, branches *trunk.Branches, removals []*Removal, dryRun bool) {
+	var toJudge []*Removal
+	var subjects []landed.Branch
+	for _, r := range removals {
+		r.Tip = branches.Tip(r.Branch)
+		r.Protected = branches.Protected(r.Branch)
+		r.Ours = snap.OurBranch(ctx, r.Branch)
+		verdictMatters := r.ForBranch != NeverDelete || r.Sweep
+		if r.Tip != "" && !r.Protected && verdictMatters {
+			toJudge = append(toJudge, r)
+			subjects = append(subjects, branches.Subject(r.Branch, r.Ours))
+		}
+	}
+	var judging sync.WaitGroup
+	judging.Go(func() {
+		for i, verdict := range branches.Judge(dryRun).Verdicts(ctx, subjects) {
+			toJudge[i].Verdict = verdict
+		}
+	})
+	inspectAll(ctx, snap, removals)
+	judging.Wait()
+	Scan(ctx, snap, removals...)
+}
+
+func inspectAll(ctx context.Context, snap *snapshot.Snapshot, removals []*Removal) {
+	log := snap.Workspace.Log
+	defer log.Progress("")
+	toInspect := snapshot.Select(removals, func(r *Removal) bool {
+		// A sweep keeps a claimed worktree whatever it holds.
+		return r.Tree != nil && (!r.Sweep || len(r.Tree.Claims) == 0)
+	})
+	var done atomic.Int64
+	workspace.InParallel(toInspect, func(r *Removal) {
+		r.Inspect(ctx, snap)
+		if len(toInspect) > 1 {
+			log.Progress(fmt.Sprintf("Checking worktrees: %d of %d", done.Add(1), len(toInspect)))
+		}
+	})
+}
+
+// Inspect finds out what the worktree holds.
+func (r *Removal) Inspect(ctx context.Context, snap *snapshot.Snapshot) {
+	w, tree := snap.Workspace, r.Tree
+	link, _ := snap.Link(tree)
+	r.Missing = link == git.Missing
+	r.Contents = nil
+	if tree.Main || link == git.Broken {
+		return
+	}
+	target := contents.Target{Admin: tree.Admin, Path: tree.Path, Detached: tree.Branch == ""}
+	if r.Missing {
+		target.Path = ""
+	}
+	inspector := contents.Inspector{Repo: w.Repo, Disposable: w.Config.Disposable, Pooled: r.Sweep}
+	found, err := inspector.Inspect(ctx, target)
+	r.Err = err
+	if err == nil {
+		r.Contents = found
+	}
+}
+
+// Scan finds the processes in the worktrees, with one pass over all processes.
+func Scan(ctx context.Context, snap *snapshot.Snapshot, removals ...*Removal) {
+	withTrees := snapshot.Select(removals, func(r *Removal) bool { return r.Tree != nil })
+	if len(withTrees) == 0 {
+		return
+	}
+	users, err := occupancy.Scan(ctx, snap.Paths())
+	for _, r := range withTrees {
+		r.Users = users[r.Tree.Path]
+		r.Scanned = err == nil
+		if r.Err == nil {
+			r.Err = err
+		}
+	}
+}
+
+// Look inspects and scans one worktree.
+func Look(ctx context.Context, snap *snapshot.Snapshot, tree *snapshot.Tree) Facts {
+	r := &Removal{Target: Target{Tree: tree}}
+	r.Inspect(ctx, snap)
+	Scan(ctx, snap, r)
+	return r.Facts
+}
+
+// Refresh points the removals at a later snapshot, and looks for processes
+// again. It leaves out those whose worktree another command has removed.
+func Refresh(ctx context.Context, snap *snapshot.Snapshot, removals []*Removal) []*Removal {
+	var left []*Removal
+	for _, r := range removals {
+		if before := r.Tree; before != nil {
+			now := snap.TreeAt(before.Path)
+			if now == nil {
+				continue
+			}
+			if !sameCheckout(before, now) {
+				r.Err = guard.ErrChanged
+			}
+			r.Tree = now
+		}
+		left = append(left, r)
+	}
+	Scan(ctx, snap, left...)
+	return left
+}
+
+func sameCheckout(before, now *snapshot.Tree) bool {
+	sameHead := now.Branch == before.Branch && now.Detached == before.Detached
+	return now.Admin == before.Admin && sameHead && now.Record().Created.Equal(before.Record().Created)
+}
