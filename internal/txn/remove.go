@@ -1,0 +1,166 @@
+package txn
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/activework/activework/internal/inspect"
+	"github.com/activework/activework/internal/journal"
+	"github.com/activework/activework/internal/rescue"
+	"github.com/activework/activework/internal/result"
+	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/state"
+)
+
+// Remove carries out permitted removals, and reports them in outcome. One that
+// fails is put back and reported as a failure, and the others go on.
+func (tx *Tx) Remove(ctx context.Context, permits []*inspect.Permit, outcome *result.Outcome) error {
+	if len(permits) == 0 {
+		return nil
+	}
+	intents := intentsOf(permits)
+	if err := tx.noteBranchSettings(ctx, intents); err != nil {
+		return fmt.Errorf("nothing was removed: %w", err)
+	}
+	entry, err := tx.record(journal.Intent{Remove: intents})
+	if err != nil {
+		return fmt.Errorf("nothing was removed: %w", err)
+	}
+	defer entry.Leave()
+
+	var taken []*inspect.Permit
+	var notPutBack error
+	for _, permit := range permits {
+		intent := permit.Intent()
+		if !intent.NeedsRescueEntry() {
+			taken = append(taken, permit)
+			continue
+		}
+		staged := tx.w.Rescues.Staged(intent.Manifest)
+		if err := staged.Take(ctx, permit.Standing); err != nil {
+			outcome.Fail(fmt.Errorf("%s was not removed: %w", intent.Name, err))
+			notPutBack = errors.Join(notPutBack, staged.PutBack(ctx))
+			continue
+		}
+		tx.w.Step("taken")
+		taken = append(taken, permit)
+	}
+	err = tx.finishRemove(ctx, taken, outcome)
+	if err != nil || notPutBack != nil {
+		return errors.Join(notPutBack, err)
+	}
+	return entry.Done()
+}
+
+func intentsOf(permits []*inspect.Permit) []*journal.RemoveIntent {
+	intents := make([]*journal.RemoveIntent, len(permits))
+	for i, permit := range permits {
+		intents[i] = permit.Intent()
+	}
+	return intents
+}
+
+// noteBranchSettings adds to the intents the settings that go with their branches.
+func (tx *Tx) noteBranchSettings(ctx context.Context, intents []*journal.RemoveIntent) error {
+	if len(deletingBranches(intents)) == 0 {
+		return nil
+	}
+	settings, err := tx.w.Repo.BranchConfig(ctx)
+	if err != nil {
+		return err
+	}
+	for _, intent := range intents {
+		intent.BranchConfig = settings[intent.Branch]
+	}
+	return nil
+}
+
+// resumeRemove finishes the removals of a dead command that had passed the
+// point of no return, and undoes the others.
+func (tx *Tx) resumeRemove(ctx context.Context, intents []*journal.RemoveIntent) error {
+	var taken []*inspect.Permit
+	for _, intent := range intents {
+		staged := tx.w.Rescues.Staged(intent.Manifest)
+		switch {
+		case !intent.NeedsRescueEntry() || staged.Taken():
+			taken = append(taken, inspect.Recorded(intent))
+		case !staged.Published():
+			if err := staged.PutBack(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	var outcome result.Outcome
+	err := tx.finishRemove(ctx, taken, &outcome)
+	Announce(tx.w, outcome)
+	return err
+}
+
+// finishRemove does what follows the move. Every step can be repeated.
+func (tx *Tx) finishRemove(ctx context.Context, permits []*inspect.Permit, outcome *result.Outcome) error {
+	intents := intentsOf(permits)
+	for _, intent := range intents {
+		if intent.Kind == rescue.Worktree {
+			tx.DropTree(intent.Path)
+		}
+		if intent.Path != "" && rescue.IsHusk(intent.Path) {
+			tx.rememberHusk(intent.Path, state.Husk{Name: intent.Name, Removal: cmp.Or(intent.After, intent.ID)})
+		}
+		if err := tx.endClaims(intent); err != nil {
+			return err
+		}
+	}
+	if err := tx.deleteBranches(ctx, intents, outcome); err != nil {
+		return err
+	}
+	if err := tx.commit(ctx); err != nil {
+		return err
+	}
+	for _, permit := range permits {
+		rescueDir, err := tx.publish(ctx, permit.Intent())
+		if err != nil {
+			return err
+		}
+		permit.Report(outcome, rescueDir)
+	}
+	return nil
+}
+
+// publish files what was taken as a rescue or as trash, and returns where.
+func (tx *Tx) publish(ctx context.Context, intent *journal.RemoveIntent) (string, error) {
+	if !intent.NeedsRescueEntry() {
+		return "", nil
+	}
+	staged := tx.w.Rescues.Staged(intent.Manifest)
+	if intent.Kind == rescue.Branch && !intent.DeleteBranch { // The branch stayed after all.
+		intent.Saved = nil
+		return "", staged.PutBack(ctx)
+	}
+	if err := staged.Publish(); err != nil {
+		return "", fmt.Errorf("file the rescue of %s: %w", intent.Name, err)
+	}
+	tx.w.Step("published")
+	return staged.Dir(), nil
+}
+
+func (tx *Tx) endClaims(intent *journal.RemoveIntent) error {
+	var ended []*snapshot.Claim
+	for _, id := range intent.Claims {
+		for _, claim := range tx.ClaimsWithID(id) {
+			// Another claim may have the same id, and a worktree of its own.
+			hasOtherTree := claim.Tree != nil && !claim.Tree.Main && tx.TreeAt(claim.Tree.Path) == claim.Tree
+			if !hasOtherTree && !slices.Contains(ended, claim) {
+				ended = append(ended, claim)
+			}
+		}
+	}
+	if !intent.Forget {
+		return tx.Release(intent.Commit, ended...)
+	}
+	tx.File.Drop(plain(ended)...)
+	tx.DropClaims(ended...)
+	return nil
+}
