@@ -1,0 +1,105 @@
+package task
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/record"
+	"github.com/activework/activework/internal/state"
+)
+
+var taskFormat = record.Format[Task]{Version: 1}
+
+// Store keeps a file for each task. Only the holder of a task's lock writes
+// it, so a task in progress whose lock is free belongs to a dead run.
+type Store struct {
+	dir string
+	// Logs is the folder of the runs' logs.
+	Logs string
+}
+
+// NewStore returns the tasks in a repository's state directory.
+func NewStore(store state.Store) Store {
+	return Store{dir: filepath.Join(store.Dir, "tasks"), Logs: filepath.Join(store.Dir, "logs")}
+}
+
+func (s Store) recordPath(id string) string { return filepath.Join(s.dir, id+".json") }
+func (s Store) lockPath(id string) string   { return filepath.Join(s.dir, id+".lock") }
+
+// Used reports whether any task has ever been stored.
+func (s Store) Used() bool { return disk.Exists(s.dir) }
+
+// Load returns a task's state, which has no status if there is none. A damaged file
+// counts as none: the task runs again, and its old branch is then refused, not replaced.
+func (s Store) Load(id string) (Task, error) {
+	stored, _, err := taskFormat.Load(s.recordPath(id))
+	if err != nil && !record.IsDamaged(err) {
+		return Task{}, err
+	}
+	stored.ID = id
+	return stored, nil
+}
+
+// Save replaces a task's state. The caller holds its lock.
+func (s Store) Save(task Task) error { return taskFormat.Save(s.recordPath(task.ID), task) }
+
+// Delete forgets a task. The caller holds its lock.
+func (s Store) Delete(id string) error {
+	return errors.Join(disk.Remove(s.recordPath(id)), disk.Remove(s.lockPath(id)))
+}
+
+// TryLock returns nil if a live run has the task.
+func (s Store) TryLock(id string) (*disk.Lock, error) {
+	if err := os.MkdirAll(s.dir, 0o777); err != nil {
+		return nil, err
+	}
+	return disk.TryLock(s.lockPath(id))
+}
+
+func (s Store) ids() ([]string, error) {
+	names, err := disk.List(s.dir)
+	var ids []string
+	for _, name := range names {
+		if id, isRecord := strings.CutSuffix(name, ".json"); isRecord {
+			ids = append(ids, id)
+		}
+	}
+	return ids, err
+}
+
+// List returns the state of every task that has been part of a run.
+func (s Store) List() ([]Task, error) {
+	ids, err := s.ids()
+	if err != nil {
+		return nil, err
+	}
+	var tasks []Task
+	for _, id := range ids {
+		stored, err := s.Load(id)
+		if err != nil {
+			return nil, err
+		}
+		if stored.Status != "" {
+			tasks = append(tasks, stored)
+		}
+	}
+	return tasks, nil
+}
+
+// Unreadable returns an error for each task whose state cannot be read.
+func (s Store) Unreadable() []error {
+	ids, err := s.ids()
+	if err != nil {
+		return []error{err}
+	}
+	var errs []error
+	for _, id := range ids {
+		if _, _, err := taskFormat.Load(s.recordPath(id)); err != nil {
+			errs = append(errs, err)
+		}
+	}
+	return errs
+}

@@ -1,0 +1,74 @@
+// Package task stores the state of the tasks that work has run.
+package task
+
+import (
+	"time"
+
+	"github.com/activework/activework/internal/occupancy"
+)
+
+// Status is a task's state.
+type Status string
+
+// The states of a task.
+const (
+	Pending        Status = "pending"
+	InProgress     Status = "in_progress"
+	Completed      Status = "completed"
+	Failed         Status = "failed"
+	NeedsAttention Status = "needs_attention"
+	Blocked        Status = "blocked"
+	// Cancelled comes only from a spec's front matter, and is never stored.
+	Cancelled Status = "cancelled"
+)
+
+// Stage says what must be done with a task's attempt next, whoever does it.
+type Stage string
+
+// The stages of an attempt.
+const (
+	// Unfinished work is rescued and removed, and the task is run again.
+	Unfinished Stage = "unfinished"
+	// Finished work is committed and kept on its branch.
+	Finished Stage = "finished"
+	// FailedKeep leaves the worktree for debugging.
+	FailedKeep Stage = "failed_keep"
+	// FailedRemove rescues and removes the worktree.
+	FailedRemove Stage = "failed_remove"
+)
+
+// Task is the stored state of one task.
+type Task struct {
+	ID string `json:"id"`
+	// Spec is the path of its spec, and Hash that of the content that was run.
+	Spec   string `json:"spec"`
+	Hash   string `json:"hash"`
+	Status Status `json:"status"`
+	// Detail says why it has that status.
+	Detail string `json:"detail,omitempty"`
+	Stage  Stage  `json:"stage,omitempty"`
+	// Run is the run that made the latest attempt.
+	Run string `json:"run,omitempty"`
+	// Branch is "" for a task that ran in the caller's checkout.
+	Branch   string `json:"branch,omitempty"`
+	Worktree string `json:"worktree,omitempty"`
+	// Tip is the commit that the finished work ends in.
+	Tip string `json:"tip,omitempty"`
+	// Merge says that the work is to go to trunk, and Merged that it has.
+	Merge  bool `json:"merge,omitempty"`
+	Merged bool `json:"merged,omitempty"`
+	// Message is for the commit of what the agent leaves.
+	Message string `json:"message,omitempty"`
+
+	Agent    occupancy.Identity `json:"agent,omitzero"`
+	ExitCode *int               `json:"exit_code,omitempty"`
+	Log      string             `json:"log,omitempty"`
+	Started  time.Time          `json:"started,omitzero"`
+	Took     time.Duration      `json:"took,omitempty"`
+
+	// Skipped is set in a run's result for a task that it had no need to run.
+	Skipped bool `json:"-"`
+}
+
+// Mark is in the environment of every process that the task's attempt starts.
+func (t *Task) Mark() string { return "AW_ATTEMPT=" + t.Run + "/" + t.ID }
