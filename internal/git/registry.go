@@ -4,6 +4,7 @@ import (
 	"context"
 	"io/fs"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/activework/activework/internal/disk"
@@ -72,6 +73,15 @@ func (r *Repo) BranchUsers(ctx context.Context) (map[string]string, error) {
 
 // Registry is the folder of the linked worktrees' admin directories.
 func (r *Repo) Registry() string { return filepath.Join(r.Common, "worktrees") }
+
+// FreeAdmin returns an admin directory with this name, or a numbered one, that does not exist yet.
+func (r *Repo) FreeAdmin(name string) string {
+	admin := filepath.Join(r.Registry(), name)
+	for i := 1; disk.Exists(admin); i++ {
+		admin = filepath.Join(r.Registry(), name+strconv.Itoa(i))
+	}
+	return admin
+}
 
 func (r *Repo) readWorktree(ctx context.Context, admin string) (Worktree, error) {
 	tree := Worktree{Admin: admin}

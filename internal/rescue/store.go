@@ -181,3 +181,32 @@ func (e *Entry) Size() int64 { return disk.Size(e.Dir()) }
 func (s Store) Holds(id string) bool {
 	return slices.ContainsFunc([]string{staging, trash, rescues}, func(area string) bool { return disk.Exists(filepath.Join(s.Dir, area, id)) })
 }
+
+// Unreadable maps the folder of each entry whose manifest cannot be read to the cause.
+func (s Store) Unreadable() map[string]error {
+	causes := map[string]error{}
+	for _, area := range []string{rescues, trash, staging} {
+		ids, err := disk.List(filepath.Join(s.Dir, area))
+		if err != nil {
+			causes[filepath.Join(s.Dir, area)] = err
+		}
+		for _, id := range ids {
+			if entry, _, err := s.open(area, id); err != nil {
+				causes[entry.Dir()] = err
+			}
+		}
+	}
+	return causes
+}
+
+// StagedEntries returns the entries of the removals that have not finished.
+func (s Store) StagedEntries() []*Entry {
+	ids, _ := disk.List(filepath.Join(s.Dir, staging))
+	var entries []*Entry
+	for _, id := range ids {
+		if entry, found, _ := s.open(staging, id); found {
+			entries = append(entries, entry)
+		}
+	}
+	return entries
+}

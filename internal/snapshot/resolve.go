@@ -36,11 +36,11 @@ func (s *Snapshot) TargetOfBranch(branch string) Target {
 			return s.TargetOf(tree)
 		}
 	}
-	return Target{Name: s.NameOfBranch(branch), Claims: s.looseClaimsOn(branch), branch: branch}
+	return Target{Name: s.NameOfBranch(branch), Claims: s.LooseClaimsOn(branch), branch: branch}
 }
 
-// looseClaimsOn returns the claims that stand for a branch: those that name it and have no worktree.
-func (s *Snapshot) looseClaimsOn(branch string) []*Claim {
+// LooseClaimsOn returns the claims that stand for a branch: those that name it and have no worktree.
+func (s *Snapshot) LooseClaimsOn(branch string) []*Claim {
 	return Select(s.ClaimsOnBranch(branch), func(claim *Claim) bool { return claim.Tree == nil })
 }
 
@@ -87,7 +87,7 @@ func (s *Snapshot) Find(name, command string) (Target, error) {
 	if s.Main != nil && (name == s.Main.Branch || path == s.Main.Path) {
 		return s.TargetOf(s.Main), nil
 	}
-	return Target{Name: name, Claims: s.looseClaimsOn(name)}, nil
+	return Target{Name: name, Claims: s.LooseClaimsOn(name)}, nil
 }
 
 // FindByName matches a claim id, or a linked worktree's branch or directory name.

@@ -43,7 +43,7 @@ func (tx *Tx) clearHusk(ctx context.Context, path string) error {
 	if husk.Permit == nil {
 		return tx.w.Rescues.RemoveHusk(path, husk.Folders)
 	}
-	outcome, err := tx.removeOne(ctx, husk.Permit)
+	outcome, err := tx.RemoveOne(ctx, husk.Permit)
 	tx.recovered.Tidied.Rescued = append(tx.recovered.Tidied.Rescued, outcome.Rescued...)
 	return err
 }
@@ -54,13 +54,13 @@ func (tx *Tx) emptyHusk(ctx context.Context, path string) error {
 	if err != nil || husk.Permit == nil {
 		return err
 	}
-	outcome, err := tx.removeOne(ctx, husk.Permit)
+	outcome, err := tx.RemoveOne(ctx, husk.Permit)
 	Announce(tx.w, outcome)
 	return err
 }
 
-// removeOne is Remove for a single permit, whose failure is the error.
-func (tx *Tx) removeOne(ctx context.Context, permit *inspect.Permit) (result.Outcome, error) {
+// RemoveOne is Remove for a single permit, whose failure is the error.
+func (tx *Tx) RemoveOne(ctx context.Context, permit *inspect.Permit) (result.Outcome, error) {
 	var outcome result.Outcome
 	err := tx.Remove(ctx, []*inspect.Permit{permit}, &outcome)
 	return outcome, errors.Join(err, outcome.Err())

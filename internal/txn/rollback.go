@@ -59,7 +59,7 @@ func (tx *Tx) undoCreate(ctx context.Context, creation *journal.CreateIntent) er
 	if err != nil {
 		return err
 	}
-	_, err = tx.removeOne(ctx, permit)
+	_, err = tx.RemoveOne(ctx, permit)
 	return err
 }
 

@@ -1,0 +1,105 @@
+// Package claim takes and releases claims.
+package claim
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"github.com/activework/activework/internal/claims"
+	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/txn"
+	"github.com/activework/activework/internal/workspace"
+)
+
+// Request describes a claim.
+type Request struct {
+	Task    string
+	Plan    int
+	Feature string
+	Files   []string
+	// PID is the process whose end releases the claim, or 0.
+	PID int
+	// Force takes the claim over, and accepts conflicts of scope.
+	Force bool
+	// Run is the task run that claims. A task's name implies no plan.
+	Run string
+}
+
+// flags spells the request for a hint that repeats it.
+func (r Request) flags() []string {
+	var flags []string
+	add := func(flag, value string) {
+		if value != "" && value != "0" {
+			flags = append(flags, "--"+flag+"="+value)
+		}
+	}
+	add("task", r.Task)
+	add("plan", strconv.Itoa(r.Plan))
+	add("feature", r.Feature)
+	add("files", strings.Join(r.Files, ","))
+	add("pid", strconv.Itoa(r.PID))
+	return flags
+}
+
+// Claim records a claim on the named worktree, or on a name that has none. With
+// nothing to pick, it claims the main checkout.
+func Claim(ctx context.Context, w *workspace.Workspace, name string, req Request) (claims.Claim, error) {
+	return take(ctx, w, req, func(snap *snapshot.Snapshot) (snapshot.Target, error) {
+		target, err := snap.Pick(name, "claim")
+		switch {
+		case err != nil || target.Found():
+			return target, err
+		case target.Name == "" && snap.Main != nil && w.Husk == "":
+			return snap.TargetOf(snap.Main), nil
+		}
+		return target, workspace.CheckName(target.Name)
+	})
+}
+
+// OnTree records a claim on exactly this worktree.
+func OnTree(ctx context.Context, w *workspace.Workspace, tree *snapshot.Tree, req Request) (claims.Claim, error) {
+	return take(ctx, w, req, func(snap *snapshot.Snapshot) (snapshot.Target, error) {
+		current := snap.Current(tree)
+		if current == nil {
+			return snapshot.Target{}, snapshot.NotFound(tree.Path)
+		}
+		return snap.TargetOf(current), nil
+	})
+}
+
+// take claims the target that find picks under the lock.
+func take(ctx context.Context, w *workspace.Workspace, req Request, find func(*snapshot.Snapshot) (snapshot.Target, error)) (claims.Claim, error) {
+	var written *snapshot.Claim
+	err := txn.Change(ctx, w, func(_ context.Context, tx *txn.Tx) error {
+		target, err := find(tx.Snapshot)
+		if err != nil {
+			return err
+		}
+		prepared, err := Prepare(tx.Snapshot, target, req, problem.Hint{Command: "claim"})
+		if err != nil {
+			return err
+		}
+		written, err = prepared.Write(tx, target.Tree)
+		return err
+	})
+	if err != nil {
+		return claims.Claim{}, err
+	}
+	return written.Claim, nil
+}
+
+// Transfer passes all claims of another owner to the caller.
+func Transfer(ctx context.Context, w *workspace.Workspace, from string) error {
+	return txn.Change(ctx, w, func(_ context.Context, tx *txn.Tx) error {
+		for _, old := range tx.ClaimsOf(from) {
+			passed := old.Claim
+			passed.Owner = w.Owner
+			if _, err := tx.PutClaim(passed, old.Tree, []*snapshot.Claim{old}); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,125 @@
+package claim
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/activework/activework/internal/claims"
+	"github.com/activework/activework/internal/guard"
+	"github.com/activework/activework/internal/occupancy"
+	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/txn"
+)
+
+// Prepared is a claim that has passed every check.
+type Prepared struct {
+	claims.Claim
+	// Replaces holds the claims that it updates or takes over.
+	Replaces []*snapshot.Claim
+	// overruled holds the objections that force has set aside.
+	overruled []*problem.Error
+}
+
+// Prepare checks that the caller may claim the target. It changes nothing. Retry
+// is the command that they ran, with any flags that are not the request's.
+func Prepare(snap *snapshot.Snapshot, target snapshot.Target, req Request, retry problem.Hint) (Prepared, error) {
+	p := Prepared{Claim: claims.Claim{ID: idFor(snap, target)}, Replaces: target.Claims}
+	if target.Tree != nil {
+		p.Replaces = target.Tree.Claims
+	}
+	objection := func(what, holder string, other *snapshot.Claim, forceLabel string) *problem.Error {
+		force := problem.RunOn(forceLabel, retry.Command, target.Name, slices.Concat(retry.Args, req.flags(), []string{"--force"})...)
+		return problem.New(problem.Refused, problem.Claimed, "%s is already claimed by %s", what, holder).
+			Detail("owner", guard.Holder(other.Claim)).
+			Hint(problem.RunOn("if that work is over", "release", other.ID), force)
+	}
+	for _, old := range p.Replaces {
+		p.Claim = old.Claim
+		if !sameCaller(snap, old, retry.Command) {
+			p.takeFrom(old.Owner)
+			p.overruled = append(p.overruled, objection(old.ID, cmp.Or(old.Owner, "someone"), old, "or take it over"))
+		}
+	}
+	if err := p.apply(snap.Workspace.Owner, req); err != nil {
+		return Prepared{}, err
+	}
+	for _, other := range snap.Claims {
+		if what := p.Conflict(other.Claim); what != "" && !slices.Contains(p.Replaces, other) {
+			p.overruled = append(p.overruled, objection(what, other.ID, other, "or claim it anyway"))
+		}
+	}
+	if !req.Force && len(p.overruled) > 0 {
+		return Prepared{}, problem.Join(p.overruled)
+	}
+	return p, nil
+}
+
+// Write records the claim on a worktree, or on none for nil.
+func (p Prepared) Write(tx *txn.Tx, tree *snapshot.Tree) (*snapshot.Claim, error) {
+	for _, objection := range p.overruled {
+		tx.Workspace.Log.Warn(objection.Message + "; claiming it anyway")
+	}
+	return tx.PutClaim(p.Claim, tree, p.Replaces)
+}
+
+// idFor returns the id of a new claim: the target's name, unless that is a path
+// because the worktree's own names are ambiguous.
+func idFor(snap *snapshot.Snapshot, target snapshot.Target) string {
+	tree := target.Tree
+	switch {
+	case tree == nil || target.Name != tree.Path:
+		return target.Name
+	case tree.Branch != "" && len(snap.ClaimsWithID(tree.Branch)) == 0:
+		return tree.Branch
+	}
+	return strings.Trim(strings.ReplaceAll(tree.Path, "/", "-"), "-")
+}
+
+// sameCaller reports whether an existing claim is the caller's to update. Agents
+// may share the default owner, so that takes an explicit one, or being inside.
+func sameCaller(snap *snapshot.Snapshot, old *snapshot.Claim, command string) bool {
+	w := snap.Workspace
+	inside := command == "claim" && old.Tree != nil && old.Tree == snap.Here()
+	return old.Owner == w.Owner && (w.ExplicitOwner != "" || inside)
+}
+
+// takeFrom drops what tied the claim to its earlier owner.
+func (p *Prepared) takeFrom(owner string) {
+	p.ClaimedAt = time.Time{}
+	p.Identity = occupancy.Identity{}
+	p.Run = ""
+	p.TakenFrom = owner
+}
+
+// apply sets what the request gives, and keeps the rest of an earlier claim.
+func (p *Prepared) apply(owner string, req Request) error {
+	p.Owner = owner
+	p.Task = cmp.Or(req.Task, p.Task)
+	p.Feature = cmp.Or(req.Feature, p.Feature)
+	p.Plan = cmp.Or(req.Plan, p.Plan)
+	p.Run = cmp.Or(req.Run, p.Run)
+	if len(p.Replaces) == 0 && p.Run == "" && p.Plan == 0 {
+		p.Plan = claims.ImpliedPlan(p.ID)
+	}
+	if len(req.Files) > 0 {
+		p.Files = req.Files
+	}
+	if p.TakenFrom == owner {
+		p.TakenFrom = ""
+	}
+	if p.ClaimedAt.IsZero() {
+		p.ClaimedAt = time.Now().UTC().Truncate(time.Second)
+	}
+	if req.PID == 0 {
+		return nil
+	}
+	identity, err := occupancy.Identify(req.PID)
+	if err != nil {
+		return problem.New(problem.Usage, problem.BadUsage, "--pid: %v", err)
+	}
+	p.Identity = identity
+	return nil
+}

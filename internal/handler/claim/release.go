@@ -1,0 +1,181 @@
+package claim
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/activework/activework/internal/config"
+	"github.com/activework/activework/internal/guard"
+	"github.com/activework/activework/internal/hook"
+	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/txn"
+	"github.com/activework/activework/internal/workspace"
+)
+
+// ReleaseRequest adjusts a release.
+type ReleaseRequest struct {
+	// Force releases someone else's claim.
+	Force bool
+	// Validate runs the verify command first.
+	Validate bool
+	// Commit is recorded in the history.
+	Commit string
+}
+
+// Released is the result of a release.
+type Released struct {
+	// Name is what was picked, or "" if there was nothing to pick.
+	Name string
+	IDs  []string
+	// Path is the linked worktree that is now unclaimed, or "".
+	Path string
+}
+
+// Release ends the named claim. It never removes the worktree.
+func Release(ctx context.Context, w *workspace.Workspace, name string, req ReleaseRequest) (Released, error) {
+	commit, err := CommitToRecord(ctx, w, req.Commit)
+	if err != nil {
+		return Released{}, err
+	}
+	find := func(snap *snapshot.Snapshot) (snapshot.Target, error) { return snap.Pick(name, "release") }
+	if req.Validate {
+		validated, err := pickAndValidate(ctx, w, name, req.Force)
+		if err != nil || validated.Name == "" {
+			return Released{}, err
+		}
+		find = func(snap *snapshot.Snapshot) (snapshot.Target, error) { return findValidated(snap, validated) }
+	}
+	var released Released
+	err = txn.Change(ctx, w, func(_ context.Context, tx *txn.Tx) error {
+		target, err := find(tx.Snapshot)
+		if err != nil {
+			return err
+		}
+		released, err = release(tx, target, req.Force, commit)
+		return err
+	})
+	return released, err
+}
+
+func release(tx *txn.Tx, target snapshot.Target, force bool, commit string) (Released, error) {
+	if err := CheckRelease(tx.Snapshot, target.Claims, force, "release"); err != nil {
+		return Released{}, err
+	}
+	released := Released{Name: target.Name}
+	for _, claim := range target.Claims {
+		if tx.Foreign(claim) {
+			tx.Workspace.Log.Warn("releasing the claim of " + guard.Holder(claim.Claim))
+		}
+		released.IDs = append(released.IDs, claim.ID)
+	}
+	if err := tx.Release(commit, target.Claims...); err != nil {
+		return Released{}, err
+	}
+	if tree := target.Tree; tree != nil && !tree.Main && len(tree.Claims) == 0 {
+		released.Name = tx.NameOf(tree)
+		released.Path = tree.Path
+	}
+	return released, nil
+}
+
+func pickAndValidate(ctx context.Context, w *workspace.Workspace, name string, force bool) (snapshot.Target, error) {
+	snap, err := snapshot.Load(ctx, w)
+	if err != nil {
+		return snapshot.Target{}, err
+	}
+	target, err := snap.Pick(name, "release")
+	if err != nil || target.Name == "" {
+		return target, err
+	}
+	if err := CheckRelease(snap, target.Claims, force, "release"); err != nil {
+		return target, err
+	}
+	return target, Validate(ctx, snap, target)
+}
+
+// findValidated finds the very claims that were validated again, and refuses if another has taken their place.
+func findValidated(snap *snapshot.Snapshot, validated snapshot.Target) (snapshot.Target, error) {
+	target := snapshot.Target{Name: validated.Name, Claims: snap.StillActive(validated.Claims)}
+	var present []*snapshot.Claim
+	for _, claim := range validated.Claims {
+		present = append(present, snap.ClaimsWithID(claim.ID)...)
+	}
+	if validated.Tree != nil {
+		target.Tree = snap.Current(validated.Tree)
+	}
+	for _, claim := range present {
+		if !slices.Contains(target.Claims, claim) {
+			return target, problem.New(problem.Refused, problem.Claimed, "%s was claimed anew while it was being verified", claim.ID).
+				Detail("owner", guard.Holder(claim.Claim))
+		}
+	}
+	return target, nil
+}
+
+// End releases exactly the claims that choose picks under the lock.
+func End(ctx context.Context, w *workspace.Workspace, choose func(*snapshot.Snapshot) []*snapshot.Claim) error {
+	return txn.Change(ctx, w, func(_ context.Context, tx *txn.Tx) error {
+		return tx.Release("", choose(tx.Snapshot)...)
+	})
+}
+
+// CheckRelease refuses to release someone else's claims, unless that is forced.
+func CheckRelease(snap *snapshot.Snapshot, ending []*snapshot.Claim, force bool, command string) error {
+	if force {
+		return nil
+	}
+	var reasons []*problem.Error
+	for _, claim := range snapshot.Select(ending, snap.Foreign) {
+		reason := problem.New(problem.Refused, problem.Claimed, "Claim %s belongs to %s, not to %s", claim.ID, claim.Owner, snap.Workspace.Owner).
+			Detail("owner", guard.Holder(claim.Claim)).
+			Hint(problem.RunOn("release it anyway", command, claim.ID, "--force"))
+		reasons = append(reasons, reason)
+	}
+	return problem.Join(reasons)
+}
+
+var commitID = regexp.MustCompile(`^[0-9a-fA-F]{4,64}$`)
+
+// CommitToRecord resolves the revision that the caller gave for the history. It
+// accepts any commit id, since that may exist only on the remote.
+func CommitToRecord(ctx context.Context, w *workspace.Workspace, revision string) (string, error) {
+	if revision == "" || commitID.MatchString(revision) {
+		return revision, nil
+	}
+	commit, err := w.CallersGit().Commit(ctx, revision)
+	if err == nil && commit == "" {
+		return "", problem.New(problem.Usage, problem.BadUsage, "--commit: %q is not a commit", revision)
+	}
+	return commit, err
+}
+
+// Validate runs the verify command where the target's work is.
+func Validate(ctx context.Context, snap *snapshot.Snapshot, target snapshot.Target) error {
+	w := snap.Workspace
+	line, err := hook.Command(w, hook.Verify, "")
+	if err != nil {
+		return err
+	}
+	if line == "" {
+		return problem.New(problem.Failed, problem.NoVerify, "--validate needs a command: set verify in %s", config.FileName)
+	}
+	if !target.Found() {
+		return nil
+	}
+	tree := cmp.Or(target.Tree, snap.Main)
+	if tree == nil {
+		return snapshot.NotFound(target.Name)
+	}
+	site, err := hook.SiteOf(ctx, snap, tree)
+	if err != nil {
+		return err
+	}
+	if err := hook.RunLine(ctx, w, hook.Verify, line, site); err != nil {
+		return fmt.Errorf("%s stays claimed: %w", target.Name, err)
+	}
+	return nil
+}
