@@ -1,0 +1,102 @@
+package create
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/journal"
+	"github.com/activework/activework/internal/landed"
+	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/trunk"
+	"github.com/activework/activework/internal/workspace"
+)
+
+// chooseBranch reuses a local branch, tracks a remote one, or plans a new one.
+func (c *creation) chooseBranch(ctx context.Context, snap *snapshot.Snapshot, intent *journal.CreateIntent) error {
+	branches, err := trunk.List(ctx, c.w)
+	if err != nil {
+		return err
+	}
+	intent.Branch = c.branchName(branches)
+	if tip := branches.Tip(intent.Branch); tip != "" {
+		intent.Head = tip
+		return c.reuseBranch(snap, intent)
+	}
+	intent.NewBranch = true
+	if c.Base != "" {
+		intent.Base = c.Base
+		intent.Head, err = ResolveBase(ctx, c.w, branches, c.Base)
+		return err
+	}
+	if c.Branch == "" && c.trackRemote(ctx, branches, intent) {
+		return nil
+	}
+	start, err := branches.Start(ctx)
+	intent.Base = start.Name
+	intent.Head = start.Commit
+	return err
+}
+
+// branchName adds the configured prefix to the name, unless only the plain name is a branch already.
+func (c *creation) branchName(branches *trunk.Branches) string {
+	if c.Branch != "" {
+		return c.Branch
+	}
+	known := func(name string) bool {
+		ref, _ := branches.OnRemote(name)
+		return ref != "" || branches.Tip(name) != ""
+	}
+	prefixed := c.w.BranchFor(c.Name)
+	if !known(prefixed) && known(c.Name) {
+		return c.Name
+	}
+	return prefixed
+}
+
+func (c *creation) reuseBranch(snap *snapshot.Snapshot, intent *journal.CreateIntent) error {
+	if c.Branch != "" {
+		return problem.New(problem.Refused, problem.Exists, "the branch %s already exists, and was not made for this task", intent.Branch)
+	}
+	if c.Base != "" {
+		c.w.Log.Warn("--base has no effect: the branch " + intent.Branch + " exists")
+	}
+	intent.Base = cmp.Or(snap.Ledger.Branches[intent.Branch].Base, intent.Branch)
+	return snap.CheckBranchFree(intent.Branch)
+}
+
+// ResolveBase returns the commit that --base names. A branch wins over a tag of its name.
+func ResolveBase(ctx context.Context, w *workspace.Workspace, branches *trunk.Branches, base string) (string, error) {
+	if tip := branches.Tip(base); tip != "" {
+		return tip, nil
+	}
+	commit, err := w.CallersGit().Commit(ctx, base)
+	if err == nil && commit == "" {
+		return "", problem.New(problem.Usage, problem.BadBase, "--base: %q is not a branch, tag or commit here; --fetch gets new ones from the remote", base)
+	}
+	return commit, err
+}
+
+// trackRemote plans to follow the remote's branch of the same name, if there is
+// one whose work is not over.
+func (c *creation) trackRemote(ctx context.Context, branches *trunk.Branches, intent *journal.CreateIntent) bool {
+	ref, remote := branches.OnRemote(intent.Branch)
+	if ref == "" {
+		return false
+	}
+	name := strings.TrimPrefix(ref, git.Remotes)
+	tip := branches.Refs[ref].OID
+	verdict := branches.JudgeCommit(ctx, tip, true)
+	onTrunk := verdict.State == landed.Landed || verdict.State == landed.New
+	if onTrunk && !branches.Protected(intent.Branch) {
+		c.w.Log.Info(fmt.Sprintf("%s has landed, so %s starts afresh", name, intent.Branch))
+		return false
+	}
+	intent.Base = name
+	intent.Head = tip
+	intent.Remote = remote
+	return true
+}

@@ -1,0 +1,235 @@
+// Package create makes worktrees.
+package create
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/handler/claim"
+	"github.com/activework/activework/internal/hook"
+	"github.com/activework/activework/internal/journal"
+	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/trunk"
+	"github.com/activework/activework/internal/txn"
+	"github.com/activework/activework/internal/workspace"
+)
+
+// Request describes a worktree and its claim.
+type Request struct {
+	Name  string
+	Claim claim.Request
+	// Base is the revision that a new branch starts from. The default is trunk.
+	Base  string
+	Fetch bool
+	// Branch overrides the branch's name. The branch and the worktree must then be new.
+	Branch string
+	// Marks are added to the environment of the post_create hook, to find what it starts.
+	Marks []string
+}
+
+// Created is a worktree that is ready to work in.
+type Created struct {
+	snapshot.Site
+	Tree  *snapshot.Tree
+	Claim *snapshot.Claim
+	// Base is the ref that the branch started from, if that is known.
+	Base string
+	// Existed is set if the worktree was there before, and was only claimed.
+	Existed bool
+}
+
+// maxWaits bounds how often a call waits for another that is creating the same worktree.
+const maxWaits = 3
+
+// Create makes a worktree, its branch and its claim, or none of them. A failed
+// post_create hook keeps them, and its error is returned together with the result.
+func Create(ctx context.Context, w *workspace.Workspace, req Request) (*Created, error) {
+	if req.Name == "" && w.DefaultName != "" {
+		req.Name = w.DefaultName
+		w.Log.Info("Using " + req.Name + " (from BRANCH)")
+	}
+	for _, name := range []string{req.Name, cmp.Or(req.Branch, w.BranchFor(req.Name))} {
+		if err := workspace.CheckName(name); err != nil {
+			return nil, err
+		}
+	}
+	if req.Fetch || w.Config.Fetch {
+		if _, err := trunk.FetchAndList(ctx, w, req.Fetch); err != nil {
+			return nil, err
+		}
+	}
+	for waits := 0; ; waits++ {
+		c := &creation{Request: req, w: w}
+		err := txn.Change(ctx, w, c.begin)
+		switch {
+		case c.entry != nil:
+			return c.finish(ctx, err)
+		case err != nil:
+			return nil, err
+		case c.rival == nil:
+			return c.created, nil
+		case waits == maxWaits:
+			return nil, c.rival.Unfinished()
+		}
+		if err := c.rival.Wait(ctx); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// creation is one try at a request.
+type creation struct {
+	Request
+	w        *workspace.Workspace
+	prepared claim.Prepared
+	created  *Created
+	// entry is the recorded intent, once a new worktree has been begun.
+	entry *journal.Entry
+	// rival is the intent of the same owner's other command, which is creating this worktree.
+	rival *journal.Entry
+}
+
+// begin does the part that needs the lock: it claims an existing worktree, or registers a new one.
+func (c *creation) begin(ctx context.Context, tx *txn.Tx) error {
+	target, err := c.existing(tx.Snapshot)
+	if err != nil {
+		return err
+	}
+	if c.prepared, err = claim.Prepare(tx.Snapshot, target, c.Claim, c.retry()); err != nil {
+		return err
+	}
+	if target.Tree == nil {
+		return c.register(ctx, tx)
+	}
+	if c.rival = tx.Busy(target.Tree.Path); c.rival != nil {
+		return nil
+	}
+	return c.adopt(tx, target.Tree)
+}
+
+// retry is the command that repeats the request, less what describes the claim.
+func (c *creation) retry() problem.Hint {
+	if c.Base == "" {
+		return problem.Run("", "worktree")
+	}
+	return problem.Run("", "worktree", "--base="+c.Base)
+}
+
+// existing finds the worktree or claim that already goes by the name. A name is
+// never read as a path here, and the main checkout is never handed out.
+func (c *creation) existing(snap *snapshot.Snapshot) (snapshot.Target, error) {
+	target, err := snap.FindByName(c.Name, "claim")
+	switch {
+	case err != nil:
+		return target, err
+	case !target.Found():
+		target.Claims = snap.LooseClaimsOn(c.Name)
+	case target.Tree != nil && target.Tree.Main:
+		target.Tree = nil
+	case target.Tree != nil && c.Branch != "":
+		return target, problem.New(problem.Refused, problem.Exists, "a worktree named %s already exists at %s", c.Name, target.Tree.Path)
+	}
+	return target, nil
+}
+
+// adopt claims a worktree that is already there.
+func (c *creation) adopt(tx *txn.Tx, tree *snapshot.Tree) error {
+	if err := tx.CheckUsable(tree); err != nil {
+		return err
+	}
+	if c.Base != "" && len(c.prepared.Replaces) == 0 {
+		c.w.Log.Warn("--base has no effect: the worktree exists")
+	}
+	if err := tx.AssignPort(tree); err != nil {
+		return err
+	}
+	c.created = &Created{Base: tx.Ledger.Branches[tree.Branch].Base, Existed: true}
+	return c.writeClaim(tx, tree)
+}
+
+// register begins a new worktree. An earlier claim on its name is left as it is
+// until the files are there, so that a rollback has nothing to give back.
+func (c *creation) register(ctx context.Context, tx *txn.Tx) error {
+	intent := &journal.CreateIntent{
+		Name:     c.Name,
+		Path:     disk.Real(c.w.PathFor(c.Name)),
+		Claim:    c.prepared.ID,
+		HadClaim: len(c.prepared.Replaces) > 0,
+		Lock:     c.prepared.LockReason(time.Now()),
+	}
+	if c.Claim.Run != "" {
+		intent.Task = c.Name
+	}
+	if err := c.chooseBranch(ctx, tx.Snapshot, intent); err != nil {
+		return err
+	}
+	tree, entry, err := tx.Register(ctx, intent)
+	c.entry = entry
+	if err != nil {
+		return err
+	}
+	c.created = &Created{Tree: tree, Base: intent.Base}
+	if intent.HadClaim {
+		return nil
+	}
+	return c.writeClaim(tx, tree)
+}
+
+func (c *creation) writeClaim(tx *txn.Tx, tree *snapshot.Tree) error {
+	written, err := c.prepared.Write(tx, tree)
+	if err != nil {
+		return err
+	}
+	c.created.Tree = tree
+	c.created.Claim = written
+	c.created.Site = tx.SiteOf(tree)
+	return nil
+}
+
+// replaceEarlierClaim checks the claim again, now that the worktree is whole, and writes it.
+func (c *creation) replaceEarlierClaim(_ context.Context, tx *txn.Tx) error {
+	tree := tx.Current(c.created.Tree)
+	if tree == nil {
+		return snapshot.NotFound(c.Name)
+	}
+	concerned := func(other *snapshot.Claim) bool {
+		return other.ID == c.prepared.ID || other.Tree == tree || slices.ContainsFunc(c.prepared.Replaces, other.Same)
+	}
+	target := snapshot.Target{Name: c.Name, Claims: snapshot.Select(tx.Claims, concerned)}
+	prepared, err := claim.Prepare(tx.Snapshot, target, c.Claim, c.retry())
+	if err != nil {
+		return err
+	}
+	c.prepared = prepared
+	return c.writeClaim(tx, tree)
+}
+
+// finish checks the files out, outside the lock. If that or begin has failed, it rolls back.
+func (c *creation) finish(ctx context.Context, err error) (*Created, error) {
+	defer c.entry.Leave()
+	intent := c.entry.Intent.Create
+	if err == nil {
+		err = Populate(ctx, c.w, intent)
+	}
+	if err == nil && intent.HadClaim {
+		err = txn.Change(ctx, c.w, c.replaceEarlierClaim)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("create %s: %w", c.Name, err), txn.RollBack(ctx, c.w, c.entry))
+	}
+	if err := c.entry.Done(); err != nil {
+		return nil, err
+	}
+	site := c.created.Site
+	site.Marks = c.Marks
+	if _, err := hook.Run(ctx, c.w, hook.PostCreate, site); err != nil {
+		return c.created, fmt.Errorf("%s was created, but %w", site.Path, err)
+	}
+	return c.created, nil
+}
