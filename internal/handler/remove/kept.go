@@ -1,0 +1,67 @@
+package remove
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/activework/activework/internal/guard"
+	"github.com/activework/activework/internal/inspect"
+	"github.com/activework/activework/internal/landed"
+	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/result"
+	"github.com/activework/activework/internal/snapshot"
+)
+
+func keptFor(removal *inspect.Removal, reason guard.Reason) result.Kept {
+	return result.Kept{Worktree: removal.Tree.Path, Branch: removal.Branch, Reason: reason.Code, Detail: reason.Message, Hints: reason.Hints}
+}
+
+// keepBranchPolicy makes the hints that repeat a removal do with the branch what the caller asked for.
+func keepBranchPolicy(removal *inspect.Removal, hints []problem.Hint) {
+	flag := map[inspect.BranchPolicy]string{inspect.AlwaysDelete: "--delete-branch", inspect.NeverDelete: "--keep-branch"}[removal.ForBranch]
+	for i, hint := range hints {
+		if flag != "" && hint.Command == removal.Command && hint.Name == removal.Name {
+			hints[i].Args = append(slices.Clone(hint.Args), flag)
+		}
+	}
+}
+
+// keptOnce lists a worktree with all of its reasons, and the one command that removes it.
+func keptOnce(snap *snapshot.Snapshot, removal *inspect.Removal, reasons []guard.Reason) result.Kept {
+	kept := keptFor(removal, reasons[0])
+	if kept.Reason == problem.Claimed {
+		return keptByClaim(snap, removal, kept)
+	}
+	var briefs []string
+	inUse := false
+	for _, reason := range reasons {
+		briefs = append(briefs, reason.Brief)
+		inUse = inUse || reason.Code == problem.InUse
+	}
+	kept.Detail = strings.Join(briefs, "; ")
+	hint := kept.Hints[len(kept.Hints)-1]
+	hint.Label = strings.TrimPrefix(hint.Label, "or ")
+	if inUse && hint.Name == removal.Name {
+		hint = problem.RunOn("remove it anyway", "worktree-remove", removal.Name, "--force")
+	}
+	kept.Hints = []problem.Hint{hint}
+	return kept
+}
+
+func keptByClaim(snap *snapshot.Snapshot, removal *inspect.Removal, kept result.Kept) result.Kept {
+	holder := removal.Tree.Claims[0]
+	kept.Detail = "claimed by " + guard.Holder(holder.Claim)
+	hint := problem.RunOn("when it is done", "release-and-cleanup", holder.ID)
+	if removal.Verdict.State == landed.Landed {
+		kept.Detail += " (" + removal.Verdict.Proof + ")"
+		hint.Label = "it has landed; release and remove it"
+		if removal.Sweep {
+			hint = problem.RunOn("it has landed; release it", "release", holder.ID)
+		}
+	}
+	if snap.Foreign(holder) {
+		hint.Args = []string{"--force"}
+	}
+	kept.Hints = []problem.Hint{hint}
+	return kept
+}
