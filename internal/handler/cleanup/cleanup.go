@@ -1,0 +1,107 @@
+// Package cleanup removes everything that is safe to remove, and lists the rest.
+package cleanup
+
+import (
+	"context"
+	"time"
+
+	"github.com/activework/activework/internal/handler/remove"
+	"github.com/activework/activework/internal/inspect"
+	"github.com/activework/activework/internal/result"
+	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/trunk"
+	"github.com/activework/activework/internal/txn"
+	"github.com/activework/activework/internal/workspace"
+)
+
+// Request adjusts a sweep.
+type Request struct {
+	// Force discards dirty worktrees and unlanded branches, after a rescue.
+	Force bool
+	// All includes the worktrees and branches that we do not manage, where landed.
+	All bool
+	// WorktreesOnly leaves branches alone.
+	WorktreesOnly bool
+	// Stale, if not 0, releases the claims that have been idle for this long.
+	Stale time.Duration
+	// Purge drops every rescue made before this sweep.
+	Purge         bool
+	Fetch, DryRun bool
+}
+
+// sweep is one cleanup.
+type sweep struct {
+	Request
+	w        *workspace.Workspace
+	snap     *snapshot.Snapshot
+	branches *trunk.Branches
+	outcome  result.Outcome
+}
+
+// Sweep cleans up. Earlier is what the same command has done already, and starts the outcome.
+func Sweep(ctx context.Context, w *workspace.Workspace, req Request, earlier result.Outcome) (result.Outcome, error) {
+	s := &sweep{Request: req, w: w, outcome: earlier}
+	steps := []func(context.Context) error{s.load, s.dropRescues, s.releaseAbandoned, s.removeUnused, s.forgetDeletedBranches}
+	for _, step := range steps {
+		if err := step(ctx); err != nil {
+			return s.outcome, err
+		}
+	}
+	return s.outcome, s.outcome.Err()
+}
+
+// load clears the vacant husks, and reads the state to plan from.
+func (s *sweep) load(ctx context.Context) (err error) {
+	var recovered txn.Recovered
+	if s.DryRun {
+		s.snap, recovered.Tidied.ClearedHusks, err = loadWithVacantHusks(ctx, s.w)
+	} else {
+		s.snap, recovered, err = txn.Recover(ctx, s.w)
+	}
+	if err != nil {
+		return err
+	}
+	s.outcome.Add(recovered.Tidied)
+	s.branches, err = trunk.FetchAndList(ctx, s.w, s.Fetch)
+	return err
+}
+
+func loadWithVacantHusks(ctx context.Context, w *workspace.Workspace) (*snapshot.Snapshot, []string, error) {
+	snap, err := snapshot.Load(ctx, w)
+	if err != nil {
+		return nil, nil, err
+	}
+	vacant, err := snap.VacantHusks(ctx)
+	return snap, vacant, err
+}
+
+func (s *sweep) removeUnused(ctx context.Context) error {
+	branchRemovals, err := s.planBranches(ctx)
+	if err != nil {
+		return err
+	}
+	removals := append(s.planWorktrees(ctx), branchRemovals...)
+	inspect.Gather(ctx, s.snap, s.branches, removals, s.DryRun)
+	var inScope []*inspect.Removal
+	for _, removal := range removals {
+		if kept := s.outOfScope(removal); kept != nil {
+			s.outcome.Kept = append(s.outcome.Kept, *kept)
+		} else {
+			inScope = append(inScope, removal)
+		}
+	}
+	batch := remove.Batch{Snapshot: s.snap, Trunk: s.branches.Trunk, DryRun: s.DryRun, IgnoreHookFailure: s.Force}
+	err = batch.RunAndList(ctx, inScope...)
+	s.outcome.Add(batch.Outcome)
+	return err
+}
+
+// forgetDeletedBranches takes the lock only if some recorded branch was gone at the start.
+func (s *sweep) forgetDeletedBranches(ctx context.Context) error {
+	for name := range s.snap.Ledger.Branches {
+		if s.branches.Tip(name) == "" && !s.DryRun {
+			return txn.Change(ctx, s.w, func(ctx context.Context, tx *txn.Tx) error { return tx.ForgetDeletedBranches(ctx) })
+		}
+	}
+	return nil
+}
