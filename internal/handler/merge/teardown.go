@@ -1,0 +1,38 @@
+package merge
+
+import (
+	"context"
+	"errors"
+
+	"github.com/activework/activework/internal/handler/remove"
+	"github.com/activework/activework/internal/inspect"
+	"github.com/activework/activework/internal/landed"
+	"github.com/activework/activework/internal/result"
+	"github.com/activework/activework/internal/trunk"
+	"github.com/activework/activework/internal/txn"
+	"github.com/activework/activework/internal/workspace"
+)
+
+// TearDown removes a merged branch and its worktree. What the guards keep is
+// in the outcome, and is no error.
+func TearDown(ctx context.Context, w *workspace.Workspace, merged Merged, dryRun bool) (result.Outcome, error) {
+	snap, err := txn.RecoverAndLoad(ctx, w, dryRun)
+	if err != nil {
+		return result.Outcome{}, err
+	}
+	branches, err := trunk.List(ctx, w)
+	if err != nil {
+		return result.Outcome{}, err
+	}
+	removal := &inspect.Removal{Target: inspect.OfBranch(merged.Branch), Policy: inspect.Policy{ByName: true, Cause: "merge"}}
+	if tree := snap.TargetOfBranch(merged.Branch).Tree; tree != nil {
+		removal.Target = inspect.OfTree(snap, tree)
+	}
+	inspect.Gather(ctx, snap, branches, []*inspect.Removal{removal}, dryRun)
+	if !merged.Empty && removal.Tip == merged.Tip {
+		removal.Verdict = landed.Verdict{State: landed.Landed, Proof: merged.How}
+	}
+	batch := remove.Batch{Snapshot: snap, Trunk: branches.Trunk, DryRun: dryRun}
+	err = batch.RunAndList(ctx, removal)
+	return batch.Outcome, errors.Join(err, batch.Outcome.Err())
+}
