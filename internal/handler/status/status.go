@@ -1,0 +1,177 @@
+// Package status describes every worktree and claim. It takes none of our locks and none of git's.
+package status
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/activework/activework/internal/claims"
+	"github.com/activework/activework/internal/contents"
+	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/inspect"
+	"github.com/activework/activework/internal/landed"
+	"github.com/activework/activework/internal/occupancy"
+	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/trunk"
+	"github.com/activework/activework/internal/txn"
+	"github.com/activework/activework/internal/workspace"
+)
+
+// IdleAfter is how long a claim goes without activity before it is called idle.
+const IdleAfter = 4 * time.Hour
+
+// Status is the state of every linked worktree and every claim.
+type Status struct {
+	Snapshot  *snapshot.Snapshot
+	Branches  *trunk.Branches
+	Worktrees []*Worktree
+	Claims    []*Claim
+}
+
+// Worktree is the state of one linked worktree.
+type Worktree struct {
+	Tree         *snapshot.Tree
+	Name, Branch string
+	Managed      bool
+	Claim        *Claim
+	// Changes counts the changed and untracked files.
+	Changes int
+	Verdict landed.Verdict
+	Users   []occupancy.Process
+	// Trouble is a reason such as "broken", which Detail explains, or "".
+	Trouble problem.Code
+	Detail  string
+	// Next is what to do about it. It has no command if that is to carry on.
+	Next problem.Hint
+
+	// found is nil if its files could not be looked at.
+	found *contents.Report
+}
+
+// Dirty reports whether the worktree has changes, or may have.
+func (w *Worktree) Dirty() bool {
+	return w.Changes > 0 || w.found == nil && w.Trouble != problem.Missing
+}
+
+// Claim is the state of one claim.
+type Claim struct {
+	claims.Claim
+	// InWorktree is set if it protects a linked worktree, and OnMain if the main checkout.
+	InWorktree, OnMain bool
+	// LastActive is zero if unknown.
+	LastActive time.Time
+	Idle, Dead bool
+}
+
+// Read looks at everything, after fetching if that is asked for.
+func Read(ctx context.Context, w *workspace.Workspace, fetch bool) (*Status, error) {
+	snap, err := snapshot.Load(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	branches, err := trunk.FetchAndList(ctx, w, fetch)
+	if err != nil {
+		return nil, err
+	}
+	txn.AnnounceUnreported(w)
+	users, err := occupancy.Scan(ctx, snap.Paths())
+	if err != nil {
+		return nil, err
+	}
+	s := &Status{Snapshot: snap, Branches: branches}
+	for _, tree := range snap.Trees {
+		s.Worktrees = append(s.Worktrees, &Worktree{
+			Tree: tree, Name: snap.NameOf(tree), Branch: tree.WorkBranch(), Managed: snap.Managed(tree), Users: users[tree.Path],
+		})
+	}
+	var judging sync.WaitGroup
+	judging.Go(func() { s.judge(ctx) })
+	workspace.InParallel(s.Worktrees, func(worktree *Worktree) { s.findChanges(ctx, worktree) })
+	judging.Wait()
+	s.addClaims()
+	for _, worktree := range s.Worktrees {
+		worktree.Next = worktree.nextStep(branches)
+	}
+	slices.SortFunc(s.Worktrees, func(a, b *Worktree) int { return cmp.Compare(a.Name, b.Name) })
+	return s, context.Cause(ctx)
+}
+
+// judge finds out which worktrees' work has landed.
+func (s *Status) judge(ctx context.Context) {
+	var judged []*Worktree
+	var subjects []landed.Branch
+	for _, worktree := range s.Worktrees {
+		subject := s.Branches.Subject(worktree.Branch, s.Snapshot.OurBranch(ctx, worktree.Branch))
+		subject.Tip = cmp.Or(subject.Tip, worktree.Tree.Detached)
+		if worktree.Branch == s.Branches.Trunk {
+			subject.Name = "" // Trunk has not landed on itself.
+		}
+		if git.IsOID(subject.Tip) {
+			judged = append(judged, worktree)
+			subjects = append(subjects, subject)
+		}
+	}
+	for i, verdict := range s.Branches.Judge(false).Verdicts(ctx, subjects) {
+		judged[i].Verdict = verdict
+	}
+}
+
+// findChanges looks at a worktree's files, without the search through ignored
+// ones that a removal makes.
+func (s *Status) findChanges(ctx context.Context, worktree *Worktree) {
+	tree := worktree.Tree
+	link, why := s.Snapshot.Link(tree)
+	switch busy := s.Snapshot.Busy(tree.Path); {
+	case busy != nil:
+		worktree.setTrouble(problem.InProgress, "the "+busy.Intent.String()+" has not finished")
+		return
+	case link == git.Missing:
+		worktree.setTrouble(problem.Missing, "its folder is gone")
+		return
+	case link == git.Broken:
+		worktree.setTrouble(problem.Broken, why)
+		return
+	}
+	inspector := contents.Inspector{Repo: s.Snapshot.Workspace.Repo, Quick: true, Pooled: len(s.Worktrees) > 1}
+	found, err := inspector.Inspect(ctx, contents.Target{Admin: tree.Admin, Path: tree.Path, Detached: tree.Branch == ""})
+	if err != nil {
+		worktree.setTrouble(problem.Unverified, err.Error())
+		return
+	}
+	worktree.found = found
+	worktree.Changes = len(found.Changed) + len(found.Untracked) + len(found.Repos)
+	switch {
+	case found.Paused != "":
+		worktree.setTrouble(problem.InProgress, "a "+found.Paused+" is paused")
+	case tree.HasForeignLock():
+		worktree.setTrouble(problem.Locked, cmp.Or(tree.LockReason, "locked with git"))
+	}
+}
+
+func (w *Worktree) setTrouble(code problem.Code, detail string) {
+	w.Trouble = code
+	w.Detail = detail
+}
+
+func (s *Status) addClaims() {
+	worktreeOf := map[*snapshot.Tree]*Worktree{}
+	for _, worktree := range s.Worktrees {
+		worktreeOf[worktree.Tree] = worktree
+	}
+	for _, active := range s.Snapshot.Claims {
+		claim := &Claim{Claim: active.Located(), OnMain: active.Tree != nil && active.Tree.Main, Dead: active.Dead()}
+		var found *contents.Report
+		if worktree := worktreeOf[active.Tree]; worktree != nil {
+			claim.InWorktree = true
+			found = worktree.found
+			worktree.Claim = cmp.Or(worktree.Claim, claim)
+		}
+		claim.LastActive = inspect.LastActive(active, found)
+		claim.Idle = !claim.LastActive.IsZero() && time.Since(claim.LastActive) > IdleAfter
+		s.Claims = append(s.Claims, claim)
+	}
+}
