@@ -1,0 +1,106 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/txn"
+)
+
+// Code names a kind of finding. Programs read it, so a value never changes.
+type Code string
+
+// The kinds of finding.
+const (
+	BranchMissing Code = "branch_missing"
+	Broken        Code = "broken"
+	ClaimLost     Code = "claim_lost"
+	ClaimPath     Code = "claim_path"
+	ClaimsDamaged Code = "claims_damaged"
+	Duplicate     Code = "duplicate"
+	HolderDead    Code = "holder_dead"
+	Husk          Code = "husk"
+	Interrupted   Code = "interrupted"
+	LockMissing   Code = "lock_missing"
+	LockStale     Code = "lock_stale"
+	Locked        Code = "locked"
+	Missing       Code = "missing"
+	Moved         Code = "moved"
+	NewerRecord   Code = "newer_record"
+	NoTrunk       Code = "no_trunk"
+	NoWorktree    Code = "no_worktree"
+	Registry      Code = "registry"
+	RescueDamaged Code = "rescue_damaged"
+	RescueRef     Code = "rescue_ref"
+	Shadowed      Code = "shadowed"
+	SkipWorktree  Code = "skip_worktree"
+	StateDamaged  Code = "state_damaged"
+	Trash         Code = "trash"
+	Unregistered  Code = "unregistered"
+	Unverified    Code = "unverified"
+)
+
+// Finding is a disagreement between the claims file, git and the disk.
+type Finding struct {
+	Code    Code
+	Message string
+	Hints   []problem.Hint
+	// Note marks something that is worth knowing but is not wrong.
+	Note  bool
+	Fixed bool
+	// fix is nil if a person must decide.
+	fix fix
+}
+
+// fix repairs a finding under the lock.
+type fix func(context.Context, *txn.Tx) error
+
+// byAnyChange is the fix for what every transaction mends as it begins or commits.
+func byAnyChange(context.Context, *txn.Tx) error { return nil }
+
+// Fixable reports whether doctor --fix would repair it.
+func (f *Finding) Fixable() bool { return f.fix != nil }
+
+func (f *Finding) hint(hints ...problem.Hint) *Finding {
+	f.Hints = append(f.Hints, hints...)
+	return f
+}
+
+func (f *Finding) fixedBy(repair fix) *Finding {
+	f.fix = repair
+	return f
+}
+
+// diagnosis collects findings about one snapshot.
+type diagnosis struct {
+	*snapshot.Snapshot
+	findings []*Finding
+}
+
+func (d *diagnosis) problem(code Code, format string, args ...any) *Finding {
+	finding := &Finding{Code: code, Message: fmt.Sprintf(format, args...)}
+	d.findings = append(d.findings, finding)
+	return finding
+}
+
+func (d *diagnosis) note(code Code, format string, args ...any) *Finding {
+	finding := d.problem(code, format, args...)
+	finding.Note = true
+	return finding
+}
+
+func diagnose(ctx context.Context, snap *snapshot.Snapshot) ([]*Finding, error) {
+	d := &diagnosis{Snapshot: snap}
+	checks := []func(context.Context) error{
+		d.checkJournal, d.checkHusks, d.checkWorktrees, d.checkLocks, d.checkClaims, d.checkClaimsFile,
+		d.checkFolders, d.checkRecords, d.checkRescues,
+	}
+	for _, check := range checks {
+		if err := check(ctx); err != nil {
+			return d.findings, err
+		}
+	}
+	return d.findings, nil
+}
