@@ -4,9 +4,12 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/activework/activework/internal/api"
 	"github.com/activework/activework/internal/cli"
 	"github.com/activework/activework/internal/mageargs"
 )
@@ -19,19 +22,46 @@ func init() {
 	}
 }
 
-func env() cli.Env {
-	e := cli.Process()
-	e.Mage, e.Prefix = true, os.Getenv(prefixVar)
-	return e
+// Run runs any of aw's commands, with the arguments that aw would be given:
+//
+//	err := tasks.Run(ctx, "worktree", "plan-29", "--task", "Install libraries")
+//
+// Its error has an ExitStatus method, which returns the code that aw would exit with.
+func Run(ctx context.Context, args ...string) error {
+	// An empty list, unlike nil, is not taken for the process's own arguments.
+	return cli.Run(ctx, append([]string{}, args...), env())
 }
 
-// run runs a command as aw would, with the flags that were given.
-func run(ctx context.Context, command string, operands *string, flags ...string) error {
-	args := append([]string{command}, slices.DeleteFunc(flags, func(flag string) bool { return flag == "" })...)
-	if operands != nil {
-		args = append(append(args, "--"), strings.Split(*operands, mageargs.Separator)...)
+func env() cli.Env {
+	ours := sync.OnceValue(magefile)
+	mage := &api.Mage{
+		Program: []string{"mage"},
+		Prefix:  os.Getenv(prefixVar),
+		IsTarget: func(word string) bool {
+			return ours().Spells(word) || slices.Contains(targetNames(), strings.ToLower(word))
+		},
 	}
-	return cli.Run(ctx, args, env())
+	if _, err := exec.LookPath("mage"); err != nil {
+		mage.Program = []string{"go", "tool", "mage"}
+	}
+	env := cli.Process()
+	env.Mage = mage
+	return env
+}
+
+// runTarget runs a command with a target's parameters, or else the command line that Args has put into owner.
+func runTarget(ctx context.Context, command string, operands, owner *string, flags ...string) error {
+	if owner != nil {
+		if args, packed := mageargs.Unpack(*owner); packed {
+			return Run(ctx, args...)
+		}
+	}
+	args := slices.Concat([]string{command, flag("owner", owner)}, flags)
+	args = slices.DeleteFunc(args, func(arg string) bool { return arg == "" })
+	if operands != nil {
+		args = slices.Concat(args, []string{"--"}, strings.Split(*operands, "\n"))
+	}
+	return Run(ctx, args...)
 }
 
 // flag spells a flag, or is "" if it was not given.

@@ -9,6 +9,9 @@
 //
 //	func init() { os.Args = tasks.Args(os.Args, "") }
 //
+// The targets and their signatures are frozen. Later commands and flags reach
+// Mage through Args, and Go code through Run.
+//
 // A nil parameter is a flag that was not given. A target's error has an
 // ExitStatus method, which returns the code that aw would exit with.
 package tasks
@@ -29,9 +32,9 @@ func Worktree(ctx context.Context,
 	json *bool, // print one JSON object
 	owner *string, // act as OWNER (default: $AW_OWNER, else user@host)
 ) error {
-	return run(ctx, "worktree", name, flag("base", base), flag("feature", feature), flag("fetch", fetch),
+	return runTarget(ctx, "worktree", name, owner, flag("base", base), flag("feature", feature), flag("fetch", fetch),
 		flag("files", files), flag("force", force), flag("pid", pid), flag("plan", plan), flag("task", task),
-		flag("json", json), flag("owner", owner))
+		flag("json", json))
 }
 
 // Claim claims a worktree, or a name, plan, feature or files without one.
@@ -46,8 +49,8 @@ func Claim(ctx context.Context,
 	json *bool, // print one JSON object
 	owner *string, // act as OWNER (default: $AW_OWNER, else user@host)
 ) error {
-	return run(ctx, "claim", name, flag("feature", feature), flag("files", files), flag("force", force),
-		flag("pid", pid), flag("plan", plan), flag("task", task), flag("json", json), flag("owner", owner))
+	return runTarget(ctx, "claim", name, owner, flag("feature", feature), flag("files", files), flag("force", force),
+		flag("pid", pid), flag("plan", plan), flag("task", task), flag("json", json))
 }
 
 // Release releases a claim, and leaves its worktree.
@@ -59,8 +62,8 @@ func Release(ctx context.Context,
 	json *bool, // print one JSON object
 	owner *string, // act as OWNER (default: $AW_OWNER, else user@host)
 ) error {
-	return run(ctx, "release", name, flag("commit", commit), flag("force", force), flag("validate", validate),
-		flag("json", json), flag("owner", owner))
+	return runTarget(ctx, "release", name, owner, flag("commit", commit), flag("force", force), flag("validate", validate),
+		flag("json", json))
 }
 
 // WorktreeRemove removes a worktree that nobody uses, and its branch if that has landed.
@@ -76,9 +79,9 @@ func WorktreeRemove(ctx context.Context,
 	json *bool, // print one JSON object
 	owner *string, // act as OWNER (default: $AW_OWNER, else user@host)
 ) error {
-	return run(ctx, "worktree-remove", name, flag("delete-branch", deleteBranch), flag("discard", discard),
+	return runTarget(ctx, "worktree-remove", name, owner, flag("delete-branch", deleteBranch), flag("discard", discard),
 		flag("dry-run", dryRun), flag("fetch", fetch), flag("force", force), flag("ignore-claim", ignoreClaim),
-		flag("keep-branch", keepBranch), flag("json", json), flag("owner", owner))
+		flag("keep-branch", keepBranch), flag("json", json))
 }
 
 // ReleaseAndCleanup releases a claim and removes its worktree, as one step.
@@ -96,10 +99,10 @@ func ReleaseAndCleanup(ctx context.Context,
 	json *bool, // print one JSON object
 	owner *string, // act as OWNER (default: $AW_OWNER, else user@host)
 ) error {
-	return run(ctx, "release-and-cleanup", name, flag("commit", commit), flag("delete-branch", deleteBranch),
+	return runTarget(ctx, "release-and-cleanup", name, owner, flag("commit", commit), flag("delete-branch", deleteBranch),
 		flag("discard", discard), flag("dry-run", dryRun), flag("fetch", fetch), flag("force", force),
 		flag("ignore-claim", ignoreClaim), flag("keep-branch", keepBranch), flag("validate", validate),
-		flag("json", json), flag("owner", owner))
+		flag("json", json))
 }
 
 // Cleanup removes every worktree and branch that is safe to remove, and lists the rest.
@@ -114,9 +117,9 @@ func Cleanup(ctx context.Context,
 	json *bool, // print one JSON object
 	owner *string, // act as OWNER (default: $AW_OWNER, else user@host)
 ) error {
-	return run(ctx, "cleanup", nil, flag("all", all), flag("dry-run", dryRun), flag("fetch", fetch),
+	return runTarget(ctx, "cleanup", nil, owner, flag("all", all), flag("dry-run", dryRun), flag("fetch", fetch),
 		flag("force", force), flag("purge", purge), flag("stale", stale), flag("worktrees", worktrees),
-		flag("json", json), flag("owner", owner))
+		flag("json", json))
 }
 
 // Status shows every worktree, claim and task, and the next step for each.
@@ -125,7 +128,7 @@ func Status(ctx context.Context,
 	json *bool, // print one JSON object
 	owner *string, // act as OWNER (default: $AW_OWNER, else user@host)
 ) error {
-	return run(ctx, "status", nil, flag("fetch", fetch), flag("json", json), flag("owner", owner))
+	return runTarget(ctx, "status", nil, owner, flag("fetch", fetch), flag("json", json))
 }
 
 // Restore brings back what a removal rescued, or lists the rescues.
@@ -135,7 +138,7 @@ func Restore(ctx context.Context,
 	json *bool, // print one JSON object
 	owner *string, // act as OWNER (default: $AW_OWNER, else user@host)
 ) error {
-	return run(ctx, "restore", name, flag("as", as), flag("json", json), flag("owner", owner))
+	return runTarget(ctx, "restore", name, owner, flag("as", as), flag("json", json))
 }
 
 // Doctor explains where the claims file, git and the disk disagree.
@@ -144,7 +147,7 @@ func Doctor(ctx context.Context,
 	json *bool, // print one JSON object
 	owner *string, // act as OWNER (default: $AW_OWNER, else user@host)
 ) error {
-	return run(ctx, "doctor", nil, flag("fix", fix), flag("json", json), flag("owner", owner))
+	return runTarget(ctx, "doctor", nil, owner, flag("fix", fix), flag("json", json))
 }
 
 // Work runs a command once for each task, optionally in parallel worktrees.
@@ -161,9 +164,9 @@ func Work(ctx context.Context,
 	json *bool, // print one JSON object
 	owner *string, // act as OWNER (default: $AW_OWNER, else user@host)
 ) error {
-	return run(ctx, "work", specs, flag("agent", agent), flag("branch-prefix", branchPrefix), flag("dry-run", dryRun),
+	return runTarget(ctx, "work", specs, owner, flag("agent", agent), flag("branch-prefix", branchPrefix), flag("dry-run", dryRun),
 		flag("merge", merge), flag("on-failure", onFailure), flag("parallel", parallel), flag("timeout", timeout),
-		flag("verify", verify), flag("json", json), flag("owner", owner))
+		flag("verify", verify), flag("json", json))
 }
 
 // Merge lands branches on trunk, and removes them and their worktrees.
@@ -176,8 +179,8 @@ func Merge(ctx context.Context,
 	json *bool, // print one JSON object
 	owner *string, // act as OWNER (default: $AW_OWNER, else user@host)
 ) error {
-	return run(ctx, "merge", names, flag("dry-run", dryRun), flag("rebase", rebase), flag("squash", squash),
-		flag("verify", verify), flag("json", json), flag("owner", owner))
+	return runTarget(ctx, "merge", names, owner, flag("dry-run", dryRun), flag("rebase", rebase), flag("squash", squash),
+		flag("verify", verify), flag("json", json))
 }
 
 // Init sets a repository up: configuration, Make, Mage and agent hooks.
@@ -188,6 +191,5 @@ func Init(ctx context.Context,
 	json *bool, // print one JSON object
 	owner *string, // act as OWNER (default: $AW_OWNER, else user@host)
 ) error {
-	return run(ctx, "init", nil, flag("claude", claude), flag("mage", mage), flag("make", make), flag("json", json),
-		flag("owner", owner))
+	return runTarget(ctx, "init", nil, owner, flag("claude", claude), flag("mage", mage), flag("make", make), flag("json", json))
 }

@@ -69,9 +69,9 @@ func (e Event) Continues() bool {
 	return why == "clear" || why == "resume"
 }
 
-// ExportOwner makes the session's later commands act as its owner.
-func (e Event) ExportOwner() error {
-	path := os.Getenv("CLAUDE_ENV_FILE")
+// ExportOwner makes the session's later commands act as its owner, through the
+// file that they get their variables from. It does nothing for "".
+func (e Event) ExportOwner(path string) error {
 	if path == "" {
 		return nil
 	}
@@ -111,28 +111,43 @@ func (e Event) LeaveHandover(s state.Store) error {
 // "". Neither event names the other's id, so they are matched by the agent's
 // process, and among several, by the folder.
 func (e Event) TakeHandover(s state.Store) string {
+	if !e.Continues() {
+		return ""
+	}
 	names, _ := disk.List(handovers(s))
-	agent, best, bestPath, bestScore := occupancy.Launcher(), "", "", 1
+	agent := occupancy.Launcher()
+	var best handover
+	bestPath, bestFit := "", 1
 	for _, name := range names {
 		path := filepath.Join(handovers(s), name)
 		note, found, _ := handoverFormat.Load(path)
-		if found && time.Since(note.At) > handoverLife {
+		if !found {
+			continue
+		}
+		if time.Since(note.At) > handoverLife {
 			_ = os.Remove(path)
 			continue
 		}
-		score := 0
-		if found && note.Agent == agent {
-			score += 2
-		}
-		if found && note.Cwd == e.Cwd && (note.Agent == agent || !note.Agent.Alive()) {
-			score++
-		}
-		if score >= bestScore {
-			best, bestPath, bestScore = note.Owner, path, score
+		if fit := note.fit(agent, e.Cwd); fit >= bestFit {
+			best, bestPath, bestFit = note, path, fit
 		}
 	}
-	if best == "" || os.Remove(bestPath) != nil {
+	// Of two sessions that start at once, the one that removes the note gets the claims.
+	if bestPath == "" || os.Remove(bestPath) != nil {
 		return ""
 	}
-	return best
+	return best.Owner
+}
+
+// fit is how well the handover matches a starting session. It is 0 if it does not.
+func (h handover) fit(agent occupancy.Identity, cwd string) int {
+	switch sameFolder := h.Cwd == cwd; {
+	case h.Agent == agent && sameFolder:
+		return 3
+	case h.Agent == agent:
+		return 2
+	case sameFolder && !h.Agent.Alive():
+		return 1
+	}
+	return 0
 }

@@ -1,33 +1,33 @@
 package cli
 
 import (
+	"context"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	workspace "github.com/activework/activework/internal/operations"
+	"github.com/activework/activework/internal/app"
 	"github.com/activework/activework/internal/text"
 )
 
-// completeNames offers worktrees and claims for the first argument.
-func (a *app) completeNames(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
-	return a.offer(cmd, args, func(w *workspace.Workspace) []string {
-		names, _ := w.Names(cmd.Context())
-		return names
-	})
+// completeNames offers worktrees and claims for a NAME argument.
+func (c *invocation) completeNames(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+	return c.offer(cmd, args, (*app.Session).Names), cobra.ShellCompDirectiveNoFileComp
 }
 
-func (a *app) completeRescues(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
-	return a.offer(cmd, args, (*workspace.Workspace).RescueNames)
+func (c *invocation) completeRescues(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+	return c.offer(cmd, args, (*app.Session).RescueNames), cobra.ShellCompDirectiveNoFileComp
 }
 
-func (a *app) offer(cmd *cobra.Command, args []string, names func(*workspace.Workspace) []string) ([]string, cobra.ShellCompDirective) {
-	w, err := a.open(cmd.Context())
-	if err != nil || len(args) > 0 && !strings.HasSuffix(cmd.Use, "NAME...") {
-		return nil, cobra.ShellCompDirectiveNoFileComp
+func (c *invocation) offer(cmd *cobra.Command, args []string, names func(*app.Session, context.Context) []string) []string {
+	if len(args) > 0 && !describe(cmd).Many {
+		return nil
+	}
+	session, err := c.open(cmd.Context())
+	if err != nil {
+		return nil
 	}
 	// Shells expand what they are offered, so a name that needs quoting is left out.
-	offered := slices.DeleteFunc(names(w), func(name string) bool { return text.Quote(name) != name || slices.Contains(args, name) })
-	return offered, cobra.ShellCompDirectiveNoFileComp
+	unfit := func(name string) bool { return text.Quote(name) != name || slices.Contains(args, name) }
+	return slices.DeleteFunc(names(session, cmd.Context()), unfit)
 }

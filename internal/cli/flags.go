@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/activework/activework/internal/app"
 	"github.com/activework/activework/internal/glob"
-	workspace "github.com/activework/activework/internal/operations"
 )
 
 // count is a flag that takes a whole number above zero, always in decimal.
@@ -29,31 +29,32 @@ func (c count) Set(s string) error {
 	return nil
 }
 
-// span is a flag that takes a duration above zero, in days too.
-type span struct{ value *time.Duration }
+// duration is a flag that takes a duration above zero, in days too.
+type duration struct{ value *time.Duration }
 
-func (s span) Type() string { return "duration" }
+func (d duration) Type() string { return "duration" }
 
-func (s span) String() string {
-	if *s.value == 0 {
+func (d duration) String() string {
+	if *d.value == 0 {
 		return "0"
 	}
-	return s.value.String()
+	return d.value.String()
 }
 
 var days = regexp.MustCompile(`^(\d{1,5})d`)
 
-func (s span) Set(given string) error {
+func (d duration) Set(given string) error {
 	var whole time.Duration
 	if match := days.FindStringSubmatch(given); match != nil {
 		n, _ := strconv.Atoi(match[1])
-		whole, given = time.Duration(n)*24*time.Hour, "0s"+given[len(match[0]):]
+		whole = time.Duration(n) * 24 * time.Hour
+		given = "0s" + given[len(match[0]):]
 	}
 	rest, err := time.ParseDuration(given)
 	if err != nil || whole+rest <= 0 {
 		return errors.New("expected a duration such as 90s, 30m, 8h or 2d")
 	}
-	*s.value = whole + rest
+	*d.value = whole + rest
 	return nil
 }
 
@@ -69,19 +70,19 @@ func (p patterns) Set(s string) error {
 	return nil
 }
 
-func claimFlags(cmd *cobra.Command, opts *workspace.ClaimOptions) {
+func claimFlags(cmd *cobra.Command, req *app.ClaimRequest) {
 	flags := cmd.Flags()
-	flags.StringVar(&opts.Task, "task", "", "describe the work as `TEXT`")
-	flags.Var(count{&opts.Plan}, "plan", "claim plan `N` (a name like plan-29 implies it)")
-	flags.StringVar(&opts.Feature, "feature", "", "claim the feature `F`")
-	flags.Var(patterns{&opts.Files}, "files", "claim the files that match `GLOB,...`")
-	flags.Var(count{&opts.PID}, "pid", "let cleanup release the claim once process `PID` has ended")
-	flags.BoolVar(&opts.Force, "force", false, "take the claim over, and accept overlaps with other claims")
+	flags.StringVar(&req.Task, "task", "", "describe the work as `TEXT`")
+	flags.Var(count{&req.Plan}, "plan", "claim plan `N` (a name like plan-29 implies it)")
+	flags.StringVar(&req.Feature, "feature", "", "claim the feature `F`")
+	flags.Var(patterns{&req.Files}, "files", "claim the files that match `GLOB,...`")
+	flags.Var(count{&req.PID}, "pid", "let cleanup release the claim once process `PID` has ended")
+	flags.BoolVar(&req.Force, "force", false, "take the claim over, and accept overlaps with other claims")
 }
 
-func releaseFlags(cmd *cobra.Command, opts *workspace.ReleaseOptions) {
-	cmd.Flags().BoolVar(&opts.Validate, "validate", false, "run the verify command first")
-	cmd.Flags().StringVar(&opts.Commit, "commit", "", "record `SHA` in the release history")
+func releaseFlags(cmd *cobra.Command, req *app.ReleaseRequest) {
+	cmd.Flags().BoolVar(&req.Validate, "validate", false, "run the verify command first")
+	cmd.Flags().StringVar(&req.Commit, "commit", "", "record `SHA` in the release history")
 }
 
 func fetchFlag(cmd *cobra.Command, fetch *bool) {

@@ -6,23 +6,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/activework/activework/internal/disk"
-	workspace "github.com/activework/activework/internal/operations"
-	"github.com/activework/activework/internal/problem"
-	"github.com/activework/activework/internal/setup"
+	"github.com/activework/activework/internal/api"
+	"github.com/activework/activework/internal/app"
+	"github.com/activework/activework/internal/result"
 )
 
-type initJSON struct {
-	Created   []string `json:"created"`
-	Updated   []string `json:"updated"`
-	Unchanged []string `json:"unchanged"`
-	Warnings  []string `json:"warnings"`
-	Next      []string `json:"next"`
-	failed
-}
-
-func (a *app) initCommand() *cobra.Command {
-	var opts setup.Options
+func (c *invocation) initCommand() *cobra.Command {
+	var req app.InitRequest
 	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Set a repository up: configuration, Make, Mage and agent hooks",
@@ -31,46 +21,33 @@ func (a *app) initCommand() *cobra.Command {
 It writes a commented .activework.yaml in the main checkout. It never
 overwrites, so it is safe to repeat. No other command needs it.`,
 		Args: cobra.NoArgs,
-		RunE: a.inRepo(func(_ context.Context, w *workspace.Workspace, _ string) error {
-			if w.Bare() && (opts.Make || opts.Mage || opts.Claude) {
-				return problem.New(problem.Usage, problem.BadUsage, "a bare repository has no main checkout for these files: run init in an ordinary clone, and commit them")
-			}
-			opts.Targets = each(Shared(), func(c Command) string { return TargetName(c.Name) })
-			result, err := setup.Init(w.Root(), opts)
-			if err == nil {
-				a.showInit(w, result)
-			}
+		RunE: c.inRepo(func(ctx context.Context, session *app.Session, _ []string) error {
+			done, err := session.Init(ctx, req)
+			present(c, done, func(done *api.Init) { c.showInit(session.Dir(), done) })
 			return err
 		}),
 	}
 	flags := cmd.Flags()
-	flags.BoolVar(&opts.Make, "make", false, "add scripts/activework.mk, and include it from the Makefile")
-	flags.BoolVar(&opts.Mage, "mage", false, "add a magefile that imports the targets")
-	flags.BoolVar(&opts.Claude, "claude", false, "add hooks to .claude/settings.json")
+	flags.BoolVar(&req.Make, "make", false, "add scripts/activework.mk, and include it from the Makefile")
+	flags.BoolVar(&req.Mage, "mage", false, "add a magefile that imports the targets")
+	flags.BoolVar(&req.Claude, "claude", false, "add hooks to .claude/settings.json")
 	return cmd
 }
 
-func (a *app) showInit(w *workspace.Workspace, result setup.Result) {
-	tell := func(verb string, files []string) {
+// showInit lists the files, relative to dir where they are below it.
+func (c *invocation) showInit(dir string, done *api.Init) {
+	show := func(verb string, files []string) {
 		for _, file := range files {
-			path := filepath.Join(w.Root(), file)
-			if rel, below := disk.Below(w.Dir(), path); below {
-				path = rel
-			}
-			a.say(verb + " " + path)
+			c.say(verb + " " + result.ShortPath(dir, filepath.Join(c.rootDir, file)))
 		}
 	}
-	tell("Created", result.Created)
-	tell("Updated", result.Updated)
-	tell("Unchanged:", result.Unchanged)
-	for _, warning := range result.Warnings {
-		a.Warn(warning)
+	show("Created", done.Created)
+	show("Updated", done.Updated)
+	show("Unchanged:", done.Unchanged)
+	for _, warning := range done.Warnings {
+		c.Warn(warning)
 	}
-	if len(result.Next) > 0 {
-		a.say("To finish:", result.Next...)
-	}
-	a.answer = &initJSON{
-		Created: list(result.Created), Updated: list(result.Updated), Unchanged: list(result.Unchanged),
-		Warnings: list(result.Warnings), Next: each(result.Next, a.command),
+	if len(done.NextHints) > 0 {
+		c.say("To finish:", done.NextHints...)
 	}
 }

@@ -3,8 +3,9 @@ package cli
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"strings"
+
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/activework/activework/internal/text"
 )
@@ -13,28 +14,19 @@ import (
 type labelled struct {
 	printer *printer
 	label   string
+	// partial is the start of a line that has not ended yet.
 	partial []byte
 }
 
 // maxLine is where a line without an end is broken, so that memory stays flat.
 const maxLine = 16 << 10
 
-var escapeSequence = regexp.MustCompile(`\x1b\[[0-9;?]*[ -/]*[@-~]`)
-
 func (l *labelled) Write(data []byte) (int, error) {
 	var lines strings.Builder
 	rest := append(l.partial, data...)
-	for {
-		end := bytes.IndexByte(rest, '\n')
-		if end < 0 && len(rest) < maxLine {
-			break
-		}
-		line := rest[:min(len(rest), maxLine)]
-		if end >= 0 && end < maxLine {
-			line = rest[:end+1]
-		}
+	for line := firstLine(rest); line != nil; line = firstLine(rest) {
 		rest = rest[len(line):]
-		lines.WriteString(l.label + printableOutput(bytes.TrimRight(line, "\r\n")) + "\n")
+		lines.WriteString(l.label + printableOutput(string(line)) + "\n")
 	}
 	l.partial = append(l.partial[:0], rest...)
 	if lines.Len() > 0 {
@@ -43,11 +35,21 @@ func (l *labelled) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-func printableOutput(line []byte) string {
-	if bytes.IndexByte(line, 0x1b) >= 0 {
-		line = escapeSequence.ReplaceAll(line, nil)
+// firstLine returns the first line with its end, or nil if that is still to come.
+func firstLine(data []byte) []byte {
+	data = data[:min(len(data), maxLine)]
+	if end := bytes.IndexByte(data, '\n'); end >= 0 {
+		return data[:end+1]
 	}
-	return text.Printable(strings.ReplaceAll(string(line), "\t", "    "))
+	if len(data) == maxLine {
+		return data
+	}
+	return nil
+}
+
+func printableOutput(line string) string {
+	line = ansi.Strip(strings.TrimRight(line, "\r\n"))
+	return text.Printable(strings.ReplaceAll(line, "\t", "    "))
 }
 
 func (l *labelled) Close() error {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,7 +12,9 @@ import (
 type Command struct {
 	Name    string
 	Aliases []string
-	// Operand is what its arguments are: "NAME", "SPEC", or "" for none.
+	// Summary says in one sentence what it does.
+	Summary string
+	// Operand is what its arguments are, such as "NAME" or "SPEC", or "" for none.
 	Operand string
 	// Required is set if it needs an argument, and Many if it takes several.
 	Required, Many bool
@@ -22,24 +23,17 @@ type Command struct {
 
 // Flag describes a flag.
 type Flag struct {
-	Name, Usage string
-	// Type is "bool", "int", "string", "strings" or "duration".
-	Type string
+	Name string
 	// Bare is the value that it has when none is given, or "" if it needs one.
-	Bare  string
-	value pflag.Value
+	Bare string
+	// Check refuses a value that the flag does not take.
+	Check func(value string) error
 }
 
-// Parse checks a value for the flag, and returns it in its plain form.
-func (f Flag) Parse(value string) (string, error) {
-	err := f.value.Set(value)
-	return f.value.String(), err
-}
-
-// Shared describes the commands that are Mage targets too.
+// Shared describes the commands that run under Mage too.
 func Shared() []Command {
 	var commands []Command
-	for _, cmd := range newApp(Env{}).root().Commands() {
+	for _, cmd := range describing().Commands() {
 		if cmd.GroupID == sharedGroup {
 			commands = append(commands, describe(cmd))
 		}
@@ -49,26 +43,27 @@ func Shared() []Command {
 
 func describe(cmd *cobra.Command) Command {
 	_, operand, _ := strings.Cut(cmd.Use, " ")
-	c := Command{
-		Name: cmd.Name(), Aliases: cmd.Aliases, Operand: strings.Trim(operand, "[]."),
-		Required: operand != "" && operand[0] != '[', Many: strings.HasSuffix(operand, "..."),
+	command := Command{
+		Name:     cmd.Name(),
+		Aliases:  cmd.Aliases,
+		Summary:  cmd.Short,
+		Operand:  strings.Trim(operand, "[]."),
+		Required: operand != "" && operand[0] != '[',
+		Many:     strings.Contains(operand, "..."),
 	}
-	for _, flags := range []*pflag.FlagSet{cmd.LocalFlags(), cmd.InheritedFlags()} {
-		flags.VisitAll(func(flag *pflag.Flag) {
-			if _, usage := pflag.UnquoteUsage(flag); flag.Shorthand == "" { // -C is Mage's own -w.
-				c.Flags = append(c.Flags, Flag{flag.Name, usage, flag.Value.Type(), flag.NoOptDefVal, flag.Value})
-			}
-		})
+	cmd.InitDefaultHelpFlag()
+	add := func(flag *pflag.Flag) {
+		if flag.Name != "directory" { // Mage has its own -w.
+			command.Flags = append(command.Flags, Flag{Name: flag.Name, Bare: flag.NoOptDefVal, Check: flag.Value.Set})
+		}
 	}
-	return c
+	cmd.LocalFlags().VisitAll(add)
+	cmd.InheritedFlags().VisitAll(add)
+	return command
 }
 
-// Exists reports whether a name stands for a worktree, claim or rescue here.
-func Exists(ctx context.Context, name string) bool {
-	w, err := newApp(Env{}).open(ctx)
-	if err != nil {
-		return false
-	}
-	names, _ := w.Names(ctx)
-	return slices.Contains(names, name) || slices.Contains(w.RescueNames(), name)
+// Knows reports whether a name stands for something of ours in the repository that env is in.
+func Knows(ctx context.Context, env Env, name string) bool {
+	session, err := newInvocation(env).open(ctx)
+	return err == nil && session.Knows(ctx, name)
 }

@@ -1,22 +1,26 @@
 package cli
 
 import (
+	"fmt"
 	"io"
 	"os"
+	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/mattn/go-runewidth"
 	"golang.org/x/term"
 
-	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/api"
 	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/result"
 	"github.com/activework/activework/internal/text"
 )
 
 // printer writes answers to stdout and everything else to stderr. All text
 // passes through text.Printable, whoever wrote it.
 type printer struct {
-	front
+	front    api.Front
 	out, err stream
 	// quiet drops the text of the answer, which --json replaces.
 	quiet   bool
@@ -35,13 +39,13 @@ type stream struct {
 	colour bool
 }
 
-func newStream(w io.Writer) stream {
+func newStream(w io.Writer, getenv func(string) string) stream {
 	s := stream{Writer: w}
-	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb" {
+	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) && getenv("TERM") != "dumb" {
 		if s.width, _, _ = term.GetSize(int(file.Fd())); s.width <= 0 {
 			s.width = tableWidth
 		}
-		s.colour = os.Getenv("NO_COLOR") == ""
+		s.colour = getenv("NO_COLOR") == ""
 	}
 	return s
 }
@@ -66,7 +70,7 @@ func (s stream) paint(st style, line string) string {
 }
 
 func newPrinter(env Env) *printer {
-	return &printer{front: front{env.Mage, env.Prefix}, out: newStream(env.Stdout), err: newStream(env.Stderr)}
+	return &printer{front: api.Front{Mage: env.Mage}, out: newStream(env.Stdout, env.Getenv), err: newStream(env.Stderr, env.Getenv)}
 }
 
 const clearLine = "\r\x1b[K"
@@ -116,9 +120,27 @@ func (p *printer) Output(label string) io.WriteCloser {
 }
 
 // short shows a path in the main checkout relative to it.
-func (p *printer) short(path string) string {
-	if rel, inside := disk.Below(p.rootDir, path); inside && p.rootDir != "" && rel != "." {
-		return rel
+func (p *printer) short(path string) string { return result.ShortPath(p.rootDir, path) }
+
+// hintLines lays hints out with their commands in one column.
+func (p *printer) hintLines(hints []problem.Hint) string {
+	width := 0
+	for _, hint := range hints {
+		width = max(width, utf8.RuneCountInString(hint.Label))
 	}
-	return path
+	var lines strings.Builder
+	for _, hint := range hints {
+		if hint.Label == "" {
+			fmt.Fprintf(&lines, "  %s\n", p.front.Spell(hint))
+		} else {
+			fmt.Fprintf(&lines, "  %-*s  %s\n", width+1, text.Printable(hint.Label)+":", p.front.Spell(hint))
+		}
+	}
+	return lines.String()
+}
+
+// giveUpOnOutputAfter stops waiting for a reader who takes nothing, once interrupted is closed.
+func (p *printer) giveUpOnOutputAfter(interrupted <-chan struct{}) {
+	p.out.Writer = &impatient{Writer: p.out.Writer, interrupted: interrupted}
+	p.err.Writer = &impatient{Writer: p.err.Writer, interrupted: interrupted}
 }

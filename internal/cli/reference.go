@@ -7,6 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/activework/activework/internal/api"
 )
 
 const referenceIntro = `# Commands
@@ -20,7 +22,7 @@ place of ` + "`-C`" + `.
 
 // Reference returns the command reference, in Markdown.
 func Reference() string {
-	root := newApp(Env{}).root()
+	root := describing()
 	root.InitDefaultCompletionCmd()
 	var out strings.Builder
 	out.WriteString(referenceIntro + flagTable(root.PersistentFlags()))
@@ -35,7 +37,7 @@ func Reference() string {
 func describeInMarkdown(out *strings.Builder, cmd *cobra.Command) {
 	fmt.Fprintf(out, "\n## %s\n\n    aw %s\n", cmd.Name(), cmd.Use)
 	if cmd.GroupID == sharedGroup {
-		fmt.Fprintf(out, "    mage %s%s\n", TargetName(cmd.Name()), strings.TrimPrefix(cmd.Use, cmd.Name()))
+		fmt.Fprintf(out, "    mage %s%s\n", api.TargetName(cmd.Name()), strings.TrimPrefix(cmd.Use, cmd.Name()))
 	}
 	fmt.Fprintf(out, "\n%s\n", strings.TrimSpace(cmp.Or(cmd.Long, cmd.Short+".")))
 	if len(cmd.Aliases) > 0 {
@@ -53,7 +55,8 @@ func flagTable(flags *pflag.FlagSet) string {
 		}
 		value, usage := pflag.UnquoteUsage(flag)
 		if value != "" && flag.NoOptDefVal != "" {
-			name, usage = name+"[="+value+"]", usage+" (default "+flag.NoOptDefVal+")"
+			name += "[=" + value + "]"
+			usage += " (default " + flag.NoOptDefVal + ")"
 		} else if value != "" {
 			name += " " + value
 		}

@@ -2,15 +2,18 @@ package cli
 
 import (
 	"context"
-	"strings"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
-	workspace "github.com/activework/activework/internal/operations"
+	"github.com/activework/activework/internal/api"
+	"github.com/activework/activework/internal/app"
+	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/result"
 )
 
-func (a *app) removeCommand() *cobra.Command {
-	return a.removal(new(workspace.RemoveOptions), "Nothing to remove", &cobra.Command{
+func (c *invocation) removeCommand() *cobra.Command {
+	cmd := &cobra.Command{
 		Use:   "worktree-remove [NAME]",
 		Short: "Remove a worktree that nobody uses, and its branch if that has landed",
 		Long: `Remove a worktree that nobody uses, and its branch if that has landed.
@@ -18,43 +21,80 @@ func (a *app) removeCommand() *cobra.Command {
 It refuses a worktree that is claimed, has a process in it, or holds unsaved
 work. Whatever exists nowhere else is rescued first, even with --force. NAME
 may also be a branch whose worktree is gone.`,
-	})
+	}
+	c.addRemoval(cmd, new(app.RemoveRequest), "Nothing to remove")
+	return cmd
 }
 
-func (a *app) releaseAndCleanupCommand() *cobra.Command {
-	opts := &workspace.RemoveOptions{Release: new(workspace.ReleaseOptions)}
-	cmd := a.removal(opts, "Nothing to release or remove", &cobra.Command{
+func (c *invocation) releaseAndCleanupCommand() *cobra.Command {
+	req := &app.RemoveRequest{Release: new(app.ReleaseRequest)}
+	cmd := &cobra.Command{
 		Use:   "release-and-cleanup [NAME]",
 		Short: "Release a claim and remove its worktree, as one step",
 		Long: `Release a claim and remove its worktree, as one step.
 
 If a guard refuses the removal, the claim stays too. It is safe to run from
 inside the worktree, and to run again.`,
-	})
-	releaseFlags(cmd, opts.Release)
+	}
+	c.addRemoval(cmd, req, "Nothing to release or remove")
+	releaseFlags(cmd, req.Release)
 	return cmd
 }
 
-func (a *app) removal(opts *workspace.RemoveOptions, idle string, cmd *cobra.Command) *cobra.Command {
-	cmd.Args, cmd.ValidArgsFunction = cobra.MaximumNArgs(1), a.completeNames
-	cmd.RunE = a.inRepo(func(ctx context.Context, w *workspace.Workspace, name string) error {
-		outcome, err := w.Remove(ctx, name, *opts)
-		a.answer = a.outcomeJSON(outcome, opts.DryRun)
-		if err != nil {
-			outcome.Kept = nil // The refusal lists the reasons.
-		} else if outcome.Idle() {
-			a.say(strings.TrimSuffix(idle+" for "+name, " for "))
-		}
-		a.showOutcome(a.say, outcome, opts.DryRun)
+// addRemoval gives a command the body and the flags of a removal. Idle is what it says if there is nothing to do.
+func (c *invocation) addRemoval(cmd *cobra.Command, req *app.RemoveRequest, idle string) {
+	cmd.Args = cobra.MaximumNArgs(1)
+	cmd.ValidArgsFunction = c.completeNames
+	cmd.RunE = c.inRepo(func(ctx context.Context, session *app.Session, args []string) error {
+		answer, err := session.Remove(ctx, nameIn(args), *req)
+		present(c, answer, func(answer *api.Outcome) {
+			outcome := answer.Details
+			switch {
+			case err != nil:
+				outcome.Kept = nil // The refusal lists the reasons.
+			case outcome.Empty() && len(args) > 0:
+				c.say(idle + " for " + args[0])
+			case outcome.Empty():
+				c.say(idle)
+			}
+			c.showOutcome(outcome, req.DryRun)
+		})
 		return err
 	})
 	flags := cmd.Flags()
-	flags.BoolVar(&opts.Force, "force", false, "remove it even if it is claimed, in use or has unsaved work")
-	flags.BoolVar(&opts.Discard, "discard", false, "rescue unsaved work, and remove it")
-	flags.BoolVar(&opts.IgnoreClaim, "ignore-claim", false, "remove it even if it is claimed")
-	flags.BoolVar(&opts.DeleteBranch, "delete-branch", false, "delete the branch even if it has not landed, after a rescue")
-	flags.BoolVar(&opts.KeepBranch, "keep-branch", false, "keep the branch even if it has landed")
-	fetchFlag(cmd, &opts.Fetch)
-	dryRunFlag(cmd, &opts.DryRun)
-	return cmd
+	flags.BoolVar(&req.Force, "force", false, "remove it even if it is claimed, in use or has unsaved work")
+	flags.BoolVar(&req.Discard, "discard", false, "rescue unsaved work, and remove it")
+	flags.BoolVar(&req.IgnoreClaim, "ignore-claim", false, "remove it even if it is claimed")
+	flags.BoolVar(&req.DeleteBranch, "delete-branch", false, "delete the branch even if it has not landed, after a rescue")
+	flags.BoolVar(&req.KeepBranch, "keep-branch", false, "keep the branch even if it has landed")
+	fetchFlag(cmd, &req.Fetch)
+	dryRunFlag(cmd, &req.DryRun)
+}
+
+// showOutcome tells what a removal did.
+func (c *invocation) showOutcome(outcome result.Outcome, dryRun bool) {
+	for _, line := range outcome.Describe(c.rootDir, dryRun) {
+		c.say(line.Text, line.Hints...)
+	}
+	for _, removed := range outcome.Removed {
+		if removed.Husk && !dryRun {
+			c.showHusk(removed)
+		}
+	}
+}
+
+// showHusk shows the way out of an empty folder, even beside a JSON answer.
+func (c *invocation) showHusk(removed result.Removed) {
+	if removed.CallerInside && c.inShellWrapper {
+		return
+	}
+	until := "the process in it leaves"
+	if removed.CallerInside {
+		until = "your shell leaves it"
+	}
+	say := c.say
+	if c.json {
+		say = c.Info
+	}
+	say(fmt.Sprintf("The empty folder %s stays until %s", c.short(removed.Path), until), problem.Shell("", "cd", c.rootDir))
 }

@@ -4,43 +4,19 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	workspace "github.com/activework/activework/internal/operations"
+	"github.com/activework/activework/internal/api"
+	"github.com/activework/activework/internal/app"
 	"github.com/activework/activework/internal/problem"
-	"github.com/activework/activework/internal/rescue"
+	"github.com/activework/activework/internal/result"
 	"github.com/activework/activework/internal/text"
 )
 
-type restoredJSON struct {
-	Name   string `json:"name"`
-	Path   string `json:"path"`
-	Branch string `json:"branch"`
-	failed
-}
-
-type rescuesJSON struct {
-	Rescues []rescueJSON `json:"rescues"`
-	failed
-}
-
-type rescueJSON struct {
-	Name   string      `json:"name"`
-	ID     string      `json:"id"`
-	Kind   rescue.Kind `json:"kind"`
-	Branch string      `json:"branch"`
-	At     time.Time   `json:"rescued_at"`
-	Size   int64       `json:"size"`
-	Cause  string      `json:"cause"`
-	Saved  []string    `json:"saved"`
-	Path   string      `json:"path"`
-}
-
-func (a *app) restoreCommand() *cobra.Command {
-	var as string
+func (c *invocation) restoreCommand() *cobra.Command {
+	var req app.RestoreRequest
 	cmd := &cobra.Command{
 		Use:   "restore [NAME]",
 		Short: "Bring back what a removal rescued, or list the rescues",
@@ -49,61 +25,63 @@ func (a *app) restoreCommand() *cobra.Command {
 The newest rescue of that name returns to its old path and branch, with the
 same files, index and HEAD. Nothing is ever overwritten. NAME may also be a
 rescue's id.`,
-		Args: cobra.MaximumNArgs(1), ValidArgsFunction: a.completeRescues,
-		RunE: a.inRepo(func(ctx context.Context, w *workspace.Workspace, name string) error {
-			switch {
-			case name == "" && as != "":
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: c.completeRescues,
+		RunE: c.inRepo(func(ctx context.Context, session *app.Session, args []string) error {
+			req.Name = nameIn(args)
+			if req.Name != "" {
+				restored, err := session.Restore(ctx, req)
+				present(c, restored, func(restored *api.Restored) { c.showRestored(req.Name, restored) })
+				return err
+			}
+			if req.As != "" {
 				return problem.New(problem.Usage, problem.BadUsage, "--as needs the name of the rescue to restore").Hint(problem.Run("list them", "restore"))
-			case name == "":
-				return a.listRescues(ctx, w)
 			}
-			restored, err := w.Restore(ctx, name, as)
-			if err == nil {
-				a.showRestored(name, restored)
-			}
+			rescues, err := session.Rescues(ctx)
+			present(c, rescues, c.showRescues)
 			return err
 		}),
 	}
-	cmd.Flags().StringVar(&as, "as", "", "restore under another `NAME`")
+	cmd.Flags().StringVar(&req.As, "as", "", "restore under another `NAME`")
 	return cmd
 }
 
-func (a *app) showRestored(name string, r workspace.Restored) {
-	a.answer = &restoredJSON{Name: r.Name, Path: r.Path, Branch: r.Branch}
-	if r.Path == "" {
-		a.say("Restored the branch "+r.Branch, problem.Run("work on it", "worktree", r.Branch))
+func (c *invocation) showRestored(asked string, restored *api.Restored) {
+	if restored.Path == "" {
+		c.say("Restored the branch "+restored.Branch, restored.Next)
 	} else {
-		a.Info(strings.TrimSuffix("Restored "+r.Name+": "+strings.Join(r.Saved, ", "), ": "), problem.Run("claim it", "claim", r.Name))
-		a.say(r.Path)
+		line := "Restored " + restored.Name
+		if len(restored.Saved) > 0 {
+			line += ": " + strings.Join(restored.Saved, ", ")
+		}
+		c.Info(line, restored.Next)
+		c.say(restored.Path)
 	}
-	if r.Older > 0 {
-		a.Info(fmt.Sprintf("%s of %s left", text.Count(r.Older, "older rescue"), name), problem.Run("list them", "restore"))
+	if restored.Older > 0 {
+		c.Info(fmt.Sprintf("%s of %s left", text.Count(restored.Older, "older rescue"), asked), problem.Run("list them", "restore"))
 	}
 }
 
-func (a *app) listRescues(ctx context.Context, w *workspace.Workspace) error {
-	entries, err := w.Rescues(ctx)
-	if err != nil {
-		return err
+func (c *invocation) showRescues(answer *api.Rescues) {
+	if len(answer.Rescues) == 0 {
+		c.say("No rescues")
+		return
 	}
-	rescues := each(entries, func(e *rescue.Entry) rescueJSON {
-		return rescueJSON{e.Name, e.ID, e.Kind, e.Branch, e.At.Truncate(time.Second), e.Size(), e.Cause, list(e.Saved), e.Dir()}
-	})
-	if a.answer = (&rescuesJSON{Rescues: rescues}); len(rescues) == 0 {
-		a.say("No rescues")
-		return nil
-	}
+	var rows []row
 	seen := map[string]bool{}
-	a.table([]string{"NAME", "AGE", "SIZE", "CAUSE"}, each(rescues, func(r rescueJSON) row {
-		key := r.Name
-		if seen[r.Name] { // Only the newest goes by the name.
-			key = r.ID
+	for _, rescue := range answer.Rescues {
+		key := rescue.Name
+		if seen[rescue.Name] { // Only the newest goes by the name.
+			key = rescue.ID
 		}
-		seen[r.Name] = true
-		return row{
-			cells: []cell{{r.Name, bold}, {text.Age(r.At), plain}, {humanize.Bytes(uint64(r.Size)), plain}, {r.Cause, plain}},
-			notes: []string{a.note("saved", strings.Join(r.Saved, ", ")), a.commandNote("bring it back", a.command(restoreHint(key)))},
-		}
-	}))
-	return nil
+		seen[rescue.Name] = true
+		rows = append(rows, row{
+			cells: []cell{{rescue.Name, bold}, {text.Age(rescue.At), plain}, {humanize.Bytes(uint64(rescue.Size)), plain}, {rescue.Cause, plain}},
+			notes: []string{
+				c.note("saved", strings.Join(rescue.Saved, ", ")),
+				c.commandNote("bring it back", c.front.Spell(result.RestoreHint(key))),
+			},
+		})
+	}
+	c.table([]string{"NAME", "AGE", "SIZE", "CAUSE"}, rows)
 }

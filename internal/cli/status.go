@@ -5,146 +5,92 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"runtime/debug"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/activework/activework/internal/api"
+	"github.com/activework/activework/internal/app"
 	"github.com/activework/activework/internal/landed"
-	"github.com/activework/activework/internal/occupancy"
-	workspace "github.com/activework/activework/internal/operations"
-	"github.com/activework/activework/internal/operations/guard"
 	"github.com/activework/activework/internal/problem"
-	"github.com/activework/activework/internal/runner"
 	"github.com/activework/activework/internal/text"
 )
 
-type statusJSON struct {
-	Trunk     string               `json:"trunk"`
-	Worktrees []worktreeStatusJSON `json:"worktrees"`
-	Claims    []*claimStatusJSON   `json:"claims"`
-	Tasks     []taskJSON           `json:"tasks"`
-	failed
-}
-
-type worktreeStatusJSON struct {
-	Name    string              `json:"name"`
-	Path    string              `json:"path"`
-	Branch  string              `json:"branch"`
-	Claim   *claimStatusJSON    `json:"claim"`
-	Dirty   bool                `json:"dirty"`
-	Changes int                 `json:"changes"`
-	Ahead   int                 `json:"ahead"`
-	Behind  int                 `json:"behind"`
-	Landed  bool                `json:"landed"`
-	Proof   string              `json:"proof"`
-	InUse   []occupancy.Process `json:"in_use"`
-	Managed bool                `json:"managed"`
-	Port    int                 `json:"port,omitempty"`
-	Trouble string              `json:"trouble,omitempty"`
-	Detail  string              `json:"detail,omitempty"`
-	Next    string              `json:"next"`
-}
-
-type claimStatusJSON struct {
-	claimJSON
-	Idle        bool `json:"idle"`
-	Dead        bool `json:"dead"`
-	HasWorktree bool `json:"has_worktree"`
-}
-
-func newClaimStatusJSON(s *workspace.ClaimStatus) *claimStatusJSON {
-	if s == nil {
-		return nil
-	}
-	return &claimStatusJSON{newClaimJSON(s.Claim), s.Idle, s.Dead, s.Placed || s.OnMain}
-}
-
-func (a *app) statusCommand() *cobra.Command {
+func (c *invocation) statusCommand() *cobra.Command {
 	var fetch bool
 	cmd := &cobra.Command{
-		Use: "status", Aliases: []string{"list", "claims", "worktree-list"},
-		Short: "Show every worktree, claim and task, and the next step for each",
-		Args:  cobra.NoArgs,
-		RunE: a.inRepo(func(ctx context.Context, w *workspace.Workspace, _ string) error {
-			// It is left running in loops and reads every claim, so it trades some speed for memory.
-			defer debug.SetGCPercent(debug.SetGCPercent(50))
-			status, err := w.Status(ctx, fetch)
-			if err != nil {
-				return err
-			}
-			tasks, err := runner.Tasks(w)
-			if err != nil {
-				return err
-			}
-			if a.json {
-				a.answer = &statusJSON{
-					Trunk: status.Trunk, Worktrees: each(status.Worktrees, a.worktreeStatusJSON),
-					Claims: each(status.Claims, newClaimStatusJSON), Tasks: each(tasks, newTaskJSON),
-				}
-				return nil
-			}
-			a.showWorktrees(status.Worktrees)
-			a.showLooseClaims(status.Claims)
-			a.showRecentTasks(tasks)
-			return nil
+		Use:     "status",
+		Aliases: []string{"list", "claims", "worktree-list"},
+		Short:   "Show every worktree, claim and task, and the next step for each",
+		Args:    cobra.NoArgs,
+		RunE: c.inRepo(func(ctx context.Context, session *app.Session, _ []string) error {
+			status, err := session.Status(ctx, fetch)
+			present(c, status, c.showStatus)
+			return err
 		}),
 	}
 	fetchFlag(cmd, &fetch)
 	return cmd
 }
 
-func (a *app) worktreeStatusJSON(s *workspace.WorktreeStatus) worktreeStatusJSON {
-	return worktreeStatusJSON{
-		Name: s.Name, Path: s.Path, Branch: s.Branch, Claim: newClaimStatusJSON(s.Claim), Dirty: s.Dirty(), Changes: s.Changes,
-		Ahead: s.Verdict.Ahead, Behind: s.Verdict.Behind, Landed: s.Verdict.State == landed.Landed, Proof: s.Verdict.Proof,
-		InUse: list(s.Users), Managed: s.Managed, Port: s.Port, Trouble: s.Trouble, Detail: s.Detail, Next: a.nextStep(s.Next),
-	}
-}
-
-func (a *app) nextStep(next problem.Hint) string {
-	return strings.TrimSpace(next.Label + " " + a.command(next))
-}
-
-func (a *app) showWorktrees(worktrees []*workspace.WorktreeStatus) {
-	if len(worktrees) == 0 {
-		a.say("No worktrees", problem.Run("create one", "worktree", "NAME"))
+func (c *invocation) showStatus(status *api.Status) {
+	if c.quiet { // Laying out thousands of rows takes time.
 		return
 	}
-	a.table([]string{"NAME", "OWNER", "AGE", "CHANGES", "AHEAD/BEHIND", "LANDED", "IN USE"}, each(worktrees, a.worktreeRow))
+	if len(status.Worktrees) == 0 {
+		c.say("No worktrees", problem.Run("create one", "worktree", "NAME"))
+	} else {
+		c.table([]string{"NAME", "OWNER", "AGE", "CHANGES", "AHEAD/BEHIND", "LANDED", "IN USE"}, api.Each(status.Worktrees, c.worktreeRow))
+	}
+	c.showLooseClaims(status.Claims)
+	c.showRecentTasks(status.Tasks)
 }
 
-func (a *app) worktreeRow(s *workspace.WorktreeStatus) row {
-	owner, since := cell{"unclaimed", dim}, s.Created
+var verdictCells = map[landed.State]cell{
+	landed.Unverified: {"?", red}, landed.Unlanded: {"no", plain}, landed.New: {"new", dim}, landed.Landed: {"yes", green},
+}
+
+func (c *invocation) worktreeRow(worktree api.WorktreeStatus) row {
+	owner := cell{"unclaimed", dim}
+	age := text.Age(worktree.Created)
 	var notes []string
-	if s.Claim != nil {
-		owner, since, notes = cell{cmp.Or(s.Claim.Owner, "claimed"), plain}, s.Claim.ClaimedAt, a.claimNotes(s.Claim)
+	if claim := worktree.Claim; claim != nil {
+		owner = cell{cmp.Or(claim.Owner, "claimed"), plain}
+		age = claimAge(claim)
+		notes = c.claimNotes(claim)
 	}
-	changes := cell{"clean", plain}
-	switch {
-	case s.Changes > 0:
-		changes = cell{strconv.Itoa(s.Changes), yellow}
-	case s.Dirty() || s.Trouble == guard.Missing:
-		changes = cell{"?", red}
+	if worktree.Trouble != "" {
+		notes = append(notes, c.note(string(worktree.Trouble), worktree.Detail))
 	}
-	if s.Trouble != "" {
-		notes = append(notes, a.note(s.Trouble, s.Detail))
+	if err := worktree.Verdict.Err; err != nil {
+		notes = append(notes, c.note("unverified", err.Error()))
 	}
-	if s.Verdict.Err != nil {
-		notes = append(notes, a.note("unverified", s.Verdict.Err.Error()))
-	}
-	verdict := [...]cell{landed.Unverified: {"?", red}, landed.Unlanded: {"no", plain}, landed.New: {"new", dim}, landed.Landed: {"yes", green}}[s.Verdict.State]
 	return row{
 		cells: []cell{
-			{s.Name, bold}, owner, {text.Age(since), plain}, changes,
-			{fmt.Sprintf("+%d/-%d", s.Verdict.Ahead, s.Verdict.Behind), plain}, verdict, {occupants(s.Users), plain},
+			{worktree.Name, bold},
+			owner,
+			{age, plain},
+			changesCell(worktree),
+			{fmt.Sprintf("+%d/-%d", worktree.Ahead, worktree.Behind), plain},
+			verdictCells[worktree.Verdict.State],
+			{occupants(worktree.InUse), plain},
 		},
-		notes: append(notes, a.commandNote("next", a.nextStep(s.Next))),
+		notes: append(notes, c.commandNote("next", worktree.Next)),
 	}
 }
 
-func occupants(users []occupancy.Process) string {
+func changesCell(worktree api.WorktreeStatus) cell {
+	switch {
+	case worktree.Changes > 0:
+		return cell{strconv.Itoa(worktree.Changes), yellow}
+	case worktree.Dirty || worktree.Trouble == problem.Missing:
+		return cell{"?", red}
+	}
+	return cell{"clean", plain}
+}
+
+func occupants(users []api.Process) string {
 	if len(users) == 0 {
 		return "-"
 	}
@@ -156,41 +102,49 @@ func occupants(users []occupancy.Process) string {
 	return first
 }
 
-func (a *app) claimNotes(c *workspace.ClaimStatus) []string {
+func claimAge(claim *api.ClaimStatus) string {
+	if claim.ClaimedAt == nil {
+		return "?"
+	}
+	return text.Age(*claim.ClaimedAt)
+}
+
+func (c *invocation) claimNotes(claim *api.ClaimStatus) []string {
 	var notes []string
-	if c.Task != "" {
-		notes = append(notes, a.note("task", c.Task))
+	if claim.Task != "" {
+		notes = append(notes, c.note("task", claim.Task))
 	}
 	switch {
-	case c.Dead:
-		notes = append(notes, a.note("dead", fmt.Sprintf("its process %d has ended", c.PID)))
-	case c.Idle:
-		notes = append(notes, a.note("idle", "no activity for "+text.Age(c.LastActive)))
+	case claim.Dead:
+		notes = append(notes, c.note("dead", fmt.Sprintf("its process %d has ended", claim.PID)))
+	case claim.Idle:
+		notes = append(notes, c.note("idle", "no activity for "+text.Age(claim.LastActive)))
 	}
-	if !c.InFile() {
-		notes = append(notes, a.note("lost", "the claim is only in git's lock; doctor --fix rebuilds it"))
+	if claim.Lost {
+		notes = append(notes, c.note("lost", "the claim is only in git's lock; doctor --fix rebuilds it"))
 	}
 	return notes
 }
 
 // showLooseClaims lists the claims that protect no linked worktree.
-func (a *app) showLooseClaims(all []*workspace.ClaimStatus) {
+func (c *invocation) showLooseClaims(claims []*api.ClaimStatus) {
 	var rows []row
-	for _, c := range all {
-		if c.Placed {
+	for _, claim := range claims {
+		if claim.HasWorktree && !claim.OnMain {
 			continue
 		}
 		where := cell{"no worktree", yellow}
-		if c.OnMain {
+		if claim.OnMain {
 			where = cell{"main checkout", plain}
 		}
+		next := c.front.Step(problem.RunOn("when done,", "release", claim.ID))
 		rows = append(rows, row{
-			cells: []cell{{c.ID, bold}, {cmp.Or(c.Owner, "?"), plain}, {text.Age(c.ClaimedAt), plain}, where},
-			notes: append(a.claimNotes(c), a.commandNote("next", "when done, "+a.command(problem.Run("", "release", c.ID)))),
+			cells: []cell{{claim.ID, bold}, {cmp.Or(claim.Owner, "?"), plain}, {claimAge(claim), plain}, where},
+			notes: append(c.claimNotes(claim), c.commandNote("next", next)),
 		})
 	}
 	if len(rows) > 0 {
-		a.say("")
-		a.table([]string{"CLAIM", "OWNER", "AGE", "WHERE"}, rows)
+		c.say("")
+		c.table([]string{"CLAIM", "OWNER", "AGE", "WHERE"}, rows)
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
+	"github.com/activework/activework/internal/api"
 	"github.com/activework/activework/internal/text"
 )
 
@@ -24,36 +25,23 @@ type row struct {
 
 func (p *printer) width() int { return max(tableWidth, p.out.width) }
 
-// table prints rows under a header. If they are too wide, the widest columns
-// give way.
+// table prints rows under a header.
 func (p *printer) table(header []string, rows []row) {
-	const gap = 2
-	all := append([]row{{cells: each(header, func(title string) cell { return cell{title, bold} })}}, rows...)
-	widths := make([]int, len(header))
-	for _, r := range all {
+	titles := row{cells: api.Each(header, func(title string) cell { return cell{title, bold} })}
+	rows = append([]row{titles}, rows...)
+	for _, r := range rows {
 		for i := range r.cells {
 			r.cells[i].text = text.Printable(r.cells[i].text)
-			widths[i] = max(widths[i], min(p.width(), runewidth.StringWidth(r.cells[i].text)))
 		}
 	}
-	for {
-		total, widest := gap*(len(widths)-1), 0
-		for i, width := range widths {
-			if total += width; width >= widths[widest] {
-				widest = i
-			}
-		}
-		if total <= p.width() {
-			break
-		}
-		widths[widest]--
-	}
+	widths := p.columnWidths(rows)
 	var out strings.Builder
-	for _, r := range all {
+	for _, r := range rows {
 		var line strings.Builder
 		for i, c := range r.cells {
 			shown := runewidth.Truncate(c.text, widths[i], "…")
-			line.WriteString(p.out.paint(c.style, shown) + strings.Repeat(" ", widths[i]+gap-runewidth.StringWidth(shown)))
+			padding := widths[i] + columnGap - runewidth.StringWidth(shown)
+			line.WriteString(p.out.paint(c.style, shown) + strings.Repeat(" ", padding))
 		}
 		out.WriteString(strings.TrimRight(line.String(), " ") + "\n")
 		for _, note := range r.notes {
@@ -61,6 +49,32 @@ func (p *printer) table(header []string, rows []row) {
 		}
 	}
 	p.sayRaw(out.String())
+}
+
+const columnGap = 2
+
+// columnWidths fits the columns to their cells. If they are too wide together, the widest give way.
+func (p *printer) columnWidths(rows []row) []int {
+	widths := make([]int, len(rows[0].cells))
+	for _, r := range rows {
+		for i, c := range r.cells {
+			widths[i] = max(widths[i], min(p.width(), runewidth.StringWidth(c.text)))
+		}
+	}
+	total := columnGap * (len(widths) - 1)
+	for _, width := range widths {
+		total += width
+	}
+	for ; total > p.width(); total-- {
+		widest := 0
+		for i, width := range widths {
+			if width >= widths[widest] {
+				widest = i
+			}
+		}
+		widths[widest]--
+	}
+	return widths
 }
 
 // note is a labelled line below a row, cut to fit.

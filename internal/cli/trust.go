@@ -5,22 +5,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/activework/activework/internal/api"
+	"github.com/activework/activework/internal/app"
 	"github.com/activework/activework/internal/config"
-	workspace "github.com/activework/activework/internal/operations"
-	"github.com/activework/activework/internal/trust"
 )
 
-type trustJSON struct {
-	Trusted []settingJSON `json:"trusted"`
-	failed
-}
-
-type settingJSON struct {
-	Key     string `json:"key"`
-	Command string `json:"command"`
-}
-
-func (a *app) trustCommand() *cobra.Command {
+func (c *invocation) trustCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "trust",
 		Short: "Allow the commands in .activework.yaml to run",
@@ -29,19 +19,19 @@ func (a *app) trustCommand() *cobra.Command {
 It records their hashes in your configuration folder. A command that changes
 must be trusted again.`,
 		Args: cobra.NoArgs,
-		RunE: a.inRepo(func(_ context.Context, w *workspace.Workspace, _ string) error {
-			settings, err := w.Trust()
-			if err != nil {
-				return err
-			}
-			for _, setting := range settings {
-				a.say("Trusted " + setting.Key + ": " + setting.Command)
-			}
-			if len(settings) == 0 {
-				a.say("Nothing to trust: " + config.FileName + " has no commands")
-			}
-			a.answer = &trustJSON{Trusted: each(settings, func(s trust.Setting) settingJSON { return settingJSON(s) })}
-			return nil
+		RunE: c.inRepo(func(ctx context.Context, session *app.Session, _ []string) error {
+			trusted, err := session.Trust(ctx)
+			present(c, trusted, c.showTrusted)
+			return err
 		}),
+	}
+}
+
+func (c *invocation) showTrusted(answer *api.Trusted) {
+	for _, setting := range answer.Trusted {
+		c.say("Trusted " + setting.Key + ": " + setting.Command)
+	}
+	if len(answer.Trusted) == 0 {
+		c.say("Nothing to trust: " + config.FileName + " has no commands")
 	}
 }

@@ -95,6 +95,12 @@ func Is(err error, code Code) bool {
 	return ok && known.Code == code
 }
 
+// IsRefusal reports whether err is a guard's refusal, as opposed to a failure.
+func IsRefusal(err error) bool {
+	known, ok := errors.AsType[*Error](err)
+	return ok && known.Kind == Refused
+}
+
 // Summary puts an error and its further reasons on one line.
 func Summary(err error) string {
 	described := From(err)

@@ -19,7 +19,7 @@ import (
 
 // firstCommit sets a repository up so that the user's own settings do not matter.
 const firstCommit = `git init -q --template= -b main .
-for setting in user.name=Test user.email=test@example.com commit.gpgSign=false core.hooksPath=.git/hooks gc.auto=0; do
+for setting in user.name=Test user.email=test@example.com commit.gpgSign=false "core.hooksPath=$PWD/.git/hooks" gc.auto=0; do
 	git config "${setting%=*}" "${setting#*=}"
 done
 echo hello > README; echo .env > .gitignore; git add .; git commit -qm First`

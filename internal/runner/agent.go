@@ -10,49 +10,57 @@ import (
 	"path/filepath"
 
 	"github.com/activework/activework/internal/occupancy"
-	workspace "github.com/activework/activework/internal/operations"
 	"github.com/activework/activework/internal/shell"
+	"github.com/activework/activework/internal/snapshot"
 )
 
 // timedOut is the exit code of an agent that ran out of time, as with timeout(1).
 const timedOut = 124
 
-func (a *attempt) runAgent(ctx context.Context, j *job, site workspace.Site) error {
+// runAgent runs the agent on the job's spec, and records its exit code.
+func (a *attempt) runAgent(ctx context.Context, j *job, site snapshot.Site) error {
 	r := a.run
-	a.Log = filepath.Join(r.store.logs, r.id, a.ID+".log")
+	a.Log = filepath.Join(r.store.Logs, a.Run, a.ID+".log")
 	file, err := os.OpenFile(a.Log, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
-		return err
+		return fmt.Errorf("open its log: %w", err)
 	}
 	defer file.Close()
-	screen := r.journal.Output(a.ID)
+	screen := r.w.Log.Output(a.ID)
 	defer screen.Close()
-	late := fmt.Errorf("the agent timed out after %s", r.Timeout)
+
+	errLate := fmt.Errorf("the agent timed out after %s", r.Timeout)
 	if r.Timeout > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, r.Timeout, late)
+		ctx, cancel = context.WithTimeoutCause(ctx, r.Timeout, errLate)
 		defer cancel()
 	}
 	a.log.Info("started in " + site.Path)
-	err = shell.Command{
-		Line: r.Agent, Dir: site.Path, Stdin: bytes.NewReader(j.spec.Content), Output: io.MultiWriter(bestEffort{file}, screen),
-		Env:  append(site.Env(), "AW_TASK="+a.ID, "AW_SPEC="+a.Spec, a.mark()),
-		Mark: a.mark(),
+	agent := shell.Command{
+		Line:   r.Agent,
+		Dir:    site.Path,
+		Stdin:  bytes.NewReader(j.spec.Content),
+		Output: io.MultiWriter(bestEffort{file}, screen),
+		Env:    append(site.Env(), "AW_TASK="+a.ID, "AW_SPEC="+a.Spec, a.Mark()),
+		Mark:   a.Mark(),
 		Started: func(pid int) {
 			a.Agent, _ = occupancy.Identify(pid)
 			a.record()
 		},
-	}.Run(ctx)
+	}
+	err = agent.Run(ctx)
 	exit, exited := errors.AsType[*shell.Exit](err)
 	switch {
 	case err == nil:
 		a.ExitCode = new(0)
-	case errors.Is(err, late):
+	case errors.Is(err, errLate):
 		a.ExitCode = new(timedOut)
 	case exited && exit.Crashed():
-		a.ExitCode, err = &exit.Code, fmt.Errorf("the agent crashed with signal %d: %w", exit.Code-128, err)
+		a.ExitCode = &exit.Code
+		return fmt.Errorf("the agent crashed with signal %d: %w", exit.Code-128, err)
 	case exited:
-		a.ExitCode, err = &exit.Code, fmt.Errorf("the agent failed: %w", err)
+		a.ExitCode = &exit.Code
+		return fmt.Errorf("the agent failed: %w", err)
 	}
 	return err
 }

@@ -5,48 +5,54 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/activework/activework/internal/occupancy"
-	workspace "github.com/activework/activework/internal/operations"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/shell"
+	"github.com/activework/activework/internal/task"
+	"github.com/activework/activework/internal/workspace"
 )
 
 // attempt is one task being worked on, or wound up.
 type attempt struct {
-	*Task
+	*task.Task
 	run *run
-	// w acts as the task's owner, and log speaks behind its id.
+	// w is an operation of the task's own owner, and log speaks behind the task's id.
 	w   *workspace.Workspace
 	log *taskLog
 	// windingUp leaves a pending merge to the next run.
 	windingUp bool
 }
 
-func (r *run) newAttempt(task *Task) *attempt {
-	owner := r.w.Owner()
-	if !r.w.ExplicitOwner() { // Each agent is an owner of its own.
-		owner += "/" + task.ID
+func (r *run) newAttempt(t *task.Task) *attempt {
+	owner := r.w.ExplicitOwner
+	if owner == "" { // Each agent is an owner of its own.
+		owner = r.w.Owner + "/" + t.ID
 	}
-	log := &taskLog{journal: r.journal, id: task.ID}
-	return &attempt{Task: task, run: r, w: r.w.As(owner, log), log: log}
+	log := &taskLog{run: r.log, id: t.ID}
+	return &attempt{Task: t, run: r, w: r.w.BeginAs(owner, log), log: log}
 }
 
-// record stores the task's state before what it announces is done.
+// record stores the task's state, before what that announces is done.
 func (a *attempt) record() {
-	if err := a.run.store.save(*a.Task); err != nil {
+	if err := a.run.store.Save(*a.Task); err != nil {
 		a.log.Warn(err.Error())
 	}
-	a.run.step("task " + string(a.Status) + " " + string(a.Stage))
+	a.w.Step("task " + string(a.Status) + " " + string(a.Stage))
 }
 
 // end gives the task its final state for this run.
-func (a *attempt) end(status Status, detail string) {
-	a.Status, a.Detail, a.Agent = status, detail, occupancy.Identity{}
+func (a *attempt) end(status task.Status, detail string) {
+	a.Status = status
+	a.Detail = detail
+	a.Agent = occupancy.Identity{}
 	a.record()
-	a.log.Info(strings.TrimSuffix(string(status)+": "+detail, ": "))
+	if detail == "" {
+		a.log.Info(string(status))
+	} else {
+		a.log.Info(string(status) + ": " + detail)
+	}
 }
 
 // work takes the task as far as it goes. If ctx ends, it returns with the task
@@ -56,92 +62,125 @@ func (a *attempt) work(ctx context.Context, j *job) {
 	defer func() { a.Took = cmp.Or(a.Took, time.Since(started)) }()
 	resumed, err := a.resume(ctx)
 	if err == nil && !resumed {
-		err = a.execute(ctx, j)
+		err = a.startAfresh(ctx, j)
 	}
 	switch {
 	case ctx.Err() != nil:
 	case err != nil:
-		a.end(Failed, summary(err))
-	case a.Status == InProgress:
+		a.end(task.Failed, problem.Summary(err))
+	case a.Status == task.InProgress:
 		a.settle(ctx)
 	}
 }
 
 // resume picks up work whose agent had finished, which is never run again.
-func (a *attempt) resume(ctx context.Context) (bool, error) {
-	if a.Stage != finished || a.Branch == "" {
+func (a *attempt) resume(ctx context.Context) (resumed bool, err error) {
+	if a.Stage != task.Finished || a.Branch == "" {
 		return false, nil
 	}
-	tip, err := a.w.Tip(ctx, a.attempt())
-	if tip == "" && err == nil && a.Tip != "" { // It may have been merged by hand.
-		if landed, _ := a.w.Landed(ctx, a.Tip); landed || a.Merged {
-			a.Merged, a.Worktree = true, ""
-			a.end(Completed, "it has landed")
-			return true, nil
-		}
-	}
-	if tip == "" {
+	tip, err := ownTip(ctx, a.w, *a.Task)
+	if err != nil {
 		return false, err
 	}
-	a.Status, a.Merge = InProgress, a.run.Merge
-	a.record()
-	a.log.Info("its agent has finished before, so it does not run again")
+	if tip != "" {
+		a.Status = task.InProgress
+		a.Merge = a.run.Merge
+		a.record()
+		a.log.Info("its agent has finished before, so it does not run again")
+		return true, nil
+	}
+	if a.Tip == "" {
+		return false, nil
+	}
+	// Its branch is gone. It may have been merged by hand.
+	if onTrunk, _ := hasLanded(ctx, a.w, a.Tip); !onTrunk && !a.Merged {
+		return false, nil
+	}
+	a.Merged = true
+	a.Worktree = ""
+	a.end(task.Completed, "it has landed")
 	return true, nil
 }
 
-// execute makes a fresh attempt, and leaves in Stage what is to be done with
+// startAfresh makes a new attempt, and leaves in Stage what is to be done with
 // it. Unless ctx has ended, an error means that nothing of it exists.
-func (a *attempt) execute(ctx context.Context, j *job) error {
+func (a *attempt) startAfresh(ctx context.Context, j *job) error {
 	r := a.run
 	if a.Branch != "" {
-		outcome, err := a.w.EndAttempt(ctx, a.attempt(), workspace.EndOptions{Discard: true, Cause: "work: replaced by a retry"})
-		if a.log.outcome(outcome); err != nil {
+		if err := a.removeOwn(ctx, discardWork, "work: replaced by a retry"); err != nil {
 			return fmt.Errorf("its earlier attempt is in the way: %w", err)
 		}
 	}
-	*a.Task = Task{
-		ID: a.ID, Spec: a.Spec, Hash: a.Hash, Status: InProgress, Stage: unfinished, Run: r.id, Merge: r.Merge,
-		Message: strings.TrimSuffix(a.ID+": "+j.spec.Title, ": ") + "\n", Started: time.Now().UTC(),
-	}
-	site, err := r.checkout, error(nil)
+	a.begin(j)
+	site := r.checkout
+	var err error
 	if r.Parallel > 0 {
-		a.Branch = a.w.TaskBranch(a.ID, r.BranchPrefix)
-	}
-	if a.record(); r.Parallel > 0 {
-		if site, err = a.createWorktree(ctx, j); site.Path == "" && ctx.Err() == nil {
-			a.Branch, a.Stage = "", ""
-			return fmt.Errorf("its worktree could not be created: %w", err)
-		}
+		site, err = a.createWorktree(ctx, j)
 		a.Worktree = site.Path
+	} else {
+		a.warnOfWorkElsewhere(j)
 	}
-	for _, need := range j.needs {
-		if r.Parallel == 0 && need.Branch != "" && !need.Merged {
-			a.log.Warn(fmt.Sprintf("the work of %s is on the branch %s, which this checkout may lack", need.ID, need.Branch))
-		}
+	if site.Path == "" && ctx.Err() == nil {
+		a.Branch = ""
+		a.Stage = ""
+		return fmt.Errorf("its worktree could not be created: %w", err)
 	}
 	if err == nil {
 		err = a.runAgent(ctx, j, site)
 	}
-	exit, exited := errors.AsType[*shell.Exit](err)
-	switch a.Took = time.Since(a.Started); {
-	case err == nil:
-		a.Stage = finished
-	case ctx.Err() != nil:
+	a.Took = time.Since(a.Started)
+	if err != nil && ctx.Err() != nil {
 		return context.Cause(ctx)
-	case r.RemoveFailed || exited && exit.Crashed():
-		a.Stage, a.Detail = failedRemove, summary(err)
-	default:
-		a.Stage, a.Detail = failedKeep, summary(err)
 	}
-	a.record()
+	a.noteResult(err)
 	return nil
 }
 
-// summary puts an error and its further reasons on one line.
-func summary(err error) string {
-	described := problem.From(err)
-	for _, also := range described.Also {
-		described.Message += "; " + also.Message
+// begin records that a new attempt is under way.
+func (a *attempt) begin(j *job) {
+	message := a.ID
+	if j.spec.Title != "" {
+		message += ": " + j.spec.Title
 	}
-	return strings.Join(strings.Fields(described.Message), " ")
+	*a.Task = task.Task{
+		ID: a.ID, Spec: a.Spec, Hash: a.Hash, Status: task.InProgress, Stage: task.Unfinished,
+		Run: a.run.w.ID, Merge: a.run.Merge, Message: message + "\n", Started: time.Now().UTC(),
+	}
+	if a.run.Parallel > 0 {
+		a.Branch = a.run.branchFor(a.ID)
+	}
+	a.record()
+}
+
+// branchFor returns the branch that a task gets: its id, after the run's prefix or else the configured one.
+func (r *run) branchFor(id string) string {
+	if r.BranchPrefix == "" {
+		return r.w.BranchFor(id)
+	}
+	return r.BranchPrefix + id
+}
+
+// noteResult records the stage that follows from how the set-up and the agent ended.
+func (a *attempt) noteResult(failure error) {
+	exit, exited := errors.AsType[*shell.Exit](failure)
+	switch {
+	case failure == nil:
+		a.Stage = task.Finished
+	case a.run.RemoveFailed || exited && exit.Crashed():
+		a.Stage = task.FailedRemove
+	default:
+		a.Stage = task.FailedKeep
+	}
+	if failure != nil {
+		a.Detail = problem.Summary(failure)
+	}
+	a.record()
+}
+
+func (a *attempt) warnOfWorkElsewhere(j *job) {
+	for _, need := range j.needs {
+		if need.Branch != "" && !need.Merged {
+			a.log.Warn(fmt.Sprintf("the work of %s is on the branch %s, which this checkout may lack", need.ID, need.Branch))
+		}
+	}
 }

@@ -3,111 +3,123 @@ package runner
 import (
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
-	"slices"
-	"strings"
-	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/activework/activework/internal/disk"
-	workspace "github.com/activework/activework/internal/operations"
+	"github.com/activework/activework/internal/handler/merge"
+	"github.com/activework/activework/internal/result"
+	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/task"
+	"github.com/activework/activework/internal/workspace"
 )
 
 // CleanupOptions adjust Cleanup.
 type CleanupOptions struct {
 	// Purge deletes the logs of all ended runs, not just the expired ones.
-	Purge, DryRun bool
+	Purge  bool
+	DryRun bool
 }
 
-// Cleanup winds up the tasks of dead runs, and deletes expired logs. It
-// returns what it removed, and the ids of those tasks.
-func Cleanup(ctx context.Context, w *workspace.Workspace, opts CleanupOptions, report Reporter) (workspace.Outcome, []string, error) {
-	r := &run{Options: Options{DryRun: opts.DryRun}, w: w, store: storeOf(w), journal: &journal{Reporter: report, collect: true}}
-	if !disk.Exists(r.store.dir) {
-		return workspace.Outcome{}, nil, nil
+// WoundUp is what Cleanup did.
+type WoundUp struct {
+	// Tasks are the ids of the tasks whose run had died.
+	Tasks   []string
+	Outcome result.Outcome
+}
+
+// Cleanup winds up the tasks of dead runs, and deletes expired logs.
+func Cleanup(ctx context.Context, w *workspace.Workspace, opts CleanupOptions, spell Spell) (WoundUp, error) {
+	r := newRun(w, Options{DryRun: opts.DryRun}, spell)
+	r.log.quiet = true
+	if !r.store.Used() {
+		return WoundUp{}, nil
+	}
+	// Without the claims, not even a dead run can be wound up.
+	if _, err := snapshot.Load(ctx, w); err != nil {
+		return WoundUp{}, err
 	}
 	queue, err := r.queue(ctx)
 	if err != nil {
-		return workspace.Outcome{}, nil, err
+		return WoundUp{}, err
 	}
 	defer queue.Unlock()
 	ids, err := r.windUpDeadRuns(ctx)
 	if err == nil && !opts.DryRun {
 		err = r.expire(opts.Purge)
 	}
-	return r.journal.outcome, ids, err
+	return WoundUp{Tasks: ids, Outcome: r.log.collected}, err
 }
 
 // queue keeps other commands from taking task locks, so that one held for a
 // moment is not mistaken for a live run's.
 func (r *run) queue(ctx context.Context) (*disk.Lock, error) {
-	return r.w.State().Queue(ctx, "tasks", nil)
+	return r.w.State.Queue(ctx, "tasks", nil)
 }
 
-// unowned calls do for the tasks that match and that no live run has, all at
-// once and holding their locks. The caller holds the queue.
-func (r *run) unowned(match func(Task) bool, do func(*Task)) (ids []string, err error) {
-	tasks, err := Tasks(r.w)
-	var group sync.WaitGroup
-	for _, task := range slices.DeleteFunc(tasks, func(t Task) bool { return !match(t) }) {
-		lock, lockErr := r.store.lock(task.ID)
-		if err = errors.Join(err, lockErr); lock == nil {
+// forUnowned calls do for the tasks that match and that no live run has, all at
+// once and holding their locks. It returns their ids. The caller holds the queue.
+func (r *run) forUnowned(match func(task.Task) bool, do func(*task.Task) error) ([]string, error) {
+	tasks, err := r.store.List()
+	if err != nil {
+		return nil, err
+	}
+	var ids []string
+	var group errgroup.Group
+	for _, listed := range snapshot.Select(tasks, match) {
+		lock, err := r.store.TryLock(listed.ID)
+		if err != nil {
+			return ids, errors.Join(err, group.Wait())
+		}
+		if lock == nil {
 			continue
 		}
 		// Its run may have ended in good order since the list was read.
-		if task, _ = r.store.load(task.ID); !match(task) {
+		current, err := r.store.Load(listed.ID)
+		if err != nil || !match(current) {
 			lock.Unlock()
 			continue
 		}
-		ids = append(ids, task.ID)
-		group.Go(func() {
+		ids = append(ids, current.ID)
+		group.Go(func() error {
 			defer lock.Unlock()
-			do(&task)
+			return do(&current)
 		})
 	}
-	group.Wait()
-	return ids, err
+	return ids, group.Wait()
 }
 
 func (r *run) windUpDeadRuns(ctx context.Context) ([]string, error) {
-	return r.unowned(func(t Task) bool { return t.Status == InProgress }, func(task *Task) {
+	inProgress := func(t task.Task) bool { return t.Status == task.InProgress }
+	return r.forUnowned(inProgress, func(t *task.Task) error {
 		if r.DryRun {
-			return
+			return nil
 		}
-		a := r.newAttempt(task)
-		a.log.also = filepath.Join(r.store.logs, task.Run+".log")
+		a := r.newAttempt(t)
+		a.log.deadRunsLog = filepath.Join(r.store.Logs, t.Run+".log")
 		a.log.Info("its run has died")
 		a.windUp(ctx)
+		return nil
 	})
 }
 
 // expire deletes old logs, and the old states of tasks whose spec is gone.
 func (r *run) expire(purge bool) error {
-	due := func(t time.Time) bool { return purge || time.Since(t) > r.w.Retention() }
-	_, err := r.unowned(func(t Task) bool { return t.Status != InProgress && due(t.Started) && !disk.Exists(t.Spec) }, func(t *Task) {
-		_, _ = os.Remove(r.store.path(t.ID, ".json")), os.Remove(r.store.path(t.ID, ".lock"))
-	})
-	names, _ := disk.List(r.store.logs)
-	for _, name := range names {
-		path := filepath.Join(r.store.logs, name)
-		info, statErr := os.Stat(path)
-		if !strings.HasSuffix(name, ".log") || statErr != nil || !due(info.ModTime()) {
-			continue
-		}
-		if lock, _ := disk.TryLock(path); lock != nil { // A live run holds its log.
-			err = errors.Join(err, disk.RemoveTree(strings.TrimSuffix(path, ".log")), disk.Remove(path))
-			lock.Unlock()
-		}
+	due := func(at time.Time) bool { return purge || time.Since(at) > r.w.Retention() }
+	forgotten := func(t task.Task) bool { return t.Status != task.InProgress && due(t.Started) && !disk.Exists(t.Spec) }
+	if _, err := r.forUnowned(forgotten, func(t *task.Task) error { return r.store.Delete(t.ID) }); err != nil {
+		return err
 	}
-	return err
+	return r.store.DeleteLogs(due)
 }
 
 // NoteMerged completes the task, if any, whose branch was merged by hand. That
 // needs all of its work to have been committed, or its worktree to be gone.
-func NoteMerged(ctx context.Context, w *workspace.Workspace, branch, how string, worktreeGone bool) error {
-	r := &run{w: w, store: storeOf(w)}
-	if !disk.Exists(r.store.dir) {
+func NoteMerged(ctx context.Context, w *workspace.Workspace, merged merge.Merged, worktreeGone bool) error {
+	r := newRun(w, Options{}, nil)
+	if !r.store.Used() {
 		return nil
 	}
 	queue, err := r.queue(ctx)
@@ -115,13 +127,17 @@ func NoteMerged(ctx context.Context, w *workspace.Workspace, branch, how string,
 		return err
 	}
 	defer queue.Unlock()
-	_, err = r.unowned(func(t Task) bool {
-		return t.Branch == branch && t.Status != InProgress && (worktreeGone || t.Tip != "")
-	}, func(t *Task) {
-		if t.Status, t.Detail, t.Merged = Completed, how, true; worktreeGone {
+	isIts := func(t task.Task) bool {
+		return t.Branch == merged.Branch && t.Status != task.InProgress && (worktreeGone || t.Tip != "")
+	}
+	_, err = r.forUnowned(isIts, func(t *task.Task) error {
+		t.Status = task.Completed
+		t.Detail = merged.How
+		t.Merged = true
+		if worktreeGone {
 			t.Worktree = ""
 		}
-		_ = r.store.save(*t) // The next run would find it landed anyway.
+		return r.store.Save(*t)
 	})
 	return err
 }

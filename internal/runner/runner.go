@@ -6,21 +6,17 @@ import (
 	"time"
 
 	"github.com/activework/activework/internal/disk"
-	workspace "github.com/activework/activework/internal/operations"
+	"github.com/activework/activework/internal/hook"
 	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/spec"
-	"github.com/activework/activework/internal/state"
+	"github.com/activework/activework/internal/task"
+	"github.com/activework/activework/internal/workspace"
 )
-
-// Reporter is told what a run does.
-type Reporter interface {
-	workspace.Log
-	// Lines describes a clean-up, a line for each action.
-	Lines(outcome workspace.Outcome) []string
-}
 
 // Options describe a run.
 type Options struct {
+	// Agent is the command that does a task.
 	Agent string
 	// Parallel is the number of worktrees at a time, or 0 to run in the caller's checkout.
 	Parallel int
@@ -32,92 +28,119 @@ type Options struct {
 	Timeout      time.Duration
 	BranchPrefix string
 	DryRun       bool
-	// Step, if set, is called between the steps that a crash can separate.
-	Step func(name string)
 }
+
+// Spell turns a hint into a line to paste.
+type Spell func(problem.Hint) string
 
 // Result is the state of each task after a run, in the order of their dependencies.
 type Result struct {
-	Tasks []Task
+	Tasks []task.Task
 	// Log is the run's own log.
 	Log string
 }
 
 // job is a task in this run.
 type job struct {
+	task.Task
 	spec spec.Spec
-	Task
 	// lock is nil if the task is not ours to run or record.
 	lock  *disk.Lock
 	needs []*job
-	// waiting is set until the job starts or is found blocked. It, running and
-	// since belong to the scheduler; the rest is the job's own while it runs.
-	waiting, running bool
-	since            time.Time
+
+	// The fields below belong to the scheduler. The rest is the job's own while it runs.
+
+	// waiting is set until the job starts or is found blocked.
+	waiting bool
+	running bool
+	since   time.Time
 }
 
+// run is one work command, or the winding up of dead ones.
 type run struct {
 	Options
-	w       *workspace.Workspace
-	store   store
-	id      string
-	journal *journal
-	jobs    []*job
+	w     *workspace.Workspace
+	store task.Store
+	log   *runLog
+	jobs  []*job
 	// checkout is where tasks run without worktrees.
-	checkout workspace.Site
+	checkout snapshot.Site
+}
+
+func newRun(w *workspace.Workspace, opts Options, spell Spell) *run {
+	return &run{Options: opts, w: w, store: task.NewStore(w.State), log: &runLog{screen: w.Log, root: w.Repo.Root, spell: spell}}
 }
 
 // Run runs the specs' tasks. If ctx ends, it stops the agents, winds their
 // tasks up, and returns the cause together with the result.
-func Run(ctx context.Context, w *workspace.Workspace, specs []spec.Spec, opts Options, report Reporter) (Result, error) {
-	r := &run{Options: opts, w: w, store: storeOf(w), id: state.NewID(), journal: &journal{Reporter: report}}
+func Run(ctx context.Context, w *workspace.Workspace, specs []spec.Spec, opts Options, spell Spell) (Result, error) {
+	r := newRun(w, opts, spell)
 	if err := r.prepare(ctx); err != nil {
 		return Result{}, err
 	}
-	defer r.journal.close()
-	err := r.enlist(ctx, specs)
-	for _, j := range r.jobs {
-		if j.lock != nil {
-			defer j.lock.Unlock()
-		}
-	}
-	if err != nil {
+	defer r.log.close()
+	defer r.unlockTasks()
+	if err := r.enlist(ctx, specs); err != nil {
 		return Result{}, err
 	}
-	if r.blockDependents(); !opts.DryRun {
+	r.blockDependents()
+	var err error
+	if !opts.DryRun {
 		err = r.schedule(ctx)
 	}
-	result := Result{Log: r.journal.path}
+	res := Result{Log: r.log.path}
 	for _, j := range r.jobs {
-		result.Tasks = append(result.Tasks, j.Task)
+		res.Tasks = append(res.Tasks, j.Task)
 	}
-	return result, err
+	return res, err
 }
 
-func (r *run) prepare(ctx context.Context) (err error) {
-	if r.Parallel == 0 {
-		r.checkout, err = r.w.Locate(ctx, "", workspace.LocateOptions{Here: true, Port: !r.DryRun})
-		if problem.Is(err, problem.NotFound) {
-			err = problem.New(problem.Usage, problem.BadUsage, "there is no checkout here to run tasks in: use --parallel")
-		}
-	} else {
-		_, err = r.w.Claims(ctx) // A damaged claims file would fail every task in turn.
-	}
-	if err != nil || r.DryRun {
+// prepare finds what would fail every task in turn, and opens the log.
+func (r *run) prepare(ctx context.Context) error {
+	snap, err := snapshot.Load(ctx, r.w)
+	if err != nil {
 		return err
 	}
-	return r.journal.open(r.store.logs, r.id)
+	if r.Parallel == 0 {
+		if err := r.findCheckout(ctx, snap); err != nil {
+			return err
+		}
+	}
+	if r.DryRun {
+		return nil
+	}
+	return r.log.open(r.store.Logs, r.w.ID)
 }
 
+func (r *run) findCheckout(ctx context.Context, snap *snapshot.Snapshot) (err error) {
+	tree := snap.CallersCheckout()
+	if tree == nil {
+		return problem.New(problem.Usage, problem.BadUsage, "there is no checkout here to run tasks in: use --parallel")
+	}
+	if err := snap.CheckUsable(tree); err != nil || r.DryRun {
+		return err
+	}
+	r.checkout, err = hook.SiteOf(ctx, snap, tree)
+	return err
+}
+
+func (r *run) unlockTasks() {
+	for _, j := range r.jobs {
+		j.unlock()
+	}
+}
+
+func (j *job) unlock() {
+	if j.lock != nil {
+		j.lock.Unlock()
+		j.lock = nil
+	}
+}
+
+// save stores a job's state, if the task is ours.
 func (r *run) save(j *job) error {
 	if j.lock == nil {
 		return nil
 	}
-	return r.store.save(j.Task)
-}
-
-func (r *run) step(name string) {
-	if r.Step != nil {
-		r.Step(name)
-	}
+	return r.store.Save(j.Task)
 }

@@ -11,98 +11,133 @@ import (
 	"time"
 
 	"github.com/activework/activework/internal/glob"
+	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/task"
 )
 
 // blockDependents blocks the waiting jobs that need one which will not complete.
 func (r *run) blockDependents() {
+	hopeless := func(need *job) bool { return !need.waiting && !need.running && need.Status != task.Completed }
 	for _, j := range r.jobs {
 		if !j.waiting {
 			continue
 		}
-		i := slices.IndexFunc(j.needs, func(need *job) bool { return !need.waiting && !need.running && need.Status != Completed })
+		i := slices.IndexFunc(j.needs, hopeless)
 		if i < 0 {
 			continue
 		}
-		j.waiting, j.Status = false, Blocked
+		j.waiting = false
+		j.Status = task.Blocked
 		j.Detail = fmt.Sprintf("it depends on %s (%s)", j.needs[i].ID, cmp.Or(j.needs[i].Status, "unknown"))
 		if err := r.save(j); err != nil {
-			r.journal.Warn(err.Error())
+			r.w.Log.Warn(err.Error())
 		}
 	}
 }
 
 // ready reports whether a job can start now. Jobs whose files overlap take turns.
-func (r *run) ready(j *job, running []*job) bool {
-	return j.waiting && !slices.ContainsFunc(j.needs, func(need *job) bool { return need.waiting || need.running }) &&
-		!slices.ContainsFunc(running, func(other *job) bool {
-			_, _, overlap := glob.Overlap(j.spec.TargetFiles, other.spec.TargetFiles)
-			return overlap
-		})
+func (j *job) ready(running []*job) bool {
+	unfinished := func(need *job) bool { return need.waiting || need.running }
+	sharesFiles := func(other *job) bool {
+		_, _, overlap := glob.Overlap(j.spec.TargetFiles, other.spec.TargetFiles)
+		return overlap
+	}
+	return j.waiting && !slices.ContainsFunc(j.needs, unfinished) && !slices.ContainsFunc(running, sharesFiles)
 }
 
+// scheduler starts jobs as they become ready.
+type scheduler struct {
+	*run
+	// stop ends the run, as a signal would.
+	stop    context.CancelCauseFunc
+	ended   chan *job
+	running []*job
+	// halted is set when no more jobs may start.
+	halted bool
+}
+
+// schedule runs the waiting jobs, and returns when none is running any more.
 func (r *run) schedule(ctx context.Context) error {
 	ctx, stop := context.WithCancelCause(ctx)
-	ended := make(chan *job)
-	var running []*job
-	defer func() { // Also on a panic here: no agent may outlive the run.
-		stop(errors.New("the run has ended"))
-		for range running {
-			<-ended
-		}
-		r.journal.Progress("")
-	}()
-	for halted, tick := false, time.Tick(500*time.Millisecond); ; {
-		for _, j := range r.jobs {
-			if ctx.Err() == nil && !halted && len(running) < max(r.Parallel, 1) && r.ready(j, running) {
-				j.waiting, j.running, j.since, running = false, true, time.Now(), append(running, j)
-				go func() {
-					r.supervise(ctx, stop, j)
-					ended <- j
-				}()
-			}
-		}
-		if len(running) == 0 {
+	s := &scheduler{run: r, stop: stop, ended: make(chan *job)}
+	defer s.shutDown()
+	tick := time.Tick(500 * time.Millisecond)
+	for {
+		s.startReadyJobs(ctx)
+		if len(s.running) == 0 {
 			return context.Cause(ctx)
 		}
-		r.showProgress(running)
+		s.showProgress()
 		select {
 		case <-tick:
-		case j := <-ended:
-			j.running, running = false, slices.DeleteFunc(running, func(other *job) bool { return other == j })
-			if halted = r.Parallel == 0 && j.Status != Completed; ctx.Err() == nil {
-				r.blockDependents()
-			}
+		case j := <-s.ended:
+			s.noteEnd(ctx, j)
 		}
 	}
 }
 
-// supervise runs a job to its end. A panic stops the whole run as a signal would.
-func (r *run) supervise(ctx context.Context, stop context.CancelCauseFunc, j *job) {
-	a := r.newAttempt(&j.Task)
-	guarded := func(do func()) {
-		defer func() {
-			if cause := recover(); cause != nil {
-				stop(fmt.Errorf("internal error: %v\n%s", cause, debug.Stack()))
-			}
+func (s *scheduler) startReadyJobs(ctx context.Context) {
+	for _, j := range s.jobs {
+		if ctx.Err() != nil || s.halted || len(s.running) >= max(s.Parallel, 1) {
+			return
+		}
+		if !j.ready(s.running) {
+			continue
+		}
+		j.waiting = false
+		j.running = true
+		j.since = time.Now()
+		s.running = append(s.running, j)
+		go func() {
+			s.supervise(ctx, j)
+			s.ended <- j
 		}()
-		do()
-	}
-	guarded(func() { a.work(ctx, j) })
-	if j.Status == InProgress {
-		guarded(func() { a.windUp(ctx) })
 	}
 }
 
-func (r *run) showProgress(running []*job) {
+func (s *scheduler) noteEnd(ctx context.Context, j *job) {
+	j.running = false
+	s.running = slices.DeleteFunc(s.running, func(other *job) bool { return other == j })
+	// Tasks that share a checkout would build on the failed one's leftovers.
+	s.halted = s.Parallel == 0 && j.Status != task.Completed
+	if ctx.Err() == nil {
+		s.blockDependents()
+	}
+}
+
+// shutDown makes sure that no agent outlives the run, even after a panic.
+func (s *scheduler) shutDown() {
+	s.stop(errors.New("the run has ended"))
+	for range s.running {
+		<-s.ended
+	}
+	s.w.Log.Progress("")
+}
+
+// supervise runs a job to its end.
+func (s *scheduler) supervise(ctx context.Context, j *job) {
+	a := s.newAttempt(&j.Task)
+	s.stopOnPanic(func() { a.work(ctx, j) })
+	if j.Status == task.InProgress {
+		s.stopOnPanic(func() { a.windUp(ctx) })
+	}
+}
+
+func (s *scheduler) stopOnPanic(do func()) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.stop(fmt.Errorf("internal error: %v\n%s", cause, debug.Stack()))
+		}
+	}()
+	do()
+}
+
+func (s *scheduler) showProgress() {
 	var names []string
-	for _, j := range running {
+	for _, j := range s.running {
 		names = append(names, fmt.Sprintf("%s %ds", j.spec.ID, int(time.Since(j.since).Seconds())))
 	}
-	queued := 0
-	for _, j := range r.jobs {
-		if j.waiting {
-			queued++
-		}
-	}
-	r.journal.Progress(fmt.Sprintf("%d of %d done, %d queued, running: %s", len(r.jobs)-queued-len(running), len(r.jobs), queued, strings.Join(names, ", ")))
+	queued := len(snapshot.Select(s.jobs, func(j *job) bool { return j.waiting }))
+	done := len(s.jobs) - queued - len(s.running)
+	s.w.Log.Progress(fmt.Sprintf("%d of %d done, %d queued, running: %s", done, len(s.jobs), queued, strings.Join(names, ", ")))
 }

@@ -3,11 +3,16 @@ package runner
 import (
 	"context"
 	"fmt"
-	"strings"
 
-	workspace "github.com/activework/activework/internal/operations"
+	"github.com/activework/activework/internal/guard"
+	"github.com/activework/activework/internal/handler/remove"
+	"github.com/activework/activework/internal/inspect"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/shell"
+	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/task"
+	"github.com/activework/activework/internal/trunk"
+	"github.com/activework/activework/internal/txn"
 )
 
 // windUp ends a task that was interrupted, in this run or in a dead one.
@@ -16,93 +21,152 @@ func (a *attempt) windUp(ctx context.Context) {
 	if a.Agent.Alive() {
 		group = a.Agent.PID
 	}
-	if shell.Stop(ctx, group, a.mark()) > 0 {
+	if shell.Stop(ctx, group, a.Mark()) > 0 {
 		a.log.Info("stopped its processes")
 	}
 	a.windingUp = true
 	a.settle(ctx)
 }
 
+// ending is the state that a task is left in.
+type ending struct {
+	status task.Status
+	detail string
+}
+
 // settle does what the task's stage calls for. If ctx ends midway, the task
 // stays in progress, and windUp finishes the job.
 func (a *attempt) settle(ctx context.Context) {
-	status, detail, err := a.clearUp(ctx)
-	switch {
-	case ctx.Err() != nil && !a.windingUp && err != nil:
+	end, err := a.clearUp(ctx)
+	if err != nil && ctx.Err() != nil && !a.windingUp {
 		return
-	case err != nil:
-		status, detail = NeedsAttention, strings.TrimPrefix(a.Detail+"; "+summary(err), "; ")
-		if a.Worktree, err = a.w.Unclaim(ctx, a.attempt()); err != nil {
-			a.log.Warn(summary(err))
+	}
+	if err != nil {
+		end = ending{task.NeedsAttention, problem.Summary(err)}
+		if a.Detail != "" {
+			end.detail = a.Detail + "; " + end.detail
+		}
+		if _, err := a.unclaim(ctx); err != nil {
+			a.log.Warn(problem.Summary(err))
 		}
 	}
-	a.end(status, detail)
+	a.end(end.status, end.detail)
 }
 
-func (a *attempt) clearUp(ctx context.Context) (status Status, detail string, err error) {
-	status, detail = Failed, a.Detail
+func (a *attempt) clearUp(ctx context.Context) (ending, error) {
+	end := ending{task.Failed, a.Detail}
 	switch a.Stage {
-	case finished:
-		status = Completed
-	case unfinished:
-		status, detail = Pending, "interrupted"
+	case task.Finished:
+		end.status = task.Completed
+	case task.Unfinished:
+		end = ending{task.Pending, "interrupted"}
 	}
 	switch {
-	case a.Branch == "":
-	case a.Stage == finished:
+	case a.Branch == "": // It ran in the caller's checkout.
+		return end, nil
+	case a.Stage == task.Finished:
 		return a.deliver(ctx)
-	case a.Stage == failedKeep:
-		shell.Stop(ctx, 0, a.mark())
-		if a.Worktree, err = a.w.Unclaim(ctx, a.attempt()); a.Worktree != "" {
-			a.log.Warn("its worktree is kept for debugging, unclaimed: "+a.Worktree, problem.Run("remove it", "worktree-remove", a.ID, "--discard", "--delete-branch"))
-		}
-	default:
-		if err = a.remove(ctx, workspace.EndOptions{Discard: true, Cause: "work: " + detail}); err == nil {
-			a.Branch = ""
-		}
+	case a.Stage == task.FailedKeep:
+		return end, a.keepForDebugging(ctx)
 	}
-	return status, detail, err
+	if err := a.removeOwn(ctx, discardWork, "work: "+end.detail); err != nil {
+		return end, cleanupFailed(err)
+	}
+	a.Branch = ""
+	return end, nil
 }
 
-func (a *attempt) remove(ctx context.Context, opts workspace.EndOptions) error {
-	outcome, err := a.w.EndAttempt(ctx, a.attempt(), opts)
-	if a.log.outcome(outcome); err != nil {
-		return fmt.Errorf("cleanup failed: %s", summary(err))
+func cleanupFailed(err error) error { return fmt.Errorf("cleanup failed: %s", problem.Summary(err)) }
+
+func (a *attempt) keepForDebugging(ctx context.Context) error {
+	shell.Stop(ctx, 0, a.Mark())
+	name, err := a.unclaim(ctx)
+	if a.Worktree != "" && err == nil {
+		remove := problem.RunOn("remove it", "worktree-remove", name, "--discard", "--delete-branch")
+		a.log.Warn("its worktree is kept for debugging, unclaimed: "+a.Worktree, remove)
 	}
-	a.Worktree = ""
-	return nil
+	return err
 }
 
-// deliver commits finished work, removes its worktree, and merges it if that was asked for.
-func (a *attempt) deliver(ctx context.Context) (status Status, detail string, err error) {
-	if err := a.w.CommitLeftovers(ctx, a.attempt(), a.Message); err != nil {
-		return "", "", fmt.Errorf("its changes could not be committed: %s", summary(err))
+// unclaim releases the task's claim and notes where its worktree is. It returns that worktree's name.
+func (a *attempt) unclaim(ctx context.Context) (name string, err error) {
+	err = txn.Change(context.WithoutCancel(ctx), a.w, func(_ context.Context, tx *txn.Tx) error {
+		if err := tx.Release("", ownClaims(tx.Snapshot, *a.Task)...); err != nil {
+			return err
+		}
+		a.Worktree = ""
+		if tree := ownTree(tx.Snapshot, *a.Task); tree != nil {
+			a.Worktree = tree.Path
+			name = tx.NameOf(tree)
+		}
+		return nil
+	})
+	return name, err
+}
+
+// workPolicy says what becomes of a task's work when its worktree is removed.
+type workPolicy bool
+
+const (
+	// keepBranch removes only a clean worktree.
+	keepBranch workPolicy = false
+	// discardWork rescues and removes everything, the branch included.
+	discardWork workPolicy = true
+)
+
+// removeOwn removes the task's worktree and claim. Someone else's claim or
+// process keeps it. It finishes even if ctx has ended, with little time for a hook.
+func (a *attempt) removeOwn(ctx context.Context, policy workPolicy, cause string) error {
+	hurried := ctx.Err() != nil
+	if hurried {
+		ctx = context.WithoutCancel(ctx)
 	}
-	tip, err := a.w.Tip(context.WithoutCancel(ctx), a.attempt())
+	snap, err := txn.RecoverAndLoad(ctx, a.w, false)
 	if err != nil {
-		return "", "", err
+		return err
 	}
-	if tip != "" {
-		a.Tip = tip
-		a.record()
-	}
-	if err := a.remove(ctx, workspace.EndOptions{Cause: "work"}); err != nil || !a.Merge || tip == "" {
-		return Completed, "", err
-	}
-	if a.windingUp {
-		return Pending, "finished, but interrupted before its merge", nil
-	}
-	if err := context.Cause(ctx); err != nil {
-		return "", "", err
-	}
-	merged, err := a.w.Merge(ctx, a.Branch, workspace.MergeOptions{Verify: a.run.Verify})
+	removals, err := a.planRemovals(ctx, snap, policy, cause)
 	if err != nil {
-		return "", "", err
+		return err
 	}
-	a.Merged = true
-	outcome, err := a.w.TearDown(context.WithoutCancel(ctx), merged, false)
-	if a.log.outcome(outcome); err != nil {
-		return "", "", fmt.Errorf("%s, but cleanup failed: %s", merged.How, summary(err))
+	branches, err := trunk.List(ctx, a.w)
+	if err != nil {
+		return err
 	}
-	return Completed, merged.How, nil
+	inspect.Gather(ctx, snap, branches, removals, false)
+	batch := remove.Batch{Snapshot: snap, Trunk: branches.Trunk, IgnoreHookFailure: policy == discardWork, Hurried: hurried}
+	outcome, err := batch.RunOrRefuse(ctx, removals...)
+	if problem.IsRefusal(err) {
+		outcome.Kept = nil // The error has the reasons.
+	}
+	a.log.outcome(outcome)
+	if err == nil {
+		a.Worktree = ""
+	}
+	return err
+}
+
+func (a *attempt) planRemovals(ctx context.Context, snap *snapshot.Snapshot, policy workPolicy, cause string) ([]*inspect.Removal, error) {
+	own := &inspect.Removal{
+		Target: inspect.Target{Name: a.ID, Branch: a.Branch, Releases: ownClaims(snap, *a.Task)},
+		Policy: inspect.Policy{Lift: guard.Overrides{Work: policy == discardWork}, ForBranch: inspect.NeverDelete, Cause: cause},
+	}
+	if tree := ownTree(snap, *a.Task); tree != nil {
+		own.Tree = tree
+		own.Branch = tree.WorkBranch()
+	}
+	if policy == keepBranch {
+		return []*inspect.Removal{own}, nil
+	}
+	tip, err := ownTip(ctx, a.w, *a.Task)
+	if err != nil || tip == "" {
+		return []*inspect.Removal{own}, err
+	}
+	if own.Branch == a.Branch {
+		own.ForBranch = inspect.AlwaysDelete
+		return []*inspect.Removal{own}, nil
+	}
+	// The agent switched to another branch, which is not ours to delete.
+	branch := &inspect.Removal{Target: inspect.OfBranch(a.Branch), Policy: inspect.Policy{ForBranch: inspect.AlwaysDelete, Cause: cause}}
+	return []*inspect.Removal{own, branch}, nil
 }

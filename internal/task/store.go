@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/record"
@@ -102,4 +103,25 @@ func (s Store) Unreadable() []error {
 		}
 	}
 	return errs
+}
+
+// DeleteLogs deletes the logs of the ended runs that were last written at a time which is due.
+func (s Store) DeleteLogs(due func(time.Time) bool) error {
+	names, err := disk.List(s.Logs)
+	if err != nil {
+		return err
+	}
+	var failed error
+	for _, name := range names {
+		path := filepath.Join(s.Logs, name)
+		folder, isRunLog := strings.CutSuffix(path, ".log")
+		if info, err := os.Stat(path); !isRunLog || err != nil || !due(info.ModTime()) {
+			continue
+		}
+		if lock, _ := disk.TryLock(path); lock != nil { // A live run holds its log.
+			failed = errors.Join(failed, disk.RemoveTree(folder), disk.Remove(path))
+			lock.Unlock()
+		}
+	}
+	return failed
 }

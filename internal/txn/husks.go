@@ -28,7 +28,7 @@ func (tx *Tx) clearHusks(ctx context.Context) error {
 		case err == nil:
 			tx.recovered.Tidied.ClearedHusks = append(tx.recovered.Tidied.ClearedHusks, path)
 			tx.forgetHusk(path)
-		case problem.From(err).Kind != problem.Refused: // Doctor explains what the guards keep.
+		case !problem.IsRefusal(err): // Doctor explains what the guards keep.
 			tx.w.Log.Warn(fmt.Sprintf("cannot clear the empty folder of the removed worktree %s: %v", path, err))
 		}
 	}

@@ -1,0 +1,50 @@
+package api
+
+import (
+	"time"
+
+	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/rescue"
+)
+
+// Restored is the answer of restore with a name.
+type Restored struct {
+	Name string `json:"name"`
+	// Path is "" if only a branch came back.
+	Path   string `json:"path"`
+	Branch string `json:"branch"`
+	Failure
+
+	// Saved describes what came back.
+	Saved []string `json:"-"`
+	// Older counts the rescues of the same name that are left.
+	Older int          `json:"-"`
+	Next  problem.Hint `json:"-"`
+}
+
+// Rescues is the answer of restore with no name.
+type Rescues struct {
+	Rescues []Rescue `json:"rescues"`
+	Failure
+}
+
+// Rescue is something that restore can bring back.
+type Rescue struct {
+	Name   string      `json:"name"`
+	ID     string      `json:"id"`
+	Kind   rescue.Kind `json:"kind"`
+	Branch string      `json:"branch"`
+	At     time.Time   `json:"rescued_at"`
+	Size   int64       `json:"size"`
+	Cause  string      `json:"cause"`
+	Saved  []string    `json:"saved"`
+	Path   string      `json:"path"`
+}
+
+// NewRescue describes a rescue.
+func NewRescue(entry *rescue.Entry) Rescue {
+	return Rescue{
+		Name: entry.Name, ID: entry.ID, Kind: entry.Kind, Branch: entry.Branch, At: entry.At.Truncate(time.Second),
+		Size: entry.Size(), Cause: entry.Cause, Saved: List(entry.Saved), Path: entry.Dir(),
+	}
+}

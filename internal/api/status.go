@@ -1,0 +1,105 @@
+package api
+
+import (
+	"time"
+
+	"github.com/activework/activework/internal/handler/status"
+	"github.com/activework/activework/internal/landed"
+	"github.com/activework/activework/internal/occupancy"
+	"github.com/activework/activework/internal/problem"
+)
+
+// Status is the answer of status.
+type Status struct {
+	Trunk     string           `json:"trunk"`
+	Worktrees []WorktreeStatus `json:"worktrees"`
+	Claims    []*ClaimStatus   `json:"claims"`
+	Tasks     []Task           `json:"tasks"`
+	Failure
+}
+
+// WorktreeStatus is the state of one linked worktree.
+type WorktreeStatus struct {
+	Name    string       `json:"name"`
+	Path    string       `json:"path"`
+	Branch  string       `json:"branch"`
+	Claim   *ClaimStatus `json:"claim"`
+	Dirty   bool         `json:"dirty"`
+	Changes int          `json:"changes"`
+	Ahead   int          `json:"ahead"`
+	Behind  int          `json:"behind"`
+	Landed  bool         `json:"landed"`
+	Proof   string       `json:"proof"`
+	InUse   []Process    `json:"in_use"`
+	Managed bool         `json:"managed"`
+	Port    int          `json:"port,omitempty"`
+	Trouble problem.Code `json:"trouble,omitempty"`
+	Detail  string       `json:"detail,omitempty"`
+	Next    string       `json:"next"`
+
+	// Created is zero for a worktree that was made by other means.
+	Created time.Time      `json:"-"`
+	Verdict landed.Verdict `json:"-"`
+}
+
+// Process is a process that uses a worktree.
+type Process struct {
+	PID     int    `json:"pid"`
+	Command string `json:"command"`
+	Cwd     string `json:"cwd,omitempty"`
+	Writing string `json:"writing,omitempty"`
+	Caller  bool   `json:"caller"`
+}
+
+// ClaimStatus is the state of one claim.
+type ClaimStatus struct {
+	Claim
+	Idle        bool `json:"idle"`
+	Dead        bool `json:"dead"`
+	HasWorktree bool `json:"has_worktree"`
+
+	// OnMain is set if its worktree is the main checkout.
+	OnMain bool `json:"-"`
+	// Lost is set if it survives only in git's lock.
+	Lost       bool      `json:"-"`
+	LastActive time.Time `json:"-"`
+}
+
+// Status describes the worktrees and claims. It leaves the tasks to the caller.
+func (f Front) Status(read *status.Status) *Status {
+	return &Status{Trunk: read.Branches.Trunk, Worktrees: Each(read.Worktrees, f.worktreeStatus), Claims: Each(read.Claims, claimStatus)}
+}
+
+func (f Front) worktreeStatus(worktree *status.Worktree) WorktreeStatus {
+	stored := worktree.Tree.Record()
+	return WorktreeStatus{
+		Name:    worktree.Name,
+		Path:    worktree.Tree.Path,
+		Branch:  worktree.Branch,
+		Claim:   claimStatus(worktree.Claim),
+		Dirty:   worktree.Dirty(),
+		Changes: worktree.Changes,
+		Ahead:   worktree.Verdict.Ahead,
+		Behind:  worktree.Verdict.Behind,
+		Landed:  worktree.Verdict.State == landed.Landed,
+		Proof:   worktree.Verdict.Proof,
+		InUse:   Each(worktree.Users, func(user occupancy.Process) Process { return Process(user) }),
+		Managed: worktree.Managed,
+		Port:    stored.Port,
+		Trouble: worktree.Trouble,
+		Detail:  worktree.Detail,
+		Next:    f.Step(worktree.Next),
+		Created: stored.Created,
+		Verdict: worktree.Verdict,
+	}
+}
+
+func claimStatus(claim *status.Claim) *ClaimStatus {
+	if claim == nil {
+		return nil
+	}
+	return &ClaimStatus{
+		Claim: NewClaim(claim.Claim), Idle: claim.Idle, Dead: claim.Dead, HasWorktree: claim.InWorktree || claim.OnMain,
+		OnMain: claim.OnMain, Lost: !claim.InFile(), LastActive: claim.LastActive,
+	}
+}

@@ -1,0 +1,89 @@
+package app
+
+import (
+	"context"
+	"slices"
+
+	"github.com/activework/activework/internal/api"
+	"github.com/activework/activework/internal/hook"
+	"github.com/activework/activework/internal/rescue"
+	"github.com/activework/activework/internal/snapshot"
+)
+
+// Path finds a worktree. The name may be "", and command is the one to suggest if it is ambiguous.
+func (s *Session) Path(ctx context.Context, name, command string) (*api.Location, error) {
+	snap, tree, err := s.findWorktree(ctx, name, command)
+	if err != nil {
+		return nil, err
+	}
+	return &api.Location{Name: snap.NameOf(tree), Path: tree.Path, Branch: tree.Branch}, nil
+}
+
+// Environment is where a command runs, and the variables that it gets.
+type Environment struct {
+	Dir string
+	Env []string
+}
+
+// Environment returns what exec gives a command in the named worktree.
+func (s *Session) Environment(ctx context.Context, name string) (Environment, error) {
+	snap, tree, err := s.findWorktree(ctx, name, "exec")
+	if err != nil {
+		return Environment{}, err
+	}
+	site, err := hook.SiteOf(ctx, snap, tree)
+	if err != nil {
+		return Environment{}, err
+	}
+	// The default owner must not become an explicit one, which may do more.
+	site.Owner = s.repository.ExplicitOwner
+	return Environment{Dir: site.Path, Env: site.Env()}, nil
+}
+
+func (s *Session) findWorktree(ctx context.Context, name, command string) (*snapshot.Snapshot, *snapshot.Tree, error) {
+	snap, err := s.read(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	target, err := snap.Pick(name, command)
+	if err != nil {
+		return nil, nil, err
+	}
+	if target.Tree == nil {
+		return nil, nil, snapshot.NotFound(target.Name)
+	}
+	if err := snap.CheckUsable(target.Tree); err != nil {
+		return nil, nil, err
+	}
+	return snap, target.Tree, nil
+}
+
+// Names lists the names of the worktrees and claims, or none if they cannot be read.
+func (s *Session) Names(ctx context.Context) []string {
+	snap, err := s.read(ctx)
+	if err != nil {
+		return nil
+	}
+	return snap.Names()
+}
+
+// RescueNames lists the names of the rescues that can be read, without waiting for anything.
+func (s *Session) RescueNames(ctx context.Context) []string {
+	w, err := s.begin(ctx)
+	if err != nil {
+		return nil
+	}
+	entries, _ := w.Rescues.List()
+	names := api.Each(entries, func(entry *rescue.Entry) string { return entry.Name })
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Knows reports whether a name stands for a worktree, a claim, a rescue or a branch of ours.
+func (s *Session) Knows(ctx context.Context, name string) bool {
+	if slices.Contains(s.Names(ctx), name) || slices.Contains(s.RescueNames(ctx), name) {
+		return true
+	}
+	snap, err := s.read(ctx)
+	return err == nil && snap.ManagedBranch(ctx, name)
+}

@@ -1,0 +1,63 @@
+// Package app is activework without a front end. A Session has a method for each
+// command, which takes a request and returns a value of the package api.
+//
+// A method may return an answer together with an error: the answer then says
+// what was done before the failure.
+package app
+
+import (
+	"context"
+
+	"github.com/activework/activework/internal/api"
+	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/workspace"
+)
+
+// Options say who is calling, from where, and through what.
+type Options struct {
+	workspace.Options
+	// Front spells the commands that hints suggest.
+	Front api.Front
+}
+
+// Session is one caller's access to one repository. It may serve any number of
+// requests at once: each is an operation of its own, under the configuration as it is then.
+type Session struct {
+	repository *workspace.Repository
+	front      api.Front
+}
+
+// Open finds the repository that holds opts.Dir.
+func Open(ctx context.Context, opts Options) (*Session, error) {
+	repository, err := workspace.Find(ctx, opts.Options)
+	if err != nil {
+		return nil, err
+	}
+	if opts.Front.Dir != "" { // The folder that was named may be about to go.
+		opts.Front.Dir = repository.Repo.Root
+	}
+	return &Session{repository: repository, front: opts.Front}, nil
+}
+
+// Root is the main checkout, or the git directory of a bare repository.
+func (s *Session) Root() string { return s.repository.Repo.Root }
+
+// Dir is the real path that the caller works in.
+func (s *Session) Dir() string { return s.repository.Dir }
+
+// Front spells commands for this caller.
+func (s *Session) Front() api.Front { return s.front }
+
+// begin starts the operation that serves one request.
+func (s *Session) begin(ctx context.Context) (*workspace.Workspace, error) {
+	return s.repository.Begin(ctx)
+}
+
+// read starts an operation that begins by looking at things as they are.
+func (s *Session) read(ctx context.Context) (*snapshot.Snapshot, error) {
+	w, err := s.begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return snapshot.Load(ctx, w)
+}

@@ -1,0 +1,54 @@
+package app
+
+import (
+	"context"
+
+	"github.com/activework/activework/internal/api"
+	"github.com/activework/activework/internal/handler/doctor"
+	"github.com/activework/activework/internal/handler/status"
+	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/task"
+	"github.com/activework/activework/internal/text"
+)
+
+// Status describes every worktree, claim and task, after fetching if that is asked for.
+func (s *Session) Status(ctx context.Context, fetch bool) (*api.Status, error) {
+	w, err := s.begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	read, err := status.Read(ctx, w, fetch)
+	if err != nil {
+		return nil, err
+	}
+	tasks, err := task.NewStore(w.State).List()
+	if err != nil {
+		return nil, err
+	}
+	answer := s.front.Status(read)
+	answer.Tasks = s.describeTasks(read.Snapshot, tasks)
+	return answer, nil
+}
+
+// Doctor explains what disagrees, and with fix repairs what it safely can.
+// Problems that remain are an error.
+func (s *Session) Doctor(ctx context.Context, fix bool) (*api.Diagnosis, error) {
+	w, err := s.begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	examine := doctor.Examine
+	if fix {
+		examine = doctor.Repair
+	}
+	findings, err := examine(ctx, w)
+	diagnosis := s.front.Diagnosis(findings)
+	if err != nil {
+		diagnosis.Clean = false
+		return diagnosis, err
+	}
+	if !diagnosis.Clean {
+		return diagnosis, problem.New(problem.Failed, problem.ProblemsFound, "found %s", text.Count(len(diagnosis.Problems), "problem"))
+	}
+	return diagnosis, nil
+}

@@ -1,0 +1,58 @@
+package app
+
+import (
+	"context"
+
+	"github.com/activework/activework/internal/api"
+	"github.com/activework/activework/internal/handler/claim"
+	"github.com/activework/activework/internal/handler/create"
+)
+
+// The requests that are their handlers' own.
+type (
+	WorktreeRequest = create.Request
+	ClaimRequest    = claim.Request
+	ReleaseRequest  = claim.ReleaseRequest
+)
+
+// Worktree creates a worktree and its branch, and claims it.
+func (s *Session) Worktree(ctx context.Context, req WorktreeRequest) (*api.Worktree, error) {
+	w, err := s.begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	created, err := create.Create(ctx, w, req)
+	if created == nil {
+		return nil, err
+	}
+	return &api.Worktree{
+		Name: created.Name, Path: created.Path, Branch: created.Branch, Base: created.Base,
+		Port: created.Port, Created: !created.Existed, Owner: w.Owner,
+	}, err
+}
+
+// Claim claims a worktree, or a name that has none. The name may be "".
+func (s *Session) Claim(ctx context.Context, name string, req ClaimRequest) (*api.Claimed, error) {
+	w, err := s.begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	claimed, err := claim.Claim(ctx, w, name, req)
+	if err != nil {
+		return nil, err
+	}
+	return &api.Claimed{Claim: api.NewClaim(claimed)}, nil
+}
+
+// Release releases a claim, and leaves its worktree. The name may be "".
+func (s *Session) Release(ctx context.Context, name string, req ReleaseRequest) (*api.Released, error) {
+	w, err := s.begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	released, err := claim.Release(ctx, w, name, req)
+	if err != nil {
+		return nil, err
+	}
+	return &api.Released{Released: api.List(released.IDs), Worktree: released.Path, Name: released.Name}, nil
+}

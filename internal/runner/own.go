@@ -1,0 +1,81 @@
+package runner
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/landed"
+	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/task"
+	"github.com/activework/activework/internal/trunk"
+	"github.com/activework/activework/internal/txn"
+	"github.com/activework/activework/internal/workspace"
+)
+
+// Only a worktree, a branch and a claim that were made for a task count as its
+// own, whatever else goes by their names.
+
+// ownTree returns the task's worktree, or nil.
+func ownTree(snap *snapshot.Snapshot, t task.Task) *snapshot.Tree {
+	for _, tree := range snap.Trees {
+		if tree.Record().Task == t.ID {
+			return tree
+		}
+	}
+	return nil
+}
+
+// ownClaims returns the claims that the task's run holds for it.
+func ownClaims(snap *snapshot.Snapshot, t task.Task) []*snapshot.Claim {
+	return snapshot.Select(snap.ClaimsWithID(t.ID), func(claim *snapshot.Claim) bool { return claim.Run != "" && claim.Run == t.Run })
+}
+
+// ownTip returns the commit of the task's branch, or "" if that is gone or is another's.
+func ownTip(ctx context.Context, w *workspace.Workspace, t task.Task) (string, error) {
+	if t.Branch == "" {
+		return "", nil
+	}
+	tip, err := w.Repo.Commit(ctx, git.Heads+t.Branch)
+	if err != nil || tip == "" || tip == t.Tip {
+		return tip, err
+	}
+	reflog, err := w.Repo.Reflog(ctx, t.Branch)
+	if err != nil {
+		return "", err
+	}
+	if slices.ContainsFunc(reflog, func(entry git.LogEntry) bool { return strings.HasSuffix(entry.Message, txn.TaskMark(t.ID)) }) {
+		return tip, nil
+	}
+	snap, err := snapshot.Load(ctx, w) // The reflog may have expired.
+	if err != nil {
+		return "", err
+	}
+	if tree := ownTree(snap, t); tree != nil && tree.Branch == t.Branch {
+		return tip, nil
+	}
+	return "", nil
+}
+
+// hasLanded reports whether trunk holds the work up to a commit.
+func hasLanded(ctx context.Context, w *workspace.Workspace, commit string) (bool, error) {
+	branches, err := trunk.List(ctx, w)
+	if err != nil {
+		return false, err
+	}
+	verdict := branches.JudgeCommit(ctx, commit, false)
+	return verdict.State == landed.Landed || verdict.State == landed.New, verdict.Err
+}
+
+// unmergedTip returns the tip of a task's branch, unless that is gone or has landed.
+func unmergedTip(ctx context.Context, w *workspace.Workspace, t task.Task) (string, error) {
+	tip, err := ownTip(ctx, w, t)
+	if err != nil || tip == "" {
+		return "", err
+	}
+	if onTrunk, _ := hasLanded(ctx, w, tip); onTrunk { // What cannot be judged has not landed.
+		return "", nil
+	}
+	return tip, nil
+}
