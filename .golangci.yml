@@ -33,20 +33,65 @@ linters:
     depguard:
       rules:
         processes:
-          files: ["**/internal/**", "!$test", "!**/internal/git/**", "!**/internal/shell/**", "!**/internal/cli/hints.go", "!**/internal/bench/**", "!**/internal/histories/**", "!**/internal/dist/**"]
+          files: ["**/internal/**", "!$test", "!**/internal/{git,shell,bench,histories,dist,repotest}/**"]
           deny:
             - { pkg: os/exec, desc: "git runs through internal/git, and users' commands through internal/shell" }
             - { pkg: github.com/bitfield/script, desc: "git runs through internal/git" }
-        front-ends:
-          files: ["**/internal/**", "!$test", "!**/internal/cli/**", "!**/internal/mageargs/**"]
+        # Imports point down the table in docs/architecture.md. Each rule lists who may import one row.
+        mageargs:
+          files: ["**/internal/**", "!$test", "!**/internal/mageargs/**"]
           deny:
-            - { pkg: github.com/activework/activework/internal/cli, desc: imports point away from the front ends }
-        operations:
-          files: ["**/internal/**", "!$test", "!**/internal/cli/**", "!**/internal/runner/**"]
+            - { pkg: github.com/activework/activework/internal/mageargs, desc: imports point down }
+        cli:
+          files: ["**/internal/**", "!$test", "!**/internal/{mageargs,cli}/**"]
           deny:
-            - { pkg: github.com/activework/activework/internal/operations, desc: imports point away from the operations }
-            - { pkg: github.com/activework/activework/internal/runner, desc: imports point away from the operations }
+            - { pkg: github.com/activework/activework/internal/cli, desc: imports point down }
+        app:
+          files: ["**/internal/**", "!$test", "!**/internal/{mageargs,cli,app}/**"]
+          deny:
+            - { pkg: github.com/activework/activework/internal/app, desc: imports point down }
+        api:
+          files: ["**/internal/**", "!$test", "!**/internal/{mageargs,cli,app,api}/**"]
+          deny:
+            - { pkg: github.com/activework/activework/internal/api, desc: imports point down }
+        runner:
+          files: ["**/internal/**", "!$test", "!**/internal/{mageargs,cli,app,api,runner}/**"]
+          deny:
+            - { pkg: github.com/activework/activework/internal/runner, desc: imports point down }
+        handler:
+          files: ["**/internal/**", "!$test", "!**/internal/{mageargs,cli,app,api,runner,handler}/**"]
+          deny:
+            - { pkg: github.com/activework/activework/internal/handler, desc: imports point down }
+        hook:
+          files: ["**/internal/**", "!$test", "!**/internal/{mageargs,cli,app,api,runner,handler,hook}/**"]
+          deny:
+            - { pkg: github.com/activework/activework/internal/hook, desc: imports point down }
+        txn:
+          files: ["**/internal/**", "!$test", "!**/internal/{mageargs,cli,app,api,runner,handler,hook,txn}/**"]
+          deny:
+            - { pkg: github.com/activework/activework/internal/txn, desc: imports point down }
+        inspect:
+          files: ["**/internal/**", "!$test", "!**/internal/{mageargs,cli,app,api,runner,handler,hook,txn,inspect}/**"]
+          deny:
+            - { pkg: github.com/activework/activework/internal/inspect, desc: imports point down }
+        snapshot:
+          files: ["**/internal/**", "!$test", "!**/internal/{mageargs,cli,app,api,runner,handler,hook,txn,inspect,snapshot}/**"]
+          deny:
+            - { pkg: github.com/activework/activework/internal/snapshot, desc: imports point down }
+        trunk:
+          files: ["**/internal/**", "!$test", "!**/internal/{mageargs,cli,app,api,runner,handler,hook,txn,inspect,snapshot,trunk}/**"]
+          deny:
+            - { pkg: github.com/activework/activework/internal/trunk, desc: imports point down }
+        workspace:
+          files: ["**/internal/**", "!$test", "!**/internal/{mageargs,cli,app,api,runner,handler,hook,txn,inspect,snapshot,trunk,workspace,repotest}/**"]
+          deny:
+            - { pkg: github.com/activework/activework/internal/workspace, desc: imports point down }
+        journal-and-result:
+          files: ["**/internal/**", "!$test", "!**/internal/{mageargs,cli,app,api,runner,handler,hook,txn,inspect,snapshot,trunk,workspace,journal,result,repotest}/**"]
+          deny:
+            - { pkg: github.com/activework/activework/internal/journal, desc: imports point down }
+            - { pkg: github.com/activework/activework/internal/result, desc: imports point down }
   exclusions:
     rules:
-      - path: (internal/cli/cli\.go|_test\.go|magefile\.go)
+      - path: (internal/cli/main\.go|_test\.go|magefile\.go)
         linters: [forbidigo]

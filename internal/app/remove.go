@@ -12,10 +12,12 @@ import (
 	"github.com/activework/activework/internal/txn"
 )
 
-// The requests that are their handlers' own.
 type (
-	RemoveRequest  = remove.Request
+	// RemoveRequest adjusts Remove.
+	RemoveRequest = remove.Request
+	// CleanupRequest adjusts Cleanup.
 	CleanupRequest = cleanup.Request
+	// RestoreRequest says what Restore brings back.
 	RestoreRequest = restore.Request
 )
 

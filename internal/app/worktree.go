@@ -8,11 +8,13 @@ import (
 	"github.com/activework/activework/internal/handler/create"
 )
 
-// The requests that are their handlers' own.
 type (
+	// WorktreeRequest describes a worktree and its claim.
 	WorktreeRequest = create.Request
-	ClaimRequest    = claim.Request
-	ReleaseRequest  = claim.ReleaseRequest
+	// ClaimRequest describes a claim.
+	ClaimRequest = claim.Request
+	// ReleaseRequest adjusts a release.
+	ReleaseRequest = claim.ReleaseRequest
 )
 
 // Worktree creates a worktree and its branch, and claims it.

@@ -87,8 +87,7 @@ func (d *Decision) checkClaims(f Facts, lifted bool) {
 			continue
 		}
 		reason := worktreeIs(problem.Claimed, "in use by claim "+claim.ID, "release claim first")
-		reason.Detail("owner", Holder(claim))
-		reason.Hint(problem.RunOn("release it", "release", claim.ID), f.forceHint())
+		reason.Detail("owner", Holder(claim)).Hint(problem.RunOn("release it", "release", claim.ID), f.forceHint())
 		d.Keep = append(d.Keep, reason)
 	}
 }

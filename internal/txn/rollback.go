@@ -11,19 +11,27 @@ import (
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/inspect"
 	"github.com/activework/activework/internal/journal"
+	"github.com/activework/activework/internal/rescue"
 	"github.com/activework/activework/internal/workspace"
 )
 
-// RollBack undoes a creation that this operation began with Register.
+// RollBack undoes a creation that this operation began with Register. If someone
+// has saved work in the worktree meanwhile, it is rescued, and the user is told.
 func RollBack(ctx context.Context, w *workspace.Workspace, entry *journal.Entry) error {
 	defer entry.Leave()
-	err := Change(context.WithoutCancel(ctx), w, func(ctx context.Context, tx *Tx) error {
-		return tx.undoCreate(ctx, entry.Intent.Create)
-	})
-	if err != nil {
+	ctx = context.WithoutCancel(ctx)
+	creation := entry.Intent.Create
+	if err := Change(ctx, w, func(ctx context.Context, tx *Tx) error { return tx.undoCreate(ctx, creation) }); err != nil {
 		return fmt.Errorf("roll back: %w", err)
 	}
-	return entry.Done()
+	if err := entry.Done(); err != nil || creation.IsScratch() {
+		return err
+	}
+	if err := w.Rescues.Reap(ctx, rescue.ReapOptions{Wait: true, JudgeOnly: true}); err != nil {
+		w.Log.Warn(err.Error())
+	}
+	reportRescues(w)
+	return nil
 }
 
 // resumeCreate deals with a creation whose command died. It is undone, so that

@@ -118,9 +118,7 @@ func begin(ctx context.Context, w *workspace.Workspace) (*Tx, error) {
 	if err := tx.recover(ctx); err != nil {
 		return nil, err
 	}
-	for _, entry := range AnnounceUnreported(w) {
-		w.Rescues.MarkReported(entry.ID)
-	}
+	reportRescues(w)
 	if err := tx.clearHusks(ctx); err != nil {
 		return nil, err
 	}
@@ -173,4 +171,11 @@ func AnnounceUnreported(w *workspace.Workspace) []*rescue.Entry {
 		w.Log.Info(message, result.RestoreHint(w.Rescues.NameOf(entry)))
 	}
 	return entries
+}
+
+// reportRescues is AnnounceUnreported for the last time.
+func reportRescues(w *workspace.Workspace) {
+	for _, entry := range AnnounceUnreported(w) {
+		w.Rescues.MarkReported(entry.ID)
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/text"
 	"github.com/activework/activework/internal/workspace"
+	"github.com/activework/activework/internal/yamldoc"
 )
 
 const includeFile = ".worktreeinclude"
@@ -51,7 +52,7 @@ func includedFiles(ctx context.Context, w *workspace.Workspace) ([]string, error
 	if err != nil {
 		return nil, err
 	}
-	patterns, err := text.Decode(saved)
+	patterns, err := yamldoc.Decode(saved)
 	if err != nil {
 		return nil, err
 	}

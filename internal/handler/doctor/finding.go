@@ -68,10 +68,7 @@ func (f *Finding) hint(hints ...problem.Hint) *Finding {
 	return f
 }
 
-func (f *Finding) fixedBy(repair fix) *Finding {
-	f.fix = repair
-	return f
-}
+func (f *Finding) fixedBy(repair fix) { f.fix = repair }
 
 // diagnosis collects findings about one snapshot.
 type diagnosis struct {
