@@ -4,6 +4,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 
@@ -25,8 +26,12 @@ func Test() error { return sh.RunV("go", "test", "./...") }
 // Lint runs this repository's formatting checks and linters.
 func Lint() error { return sh.RunV("bash", "scripts/lint.sh") }
 
-// Docs regenerates the command reference.
-func Docs() error { return os.WriteFile("docs/commands.md", []byte(cli.Reference()), 0o666) }
+// Docs regenerates the command reference, and the wrappers of the later commands.
+func Docs() error {
+	return errors.Join(
+		os.WriteFile("docs/commands.md", []byte(cli.Reference()), 0o666),
+		os.WriteFile("magefile_commands.go", []byte(cli.WrapperFile()), 0o666))
+}
 
 // Dist builds static archives of aw, with checksums, in dist/.
 func Dist() error {
@@ -39,7 +44,7 @@ func Dist() error {
 
 // Bench times aw against plain git, and prints a Markdown table.
 func Bench(
-	only *string, // a comma-separated choice of: tree, fleet, claims, work, landed, scale, mage
+	only *string, // a comma-separated choice of: tree, checkpoint, fleet, claims, work, landed, scale, mage
 	rounds *int, // the turns that each side gets (default 5)
 ) error {
 	var opts bench.Options

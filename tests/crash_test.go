@@ -16,6 +16,16 @@ echo c > committed; git add .; git commit -qm Work
 echo s >> README; git add README; echo u > src/untracked; echo SECRET > .env; cd ../..
 `
 
+// wreck destroys all of that but the ignored file, as a careless agent would.
+const wreck = `git -C worktrees/w reset -q --hard HEAD~; git -C worktrees/w clean -qfd; echo junk > worktrees/w/junk
+`
+
+// landedWork is a clean worktree whose branch was squashed into trunk.
+const landedWork = `aw worktree w; cd worktrees/w
+echo c > committed; git add .; git commit -qm Work; cd ../..
+git merge -q --squash w; git commit -qm Squashed
+`
+
 // occupant stands in the worktree, so that a removal leaves a husk.
 const occupant = `cd worktrees/w/src
 sleep 600 >/dev/null 2>&1 &
@@ -45,6 +55,9 @@ const (
 		test -z "$left"
 		branches=$(git branch --list w)
 		test -z "$branches"`
+	undoAgain    = `aw undo w`
+	rebuildAgain = `if [ -e worktrees/w ]; then aw undo w; else aw restore w; fi
+		echo SECRET > worktrees/w/.env # No checkpoint holds an ignored file.`
 	restoreIfGone = `[ -f worktrees/w/README ] || aw restore w`
 )
 
@@ -73,6 +86,10 @@ var crashCases = []crashCase{
 	{name: "sweep", before: precious, prepare: "aw release w; aw worktree x; aw release x", command: "cleanup --force", after: restoreIfGone},
 	{name: "restore", before: precious, prepare: "aw worktree-remove w --force --delete-branch; " + settleScript, command: "restore w", after: restoreIfGone},
 	{name: "restore to another filesystem", before: precious, prepare: "aw worktree-remove w --force; " + settleScript, command: "restore w", after: restoreIfGone, away: true},
+	{name: "checkpoint", before: precious, command: "checkpoint w", after: "aw checkpoint w; " + wreck + "aw undo w"},
+	{name: "undo", before: precious, prepare: "aw checkpoint w; " + wreck, command: "undo w", after: undoAgain},
+	{name: "rebuild", before: precious, prepare: "aw checkpoint w; rm -rf worktrees/w", command: "restore w", after: rebuildAgain},
+	{name: "restore from history", before: landedWork, prepare: "aw release-and-cleanup w", command: "restore w", after: restoreIfGone},
 	{name: "thin", before: precious, prepare: unthinnedRescue, command: cli.ReapCommand, after: restoreIfGone},
 }
 
@@ -166,7 +183,7 @@ func TestKillInsideGitLeavesNoLockToDeleteByHand(t *testing.T) {
 	s.exits(exitKilled, "exec aw worktree w")
 	s.run(`test -e .git/refs/heads/w.lock; mv .git/hooks/reference-transaction ..; aw worktree w; mv ../reference-transaction .git/hooks`)
 	s.exits(exitKilled, "exec aw release-and-cleanup w")
-	s.expect(`rm .git/hooks/*; aw cleanup >&2; git branch --list w; find .git -name '*.lock'`, "")
+	s.expect(`rm .git/hooks/*; aw cleanup >&2; git branch --list w; find .git -name '*.lock' -not -path '.git/activework/*'`, "")
 }
 
 func TestKillDuringCheckoutStopsGitAndRollsBack(t *testing.T) {

@@ -34,6 +34,7 @@ const seamFailed = 99
 //	TEST_AT=STEP:panic     panic there instead
 //	TEST_AT=STEP:race      cause a data race there instead
 //	TEST_PATIENCE=1s       shorten the wait for the lock
+//	TEST_CHECKPOINT_EVERY=50ms  shorten the time between a task's checkpoints
 //	TEST_UID=N             give up root
 func aw() {
 	killAt, _ := strconv.ParseInt(os.Getenv("TEST_KILL_AT"), 10, 64)
@@ -46,6 +47,7 @@ func aw() {
 	var reached atomic.Bool
 	var once sync.Once
 	env := cli.Process()
+	env.CheckpointEvery, _ = time.ParseDuration(os.Getenv("TEST_CHECKPOINT_EVERY"))
 	env.Patience, _ = time.ParseDuration(os.Getenv("TEST_PATIENCE"))
 	env.Step = func(name string) {
 		if steps.Add(1) == killAt {

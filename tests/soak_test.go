@@ -56,10 +56,10 @@ func TestSoak(t *testing.T) {
 		})
 	}
 	group.Wait()
-	s.run("aw doctor --fix; " + settleScript + "; aw doctor; git reflog expire --expire=now --all; git gc -q --prune=now; git fsck")
+	s.run("aw doctor --fix; " + settleScript + "; aw doctor; git gc -q --prune=now; git fsck")
 	s.expect("git status --porcelain; find .git -name '*.lock' -not -path '.git/activework/*'", "")
-	// A rescue's commits are reachable from its ref, and doctor has checked that each ref has its rescue.
-	reachable := s.run("git rev-list --all")
+	// Doctor has checked that each rescue and each history has its hold, which is a reflog entry.
+	reachable := s.run("git rev-list --all --reflog")
 	commits := strings.Fields(s.run("cat ../commits"))
 	if len(commits) == 0 {
 		t.Error("no commit was made")

@@ -17,7 +17,7 @@ const shareBuildCache = "-trimpath"
 // copySource makes dir a repository with this one's files, as a clone would have them.
 func copySource(dir string, env []string) error {
 	const script = `mkdir "$0"
-		cp -R .ci .gitignore README.md LICENSE cmd docs examples go.mod go.sum internal magefile.go scripts tasks "$0"
+		cp -R .ci .gitignore README.md LICENSE cmd docs examples go.mod go.sum internal magefile*.go scripts tasks "$0"
 		sed '/^claims:/,$d' active-work.yaml > "$0/active-work.yaml"
 		cd "$0"
 		echo 'claims: []' >> active-work.yaml

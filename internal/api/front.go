@@ -36,7 +36,7 @@ var ReleasedTargets = []string{
 }
 
 // ownerMatters lists the commands whose result depends on who runs them.
-var ownerMatters = []string{"worktree", "claim", "release", "release-and-cleanup"}
+var ownerMatters = []string{"worktree", "claim", "release", "release-and-cleanup", "undo"}
 
 // TargetName returns the Mage spelling of a command: worktreeRemove for worktree-remove.
 func TargetName(command string) string {

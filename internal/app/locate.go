@@ -67,7 +67,7 @@ func (s *Session) Names(ctx context.Context) []string {
 	return snap.Names()
 }
 
-// RescueNames lists the names of the rescues that can be read, without waiting for anything.
+// RescueNames lists the names of the rescues and histories that can be read, without waiting for anything.
 func (s *Session) RescueNames(ctx context.Context) []string {
 	w, err := s.begin(ctx)
 	if err != nil {
@@ -75,6 +75,8 @@ func (s *Session) RescueNames(ctx context.Context) []string {
 	}
 	entries, _ := w.Rescues.List()
 	names := api.Each(entries, func(entry *rescue.Entry) string { return entry.Name })
+	histories, _ := w.Rescues.Histories()
+	names = append(names, api.Each(histories, func(h *rescue.History) string { return h.Name })...)
 	slices.Sort(names)
 	return slices.Compact(names)
 }

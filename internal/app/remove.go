@@ -7,7 +7,7 @@ import (
 	"github.com/activework/activework/internal/handler/cleanup"
 	"github.com/activework/activework/internal/handler/remove"
 	"github.com/activework/activework/internal/handler/restore"
-	"github.com/activework/activework/internal/rescue"
+	"github.com/activework/activework/internal/handler/upkeep"
 	"github.com/activework/activework/internal/runner"
 	"github.com/activework/activework/internal/txn"
 )
@@ -73,16 +73,26 @@ func (s *Session) Rescues(ctx context.Context) (*api.Rescues, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &api.Rescues{Rescues: api.Each(entries, api.NewRescue)}, nil
+	batches, _ := w.Rescues.HistoryBatches()
+	return &api.Rescues{Rescues: api.Each(entries, api.NewRescue), HasHistory: len(batches) > 0}, nil
 }
 
-// Reap finishes the deletions that removals have left to the background.
+// History lists what is kept of the removals that needed no rescue, newest first.
+func (s *Session) History(ctx context.Context) (*api.History, error) {
+	snap, err := s.read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &api.History{History: api.Each(restore.Histories(ctx, snap), api.NewRemoval)}, nil
+}
+
+// Reap does the deleting, packing and expiring that other commands have left to the background.
 func (s *Session) Reap(ctx context.Context) error {
 	w, err := s.begin(ctx)
 	if err != nil {
 		return err
 	}
-	return w.Rescues.Reap(ctx, rescue.ReapOptions{})
+	return upkeep.Background(ctx, w)
 }
 
 // Tidy finishes interrupted commands and clears vacant husks, as every change does.

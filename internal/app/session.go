@@ -29,6 +29,14 @@ type Session struct {
 
 // Open finds the repository that holds opts.Dir.
 func Open(ctx context.Context, opts Options) (*Session, error) {
+	session := new(Session)
+	startElsewhere := opts.StartReaper
+	opts.StartReaper = func(ctx context.Context, root string) error {
+		if startElsewhere != nil && startElsewhere(ctx, root) == nil {
+			return nil
+		}
+		return session.Reap(ctx)
+	}
 	repository, err := workspace.Find(ctx, opts.Options)
 	if err != nil {
 		return nil, err
@@ -36,7 +44,9 @@ func Open(ctx context.Context, opts Options) (*Session, error) {
 	if opts.Front.Dir != "" { // The folder that was named may be about to go.
 		opts.Front.Dir = repository.Repo.Root
 	}
-	return &Session{repository: repository, front: opts.Front}, nil
+	session.repository = repository
+	session.front = opts.Front
+	return session, nil
 }
 
 // Root is the main checkout, or the git directory of a bare repository.

@@ -18,6 +18,7 @@ type suite struct {
 
 var suites = []suite{
 	{"tree", (*lab).tree},
+	{"checkpoint", (*lab).checkpoint},
 	{"fleet", (*lab).fleet},
 	{"claims", (*lab).claims},
 	{"work", (*lab).work},

@@ -69,3 +69,9 @@ func entries(list *yaml.Node) iter.Seq2[string, *yaml.Node] {
 		}
 	}
 }
+
+// Empty returns a file with no claims.
+func Empty() *File {
+	file, _ := parse(nil)
+	return file
+}

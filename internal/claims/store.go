@@ -20,6 +20,9 @@ const (
 	header = "# Who is working on what. Kept by activework; comments and extra keys are preserved.\n"
 )
 
+// FileNames are the paths that the claims file may have, relative to the main checkout.
+var FileNames = []string{fileName, ".claude/" + fileName}
+
 // Store is a repository's claims file. Callers hold the repository's lock
 // while they change it.
 type Store struct {

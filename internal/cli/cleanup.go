@@ -33,7 +33,7 @@ claimed or occupied worktree, even with --force.`,
 	flags.BoolVar(&req.All, "all", false, "also take worktrees and branches made by other means, where landed")
 	flags.BoolVar(&req.WorktreesOnly, "worktrees", false, "leave branches alone")
 	flags.Var(duration{&req.Stale}, "stale", "also release claims with no activity for `DURATION` and no process inside")
-	flags.BoolVar(&req.Purge, "purge", false, "drop all earlier rescues now")
+	flags.BoolVar(&req.Purge, "purge", false, "drop all earlier rescues, kept history and logs now")
 	fetchFlag(cmd, &req.Fetch)
 	dryRunFlag(cmd, &req.DryRun)
 	return cmd

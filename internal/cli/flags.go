@@ -92,3 +92,18 @@ func fetchFlag(cmd *cobra.Command, fetch *bool) {
 func dryRunFlag(cmd *cobra.Command, dryRun *bool) {
 	cmd.Flags().BoolVar(dryRun, "dry-run", false, "show what would happen, and change nothing")
 }
+
+// nonEmpty is a flag that takes text, and not the empty one that an unset shell variable gives.
+type nonEmpty struct{ value *string }
+
+func (n nonEmpty) Type() string { return "string" }
+
+func (n nonEmpty) String() string { return *n.value }
+
+func (n nonEmpty) Set(given string) error {
+	if given == "" {
+		return errors.New("it is empty")
+	}
+	*n.value = given
+	return nil
+}

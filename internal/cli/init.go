@@ -22,6 +22,7 @@ It writes a commented .activework.yaml in the main checkout. It never
 overwrites, so it is safe to repeat. No other command needs it.`,
 		Args: cobra.NoArgs,
 		RunE: c.inRepo(func(ctx context.Context, session *app.Session, _ []string) error {
+			req.Wrappers = Wrappers()
 			done, err := session.Init(ctx, req)
 			present(c, done, func(done *api.Init) { c.showInit(session.Dir(), done) })
 			return err

@@ -94,7 +94,7 @@ func (c *invocation) root() *cobra.Command {
 	shared := []*cobra.Command{
 		c.worktreeCommand(), c.claimCommand(), c.releaseCommand(), c.removeCommand(), c.releaseAndCleanupCommand(),
 		c.cleanupCommand(), c.statusCommand(), c.restoreCommand(), c.doctorCommand(), c.workCommand(), c.mergeCommand(),
-		c.initCommand(),
+		c.initCommand(), c.checkpointCommand(), c.undoCommand(),
 	}
 	for _, cmd := range shared {
 		cmd.GroupID = sharedGroup
@@ -129,7 +129,7 @@ func (c *invocation) options() app.Options {
 		// A magefile is code from the repository already, so there is nothing more to trust.
 		Trusted:     c.env.Mage != nil,
 		Log:         c.printer,
-		StartReaper: func(root string) error { return shell.Detach(ReapCommand, "-C", root) },
+		StartReaper: func(_ context.Context, root string) error { return shell.Detach(ReapCommand, "-C", root) },
 		Patience:    c.env.Patience,
 		OnStep:      c.env.Step,
 	}}

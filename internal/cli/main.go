@@ -29,6 +29,8 @@ type Env struct {
 	// Patience and Step are passed on as Patience and OnStep in workspace.Options.
 	Patience time.Duration
 	Step     func(name string)
+	// CheckpointEvery is passed on as in runner.Options.
+	CheckpointEvery time.Duration
 }
 
 // Process is the Env of this process.

@@ -2,10 +2,14 @@ package cli
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/activework/activework/internal/api"
+	"github.com/activework/activework/internal/setup"
 )
 
 // Command describes a command that both front ends have.
@@ -66,4 +70,15 @@ func describe(cmd *cobra.Command) Command {
 func Knows(ctx context.Context, env Env, name string) bool {
 	session, err := newInvocation(env).open(ctx)
 	return err == nil && session.Knows(ctx, name)
+}
+
+// Wrappers describes the shared commands that are no targets of the package tasks.
+func Wrappers() []setup.Wrapper {
+	var wrappers []setup.Wrapper
+	for _, command := range Shared() {
+		if !slices.Contains(api.ReleasedTargets, command.Name) {
+			wrappers = append(wrappers, setup.Wrapper{Command: command.Name, Summary: command.Summary})
+		}
+	}
+	return wrappers
 }

@@ -17,18 +17,23 @@ import (
 
 func (c *invocation) restoreCommand() *cobra.Command {
 	var req app.RestoreRequest
+	var history bool
 	cmd := &cobra.Command{
 		Use:   "restore [NAME]",
-		Short: "Bring back what a removal rescued, or list the rescues",
-		Long: `Bring back what a removal rescued, or list the rescues.
+		Short: "Bring back a removed worktree or branch, or list the rescues",
+		Long: `Bring back a removed worktree or branch, or list the rescues.
 
-The newest rescue of that name returns to its old path and branch, with the
-same files, index and HEAD. Nothing is ever overwritten. NAME may also be a
-rescue's id.`,
+A worktree whose folder was deleted is rebuilt from its checkpoint. Otherwise the
+newest rescue of that name returns, with the same files, index and HEAD, or else
+the commits and reflogs that any removal keeps. Nothing is ever overwritten. NAME
+may also be an id from one of the lists.`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: c.completeRescues,
 		RunE: c.inRepo(func(ctx context.Context, session *app.Session, args []string) error {
 			req.Name = nameIn(args)
+			if history && req.Name != "" {
+				return problem.New(problem.Usage, problem.BadUsage, "--history only lists: leave out the name, or the flag")
+			}
 			if req.Name != "" {
 				restored, err := session.Restore(ctx, req)
 				present(c, restored, func(restored *api.Restored) { c.showRestored(req.Name, restored) })
@@ -37,12 +42,18 @@ rescue's id.`,
 			if req.As != "" {
 				return problem.New(problem.Usage, problem.BadUsage, "--as needs the name of the rescue to restore").Hint(problem.Run("list them", "restore"))
 			}
+			if history {
+				removals, err := session.History(ctx)
+				present(c, removals, c.showHistory)
+				return err
+			}
 			rescues, err := session.Rescues(ctx)
 			present(c, rescues, c.showRescues)
 			return err
 		}),
 	}
 	cmd.Flags().StringVar(&req.As, "as", "", "restore under another `NAME`")
+	cmd.Flags().BoolVar(&history, "history", false, "list the removed worktrees and branches that needed no rescue")
 	return cmd
 }
 
@@ -54,7 +65,11 @@ func (c *invocation) showRestored(asked string, restored *api.Restored) {
 		if len(restored.Saved) > 0 {
 			line += ": " + strings.Join(restored.Saved, ", ")
 		}
-		c.Info(line, restored.Next)
+		if restored.Next.Command == "" {
+			c.Info(line)
+		} else {
+			c.Info(line, restored.Next)
+		}
 		c.say(restored.Path)
 	}
 	if restored.Older > 0 {
@@ -63,6 +78,9 @@ func (c *invocation) showRestored(asked string, restored *api.Restored) {
 }
 
 func (c *invocation) showRescues(answer *api.Rescues) {
+	if answer.HasHistory && !c.json {
+		defer c.Info("The commits of other removals are kept too", problem.Run("list those", "restore", "--history"))
+	}
 	if len(answer.Rescues) == 0 {
 		c.say("No rescues")
 		return
@@ -84,4 +102,17 @@ func (c *invocation) showRescues(answer *api.Rescues) {
 		})
 	}
 	c.table([]string{"NAME", "AGE", "SIZE", "CAUSE"}, rows)
+}
+
+func (c *invocation) showHistory(answer *api.History) {
+	if len(answer.History) == 0 {
+		c.say("No history is kept")
+		return
+	}
+	c.table([]string{"NAME", "AGE", "TIP", "CAUSE"}, api.Each(answer.History, func(removal api.Removal) row {
+		return row{
+			cells: []cell{{removal.Name, bold}, {text.Age(removal.At), plain}, {text.Short(removal.Tip), plain}, {removal.Cause, plain}},
+			notes: []string{c.commandNote("bring it back", c.front.Spell(result.RestoreHint(removal.ID)))},
+		}
+	}))
 }

@@ -23,6 +23,7 @@ retry what has not completed.`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: c.inRepo(func(ctx context.Context, session *app.Session, args []string) error {
 			req.Specs = args
+			req.CheckpointEvery = c.env.CheckpointEvery
 			run, err := session.Work(ctx, req)
 			present(c, run, c.showRun)
 			return err

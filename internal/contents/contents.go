@@ -4,12 +4,10 @@ package contents
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
-	"github.com/activework/activework/internal/text"
 )
 
 // Target is a worktree to inspect.
@@ -145,14 +143,8 @@ func (s *survey) inspectCommits(ctx context.Context) error {
 	}
 	if len(tips) > 0 {
 		s.report.Unheld, err = g.Unheld(ctx, tips, nil)
-		if err != nil {
-			return err
-		}
 	}
-	if s.Quick {
-		return nil
-	}
-	return s.inspectLeftBehind(ctx, g)
+	return err
 }
 
 // privateTips returns the commits of a detached HEAD, and of the refs that
@@ -174,31 +166,4 @@ func (s *survey) privateTips(ctx context.Context, g git.Git) ([]string, error) {
 		tips = append(tips, ref.OID)
 	}
 	return tips, nil
-}
-
-// inspectLeftBehind finds the commits that only the worktree's reflog holds.
-func (s *survey) inspectLeftBehind(ctx context.Context, g git.Git) error {
-	commits, err := s.Repo.LeftBehind(ctx, s.target.Admin)
-	if err != nil {
-		return err
-	}
-	for _, commit := range commits {
-		unheld, err := g.Unheld(ctx, []string{commit}, nil)
-		if err != nil && isPruned(ctx, g, commit) {
-			continue // It is past saving.
-		}
-		if err != nil {
-			return fmt.Errorf("check the abandoned commit %s: %w", text.Short(commit), err)
-		}
-		if unheld > 0 {
-			s.report.LeftBehind = append(s.report.LeftBehind, text.Short(commit))
-		}
-	}
-	return nil
-}
-
-// isPruned reports whether git is known not to have a commit any more.
-func isPruned(ctx context.Context, g git.Git, commit string) bool {
-	found, err := g.Commit(ctx, commit)
-	return err == nil && found == ""
 }

@@ -25,8 +25,6 @@ type Report struct {
 	Ignored []string
 	// Filtered lists files that a checkout would not reproduce. They do not block a removal.
 	Filtered []string
-	// LeftBehind lists commits that only the worktree's reflog holds. They do not block a removal.
-	LeftBehind []string
 	// Disposable lists the folders that a thorough inspection found safe to delete.
 	Disposable []string
 }
@@ -53,7 +51,6 @@ func (r *Report) Unique() []string {
 	list(r.Untracked, "untracked file")
 	list(r.Ignored, "ignored file")
 	list(r.Filtered, "filtered file")
-	list(r.LeftBehind, "abandoned commit")
 	list(r.Worktrees, "nested worktree")
 	if r.Paused != "" {
 		phrases = append(phrases, "a paused "+r.Paused)

@@ -59,3 +59,8 @@ func (g Git) CheckoutIndex(ctx context.Context) error {
 	}
 	return err
 }
+
+// CheckoutWholeIndex writes the index's files into an empty folder. Those in conflict are left out.
+func (g Git) CheckoutWholeIndex(ctx context.Context) error {
+	return g.write(ctx, "checkout-index", "--all", "--force")
+}

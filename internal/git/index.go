@@ -1,6 +1,7 @@
 package git
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"os"
@@ -17,6 +18,10 @@ const (
 // IndexEntry is one path in the index.
 type IndexEntry struct {
 	Path, Mode, OID string
+	// Stage is 0, or in a conflict 1 for the base, 2 for ours and 3 for theirs.
+	Stage int
+	// IntentToAdd marks a path from "git add -N". Index does not set it.
+	IntentToAdd bool
 	// Git status does not look at a file that has either of these bits.
 	AssumeUnchanged, SkipWorktree bool
 }
@@ -29,15 +34,31 @@ func (g Git) Index(ctx context.Context, paths ...string) ([]IndexEntry, error) {
 // Filtered lists the index entries that have a clean filter, apart from the
 // well-known filters that lose nothing.
 func (g Git) Filtered(ctx context.Context) ([]IndexEntry, error) {
+	return g.withFilter(ctx, func(name string) bool { return !isLossless(name) })
+}
+
+// StoredElsewhere lists the index entries whose blobs are pointers or ciphertext,
+// from which a well-known filter gives the exact bytes back.
+func (g Git) StoredElsewhere(ctx context.Context) ([]IndexEntry, error) {
+	return g.withFilter(ctx, isLossless)
+}
+
+func isLossless(filter string) bool { return filter == "lfs" || strings.HasPrefix(filter, "git-crypt") }
+
+// withFilter lists the index entries that have one of the configured filters which are wanted.
+func (g Git) withFilter(ctx context.Context, wanted func(name string) bool) ([]IndexEntry, error) {
 	settings, err := g.Config(ctx, `^filter\.[A-Za-z0-9_-]+\.(clean|process)$`)
+	if err != nil {
+		return nil, err
+	}
 	var specs []string
 	for _, setting := range settings {
-		if name := strings.Split(setting.Key, ".")[1]; name != "lfs" && !strings.HasPrefix(name, "git-crypt") {
+		if name := strings.Split(setting.Key, ".")[1]; wanted(name) {
 			specs = append(specs, ":(attr:filter="+name+")")
 		}
 	}
 	if len(specs) == 0 {
-		return nil, err
+		return nil, nil
 	}
 	return g.index(ctx, specs)
 }
@@ -63,7 +84,7 @@ func (g Git) index(ctx context.Context, paths []string) ([]IndexEntry, error) {
 			return nil, unexpected("ls-files", record)
 		}
 		entries[i] = IndexEntry{
-			Path: path, Mode: meta[2:8], OID: meta[9 : len(meta)-2],
+			Path: path, Mode: meta[2:8], OID: meta[9 : len(meta)-2], Stage: int(meta[len(meta)-1] - '0'),
 			AssumeUnchanged: meta[0] >= 'a', SkipWorktree: meta[0] == 'S' || meta[0] == 's',
 		}
 	}
@@ -115,8 +136,9 @@ func (g Git) RefreshIndex(ctx context.Context) error {
 
 // CheckedOut returns a blob as a checkout would write it to path.
 func (g Git) CheckedOut(ctx context.Context, oid, path string) ([]byte, error) {
-	out, err := g.run(ctx, call{args: []string{"cat-file", "--filters", "--path=" + path, oid}})
-	return []byte(out), err
+	var content bytes.Buffer
+	err := g.WriteCheckedOut(ctx, oid, path, &content)
+	return content.Bytes(), err
 }
 
 // IgnoredMatching lists the files that git ignores and that the patterns in a

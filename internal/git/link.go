@@ -1,6 +1,7 @@
 package git
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -111,13 +112,45 @@ func (w Worktree) Link() (Link, string) {
 	return Linked, ""
 }
 
-// Relink makes a folder and an admin directory point at each other. The admin
-// directory is at admin now, and will be at home.
-func Relink(admin, home, path string) error {
-	if err := disk.Write(filepath.Join(admin, "gitdir"), []byte(filepath.Join(path, ".git")+"\n"), disk.WriteOptions{}); err != nil {
+// Relink makes a folder and an admin directory point at each other, in the way
+// that a new worktree's would. The admin directory is at admin now, and will be at home.
+func (r *Repo) Relink(ctx context.Context, admin, home, path string) error {
+	toFolder, toAdmin := filepath.Join(path, ".git"), home
+	relative, err := r.usesRelativePaths(ctx)
+	if err != nil {
 		return err
 	}
-	return WriteGitFile(path, home)
+	if relative {
+		if toFolder, err = filepath.Rel(home, toFolder); err != nil {
+			return err
+		}
+		if toAdmin, err = filepath.Rel(path, home); err != nil {
+			return err
+		}
+	}
+	if err := disk.Write(filepath.Join(admin, "gitdir"), []byte(toFolder+"\n"), disk.WriteOptions{}); err != nil {
+		return err
+	}
+	return WriteGitFile(path, toAdmin)
+}
+
+// usesRelativePaths reports whether git would link a new worktree by relative
+// paths. If so it marks the repository as git does, since older versions would prune such a worktree.
+func (r *Repo) usesRelativePaths(ctx context.Context) (bool, error) {
+	if !r.version.atLeast(2, 48) {
+		return false, nil
+	}
+	settings, err := r.Config(ctx, `^(worktree\.userelativepaths|extensions\.relativeworktrees)$`)
+	if err != nil || !settings.Bool("worktree.userelativepaths") {
+		return false, err
+	}
+	if settings.Bool("extensions.relativeworktrees") {
+		return true, nil
+	}
+	if err := r.write(ctx, "config", "--local", "core.repositoryFormatVersion", "1"); err != nil {
+		return false, err
+	}
+	return true, r.write(ctx, "config", "--local", "extensions.relativeWorktrees", "true")
 }
 
 // Rehome makes the admin directory that is at admin now usable at home.

@@ -3,6 +3,7 @@ package git
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -20,6 +21,8 @@ type call struct {
 	args   []string
 	config []string
 	stdin  string
+	// input, if set, is read in place of stdin.
+	input io.Reader
 	// writes marks a call that changes the repository. It is never cancelled,
 	// since SIGKILL would leave git's lock files behind.
 	writes bool
@@ -58,7 +61,8 @@ func (g Git) start(ctx context.Context, c call) *pipeline {
 	for _, setting := range c.config {
 		p.options = append(p.options, "-c", setting)
 	}
-	p.Pipe = script.Echo(c.stdin).WithContext(p.ctx).WithEnv(append(env, g.env...)).WithStderr(p.stderr.writer())
+	input := cmp.Or(c.input, io.Reader(strings.NewReader(c.stdin)))
+	p.Pipe = script.NewPipe().WithReader(input).WithContext(p.ctx).WithEnv(append(env, g.env...)).WithStderr(p.stderr.writer())
 	p.addGit(c.args)
 	return p
 }
@@ -146,11 +150,16 @@ func (p *pipeline) describe(command string, err error) error {
 // text returns the whole output, also after a failure.
 func (p *pipeline) text() (string, error) {
 	var out strings.Builder
-	err := p.consume(func(r io.Reader) error {
-		_, err := io.Copy(&out, r)
+	err := p.copyTo(&out)
+	return out.String(), err
+}
+
+// copyTo writes the output to out.
+func (p *pipeline) copyTo(out io.Writer) error {
+	return p.consume(func(r io.Reader) error {
+		_, err := io.Copy(out, r)
 		return err
 	})
-	return out.String(), err
 }
 
 // eachLine passes each line of the output to visit, until that fails.

@@ -14,8 +14,10 @@ import (
 
 // LogEntry is one move of a ref.
 type LogEntry struct {
-	// OID is where it moved to.
-	OID, Message string
+	// From is where it moved from, if that is known, and OID where it moved to.
+	From    string `json:"from,omitempty"`
+	OID     string `json:"oid"`
+	Message string `json:"message,omitempty"`
 }
 
 // Reflog returns the moves of a branch, oldest first.
@@ -30,11 +32,11 @@ func (r *Repo) HeadLog(ctx context.Context, admin string) ([]LogEntry, error) {
 
 func (r *Repo) reflog(ctx context.Context, gitDir, ref string) ([]LogEntry, error) {
 	var entries []LogEntry
-	if r.reftable() {
+	if hasReftable(gitDir) {
 		lines, err := r.Admin(gitDir).query(ctx, "log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "--format=%H %gs", ref, "--").lines()
 		for _, line := range slices.Backward(lines) {
 			oid, message, _ := strings.Cut(line, " ")
-			entries = append(entries, LogEntry{oid, message})
+			entries = append(entries, LogEntry{OID: oid, Message: message})
 		}
 		return entries, err
 	}
@@ -45,7 +47,7 @@ func (r *Repo) reflog(ctx context.Context, gitDir, ref string) ([]LogEntry, erro
 	for _, line := range records(string(data), "\n") {
 		head, message, _ := strings.Cut(line, "\t")
 		if fields := strings.SplitN(head, " ", 3); len(fields) == 3 {
-			entries = append(entries, LogEntry{fields[1], message})
+			entries = append(entries, LogEntry{From: fields[0], OID: fields[1], Message: message})
 		}
 	}
 	return entries, nil
@@ -60,19 +62,6 @@ func (e LogEntry) Committed() bool {
 // CreatedFrom returns the revision that a branch was created from, if this is that move.
 func (e LogEntry) CreatedFrom() (string, bool) {
 	return strings.CutPrefix(e.Message, "branch: Created from ")
-}
-
-// LeftBehind returns the commits that were made on a worktree's detached HEAD,
-// and then switched away from.
-func (r *Repo) LeftBehind(ctx context.Context, admin string) ([]string, error) {
-	entries, err := r.HeadLog(ctx, admin)
-	var commits []string
-	for i := 1; i < len(entries); i++ {
-		if before := entries[i-1]; before.Committed() && strings.HasPrefix(entries[i].Message, "checkout: moving from "+before.OID) {
-			commits = append(commits, before.OID)
-		}
-	}
-	return commits, err
 }
 
 // LastMoved returns when HEAD last moved by a commit, checkout, reset or the

@@ -86,29 +86,15 @@ func (g Git) UpdateRefs(ctx context.Context, reason string, updates ...RefUpdate
 	return err
 }
 
-// SetHead attaches HEAD to a branch without touching the index or the files.
-func (g Git) SetHead(ctx context.Context, branch string) error {
-	return g.write(ctx, "symbolic-ref", "HEAD", Heads+branch)
-}
-
-// Fetch updates the remote-tracking branches of one remote.
-func (g Git) Fetch(ctx context.Context, remote string) error {
-	return g.write(ctx, "fetch", "--quiet", "--no-write-fetch-head", "--no-auto-maintenance", "--no-recurse-submodules", "--", remote)
-}
-
-// SetOwnRef points a ref at a commit and flushes it to disk, or deletes it for
-// "". The caller is the ref's only writer, so a lock on it is left from a crash.
-func (r *Repo) SetOwnRef(ctx context.Context, name, oid string) error {
+// DropOwnRef deletes a ref, if it exists. The caller is the ref's only writer,
+// so a lock on it is left from a crash.
+func (r *Repo) DropOwnRef(ctx context.Context, name string) error {
+	exists, err := r.ask(ctx, "rev-parse", "--quiet", "--verify", name)
+	if !exists {
+		return err
+	}
 	if err := disk.Remove(filepath.Join(r.Common, name+".lock")); err != nil {
 		return err
 	}
-	args := []string{"update-ref", "--no-deref", name, oid}
-	if oid == "" {
-		if _, err := r.read(ctx, "rev-parse", "--quiet", "--verify", name); saidNo(err) {
-			return nil
-		}
-		args = []string{"update-ref", "--no-deref", "-d", name}
-	}
-	_, err := r.run(ctx, call{args: args, config: []string{"core.fsync=reference"}, writes: true})
-	return err
+	return r.quietly(ctx, "update-ref", "--no-deref", "-d", name)
 }

@@ -147,8 +147,8 @@ func (r *Repo) RememberRoot() error {
 // Shallow reports whether part of the history is cut off.
 func (r *Repo) Shallow() bool { return disk.Exists(filepath.Join(r.Common, "shallow")) }
 
-// reftable reports whether refs live in a database instead of in files.
-func (r *Repo) reftable() bool { return disk.Exists(filepath.Join(r.Common, "reftable")) }
+// Reftable reports whether refs live in a database instead of in files.
+func (r *Repo) Reftable() bool { return hasReftable(r.Common) }
 
 // Exclude keeps a path of the main checkout out of git status. Paths
 // elsewhere need nothing.

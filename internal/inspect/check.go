@@ -23,6 +23,8 @@ type Permit struct {
 	Standing []string
 	// CallerInside is set if one of those is the caller's shell.
 	CallerInside bool
+	// Shared lists commits, such as trunk's, that will stay without our keeping them.
+	Shared []string
 }
 
 // Intent returns what is to be done.
@@ -41,6 +43,7 @@ type Ruling struct {
 func (r *Removal) Check(snap *snapshot.Snapshot, trunkName string) Ruling {
 	var ruling Ruling
 	permit := newPermit(snap, rescue.Branch, r.Name, r.Cause)
+	permit.Shared = r.TrunkTips
 	intent := permit.intent
 	ending := r.Releases
 	if r.Tree != nil {
@@ -132,15 +135,21 @@ func (p *Permit) Report(outcome *result.Outcome, rescueDir string) {
 	for _, id := range intent.Claims {
 		outcome.Released = append(outcome.Released, result.Released{ID: id})
 	}
+	if intent.DeleteBranch {
+		outcome.Deleted = append(outcome.Deleted, result.Deleted{Branch: intent.Branch, Tip: intent.Tip, Proof: cmp.Or(intent.Proof, "rescued")})
+	}
+	p.ReportMove(outcome, rescueDir)
+}
+
+// ReportMove is Report for the folder and the rescue alone.
+func (p *Permit) ReportMove(outcome *result.Outcome, rescueDir string) {
+	intent := p.intent
 	removed := result.Removed{Name: intent.Name, Path: intent.Path, Husk: len(p.Standing) > 0, CallerInside: p.CallerInside}
 	switch {
 	case intent.Missing:
 		outcome.Pruned = append(outcome.Pruned, removed)
 	case intent.Kind == rescue.Worktree:
 		outcome.Removed = append(outcome.Removed, removed)
-	}
-	if intent.DeleteBranch {
-		outcome.Deleted = append(outcome.Deleted, result.Deleted{Branch: intent.Branch, Tip: intent.Tip, Proof: cmp.Or(intent.Proof, "rescued")})
 	}
 	if intent.IsRescue() {
 		outcome.Rescued = append(outcome.Rescued, result.Rescued{Name: intent.Name, ID: intent.ID, Dir: rescueDir, Saved: intent.Saved})

@@ -22,6 +22,7 @@ func Gather(ctx context.Context, snap *snapshot.Snapshot, branches *trunk.Branch
 	var subjects []landed.Branch
 	for _, r := range removals {
 		r.Tip = branches.Tip(r.Branch)
+		r.TrunkTips = branches.TrunkTips()
 		r.Protected = branches.Protected(r.Branch)
 		r.Ours = snap.OurBranch(ctx, r.Branch)
 		verdictMatters := r.ForBranch != NeverDelete || r.Sweep

@@ -81,6 +81,8 @@ type Facts struct {
 	// Ours is the branch's record, if we created it.
 	Ours    *state.Branch
 	Verdict landed.Verdict
+	// TrunkTips are the commits of trunk and its upstream.
+	TrunkTips []string
 }
 
 // keepsBranch reports whether the branch stays whatever the verdict on it is.

@@ -16,6 +16,7 @@ import (
 // and nothing else. Tree is nil if it got no further than the branch.
 func Rollback(ctx context.Context, snap *snapshot.Snapshot, creation *journal.CreateIntent, tree *snapshot.Tree) (*Permit, error) {
 	permit := newPermit(snap, rescue.Branch, creation.Name, "an unfinished creation")
+	permit.Shared = []string{creation.Head}
 	intent := permit.intent
 	intent.Branch = creation.Branch
 	intent.Tip = creation.Head

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"strings"
 
 	"github.com/activework/activework/internal/disk"
 )
@@ -117,4 +118,16 @@ func (f Format[T]) Save(path string, value T) error {
 		return fmt.Errorf("encode %s: %w", path, err)
 	}
 	return disk.Write(path, data, disk.WriteOptions{Mode: f.Mode, Volatile: f.Volatile})
+}
+
+// IDs lists the records in a folder, in order, by their names less ".json".
+func IDs(dir string) ([]string, error) {
+	names, err := disk.List(dir)
+	var ids []string
+	for _, name := range names {
+		if id, isRecord := strings.CutSuffix(name, ".json"); isRecord {
+			ids = append(ids, id)
+		}
+	}
+	return ids, err
 }

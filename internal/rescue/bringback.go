@@ -1,6 +1,7 @@
 package rescue
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"github.com/activework/activework/internal/contents"
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/text"
 )
 
 // Place is where a rescued worktree comes back.
@@ -60,7 +62,8 @@ func (e *Entry) Unpack(ctx context.Context, path string) (clashes []string, err 
 	if _, err := git.GitFileTarget(landing); err == nil {
 		reseal := disk.Unseal(landing)
 		err = os.Remove(filepath.Join(landing, ".git"))
-		if reseal(); err != nil {
+		reseal()
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -80,29 +83,14 @@ func (e *Entry) Unpack(ctx context.Context, path string) (clashes []string, err 
 func (e *Entry) Register(ctx context.Context, to Place) error {
 	repo := e.store.Repo
 	if disk.Exists(e.admin()) {
-		for _, stale := range []string{"locked", "index.lock", "HEAD.lock"} {
-			if err := disk.Remove(filepath.Join(e.admin(), stale)); err != nil {
-				return err
-			}
-		}
-		if err := errors.Join(repo.Rehome(e.admin(), to.Admin), git.Relink(e.admin(), to.Admin, to.Path), os.MkdirAll(repo.Registry(), 0o777)); err != nil {
-			return err
-		}
-		if err := disk.Rename(e.admin(), to.Admin); err != nil {
+		if err := e.moveAdmin(ctx, to); err != nil {
 			return err
 		}
 		e.store.step("registered")
 	}
 	g := repo.Pinned(to.Admin, to.Path)
-	if to.Branch != e.Branch {
-		if err := git.RenamePaused(to.Admin, e.Branch, to.Branch); err != nil {
-			return err
-		}
-		if !e.Detached {
-			if err := g.SetHead(ctx, to.Branch); err != nil {
-				return err
-			}
-		}
+	if err := e.restoreHead(ctx, g, to); err != nil {
+		return fmt.Errorf("set its HEAD: %w", err)
 	}
 	if to.Path != e.Path || to.Admin != e.Admin {
 		if err := RepointModules(ctx, repo, Place{Path: e.Path, Admin: e.Admin}, to); err != nil {
@@ -115,6 +103,57 @@ func (e *Entry) Register(ctx context.Context, to Place) error {
 		}
 	}
 	_ = g.RefreshIndex(ctx) // Only speeds up the next status.
+	return nil
+}
+
+// refsReset marks an entry whose admin directory was emptied of refs in another format.
+const refsReset = "refs-reset"
+
+func (e *Entry) moveAdmin(ctx context.Context, to Place) error {
+	repo := e.store.Repo
+	for _, stale := range []string{"locked", "index.lock", "HEAD.lock"} {
+		if err := disk.Remove(filepath.Join(e.admin(), stale)); err != nil {
+			return err
+		}
+	}
+	if !repo.SameRefFormat(e.admin()) || disk.Exists(e.file(refsReset)) {
+		if err := os.WriteFile(e.file(refsReset), nil, 0o600); err != nil {
+			return err
+		}
+		if err := repo.ResetRefStorage(e.admin(), cmp.Or(e.Head, "ref: "+git.Heads+to.Branch)); err != nil {
+			return err
+		}
+	}
+	if err := repo.Rehome(e.admin(), to.Admin); err != nil {
+		return err
+	}
+	if err := repo.Relink(ctx, e.admin(), to.Admin, to.Path); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(repo.Registry(), 0o777); err != nil {
+		return err
+	}
+	return disk.Rename(e.admin(), to.Admin)
+}
+
+// restoreHead sets what a new branch name or a new ref format has made wrong.
+func (e *Entry) restoreHead(ctx context.Context, g git.Git, to Place) error {
+	renamed := to.Branch != e.Branch
+	if renamed {
+		if err := git.RenamePaused(to.Admin, e.Branch, to.Branch); err != nil {
+			return err
+		}
+	}
+	branch := to.Branch
+	if e.Detached {
+		branch = ""
+	}
+	switch {
+	case disk.Exists(e.file(refsReset)):
+		return e.Refs().Replay(ctx, g, branch, e.Head)
+	case renamed && branch != "":
+		return g.PointHead(ctx, branch, "", "activework: restored")
+	}
 	return nil
 }
 
@@ -150,9 +189,28 @@ func RepointModules(ctx context.Context, repo *git.Repo, from, to Place) error {
 
 // KeepRest turns a rescue that was unpacked in part into one of the files left over.
 func (e *Entry) KeepRest(ctx context.Context) error {
-	if err := e.unanchor(ctx); err != nil {
+	if err := e.store.DropRef(ctx, e.ID); err != nil {
 		return err
 	}
-	e.Kind, e.Saved = Files, []string{"files whose place was taken"}
+	e.Kind = Files
+	e.Saved = []string{"files whose place was taken"}
 	return e.save(true)
+}
+
+// CheckRestored checks that the worktree which came back is the one that was
+// rescued, and that git can work with it.
+func (e *Entry) CheckRestored(ctx context.Context, to Place) error {
+	if _, why := (git.Worktree{Admin: to.Admin, Path: to.Path}).Link(); why != "" {
+		return errors.New(why)
+	}
+	g := e.store.Repo.In(to.Path)
+	head, err := g.Commit(ctx, "HEAD")
+	if err != nil {
+		return err
+	}
+	if head != e.Head && head != e.Tip {
+		return fmt.Errorf("its HEAD is at %q, not at %s", head, text.Short(e.Head))
+	}
+	_, err = g.Index(ctx, "HEAD")
+	return err
 }

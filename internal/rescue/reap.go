@@ -24,6 +24,12 @@ func (s Store) Pending() bool {
 	return len(names) > 0
 }
 
+// HasTrash reports whether any removed files are still to be deleted.
+func (s Store) HasTrash() bool {
+	names, _ := disk.List(filepath.Join(s.Dir, trash))
+	return len(names) > len(s.UpkeepRequests())
+}
+
 // ReapOptions say how much of the pending work to do.
 type ReapOptions struct {
 	// Wait waits for entries that another process is working on.
@@ -43,6 +49,9 @@ func (s Store) Reap(ctx context.Context, opts ReapOptions) error {
 			return err
 		}
 		for _, name := range names {
+			if strings.HasSuffix(name, upkeepDue) {
+				continue
+			}
 			if err := s.reapOne(ctx, name, opts, stage); err != nil {
 				failed = errors.Join(failed, s.stuck(name, err))
 			}
@@ -74,7 +83,7 @@ func (s Store) reapOne(ctx context.Context, name string, opts ReapOptions, stage
 	case err != nil || opts.JudgeOnly && (isRescue || entry.SafeToDelete):
 		return err
 	case !found && isRescue:
-		if s.Holds(id) {
+		if s.Has(id) {
 			return nil // It is about to be published.
 		}
 		return disk.Remove(filepath.Join(s.Dir, trash, name))
@@ -137,14 +146,15 @@ func (e *Entry) rescueIfUnique(ctx context.Context) error {
 		found = []string{"everything, since it could not be checked: " + err.Error()}
 	}
 	if len(found) == 0 {
-		if e.SafeToDelete = !busy; busy {
+		if busy {
 			return nil
 		}
+		e.SafeToDelete = true
 		return e.save(false)
 	}
-	e.Saved, e.Cause = found, e.Cause+" (found while deleting)"
-	// Without the ref the files are still worth keeping.
-	return errors.Join(e.anchor(ctx, e.admin()), e.promote(ctx))
+	e.Saved = found
+	e.Cause += " (found while deleting)"
+	return e.promote(ctx)
 }
 
 func (e *Entry) lateWork(ctx context.Context) ([]string, error) {
@@ -171,7 +181,8 @@ func (e *Entry) lateWork(ctx context.Context) ([]string, error) {
 	}
 	if now.Branch == "" && now.Detached != e.Head {
 		found = append(found, "a commit on a detached HEAD")
-		e.Head, e.Detached = now.Detached, true
+		e.Head = now.Detached
+		e.Detached = true
 	}
 	return found, nil
 }
@@ -221,7 +232,7 @@ func (e *Entry) Drop(ctx context.Context) error {
 	}
 	e.store.step("dropped")
 	e.store.MarkReported(e.ID)
-	return errors.Join(disk.Remove(filepath.Join(e.store.Dir, trash, e.ID+unthinned)), e.unanchor(ctx))
+	return errors.Join(disk.Remove(filepath.Join(e.store.Dir, trash, e.ID+unthinned)), e.store.DropRef(ctx, e.ID))
 }
 
 // Hold keeps other processes off a rescue until release is called. It returns

@@ -24,7 +24,7 @@ func take(t *testing.T, script string, saved ...string) (*repotest.Repo, rescue.
 		Path: filepath.Join(repo.Dir, "worktrees", "w"), Admin: filepath.Join(repo.Dir, ".git", "worktrees", "w"),
 		Head: head, Branch: "w", Tip: head,
 	})
-	repotest.Must(t, entry.Take(t.Context(), nil))
+	repotest.Must(t, entry.Take(t.Context(), nil, []string{head}))
 	repo.Expect("ls -A worktrees", "")
 	return repo, store, entry
 }
@@ -44,7 +44,7 @@ func publishAndReap(t *testing.T, store rescue.Store, entry *rescue.Entry) []*re
 func TestTrashWithNothingUniqueIsDeleted(t *testing.T) {
 	t.Parallel()
 	_, store, entry := take(t, "true")
-	if rescues := publishAndReap(t, store, entry); len(rescues) != 0 || store.Holds(entry.ID) {
+	if rescues := publishAndReap(t, store, entry); len(rescues) != 0 || store.Has(entry.ID) {
 		t.Errorf("it was kept: %v", rescues)
 	}
 }

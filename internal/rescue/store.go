@@ -14,6 +14,7 @@ import (
 
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/hold"
 	"github.com/activework/activework/internal/record"
 	"github.com/activework/activework/internal/state"
 )
@@ -66,7 +67,8 @@ type Manifest struct {
 type Store struct {
 	Repo *git.Repo
 	// Dir is the state directory.
-	Dir string
+	Dir   string
+	Holds hold.Store
 	// Disposable names the folders that are not worth keeping.
 	Disposable []string
 	// Step, if set, is called between the steps that a crash can separate.
@@ -177,8 +179,8 @@ func (s Store) List() ([]*Entry, error) {
 // Size is the space that the entry's files take.
 func (e *Entry) Size() int64 { return disk.Size(e.Dir()) }
 
-// Holds reports whether there is an entry with this id, at any stage.
-func (s Store) Holds(id string) bool {
+// Has reports whether there is an entry with this id, at any stage.
+func (s Store) Has(id string) bool {
 	return slices.ContainsFunc([]string{staging, trash, rescues}, func(area string) bool { return disk.Exists(filepath.Join(s.Dir, area, id)) })
 }
 
@@ -210,3 +212,9 @@ func (s Store) StagedEntries() []*Entry {
 	}
 	return entries
 }
+
+// RescuesDir is the folder of the rescues.
+func (s Store) RescuesDir() string { return filepath.Join(s.Dir, rescues) }
+
+// SavedAdmin is where the worktree's admin directory is kept.
+func (e *Entry) SavedAdmin() string { return e.admin() }

@@ -21,9 +21,9 @@ func (s Store) Staged(m Manifest) *Entry { return &Entry{m, s, staging} }
 func (m Manifest) IsRescue() bool { return len(m.Saved) > 0 }
 
 // Take moves the worktree into the entry. The folders in standing, and those
-// above them, stay in place as a husk. After an error or a crash, PutBack
-// undoes it; once Taken is true, Publish completes it.
-func (e *Entry) Take(ctx context.Context, standing []string) error {
+// above them, stay in place as a husk. Shared lists trunk's commits, which a rescue need not pack.
+// After an error or a crash, PutBack undoes it. Once Taken is true, Publish completes it.
+func (e *Entry) Take(ctx context.Context, standing, shared []string) error {
 	if _, err := e.store.area(staging); err != nil {
 		return err
 	}
@@ -34,33 +34,49 @@ func (e *Entry) Take(ctx context.Context, standing []string) error {
 		return err
 	}
 	e.store.step("staged")
-	index, _ := os.Stat(filepath.Join(e.Admin, "index"))
-	if e.IsRescue() && e.Kind != Files {
-		if err := e.anchor(ctx, e.Admin); err != nil {
+	index := e.indexStamp()
+	if e.IsRescue() {
+		if err := e.secure(ctx, e.Admin, shared); err != nil {
 			return fmt.Errorf("save its commits: %w", err)
 		}
 		e.store.step("anchored")
 	}
-	if e.Kind != Branch && !e.Missing {
-		if err := e.gather(standing); err != nil {
-			return err
-		}
-		e.store.step("moved aside")
-		if err := e.collect(ctx, e.Admin); err != nil {
-			return err
-		}
-		e.store.step("collected")
+	if err := e.takeFiles(ctx, standing); err != nil {
+		return err
 	}
 	if e.Kind != Worktree {
 		return os.Mkdir(e.admin(), 0o700)
 	}
-	// Git replaces the index to change it, so the same file means that nothing was staged or committed since.
-	if now, _ := os.Stat(filepath.Join(e.Admin, "index")); e.IsRescue() && now != nil && (index == nil || !os.SameFile(index, now) || !index.ModTime().Equal(now.ModTime())) {
-		if err := e.anchor(ctx, e.Admin); err != nil {
+	if e.IsRescue() && e.indexStamp() != index { // Something was staged or committed just now.
+		if err := e.secure(ctx, e.Admin, shared); err != nil {
 			return fmt.Errorf("save its commits: %w", err)
 		}
 	}
 	return os.Rename(e.Admin, e.admin())
+}
+
+// indexStamp identifies the worktree's index, which git replaces to change it.
+func (e *Entry) indexStamp() disk.Stamp {
+	info, err := os.Stat(filepath.Join(e.Admin, "index"))
+	if err != nil {
+		return disk.Stamp{}
+	}
+	return disk.StampOf(info)
+}
+
+func (e *Entry) takeFiles(ctx context.Context, standing []string) error {
+	if e.Kind == Branch || e.Missing {
+		return nil
+	}
+	if err := e.gather(standing); err != nil {
+		return err
+	}
+	e.store.step("moved aside")
+	if err := e.collect(ctx, e.Admin); err != nil {
+		return err
+	}
+	e.store.step("collected")
+	return nil
 }
 
 // Taken reports whether Take reached the point of no return.
@@ -179,13 +195,14 @@ func (e *Entry) PutBack(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := e.unanchor(ctx); err != nil {
+	if err := e.store.DropRef(ctx, e.ID); err != nil {
 		return err
 	}
 	if len(clashes) == 0 {
 		return disk.RemoveTree(e.Dir())
 	}
-	e.Kind, e.Saved = Files, []string{"files whose place was taken during an interrupted removal"}
+	e.Kind = Files
+	e.Saved = []string{"files whose place was taken during an interrupted removal"}
 	return e.promote(ctx)
 }
 
@@ -200,7 +217,7 @@ func (e *Entry) Publish() error {
 	return e.moveTo(rescues)
 }
 
-// promote turns an entry into a rescue after all.
+// promote turns an entry into a rescue after all. Secure packs its objects later.
 func (e *Entry) promote(ctx context.Context) error {
 	if e.files() == e.aside() {
 		if err := e.collect(ctx, e.admin()); err != nil {

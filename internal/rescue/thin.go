@@ -2,38 +2,42 @@ package rescue
 
 import (
 	"context"
-	"crypto/sha1"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/lfs"
 	"github.com/activework/activework/internal/record"
 )
 
-// thinFile is a file that was dropped from a rescue because a blob has its
-// exact bytes. No filter or line-ending setting is involved either way.
+// thinFile is a file that was dropped from a rescue because git can give its
+// exact bytes back. No filter or line-ending setting is involved either way.
 type thinFile struct {
 	// Path is bytes, since a name need not be valid UTF-8.
-	Path     []byte      `json:"path"`
+	Path []byte `json:"path"`
+	// OID is the blob with its bytes, or with the LFS pointer to them.
 	OID      string      `json:"oid"`
 	Mode     fs.FileMode `json:"mode"`
 	Modified time.Time   `json:"modified"`
 }
 
-const thinList = "thinned.json"
+// The lists of dropped files. Those from LFS have their own, which an older build does not misread.
+const (
+	thinList    = "thinned.json"
+	thinLFSList = "thinned-lfs.json"
+)
 
 var thinFormat = record.Format[[]thinFile]{Version: 1, Mode: 0o600}
 
 func (e *Entry) thinMarker() string { return filepath.Join(e.store.Dir, trash, e.ID+unthinned) }
+
+func (e *Entry) pathOf(file thinFile) string { return filepath.Join(e.tree(), string(file.Path)) }
 
 // thinOnce thins the rescue if that is still due. A failure only costs space,
 // so it is not tried again.
@@ -42,7 +46,7 @@ func (e *Entry) thinOnce(ctx context.Context) error {
 		return nil
 	}
 	var err error
-	if e.Kind == Worktree && disk.Exists(e.tree()) {
+	if e.Kind == Worktree && disk.Exists(e.tree()) && e.Head != "" && e.Secured() {
 		err = e.thin(ctx)
 	}
 	if ctx.Err() != nil {
@@ -55,13 +59,28 @@ func (e *Entry) thin(ctx context.Context) error {
 	if err := e.store.Repo.Rehome(e.admin(), e.admin()); err != nil {
 		return err
 	}
-	if disk.Exists(e.file(thinList)) {
-		return e.dropListed()
+	if !disk.Exists(e.file(thinList)) {
+		if err := e.dropDisposable(ctx); err != nil {
+			return err
+		}
+		if err := e.listReplaceable(ctx); err != nil {
+			return err
+		}
+		e.store.step("thinning")
 	}
-	// Nothing is written to git's objects from here, where a "git gc" could race with it.
-	if anchor, err := e.store.Repo.Commit(ctx, RefPrefix+e.ID); anchor == "" || e.Head == "" {
-		return err
+	for _, list := range []string{thinList, thinLFSList} {
+		files, _, err := thinFormat.Load(e.file(list))
+		if err != nil {
+			return err
+		}
+		for _, file := range files {
+			_ = os.Remove(e.pathOf(file)) // One in a read-only folder stays.
+		}
 	}
+	return nil
+}
+
+func (e *Entry) dropDisposable(ctx context.Context) error {
 	report, err := e.inspect(ctx, e.admin())
 	if err != nil {
 		return err
@@ -71,129 +90,110 @@ func (e *Entry) thin(ctx context.Context) error {
 			return err
 		}
 	}
-	files, err := e.replaceable(ctx)
-	if err != nil {
-		return err
-	}
-	if err := thinFormat.Save(e.file(thinList), files); err != nil {
-		return err
-	}
-	e.store.step("thinning")
-	return e.dropListed()
+	return nil
 }
 
-// replaceable lists the tracked files whose bytes are a blob of the anchored HEAD.
-func (e *Entry) replaceable(ctx context.Context) ([]thinFile, error) {
-	g := e.store.Repo.Admin(e.admin())
-	index, err := g.Index(ctx)
+// listReplaceable writes the lists of the files that HEAD's commit can give back.
+func (e *Entry) listReplaceable(ctx context.Context) error {
+	candidates, err := e.committedFiles(ctx)
+	if err != nil {
+		return err
+	}
+	var same, others []thinFile
+	for _, file := range candidates {
+		if hasID(e.pathOf(file), file.OID) {
+			same = append(same, file)
+		} else {
+			others = append(others, file)
+		}
+	}
+	inLFS, err := e.storedInLFS(ctx, others)
+	if err != nil {
+		return err
+	}
+	if len(inLFS) > 0 {
+		if err := thinFormat.Save(e.file(thinLFSList), inLFS); err != nil {
+			return err
+		}
+	}
+	return thinFormat.Save(e.file(thinList), same)
+}
+
+// committedFiles lists the plain files at paths for which git has a blob in HEAD's commit.
+func (e *Entry) committedFiles(ctx context.Context) ([]thinFile, error) {
+	committed, err := e.store.Repo.Tree(ctx, e.Head)
 	if err != nil {
 		return nil, err
 	}
-	staged, err := g.StagedSince(ctx, e.Head)
+	stored, err := e.store.Repo.StoredBlobs(ctx, e.Head)
 	if err != nil {
 		return nil, err
-	}
-	slices.Sort(staged)
-	index = slices.DeleteFunc(index, func(entry git.IndexEntry) bool {
-		_, found := slices.BinarySearch(staged, entry.Path)
-		return found
-	})
-	oids := make([]string, len(index))
-	for i, entry := range index {
-		oids[i] = entry.OID
-	}
-	present, err := e.store.Repo.Objects(ctx, oids)
-	if err != nil {
-		return nil, err
-	}
-	stored, plainDirs := map[string]bool{}, map[string]bool{}
-	for _, object := range present {
-		stored[object.OID] = true
 	}
 	var files []thinFile
-	for _, entry := range index {
-		path := filepath.Join(e.tree(), entry.Path)
-		dir := filepath.Dir(path)
-		if _, known := plainDirs[dir]; !known {
-			// A folder replaced by a link leads to files that are not ours to delete.
-			plainDirs[dir] = disk.Real(dir) == filepath.Join(disk.Real(e.tree()), filepath.Dir(entry.Path))
+	folders := disk.NewRealFolders(e.tree())
+	for _, entry := range committed {
+		// A folder that was replaced by a link leads to files that are not ours to delete.
+		if !stored[entry.OID] || !folders.LeadTo(entry.Path) {
+			continue
 		}
-		info, err := os.Lstat(path)
-		if err == nil && plainDirs[dir] && stored[entry.OID] && info.Mode()&^fs.ModePerm == 0 && hasID(path, info.Size(), entry.OID) {
-			files = append(files, thinFile{[]byte(entry.Path), entry.OID, info.Mode(), info.ModTime()})
+		if info, err := os.Lstat(filepath.Join(e.tree(), entry.Path)); err == nil && info.Mode()&^fs.ModePerm == 0 {
+			files = append(files, thinFile{Path: []byte(entry.Path), OID: entry.OID, Mode: info.Mode(), Modified: info.ModTime()})
 		}
 	}
 	return files, nil
 }
 
 // hasID reports whether a file's raw bytes are the blob with this id.
-func hasID(path string, size int64, oid string) bool {
+func hasID(path, oid string) bool {
 	file, err := os.Open(path)
 	if err != nil {
 		return false
 	}
 	defer file.Close()
-	hash := sha1.New()
-	if len(oid) == 2*sha256.Size {
-		hash = sha256.New()
+	info, err := file.Stat()
+	if err != nil {
+		return false
 	}
-	_, _ = fmt.Fprintf(hash, "blob %d\x00", size)
-	_, err = io.Copy(hash, file)
-	return err == nil && hex.EncodeToString(hash.Sum(nil)) == oid
+	id, err := git.BlobID(file, info.Size(), len(oid))
+	return err == nil && id == oid
 }
 
-func (e *Entry) dropListed() error {
-	files, _, err := thinFormat.Load(e.file(thinList))
-	for _, file := range files {
-		// One in a read-only folder stays.
-		_ = os.Remove(filepath.Join(e.tree(), string(file.Path)))
+// storedInLFS returns the files whose blob is a pointer to their bytes, which LFS has.
+func (e *Entry) storedInLFS(ctx context.Context, files []thinFile) ([]thinFile, error) {
+	content, err := lfs.Open(ctx, e.store.Repo)
+	if err != nil || !content.InUse() {
+		return nil, err
+	}
+	var stored []thinFile
+	err = e.eachBlob(ctx, files, func(file thinFile, blob io.Reader) error {
+		pointer, isPointer, err := readPointer(blob)
+		if isPointer && content.Has(pointer) && pointer.Matches(e.pathOf(file)) {
+			stored = append(stored, file)
+		}
+		return err
+	})
+	return stored, err
+}
+
+func readPointer(blob io.Reader) (pointer lfs.Pointer, isPointer bool, err error) {
+	start, err := io.ReadAll(io.LimitReader(blob, lfs.MaxPointer))
+	pointer, isPointer = lfs.Parse(start)
+	return pointer, isPointer, err
+}
+
+// eachBlob passes each file's blob to visit. It fails if git lacks any.
+func (e *Entry) eachBlob(ctx context.Context, files []thinFile, visit func(thinFile, io.Reader) error) error {
+	oids := make([]string, len(files))
+	for i, file := range files {
+		oids[i] = file.OID
+	}
+	found := 0
+	err := e.store.Repo.Blobs(ctx, oids, func(i int, blob io.Reader) error {
+		found++
+		return visit(files[i], blob)
+	})
+	if err == nil && found < len(files) {
+		return fmt.Errorf("git no longer has %d of its files; the rest is in %s", len(files)-found, e.tree())
 	}
 	return err
-}
-
-// Refill writes back the files that thinning dropped. The caller holds the entry.
-func (e *Entry) Refill(ctx context.Context) error {
-	if err := errors.Join(e.catchUp(), disk.Remove(e.thinMarker())); err != nil {
-		return err
-	}
-	listed, found, err := thinFormat.Load(e.file(thinList))
-	if !found {
-		return err
-	}
-	var files []thinFile
-	var oids []string
-	for _, file := range listed {
-		if !disk.Exists(filepath.Join(e.tree(), string(file.Path))) {
-			files, oids = append(files, file), append(oids, file.OID)
-		}
-	}
-	written := 0
-	err = e.store.Repo.Blobs(ctx, oids, func(i int, content io.Reader) error {
-		written++
-		return e.refillOne(files[i], content)
-	})
-	if err == nil && written < len(files) {
-		err = fmt.Errorf("git no longer has %d of its files; the rest is in %s", len(files)-written, e.tree())
-	}
-	if err != nil {
-		return err
-	}
-	e.store.step("refilled")
-	return disk.Remove(e.file(thinList))
-}
-
-func (e *Entry) refillOne(file thinFile, content io.Reader) error {
-	temp := e.file("refill")
-	if err := disk.Remove(temp); err != nil {
-		return err
-	}
-	out, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(out, content)
-	if err := errors.Join(err, out.Chmod(file.Mode), out.Close(), os.Chtimes(temp, time.Time{}, file.Modified)); err != nil {
-		return err
-	}
-	return disk.Rename(temp, filepath.Join(e.tree(), string(file.Path)))
 }

@@ -48,7 +48,9 @@ func (a *attempt) runAgent(ctx context.Context, j *job, site snapshot.Site) erro
 			a.record()
 		},
 	}
+	stopSaving := a.keepSaving(ctx, site.Path)
 	err = agent.Run(ctx)
+	stopSaving()
 	exit, exited := errors.AsType[*shell.Exit](err)
 	switch {
 	case err == nil:

@@ -18,7 +18,7 @@ import (
 
 // CleanupOptions adjust Cleanup.
 type CleanupOptions struct {
-	// Purge deletes the logs of all ended runs, not just the expired ones.
+	// Purge forgets every task whose spec is gone, not just the old ones.
 	Purge  bool
 	DryRun bool
 }
@@ -30,7 +30,7 @@ type WoundUp struct {
 	Outcome result.Outcome
 }
 
-// Cleanup winds up the tasks of dead runs, and deletes expired logs.
+// Cleanup winds up the tasks of dead runs, and forgets old tasks whose spec is gone.
 func Cleanup(ctx context.Context, w *workspace.Workspace, opts CleanupOptions, spell Spell) (WoundUp, error) {
 	r := newRun(w, Options{DryRun: opts.DryRun}, spell)
 	r.log.quiet = true
@@ -105,14 +105,12 @@ func (r *run) windUpDeadRuns(ctx context.Context) ([]string, error) {
 	})
 }
 
-// expire deletes old logs, and the old states of tasks whose spec is gone.
+// expire deletes the old states of tasks whose spec is gone.
 func (r *run) expire(purge bool) error {
 	due := func(at time.Time) bool { return purge || time.Since(at) > r.w.Retention() }
 	forgotten := func(t task.Task) bool { return t.Status != task.InProgress && due(t.Started) && !disk.Exists(t.Spec) }
-	if _, err := r.forUnowned(forgotten, func(t *task.Task) error { return r.store.Delete(t.ID) }); err != nil {
-		return err
-	}
-	return r.store.DeleteLogs(due)
+	_, err := r.forUnowned(forgotten, func(t *task.Task) error { return r.store.Delete(t.ID) })
+	return err
 }
 
 // NoteMerged completes the task, if any, whose branch was merged by hand. That

@@ -28,6 +28,8 @@ type Options struct {
 	Timeout      time.Duration
 	BranchPrefix string
 	DryRun       bool
+	// CheckpointEvery is the time between the checkpoints of a running task. The default is a minute.
+	CheckpointEvery time.Duration
 }
 
 // Spell turns a hint into a line to paste.

@@ -20,15 +20,27 @@ const (
 	importPrefix = "aw"
 )
 
-// magefileTemplate takes the rest of the mage:import line, and the prefix.
+// magefileSource returns a magefile with our targets, under a prefix or for "" none.
+func magefileSource(prefix string, wrappers []Wrapper) string {
+	var contextImport, mgImport, wrapped string
+	if len(wrappers) > 0 {
+		contextImport = "\t\"context\"\n"
+		wrapped = WrapperSource(wrappers, prefix)
+	}
+	if len(wrappers) > 0 && prefix != "" {
+		mgImport = "\t\"github.com/magefile/mage/mg\"\n\n"
+	}
+	return fmt.Sprintf(magefileTemplate, contextImport, mgImport, strings.TrimSpace("mage:import "+prefix), prefix) + wrapped
+}
+
 const magefileTemplate = `//go:build mage
 
 package main
 
 import (
-	"os"
+%s	"os"
 
-	//mage:import%s
+%s	//%s
 	activework "` + module + `/tasks"
 )
 
@@ -44,7 +56,7 @@ var (
 )
 
 // addMage plans a magefile that imports our targets, unless one does already.
-func (p *plan) addMage(ourTargets []string) error {
+func (p *plan) addMage(ourTargets []string, wrappers []Wrapper) error {
 	dir := "."
 	if p.exists("magefiles") {
 		dir = "magefiles"
@@ -54,6 +66,7 @@ func (p *plan) addMage(ourTargets []string) error {
 		return err
 	}
 	var clashes []string
+	free := wrappers
 	for _, name := range names {
 		if path.Ext(name) != ".go" {
 			continue
@@ -72,11 +85,12 @@ func (p *plan) addMage(ourTargets []string) error {
 			return p.suggestModuleSteps()
 		}
 		clashes = append(clashes, mageClashes(source, ourTargets)...)
+		free = withoutTaken(free, source)
 	}
 
-	content := fmt.Sprintf(magefileTemplate, "", "")
+	content := magefileSource("", free)
 	if len(clashes) > 0 {
-		content = fmt.Sprintf(magefileTemplate, " "+importPrefix, importPrefix)
+		content = magefileSource(importPrefix, wrappers)
 		p.warn("your magefile has %s, so activework's targets get a prefix: mage %s:worktree", strings.Join(clashes, ", "), importPrefix)
 	}
 	p.create(p.freeMagefileName(dir), content)

@@ -18,6 +18,8 @@ type Options struct {
 	Make, Mage, Claude bool
 	// Targets are the names of our Mage targets, which may clash with the user's.
 	Targets []string
+	// Wrappers describes the commands that came after those.
+	Wrappers []Wrapper
 }
 
 // Result is what was done. Paths are relative to the root.
@@ -47,7 +49,7 @@ func Init(root string, opts Options) (Result, error) {
 		}
 	}
 	if opts.Mage {
-		if err := p.addMage(opts.Targets); err != nil {
+		if err := p.addMage(opts.Targets, opts.Wrappers); err != nil {
 			return Result{}, err
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/journal"
+	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/state"
 	"github.com/activework/activework/internal/workspace"
 )
@@ -42,11 +43,27 @@ type Snapshot struct {
 
 // Load reads everything, without the lock.
 func Load(ctx context.Context, w *workspace.Workspace) (*Snapshot, error) {
+	return load(ctx, w, w.Claims.Load)
+}
+
+// LoadWorktrees is Load for a command that only needs claims to resolve a name,
+// and must not be stopped by a damaged claims file. It then has those in git's locks.
+func LoadWorktrees(ctx context.Context, w *workspace.Workspace) (*Snapshot, error) {
+	return load(ctx, w, func() (*claims.File, error) {
+		file, err := w.Claims.Load()
+		if problem.Is(err, problem.ClaimsDamaged) {
+			return claims.Empty(), nil
+		}
+		return file, err
+	})
+}
+
+func load(ctx context.Context, w *workspace.Workspace, loadClaims func() (*claims.File, error)) (*Snapshot, error) {
 	var registry []git.Worktree
 	var registryErr error
 	var reading sync.WaitGroup
 	reading.Go(func() { registry, registryErr = w.Repo.Worktrees(ctx) })
-	file, err := w.Claims.Load()
+	file, err := loadClaims()
 	reading.Wait()
 	if err != nil {
 		return nil, err

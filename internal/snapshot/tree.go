@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/activework/activework/internal/checkpoint"
 	"github.com/activework/activework/internal/claims"
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
@@ -87,7 +88,7 @@ func (s *Snapshot) CheckUsable(tree *Tree) error {
 	case git.Missing:
 		name := s.NameOf(tree)
 		return problem.New(problem.Refused, problem.Missing, "Worktree %s is registered at %s, but the folder is gone", name, tree.Path).
-			Hint(problem.RunOn("unregister it", "release-and-cleanup", name))
+			Hint(problem.RunOn("unregister it", "release-and-cleanup", name), problem.RunOn("or rebuild it", "restore", name))
 	case git.Broken:
 		return problem.New(problem.Refused, problem.Broken, "Worktree %s is broken: %s", s.NameOf(tree), why).
 			Hint(problem.Run("repair it", "doctor", "--fix"))
@@ -136,4 +137,15 @@ func (s *Snapshot) VacantHusks(ctx context.Context) ([]string, error) {
 	return Select(paths, func(path string) bool {
 		return len(users[path]) == 0 && path != s.Workspace.Husk && s.Busy(path) == nil && len(s.Inside(path)) == 0
 	}), nil
+}
+
+// FolderIsGone reports whether nothing is left of a worktree's folder, or only the empty folder itself.
+func (s *Snapshot) FolderIsGone(tree *Tree) bool {
+	link, _ := tree.Link()
+	return link != git.Linked && isVacant(tree.Path) && s.Whereabouts(tree) == ""
+}
+
+// CheckoutOf describes a worktree to the store of checkpoints.
+func (s *Snapshot) CheckoutOf(tree *Tree) checkpoint.Checkout {
+	return checkpoint.Checkout{Name: s.NameOf(tree), Worktree: tree.Worktree}
 }

@@ -60,20 +60,9 @@ func (s Store) TryLock(id string) (*disk.Lock, error) {
 	return disk.TryLock(s.lockPath(id))
 }
 
-func (s Store) ids() ([]string, error) {
-	names, err := disk.List(s.dir)
-	var ids []string
-	for _, name := range names {
-		if id, isRecord := strings.CutSuffix(name, ".json"); isRecord {
-			ids = append(ids, id)
-		}
-	}
-	return ids, err
-}
-
 // List returns the state of every task that has been part of a run.
 func (s Store) List() ([]Task, error) {
-	ids, err := s.ids()
+	ids, err := record.IDs(s.dir)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +81,7 @@ func (s Store) List() ([]Task, error) {
 
 // Unreadable returns an error for each task whose state cannot be read.
 func (s Store) Unreadable() []error {
-	ids, err := s.ids()
+	ids, err := record.IDs(s.dir)
 	if err != nil {
 		return []error{err}
 	}

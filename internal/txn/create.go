@@ -101,7 +101,7 @@ func (tx *Tx) addWorktree(ctx context.Context, creation *journal.CreateIntent) (
 	}
 	admin = disk.Real(admin)
 	if creation.Temp != "" {
-		if err := moveIntoHusk(admin, creation); err != nil {
+		if err := tx.moveIntoHusk(ctx, admin, creation); err != nil {
 			return nil, err
 		}
 		tx.w.Step("husk reused")
@@ -117,8 +117,8 @@ func (tx *Tx) addWorktree(ctx context.Context, creation *journal.CreateIntent) (
 	})
 }
 
-func moveIntoHusk(admin string, creation *journal.CreateIntent) error {
-	if err := git.Relink(admin, admin, creation.Path); err != nil {
+func (tx *Tx) moveIntoHusk(ctx context.Context, admin string, creation *journal.CreateIntent) error {
+	if err := tx.w.Repo.Relink(ctx, admin, admin, creation.Path); err != nil {
 		return fmt.Errorf("reuse the folder %s: %w", creation.Path, err)
 	}
 	return disk.RemoveTree(filepath.Dir(creation.Temp))

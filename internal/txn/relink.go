@@ -2,10 +2,14 @@ package txn
 
 import (
 	"context"
+	"fmt"
 
+	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/guard"
 	"github.com/activework/activework/internal/rescue"
 	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/text"
 )
 
 // Relink makes a worktree's registration and its folder, which is at path now,
@@ -15,7 +19,7 @@ func (tx *Tx) Relink(ctx context.Context, tree *snapshot.Tree, path string) erro
 	if oldAdmin, err := git.ReadGitFile(path); err == nil {
 		from.Admin = oldAdmin
 	}
-	if err := git.Relink(tree.Admin, tree.Admin, path); err != nil {
+	if err := tx.w.Repo.Relink(ctx, tree.Admin, tree.Admin, path); err != nil {
 		return err
 	}
 	for _, claim := range tree.Claims {
@@ -26,4 +30,27 @@ func (tx *Tx) Relink(ctx context.Context, tree *snapshot.Tree, path string) erro
 		return err
 	}
 	return rescue.RepointModules(ctx, tx.w.Repo, from, rescue.Place{Path: path, Admin: tree.Admin})
+}
+
+// Refound gives a worktree whose folder is gone the files that were checked out aside, at path.
+func (tx *Tx) Refound(ctx context.Context, missing *snapshot.Tree, aside, path string) error {
+	tree := tx.Current(missing)
+	if tree == nil || !tx.FolderIsGone(tree) {
+		return guard.ErrChanged
+	}
+	if err := git.WriteGitFile(aside, tree.Admin); err != nil {
+		return err
+	}
+	// An empty folder stays, for a shell that may stand in it.
+	clashes, err := disk.Merge(aside, path)
+	if err != nil {
+		return err
+	}
+	if len(clashes) > 0 {
+		return fmt.Errorf("something was written to %s meanwhile", text.Some(clashes))
+	}
+	if err := tx.w.Repo.Relink(ctx, tree.Admin, tree.Admin, path); err != nil || path == tree.Path {
+		return err
+	}
+	return tx.Relink(ctx, tree, path)
 }

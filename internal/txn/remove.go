@@ -5,8 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 
+	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/inspect"
 	"github.com/activework/activework/internal/journal"
 	"github.com/activework/activework/internal/rescue"
@@ -25,11 +28,16 @@ func (tx *Tx) Remove(ctx context.Context, permits []*inspect.Permit, outcome *re
 	if err := tx.noteBranchSettings(ctx, intents); err != nil {
 		return fmt.Errorf("nothing was removed: %w", err)
 	}
+	// This comes before the intent, since a crash after that deletes a branch that needs no rescue.
+	if err := tx.keepHistory(ctx, permits); err != nil {
+		return fmt.Errorf("nothing was removed: keep its history: %w", err)
+	}
 	entry, err := tx.record(journal.Intent{Remove: intents})
 	if err != nil {
 		return fmt.Errorf("nothing was removed: %w", err)
 	}
 	defer entry.Leave()
+	RequestUpkeep(tx.w, intents[0].ID)
 
 	var taken []*inspect.Permit
 	var notPutBack error
@@ -40,9 +48,9 @@ func (tx *Tx) Remove(ctx context.Context, permits []*inspect.Permit, outcome *re
 			continue
 		}
 		staged := tx.w.Rescues.Staged(intent.Manifest)
-		if err := staged.Take(ctx, permit.Standing); err != nil {
+		if err := staged.Take(ctx, permit.Standing, permit.Shared); err != nil {
 			outcome.Fail(fmt.Errorf("%s was not removed: %w", intent.Name, err))
-			notPutBack = errors.Join(notPutBack, staged.PutBack(ctx))
+			notPutBack = errors.Join(notPutBack, staged.PutBack(ctx), tx.ForgetHistory(intent.ID))
 			continue
 		}
 		tx.w.Step("taken")
@@ -85,10 +93,12 @@ func (tx *Tx) resumeRemove(ctx context.Context, intents []*journal.RemoveIntent)
 	for _, intent := range intents {
 		staged := tx.w.Rescues.Staged(intent.Manifest)
 		switch {
-		case !intent.NeedsRescueEntry() || staged.Taken():
+		case !intent.NeedsRescueEntry() || staged.Taken() || staged.Published():
 			taken = append(taken, inspect.Recorded(intent))
-		case !staged.Published():
-			if err := staged.PutBack(ctx); err != nil {
+		case intent.Kind == rescue.Worktree && !disk.Exists(intent.Admin): // It has been deleted for good.
+			taken = append(taken, inspect.Recorded(intent))
+		default:
+			if err := errors.Join(staged.PutBack(ctx), tx.ForgetHistory(intent.ID)); err != nil {
 				return err
 			}
 		}
@@ -96,12 +106,35 @@ func (tx *Tx) resumeRemove(ctx context.Context, intents []*journal.RemoveIntent)
 	var outcome result.Outcome
 	err := tx.finishRemove(ctx, taken, &outcome)
 	Announce(tx.w, outcome)
+	for _, rescued := range outcome.Rescued {
+		tx.recovered.Announced = append(tx.recovered.Announced, rescued.ID)
+	}
 	return err
 }
 
-// finishRemove does what follows the move. Every step can be repeated.
+// finishRemove does what follows the move. Every step can be repeated. What was
+// moved is filed and reported even if the rest fails, so that it can be found.
 func (tx *Tx) finishRemove(ctx context.Context, permits []*inspect.Permit, outcome *result.Outcome) error {
-	intents := intentsOf(permits)
+	recordErr := tx.recordRemovals(ctx, intentsOf(permits), outcome)
+	for _, permit := range permits {
+		rescueDir, err := tx.publish(ctx, permit.Intent())
+		if err != nil {
+			return errors.Join(recordErr, err)
+		}
+		if recordErr == nil {
+			permit.Report(outcome, rescueDir)
+		} else {
+			permit.ReportMove(outcome, rescueDir)
+		}
+	}
+	if recordErr != nil {
+		return fmt.Errorf("the removal is not finished, and the next command tries again: %w", recordErr)
+	}
+	return nil
+}
+
+// recordRemovals ends the claims, deletes the branches, and saves the state.
+func (tx *Tx) recordRemovals(ctx context.Context, intents []*journal.RemoveIntent, outcome *result.Outcome) error {
 	for _, intent := range intents {
 		if intent.Kind == rescue.Worktree {
 			tx.DropTree(intent.Path)
@@ -116,18 +149,28 @@ func (tx *Tx) finishRemove(ctx context.Context, permits []*inspect.Permit, outco
 	if err := tx.deleteBranches(ctx, intents, outcome); err != nil {
 		return err
 	}
-	if err := tx.commit(ctx); err != nil {
-		return err
-	}
-	for _, permit := range permits {
-		rescueDir, err := tx.publish(ctx, permit.Intent())
-		if err != nil {
-			return err
-		}
-		permit.Report(outcome, rescueDir)
-	}
-	return nil
+	return tx.commit(ctx)
 }
+
+// keepHistory keeps the tips and reflogs of what goes with no rescue.
+func (tx *Tx) keepHistory(ctx context.Context, permits []*inspect.Permit) error {
+	var histories []*rescue.History
+	for _, intent := range intentsOf(permits) {
+		takesSomething := intent.Kind == rescue.Worktree || intent.DeleteBranch
+		if !takesSomething || intent.IsRescue() || intent.SafeToDelete {
+			continue
+		}
+		history := &rescue.History{Manifest: intent.Manifest, Deleted: intent.DeleteBranch}
+		if intent.Kind == rescue.Worktree {
+			history.Checkpoints = tx.w.Checkpoints.SeriesOf(git.Worktree{Admin: intent.Admin}).ID
+		}
+		histories = append(histories, history)
+	}
+	return tx.w.Rescues.KeepHistory(ctx, histories, permits[0].Shared)
+}
+
+// ForgetHistory drops what was kept of a removal that has been undone or restored.
+func (tx *Tx) ForgetHistory(id string) error { return tx.w.Rescues.ForgetHistory(id) }
 
 // publish files what was taken as a rescue or as trash, and returns where.
 func (tx *Tx) publish(ctx context.Context, intent *journal.RemoveIntent) (string, error) {
@@ -135,6 +178,9 @@ func (tx *Tx) publish(ctx context.Context, intent *journal.RemoveIntent) (string
 		return "", nil
 	}
 	staged := tx.w.Rescues.Staged(intent.Manifest)
+	if !staged.Taken() { // An earlier try has filed it.
+		return filepath.Join(tx.w.Rescues.RescuesDir(), intent.ID), nil
+	}
 	if intent.Kind == rescue.Branch && !intent.DeleteBranch { // The branch stayed after all.
 		intent.Saved = nil
 		return "", staged.PutBack(ctx)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/journal"
@@ -11,7 +12,6 @@ import (
 	"github.com/activework/activework/internal/rescue"
 	"github.com/activework/activework/internal/state"
 	"github.com/activework/activework/internal/text"
-	"github.com/activework/activework/internal/workspace"
 )
 
 // Restore brings a rescue back. The caller holds the rescue, and has refilled it.
@@ -54,7 +54,7 @@ func (tx *Tx) resumeRestore(ctx context.Context, intent *journal.RestoreIntent) 
 		return err
 	}
 	if rescued == nil { // It had been dropped, which is the last step.
-		err = tx.w.Rescues.Unanchor(ctx, intent.ID)
+		err = tx.w.Rescues.DropRef(ctx, intent.ID)
 	} else if err = tx.startRestore(ctx, rescued, intent); err == nil {
 		_, err = tx.finishRestore(ctx, rescued, intent)
 	}
@@ -68,7 +68,7 @@ func (tx *Tx) resumeRestore(ctx context.Context, intent *journal.RestoreIntent) 
 // startRestore makes the branch and brings the files near. It can be repeated.
 func (tx *Tx) startRestore(ctx context.Context, rescued *rescue.Entry, intent *journal.RestoreIntent) error {
 	if intent.Branch != "" && rescued.Tip != "" {
-		if err := tx.restoreBranch(ctx, rescued, intent.Branch); err != nil {
+		if err := tx.RestoreBranch(ctx, rescued.Manifest, rescued.BranchLog(), intent.Branch); err != nil {
 			return fmt.Errorf("make the branch %s: %w", intent.Branch, err)
 		}
 		tx.w.Step("branch made")
@@ -79,26 +79,51 @@ func (tx *Tx) startRestore(ctx context.Context, rescued *rescue.Entry, intent *j
 	return rescued.Ship(intent.Path)
 }
 
-func (tx *Tx) restoreBranch(ctx context.Context, rescued *rescue.Entry, branch string) error {
+// RestoreBranch makes a removed branch again under a name, with its reflog and
+// its settings. If the branch is there already, its reflog's commits are kept all the same.
+func (tx *Tx) RestoreBranch(ctx context.Context, removed rescue.Manifest, reflog []git.LogEntry, branch string) error {
 	repo := tx.w.Repo
 	tip, err := repo.Commit(ctx, git.Heads+branch)
 	if err != nil {
 		return err
 	}
 	if tip == "" {
-		if err := repo.UpdateRefs(ctx, "activework: restored", git.RefUpdate{Name: git.Heads + branch, New: rescued.Tip}); err != nil {
+		err = repo.CreateBranchWithLog(ctx, branch, removed.Tip, reflog)
+	} else {
+		err = tx.keepLostReflog(ctx, removed, reflog, branch)
+	}
+	if err != nil {
+		return err
+	}
+	if branch == removed.Branch {
+		if err := repo.SetBranchConfig(ctx, branch, removed.BranchConfig); err != nil {
 			return err
 		}
 	}
-	if branch == rescued.Branch {
-		if err := repo.SetBranchConfig(ctx, branch, rescued.BranchConfig); err != nil {
-			return err
-		}
-	}
-	if rescued.Managed != nil {
-		tx.rememberBranch(branch, *rescued.Managed)
+	if removed.Managed != nil {
+		tx.rememberBranch(branch, *removed.Managed)
 	}
 	return nil
+}
+
+// keepLostReflog keeps an old reflog as history, if it has commits that the branch's present one lacks.
+func (tx *Tx) keepLostReflog(ctx context.Context, removed rescue.Manifest, old []git.LogEntry, branch string) error {
+	present, err := tx.w.Repo.Reflog(ctx, branch)
+	if err != nil {
+		return err
+	}
+	lost := func(entry git.LogEntry) bool {
+		return !slices.ContainsFunc(present, func(other git.LogEntry) bool { return other.OID == entry.OID })
+	}
+	if !slices.ContainsFunc(old, lost) {
+		return nil
+	}
+	manifest := rescue.Manifest{
+		ID: state.NewID(), Kind: rescue.Branch, Name: removed.Branch, At: removed.At, Cause: removed.Cause,
+		Root: removed.Root, Branch: removed.Branch, Tip: removed.Tip,
+	}
+	history := &rescue.History{Manifest: manifest, Refs: rescue.Refs{BranchLog: old}, Deleted: true}
+	return tx.w.Rescues.KeepHistory(ctx, []*rescue.History{history}, []string{removed.Tip})
 }
 
 // finishRestore moves the files into place and registers the worktree. It
@@ -122,12 +147,18 @@ func (tx *Tx) finishRestore(ctx context.Context, rescued *rescue.Entry, intent *
 	if len(clashes) > 0 {
 		return clashes, rescued.KeepRest(ctx)
 	}
+	if err := tx.ForgetHistory(rescued.ID); err != nil { // It has some if it was found while deleting.
+		return nil, err
+	}
 	return nil, rescued.Drop(ctx)
 }
 
 func (tx *Tx) reregister(ctx context.Context, rescued *rescue.Entry, intent *journal.RestoreIntent) error {
 	if err := rescued.Register(ctx, intent.Place); err != nil {
 		return err
+	}
+	if err := rescued.CheckRestored(ctx, intent.Place); err != nil {
+		return fmt.Errorf("check the result: %w", err)
 	}
 	tx.forgetHusk(intent.Path)
 	tree := tx.TreeAt(intent.Path)
@@ -143,30 +174,4 @@ func (tx *Tx) reregister(ctx context.Context, rescued *rescue.Entry, intent *jou
 		return err
 	}
 	return tx.AssignPort(tree)
-}
-
-// DropRescue gives a rescue up, and reports whether it was still there.
-func DropRescue(ctx context.Context, w *workspace.Workspace, rescued *rescue.Entry) (dropped bool, err error) {
-	release, held, err := rescued.Hold(ctx)
-	if !held {
-		return false, err
-	}
-	defer release()
-	err = Locked(ctx, w, func(ctx context.Context) error {
-		// An interrupted restore has the first call on it.
-		tx, err := begin(ctx, w)
-		if err != nil {
-			return err
-		}
-		Announce(w, tx.recovered.Tidied)
-		if current, err := w.Rescues.Find(rescued.ID); current == nil {
-			return err
-		}
-		dropped = true
-		return rescued.Drop(ctx)
-	})
-	if err != nil {
-		return false, fmt.Errorf("drop the rescue of %s: %w", rescued.Name, err)
-	}
-	return dropped, nil
 }

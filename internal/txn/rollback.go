@@ -31,6 +31,7 @@ func RollBack(ctx context.Context, w *workspace.Workspace, entry *journal.Entry)
 		w.Log.Warn(err.Error())
 	}
 	reportRescues(w)
+	ReapLater(ctx, w)
 	return nil
 }
 

@@ -31,6 +31,8 @@ type Recovered struct {
 	Tidied result.Outcome
 	// Restores holds the interrupted restores that were finished.
 	Restores []*journal.RestoreIntent
+	// Announced holds the ids of the rescues that the user was told of for the first time.
+	Announced []string
 }
 
 // Change runs do under the repository's lock, after finishing whatever earlier
@@ -97,15 +99,18 @@ func Locked(ctx context.Context, w *workspace.Workspace, do func(context.Context
 	return do(ctx)
 }
 
-// ReapLater has the slow part of removals done in the background, or else does it now.
+// ReapLater has the slow part of removals done in the background.
 func ReapLater(ctx context.Context, w *workspace.Workspace) {
+	if len(w.Rescues.Unsecured()) > 0 {
+		RequestUpkeep(w, "packs")
+	}
 	if !w.Rescues.Pending() {
 		return
 	}
-	if w.StartReaper != nil && w.StartReaper(w.Repo.Root) == nil {
+	if w.StartReaper == nil {
 		return
 	}
-	if err := w.Rescues.Reap(ctx, rescue.ReapOptions{}); err != nil {
+	if err := w.StartReaper(ctx, w.Repo.Root); err != nil {
 		w.Log.Warn(err.Error())
 	}
 }
@@ -118,7 +123,7 @@ func begin(ctx context.Context, w *workspace.Workspace) (*Tx, error) {
 	if err := tx.recover(ctx); err != nil {
 		return nil, err
 	}
-	reportRescues(w)
+	tx.recovered.Announced = append(tx.recovered.Announced, reportRescues(w)...)
 	if err := tx.clearHusks(ctx); err != nil {
 		return nil, err
 	}
@@ -173,9 +178,17 @@ func AnnounceUnreported(w *workspace.Workspace) []*rescue.Entry {
 	return entries
 }
 
-// reportRescues is AnnounceUnreported for the last time.
-func reportRescues(w *workspace.Workspace) {
+// reportRescues is AnnounceUnreported for the last time. It returns the rescues' ids.
+func reportRescues(w *workspace.Workspace) []string {
+	var ids []string
 	for _, entry := range AnnounceUnreported(w) {
 		w.Rescues.MarkReported(entry.ID)
+		ids = append(ids, entry.ID)
 	}
+	return ids
+}
+
+// RequestUpkeep has the next background run drop what had expired by the time of an id.
+func RequestUpkeep(w *workspace.Workspace, id string) {
+	_ = w.Rescues.RequestUpkeep(id) // The next request makes up for one that is lost.
 }

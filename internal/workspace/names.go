@@ -90,3 +90,9 @@ func (w *Workspace) PathToExclude(name string) string {
 func (w *Workspace) BranchFor(name string) string {
 	return w.Config.BranchPrefix + strings.TrimPrefix(name, w.Config.BranchPrefix)
 }
+
+// CouldBeWorktree reports whether a folder in WorktreesDir has a name that PathFor gives out.
+func (w *Workspace) CouldBeWorktree(folder string) bool {
+	before, after, _ := strings.Cut(filepath.Base(w.PathFor("\x00")), "\x00")
+	return strings.HasPrefix(folder, before) && strings.HasSuffix(folder, after)
+}

@@ -13,10 +13,12 @@ import (
 	"sync"
 	"time"
 
+	"github.com/activework/activework/internal/checkpoint"
 	"github.com/activework/activework/internal/claims"
 	"github.com/activework/activework/internal/config"
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/hold"
 	"github.com/activework/activework/internal/journal"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/rescue"
@@ -45,8 +47,8 @@ type Options struct {
 	// Trusted lets the configuration's commands run without a trust record.
 	Trusted bool
 	Log     Log
-	// StartReaper starts another process that finishes the deletions in the repository at root.
-	StartReaper func(root string) error
+	// StartReaper has the upkeep of the repository at root done, usually by another process.
+	StartReaper func(ctx context.Context, root string) error
 	// Patience is how long one holder may keep the repository's lock. The default is 30 s.
 	Patience time.Duration
 	// OnStep, if set, is called between the steps that a crash can separate.
@@ -98,11 +100,13 @@ type Workspace struct {
 	Repository
 	// ID is unique to the operation. Its git processes carry it, and recovery
 	// stops them by it, so two operations never share one.
-	ID      string
-	Config  config.Config
-	Claims  claims.Store
-	Rescues rescue.Store
-	Journal journal.Journal
+	ID          string
+	Config      config.Config
+	Claims      claims.Store
+	Holds       hold.Store
+	Rescues     rescue.Store
+	Checkpoints checkpoint.Store
+	Journal     journal.Journal
 }
 
 // Begin starts an operation, under the configuration as it is now.
@@ -119,13 +123,16 @@ func (r Repository) begin(settings config.Config) *Workspace {
 	var once sync.Once
 	warnOnce := func(message string) { once.Do(func() { r.Log.Warn(message) }) }
 	r.Repo = r.Repo.CalledBy(git.Caller{ID: id, Warn: warnOnce})
+	holds := hold.Store{Repo: r.Repo, State: r.State}
 	return &Workspace{
-		Repository: r,
-		ID:         id,
-		Config:     settings,
-		Claims:     claims.NewStore(r.Repo, r.State.Dir),
-		Rescues:    rescue.Store{Repo: r.Repo, Dir: r.State.Dir, Disposable: settings.Disposable, Step: r.OnStep},
-		Journal:    journal.New(r.State),
+		Repository:  r,
+		ID:          id,
+		Config:      settings,
+		Claims:      claims.NewStore(r.Repo, r.State.Dir),
+		Holds:       holds,
+		Checkpoints: checkpoint.Store{Repo: r.Repo, Holds: holds, ClaimsFiles: claims.FileNames, Step: r.OnStep},
+		Rescues:     rescue.Store{Repo: r.Repo, Dir: r.State.Dir, Holds: holds, Disposable: settings.Disposable, Step: r.OnStep},
+		Journal:     journal.New(r.State),
 	}
 }
 
@@ -159,7 +166,7 @@ func (w *Workspace) Step(name string) {
 	}
 }
 
-// Retention is how long rescues and logs are kept.
+// Retention is how long rescues, history, checkpoints and logs are kept.
 func (w *Workspace) Retention() time.Duration {
 	return time.Duration(w.Config.RescueDays) * 24 * time.Hour
 }

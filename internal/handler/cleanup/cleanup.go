@@ -9,6 +9,7 @@ import (
 	"github.com/activework/activework/internal/inspect"
 	"github.com/activework/activework/internal/result"
 	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/state"
 	"github.com/activework/activework/internal/trunk"
 	"github.com/activework/activework/internal/txn"
 	"github.com/activework/activework/internal/workspace"
@@ -24,7 +25,7 @@ type Request struct {
 	WorktreesOnly bool
 	// Stale, if not 0, releases the claims that have been idle for this long.
 	Stale time.Duration
-	// Purge drops every rescue made before this sweep.
+	// Purge drops the rescues and history from before this sweep, and the checkpoints of removed worktrees.
 	Purge         bool
 	Fetch, DryRun bool
 }
@@ -36,11 +37,15 @@ type sweep struct {
 	snap     *snapshot.Snapshot
 	branches *trunk.Branches
 	outcome  result.Outcome
+	// started is when the command began. Nothing that it keeps itself is due.
+	started time.Time
+	// announced holds the ids of the rescues that it has told the user of.
+	announced []string
 }
 
 // Sweep cleans up. Earlier is what the same command has done already, and starts the outcome.
 func Sweep(ctx context.Context, w *workspace.Workspace, req Request, earlier result.Outcome) (result.Outcome, error) {
-	s := &sweep{Request: req, w: w, outcome: earlier}
+	s := &sweep{Request: req, w: w, outcome: earlier, started: state.TimeOf(w.ID)}
 	steps := []func(context.Context) error{s.load, s.dropRescues, s.releaseAbandoned, s.removeUnused, s.forgetDeletedBranches}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
@@ -62,6 +67,7 @@ func (s *sweep) load(ctx context.Context) (err error) {
 		return err
 	}
 	s.outcome.Add(recovered.Tidied)
+	s.announced = recovered.Announced
 	s.branches, err = trunk.FetchAndList(ctx, s.w, s.Fetch)
 	return err
 }

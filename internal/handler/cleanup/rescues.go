@@ -2,38 +2,16 @@ package cleanup
 
 import (
 	"context"
-	"slices"
-	"time"
 
-	"github.com/activework/activework/internal/rescue"
-	"github.com/activework/activework/internal/result"
-	"github.com/activework/activework/internal/snapshot"
-	"github.com/activework/activework/internal/txn"
+	"github.com/activework/activework/internal/handler/upkeep"
 )
 
-// dropRescues drops the rescues that are due, and finishes earlier deletions.
+// dropRescues drops whatever has been kept for long enough, and finishes earlier deletions.
 func (s *sweep) dropRescues(ctx context.Context) error {
-	entries, err := s.w.Rescues.List()
-	s.outcome.Fail(err)
-	for _, entry := range snapshot.Select(entries, s.isDue) {
-		size := entry.Size()
-		dropped := true
-		if !s.DryRun {
-			dropped, err = txn.DropRescue(ctx, s.w, entry)
-			s.outcome.Fail(err)
-		}
-		if dropped {
-			s.outcome.Dropped++
-			s.outcome.Freed += size
-		}
-	}
+	expiry := upkeep.Expiry{Before: s.started.Add(-s.w.Retention()), Purge: s.Purge, Now: s.started, Spare: s.announced, DryRun: s.DryRun}
+	s.outcome.Add(upkeep.Expire(ctx, s.w, expiry))
 	if !s.DryRun {
-		s.outcome.Fail(s.w.Rescues.Reap(ctx, rescue.ReapOptions{Wait: s.outcome.Dropped > 0}))
+		s.outcome.Fail(upkeep.Finish(ctx, s.w, s.outcome.Dropped > 0))
 	}
 	return nil
-}
-
-func (s *sweep) isDue(entry *rescue.Entry) bool {
-	madeJustNow := slices.ContainsFunc(s.outcome.Rescued, func(rescued result.Rescued) bool { return rescued.ID == entry.ID })
-	return !madeJustNow && (s.Purge || time.Since(entry.At) >= s.w.Retention())
 }

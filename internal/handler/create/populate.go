@@ -19,10 +19,25 @@ func Populate(ctx context.Context, w *workspace.Workspace, intent *journal.Creat
 		return errors.Join(context.Cause(ctx), err)
 	}
 	w.Step("checked out")
-	if err := g.PostCheckout(ctx, intent.Head); err != nil {
+	return furnish(ctx, w, intent.Path, intent.Head)
+}
+
+// Furnish does for a folder that was checked out again what follows the checkout of a new worktree.
+func Furnish(ctx context.Context, w *workspace.Workspace, path string) error {
+	head, err := w.Repo.In(path).Commit(ctx, "HEAD")
+	if err != nil {
+		return err
+	}
+	return furnish(ctx, w, path, head)
+}
+
+func furnish(ctx context.Context, w *workspace.Workspace, path, head string) error {
+	g, done := workspace.Interruptible(ctx, w.Repo.In(path))
+	defer done()
+	if err := g.PostCheckout(ctx, head); err != nil {
 		return errors.Join(context.Cause(ctx), err)
 	}
-	if err := copyIncluded(ctx, w, intent.Path); err != nil {
+	if err := copyIncluded(ctx, w, path); err != nil {
 		return fmt.Errorf("copy the files that %s selects: %w", includeFile, err)
 	}
 	return context.Cause(ctx)

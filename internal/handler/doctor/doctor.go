@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/activework/activework/internal/rescue"
+	"github.com/activework/activework/internal/handler/upkeep"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/txn"
 	"github.com/activework/activework/internal/workspace"
@@ -45,7 +45,7 @@ func Repair(ctx context.Context, w *workspace.Workspace) ([]*Finding, error) {
 		}
 		attempted = append(attempted, except(more, attempted)...)
 	}
-	if err := w.Rescues.Reap(ctx, rescue.ReapOptions{Wait: true}); err != nil {
+	if err := upkeep.Finish(ctx, w, true); err != nil {
 		w.Log.Warn(err.Error())
 	}
 	remaining, err := Examine(ctx, w)

@@ -38,6 +38,8 @@ const (
 	SkipWorktree  Code = "skip_worktree"
 	StateDamaged  Code = "state_damaged"
 	Trash         Code = "trash"
+	Space         Code = "space"
+	Unheld        Code = "unheld"
 	Unregistered  Code = "unregistered"
 	Unverified    Code = "unverified"
 )
@@ -92,7 +94,7 @@ func diagnose(ctx context.Context, snap *snapshot.Snapshot) ([]*Finding, error) 
 	d := &diagnosis{Snapshot: snap}
 	checks := []func(context.Context) error{
 		d.checkJournal, d.checkHusks, d.checkWorktrees, d.checkLocks, d.checkClaims, d.checkClaimsFile,
-		d.checkFolders, d.checkRecords, d.checkRescues,
+		d.checkFolders, d.checkRecords, d.checkRescues, d.checkKept,
 	}
 	for _, check := range checks {
 		if err := check(ctx); err != nil {

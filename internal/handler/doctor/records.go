@@ -124,12 +124,12 @@ func (d *diagnosis) checkRescues(ctx context.Context) error {
 		return err
 	}
 	for _, ref := range slices.Sorted(maps.Keys(refs)) {
-		if len(d.Intents) == 0 && !rescues.Holds(strings.TrimPrefix(ref, rescue.RefPrefix)) {
+		if len(d.Intents) == 0 && !rescues.Has(strings.TrimPrefix(ref, rescue.RefPrefix)) {
 			d.problem(RescueRef, "%s keeps the commits of a rescue whose files are gone", ref).
 				hint(problem.Shell("look at them", "git", "log", ref), problem.Shell("let them go", "git", "update-ref", "-d", ref))
 		}
 	}
-	if rescues.Pending() {
+	if rescues.HasTrash() {
 		d.note(Trash, "Removed files are still to be deleted").hint(problem.Run("finish that", "cleanup"))
 	}
 	return nil

@@ -9,9 +9,11 @@ import (
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/guard"
+	"github.com/activework/activework/internal/handler/undo"
 	"github.com/activework/activework/internal/inspect"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/text"
 	"github.com/activework/activework/internal/trunk"
 	"github.com/activework/activework/internal/txn"
 )
@@ -79,18 +81,32 @@ func (d *diagnosis) explainUnlinked(ctx context.Context, tree *snapshot.Tree) {
 		d.problem(Moved, "Worktree %s points to where the repository was before it moved", name).fixedBy(relink(tree, now))
 	case now != "":
 		d.problem(Moved, "Worktree %s is registered at %s, but is now at %s", name, tree.Path, now).fixedBy(relink(tree, now))
+	case d.FolderIsGone(tree):
+		d.explainMissing(ctx, tree)
 	case link == git.Broken && d.lostOnlyItsGitFile(ctx, tree):
 		d.problem(Broken, "Worktree %s has lost its .git file", name).fixedBy(relink(tree, tree.Path))
-	case link == git.Broken:
+	default:
 		d.problem(Broken, "Worktree %s is registered at %s, but %s", name, tree.Path, why).hint(
 			problem.Shell("move that away", "mv", tree.Path, tree.Path+".other"),
 			problem.RunOn("then unregister it", "release-and-cleanup", name))
-	default:
-		finding := d.problem(Missing, "Worktree %s is registered at %s, but the folder is gone", name, tree.Path).
-			hint(problem.RunOn("if it is gone for good", "release-and-cleanup", name))
-		if len(tree.Claims) == 0 && d.Managed(tree) && !tree.HasForeignLock() {
-			finding.fixedBy(unregister(tree))
-		}
+	}
+}
+
+// explainMissing offers to rebuild a worktree whose folder is gone. One that
+// nobody claims, and that has no checkpoint, needs no decision.
+func (d *diagnosis) explainMissing(ctx context.Context, tree *snapshot.Tree) {
+	name := d.NameOf(tree)
+	finding := d.problem(Missing, "Worktree %s is registered at %s, but the folder is gone", name, tree.Path)
+	rebuild := problem.RunOn("rebuild it", "restore", name)
+	giveUp := problem.RunOn("if it is gone for good", "release-and-cleanup", name)
+	if saved := undo.Latest(ctx, d.Workspace.Checkpoints.SeriesOf(tree.Worktree)); saved != nil {
+		rebuild.Label += " from its checkpoint of " + text.Age(saved.At) + " ago"
+		finding.hint(rebuild, giveUp)
+		return
+	}
+	finding.hint(giveUp, rebuild)
+	if len(tree.Claims) == 0 && d.Managed(tree) && !tree.HasForeignLock() && !disk.Exists(tree.Path) {
+		finding.fixedBy(unregister(tree))
 	}
 }
 
@@ -153,7 +169,9 @@ func (d *diagnosis) checkFolders(context.Context) error {
 		if err != nil || d.TreeAt(path) != nil || snapshot.IsTemporary(name) {
 			continue
 		}
-		if disk.Within(repo.Registry(), admin) && !disk.Exists(admin) {
+		// After a move of the repository, it points into a registry that is no longer there.
+		ours := disk.Within(repo.Registry(), admin) || d.Workspace.CouldBeWorktree(name) && filepath.Base(filepath.Dir(admin)) == "worktrees"
+		if ours && !disk.Exists(admin) {
 			d.problem(Unregistered, "%s was a worktree, but git no longer knows it: save what you need from it, and delete it", path)
 		}
 	}

@@ -12,26 +12,44 @@ import (
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/rescue"
 	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/workspace"
 )
 
 // plan picks the place for a rescue, and checks that it is free.
 func (r *restoration) plan(ctx context.Context, snap *snapshot.Snapshot, entry *rescue.Entry) (*journal.RestoreIntent, error) {
 	intent := &journal.RestoreIntent{ID: entry.ID, Name: cmp.Or(r.As, entry.Name)}
-	var obstacle, err error
+	var obstacle error
 	if entry.Kind == rescue.Files {
 		intent.Path = r.restored.Path
 		obstacle = foreignClaimOn(snap, intent.Path)
-	} else if obstacle, err = r.placeBranch(ctx, entry, intent); err != nil {
-		return nil, err
+	} else if entry.Branch != "" {
+		intent.Branch = r.branchFor(entry.Manifest)
+		tip, err := r.w.Repo.Commit(ctx, git.Heads+intent.Branch)
+		if err != nil {
+			return nil, err
+		}
+		if tip != "" && tip != entry.Tip {
+			obstacle = branchMoved(intent.Branch)
+		}
 	}
 	if obstacle == nil && entry.Kind == rescue.Worktree {
-		obstacle = r.placeWorktree(snap, entry, intent)
+		r.placeWorktree(entry, intent)
+		obstacle = checkPlace(snap, intent.Name, intent.Path, intent.Branch)
 	}
 	if obstacle != nil {
-		return nil, problem.New(problem.Refused, problem.Exists, "Cannot restore %s as %s: %v", entry.Name, intent.Name, obstacle).
-			Hint(problem.RunOn("use another name", "restore", r.w.Rescues.NameOf(entry), "--as", intent.Name+"-restored"))
+		return nil, placeTaken(entry.Name, intent.Name, r.w.Rescues.NameOf(entry), obstacle)
 	}
 	return intent, nil
+}
+
+// placeTaken is the refusal to bring something back as a name. Key is what restore finds it by.
+func placeTaken(original, name, key string, obstacle error) error {
+	return problem.New(problem.Refused, problem.Exists, "Cannot restore %s as %s: %v", original, name, obstacle).
+		Hint(problem.RunOn("use another name", "restore", key, "--as", name+"-restored"))
+}
+
+func branchMoved(branch string) error {
+	return fmt.Errorf("the branch %s is at another commit now", branch)
 }
 
 // foreignClaimOn keeps stray files out of someone else's worktree.
@@ -42,37 +60,40 @@ func foreignClaimOn(snap *snapshot.Snapshot, path string) error {
 	return nil
 }
 
-func (r *restoration) placeBranch(ctx context.Context, entry *rescue.Entry, intent *journal.RestoreIntent) (obstacle, err error) {
-	if entry.Branch == "" {
-		return nil, nil
-	}
-	intent.Branch = entry.Branch
+// branchFor returns the name that a branch comes back under.
+func (r *restoration) branchFor(removed rescue.Manifest) string {
 	if r.As != "" {
-		intent.Branch = r.w.BranchFor(r.As)
+		return r.w.BranchFor(r.As)
 	}
-	tip, err := r.w.Repo.Commit(ctx, git.Heads+intent.Branch)
-	if tip != "" && tip != entry.Tip {
-		return fmt.Errorf("the branch %s is at another commit now", intent.Branch), nil
-	}
-	return nil, err
+	return removed.Branch
 }
 
-func (r *restoration) placeWorktree(snap *snapshot.Snapshot, entry *rescue.Entry, intent *journal.RestoreIntent) (obstacle error) {
-	intent.Path = entry.Path
+// placeWorktree picks the old path, unless the name or the repository's place has changed.
+func (r *restoration) placeWorktree(entry *rescue.Entry, intent *journal.RestoreIntent) {
+	rel, wasInside := disk.Below(entry.Root, entry.Path)
+	repositoryMoved := entry.Root != r.w.Repo.Root
 	adminName := filepath.Base(entry.Admin)
-	if rel, inside := disk.Below(entry.Root, entry.Path); inside {
-		intent.Path = filepath.Join(r.w.Repo.Root, rel) // The repository may have moved.
-	}
-	if r.As != "" {
+	switch {
+	case r.As != "":
 		intent.Path = disk.Real(r.w.PathFor(r.As))
 		adminName = filepath.Base(intent.Path)
+	case wasInside:
+		intent.Path = filepath.Join(r.w.Repo.Root, rel)
+	case repositoryMoved && workspace.CheckName(entry.Name) == nil:
+		intent.Path = disk.Real(r.w.PathFor(entry.Name))
+	default:
+		intent.Path = entry.Path
 	}
 	intent.Admin = r.w.Repo.FreeAdmin(adminName)
-	if claimed := snap.ClaimsWithID(intent.Name); len(claimed) > 0 && claimed[0].Tree != nil {
+}
+
+// checkPlace says why no worktree with this name, path and branch can be added, or is nil.
+func checkPlace(snap *snapshot.Snapshot, name, path, branch string) error {
+	if claimed := snap.ClaimsWithID(name); len(claimed) > 0 && claimed[0].Tree != nil {
 		return fmt.Errorf("that name is in use at %s", claimed[0].Tree.Path)
 	}
-	if err := snap.CheckRoom(intent.Path); err != nil {
+	if err := snap.CheckRoom(path); err != nil {
 		return err
 	}
-	return snap.CheckBranchFree(intent.Branch)
+	return snap.CheckBranchFree(branch)
 }

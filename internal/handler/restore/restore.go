@@ -1,14 +1,14 @@
-// Package restore brings back what removals have kept.
+// Package restore brings back what removals have kept, and worktrees whose folder was deleted.
 package restore
 
 import (
 	"cmp"
 	"context"
-	"slices"
+	"errors"
+	"strings"
 
 	"github.com/activework/activework/internal/disk"
-	"github.com/activework/activework/internal/handler/claim"
-	"github.com/activework/activework/internal/handler/create"
+	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/rescue"
 	"github.com/activework/activework/internal/snapshot"
@@ -19,7 +19,7 @@ import (
 
 // Request says what to bring back.
 type Request struct {
-	// Name is a rescue's name, branch, path or id.
+	// Name is the name, branch or path that it had, or the id of a rescue or a history.
 	Name string
 	// As is the name to restore under. It defaults to the original name.
 	As string
@@ -35,7 +35,7 @@ type Restored struct {
 	Saved  []string
 	// Older counts the rescues of the same name that are left.
 	Older int
-	// Next is the command that takes up the work again.
+	// Next is the command that takes up the work again, if one is needed.
 	Next problem.Hint
 }
 
@@ -52,7 +52,9 @@ func List(ctx context.Context, w *workspace.Workspace) ([]*rescue.Entry, error) 
 	return entries, context.Cause(ctx)
 }
 
-// Restore brings back the newest rescue that the request names. It never overwrites anything.
+// Restore rebuilds the named worktree if its folder is missing. Otherwise it brings
+// back the newest rescue of that name, or else its history. It never overwrites anything.
+// After an error, a result says what is back all the same.
 func Restore(ctx context.Context, w *workspace.Workspace, req Request) (*Restored, error) {
 	if req.As != "" {
 		if err := workspace.CheckName(req.As); err != nil {
@@ -66,11 +68,12 @@ func Restore(ctx context.Context, w *workspace.Workspace, req Request) (*Restore
 	txn.Announce(w, recovered.Tidied)
 	r := &restoration{Request: req, w: w}
 	if !r.finishedByRecovery(recovered) {
-		if err := r.fromRescues(ctx, snap); err != nil {
-			return nil, err
-		}
+		err = r.bringBack(ctx, snap)
 	}
-	return &r.restored, r.suggestNext(ctx)
+	if err != nil && !problem.Is(err, problem.PostCreateFailed) {
+		return nil, err
+	}
+	return &r.restored, errors.Join(err, r.suggestNext(ctx))
 }
 
 // restoration is one request being carried out.
@@ -91,132 +94,53 @@ func (r *restoration) finishedByRecovery(recovered txn.Recovered) bool {
 	return false
 }
 
-func (r *restoration) fromRescues(ctx context.Context, snap *snapshot.Snapshot) error {
-	matching, err := r.findRescues(ctx)
-	if err != nil {
-		return err
+func (r *restoration) bringBack(ctx context.Context, snap *snapshot.Snapshot) error {
+	if tree := r.missingWorktree(snap); tree != nil {
+		return r.rebuild(ctx, snap, tree)
 	}
-	if len(matching) == 0 {
-		return problem.New(problem.Failed, problem.NotFound, "there is no rescue named %q", r.Name).Hint(problem.Run("list them", "restore"))
-	}
-	r.restored.Name = cmp.Or(r.As, matching[0].Name)
-	worktreeExists := len(snap.TreesNamed(r.restored.Name)) > 0
-	together := belongingWith(matching[0], matching, worktreeExists)
-	r.restored.Older = len(matching) - len(together)
-	for _, entry := range slices.Backward(together) {
-		if err := r.restoreOne(ctx, entry); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// findRescues returns the rescues with the name or id, or else with the branch or path.
-func (r *restoration) findRescues(ctx context.Context) ([]*rescue.Entry, error) {
 	entries, err := List(ctx, r.w)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	named := snapshot.Select(entries, func(entry *rescue.Entry) bool { return entry.Name == r.Name || entry.ID == r.Name })
+	rescues := matching(r, entries, func(entry *rescue.Entry) rescue.Manifest { return entry.Manifest })
+	histories := matching(r, Histories(ctx, snap), func(h *rescue.History) rescue.Manifest { return h.Manifest })
+	switch {
+	// A worktree that went without our knowing may be more recent than any rescue.
+	case len(rescues) > 0 && (len(histories) == 0 || !histories[0].Missing || !histories[0].At.After(rescues[0].At)):
+		return r.fromRescues(ctx, snap, rescues)
+	case len(histories) > 0:
+		return r.fromHistory(ctx, histories[0])
+	}
+	return r.notFound(snap)
+}
+
+// notFound explains why nothing of that name can be brought back.
+func (r *restoration) notFound(snap *snapshot.Snapshot) error {
+	if _, err := r.w.Rescues.List(); err != nil {
+		return problem.New(problem.Failed, problem.NotFound, "there is no rescue named %q among those that can be read: %v", r.Name, err).
+			Hint(problem.Run("details", "doctor"))
+	}
+	target, _ := snap.Find(r.Name, "restore")
+	if tree := target.Tree; tree != nil && r.w.Checkpoints.SeriesOf(tree.Worktree).Interrupted() != "" {
+		return problem.New(problem.Failed, problem.InProgress, "%s is there, but going back to its checkpoint was interrupted", target.Name).
+			Hint(problem.RunOn("finish it", "undo", target.Name))
+	}
+	return problem.New(problem.Failed, problem.NotFound, "there is no rescue named %q", r.Name).Hint(problem.Run("list them", "restore"))
+}
+
+// matching returns the items with the request's name or id, or else with that branch or path.
+func matching[T any](r *restoration, items []T, manifestOf func(T) rescue.Manifest) []T {
+	named := snapshot.Select(items, func(item T) bool {
+		manifest := manifestOf(item)
+		return manifest.Name == r.Name || manifest.ID == r.Name
+	})
 	if len(named) > 0 {
-		return named, nil
+		return named
 	}
 	path := disk.Real(disk.Abs(r.w.Dir, r.Name))
-	return snapshot.Select(entries, func(entry *rescue.Entry) bool {
-		return entry.Branch == r.Name || entry.Branch == r.w.BranchFor(r.Name) || entry.Path == path
-	}), nil
-}
-
-// belongingWith returns the rescues that come back with the newest. Files that were
-// written into a husk go on top of the worktree that was there, unless another is there now.
-func belongingWith(newest *rescue.Entry, all []*rescue.Entry, worktreeExists bool) []*rescue.Entry {
-	removal := newest.After
-	return snapshot.Select(all, func(entry *rescue.Entry) bool {
-		switch {
-		case entry == newest:
-			return true
-		case removal == "":
-			return false
-		case entry.Kind == rescue.Files:
-			return entry.After == removal
-		}
-		return entry.ID == removal && !worktreeExists
-	})
-}
-
-func (r *restoration) restoreOne(ctx context.Context, entry *rescue.Entry) error {
-	gone := problem.New(problem.Failed, problem.NotFound, "the rescue of %s was restored or dropped just now", entry.Name)
-	release, held, err := entry.Hold(ctx)
-	if err != nil {
-		return err
-	}
-	if !held {
-		return gone
-	}
-	defer txn.ReapLater(ctx, r.w)
-	defer release()
-	if err := r.prepare(ctx, entry); err != nil {
-		return err
-	}
-	return txn.Change(ctx, r.w, func(ctx context.Context, tx *txn.Tx) error {
-		current, err := r.w.Rescues.Find(entry.ID)
-		if err != nil {
-			return err
-		}
-		if current == nil {
-			return gone
-		}
-		intent, err := r.plan(ctx, tx.Snapshot, entry)
-		if err != nil {
-			return err
-		}
-		r.restored.Path = intent.Path
-		r.restored.Branch = cmp.Or(intent.Branch, r.restored.Branch)
-		r.restored.Saved = append(r.restored.Saved, entry.Saved...)
-		return tx.Restore(ctx, entry, intent)
-	})
-}
-
-// prepare does the slow part outside the lock, once it is clear that the place is free.
-func (r *restoration) prepare(ctx context.Context, entry *rescue.Entry) error {
-	if entry.Kind == rescue.Files && r.restored.Path == "" {
-		if err := r.findHomeForFiles(ctx); err != nil {
-			return err
-		}
-	}
-	snap, err := snapshot.Load(ctx, r.w)
-	if err != nil {
-		return err
-	}
-	if _, err := r.plan(ctx, snap, entry); err != nil {
-		return err
-	}
-	return entry.Refill(ctx)
-}
-
-// findHomeForFiles finds or makes the worktree that stray files go back into.
-func (r *restoration) findHomeForFiles(ctx context.Context) error {
-	snap, err := snapshot.Load(ctx, r.w)
-	if err != nil {
-		return err
-	}
-	target, err := snap.FindByName(r.restored.Name, "restore")
-	if err != nil {
-		return err
-	}
-	if tree := target.Tree; tree != nil && !tree.Main {
-		r.restored.Path = tree.Path
-		r.restored.Branch = tree.Branch
-		return snap.CheckUsable(tree)
-	}
-	created, err := create.Create(ctx, r.w, create.Request{Name: r.restored.Name})
-	if err != nil {
-		return err
-	}
-	r.restored.Path = created.Path
-	r.restored.Branch = created.Branch
-	return claim.End(ctx, r.w, func(snap *snapshot.Snapshot) []*snapshot.Claim {
-		return snap.StillActive([]*snapshot.Claim{created.Claim})
+	return snapshot.Select(items, func(item T) bool {
+		manifest := manifestOf(item)
+		return manifest.Branch == strings.TrimPrefix(r.Name, git.Heads) || manifest.Branch == r.w.BranchFor(r.Name) || manifest.Path == path
 	})
 }
 
@@ -225,8 +149,10 @@ func (r *restoration) suggestNext(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if tree := snap.TreeAt(r.restored.Path); tree != nil {
-		r.restored.Next = problem.RunOn("claim it", "claim", snap.NameOf(tree))
+	if r.restored.Path != "" {
+		if tree := snap.TreeAt(r.restored.Path); tree != nil && len(tree.Claims) == 0 {
+			r.restored.Next = problem.RunOn("claim it", "claim", snap.NameOf(tree))
+		}
 		return nil
 	}
 	branches, err := trunk.List(ctx, r.w)

@@ -24,7 +24,7 @@ func (w *Worktree) nextStep(branches *trunk.Branches) problem.Hint {
 	case isTask:
 		return problem.Hint{Label: "wait for its task"}
 	case w.Trouble == problem.Missing:
-		return remove("")
+		return problem.RunOn("rebuild it with", "restore", w.Name)
 	case w.Trouble == problem.Broken:
 		return problem.Run("", "doctor", "--fix")
 	case w.Trouble == problem.Unverified:

@@ -129,10 +129,10 @@ func (s *Status) findChanges(ctx context.Context, worktree *Worktree) {
 	case busy != nil:
 		worktree.setTrouble(problem.InProgress, "the "+busy.Intent.String()+" has not finished")
 		return
-	case link == git.Missing:
+	case link != git.Linked && s.Snapshot.FolderIsGone(tree):
 		worktree.setTrouble(problem.Missing, "its folder is gone")
 		return
-	case link == git.Broken:
+	case link != git.Linked:
 		worktree.setTrouble(problem.Broken, why)
 		return
 	}

@@ -1,0 +1,32 @@
+package disk
+
+import (
+	"io/fs"
+	"time"
+)
+
+// Stamp is what the system says about a file without reading it. It changes whenever the file does.
+type Stamp struct {
+	Mode  fs.FileMode
+	Size  int64
+	Inode uint64
+	// Modified and Changed are the times of the content and of the inode, in nanoseconds.
+	Modified, Changed int64
+}
+
+// StampOf returns the stamp in a file's description.
+func StampOf(info fs.FileInfo) Stamp {
+	stamp := Stamp{Mode: info.Mode(), Size: info.Size(), Modified: info.ModTime().UnixNano()}
+	stamp.Inode, stamp.Changed = inodeOf(info)
+	return stamp
+}
+
+// SettledBy reports whether any change after a time is sure to give another
+// stamp. Within one tick of the filesystem's clock it might not.
+func (s Stamp) SettledBy(at time.Time) bool {
+	tick := 50 * time.Millisecond
+	if s.Changed%int64(time.Second) == 0 { // The filesystem counts in seconds, or in pairs of them.
+		tick = 2 * time.Second
+	}
+	return time.Unix(0, s.Changed).Before(at.Add(-tick))
+}

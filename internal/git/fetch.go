@@ -1,0 +1,40 @@
+package git
+
+import (
+	"context"
+	"regexp"
+	"strings"
+)
+
+// Fetch updates the remote-tracking branches of one remote, and no other ref.
+// Whatever else the remote's refspecs would write, as in a mirror, is left out.
+func (g Git) Fetch(ctx context.Context, remote string) error {
+	configured, err := g.Config(ctx, `^remote\.`+regexp.QuoteMeta(remote)+`\.fetch$`)
+	if err != nil {
+		return err
+	}
+	args := []string{
+		"fetch", "--quiet", "--no-write-fetch-head", "--no-auto-maintenance", "--no-recurse-submodules",
+		"--no-tags", "--no-prune-tags", "--refmap=", "--", remote,
+	}
+	return g.write(ctx, append(args, trackingRefspecs(remote, configured)...)...)
+}
+
+// trackingRefspecs returns the configured refspecs that write remote-tracking
+// branches or exclude some. If none writes any, git's usual one is added.
+func trackingRefspecs(remote string, configured Settings) []string {
+	var positive, negative []string
+	for _, setting := range configured {
+		_, destination, _ := strings.Cut(setting.Value, ":")
+		switch {
+		case strings.HasPrefix(setting.Value, "^"):
+			negative = append(negative, setting.Value)
+		case strings.HasPrefix(destination, Remotes):
+			positive = append(positive, setting.Value)
+		}
+	}
+	if len(positive) == 0 {
+		positive = []string{"+" + Heads + "*:" + Remotes + remote + "/*"}
+	}
+	return append(positive, negative...)
+}

@@ -1,0 +1,67 @@
+package create
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/journal"
+	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/state"
+	"github.com/activework/activework/internal/txn"
+	"github.com/activework/activework/internal/workspace"
+)
+
+// Unclaimed describes a worktree that nobody claims, on an existing branch or a detached HEAD.
+type Unclaimed struct {
+	Name string
+	// Branch is "" for a detached HEAD.
+	Branch, Commit string
+	// Prepare is called once the worktree is registered, and before it has files.
+	Prepare func(context.Context, *snapshot.Tree) error
+}
+
+// Create makes the worktree and checks it out, or rolls back. The caller runs the post_create hook.
+func (u Unclaimed) Create(ctx context.Context, w *workspace.Workspace) (*snapshot.Tree, error) {
+	intent := &journal.CreateIntent{
+		Name: u.Name, Path: disk.Real(w.PathFor(u.Name)), Branch: u.Branch, Head: u.Commit, Base: cmp.Or(u.Branch, u.Name),
+		Lock: "activework is restoring " + u.Name,
+	}
+	var tree *snapshot.Tree
+	var entry *journal.Entry
+	err := txn.Change(ctx, w, func(ctx context.Context, tx *txn.Tx) (err error) {
+		if err := tx.CheckBranchFree(u.Branch); err != nil {
+			return err
+		}
+		tree, entry, err = tx.Register(ctx, intent)
+		return err
+	})
+	if entry == nil {
+		return nil, err
+	}
+	defer entry.Leave()
+	if err == nil {
+		err = u.fill(ctx, w, tree, intent)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("create %s: %w", u.Name, err), txn.RollBack(ctx, w, entry))
+	}
+	return tree, entry.Done()
+}
+
+func (u Unclaimed) fill(ctx context.Context, w *workspace.Workspace, tree *snapshot.Tree, intent *journal.CreateIntent) error {
+	if err := u.Prepare(ctx, tree); err != nil {
+		return err
+	}
+	if err := Populate(ctx, w, intent); err != nil {
+		return err
+	}
+	return txn.Change(ctx, w, func(_ context.Context, tx *txn.Tx) error {
+		if err := tx.UpdateRecord(tree, func(stored *state.Worktree) { stored.Scratch = false }); err != nil {
+			return err
+		}
+		return tree.Unlock()
+	})
+}

@@ -1,0 +1,113 @@
+// Package upkeep does the slow and the overdue: it deletes trash, packs and thins
+// rescues, and drops whatever has been kept for long enough.
+package upkeep
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/activework/activework/internal/hold"
+	"github.com/activework/activework/internal/journal"
+	"github.com/activework/activework/internal/rescue"
+	"github.com/activework/activework/internal/result"
+	"github.com/activework/activework/internal/state"
+	"github.com/activework/activework/internal/trunk"
+	"github.com/activework/activework/internal/workspace"
+)
+
+// Background does what removals and checkpoints have asked for. Nobody watches
+// it, so it never takes the repository's lock, and tells nobody of anything.
+func Background(ctx context.Context, w *workspace.Workspace) error {
+	requests := w.Rescues.UpkeepRequests()
+	var latest time.Time
+	for _, id := range requests {
+		if at := state.TimeOf(id); at.After(latest) {
+			latest = at
+		}
+	}
+	var outcome result.Outcome
+	if !latest.IsZero() {
+		// What the asking command itself has kept is never due, however short the retention.
+		outcome = Expire(ctx, w, Expiry{Before: latest.Add(-w.Retention())})
+	}
+	outcome.Fail(Finish(ctx, w, false))
+	for _, id := range requests {
+		outcome.Fail(w.Rescues.UpkeepDone(id))
+	}
+	return outcome.Err()
+}
+
+// Finish completes earlier removals, and lets go of what nothing needs any more.
+// With wait set, it waits for the entries that another process is working on.
+func Finish(ctx context.Context, w *workspace.Workspace, wait bool) error {
+	// Each step goes ahead even if the one before has failed for some entry. Judging is repeated by the third.
+	_ = w.Rescues.Reap(ctx, rescue.ReapOptions{Wait: wait, JudgeOnly: true})
+	secureErr := secureRescues(ctx, w)
+	reapErr := w.Rescues.Reap(ctx, rescue.ReapOptions{Wait: wait})
+	releaseErr := releaseHolds(ctx, w)
+	return errors.Join(secureErr, reapErr, releaseErr)
+}
+
+// secureRescues packs the rescues that have no pack, and drops the refs that the first release gave them.
+func secureRescues(ctx context.Context, w *workspace.Workspace) error {
+	refs, err := w.Repo.Refs(ctx, rescue.RefPrefix)
+	if err != nil {
+		return err
+	}
+	ids := w.Rescues.Unsecured()
+	for ref := range refs {
+		ids = append(ids, strings.TrimPrefix(ref, rescue.RefPrefix))
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	branches, err := trunk.List(ctx, w)
+	if err != nil {
+		return err
+	}
+	slices.Sort(ids)
+	var failed error
+	for _, id := range slices.Compact(ids) {
+		err := withRescue(ctx, w, id, func(entry *rescue.Entry) error { return entry.Secure(ctx, branches.TrunkTips()) })
+		failed = errors.Join(failed, err)
+	}
+	return failed
+}
+
+// withRescue calls do while holding a rescue, unless that is gone, cannot be
+// read, or is the subject of an unfinished restore, which has the first call on it.
+func withRescue(ctx context.Context, w *workspace.Workspace, id string, do func(*rescue.Entry) error) error {
+	entry, _ := w.Rescues.Find(id)
+	if entry == nil {
+		return nil
+	}
+	release, held, err := entry.Hold(ctx)
+	if !held {
+		return err
+	}
+	defer release()
+	intents, err := w.Journal.Entries()
+	if err != nil {
+		return err
+	}
+	restoring := func(other *journal.Entry) bool { return other.Intent.Restore != nil && other.Intent.Restore.ID == id }
+	if entry, _ = w.Rescues.Find(id); entry == nil || slices.ContainsFunc(intents, restoring) {
+		return nil
+	}
+	return do(entry)
+}
+
+func releaseHolds(ctx context.Context, w *workspace.Workspace) error {
+	return w.Holds.Release(ctx, func(label hold.Label) bool {
+		switch label.Kind {
+		case hold.Rescue:
+			return w.Rescues.Has(label.ID)
+		case hold.History:
+			return w.Rescues.HasHistory(label.ID)
+		}
+		return w.Checkpoints.Has(label.ID)
+	})
+}

@@ -1,0 +1,118 @@
+package txn
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/activework/activework/internal/checkpoint"
+	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/inspect"
+	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/rescue"
+	"github.com/activework/activework/internal/result"
+	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/state"
+)
+
+// Undo takes a checkout to a checkpoint's state. The present has been saved, so
+// it needs no intent: after a crash the next undo saves what is there, and finishes.
+type Undo struct {
+	Tree   *snapshot.Tree
+	Staged *checkpoint.Staged
+	// Obstacles allows rescuing what is in the way. It is nil if nothing is.
+	Obstacles *inspect.Permit
+	// Occupied lists the folders that processes stand in.
+	Occupied []string
+	// Tip is where the checkpoint's branch is now, or "" if it does not exist.
+	Tip string
+	// Shared lists trunk's commits.
+	Shared []string
+}
+
+// Undone is what an undo did besides restoring.
+type Undone struct {
+	// Rescued holds what was in the way.
+	Rescued []result.Rescued
+	// Spared lists the files that were not deleted because git ignores them.
+	Spared []string
+}
+
+// Undo changes the checkout's files, index, branch and HEAD.
+func (tx *Tx) Undo(ctx context.Context, undo Undo) (undone Undone, err error) {
+	staged := undo.Staged
+	if err := staged.Check(ctx); err != nil {
+		return undone, err
+	}
+	if err := awaitIndex(undo.Tree); err != nil {
+		return undone, err
+	}
+	if err := tx.keepMovedBranch(ctx, undo); err != nil {
+		return undone, fmt.Errorf("keep the history of %s: %w", staged.To.Branch, err)
+	}
+	if undo.Obstacles != nil {
+		intent := undo.Obstacles.Intent()
+		entry, err := tx.w.Rescues.RescueFiles(intent.Manifest, staged.Obstacles)
+		if entry != nil {
+			undone.Rescued = []result.Rescued{{Name: entry.Name, ID: entry.ID, Dir: entry.Dir(), Saved: entry.Saved}}
+		}
+		if err != nil {
+			return undone, fmt.Errorf("rescue what is in the way: %w", err)
+		}
+	}
+	if err := staged.Begin(); err != nil {
+		return undone, err
+	}
+	tx.w.Step("undo begun")
+	if undone.Spared, err = staged.Apply(ctx, undo.Occupied); err != nil {
+		return undone, err
+	}
+	if err := tx.moveHead(ctx, undo); err != nil {
+		return undone, fmt.Errorf("move HEAD: %w", err)
+	}
+	tx.w.Step("head moved")
+	return undone, staged.Finish()
+}
+
+// awaitIndex waits a little for another git command to finish with a checkout's index.
+func awaitIndex(tree *snapshot.Tree) error {
+	lock := filepath.Join(tree.Admin, "index.lock")
+	for deadline := time.Now().Add(3 * time.Second); disk.Exists(lock); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			return problem.New(problem.Failed, problem.InProgress, "another git command is at work in %s: let it finish, or if there is none delete %s", tree.Path, lock)
+		}
+	}
+	return nil
+}
+
+func (tx *Tx) keepMovedBranch(ctx context.Context, undo Undo) error {
+	to := undo.Staged.To
+	if undo.Tip == "" || undo.Tip == to.Tip {
+		return nil
+	}
+	manifest := rescue.Manifest{
+		ID: state.NewID(), Kind: rescue.Branch, Name: to.Branch, At: time.Now().UTC(), Cause: "undo",
+		Root: tx.w.Repo.Root, Branch: to.Branch, Tip: undo.Tip,
+	}
+	return tx.w.Rescues.KeepHistory(ctx, []*rescue.History{{Manifest: manifest, Deleted: true}}, undo.Shared)
+}
+
+func (tx *Tx) moveHead(ctx context.Context, undo Undo) error {
+	const reason = "activework: undo"
+	from, to := undo.Staged.From, undo.Staged.To
+	g := tx.w.Repo.Admin(undo.Tree.Admin)
+	if to.Branch != "" && undo.Tip != to.Tip {
+		if err := g.UpdateRefs(ctx, reason, git.RefUpdate{Name: git.Heads + to.Branch, Old: undo.Tip, New: to.Tip}); err != nil {
+			return err
+		}
+	}
+	switch {
+	case to.Detached:
+		return g.PointHead(ctx, "", to.Head, reason)
+	case from.Detached || from.Branch != to.Branch:
+		return g.PointHead(ctx, to.Branch, "", reason)
+	}
+	return nil
+}
