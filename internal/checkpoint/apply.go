@@ -27,7 +27,7 @@ func (s *Staged) Check(ctx context.Context) error {
 		return ErrChanged
 	}
 	if r.stampIndex() != r.indexStamp { // A mere git status replaces the index too.
-		now := &Reading{store: r.store, checkout: r.checkout, git: r.git}
+		now := &Reading{store: r.store, checkout: r.checkout, git: r.git, idLength: r.idLength}
 		if err := now.readIndex(ctx); err != nil {
 			return err
 		}
@@ -36,7 +36,7 @@ func (s *Staged) Check(ctx context.Context) error {
 		}
 	}
 	for _, path := range s.Files {
-		if _, held := r.stamps[Path(path)]; held && !r.unchanged(Path(path)) {
+		if _, held := r.stampOf(Path(path)); held && !r.unchanged(Path(path)) {
 			return ErrChanged
 		}
 	}
@@ -46,7 +46,8 @@ func (s *Staged) Check(ctx context.Context) error {
 // unchanged reports whether a file that was read is still the same.
 func (r *Reading) unchanged(path Path) bool {
 	info, err := os.Lstat(r.abs(path))
-	return err == nil && disk.StampOf(info) == r.stamps[path].Stamp
+	stamp, _ := r.stampOf(path)
+	return err == nil && disk.StampOf(info) == stamp
 }
 
 // Begin notes that the checkout is about to change, so that an interrupted undo is finished by the next.

@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"io/fs"
 	"slices"
 
@@ -101,6 +102,7 @@ func (d delta) expand(committed []git.IndexEntry) *State {
 			IntentToAdd: e.IntentToAdd, AssumeUnchanged: e.AssumeUnchanged, SkipWorktree: e.SkipWorktree,
 		})
 	}
+	slices.SortStableFunc(state.Index, func(a, b git.IndexEntry) int { return cmp.Compare(a.Path, b.Path) })
 	overridden := setOf(d.Absent)
 	for _, file := range d.Files {
 		overridden[file.Path] = true

@@ -7,7 +7,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"time"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -15,21 +15,14 @@ import (
 	"github.com/activework/activework/internal/git"
 )
 
-// stamped is a file's id, and what must stay the same for that id to hold.
-type stamped struct {
-	Stamp disk.Stamp
-	// IndexOID is the blob that the index had for it, or "".
-	IndexOID string
-	OID      string
-	Filtered bool
-	// Settled is set if the file was old enough for its stamp to be trusted later.
-	Settled bool
-}
-
-// found is a file that is on disk.
+// found is what is on disk at a path, or the zero value if there is no file.
+// It has no OID until that is known, or if it is not held.
 type found struct {
-	path Path
-	stamped
+	File
+	stamp disk.Stamp
+	key   stampKey
+	// indexOID is the blob that the index has for it, or "".
+	indexOID string
 	// hidden is set if git status does not look at it.
 	hidden bool
 	// leftOut says why it is not held, or is "".
@@ -39,73 +32,81 @@ type found struct {
 // fileReader fills in the files of a Reading.
 type fileReader struct {
 	*Reading
-	started time.Time
-	known   map[Path]stamped
-	folders disk.RealFolders
-	found   []found
+	known knownFiles
 }
 
+// findTracked looks at every path of the index, on all cores.
 func (f *fileReader) findTracked() {
-	f.found = make([]found, 0, len(f.Index))
-	for i, entry := range f.Index {
-		path := Path(entry.Path)
-		switch {
-		case i > 0 && f.Index[i-1].Path == entry.Path: // A further stage of a conflict.
-		case !f.folders.LeadTo(entry.Path):
-		case entry.Mode == git.ModeSubmodule && disk.Exists(f.abs(path+"/.git")):
-			f.leaveOut(path, "a submodule")
-		default:
-			f.find(path, entry)
-		}
+	const roomForUntracked = 100
+	f.found = make([]found, len(f.Index), len(f.Index)+roomForUntracked)
+	share := len(f.Index)/runtime.GOMAXPROCS(0) + 1
+	var looking sync.WaitGroup
+	for start := 0; start < len(f.Index); start += share {
+		looking.Go(func() {
+			stamper := disk.NewStamper(f.checkout.Path)
+			defer stamper.Close()
+			for i := start; i < min(start+share, len(f.Index)); i++ {
+				f.found[i] = f.findEntry(stamper, i)
+			}
+		})
 	}
+	looking.Wait()
+}
+
+func (f *fileReader) findEntry(stamper *disk.Stamper, i int) found {
+	entry := f.Index[i]
+	path := Path(entry.Path)
+	furtherStage := i > 0 && f.Index[i-1].Path == entry.Path
+	switch {
+	case furtherStage:
+		return found{}
+	case entry.Mode == git.ModeSubmodule && disk.Exists(f.abs(path+"/.git")):
+		return omitted(path, "a submodule")
+	}
+	return f.find(stamper, path, entry)
 }
 
 func (f *fileReader) findUntracked(paths []string) {
+	stamper := disk.NewStamper(f.checkout.Path)
+	defer stamper.Close()
 	for _, path := range paths {
 		folder, isFolder := strings.CutSuffix(path, "/")
 		switch {
 		case f.store.isClaimsFile(f.checkout, path):
 		case isFolder && disk.Exists(f.abs(Path(folder+"/.git"))):
-			f.leaveOut(Path(folder), "a repository")
+			f.found = append(f.found, omitted(Path(folder), "a repository"))
 		case isFolder:
-			f.leaveOut(Path(folder), "it cannot be read")
+			f.found = append(f.found, omitted(Path(folder), "it cannot be read"))
 		default:
-			f.find(Path(path), git.IndexEntry{})
+			f.found = append(f.found, f.find(stamper, Path(path), git.IndexEntry{}))
 		}
 	}
 }
 
-// find notes a file or link, if there is one. Entry is what the index has for it.
-func (f *fileReader) find(path Path, entry git.IndexEntry) {
-	info, err := os.Lstat(f.abs(path))
+// find looks for a file or link. Entry is what the index has for it.
+func (f *fileReader) find(stamper *disk.Stamper, path Path, entry git.IndexEntry) found {
+	stamp, err := stamper.Stamp(string(path))
 	switch {
-	case disk.Absent(err):
-		return
-	case err != nil:
-		f.leaveOut(path, "it cannot be read")
-		return
-	case !info.Mode().IsRegular() && info.Mode().Type() != fs.ModeSymlink:
-		return
+	case err != nil && !disk.Absent(err):
+		return omitted(path, "it cannot be read")
+	case err != nil || !stamp.Mode.IsRegular() && stamp.Mode.Type() != fs.ModeSymlink:
+		return found{}
 	}
-	file := found{path: path, hidden: entry.AssumeUnchanged || entry.SkipWorktree || entry.Stage != 0}
-	file.Stamp = disk.StampOf(info)
-	file.IndexOID = entry.OID
-	if known := f.known[path]; known.Stamp == file.Stamp && known.IndexOID == file.IndexOID {
-		file.stamped = known
-	}
-	f.found = append(f.found, file)
+	file := found{stamp: stamp, indexOID: entry.OID, hidden: entry.AssumeUnchanged || entry.SkipWorktree || entry.Stage != 0}
+	file.File = File{Path: path, Mode: modeOf(file.stamp)}
+	file.key = keyOf(&file)
+	f.known.lookUp(&file)
+	return file
 }
 
-func (f *fileReader) leaveOut(path Path, why string) {
-	f.LeftOut = append(f.LeftOut, Omission{Path: path, Why: why})
-}
+func omitted(path Path, why string) found { return found{File: File{Path: path}, leftOut: why} }
 
 // identify gives each file its id, reading only those that have changed.
 func (f *fileReader) identify(ctx context.Context) error {
 	var unknown []*found
 	for i := range f.found {
-		if f.found[i].OID == "" {
-			unknown = append(unknown, &f.found[i])
+		if file := &f.found[i]; file.Path != "" && file.OID == "" && file.leftOut == "" {
+			unknown = append(unknown, file)
 		}
 	}
 	if err := f.leaveToCheckout(ctx, unknown); err != nil {
@@ -124,6 +125,7 @@ func (f *fileReader) identify(ctx context.Context) error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
+	f.learnt = slices.ContainsFunc(unknown, func(file *found) bool { return file.OID != "" && file.stamp.SettledBy(f.started) })
 	f.collect()
 	return nil
 }
@@ -131,7 +133,7 @@ func (f *fileReader) identify(ctx context.Context) error {
 // leaveToCheckout marks the unchanged tracked files that are not worth a copy:
 // the huge ones, and those that LFS or git-crypt gives back exactly.
 func (f *fileReader) leaveToCheckout(ctx context.Context, files []*found) error {
-	files = slices.DeleteFunc(slices.Clone(files), func(file *found) bool { return file.IndexOID == "" || file.hidden })
+	files = slices.DeleteFunc(slices.Clone(files), func(file *found) bool { return file.indexOID == "" || file.hidden })
 	if len(files) == 0 {
 		return nil
 	}
@@ -141,7 +143,7 @@ func (f *fileReader) leaveToCheckout(ctx context.Context, files []*found) error 
 	}
 	filtered := byPath(elsewhere)
 	files = slices.DeleteFunc(files, func(file *found) bool {
-		return file.Stamp.Size <= MaxFileSize && filtered[string(file.path)] == nil
+		return file.stamp.Size <= MaxFileSize && filtered[string(file.Path)] == nil
 	})
 	if len(files) == 0 {
 		return nil
@@ -152,8 +154,8 @@ func (f *fileReader) leaveToCheckout(ctx context.Context, files []*found) error 
 	}
 	slices.Sort(status.Edited)
 	for _, file := range files {
-		if _, edited := slices.BinarySearch(status.Edited, string(file.path)); !edited && file.Stamp.Mode.IsRegular() {
-			file.OID = file.IndexOID
+		if _, edited := slices.BinarySearch(status.Edited, string(file.Path)); !edited && file.stamp.Mode.IsRegular() {
+			file.OID = file.indexOID
 			file.Filtered = true
 		}
 	}
@@ -162,15 +164,14 @@ func (f *fileReader) leaveToCheckout(ctx context.Context, files []*found) error 
 
 // hash sets a file's id, or else says why it is left out. One that has gone gets neither.
 func (f *fileReader) hash(file *found) {
-	file.Settled = file.Stamp.SettledBy(f.started)
 	if file.OID != "" {
 		return
 	}
-	if file.Stamp.Size > MaxFileSize {
+	if file.stamp.Size > MaxFileSize {
 		file.leftOut = "over 50 MiB"
 		return
 	}
-	oid, err := idOf(f.abs(file.path), file.Stamp, f.idLength)
+	oid, err := idOf(f.abs(file.Path), file.stamp, f.idLength)
 	if err != nil && !disk.Absent(err) {
 		file.leftOut = "it cannot be read"
 	}
@@ -196,16 +197,29 @@ func idOf(path string, stamp disk.Stamp, idLength int) (string, error) {
 
 func (f *fileReader) collect() {
 	f.Files = make([]File, 0, len(f.found))
-	f.stamps = make(map[Path]stamped, len(f.found))
-	for _, file := range f.found {
+	for i := range f.found {
+		file := &f.found[i]
 		if file.leftOut != "" {
-			f.leaveOut(file.path, file.leftOut)
+			f.LeftOut = append(f.LeftOut, Omission{Path: file.Path, Why: file.leftOut})
 		}
 		if file.OID != "" {
-			f.Files = append(f.Files, File{Path: file.path, Mode: modeOf(file.Stamp), OID: file.OID, Filtered: file.Filtered})
-			f.stamps[file.path] = file.stamped
+			f.Files = append(f.Files, file.File)
 		}
 	}
+}
+
+// stampOf returns the stamp that a file had when it was read, if it is held.
+func (r *Reading) stampOf(path Path) (stamp disk.Stamp, held bool) {
+	if r.stamps == nil {
+		r.stamps = make(map[Path]disk.Stamp, len(r.found))
+		for _, file := range r.found {
+			if file.OID != "" {
+				r.stamps[file.Path] = file.stamp
+			}
+		}
+	}
+	stamp, held = r.stamps[path]
+	return stamp, held
 }
 
 func modeOf(stamp disk.Stamp) fs.FileMode {

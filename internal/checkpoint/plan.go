@@ -60,7 +60,7 @@ func (p *Plan) ChangesNothing() bool {
 
 // isInPlace reports whether a file that git ignores now is already as it should be.
 func (p *Plan) isInPlace(file File) bool {
-	if _, held := p.from.stamps[file.Path]; held || file.Filtered {
+	if _, held := p.from.stampOf(file.Path); held || file.Filtered {
 		return false
 	}
 	info, err := os.Lstat(p.from.abs(file.Path))
@@ -81,7 +81,7 @@ func (p *Plan) findRoom(path Path) error {
 	for depth := 1; depth <= len(parts); depth++ {
 		step := Path(strings.Join(parts[:depth], "/"))
 		info, err := os.Lstat(p.from.abs(step))
-		_, held := p.from.stamps[step]
+		_, held := p.from.stampOf(step)
 		switch {
 		case disk.Absent(err):
 			return nil

@@ -29,8 +29,12 @@ type Reading struct {
 	checkout Checkout
 	git      git.Git
 	idLength int
-	// stamps has the stamp that each of Files had when it was read, and indexStamp that of the index.
-	stamps     map[Path]stamped
+	started  time.Time
+	// found has the files that were on disk, and stamps finds the stamps of the held ones.
+	found  []found
+	stamps map[Path]disk.Stamp
+	// learnt is set if a file had to be read, whose id is worth remembering.
+	learnt     bool
 	indexStamp disk.Stamp
 	// named lists the objects that the files of a paused operation mention.
 	named []string
@@ -38,8 +42,8 @@ type Reading struct {
 
 // read looks at a checkout. It writes nothing, and takes none of git's locks.
 // Known spares it from reading the files that have not changed.
-func (s Store) read(ctx context.Context, checkout Checkout, known func() map[Path]stamped) (*Reading, error) {
-	r := &Reading{store: s, checkout: checkout, git: s.Repo.Pinned(checkout.Admin, checkout.Path)}
+func (s Store) read(ctx context.Context, checkout Checkout, known func() knownFiles) (*Reading, error) {
+	r := &Reading{store: s, checkout: checkout, git: s.Repo.Pinned(checkout.Admin, checkout.Path), started: time.Now()}
 	r.indexStamp = r.stampIndex()
 	var untracked []string
 	var group errgroup.Group
@@ -47,11 +51,10 @@ func (s Store) read(ctx context.Context, checkout Checkout, known func() map[Pat
 		untracked, err = r.git.Untracked(ctx)
 		return err
 	})
-	files := &fileReader{Reading: r, started: time.Now(), folders: disk.NewRealFolders(checkout.Path)}
+	files := &fileReader{Reading: r}
 	group.Go(func() error {
 		var listing errgroup.Group
-		listing.Go(func() error { return r.readPosition(ctx) })
-		listing.Go(func() error { return r.readIndex(ctx) })
+		listing.Go(func() error { return r.readPositionAndIndex(ctx) })
 		files.known = known()
 		if err := listing.Wait(); err != nil {
 			return err
@@ -63,9 +66,6 @@ func (s Store) read(ctx context.Context, checkout Checkout, known func() map[Pat
 		return nil, err
 	}
 	files.findUntracked(untracked)
-	if err := r.findIDLength(ctx); err != nil {
-		return nil, err
-	}
 	if err := r.readOperation(ctx); err != nil {
 		return nil, fmt.Errorf("read the paused operation: %w", err)
 	}
@@ -84,9 +84,17 @@ func (r *Reading) abs(path Path) string {
 	return filepath.Join(r.checkout.Path, filepath.FromSlash(string(path)))
 }
 
-func (r *Reading) readPosition(ctx context.Context) (err error) {
-	r.Position, err = positionOf(ctx, r.store.Repo, r.checkout)
-	return err
+func (r *Reading) readPositionAndIndex(ctx context.Context) (err error) {
+	if r.Position, err = positionOf(ctx, r.store.Repo, r.checkout); err != nil {
+		return err
+	}
+	r.idLength = len(r.Head)
+	if r.idLength == 0 {
+		if r.idLength, err = r.git.IDLength(ctx); err != nil {
+			return err
+		}
+	}
+	return r.readIndex(ctx)
 }
 
 func positionOf(ctx context.Context, repo *git.Repo, checkout Checkout) (Position, error) {
@@ -107,28 +115,18 @@ func positionOf(ctx context.Context, repo *git.Repo, checkout Checkout) (Positio
 }
 
 func (r *Reading) readIndex(ctx context.Context) error {
+	if index, isPlain := git.PlainIndex(r.checkout.Admin, r.idLength); isPlain {
+		r.Index = r.store.withoutClaims(r.checkout, index)
+		return nil
+	}
 	index, err := r.git.Index(ctx)
-	if err != nil {
+	if err != nil || len(index) == 0 {
 		return err
 	}
 	r.Index = r.store.withoutClaims(r.checkout, index)
-	if len(index) == 0 {
-		return nil
-	}
-	if _, hasNoFlags := git.IndexOutline(r.checkout.Admin, len(index[0].OID)); hasNoFlags {
-		return nil
-	}
 	intended, err := r.git.IntentsToAdd(ctx)
 	for i, entry := range r.Index {
 		_, r.Index[i].IntentToAdd = slices.BinarySearch(intended, entry.Path)
-	}
-	return err
-}
-
-func (r *Reading) findIDLength(ctx context.Context) (err error) {
-	r.idLength = len(r.Head)
-	if r.idLength == 0 {
-		r.idLength, err = r.git.IDLength(ctx)
 	}
 	return err
 }

@@ -142,22 +142,31 @@ func byPath(index []git.IndexEntry) map[string][]git.IndexEntry {
 
 // changedEntries returns the paths at which two indexes differ, in order, and what the second has there.
 func changedEntries(from, to []git.IndexEntry) (paths []string, entries []git.IndexEntry) {
-	before, after := byPath(from), byPath(to)
-	for path := range before {
-		if after[path] == nil {
-			paths = append(paths, path)
+	for len(from) > 0 || len(to) > 0 {
+		var path string
+		if len(to) == 0 || len(from) > 0 && from[0].Path < to[0].Path {
+			path = from[0].Path
+		} else {
+			path = to[0].Path
 		}
-	}
-	for path, now := range after {
-		if !slices.Equal(before[path], now) {
+		var before, after []git.IndexEntry
+		before, from = cutEntries(from, path)
+		after, to = cutEntries(to, path)
+		if !slices.Equal(before, after) {
 			paths = append(paths, path)
+			entries = append(entries, after...)
 		}
-	}
-	slices.Sort(paths)
-	for _, path := range paths {
-		entries = append(entries, after[path]...)
 	}
 	return paths, entries
+}
+
+// cutEntries splits off the first entries of an index, as far as they are for one path.
+func cutEntries(index []git.IndexEntry, path string) (entries, rest []git.IndexEntry) {
+	end := 0
+	for end < len(index) && index[end].Path == path {
+		end++
+	}
+	return index[:end], index[end:]
 }
 
 // leavesOut reports whether a path is, or lies in, something that was left out.
@@ -198,18 +207,36 @@ func (s *State) Compare(to *State) Difference {
 // fileChanges returns the files to write and those to delete. What the other
 // state left out may have been there, and so is not deleted.
 func (s *State) fileChanges(to *State) (writes, deletes []File) {
-	before, after := s.filesByPath(), to.filesByPath()
-	for _, file := range to.Files {
-		if before[file.Path] != file {
-			writes = append(writes, file)
-		}
-	}
-	for _, file := range s.Files {
-		if _, stays := after[file.Path]; !stays && !to.leavesOut(file.Path) {
-			deletes = append(deletes, file)
+	before, after := inOrder(s.Files), inOrder(to.Files)
+	for len(before) > 0 || len(after) > 0 {
+		switch {
+		case len(after) == 0 || len(before) > 0 && before[0].Path < after[0].Path:
+			if !to.leavesOut(before[0].Path) {
+				deletes = append(deletes, before[0])
+			}
+			before = before[1:]
+		case len(before) == 0 || after[0].Path < before[0].Path:
+			writes = append(writes, after[0])
+			after = after[1:]
+		default:
+			if before[0] != after[0] {
+				writes = append(writes, after[0])
+			}
+			before, after = before[1:], after[1:]
 		}
 	}
 	return writes, deletes
+}
+
+// inOrder returns the files sorted by path.
+func inOrder(files []File) []File {
+	byName := func(a, b File) int { return cmp.Compare(a.Path, b.Path) }
+	if slices.IsSortedFunc(files, byName) {
+		return files
+	}
+	files = slices.Clone(files)
+	slices.SortStableFunc(files, byName) // It is the quicker one for what is nearly sorted.
+	return files
 }
 
 // None reports whether nothing changes.

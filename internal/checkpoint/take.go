@@ -100,23 +100,21 @@ func (o *Open) Take(ctx context.Context, cause Cause) (Taken, error) {
 }
 
 func (o *Open) tryTake(ctx context.Context, cause Cause) (Taken, error) {
-	var known map[Path]stamped
 	var current *Checkpoint
-	present, err := o.store.read(ctx, o.checkout, func() map[Path]stamped {
-		known = o.loadStamps()
+	present, err := o.store.read(ctx, o.checkout, func() knownFiles {
 		current = o.currentIfHeld(ctx)
-		return known
+		return o.loadStamps()
 	})
 	if err != nil {
 		return Taken{}, err
 	}
 	if current != nil && current.Digest == present.digest() {
-		o.saveStamps(known, present.stamps)
+		o.saveStamps(present)
 		return o.confirm(*current, present, cause)
 	}
 	var caching sync.WaitGroup
 	defer caching.Wait()
-	caching.Go(func() { o.saveStamps(known, present.stamps) })
+	caching.Go(func() { o.saveStamps(present) })
 	saved, err := o.save(ctx, present, cause)
 	return Taken{Checkpoint: saved, Created: true, Present: present}, err
 }

@@ -4,8 +4,8 @@ import (
 	"crypto/rand"
 	"errors"
 	"os"
-	"path"
 	"path/filepath"
+	"strings"
 )
 
 // RealFolders tells which paths below a root are reached through real folders, and no link.
@@ -15,11 +15,11 @@ type RealFolders struct {
 }
 
 // NewRealFolders returns a checker that remembers its answers. It is for one goroutine.
-func NewRealFolders(root string) RealFolders { return RealFolders{root, map[string]bool{".": true}} }
+func NewRealFolders(root string) *RealFolders { return &RealFolders{root, map[string]bool{"": true}} }
 
 // LeadTo reports whether every folder above a slash-separated path is a real one.
-func (f RealFolders) LeadTo(rel string) bool {
-	dir := path.Dir(rel)
+func (f *RealFolders) LeadTo(rel string) bool {
+	dir := rel[:max(strings.LastIndexByte(rel, '/'), 0)]
 	isReal, asked := f.known[dir]
 	if !asked {
 		info, err := os.Lstat(filepath.Join(f.root, dir))

@@ -16,7 +16,7 @@ type Stamp struct {
 
 // StampOf returns the stamp in a file's description.
 func StampOf(info fs.FileInfo) Stamp {
-	stamp := Stamp{Mode: info.Mode(), Size: info.Size(), Modified: info.ModTime().UnixNano()}
+	stamp := Stamp{Mode: info.Mode().Type() | info.Mode().Perm(), Size: info.Size(), Modified: info.ModTime().UnixNano()}
 	stamp.Inode, stamp.Changed = inodeOf(info)
 	return stamp
 }

@@ -2,6 +2,7 @@ package git
 
 import (
 	"encoding/binary"
+	"encoding/hex"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,6 +13,12 @@ import (
 // anything but a plain index of version 2 or 3 whose parts add up, and for one
 // that hides files from git status: Index must then be asked.
 func IndexOutline(gitDir string, oidLength int) ([]IndexEntry, bool) {
+	return readIndexFile(gitDir, oidLength, false)
+}
+
+var modeNames = map[uint32]string{0o100644: ModeFile, 0o100755: ModeExecutable, 0o120000: ModeLink, 0o160000: ModeSubmodule}
+
+func readIndexFile(gitDir string, oidLength int, whole bool) ([]IndexEntry, bool) {
 	// The layout is that of gitformat-index(5).
 	const header, statSize, modeAt, assumeUnchanged, extended = 12, 40, 24, 0x8000, 0x4000
 	raw, err := os.ReadFile(filepath.Join(gitDir, "index"))
@@ -31,7 +38,14 @@ func IndexOutline(gitDir string, oidLength int) ([]IndexEntry, bool) {
 			return nil, false
 		}
 		entry := IndexEntry{Path: data[name : name+length]}
-		if binary.BigEndian.Uint32(raw[at+modeAt:]) == 0o160000 {
+		switch mode := binary.BigEndian.Uint32(raw[at+modeAt:]); {
+		case whole && modeNames[mode] == "":
+			return nil, false
+		case whole:
+			entry.Mode = modeNames[mode]
+			entry.OID = hex.EncodeToString(raw[at+statSize:][:hashSize])
+			entry.Stage = int(raw[name-2] >> 4 & 3)
+		case mode == 0o160000:
 			entry.Mode = ModeSubmodule
 		}
 		entries = append(entries, entry)
@@ -42,4 +56,9 @@ func IndexOutline(gitDir string, oidLength int) ([]IndexEntry, bool) {
 		at += 8 + int(binary.BigEndian.Uint32(raw[at+4:]))
 	}
 	return entries, at == end
+}
+
+// PlainIndex is IndexOutline with each entry's mode, id and stage.
+func PlainIndex(gitDir string, oidLength int) ([]IndexEntry, bool) {
+	return readIndexFile(gitDir, oidLength, true)
 }

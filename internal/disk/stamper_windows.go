@@ -1,0 +1,28 @@
+package disk
+
+import (
+	"os"
+	"path/filepath"
+)
+
+// Stamper reads the stamps of many files below a root. It is for one goroutine.
+type Stamper struct{ folders *RealFolders }
+
+// NewStamper returns a Stamper, which must be closed.
+func NewStamper(root string) *Stamper { return &Stamper{NewRealFolders(root)} }
+
+// Stamp returns the stamp of what is at a slash-separated path. It follows no
+// link, so what lies behind one is absent.
+func (s *Stamper) Stamp(rel string) (Stamp, error) {
+	if !s.folders.LeadTo(rel) {
+		return Stamp{}, os.ErrNotExist
+	}
+	info, err := os.Lstat(filepath.Join(s.folders.root, rel))
+	if err != nil {
+		return Stamp{}, err
+	}
+	return StampOf(info), nil
+}
+
+// Close does nothing.
+func (s *Stamper) Close() {}
