@@ -8,8 +8,11 @@ import (
 	"github.com/activework/activework/internal/mageargs"
 )
 
-// prefixVar passes the import prefix from Args to the targets, for their hints.
-const prefixVar = "AW_MAGE_PREFIX"
+// Args sets these once, before any target runs.
+var (
+	isMagefile   bool
+	importPrefix string
+)
 
 // Args lets the targets take aw's spelling: "--force", "--task text", an
 // optional name, and "worktree-remove". It also brings the commands and flags
@@ -24,10 +27,11 @@ func Args(args []string, prefix string) []string {
 	if mageOnlyPrints() {
 		return args
 	}
-	_ = os.Setenv(prefixVar, prefix)
+	isMagefile = true
+	importPrefix = prefix
 	translated, err := magefile().Translate(args[1:])
 	if err != nil {
-		os.Exit(cli.Exit(env(), cli.Reject(args, env(), err)))
+		os.Exit(cli.Exit(mageEnv(), cli.Reject(args, mageEnv(), err)))
 	}
 	return append([]string{args[0]}, translated...)
 }
@@ -36,9 +40,9 @@ func Args(args []string, prefix string) []string {
 func magefile() mageargs.Magefile {
 	return mageargs.Magefile{
 		Commands: cli.Shared(),
-		Prefix:   os.Getenv(prefixVar),
+		Prefix:   importPrefix,
 		Target:   usersTarget,
-		Alias:    isAlias,
-		Exists:   func(word string) bool { return cli.Knows(context.Background(), env(), word) },
+		Alias:    usersAlias,
+		Exists:   func(word string) bool { return cli.Knows(context.Background(), mageEnv(), word) },
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"sync"
@@ -26,26 +25,28 @@ func init() {
 //
 //	err := tasks.Run(ctx, "worktree", "plan-29", "--task", "Install libraries")
 //
-// Its error has an ExitStatus method, which returns the code that aw would exit with.
+// Its error has an ExitStatus method, which returns the code that aw would exit
+// with. In a program that has not called Args, it behaves as aw does: hints are
+// aw's, and configured commands need trust.
 func Run(ctx context.Context, args ...string) error {
+	env := cli.Process()
+	if isMagefile {
+		env = mageEnv()
+	}
+	env.Embedded = true
 	// An empty list, unlike nil, is not taken for the process's own arguments.
-	return cli.Run(ctx, append([]string{}, args...), env())
+	return cli.Run(ctx, append([]string{}, args...), env)
 }
 
-func env() cli.Env {
+func mageEnv() cli.Env {
 	ours := sync.OnceValue(magefile)
-	mage := &api.Mage{
-		Program: []string{"mage"},
-		Prefix:  os.Getenv(prefixVar),
-		IsTarget: func(word string) bool {
-			return ours().Spells(word) || slices.Contains(targetNames(), strings.ToLower(word))
-		},
-	}
-	if _, err := exec.LookPath("mage"); err != nil {
-		mage.Program = []string{"go", "tool", "mage"}
+	isTarget := func(word string) bool {
+		_, isAlias := usersAlias(word)
+		return ours().Spells(word) || slices.Contains(targetNames(), strings.ToLower(word)) || isAlias
 	}
 	env := cli.Process()
-	env.Mage = mage
+	env.Embedded = true
+	env.Mage = &api.Mage{Program: mageProgram(), Prefix: importPrefix, IsTarget: isTarget}
 	return env
 }
 
@@ -53,7 +54,7 @@ func env() cli.Env {
 func runTarget(ctx context.Context, command string, operands, owner *string, flags ...string) error {
 	if owner != nil {
 		if args, packed := mageargs.Unpack(*owner); packed {
-			return Run(ctx, args...)
+			return cli.Run(ctx, args, mageEnv())
 		}
 	}
 	args := slices.Concat([]string{command, flag("owner", owner)}, flags)
@@ -61,7 +62,7 @@ func runTarget(ctx context.Context, command string, operands, owner *string, fla
 	if operands != nil {
 		args = slices.Concat(args, []string{"--"}, strings.Split(*operands, "\n"))
 	}
-	return Run(ctx, args...)
+	return cli.Run(ctx, args, mageEnv())
 }
 
 // flag spells a flag, or is "" if it was not given.

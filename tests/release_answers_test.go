@@ -31,7 +31,7 @@ func checkTranscript(t *testing.T, path string) {
 			t.Fatalf("%s:%d: %v", path, step.lineNumber, err)
 		}
 		if got.exitCode != want.exitCode {
-			t.Errorf("%s:%d: %s\nexit %d, want %d", path, step.lineNumber, step.line, got.exitCode, want.exitCode)
+			t.Errorf("%s:%d: %s\nexit %d, want %d: %v", path, step.lineNumber, step.line, got.exitCode, want.exitCode, got.object)
 		}
 		if differences := jsonDifferences("", got.object, want.object); len(differences) > 0 {
 			t.Errorf("%s:%d: %s\n%s", path, step.lineNumber, step.line, strings.Join(differences, "\n"))

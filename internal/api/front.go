@@ -16,11 +16,14 @@ type Front struct {
 	Dir string
 	// Owner is the owner that the caller gave with --owner, or "".
 	Owner string
+	// Command is the one that the caller ran, and Flags are its own flags that they gave.
+	Command string
+	Flags   []string
 }
 
 // Mage describes the caller's magefile.
 type Mage struct {
-	// Program is the words that start Mage.
+	// Program is the words that start Mage, with the folders that the caller gave it.
 	Program []string
 	// Prefix is the name under which the magefile imports our targets, or "".
 	Prefix string
@@ -52,6 +55,10 @@ func (f Front) Spell(hint problem.Hint) string {
 	if hint.Command == "" && len(hint.Args) == 0 {
 		return ""
 	}
+	if hint.Repeats && hint.Command == f.Command {
+		given := slices.DeleteFunc(slices.Clone(f.Flags), func(flag string) bool { return slices.Contains(hint.Args, flag) })
+		hint.Args = append(given, hint.Args...)
+	}
 	if f.Owner != "" && !hint.External && hint.Name != "" && slices.Contains(ownerMatters, hint.Command) {
 		hint.Args = append(slices.Clone(hint.Args), "--owner="+f.Owner)
 	}
@@ -60,7 +67,7 @@ func (f Front) Spell(hint problem.Hint) string {
 	case hint.External:
 		words = f.externalWords(hint)
 	case f.Mage != nil:
-		words = f.Mage.words(hint)
+		words = f.Mage.words(hint, f.Dir)
 	default:
 		words = f.awWords(hint)
 	}
@@ -105,7 +112,11 @@ func (f Front) awWords(hint problem.Hint) []string {
 	return slices.Concat(words, []string{hint.Name}, hint.Args)
 }
 
-func (m *Mage) words(hint problem.Hint) []string {
+func (m *Mage) words(hint problem.Hint, dir string) []string {
+	program := m.Program
+	if dir != "" {
+		program = slices.Concat(program, []string{"-w", dir})
+	}
 	target := TargetName(hint.Command)
 	if m.Prefix != "" {
 		target = m.Prefix + ":" + target
@@ -117,5 +128,5 @@ func (m *Mage) words(hint problem.Hint) []string {
 	if strings.HasPrefix(name, "-") || name != "" && m.IsTarget(name) {
 		name = "-name=" + name
 	}
-	return slices.Concat(m.Program, []string{target, name}, hint.Args)
+	return slices.Concat(program, []string{target, name}, hint.Args)
 }

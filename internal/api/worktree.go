@@ -18,6 +18,8 @@ type Worktree struct {
 
 	// Owner holds its claim.
 	Owner string `json:"-"`
+	// NewBranch is set if the branch was made for it.
+	NewBranch bool `json:"-"`
 }
 
 // Location is the answer of path and cd.

@@ -29,7 +29,7 @@ func (s *Session) Worktree(ctx context.Context, req WorktreeRequest) (*api.Workt
 	}
 	return &api.Worktree{
 		Name: created.Name, Path: created.Path, Branch: created.Branch, Base: created.Base,
-		Port: created.Port, Created: !created.Existed, Owner: w.Owner,
+		Port: created.Port, Created: !created.Existed, Owner: w.Owner, NewBranch: created.NewBranch,
 	}, err
 }
 

@@ -49,6 +49,12 @@ type Claim struct {
 // InFile is false for a claim that survives only in its worktree's lock.
 func (c Claim) InFile() bool { return c.entry != nil }
 
+// InPlaceOf returns the claim as one that updates another's entry in the file.
+func (c Claim) InPlaceOf(earlier Claim) Claim {
+	c.entry = earlier.entry
+	return c
+}
+
 var planName = regexp.MustCompile(`^(?i:plan)[-_](\d{1,9})(?:$|[-_/.])`)
 
 // ImpliedPlan returns 29 for a name like plan-29 or plan-29-install, else 0.

@@ -33,18 +33,28 @@ variables of a hook. Its exit code is aw's.`,
 				if err != nil {
 					return err
 				}
-				return become(where, command)
+				return c.runIn(ctx, where, command)
 			})
 			return run(cmd, names)
 		},
 	}
 }
 
-// become turns this process into the command.
-func become(where app.Environment, command []string) error {
-	err := shell.Become(where.Dir, where.Env, command)
-	if exit, exited := errors.AsType[*shell.Exit](err); exited {
+// runIn turns this process into the command, or if it must go on, waits for that.
+func (c *invocation) runIn(ctx context.Context, where app.Environment, command []string) error {
+	program := shell.Program{Args: command, Dir: where.Dir, Env: where.Env, Stdin: c.env.Stdin, Stdout: c.env.Stdout, Stderr: c.env.Stderr}
+	var err error
+	if c.env.Embedded {
+		err = program.Run(ctx)
+	} else {
+		err = program.Become()
+	}
+	exit, exited := errors.AsType[*shell.Exit](err)
+	switch {
+	case !exited:
+		return err
+	case errors.Is(err, shell.ErrNotStarted):
 		return problem.New(problem.Kind(exit.Code), problem.ExecFailed, "cannot run %q: %v", command[0], err)
 	}
-	return err
+	return problem.New(problem.Kind(exit.Code), problem.ExecFailed, "%s failed: %v", command[0], err)
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/activework/activework/internal/app"
 	"github.com/activework/activework/internal/glob"
@@ -106,4 +107,19 @@ func (n nonEmpty) Set(given string) error {
 	}
 	*n.value = given
 	return nil
+}
+
+// givenFlags spells the command's own flags that the caller gave.
+func givenFlags(cmd *cobra.Command) []string {
+	var given []string
+	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+		switch value := flag.Value.String(); {
+		case !flag.Changed || flag.Value.Type() == "bool" && value == "false":
+		case flag.Value.Type() == "bool":
+			given = append(given, "--"+flag.Name)
+		default:
+			given = append(given, "--"+flag.Name+"="+value)
+		}
+	})
+	return given
 }

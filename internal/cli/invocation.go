@@ -27,8 +27,8 @@ type invocation struct {
 	json  bool
 	// inShellWrapper is set when the shell integration runs us, and will leave a husk by itself.
 	inShellWrapper bool
-	// parsed is set once the arguments have been accepted.
-	parsed bool
+	// command is set once the arguments have been accepted.
+	command *cobra.Command
 	// answer is what --json prints.
 	answer api.Answer
 }
@@ -44,7 +44,7 @@ func (c *invocation) execute(ctx context.Context, args []string) error {
 	root := c.root()
 	root.SetArgs(args)
 	cmd, err := root.ExecuteContextC(ctx)
-	if err == nil || c.parsed {
+	if err == nil || c.command != nil {
 		return err
 	}
 	c.json = c.json || wantsJSON(args)
@@ -78,8 +78,8 @@ func (c *invocation) root() *cobra.Command {
 		Version:       thisBuild().Version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
-		PersistentPreRun: func(*cobra.Command, []string) {
-			c.parsed = true
+		PersistentPreRun: func(cmd *cobra.Command, _ []string) {
+			c.command = cmd
 			c.quiet = c.json
 		},
 	}
@@ -119,6 +119,10 @@ func (c *invocation) dir() string {
 // options describe the caller to the package app.
 func (c *invocation) options() app.Options {
 	front := api.Front{Mage: c.env.Mage, Owner: c.owner}
+	if c.command != nil {
+		front.Command = c.command.Name()
+		front.Flags = givenFlags(c.command)
+	}
 	if len(c.dirs) > 0 {
 		front.Dir = c.dir()
 	}

@@ -24,6 +24,8 @@ type Env struct {
 	Dir string
 	// Getenv reads the environment.
 	Getenv func(name string) string
+	// Embedded is set when the process has more to do after the command, so that exec must not replace it.
+	Embedded bool
 	// Mage is set when a Mage target is the caller.
 	Mage *api.Mage
 	// Patience and Step are passed on as Patience and OnStep in workspace.Options.

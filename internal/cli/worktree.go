@@ -39,7 +39,7 @@ func (c *invocation) showWorktree(worktree *api.Worktree) {
 	switch {
 	case !worktree.Created:
 		c.Info(fmt.Sprintf("Claimed the existing worktree %s for %s", worktree.Name, worktree.Owner))
-	case worktree.Base == worktree.Branch:
+	case !worktree.NewBranch:
 		c.Info(fmt.Sprintf("Created %s on the existing branch %s, claimed by %s", path, worktree.Branch, worktree.Owner))
 	default:
 		c.Info(fmt.Sprintf("Created %s on branch %s from %s, claimed by %s", path, worktree.Branch, worktree.Base, worktree.Owner))

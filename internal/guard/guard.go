@@ -159,7 +159,7 @@ func (f Facts) nestedReasons() []Reason {
 func (f Facts) workReasons() []Reason {
 	var keep []Reason
 	found := f.Contents
-	discard := problem.RunOn("or rescue and remove", f.Command, f.Name, "--discard")
+	discard := problem.Again("or rescue and remove", f.Command, f.Name, "--discard")
 	if found.Paused != "" {
 		keep = append(keep, worktreeIs(problem.InProgress, "has a paused "+found.Paused, "finish or abort it first").with(f.lookHint(), discard))
 	}
@@ -184,7 +184,7 @@ func (f Facts) unverified(cause error) Reason {
 }
 
 func (f Facts) forceHint() problem.Hint {
-	return problem.RunOn("or remove anyway", f.Command, f.Name, "--force")
+	return problem.Again("or remove anyway", f.Command, f.Name, "--force")
 }
 
 func (f Facts) lookHint() problem.Hint {

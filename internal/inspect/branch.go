@@ -65,12 +65,14 @@ func (r *Removal) claimedBranch(snap *snapshot.Snapshot) *result.Kept {
 		return nil
 	}
 	for _, claim := range snap.ClaimsOnBranch(r.Branch) {
-		if !slices.ContainsFunc(r.Releases, claim.Same) {
-			return &result.Kept{
-				Branch: r.Branch, Reason: problem.Claimed, Detail: "claimed by " + guard.Holder(claim.Claim),
-				Hints: []problem.Hint{problem.RunOn("release it", "release", claim.ID)},
-			}
+		if slices.ContainsFunc(r.Releases, claim.Same) {
+			continue
 		}
+		hint := problem.RunOn("release it", "release", claim.ID)
+		if claim.Tree != nil { // A release would leave that worktree, which is on another branch now, unprotected.
+			hint = problem.Again("delete it anyway", "worktree-remove", snap.NameOfBranch(r.Branch), "--ignore-claim")
+		}
+		return &result.Kept{Branch: r.Branch, Reason: problem.Claimed, Detail: "claimed by " + guard.Holder(claim.Claim), Hints: []problem.Hint{hint}}
 	}
 	return nil
 }

@@ -65,7 +65,7 @@ func (t *translation) isOperand(c *call, word string) (bool, error) {
 		_, theirs = t.Target(word)
 	}
 	if full := c.Operand == "" || len(c.operands) > 0 && !c.Many; full {
-		if ours || theirs || t.Alias(word) {
+		if ours || theirs || t.isAlias(word) {
 			return false, nil
 		}
 		// Mage would run our target before it noticed the stray word.
@@ -79,7 +79,16 @@ func (t *translation) isOperand(c *call, word string) (bool, error) {
 		return false, problem.New(problem.Usage, problem.AmbiguousWord, "%q is both a Mage target and the name of a worktree", word).
 			Hint(problem.Run("if you mean the worktree", c.Name, "-name="+word))
 	}
-	return !ours && !theirs, nil
+	if ours || theirs {
+		return false, nil
+	}
+	// An alias is an argument if it can be one: it names something, or is claimed anew.
+	return c.Operand != "NAME" || c.Name == "claim" || !t.isAlias(word) || t.Exists(word), nil
+}
+
+func (t *translation) isAlias(word string) bool {
+	_, isAlias := t.Alias(word)
+	return isAlias
 }
 
 func (c *call) needsOperand() bool { return c.Required && len(c.operands) == 0 }

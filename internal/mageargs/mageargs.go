@@ -22,8 +22,8 @@ type Magefile struct {
 	// Target reports whether a word is one of the user's own targets, and how
 	// many arguments that takes.
 	Target func(word string) (arguments int, isTarget bool)
-	// Alias reports whether a word is one of the user's aliases. It may be slow.
-	Alias func(word string) bool
+	// Alias is Target for the user's aliases. It is slower.
+	Alias func(word string) (arguments int, isAlias bool)
 	// Exists reports whether a word is the name of a worktree or the like.
 	Exists func(word string) bool
 }
@@ -45,7 +45,7 @@ func (m Magefile) Translate(args []string) ([]string, error) {
 			t.keep(len(t.rest))
 			break
 		}
-		arguments, _ := m.Target(t.rest[0])
+		arguments, _ := m.theirs(t.rest[0])
 		t.keep(1 + arguments)
 	}
 	return t.out, nil
@@ -92,33 +92,44 @@ func (m Magefile) target(command string) string { return m.prefixed(api.TargetNa
 
 func isReleasedTarget(name string) bool { return slices.Contains(api.ReleasedTargets, name) }
 
+// IsReleasedTarget reports whether a word is one of the functions of the package tasks, as Mage spells it.
+func (m Magefile) IsReleasedTarget(word string) bool {
+	return slices.ContainsFunc(api.ReleasedTargets, func(name string) bool { return strings.EqualFold(word, m.target(name)) })
+}
+
 // Spells reports whether a word is one of our commands, by its name or an alias.
 func (m Magefile) Spells(word string) bool {
-	_, _, found := m.spelling(word)
+	_, found := m.spelling(word)
 	return found
 }
 
-// spelling finds the command that a word spells, and the name or alias that it uses.
-func (m Magefile) spelling(word string) (command cli.Command, name string, found bool) {
+// spelling finds the command that a word spells.
+func (m Magefile) spelling(word string) (cli.Command, bool) {
 	for _, command := range m.Commands {
 		for _, name := range append([]string{command.Name}, command.Aliases...) {
 			if strings.EqualFold(word, m.target(name)) || word == m.prefixed(name) {
-				return command, name, true
+				return command, true
 			}
 		}
 	}
-	return cli.Command{}, "", false
+	return cli.Command{}, false
+}
+
+// theirs reports whether a word is one of the user's targets or aliases, and how many arguments that takes.
+func (m Magefile) theirs(word string) (arguments int, found bool) {
+	if arguments, isTarget := m.Target(word); isTarget {
+		return arguments, true
+	}
+	return m.Alias(word)
 }
 
 // command is spelling, except that a word which is none of the released targets
 // gives way to the user's target or alias of that name.
 func (m Magefile) command(word string) (cli.Command, bool) {
-	command, name, found := m.spelling(word)
-	if !found || isReleasedTarget(name) {
+	command, found := m.spelling(word)
+	if !found || m.IsReleasedTarget(word) {
 		return command, found
 	}
-	if _, theirs := m.Target(word); theirs {
-		return command, false
-	}
-	return command, isReleasedTarget(command.Name) || !m.Alias(word)
+	_, theirs := m.theirs(word)
+	return command, !theirs
 }

@@ -25,7 +25,7 @@ func magefile(theirs ...string) mageargs.Magefile {
 			arguments, found := targets[word]
 			return arguments, found
 		},
-		Alias:  func(word string) bool { return word == "t" },
+		Alias:  func(word string) (int, bool) { return 0, word == "t" },
 		Exists: func(word string) bool { return word == "test" },
 	}
 }
@@ -57,7 +57,7 @@ func TestBothSpellingsOfFlagsAndNamesReachTheCommand(t *testing.T) {
 		"worktreeRemove -name=w -dryRun":     "worktreeRemove [worktree-remove --dry-run=true -- w]",
 		"worktree-remove --dry-run -- -w":    "worktreeRemove [worktree-remove --dry-run=true -- -w]",
 		"-v -t 1m work a b --parallel list":  "-v -t 1m work [work --parallel=4 -- a b] status [status --]",
-		"deploy status release t":            "deploy status release [release -- t]",
+		"deploy status release t":            "deploy status release [release --] t",
 		"worktree test test status t deploy": "worktree [worktree -- test] test status [status --] t deploy",
 	})
 }

@@ -65,3 +65,6 @@ func Launcher() Identity {
 	}
 	return id
 }
+
+// CommandLine returns the words that a process was started with, or none if they cannot be read.
+func CommandLine(pid int) []string { return commandLine(pid) }

@@ -11,6 +11,8 @@ type Hint struct {
 	Name     string
 	Args     []string
 	External bool
+	// Repeats marks the caller's own request with more flags, so it keeps those that they gave.
+	Repeats bool
 }
 
 // Run suggests one of our own commands.
@@ -21,6 +23,11 @@ func Run(label, command string, args ...string) Hint {
 // RunOn suggests one of our own commands for the thing with this name.
 func RunOn(label, command, name string, flags ...string) Hint {
 	return Hint{Label: label, Command: command, Name: name, Args: flags}
+}
+
+// Again suggests that the caller repeats their request, with more flags.
+func Again(label, command, name string, flags ...string) Hint {
+	return Hint{Label: label, Command: command, Name: name, Args: flags, Repeats: true}
 }
 
 // Shell suggests another program.

@@ -18,6 +18,9 @@ const signpost = "removed-worktree"
 // IsHusk reports whether a folder is what a removal left for a process.
 func IsHusk(dir string) bool { return huskRepository(dir) != "" }
 
+// OwnsHusk reports whether a folder is a husk of this repository.
+func (s Store) OwnsHusk(dir string) bool { return huskRepository(dir) == s.Repo.Common }
+
 // huskRepository returns the git directory that a husk belongs to, or "".
 func huskRepository(dir string) string {
 	target, err := git.GitFileTarget(dir)

@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -26,19 +25,4 @@ func Detach(args ...string) error {
 	lowerPriority(cmd.Process.Pid)
 	go func() { _ = cmd.Wait() }() // This leaves no zombie if it ends before we do.
 	return nil
-}
-
-// Become turns this process into a program, run in dir with env added. It
-// returns only on failure, except on Windows, which has to wait for it.
-func Become(dir string, env, args []string) error {
-	if err := os.Chdir(dir); err != nil {
-		return err
-	}
-	program, err := exec.LookPath(args[0])
-	if err != nil && !errors.Is(err, exec.ErrDot) {
-		return fmt.Errorf("%w: %w", &Exit{Code: codeNotFound}, err)
-	}
-	// Cmd.Environ drops the earlier of two entries with the same name.
-	cmd := exec.Cmd{Env: environment(dir, env)}
-	return replaceProcess(program, args, cmd.Environ())
 }

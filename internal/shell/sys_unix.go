@@ -4,6 +4,7 @@ package shell
 
 import (
 	"os"
+	"os/exec"
 	"syscall"
 )
 
@@ -23,6 +24,9 @@ func exitCode(state *os.ProcessState) int {
 	return state.ExitCode()
 }
 
-func replaceProcess(program string, args, env []string) error {
-	return syscall.Exec(program, args, env)
+func replaceProcess(cmd *exec.Cmd) error {
+	if err := os.Chdir(cmd.Dir); err != nil {
+		return err
+	}
+	return syscall.Exec(cmd.Path, cmd.Args, cmd.Environ())
 }

@@ -70,7 +70,7 @@ func (s *Snapshot) BranchOf(target Target, branches *trunk.Branches) string {
 // Find matches a claim id, branch, directory name or path, whole. A full ref
 // name is always that branch. The command is the one to suggest if the name is ambiguous.
 func (s *Snapshot) Find(name, command string) (Target, error) {
-	if branch, isRef := strings.CutPrefix(name, git.Heads); isRef && branch != "" {
+	if branch, isRef := strings.CutPrefix(name, git.Heads); isRef && branch != "" && len(s.claimsByID[name]) == 0 {
 		return s.TargetOfBranch(branch), nil
 	}
 	target, err := s.FindByName(name, command)

@@ -17,14 +17,15 @@ var taskFormat = record.Format[Task]{Version: 1}
 // Store keeps a file for each task. Only the holder of a task's lock writes
 // it, so a task in progress whose lock is free belongs to a dead run.
 type Store struct {
-	dir string
+	state state.Store
+	dir   string
 	// Logs is the folder of the runs' logs.
 	Logs string
 }
 
 // NewStore returns the tasks in a repository's state directory.
 func NewStore(store state.Store) Store {
-	return Store{dir: filepath.Join(store.Dir, "tasks"), Logs: filepath.Join(store.Dir, "logs")}
+	return Store{state: store, dir: filepath.Join(store.Dir, "tasks"), Logs: filepath.Join(store.Dir, "logs")}
 }
 
 func (s Store) recordPath(id string) string { return filepath.Join(s.dir, id+".json") }
@@ -44,8 +45,16 @@ func (s Store) Load(id string) (Task, error) {
 	return stored, nil
 }
 
-// Save replaces a task's state. The caller holds its lock.
-func (s Store) Save(task Task) error { return taskFormat.Save(s.recordPath(task.ID), task) }
+// Save replaces a task's state, and sets a damaged one aside. The caller holds its lock.
+func (s Store) Save(task Task) error {
+	path := s.recordPath(task.ID)
+	if _, _, err := taskFormat.Load(path); record.IsDamaged(err) {
+		if _, err := s.state.SetAside(path); err != nil {
+			return err
+		}
+	}
+	return taskFormat.Save(path, task)
+}
 
 // Delete forgets a task. The caller holds its lock.
 func (s Store) Delete(id string) error {

@@ -66,7 +66,8 @@ func (tx *Tx) RemoveOne(ctx context.Context, permit *inspect.Permit) (result.Out
 	return outcome, errors.Join(err, outcome.Err())
 }
 
-func (tx *Tx) rememberHusk(path string, husk state.Husk) {
+// RememberHusk records a husk, for a later command to clear.
+func (tx *Tx) RememberHusk(path string, husk state.Husk) {
 	tx.Ledger.Husks[path] = husk
 	tx.ledgerChanged = true
 }

@@ -140,7 +140,7 @@ func (tx *Tx) recordRemovals(ctx context.Context, intents []*journal.RemoveInten
 			tx.DropTree(intent.Path)
 		}
 		if intent.Path != "" && rescue.IsHusk(intent.Path) {
-			tx.rememberHusk(intent.Path, state.Husk{Name: intent.Name, Removal: cmp.Or(intent.After, intent.ID)})
+			tx.RememberHusk(intent.Path, state.Husk{Name: intent.Name, Removal: cmp.Or(intent.After, intent.ID)})
 		}
 		if err := tx.endClaims(intent); err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/activework/activework/internal/claims"
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/inspect"
@@ -38,10 +39,21 @@ func RollBack(ctx context.Context, w *workspace.Workspace, entry *journal.Entry)
 // resumeCreate deals with a creation whose command died. It is undone, so that
 // the call can be repeated, unless someone has started to use the worktree.
 func (tx *Tx) resumeCreate(ctx context.Context, creation *journal.CreateIntent) error {
-	if tx.usedSince(ctx, creation) {
+	if !tx.usedSince(ctx, creation) {
+		return tx.undoCreate(ctx, creation)
+	}
+	coming, _, isClaim := claims.FromLock(creation.Lock)
+	if !isClaim || !creation.HadClaim {
 		return nil
 	}
-	return tx.undoCreate(ctx, creation)
+	// The worktree stays, so its claim takes the earlier one's place after all.
+	tree := tx.TreeAt(creation.Path)
+	earlier := tx.ClaimsWithID(coming.ID)
+	if len(earlier) > 0 {
+		coming = coming.InPlaceOf(earlier[len(earlier)-1].Claim)
+	}
+	_, err := tx.PutClaim(coming, tree, earlier)
+	return err
 }
 
 func (tx *Tx) usedSince(ctx context.Context, creation *journal.CreateIntent) bool {

@@ -2,12 +2,10 @@
 package claim
 
 import (
+	"cmp"
 	"context"
-	"strconv"
-	"strings"
 
 	"github.com/activework/activework/internal/claims"
-	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/txn"
 	"github.com/activework/activework/internal/workspace"
@@ -27,22 +25,6 @@ type Request struct {
 	Run string
 }
 
-// flags spells the request for a hint that repeats it.
-func (r Request) flags() []string {
-	var flags []string
-	add := func(flag, value string) {
-		if value != "" && value != "0" {
-			flags = append(flags, "--"+flag+"="+value)
-		}
-	}
-	add("task", r.Task)
-	add("plan", strconv.Itoa(r.Plan))
-	add("feature", r.Feature)
-	add("files", strings.Join(r.Files, ","))
-	add("pid", strconv.Itoa(r.PID))
-	return flags
-}
-
 // Claim records a claim on the named worktree, or on a name that has none. With
 // nothing to pick, it claims the main checkout.
 func Claim(ctx context.Context, w *workspace.Workspace, name string, req Request) (claims.Claim, error) {
@@ -54,7 +36,7 @@ func Claim(ctx context.Context, w *workspace.Workspace, name string, req Request
 		case target.Name == "" && snap.Main != nil && w.Husk == "":
 			return snap.TargetOf(snap.Main), nil
 		}
-		return target, workspace.CheckName(target.Name)
+		return target, workspace.CheckName(cmp.Or(name, target.Name))
 	})
 }
 
@@ -77,7 +59,7 @@ func take(ctx context.Context, w *workspace.Workspace, req Request, find func(*s
 		if err != nil {
 			return err
 		}
-		prepared, err := Prepare(tx.Snapshot, target, req, problem.Hint{Command: "claim"})
+		prepared, err := Prepare(tx.Snapshot, target, req, "claim")
 		if err != nil {
 			return err
 		}

@@ -23,22 +23,22 @@ type Prepared struct {
 	overruled []*problem.Error
 }
 
-// Prepare checks that the caller may claim the target. It changes nothing. Retry
-// is the command that they ran, with any flags that are not the request's.
-func Prepare(snap *snapshot.Snapshot, target snapshot.Target, req Request, retry problem.Hint) (Prepared, error) {
+// Prepare checks that the caller may claim the target. It changes nothing.
+// Command is the one that they ran.
+func Prepare(snap *snapshot.Snapshot, target snapshot.Target, req Request, command string) (Prepared, error) {
 	p := Prepared{Claim: claims.Claim{ID: idFor(snap, target)}, Replaces: target.Claims}
 	if target.Tree != nil {
 		p.Replaces = target.Tree.Claims
 	}
 	objection := func(what, holder string, other *snapshot.Claim, forceLabel string) *problem.Error {
-		force := problem.RunOn(forceLabel, retry.Command, target.Name, slices.Concat(retry.Args, req.flags(), []string{"--force"})...)
+		force := problem.Again(forceLabel, command, target.Name, "--force")
 		return problem.New(problem.Refused, problem.Claimed, "%s is already claimed by %s", what, holder).
 			Detail("owner", guard.Holder(other.Claim)).
 			Hint(problem.RunOn("if that work is over", "release", other.ID), force)
 	}
 	for _, old := range p.Replaces {
 		p.Claim = old.Claim
-		if !sameCaller(snap, old, retry.Command) {
+		if !sameCaller(snap, old, command) {
 			p.takeFrom(old.Owner)
 			p.overruled = append(p.overruled, objection(old.ID, cmp.Or(old.Owner, "someone"), old, "or take it over"))
 		}
@@ -46,7 +46,11 @@ func Prepare(snap *snapshot.Snapshot, target snapshot.Target, req Request, retry
 	if err := p.apply(snap.Workspace.Owner, req); err != nil {
 		return Prepared{}, err
 	}
-	for _, other := range snap.Claims {
+	others, err := p.withClaimsOnTheirWay(snap)
+	if err != nil {
+		return Prepared{}, err
+	}
+	for _, other := range others {
 		if what := p.Conflict(other.Claim); what != "" && !slices.Contains(p.Replaces, other) {
 			p.overruled = append(p.overruled, objection(what, other.ID, other, "or claim it anyway"))
 		}
@@ -122,4 +126,24 @@ func (p *Prepared) apply(owner string, req Request) error {
 	}
 	p.Identity = identity
 	return nil
+}
+
+// withClaimsOnTheirWay returns the active claims, and those that other commands
+// will write in place of an earlier one as soon as their worktree has its files.
+func (p *Prepared) withClaimsOnTheirWay(snap *snapshot.Snapshot) ([]*snapshot.Claim, error) {
+	all := slices.Clone(snap.Claims)
+	for _, entry := range snap.Intents {
+		creation := entry.Intent.Create
+		if creation == nil || !creation.HadClaim || entry.Intent.Caller == snap.Workspace.ID {
+			continue
+		}
+		coming, _, _ := claims.FromLock(creation.Lock)
+		switch {
+		case coming.ID != p.ID:
+			all = append(all, &snapshot.Claim{Claim: coming})
+		case coming.Owner != p.Owner:
+			return nil, entry.Unfinished()
+		}
+	}
+	return all, nil
 }

@@ -132,7 +132,7 @@ func CheckRelease(snap *snapshot.Snapshot, ending []*snapshot.Claim, force bool,
 	for _, claim := range snapshot.Select(ending, snap.Foreign) {
 		reason := problem.New(problem.Refused, problem.Claimed, "Claim %s belongs to %s, not to %s", claim.ID, claim.Owner, snap.Workspace.Owner).
 			Detail("owner", guard.Holder(claim.Claim)).
-			Hint(problem.RunOn("release it anyway", command, claim.ID, "--force"))
+			Hint(problem.Again("release it anyway", command, claim.ID, "--force"))
 		reasons = append(reasons, reason)
 	}
 	return problem.Join(reasons)

@@ -42,6 +42,8 @@ type Created struct {
 	Base string
 	// Existed is set if the worktree was there before, and was only claimed.
 	Existed bool
+	// NewBranch is set if the branch was made for it.
+	NewBranch bool
 }
 
 // maxWaits bounds how often a call waits for another that is creating the same worktree.
@@ -101,7 +103,7 @@ func (c *creation) begin(ctx context.Context, tx *txn.Tx) error {
 	if err != nil {
 		return err
 	}
-	if c.prepared, err = claim.Prepare(tx.Snapshot, target, c.Claim, c.retry()); err != nil {
+	if c.prepared, err = claim.Prepare(tx.Snapshot, target, c.Claim, "worktree"); err != nil {
 		return err
 	}
 	if target.Tree == nil {
@@ -111,14 +113,6 @@ func (c *creation) begin(ctx context.Context, tx *txn.Tx) error {
 		return nil
 	}
 	return c.adopt(tx, target.Tree)
-}
-
-// retry is the command that repeats the request, less what describes the claim.
-func (c *creation) retry() problem.Hint {
-	if c.Base == "" {
-		return problem.Run("", "worktree")
-	}
-	return problem.Run("", "worktree", "--base="+c.Base)
 }
 
 // existing finds the worktree or claim that already goes by the name. A name is
@@ -174,7 +168,7 @@ func (c *creation) register(ctx context.Context, tx *txn.Tx) error {
 	if err != nil {
 		return err
 	}
-	c.created = &Created{Tree: tree, Base: intent.Base}
+	c.created = &Created{Tree: tree, Base: intent.Base, NewBranch: intent.NewBranch}
 	if intent.HadClaim {
 		return nil
 	}
@@ -202,7 +196,7 @@ func (c *creation) replaceEarlierClaim(_ context.Context, tx *txn.Tx) error {
 		return other.ID == c.prepared.ID || other.Tree == tree || slices.ContainsFunc(c.prepared.Replaces, other.Same)
 	}
 	target := snapshot.Target{Name: c.Name, Claims: snapshot.Select(tx.Claims, concerned)}
-	prepared, err := claim.Prepare(tx.Snapshot, target, c.Claim, c.retry())
+	prepared, err := claim.Prepare(tx.Snapshot, target, c.Claim, "worktree")
 	if err != nil {
 		return err
 	}

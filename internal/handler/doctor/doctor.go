@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/activework/activework/internal/handler/upkeep"
+	"github.com/activework/activework/internal/record"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/txn"
 	"github.com/activework/activework/internal/workspace"
@@ -19,6 +20,9 @@ func Examine(ctx context.Context, w *workspace.Workspace) ([]*Finding, error) {
 	if finding := damagedFile(err); finding != nil {
 		return []*Finding{finding}, nil
 	}
+	if record.IsNewer(err) {
+		return []*Finding{{Code: NewerRecord, Message: err.Error()}}, nil
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -28,6 +32,9 @@ func Examine(ctx context.Context, w *workspace.Workspace) ([]*Finding, error) {
 // Repair fixes what it safely can. It returns those findings first, and then the ones that remain.
 func Repair(ctx context.Context, w *workspace.Workspace) ([]*Finding, error) {
 	fixed, err := setDamagedFilesAside(ctx, w)
+	if record.IsNewer(err) {
+		return append(fixed, &Finding{Code: NewerRecord, Message: err.Error()}), nil
+	}
 	if err != nil {
 		return fixed, err
 	}

@@ -71,7 +71,27 @@ func (d *diagnosis) checkRecords(context.Context) error {
 	for dir, err := range d.Workspace.Rescues.Unreadable() {
 		d.unreadable(RescueDamaged, fmt.Errorf("A rescue cannot be read, though its files may still be there: %w", err), dir) //nolint:staticcheck // A finding is a sentence.
 	}
+	entries, _ := d.Workspace.Rescues.List()
+	for _, entry := range entries {
+		switch err := entry.CheckRecords(); {
+		case record.IsDamaged(err):
+			d.problem(RescueDamaged, "%v", err).fixedBy(doWithout(entry, err))
+		case err != nil:
+			d.unreadable(RescueDamaged, err, "")
+		}
+	}
 	return nil
+}
+
+// doWithout sets aside a damaged record of a rescue, which can be restored without it.
+func doWithout(entry *rescue.Entry, cause error) fix {
+	return func(ctx context.Context, tx *txn.Tx) error {
+		if err := entry.ForgetThinning(); err != nil {
+			return err
+		}
+		_, err := setAside(ctx, tx.Workspace, cause)
+		return err
+	}
 }
 
 // unreadable reports a record's error, if there is one. A damaged record is set

@@ -13,6 +13,7 @@ import (
 	"github.com/activework/activework/internal/inspect"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/state"
 	"github.com/activework/activework/internal/text"
 	"github.com/activework/activework/internal/trunk"
 	"github.com/activework/activework/internal/txn"
@@ -51,6 +52,8 @@ func (d *diagnosis) checkWorktrees(ctx context.Context) error {
 		case d.Busy(tree.Path) != nil:
 		case link != git.Linked:
 			d.explainUnlinked(ctx, tree)
+		case tree.CreatedByUs() && branches.Tip(tree.Branch) != "" && !disk.Exists(filepath.Join(tree.Admin, "index")):
+			d.problem(Interrupted, "Worktree %s has no index: its checkout never finished", name).fixedBy(finishCheckout(tree))
 		case d.hasUnreadableIndex(ctx, tree):
 			index := filepath.Join(tree.Admin, "index")
 			d.problem(Unverified, "Worktree %s has an index that git cannot read; a new one loses only what was staged", name).hint(
@@ -70,6 +73,17 @@ func (d *diagnosis) checkWorktrees(ctx context.Context) error {
 func (d *diagnosis) hasUnreadableIndex(ctx context.Context, tree *snapshot.Tree) bool {
 	_, err := d.Workspace.Repo.Admin(tree.Admin).Index(ctx, "HEAD")
 	return err != nil && disk.Exists(filepath.Join(tree.Admin, "index"))
+}
+
+// finishCheckout fills the index from HEAD, and writes the files that are not there.
+func finishCheckout(tree *snapshot.Tree) fix {
+	return func(ctx context.Context, tx *txn.Tx) error {
+		g := tx.Workspace.Repo.Pinned(tree.Admin, tree.Path)
+		if err := g.ReadTree(ctx, "HEAD"); err != nil {
+			return err
+		}
+		return g.CheckoutIndex(ctx)
+	}
 }
 
 // explainUnlinked reports a worktree whose folder and registration do not point at each other.
@@ -168,6 +182,12 @@ func (d *diagnosis) checkFolders(context.Context) error {
 		admin, err := git.ReadGitFile(path)
 		if err != nil || d.TreeAt(path) != nil || snapshot.IsTemporary(name) {
 			continue
+		}
+		if _, known := d.Ledger.Husks[path]; !known && len(d.Intents) == 0 && d.Workspace.Rescues.OwnsHusk(path) {
+			d.problem(Husk, "%s is left from a removed worktree, and is not on record", path).fixedBy(func(_ context.Context, tx *txn.Tx) error {
+				tx.RememberHusk(path, state.Husk{Name: name})
+				return nil
+			})
 		}
 		// After a move of the repository, it points into a registry that is no longer there.
 		ours := disk.Within(repo.Registry(), admin) || d.Workspace.CouldBeWorktree(name) && filepath.Base(filepath.Dir(admin)) == "worktrees"

@@ -49,7 +49,6 @@ func (b *Batch) RunOrRefuse(ctx context.Context, removals ...*inspect.Removal) (
 	var refusal error
 	b.refused = func(removal *inspect.Removal, reasons []guard.Reason) {
 		for _, reason := range reasons {
-			keepBranchPolicy(removal, reason.Hints)
 			b.Outcome.Kept = append(b.Outcome.Kept, keptFor(removal, reason))
 		}
 		refusal = guard.Refusal(reasons)

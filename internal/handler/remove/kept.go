@@ -1,7 +1,6 @@
 package remove
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/activework/activework/internal/guard"
@@ -14,16 +13,6 @@ import (
 
 func keptFor(removal *inspect.Removal, reason guard.Reason) result.Kept {
 	return result.Kept{Worktree: removal.Tree.Path, Branch: removal.Branch, Reason: reason.Code, Detail: reason.Message, Hints: reason.Hints}
-}
-
-// keepBranchPolicy makes the hints that repeat a removal do with the branch what the caller asked for.
-func keepBranchPolicy(removal *inspect.Removal, hints []problem.Hint) {
-	flag := map[inspect.BranchPolicy]string{inspect.AlwaysDelete: "--delete-branch", inspect.NeverDelete: "--keep-branch"}[removal.ForBranch]
-	for i, hint := range hints {
-		if flag != "" && hint.Command == removal.Command && hint.Name == removal.Name {
-			hints[i].Args = append(slices.Clone(hint.Args), flag)
-		}
-	}
 }
 
 // keptOnce lists a worktree with all of its reasons, and the one command that removes it.

@@ -83,6 +83,9 @@ func (r *restoration) restoreOne(ctx context.Context, entry *rescue.Entry) error
 
 // prepare does the slow part outside the lock, once it is clear that the place is free.
 func (r *restoration) prepare(ctx context.Context, entry *rescue.Entry) error {
+	if err := entry.CheckRecords(); err != nil {
+		return problem.From(err).Hint(problem.Run("details", "doctor"))
+	}
 	if entry.Kind == rescue.Files && r.restored.Path == "" {
 		if err := r.findHomeForFiles(ctx); err != nil {
 			return err

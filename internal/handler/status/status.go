@@ -15,6 +15,7 @@ import (
 	"github.com/activework/activework/internal/landed"
 	"github.com/activework/activework/internal/occupancy"
 	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/record"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/trunk"
 	"github.com/activework/activework/internal/txn"
@@ -147,6 +148,8 @@ func (s *Status) findChanges(ctx context.Context, worktree *Worktree) {
 	switch {
 	case found.Paused != "":
 		worktree.setTrouble(problem.InProgress, "a "+found.Paused+" is paused")
+	case record.IsNewer(tree.RecordErr()):
+		worktree.setTrouble(problem.Unverified, tree.RecordErr().Error())
 	case tree.HasForeignLock():
 		worktree.setTrouble(problem.Locked, cmp.Or(tree.LockReason, "locked with git"))
 	}

@@ -38,10 +38,7 @@ func (u *undoing) checkOwner(snap *snapshot.Snapshot, tree *snapshot.Tree) error
 }
 
 func (u *undoing) forceHint(label string) problem.Hint {
-	if u.To == "" {
-		return problem.RunOn(label, "undo", u.checkout.Name, "--force")
-	}
-	return problem.RunOn(label, "undo", u.checkout.Name, "--to", u.To, "--force")
+	return problem.Again(label, "undo", u.checkout.Name, "--force")
 }
 
 // check refuses a plan that would move what must not move. Otherwise it returns the step, less its files.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/activework/activework/internal/checkpoint"
+	"github.com/activework/activework/internal/record"
 	"github.com/activework/activework/internal/rescue"
 	"github.com/activework/activework/internal/result"
 	"github.com/activework/activework/internal/state"
@@ -62,7 +63,7 @@ func expireRescues(ctx context.Context, w *workspace.Workspace, expiry Expiry, o
 	}
 	for _, entry := range entries {
 		switch {
-		case !expiry.due(entry.At) || slices.Contains(spare, entry.ID):
+		case !expiry.due(entry.At) || slices.Contains(spare, entry.ID) || record.IsNewer(entry.CheckRecords()):
 		case expiry.DryRun:
 			outcome.Fail(drop(entry))
 		default:
