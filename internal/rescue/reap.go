@@ -88,7 +88,7 @@ func (s Store) reapOne(ctx context.Context, name string, opts ReapOptions, stage
 		}
 		return disk.Remove(filepath.Join(s.Dir, trash, name))
 	case !found && entry.files() == "" && !entry.Taken():
-		return disk.RemoveTree(entry.Dir()) // The manifest is the last thing to go.
+		return entry.removeLastTraces() // The manifest is the last thing to go.
 	case !found:
 		return errors.New("its manifest is gone")
 	}
@@ -97,7 +97,11 @@ func (s Store) reapOne(ctx context.Context, name string, opts ReapOptions, stage
 		return err
 	}
 	defer lock.Unlock()
-	if entry, found, err = s.open(area, id); !found {
+	entry, found, err = s.open(area, id)
+	switch {
+	case !found && err == nil && !isRescue && !entry.Taken():
+		return entry.removeLastTraces()
+	case !found:
 		return err
 	}
 	return stage(entry, ctx)
@@ -218,7 +222,16 @@ func (e *Entry) finish(ctx context.Context) error {
 			return err
 		}
 	}
-	return disk.RemoveTree(e.Dir())
+	return e.removeLastTraces()
+}
+
+// removeLastTraces deletes an entry that has only its manifest and its lock.
+// Another process that is trying that lock makes the file anew, and then removes the folder itself.
+func (e *Entry) removeLastTraces() error {
+	if err := disk.RemoveTree(e.Dir()); err != nil && disk.Exists(e.file(manifestFile)) {
+		return err
+	}
+	return nil
 }
 
 // Drop gives a rescue up. Reap deletes its files.
