@@ -177,6 +177,25 @@ func TestKillAtEveryStepOfARun(t *testing.T) {
 	})
 }
 
+func TestKillAtEveryStepOfAMergeLeavesTrunkWhole(t *testing.T) {
+	t.Parallel()
+	const state = `git status --porcelain; git log -1 --format=%s; find .git -name '*.lock' -not -path '.git/activework/*'; find .git -name 'activework-swap'`
+	atEveryStep(t, func(t *testing.T, step int) bool {
+		s := newSandbox(t)
+		s.run(`aw worktree w; cd worktrees/w
+			git rm -q README; mkdir README; echo new > README/inside; echo more >> src/app.txt; git add .; git commit -qm Work
+			cd ../..; echo mine >> .gitignore; echo staged > staged; git add staged`)
+		killed := s.killAtStep(t, step, "merge w")
+		s.run("aw claim next; aw release next")
+		const local = " M .gitignore\nA  staged\n"
+		if got := s.run(state); got != local+"First commit" && got != local+"Work" {
+			t.Fatalf("the checkout is neither old nor new:\n%s", got)
+		}
+		s.expect("aw merge w >&2; "+state, local+"Work")
+		return killed
+	})
+}
+
 func TestKillInsideGitLeavesNoLockToDeleteByHand(t *testing.T) {
 	s := parallel(t)
 	s.run(`printf '#!/bin/sh\n[ $1 != prepared ] || kill -9 0\n' > .git/hooks/reference-transaction; chmod +x .git/hooks/*`)
@@ -199,10 +218,11 @@ func TestKillDuringCheckoutStopsGitAndRollsBack(t *testing.T) {
 	s.expect("rm .git/info/attributes; aw worktree w >&2; git -C worktrees/w status --porcelain; aw restore", "No rescues")
 }
 
-func TestKillWhileTrunkIsCheckedOutIsFinishedLater(t *testing.T) {
+func TestKillWhileTrunkIsCheckedOutChangesNothing(t *testing.T) {
 	s := parallel(t)
 	s.run(`aw worktree w; (cd worktrees/w; echo new > a; echo new > z; git rm -q README; git add .; git commit -qm Work)
 		echo local >> src/app.txt; echo 'z filter=die' > .git/info/attributes; git config filter.die.smudge 'kill -9 0'`)
 	s.exits(exitKilled, "exec aw merge w")
-	s.expect("rm .git/info/attributes; aw release-and-cleanup w >&2; git status --porcelain; cat a z; git branch", " M src/app.txt\nnew\nnew\n* main")
+	s.expect("git status --porcelain; ls", " M src/app.txt\nREADME\nactive-work.yaml\nsrc\nworktrees")
+	s.expect("rm .git/info/attributes; aw merge w >&2; aw release-and-cleanup w >&2; git status --porcelain; cat a z; git branch", " M src/app.txt\nnew\nnew\n* main")
 }

@@ -68,11 +68,14 @@ func setUpScript(e *testscript.Env) error {
 	return nil
 }
 
-// scriptCondition answers [otherfs] and [reftable].
+// scriptCondition answers [otherfs], [reftable] and [confighooks].
 func scriptCondition(name string) (bool, error) {
 	switch name {
 	case "otherfs":
 		return otherFilesystem() != "", nil
+	case "confighooks":
+		usage, _ := exec.Command("git", "hook", "-h").CombinedOutput()
+		return strings.Contains(string(usage), "git hook list"), nil
 	case "reftable":
 		usage, _ := exec.Command("git", "init", "-h").CombinedOutput()
 		return strings.Contains(string(usage), "ref-format"), nil

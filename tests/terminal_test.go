@@ -38,7 +38,7 @@ func TestATerminalGetsColourAndProgress(t *testing.T) {
 		{"NO_COLOR=1 aw status", "NAME", true},
 		{"NO_COLOR=1 aw status", "\x1b", false},
 		{"aw cleanup", "Checking worktrees: 2 of 2", true},
-		{"aw work ../task.md --agent true", "running: task", true},
+		{"aw work ../task.md --agent true", "0 queued, 1 running", true},
 	} {
 		if out := s.onTerminal(c.script); strings.Contains(out, c.text) != c.want {
 			t.Errorf("%s: want %q: %t\n%q", c.script, c.text, c.want, out)

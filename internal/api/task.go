@@ -21,6 +21,8 @@ type Task struct {
 
 	Started time.Time     `json:"-"`
 	Took    time.Duration `json:"-"`
+	// Unchanged is set if it is complete, and has changed nothing.
+	Unchanged bool `json:"-"`
 	// Next is what to do about a task that needs attention, or "".
 	Next string `json:"-"`
 }
@@ -30,6 +32,7 @@ func NewTask(t task.Task) Task {
 	return Task{
 		ID: t.ID, Status: t.Status, Branch: t.Branch, Worktree: t.Worktree, ExitCode: t.ExitCode, Log: t.Log, Detail: t.Detail,
 		Merged: t.Merged, Skipped: t.Skipped, Seconds: t.Took.Round(time.Millisecond).Seconds(), Started: t.Started, Took: t.Took,
+		Unchanged: t.Stage == task.Unchanged,
 	}
 }
 
@@ -38,6 +41,15 @@ type Work struct {
 	Tasks []Task `json:"tasks"`
 	// Log is the run's own log.
 	Log string `json:"log,omitempty"`
+	Failure
+}
+
+// Log is the answer of logs.
+type Log struct {
+	ID string `json:"id"`
+	// Log is the file, and Text what it holds.
+	Log  string `json:"log"`
+	Text string `json:"text"`
 	Failure
 }
 

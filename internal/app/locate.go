@@ -21,8 +21,8 @@ func (s *Session) Path(ctx context.Context, name, command string) (*api.Location
 
 // Environment is where a command runs, and the variables that it gets.
 type Environment struct {
-	Dir string
-	Env []string
+	Name, Dir string
+	Env       []string
 }
 
 // Environment returns what exec gives a command in the named worktree.
@@ -31,13 +31,41 @@ func (s *Session) Environment(ctx context.Context, name string) (Environment, er
 	if err != nil {
 		return Environment{}, err
 	}
+	return s.environmentOf(ctx, snap, tree)
+}
+
+// Environments is Environment for every linked worktree. It warns of those that cannot be used.
+func (s *Session) Environments(ctx context.Context) ([]Environment, error) {
+	snap, err := s.read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var all []Environment
+	for _, tree := range snap.Trees {
+		if tree.Record().Scratch || snap.Busy(tree.Path) != nil {
+			continue
+		}
+		if err := snap.CheckUsable(tree); err != nil {
+			snap.Workspace.Log.Warn("skipped: " + err.Error())
+			continue
+		}
+		where, err := s.environmentOf(ctx, snap, tree)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, where)
+	}
+	return all, nil
+}
+
+func (s *Session) environmentOf(ctx context.Context, snap *snapshot.Snapshot, tree *snapshot.Tree) (Environment, error) {
 	site, err := hook.SiteOf(ctx, snap, tree)
 	if err != nil {
 		return Environment{}, err
 	}
 	// The default owner must not become an explicit one, which may do more.
 	site.Owner = s.repository.ExplicitOwner
-	return Environment{Dir: site.Path, Env: site.Env()}, nil
+	return Environment{Name: site.Name, Dir: site.Path, Env: site.Env()}, nil
 }
 
 func (s *Session) findWorktree(ctx context.Context, name, command string) (*snapshot.Snapshot, *snapshot.Tree, error) {
@@ -81,9 +109,9 @@ func (s *Session) RescueNames(ctx context.Context) []string {
 	return slices.Compact(names)
 }
 
-// Knows reports whether a name stands for a worktree, a claim, a rescue or a branch of ours.
+// Knows reports whether a name stands for a worktree, a claim, a rescue, a task or a branch of ours.
 func (s *Session) Knows(ctx context.Context, name string) bool {
-	if slices.Contains(s.Names(ctx), name) || slices.Contains(s.RescueNames(ctx), name) {
+	if slices.Contains(s.Names(ctx), name) || slices.Contains(s.RescueNames(ctx), name) || slices.Contains(s.TaskIDs(ctx), name) {
 		return true
 	}
 	snap, err := s.read(ctx)

@@ -7,7 +7,6 @@ import (
 	"github.com/activework/activework/internal/handler/doctor"
 	"github.com/activework/activework/internal/handler/status"
 	"github.com/activework/activework/internal/problem"
-	"github.com/activework/activework/internal/task"
 	"github.com/activework/activework/internal/text"
 )
 
@@ -21,7 +20,7 @@ func (s *Session) Status(ctx context.Context, fetch bool) (*api.Status, error) {
 	if err != nil {
 		return nil, err
 	}
-	tasks, err := task.NewStore(w.State).List()
+	tasks, err := currentTasks(ctx, read.Snapshot)
 	if err != nil {
 		return nil, err
 	}

@@ -34,6 +34,11 @@ func (s *Session) Work(ctx context.Context, req WorkRequest) (*api.Work, error) 
 	if err != nil {
 		return nil, err
 	}
+	for _, each := range specs {
+		for _, warning := range each.Warnings {
+			w.Log.Warn(result.ShortPath(w.Dir, each.Path) + ": " + warning)
+		}
+	}
 	if err := req.check(); err != nil {
 		return nil, err
 	}
@@ -48,8 +53,11 @@ func (s *Session) Work(ctx context.Context, req WorkRequest) (*api.Work, error) 
 	if snap, err := snapshot.Load(context.WithoutCancel(ctx), w); err == nil { // Only the hints need it.
 		answer.Tasks = s.describeTasks(snap, ran.Tasks)
 	}
-	if runErr != nil || req.DryRun {
+	switch {
+	case runErr != nil:
 		return answer, runErr
+	case req.DryRun:
+		return answer, wouldFail(ran.Tasks)
 	}
 	return answer, incomplete(ran.Tasks)
 }
@@ -71,6 +79,8 @@ func (req *WorkRequest) check() error {
 	switch {
 	case req.Parallel == 0 && (req.Merge || req.BranchPrefix != ""):
 		return problem.New(problem.Usage, problem.BadUsage, "--merge and --branch-prefix need branches: add --parallel, or --parallel=1 for one task at a time")
+	case req.Parallel == 0 && req.Base != "":
+		return problem.New(problem.Usage, problem.BadUsage, "--base needs branches: add --parallel, or --parallel=1 for one task at a time")
 	case req.Verify != "" && !req.Merge:
 		return problem.New(problem.Usage, problem.BadUsage, "--verify checks merges: add --merge")
 	}
@@ -108,17 +118,12 @@ func incomplete(tasks []task.Task) error {
 	return problem.New(problem.Failed, problem.Incomplete, "%d of %s did not complete: %s", len(ids), text.Count(len(tasks), "task"), text.Some(ids))
 }
 
-// describeTasks describes tasks, with the next step for those that need attention.
-func (s *Session) describeTasks(snap *snapshot.Snapshot, tasks []task.Task) []api.Task {
-	return api.Each(tasks, func(t task.Task) api.Task {
-		described := api.NewTask(t)
-		switch {
-		case t.Status != task.NeedsAttention || t.Merged:
-		case t.Worktree != "":
-			described.Next = "fix it in " + result.ShortPath(s.Root(), t.Worktree) + ", then run work again"
-		case t.Branch != "":
-			described.Next = s.front.Step(problem.RunOn("fix it, then", "merge", snap.NameOfBranch(t.Branch)))
-		}
-		return described
-	})
+// wouldFail is the error for the tasks that a dry run finds would fail, or nil.
+func wouldFail(tasks []task.Task) error {
+	failing := snapshot.Select(tasks, func(t task.Task) bool { return t.Status == task.Failed || t.Status == task.NeedsAttention })
+	if len(failing) == 0 {
+		return nil
+	}
+	ids := api.Each(failing, func(t task.Task) string { return t.ID })
+	return problem.New(problem.Failed, problem.Incomplete, "%d of %s would not complete: %s", len(ids), text.Count(len(tasks), "task"), text.Some(ids))
 }

@@ -69,7 +69,7 @@ func (l *lab) run(dir, program string, args ...string) sample {
 		l.err = fmt.Errorf("%s: %w: %s", cmd, err, &stderr)
 		return sample{}
 	}
-	return sample{took: took, peak: peakOf(cmd.ProcessState), output: strings.TrimSpace(stdout.String())}
+	return sample{took: took, cpu: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), peak: peakOf(cmd.ProcessState), output: strings.TrimSpace(stdout.String())}
 }
 
 // timed returns a job that times a program.

@@ -9,6 +9,8 @@ import (
 // sample is one measurement.
 type sample struct {
 	took time.Duration
+	// cpu is the processor time of the process and of those that it waited for.
+	cpu time.Duration
 	// peak is the largest resident set, in bytes, of the process or of one that it waited for.
 	peak   int64
 	output string

@@ -22,6 +22,7 @@ var suites = []suite{
 	{"fleet", (*lab).fleet},
 	{"claims", (*lab).claims},
 	{"work", (*lab).work},
+	{"batch", (*lab).batch},
 	{"landed", (*lab).landed},
 	{"scale", (*lab).scale},
 	{"mage", (*lab).mage},

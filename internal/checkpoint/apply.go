@@ -106,30 +106,11 @@ func (s *Staged) makeRoom() error {
 		}
 	}
 	for _, folder := range s.Replaced {
-		if err := removeEmptyFolders(folder); err != nil {
+		if err := disk.RemoveEmptyFolders(folder); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// removeEmptyFolders removes a folder that holds only folders. It cannot delete a file.
-func removeEmptyFolders(folder string) error {
-	entries, err := os.ReadDir(folder)
-	if disk.Absent(err) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	for _, entry := range entries {
-		if entry.IsDir() {
-			if err := removeEmptyFolders(filepath.Join(folder, entry.Name())); err != nil {
-				return err
-			}
-		}
-	}
-	return os.Remove(folder)
 }
 
 // put moves a staged file into the checkout, over nothing or over a file that is held and unchanged.
@@ -182,18 +163,9 @@ func (s *Staged) deleteRest(ctx context.Context, occupied []string) (spared []st
 		if err := s.delete(path); err != nil {
 			return nil, err
 		}
-		s.removeEmptyParents(path, occupied)
+		disk.RemoveEmptyParents(s.from.checkout.Path, s.from.abs(path), occupied)
 	}
 	return spared, nil
-}
-
-func (s *Staged) removeEmptyParents(path Path, occupied []string) {
-	for dir := filepath.Dir(s.from.abs(path)); dir != s.from.checkout.Path; dir = filepath.Dir(dir) {
-		info, err := os.Lstat(dir)
-		if err != nil || !info.IsDir() || slices.Contains(occupied, dir) || os.Remove(dir) != nil {
-			return
-		}
-	}
 }
 
 func (s *Staged) replaceOperation(ctx context.Context) error {

@@ -19,6 +19,10 @@ func (c *invocation) completeRescues(cmd *cobra.Command, args []string, _ string
 	return c.offer(cmd, args, (*app.Session).RescueNames), cobra.ShellCompDirectiveNoFileComp
 }
 
+func (c *invocation) completeTasks(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+	return c.offer(cmd, args, (*app.Session).TaskIDs), cobra.ShellCompDirectiveNoFileComp
+}
+
 func (c *invocation) offer(cmd *cobra.Command, args []string, names func(*app.Session, context.Context) []string) []string {
 	if len(args) > 0 && !describe(cmd).Many {
 		return nil

@@ -94,7 +94,7 @@ func (c *invocation) root() *cobra.Command {
 	shared := []*cobra.Command{
 		c.worktreeCommand(), c.claimCommand(), c.releaseCommand(), c.removeCommand(), c.releaseAndCleanupCommand(),
 		c.cleanupCommand(), c.statusCommand(), c.restoreCommand(), c.doctorCommand(), c.workCommand(), c.mergeCommand(),
-		c.initCommand(), c.checkpointCommand(), c.undoCommand(),
+		c.initCommand(), c.checkpointCommand(), c.undoCommand(), c.logsCommand(), c.stopCommand(),
 	}
 	for _, cmd := range shared {
 		cmd.GroupID = sharedGroup

@@ -13,6 +13,7 @@ import (
 // labelled prints a command's output line by line, behind a label.
 type labelled struct {
 	printer *printer
+	to      stream
 	label   string
 	// partial is the start of a line that has not ended yet.
 	partial []byte
@@ -30,7 +31,7 @@ func (l *labelled) Write(data []byte) (int, error) {
 	}
 	l.partial = append(l.partial[:0], rest...)
 	if lines.Len() > 0 {
-		l.printer.emit(l.printer.err, lines.String())
+		l.printer.emit(l.to, lines.String())
 	}
 	return len(data), nil
 }

@@ -20,8 +20,13 @@ func (c *invocation) mergeCommand() *cobra.Command {
 
 The result is built and verified aside, so a conflict or a failed check leaves
 trunk and your checkout as they were. Nothing is pushed. A worktree that is
-claimed, in use or dirty stays.`,
-		Args:              cobra.MinimumNArgs(1),
+claimed, in use or dirty stays. NAME may also be a task's id.`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if req.All {
+				return nil
+			}
+			return cobra.MinimumNArgs(1)(cmd, args)
+		},
 		ValidArgsFunction: c.completeNames,
 		RunE: c.inRepo(func(ctx context.Context, session *app.Session, args []string) error {
 			req.Names = args
@@ -30,7 +35,11 @@ claimed, in use or dirty stays.`,
 				c.showOutcome(outcome, req.DryRun)
 			}
 			answer, err := session.Merge(ctx, req)
-			present(c, answer, func(*api.Merge) {}) // Each branch was shown as it landed.
+			present(c, answer, func(answer *api.Merge) { // Each branch was shown as it landed.
+				if len(answer.Tasks) == 0 {
+					c.say("Nothing to merge: no finished task is waiting")
+				}
+			})
 			return err
 		}),
 	}
@@ -38,6 +47,8 @@ claimed, in use or dirty stays.`,
 	flags.BoolVar(&req.Rebase, "rebase", false, "replay the branch's commits on trunk")
 	flags.BoolVar(&req.Squash, "squash", false, "land the branch as one commit")
 	flags.StringVar(&req.Verify, "verify", "", "check the result with `CMD`, instead of the configured verify")
+	flags.BoolVar(&req.All, "all", false, "land every finished task, each after those that it depends on")
+	flags.BoolVar(&req.SkipHooks, "skip-hooks", false, "run none of git's hooks for commits and merges")
 	dryRunFlag(cmd, &req.DryRun)
 	return cmd
 }

@@ -27,23 +27,24 @@ type printer struct {
 	rootDir string
 
 	mu sync.Mutex
-	// passing is the progress line that is on the terminal now.
+	// passing is the progress that is on the terminal now.
 	passing string
 }
 
 // stream is an output and what it can show.
 type stream struct {
 	io.Writer
-	// width is the terminal's, or 0 if it is no terminal.
-	width  int
-	colour bool
+	// width and height are the terminal's, or 0 if it is no terminal.
+	width, height int
+	colour        bool
 }
 
 func newStream(w io.Writer, getenv func(string) string) stream {
 	s := stream{Writer: w}
 	if file, ok := w.(*os.File); ok && term.IsTerminal(int(file.Fd())) && getenv("TERM") != "dumb" {
-		if s.width, _, _ = term.GetSize(int(file.Fd())); s.width <= 0 {
+		if s.width, s.height, _ = term.GetSize(int(file.Fd())); s.width <= 0 {
 			s.width = tableWidth
+			s.height = 24
 		}
 		s.colour = getenv("NO_COLOR") == ""
 	}
@@ -73,14 +74,18 @@ func newPrinter(env Env) *printer {
 	return &printer{front: api.Front{Mage: env.Mage}, out: newStream(env.Stdout, env.Getenv), err: newStream(env.Stderr, env.Getenv)}
 }
 
-const clearLine = "\r\x1b[K"
+// clearProgress returns what takes the progress lines off the terminal.
+func (p *printer) clearProgress() string {
+	const clearLine, up = "\r\x1b[K", "\x1b[A"
+	return clearLine + strings.Repeat(up+clearLine, strings.Count(p.passing, "\n"))
+}
 
 // emit writes finished lines, below which the progress line is drawn again.
 func (p *printer) emit(to stream, lines string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.passing != "" {
-		_, _ = io.WriteString(p.err, clearLine)
+		_, _ = io.WriteString(p.err, p.clearProgress())
 		defer func() { _, _ = io.WriteString(p.err, p.passing) }()
 	}
 	_, _ = io.WriteString(to, lines)
@@ -109,14 +114,22 @@ func (p *printer) Warn(message string, hints ...problem.Hint) {
 func (p *printer) Progress(message string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.err.width > 0 && (message != "" || p.passing != "") {
-		p.passing = runewidth.Truncate(text.Printable(message), p.err.width-1, "…")
-		_, _ = io.WriteString(p.err, clearLine+p.passing)
+	if p.err.width == 0 {
+		return
+	}
+	lines := strings.Split(message, "\n")
+	lines = lines[max(0, len(lines)-max(1, p.err.height/2)):] // What has scrolled away cannot be cleared.
+	for i, line := range lines {
+		lines[i] = runewidth.Truncate(text.Printable(line), p.err.width-1, "…")
+	}
+	if shown := strings.Join(lines, "\n"); shown != p.passing {
+		_, _ = io.WriteString(p.err, p.clearProgress()+shown)
+		p.passing = shown
 	}
 }
 
 func (p *printer) Output(label string) io.WriteCloser {
-	return &labelled{printer: p, label: p.err.paint(dim, "["+text.Printable(label)+"]") + " "}
+	return &labelled{printer: p, to: p.err, label: p.err.paint(dim, "["+text.Printable(label)+"]") + " "}
 }
 
 // short shows a path in the main checkout relative to it.

@@ -12,10 +12,9 @@ import (
 
 var taskHeader = []string{"TASK", "STATE", "TIME", "BRANCH"}
 
-// showRun prints the summary of a run. It has the logs, and cuts nothing short.
+// showRun prints the summary of a run., with the logs.
 func (c *invocation) showRun(run *api.Work) {
-	whole := func(label, content string) string { return "  " + label + ": " + text.Printable(content) }
-	c.table(taskHeader, api.Each(run.Tasks, func(t api.Task) row { return c.taskRow(t, whole, !t.Skipped) }))
+	c.table(taskHeader, api.Each(run.Tasks, func(t api.Task) row { return c.taskRow(t, !t.Skipped) }))
 }
 
 // showRecentTasks leaves out the tasks that were completed over a day ago.
@@ -23,7 +22,7 @@ func (c *invocation) showRecentTasks(tasks []api.Task) {
 	var rows []row
 	for _, t := range tasks {
 		if t.Status != task.Completed || time.Since(t.Started) <= 24*time.Hour {
-			rows = append(rows, c.taskRow(t, c.note, false))
+			rows = append(rows, c.taskRow(t, t.Status == task.Failed || t.Status == task.NeedsAttention))
 		}
 	}
 	if len(rows) > 0 {
@@ -35,13 +34,18 @@ func (c *invocation) showRecentTasks(tasks []api.Task) {
 	}
 }
 
-func (c *invocation) taskRow(t api.Task, note func(label, content string) string, withLog bool) row {
+func (c *invocation) taskRow(t api.Task, withLog bool) row {
+	// A reason or a path is of no use in part.
+	note := func(label, content string) string { return "  " + label + ": " + text.Printable(content) }
 	branch := cmp.Or(t.Branch, "-")
 	if t.Merged {
 		branch = "(merged)"
 	}
 	r := row{cells: []cell{{t.ID, bold}, stateCell(t.Status), {timeTaken(t), plain}, {branch, plain}}}
-	if t.Detail != "" && t.Status != task.Completed {
+	switch {
+	case t.Unchanged && t.Status == task.Completed:
+		r.notes = append(r.notes, note("note", t.Detail))
+	case t.Detail != "" && t.Status != task.Completed:
 		r.notes = append(r.notes, note("why", t.Detail))
 	}
 	if withLog && t.Log != "" {

@@ -38,6 +38,7 @@ retry what has not completed.`,
 	flags.Var(onFailure{&req.RemoveFailed}, "on-failure", "`keep|remove` the worktree of a task that fails")
 	flags.Var(duration{&req.Timeout}, "timeout", "fail a task whose agent runs longer than `DURATION`")
 	flags.StringVar(&req.BranchPrefix, "branch-prefix", "", "start the tasks' branch names with `PREFIX`")
+	flags.StringVar(&req.Base, "base", "", "start the tasks from `REF` instead of trunk")
 	dryRunFlag(cmd, &req.DryRun)
 	return cmd
 }

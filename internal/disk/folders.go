@@ -3,8 +3,10 @@ package disk
 import (
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -54,4 +56,35 @@ func Replace(from, to string) error {
 		return errors.Join(err, Remove(beside))
 	}
 	return os.Rename(beside, to)
+}
+
+// RemoveEmptyFolders removes a folder that holds only folders. It cannot delete a file.
+func RemoveEmptyFolders(folder string) error {
+	info, err := os.Lstat(folder)
+	if Absent(err) {
+		return nil
+	}
+	if err != nil || !info.IsDir() {
+		return errors.Join(fmt.Errorf("%s is no empty folder", folder), err)
+	}
+	names, err := List(folder)
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		if err := RemoveEmptyFolders(filepath.Join(folder, name)); err != nil {
+			return err
+		}
+	}
+	return os.Remove(folder)
+}
+
+// RemoveEmptyParents removes the empty folders above a path and below root, up to the first that is to be spared.
+func RemoveEmptyParents(root, path string, spare []string) {
+	for dir := filepath.Dir(path); dir != root; dir = filepath.Dir(dir) {
+		info, err := os.Lstat(dir)
+		if err != nil || !info.IsDir() || slices.Contains(spare, dir) || os.Remove(dir) != nil {
+			return
+		}
+	}
 }

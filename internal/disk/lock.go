@@ -58,3 +58,12 @@ func WaitLock(ctx context.Context, path string) (*Lock, error) {
 
 // Unlock releases the lock. It may be called more than once.
 func (l *Lock) Unlock() { _ = l.file.Unlock() }
+
+// IsLocked reports whether someone holds the lock at path. It takes it for a moment to find out.
+func IsLocked(path string) bool {
+	lock, err := TryLock(path)
+	if lock != nil {
+		lock.Unlock()
+	}
+	return lock == nil && err == nil
+}

@@ -2,7 +2,6 @@ package git
 
 import (
 	"context"
-	"fmt"
 	"strings"
 )
 
@@ -40,10 +39,7 @@ func (g Git) Populate(ctx context.Context) error {
 
 // PostCheckout runs git's hook of that name, as "git worktree add" would.
 func (g Git) PostCheckout(ctx context.Context, head string) error {
-	if err := g.write(ctx, "hook", "run", "--ignore-missing", "post-checkout", "--", strings.Repeat("0", len(head)), head, "1"); err != nil {
-		return fmt.Errorf("the post-checkout hook failed: %w", err)
-	}
-	return nil
+	return g.RunHook(ctx, "post-checkout", strings.Repeat("0", len(head)), head, "1")
 }
 
 // ReadTree fills the index from a commit and leaves the files alone.

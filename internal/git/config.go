@@ -83,3 +83,13 @@ func (r *Repo) DropBranchConfig(ctx context.Context, branch string) error {
 func (g Git) SetWorkTree(ctx context.Context, configFile, workTree string) error {
 	return g.write(ctx, "config", "--file", configFile, "--", "core.worktree", workTree)
 }
+
+// SubmodulePaths lists the paths that a commit's .gitmodules declares.
+func (g Git) SubmodulePaths(ctx context.Context, commit string) ([]string, error) {
+	settings, err := g.config(ctx, "--blob="+commit+":.gitmodules", "--get-regexp", `^submodule\..+\.path$`)
+	var paths []string
+	for _, setting := range settings {
+		paths = append(paths, setting.Value)
+	}
+	return paths, err
+}

@@ -24,6 +24,9 @@ type Git struct {
 	version version
 	dir     string
 	env     []string
+	// settings are passed to every command.
+	settings []string
+	hooks    *configuredHooks
 	// warn tells the user of something that was done on their behalf.
 	warn func(message string)
 }
@@ -74,8 +77,14 @@ func (g Git) with(env ...string) Git {
 	return g
 }
 
+func (g Git) configured(settings ...string) Git {
+	g.settings = append(slices.Clip(g.settings), settings...)
+	return g
+}
+
 func (g Git) calledBy(caller Caller) Git {
 	g.warn = caller.Warn
+	g.hooks = new(configuredHooks)
 	return g.with(CallerVar + "=" + caller.ID)
 }
 
@@ -85,9 +94,7 @@ type Error struct {
 	// Code is the exit code, or -1 if git was killed or never started.
 	Code   int
 	Stderr string
-	// IndexBusy is set if git stopped because another process holds the index's lock.
-	IndexBusy bool
-	Err       error
+	Err    error
 }
 
 func (e *Error) Error() string {
@@ -98,12 +105,6 @@ func (e *Error) Error() string {
 }
 
 func (e *Error) Unwrap() error { return e.Err }
-
-// IndexBusy reports whether git failed because another process holds the index's lock.
-func IndexBusy(err error) bool {
-	failure, ok := errors.AsType[*Error](err)
-	return ok && failure.IndexBusy
-}
 
 // Killed reports whether a signal ended git.
 func Killed(err error) bool {

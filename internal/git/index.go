@@ -101,7 +101,7 @@ func (g Git) Differing(ctx context.Context, entries []IndexEntry) ([]string, err
 	defer os.RemoveAll(dir)
 	g = g.with("GIT_INDEX_FILE=" + filepath.Join(dir, "index"))
 	config := append([]string{"core.ignoreStat=false", "core.sparseCheckout=false", "core.splitIndex=false",
-		"index.sparse=false", "core.hooksPath=" + dir}, trustNoCache...)
+		"index.sparse=false", noHooks}, trustNoCache...)
 	var input strings.Builder
 	for _, entry := range entries {
 		fmt.Fprintf(&input, "%s %s\t%s\x00", entry.Mode, entry.OID, entry.Path)
@@ -112,7 +112,7 @@ func (g Git) Differing(ctx context.Context, entries []IndexEntry) ([]string, err
 		{args: []string{"update-index", "-q", "--refresh"}},
 		{args: []string{"diff-files", "--name-only", "-z"}},
 	} {
-		c.config = config
+		c.config = append(config, g.configuredHooksOff(ctx)...)
 		if out, err = g.run(ctx, c); err != nil {
 			return nil, err
 		}

@@ -2,66 +2,119 @@ package git
 
 import (
 	"context"
-	"errors"
-	"os"
-	"path/filepath"
+	"fmt"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 )
 
-// Conflict is a merge or rebase that needs a person.
-type Conflict struct{ Files []string }
-
-func (c *Conflict) Error() string { return "conflicts in " + strings.Join(c.Files, ", ") }
-
-// Quarantined returns a Git that writes new objects to dir instead of to the repository.
-func (r *Repo) Quarantined(dir string) Git {
-	return r.with("GIT_OBJECT_DIRECTORY="+dir, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+strconv.Quote(filepath.Join(r.Common, "objects")))
+// MergePolicy is what git's configuration asks of a merge into one branch.
+type MergePolicy struct {
+	// OnlyFastForward names the setting that allows nothing else, or is "".
+	OnlyFastForward string
+	NoFastForward   bool
+	Squash          bool
+	// VerifySignatures names the setting that asks for that, or is "".
+	VerifySignatures   string
+	Sign, SignOff      bool
+	SkipVerifyingHooks bool
+	// Options is the branch's mergeOptions.
+	Options string
+	// Special is set if some setting counts only when git merge itself does the work.
+	Special bool
 }
 
-// MergeTree merges two commits by the repository's own rules, touching no
-// checkout. It returns the tree, or a *Conflict.
-func (g Git) MergeTree(ctx context.Context, ours, theirs string) (string, error) {
-	out, err := g.run(ctx, call{args: []string{"merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs}, writes: true})
-	fields := slices.DeleteFunc(records(out, "\x00"), func(field string) bool { return field == "" })
-	switch {
-	case len(fields) > 0 && saidNo(err):
-		return "", &Conflict{slices.Compact(fields[1:])}
-	case len(fields) == 0 && err == nil:
-		return "", errors.New("git merge-tree gave no answer")
-	case err != nil:
-		return "", err
-	}
-	return fields[0], nil
-}
-
-// CommitTree makes a commit that no branch points to yet. It is signed if
-// commit.gpgSign says so.
-func (g Git) CommitTree(ctx context.Context, tree, message string, parents ...string) (string, error) {
-	args := []string{"commit-tree", tree}
-	for _, parent := range parents {
-		args = append(args, "-p", parent)
-	}
-	settings, err := g.Config(ctx, `^commit\.gpgsign$`)
+// MergePolicy reads the settings for merges into a branch.
+func (g Git) MergePolicy(ctx context.Context, branch string) (MergePolicy, error) {
+	optionsKey := "branch." + branch + ".mergeoptions"
+	settings, err := g.Config(ctx, `^(merge\..*|pull\.twohead|diff\.algorithm|`+regexp.QuoteMeta(optionsKey)+`)$`)
 	if err != nil {
-		return "", err
+		return MergePolicy{}, err
 	}
-	if settings.Bool("commit.gpgsign") {
-		args = append(args, "-S")
+	policy := MergePolicy{Options: settings.Get(optionsKey)}
+	switch ff := settings.Get("merge.ff"); {
+	case ff == "only":
+		policy.OnlyFastForward = "merge.ff"
+	case ff != "":
+		policy.NoFastForward = !settings.Bool("merge.ff")
 	}
+	if settings.Bool("merge.verifysignatures") {
+		policy.VerifySignatures = "merge.verifySignatures"
+	}
+	for option := range strings.FieldsSeq(policy.Options) {
+		policy.take(strings.Trim(option, `"'`), "branch."+branch+".mergeOptions")
+	}
+	ordinary := []string{"merge.ff", "merge.verifysignatures", "merge.conflictstyle", "merge.tool", "merge.guitool", "merge.stat", "merge.autostash"}
+	policy.Special = slices.ContainsFunc(settings, func(setting Setting) bool { return !slices.Contains(ordinary, setting.Key) })
+	return policy, nil
+}
+
+// take applies one of git merge's options. Those for the strategy are left to git.
+func (p *MergePolicy) take(option, setting string) {
+	switch option {
+	case "--ff", "--no-ff":
+		p.OnlyFastForward = ""
+		p.NoFastForward = option == "--no-ff"
+	case "--ff-only":
+		p.OnlyFastForward = setting
+		p.NoFastForward = false
+	case "--squash":
+		p.Squash = true
+	case "--verify-signatures":
+		p.VerifySignatures = setting
+	case "--no-verify-signatures":
+		p.VerifySignatures = ""
+	case "-S", "--gpg-sign":
+		p.Sign = true
+	case "--signoff":
+		p.SignOff = true
+	case "--no-verify":
+		p.SkipVerifyingHooks = true
+	}
+}
+
+// WellSigned reports whether git merge --verify-signatures would accept a commit.
+func (g Git) WellSigned(ctx context.Context, commit string) (bool, error) {
+	if good, err := g.ask(ctx, "verify-commit", commit); !good {
+		return false, err
+	}
+	trustLevel, err := g.Config(ctx, `^gpg\.mintrustlevel$`)
+	if err != nil || len(trustLevel) > 0 { // Then verify-commit has checked the key too.
+		return err == nil, err
+	}
+	verdict, err := g.read(ctx, "rev-list", "--no-walk", "--no-commit-header", "--format=%G?", commit, "--")
+	return verdict == "G", err
+}
+
+// MergeMessage returns the message that git gives the merge of a branch, at tip, into another that HEAD is at.
+func (g Git) MergeMessage(ctx context.Context, branch, tip, into string, policy MergePolicy) (string, error) {
+	args := []string{"fmt-merge-msg", "--into-name=" + into}
+	for option := range strings.FieldsSeq(policy.Options) {
+		if option == "--no-log" || strings.HasPrefix(option, "--log") {
+			args = append(args, option)
+		}
+	}
+	return g.run(ctx, call{args: args, stdin: fmt.Sprintf("%s\t\tbranch '%s' of .\n", tip, branch)})
+}
+
+// StartMerge merges a commit into a detached HEAD, and stops before the commit.
+// It runs no hook, and returns a *Conflict if there is one.
+func (g Git) StartMerge(ctx context.Context, commit string, policy MergePolicy) error {
 	identity, err := g.identity(ctx)
 	if err != nil {
-		return "", err
+		return err
 	}
-	out, err := g.run(ctx, call{args: args, config: identity, stdin: message, writes: true})
-	return strings.TrimSpace(out), err
+	_, err = g.WithoutHooks().run(ctx, call{
+		args:   []string{"merge", "--quiet", "--no-ff", "--no-squash", "--no-commit", "--no-autostash", "--no-verify-signatures", commit},
+		config: append(identity, "branch.HEAD.mergeOptions="+policy.Options, "rerere.enabled=false", "maintenance.auto=false"),
+		writes: true,
+	})
+	return g.asConflict(ctx, err)
 }
 
-// Messages returns the messages of the ordinary commits that tip adds to base, oldest first.
-func (g Git) Messages(ctx context.Context, base, tip string) ([]string, error) {
-	out, err := g.run(ctx, call{args: []string{"rev-list", "--reverse", "--no-merges", "--no-commit-header", "--format=%B%x00", base + ".." + tip, "--"}})
-	return records(out, "\x00\n"), err
+// QuitMerge forgets the merge that is under way, and keeps the index and the files.
+func (g Git) QuitMerge(ctx context.Context) error {
+	return g.WithoutHooks().write(ctx, "merge", "--quit")
 }
 
 // Rebase replays a detached HEAD's commits after since onto another. It returns
@@ -76,58 +129,30 @@ func (g Git) Rebase(ctx context.Context, onto, since string) (string, error) {
 		config: append(identity, "rerere.enabled=false", "rebase.rebaseMerges=false", "maintenance.auto=false"),
 		writes: true,
 	})
-	if err == nil {
-		return g.Commit(ctx, "HEAD")
-	}
-	if out, _ := g.read(ctx, "diff-files", "--name-only", "--diff-filter=U", "-z"); out != "" {
-		return "", &Conflict{slices.Compact(records(out, "\x00"))}
-	}
-	return "", err
-}
-
-var noHooks = "core.hooksPath=" + os.DevNull
-
-// FastForward moves the checked-out branch and its files to a commit. It fails
-// instead of overwriting any local change or ignored file, and runs no hook.
-func (g Git) FastForward(ctx context.Context, commit, reason string) error {
-	_, err := g.with("GIT_REFLOG_ACTION="+reason).run(ctx, call{
-		args:   []string{"merge", "--quiet", "--ff-only", "--commit", "--no-squash", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures", commit},
-		config: []string{noHooks, "maintenance.auto=false"}, writes: true,
-	})
-	return err
-}
-
-// PostMerge runs git's hook of that name.
-func (g Git) PostMerge(ctx context.Context) error {
-	return g.write(ctx, "hook", "run", "--ignore-missing", "post-merge", "--", "0")
-}
-
-// Overwrite sets the given paths, in the index and on disk, to a commit's versions.
-func (g Git) Overwrite(ctx context.Context, commit string, paths []string) error {
-	_, err := g.with("GIT_LITERAL_PATHSPECS=1").run(ctx, call{
-		args:   []string{"restore", "--source=" + commit, "--staged", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul"},
-		config: []string{noHooks}, stdin: strings.Join(paths, "\x00"), writes: true,
-	})
-	return err
-}
-
-// CommitAll commits every change and untracked file, if there is any.
-func (g Git) CommitAll(ctx context.Context, message string, hooks bool) (committed bool, err error) {
-	c := call{args: []string{"commit", "--quiet", "--cleanup=whitespace", "--file=-"}, config: []string{"maintenance.auto=false"}, stdin: message, writes: true}
-	if !hooks {
-		c.config = append(c.config, noHooks)
-	}
-	if err := g.write(ctx, "add", "--all"); err != nil {
-		return false, err
-	}
-	if _, err := g.read(ctx, "diff-index", "--cached", "--quiet", "HEAD", "--"); !saidNo(err) {
-		return false, err
-	}
-	identity, err := g.identity(ctx)
 	if err != nil {
-		return false, err
+		return "", g.asConflict(ctx, err)
 	}
-	c.config = append(c.config, identity...)
-	_, err = g.run(ctx, c)
-	return err == nil, err
+	return g.Commit(ctx, "HEAD")
+}
+
+// asConflict returns a *Conflict if a failure has left unmerged files, and otherwise the failure.
+func (g Git) asConflict(ctx context.Context, failure error) error {
+	if failure == nil {
+		return nil
+	}
+	if files, _ := g.Unmerged(ctx); len(files) > 0 {
+		return &Conflict{files}
+	}
+	return failure
+}
+
+// Unmerged lists the paths that are in conflict in the index.
+func (g Git) Unmerged(ctx context.Context) ([]string, error) {
+	out, err := g.read(ctx, "ls-files", "--unmerged", "-z")
+	var paths []string
+	for _, record := range records(out, "\x00") {
+		_, path, _ := strings.Cut(record, "\t")
+		paths = append(paths, path)
+	}
+	return slices.Compact(paths), err
 }

@@ -58,7 +58,11 @@ func (g Git) start(ctx context.Context, c call) *pipeline {
 		p.options = append(p.options, "-c", ProbeMark)
 		env = append(env, "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_NO_REPLACE_OBJECTS=1", "LC_ALL=C")
 	}
-	for _, setting := range c.config {
+	settings := slices.Concat(g.settings, c.config)
+	if c.writes && slices.Contains(settings, noHooks) {
+		settings = append(settings, g.configuredHooksOff(ctx)...)
+	}
+	for _, setting := range settings {
 		p.options = append(p.options, "-c", setting)
 	}
 	input := cmp.Or(c.input, io.Reader(strings.NewReader(c.stdin)))
@@ -138,8 +142,7 @@ func (p *pipeline) describe(command string, err error) error {
 	}
 	failure := &Error{
 		Command: command, Code: -1, Err: err,
-		Stderr:    strings.TrimSpace(p.warnings),
-		IndexBusy: strings.Contains(p.warnings, "index.lock"),
+		Stderr: strings.TrimSpace(p.warnings),
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		failure.Code = exit.ExitCode()

@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -13,6 +14,8 @@ type Status struct {
 	// Staged differs between HEAD and the index, Edited between the index and
 	// the disk, and Deleted is in the index only.
 	Staged, Edited, Deleted []string
+	// Unmerged are in conflict. They count as staged too.
+	Unmerged []string
 	// A path that ends in a slash is a whole folder.
 	Untracked, Ignored []string
 }
@@ -79,6 +82,9 @@ func parseStatus(out string) (Status, error) {
 				return status, unexpected("status", record)
 			}
 			status.add(fields[0], fields[count-1])
+			if kind == "u" {
+				status.Unmerged = append(status.Unmerged, fields[count-1])
+			}
 		default:
 			return status, unexpected("status", record)
 		}
@@ -103,4 +109,11 @@ func (s *Status) add(code, path string) {
 func (g Git) StagedSince(ctx context.Context, commit string) ([]string, error) {
 	out, err := g.read(ctx, "diff-index", "--cached", "--name-only", "--no-renames", "--ignore-submodules=none", "-z", commit, "--")
 	return records(out, "\x00"), err
+}
+
+// Paths lists everything that is changed or untracked, in order.
+func (s Status) Paths() []string {
+	paths := slices.Concat(s.Staged, s.Edited, s.Deleted, s.Untracked)
+	slices.Sort(paths)
+	return slices.Compact(paths)
 }

@@ -26,6 +26,8 @@ func (i Intent) Touches(path string) bool {
 		return i.Create.Path == path
 	case i.Restore != nil:
 		return i.Restore.Path == path
+	case i.Advance != nil:
+		return i.Advance.Path == path
 	}
 	return slices.ContainsFunc(i.Remove, func(removal *RemoveIntent) bool { return removal.Path == path })
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/problem"
@@ -34,6 +35,9 @@ type Entry struct {
 
 func (e *Entry) recordPath() string { return e.stem + ".json" }
 func (e *Entry) lockPath() string   { return e.stem + ".lock" }
+
+// Began is when the intent was recorded.
+func (e *Entry) Began() time.Time { return state.TimeOf(filepath.Base(e.stem)) }
 
 // Begin records an intent durably. The caller holds the repository's lock.
 func (j Journal) Begin(intent Intent) (*Entry, error) {
@@ -82,16 +86,7 @@ func (e *Entry) TakeOver() (bool, error) {
 }
 
 // Alive reports whether the entry's author is still working on it.
-func (e *Entry) Alive() bool {
-	if !disk.Exists(e.recordPath()) {
-		return false
-	}
-	lock, err := disk.TryLock(e.lockPath())
-	if lock != nil {
-		lock.Unlock()
-	}
-	return lock == nil && err == nil
-}
+func (e *Entry) Alive() bool { return disk.Exists(e.recordPath()) && disk.IsLocked(e.lockPath()) }
 
 // Wait returns when the entry's author has finished or died.
 func (e *Entry) Wait(ctx context.Context) error {

@@ -5,8 +5,6 @@ package lfs
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"io"
 	"os"
@@ -46,14 +44,8 @@ func (p Pointer) blob() []byte {
 
 // Matches reports whether a file holds exactly the pointer's content.
 func (p Pointer) Matches(path string) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	hash := sha256.New()
-	_, err = io.Copy(hash, file)
-	return err == nil && hex.EncodeToString(hash.Sum(nil)) == p.OID
+	sum, err := disk.SHA256(path)
+	return err == nil && sum == p.OID
 }
 
 // Store is a repository's LFS content.

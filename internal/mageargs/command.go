@@ -75,7 +75,7 @@ func (t *translation) isOperand(c *call, word string) (bool, error) {
 	if ours && isReleasedTarget(c.Name) && !isReleasedTarget(following.Name) {
 		return true, nil
 	}
-	if (ours || theirs) && c.Operand == "NAME" && t.Exists(word) {
+	if (ours || theirs) && (c.Operand == "NAME" || c.Operand == "ID") && t.Exists(word) {
 		return false, problem.New(problem.Usage, problem.AmbiguousWord, "%q is both a Mage target and the name of a worktree", word).
 			Hint(problem.Run("if you mean the worktree", c.Name, "-name="+word))
 	}
@@ -91,7 +91,9 @@ func (t *translation) isAlias(word string) bool {
 	return isAlias
 }
 
-func (c *call) needsOperand() bool { return c.Required && len(c.operands) == 0 }
+func (c *call) needsOperand() bool {
+	return c.Required && len(c.operands) == 0 && !slices.Contains(c.flags, "--all=true")
+}
 
 // takeFlag consumes a flag and its value. Mage's own spelling of an argument, as in -name=x, is one too.
 func (t *translation) takeFlag(c *call) error {

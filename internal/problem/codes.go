@@ -51,6 +51,7 @@ const (
 // A step did not succeed.
 const (
 	Conflict         Code = "conflict"
+	Policy           Code = "policy"
 	LocalChanges     Code = "local_changes"
 	VerifyFailed     Code = "verify_failed"
 	PostCreateFailed Code = "post_create_failed"

@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/activework/activework/internal/occupancy"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/shell"
+	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/task"
 	"github.com/activework/activework/internal/workspace"
 )
@@ -23,6 +25,8 @@ type attempt struct {
 	log *taskLog
 	// windingUp leaves a pending merge to the next run.
 	windingUp bool
+	// activity, if set, is where it says what it is doing.
+	activity *atomic.Pointer[string]
 }
 
 func (r *run) newAttempt(t *task.Task) *attempt {
@@ -32,6 +36,13 @@ func (r *run) newAttempt(t *task.Task) *attempt {
 	}
 	log := &taskLog{run: r.log, id: t.ID}
 	return &attempt{Task: t, run: r, w: r.w.BeginAs(owner, log), log: log}
+}
+
+// show says what the attempt is doing.
+func (a *attempt) show(activity string) {
+	if a.activity != nil {
+		a.activity.Store(&activity)
+	}
 }
 
 // record stores the task's state, before what that announces is done.
@@ -56,13 +67,13 @@ func (a *attempt) end(status task.Status, detail string) {
 }
 
 // work takes the task as far as it goes. If ctx ends, it returns with the task
-// still in progress, for windUp.
-func (a *attempt) work(ctx context.Context, j *job) {
+// still in progress, for windUp. Stoppable also ends when this task alone is stopped.
+func (a *attempt) work(ctx, stoppable context.Context, j *job) {
 	started := time.Now()
 	defer func() { a.Took = cmp.Or(a.Took, time.Since(started)) }()
 	resumed, err := a.resume(ctx)
 	if err == nil && !resumed {
-		err = a.startAfresh(ctx, j)
+		err = a.startAfresh(ctx, stoppable, j)
 	}
 	switch {
 	case ctx.Err() != nil:
@@ -79,32 +90,23 @@ func (a *attempt) resume(ctx context.Context) (resumed bool, err error) {
 		return false, nil
 	}
 	tip, err := ownTip(ctx, a.w, *a.Task)
-	if err != nil {
+	if err != nil || tip == "" {
 		return false, err
 	}
-	if tip != "" {
-		a.Status = task.InProgress
-		a.Merge = a.run.Merge
-		a.record()
-		a.log.Info("its agent has finished before, so it does not run again")
-		return true, nil
+	snap, err := snapshot.Load(ctx, a.w)
+	if err != nil || a.lostWithWorktree(snap, tip) {
+		return false, err
 	}
-	if a.Tip == "" {
-		return false, nil
-	}
-	// Its branch is gone. It may have been merged by hand.
-	if onTrunk, _ := hasLanded(ctx, a.w, a.Tip); !onTrunk && !a.Merged {
-		return false, nil
-	}
-	a.Merged = true
-	a.Worktree = ""
-	a.end(task.Completed, "it has landed")
+	a.Status = task.InProgress
+	a.Merge = a.run.Merge
+	a.record()
+	a.log.Info("its agent has finished before, so it does not run again")
 	return true, nil
 }
 
 // startAfresh makes a new attempt, and leaves in Stage what is to be done with
 // it. Unless ctx has ended, an error means that nothing of it exists.
-func (a *attempt) startAfresh(ctx context.Context, j *job) error {
+func (a *attempt) startAfresh(ctx, stoppable context.Context, j *job) error {
 	r := a.run
 	if a.Branch != "" {
 		if err := a.removeOwn(ctx, discardWork, "work: replaced by a retry"); err != nil {
@@ -115,7 +117,8 @@ func (a *attempt) startAfresh(ctx context.Context, j *job) error {
 	site := r.checkout
 	var err error
 	if r.Parallel > 0 {
-		site, err = a.createWorktree(ctx, j)
+		a.show("setting up")
+		site, err = a.createWorktree(stoppable, j)
 		a.Worktree = site.Path
 	} else {
 		a.warnOfWorkElsewhere(j)
@@ -126,7 +129,8 @@ func (a *attempt) startAfresh(ctx context.Context, j *job) error {
 		return fmt.Errorf("its worktree could not be created: %w", err)
 	}
 	if err == nil {
-		err = a.runAgent(ctx, j, site)
+		a.show("running")
+		err = a.runAgent(stoppable, j, site)
 	}
 	a.Took = time.Since(a.Started)
 	if err != nil && ctx.Err() != nil {
@@ -166,6 +170,8 @@ func (a *attempt) noteResult(failure error) {
 	switch {
 	case failure == nil:
 		a.Stage = task.Finished
+	case errors.Is(failure, errStopped):
+		a.Stage = task.FailedKeep
 	case a.run.RemoveFailed || exited && exit.Crashed():
 		a.Stage = task.FailedRemove
 	default:

@@ -3,13 +3,11 @@ package runner
 import (
 	"context"
 	"errors"
-	"path/filepath"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/activework/activework/internal/disk"
-	"github.com/activework/activework/internal/handler/merge"
 	"github.com/activework/activework/internal/result"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/task"
@@ -38,7 +36,8 @@ func Cleanup(ctx context.Context, w *workspace.Workspace, opts CleanupOptions, s
 		return WoundUp{}, nil
 	}
 	// Without the claims, not even a dead run can be wound up.
-	if _, err := snapshot.Load(ctx, w); err != nil {
+	snap, err := snapshot.Load(ctx, w)
+	if err != nil {
 		return WoundUp{}, err
 	}
 	queue, err := r.queue(ctx)
@@ -48,7 +47,7 @@ func Cleanup(ctx context.Context, w *workspace.Workspace, opts CleanupOptions, s
 	defer queue.Unlock()
 	ids, err := r.windUpDeadRuns(ctx)
 	if err == nil && !opts.DryRun {
-		err = r.expire(opts.Purge)
+		err = errors.Join(r.recordLanded(ctx, snap), r.expire(opts.Purge))
 	}
 	return WoundUp{Tasks: ids, Outcome: r.log.collected}, err
 }
@@ -91,18 +90,25 @@ func (r *run) forUnowned(match func(task.Task) bool, do func(*task.Task) error) 
 	return ids, group.Wait()
 }
 
-func (r *run) windUpDeadRuns(ctx context.Context) ([]string, error) {
+func (r *run) windUpDeadRuns(ctx context.Context) (ids []string, err error) {
 	inProgress := func(t task.Task) bool { return t.Status == task.InProgress }
-	return r.forUnowned(inProgress, func(t *task.Task) error {
-		if r.DryRun {
-			return nil
-		}
-		a := r.newAttempt(t)
-		a.log.deadRunsLog = filepath.Join(r.store.Logs, t.Run+".log")
-		a.log.Info("its run has died")
-		a.windUp(ctx)
+	r.woundUp, err = r.forUnowned(inProgress, func(t *task.Task) error {
+		r.windUpDead(ctx, t)
 		return nil
 	})
+	return r.woundUp, err
+}
+
+// windUpDead winds up a task whose run has died. The caller holds its lock.
+func (r *run) windUpDead(ctx context.Context, t *task.Task) {
+	a := r.newAttempt(t)
+	if r.DryRun {
+		a.forecastWindUp(ctx)
+		return
+	}
+	a.log.deadRunsLog = r.store.RunLog(t.Run)
+	a.log.Info("its run has died")
+	a.windUp(ctx)
 }
 
 // expire deletes the old states of tasks whose spec is gone.
@@ -110,32 +116,5 @@ func (r *run) expire(purge bool) error {
 	due := func(at time.Time) bool { return purge || time.Since(at) > r.w.Retention() }
 	forgotten := func(t task.Task) bool { return t.Status != task.InProgress && due(t.Started) && !disk.Exists(t.Spec) }
 	_, err := r.forUnowned(forgotten, func(t *task.Task) error { return r.store.Delete(t.ID) })
-	return err
-}
-
-// NoteMerged completes the task, if any, whose branch was merged by hand. That
-// needs all of its work to have been committed, or its worktree to be gone.
-func NoteMerged(ctx context.Context, w *workspace.Workspace, merged merge.Merged, worktreeGone bool) error {
-	r := newRun(w, Options{}, nil)
-	if !r.store.Used() {
-		return nil
-	}
-	queue, err := r.queue(ctx)
-	if err != nil {
-		return err
-	}
-	defer queue.Unlock()
-	isIts := func(t task.Task) bool {
-		return t.Branch == merged.Branch && t.Status != task.InProgress && (worktreeGone || t.Tip != "")
-	}
-	_, err = r.forUnowned(isIts, func(t *task.Task) error {
-		t.Status = task.Completed
-		t.Detail = merged.How
-		t.Merged = true
-		if worktreeGone {
-			t.Worktree = ""
-		}
-		return r.store.Save(*t)
-	})
 	return err
 }

@@ -3,33 +3,34 @@ package runner
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/activework/activework/internal/handler/merge"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/task"
-	"github.com/activework/activework/internal/workspace"
 )
 
 // deliver commits finished work, removes its worktree, and merges it if that was asked for.
 func (a *attempt) deliver(ctx context.Context) (ending, error) {
-	if err := a.commitLeftovers(ctx); err != nil {
+	a.show("committing")
+	changed, err := a.commitWork(ctx)
+	if err != nil {
 		return ending{}, fmt.Errorf("its changes could not be committed: %s", problem.Summary(err))
 	}
-	tip, err := ownTip(context.WithoutCancel(ctx), a.w, *a.Task)
-	if err != nil {
-		return ending{}, err
+	policy := keepBranch
+	if !changed && a.Merge {
+		policy = dropEmptyBranch
 	}
-	if tip != "" {
-		a.Tip = tip
-		a.record()
-	}
-	if err := a.removeOwn(ctx, keepBranch, "work"); err != nil {
+	if err := a.removeOwn(ctx, policy, "work"); err != nil {
 		return ending{}, cleanupFailed(err)
 	}
 	switch {
-	case !a.Merge || tip == "":
+	case !changed:
+		a.Stage = task.Unchanged
+		return ending{task.Completed, task.ChangedNothing}, nil
+	case !a.Merge:
 		return ending{task.Completed, ""}, nil
 	case a.windingUp:
 		return ending{task.Pending, "finished, but interrupted before its merge"}, nil
@@ -39,59 +40,62 @@ func (a *attempt) deliver(ctx context.Context) (ending, error) {
 	return a.land(ctx)
 }
 
+// commitWork brings all of the agent's work onto its branch, checks it, and records the tip. It reports whether there is any.
+func (a *attempt) commitWork(ctx context.Context) (changed bool, err error) {
+	steady := context.WithoutCancel(ctx)
+	snap, err := snapshot.Load(steady, a.w)
+	if err != nil {
+		return false, err
+	}
+	var made *setUp
+	if tree := ownTree(snap, *a.Task); tree != nil {
+		if err := snap.CheckUsable(tree); err != nil {
+			return false, err
+		}
+		if made, err = readSetUp(tree); err != nil {
+			return false, err
+		}
+		if err := a.commitLeftovers(ctx, made); err != nil {
+			return false, err
+		}
+	}
+	tip, err := ownTip(steady, a.w, *a.Task)
+	if err != nil {
+		return false, err
+	}
+	fork := snap.Ledger.Branches[a.Branch].Fork
+	switch {
+	case tip == "":
+		return false, fmt.Errorf("its branch %s is gone", a.Branch)
+	case a.lostWithWorktree(snap, tip):
+		return false, errors.New("its worktree is gone")
+	case fork != "" && tip != fork && tip != a.Tip:
+		if err := a.checkCommitted(steady, fork, tip, made); err != nil {
+			return false, err
+		}
+	}
+	a.Tip = tip
+	a.record()
+	return tip != fork, nil
+}
+
+// lostWithWorktree reports whether the worktree went before anything of the work was committed.
+func (a *attempt) lostWithWorktree(snap *snapshot.Snapshot, tip string) bool {
+	return a.Tip == "" && ownTree(snap, *a.Task) == nil && tip == snap.Ledger.Branches[a.Branch].Fork
+}
+
 func (a *attempt) land(ctx context.Context) (ending, error) {
+	a.show("merging")
 	merged, err := merge.Land(ctx, a.w, a.Branch, merge.Request{Verify: a.run.Verify})
 	if err != nil {
 		return ending{}, err
 	}
 	a.Merged = true
+	a.Tip = cmp.Or(merged.Commit, a.Tip)
 	outcome, err := merge.TearDown(context.WithoutCancel(ctx), a.w, merged, false)
 	a.log.outcome(outcome)
 	if err != nil {
 		return ending{}, fmt.Errorf("%s, but %w", merged.How, cleanupFailed(err))
 	}
 	return ending{task.Completed, merged.How}, nil
-}
-
-// commitLeftovers commits what the agent left in the task's worktree, if that
-// is still there. After a signal it runs none of git's hooks.
-func (a *attempt) commitLeftovers(ctx context.Context) error {
-	hurried := ctx.Err() != nil
-	if hurried {
-		ctx = context.WithoutCancel(ctx)
-	}
-	snap, err := snapshot.Load(ctx, a.w)
-	if err != nil {
-		return err
-	}
-	tree := ownTree(snap, *a.Task)
-	if tree == nil {
-		return nil
-	}
-	if err := a.checkCommittable(ctx, snap, tree); err != nil {
-		return err
-	}
-	g, done := workspace.Interruptible(ctx, a.w.Repo.In(tree.Path))
-	defer done()
-	committed, err := g.CommitAll(ctx, a.Message, !hurried)
-	if committed && hurried {
-		a.log.Warn("its changes were committed in a hurry, without running any of git's commit hooks")
-	}
-	return err
-}
-
-func (a *attempt) checkCommittable(ctx context.Context, snap *snapshot.Snapshot, tree *snapshot.Tree) error {
-	if err := snap.CheckUsable(tree); err != nil {
-		return err
-	}
-	paused, err := a.w.Repo.Paused(ctx, tree.Admin)
-	switch {
-	case err != nil:
-		return err
-	case paused != "":
-		return fmt.Errorf("the agent left a %s unfinished", paused)
-	case tree.Branch != a.Branch:
-		return fmt.Errorf("the agent left its branch %s for %s", a.Branch, cmp.Or(tree.Branch, "a detached HEAD"))
-	}
-	return nil
 }

@@ -2,9 +2,11 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/spec"
 	"github.com/activework/activework/internal/task"
 )
@@ -12,7 +14,7 @@ import (
 // enlist decides which tasks are to run, and takes their locks. The specs are in
 // the order of their dependencies.
 func (r *run) enlist(ctx context.Context, specs []spec.Spec) error {
-	if !r.DryRun {
+	if !r.DryRun || r.store.Used() {
 		queue, err := r.queue(ctx)
 		if err != nil {
 			return err
@@ -22,74 +24,130 @@ func (r *run) enlist(ctx context.Context, specs []spec.Spec) error {
 			return err
 		}
 	}
-	byID := map[string]*job{}
-	for _, s := range specs {
-		j := &job{spec: s}
-		byID[s.ID] = j
-		r.jobs = append(r.jobs, j)
-		if err := r.admit(ctx, j); err != nil {
+	all, err := r.loadJobs(specs)
+	if err != nil {
+		return err
+	}
+	snap, err := snapshot.Load(ctx, r.w)
+	if err != nil {
+		return err
+	}
+	stored := make([]task.Task, len(all))
+	for i, j := range all {
+		stored[i] = j.Task
+	}
+	current, err := Current(ctx, snap, stored)
+	if err != nil {
+		return err
+	}
+	for i, j := range all {
+		j.Task = current[i]
+		if err := r.admit(j, stored[i]); err != nil {
 			return err
 		}
-		for _, id := range s.DependsOn {
-			if byID[id] == nil { // It may have been completed by an earlier run.
-				earlier, err := r.store.Load(id)
-				if err != nil {
-					return err
-				}
-				byID[id] = &job{Task: earlier}
-			}
-			j.needs = append(j.needs, byID[id])
-		}
+	}
+	if r.DryRun {
+		r.unlockTasks()
 	}
 	return nil
 }
 
-// admit loads a job's task, and either queues it or says why it does not run.
-func (r *run) admit(ctx context.Context, j *job) (err error) {
+// loadJobs makes the run's jobs. It returns them, and those outside the run that they depend on.
+func (r *run) loadJobs(specs []spec.Spec) (all []*job, err error) {
+	byID := map[string]*job{}
+	for _, s := range specs {
+		j := &job{spec: s}
+		r.jobs = append(r.jobs, j)
+		if !r.DryRun || r.store.Used() {
+			if j.lock, err = r.store.TryLock(s.ID); err != nil {
+				return nil, err
+			}
+			j.elsewhere = j.lock == nil
+		}
+		byID[s.ID] = j
+		all = append(all, j)
+		for _, id := range s.DependsOn {
+			if byID[id] == nil {
+				byID[id] = &job{spec: s.Nearby(id), outside: true}
+				all = append(all, byID[id])
+			}
+			j.needs = append(j.needs, byID[id])
+		}
+	}
+	for _, j := range all {
+		if j.Task, err = r.loadTask(j.spec); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+// loadTask also finds what the first release stored for a spec whose name has a space.
+func (r *run) loadTask(s spec.Spec) (task.Task, error) {
+	stored, err := r.store.Load(s.ID)
+	if err != nil || stored.Status != "" || s.Stem() == s.ID || s.Path == "" {
+		return stored, err
+	}
+	stored, err = r.store.Load(s.Stem())
+	stored.ID = s.ID
+	return stored, err
+}
+
+// admit either queues a job or says why it does not run. Stored is its task as it was recorded.
+func (r *run) admit(j *job, stored task.Task) error {
 	s := j.spec
-	if !r.DryRun {
-		if j.lock, err = r.store.TryLock(s.ID); err != nil {
-			return err
-		}
-	}
-	if j.Task, err = r.store.Load(s.ID); err != nil {
-		return err
-	}
 	changed := j.Hash != s.Hash()
-	var unmerged string
-	if j.Stage == task.Finished && !j.Merged && (r.Merge || changed) {
-		if unmerged, err = unmergedTip(ctx, r.w, j.Task); err != nil {
-			return err
-		}
-	}
+	unmerged := j.Stage == task.Finished && j.Branch != "" && !j.Merged
 	ofAnotherSpec := j.Spec != s.Path && disk.Exists(j.Spec)
-	builtUpon := j.Tip != "" && j.Tip != unmerged
+	builtUpon := j.Tip != "" && j.Tip != j.BranchTip
 	switch {
+	case s.Status == spec.Completed && unmerged && j.Status == task.Completed && j.outside:
+		// Its dependents still need its branch.
 	case s.Status == spec.Completed || s.Status == spec.Cancelled:
 		j.Task = task.Task{ID: s.ID, Status: task.Status(s.Status), Detail: "its spec says so", Skipped: true}
-	case j.Status == task.Completed && !changed && unmerged == "":
+	case j.outside:
+	case s.Status == spec.Held:
+		j.Task = task.Task{ID: s.ID, Status: task.Blocked, Detail: s.HeldBecause, Skipped: true}
+	case j.Lost && !changed:
+	case j.Status == task.Completed && !changed && !(r.Merge && unmerged):
 		j.Skipped = true
-	case unmerged != "" && changed && (ofAnotherSpec || builtUpon):
+		if j.Merged && !stored.Merged {
+			return r.saveAndUnlock(j)
+		}
+	case j.Status == task.Completed && !changed && j.BranchTip == "":
+		markLost(&j.Task)
+	case changed && unmerged && j.BranchTip != "" && (ofAnotherSpec || builtUpon):
 		// Starting afresh would put finished work, or someone's commits on top of it, into a rescue that expires.
 		j.Status = task.Blocked
 		j.Detail = fmt.Sprintf("the branch %s holds unmerged work for %s: merge or delete it first", j.Branch, j.Spec)
-	case j.lock == nil && !r.DryRun:
+	case j.elsewhere:
 		j.Task = task.Task{ID: s.ID, Status: task.Blocked, Detail: "another run has this task"}
 	default:
-		return r.enqueue(j, changed)
+		return r.enqueue(j, stored)
 	}
 	j.unlock()
 	return nil
 }
 
-func (r *run) enqueue(j *job, specChanged bool) error {
-	if specChanged {
+func (r *run) saveAndUnlock(j *job) error {
+	defer j.unlock()
+	return r.save(j)
+}
+
+func (r *run) enqueue(j *job, stored task.Task) error {
+	if j.Hash != j.spec.Hash() {
 		j.Stage = ""
+		j.Branch = stored.Branch // One that was renamed is the user's to keep.
+		j.Merged = false
 	}
 	j.Spec = j.spec.Path
 	j.Hash = j.spec.Hash()
 	j.Status = task.Pending
 	j.Detail = ""
+	j.Lost = false
 	j.waiting = true
-	return r.save(j)
+	if r.DryRun {
+		return nil
+	}
+	return errors.Join(r.store.ClearStop(j.ID), r.save(j))
 }

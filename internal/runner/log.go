@@ -24,7 +24,8 @@ type runLog struct {
 	path string
 	lock *disk.Lock
 	// quiet keeps removals off the screen, for the caller to show from collected.
-	quiet bool
+	quiet  bool
+	dryRun bool
 
 	mu        sync.Mutex
 	collected result.Outcome
@@ -99,7 +100,7 @@ func (t tee) Close() error {
 
 // outcome logs every action of a removal.
 func (l *taskLog) outcome(outcome result.Outcome) {
-	for _, line := range outcome.Describe(l.run.root, false) {
+	for _, line := range outcome.Describe(l.run.root, l.run.dryRun) {
 		if len(line.Hints) > 0 {
 			line.Text += " (" + line.Hints[0].Label + ": " + l.run.spell(line.Hints[0]) + ")"
 		}

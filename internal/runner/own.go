@@ -45,7 +45,7 @@ func ownTip(ctx context.Context, w *workspace.Workspace, t task.Task) (string, e
 	if err != nil {
 		return "", err
 	}
-	if slices.ContainsFunc(reflog, func(entry git.LogEntry) bool { return strings.HasSuffix(entry.Message, txn.TaskMark(t.ID)) }) {
+	if madeFor(t, reflog) {
 		return tip, nil
 	}
 	snap, err := snapshot.Load(ctx, w) // The reflog may have expired.
@@ -58,6 +58,11 @@ func ownTip(ctx context.Context, w *workspace.Workspace, t task.Task) (string, e
 	return "", nil
 }
 
+// madeFor reports whether a branch's reflog shows that it was created for a task.
+func madeFor(t task.Task, reflog []git.LogEntry) bool {
+	return slices.ContainsFunc(reflog, func(entry git.LogEntry) bool { return strings.HasSuffix(entry.Message, txn.TaskMark(t.ID)) })
+}
+
 // hasLanded reports whether trunk holds the work up to a commit.
 func hasLanded(ctx context.Context, w *workspace.Workspace, commit string) (bool, error) {
 	branches, err := trunk.List(ctx, w)
@@ -66,16 +71,4 @@ func hasLanded(ctx context.Context, w *workspace.Workspace, commit string) (bool
 	}
 	verdict := branches.JudgeCommit(ctx, commit, false)
 	return verdict.State == landed.Landed || verdict.State == landed.New, verdict.Err
-}
-
-// unmergedTip returns the tip of a task's branch, unless that is gone or has landed.
-func unmergedTip(ctx context.Context, w *workspace.Workspace, t task.Task) (string, error) {
-	tip, err := ownTip(ctx, w, t)
-	if err != nil || tip == "" {
-		return "", err
-	}
-	if onTrunk, _ := hasLanded(ctx, w, tip); onTrunk { // What cannot be judged has not landed.
-		return "", nil
-	}
-	return tip, nil
 }

@@ -3,14 +3,18 @@ package runner
 
 import (
 	"context"
+	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/handler/create"
 	"github.com/activework/activework/internal/hook"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/spec"
 	"github.com/activework/activework/internal/task"
+	"github.com/activework/activework/internal/trunk"
 	"github.com/activework/activework/internal/workspace"
 )
 
@@ -27,7 +31,9 @@ type Options struct {
 	RemoveFailed bool
 	Timeout      time.Duration
 	BranchPrefix string
-	DryRun       bool
+	// Base is the revision that tasks start from. The default is trunk.
+	Base   string
+	DryRun bool
 	// CheckpointEvery is the time between the checkpoints of a running task. The default is a minute.
 	CheckpointEvery time.Duration
 }
@@ -49,6 +55,10 @@ type job struct {
 	// lock is nil if the task is not ours to run or record.
 	lock  *disk.Lock
 	needs []*job
+	// outside is set for a task that is only depended on, and elsewhere for one that another run has.
+	outside, elsewhere bool
+	// activity is what its attempt is doing, for the progress lines.
+	activity atomic.Pointer[string]
 
 	// The fields below belong to the scheduler. The rest is the job's own while it runs.
 
@@ -56,6 +66,8 @@ type job struct {
 	waiting bool
 	running bool
 	since   time.Time
+	// stop ends its set-up or its agent.
+	stop context.CancelCauseFunc
 }
 
 // run is one work command, or the winding up of dead ones.
@@ -67,10 +79,14 @@ type run struct {
 	jobs  []*job
 	// checkout is where tasks run without worktrees.
 	checkout snapshot.Site
+	// base is the commit that Base names, or "".
+	base string
+	// woundUp lists the tasks of dead runs that it has dealt with.
+	woundUp []string
 }
 
 func newRun(w *workspace.Workspace, opts Options, spell Spell) *run {
-	return &run{Options: opts, w: w, store: task.NewStore(w.State), log: &runLog{screen: w.Log, root: w.Repo.Root, spell: spell}}
+	return &run{Options: opts, w: w, store: task.NewStore(w.State), log: &runLog{screen: w.Log, root: w.Repo.Root, spell: spell, dryRun: opts.DryRun}}
 }
 
 // Run runs the specs' tasks. If ctx ends, it stops the agents, winds their
@@ -87,7 +103,9 @@ func Run(ctx context.Context, w *workspace.Workspace, specs []spec.Spec, opts Op
 	}
 	r.blockDependents()
 	var err error
-	if !opts.DryRun {
+	if opts.DryRun {
+		err = r.forecast(ctx)
+	} else {
 		err = r.schedule(ctx)
 	}
 	res := Result{Log: r.log.path}
@@ -108,10 +126,28 @@ func (r *run) prepare(ctx context.Context) error {
 			return err
 		}
 	}
-	if r.DryRun {
-		return nil
+	if err := r.resolveBase(ctx); err != nil || r.DryRun {
+		return err
 	}
 	return r.log.open(r.store.Logs, r.w.ID)
+}
+
+func (r *run) resolveBase(ctx context.Context) error {
+	if r.Base == "" {
+		return nil
+	}
+	branches, err := trunk.List(ctx, r.w)
+	if err != nil {
+		return err
+	}
+	if r.base, err = create.ResolveBase(ctx, r.w, branches, r.Base); err != nil || !r.Merge {
+		return err
+	}
+	onTrunk, err := hasLanded(ctx, r.w, r.base)
+	if err == nil && !onTrunk {
+		r.w.Log.Warn(fmt.Sprintf("%s has work that %s lacks, which lands there with the first task", r.Base, branches.Trunk))
+	}
+	return err
 }
 
 func (r *run) findCheckout(ctx context.Context, snap *snapshot.Snapshot) (err error) {
@@ -141,7 +177,7 @@ func (j *job) unlock() {
 
 // save stores a job's state, if the task is ours.
 func (r *run) save(j *job) error {
-	if j.lock == nil {
+	if j.lock == nil || r.DryRun {
 		return nil
 	}
 	return r.store.Save(j.Task)

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/activework/activework/internal/glob"
 	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/spec"
 	"github.com/activework/activework/internal/task"
 )
 
@@ -28,11 +28,24 @@ func (r *run) blockDependents() {
 		}
 		j.waiting = false
 		j.Status = task.Blocked
-		j.Detail = fmt.Sprintf("it depends on %s (%s)", j.needs[i].ID, cmp.Or(j.needs[i].Status, "unknown"))
+		j.Detail = fmt.Sprintf("it depends on %s (%s)", j.needs[i].ID, j.needs[i].state())
 		if err := r.save(j); err != nil {
 			r.w.Log.Warn(err.Error())
 		}
 	}
+}
+
+// state says why a job is not complete.
+func (j *job) state() string {
+	switch {
+	case j.outside && j.spec.Status == spec.Held:
+		return j.spec.HeldBecause
+	case j.Status != "":
+		return string(j.Status)
+	case j.spec.Path != "":
+		return "not done, and not in this run: " + j.spec.Path
+	}
+	return "unknown"
 }
 
 // ready reports whether a job can start now. Jobs whose files overlap take turns.
@@ -61,8 +74,9 @@ func (r *run) schedule(ctx context.Context) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	s := &scheduler{run: r, stop: stop, ended: make(chan *job)}
 	defer s.shutDown()
-	tick := time.Tick(500 * time.Millisecond)
+	tick := time.Tick(200 * time.Millisecond)
 	for {
+		s.answerStops()
 		s.startReadyJobs(ctx)
 		if len(s.running) == 0 {
 			return context.Cause(ctx)
@@ -88,8 +102,10 @@ func (s *scheduler) startReadyJobs(ctx context.Context) {
 		j.running = true
 		j.since = time.Now()
 		s.running = append(s.running, j)
+		stoppable, stop := context.WithCancelCause(ctx)
+		j.stop = stop
 		go func() {
-			s.supervise(ctx, j)
+			s.supervise(ctx, stoppable, j)
 			s.ended <- j
 		}()
 	}
@@ -99,7 +115,8 @@ func (s *scheduler) noteEnd(ctx context.Context, j *job) {
 	j.running = false
 	s.running = slices.DeleteFunc(s.running, func(other *job) bool { return other == j })
 	// Tasks that share a checkout would build on the failed one's leftovers.
-	s.halted = s.Parallel == 0 && j.Status != task.Completed
+	s.halted = s.Parallel == 0 && j.Status != task.Completed && !s.store.StopRequested(j.ID)
+	j.stop(nil)
 	if ctx.Err() == nil {
 		s.blockDependents()
 	}
@@ -115,9 +132,10 @@ func (s *scheduler) shutDown() {
 }
 
 // supervise runs a job to its end.
-func (s *scheduler) supervise(ctx context.Context, j *job) {
+func (s *scheduler) supervise(ctx, stoppable context.Context, j *job) {
 	a := s.newAttempt(&j.Task)
-	s.stopOnPanic(func() { a.work(ctx, j) })
+	a.activity = &j.activity
+	s.stopOnPanic(func() { a.work(ctx, stoppable, j) })
 	if j.Status == task.InProgress {
 		s.stopOnPanic(func() { a.windUp(ctx) })
 	}
@@ -132,12 +150,22 @@ func (s *scheduler) stopOnPanic(do func()) {
 	do()
 }
 
+// showProgress shows a line for each running task, and one for the whole.
 func (s *scheduler) showProgress() {
-	var names []string
+	width := 0
 	for _, j := range s.running {
-		names = append(names, fmt.Sprintf("%s %ds", j.spec.ID, int(time.Since(j.since).Seconds())))
+		width = max(width, len(j.spec.ID))
+	}
+	var lines []string
+	for _, j := range s.running {
+		activity := "starting"
+		if now := j.activity.Load(); now != nil {
+			activity = *now
+		}
+		lines = append(lines, fmt.Sprintf("%-*s  %-10s  %s", width, j.spec.ID, activity, time.Since(j.since).Round(time.Second)))
 	}
 	queued := len(snapshot.Select(s.jobs, func(j *job) bool { return j.waiting }))
 	done := len(s.jobs) - queued - len(s.running)
-	s.w.Log.Progress(fmt.Sprintf("%d of %d done, %d queued, running: %s", done, len(s.jobs), queued, strings.Join(names, ", ")))
+	lines = append(lines, fmt.Sprintf("%d of %d done, %d queued, %d running", done, len(s.jobs), queued, len(s.running)))
+	s.w.Log.Progress(strings.Join(lines, "\n"))
 }

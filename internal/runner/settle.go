@@ -4,14 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/activework/activework/internal/guard"
-	"github.com/activework/activework/internal/handler/remove"
-	"github.com/activework/activework/internal/inspect"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/shell"
-	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/task"
-	"github.com/activework/activework/internal/trunk"
 	"github.com/activework/activework/internal/txn"
 )
 
@@ -56,13 +51,13 @@ func (a *attempt) settle(ctx context.Context) {
 func (a *attempt) clearUp(ctx context.Context) (ending, error) {
 	end := ending{task.Failed, a.Detail}
 	switch a.Stage {
-	case task.Finished:
+	case task.Finished, task.Unchanged:
 		end.status = task.Completed
 	case task.Unfinished:
 		end = ending{task.Pending, "interrupted"}
 	}
 	switch {
-	case a.Branch == "": // It ran in the caller's checkout.
+	case a.Branch == "" || a.Stage == task.Unchanged: // There is no worktree.
 		return end, nil
 	case a.Stage == task.Finished:
 		return a.deliver(ctx)
@@ -102,71 +97,4 @@ func (a *attempt) unclaim(ctx context.Context) (name string, err error) {
 		return nil
 	})
 	return name, err
-}
-
-// workPolicy says what becomes of a task's work when its worktree is removed.
-type workPolicy bool
-
-const (
-	// keepBranch removes only a clean worktree.
-	keepBranch workPolicy = false
-	// discardWork rescues and removes everything, the branch included.
-	discardWork workPolicy = true
-)
-
-// removeOwn removes the task's worktree and claim. Someone else's claim or
-// process keeps it. It finishes even if ctx has ended, with little time for a hook.
-func (a *attempt) removeOwn(ctx context.Context, policy workPolicy, cause string) error {
-	hurried := ctx.Err() != nil
-	if hurried {
-		ctx = context.WithoutCancel(ctx)
-	}
-	snap, err := txn.RecoverAndLoad(ctx, a.w, false)
-	if err != nil {
-		return err
-	}
-	removals, err := a.planRemovals(ctx, snap, policy, cause)
-	if err != nil {
-		return err
-	}
-	branches, err := trunk.List(ctx, a.w)
-	if err != nil {
-		return err
-	}
-	inspect.Gather(ctx, snap, branches, removals, false)
-	batch := remove.Batch{Snapshot: snap, Trunk: branches.Trunk, IgnoreHookFailure: policy == discardWork, Hurried: hurried}
-	outcome, err := batch.RunOrRefuse(ctx, removals...)
-	if problem.IsRefusal(err) {
-		outcome.Kept = nil // The error has the reasons.
-	}
-	a.log.outcome(outcome)
-	if err == nil {
-		a.Worktree = ""
-	}
-	return err
-}
-
-func (a *attempt) planRemovals(ctx context.Context, snap *snapshot.Snapshot, policy workPolicy, cause string) ([]*inspect.Removal, error) {
-	own := &inspect.Removal{
-		Target: inspect.Target{Name: a.ID, Branch: a.Branch, Releases: ownClaims(snap, *a.Task)},
-		Policy: inspect.Policy{Lift: guard.Overrides{Work: policy == discardWork}, ForBranch: inspect.NeverDelete, Cause: cause},
-	}
-	if tree := ownTree(snap, *a.Task); tree != nil {
-		own.Tree = tree
-		own.Branch = tree.WorkBranch()
-	}
-	if policy == keepBranch {
-		return []*inspect.Removal{own}, nil
-	}
-	tip, err := ownTip(ctx, a.w, *a.Task)
-	if err != nil || tip == "" {
-		return []*inspect.Removal{own}, err
-	}
-	if own.Branch == a.Branch {
-		own.ForBranch = inspect.AlwaysDelete
-		return []*inspect.Removal{own}, nil
-	}
-	// The agent switched to another branch, which is not ours to delete.
-	branch := &inspect.Removal{Target: inspect.OfBranch(a.Branch), Policy: inspect.Policy{ForBranch: inspect.AlwaysDelete, Cause: cause}}
-	return []*inspect.Removal{own, branch}, nil
 }

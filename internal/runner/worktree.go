@@ -20,18 +20,16 @@ import (
 
 // createWorktree makes the task's worktree. The site has no path if there is none.
 func (a *attempt) createWorktree(ctx context.Context, j *job) (snapshot.Site, error) {
-	req := create.Request{
-		Name:   a.ID,
-		Claim:  claim.Request{Task: cmp.Or(j.spec.Title, a.ID), Files: j.spec.TargetFiles, PID: os.Getpid(), Run: a.Run},
-		Branch: a.Branch,
-		Marks:  []string{a.Mark()},
-	}
+	req := a.request(j)
 	for retry := false; ; retry = true {
 		var err error
 		if req.Base, err = a.base(ctx, j); err != nil {
 			return snapshot.Site{}, err
 		}
 		created, err := create.Create(ctx, a.w, req)
+		if created != nil && err == nil {
+			err = noteSetUp(ctx, a.w.Repo, created.Tree)
+		}
 		if created != nil {
 			return created.Site, err
 		}
@@ -45,19 +43,32 @@ func (a *attempt) createWorktree(ctx context.Context, j *job) (snapshot.Site, er
 	}
 }
 
+func (a *attempt) request(j *job) create.Request {
+	return create.Request{
+		Name:   a.ID,
+		Claim:  claim.Request{Task: cmp.Or(j.spec.Title, a.ID), Files: j.spec.TargetFiles, PID: os.Getpid(), Run: a.Run},
+		Branch: a.Branch,
+		Marks:  []string{a.Mark()},
+	}
+}
+
+// otherRunsWith returns the claims of other live runs' tasks that have some of the job's files.
+func (a *attempt) otherRunsWith(snap *snapshot.Snapshot, j *job) []*snapshot.Claim {
+	return snapshot.Select(snap.Claims, func(other *snapshot.Claim) bool {
+		_, _, overlap := glob.Overlap(other.Files, j.spec.TargetFiles)
+		return overlap && other.Run != "" && other.Run != a.Run && !other.Dead()
+	})
+}
+
 // awaitOtherRuns waits while a live run's task has some of the job's files.
 // It reports whether it had to.
 func (a *attempt) awaitOtherRuns(ctx context.Context, j *job) (waited bool) {
-	inTheWay := func(other *snapshot.Claim) bool {
-		_, _, overlap := glob.Overlap(other.Files, j.spec.TargetFiles)
-		return overlap && other.Run != "" && other.Run != a.Run && !other.Dead()
-	}
 	for ; ctx.Err() == nil; time.Sleep(200 * time.Millisecond) {
 		snap, err := snapshot.Load(ctx, a.w)
 		if err != nil {
 			break // Creating the worktree will report it.
 		}
-		rivals := snapshot.Select(snap.Claims, inTheWay)
+		rivals := a.otherRunsWith(snap, j)
 		if len(rivals) == 0 {
 			break
 		}
@@ -86,9 +97,9 @@ func (a *attempt) base(ctx context.Context, j *job) (string, error) {
 		}
 	}
 	if len(tips) == 0 {
-		return "", nil
+		return a.run.base, nil
 	}
-	base, err := a.combineWithTrunk(ctx, tips)
+	base, err := a.combineWithBase(ctx, tips)
 	if err != nil {
 		return "", fmt.Errorf("combine the work that it depends on: %w", err)
 	}
@@ -97,25 +108,37 @@ func (a *attempt) base(ctx context.Context, j *job) (string, error) {
 
 // workOf returns the commit that holds a completed task's work, or "" if trunk does.
 func (a *attempt) workOf(ctx context.Context, done task.Task) (string, error) {
-	if done.Merged || done.Tip == "" {
+	switch {
+	case done.Tip == "" || done.Merged && a.run.base == "":
 		return "", nil
+	case done.Merged || done.Stage == task.Unchanged: // The latter has the work that it depended on itself.
+		return a.unlessInBase(ctx, done.Tip)
 	}
 	tip, err := ownTip(ctx, a.w, done)
 	if err != nil {
 		return "", err
 	}
-	onTrunk, err := hasLanded(ctx, a.w, cmp.Or(tip, done.Tip))
+	needed, err := a.unlessInBase(ctx, cmp.Or(tip, done.Tip))
+	if err == nil && needed != "" && tip == "" {
+		return "", errors.New("its branch was deleted without a merge; restore it, or give its spec the status completed")
+	}
+	return needed, err
+}
+
+// unlessInBase returns a commit, or "" if tasks start from trunk and that has its work.
+func (a *attempt) unlessInBase(ctx context.Context, commit string) (string, error) {
+	if a.run.base != "" {
+		return commit, nil
+	}
+	onTrunk, err := hasLanded(ctx, a.w, commit)
 	if err != nil || onTrunk {
 		return "", err
 	}
-	if tip == "" {
-		return "", errors.New("its branch was deleted without a merge; restore it, or give its spec the status completed")
-	}
-	return tip, nil
+	return commit, nil
 }
 
-// combineWithTrunk returns a commit that holds trunk and all the given ones.
-func (a *attempt) combineWithTrunk(ctx context.Context, commits []string) (string, error) {
+// combineWithBase returns a commit that holds the run's base and all the given ones.
+func (a *attempt) combineWithBase(ctx context.Context, commits []string) (string, error) {
 	branches, err := trunk.List(ctx, a.w)
 	if err != nil {
 		return "", err
@@ -124,7 +147,7 @@ func (a *attempt) combineWithTrunk(ctx context.Context, commits []string) (strin
 	if err != nil {
 		return "", err
 	}
-	base := start.Commit
+	base := cmp.Or(a.run.base, start.Commit)
 	for _, commit := range commits {
 		if base, err = combine(ctx, a.w.Repo, base, commit); err != nil {
 			return "", err
@@ -144,9 +167,14 @@ func combine(ctx context.Context, repo *git.Repo, base, commit string) (string, 
 	case common == base:
 		return commit, nil
 	}
-	tree, err := repo.MergeTree(ctx, base, commit)
+	merger, err := repo.NewMerger(ctx, base)
 	if err != nil {
 		return "", err
 	}
-	return repo.CommitTree(ctx, tree, "Merge the work that a task depends on\n", base, commit)
+	defer merger.Close()
+	tree, err := merger.Merge(ctx, base, commit)
+	if err != nil {
+		return "", err
+	}
+	return repo.CommitTree(ctx, git.NewCommit{Tree: tree, Parents: []string{base, commit}, Message: "Merge the work that a task depends on\n"})
 }

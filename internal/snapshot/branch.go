@@ -59,3 +59,28 @@ func (s *Snapshot) CheckBranchFree(branch string) error {
 	}
 	return nil
 }
+
+// CheckoutOn returns the checkout that depends on a branch, or nil.
+func (s *Snapshot) CheckoutOn(branch string) (*Tree, error) {
+	users, err := s.BranchUsers()
+	return s.CheckoutAt(users[branch]), err
+}
+
+// CheckoutToMove is CheckoutOn for a branch that is to move. It refuses a checkout whose files must not change.
+func (s *Snapshot) CheckoutToMove(ctx context.Context, branch string) (*Tree, error) {
+	tree, err := s.CheckoutOn(branch)
+	if tree == nil || err != nil {
+		return nil, err
+	}
+	if entry := s.Busy(tree.Path); entry != nil {
+		return nil, entry.Unfinished()
+	}
+	paused, err := s.Workspace.Repo.Paused(ctx, tree.Admin)
+	if err != nil {
+		return nil, err
+	}
+	if paused != "" {
+		return nil, problem.New(problem.Failed, problem.InProgress, "%s cannot move during the %s in %s: finish or abort it first", branch, paused, tree.Path)
+	}
+	return tree, s.CheckUsable(tree)
+}

@@ -111,6 +111,14 @@ func (s *Snapshot) Paths() []string {
 // TreeAt returns the linked worktree at exactly this path, or nil.
 func (s *Snapshot) TreeAt(path string) *Tree { return s.treeAt[path] }
 
+// CheckoutAt is TreeAt, with the main checkout included.
+func (s *Snapshot) CheckoutAt(path string) *Tree {
+	if s.Main != nil && s.Main.Path == path {
+		return s.Main
+	}
+	return s.treeAt[path]
+}
+
 // TreeHolding returns the innermost linked worktree that is path or holds it, or nil.
 func (s *Snapshot) TreeHolding(path string) *Tree {
 	tree, _ := disk.Enclosing(s.treeAt, path)

@@ -32,6 +32,9 @@ func (s *Spec) parse() error {
 		s.Title = strings.TrimSpace(text.Printable(match[1]))
 	}
 
+	if front == nil {
+		s.warnOfUnseenKeys(body)
+	}
 	doc, err := parseLines(front)
 	if err != nil {
 		// People write target_files as Markdown, which is often not YAML.
@@ -46,7 +49,7 @@ func (s *Spec) parse() error {
 		return nil
 	}
 	for key, value := range yamldoc.Pairs(doc.Content[0]) {
-		if err := s.readField(yamldoc.Key(key), value); err != nil {
+		if err := s.readField(key, value); err != nil {
 			return err
 		}
 	}
@@ -88,11 +91,14 @@ func closesFrontMatter(line string) bool {
 func hasKey(line string) bool { return keyLine.MatchString(strings.TrimSpace(line)) }
 
 // readField stores the value of one key. It passes over unknown keys.
-func (s *Spec) readField(key string, value *yaml.Node) error {
-	switch key {
+func (s *Spec) readField(key, value *yaml.Node) error {
+	switch yamldoc.Key(key) {
 	case "status":
-		status := strings.ToLower(yamldoc.Text(value))
-		s.Status = strings.Replace(status, "canceled", Cancelled, 1)
+		s.readStatus(value)
+	case "approval":
+		s.readApproval(value)
+	case "type":
+		s.IsGroup = slices.Contains([]string{"group", "driver"}, strings.ToLower(yamldoc.Text(value)))
 	case "depends_on":
 		items, err := yamldoc.Strings(value, glob.Split)
 		if err != nil {
@@ -103,11 +109,13 @@ func (s *Spec) readField(key string, value *yaml.Node) error {
 			name := path.Base(strings.Trim(item, "`"))
 			id := trimMarkdownExt(name)
 			if !isFiller(id) {
-				s.DependsOn = append(s.DependsOn, id)
+				s.DependsOn = append(s.DependsOn, usableID(id))
 			}
 		}
 	case "target_files":
 		s.addTargets(scalarLines(value))
+	default:
+		s.warnOfNearMiss(key)
 	}
 	return nil
 }

@@ -5,9 +5,9 @@ import (
 	"strings"
 )
 
-// sortByDependency puts each spec after those that it depends on, and otherwise
+// SortByDependency puts each spec after those that it depends on, and otherwise
 // keeps their order. It passes over dependencies that are not among specs.
-func sortByDependency(specs []Spec) ([]Spec, error) {
+func SortByDependency(specs []Spec) ([]Spec, error) {
 	s := sorter{byID: map[string]Spec{}, placed: map[string]bool{}}
 	for _, spec := range specs {
 		s.byID[spec.ID] = spec

@@ -6,8 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/activework/activework/internal/disk"
@@ -17,27 +20,26 @@ import (
 
 // Spec is one task.
 type Spec struct {
-	// ID is the file's name without its extension.
+	// ID is the file's name without its extension, with dashes for what a branch's name cannot have.
 	ID string
 	// Path is absolute.
 	Path string
 	// Content is the whole file, as it is on disk.
 	Content []byte
 	// Title is the first heading, or "".
-	Title string
-	// Status is in lower case.
-	Status string
+	Title  string
+	Status Status
+	// HeldBecause says why its status is Held.
+	HeldBecause string
+	// IsGroup is set if it waits for its members.
+	IsGroup bool
 	// DependsOn holds the ids of the specs that must be done first.
 	DependsOn []string
 	// TargetFiles holds the paths and patterns that the task expects to change.
 	TargetFiles []string
+	// Warnings name what looks as if it was meant to count, and does not.
+	Warnings []string
 }
-
-// The statuses that keep a spec from being run.
-const (
-	Completed = "completed"
-	Cancelled = "cancelled"
-)
 
 // Hash changes whenever the file does.
 func (s Spec) Hash() string { return fmt.Sprintf("%x", sha256.Sum256(s.Content)) }
@@ -78,7 +80,12 @@ func Load(dir string, paths []string) ([]Spec, error) {
 	if len(mistakes) > 0 {
 		return nil, errors.Join(mistakes...)
 	}
-	return sortByDependency(specs)
+	for i := range specs {
+		if specs[i].IsGroup {
+			specs[i].addMembers(slices.Sorted(maps.Values(pathOf)))
+		}
+	}
+	return SortByDependency(specs)
 }
 
 // findFiles returns root if it is a file. For a folder, it returns the
@@ -130,14 +137,27 @@ func trimMarkdownExt(name string) string {
 	return name
 }
 
-func idOf(path string) string {
-	return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+// Stem is the file's name without its extension.
+func (s Spec) Stem() string { return stemOf(s.Path) }
+
+func stemOf(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
+
+func idOf(path string) string { return usableID(stemOf(path)) }
+
+var unusable = regexp.MustCompile(`-*[^\p{L}\p{N}\p{M}_.+@#=,-][^\p{L}\p{N}\p{M}_.+@#=,]*`)
+
+// usableID turns "Add login (v2)" into "Add-login-v2".
+func usableID(name string) string {
+	if !unusable.MatchString(name) {
+		return name
+	}
+	return strings.Trim(unusable.ReplaceAllString(name, "-"), "-.")
 }
 
 func read(path string) (Spec, error) {
 	id := idOf(path)
 	if id == "" {
-		return Spec{}, errors.New("its name has no stem")
+		return Spec{}, errors.New("its name has no letter or digit")
 	}
 	content, err := yamldoc.ReadFile(path)
 	if err != nil {

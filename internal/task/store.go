@@ -4,10 +4,12 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/record"
 	"github.com/activework/activework/internal/state"
 )
@@ -43,6 +45,36 @@ func (s Store) Load(id string) (Task, error) {
 	}
 	stored.ID = id
 	return stored, nil
+}
+
+// Find is Load for an id that the user gave, which must be a task's.
+func (s Store) Find(id string) (Task, error) {
+	ids, err := record.IDs(s.dir)
+	if err != nil {
+		return Task{}, err
+	}
+	if !slices.Contains(ids, id) {
+		return Task{}, problem.New(problem.Failed, problem.NotFound, "there is no task %q", id).Hint(problem.Run("list them", "status"))
+	}
+	return s.Load(id)
+}
+
+// Owned reports whether a live run has the task. The caller keeps other commands from taking task locks.
+func (s Store) Owned(id string) bool { return disk.IsLocked(s.lockPath(id)) }
+
+// RunLog returns the path of a run's own log, whose lock shows that the run lives.
+func (s Store) RunLog(run string) string { return filepath.Join(s.Logs, run+".log") }
+
+// Runs lists the runs that have a log, oldest first.
+func (s Store) Runs() ([]string, error) {
+	names, err := disk.List(s.Logs)
+	var runs []string
+	for _, name := range names {
+		if run, isLog := strings.CutSuffix(name, ".log"); isLog {
+			runs = append(runs, run)
+		}
+	}
+	return runs, err
 }
 
 // Save replaces a task's state, and sets a damaged one aside. The caller holds its lock.

@@ -31,11 +31,16 @@ const (
 	Unfinished Stage = "unfinished"
 	// Finished work is committed and kept on its branch.
 	Finished Stage = "finished"
+	// Unchanged is finished work that has changed nothing.
+	Unchanged Stage = "unchanged"
 	// FailedKeep leaves the worktree for debugging.
 	FailedKeep Stage = "failed_keep"
 	// FailedRemove rescues and removes the worktree.
 	FailedRemove Stage = "failed_remove"
 )
+
+// ChangedNothing is the Detail of a task at the stage Unchanged.
+const ChangedNothing = "it changed nothing"
 
 // Task is the stored state of one task.
 type Task struct {
@@ -52,7 +57,7 @@ type Task struct {
 	// Branch is "" for a task that ran in the caller's checkout.
 	Branch   string `json:"branch,omitempty"`
 	Worktree string `json:"worktree,omitempty"`
-	// Tip is the commit that the finished work ends in.
+	// Tip is the commit that the finished work ends in. Once it is merged, that is one of trunk's.
 	Tip string `json:"tip,omitempty"`
 	// Merge says that the work is to go to trunk, and Merged that it has.
 	Merge  bool `json:"merge,omitempty"`
@@ -68,6 +73,9 @@ type Task struct {
 
 	// Skipped is set in a run's result for a task that it had no need to run.
 	Skipped bool `json:"-"`
+	// BranchTip is where its branch is now, and Lost is set if its work cannot be found. Both are looked up, not stored.
+	BranchTip string `json:"-"`
+	Lost      bool   `json:"-"`
 }
 
 // Mark is in the environment of every process that the task's attempt starts.

@@ -110,6 +110,16 @@ func (b *Branches) Local() []string {
 	return names
 }
 
+// InTheWayOf returns a branch that keeps git from making one with this name, as a does a/b, or "".
+func (b *Branches) InTheWayOf(name string) string {
+	for ref := range b.Refs {
+		if other, local := strings.CutPrefix(ref, git.Heads); local && (strings.HasPrefix(other, name+"/") || strings.HasPrefix(name, other+"/")) {
+			return other
+		}
+	}
+	return ""
+}
+
 // Protected reports whether a branch may never be deleted. Besides trunk and
 // the configured ones, that is any other default branch, and an alias.
 func (b *Branches) Protected(name string) bool {

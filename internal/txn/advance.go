@@ -3,9 +3,8 @@ package txn
 import (
 	"context"
 	"errors"
-	"os"
+	"fmt"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/activework/activework/internal/disk"
@@ -13,162 +12,112 @@ import (
 	"github.com/activework/activework/internal/journal"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/swap"
+	"github.com/activework/activework/internal/workspace"
 )
 
-// ErrTrunkMoved means that a merge must be prepared again.
-var ErrTrunkMoved = errors.New("trunk keeps moving")
-
-// Advance moves trunk, and the files of the checkout that is on it. It sets
-// intent.Path to that checkout, if there is one.
-func (tx *Tx) Advance(ctx context.Context, intent *journal.AdvanceIntent, reason string) error {
-	repo := tx.w.Repo
-	now, err := repo.Commit(ctx, git.Heads+intent.Branch)
-	if err != nil {
-		return err
-	}
-	if now != intent.Old {
-		return ErrTrunkMoved
-	}
-	tree, err := tx.checkoutOf(ctx, intent.Branch)
-	if err != nil {
-		return err
-	}
-	if tree == nil {
-		return repo.UpdateRefs(ctx, reason, git.RefUpdate{Name: git.Heads + intent.Branch, Old: intent.Old, New: intent.New})
-	}
-	intent.Path = tree.Path
-	entry, err := tx.record(journal.Intent{Advance: intent})
-	if err != nil {
-		return err
-	}
-	defer entry.Leave()
-	err = tx.fastForward(ctx, tree, intent, reason)
-	if git.Killed(err) {
-		err = errors.Join(err, tx.resumeAdvance(ctx, intent))
-	}
-	return errors.Join(tx.explainAdvance(ctx, intent, err), entry.Done())
-}
-
-// explainAdvance says what came of a fast-forward, from where trunk is now.
-func (tx *Tx) explainAdvance(ctx context.Context, intent *journal.AdvanceIntent, failure error) error {
-	now, err := tx.w.Repo.Commit(ctx, git.Heads+intent.Branch)
-	switch {
-	case err != nil:
-		return err
-	case now == intent.New:
-		return nil
-	case now != intent.Old || failure == nil || errors.Is(failure, ErrTrunkMoved):
-		return ErrTrunkMoved
-	}
-	return problem.New(problem.Failed, problem.LocalChanges, "%s was not moved, to keep what is in %s: %s", intent.Branch, intent.Path, problem.Summary(failure))
-}
-
-// fastForward waits a little for another git command in the checkout. That may
-// be a switch of branch, so HEAD is read again before every try.
-func (tx *Tx) fastForward(ctx context.Context, tree *snapshot.Tree, intent *journal.AdvanceIntent, reason string) error {
-	repo := tx.w.Repo
-	indexLock := filepath.Join(tree.Admin, "index.lock")
-	for deadline := time.Now().Add(3 * time.Second); ; time.Sleep(100 * time.Millisecond) {
-		patient := time.Now().Before(deadline)
-		if disk.Exists(indexLock) && patient {
-			for disk.Exists(indexLock) && time.Now().Before(deadline) {
-				time.Sleep(10 * time.Millisecond)
-			}
-			continue // A switch moves HEAD just after it frees the index.
-		}
-		now := git.Worktree{Admin: tree.Admin, Main: tree.Main}
-		if err := repo.ReadHead(ctx, &now); err != nil {
+// Advance fast-forwards trunk, and the checkout that is on it, wholly or not at
+// all. It sets intent.Path to that checkout, if there is one. The caller holds
+// the queue of merges, and not the repository's lock, which is free while files are written.
+func Advance(ctx context.Context, w *workspace.Workspace, intent *journal.AdvanceIntent, reason string) error {
+	var tree *snapshot.Tree
+	var entry *journal.Entry
+	err := Change(ctx, w, func(locked context.Context, tx *Tx) (err error) {
+		if err := context.Cause(ctx); err != nil {
 			return err
 		}
-		if now.Branch != intent.Branch {
-			return ErrTrunkMoved
-		}
-		err := repo.Pinned(tree.Admin, tree.Path).FastForward(ctx, intent.New, reason)
-		if !git.IndexBusy(err) || !patient {
+		if tree, err = tx.CheckoutToMove(locked, intent.Branch); err != nil {
 			return err
 		}
-	}
-}
-
-// checkoutOf returns the worktree that is on a branch, or nil. It refuses one whose files must not change.
-func (tx *Tx) checkoutOf(ctx context.Context, branch string) (*snapshot.Tree, error) {
-	users, err := tx.BranchUsers()
-	if err != nil {
-		return nil, err
-	}
-	i := slices.IndexFunc(tx.AllTrees(), func(tree *snapshot.Tree) bool { return tree.Path == users[branch] })
-	if i < 0 {
-		return nil, nil
-	}
-	tree := tx.AllTrees()[i]
-	paused, err := tx.w.Repo.Paused(ctx, tree.Admin)
-	if err != nil {
-		return nil, err
-	}
-	if paused != "" {
-		return nil, problem.New(problem.Failed, problem.InProgress, "%s cannot move during the %s in %s: finish or abort it first", branch, paused, tree.Path)
-	}
-	return tree, tx.CheckUsable(tree)
-}
-
-// resumeAdvance completes a fast-forward that was killed while it wrote files.
-// It does so only if each of those files is the old version, the new one, or
-// not written yet. Anything else is someone's edit, and all is left alone.
-func (tx *Tx) resumeAdvance(ctx context.Context, intent *journal.AdvanceIntent) error {
-	repo := tx.w.Repo
-	tree, _ := tx.checkoutOf(ctx, intent.Branch)
-	now, err := repo.Commit(ctx, git.Heads+intent.Branch)
-	if now != intent.Old || tree == nil || tree.Path != intent.Path {
+		if tree == nil {
+			return tx.advanceRef(locked, intent, reason)
+		}
+		intent.Path = tree.Path
+		if err := swap.Begin(tree.Admin, tree.Path); err != nil {
+			return err
+		}
+		entry, err = tx.record(journal.Intent{Advance: intent})
 		return err
-	}
-	g := repo.Pinned(tree.Admin, tree.Path)
-	var before, after []git.IndexEntry
-	var paths, gone []string
-	err = repo.Diffs(ctx, []git.Span{{From: intent.Old, To: intent.New}}, func(_ int, change git.Change) {
-		paths = append(paths, change.Path)
-		if change.Old.Mode != git.ModeAbsent {
-			before = append(before, git.IndexEntry{Path: change.Path, Mode: change.Old.Mode, OID: change.Old.OID})
-		}
-		if change.New.Mode != git.ModeAbsent {
-			after = append(after, git.IndexEntry{Path: change.Path, Mode: change.New.Mode, OID: change.New.OID})
-		} else {
-			gone = append(gone, change.Path)
-		}
 	})
-	isOld, errOld := matching(ctx, g, before)
-	isNew, errNew := matching(ctx, g, after)
-	stagedOld, errStagedOld := g.StagedSince(ctx, intent.Old)
-	stagedNew, errStagedNew := g.StagedSince(ctx, intent.New)
-	if err := errors.Join(err, errOld, errNew, errStagedOld, errStagedNew); err != nil {
+	if entry == nil {
 		return err
 	}
-	for _, path := range paths {
-		info, err := os.Lstat(filepath.Join(tree.Path, path))
-		edited := err == nil && info.Size() > 0 && !isOld[path] && !isNew[path]
-		if edited || slices.Contains(stagedOld, path) && slices.Contains(stagedNew, path) {
-			tx.w.Log.Warn("a merge into "+intent.Branch+" was interrupted, and may have changed some files", problem.Shell("look", "git", "-C", tree.Path, "status"))
-			return nil
-		}
+	if err != nil {
+		return errors.Join(err, entry.Done())
 	}
-	// Git knows no path that is neither in the index nor in the new commit.
-	paths = slices.DeleteFunc(paths, func(path string) bool { return slices.Contains(gone, path) && !slices.Contains(stagedNew, path) })
-	if len(paths) > 0 {
-		if err := g.Overwrite(ctx, intent.New, paths); err != nil {
-			return err
-		}
-	}
-	return repo.UpdateRefs(ctx, "merge: finished after an interruption", git.RefUpdate{Name: git.Heads + intent.Branch, Old: intent.Old, New: intent.New})
+	return runSwap(ctx, w, entry, swap.Forward(tree.Worktree, intent.Old, intent.New, reason))
 }
 
-// matching returns the paths whose files are exactly the entries.
-func matching(ctx context.Context, g git.Git, entries []git.IndexEntry) (map[string]bool, error) {
-	same := map[string]bool{}
-	for _, entry := range entries {
-		same[entry.Path] = true
+// advanceRef moves a branch that no checkout is on.
+func (tx *Tx) advanceRef(ctx context.Context, intent *journal.AdvanceIntent, reason string) error {
+	repo := tx.w.Repo
+	started := time.Now()
+	failure := repo.UpdateRefs(ctx, reason, git.RefUpdate{Name: git.Heads + intent.Branch, Old: intent.Old, New: intent.New})
+	if failure == nil {
+		return nil
 	}
-	differing, err := g.Differing(ctx, entries)
-	for _, path := range differing {
-		delete(same, path)
+	if git.Killed(failure) {
+		clearGitLocks(ctx, tx.w, started)
 	}
-	return same, err
+	switch now, err := repo.Commit(ctx, git.Heads+intent.Branch); {
+	case err != nil || now == intent.Old:
+		return errors.Join(failure, err)
+	case now != intent.New:
+		return swap.ErrMoved
+	}
+	return nil
+}
+
+// runSwap makes a move whose intent has been recorded, and ends the entry unless there is something left to recover.
+func runSwap(ctx context.Context, w *workspace.Workspace, entry *journal.Entry, move swap.Move) error {
+	defer entry.Leave()
+	err := swap.Run(ctx, w, move)
+	if git.Killed(err) || disk.Exists(filepath.Join(move.Admin, "HEAD.lock")) {
+		clearGitLocks(context.WithoutCancel(ctx), w, entry.Began())
+	}
+	if swap.Unsettled(move.Admin) {
+		return fmt.Errorf("%s is half moved, and the next command tries again: %w", move.Path, err)
+	}
+	return errors.Join(err, entry.Done(), swap.Finish(move.Admin, move.Path))
+}
+
+// resumeAdvance deals with a fast-forward whose command died.
+func (tx *Tx) resumeAdvance(ctx context.Context, entry *journal.Entry) error {
+	intent := entry.Intent.Advance
+	tree := tx.CheckoutAt(intent.Path)
+	if tree == nil {
+		return nil
+	}
+	if swap.Begun(tree.Admin) {
+		return tx.resumeSwap(ctx, entry, tree)
+	}
+	// The first release let git write the files in place, and made no plan. It gets one now.
+	tip, err := tx.w.Repo.Commit(ctx, git.Heads+intent.Branch)
+	if err != nil || tip != intent.Old || tree.Branch != intent.Branch {
+		return err
+	}
+	if err := swap.Begin(tree.Admin, tree.Path); err != nil {
+		return err
+	}
+	move := swap.Forward(tree.Worktree, intent.Old, intent.New, "merge: finished after an interruption")
+	move.HalfWritten = true
+	failure := swap.Run(ctx, tx.w, move)
+	if failure != nil && !swap.Unsettled(tree.Admin) {
+		tx.w.Log.Warn(fmt.Sprintf("the %s was interrupted, may have changed some files, and cannot be finished: %v", entry.Intent, failure),
+			problem.Shell("look", "git", "-C", tree.Path, "status"))
+	}
+	return tx.resumeSwap(ctx, entry, tree)
+}
+
+// resumeSwap finishes a move, or takes it back if anything has come in its way.
+func (tx *Tx) resumeSwap(ctx context.Context, entry *journal.Entry, tree *snapshot.Tree) error {
+	clearGitLocks(ctx, tx.w, entry.Began())
+	failure := swap.Resume(ctx, tx.w, tree.Admin)
+	if swap.Unsettled(tree.Admin) {
+		return failure
+	}
+	if failure != nil {
+		tx.w.Log.Warn(fmt.Sprintf("the interrupted %s was taken back: %v", entry.Intent, failure))
+	}
+	return swap.Finish(tree.Admin, tree.Path)
 }

@@ -3,6 +3,7 @@ package txn
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/shell"
 	"github.com/activework/activework/internal/state"
+	"github.com/activework/activework/internal/swap"
 	"github.com/activework/activework/internal/workspace"
 )
 
@@ -54,7 +56,7 @@ func (tx *Tx) recoverEntry(ctx context.Context, entry *journal.Entry) error {
 	if intent.Caller != tx.w.ID {
 		shell.Stop(ctx, 0, git.CallerVar+"="+intent.Caller)
 	}
-	err := tx.resume(ctx, intent)
+	err := tx.resume(ctx, entry)
 	if err == nil {
 		err = tx.commit(ctx)
 	}
@@ -70,14 +72,15 @@ func (tx *Tx) recoverEntry(ctx context.Context, entry *journal.Entry) error {
 	return nil
 }
 
-func (tx *Tx) resume(ctx context.Context, intent journal.Intent) error {
+func (tx *Tx) resume(ctx context.Context, entry *journal.Entry) error {
+	intent := entry.Intent
 	switch {
 	case intent.Create != nil:
 		return tx.resumeCreate(ctx, intent.Create)
 	case intent.Restore != nil:
 		return tx.resumeRestore(ctx, intent.Restore)
 	case intent.Advance != nil:
-		return tx.resumeAdvance(ctx, intent.Advance)
+		return tx.resumeAdvance(ctx, entry)
 	}
 	return tx.resumeRemove(ctx, intent.Remove)
 }
@@ -107,6 +110,7 @@ func clearGitLocks(ctx context.Context, w *workspace.Workspace, since time.Time)
 	from := since.Add(-clockTick)
 	until := time.Now()
 	suspects := w.Repo.LockFiles(from, until)
+	maps.DeleteFunc(suspects, func(path string, _ time.Time) bool { return swap.IsOurLock(path) })
 	if len(suspects) == 0 || !awaitNoGit(ctx, w) {
 		return
 	}

@@ -3,18 +3,16 @@ package txn
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"time"
 
 	"github.com/activework/activework/internal/checkpoint"
-	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/inspect"
-	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/rescue"
 	"github.com/activework/activework/internal/result"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/state"
+	"github.com/activework/activework/internal/swap"
 )
 
 // Undo takes a checkout to a checkpoint's state. The present has been saved, so
@@ -46,7 +44,7 @@ func (tx *Tx) Undo(ctx context.Context, undo Undo) (undone Undone, err error) {
 	if err := staged.Check(ctx); err != nil {
 		return undone, err
 	}
-	if err := awaitIndex(undo.Tree); err != nil {
+	if err := swap.AwaitIndex(ctx, undo.Tree.Admin); err != nil {
 		return undone, err
 	}
 	if err := tx.keepMovedBranch(ctx, undo); err != nil {
@@ -74,17 +72,6 @@ func (tx *Tx) Undo(ctx context.Context, undo Undo) (undone Undone, err error) {
 	}
 	tx.w.Step("head moved")
 	return undone, staged.Finish()
-}
-
-// awaitIndex waits a little for another git command to finish with a checkout's index.
-func awaitIndex(tree *snapshot.Tree) error {
-	lock := filepath.Join(tree.Admin, "index.lock")
-	for deadline := time.Now().Add(3 * time.Second); disk.Exists(lock); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			return problem.New(problem.Failed, problem.InProgress, "another git command is at work in %s: let it finish, or if there is none delete %s", tree.Path, lock)
-		}
-	}
-	return nil
 }
 
 func (tx *Tx) keepMovedBranch(ctx context.Context, undo Undo) error {

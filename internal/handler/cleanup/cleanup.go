@@ -3,6 +3,7 @@ package cleanup
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/activework/activework/internal/handler/remove"
@@ -66,10 +67,23 @@ func (s *sweep) load(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	if s.DryRun {
+		s.leaveOutEarlier()
+	}
 	s.outcome.Add(recovered.Tidied)
 	s.announced = recovered.Announced
 	s.branches, err = trunk.FetchAndList(ctx, s.w, s.Fetch)
 	return err
+}
+
+// leaveOutEarlier takes out of a dry run's snapshot what the command's earlier step would have removed.
+func (s *sweep) leaveOutEarlier() {
+	for _, released := range s.outcome.Released {
+		s.snap.DropClaims(s.snap.ClaimsWithID(released.ID)...)
+	}
+	for _, removed := range slices.Concat(s.outcome.Removed, s.outcome.Pruned) {
+		s.snap.DropTree(removed.Path)
+	}
 }
 
 func loadWithVacantHusks(ctx context.Context, w *workspace.Workspace) (*snapshot.Snapshot, []string, error) {

@@ -3,6 +3,7 @@ package cleanup
 import (
 	"context"
 	"os"
+	"slices"
 
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
@@ -52,7 +53,8 @@ func (s *sweep) planBranches(ctx context.Context) ([]*inspect.Removal, error) {
 	var removals []*inspect.Removal
 	for _, branch := range s.branches.Local() {
 		_, checkedOut := users[branch]
-		if checkedOut || len(s.snap.ClaimsOnBranch(branch)) > 0 || s.branches.Protected(branch) {
+		deleted := slices.ContainsFunc(s.outcome.Deleted, func(earlier result.Deleted) bool { return earlier.Branch == branch })
+		if checkedOut || deleted && s.DryRun || len(s.snap.ClaimsOnBranch(branch)) > 0 || s.branches.Protected(branch) {
 			continue
 		}
 		if s.All || s.snap.ManagedBranch(ctx, branch) {

@@ -26,6 +26,9 @@ func (c *creation) chooseBranch(ctx context.Context, snap *snapshot.Snapshot, in
 		intent.Head = tip
 		return c.reuseBranch(snap, intent)
 	}
+	if other := branches.InTheWayOf(intent.Branch); other != "" {
+		return problem.New(problem.Failed, problem.Exists, "git cannot have a branch %s beside the branch %s: use another name", intent.Branch, other)
+	}
 	intent.NewBranch = true
 	if c.Base != "" {
 		intent.Base = c.Base

@@ -56,10 +56,8 @@ func Create(ctx context.Context, w *workspace.Workspace, req Request) (*Created,
 		req.Name = w.DefaultName
 		w.Log.Info("Using " + req.Name + " (from BRANCH)")
 	}
-	for _, name := range []string{req.Name, cmp.Or(req.Branch, w.BranchFor(req.Name))} {
-		if err := workspace.CheckName(name); err != nil {
-			return nil, err
-		}
+	if err := req.checkNames(w); err != nil {
+		return nil, err
 	}
 	if req.Fetch || w.Config.Fetch {
 		if _, err := trunk.FetchAndList(ctx, w, req.Fetch); err != nil {
@@ -83,6 +81,36 @@ func Create(ctx context.Context, w *workspace.Workspace, req Request) (*Created,
 			return nil, err
 		}
 	}
+}
+
+func (req Request) checkNames(w *workspace.Workspace) error {
+	if err := workspace.CheckName(req.Name); err != nil {
+		return err
+	}
+	return workspace.CheckName(cmp.Or(req.Branch, w.BranchFor(req.Name)))
+}
+
+// Check returns what would refuse a request for a new worktree. It changes nothing.
+func Check(ctx context.Context, w *workspace.Workspace, req Request) error {
+	if err := req.checkNames(w); err != nil {
+		return err
+	}
+	snap, err := snapshot.Load(ctx, w)
+	if err != nil {
+		return err
+	}
+	c := &creation{Request: req, w: w}
+	target, err := c.existing(snap)
+	if err != nil {
+		return err
+	}
+	if _, err := claim.Prepare(snap, target, req.Claim, "worktree"); err != nil {
+		return err
+	}
+	if err := c.chooseBranch(ctx, snap, new(journal.CreateIntent)); err != nil {
+		return err
+	}
+	return snap.CheckRoom(disk.Real(w.PathFor(req.Name)))
 }
 
 // creation is one try at a request.

@@ -1,119 +1,94 @@
 package merge
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"os"
-	"slices"
-	"strings"
 
 	"github.com/activework/activework/internal/git"
-	"github.com/activework/activework/internal/text"
 )
 
-// built is the commit that trunk is to move to.
-type built struct {
-	commit string
-	// how says how it was made, as in "squash-merged as a1b2c3d".
-	how string
-}
-
-// build makes and verifies the commit that lands the branch on onto.
-func (l *landing) build(ctx context.Context, onto string) (built, error) {
-	g := l.w.Repo.Git
-	if l.DryRun {
-		dir, err := os.MkdirTemp("", "aw-merge-")
-		if err != nil {
-			return built{}, err
-		}
-		defer os.RemoveAll(dir)
-		g = l.w.Repo.Quarantined(dir)
+// build makes and verifies the commit that lands the branch. In a dry run, that is one with the same files.
+func (l *landing) build(ctx context.Context) (string, error) {
+	if l.style == fastForward {
+		return l.Tip, l.verifyAlone(ctx, l.Tip)
 	}
-	direct, err := l.canFastForward(ctx, onto)
-	if err != nil {
-		return built{}, err
-	}
-	rebase := l.Rebase && !direct
-	b := built{commit: l.Tip}
-	switch {
-	case l.Squash:
-		b.how = "squash-merged"
-		b.commit, err = l.commit(ctx, g, onto)
-	case direct:
-		b.how = "fast-forwarded"
-	case !rebase:
-		b.how = "merged"
-		b.commit, err = l.commit(ctx, g, onto)
-	case l.DryRun: // A merge is the forecast of a rebase.
-		b.how = "rebased"
-		b.commit, err = l.commit(ctx, g, onto)
-	default:
-		b.how = "rebased"
-	}
-	if err != nil || l.DryRun {
-		return b, err
-	}
-	if rebase || l.Verify != "" {
-		if b.commit, err = l.rebaseAndVerify(ctx, b.commit, onto, rebase); err != nil {
-			return built{}, err
-		}
-	}
-	if b.commit == l.Tip {
-		b.how += " to " + text.Short(b.commit)
-	} else {
-		b.how += " as " + text.Short(b.commit)
-	}
-	return b, nil
-}
-
-// canFastForward reports whether the branch can become trunk as it is. For a rebase it must be linear too.
-func (l *landing) canFastForward(ctx context.Context, onto string) (bool, error) {
-	direct, err := l.w.Repo.IsAncestor(ctx, onto, l.Tip)
-	if err != nil || !direct || !l.Rebase {
-		return direct, err
-	}
-	commits, err := l.w.Repo.Log(ctx, []string{l.Tip}, []string{onto})
-	isMerge := func(commit git.Commit) bool { return len(commit.Parents) > 1 }
-	return !slices.ContainsFunc(commits, isMerge), err
-}
-
-// rebaseAndVerify does the steps that need files, and returns the commit that results.
-func (l *landing) rebaseAndVerify(ctx context.Context, commit, onto string, rebase bool) (string, error) {
-	err := inScratch(ctx, l.w, l.Branch, commit, func(s *scratch) (err error) {
-		if rebase {
-			if commit, err = s.git.Rebase(ctx, onto, cmp.Or(l.stackedOn, onto)); err != nil {
-				return err
-			}
-		}
-		return s.verify(ctx, l.Verify)
-	})
-	return commit, err
-}
-
-// commit returns the merge commit, or the squashed one, that lands the branch on onto.
-func (l *landing) commit(ctx context.Context, g git.Git, onto string) (string, error) {
-	ours := onto
-	if l.stackedOn != "" {
-		// Merging from the older fork would bring back what the branch removed from the work below it.
-		var err error
-		if ours, err = g.CommitTree(ctx, onto+"^{tree}", "Trunk, with the work that was squashed into it\n", onto, l.stackedOn); err != nil {
-			return "", err
-		}
-	}
-	tree, err := g.MergeTree(ctx, ours, l.Tip)
+	merger, err := l.repo.NewMerger(ctx, l.onto)
 	if err != nil {
 		return "", err
 	}
-	if !l.Squash {
-		return g.CommitTree(ctx, tree, fmt.Sprintf("Merge branch '%s'\n", l.Branch), onto, l.Tip)
-	}
-	messages, err := g.Messages(ctx, ours, l.Tip)
+	defer merger.Close()
+	l.merger = merger
+	ours, err := l.ourSide(ctx)
 	if err != nil {
 		return "", err
 	}
-	if len(messages) != 1 {
-		messages = slices.Insert(messages, 0, fmt.Sprintf("Squash branch '%s'\n", l.Branch))
+	if l.style == rebase {
+		return l.buildRebase(ctx, ours)
 	}
-	return g.CommitTree(ctx, tree, strings.Join(messages, "\n"), onto)
+	if l.needsCheckout() && !l.isForecast() {
+		return l.buildInCheckout(ctx, ours)
+	}
+	if l.isForecast() && l.policy.Options != "" {
+		l.w.Log.Warn("a dry run does not apply the strategy in branch." + l.Trunk + ".mergeOptions")
+	}
+	tree, err := merger.Merge(ctx, ours, l.Tip)
+	if err != nil {
+		return "", err
+	}
+	if err := l.remarkOnStack(ctx, tree); err != nil {
+		return "", err
+	}
+	if l.isForecast() {
+		return l.repo.Marker(ctx, tree, l.parents()...)
+	}
+	commit, err := l.describe(ctx, l.repo.Git)
+	if err != nil {
+		return "", err
+	}
+	commit.Tree = tree
+	made, err := l.repo.CommitTree(ctx, commit)
+	if err != nil {
+		return "", err
+	}
+	return made, l.verifyAlone(ctx, made)
+}
+
+// ourSide returns trunk as the merge is to see it. If the branch is stacked on work
+// that was squashed, merging from the older fork would bring back what the branch removed from that work.
+func (l *landing) ourSide(ctx context.Context) (string, error) {
+	if l.stackedOn == "" {
+		return l.onto, nil
+	}
+	return l.repo.Marker(ctx, l.onto+"^{tree}", l.onto, l.stackedOn)
+}
+
+// remarkOnStack says so if a stacked branch lands with other files than git merge would give.
+func (l *landing) remarkOnStack(ctx context.Context, tree string) error {
+	if l.stackedOn == "" {
+		return nil
+	}
+	plain, err := l.merger.Merge(ctx, l.onto, l.Tip)
+	if _, conflicts := errors.AsType[*git.Conflict](err); err != nil && !conflicts {
+		return err
+	}
+	if plain != tree {
+		l.w.Log.Warn(fmt.Sprintf("%s started from work that %s has in other commits, so only its own changes are merged; git merge would give other files", l.Branch, l.Trunk))
+	}
+	return nil
+}
+
+func (l *landing) parents() []string {
+	if l.style == squash {
+		return []string{l.onto}
+	}
+	return []string{l.onto, l.Tip}
+}
+
+// verifyAlone runs the verify command, if there is one, on a commit that needed no checkout to be made.
+func (l *landing) verifyAlone(ctx context.Context, commit string) error {
+	if l.Verify == "" || l.isForecast() {
+		return nil
+	}
+	return l.inScratch(ctx, commit, func(s *scratch) error { return s.verify(ctx) })
 }

@@ -9,10 +9,11 @@ import (
 	"strings"
 
 	"github.com/activework/activework/internal/git"
-	"github.com/activework/activework/internal/journal"
 	"github.com/activework/activework/internal/landed"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/swap"
+	"github.com/activework/activework/internal/text"
 	"github.com/activework/activework/internal/trunk"
 	"github.com/activework/activework/internal/txn"
 	"github.com/activework/activework/internal/workspace"
@@ -24,7 +25,12 @@ type Request struct {
 	Rebase, Squash bool
 	// Verify is a command that must succeed on the result before trunk moves.
 	Verify string
-	DryRun bool
+	// GivenVerify is the same, if it is not the configured one.
+	GivenVerify string
+	// SkipHooks runs none of git's hooks for commits and merges.
+	SkipHooks bool
+	// Forecast makes it a dry run.
+	Forecast *Forecast
 }
 
 // Merged is the result of landing one branch.
@@ -38,8 +44,8 @@ type Merged struct {
 	Already bool
 	// Empty is set if that is because the branch has no commits.
 	Empty bool
-	// Tip is the commit that was merged.
-	Tip string
+	// Tip is the commit that was merged, and Commit the one that has its work on trunk.
+	Tip, Commit string
 }
 
 // Resolve returns the branch that a name stands for, if it can be merged.
@@ -77,7 +83,7 @@ const maxTries = 5
 // Land lands exactly this branch on trunk. The result is built and verified
 // aside, so after any failure trunk and every checkout are as they were.
 func Land(ctx context.Context, w *workspace.Workspace, branch string, req Request) (Merged, error) {
-	if !req.DryRun {
+	if req.Forecast == nil {
 		queue, err := w.State.Queue(ctx, "merge", func() { w.Log.Info("Waiting for another merge to finish") })
 		if err != nil {
 			return Merged{Branch: branch}, err
@@ -85,12 +91,12 @@ func Land(ctx context.Context, w *workspace.Workspace, branch string, req Reques
 		defer queue.Unlock()
 	}
 	for try := 1; ; try++ {
-		l := &landing{Request: req, w: w, Merged: Merged{Branch: branch}}
+		l := &landing{Request: req, w: w, repo: w.Repo, Merged: Merged{Branch: branch}}
 		err := l.run(ctx)
 		if conflict, conflicts := errors.AsType[*git.Conflict](err); conflicts {
 			return l.Merged, l.explain(conflict)
 		}
-		if !errors.Is(err, txn.ErrTrunkMoved) || try == maxTries {
+		if !errors.Is(err, swap.ErrMoved) || try == maxTries {
 			return l.Merged, err
 		}
 	}
@@ -100,39 +106,58 @@ func Land(ctx context.Context, w *workspace.Workspace, branch string, req Reques
 type landing struct {
 	Request
 	Merged
-	w        *workspace.Workspace
+	w *workspace.Workspace
+	// repo is under quarantine in a dry run.
+	repo     *git.Repo
 	snap     *snapshot.Snapshot
 	branches *trunk.Branches
+	policy   git.MergePolicy
+	// hooks are those of trunk's checkout.
+	hooks  git.Hooks
+	merger *git.Merger
+	// onto is the commit that the branch lands on.
+	onto  string
+	style style
 	// stackedOn is the commit that the branch started from, if trunk has its work but not the commit.
 	stackedOn string
 }
 
-func (l *landing) run(ctx context.Context) error {
+func (l *landing) isForecast() bool { return l.Forecast != nil }
+
+func (l *landing) run(ctx context.Context) (err error) {
 	if err := l.load(ctx); err != nil {
 		return err
 	}
 	if err := l.judge(ctx); err != nil || l.Already {
 		return err
 	}
-	onto, err := l.branches.Start(ctx)
+	if err := l.loadRules(ctx); err != nil {
+		return err
+	}
+	if l.style, err = l.chooseStyle(ctx); err != nil {
+		return err
+	}
+	commit, err := l.build(ctx)
 	if err != nil {
 		return err
 	}
-	built, err := l.build(ctx, onto.Commit)
-	if err != nil {
+	if l.isForecast() {
+		l.How = string(l.style)
+		return l.forecastAdvance(ctx, commit)
+	}
+	if err := l.advance(ctx, commit); err != nil {
 		return err
 	}
-	if !l.DryRun {
-		if err := l.advance(ctx, built.commit); err != nil {
-			return err
-		}
+	l.Commit = commit
+	l.How = string(l.style) + " as " + text.Short(commit)
+	if l.style == fastForward {
+		l.How = string(l.style) + " to " + text.Short(commit)
 	}
-	l.How = built.how
 	return nil
 }
 
 func (l *landing) load(ctx context.Context) (err error) {
-	if l.snap, err = txn.RecoverAndLoad(ctx, l.w, l.DryRun); err != nil {
+	if l.snap, err = txn.RecoverAndLoad(ctx, l.w, l.isForecast()); err != nil {
 		return err
 	}
 	if l.branches, err = trunk.List(ctx, l.w); err != nil {
@@ -147,53 +172,69 @@ func (l *landing) load(ctx context.Context) (err error) {
 	if target.Tree != nil {
 		l.Worktree = target.Tree.Path
 	}
-	return checkMergeable(target, l.Branch, l.Trunk)
+	if err := checkMergeable(target, l.Branch, l.Trunk); err != nil {
+		return err
+	}
+	start, err := l.branches.Start(ctx)
+	l.onto = start.Commit
+	if l.isForecast() {
+		l.repo = l.Forecast.quarantine.Repo
+		l.onto = cmp.Or(l.Forecast.trunk, l.onto)
+	}
+	return err
+}
+
+// loadRules reads the settings and the hooks that a merge in trunk's checkout would meet.
+func (l *landing) loadRules(ctx context.Context) error {
+	tree, err := l.snap.CheckoutOn(l.Trunk)
+	if err != nil {
+		return err
+	}
+	g := l.repo.Git
+	if tree != nil && l.snap.CheckUsable(tree) == nil {
+		g = g.In(tree.Path)
+	}
+	if l.policy, err = g.MergePolicy(ctx, l.Trunk); err != nil {
+		return err
+	}
+	l.hooks, err = g.Hooks(ctx)
+	return err
 }
 
 // judge finds out whether there is anything to merge, and what the branch is stacked on.
 func (l *landing) judge(ctx context.Context) error {
 	subject := l.branches.Subject(l.Branch, l.snap.OurBranch(ctx, l.Branch))
-	verdicts := l.branches.Judge(l.DryRun).Verdicts(ctx, []landed.Branch{subject, {Tip: cmp.Or(subject.Fork, subject.Tip)}})
+	verdicts := l.branches.Judge(l.isForecast()).Verdicts(ctx, []landed.Branch{subject, {Tip: cmp.Or(subject.Fork, subject.Tip)}})
 	own, below := verdicts[0], verdicts[1]
 	switch {
 	case own.State == landed.Landed:
 		l.Already = true
 		l.How = own.Proof
+		l.Commit = l.Tip
 	case own.State == landed.New && own.Ahead == 0:
 		l.Already = true
 		l.Empty = true
 		l.How = "no commits"
-	case below.State == landed.Landed:
-		stacked, err := l.w.Repo.IsAncestor(ctx, subject.Fork, l.Tip)
-		if err != nil {
-			return err
-		}
-		if stacked {
-			l.stackedOn = subject.Fork
-		}
+	case l.isForecast() && l.Forecast.holds(ctx, l.Tip):
+		l.Already = true
+		l.How = "it comes with an earlier branch"
+	case below.State == landed.Landed || l.isForecast() && slices.Contains(l.Forecast.tips, subject.Fork):
+		return l.findStack(ctx, subject.Fork)
 	}
 	return nil
 }
 
-// advance moves trunk to a commit, and runs git's post-merge hook where trunk is checked out.
-func (l *landing) advance(ctx context.Context, commit string) error {
-	l.w.Step("verified")
-	intent := &journal.AdvanceIntent{Branch: l.Trunk, Old: l.branches.Tip(l.Trunk), New: commit}
-	err := txn.Change(ctx, l.w, func(locked context.Context, tx *txn.Tx) error {
-		if err := context.Cause(ctx); err != nil {
-			return err
-		}
-		return tx.Advance(locked, intent, "merge "+l.Branch)
-	})
-	if err != nil || intent.Path == "" {
+// findStack notes the commit that the branch started from, whose work has landed, unless trunk has that very commit.
+func (l *landing) findStack(ctx context.Context, fork string) error {
+	onTrunk, err := l.repo.IsAncestor(ctx, fork, l.onto)
+	if err != nil || onTrunk {
 		return err
 	}
-	g, done := workspace.Interruptible(ctx, l.w.Repo.In(intent.Path))
-	defer done()
-	if err := g.PostMerge(ctx); err != nil {
-		l.w.Log.Warn("the post-merge hook failed: " + err.Error())
+	stacked, err := l.repo.IsAncestor(ctx, fork, l.Tip)
+	if stacked {
+		l.stackedOn = fork
 	}
-	return nil
+	return err
 }
 
 func (l *landing) explain(conflict *git.Conflict) error {

@@ -29,6 +29,8 @@ type Batch struct {
 	IgnoreHookFailure bool
 	// Hurried does that too, and leaves the hook little time.
 	Hurried bool
+	// Tidy, if set, changes the one worktree of the batch once its pre_remove hook has run, and the guards let it go.
+	Tidy func(context.Context) error
 	// Outcome is what has been done so far.
 	Outcome result.Outcome
 
@@ -98,7 +100,7 @@ func (b *Batch) firstCheck(ctx context.Context, removals []*inspect.Removal) ([]
 			b.Outcome.Fail(err)
 			continue
 		}
-		if err := context.Cause(ctx); err != nil {
+		if err := errors.Join(context.Cause(ctx), b.tidy(ctx, removal)); err != nil {
 			return nil, err
 		}
 		if ruling := removal.Check(b.Snapshot, b.Trunk); ruling.Permit != nil {

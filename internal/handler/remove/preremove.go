@@ -73,3 +73,14 @@ func (b *Batch) checkAgain(ctx context.Context, removal *inspect.Removal) error 
 		}
 	}
 }
+
+func (b *Batch) tidy(ctx context.Context, removal *inspect.Removal) error {
+	if b.Tidy == nil || ctx.Err() != nil || len(removal.Guard(b.Snapshot, b.Trunk).Keep) > 0 {
+		return nil
+	}
+	if err := b.Tidy(ctx); err != nil {
+		return err
+	}
+	removal.Inspect(ctx, b.Snapshot)
+	return nil
+}

@@ -1,0 +1,94 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"strings"
+
+	"github.com/activework/activework/internal/api"
+	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/result"
+	"github.com/activework/activework/internal/runner"
+	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/task"
+)
+
+// LogsRequest says which log to read.
+type LogsRequest struct {
+	// ID is a task. The default is the latest run as a whole.
+	ID string
+	// Follow goes on until the task or the run has ended.
+	Follow bool
+	// Output, if set, gets the log as it is read, instead of the answer.
+	Output io.Writer
+}
+
+// Logs reads the log of a task or of a run.
+func (s *Session) Logs(ctx context.Context, req LogsRequest) (*api.Log, error) {
+	w, err := s.begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	log, err := runner.FindLog(ctx, w, req.ID, req.Follow)
+	if err != nil {
+		return nil, err
+	}
+	var whole strings.Builder
+	err = log.CopyTo(ctx, cmp.Or(req.Output, io.Writer(&whole)), req.Follow)
+	return &api.Log{ID: log.ID, Log: log.Path, Text: whole.String()}, err
+}
+
+// Stop ends tasks, and keeps their work.
+func (s *Session) Stop(ctx context.Context, ids []string) (*api.Work, error) {
+	snap, err := s.read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	tasks, err := runner.Stop(ctx, snap.Workspace, ids, s.front.Spell)
+	if len(tasks) == 0 {
+		return nil, err
+	}
+	return &api.Work{Tasks: s.describeTasks(snap, tasks)}, err
+}
+
+// TaskIDs lists the ids of the tasks, or none if they cannot be read.
+func (s *Session) TaskIDs(context.Context) []string {
+	tasks, _ := task.NewStore(s.repository.State).List()
+	return api.Each(tasks, func(t task.Task) string { return t.ID })
+}
+
+// currentTasks returns every task, as the repository shows it now.
+func currentTasks(ctx context.Context, snap *snapshot.Snapshot) ([]task.Task, error) {
+	stored, err := task.NewStore(snap.Workspace.State).List()
+	if err != nil {
+		return nil, err
+	}
+	return runner.Current(ctx, snap, stored)
+}
+
+// describeTasks describes tasks, with the next step for those that need one.
+func (s *Session) describeTasks(snap *snapshot.Snapshot, tasks []task.Task) []api.Task {
+	return api.Each(tasks, func(t task.Task) api.Task {
+		described := api.NewTask(t)
+		described.Next = s.nextStep(snap, t)
+		return described
+	})
+}
+
+func (s *Session) nextStep(snap *snapshot.Snapshot, t task.Task) string {
+	where := result.ShortPath(s.Root(), t.Worktree)
+	switch {
+	case t.Merged:
+	case t.Lost:
+		return s.front.Step(problem.RunOn("bring its branch back with", "restore", t.Branch))
+	case t.Status == task.Failed && t.Worktree != "":
+		return "run work again, or " + s.front.Step(problem.RunOn("commit a fix in "+where+", then", "merge", snap.NameOfBranch(t.Branch)))
+	case t.Status != task.NeedsAttention:
+	case t.Worktree != "":
+		return "fix it in " + where + ", then run work again"
+	case t.Branch != "":
+		return s.front.Step(problem.RunOn("fix it, then", "merge", snap.NameOfBranch(t.Branch)))
+	}
+	return ""
+}

@@ -1,0 +1,23 @@
+package bench
+
+import "fmt"
+
+// batch runs and merges 100 trivial tasks, and counts processor time. The baseline is 10 of them.
+func (l *lab) batch() {
+	runs := 0
+	tasks := func(count int) job {
+		return func() sample {
+			runs++
+			repo := l.repository(fmt.Sprint("batch", runs), smallPart)
+			specs := fmt.Sprint("../specs", count)
+			l.sh(repo, fmt.Sprintf(`mkdir -p %s; for n in $(seq %d); do echo "# Task $n" > %[1]s/t$n.md; done`, specs, count))
+			l.waitUntilIdle(repo)
+			run := l.run(repo, "aw", "work", specs, "--parallel", "--merge", "--agent", "echo done > $AW_TASK")
+			l.waitUntilIdle(repo)
+			run.took = run.cpu
+			return run
+		}
+	}
+	ours, baseline := takeTurns(min(l.rounds, 3), tasks(100), tasks(10))
+	l.printRow("`work --merge`, processor time of 100 tasks against 10", ours, baseline, 11)
+}

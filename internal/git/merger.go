@@ -1,0 +1,132 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Conflict is a merge or rebase that needs a person.
+type Conflict struct{ Files []string }
+
+func (c *Conflict) Error() string { return "conflicts in " + strings.Join(c.Files, ", ") }
+
+// Quarantine is a repository whose new objects go to a temporary folder, for a forecast.
+type Quarantine struct {
+	*Repo
+	dir string
+}
+
+// Quarantined returns the repository under quarantine, which must be closed.
+func (r *Repo) Quarantined() (*Quarantine, error) {
+	dir, err := os.MkdirTemp("", "aw-merge-")
+	if err != nil {
+		return nil, err
+	}
+	repo := *r
+	repo.Git = r.with("GIT_OBJECT_DIRECTORY="+dir, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+strconv.Quote(filepath.Join(r.Common, "objects")))
+	return &Quarantine{Repo: &repo, dir: dir}, nil
+}
+
+// Close deletes the new objects.
+func (q *Quarantine) Close() { _ = os.RemoveAll(q.dir) }
+
+// Merger merges commits without a checkout, by the rules that a checkout of one commit would have.
+type Merger struct {
+	Git
+}
+
+// NewMerger returns a Merger with the attributes of a commit, which must be closed.
+// Git reads those from files only, and runs merge drivers beside them.
+func (r *Repo) NewMerger(ctx context.Context, commit string) (*Merger, error) {
+	dir, err := os.MkdirTemp("", "aw-merge-")
+	if err != nil {
+		return nil, err
+	}
+	m := &Merger{r.Pinned(r.Common, dir).WithIndex(filepath.Join(dir, ".aw-no-index"))}
+	if err := m.exportRules(ctx, commit); err != nil {
+		m.Close()
+		return nil, err
+	}
+	return m, nil
+}
+
+func (m *Merger) exportRules(ctx context.Context, commit string) error {
+	drivers, err := m.Config(ctx, `^merge\..+\.driver$`)
+	if err != nil {
+		return err
+	}
+	files, err := m.Tree(ctx, commit)
+	if err != nil {
+		return err
+	}
+	var needed []string
+	for _, file := range files {
+		// A driver may be a script in the repository, which its command then names.
+		namedByDriver := slices.ContainsFunc(drivers, func(driver Setting) bool { return strings.Contains(driver.Value, file.Path) })
+		if path.Base(file.Path) == ".gitattributes" || namedByDriver {
+			needed = append(needed, file.Path)
+		}
+	}
+	if len(needed) == 0 {
+		return nil
+	}
+	return m.Export(ctx, commit, needed, m.dir, filepath.Join(m.dir, ".aw-index"))
+}
+
+// Close deletes the Merger's files.
+func (m *Merger) Close() { _ = os.RemoveAll(m.dir) }
+
+// Merge returns the tree of the merge of two commits, or a *Conflict.
+func (m *Merger) Merge(ctx context.Context, ours, theirs string) (string, error) {
+	out, err := m.run(ctx, call{args: []string{"merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs}, writes: true})
+	fields := slices.DeleteFunc(records(out, "\x00"), func(field string) bool { return field == "" })
+	switch {
+	case len(fields) > 0 && saidNo(err):
+		return fields[0], &Conflict{slices.Compact(fields[1:])}
+	case len(fields) == 0 && err == nil:
+		return "", errors.New("git merge-tree gave no answer")
+	case err != nil:
+		return "", err
+	}
+	return fields[0], nil
+}
+
+// Apply returns the tree that results from making on one commit the change from
+// since to tip, or a *Conflict. Since must be in the history of tip.
+func (m *Merger) Apply(ctx context.Context, onto, since, tip string) (string, error) {
+	ours, err := m.Marker(ctx, onto+"^{tree}", since)
+	if err != nil {
+		return "", err
+	}
+	return m.Merge(ctx, ours, tip)
+}
+
+// ForecastRebase returns a commit with the tree that a rebase of tip's commits after since would end in.
+func (m *Merger) ForecastRebase(ctx context.Context, onto, since, tip string) (string, error) {
+	list := []string{"rev-list", "--reverse", "--topo-order", "--no-merges", "--cherry-pick", "--right-only", "--parents", since + "..." + tip, "--"}
+	picks, err := m.query(ctx, list...).lines()
+	if err != nil {
+		return "", err
+	}
+	for _, pick := range picks {
+		commit, parent, hasParent := strings.Cut(pick, " ")
+		if !hasParent {
+			return "", fmt.Errorf("%s shares no history with the rest", commit)
+		}
+		tree, err := m.Apply(ctx, onto, parent, commit)
+		if err != nil {
+			return "", err
+		}
+		if onto, err = m.Marker(ctx, tree, onto); err != nil {
+			return "", err
+		}
+	}
+	return onto, nil
+}

@@ -1,0 +1,142 @@
+package runner
+
+import (
+	"context"
+	"slices"
+
+	"github.com/activework/activework/internal/handler/merge"
+	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/spec"
+	"github.com/activework/activework/internal/task"
+	"github.com/activework/activework/internal/workspace"
+)
+
+// Mergeable returns the finished tasks whose work is on a branch and not on
+// trunk, each after those that it depends on, and what each depends on.
+func Mergeable(ctx context.Context, snap *snapshot.Snapshot) (tasks []task.Task, needs map[string][]string, err error) {
+	stored, err := task.NewStore(snap.Workspace.State).List()
+	if err != nil {
+		return nil, nil, err
+	}
+	current, err := Current(ctx, snap, stored)
+	if err != nil {
+		return nil, nil, err
+	}
+	slices.SortStableFunc(current, func(a, b task.Task) int { return a.Started.Compare(b.Started) })
+	byID := map[string]task.Task{}
+	needs = map[string][]string{}
+	var specs []spec.Spec
+	for _, t := range current {
+		if t.Stage != task.Finished || t.Tip == "" || t.BranchTip == "" || t.Merged || t.Status == task.InProgress {
+			continue
+		}
+		// Without its spec, a task still started after those that it depends on.
+		s := spec.Spec{ID: t.ID, Path: t.Spec, DependsOn: spec.DependenciesOf(t.Spec)}
+		byID[t.ID] = t
+		needs[t.ID] = s.DependsOn
+		specs = append(specs, s)
+	}
+	if specs, err = spec.SortByDependency(specs); err != nil {
+		return nil, nil, err
+	}
+	for _, s := range specs {
+		tasks = append(tasks, byID[s.ID])
+	}
+	return tasks, needs, nil
+}
+
+// BranchOf returns the branch with a task's work, or "" if there is no such task or branch.
+func BranchOf(ctx context.Context, snap *snapshot.Snapshot, id string) (string, error) {
+	stored, err := task.NewStore(snap.Workspace.State).Find(id)
+	if problem.Is(err, problem.NotFound) {
+		return "", nil
+	}
+	if err != nil {
+		return "", err
+	}
+	current, err := Current(ctx, snap, []task.Task{stored})
+	if err != nil || current[0].BranchTip == "" && stored.Status != task.InProgress {
+		return "", err
+	}
+	return current[0].Branch, nil
+}
+
+// NoteMerged completes the task, if any, whose branch was merged by hand. That
+// needs all of its work to have been committed.
+func NoteMerged(ctx context.Context, w *workspace.Workspace, merged merge.Merged) error {
+	snap, err := snapshot.Load(ctx, w)
+	if err != nil {
+		return err
+	}
+	return updateTasksOn(ctx, w, merged.Branch, func(t *task.Task) {
+		if (&tracer{snap: snap}).hasMoreToCommit(ctx, *t) {
+			return
+		}
+		t.Status = task.Completed
+		t.Stage = task.Finished
+		t.Detail = merged.How
+		t.Merged = true
+		t.Tip = merged.Commit
+		if ownTree(snap, *t) == nil {
+			t.Worktree = ""
+		}
+	})
+}
+
+// NoteNotMerged records why the branch of a finished task did not land.
+func NoteNotMerged(ctx context.Context, w *workspace.Workspace, branch string, failure error) error {
+	return updateTasksOn(ctx, w, branch, func(t *task.Task) {
+		if t.Stage == task.Finished && t.Tip != "" && !t.Merged {
+			t.Status = task.NeedsAttention
+			t.Detail = problem.Summary(failure)
+		}
+	})
+}
+
+// updateTasksOn changes the tasks that have a branch, unless a run has them.
+func updateTasksOn(ctx context.Context, w *workspace.Workspace, branch string, change func(*task.Task)) error {
+	r := newRun(w, Options{}, nil)
+	if !r.store.Used() {
+		return nil
+	}
+	queue, err := r.queue(ctx)
+	if err != nil {
+		return err
+	}
+	defer queue.Unlock()
+	isIts := func(t task.Task) bool {
+		// An attempt that was rescued has no branch on record, and may have been restored.
+		rescued := t.Branch == "" && t.Status != task.Completed && t.Stage != "" && w.BranchFor(t.ID) == branch
+		return t.Status != task.InProgress && (t.Branch == branch || rescued)
+	}
+	_, err = r.forUnowned(isIts, func(t *task.Task) error {
+		before := *t
+		change(t)
+		if *t == before {
+			return nil
+		}
+		t.Branch = branch
+		return r.store.Save(*t)
+	})
+	return err
+}
+
+// recordLanded stores that tasks have landed, while their commits are still there to show it.
+func (r *run) recordLanded(ctx context.Context, snap *snapshot.Snapshot) error {
+	stored, err := r.store.List()
+	if err != nil {
+		return err
+	}
+	current, err := Current(ctx, snap, snapshot.Select(stored, func(t task.Task) bool { return !t.Merged }))
+	if err != nil {
+		return err
+	}
+	landed := map[string]task.Task{}
+	for _, t := range snapshot.Select(current, func(t task.Task) bool { return t.Merged }) {
+		landed[t.ID] = t
+	}
+	hasLanded := func(t task.Task) bool { return landed[t.ID].Merged && landed[t.ID].Run == t.Run && !t.Merged }
+	_, err = r.forUnowned(hasLanded, func(t *task.Task) error { return r.store.Save(landed[t.ID]) })
+	return err
+}

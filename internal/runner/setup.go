@@ -1,0 +1,127 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/record"
+	"github.com/activework/activework/internal/snapshot"
+)
+
+// setUpFile, in a task's admin directory, lists what its worktree had before the
+// agent started, apart from its commit: what hooks made or changed.
+const setUpFile = "activework-setup.json"
+
+var setUpFormat = record.Format[[]madeBySetUp]{Version: 1}
+
+// madeBySetUp is a path that git showed as changed before the agent started.
+type madeBySetUp struct {
+	// Path is bytes, since a name need not be valid UTF-8. A repository's ends in a slash.
+	Path []byte `json:"path"`
+	// Digest tells its content from any other. It is "" if the path was deleted.
+	Digest string `json:"digest,omitempty"`
+}
+
+// noteSetUp records what is in a new worktree and is not the agent's work.
+func noteSetUp(ctx context.Context, repo *git.Repo, tree *snapshot.Tree) error {
+	status, err := repo.Pinned(tree.Admin, tree.Path).Status(ctx, git.StatusOptions{Submodules: "all"})
+	if err != nil {
+		return err
+	}
+	var made []madeBySetUp
+	for _, path := range status.Paths() {
+		digest, err := digestOf(filepath.Join(tree.Path, path))
+		if err != nil {
+			return err
+		}
+		made = append(made, madeBySetUp{Path: []byte(path), Digest: digest})
+	}
+	if len(made) == 0 {
+		return nil
+	}
+	return setUpFormat.Save(filepath.Join(tree.Admin, setUpFile), made)
+}
+
+func digestOf(path string) (string, error) {
+	info, err := os.Lstat(path)
+	switch {
+	case disk.Absent(err):
+		return "", nil
+	case err != nil:
+		return "", err
+	case info.Mode().Type() == fs.ModeSymlink:
+		target, err := os.Readlink(path)
+		return "link to " + strconv.Quote(target), err
+	case !info.Mode().IsRegular():
+		return info.Mode().Type().String(), nil
+	}
+	sum, err := disk.SHA256(path)
+	return sum + " " + info.Mode().String(), err
+}
+
+// setUp is the record of one worktree, compared with how things are now.
+type setUp struct {
+	tree *snapshot.Tree
+	// untouched is as set-up left it, and touched lists the other paths.
+	untouched []madeBySetUp
+	touched   []string
+}
+
+func readSetUp(tree *snapshot.Tree) (*setUp, error) {
+	made, _, err := setUpFormat.Load(filepath.Join(tree.Admin, setUpFile))
+	if err != nil {
+		return nil, err
+	}
+	s := &setUp{tree: tree}
+	for _, file := range made {
+		digest, err := digestOf(filepath.Join(tree.Path, string(file.Path)))
+		if err != nil {
+			return nil, err
+		}
+		if digest == file.Digest {
+			s.untouched = append(s.untouched, file)
+		} else {
+			s.touched = append(s.touched, string(file.Path))
+		}
+	}
+	return s, nil
+}
+
+// paths lists what is as set-up left it, as git's commands name it.
+func (s *setUp) paths() []string {
+	var paths []string
+	for _, file := range s.untouched {
+		paths = append(paths, strings.TrimSuffix(string(file.Path), "/"))
+	}
+	return paths
+}
+
+// takeBack deletes or reverts what is as set-up left it, apart from repositories.
+func (s *setUp) takeBack(ctx context.Context, repo *git.Repo) error {
+	g := repo.Pinned(s.tree.Admin, s.tree.Path)
+	index, err := g.Index(ctx)
+	if err != nil {
+		return err
+	}
+	tracked := map[string]bool{}
+	for _, entry := range index {
+		tracked[entry.Path] = true
+	}
+	var toRevert []string
+	for _, file := range s.untouched {
+		switch path := string(file.Path); {
+		case tracked[path]:
+			toRevert = append(toRevert, path)
+		case !strings.HasSuffix(path, "/"):
+			err = errors.Join(err, disk.Remove(filepath.Join(s.tree.Path, path)))
+		}
+	}
+	return errors.Join(err, g.RevertFiles(ctx, toRevert))
+}
