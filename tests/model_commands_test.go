@@ -112,14 +112,15 @@ func (m *model) release() {
 }
 
 func (m *model) remove() {
-	tree, found := m.pickWorktree(anyWorktree)
-	if !found {
-		return
+	if tree, found := m.pickWorktree(anyWorktree); found {
+		command := oneOf(m, "worktree-remove", "release-and-cleanup")
+		m.removeWith(tree, command, oneOf(m, "", "--discard", "--force"), oneOf(m, "", "--delete-branch"))
 	}
-	command := oneOf(m, "worktree-remove", "release-and-cleanup")
-	override := oneOf(m, "", "--discard", "--force")
-	args := strings.Fields(fmt.Sprintln(command, m.nameFor(tree), override, oneOf(m, "", "--delete-branch")))
+}
 
+// removeWith runs a removal command. Each of the two flags may be "".
+func (m *model) removeWith(tree checkoutState, command, override, branchFlag string) {
+	args := strings.Fields(fmt.Sprintln(command, m.nameFor(tree), override, branchFlag))
 	claimBlocks := tree.claimed && command == "worktree-remove" && override != "--force"
 	workBlocks := override == "" && m.hasUnsavedWork(tree)
 	predicted := exitDone

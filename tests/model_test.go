@@ -26,7 +26,7 @@ var (
 const (
 	quickSequences   = 4
 	sequencesAtOnce  = 2
-	movesPerSequence = 50
+	movesPerSequence = 45
 )
 
 // TestModelLosesNothing runs random sequences of our commands, users' work,
@@ -100,7 +100,8 @@ var modelMoves = []modelMove{
 	{3, (*model).amend},
 	{3, (*model).rebase},
 	{3, (*model).switchHead},
-	{2, (*model).squashIntoTrunk},
+	{2, (*model).squashAnyBranch},
+	{3, (*model).finishTask},
 	{4, (*model).destroyWork},
 	{1, (*model).deleteFolder},
 	{2, (*model).collectGarbage},

@@ -74,6 +74,10 @@ func (m *model) commit() {
 	}
 }
 
+func (m *model) commitEverything(tree checkoutState) {
+	m.workIn(tree, "commit", fmt.Sprintf("echo %[1]s > %[1]s; git add -A; git commit -qm %[1]s", m.uniqueWord()))
+}
+
 func (m *model) amend() {
 	if tree, found := m.pickWorktree(m.hasOwnCommits); found {
 		m.workIn(tree, "amend", "git commit -q --amend --allow-empty -m "+m.uniqueWord())
@@ -87,7 +91,7 @@ func (m *model) rebase() {
 		return
 	}
 	if tree.isDirty() {
-		m.workIn(tree, "commit", "git add -A; git commit -q --allow-empty -m "+m.uniqueWord())
+		m.commitEverything(tree)
 	}
 	m.step("git commit -q --allow-empty -m "+m.uniqueWord(), exitDone)
 	m.workIn(tree, "rebase", "git rebase -q main || git rebase --abort")
@@ -110,9 +114,28 @@ func (m *model) switchHead() {
 	}
 }
 
-// squashIntoTrunk lands a branch as a pull request would, unless it conflicts.
-func (m *model) squashIntoTrunk() {
-	branch := m.pickBranch()
+// finishTask takes a worktree to its usual end, which single moves seldom reach:
+// it is clean, has landed, and goes with no rescue while its reflogs have commits of their own.
+func (m *model) finishTask() {
+	tree, found := m.pickWorktree(func(tree checkoutState) bool { return tree.hasFolder() && tree.branch != "" })
+	if !found {
+		return
+	}
+	m.commitEverything(tree)
+	if m.oneTimeIn(2) {
+		m.workIn(tree, "detach", "git switch -q --detach")
+		m.commitEverything(tree)
+		m.workIn(tree, "leave a detached HEAD", "git switch -q "+tree.branch)
+	}
+	m.workIn(tree, "reset or clean", "git clean -qfdx")
+	m.squash(tree.branch)
+	m.removeWith(m.worktrees[tree.name], "release-and-cleanup", "", "")
+}
+
+func (m *model) squashAnyBranch() { m.squash(m.pickBranch()) }
+
+// squash lands a branch as a pull request would, unless it conflicts.
+func (m *model) squash(branch string) {
 	if branch == "" || m.conflictsWithTrunk(branch) {
 		return
 	}
