@@ -70,6 +70,10 @@ linters:
           files: ["**/internal/**", "!$test", "!**/internal/{mageargs,cli,app,api,runner,handler,hook,txn}/**"]
           deny:
             - { pkg: github.com/activework/activework/internal/txn, desc: imports point down }
+        swap:
+          files: ["**/internal/**", "!$test", "!**/internal/{mageargs,cli,app,api,runner,handler,hook,txn,swap}/**"]
+          deny:
+            - { pkg: github.com/activework/activework/internal/swap, desc: imports point down }
         inspect:
           files: ["**/internal/**", "!$test", "!**/internal/{mageargs,cli,app,api,runner,handler,hook,txn,inspect}/**"]
           deny:
@@ -83,11 +87,11 @@ linters:
           deny:
             - { pkg: github.com/activework/activework/internal/trunk, desc: imports point down }
         workspace:
-          files: ["**/internal/**", "!$test", "!**/internal/{mageargs,cli,app,api,runner,handler,hook,txn,inspect,snapshot,trunk,workspace,repotest}/**"]
+          files: ["**/internal/**", "!$test", "!**/internal/{mageargs,cli,app,api,runner,handler,hook,txn,swap,inspect,snapshot,trunk,workspace,repotest}/**"]
           deny:
             - { pkg: github.com/activework/activework/internal/workspace, desc: imports point down }
         journal-and-result:
-          files: ["**/internal/**", "!$test", "!**/internal/{mageargs,cli,app,api,runner,handler,hook,txn,inspect,snapshot,trunk,workspace,journal,result,repotest}/**"]
+          files: ["**/internal/**", "!$test", "!**/internal/{mageargs,cli,app,api,runner,handler,hook,txn,swap,inspect,snapshot,trunk,workspace,journal,result,repotest}/**"]
           deny:
             - { pkg: github.com/activework/activework/internal/journal, desc: imports point down }
             - { pkg: github.com/activework/activework/internal/result, desc: imports point down }

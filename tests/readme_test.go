@@ -45,7 +45,7 @@ func TestTheREADMEsCommandsPrintWhatItShows(t *testing.T) {
 			}
 		}
 	}
-	s.expect("aw merge english french index >&2; cat greetings/french.txt; git status --porcelain", "Bonjour")
+	s.expect("aw merge --all >&2; cat greetings/french.txt; git status --porcelain", "Bonjour")
 	if version := s.run("cd /; aw version"); !strings.HasPrefix(version, "aw ") || strings.Contains(version, "\n") {
 		t.Errorf("aw version printed %q", version)
 	}

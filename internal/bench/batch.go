@@ -9,6 +9,8 @@ func (l *lab) batch() {
 		return func() sample {
 			runs++
 			repo := l.repository(fmt.Sprint("batch", runs), smallPart)
+			// The files are there already, so that both runs check out trees of one size.
+			l.sh(repo, `for n in $(seq 100); do echo open > t$n; done; git add .; git commit -qm Files`)
 			specs := fmt.Sprint("../specs", count)
 			l.sh(repo, fmt.Sprintf(`mkdir -p %s; for n in $(seq %d); do echo "# Task $n" > %[1]s/t$n.md; done`, specs, count))
 			l.waitUntilIdle(repo)

@@ -26,7 +26,9 @@ func Gather(ctx context.Context, snap *snapshot.Snapshot, branches *trunk.Branch
 		r.Protected = branches.Protected(r.Branch)
 		r.Ours = snap.OurBranch(ctx, r.Branch)
 		verdictMatters := r.ForBranch != NeverDelete || r.Sweep
-		if r.Tip != "" && !r.Protected && verdictMatters {
+		if r.Tip != "" && r.Tip == r.JustLanded.Tip {
+			r.Verdict = landed.Verdict{State: landed.Landed, Proof: r.JustLanded.Proof}
+		} else if r.Tip != "" && !r.Protected && verdictMatters {
 			toJudge = append(toJudge, r)
 			subjects = append(subjects, branches.Subject(r.Branch, r.Ours))
 		}

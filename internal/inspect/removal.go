@@ -57,11 +57,16 @@ type Policy struct {
 	ByName bool
 	// Sweep is set when many worktrees are looked at, and the verdict on the branch also decides about each.
 	Sweep bool
+	// JustLanded spares the judging of a branch that is still at a commit which is known to have landed.
+	JustLanded Landing
 	// Command is the one that hints suggest. The default is worktree-remove.
 	Command string
 	// Cause is recorded in a rescue, and Commit in the history of released claims.
 	Cause, Commit string
 }
+
+// Landing is a commit whose work has landed, and how.
+type Landing struct{ Tip, Proof string }
 
 // Facts are what was found out.
 type Facts struct {

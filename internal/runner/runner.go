@@ -15,6 +15,7 @@ import (
 	"github.com/activework/activework/internal/spec"
 	"github.com/activework/activework/internal/task"
 	"github.com/activework/activework/internal/trunk"
+	"github.com/activework/activework/internal/txn"
 	"github.com/activework/activework/internal/workspace"
 )
 
@@ -81,6 +82,8 @@ type run struct {
 	checkout snapshot.Site
 	// base is the commit that Base names, or "".
 	base string
+	// hasSetUp is set if anything but the checkout may write to a new worktree.
+	hasSetUp bool
 	// woundUp lists the tasks of dead runs that it has dealt with.
 	woundUp []string
 }
@@ -92,6 +95,8 @@ func newRun(w *workspace.Workspace, opts Options, spell Spell) *run {
 // Run runs the specs' tasks. If ctx ends, it stops the agents, winds their
 // tasks up, and returns the cause together with the result.
 func Run(ctx context.Context, w *workspace.Workspace, specs []spec.Spec, opts Options, spell Spell) (Result, error) {
+	w, finishUpkeep := withRareUpkeep(w)
+	defer finishUpkeep(ctx)
 	r := newRun(w, opts, spell)
 	if err := r.prepare(ctx); err != nil {
 		return Result{}, err
@@ -127,6 +132,9 @@ func (r *run) prepare(ctx context.Context) error {
 		}
 	}
 	if err := r.resolveBase(ctx); err != nil || r.DryRun {
+		return err
+	}
+	if r.hasSetUp, err = create.HasSetUp(ctx, r.w); err != nil {
 		return err
 	}
 	return r.log.open(r.store.Logs, r.w.ID)
@@ -181,4 +189,29 @@ func (r *run) save(j *job) error {
 		return nil
 	}
 	return r.store.Save(j.Task)
+}
+
+// upkeepInterval is the least time between two background deletions during a run.
+const upkeepInterval = 10 * time.Second
+
+// withRareUpkeep returns the workspace with one background process for many
+// removals, and the function that starts the last one.
+func withRareUpkeep(w *workspace.Workspace) (*workspace.Workspace, func(context.Context)) {
+	rare := *w
+	var last atomic.Int64
+	var skipped atomic.Bool
+	last.Store(time.Now().UnixNano())
+	rare.StartReaper = func(ctx context.Context, root string) error {
+		if time.Since(time.Unix(0, last.Load())) < upkeepInterval || w.StartReaper == nil {
+			skipped.Store(true)
+			return nil
+		}
+		last.Store(time.Now().UnixNano())
+		return w.StartReaper(ctx, root)
+	}
+	return &rare, func(ctx context.Context) {
+		if skipped.Load() {
+			txn.ReapLater(ctx, w)
+		}
+	}
 }

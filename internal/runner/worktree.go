@@ -27,7 +27,7 @@ func (a *attempt) createWorktree(ctx context.Context, j *job) (snapshot.Site, er
 			return snapshot.Site{}, err
 		}
 		created, err := create.Create(ctx, a.w, req)
-		if created != nil && err == nil {
+		if created != nil && err == nil && a.run.hasSetUp {
 			err = noteSetUp(ctx, a.w.Repo, created.Tree)
 		}
 		if created != nil {

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 
+	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/journal"
 	"github.com/activework/activework/internal/workspace"
 )
@@ -41,4 +43,11 @@ func furnish(ctx context.Context, w *workspace.Workspace, path, head string) err
 		return fmt.Errorf("copy the files that %s selects: %w", includeFile, err)
 	}
 	return context.Cause(ctx)
+}
+
+// HasSetUp reports whether a hook or a copy may put something into a new worktree besides its commit's files.
+func HasSetUp(ctx context.Context, w *workspace.Workspace) (bool, error) {
+	hooks, err := w.Repo.Hooks(ctx)
+	includes := disk.Exists(filepath.Join(w.Repo.Root, includeFile))
+	return w.Config.Commands.PostCreate != "" || includes || hooks.Has("post-checkout", "post-index-change"), err
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/activework/activework/internal/handler/remove"
 	"github.com/activework/activework/internal/inspect"
-	"github.com/activework/activework/internal/landed"
 	"github.com/activework/activework/internal/result"
 	"github.com/activework/activework/internal/trunk"
 	"github.com/activework/activework/internal/txn"
@@ -28,10 +27,10 @@ func TearDown(ctx context.Context, w *workspace.Workspace, merged Merged, dryRun
 	if tree := snap.TargetOfBranch(merged.Branch).Tree; tree != nil {
 		removal.Target = inspect.OfTree(snap, tree)
 	}
-	inspect.Gather(ctx, snap, branches, []*inspect.Removal{removal}, dryRun)
-	if !merged.Empty && removal.Tip == merged.Tip {
-		removal.Verdict = landed.Verdict{State: landed.Landed, Proof: merged.How}
+	if !merged.Empty {
+		removal.JustLanded = inspect.Landing{Tip: merged.Tip, Proof: merged.How}
 	}
+	inspect.Gather(ctx, snap, branches, []*inspect.Removal{removal}, dryRun)
 	batch := remove.Batch{Snapshot: snap, Trunk: branches.Trunk, DryRun: dryRun}
 	err = batch.RunAndList(ctx, removal)
 	return batch.Outcome, errors.Join(err, batch.Outcome.Err())
