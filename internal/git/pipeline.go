@@ -47,20 +47,26 @@ type pipeline struct {
 	warnings string
 }
 
+// hookless lists the commands that write, and never run a hook.
+var hookless = []string{"config", "hash-object", "mktree"}
+
 // start begins a pipeline with c.
 func (g Git) start(ctx context.Context, c call) *pipeline {
 	p := &pipeline{ctx: ctx, program: g.program, options: []string{"-C", g.dir}, stderr: new(memoryOutput)}
 	env := append(Environ(), "GIT_TERMINAL_PROMPT=0")
 	if c.writes {
 		p.ctx = context.WithoutCancel(ctx)
-		p.stderr = newFileOutput()
 	} else {
 		p.options = append(p.options, "-c", ProbeMark)
 		env = append(env, "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_NO_REPLACE_OBJECTS=1", "LC_ALL=C")
 	}
 	settings := slices.Concat(g.settings, c.config)
-	if c.writes && slices.Contains(settings, noHooks) {
+	switch {
+	case !c.writes || slices.Contains(hookless, c.args[0]):
+	case slices.Contains(settings, noHooks):
 		settings = append(settings, g.configuredHooksOff(ctx)...)
+	default:
+		p.stderr = newFileOutput()
 	}
 	for _, setting := range settings {
 		p.options = append(p.options, "-c", setting)
