@@ -20,7 +20,7 @@ func (c *invocation) logsCommand() *cobra.Command {
 			req.ID = nameIn(args)
 			if !c.json {
 				lines := &labelled{printer: c.printer, to: c.out}
-				defer lines.Close()
+				defer func() { _ = lines.Close() }()
 				req.Output = lines
 			}
 			log, err := session.Logs(ctx, req)

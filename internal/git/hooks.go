@@ -23,7 +23,7 @@ type configuredHooks struct {
 
 // hookEvents returns the hook.NAME.event settings.
 func (g Git) hookEvents(ctx context.Context) Settings {
-	if !g.version.atLeast(2, 54) {
+	if !g.version.atLeast(version{2, 54}) {
 		return nil
 	}
 	g.hooks.once.Do(func() {

@@ -137,7 +137,7 @@ func (r *Repo) Relink(ctx context.Context, admin, home, path string) error {
 // usesRelativePaths reports whether git would link a new worktree by relative
 // paths. If so it marks the repository as git does, since older versions would prune such a worktree.
 func (r *Repo) usesRelativePaths(ctx context.Context) (bool, error) {
-	if !r.version.atLeast(2, 48) {
+	if !r.version.atLeast(version{2, 48}) {
 		return false, nil
 	}
 	settings, err := r.Config(ctx, `^(worktree\.userelativepaths|extensions\.relativeworktrees)$`)

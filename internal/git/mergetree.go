@@ -35,7 +35,7 @@ func (r *Repo) TryMerges(ctx context.Context, merges []Span) ([]Trial, error) {
 	}
 	g := r.In(dir).with("GIT_DIR="+dir, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_CONFIG_COUNT=0", "GIT_CONFIG_PARAMETERS=", "GIT_ATTR_NOSYSTEM=1")
-	if g.version.atLeast(2, 39) {
+	if g.version.atLeast(version{2, 39}) {
 		if trials, err := g.mergeBatch(ctx, merges); err == nil {
 			return trials, nil
 		}

@@ -26,8 +26,8 @@ type Repo struct {
 
 type version struct{ major, minor int }
 
-func (v version) atLeast(major, minor int) bool {
-	return v.major > major || v.major == major && v.minor >= minor
+func (v version) atLeast(oldest version) bool {
+	return v.major > oldest.major || v.major == oldest.major && v.minor >= oldest.minor
 }
 
 // Open finds the repository that holds dir.
@@ -71,7 +71,7 @@ func (g Git) checkVersion(ctx context.Context) (version, error) {
 	if _, err := fmt.Sscanf(out, "git version %d.%d", &v.major, &v.minor); err != nil {
 		return v, problem.New(problem.Failed, problem.GitMissing, "%s does not look like git (it says %q): install git 2.38 or later", g.program, out)
 	}
-	if !v.atLeast(2, 38) {
+	if !v.atLeast(version{2, 38}) {
 		return v, problem.New(problem.Failed, problem.GitTooOld, "%s is too old: install git 2.38 or later", out)
 	}
 	return v, nil

@@ -100,6 +100,7 @@ func (r *run) admit(j *job, stored task.Task) error {
 	unmerged := j.Stage == task.Finished && j.Branch != "" && !j.Merged
 	ofAnotherSpec := j.Spec != s.Path && disk.Exists(j.Spec)
 	builtUpon := j.Tip != "" && j.Tip != j.BranchTip
+	toMerge := r.Merge && unmerged
 	switch {
 	case s.Status == spec.Completed && unmerged && j.Status == task.Completed && j.outside:
 		// Its dependents still need its branch.
@@ -109,7 +110,7 @@ func (r *run) admit(j *job, stored task.Task) error {
 	case s.Status == spec.Held:
 		j.Task = task.Task{ID: s.ID, Status: task.Blocked, Detail: s.HeldBecause, Skipped: true}
 	case j.Lost && !changed:
-	case j.Status == task.Completed && !changed && !(r.Merge && unmerged):
+	case j.Status == task.Completed && !changed && !toMerge:
 		j.Skipped = true
 		if j.Merged && !stored.Merged {
 			return r.saveAndUnlock(j)

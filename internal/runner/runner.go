@@ -192,7 +192,7 @@ func (r *run) save(j *job) error {
 }
 
 // upkeepInterval is the least time between two background deletions during a run.
-const upkeepInterval = 10 * time.Second
+const upkeepInterval = time.Minute
 
 // withRareUpkeep returns the workspace with one background process for many
 // removals, and the function that starts the last one.

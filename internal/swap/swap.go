@@ -1,3 +1,9 @@
+// Package swap moves a branch, and the checkout that is on it, to another
+// commit: all of it, or none.
+//
+// Everything slow or likely to fail comes first, and touches nothing: the new
+// files are written aside. The rest is renames, which can be taken back, and
+// then the move of the branch, which decides.
 package swap
 
 import (
@@ -11,13 +17,6 @@ import (
 	"github.com/activework/activework/internal/text"
 	"github.com/activework/activework/internal/workspace"
 )
-
-// Package swap moves a branch, and the checkout that is on it, to another
-// commit: all of it, or none.
-//
-// Everything slow or likely to fail comes first, and touches nothing: the new
-// files are written aside. The rest is renames, which can be taken back, and
-// then the move of the branch, which decides.
 
 // Move describes the change.
 type Move struct {

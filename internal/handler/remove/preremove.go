@@ -76,7 +76,7 @@ func (b *Batch) checkAgain(ctx context.Context, removal *inspect.Removal) error 
 
 func (b *Batch) tidy(ctx context.Context, removal *inspect.Removal) error {
 	if b.Tidy == nil || ctx.Err() != nil || len(removal.Guard(b.Snapshot, b.Trunk).Keep) > 0 {
-		return nil
+		return nil //nolint:nilerr // The removal that follows reports an interrupt.
 	}
 	if err := b.Tidy(ctx); err != nil {
 		return err
