@@ -4,6 +4,7 @@
 package tests
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -36,6 +37,7 @@ const seamFailed = 99
 //	TEST_PATIENCE=1s       shorten the wait for the lock
 //	TEST_CHECKPOINT_EVERY=50ms  shorten the time between a task's checkpoints
 //	TEST_UID=N             give up root
+//	TEST_GID=N             the group to have then, if not the same number
 func aw() {
 	killAt, _ := strconv.ParseInt(os.Getenv("TEST_KILL_AT"), 10, 64)
 	at, script, _ := strings.Cut(os.Getenv("TEST_AT"), ":")
@@ -91,7 +93,8 @@ func giveUpRoot() {
 	if uid == 0 || os.Getuid() != 0 {
 		return
 	}
-	if syscall.Setgid(uid) != nil || syscall.Setuid(uid) != nil {
+	gid, _ := strconv.Atoi(os.Getenv("TEST_GID"))
+	if syscall.Setgid(cmp.Or(gid, uid)) != nil || syscall.Setuid(uid) != nil {
 		os.Exit(seamFailed)
 	}
 }

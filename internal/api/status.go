@@ -58,6 +58,8 @@ type ClaimStatus struct {
 	Dead        bool `json:"dead"`
 	HasWorktree bool `json:"has_worktree"`
 
+	// Unclear says what in its entry could not be understood.
+	Unclear string `json:"unclear,omitempty"`
 	// OnMain is set if its worktree is the main checkout.
 	OnMain bool `json:"-"`
 	// Lost is set if it survives only in git's lock.
@@ -100,6 +102,6 @@ func claimStatus(claim *status.Claim) *ClaimStatus {
 	}
 	return &ClaimStatus{
 		Claim: NewClaim(claim.Claim), Idle: claim.Idle, Dead: claim.Dead, HasWorktree: claim.InWorktree || claim.OnMain,
-		OnMain: claim.OnMain, Lost: !claim.InFile(), LastActive: claim.LastActive,
+		Unclear: claim.Doubt, OnMain: claim.OnMain, Lost: !claim.InFile(), LastActive: claim.LastActive,
 	}
 }

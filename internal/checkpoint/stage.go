@@ -31,7 +31,7 @@ func (o *Open) Stage(ctx context.Context, plan *Plan, source Checkpoint) (*Stage
 	if err := disk.RemoveTree(s.dir); err != nil {
 		return nil, err
 	}
-	if err := os.Mkdir(s.dir, 0o700); err != nil {
+	if err := disk.Mkdir(s.dir, 0o700); err != nil {
 		return nil, err
 	}
 	if err := s.fill(ctx, source); err != nil {

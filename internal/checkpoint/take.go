@@ -3,7 +3,6 @@ package checkpoint
 import (
 	"context"
 	"errors"
-	"os"
 	"sync"
 	"time"
 
@@ -26,7 +25,7 @@ func (s Store) Open(ctx context.Context, checkout Checkout) (*Open, error) {
 		return nil, err
 	}
 	for {
-		if err := os.MkdirAll(series.dir(), 0o777); err != nil {
+		if err := disk.MkdirAll(series.dir(), 0o777); err != nil {
 			return nil, err
 		}
 		lock, err := disk.WaitLock(ctx, series.file(lockFile))

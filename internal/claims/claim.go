@@ -42,16 +42,38 @@ type Claim struct {
 	Path       string `json:"-"`
 	SessionCwd string `json:"-"`
 
-	// entry is the claim's place in the file.
+	// Doubt says what in its entry could not be understood, or is "". The claim
+	// then also protects the worktrees that its Mentions name.
+	Doubt    string   `json:"-"`
+	Mentions []string `json:"-"`
+
+	// entry is the claim's place in file.
 	entry *yaml.Node
+	file  *File
+	// strayIn is the section that holds the entry, if that is not the one for claims.
+	strayIn *yaml.Node
 }
 
 // InFile is false for a claim that survives only in its worktree's lock.
 func (c Claim) InFile() bool { return c.entry != nil }
 
+// InWorktreeFile reports whether the claim is an older toolkit's .claim.yaml.
+// That toolkit releases by deleting the file, and would leave our git lock behind.
+func (c Claim) InWorktreeFile() bool { return c.file != nil && c.file.ofWorktree }
+
+// Source is the file that holds the claim, or "".
+func (c Claim) Source() string {
+	if c.file == nil {
+		return ""
+	}
+	return c.file.path
+}
+
 // InPlaceOf returns the claim as one that updates another's entry in the file.
 func (c Claim) InPlaceOf(earlier Claim) Claim {
 	c.entry = earlier.entry
+	c.file = earlier.file
+	c.strayIn = earlier.strayIn
 	return c
 }
 

@@ -11,6 +11,19 @@ import (
 // Put adds a claim, or updates the one from this file that it is a copy of.
 // It returns the claim as the file now holds it.
 func (f *File) Put(claim Claim) Claim {
+	if claim.InWorktreeFile() { // It moves here, with its unknown keys.
+		f.Drop(claim)
+		claim.file = f
+		claim.Doubt = ""
+		f.appendEntry(claimsSection, claim.ID, claim.entry)
+		f.claims = append(f.claims, claim)
+		claim.writeAllFields()
+	}
+	if claim.file != f && slices.Contains(f.others, claim.file) {
+		return claim.file.Put(claim)
+	}
+	claim = f.adoptStray(claim)
+	claim.file = f
 	f.changed = true
 	i := slices.IndexFunc(f.claims, func(c Claim) bool { return c.entry == claim.entry })
 	if i < 0 {
@@ -24,12 +37,13 @@ func (f *File) Put(claim Claim) Claim {
 	old := f.claims[i]
 	f.claims[i] = claim
 	f.expandAliases()
-	if claim.entry.Kind == yaml.MappingNode {
+	if claim.entry.Kind == yaml.MappingNode && old.Doubt == "" {
 		claim.writeChangedFields(old)
 		return claim
 	}
-	// The entry was written as plain text, which has no room for fields.
-	*claim.entry = yaml.Node{Kind: yaml.MappingNode, HeadComment: claim.entry.HeadComment, FootComment: claim.entry.FootComment}
+	if claim.entry.Kind != yaml.MappingNode { // Plain text has no room for fields.
+		*claim.entry = yaml.Node{Kind: yaml.MappingNode, HeadComment: claim.entry.HeadComment, FootComment: claim.entry.FootComment}
+	}
 	claim.writeAllFields()
 	return claim
 }
@@ -53,10 +67,13 @@ func (c Claim) writeChangedFields(old Claim) {
 
 // Drop removes claims and leaves no history of them.
 func (f *File) Drop(claims ...Claim) {
+	for _, other := range f.others {
+		other.Drop(claims...)
+	}
 	dropped := map[*yaml.Node]bool{}
 	for _, claim := range claims {
-		if claim.InFile() {
-			dropped[claim.entry] = true
+		if claim.file == f {
+			dropped[f.adoptStray(claim).entry] = true
 		}
 	}
 	if len(dropped) == 0 {
@@ -65,8 +82,10 @@ func (f *File) Drop(claims ...Claim) {
 	f.changed = true
 	// Callers may still hold the slice that Claims returned.
 	f.claims = slices.DeleteFunc(slices.Clone(f.claims), func(c Claim) bool { return dropped[c.entry] })
+	if f.ofWorktree {
+		return
+	}
 	f.expandAliases()
-
 	sectionKey, list := f.section(claimsSection)
 	var kept []*yaml.Node
 	for nodes := range slices.Chunk(list.Content, nodesPerEntry(list)) {

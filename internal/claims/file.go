@@ -2,6 +2,7 @@ package claims
 
 import (
 	"iter"
+	"slices"
 
 	"gopkg.in/yaml.v3"
 
@@ -18,20 +19,31 @@ const (
 // File is the claims file in memory. It keeps the parsed document, so that
 // comments and unknown keys survive a rewrite.
 type File struct {
-	doc *yaml.Node
+	path string
+	doc  *yaml.Node
 	// crlf is set for a file with Windows line ends.
 	crlf   bool
 	claims []Claim
 	// released holds the entries that Save adds to the history.
 	released []*yaml.Node
 	changed  bool
+	// others are the further files that hold claims. A new claim goes into none of them.
+	others []*File
+	// ofWorktree is set for a .claim.yaml, which is one claim and is only ever deleted.
+	ofWorktree bool
 }
 
-// Claims returns the active claims.
-func (f *File) Claims() []Claim { return f.claims }
+// Claims returns the active claims, those of the other files included.
+func (f *File) Claims() []Claim {
+	all := slices.Clip(f.claims)
+	for _, other := range f.others {
+		all = append(all, other.claims...)
+	}
+	return all
+}
 
 // Changed reports whether there is anything to save.
-func (f *File) Changed() bool { return f.changed }
+func (f *File) Changed() bool { return f.changed || slices.ContainsFunc(f.others, (*File).Changed) }
 
 // top returns the mapping at the top level.
 func (f *File) top() *yaml.Node { return f.doc.Content[0] }

@@ -23,13 +23,16 @@ type Completion struct {
 	Unlocked bool
 }
 
-// Completed returns the release history, oldest first.
+// Completed returns the release history of every file.
 func (f *File) Completed() []Completion {
+	var history []Completion
+	for _, other := range f.others {
+		history = append(history, other.Completed()...)
+	}
 	_, list := f.section(completedSection)
 	if yamldoc.Null(list) {
-		return nil
+		return history
 	}
-	var history []Completion
 	for key, entry := range entries(list) {
 		done := Completion{ID: releasedID(key, entry)}
 		for name, value := range yamldoc.Pairs(entry) {

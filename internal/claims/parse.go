@@ -2,6 +2,7 @@ package claims
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"path"
 	"strings"
@@ -23,6 +24,11 @@ func parse(data []byte) (*File, error) {
 	f.claims, err = readClaims(yamldoc.Resolve(list))
 	if err != nil {
 		return nil, err
+	}
+	f.claims = append(f.claims, f.readStrays()...)
+	for i := range f.claims {
+		f.claims[i].file = f
+		f.claims[i].ID = cmp.Or(f.claims[i].ID, fmt.Sprintf("unnamed-%d", i+1))
 	}
 	return f, nil
 }
@@ -68,9 +74,6 @@ func readClaims(list *yaml.Node) ([]Claim, error) {
 		if err != nil {
 			return nil, err
 		}
-		if claim.ID == "" {
-			claim.ID = fmt.Sprintf("unnamed-%d", len(claims)+1)
-		}
 		claims = append(claims, claim)
 	}
 	return claims, nil
@@ -103,12 +106,14 @@ func readClaim(key string, entry *yaml.Node) (Claim, error) {
 		}
 	}
 
+	hasPlan = claim.readNearMisses(content) || hasPlan
 	if claim.ID == "" {
 		claim.ID = claim.Branch
 	}
 	if claim.ID == "" && claim.Path != "" {
 		claim.ID = path.Base(claim.Path)
 	}
+	claim.doubtID(content)
 	if !hasPlan {
 		claim.Plan = ImpliedPlan(claim.ID)
 	}

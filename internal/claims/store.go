@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"gopkg.in/yaml.v3"
@@ -20,8 +21,8 @@ const (
 	header = "# Who is working on what. Kept by activework; comments and extra keys are preserved.\n"
 )
 
-// FileNames are the paths that the claims file may have, relative to the main checkout.
-var FileNames = []string{fileName, ".claude/" + fileName}
+// FileNames are the paths that a claims file may have, relative to the main checkout.
+var FileNames = []string{fileName, ".claude/" + fileName, "active-work.yml", ".claude/active-work.yml"}
 
 // Store is a repository's claims file. Callers hold the repository's lock
 // while they change it.
@@ -35,43 +36,40 @@ func NewStore(repo *git.Repo, stateDir string) Store {
 	return Store{repo: repo, stateDir: stateDir}
 }
 
-func (s Store) usualPath() string { return filepath.Join(s.repo.Root, fileName) }
+// Path is the file that new claims go into: the first of FileNames that exists.
+func (s Store) Path() string { return s.paths()[0] }
 
-func (s Store) olderPath() string { return filepath.Join(s.repo.Root, ".claude", fileName) }
-
-// Path is the file in use: the one at the root, unless only the older one in
-// .claude exists.
-func (s Store) Path() string {
-	if !disk.Exists(s.usualPath()) && disk.Exists(s.olderPath()) {
-		return s.olderPath()
+// paths lists the files that exist, or else the usual one.
+func (s Store) paths() []string {
+	var paths []string
+	for _, name := range FileNames {
+		path := filepath.Join(s.repo.Root, name)
+		isSame := func(earlier string) bool { return disk.Real(earlier) == disk.Real(path) }
+		if disk.Exists(path) && !slices.ContainsFunc(paths, isSame) {
+			paths = append(paths, path)
+		}
 	}
-	return s.usualPath()
+	if len(paths) == 0 {
+		return []string{filepath.Join(s.repo.Root, fileName)}
+	}
+	return paths
 }
 
-// Shadowed reports whether the older file may hold claims that the usual one
-// hides, and if so returns its path.
-func (s Store) Shadowed() (path string, shadowed bool) {
-	older := s.olderPath()
-	if disk.Real(s.Path()) == disk.Real(older) {
-		return "", false
-	}
-	f, err := load(older)
-	if err != nil {
-		return older, true // What cannot be read may hold claims.
-	}
-	return older, len(f.claims) > 0
-}
-
-// Load reads the file. A missing one has no claims.
+// Load reads every claims file of the main checkout. A missing one has no claims.
 func (s Store) Load() (*File, error) {
-	path := s.Path()
-	f, err := load(path)
-	if err != nil {
-		return nil, problem.New(problem.Failed, problem.ClaimsDamaged, "cannot read the claims file %s: %v", path, err).
-			Detail(problem.FixLabel, "correct it by hand; until then nothing is changed or removed").
-			Hint(problem.Run("or set it aside and rebuild it", "doctor", "--fix"))
+	var files []*File
+	for _, path := range s.paths() {
+		f, err := load(path)
+		if err != nil {
+			return nil, problem.New(problem.Failed, problem.ClaimsDamaged, "cannot read the claims file %s: %v", path, err).
+				Detail(problem.FixLabel, "correct it by hand; until then nothing is changed or removed").
+				Hint(problem.Run("or set it aside and rebuild it", "doctor", "--fix"))
+		}
+		f.path = path
+		files = append(files, f)
 	}
-	return f, nil
+	files[0].others = files[1:]
+	return files[0], nil
 }
 
 func load(path string) (*File, error) {
@@ -85,9 +83,26 @@ func load(path string) (*File, error) {
 	return parse(data)
 }
 
-// Save writes the file, and keeps it out of git status and out of commits.
+// Save writes the files that have changed. The first goes first, since a claim may be moving there.
 func (s Store) Save(ctx context.Context, f *File) error {
-	path := s.Path()
+	for _, each := range append([]*File{f}, f.others...) {
+		var err error
+		switch {
+		case !each.changed:
+		case each.ofWorktree:
+			err = s.removeWorktreeFile(each)
+		default:
+			err = s.save(ctx, each.path, each)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// save writes one file, and keeps its live claims out of git status and out of commits.
+func (s Store) save(ctx context.Context, path string, f *File) error {
 	entry, err := s.indexEntry(ctx, path)
 	if err != nil {
 		return err
@@ -141,9 +156,9 @@ func (s Store) writeBytes(path string, data []byte) error {
 
 // SetAside keeps a copy of a damaged file, and starts a new one with no claims.
 func (s Store) SetAside(ctx context.Context, now time.Time) (copyPath string, err error) {
-	path := s.Path()
-	stamp := now.UTC().Format("20060102-150405.000")
-	copyPath = filepath.Join(s.stateDir, "damaged-"+stamp+"-"+fileName)
+	paths := s.paths()
+	path := paths[max(0, slices.IndexFunc(paths, isDamaged))]
+	copyPath = s.damagedPath(path, now)
 	if err := disk.Copy(disk.Real(path), copyPath, nil); err != nil {
 		return "", fmt.Errorf("keep a copy of the damaged claims file: %w", err)
 	}
@@ -151,10 +166,20 @@ func (s Store) SetAside(ctx context.Context, now time.Time) (copyPath string, er
 	if err != nil {
 		return copyPath, err
 	}
-	if err := s.Save(ctx, fresh); err != nil {
+	if err := s.save(ctx, path, fresh); err != nil {
 		return copyPath, err
 	}
 	return copyPath, nil
+}
+
+func isDamaged(path string) bool {
+	_, err := load(path)
+	return err != nil
+}
+
+// damagedPath is where a copy of a file that cannot be read is kept.
+func (s Store) damagedPath(path string, now time.Time) string {
+	return filepath.Join(s.stateDir, "damaged-"+now.UTC().Format("20060102-150405.000")+"-"+filepath.Base(path))
 }
 
 // emptyFile returns a file with no claims: the committed copy of path if that

@@ -8,14 +8,16 @@ import (
 	"slices"
 	"time"
 
+	"gopkg.in/yaml.v3"
+
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/yamldoc"
 )
 
 // A claims file may be committed. Its live claims are then hidden from git
-// with the skip-worktree bit, for as long as the file differs from the
-// committed copy and no longer: the bit also stops pulls that change the file.
+// with the skip-worktree bit, for as long as the file has a claim that the
+// committed copy lacks and no longer: the bit also stops commits and pulls of the file.
 
 // How long to wait for another git command to let go of the index.
 const (
@@ -28,6 +30,8 @@ type Visibility struct {
 	Tracked bool
 	// Differs is set when the file is not the committed copy.
 	Differs bool
+	// Live is set when it has a claim that the committed copy lacks.
+	Live bool
 	// Hidden is set when the file has the skip-worktree bit.
 	Hidden bool
 	// Rel is the file's path in the checkout.
@@ -51,7 +55,9 @@ func (s Store) Visibility(ctx context.Context) (Visibility, error) {
 	}
 	// A missing or unreadable file compares as empty. Load is what reports damage.
 	current, _ := yamldoc.ReadFile(path)
+	present, err := parse(current)
 	return Visibility{
+		Live:    err != nil || present.hasClaimsBeyond(committed),
 		Tracked: true,
 		Differs: !bytes.Equal(committed, current),
 		Hidden:  entry.SkipWorktree,
@@ -60,7 +66,7 @@ func (s Store) Visibility(ctx context.Context) (Visibility, error) {
 	}, nil
 }
 
-// Reconcile hides a tracked file exactly if it differs from the committed copy.
+// Reconcile hides a tracked file exactly if it has live claims.
 func (s Store) Reconcile(ctx context.Context) error {
 	seen, err := s.Visibility(ctx)
 	if err != nil {
@@ -69,31 +75,47 @@ func (s Store) Reconcile(ctx context.Context) error {
 	if !seen.Tracked {
 		return nil
 	}
-	return s.setHidden(ctx, seen.entry, seen.Differs)
+	return s.setHidden(ctx, seen.entry, seen.Live)
 }
 
-// saveTracked writes a tracked file and hides it. If it says the same as the
-// committed copy, that copy is written instead, and the file is not hidden.
+// saveTracked writes a tracked file, and hides it if it has live claims. If it
+// says the same as the committed copy, that copy is written instead.
 func (s Store) saveTracked(ctx context.Context, path string, entry git.IndexEntry, f *File) error {
 	committed, err := s.committedCopy(ctx, entry)
 	if err != nil {
 		return err
 	}
 	original, err := parse(committed)
-	backToCommitted := err == nil && f.saysTheSame(original)
-	if !backToCommitted {
+	switch {
+	case err == nil && f.saysTheSame(original):
+		err = s.writeBytes(path, committed)
+	case f.hasClaimsBeyond(committed):
 		if err := s.setHidden(ctx, entry, true); err != nil {
 			return err
 		}
 		return s.writeFile(path, f)
+	default:
+		err = s.writeFile(path, f)
 	}
-
-	if err := s.writeBytes(path, committed); err != nil {
+	if err != nil {
 		return err
 	}
 	// The claims are saved by now. If git's index stays busy, doctor clears the bit.
 	_ = s.setHidden(ctx, entry, false)
 	return nil
+}
+
+// hasClaimsBeyond reports whether the file has a claim that another text of it lacks, or has in another form.
+func (f *File) hasClaimsBeyond(text []byte) bool {
+	other, err := parse(text)
+	if err != nil {
+		return len(f.claims) > 0
+	}
+	entries := map[string]*yaml.Node{}
+	for _, claim := range other.claims {
+		entries[claim.ID] = copyNode(claim.entry)
+	}
+	return slices.ContainsFunc(f.claims, func(claim Claim) bool { return !sameValue(copyNode(claim.entry), entries[claim.ID]) })
 }
 
 // committedCopy returns the file as a checkout would write it.

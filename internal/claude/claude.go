@@ -100,7 +100,7 @@ func handovers(s state.Store) string { return filepath.Join(s.Dir, "handovers") 
 
 // LeaveHandover notes that the ending session's agent lives on.
 func (e Event) LeaveHandover(s state.Store) error {
-	if err := os.MkdirAll(handovers(s), 0o777); err != nil {
+	if err := disk.MkdirAll(handovers(s), 0o777); err != nil {
 		return err
 	}
 	note := handover{e.Owner(), e.Cwd, occupancy.Launcher(), time.Now().UTC()}

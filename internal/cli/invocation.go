@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -27,6 +28,8 @@ type invocation struct {
 	json  bool
 	// inShellWrapper is set when the shell integration runs us, and will leave a husk by itself.
 	inShellWrapper bool
+	// networkTimeout is what AW_NETWORK_TIMEOUT says, or 0.
+	networkTimeout time.Duration
 	// command is set once the arguments have been accepted.
 	command *cobra.Command
 	// answer is what --json prints.
@@ -78,9 +81,10 @@ func (c *invocation) root() *cobra.Command {
 		Version:       thisBuild().Version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
-		PersistentPreRun: func(cmd *cobra.Command, _ []string) {
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
 			c.command = cmd
 			c.quiet = c.json
+			return c.readNetworkTimeout()
 		},
 	}
 	root.SetOut(c.env.Stdout)
@@ -103,6 +107,17 @@ func (c *invocation) root() *cobra.Command {
 	root.AddCommand(c.pathCommand(), c.cdCommand(), c.execCommand(), c.trustCommand(), c.hookCommand(),
 		c.shellInitCommand(), c.versionCommand(), c.tidyCommand(), c.reapCommand())
 	return root
+}
+
+func (c *invocation) readNetworkTimeout() error {
+	given := c.env.Getenv("AW_NETWORK_TIMEOUT")
+	if given == "" {
+		return nil
+	}
+	if err := (duration{&c.networkTimeout}).Set(given); err != nil {
+		return problem.New(problem.Usage, problem.BadUsage, "AW_NETWORK_TIMEOUT: %v", err)
+	}
+	return nil
 }
 
 // dir returns the folder that the command applies to, or "" if that is the working directory and is gone.
@@ -131,11 +146,13 @@ func (c *invocation) options() app.Options {
 		ExplicitOwner: cmp.Or(c.owner, c.env.Getenv("AW_OWNER")),
 		DefaultName:   c.env.Getenv("BRANCH"),
 		// A magefile is code from the repository already, so there is nothing more to trust.
-		Trusted:     c.env.Mage != nil,
-		Log:         c.printer,
-		StartReaper: func(_ context.Context, root string) error { return shell.Detach(ReapCommand, "-C", root) },
-		Patience:    c.env.Patience,
-		OnStep:      c.env.Step,
+		Trusted:        c.env.Mage != nil,
+		Log:            c.printer,
+		StartReaper:    func(_ context.Context, root string) error { return shell.Detach(ReapCommand, "-C", root) },
+		Patience:       c.env.Patience,
+		NetworkTimeout: c.networkTimeout,
+		Reopening:      c.command != nil && c.command.Name() == ReapCommand,
+		OnStep:         c.env.Step,
 	}}
 }
 

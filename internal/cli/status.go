@@ -120,6 +120,9 @@ func (c *invocation) claimNotes(claim *api.ClaimStatus) []string {
 	case claim.Idle:
 		notes = append(notes, c.note("idle", "no activity for "+text.Age(claim.LastActive)))
 	}
+	if claim.Unclear != "" {
+		notes = append(notes, c.note("unclear", claim.Unclear))
+	}
 	if claim.Lost {
 		notes = append(notes, c.note("lost", "the claim is only in git's lock; doctor --fix rebuilds it"))
 	}

@@ -3,11 +3,13 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/activework/activework/internal/api"
 	"github.com/activework/activework/internal/app"
+	"github.com/activework/activework/internal/problem"
 )
 
 func (c *invocation) worktreeCommand() *cobra.Command {
@@ -25,6 +27,10 @@ If anything fails, what this call made is rolled back.`,
 			req.Name = nameIn(args)
 			worktree, err := session.Worktree(ctx, req)
 			present(c, worktree, c.showWorktree)
+			if err == nil && worktree.Created && slices.Contains(gitSubcommands, req.Name) {
+				c.Info("That made a worktree named "+req.Name, problem.Run("to list the worktrees", "status"),
+					problem.RunOn("to take this one away", "release-and-cleanup", req.Name))
+			}
 			return err
 		}),
 	}
@@ -46,3 +52,6 @@ func (c *invocation) showWorktree(worktree *api.Worktree) {
 	}
 	c.say(worktree.Path)
 }
+
+// gitSubcommands are the names that someone who knows "git worktree" may not mean as names.
+var gitSubcommands = []string{"list", "ls", "add", "remove", "prune", "help"}

@@ -126,7 +126,12 @@ func scalar(field *string) reader {
 	}
 }
 
-var placeholder = regexp.MustCompile(`\{[^}]*\}`)
+var (
+	placeholder = regexp.MustCompile(`\{[^}]*\}`)
+	home        = regexp.MustCompile(`^(~|\$HOME|\$\{HOME\})/`)
+	// expansion matches what a shell would replace.
+	expansion = regexp.MustCompile(`^~[^/]*|\$[{(]?\w+[})]?|%\w+%`)
+)
 
 // pathTemplate reads a path that has {name} in it, and may have {repo}.
 func pathTemplate(field *string) reader {
@@ -135,7 +140,11 @@ func pathTemplate(field *string) reader {
 		if err := readText(node); err != nil {
 			return err
 		}
-		for _, found := range placeholder.FindAllString(*field, -1) {
+		belowHome := home.ReplaceAllString(*field, "")
+		if found := expansion.FindString(belowHome); found != "" {
+			return fmt.Errorf("%s is not expanded; only a leading ~/ or $HOME/ is", found)
+		}
+		for _, found := range placeholder.FindAllString(belowHome, -1) {
 			if found != "{name}" && found != "{repo}" {
 				return fmt.Errorf("unknown placeholder %s; use {name} and {repo}", found)
 			}

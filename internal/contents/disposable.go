@@ -12,10 +12,10 @@ import (
 	"github.com/activework/activework/internal/git"
 )
 
-// matchesDisposable reports whether a folder matches one of the patterns: by
+// MatchesDisposable reports whether a folder matches one of the patterns: by
 // its path for a pattern with a slash, and otherwise by its name.
-func (in Inspector) matchesDisposable(rel string) bool {
-	for _, pattern := range in.Disposable {
+func MatchesDisposable(patterns []string, rel string) bool {
+	for _, pattern := range patterns {
 		pattern = strings.TrimSuffix(pattern, "/")
 		subject := path.Base(rel)
 		if strings.Contains(pattern, "/") {
@@ -79,7 +79,7 @@ func (f disposableFinder) isDisposable(ctx context.Context, folder string) (bool
 	if ignored, asked := f.ignoredWhole[folder]; asked {
 		return ignored, nil
 	}
-	if !f.inspector.matchesDisposable(path.Join(f.dir, folder)) {
+	if !MatchesDisposable(f.inspector.Disposable, path.Join(f.dir, folder)) {
 		return false, nil
 	}
 	ignored, err := f.git.Ignores(ctx, folder+"/any file")

@@ -69,8 +69,10 @@ func (s *survey) searchIgnored(ctx context.Context, root string) (bool, error) {
 			worthSaving = true // What cannot be read is saved as it is.
 		case !entry.IsDir():
 			worthSaving = worthSaving || s.isOnlyCopy(rel, entry)
-		case s.matchesDisposable(rel) && (rel == root || !s.mayBeData(rel)):
+		case MatchesDisposable(s.Disposable, rel) && (rel == root || !s.mayBeData(rel)):
 			return errOrSkipDir(s.inspectDisposable(ctx, rel))
+		case s.hasDotGit(rel) && s.isCopyOfMains(rel):
+			return fs.SkipDir
 		case s.hasDotGit(rel):
 			worthSaving = true
 			return errOrSkipDir(s.inspectNested(ctx, rel))
@@ -90,6 +92,13 @@ func (s *survey) isOnlyCopy(rel string, entry fs.DirEntry) bool {
 		return false
 	}
 	return s.Repo.Bare || !disk.Same(s.abs(rel), filepath.Join(s.Repo.Root, rel))
+}
+
+// isCopyOfMains reports whether the main checkout has the very same clone at the
+// same path. Its index may differ, since git status rewrites that.
+func (s *survey) isCopyOfMains(rel string) bool {
+	isIndex := func(below string) bool { return filepath.ToSlash(below) == ".git/index" }
+	return !s.Repo.Bare && isGitDir(s.abs(rel)+"/.git") && disk.SameTree(s.abs(rel), filepath.Join(s.Repo.Root, rel), isIndex)
 }
 
 // hasDotGit reports whether a folder is seen to hold a ".git". If it cannot be

@@ -64,6 +64,9 @@ func copyDir(from, to string, skip func(string) bool) error {
 }
 
 func copyFile(from, to string) error {
+	if clone(from, to) {
+		return nil
+	}
 	source, err := os.Open(from)
 	if err != nil {
 		return err

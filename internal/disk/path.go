@@ -54,11 +54,11 @@ func Abs(base, path string) string {
 	return filepath.Join(base, path)
 }
 
-// Expand is Abs for paths that people write, which may start with "~/".
+// Expand is Abs for paths that people write, which may start with "~/" or "$HOME/".
 func Expand(base, path string) string {
-	if path == "~" || strings.HasPrefix(path, "~/") {
+	if first, rest, _ := strings.Cut(path, "/"); first == "~" || first == "$HOME" || first == "${HOME}" {
 		if home, err := os.UserHomeDir(); err == nil {
-			return filepath.Join(home, path[1:])
+			return filepath.Join(home, rest)
 		}
 	}
 	return Abs(base, path)

@@ -21,6 +21,8 @@ type WriteOptions struct {
 	TempDir string
 	// Volatile skips the flush to disk, for files that can be rebuilt.
 	Volatile bool
+	// exactMode keeps a shared folder from adding to Mode.
+	exactMode bool
 }
 
 // Write replaces path so that readers see all of the old or all of the new content.
@@ -47,6 +49,9 @@ func writeThrough(tempDir, path string, data []byte, opts WriteOptions) error {
 	if err := errors.Join(fillErr, closeErr); err != nil {
 		_ = os.Remove(temp.Name())
 		return err
+	}
+	if !opts.exactMode {
+		Share(temp.Name())
 	}
 	if err := os.Rename(temp.Name(), path); err != nil {
 		_ = os.Remove(temp.Name())
@@ -75,6 +80,7 @@ func Rewrite(path string, data []byte, opts WriteOptions) error {
 	path = Real(path)
 	if info, err := os.Stat(path); err == nil {
 		opts.Mode = info.Mode().Perm()
+		opts.exactMode = true
 	}
 	return Write(path, data, opts)
 }

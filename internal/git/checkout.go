@@ -2,7 +2,6 @@ package git
 
 import (
 	"context"
-	"strings"
 )
 
 // AddOptions describe a new worktree.
@@ -35,11 +34,6 @@ func (g Git) Populate(ctx context.Context) error {
 	}
 	_, err = g.run(ctx, c)
 	return err
-}
-
-// PostCheckout runs git's hook of that name, as "git worktree add" would.
-func (g Git) PostCheckout(ctx context.Context, head string) error {
-	return g.RunHook(ctx, "post-checkout", strings.Repeat("0", len(head)), head, "1")
 }
 
 // ReadTree fills the index from a commit and leaves the files alone.

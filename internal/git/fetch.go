@@ -3,12 +3,14 @@ package git
 import (
 	"context"
 	"regexp"
+	"slices"
 	"strings"
 )
 
 // Fetch updates the remote-tracking branches of one remote, and no other ref.
 // Whatever else the remote's refspecs would write, as in a mirror, is left out.
-func (g Git) Fetch(ctx context.Context, remote string) error {
+// The wanted branches are fetched even if the refspecs name only others.
+func (g Git) Fetch(ctx context.Context, remote string, wanted []string) error {
 	configured, err := g.Config(ctx, `^remote\.`+regexp.QuoteMeta(remote)+`\.fetch$`)
 	if err != nil {
 		return err
@@ -17,12 +19,12 @@ func (g Git) Fetch(ctx context.Context, remote string) error {
 		"fetch", "--quiet", "--no-write-fetch-head", "--no-auto-maintenance", "--no-recurse-submodules",
 		"--no-tags", "--no-prune-tags", "--refmap=", "--", remote,
 	}
-	return g.write(ctx, append(args, trackingRefspecs(remote, configured)...)...)
+	return g.write(ctx, append(args, trackingRefspecs(remote, configured, wanted)...)...)
 }
 
 // trackingRefspecs returns the configured refspecs that write remote-tracking
 // branches or exclude some. If none writes any, git's usual one is added.
-func trackingRefspecs(remote string, configured Settings) []string {
+func trackingRefspecs(remote string, configured Settings, wanted []string) []string {
 	var positive, negative []string
 	for _, setting := range configured {
 		_, destination, _ := strings.Cut(setting.Value, ":")
@@ -35,6 +37,11 @@ func trackingRefspecs(remote string, configured Settings) []string {
 	}
 	if len(positive) == 0 {
 		positive = []string{"+" + Heads + "*:" + Remotes + remote + "/*"}
+	}
+	if !slices.ContainsFunc(positive, func(refspec string) bool { return strings.Contains(refspec, Heads+"*:") }) {
+		for _, branch := range wanted { // With a star, a branch that does not exist is no error.
+			positive = append(positive, "+"+Heads+branch+"*:"+Remotes+remote+"/"+branch+"*")
+		}
 	}
 	return append(positive, negative...)
 }

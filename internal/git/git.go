@@ -23,7 +23,9 @@ type Git struct {
 	program string
 	version version
 	dir     string
-	env     []string
+	// bare is set if dir is a git directory, which git may refuse unless it is named as one.
+	bare bool
+	env  []string
 	// settings are passed to every command.
 	settings []string
 	hooks    *configuredHooks
@@ -57,6 +59,7 @@ func Environ() []string {
 // In returns a Git that runs in dir and finds the repository from there.
 func (g Git) In(dir string) Git {
 	g.dir = dir
+	g.bare = false
 	return g
 }
 

@@ -59,12 +59,16 @@ func (g Git) Hooks(ctx context.Context) (Hooks, error) {
 
 // Has reports whether there is a hook for any of the events.
 func (h Hooks) Has(events ...string) bool {
-	return slices.ContainsFunc(events, func(event string) bool {
-		info, err := os.Stat(filepath.Join(h.dir, event))
-		isProgram := err == nil && (info.Mode()&0o111 != 0 || runtime.GOOS == "windows")
-		return isProgram || slices.ContainsFunc(h.events, func(setting Setting) bool { return setting.Value == event })
-	})
+	return slices.ContainsFunc(events, func(event string) bool { return h.hasFile(event) || len(h.configuredFor(event)) > 0 })
 }
+
+func (h Hooks) hasFile(event string) bool {
+	info, err := os.Stat(filepath.Join(h.dir, event))
+	return err == nil && (info.Mode()&0o111 != 0 || runtime.GOOS == "windows")
+}
+
+// Dir is the folder that git looks for hooks in.
+func (h Hooks) Dir() string { return h.dir }
 
 // Using returns a Git that runs another checkout's hooks. A relative
 // core.hooksPath often leads to files that only the main checkout has.

@@ -140,22 +140,3 @@ func (g Git) CheckedOut(ctx context.Context, oid, path string) ([]byte, error) {
 	err := g.WriteCheckedOut(ctx, oid, path, &content)
 	return content.Bytes(), err
 }
-
-// IgnoredMatching lists the files that git ignores and that the patterns in a
-// gitignore-style file select.
-func (g Git) IgnoredMatching(ctx context.Context, patternFile string) ([]string, error) {
-	// The prefix keeps a name that starts with a colon from being read as pathspec magic.
-	const prefix = "./"
-	out, err := g.query(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-from="+patternFile).
-		through(eachRecord(func(path string) string { return prefix + path })).
-		into("check-ignore", "-z", "--stdin").
-		text()
-	if err != nil && !saidNo(err) {
-		return nil, err
-	}
-	paths := records(out, "\x00")
-	for i, path := range paths {
-		paths[i] = strings.TrimPrefix(path, prefix)
-	}
-	return paths, nil
-}

@@ -62,7 +62,7 @@ type file struct{ path, content string }
 func writeFiles(dir string, files []file) error {
 	for _, f := range files {
 		path := filepath.Join(dir, f.path)
-		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		if err := disk.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 			return err
 		}
 		if err := disk.Write(path, []byte(f.content), disk.WriteOptions{Volatile: true}); err != nil {

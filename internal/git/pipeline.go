@@ -54,6 +54,9 @@ var hookless = []string{"config", "hash-object", "mktree"}
 func (g Git) start(ctx context.Context, c call) *pipeline {
 	p := &pipeline{ctx: ctx, program: g.program, options: []string{"-C", g.dir}, stderr: new(memoryOutput)}
 	env := append(Environ(), "GIT_TERMINAL_PROMPT=0")
+	if g.bare {
+		p.options = append(p.options, "--git-dir="+g.dir)
+	}
 	if c.writes {
 		p.ctx = context.WithoutCancel(ctx)
 	} else {

@@ -31,7 +31,7 @@ func TestAFailedFirstStageIsNotHiddenByTheNextOnesNo(t *testing.T) {
 	t.Parallel()
 	repo := newRepo(t)
 	for range 20 {
-		_, err := repo.IgnoredMatching(t.Context(), filepath.Join(repo.Root, "no such file"))
+		_, err := repo.query(t.Context(), "ls-files", "--no-such-option").into("check-ignore", "--stdin").text()
 		if err == nil || !strings.Contains(err.Error(), "ls-files") {
 			t.Fatalf("got %v, want the failure of ls-files", err)
 		}
@@ -50,17 +50,13 @@ func TestAFailedLastStageEndsThePipeline(t *testing.T) {
 func TestOddNamesPassFromOneStageToTheNext(t *testing.T) {
 	t.Parallel()
 	repo := newRepo(t)
-	want := []string{":(top).env", "new\nline.env"}
-	for _, name := range append(want, "not-ignored") {
-		if err := os.WriteFile(filepath.Join(repo.Root, name), nil, 0o600); err != nil {
+	want := []UntrackedFile{{":(top).env", true}, {"new\nline.env", true}, {"not-ignored", false}}
+	for _, file := range want {
+		if err := os.WriteFile(filepath.Join(repo.Root, file.Path), nil, 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
-	patterns := filepath.Join(t.TempDir(), "patterns")
-	if err := os.WriteFile(patterns, []byte("*\n"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	if got, err := repo.IgnoredMatching(t.Context(), patterns); err != nil || !slices.Equal(got, want) {
-		t.Errorf("got %q, %v; want %q", got, err, want)
+	if got, err := repo.UntrackedMatching(t.Context(), []byte("*\n")); err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %+v, %v; want %+v", got, err, want)
 	}
 }

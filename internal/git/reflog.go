@@ -84,3 +84,15 @@ func (w Worktree) LastMoved() time.Time {
 	seconds, _ := strconv.ParseInt(fields[len(fields)-2], 10, 64)
 	return time.Unix(seconds, 0)
 }
+
+// FormerNames returns the names that a branch with this reflog has had, newest first.
+func FormerNames(reflog []LogEntry) []string {
+	var names []string
+	for _, entry := range slices.Backward(reflog) {
+		if rest, renamed := strings.CutPrefix(entry.Message, "Branch: renamed "+Heads); renamed {
+			name, _, _ := strings.Cut(rest, " ")
+			names = append(names, name)
+		}
+	}
+	return names
+}

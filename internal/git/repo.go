@@ -32,11 +32,24 @@ func (v version) atLeast(oldest version) bool {
 
 // Open finds the repository that holds dir.
 func Open(ctx context.Context, dir string, caller Caller) (*Repo, error) {
+	return open(ctx, Git{dir: dir}, caller)
+}
+
+// Reopen opens a repository by its Root or its Common, as an earlier command found them.
+func Reopen(ctx context.Context, dir string, caller Caller) (*Repo, error) {
+	if disk.Exists(filepath.Join(dir, ".git")) {
+		return Open(ctx, dir, caller)
+	}
+	return open(ctx, Git{dir: dir, bare: true}, caller)
+}
+
+func open(ctx context.Context, g Git, caller Caller) (*Repo, error) {
+	g = g.calledBy(caller)
 	program, err := exec.LookPath("git")
 	if err != nil {
 		return nil, problem.New(problem.Failed, problem.GitMissing, "git was not found on PATH: install git 2.38 or later")
 	}
-	g := Git{program: program, dir: dir}.calledBy(caller)
+	g.program = program
 
 	var found version
 	var versionErr error
@@ -50,7 +63,7 @@ func Open(ctx context.Context, dir string, caller Caller) (*Repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	repo.Git = g.In(repo.Root)
+	repo.Git = Git{program: program, dir: repo.Root, bare: repo.Bare}.calledBy(caller)
 	repo.version = found
 	return repo, nil
 }
@@ -100,7 +113,7 @@ func (g Git) discover(ctx context.Context) (*Repo, error) {
 	switch {
 	case repo.Bare:
 		repo.Root = repo.Common
-	case gitDir == common && insideWorkTree && len(fields) == 5:
+	case gitDir == common && insideWorkTree && len(fields) == 5 && !g.bare:
 		repo.Root = filepath.Join(disk.Real(g.dir), fields[4])
 	default:
 		err = repo.findRoot(ctx, g)
@@ -149,31 +162,3 @@ func (r *Repo) Shallow() bool { return disk.Exists(filepath.Join(r.Common, "shal
 
 // Reftable reports whether refs live in a database instead of in files.
 func (r *Repo) Reftable() bool { return hasReftable(r.Common) }
-
-// Exclude keeps a path of the main checkout out of git status. Paths
-// elsewhere need nothing.
-func (r *Repo) Exclude(path string) error {
-	rel, inside := disk.Below(r.Root, path)
-	if r.Bare || !inside || rel == "." {
-		return nil
-	}
-	escape := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, " ", `\ `, "\n", "?")
-	pattern := "/" + escape.Replace(filepath.ToSlash(rel))
-	file := disk.Real(filepath.Join(r.Common, "info", "exclude"))
-	data, err := os.ReadFile(file)
-	if err != nil && !disk.Absent(err) {
-		return err
-	}
-	for line := range strings.Lines(string(data)) {
-		if strings.TrimRight(line, "/\r\n") == pattern {
-			return nil
-		}
-	}
-	if len(data) > 0 && data[len(data)-1] != '\n' {
-		data = append(data, '\n')
-	}
-	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
-		return err
-	}
-	return disk.Write(file, append(data, pattern+"\n"...), disk.WriteOptions{})
-}

@@ -3,6 +3,8 @@ package git
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -18,6 +20,9 @@ type Status struct {
 	Unmerged []string
 	// A path that ends in a slash is a whole folder.
 	Untracked, Ignored []string
+	// Unnormalised files have the very bytes that the index has. Git calls them
+	// modified only because its attributes would now store them otherwise.
+	Unnormalised []string
 }
 
 // StatusOptions select the parts of a Status that cost extra.
@@ -54,10 +59,10 @@ func (g Git) Status(ctx context.Context, opts StatusOptions) (Status, error) {
 			return Status{}, fmt.Errorf("git status: %s", strings.TrimSpace(line))
 		}
 	}
-	return parseStatus(out)
+	return g.parseStatus(out)
 }
 
-func parseStatus(out string) (Status, error) {
+func (g Git) parseStatus(out string) (Status, error) {
 	var status Status
 	if !strings.Contains(out, "# branch.oid ") {
 		return status, unexpected("status", out)
@@ -81,15 +86,40 @@ func parseStatus(out string) (Status, error) {
 			if len(fields) != count || len(fields[0]) != 2 {
 				return status, unexpected("status", record)
 			}
-			status.add(fields[0], fields[count-1])
+			code, path := fields[0], fields[count-1]
+			// The fields are XY, submodule, the modes of HEAD, index and file, and the ids of HEAD and index.
+			if kind == "1" && code[1] == 'M' && fields[3] == fields[4] && g.holdsBlob(path, fields[6]) {
+				status.Unnormalised = append(status.Unnormalised, path)
+				code = code[:1] + "."
+			}
+			status.add(code, path)
 			if kind == "u" {
-				status.Unmerged = append(status.Unmerged, fields[count-1])
+				status.Unmerged = append(status.Unmerged, path)
 			}
 		default:
 			return status, unexpected("status", record)
 		}
 	}
 	return status, nil
+}
+
+// largestCompared bounds the time that holdsBlob takes.
+const largestCompared = 50 << 20
+
+// holdsBlob reports whether a file provably has exactly a blob's bytes.
+func (g Git) holdsBlob(rel, oid string) bool {
+	path := filepath.Join(g.dir, rel)
+	info, err := os.Lstat(path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > largestCompared {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	found, err := BlobID(file, info.Size(), len(oid))
+	return err == nil && found == oid
 }
 
 func (s *Status) add(code, path string) {

@@ -87,6 +87,9 @@ func (d *Decision) checkClaims(f Facts, lifted bool) {
 			continue
 		}
 		reason := worktreeIs(problem.Claimed, "in use by claim "+claim.ID, "release claim first")
+		if claim.Doubt != "" {
+			reason.Detail("unclear", claim.Source()+": "+claim.Doubt)
+		}
 		reason.Detail("owner", Holder(claim)).Hint(problem.RunOn("release it", "release", claim.ID), f.forceHint())
 		d.Keep = append(d.Keep, reason)
 	}

@@ -45,16 +45,17 @@ func (r *Removal) UnlandedBranch(snap *snapshot.Snapshot) *result.Kept {
 	case landed.New:
 		remove.Label = "delete it"
 		kept.Reason = problem.NewBranch
-		kept.Detail = "it has no commits, and was made or renamed by hand"
-		kept.Hints = []problem.Hint{remove}
+		kept.Detail = "it has no commits, and was made by hand"
 	case landed.Unverified:
 		kept.Reason = problem.Unverified
 		kept.Detail = fmt.Sprintf("cannot tell whether it has landed: %v", r.Verdict.Err)
-		kept.Hints = []problem.Hint{remove}
 	default:
 		kept.Reason = problem.Unlanded
 		kept.Detail = text.Count(r.Verdict.Ahead, "commit") + " not on trunk"
-		kept.Hints = []problem.Hint{remove, problem.RunOn("if it merged on the remote", "worktree-remove", name, "--fetch")}
+	}
+	kept.Hints = []problem.Hint{remove}
+	if !r.Fetched && r.Verdict.State != landed.New {
+		kept.Hints = append(kept.Hints, problem.RunOn("if it merged on the remote", "worktree-remove", name, "--fetch"))
 	}
 	return kept
 }

@@ -23,6 +23,7 @@ func Gather(ctx context.Context, snap *snapshot.Snapshot, branches *trunk.Branch
 	for _, r := range removals {
 		r.Tip = branches.Tip(r.Branch)
 		r.TrunkTips = branches.TrunkTips()
+		r.Fetched = branches.Fetched
 		r.Protected = branches.Protected(r.Branch)
 		r.Ours = snap.OurBranch(ctx, r.Branch)
 		verdictMatters := r.ForBranch != NeverDelete || r.Sweep

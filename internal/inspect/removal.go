@@ -86,6 +86,8 @@ type Facts struct {
 	// Ours is the branch's record, if we created it.
 	Ours    *state.Branch
 	Verdict landed.Verdict
+	// Fetched is set if the verdict followed a fetch.
+	Fetched bool
 	// TrunkTips are the commits of trunk and its upstream.
 	TrunkTips []string
 }

@@ -117,7 +117,7 @@ func share(from, to string) error {
 	if disk.Exists(to) {
 		return nil
 	}
-	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+	if err := disk.MkdirAll(filepath.Dir(to), 0o777); err != nil {
 		return err
 	}
 	if os.Link(from, to) == nil {

@@ -59,6 +59,7 @@ const (
 	ExecFailed       Code = "exec_failed"
 	Incomplete       Code = "incomplete"
 	ProblemsFound    Code = "problems_found"
+	Network          Code = "network"
 	LockTimeout      Code = "lock_timeout"
 	TrashStuck       Code = "trash_stuck"
 	Signalled        Code = "interrupted"

@@ -130,7 +130,7 @@ func (e *Entry) moveAdmin(ctx context.Context, to Place) error {
 	if err := repo.Relink(ctx, e.admin(), to.Admin, to.Path); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(repo.Registry(), 0o777); err != nil {
+	if err := disk.MkdirAll(repo.Registry(), 0o777); err != nil {
 		return err
 	}
 	return disk.Rename(e.admin(), to.Admin)

@@ -14,7 +14,7 @@ func (s Store) RescueFiles(manifest Manifest, paths []string) (*Entry, error) {
 		return nil, err
 	}
 	e := &Entry{Manifest: manifest, store: s, area: rescues}
-	if err := os.MkdirAll(e.tree(), 0o700); err != nil {
+	if err := disk.MkdirAll(e.tree(), 0o700); err != nil {
 		return nil, err
 	}
 	if err := e.save(true); err != nil {

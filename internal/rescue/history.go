@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -80,7 +79,7 @@ func (s Store) saveHistory(batch string, histories []*History) error {
 	if len(histories) == 0 {
 		return s.DropHistory(batch)
 	}
-	if err := os.MkdirAll(s.HistoryDir(), 0o777); err != nil {
+	if err := disk.MkdirAll(s.HistoryDir(), 0o777); err != nil {
 		return err
 	}
 	return historyFormat.Save(s.historyPath(batch), histories)

@@ -72,7 +72,7 @@ func (e *Entry) secure(ctx context.Context, admin string, shared []string) error
 func (e *Entry) writePack(ctx context.Context, reach git.Reach) error {
 	partial := e.file("partial.pack")
 	defer os.Remove(partial)
-	out, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	out, err := disk.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return err
 	}

@@ -130,7 +130,7 @@ func (s Store) step(name string) {
 // ignored files are often secrets.
 func (s Store) area(name string) (string, error) {
 	dir := filepath.Join(s.Dir, name)
-	if err := os.Mkdir(dir, 0o700); err != nil && !errors.Is(err, os.ErrExist) {
+	if err := disk.Mkdir(dir, 0o700); err != nil && !errors.Is(err, os.ErrExist) {
 		return "", err
 	}
 	return dir, nil

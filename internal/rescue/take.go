@@ -27,7 +27,7 @@ func (e *Entry) Take(ctx context.Context, standing, shared []string) error {
 	if _, err := e.store.area(staging); err != nil {
 		return err
 	}
-	if err := os.Mkdir(e.Dir(), 0o700); err != nil {
+	if err := disk.Mkdir(e.Dir(), 0o700); err != nil {
 		return err
 	}
 	if err := e.save(e.IsRescue()); err != nil {
@@ -45,7 +45,7 @@ func (e *Entry) Take(ctx context.Context, standing, shared []string) error {
 		return err
 	}
 	if e.Kind != Worktree {
-		return os.Mkdir(e.admin(), 0o700)
+		return disk.Mkdir(e.admin(), 0o700)
 	}
 	if e.IsRescue() && e.indexStamp() != index { // Something was staged or committed just now.
 		if err := e.secure(ctx, e.Admin, shared); err != nil {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/occupancy"
 	"github.com/activework/activework/internal/shell"
 	"github.com/activework/activework/internal/snapshot"
@@ -21,7 +22,7 @@ const timedOut = 124
 func (a *attempt) runAgent(ctx context.Context, j *job, site snapshot.Site) error {
 	r := a.run
 	a.Log = filepath.Join(r.store.Logs, a.Run, a.ID+".log")
-	file, err := os.OpenFile(a.Log, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	file, err := disk.OpenFile(a.Log, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return fmt.Errorf("open its log: %w", err)
 	}

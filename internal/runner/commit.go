@@ -37,7 +37,7 @@ func (a *attempt) commitLeftovers(ctx context.Context, made *setUp) error {
 	if err := g.Unstage(ctx, among(status.Staged, made.paths())); err != nil {
 		return err
 	}
-	if err := g.StageAll(ctx, made.paths()); err != nil {
+	if err := g.StageAll(ctx, append(made.paths(), status.Unnormalised...)); err != nil {
 		return err
 	}
 	committed, err := g.CommitStaged(ctx, a.Message)

@@ -33,7 +33,7 @@ type runLog struct {
 
 func (l *runLog) open(logs, run string) (err error) {
 	// An agent's output may hold secrets.
-	if err := os.MkdirAll(filepath.Join(logs, run), 0o700); err != nil {
+	if err := disk.MkdirAll(filepath.Join(logs, run), 0o700); err != nil {
 		return fmt.Errorf("make the folder for logs: %w", err)
 	}
 	l.path = filepath.Join(logs, run+".log")

@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"context"
+	"maps"
 	"strings"
 
 	"github.com/activework/activework/internal/git"
@@ -18,6 +19,10 @@ func (s *Snapshot) ManagedBranch(ctx context.Context, name string) bool {
 // is void if the branch was since deleted and made again by hand.
 func (s *Snapshot) OurBranch(ctx context.Context, name string) *state.Branch {
 	stored, created := s.Ledger.Branches[name]
+	if !created && name != "" {
+		renamed, _ := s.RenamedBranches(ctx) // A branch that may be someone else's is kept.
+		stored, created = renamed[name]
+	}
 	if !created {
 		return nil
 	}
@@ -31,6 +36,42 @@ func (s *Snapshot) OurBranch(ctx context.Context, name string) *state.Branch {
 		}
 	}
 	return &stored
+}
+
+// RenamedBranches returns the records of our branches that were renamed by hand, by their new names.
+func (s *Snapshot) RenamedBranches(ctx context.Context) (map[string]state.Branch, error) {
+	s.findRenamed.Do(func() { s.renamed, s.renamedErr = s.readRenamed(ctx) })
+	return s.renamed, s.renamedErr
+}
+
+func (s *Snapshot) readRenamed(ctx context.Context) (map[string]state.Branch, error) {
+	if len(s.Ledger.Branches) == 0 {
+		return nil, nil
+	}
+	refs, err := s.Workspace.Repo.Refs(ctx, git.Heads)
+	if err != nil {
+		return nil, err
+	}
+	gone := maps.Clone(s.Ledger.Branches)
+	maps.DeleteFunc(gone, func(name string, _ state.Branch) bool { return refs[git.Heads+name].OID != "" })
+	renamed := map[string]state.Branch{}
+	for ref := range refs {
+		name := strings.TrimPrefix(ref, git.Heads)
+		if _, known := s.Ledger.Branches[name]; known || len(gone) == 0 {
+			continue
+		}
+		reflog, err := s.Workspace.Repo.Reflog(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		for _, former := range git.FormerNames(reflog) {
+			if stored, ours := gone[former]; ours {
+				renamed[name] = stored
+				break
+			}
+		}
+	}
+	return renamed, nil
 }
 
 func (s *Snapshot) hasPrefix(branch string) bool {

@@ -85,7 +85,7 @@ func (s *Snapshot) bindClaims() {
 	}
 	folders := disk.Folders{}
 	for _, claim := range s.File.Claims() {
-		s.AddClaim(claim, s.protectedBy(claim, folders, lockedFor[claim.ID])...)
+		s.AddClaim(claim, slices.Concat(s.protectedBy(claim, folders, lockedFor[claim.ID]), s.mentionedBy(claim))...)
 	}
 	for _, tree := range s.Trees {
 		// The file may have been wiped, so our lock alone keeps the claim alive.
@@ -128,6 +128,18 @@ func (s *Snapshot) protectedBy(claim claims.Claim, folders disk.Folders, locked 
 		return []*Tree{s.Main}
 	}
 	return nil
+}
+
+// mentionedBy finds the worktrees that an unclear claim may have meant.
+func (s *Snapshot) mentionedBy(claim claims.Claim) []*Tree {
+	var trees []*Tree
+	for _, word := range claim.Mentions {
+		trees = append(trees, s.treesNamed[word]...)
+		if tree := s.TreeHolding(disk.Real(disk.Expand(s.Workspace.Repo.Root, word))); tree != nil {
+			trees = append(trees, tree)
+		}
+	}
+	return trees
 }
 
 // releasedElsewhere reports whether a script that knows nothing of our lock

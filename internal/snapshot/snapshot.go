@@ -39,6 +39,10 @@ type Snapshot struct {
 	// These two are filled in on first use.
 	claimsByBranch map[string][]*Claim
 	nested         map[string][]string
+
+	findRenamed sync.Once
+	renamed     map[string]state.Branch
+	renamedErr  error
 }
 
 // Load reads everything, without the lock.
@@ -86,6 +90,7 @@ func load(ctx context.Context, w *workspace.Workspace, loadClaims func() (*claim
 	}
 	for _, worktree := range registry {
 		s.AddTree(worktree)
+		w.Claims.AddWorktreeFile(ctx, file, worktree)
 	}
 	s.bindClaims()
 	return s, nil

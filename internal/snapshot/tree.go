@@ -61,7 +61,7 @@ func (t *Tree) HasForeignLock() bool { return t.Locked && t.Mirror == nil }
 
 // NeedsLock reports whether git's lock is missing or no longer mirrors the worktree's claim.
 func (t *Tree) NeedsLock() bool {
-	if len(t.Claims) == 0 || t.HasForeignLock() || !t.Claims[0].InFile() {
+	if len(t.Claims) == 0 || t.HasForeignLock() || !t.Claims[0].InFile() || t.Claims[0].InWorktreeFile() || t.Claims[0].Doubt != "" {
 		return false
 	}
 	return t.Mirror == nil || t.Claims[0].LockReason(t.LockedAt) != t.LockReason

@@ -35,11 +35,11 @@ const noteWidth = 96
 // Lock waits for the repository's lock, until one holder has kept it for the
 // whole of patience. A queue that is moving never times out.
 func (s Store) Lock(ctx context.Context, caller string, patience time.Duration) (*Lock, error) {
-	if err := os.MkdirAll(s.Dir, 0o777); err != nil {
+	if err := disk.MkdirAll(s.Dir, 0o777); err != nil {
 		return nil, err
 	}
 	path := filepath.Join(s.Dir, "lock")
-	note, err := os.OpenFile(path+".holder", os.O_RDWR|os.O_CREATE, 0o666)
+	note, err := disk.OpenFile(path+".holder", os.O_RDWR|os.O_CREATE, 0o666)
 	if err != nil {
 		return nil, err
 	}
@@ -116,7 +116,7 @@ func stuck(path string, holder Holder, patience time.Duration) error {
 // Queue waits, without a limit, for the lock with this name. It calls waiting,
 // if not nil, when someone else has it.
 func (s Store) Queue(ctx context.Context, name string, waiting func()) (*disk.Lock, error) {
-	if err := os.MkdirAll(s.Dir, 0o777); err != nil {
+	if err := disk.MkdirAll(s.Dir, 0o777); err != nil {
 		return nil, err
 	}
 	path := filepath.Join(s.Dir, name+".lock")

@@ -55,7 +55,7 @@ func (s swapper) stage(ctx context.Context, p *plan) error {
 func (p *plan) makeAside() error {
 	p.Aside = filepath.Join(workDir(p.Admin), "files")
 	near := nearDir(p.Path)
-	if err := os.Mkdir(near, 0o777); err != nil {
+	if err := disk.Mkdir(near, 0o777); err != nil {
 		return err
 	}
 	err := os.Rename(near, p.Aside)
@@ -63,5 +63,5 @@ func (p *plan) makeAside() error {
 		p.Aside = near
 		err = os.WriteFile(filepath.Join(near, ".gitignore"), []byte("*\n"), 0o666)
 	}
-	return errors.Join(err, os.Mkdir(p.newDir(), 0o777), os.Mkdir(p.oldDir(), 0o777))
+	return errors.Join(err, disk.Mkdir(p.newDir(), 0o777), disk.Mkdir(p.oldDir(), 0o777))
 }

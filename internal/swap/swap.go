@@ -73,7 +73,7 @@ func Begin(admin, path string) error {
 	if err := Finish(admin, path); err != nil {
 		return err
 	}
-	return os.Mkdir(workDir(admin), 0o777)
+	return disk.Mkdir(workDir(admin), 0o777)
 }
 
 // Begun reports whether Begin was called and Finish was not.

@@ -15,7 +15,7 @@ func (s Store) stopPath(id string) string { return filepath.Join(s.dir, "request
 
 // RequestStop asks the run that has a task to stop it.
 func (s Store) RequestStop(id string) error {
-	if err := os.MkdirAll(filepath.Dir(s.stopPath(id)), 0o777); err != nil {
+	if err := disk.MkdirAll(filepath.Dir(s.stopPath(id)), 0o777); err != nil {
 		return err
 	}
 	return os.WriteFile(s.stopPath(id), nil, 0o666)

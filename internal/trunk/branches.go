@@ -3,7 +3,6 @@
 package trunk
 
 import (
-	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -24,6 +23,10 @@ type Branches struct {
 	Trunk string
 	// Remote is the remote that trunk follows.
 	Remote string
+	// Fetched is set if the caller has just fetched, so that no hint should offer that.
+	Fetched bool
+	// home is the remote that the clone came from.
+	home string
 	// upstream is the remote-tracking ref of trunk, or "".
 	upstream string
 }
@@ -34,49 +37,12 @@ func List(ctx context.Context, w *workspace.Workspace) (*Branches, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Branches{w: w, Refs: refs}
+	b := &Branches{w: w, Refs: refs, home: findHome(refs)}
 	if b.Trunk, err = b.findTrunk(ctx); err != nil {
 		return nil, err
 	}
 	b.findUpstream()
 	return b, nil
-}
-
-func (b *Branches) findTrunk(ctx context.Context) (string, error) {
-	if named := cmp.Or(b.w.Config.Trunk, b.remoteDefault()); named != "" {
-		if name, onOrigin := strings.CutPrefix(named, "origin/"); onOrigin && b.Tip(named) == "" {
-			return name, nil
-		}
-		return named, nil
-	}
-	for _, name := range []string{"main", "master"} {
-		if b.Tip(name) != "" {
-			return name, nil
-		}
-	}
-	main := git.Worktree{Admin: b.w.Repo.Common, Main: true}
-	if err := b.w.Repo.ReadHead(ctx, &main); err != nil {
-		return "", err
-	}
-	return main.WorkBranch(), nil
-}
-
-func (b *Branches) findUpstream() {
-	local := b.Refs[git.Heads+b.Trunk]
-	b.upstream = local.Upstream
-	b.Remote = local.Remote
-	if !strings.HasPrefix(b.upstream, git.Remotes) {
-		b.upstream = git.Remotes + "origin/" + b.Trunk
-		b.Remote = "origin"
-	}
-	if b.Refs[b.upstream].OID == "" {
-		b.upstream = ""
-	}
-}
-
-// remoteDefault is the branch that origin's HEAD names, or "".
-func (b *Branches) remoteDefault() string {
-	return strings.TrimPrefix(b.Refs[git.Remotes+"origin/HEAD"].Target, git.Remotes+"origin/")
 }
 
 // Tip returns a local branch's commit, or "".
@@ -168,7 +134,7 @@ func (b *Branches) startWithoutTrunk(ctx context.Context) (Point, error) {
 }
 
 // OnRemote finds a branch among the remote-tracking ones, preferring trunk's
-// remote and then origin. It returns "" for both if there is none.
+// remote and then the clone's own. It returns "" for both if there is none.
 func (b *Branches) OnRemote(name string) (ref, remote string) {
 	var others []string
 	for ref := range b.Refs {
@@ -178,7 +144,7 @@ func (b *Branches) OnRemote(name string) (ref, remote string) {
 		}
 	}
 	slices.Sort(others)
-	for _, remote := range append([]string{b.Remote, "origin"}, others...) {
+	for _, remote := range append([]string{b.Remote, b.home}, others...) {
 		if ref := git.Remotes + remote + "/" + name; b.Refs[ref].OID != "" {
 			return ref, remote
 		}
@@ -189,8 +155,12 @@ func (b *Branches) OnRemote(name string) (ref, remote string) {
 // Judge returns the judge of what has landed. It remembers its verdicts unless
 // this is a dry run.
 func (b *Branches) Judge(dryRun bool) landed.Judge {
+	repo := b.w.Repo
+	if b.Fetched {
+		repo = repo.FetchingLazily()
+	}
 	return landed.Judge{
-		Repo:     b.w.Repo,
+		Repo:     repo,
 		Trunk:    landed.Trunk{Name: b.Trunk, Tips: b.TrunkTips()},
 		Cache:    filepath.Join(b.w.State.Dir, "cache", "landed.json"),
 		ReadOnly: dryRun,

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/activework/activework/internal/claims"
+	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/record"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/state"
@@ -47,8 +48,28 @@ func (tx *Tx) Release(commit string, ended ...*snapshot.Claim) error {
 	if err := tx.noteOverlap(len(tx.Claims) - len(ended)); err != nil {
 		return err
 	}
+	for _, claim := range ended {
+		if err := tx.rememberScope(claim); err != nil {
+			return err
+		}
+	}
 	tx.File.Release(time.Now(), commit, plain(ended)...)
 	tx.DropClaims(ended...)
+	return nil
+}
+
+// rememberScope leaves a claim's task and scope with its worktree, for whoever claims that next.
+func (tx *Tx) rememberScope(claim *snapshot.Claim) error {
+	if claim.Tree == nil || claim.Tree.Main || !disk.Exists(claim.Tree.Admin) {
+		return nil
+	}
+	scope := state.Scope{Task: claim.Task, Feature: claim.Feature, Files: claim.Files}
+	if claim.Plan != claims.ImpliedPlan(claim.ID) {
+		scope.Plan = claim.Plan
+	}
+	if err := state.SaveScope(claim.Tree.Admin, scope); err != nil {
+		return fmt.Errorf("note the task of %s: %w", claim.ID, err)
+	}
 	return nil
 }
 

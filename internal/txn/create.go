@@ -30,7 +30,7 @@ func (tx *Tx) Register(ctx context.Context, creation *journal.CreateIntent) (*sn
 	if rescue.IsHusk(creation.Path) { // Git refuses a folder that is not empty.
 		creation.Temp = filepath.Join(filepath.Dir(creation.Path), ".aw-new-"+w.ID, filepath.Base(creation.Path))
 	}
-	if err := tx.exclude(creation.Name, creation.Path); err != nil {
+	if err := tx.exclude(ctx, creation.Name, creation.Path); err != nil {
 		return nil, nil, err
 	}
 	entry, err := tx.record(journal.Intent{Create: creation})
@@ -59,17 +59,33 @@ func (tx *Tx) makeRoom(ctx context.Context, path string) error {
 }
 
 // exclude keeps a worktree at its usual path out of the main checkout's status.
-func (tx *Tx) exclude(name, path string) error {
+func (tx *Tx) exclude(ctx context.Context, name, path string) error {
 	if disk.Real(tx.w.PathFor(name)) != path {
 		return nil
 	}
-	if err := tx.w.Repo.Exclude(tx.w.PathToExclude(name)); err != nil {
+	repo, excluded := tx.w.Repo, tx.w.PathToExclude(name)
+	if repo.Excluded(excluded) {
+		return nil
+	}
+	tracked, err := repo.Index(ctx, excluded)
+	if err != nil {
+		return err
+	}
+	if len(tracked) > 0 { // The folder is the project's too, and its new files must show.
+		excluded = tx.w.PathFor(name)
+	}
+	if err := repo.Exclude(excluded); err != nil {
 		return fmt.Errorf("keep %s out of git status: %w", name, err)
 	}
 	return nil
 }
 
 func (tx *Tx) createBranch(ctx context.Context, creation *journal.CreateIntent) error {
+	if _, wasOurs := tx.Ledger.Branches[creation.Branch]; wasOurs { // That branch may live on under another name.
+		if err := tx.ForgetDeletedBranches(ctx); err != nil {
+			return err
+		}
+	}
 	reason := "branch: Created from " + creation.Base
 	if creation.Task != "" {
 		reason += TaskMark(creation.Task)
@@ -91,6 +107,9 @@ func (tx *Tx) createBranch(ctx context.Context, creation *journal.CreateIntent) 
 func (tx *Tx) addWorktree(ctx context.Context, creation *journal.CreateIntent) (*snapshot.Tree, error) {
 	at := cmp.Or(creation.Temp, creation.Path)
 	add := git.AddOptions{Path: at, Branch: creation.Branch, Commit: creation.Head, LockReason: creation.Lock}
+	if err := disk.MkdirAll(filepath.Dir(at), 0o777); err != nil {
+		return nil, err
+	}
 	if err := tx.w.Repo.Register(ctx, add); err != nil {
 		return nil, err
 	}
@@ -100,6 +119,10 @@ func (tx *Tx) addWorktree(ctx context.Context, creation *journal.CreateIntent) (
 		return nil, fmt.Errorf("find the new worktree's git directory: %w", err)
 	}
 	admin = disk.Real(admin)
+	disk.Share(admin)
+	if err := tx.w.Repo.CopyKeys(admin); err != nil {
+		return nil, fmt.Errorf("copy git-crypt's keys: %w", err)
+	}
 	if creation.Temp != "" {
 		if err := tx.moveIntoHusk(ctx, admin, creation); err != nil {
 			return nil, err

@@ -74,11 +74,19 @@ func (tx *Tx) forgetBranch(name string) {
 }
 
 // ForgetDeletedBranches drops the records of branches that someone else
-// deleted, so that a new branch of the same name is not taken for ours.
+// deleted, so that a new branch of the same name is not taken for ours. The
+// record of a renamed branch moves to its new name.
 func (tx *Tx) ForgetDeletedBranches(ctx context.Context) error {
 	refs, err := tx.w.Repo.Refs(ctx, git.Heads)
 	if err != nil {
 		return err
+	}
+	renamed, err := tx.RenamedBranches(ctx)
+	if err != nil {
+		return err
+	}
+	for name, stored := range renamed {
+		tx.rememberBranch(name, stored)
 	}
 	for name := range tx.Ledger.Branches {
 		if refs[git.Heads+name].OID == "" {

@@ -20,7 +20,7 @@ func (tx *Tx) Restore(ctx context.Context, rescued *rescue.Entry, intent *journa
 		if err := tx.makeRoom(ctx, intent.Path); err != nil {
 			return err
 		}
-		if err := tx.exclude(intent.Name, intent.Path); err != nil {
+		if err := tx.exclude(ctx, intent.Name, intent.Path); err != nil {
 			return err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/user"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 
@@ -51,6 +52,10 @@ type Options struct {
 	StartReaper func(ctx context.Context, root string) error
 	// Patience is how long one holder may keep the repository's lock. The default is 30 s.
 	Patience time.Duration
+	// NetworkTimeout, if set, is how long any one use of the network may take.
+	NetworkTimeout time.Duration
+	// Reopening is set if Dir is the Root that an earlier command found.
+	Reopening bool
 	// OnStep, if set, is called between the steps that a crash can separate.
 	OnStep func(name string)
 }
@@ -75,10 +80,15 @@ func Find(ctx context.Context, opts Options) (*Repository, error) {
 	opts.Dir = disk.Real(opts.Dir)
 	opts.Patience = cmp.Or(opts.Patience, 30*time.Second)
 	husk, huskRepository := rescue.EnclosingHusk(opts.Dir)
-	repo, err := git.Open(ctx, cmp.Or(huskRepository, opts.Dir), git.Caller{})
+	open := git.Open
+	if husk != "" || opts.Reopening {
+		open = git.Reopen
+	}
+	repo, err := open(ctx, cmp.Or(huskRepository, opts.Dir), git.Caller{})
 	if err != nil {
 		return nil, err
 	}
+	opts.ExplicitOwner = strings.TrimSpace(opts.ExplicitOwner) // The claims file keeps no blanks around a value.
 	owner := opts.ExplicitOwner
 	if owner == "" {
 		owner = defaultOwner()
@@ -114,6 +124,9 @@ func (r *Repository) Begin(ctx context.Context) (*Workspace, error) {
 	settings, err := r.loadConfig(ctx)
 	if err != nil {
 		return nil, err
+	}
+	for _, misnamed := range r.Misnamed() {
+		r.Log.Warn(misnamed)
 	}
 	return r.begin(settings), nil
 }

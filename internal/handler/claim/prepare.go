@@ -2,6 +2,7 @@ package claim
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"github.com/activework/activework/internal/occupancy"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/state"
 	"github.com/activework/activework/internal/txn"
 )
 
@@ -21,6 +23,8 @@ type Prepared struct {
 	Replaces []*snapshot.Claim
 	// overruled holds the objections that force has set aside.
 	overruled []*problem.Error
+	// notes say what became of the last claim's scope.
+	notes []string
 }
 
 // Prepare checks that the caller may claim the target. It changes nothing.
@@ -50,6 +54,9 @@ func Prepare(snap *snapshot.Snapshot, target snapshot.Target, req Request, comma
 	if err != nil {
 		return Prepared{}, err
 	}
+	if target.Tree != nil && len(p.Replaces) == 0 && req.Run == "" {
+		p.inherit(snap, target.Tree, others)
+	}
 	for _, other := range others {
 		if what := p.Conflict(other.Claim); what != "" && !slices.Contains(p.Replaces, other) {
 			p.overruled = append(p.overruled, objection(what, other.ID, other, "or claim it anyway"))
@@ -65,6 +72,9 @@ func Prepare(snap *snapshot.Snapshot, target snapshot.Target, req Request, comma
 func (p Prepared) Write(tx *txn.Tx, tree *snapshot.Tree) (*snapshot.Claim, error) {
 	for _, objection := range p.overruled {
 		tx.Workspace.Log.Warn(objection.Message + "; claiming it anyway")
+	}
+	for _, note := range p.notes {
+		tx.Workspace.Log.Info(note)
 	}
 	return tx.PutClaim(p.Claim, tree, p.Replaces)
 }
@@ -126,6 +136,37 @@ func (p *Prepared) apply(owner string, req Request) error {
 	}
 	p.Identity = identity
 	return nil
+}
+
+// inherit fills in what the request left out from the worktree's last claim. Scope
+// that someone else has claimed since is left out, so that it refuses nobody.
+func (p *Prepared) inherit(snap *snapshot.Snapshot, tree *snapshot.Tree, others []*snapshot.Claim) {
+	last, err := state.LoadScope(tree.Admin)
+	if err != nil {
+		snap.Workspace.Log.Warn("the last claim's task is lost: " + err.Error())
+	}
+	if p.Task == "" && last.Task != "" {
+		p.Task = last.Task
+		p.notes = append(p.notes, "Its task is still: "+last.Task)
+	}
+	isFree := func(part claims.Claim) bool {
+		for _, other := range others {
+			if what := part.Conflict(other.Claim); what != "" {
+				p.notes = append(p.notes, fmt.Sprintf("%s was in the last claim, but %s has claimed it since", what, other.ID))
+				return false
+			}
+		}
+		return true
+	}
+	if p.Plan == 0 && isFree(claims.Claim{Plan: last.Plan}) {
+		p.Plan = last.Plan
+	}
+	if p.Feature == "" && isFree(claims.Claim{Feature: last.Feature}) {
+		p.Feature = last.Feature
+	}
+	if len(p.Files) == 0 && isFree(claims.Claim{Files: last.Files}) {
+		p.Files = last.Files
+	}
 }
 
 // withClaimsOnTheirWay returns the active claims, and those that other commands

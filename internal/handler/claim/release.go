@@ -58,7 +58,18 @@ func Release(ctx context.Context, w *workspace.Workspace, name string, req Relea
 		released, err = release(tx, target, req.Force, commit)
 		return err
 	})
+	if err == nil && len(released.IDs) > 0 {
+		offerCommit(ctx, w)
+	}
 	return released, err
+}
+
+// offerCommit says so if a claim that was committed has been released.
+func offerCommit(ctx context.Context, w *workspace.Workspace) {
+	if seen, err := w.Claims.Visibility(ctx); err == nil && seen.Differs && !seen.Hidden {
+		w.Log.Info(seen.Rel+" differs from its committed copy now",
+			problem.Shell("share the release", "git", "-C", w.Repo.Root, "commit", "-m", "Release a claim", seen.Rel))
+	}
 }
 
 func release(tx *txn.Tx, target snapshot.Target, force bool, commit string) (Released, error) {

@@ -31,6 +31,7 @@ func (c *creation) chooseBranch(ctx context.Context, snap *snapshot.Snapshot, in
 	}
 	intent.NewBranch = true
 	if c.Base != "" {
+		branches.Fetched = c.fetched
 		intent.Base = c.Base
 		intent.Head, err = ResolveBase(ctx, c.w, branches, c.Base)
 		return err
@@ -48,6 +49,9 @@ func (c *creation) chooseBranch(ctx context.Context, snap *snapshot.Snapshot, in
 func (c *creation) branchName(branches *trunk.Branches) string {
 	if c.Branch != "" {
 		return c.Branch
+	}
+	if c.remote != "" {
+		return c.Name
 	}
 	known := func(name string) bool {
 		ref, _ := branches.OnRemote(name)
@@ -77,16 +81,25 @@ func ResolveBase(ctx context.Context, w *workspace.Workspace, branches *trunk.Br
 		return tip, nil
 	}
 	commit, err := w.CallersGit().Commit(ctx, base)
-	if err == nil && commit == "" {
-		return "", problem.New(problem.Usage, problem.BadBase, "--base: %q is not a branch, tag or commit here; --fetch gets new ones from the remote", base)
+	if err != nil || commit != "" {
+		return commit, err
 	}
-	return commit, err
+	if ref, _ := branches.OnRemote(base); ref != "" {
+		return branches.Refs[ref].OID, nil
+	}
+	if branches.Fetched {
+		return "", problem.New(problem.Usage, problem.BadBase, "--base: %q is not a branch, tag or commit here, nor a branch on the remote", base)
+	}
+	return "", problem.New(problem.Usage, problem.BadBase, "--base: %q is not a branch, tag or commit here; --fetch gets new ones from the remote", base)
 }
 
 // trackRemote plans to follow the remote's branch of the same name, if there is
 // one whose work is not over.
 func (c *creation) trackRemote(ctx context.Context, branches *trunk.Branches, intent *journal.CreateIntent) bool {
 	ref, remote := branches.OnRemote(intent.Branch)
+	if c.remote != "" {
+		ref, remote = git.Remotes+c.remote+"/"+intent.Branch, c.remote
+	}
 	if ref == "" {
 		return false
 	}
@@ -94,7 +107,7 @@ func (c *creation) trackRemote(ctx context.Context, branches *trunk.Branches, in
 	tip := branches.Refs[ref].OID
 	verdict := branches.JudgeCommit(ctx, tip, true)
 	onTrunk := verdict.State == landed.Landed || verdict.State == landed.New
-	if onTrunk && !branches.Protected(intent.Branch) {
+	if onTrunk && c.remote == "" && !branches.Protected(intent.Branch) {
 		c.w.Log.Info(fmt.Sprintf("%s has landed, so %s starts afresh", name, intent.Branch))
 		return false
 	}

@@ -10,12 +10,12 @@ import (
 	"time"
 
 	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/handler/claim"
-	"github.com/activework/activework/internal/hook"
 	"github.com/activework/activework/internal/journal"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
-	"github.com/activework/activework/internal/trunk"
+	"github.com/activework/activework/internal/state"
 	"github.com/activework/activework/internal/txn"
 	"github.com/activework/activework/internal/workspace"
 )
@@ -31,6 +31,11 @@ type Request struct {
 	Branch string
 	// Marks are added to the environment of the post_create hook, to find what it starts.
 	Marks []string
+
+	// fetched is set once the remote has been fetched from.
+	fetched bool
+	// remote is the remote whose branch the caller named, or "".
+	remote string
 }
 
 // Created is a worktree that is ready to work in.
@@ -59,10 +64,11 @@ func Create(ctx context.Context, w *workspace.Workspace, req Request) (*Created,
 	if err := req.checkNames(w); err != nil {
 		return nil, err
 	}
-	if req.Fetch || w.Config.Fetch {
-		if _, err := trunk.FetchAndList(ctx, w, req.Fetch); err != nil {
-			return nil, err
-		}
+	if err := req.fetch(ctx, w); err != nil {
+		return nil, err
+	}
+	if err := req.splitRemote(ctx, w); err != nil {
+		return nil, err
 	}
 	for waits := 0; ; waits++ {
 		c := &creation{Request: req, w: w}
@@ -72,6 +78,8 @@ func Create(ctx context.Context, w *workspace.Workspace, req Request) (*Created,
 			return c.finish(ctx, err)
 		case err != nil:
 			return nil, err
+		case c.rival == nil && state.SetUpOwed(c.created.Tree.Admin).Take():
+			return c.created, c.setUp(ctx)
 		case c.rival == nil:
 			return c.created, nil
 		case waits == maxWaits:
@@ -100,7 +108,7 @@ func Check(ctx context.Context, w *workspace.Workspace, req Request) error {
 		return err
 	}
 	c := &creation{Request: req, w: w}
-	target, err := c.existing(snap)
+	target, err := c.existing(ctx, snap)
 	if err != nil {
 		return err
 	}
@@ -127,7 +135,7 @@ type creation struct {
 
 // begin does the part that needs the lock: it claims an existing worktree, or registers a new one.
 func (c *creation) begin(ctx context.Context, tx *txn.Tx) error {
-	target, err := c.existing(tx.Snapshot)
+	target, err := c.existing(ctx, tx.Snapshot)
 	if err != nil {
 		return err
 	}
@@ -145,7 +153,7 @@ func (c *creation) begin(ctx context.Context, tx *txn.Tx) error {
 
 // existing finds the worktree or claim that already goes by the name. A name is
 // never read as a path here, and the main checkout is never handed out.
-func (c *creation) existing(snap *snapshot.Snapshot) (snapshot.Target, error) {
+func (c *creation) existing(ctx context.Context, snap *snapshot.Snapshot) (snapshot.Target, error) {
 	target, err := snap.FindByName(c.Name, "claim")
 	switch {
 	case err != nil:
@@ -156,8 +164,25 @@ func (c *creation) existing(snap *snapshot.Snapshot) (snapshot.Target, error) {
 		target.Tree = nil
 	case target.Tree != nil && c.Branch != "":
 		return target, problem.New(problem.Refused, problem.Exists, "a worktree named %s already exists at %s", c.Name, target.Tree.Path)
+	case target.Tree != nil && len(snap.ClaimsWithID(c.Name)) == 0:
+		return target, c.checkNotAnotherBranch(ctx, snap, target.Tree)
 	}
 	return target, nil
+}
+
+// checkNotAnotherBranch refuses a worktree that only has the folder for the name,
+// as that of a/b has for a+b, if the name is also another branch's.
+func (c *creation) checkNotAnotherBranch(ctx context.Context, snap *snapshot.Snapshot, tree *snapshot.Tree) error {
+	name, branch := tree.Record().Name, tree.WorkBranch()
+	if name == c.Name || branch == c.Name || c.w.PathFor(cmp.Or(name, branch)) != c.w.PathFor(c.Name) {
+		return nil
+	}
+	tip, err := c.w.Repo.Commit(ctx, git.Heads+c.Name)
+	if err != nil || tip == "" {
+		return err
+	}
+	return problem.New(problem.Refused, problem.Exists, "The folder for the branch %s belongs to the worktree %s", c.Name, snap.NameOf(tree)).
+		Hint(problem.Shell("use another folder", "git", "worktree", "add", c.w.PathFor(c.Name+"-2"), c.Name))
 }
 
 // adopt claims a worktree that is already there.
@@ -248,10 +273,15 @@ func (c *creation) finish(ctx context.Context, err error) (*Created, error) {
 	if err := c.entry.Done(); err != nil {
 		return nil, err
 	}
-	site := c.created.Site
-	site.Marks = c.Marks
-	if _, err := hook.Run(ctx, c.w, hook.PostCreate, site); err != nil {
-		return c.created, fmt.Errorf("%s was created, but %w", site.Path, err)
+	noteInheritance(c.w, intent.Path)
+	if err := c.setUp(ctx); err != nil {
+		return c.created, fmt.Errorf("%s was created, but %w", intent.Path, err)
 	}
 	return c.created, nil
+}
+
+func (c *creation) setUp(ctx context.Context) error {
+	site := c.created.Site
+	site.Marks = c.Marks
+	return SetUp(ctx, c.w, c.created.Tree, site)
 }

@@ -2,85 +2,97 @@ package create
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
-	"os"
+	"maps"
+	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/activework/activework/internal/contents"
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/text"
 	"github.com/activework/activework/internal/workspace"
 	"github.com/activework/activework/internal/yamldoc"
 )
 
-const includeFile = ".worktreeinclude"
-
 // copyIncluded copies the ignored files that .worktreeinclude selects from the
-// main checkout into the new worktree at path.
+// main checkout into the new worktree at path, and names those that it leaves out.
 func copyIncluded(ctx context.Context, w *workspace.Workspace, path string) error {
-	files, err := includedFiles(ctx, w)
+	saved, err := yamldoc.ReadFile(filepath.Join(w.Repo.Root, workspace.IncludeFile))
+	if w.Repo.Bare || disk.Absent(err) {
+		return nil
+	}
 	if err != nil {
 		return err
 	}
-	var copied []string
-	for _, rel := range files {
-		from := filepath.Join(w.Repo.Root, rel)
-		to := filepath.Join(path, rel)
-		if !mayCopy(w, from, to) {
-			continue
+	patterns, err := yamldoc.Decode(saved)
+	if err != nil {
+		return err
+	}
+	selected, err := w.Repo.UntrackedMatching(ctx, patterns)
+	if err != nil {
+		return err
+	}
+	c := &copier{w: w, to: path}
+	named := namedFolders(string(patterns))
+	for _, file := range selected {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
 		}
-		if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+		if folder := unnamedDependency(w, file.Path, named); folder != "" {
+			c.leaveOut(folder+"/", "a dependency folder that no pattern names")
+		} else if !file.Ignored {
+			c.leaveOut(file.Path, "git does not ignore it")
+		} else if err := c.copy(file.Path); err != nil {
 			return err
 		}
-		if err := disk.Copy(from, to, nil); err != nil {
-			return err
-		}
-		copied = append(copied, rel)
 	}
-	if len(copied) > 0 {
-		w.Log.Info(fmt.Sprintf("Copied %s from %s: %s", text.Count(len(copied), "file"), includeFile, text.Some(copied)))
-	}
+	c.report()
 	return nil
 }
 
-// includedFiles lists the ignored files that the patterns select.
-func includedFiles(ctx context.Context, w *workspace.Workspace) ([]string, error) {
-	saved, err := os.ReadFile(filepath.Join(w.Repo.Root, includeFile))
-	if w.Repo.Bare || disk.Absent(err) {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	patterns, err := yamldoc.Decode(saved)
-	if err != nil {
-		return nil, err
-	}
-	// Git reads only UTF-8, so it gets a copy.
-	decoded := filepath.Join(os.TempDir(), "aw-include-"+rand.Text())
-	if err := disk.Write(decoded, patterns, disk.WriteOptions{Volatile: true}); err != nil {
-		return nil, err
-	}
-	defer os.Remove(decoded)
-	return w.Repo.IgnoredMatching(ctx, decoded)
-}
-
-func mayCopy(w *workspace.Workspace, from, to string) bool {
-	info, err := os.Lstat(from)
-	if err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	throughLink := disk.Real(filepath.Dir(to)) != filepath.Dir(to)
-	return !throughLink && !disk.Exists(to) && from != w.Claims.Path() && !inOtherCheckout(w.Repo.Root, from)
-}
-
-// inOtherCheckout reports whether a file belongs to a worktree, husk or clone
-// inside the main checkout.
-func inOtherCheckout(root, file string) bool {
-	for dir := filepath.Dir(file); dir != root && disk.Within(root, dir); dir = filepath.Dir(dir) {
-		if disk.Exists(filepath.Join(dir, ".git")) {
-			return true
+// namedFolders returns the parts of the patterns' paths, apart from bare wildcards.
+func namedFolders(patterns string) []string {
+	var parts []string
+	for line := range strings.Lines(patterns) {
+		if line = strings.TrimSpace(line); !strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "!") {
+			parts = append(parts, strings.Split(line, "/")...)
 		}
 	}
-	return false
+	return slices.DeleteFunc(parts, func(part string) bool { return strings.Trim(part, "*") == "" })
+}
+
+// unnamedDependency returns the outermost disposable folder above a file, unless
+// a pattern names it. A pattern such as ".env" matches in those only by accident.
+func unnamedDependency(w *workspace.Workspace, file string, named []string) string {
+	for end, char := range file {
+		if char != '/' || !contents.MatchesDisposable(w.Config.Disposable, file[:end]) {
+			continue
+		}
+		isThisFolder := func(part string) bool { return doublestar.MatchUnvalidated(part, path.Base(file[:end])) }
+		if slices.ContainsFunc(named, isThisFolder) {
+			return ""
+		}
+		return file[:end]
+	}
+	return ""
+}
+
+// report says what .worktreeinclude has had copied, and what not.
+func (c *copier) report() {
+	log := c.w.Log
+	if len(c.copied) > 0 {
+		log.Info(fmt.Sprintf("Copied %s from %s: %s", text.Count(len(c.copied), "file"), workspace.IncludeFile, text.Some(c.copied)))
+	}
+	for _, why := range slices.Sorted(maps.Keys(c.leftOut)) {
+		log.Info(fmt.Sprintf("Not copied (%s): %s", why, text.Some(c.leftOut[why])))
+	}
+	for _, file := range c.copied {
+		if path.Base(file) == "pyvenv.cfg" {
+			log.Warn("the copy of " + path.Dir(file) + " still runs and installs into the original: make it in post_create instead")
+		}
+	}
 }

@@ -36,11 +36,18 @@ func Furnish(ctx context.Context, w *workspace.Workspace, path string) error {
 func furnish(ctx context.Context, w *workspace.Workspace, path, head string) error {
 	g, done := workspace.Interruptible(ctx, w.Repo.In(path))
 	defer done()
-	if err := g.PostCheckout(ctx, head); err != nil {
+	hooks, err := hooksToRun(ctx, w, path)
+	if err != nil {
+		return err
+	}
+	if err := copyHooks(ctx, w, hooks, path); err != nil {
+		return fmt.Errorf("copy the hooks in %s: %w", hooks.Dir(), err)
+	}
+	if err := g.PostCheckout(ctx, hooks, head); err != nil {
 		return errors.Join(context.Cause(ctx), err)
 	}
 	if err := copyIncluded(ctx, w, path); err != nil {
-		return fmt.Errorf("copy the files that %s selects: %w", includeFile, err)
+		return fmt.Errorf("copy the files that %s selects: %w", workspace.IncludeFile, err)
 	}
 	return context.Cause(ctx)
 }
@@ -48,6 +55,7 @@ func furnish(ctx context.Context, w *workspace.Workspace, path, head string) err
 // HasSetUp reports whether a hook or a copy may put something into a new worktree besides its commit's files.
 func HasSetUp(ctx context.Context, w *workspace.Workspace) (bool, error) {
 	hooks, err := w.Repo.Hooks(ctx)
-	includes := disk.Exists(filepath.Join(w.Repo.Root, includeFile))
-	return w.Config.Commands.PostCreate != "" || includes || hooks.Has("post-checkout", "post-index-change"), err
+	mayHaveOwnHooks := w.Repo.Bare && hooks.Dir() != filepath.Join(w.Repo.Common, "hooks")
+	includes := disk.Exists(filepath.Join(w.Repo.Root, workspace.IncludeFile))
+	return w.Config.Commands.PostCreate != "" || includes || mayHaveOwnHooks || hooks.Has("post-checkout", "post-index-change"), err
 }

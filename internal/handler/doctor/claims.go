@@ -2,10 +2,13 @@ package doctor
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/text"
 	"github.com/activework/activework/internal/txn"
 )
 
@@ -41,13 +44,16 @@ func (d *diagnosis) checkClaims(context.Context) error {
 	w := d.Workspace
 	for _, claim := range d.Claims {
 		switch sameID := d.ClaimsWithID(claim.ID); {
+		case claim.Doubt != "":
+			d.problem(ClaimUnclear, "Claim %s in %s is unclear: %s", claim.ID, claim.Source(), claim.Doubt).
+				hint(problem.RunOn("correct it, or if it is over", "release", claim.ID))
 		case claim.Path != "" && claim.Tree == nil:
 			d.problem(NoWorktree, "Claim %s names %s, which is not a worktree", claim.ID, claim.Path).
 				hint(problem.RunOn("if it is over", "release", claim.ID))
 		case claim.Path != "" && !disk.Within(claim.Tree.Path, disk.Real(disk.Expand(w.Repo.Root, claim.Path))):
 			d.problem(ClaimPath, "Claim %s names %s, but its worktree is at %s", claim.ID, claim.Path, claim.Tree.Path).fixedBy(rewrite(claim))
 		case len(sameID) > 1 && sameID[0] == claim:
-			d.problem(Duplicate, "%d claims have the id %s: rename all but one in %s", len(sameID), claim.ID, w.Claims.Path())
+			d.problem(Duplicate, "%d claims have the id %s: rename all but one in %s", len(sameID), claim.ID, claim.Source())
 		case claim.Dead():
 			d.note(HolderDead, "The process of claim %s has ended", claim.ID).hint(problem.Run("release it", "cleanup"))
 		}
@@ -58,8 +64,14 @@ func (d *diagnosis) checkClaims(context.Context) error {
 // checkClaimsFile looks at how git sees the file.
 func (d *diagnosis) checkClaimsFile(ctx context.Context) error {
 	store := d.Workspace.Claims
-	if older, shadowed := store.Shadowed(); shadowed {
-		d.problem(Shadowed, "%s is ignored, because %s exists: move its claims there", older, store.Path())
+	elsewhere := map[string]int{}
+	for _, claim := range d.Claims {
+		if claim.InFile() && claim.Source() != store.Path() {
+			elsewhere[claim.Source()]++
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(elsewhere)) {
+		d.note(Shadowed, "%s has %s too. Those count, but new ones go into %s", path, text.Count(elsewhere[path], "claim"), store.Path())
 	}
 	seen, err := store.Visibility(ctx)
 	if err != nil {
@@ -68,9 +80,9 @@ func (d *diagnosis) checkClaimsFile(ctx context.Context) error {
 	reconcile := func(ctx context.Context, _ *txn.Tx) error { return store.Reconcile(ctx) }
 	root := d.Workspace.Repo.Root
 	switch {
-	case seen.Hidden && !seen.Differs:
-		d.problem(SkipWorktree, "%s is still marked skip-worktree, though it equals the committed copy", seen.Rel).fixedBy(reconcile)
-	case seen.Differs && !seen.Hidden && len(d.Claims) > 0:
+	case seen.Hidden && !seen.Live:
+		d.problem(SkipWorktree, "%s is still marked skip-worktree, though it has no live claims", seen.Rel).fixedBy(reconcile)
+	case seen.Live && !seen.Hidden:
 		d.problem(SkipWorktree, "%s holds live claims and could be committed", seen.Rel).fixedBy(reconcile)
 	case seen.Hidden:
 		d.note(SkipWorktree, "%s is marked skip-worktree to keep live claims out of commits, so git refuses a pull or switch that changes it. "+

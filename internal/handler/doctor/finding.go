@@ -26,6 +26,9 @@ const (
 	LockMissing   Code = "lock_missing"
 	LockStale     Code = "lock_stale"
 	Locked        Code = "locked"
+	Inherited     Code = "inherited"
+	Misnamed      Code = "misnamed"
+	ClaimUnclear  Code = "claim_unclear"
 	Missing       Code = "missing"
 	Moved         Code = "moved"
 	NewerRecord   Code = "newer_record"
@@ -94,7 +97,7 @@ func diagnose(ctx context.Context, snap *snapshot.Snapshot) ([]*Finding, error) 
 	d := &diagnosis{Snapshot: snap}
 	checks := []func(context.Context) error{
 		d.checkJournal, d.checkHusks, d.checkWorktrees, d.checkLocks, d.checkClaims, d.checkClaimsFile,
-		d.checkFolders, d.checkRecords, d.checkRescues, d.checkKept,
+		d.checkFolders, d.checkSettings, d.checkRecords, d.checkRescues, d.checkKept,
 	}
 	for _, check := range checks {
 		if err := check(ctx); err != nil {

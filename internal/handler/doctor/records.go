@@ -37,7 +37,7 @@ func setDamagedFilesAside(ctx context.Context, w *workspace.Workspace) ([]*Findi
 		for {
 			_, cause := snapshot.Load(ctx, w)
 			finding := damagedFile(cause)
-			isRepeat := func(earlier *Finding) bool { return earlier.Code == ClaimsDamaged && finding.Code == ClaimsDamaged }
+			isRepeat := func(earlier *Finding) bool { return strings.HasPrefix(earlier.Message, finding.Message) }
 			if finding == nil || slices.ContainsFunc(fixed, isRepeat) {
 				return cause
 			}

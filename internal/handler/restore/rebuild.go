@@ -108,7 +108,7 @@ func (r *restoration) setUp(ctx context.Context, what putBack) error {
 	}
 	site, hookErr := hook.SiteOf(ctx, snap, tree)
 	if hookErr == nil {
-		_, hookErr = hook.Run(ctx, r.w, hook.PostCreate, site)
+		hookErr = create.SetUp(ctx, r.w, tree, site)
 	}
 	if what != putBackNothing {
 		if err := r.putBack(ctx, snap, tree, what); err != nil {

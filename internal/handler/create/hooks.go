@@ -1,0 +1,87 @@
+package create
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/hook"
+	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/state"
+	"github.com/activework/activework/internal/workspace"
+)
+
+// copyHooks gives a new worktree the hooks that a manager such as husky has
+// generated. Those are ignored files at a relative core.hooksPath, so without
+// them a commit in the worktree would run no hook, and say nothing.
+func copyHooks(ctx context.Context, w *workspace.Workspace, hooks git.Hooks, path string) error {
+	rel, inCheckout := disk.Below(w.Repo.Root, hooks.Dir())
+	if w.Repo.Bare || !inCheckout || disk.Within(w.Repo.Common, hooks.Dir()) || rel == "." {
+		return nil
+	}
+	own, err := w.Repo.In(path).Hooks(ctx)
+	if err != nil || own.Dir() == hooks.Dir() {
+		return err
+	}
+	generated, err := w.Repo.IgnoredBelow(ctx, filepath.ToSlash(rel))
+	if err != nil {
+		return err
+	}
+	c := &copier{w: w, to: path}
+	for _, file := range generated {
+		if err := c.copy(file); err != nil {
+			return err
+		}
+	}
+	if disk.Exists(hooks.Dir()) && !disk.Exists(own.Dir()) {
+		w.Log.Warn(fmt.Sprintf("git runs no hooks in this worktree: core.hooksPath is %s, which is not committed", rel),
+			problem.Shell("use the main checkout's", "git", "config", "core.hooksPath", hooks.Dir()))
+	}
+	return nil
+}
+
+// hooksToRun finds the hooks for a new worktree: the main checkout's, or if there is none, its own.
+func hooksToRun(ctx context.Context, w *workspace.Workspace, path string) (git.Hooks, error) {
+	if w.Repo.Bare {
+		return w.Repo.In(path).Hooks(ctx)
+	}
+	return w.Repo.Hooks(ctx)
+}
+
+// SetUp runs the post_create hook. One that is skipped or fails is owed, and
+// runs when the worktree is asked for again.
+func SetUp(ctx context.Context, w *workspace.Workspace, tree *snapshot.Tree, site snapshot.Site) error {
+	again := problem.RunOn("set it up", "worktree", site.Name)
+	if w.ExplicitOwner == "" { // Only an explicit owner may repeat the command.
+		again.Args = []string{"--owner=" + w.Owner}
+	}
+	line, err := hook.Command(w, hook.PostCreate, "")
+	if err == nil && line != "" {
+		err = hook.RunLine(ctx, w, hook.PostCreate, line, site)
+	}
+	if err == nil {
+		return nil
+	}
+	_, markErr := state.SetUpOwed(tree.Admin).Set()
+	if failure := problem.From(err); failure.Code == problem.Untrusted {
+		again.Label = "then " + again.Label
+		w.Log.Warn("skipped: "+failure.Message, append(failure.Hints, again)...)
+		return markErr
+	}
+	return errors.Join(err, markErr)
+}
+
+// noteInheritance warns, once for the repository, of what worktrees take from the main checkout.
+func noteInheritance(w *workspace.Workspace, path string) {
+	notice := w.Inheritance(path)
+	if notice == "" {
+		return
+	}
+	if isNew, err := w.State.Told("inheritance").Set(); isNew || err != nil {
+		w.Log.Warn(notice)
+	}
+}

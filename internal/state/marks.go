@@ -1,0 +1,40 @@
+package state
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/activework/activework/internal/disk"
+)
+
+// Mark is a fact that is stored as an empty file.
+type Mark struct{ path string }
+
+// Told marks that the user has had a notice that is given only once.
+func (s Store) Told(notice string) Mark { return Mark{filepath.Join(s.Dir, "told", notice)} }
+
+// SetUpOwed marks a worktree whose post_create hook was skipped, or has failed.
+func SetUpOwed(admin string) Mark { return Mark{filepath.Join(admin, "activework-setup-owed")} }
+
+// Set sets the mark, and reports whether it is new.
+func (m Mark) Set() (isNew bool, err error) {
+	if err := disk.MkdirAll(filepath.Dir(m.path), 0o777); err != nil {
+		return false, err
+	}
+	file, err := disk.OpenFile(m.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if errors.Is(err, fs.ErrExist) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	return true, file.Close()
+}
+
+// IsSet reports whether the mark is set.
+func (m Mark) IsSet() bool { return disk.Exists(m.path) }
+
+// Take clears the mark, and reports whether it was set. Of several callers, one gets it.
+func (m Mark) Take() bool { return os.Remove(m.path) == nil }
