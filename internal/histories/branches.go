@@ -19,6 +19,10 @@ const (
 	squashReverted fate = "squash-reverted"
 	// squashSynced is squashed, and then has trunk merged into it.
 	squashSynced fate = "squash-synced"
+	// squashTidied and rebaseTidied drop one of their edits before they reach
+	// trunk. Other work then makes that edit on trunk.
+	squashTidied fate = "squash-tidied"
+	rebaseTidied fate = "rebase-tidied"
 )
 
 // The fates of a branch that has not.
@@ -31,6 +35,14 @@ const (
 	rebaseUndone fate = "rebase-undone"
 	// rebaseEarlyUndone is rebased, and then undoes one line of its first commit.
 	rebaseEarlyUndone fate = "rebase-early-undone"
+	// unpushedUndo and unpushedEarlyUndo are rebaseUndone and rebaseEarlyUndone
+	// with the undoing made first, and left out of what trunk receives.
+	unpushedUndo      fate = "unpushed-undo"
+	unpushedEarlyUndo fate = "unpushed-early-undo"
+	// piecesUndone and piecesEarlyUndone are the same two again, with each commit
+	// reaching trunk under a new subject.
+	piecesUndone      fate = "pieces-undone"
+	piecesEarlyUndone fate = "pieces-early-undone"
 	// indented reaches trunk with other white space.
 	indented fate = "indented"
 	// partial reaches trunk without its last commit.
@@ -42,15 +54,20 @@ const (
 // fates lists each fate as often as it should be drawn.
 var fates = []fate{
 	merged, squashed, squashed, squashed, rebased, rebased, squashReverted, squashSynced,
+	squashTidied, squashTidied, rebaseTidied,
 	leftOpen, leftOpen, squashMore, squashUndone, rebaseUndone, indented, partial, cancelled, rebaseEarlyUndone,
+	unpushedUndo, unpushedEarlyUndo, piecesUndone, piecesEarlyUndone,
 }
 
 func (f fate) countsAsLanded() bool {
-	return slices.Contains([]fate{merged, squashed, rebased, squashReverted, squashSynced}, f)
+	return slices.Contains([]fate{merged, squashed, rebased, squashReverted, squashSynced, squashTidied, rebaseTidied}, f)
 }
 
 func (f fate) needsTwoCommits() bool {
-	return slices.Contains([]fate{squashUndone, rebaseUndone, rebaseEarlyUndone, partial}, f)
+	return slices.Contains([]fate{
+		squashTidied, rebaseTidied, squashUndone, rebaseUndone, rebaseEarlyUndone,
+		unpushedUndo, unpushedEarlyUndo, piecesUndone, piecesEarlyUndone, partial,
+	}, f)
 }
 
 type branch struct {
@@ -93,16 +110,22 @@ func (g *generator) start(number int) *branch {
 		for p := range change {
 			g.reserved[p] = true
 		}
-		b.commits = append(b.commits, change)
-		b.tip = g.script.commit(b.name, b.tip, change)
+		g.addCommit(b, change)
 	}
 	return b
+}
+
+// addCommit commits a change that is part of the branch's work.
+func (g *generator) addCommit(b *branch, change edits) {
+	b.commits = append(b.commits, change)
+	b.tip = g.script.commit(b.name, b.tip, change)
 }
 
 // finish plays out a branch's fate, and frees the lines that it had reserved.
 func (g *generator) finish(b *branch) {
 	net := b.net()
 	last := len(b.commits) - 1
+	early := firstEdit(b.commits[0])
 	switch b.fate {
 	case merged:
 		g.trunk = g.script.merge(trunkName, g.trunk, b.tip, net)
@@ -115,6 +138,14 @@ func (g *generator) finish(b *branch) {
 	case squashSynced:
 		g.land(net)
 		g.script.merge(b.name, b.tip, g.trunk, g.trunk.lines)
+	case squashTidied:
+		g.addCommit(b, b.undo(early))
+		g.land(b.net())
+		g.landAsOtherWork(early)
+	case rebaseTidied:
+		g.addCommit(b, b.undo(early))
+		g.land(b.commits...)
+		g.landAsOtherWork(early)
 	case squashMore:
 		g.land(net)
 		g.script.commit(b.name, b.tip, g.randomChange())
@@ -126,7 +157,19 @@ func (g *generator) finish(b *branch) {
 		g.script.commit(b.name, b.tip, b.undo(b.commits[last]))
 	case rebaseEarlyUndone:
 		g.land(b.commits...)
-		g.script.commit(b.name, b.tip, b.undo(firstEdit(b.commits[0])))
+		g.script.commit(b.name, b.tip, b.undo(early))
+	case unpushedUndo:
+		g.script.commit(b.name, b.tip, b.undo(b.commits[last]))
+		g.land(b.commits...)
+	case unpushedEarlyUndo:
+		g.script.commit(b.name, b.tip, b.undo(early))
+		g.land(b.commits...)
+	case piecesUndone:
+		g.landAsOtherWork(b.commits...)
+		g.script.commit(b.name, b.tip, b.undo(b.commits[last]))
+	case piecesEarlyUndone:
+		g.landAsOtherWork(b.commits...)
+		g.script.commit(b.name, b.tip, b.undo(early))
 	case indented:
 		g.land(indent(net))
 	case partial:

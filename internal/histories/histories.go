@@ -117,3 +117,10 @@ func (g *generator) land(changes ...edits) {
 		g.trunk = g.script.commit(trunkName, g.trunk, change)
 	}
 }
+
+// landAsOtherWork is land with commits that cannot be told to come from a branch.
+func (g *generator) landAsOtherWork(changes ...edits) {
+	for _, change := range changes {
+		g.trunk = g.script.write(trunkName, "Other work", g.trunk, snapshot{}, change)
+	}
+}

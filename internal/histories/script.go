@@ -58,10 +58,15 @@ func (s *importScript) commit(branch string, parent snapshot, change edits) snap
 // merge is commit with a second parent, unless other is the zero snapshot. The
 // author and subject depend on the change alone, as if a rebase had kept them.
 func (s *importScript) merge(branch string, parent, other snapshot, change edits) snapshot {
+	subject := fmt.Sprint(change) // It prints a map in the order of its keys.
+	return s.write(branch, subject, parent, other, change)
+}
+
+// write is merge with a given subject.
+func (s *importScript) write(branch, subject string, parent, other snapshot, change edits) snapshot {
 	s.lastMark++
 	next := snapshot{mark: s.lastMark, lines: maps.Clone(parent.lines)}
 	maps.Copy(next.lines, change)
-	subject := slices.Max(slices.Collect(maps.Values(change)))
 
 	s.line("commit refs/heads/%s", branch)
 	s.line("mark :%d", next.mark)

@@ -39,6 +39,10 @@ type cacheEntry struct {
 	Day int64 `json:"day"`
 }
 
+// CacheName is the name for the file of Judge.Cache. It changes when the search
+// does, so that no build trusts the results of another's rules.
+const CacheName = "landed-2.json"
+
 // cacheDays is how long an entry is kept, so that those of deleted branches go.
 const cacheDays = 30
 

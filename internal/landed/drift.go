@@ -71,8 +71,8 @@ func (h *history) matchByMerging(ctx context.Context, queries []*query) error {
 		if a.query.err == nil {
 			a.query.err = trials[i].Err
 		}
-		if a.query.match == nil && trials[i].Tree == h.trunk[a.run.newest].Tree {
-			a.query.match = &a.run
+		if trials[i].Tree == h.trunk[a.run.newest].Tree {
+			a.query.match = h.betterMatch(a.query, a.query.match, a.run)
 		}
 	}
 	return nil

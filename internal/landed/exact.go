@@ -8,19 +8,23 @@ import (
 // exactMatch finds a run that changes the same paths as the branch, from and
 // to the same versions. It returns nil if there is none.
 func (h *history) exactMatch(q *query) *run {
+	var best *run
 	fingerprint := func(d *diff) uint64 { return d.fingerprint }
 	for r := range h.runsAddingUpTo(q, q.net.fingerprint, fingerprint) {
 		if maps.Equal(h.netChangeOf(r), q.netByPath) && !h.trunkHasDraft(q, r) {
-			return &r
+			best = h.betterMatch(q, best, r)
 		}
 	}
-	return nil
+	return best
 }
 
 // trunkHasDraft reports whether trunk, outside the run, received a draft: a
 // version of a file that the branch later gave up. The run then matches the
 // branch, yet the undoing has not landed.
 func (h *history) trunkHasDraft(q *query, r run) bool {
+	if !h.mayHoldTakeBack(q, r) {
+		return false
+	}
 	inRun := h.commitsOf(r)
 	// Own changes come newest first, so these hold what the branch did afterwards.
 	finalVersion := map[pathID]versionID{}
@@ -37,7 +41,7 @@ func (h *history) trunkHasDraft(q *query, r run) bool {
 			continue // This version is no draft.
 		}
 		reverted := madeLater[change{path: own.path, old: own.new, new: own.old}]
-		for i, theirs := range h.trunkChanges(q.work, own.path) {
+		for i, theirs := range h.trunkChangesWithRenames(q.work, own.path) {
 			// A copy of a reverted commit counts even if trunk's file differs elsewhere.
 			received := theirs.new == own.new || (reverted && h.trunk[i].Identity == commit.Identity)
 			if !received || slices.Contains(inRun, i) {

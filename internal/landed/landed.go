@@ -8,6 +8,7 @@
 //  1. A run that changes the same files from and to the same versions (exact.go).
 //  2. Failing that, a run that equals a trial merge of the branch (drift.go).
 //  3. The match is dropped if trunk has something that the branch later undid (undone.go).
+//     A branch that was finished before the run is spared this check (takeback.go).
 package landed
 
 import (

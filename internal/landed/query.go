@@ -1,6 +1,7 @@
 package landed
 
 import (
+	"iter"
 	"path"
 	"slices"
 )
@@ -33,7 +34,7 @@ func (h *history) newQuery(w *work) *query {
 		h.addWithRenames(q.allowedPaths, w, c.path)
 	}
 	for _, c := range h.ownChanges(w) {
-		q.allowedPaths[c.path] = true
+		h.addWithRenames(q.allowedPaths, w, c.path)
 	}
 	for p := range q.allowedPaths {
 		for _, i := range h.touching[p] {
@@ -60,6 +61,21 @@ func (h *history) addWithRenames(paths map[pathID]bool, w *work, p pathID) {
 		}
 		for _, name := range h.possibleNewNames(i, c) {
 			h.addWithRenames(paths, w, name)
+		}
+	}
+}
+
+// trunkChangesWithRenames is trunkChanges for each name that trunk may have given a file.
+func (h *history) trunkChangesWithRenames(w *work, p pathID) iter.Seq2[int, change] {
+	names := map[pathID]bool{}
+	h.addWithRenames(names, w, p)
+	return func(yield func(int, change) bool) {
+		for name := range names {
+			for i, c := range h.trunkChanges(w, name) {
+				if !yield(i, c) {
+					return
+				}
+			}
 		}
 	}
 }

@@ -30,7 +30,7 @@ type revisedFile struct {
 func (h *history) dropUndoneMatches(ctx context.Context, queries []*query) error {
 	var files []revisedFile
 	for _, q := range queries {
-		if q.match != nil {
+		if q.match != nil && h.mayHoldTakeBack(q, *q.match) {
 			files = append(files, h.revisedFiles(q)...)
 		}
 	}

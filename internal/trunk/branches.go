@@ -162,7 +162,7 @@ func (b *Branches) Judge(dryRun bool) landed.Judge {
 	return landed.Judge{
 		Repo:     repo,
 		Trunk:    landed.Trunk{Name: b.Trunk, Tips: b.TrunkTips()},
-		Cache:    filepath.Join(b.w.State.Dir, "cache", "landed.json"),
+		Cache:    filepath.Join(b.w.State.Dir, "cache", landed.CacheName),
 		ReadOnly: dryRun,
 	}
 }
