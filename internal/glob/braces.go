@@ -3,7 +3,7 @@ package glob
 import "strings"
 
 // maxExpansions bounds the patterns that the braces of one pattern expand to.
-const maxExpansions = 256
+const maxExpansions = 1024
 
 // Split separates a list of patterns at the commas that are outside braces.
 // It trims the patterns, and leaves out empty ones.
@@ -36,25 +36,60 @@ func splitOutsideBraces(list string) []string {
 	return append(parts, list[start:])
 }
 
-// expandBraces turns "*.{go,md}" into "*.go" and "*.md". Braces that would
-// give more than limit patterns become "*", which can only report too much overlap.
-func expandBraces(pattern string, limit int) []string {
-	closing := strings.IndexByte(pattern, '}')
+// expandBraces turns "*.{go,md}" into "*.go" and "*.md". A pattern with too many
+// expansions becomes the folder above its first brace, which can only report too
+// much overlap. It returns nothing if the budget runs out.
+func expandBraces(text string, effort *budget) []string {
+	var expanded []string
+	pending := []string{text}
+	for len(pending) > 0 {
+		next := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		before, choices, after := cutBraces(next)
+		if choices == nil {
+			expanded = append(expanded, next)
+			continue
+		}
+		if len(expanded)+len(pending)+len(choices) > maxExpansions {
+			return []string{folderAboveBraces(text) + "**"}
+		}
+		for _, choice := range choices {
+			if !effort.spend(len(next)) {
+				return nil
+			}
+			pending = append(pending, before+choice+after)
+		}
+	}
+	return expanded
+}
+
+// cutBraces cuts text around the first of its outermost pairs of braces.
+// Choices is nil if it has none.
+func cutBraces(text string) (before string, choices []string, after string) {
+	var unclosed []int
+	opening := len(text)
+	closing := -1
+	for i, r := range text {
+		switch {
+		case r == '{':
+			unclosed = append(unclosed, i)
+		case r == '}' && len(unclosed) > 0:
+			partner := unclosed[len(unclosed)-1]
+			unclosed = unclosed[:len(unclosed)-1]
+			if partner < opening {
+				opening = partner
+				closing = i
+			}
+		}
+	}
 	if closing < 0 {
-		return []string{pattern}
+		return text, nil, ""
 	}
-	opening := strings.LastIndexByte(pattern[:closing], '{')
-	if opening < 0 {
-		return []string{pattern}
-	}
-	choices := splitOutsideBraces(pattern[opening+1 : closing])
-	if len(choices) > limit {
-		choices = []string{"*"}
-	}
-	var patterns []string
-	for _, choice := range choices {
-		chosen := pattern[:opening] + choice + pattern[closing+1:]
-		patterns = append(patterns, expandBraces(chosen, limit/len(choices))...)
-	}
-	return patterns
+	return text[:opening], splitOutsideBraces(text[opening+1 : closing]), text[closing+1:]
+}
+
+// folderAboveBraces returns "src/" for "src/a{b,c}/d", and "" if there is no such folder.
+func folderAboveBraces(text string) string {
+	before, _, _ := strings.Cut(text, "{")
+	return before[:strings.LastIndexByte(before, '/')+1]
 }

@@ -1,16 +1,24 @@
 // Package glob decides whether two file patterns can name the same file.
 package glob
 
-import (
-	"path"
-	"strings"
-)
+import "strings"
 
-// Overlap returns the first two patterns, one from each list, that some path matches.
+// Overlap returns the first two patterns, one from each list, that some path
+// matches. It takes a bounded time: patterns that are too intricate to compare
+// count as overlapping.
 func Overlap(as, bs []string) (a, b string, found bool) {
+	if len(as) == 0 || len(bs) == 0 {
+		return "", "", false
+	}
+	effort := &budget{steps: maxSteps}
+	parsedBs := make([][]pattern, len(bs))
+	for i, b := range bs {
+		parsedBs[i] = parse(b, effort)
+	}
 	for _, a := range as {
-		for _, b := range bs {
-			if patternsOverlap(a, b) {
+		parsedA := parse(a, effort)
+		for i, b := range bs {
+			if anyOverlap(parsedA, parsedBs[i], effort) || effort.ranOut() {
 				return a, b, true
 			}
 		}
@@ -18,13 +26,13 @@ func Overlap(as, bs []string) (a, b string, found bool) {
 	return "", "", false
 }
 
-func patternsOverlap(a, b string) bool {
-	for _, x := range expandBraces(a, maxExpansions) {
-		for _, y := range expandBraces(b, maxExpansions) {
-			if isFolderOf(x, y) || isFolderOf(y, x) {
+func anyOverlap(as, bs []pattern, effort *budget) bool {
+	for _, a := range as {
+		for _, b := range bs {
+			if isFolderOf(a, b) || isFolderOf(b, a) {
 				return true
 			}
-			if tokensOverlap(segments(x), segments(y), "**", segmentsOverlap) {
+			if tokensOverlap(a.segments, b.segments, effort) {
 				return true
 			}
 		}
@@ -32,34 +40,8 @@ func patternsOverlap(a, b string) bool {
 	return false
 }
 
-// clean returns a pattern with forward slashes, none of them at its ends, and
-// no "." or ".." segments.
-func clean(pattern string) string {
-	slashed := strings.ReplaceAll(pattern, `\`, "/")
-	return strings.TrimPrefix(path.Clean("/"+slashed), "/")
-}
-
 // isFolderOf reports whether other starts with dir and a slash, taken literally.
-func isFolderOf(dir, other string) bool {
-	return strings.HasPrefix(clean(other), clean(dir)+"/")
-}
-
-// segments splits a pattern at its slashes. One that looks like a folder also
-// covers everything below it.
-func segments(pattern string) []string {
-	cleaned := clean(pattern)
-	if cleaned == "" {
-		return []string{"**"}
-	}
-	parts := strings.Split(cleaned, "/")
-	if strings.HasSuffix(pattern, "/") || looksLikeFolder(parts[len(parts)-1]) {
-		parts = append(parts, "**")
-	}
-	return parts
-}
-
-// looksLikeFolder reports whether a name is in lower case, with no extension
-// and no wildcard: "src", but not "Makefile".
-func looksLikeFolder(name string) bool {
-	return !strings.ContainsAny(name, ".*?[") && name == strings.ToLower(name)
+func isFolderOf(dir, other pattern) bool {
+	rest, found := strings.CutPrefix(other.path, dir.path)
+	return found && strings.HasPrefix(rest, "/")
 }

@@ -1,8 +1,14 @@
 package glob_test
 
 import (
+	"fmt"
+	"path"
+	"regexp"
 	"slices"
+	"strings"
 	"testing"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/activework/activework/internal/glob"
 )
@@ -34,4 +40,82 @@ func TestSplitKeepsBracesTogether(t *testing.T) {
 	if got := glob.Split("a/*.{go,md}, b,,"); !slices.Equal(got, []string{"a/*.{go,md}", "b"}) {
 		t.Errorf("got %q", got)
 	}
+}
+
+func overlap(a, b string) bool {
+	_, _, found := glob.Overlap([]string{a}, []string{b})
+	return found
+}
+
+func TestPatternsTooIntricateToCompareOverlap(t *testing.T) {
+	t.Parallel()
+	for name, stem := range map[string]string{
+		"braces and stars": strings.Repeat("{a,b}", 8) + strings.Repeat("*a", 300),
+		"stars":            strings.Repeat("*a", 60_000),
+		"classes":          strings.Repeat("*[a-c]a", 10_000),
+		"folders":          strings.Repeat("**/a/", 20_000),
+		"lone choices":     strings.Repeat("{a}", 40_000),
+		"nested braces":    strings.Repeat("{", 60_000) + strings.Repeat("}", 60_000),
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			if !overlap(stem+"c.x", stem+"d.y") {
+				t.Error("they were compared to the end")
+			}
+		})
+	}
+}
+
+func TestTooManyExpansionsCoverTheirFolder(t *testing.T) {
+	t.Parallel()
+	many := "src/" + strings.Repeat("{a,b}", 20) + "{/c,/d}.go"
+	if !overlap(many, "src/"+strings.Repeat("a", 20)+"/c.go") {
+		t.Error("a path that it names does not overlap")
+	}
+	if overlap(many, "docs/a.md") {
+		t.Error("another folder overlaps")
+	}
+}
+
+func TestLongListsOfPathsAreComparedInFull(t *testing.T) {
+	t.Parallel()
+	var as, bs []string
+	for i := range 1000 {
+		as = append(as, fmt.Sprintf("services/api/internal/handler/a%d.go", i))
+		bs = append(bs, fmt.Sprintf("services/api/internal/handler/b%d.go", i))
+	}
+	if a, b, found := glob.Overlap(as, bs); found {
+		t.Errorf("%s overlaps %s", a, b)
+	}
+}
+
+// Our patterns and doublestar's mean the same, but for backslashes, "." and ".."
+// segments, and classes that hold syntax or match a slash.
+var (
+	plainPath    = regexp.MustCompile(`^[\w./]+$`)
+	plainPattern = regexp.MustCompile(`^(?:[\w/*?{},]|\.\w|\[\w(?:-\w)?\])+$`)
+)
+
+func FuzzPatternsThatMatchOnePathOverlap(f *testing.F) {
+	f.Add("src/**", "**/*.go", "src/a.go")
+	f.Add("{a,{b,c}/d}.md", "?/[a-d].*", "c/d.md")
+	f.Add("a*b*", "*a*c", "abac")
+	f.Add("}{a,b", "[", "a")
+	f.Add(`..\[]`, "\xff{,}/", "")
+	f.Fuzz(func(t *testing.T, a, b, file string) {
+		glob.Split(a)
+		found := overlap(a, b)
+		if !plainPath.MatchString(file) || path.Clean("/"+file) != "/"+file {
+			return
+		}
+		matches := func(pattern string) bool {
+			if len(pattern) > 40 || !plainPattern.MatchString(pattern) {
+				return false
+			}
+			return doublestar.ValidatePattern(pattern) && doublestar.MatchUnvalidated(pattern, file)
+		}
+		if matches(a) && matches(b) && !found {
+			t.Errorf("%q and %q both match %q, but do not overlap", a, b, file)
+		}
+	})
 }

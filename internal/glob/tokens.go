@@ -1,76 +1,90 @@
 package glob
 
 import (
-	"strings"
-	"unicode/utf8"
+	"slices"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// tokensOverlap reports whether two sequences of tokens can match the same
-// input. The star token matches any run, and overlap compares two other tokens.
-// It serves both for the segments of a path and for the characters of a segment.
-func tokensOverlap(a, b []string, star string, overlap func(x, y string) bool) bool {
-	// reached[at(i, j)] is set if some input can use up both a[:i] and b[:j].
-	reached := make([]bool, (len(a)+1)*(len(b)+1))
-	at := func(i, j int) int { return i*(len(b)+1) + j }
-	reached[at(0, 0)] = true
-	for i := range len(a) + 1 {
-		for j := range len(b) + 1 {
-			if !reached[at(i, j)] {
+// token is a segment of a path, or a character of a segment.
+type token[T any] interface {
+	// isStar reports whether it matches any run of tokens.
+	isStar() bool
+	// overlaps compares two tokens that are not stars.
+	overlaps(other T, effort *budget) bool
+}
+
+// tokensOverlap reports whether two sequences of tokens can match the same input.
+func tokensOverlap[T token[T]](a, b []T, effort *budget) bool {
+	// For each i in turn, row[j] is set if some input can use up both a[:i] and b[:j].
+	rows := make([]bool, 2*(len(b)+1))
+	row := rows[:len(b)+1]
+	nextRow := rows[len(b)+1:]
+	row[0] = true
+	for i := 0; ; i++ {
+		if !effort.spend(len(row)) {
+			return true
+		}
+		moreInA := i < len(a)
+		for j := range row {
+			if !row[j] {
 				continue
 			}
-			moreInA := i < len(a)
 			moreInB := j < len(b)
-			atStar := (moreInA && a[i] == star) || (moreInB && b[j] == star)
+			atStar := (moreInA && a[i].isStar()) || (moreInB && b[j].isStar())
 			// A star either ends here, or takes in the other side's next token.
 			if atStar && moreInA {
-				reached[at(i+1, j)] = true
+				nextRow[j] = true
 			}
 			if atStar && moreInB {
-				reached[at(i, j+1)] = true
+				row[j+1] = true
 			}
-			if !atStar && moreInA && moreInB && overlap(a[i], b[j]) {
-				reached[at(i+1, j+1)] = true
+			if !atStar && moreInA && moreInB && a[i].overlaps(b[j], effort) {
+				nextRow[j+1] = true
 			}
 		}
-	}
-	return reached[at(len(a), len(b))]
-}
-
-func segmentsOverlap(a, b string) bool {
-	return a == b || tokensOverlap(characters(a), characters(b), "*", charactersOverlap)
-}
-
-// characters splits a segment into single characters and [classes].
-func characters(segment string) []string {
-	var tokens []string
-	for segment != "" {
-		first, length := utf8.DecodeRuneInString(segment)
-		token := string(first)
-		classEnd := strings.IndexByte(segment, ']')
-		if first == '[' && classEnd > 1 {
-			length = classEnd + 1
-			token = segment[:length]
+		if !moreInA {
+			return row[len(b)]
 		}
-		tokens = append(tokens, token)
-		segment = segment[length:]
+		if !slices.Contains(nextRow, true) {
+			return false
+		}
+		copy(row, nextRow)
+		clear(nextRow)
 	}
-	return tokens
 }
 
-func charactersOverlap(a, b string) bool {
-	switch {
-	case a == b || a == "?" || b == "?":
+func (s segment) isStar() bool { return s.text == "**" }
+
+func (s segment) overlaps(other segment, effort *budget) bool {
+	if s.text == other.text {
 		return true
-	case isClass(a) && isClass(b):
+	}
+	return (s.hasWildcard || other.hasWildcard) && tokensOverlap(s.characters, other.characters, effort)
+}
+
+func (c character) isStar() bool { return c == "*" }
+
+func (c character) isClass() bool { return len(c) > 2 && c[0] == '[' }
+
+func (c character) overlaps(other character, effort *budget) bool {
+	switch {
+	case c == other || c == "?" || other == "?":
+		return true
+	case c.isClass() && other.isClass():
 		return true // Assumed, which can only report too much overlap.
-	case isClass(a):
-		return doublestar.MatchUnvalidated(a, b)
-	case isClass(b):
-		return doublestar.MatchUnvalidated(b, a)
+	case c.isClass():
+		return c.contains(other, effort)
+	case other.isClass():
+		return other.contains(c, effort)
 	}
 	return false
 }
 
-func isClass(token string) bool { return len(token) > 2 && token[0] == '[' }
+// contains reports whether a class matches a character.
+func (c character) contains(other character, effort *budget) bool {
+	if !effort.spend(len(c)) {
+		return true
+	}
+	return doublestar.MatchUnvalidated(string(c), string(other))
+}

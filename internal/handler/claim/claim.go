@@ -59,7 +59,7 @@ func take(ctx context.Context, w *workspace.Workspace, req Request, find func(*s
 		if err != nil {
 			return err
 		}
-		prepared, err := Prepare(tx.Snapshot, target, req, "claim")
+		prepared, err := Prepare(ctx, tx.Snapshot, target, req, "claim")
 		if err != nil {
 			return err
 		}

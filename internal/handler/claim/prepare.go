@@ -2,6 +2,7 @@ package claim
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,7 +30,7 @@ type Prepared struct {
 
 // Prepare checks that the caller may claim the target. It changes nothing.
 // Command is the one that they ran.
-func Prepare(snap *snapshot.Snapshot, target snapshot.Target, req Request, command string) (Prepared, error) {
+func Prepare(ctx context.Context, snap *snapshot.Snapshot, target snapshot.Target, req Request, command string) (Prepared, error) {
 	p := Prepared{Claim: claims.Claim{ID: idFor(snap, target)}, Replaces: target.Claims}
 	if target.Tree != nil {
 		p.Replaces = target.Tree.Claims
@@ -55,9 +56,12 @@ func Prepare(snap *snapshot.Snapshot, target snapshot.Target, req Request, comma
 		return Prepared{}, err
 	}
 	if target.Tree != nil && len(p.Replaces) == 0 && req.Run == "" {
-		p.inherit(snap, target.Tree, others)
+		p.inherit(ctx, snap, target.Tree, others)
 	}
 	for _, other := range others {
+		if ctx.Err() != nil { // Comparing intricate patterns is slow.
+			return Prepared{}, context.Cause(ctx)
+		}
 		if what := p.Conflict(other.Claim); what != "" && !slices.Contains(p.Replaces, other) {
 			p.overruled = append(p.overruled, objection(what, other.ID, other, "or claim it anyway"))
 		}
@@ -140,7 +144,7 @@ func (p *Prepared) apply(owner string, req Request) error {
 
 // inherit fills in what the request left out from the worktree's last claim. Scope
 // that someone else has claimed since is left out, so that it refuses nobody.
-func (p *Prepared) inherit(snap *snapshot.Snapshot, tree *snapshot.Tree, others []*snapshot.Claim) {
+func (p *Prepared) inherit(ctx context.Context, snap *snapshot.Snapshot, tree *snapshot.Tree, others []*snapshot.Claim) {
 	last, err := state.LoadScope(tree.Admin)
 	if err != nil {
 		snap.Workspace.Log.Warn("the last claim's task is lost: " + err.Error())
@@ -151,6 +155,9 @@ func (p *Prepared) inherit(snap *snapshot.Snapshot, tree *snapshot.Tree, others 
 	}
 	isFree := func(part claims.Claim) bool {
 		for _, other := range others {
+			if ctx.Err() != nil {
+				return false
+			}
 			if what := part.Conflict(other.Claim); what != "" {
 				p.notes = append(p.notes, fmt.Sprintf("%s was in the last claim, but %s has claimed it since", what, other.ID))
 				return false

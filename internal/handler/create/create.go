@@ -112,7 +112,7 @@ func Check(ctx context.Context, w *workspace.Workspace, req Request) error {
 	if err != nil {
 		return err
 	}
-	if _, err := claim.Prepare(snap, target, req.Claim, "worktree"); err != nil {
+	if _, err := claim.Prepare(ctx, snap, target, req.Claim, "worktree"); err != nil {
 		return err
 	}
 	if err := c.chooseBranch(ctx, snap, new(journal.CreateIntent)); err != nil {
@@ -139,7 +139,7 @@ func (c *creation) begin(ctx context.Context, tx *txn.Tx) error {
 	if err != nil {
 		return err
 	}
-	if c.prepared, err = claim.Prepare(tx.Snapshot, target, c.Claim, "worktree"); err != nil {
+	if c.prepared, err = claim.Prepare(ctx, tx.Snapshot, target, c.Claim, "worktree"); err != nil {
 		return err
 	}
 	if target.Tree == nil {
@@ -240,7 +240,7 @@ func (c *creation) writeClaim(tx *txn.Tx, tree *snapshot.Tree) error {
 }
 
 // replaceEarlierClaim checks the claim again, now that the worktree is whole, and writes it.
-func (c *creation) replaceEarlierClaim(_ context.Context, tx *txn.Tx) error {
+func (c *creation) replaceEarlierClaim(ctx context.Context, tx *txn.Tx) error {
 	tree := tx.Current(c.created.Tree)
 	if tree == nil {
 		return snapshot.NotFound(c.Name)
@@ -249,7 +249,7 @@ func (c *creation) replaceEarlierClaim(_ context.Context, tx *txn.Tx) error {
 		return other.ID == c.prepared.ID || other.Tree == tree || slices.ContainsFunc(c.prepared.Replaces, other.Same)
 	}
 	target := snapshot.Target{Name: c.Name, Claims: snapshot.Select(tx.Claims, concerned)}
-	prepared, err := claim.Prepare(tx.Snapshot, target, c.Claim, "worktree")
+	prepared, err := claim.Prepare(ctx, tx.Snapshot, target, c.Claim, "worktree")
 	if err != nil {
 		return err
 	}
