@@ -1,7 +1,6 @@
 package git
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -23,7 +22,7 @@ func (r *Repo) excludePattern(path string) string {
 // Excluded reports whether Exclude has nothing to do for a path.
 func (r *Repo) Excluded(path string) bool {
 	pattern := r.excludePattern(path)
-	data, _ := os.ReadFile(r.excludeFile())
+	data, _ := disk.ReadRegular(r.excludeFile())
 	for line := range strings.Lines(string(data)) {
 		if strings.TrimRight(line, "/\r\n") == pattern {
 			return true
@@ -39,7 +38,7 @@ func (r *Repo) Exclude(path string) error {
 		return nil
 	}
 	file := r.excludeFile()
-	data, err := os.ReadFile(file)
+	data, err := disk.ReadRegular(file)
 	if err != nil && !disk.Absent(err) {
 		return err
 	}

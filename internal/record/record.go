@@ -10,10 +10,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"strings"
 
 	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/jsondoc"
 )
 
 // Format is one kind of record. Each kind has a version of its own.
@@ -63,7 +63,7 @@ func IsNewer(err error) bool {
 
 // Load reads the record at path. Found is false if there is none, and after an error.
 func (f Format[T]) Load(path string) (value T, found bool, err error) {
-	data, err := os.ReadFile(path)
+	data, err := disk.ReadRegular(path)
 	if disk.Absent(err) {
 		return value, false, nil
 	}
@@ -90,7 +90,7 @@ func (f Format[T]) Decode(source string, data []byte) (T, error) {
 // explain tells a newer record from a damaged one, by reading it leniently.
 func (f Format[T]) explain(source string, data []byte, strictErr error) error {
 	var stored envelope[T]
-	err := json.Unmarshal(data, &stored)
+	err := jsondoc.Unmarshal(data, &stored)
 	switch {
 	case stored.Version > f.Version:
 		return &NewerError{source, fmt.Sprintf("has format version %d, and this build reads up to %d", stored.Version, f.Version)}

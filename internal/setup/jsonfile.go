@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
 
+	"github.com/activework/activework/internal/jsondoc"
 	"github.com/activework/activework/internal/yamldoc"
 )
 
@@ -34,7 +34,8 @@ func parseJSONFile(data []byte) (*jsonFile, error) {
 	if len(bytes.TrimSpace(decoded)) == 0 {
 		decoded = []byte("{}\n")
 	}
-	if err := checkStandardJSON(decoded); err != nil {
+	// Hujson would accept comments and trailing commas.
+	if err := jsondoc.Unmarshal(decoded, new(json.RawMessage)); err != nil {
 		return nil, err
 	}
 
@@ -57,18 +58,6 @@ func parseJSONFile(data []byte) (*jsonFile, error) {
 		file.indent, _ = indentationAfter(last.Name.BeforeExtra)
 	}
 	return file, nil
-}
-
-// checkStandardJSON reports a syntax error with its line. That includes
-// comments and trailing commas, which hujson would accept.
-func checkStandardJSON(data []byte) error {
-	err := json.Unmarshal(data, new(json.RawMessage))
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		beforeMistake := data[:max(syntax.Offset-1, 0)]
-		line := 1 + bytes.Count(beforeMistake, []byte("\n"))
-		return fmt.Errorf("line %d: %w", line, err)
-	}
-	return err
 }
 
 // indentationAfter returns what follows the last line break in some white

@@ -86,7 +86,7 @@ func (p *plan) exists(rel string) bool { return disk.Exists(filepath.Join(p.root
 
 // read returns a file's content, or nil if there is no file.
 func (p *plan) read(rel string) ([]byte, error) {
-	data, err := os.ReadFile(filepath.Join(p.root, rel))
+	data, err := disk.ReadRegular(filepath.Join(p.root, rel))
 	if disk.Absent(err) {
 		return nil, nil
 	}

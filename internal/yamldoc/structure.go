@@ -5,6 +5,9 @@ import "gopkg.in/yaml.v3"
 // maxAliasedNodes bounds the nodes that aliases may add, against alias bombs.
 const maxAliasedNodes = 1 << 20
 
+// maxEntries bounds one list or mapping, since each entry may become a whole claim.
+const maxEntries = 100_000
+
 // checkStructure requires a mapping at the top, no repeated keys, and aliases
 // that expand to a bounded size.
 func checkStructure(doc *yaml.Node) error {
@@ -30,10 +33,15 @@ func (c *treeChecker) check(node *yaml.Node) (size int, err error) {
 	if node.Kind == yaml.AliasNode {
 		return c.checkAlias(node)
 	}
+	entries := len(node.Content)
 	if node.Kind == yaml.MappingNode {
+		entries /= 2
 		if err := checkUniqueKeys(node); err != nil {
 			return 0, err
 		}
+	}
+	if entries > maxEntries {
+		return 0, At(node, "this list or mapping is too large: the limit is 100,000 entries")
 	}
 	size = 1
 	for _, child := range node.Content {

@@ -9,9 +9,9 @@ import (
 	"os"
 
 	"gopkg.in/yaml.v3"
-)
 
-const maxBytes = 16 << 20
+	"github.com/activework/activework/internal/disk"
+)
 
 // ReadFile returns a file's bytes, unless it is too large or no regular file.
 func ReadFile(path string) ([]byte, error) {
@@ -20,9 +20,9 @@ func ReadFile(path string) ([]byte, error) {
 	case err != nil:
 		return nil, err
 	case !info.Mode().IsRegular():
-		return nil, errors.New("it is not a regular file")
+		return nil, disk.ErrNotRegular
 	case info.Size() > maxBytes:
-		return nil, errors.New("it is too large: the limit is 16 MiB")
+		return nil, errTooLarge
 	}
 	return os.ReadFile(path)
 }
@@ -32,6 +32,9 @@ func ReadFile(path string) ([]byte, error) {
 func Parse(data []byte) (*yaml.Node, error) {
 	data, err := Decode(data)
 	if err != nil {
+		return nil, err
+	}
+	if err := CheckSize(data); err != nil {
 		return nil, err
 	}
 	if err := checkLines(data); err != nil {
@@ -62,7 +65,7 @@ func onlyDocument(data []byte) (*yaml.Node, error) {
 			return found, nil
 		}
 		if err != nil {
-			return nil, syntaxError(err)
+			return nil, syntaxError(data, err)
 		}
 		if Null(doc.Content[0]) {
 			continue
