@@ -20,16 +20,20 @@ func (f *File) encode() ([]byte, error) {
 	if f.crlf {
 		data = bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n"))
 	}
+	if err := yamldoc.CheckSize(data); err != nil {
+		return nil, fmt.Errorf("the file could not be read again: %w", err)
+	}
 	return data, nil
 }
 
 // encodeChecked encodes the document. If it has a layout that the encoder may
-// get wrong, the result is parsed again to see that the claims are all there.
+// get wrong, the result is parsed again to see that no value has changed.
 func (f *File) encodeChecked() ([]byte, error) {
 	placeLineComment(f.section(claimsSection))
 	placeLineComment(f.section(completedSection))
 	needsCheck := false
 	walk(f.top(), func(node *yaml.Node) {
+		keepTypesOfChildren(node)
 		if mayEncodeWrongly(node) {
 			needsCheck = true
 		}
@@ -37,42 +41,58 @@ func (f *File) encodeChecked() ([]byte, error) {
 			node.Tag = "" // The encoder would spell the tag out.
 		}
 	})
+	if !needsCheck {
+		return encodeNode(f.doc)
+	}
 
+	data, err := encodeVerified(f.doc)
+	// Each remedy changes more of the author's layout than the one before.
+	for _, remedy := range []func(*yaml.Node){restyleLongText, quoteLongText} {
+		if err == nil {
+			break
+		}
+		walk(f.doc, remedy)
+		data, err = encodeVerified(f.doc)
+	}
+	return data, err
+}
+
+// mayEncodeWrongly reports whether the encoder could write a node, or misplace
+// its comment, in a way that changes a value.
+func mayEncodeWrongly(node *yaml.Node) bool {
+	hasComment := node.LineComment != "" || node.FootComment != ""
+	isShared := node.Anchor != "" || node.Tag == "!!merge"
+	isTagged := node.Style&yaml.TaggedStyle != 0
+	return hasComment || isShared || isTagged || isLongText(node)
+}
+
+func encodeNode(doc *yaml.Node) ([]byte, error) {
 	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
-	if err := encoder.Encode(f.doc); err != nil {
+	if err := encoder.Encode(doc); err != nil {
 		return nil, err
 	}
 	if err := encoder.Close(); err != nil {
 		return nil, err
 	}
-	if needsCheck {
-		if err := f.checkReadsBack(out.Bytes()); err != nil {
-			return nil, err
-		}
-	}
 	return out.Bytes(), nil
 }
 
-// mayEncodeWrongly reports whether the encoder could misplace part of a node,
-// such as a comment, in a way that changes the claims.
-func mayEncodeWrongly(node *yaml.Node) bool {
-	hasComment := node.LineComment != "" || node.FootComment != ""
-	isShared := node.Anchor != "" || node.Tag == "!!merge"
-	isBlockText := node.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0
-	return hasComment || isShared || isBlockText
-}
-
-func (f *File) checkReadsBack(data []byte) error {
-	again, err := parse(data)
+// encodeVerified is encodeNode, and fails unless the text reads back as doc.
+func encodeVerified(doc *yaml.Node) ([]byte, error) {
+	data, err := encodeNode(doc)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if len(again.claims) != len(f.claims) {
-		return fmt.Errorf("%d claims would read back as %d", len(f.claims), len(again.claims))
+	again, err := parseDocument(data)
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	if changed := firstChange(doc.Content[0], again.Content[0]); changed != nil {
+		return nil, fmt.Errorf("the value on line %d would change", changed.Line)
+	}
+	return data, nil
 }
 
 // placeLineComment puts a section's trailing comment where the encoder handles
@@ -111,7 +131,7 @@ func (f *File) values() []string {
 		}
 		values = append(values, key.Value)
 		walk(copyNode(section), func(node *yaml.Node) {
-			values = append(values, node.Value)
+			values = append(values, valueOf(node))
 		})
 	}
 	return values
