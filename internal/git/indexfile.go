@@ -19,11 +19,18 @@ func IndexOutline(gitDir string, oidLength int) ([]IndexEntry, bool) {
 var modeNames = map[uint32]string{0o100644: ModeFile, 0o100755: ModeExecutable, 0o120000: ModeLink, 0o160000: ModeSubmodule}
 
 func readIndexFile(gitDir string, oidLength int, whole bool) ([]IndexEntry, bool) {
+	raw, err := os.ReadFile(filepath.Join(gitDir, "index"))
+	if err != nil {
+		return nil, false
+	}
+	return parseIndex(raw, oidLength, whole)
+}
+
+func parseIndex(raw []byte, oidLength int, whole bool) ([]IndexEntry, bool) {
 	// The layout is that of gitformat-index(5).
 	const header, statSize, modeAt, assumeUnchanged, extended = 12, 40, 24, 0x8000, 0x4000
-	raw, err := os.ReadFile(filepath.Join(gitDir, "index"))
 	data, hashSize := string(raw), oidLength/2
-	if err != nil || hashSize == 0 || len(data) < header+hashSize || data[:8] != "DIRC\x00\x00\x00\x02" && data[:8] != "DIRC\x00\x00\x00\x03" {
+	if hashSize == 0 || len(data) < header+hashSize || data[:8] != "DIRC\x00\x00\x00\x02" && data[:8] != "DIRC\x00\x00\x00\x03" {
 		return nil, false
 	}
 	count, at, end := int(binary.BigEndian.Uint32(raw[8:])), header, len(data)-hashSize

@@ -44,13 +44,26 @@ func (r *Repo) reflog(ctx context.Context, gitDir, ref string) ([]LogEntry, erro
 	if err != nil && !disk.Absent(err) {
 		return nil, err
 	}
-	for _, line := range records(string(data), "\n") {
+	return parseReflog(string(data)), nil
+}
+
+// parseReflog reads a reflog file. It passes over a line that is too damaged to
+// say where the ref moved to.
+func parseReflog(content string) []LogEntry {
+	var entries []LogEntry
+	for _, line := range records(content, "\n") {
 		head, message, _ := strings.Cut(line, "\t")
-		if fields := strings.SplitN(head, " ", 3); len(fields) == 3 {
-			entries = append(entries, LogEntry{From: fields[0], OID: fields[1], Message: message})
+		fields := strings.SplitN(head, " ", 3)
+		if len(fields) < 3 || !IsOID(fields[1]) {
+			continue
 		}
+		entry := LogEntry{OID: fields[1], Message: message}
+		if IsOID(fields[0]) {
+			entry.From = fields[0]
+		}
+		entries = append(entries, entry)
 	}
-	return entries, nil
+	return entries
 }
 
 // Committed reports whether the move made a new commit.
@@ -71,7 +84,12 @@ func (w Worktree) LastMoved() time.Time {
 		return info.ModTime()
 	}
 	data, _ := disk.Read(filepath.Join(w.Admin, "logs", "HEAD"))
-	entries := records(string(data), "\n")
+	return lastMove(string(data))
+}
+
+// lastMove is LastMoved for the content of a reflog file.
+func lastMove(reflog string) time.Time {
+	entries := records(reflog, "\n")
 	if len(entries) == 0 {
 		return time.Time{}
 	}
@@ -81,7 +99,10 @@ func (w Worktree) LastMoved() time.Time {
 	if len(fields) < 4 || message == "" || fields[0] == fields[1] && len(entries) <= 2 {
 		return time.Time{}
 	}
-	seconds, _ := strconv.ParseInt(fields[len(fields)-2], 10, 64)
+	seconds, err := strconv.ParseInt(fields[len(fields)-2], 10, 64)
+	if err != nil || seconds <= 0 {
+		return time.Time{}
+	}
 	return time.Unix(seconds, 0)
 }
 
