@@ -11,6 +11,7 @@ var (
 	tabInIndentation = regexp.MustCompile(`^ *\t`)
 	emptyCollection  = regexp.MustCompile(`:\s+(\[\s*\]|\{\s*\})\s*(?:#.*)?$`)
 	indentedOrItem   = regexp.MustCompile(`^[ -]`)
+	awaitsItem       = regexp.MustCompile(`[\[{,]$`)
 	// keyWithoutColon matches "owner me" and "owner:me".
 	keyWithoutColon = regexp.MustCompile(`^[ -]*\w+(?:[^:]|:\S)*$`)
 	// valueAfter matches the dashes and the key in front of a value.
@@ -33,6 +34,8 @@ func likelyCause(message string, lines [][]byte) string {
 		return "put text that has a backslash in single quotes"
 	case says("expected ',' or"):
 		return "a comma or the closing bracket is missing, or the text needs quotes"
+	case says("expected node content") && awaitsItem.MatchString(line):
+		return "" // Something is missing, as the parser says, and quotes would not help.
 	case says("expected ':'"):
 		return "a key needs a colon and a space after it"
 	case empty != nil && indentedOrItem.MatchString(line) && indentation(line) >= indentation(above) && !needsQuotes(line):
