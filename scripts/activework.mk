@@ -13,6 +13,10 @@
 
 AW ?= aw
 
+# The Makefile may read MAKEFILE_LIST, and must find it as it was. Given a second
+# file, a help target's grep would put a file name before each line.
+MAKEFILE_LIST := $(filter-out $(lastword $(MAKEFILE_LIST)),$(MAKEFILE_LIST))
+
 aw_default_goal := $(.DEFAULT_GOAL)
 aw_targets := $(filter-out $(AW_SKIP),worktree worktree-list worktree-remove \
 	worktree-remove-force claim claims release release-and-cleanup cleanup)
@@ -31,14 +35,23 @@ aw_name = $(if $(AW_MAKE_BRANCH),-- "$$AW_MAKE_BRANCH")
 aw_force = $(if $(filter command,$(origin FORCE)),$(if $(filter 1 true yes,$(value FORCE)),--force))
 aw_claim = $(call aw_flag,TASK,task) $(call aw_flag,PLAN,plan) $(call aw_flag,FEATURE,feature) $(call aw_flag,FILES,files)
 
+# Create and claim a worktree (BRANCH=x TASK=text)
 aw_args_worktree = worktree $(aw_claim) $(call aw_flag,BASE,base) $(aw_force) $(aw_name)
+# List the worktrees and their claims
 aw_args_worktree-list = status
+# Remove a worktree (BRANCH=x)
 aw_args_worktree-remove = worktree-remove $(aw_force) $(aw_name)
+# Remove a worktree even if it is claimed or has changes (BRANCH=x)
 aw_args_worktree-remove-force = worktree-remove --force $(aw_name)
+# Claim work (BRANCH=x TASK=text)
 aw_args_claim = claim $(aw_claim) $(aw_force) $(aw_name)
+# List the claims and their worktrees
 aw_args_claims = status
+# Release a claim (BRANCH=x)
 aw_args_release = release $(aw_force) $(aw_name)
+# Release a claim and remove its worktree (BRANCH=x)
 aw_args_release-and-cleanup = release-and-cleanup $(aw_force) $(aw_name)
+# Remove unclaimed worktrees and landed branches
 aw_args_cleanup = cleanup $(aw_force)
 
 # MAKEFLAGS repeats the variables, and a hook's own make would expand them.

@@ -17,13 +17,24 @@ import (
 const makeInclude = "scripts/activework.mk"
 
 var (
-	// ourMakeTarget finds the names of the targets in scripts.Make.
-	ourMakeTarget = regexp.MustCompile(`(?m)^aw_args_(\S+) =`)
+	// ourMakeTarget finds the summary and the name of each target in scripts.Make.
+	ourMakeTarget = regexp.MustCompile(`(?m)^# (.+)\naw_args_(\S+) =`)
 	// makeRule finds the targets to the left of a rule's colon.
 	makeRule = regexp.MustCompile(`(?m)^([^\s#:=][^#:=\n]*)::?(?:[^=:]|$)`)
 	// includeLine finds the files that an include directive names.
 	includeLine = regexp.MustCompile(`(?m)^[ ]*[-s]?include\s+([^#\n]+)`)
 )
+
+// makeTarget is one of the targets in scripts.Make.
+type makeTarget struct{ name, summary string }
+
+func ourMakeTargets() []makeTarget {
+	var targets []makeTarget
+	for _, match := range ourMakeTarget.FindAllStringSubmatch(scripts.Make, -1) {
+		targets = append(targets, makeTarget{name: match[2], summary: match[1]})
+	}
+	return targets
+}
 
 // addMake plans our Make targets, and the line in the Makefile that includes them.
 func (p *plan) addMake() error {
@@ -50,20 +61,31 @@ func (p *plan) addMake() error {
 			p.warn("the targets in %s were not checked; list any that clash in AW_SKIP", file)
 		}
 	}
-	if slices.ContainsFunc(includes, isOurInclude) {
+
+	whole := string(before) + p.readIncludes(includes)
+	clashes := makeClashes(withoutOurHelp(whole))
+	var addition string
+	if !slices.ContainsFunc(includes, isOurInclude) {
+		addition = p.includeLines(name, clashes)
+	}
+	addition += missingHelp(whole, clashes)
+	if addition == "" {
 		p.keep(name)
 		return nil
 	}
-
-	addition := "include " + makeInclude + "\n"
-	clashes := makeClashes(string(before) + p.readIncludes(includes))
-	if len(clashes) > 0 {
-		addition = "AW_SKIP := " + strings.Join(clashes, " ") + "\n" + addition
-		p.warn("%s already has %s, and keeps its own; to use activework's, delete yours and its name in AW_SKIP",
-			name, strings.Join(clashes, ", "))
-	}
 	p.update(name, before, appendParagraph(before, addition))
 	return nil
+}
+
+// includeLines returns the lines that include our targets, apart from those that clash.
+func (p *plan) includeLines(makefileName string, clashes []string) string {
+	include := "include " + makeInclude + "\n"
+	if len(clashes) == 0 {
+		return include
+	}
+	p.warn("%s already has %s, and keeps its own; to use activework's, delete yours and its name in AW_SKIP",
+		makefileName, strings.Join(clashes, ", "))
+	return "AW_SKIP := " + strings.Join(clashes, " ") + "\n" + include
 }
 
 // makefileName returns the file that make would read, or "Makefile" if there is none.
@@ -120,9 +142,9 @@ func makeClashes(makefile string) []string {
 		theirs = append(theirs, strings.Fields(match[1])...)
 	}
 	var clashes []string
-	for _, match := range ourMakeTarget.FindAllStringSubmatch(scripts.Make, -1) {
-		if target := match[1]; slices.Contains(theirs, target) {
-			clashes = append(clashes, target)
+	for _, target := range ourMakeTargets() {
+		if slices.Contains(theirs, target.name) {
+			clashes = append(clashes, target.name)
 		}
 	}
 	return clashes
