@@ -16,6 +16,8 @@ import (
 var (
 	_ func(args []string, prefix string) []string = tasks.Args
 
+	_ func(command string) func(context.Context, *string) error = tasks.Wrap
+
 	_ func(context.Context, *string, *string, *string, *bool, *int, *int, *string, *bool, *string) error                    = tasks.Claim
 	_ func(context.Context, *bool, *bool, *bool, *bool, *bool, *string, *bool, *bool, *string) error                        = tasks.Cleanup
 	_ func(context.Context, *bool, *bool, *string) error                                                                    = tasks.Doctor

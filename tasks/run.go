@@ -38,6 +38,17 @@ func Run(ctx context.Context, args ...string) error {
 	return cli.Run(ctx, append([]string{}, args...), env)
 }
 
+// Wrap runs one of this package's targets for a magefile that cannot use
+// mage:import, and so declares the target itself. Such a target must take owner,
+// through which [Args] passes the command line:
+//
+//	func Worktree(ctx context.Context, owner *string) error {
+//		return tasks.Wrap("worktree")(ctx, owner)
+//	}
+func Wrap(command string) func(ctx context.Context, owner *string) error {
+	return func(ctx context.Context, owner *string) error { return runTarget(ctx, command, nil, owner) }
+}
+
 func mageEnv() cli.Env {
 	ours := sync.OnceValue(magefile)
 	isTarget := func(word string) bool {

@@ -72,13 +72,16 @@ func Knows(ctx context.Context, env Env, name string) bool {
 	return err == nil && session.Knows(ctx, name)
 }
 
-// Wrappers describes the shared commands that are no targets of the package tasks.
+// Wrappers describes the shared commands, for a magefile's functions that run them.
 func Wrappers() []setup.Wrapper {
 	var wrappers []setup.Wrapper
 	for _, command := range Shared() {
-		if !slices.Contains(api.ReleasedTargets, command.Name) {
-			wrappers = append(wrappers, setup.Wrapper{Command: command.Name, Summary: command.Summary})
-		}
+		wrappers = append(wrappers, setup.Wrapper{
+			Command:    command.Name,
+			Target:     api.TargetName(command.Name),
+			Summary:    command.Summary,
+			Importable: slices.Contains(api.ReleasedTargets, command.Name),
+		})
 	}
 	return wrappers
 }

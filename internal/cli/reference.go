@@ -84,4 +84,6 @@ import (
 `
 
 // WrapperFile returns the source that puts the later commands into this repository's "mage -l".
-func WrapperFile() string { return wrappersIntro + setup.WrapperSource(Wrappers(), "") }
+func WrapperFile() string {
+	return wrappersIntro + setup.WrapperSource(setup.NotImportable(Wrappers()), "")
+}

@@ -1,8 +1,10 @@
 package setup_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -75,5 +77,38 @@ func TestMageTargetsGetAPrefixOnlyWhenOneClashes(t *testing.T) {
 		if got := read(t, root, "magefile_activework.go"); !strings.Contains(got, want) {
 			t.Errorf("next to %q:\n%s", theirs, got)
 		}
+	}
+}
+
+func TestOnlyAModuleThatServesMageAloneIsGivenAReplace(t *testing.T) {
+	t.Parallel()
+	const app, theirs = "module example.com/app\n", "//go:build mage\n\npackage main\n"
+	for _, c := range []struct {
+		files       map[string]string
+		wantFile    string
+		wantReplace bool
+	}{
+		{map[string]string{}, "magefile.go", true},
+		{map[string]string{"go.mod": app}, "magefiles/magefile.go", true},
+		{map[string]string{"go.mod": app, "magefiles/go.mod": "module m\n", "magefiles/a.go": theirs}, "magefiles/magefile.go", true},
+		{map[string]string{"go.mod": app, "magefiles/a.go": theirs}, "magefiles/magefile.go", false},
+		{map[string]string{"go.mod": app, "a.go": theirs}, "magefile.go", false},
+		{map[string]string{"go.mod": app, "a.go": theirs, "magefiles/a.go": theirs}, "magefile.go", false},
+	} {
+		result := mustInit(t, checkoutWith(t, c.files), setup.Options{Mage: true})
+		replaces := strings.Contains(fmt.Sprint(result.Next), "-replace")
+		if !slices.Contains(result.Created, c.wantFile) || replaces != c.wantReplace {
+			t.Errorf("with %q: %+v", c.files, result)
+		}
+	}
+}
+
+func TestAWrappedTargetGetsAPrefixWhenATypeHasItsName(t *testing.T) {
+	t.Parallel()
+	root := checkoutWith(t, map[string]string{"magefiles/go.mod": "module m\n", "magefiles/a.go": "package main\n\ntype Status int\n"})
+	status := setup.Wrapper{Command: "status", Target: "status", Summary: "Show it", Importable: true}
+	mustInit(t, root, setup.Options{Mage: true, Targets: []string{"status"}, Wrappers: []setup.Wrapper{status}})
+	if got := read(t, root, "magefiles/magefile.go"); !strings.Contains(got, "func (Aw) Status(") {
+		t.Errorf("got:\n%s", got)
 	}
 }

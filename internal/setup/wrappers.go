@@ -11,15 +11,20 @@ import (
 // commands into "mage -l". It tells such a wrapper from the user's own target of that name.
 const WrapperMark = "Provided by activework."
 
-// Wrapper describes a command that is no target of the package tasks.
+// Wrapper describes a command, for a function in the user's magefile that runs it.
 type Wrapper struct {
-	// Command is its name, which is one word.
-	Command string
+	// Command is its name, and Target is Mage's spelling of that.
+	Command, Target string
 	// Summary says what it does, in the imperative.
 	Summary string
+	// Importable is set for a target of the package tasks. A magefile with
+	// mage:import needs no wrapper for it.
+	Importable bool
 }
 
-func (w Wrapper) function() string { return strings.ToUpper(w.Command[:1]) + w.Command[1:] }
+func (w Wrapper) function() string { return capitalised(w.Target) }
+
+func capitalised(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
 
 // description turns "Save the state" into "saves the state".
 func (w Wrapper) description() string {
@@ -31,8 +36,16 @@ const wrapperTemplate = `
 // %[1]s %[2]s.
 //
 // %[3]s For its flags, run: mage %[4]s --help
-func %[5]s%[1]s(ctx context.Context) error { return activework.Run(ctx, %[6]q) }
+func %[5]s%[1]s%[6]s
 `
+
+// signatureAndBody returns what follows the name of the wrapper's function.
+func (w Wrapper) signatureAndBody() string {
+	if w.Importable {
+		return fmt.Sprintf("(ctx context.Context, owner *string) error {\n\treturn activework.Wrap(%q)(ctx, owner)\n}", w.Command)
+	}
+	return fmt.Sprintf("(ctx context.Context) error { return activework.Run(ctx, %q) }", w.Command)
+}
 
 // WrapperSource returns the Go source of the wrappers. With a prefix, they are
 // methods of a namespace of that name.
@@ -40,21 +53,24 @@ func WrapperSource(wrappers []Wrapper, prefix string) string {
 	var source strings.Builder
 	var receiver, namespace string
 	if prefix != "" {
-		typeName := Wrapper{Command: prefix}.function()
+		typeName := capitalised(prefix)
 		receiver = "(" + typeName + ") "
 		namespace = prefix + ":"
-		fmt.Fprintf(&source, "\n// %s holds the rest of activework's commands.\ntype %[1]s mg.Namespace\n", typeName)
+		fmt.Fprintf(&source, "\n// %s holds activework's commands.\ntype %[1]s mg.Namespace\n", typeName)
 	}
 	for _, w := range wrappers {
-		fmt.Fprintf(&source, wrapperTemplate, w.function(), w.description(), WrapperMark, namespace+w.Command, receiver, w.Command)
+		fmt.Fprintf(&source, wrapperTemplate, w.function(), w.description(), WrapperMark, namespace+w.Target, receiver, w.signatureAndBody())
 	}
 	return source.String()
 }
 
-// withoutTaken leaves out the wrappers whose name a magefile uses already.
-func withoutTaken(wrappers []Wrapper, magefile []byte) []Wrapper {
-	return slices.DeleteFunc(slices.Clone(wrappers), func(w Wrapper) bool {
-		declared := regexp.MustCompile(`(?m)^(type|var|const) ` + w.function() + `\b`)
-		return declared.Match(magefile) || len(mageClashes(magefile, []string{w.Command})) > 0
-	})
+// NotImportable leaves out the wrappers that mage:import makes needless.
+func NotImportable(wrappers []Wrapper) []Wrapper {
+	return slices.DeleteFunc(slices.Clone(wrappers), func(w Wrapper) bool { return w.Importable })
+}
+
+// takenIn reports whether the source of a magefile uses the wrapper's name already.
+func (w Wrapper) takenIn(source []byte) bool {
+	declared := regexp.MustCompile(`(?m)^(type|var|const) ` + w.function() + `\b`)
+	return declared.Match(source) || len(mageClashes(source, []string{w.Target})) > 0
 }
