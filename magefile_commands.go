@@ -10,22 +10,22 @@ import (
 	activework "github.com/activework/activework/tasks"
 )
 
-// Checkpoint saves the state of a checkout, so that undo can bring it back.
+// Checkpoint will save the state of a checkout, so that undo can bring it back.
 //
 // Provided by activework. For its flags, run: mage checkpoint --help
 func Checkpoint(ctx context.Context) error { return activework.Run(ctx, "checkpoint") }
 
-// Logs prints a task's output, or with no id the log of the latest run.
+// Logs will print a task's output, or with no id the log of the latest run.
 //
 // Provided by activework. For its flags, run: mage logs --help
 func Logs(ctx context.Context) error { return activework.Run(ctx, "logs") }
 
-// Stop stops running or queued tasks, and keep their work.
+// Stop will stop running or queued tasks, and keep their work.
 //
 // Provided by activework. For its flags, run: mage stop --help
 func Stop(ctx context.Context) error { return activework.Run(ctx, "stop") }
 
-// Undo takes a checkout back to its last checkpoint.
+// Undo will take a checkout back to its last checkpoint.
 //
 // Provided by activework. For its flags, run: mage undo --help
 func Undo(ctx context.Context) error { return activework.Run(ctx, "undo") }

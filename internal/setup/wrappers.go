@@ -26,10 +26,9 @@ func (w Wrapper) function() string { return capitalised(w.Target) }
 
 func capitalised(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
 
-// description turns "Save the state" into "saves the state".
+// description turns "Save the state" into "will save the state", which fits any number of verbs.
 func (w Wrapper) description() string {
-	verb, rest, _ := strings.Cut(w.Summary, " ")
-	return strings.ToLower(verb) + "s " + rest
+	return "will " + strings.ToLower(w.Summary[:1]) + w.Summary[1:]
 }
 
 const wrapperTemplate = `
