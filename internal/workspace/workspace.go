@@ -77,7 +77,7 @@ func Find(ctx context.Context, opts Options) (*Repository, error) {
 	if info, err := os.Stat(opts.Dir); err != nil || !info.IsDir() {
 		return nil, problem.New(problem.Failed, problem.NoRepository, "there is no folder %s: change to a git repository", opts.Dir)
 	}
-	opts.Dir = disk.Real(opts.Dir)
+	opts.Dir = disk.RealWithCase(opts.Dir)
 	opts.Patience = cmp.Or(opts.Patience, 30*time.Second)
 	husk, huskRepository := rescue.EnclosingHusk(opts.Dir)
 	open := git.Open

@@ -107,5 +107,5 @@ func (s *sweep) reasonToLeave(removal *inspect.Removal) (reason problem.Code, de
 // processIsIn reports whether this process stands in dir, which with -C need not be where the caller works.
 func processIsIn(dir string) bool {
 	cwd, err := os.Getwd()
-	return err == nil && disk.Within(dir, disk.Real(cwd))
+	return err == nil && disk.Within(dir, disk.RealWithCase(cwd))
 }
