@@ -4,19 +4,20 @@ import (
 	"context"
 	"errors"
 	"time"
-
-	"github.com/gofrs/flock"
 )
 
 // lockRetryDelay is the pause between two attempts at a lock that is held.
 const lockRetryDelay = 2 * time.Millisecond
 
 // Lock is a cross-process lock. The system releases it when its holder dies,
-// so it never needs deleting by hand.
-type Lock struct{ file *flock.Flock }
+// so it never needs deleting by hand. Its holder may write to its file, and delete it.
+type Lock struct{ file lockableFile }
 
-func lockFile(path string) *flock.Flock {
-	return flock.New(path, flock.SetPermissions(0o666))
+// lockableFile is the system's lock on one file.
+type lockableFile interface {
+	TryLock() (acquired bool, err error)
+	TryLockContext(ctx context.Context, retryDelay time.Duration) (acquired bool, err error)
+	Unlock() error
 }
 
 // TryLock takes the lock at path, or returns nil if someone holds it.

@@ -14,6 +14,8 @@ import (
 	"sync"
 
 	"github.com/bitfield/script"
+
+	"github.com/activework/activework/internal/disk"
 )
 
 // call is one run of git.
@@ -255,11 +257,10 @@ func (m *memoryOutput) finish() string    { return m.data.String() }
 type fileOutput struct{ file *os.File }
 
 func newFileOutput() errorOutput {
-	file, err := os.CreateTemp("", "aw-git-")
+	file, err := disk.CreateUnnamed("aw-git-")
 	if err != nil {
 		return new(memoryOutput) // A full temporary folder must not stop a clean-up.
 	}
-	_ = os.Remove(file.Name())
 	return fileOutput{file}
 }
 

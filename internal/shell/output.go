@@ -6,6 +6,8 @@ import (
 	"io"
 	"os"
 	"time"
+
+	"github.com/activework/activework/internal/disk"
 )
 
 const (
@@ -63,11 +65,10 @@ func copyPipe(output io.Writer, pipe *os.File) {
 // relayThroughFile is for a hook, which may leave a server running. A pipe
 // would break that server once we exit, and our own output would be held open by it.
 func relayThroughFile(output io.Writer) (relay, error) {
-	file, err := os.CreateTemp("", "aw-hook-")
+	file, err := disk.CreateUnnamed("aw-hook-")
 	if err != nil {
 		return relay{}, fmt.Errorf("create a file for the command's output: %w", err)
 	}
-	_ = os.Remove(file.Name()) // It lasts for as long as someone has it open.
 	stop := make(chan struct{})
 	done := make(chan struct{})
 	go func() {

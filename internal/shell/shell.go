@@ -5,7 +5,6 @@ package shell
 import (
 	"context"
 	"io"
-	"os/exec"
 	"slices"
 	"time"
 
@@ -50,13 +49,12 @@ func (c Command) Run(ctx context.Context) error {
 	}
 	defer output.finish()
 
-	cmd := exec.Command(shellProgram, shellFlag, c.Line)
+	cmd := shellCommand(c.Line)
 	cmd.Dir = c.Dir
 	cmd.Env = environment(c.Dir, c.Env)
 	cmd.Stdin = c.Stdin
 	cmd.Stdout = output.file
 	cmd.Stderr = output.file
-	cmd.SysProcAttr = ownSession()
 	cmd.WaitDelay = stdinPatience
 	if err := cmd.Start(); err != nil {
 		return err

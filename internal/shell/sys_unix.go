@@ -8,10 +8,12 @@ import (
 	"syscall"
 )
 
-const (
-	shellProgram = "/bin/sh"
-	shellFlag    = "-c"
-)
+// shellCommand runs a line in a session of its own.
+func shellCommand(line string) *exec.Cmd {
+	cmd := exec.Command("/bin/sh", "-c", line)
+	cmd.SysProcAttr = ownSession()
+	return cmd
+}
 
 func ownSession() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 

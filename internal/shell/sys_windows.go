@@ -6,10 +6,14 @@ import (
 	"syscall"
 )
 
-const (
-	shellProgram = "cmd"
-	shellFlag    = "/C"
-)
+// shellCommand runs a line in a process group of its own.
+func shellCommand(line string) *exec.Cmd {
+	cmd := exec.Command("cmd")
+	cmd.SysProcAttr = ownSession()
+	// Go would put backslashes before the line's quotes, which cmd does not understand.
+	cmd.SysProcAttr.CmdLine = `cmd /S /C "` + line + `"`
+	return cmd
+}
 
 func ownSession() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
