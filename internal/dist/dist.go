@@ -3,7 +3,6 @@ package dist
 
 import (
 	"archive/tar"
-	"archive/zip"
 	"bytes"
 	"compress/gzip"
 	"crypto/sha256"
@@ -15,8 +14,9 @@ import (
 	"strings"
 )
 
-// Platforms are the GOOS/GOARCH pairs of a release.
-var Platforms = []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64"}
+// Platforms are the GOOS/GOARCH pairs of a release. Windows is left out: its
+// build has never been run.
+var Platforms = []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64"}
 
 const checksumsFile = "checksums.txt"
 
@@ -75,14 +75,8 @@ func buildArchive(root, version, platform string) (name string, archive []byte, 
 		return "", nil, err
 	}
 
-	name = fmt.Sprintf("aw_%s_%s_%s", strings.ReplaceAll(version, "/", "-"), system, arch)
-	if system == "windows" {
-		name += ".zip"
-		archive, err = zipArchive(os.DirFS(stage))
-	} else {
-		name += ".tar.gz"
-		archive, err = tarGzArchive(os.DirFS(stage))
-	}
+	name = fmt.Sprintf("aw_%s_%s_%s.tar.gz", strings.ReplaceAll(version, "/", "-"), system, arch)
+	archive, err = tarGzArchive(os.DirFS(stage))
 	if err != nil {
 		return "", nil, fmt.Errorf("pack %s: %w", name, err)
 	}
@@ -101,18 +95,6 @@ func copyDocuments(root, stage string) error {
 		}
 	}
 	return nil
-}
-
-func zipArchive(files fs.FS) ([]byte, error) {
-	var out bytes.Buffer
-	writer := zip.NewWriter(&out)
-	if err := writer.AddFS(files); err != nil {
-		return nil, err
-	}
-	if err := writer.Close(); err != nil {
-		return nil, err
-	}
-	return out.Bytes(), nil
 }
 
 func tarGzArchive(files fs.FS) ([]byte, error) {
