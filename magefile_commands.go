@@ -10,10 +10,20 @@ import (
 	activework "github.com/activework/activework/tasks"
 )
 
+// Check will say whether you may change some paths, and exit 3 if not.
+//
+// Provided by activework. For its flags, run: mage check --help
+func Check(ctx context.Context) error { return activework.Run(ctx, "check") }
+
 // Checkpoint will save the state of a checkout, so that undo can bring it back.
 //
 // Provided by activework. For its flags, run: mage checkpoint --help
 func Checkpoint(ctx context.Context) error { return activework.Run(ctx, "checkpoint") }
+
+// Conflicts will show which worktrees would not merge with each other, or with trunk.
+//
+// Provided by activework. For its flags, run: mage conflicts --help
+func Conflicts(ctx context.Context) error { return activework.Run(ctx, "conflicts") }
 
 // Logs will print a task's output, or with no id the log of the latest run.
 //

@@ -19,6 +19,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/activework/activework/internal/cli"
+	"github.com/activework/activework/internal/mcp"
 )
 
 func TestMain(m *testing.M) {
@@ -49,6 +50,7 @@ func aw() {
 	var reached atomic.Bool
 	var once sync.Once
 	env := cli.Process()
+	env.ServeMCP = mcp.Serve
 	env.CheckpointEvery, _ = time.ParseDuration(os.Getenv("TEST_CHECKPOINT_EVERY"))
 	env.Patience, _ = time.ParseDuration(os.Getenv("TEST_PATIENCE"))
 	env.Step = func(name string) {

@@ -6,8 +6,13 @@ import (
 	"os"
 
 	"github.com/activework/activework/internal/cli"
+	"github.com/activework/activework/internal/mcp"
 )
 
 func main() {
-	os.Exit(cli.Main(os.Args[1:], cli.Process()))
+
+	env := cli.Process()
+	env.ServeMCP = mcp.Serve
+	os.Exit(cli.Main(os.Args[1:], env))
+
 }

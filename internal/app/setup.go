@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/activework/activework/internal/api"
+	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/hook"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/setup"
@@ -19,10 +20,18 @@ func (s *Session) Init(ctx context.Context, req InitRequest) (*api.Init, error) 
 	if err != nil {
 		return nil, err
 	}
-	if w.Repo.Bare && (req.Make || req.Mage || req.Claude) {
+	if w.Repo.Bare && (req.Make || req.Mage || req.Claude || req.Codex || req.Gemini || req.MCP) {
 		return nil, problem.New(problem.Usage, problem.BadUsage, "a bare repository has no main checkout for these files: run init in an ordinary clone, and commit them")
 	}
 	req.Targets = api.Each(api.ReleasedTargets, api.TargetName)
+	if req.GitHooks {
+		hooks, err := w.Repo.Hooks(ctx)
+		if err != nil {
+			return nil, err
+		}
+		req.HooksDir = disk.Real(hooks.Dir())
+		req.HooksAreShared = !disk.Within(w.Repo.Root, req.HooksDir) && !disk.Within(w.Repo.Common, req.HooksDir)
+	}
 	done, err := setup.Init(w.Repo.Root, req)
 	if err != nil {
 		return nil, err

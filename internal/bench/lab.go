@@ -2,6 +2,7 @@ package bench
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -48,6 +49,11 @@ func (l *lab) setUp() {
 
 // run times a program. "aw" is the one that was built.
 func (l *lab) run(dir, program string, args ...string) sample {
+	return l.runWith(nil, 0, dir, program, args...)
+}
+
+// runWith is run for a program that reads an input, or must end with another exit code than 0.
+func (l *lab) runWith(input io.Reader, code int, dir, program string, args ...string) sample {
 	if l.err != nil {
 		return sample{}
 	}
@@ -58,6 +64,7 @@ func (l *lab) run(dir, program string, args ...string) sample {
 	cmd := exec.Command(program, args...)
 	cmd.Dir = dir
 	cmd.Env = l.env
+	cmd.Stdin = input
 	cmd.Stdout = &stdout
 	cmd.Stderr = &stderr
 
@@ -65,8 +72,8 @@ func (l *lab) run(dir, program string, args ...string) sample {
 	start := time.Now()
 	err := cmd.Run()
 	took := time.Since(start)
-	if err != nil {
-		l.err = fmt.Errorf("%s: %w: %s", cmd, err, &stderr)
+	if cmd.ProcessState.ExitCode() != code {
+		l.err = errors.Join(fmt.Errorf("%s did not exit with %d: %s", cmd, code, &stderr), err)
 		return sample{}
 	}
 	return sample{took: took, cpu: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), peak: peakOf(cmd.ProcessState), output: strings.TrimSpace(stdout.String())}

@@ -23,6 +23,7 @@ var suites = []suite{
 	{"claims", (*lab).claims},
 	{"work", (*lab).work},
 	{"batch", (*lab).batch},
+	{"agents", (*lab).agents},
 	{"landed", (*lab).landed},
 	{"scale", (*lab).scale},
 	{"mage", (*lab).mage},

@@ -57,7 +57,8 @@ func (c *invocation) report(failure *problem.Error) string {
 
 func (c *invocation) reportReason(reason *problem.Error) string {
 	var block strings.Builder
-	if reason.Kind != problem.Refused && c.env.Mage == nil { // Mage adds "Error:" itself.
+	isRefusal := reason.Kind == problem.Refused || reason.Code == problem.Claimed
+	if !isRefusal && c.env.Mage == nil { // Mage adds "Error:" itself.
 		block.WriteString(c.err.paint(red, "error:") + " ")
 	}
 	lines := api.Each(strings.Split(reason.Message, "\n"), text.Printable)

@@ -32,6 +32,10 @@ overwrites, so it is safe to repeat. No other command needs it.`,
 	flags.BoolVar(&req.Make, "make", false, "add scripts/activework.mk, and include it from the Makefile")
 	flags.BoolVar(&req.Mage, "mage", false, "add a magefile that imports the targets")
 	flags.BoolVar(&req.Claude, "claude", false, "add hooks to .claude/settings.json")
+	flags.BoolVar(&req.Codex, "codex", false, "add hooks to .codex/hooks.json")
+	flags.BoolVar(&req.Gemini, "gemini", false, "add hooks to .gemini/settings.json")
+	flags.BoolVar(&req.MCP, "mcp", false, "list aw mcp in .mcp.json, and in the settings of Codex and Gemini if those are chosen")
+	flags.BoolVar(&req.GitHooks, "git-hooks", false, "have git run check --staged before each commit")
 	return cmd
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/activework/activework/internal/agent"
 	"github.com/activework/activework/internal/api"
 	"github.com/activework/activework/internal/app"
 	"github.com/activework/activework/internal/disk"
@@ -98,13 +99,13 @@ func (c *invocation) root() *cobra.Command {
 	shared := []*cobra.Command{
 		c.worktreeCommand(), c.claimCommand(), c.releaseCommand(), c.removeCommand(), c.releaseAndCleanupCommand(),
 		c.cleanupCommand(), c.statusCommand(), c.restoreCommand(), c.doctorCommand(), c.workCommand(), c.mergeCommand(),
-		c.initCommand(), c.checkpointCommand(), c.undoCommand(), c.logsCommand(), c.stopCommand(),
+		c.initCommand(), c.checkpointCommand(), c.undoCommand(), c.logsCommand(), c.stopCommand(), c.checkCommand(), c.conflictsCommand(),
 	}
 	for _, cmd := range shared {
 		cmd.GroupID = sharedGroup
 		root.AddCommand(cmd)
 	}
-	root.AddCommand(c.pathCommand(), c.cdCommand(), c.execCommand(), c.trustCommand(), c.hookCommand(),
+	root.AddCommand(c.pathCommand(), c.cdCommand(), c.execCommand(), c.trustCommand(), c.hookCommand(), c.mcpCommand(),
 		c.shellInitCommand(), c.versionCommand(), c.tidyCommand(), c.reapCommand())
 	return root
 }
@@ -142,9 +143,10 @@ func (c *invocation) options() app.Options {
 		front.Dir = c.dir()
 	}
 	return app.Options{Front: front, Options: workspace.Options{
-		Dir:           c.dir(),
-		ExplicitOwner: cmp.Or(c.owner, c.env.Getenv("AW_OWNER")),
-		DefaultName:   c.env.Getenv("BRANCH"),
+		Dir:            c.dir(),
+		ExplicitOwner:  cmp.Or(c.owner, c.env.Getenv("AW_OWNER")),
+		StartedByAgent: agent.RunsThis(c.env.Getenv),
+		DefaultName:    c.env.Getenv("BRANCH"),
 		// A magefile is code from the repository already, so there is nothing more to trust.
 		Trusted:        c.env.Mage != nil,
 		Log:            c.printer,

@@ -28,6 +28,9 @@ type Env struct {
 	Embedded bool
 	// Mage is set when a Mage target is the caller.
 	Mage *api.Mage
+	// ServeMCP is set by the program aw alone, so that no magefile depends on what it needs.
+	ServeMCP func(context.Context, Server) error
+
 	// Patience and Step are passed on as Patience and OnStep in workspace.Options.
 	Patience time.Duration
 	Step     func(name string)

@@ -24,6 +24,8 @@ type Config struct {
 	ProtectedBranches []string
 	// Disposable names the folders that are never rescued, built-in ones included.
 	Disposable []string
+	// ProtectMain has check refuse edits in the main checkout.
+	ProtectMain bool
 	// RescueDays is how long a rescue is kept.
 	RescueDays int
 	Commands   Commands

@@ -49,6 +49,7 @@ func Parse(source string, data []byte) (Config, error) {
 		"protected_branches": patterns(&c.ProtectedBranches, nil),
 		"disposable":         patterns(&c.Disposable, c.Disposable),
 		"rescue_days":        days(&c.RescueDays),
+		"protect_main":       boolean(&c.ProtectMain),
 		"agent":              scalar(&c.Commands.Agent),
 		"verify":             scalar(&c.Commands.Verify),
 		"hooks": section(readers{

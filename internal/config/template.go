@@ -10,6 +10,7 @@ const Template = `# activework's settings. All are optional. Commit this file.
 # protected_branches: [develop, production, release/*]
 # disposable: [dist, coverage]     # ignored folders never worth a rescue
 # rescue_days: 30
+# protect_main: false              # true: check refuses edits in the main checkout
 
 # Commands. aw runs them once you have said: aw trust
 # agent: my-agent --print          # for work

@@ -34,6 +34,9 @@ func (r *Repo) Quarantined() (*Quarantine, error) {
 	return &Quarantine{Repo: &repo, dir: dir}, nil
 }
 
+// Dir is the temporary folder, which has room for other files too.
+func (q *Quarantine) Dir() string { return q.dir }
+
 // Close deletes the new objects.
 func (q *Quarantine) Close() { _ = os.RemoveAll(q.dir) }
 

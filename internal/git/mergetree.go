@@ -36,7 +36,13 @@ func (r *Repo) TryMerges(ctx context.Context, merges []Span) ([]Trial, error) {
 	g := r.In(dir).with("GIT_DIR="+dir, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_CONFIG_COUNT=0", "GIT_CONFIG_PARAMETERS=", "GIT_ATTR_NOSYSTEM=1")
 	if g.version.atLeast(version{2, 39}) {
-		if trials, err := g.mergeBatch(ctx, merges); err == nil {
+		if results, err := g.mergeBatch(ctx, merges); err == nil {
+			trials := make([]Trial, len(results))
+			for i, result := range results {
+				if result.Conflicts == nil {
+					trials[i].Tree = result.Tree
+				}
+			}
 			return trials, nil
 		}
 	}
@@ -74,7 +80,7 @@ func (r *Repo) initScratch(dir string, oidLength int) error {
 	return nil
 }
 
-func (g Git) mergeBatch(ctx context.Context, merges []Span) ([]Trial, error) {
+func (g Git) mergeBatch(ctx context.Context, merges []Span) ([]Merged, error) {
 	var input strings.Builder
 	for _, merge := range merges {
 		input.WriteString(merge.From + " " + merge.To + "\n")
@@ -85,16 +91,17 @@ func (g Git) mergeBatch(ctx context.Context, merges []Span) ([]Trial, error) {
 	}
 	// Each result is "1" or "0" for a conflict, the tree, any conflicted files, and an empty field.
 	fields := strings.Split(out, "\x00")
-	trials := make([]Trial, len(merges))
-	for i := range trials {
+	results := make([]Merged, len(merges))
+	for i := range results {
 		end := slices.Index(fields, "")
 		if end < 2 || !IsOID(fields[1]) {
 			return nil, unexpected("merge-tree", out)
 		}
-		if fields[0] == "1" && end == 2 {
-			trials[i].Tree = fields[1]
+		results[i].Tree = fields[1]
+		if fields[0] != "1" || end > 2 {
+			results[i].Conflicts = slices.Compact(fields[2:end:end])
 		}
 		fields = fields[end+1:]
 	}
-	return trials, nil
+	return results, nil
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/guard"
 	"github.com/activework/activework/internal/landed"
-	"github.com/activework/activework/internal/occupancy"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/trunk"
 	"github.com/activework/activework/internal/workspace"
@@ -88,7 +87,7 @@ func Scan(ctx context.Context, snap *snapshot.Snapshot, removals ...*Removal) {
 	if len(withTrees) == 0 {
 		return
 	}
-	users, err := occupancy.Scan(ctx, snap.Paths())
+	users, err := snap.Users(ctx)
 	for _, r := range withTrees {
 		r.Users = users[r.Tree.Path]
 		r.Scanned = err == nil

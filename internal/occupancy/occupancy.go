@@ -117,10 +117,10 @@ func GitIn(ctx context.Context, dirs []string) (bool, error) {
 	return false, nil
 }
 
-// ancestors returns the pids of our parent, its parent and so on.
+// ancestors returns Ancestors as a set.
 func ancestors() map[int]bool {
 	found := map[int]bool{}
-	for pid := os.Getppid(); pid > 0 && !found[pid]; pid = parentOf(pid) {
+	for _, pid := range Ancestors() {
 		found[pid] = true
 	}
 	return found

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tailscale/hujson"
 
@@ -25,8 +26,8 @@ type jsonFile struct {
 	indent string
 }
 
-// parseJSONFile reads standard JSON. An empty file counts as an empty object.
-func parseJSONFile(data []byte) (*jsonFile, error) {
+// parseJSONFile reads JSON, with comments if those are allowed. An empty file counts as an empty object.
+func parseJSONFile(data []byte, withComments bool) (*jsonFile, error) {
 	decoded, err := yamldoc.Decode(data)
 	if err != nil {
 		return nil, err
@@ -35,13 +36,13 @@ func parseJSONFile(data []byte) (*jsonFile, error) {
 		decoded = []byte("{}\n")
 	}
 	// Hujson would accept comments and trailing commas.
-	if err := jsondoc.Unmarshal(decoded, new(json.RawMessage)); err != nil {
+	if err := jsondoc.Unmarshal(decoded, new(json.RawMessage)); err != nil && !withComments {
 		return nil, err
 	}
 
 	file := &jsonFile{newline: "\n", indent: "  "}
 	source, hasBOM := bytes.CutPrefix(data, []byte("\ufeff"))
-	if !json.Valid(source) {
+	if len(bytes.TrimSpace(source)) == 0 || !utf8.Valid(source) {
 		source = decoded // The file is empty or in UTF-16, and is written anew as UTF-8.
 	} else if hasBOM {
 		file.bom = []byte("\ufeff")
@@ -67,7 +68,8 @@ func indentationAfter(space hujson.Extra) (indentation string, startsLine bool) 
 	if lineBreak < 0 {
 		return "", false
 	}
-	return string(space[lineBreak+1:]), true
+	line := string(space[lineBreak+1:])
+	return line[:len(line)-len(strings.TrimLeft(line, " \t"))], true
 }
 
 func (f *jsonFile) encode() []byte { return slices.Concat(f.bom, f.tree.Pack()) }
@@ -143,14 +145,7 @@ func (n jsonNode) appendTo(list *hujson.Array, item string) error {
 	} else {
 		space, list.AfterExtra = n.spaceAroundOnlyItem()
 	}
-	if indentation, startsLine := indentationAfter(space); startsLine {
-		var indented bytes.Buffer
-		if err := json.Indent(&indented, []byte(item), indentation, n.file.indent); err != nil {
-			return err
-		}
-		item = strings.ReplaceAll(indented.String(), "\n", n.file.newline)
-	}
-	element, err := hujson.Parse([]byte(item))
+	element, err := n.child(nil, space).layOut(item)
 	if err != nil {
 		return err
 	}
@@ -177,4 +172,23 @@ func (n jsonNode) spaceAroundOnlyItem() (before, after hujson.Extra) {
 	}
 	margin := n.file.newline + n.indentation
 	return hujson.Extra(margin + n.file.indent), hujson.Extra(margin)
+}
+
+// set gives the node a value, which is JSON on one line.
+func (n jsonNode) set(value string) error {
+	parsed, err := n.layOut(value)
+	n.value.Value = parsed.Value
+	return err
+}
+
+// layOut parses JSON for the node's place. It is spread over lines if the node starts one.
+func (n jsonNode) layOut(value string) (hujson.Value, error) {
+	if n.startsLine {
+		var indented bytes.Buffer
+		if err := json.Indent(&indented, []byte(value), n.indentation, n.file.indent); err != nil {
+			return hujson.Value{}, err
+		}
+		value = strings.ReplaceAll(indented.String(), "\n", n.file.newline)
+	}
+	return hujson.Parse([]byte(value))
 }

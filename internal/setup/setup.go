@@ -5,8 +5,10 @@ package setup
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/activework/activework/internal/config"
 	"github.com/activework/activework/internal/disk"
@@ -15,7 +17,14 @@ import (
 
 // Options choose the integrations.
 type Options struct {
-	Make, Mage, Claude bool
+	Make, Mage bool
+	// Claude, Codex and Gemini add our hooks to that client's settings, and MCP our server.
+	Claude, Codex, Gemini, MCP bool
+	// GitHooks has git check each commit. HooksDir is where it looks for hooks,
+	// and HooksAreShared is set if other repositories look there too.
+	GitHooks       bool
+	HooksDir       string
+	HooksAreShared bool
 	// Targets are the names of our Mage targets, which may clash with the user's.
 	Targets []string
 	// Wrappers describes the commands that came after those.
@@ -37,6 +46,8 @@ type plan struct {
 	root string
 	// files maps paths relative to root to their new content.
 	files map[string][]byte
+	// programs lists those of them that must be executable.
+	programs []string
 }
 
 // Init sets up the checkout at root.
@@ -53,8 +64,11 @@ func Init(root string, opts Options) (Result, error) {
 			return Result{}, err
 		}
 	}
-	if opts.Claude {
-		if err := p.addClaude(); err != nil {
+	if err := p.addAgents(opts); err != nil {
+		return Result{}, err
+	}
+	if opts.GitHooks {
+		if err := p.addGitHook(opts); err != nil {
 			return Result{}, err
 		}
 	}
@@ -66,12 +80,19 @@ func Init(root string, opts Options) (Result, error) {
 
 // write puts the planned files on disk.
 func (p *plan) write() error {
-	for rel, data := range p.files {
+	// A hook that moves to a longer name is written there before it is replaced.
+	for _, rel := range slices.Backward(slices.Sorted(maps.Keys(p.files))) {
+		data := p.files[rel]
 		path := disk.Real(filepath.Join(p.root, rel))
 		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 			return err
 		}
 		if err := disk.Rewrite(path, data, disk.WriteOptions{}); err != nil {
+			return err
+		}
+	}
+	for _, rel := range p.programs {
+		if err := os.Chmod(filepath.Join(p.root, rel), 0o755); err != nil {
 			return err
 		}
 	}

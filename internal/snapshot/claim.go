@@ -6,6 +6,7 @@ import (
 
 	"github.com/activework/activework/internal/claims"
 	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/state"
 )
 
 // Claim is an active claim.
@@ -147,5 +148,26 @@ func (s *Snapshot) mentionedBy(claim claims.Claim) []*Tree {
 func (s *Snapshot) releasedElsewhere(tree *Tree) bool {
 	return slices.ContainsFunc(s.File.Completed(), func(done claims.Completion) bool {
 		return done.ID == tree.Mirror.ID && !done.Unlocked && !done.At.Before(tree.LockedAt)
+	})
+}
+
+// IsCallers reports whether the caller owns a claim, or is an agent that works under it.
+func (s *Snapshot) IsCallers(claim *Claim) bool {
+	w := s.Workspace
+	if claim.Owner == w.Owner {
+		return true
+	}
+	if claim.Tree == nil || claim.Owner == "" || w.ExplicitOwner == "" {
+		return false
+	}
+	visit, _ := state.LoadVisit(claim.Tree.Admin, w.Owner)
+	return visit.Under == claim.Owner
+}
+
+// OthersClaims returns the live claims on a checkout that are not the caller's.
+// One that names no owner is taken for theirs only if they are in it.
+func (s *Snapshot) OthersClaims(tree *Tree) []*Claim {
+	return Select(tree.Claims, func(claim *Claim) bool {
+		return !s.IsCallers(claim) && !claim.Dead() && (claim.Owner != "" || tree != s.CallersCheckout())
 	})
 }

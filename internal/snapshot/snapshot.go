@@ -130,6 +130,17 @@ func (s *Snapshot) TreeHolding(path string) *Tree {
 	return tree
 }
 
+// CheckoutHolding is TreeHolding, with the main checkout included. Git's own directory is part of none.
+func (s *Snapshot) CheckoutHolding(path string) *Tree {
+	if tree := s.TreeHolding(path); tree != nil {
+		return tree
+	}
+	if s.Main != nil && disk.Within(s.Main.Path, path) && !disk.Within(s.Workspace.Repo.Common, path) {
+		return s.Main
+	}
+	return nil
+}
+
 // Here returns the linked worktree that the caller is in, or nil.
 func (s *Snapshot) Here() *Tree { return s.TreeHolding(s.Workspace.Dir) }
 

@@ -149,3 +149,14 @@ func (s *Snapshot) FolderIsGone(tree *Tree) bool {
 func (s *Snapshot) CheckoutOf(tree *Tree) checkpoint.Checkout {
 	return checkpoint.Checkout{Name: s.NameOf(tree), Worktree: tree.Worktree}
 }
+
+// Users finds the processes in every checkout. Those that the calling agent has started count as the caller's.
+func (s *Snapshot) Users(ctx context.Context) (occupancy.Users, error) {
+	users, err := occupancy.Scan(ctx, s.Paths())
+	for _, processes := range users {
+		for i, process := range processes {
+			processes[i].Caller = process.Caller || s.Workspace.Agent.IsOrStarted(process.PID)
+		}
+	}
+	return users, err
+}

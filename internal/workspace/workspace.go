@@ -21,6 +21,7 @@ import (
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/hold"
 	"github.com/activework/activework/internal/journal"
+	"github.com/activework/activework/internal/occupancy"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/rescue"
 	"github.com/activework/activework/internal/state"
@@ -43,6 +44,8 @@ type Options struct {
 	Dir string
 	// ExplicitOwner is the owner that the caller named, or "".
 	ExplicitOwner string
+	// StartedByAgent is set if a coding agent may be among the ancestors of this process, and so be the caller.
+	StartedByAgent bool
 	// DefaultName stands in for a name that was left out.
 	DefaultName string
 	// Trusted lets the configuration's commands run without a trust record.
@@ -68,6 +71,8 @@ type Repository struct {
 	State state.Store
 	// Owner is who the caller acts as: the explicit owner, or else user@host.
 	Owner string
+	// Agent is the process of the coding agent that the caller works for, or zero.
+	Agent occupancy.Identity
 	// Husk is the removed worktree that the caller stands in, or "".
 	Husk string
 }
@@ -91,12 +96,28 @@ func Find(ctx context.Context, opts Options) (*Repository, error) {
 	opts.ExplicitOwner = strings.TrimSpace(opts.ExplicitOwner) // The claims file keeps no blanks around a value.
 	owner := opts.ExplicitOwner
 	if owner == "" {
-		owner = defaultOwner()
+		owner = DefaultOwner()
 	}
-	return &Repository{Options: opts, Repo: repo, State: state.NewStore(repo.Common), Owner: owner, Husk: husk}, nil
+	found := &Repository{Options: opts, Repo: repo, State: state.NewStore(repo.Common), Owner: owner, Husk: husk}
+	if !opts.StartedByAgent {
+		return found, nil
+	}
+	if agent, above := found.State.AgentAbove(); above && cmp.Or(opts.ExplicitOwner, agent.Owner) == agent.Owner {
+		return found.As(agent), nil
+	}
+	return found, nil
 }
 
-func defaultOwner() string {
+// As returns the repository as an agent has opened it.
+func (r Repository) As(agent state.Agent) *Repository {
+	r.Owner = agent.Owner
+	r.ExplicitOwner = agent.Owner
+	r.Agent = agent.Process
+	return &r
+}
+
+// DefaultOwner is who a caller is who does not say: user@host.
+func DefaultOwner() string {
 	name := cmp.Or(os.Getenv("USER"), "user")
 	if account, err := user.Current(); err == nil {
 		name = account.Username

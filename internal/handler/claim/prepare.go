@@ -15,6 +15,7 @@ import (
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/state"
 	"github.com/activework/activework/internal/txn"
+	"github.com/activework/activework/internal/workspace"
 )
 
 // Prepared is a claim that has passed every check.
@@ -41,16 +42,24 @@ func Prepare(ctx context.Context, snap *snapshot.Snapshot, target snapshot.Targe
 			Detail("owner", guard.Holder(other.Claim)).
 			Hint(problem.RunOn("if that work is over", "release", other.ID), force)
 	}
+	owner := snap.Workspace.Owner
 	for _, old := range p.Replaces {
 		p.Claim = old.Claim
-		if !sameCaller(snap, old, command) {
+		switch {
+		case sameCaller(snap, old, command):
+		case old.Owner != owner && snap.IsCallers(old): // An agent updates its user's claim for them.
+			owner = old.Owner
+		case snap.Workspace.Agent.PID != 0 && old.Dead() && old.Run == "": // An agent follows one that was killed.
+			p.takeFrom("")
+		default:
 			p.takeFrom(old.Owner)
 			p.overruled = append(p.overruled, objection(old.ID, cmp.Or(old.Owner, "someone"), old, "or take it over"))
 		}
 	}
-	if err := p.apply(snap.Workspace.Owner, req); err != nil {
+	if err := p.apply(owner, req); err != nil {
 		return Prepared{}, err
 	}
+	p.Claim = followingCaller(snap.Workspace, p.Claim)
 	others, err := p.withClaimsOnTheirWay(snap)
 	if err != nil {
 		return Prepared{}, err
@@ -194,4 +203,12 @@ func (p *Prepared) withClaimsOnTheirWay(snap *snapshot.Snapshot) ([]*snapshot.Cl
 		}
 	}
 	return all, nil
+}
+
+// followingCaller ties an agent's claim to its process, unless the claim has a living one.
+func followingCaller(w *workspace.Workspace, claim claims.Claim) claims.Claim {
+	if claim.Owner == w.Owner && w.Agent.PID != 0 && (claim.PID == 0 || claim.Dead()) {
+		claim.Identity = w.Agent
+	}
+	return claim
 }

@@ -20,6 +20,8 @@ import (
 type ReleaseRequest struct {
 	// Force releases someone else's claim.
 	Force bool
+	// OnlyOwn refuses another owner's claim even if the caller is in its worktree.
+	OnlyOwn bool
 	// Validate runs the verify command first.
 	Validate bool
 	// Commit is recorded in the history.
@@ -43,7 +45,7 @@ func Release(ctx context.Context, w *workspace.Workspace, name string, req Relea
 	}
 	find := func(snap *snapshot.Snapshot) (snapshot.Target, error) { return snap.Pick(name, "release") }
 	if req.Validate {
-		validated, err := pickAndValidate(ctx, w, name, req.Force)
+		validated, err := pickAndValidate(ctx, w, name, req)
 		if err != nil || validated.Name == "" {
 			return Released{}, err
 		}
@@ -55,7 +57,7 @@ func Release(ctx context.Context, w *workspace.Workspace, name string, req Relea
 		if err != nil {
 			return err
 		}
-		released, err = release(tx, target, req.Force, commit)
+		released, err = release(tx, target, req, commit)
 		return err
 	})
 	if err == nil && len(released.IDs) > 0 {
@@ -72,8 +74,8 @@ func offerCommit(ctx context.Context, w *workspace.Workspace) {
 	}
 }
 
-func release(tx *txn.Tx, target snapshot.Target, force bool, commit string) (Released, error) {
-	if err := CheckRelease(tx.Snapshot, target.Claims, force, "release"); err != nil {
+func release(tx *txn.Tx, target snapshot.Target, req ReleaseRequest, commit string) (Released, error) {
+	if err := CheckRelease(tx.Snapshot, target.Claims, req, "release"); err != nil {
 		return Released{}, err
 	}
 	released := Released{Name: target.Name}
@@ -93,7 +95,7 @@ func release(tx *txn.Tx, target snapshot.Target, force bool, commit string) (Rel
 	return released, nil
 }
 
-func pickAndValidate(ctx context.Context, w *workspace.Workspace, name string, force bool) (snapshot.Target, error) {
+func pickAndValidate(ctx context.Context, w *workspace.Workspace, name string, req ReleaseRequest) (snapshot.Target, error) {
 	snap, err := snapshot.Load(ctx, w)
 	if err != nil {
 		return snapshot.Target{}, err
@@ -102,7 +104,7 @@ func pickAndValidate(ctx context.Context, w *workspace.Workspace, name string, f
 	if err != nil || target.Name == "" {
 		return target, err
 	}
-	if err := CheckRelease(snap, target.Claims, force, "release"); err != nil {
+	if err := CheckRelease(snap, target.Claims, req, "release"); err != nil {
 		return target, err
 	}
 	return target, Validate(ctx, snap, target)
@@ -135,12 +137,15 @@ func End(ctx context.Context, w *workspace.Workspace, choose func(*snapshot.Snap
 }
 
 // CheckRelease refuses to release someone else's claims, unless that is forced.
-func CheckRelease(snap *snapshot.Snapshot, ending []*snapshot.Claim, force bool, command string) error {
-	if force {
+func CheckRelease(snap *snapshot.Snapshot, ending []*snapshot.Claim, req ReleaseRequest, command string) error {
+	if req.Force {
 		return nil
 	}
 	var reasons []*problem.Error
-	for _, claim := range snapshot.Select(ending, snap.Foreign) {
+	isAnothers := func(claim *snapshot.Claim) bool {
+		return snap.Foreign(claim) || req.OnlyOwn && claim.Owner != "" && !snap.IsCallers(claim) && !claim.Dead()
+	}
+	for _, claim := range snapshot.Select(ending, isAnothers) {
 		reason := problem.New(problem.Refused, problem.Claimed, "Claim %s belongs to %s, not to %s", claim.ID, claim.Owner, snap.Workspace.Owner).
 			Detail("owner", guard.Holder(claim.Claim)).
 			Hint(problem.Again("release it anyway", command, claim.ID, "--force"))

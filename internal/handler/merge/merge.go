@@ -131,6 +131,9 @@ func (l *landing) run(ctx context.Context) (err error) {
 	if err := l.judge(ctx); err != nil || l.Already {
 		return err
 	}
+	if err := l.warnOfClaimedFiles(ctx); err != nil {
+		return err
+	}
 	if err := l.loadRules(ctx); err != nil {
 		return err
 	}

@@ -123,7 +123,9 @@ func plan(ctx context.Context, snap *snapshot.Snapshot, branches *trunk.Branches
 
 // planRelease adds the caller's claims to a removal.
 func planRelease(ctx context.Context, snap *snapshot.Snapshot, target snapshot.Target, req Request, removal *inspect.Removal) error {
-	if err := claim.CheckRelease(snap, target.Claims, removal.Lift.Claim, req.command()); err != nil {
+	release := *req.Release
+	release.Force = removal.Lift.Claim
+	if err := claim.CheckRelease(snap, target.Claims, release, req.command()); err != nil {
 		return err
 	}
 	removal.Releases = target.Claims

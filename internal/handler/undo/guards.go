@@ -23,7 +23,7 @@ func (u *undoing) othersClaims(snap *snapshot.Snapshot, tree *snapshot.Tree) []*
 		if u.w.ExplicitOwner == "" {
 			return snap.Foreign(claim)
 		}
-		return claim.Owner != "" && claim.Owner != u.w.Owner && !claim.Dead()
+		return claim.Owner != "" && !snap.IsCallers(claim) && !claim.Dead()
 	})
 }
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/activework/activework/internal/claude"
+	"github.com/activework/activework/internal/agent"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/setup"
 )
@@ -32,6 +32,8 @@ func TestHooksAreIndentedLikeTheirNeighboursAndTheRestStaysAsItIs(t *testing.T) 
 	"hooks": {
 		"WorktreeCreate": [` + ourHook + `],
 		"WorktreeRemove": [` + ourHook + `],
+		"PreToolUse": [` + ourHook + `],
+		"Stop": [` + ourHook + `],
 		"SessionStart": [
 			{"hooks": [{"command": "a && \u0062"}]}
 		]
@@ -44,6 +46,8 @@ func TestHooksAreIndentedLikeTheirNeighboursAndTheRestStaysAsItIs(t *testing.T) 
 	"hooks": {
 		"WorktreeCreate": [` + ourHook + `],
 		"WorktreeRemove": [` + ourHook + `],
+		"PreToolUse": [` + ourHook + `],
+		"Stop": [` + ourHook + `],
 		"SessionStart": [
 			{"hooks": [{"command": "a && \u0062"}]},
 			{
@@ -83,8 +87,12 @@ func TestHooksAreIndentedLikeTheirNeighboursAndTheRestStaysAsItIs(t *testing.T) 
 func TestSettingsOnOneLineStayOnOneLine(t *testing.T) {
 	t.Parallel()
 	var events []string
-	for _, event := range claude.Events {
-		events = append(events, `"`+event+`": [`+ourHook+`]`)
+	for _, hook := range agent.Claude.Hooks {
+		entry := ourHook
+		if hook.Matcher != "" {
+			entry = `{"matcher": "` + hook.Matcher + `", ` + ourHook[1:]
+		}
+		events = append(events, `"`+hook.Event+`": [`+entry+`]`)
 	}
 	want := `{"a": 1, "hooks": {` + strings.Join(events, ", ") + "}}\n"
 	if got := withHooks(t, `{"a": 1}`+"\n"); got != want {
@@ -108,7 +116,7 @@ func TestEveryEventGetsTheHookWhateverIsMissing(t *testing.T) {
 		if err := json.Unmarshal([]byte(after), &settings); err != nil {
 			t.Fatalf("%q: %v in\n%s", before, err, after)
 		}
-		if strings.Count(string(settings["hooks"]), "aw hook claude") != len(claude.Events) {
+		if strings.Count(string(settings["hooks"]), "aw hook claude") != len(agent.Claude.Hooks) {
 			t.Errorf("%q became\n%s", before, after)
 		}
 	}
@@ -116,7 +124,7 @@ func TestEveryEventGetsTheHookWhateverIsMissing(t *testing.T) {
 
 func TestAnotherWorktreeCreateHookGetsAWarning(t *testing.T) {
 	t.Parallel()
-	root := checkoutWith(t, map[string]string{settingsFile: `{"hooks": {"WorktreeCreate": [{}]}}`})
+	root := checkoutWith(t, map[string]string{settingsFile: `{"hooks": {"WorktreeCreate": [{"hooks": [{}]}]}}`})
 	result := mustInit(t, root, setup.Options{Claude: true})
 	if len(result.Warnings) != 1 {
 		t.Errorf("warnings: %q", result.Warnings)

@@ -1,0 +1,112 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/activework/activework/internal/api"
+	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/handler/claim"
+	"github.com/activework/activework/internal/handler/remove"
+	"github.com/activework/activework/internal/rescue"
+	"github.com/activework/activework/internal/setup"
+	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/txn"
+	"github.com/activework/activework/internal/workspace"
+)
+
+func (h *agentHook) createWorktree(ctx context.Context) error {
+	session, err := h.open(ctx, h.Cwd)
+	if err != nil {
+		return err
+	}
+	if err := workspace.CheckName(h.Worktree); err != nil {
+		return err
+	}
+	snap, err := session.read(ctx)
+	if err != nil {
+		return err
+	}
+	if tree := h.usersWorktree(snap); tree != nil {
+		if err := claim.Arrive(ctx, snap, claim.Arrival{Tree: tree, Users: h.users(), Again: true}); err != nil {
+			return err
+		}
+		h.reply.Created = &api.Worktree{Name: h.Worktree, Path: tree.Path, Branch: tree.Branch, Owner: tree.Claims[0].Owner}
+		return nil
+	}
+
+	created, err := session.Worktree(ctx, WorktreeRequest{Name: h.Worktree})
+	if err != nil && created != nil { // The client exits now, and sends no end of the session.
+		return errors.Join(err, claim.End(ctx, snap.Workspace, func(snap *snapshot.Snapshot) []*snapshot.Claim {
+			return snapshot.Select(agentsClaims(snap), func(own *snapshot.Claim) bool { return own.Located().Path == created.Path })
+		}))
+	}
+	if err != nil {
+		return err
+	}
+	if err := setup.LendHooks(ctx, snap.Workspace.Repo, created.Path); err != nil {
+		h.opts.Log.Warn("our hooks will not run in this worktree: " + err.Error())
+	}
+	h.reply.Created = created
+	return nil
+}
+
+// usersWorktree returns the worktree that is asked for, if the agent's user has claimed it.
+func (h *agentHook) usersWorktree(snap *snapshot.Snapshot) *snapshot.Tree {
+	target, _ := snap.FindByName(h.Worktree, "worktree") // Creating it reports an ambiguous name.
+	tree := target.Tree
+	if tree == nil || tree.Main || len(tree.Claims) == 0 || snap.CheckUsable(tree) != nil {
+		return nil
+	}
+	if holder := tree.Claims[0]; holder.Dead() || !slices.Contains(h.users(), holder.Owner) {
+		return nil
+	}
+	return tree
+}
+
+func (h *agentHook) removeWorktree(ctx context.Context) error {
+	if h.Path == "" {
+		return errors.New("the event has no worktree_path")
+	}
+	path := disk.Real(disk.Abs(h.Cwd, h.Path))
+	wasGone := !disk.Exists(path) || rescue.IsHusk(path)
+	if err := h.releaseAndRemove(ctx, path); err != nil && !wasGone {
+		return err
+	}
+	return nil
+}
+
+// releaseAndRemove removes the worktree at path under the guards. The agent's own claim ends only if it goes.
+func (h *agentHook) releaseAndRemove(ctx context.Context, path string) error {
+	session, err := h.open(ctx, path, h.Cwd)
+	if err != nil {
+		return err
+	}
+	snap, err := session.read(ctx)
+	if err != nil {
+		return err
+	}
+	w := snap.Workspace
+	if snap, err = txn.RecoverAndLoad(ctx, w, false); err != nil {
+		return err
+	}
+	tree := snap.TreeAt(path)
+	if tree == nil {
+		return snapshot.NotFound(path)
+	}
+
+	var req RemoveRequest
+	if !slices.ContainsFunc(tree.Claims, func(c *snapshot.Claim) bool { return c.Owner != w.Owner && !c.Dead() }) {
+		req.Release = new(ReleaseRequest)
+	}
+	if err := setup.TakeBackHooks(path); err != nil {
+		return err
+	}
+	outcome, err := remove.Target(ctx, snap, snap.TargetOf(tree), req)
+	if err != nil {
+		return errors.Join(err, setup.LendHooks(ctx, w.Repo, path))
+	}
+	h.reply.Removed = session.front.Outcome(outcome, false)
+	return nil
+}

@@ -1,0 +1,62 @@
+package cmdscan
+
+import (
+	"slices"
+	"strings"
+)
+
+// arguments are those of a program, read by the usual conventions.
+type arguments struct {
+	// options lack their values.
+	options  []string
+	operands []string
+}
+
+// parseArguments sorts words into options and operands. Each of withValue takes the next word along.
+func parseArguments(words []string, withValue ...string) arguments {
+	var args arguments
+	for i := 0; i < len(words); i++ {
+		word := words[i]
+		if !strings.HasPrefix(word, "-") || word == "-" {
+			args.operands = append(args.operands, word)
+			continue
+		}
+		name, _, _ := strings.Cut(word, "=")
+		args.options = append(args.options, name)
+		if word == "--" {
+			args.operands = append(args.operands, words[i+1:]...)
+			break
+		}
+		if slices.Contains(withValue, word) {
+			i++
+		}
+	}
+	return args
+}
+
+// has reports whether any of the options was given.
+func (a arguments) has(options ...string) bool {
+	return slices.ContainsFunc(options, func(option string) bool { return a.times(option) > 0 })
+}
+
+// times counts how often an option was given.
+func (a arguments) times(wanted string) int {
+	times := 0
+	for _, option := range a.options {
+		if option == wanted {
+			times++
+		}
+	}
+	return times
+}
+
+// count counts a one-letter option, also within a group such as -ffd.
+func (a arguments) count(letter rune) int {
+	count := 0
+	for _, option := range a.options {
+		if !strings.HasPrefix(option, "--") {
+			count += strings.Count(option, string(letter))
+		}
+	}
+	return count
+}

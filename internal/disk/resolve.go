@@ -1,0 +1,47 @@
+package disk
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// maxLinks bounds the links that Destination follows, as the system does.
+const maxLinks = 40
+
+// Destination returns the real path that writing to an absolute path would
+// reach. Unlike Real, it follows a link that leads nowhere yet, and reads ".." after a link as the system does.
+func Destination(path string) string {
+	for range maxLinks {
+		path = Entry(path)
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		path = Joined(filepath.Dir(path), target)
+	}
+	return path
+}
+
+// Entry returns the real path of the entry that deleting an absolute path would
+// remove: a link at its end is not followed, unless a slash comes after it.
+func Entry(path string) string {
+	dir, name := filepath.Split(path)
+	trimmed := strings.TrimRight(dir, string(filepath.Separator))
+	if trimmed == filepath.VolumeName(path) {
+		return filepath.Clean(path)
+	}
+	parent, err := filepath.EvalSymlinks(trimmed)
+	if err != nil {
+		parent = Entry(trimmed)
+	}
+	return filepath.Join(parent, name)
+}
+
+// Joined is Abs without cleaning the path, which would misread ".." after a link.
+func Joined(base, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return base + string(filepath.Separator) + path
+}

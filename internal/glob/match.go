@@ -1,0 +1,33 @@
+package glob
+
+import "strings"
+
+// Matches reports whether any of the patterns covers a slash-separated path. A
+// pattern also covers the path that it spells, so "app/[id]" needs no escapes.
+// One that is too intricate to compare counts as covering it.
+func Matches(patterns []string, path string) bool {
+	if len(patterns) == 0 {
+		return false
+	}
+	effort := &budget{steps: maxSteps}
+	file := literal(path)
+	for _, text := range patterns {
+		for _, each := range parse(text, effort) {
+			if each.path == path || isFolderOf(each, file) || tokensOverlap(each.segments, file.segments, effort) {
+				return true
+			}
+		}
+	}
+	return effort.ranOut()
+}
+
+// literal returns the pattern that matches exactly one path.
+func literal(path string) pattern {
+	exact := pattern{path: path}
+	for name := range strings.SplitSeq(path, "/") {
+		// A character that would be a wildcard stands for one that only a wildcard matches.
+		plain := strings.NewReplacer("*", "\x00", "?", "\x00", "[", "\x00").Replace(name)
+		exact.segments = append(exact.segments, segment{text: plain, characters: characters(plain)})
+	}
+	return exact
+}

@@ -1,0 +1,43 @@
+package check
+
+import (
+	"cmp"
+
+	"github.com/activework/activework/internal/guard"
+	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/result"
+	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/text"
+)
+
+// Refusal presents blocked paths as one error, with a reason for each claim. It is nil for none.
+func Refusal(snap *snapshot.Snapshot, blocked []Blocked) error {
+	var reasons []*problem.Error
+	for len(blocked) > 0 {
+		first := blocked[0]
+		var paths []string
+		var rest []Blocked
+		for _, other := range blocked {
+			if other.Reason == first.Reason && other.Claim == first.Claim {
+				paths = append(paths, result.ShortPath(snap.Workspace.Repo.Root, other.Path))
+			} else {
+				rest = append(rest, other)
+			}
+		}
+		reasons = append(reasons, first.explain(text.Some(paths)).Hint(first.Instead))
+		blocked = rest
+	}
+	return problem.Join(reasons)
+}
+
+func (b Blocked) explain(paths string) *problem.Error {
+	if b.Reason == MainCheckout {
+		return problem.New(problem.Refused, problem.Locked, "Do not change %s: protect_main keeps work out of the main checkout", paths)
+	}
+	what := "worktree"
+	if b.Reason == ClaimedFiles {
+		what = "files (" + text.Some(b.Claim.Files) + ")"
+	}
+	refusal := problem.New(problem.Refused, problem.Claimed, "Do not change %s: %s has claimed the %s as %s", paths, cmp.Or(b.Claim.Owner, "someone"), what, b.Claim.ID)
+	return refusal.Detail("owner", guard.Holder(b.Claim.Claim))
+}

@@ -1,0 +1,48 @@
+package claim
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/activework/activework/internal/guard"
+	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/state"
+)
+
+// Arrival is an agent that is at work in a checkout.
+type Arrival struct {
+	Tree *snapshot.Tree
+	// Users are the owners that stand for the person who has started the agent
+	// there. They are none if it went there by itself.
+	Users []string
+	// Again looks at the claims even if this agent has been there before.
+	Again bool
+}
+
+// Arrive claims a worktree for an agent, the first time that it is seen there,
+// if nobody who lives has it. Where its user has it, the agent works under that claim.
+func Arrive(ctx context.Context, snap *snapshot.Snapshot, arrival Arrival) error {
+	w, tree := snap.Workspace, arrival.Tree
+	visit := state.Visit{Process: w.Agent}
+	if earlier, found := state.LoadVisit(tree.Admin, w.Owner); found && earlier.Process == visit.Process && !arrival.Again {
+		return nil
+	}
+
+	live := snapshot.Select(tree.Claims, func(claim *snapshot.Claim) bool { return !claim.Dead() })
+	switch {
+	case len(live) == 0 && (tree.Main || tree.Record().Scratch || snap.CheckUsable(tree) != nil):
+		return nil
+	case len(live) == 0 || live[0].Owner == w.Owner:
+		if _, err := OnTree(ctx, w, tree, Request{}); err != nil {
+			return err
+		}
+	case snap.IsCallers(live[0]) || slices.Contains(arrival.Users, live[0].Owner):
+		visit.Under = live[0].Owner
+	default:
+		return problem.New(problem.Refused, problem.Claimed, "%s is already claimed by %s", live[0].ID, cmp.Or(live[0].Owner, "someone")).
+			Detail("owner", guard.Holder(live[0].Claim))
+	}
+	return state.SaveVisit(tree.Admin, w.Owner, visit)
+}

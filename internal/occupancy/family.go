@@ -1,0 +1,22 @@
+package occupancy
+
+import (
+	"os"
+	"slices"
+)
+
+// Ancestors lists the parent of this process, its parent and so on.
+func Ancestors() []int { return append([]int{os.Getppid()}, ancestorsOf(os.Getppid())...) }
+
+func ancestorsOf(pid int) []int {
+	var found []int
+	for pid = parentOf(pid); pid > 0 && !slices.Contains(found, pid); pid = parentOf(pid) {
+		found = append(found, pid)
+	}
+	return found
+}
+
+// IsOrStarted reports whether a process is this very one, or descends from it.
+func (id Identity) IsOrStarted(pid int) bool {
+	return id.Alive() && (pid == id.PID || slices.Contains(ancestorsOf(pid), id.PID))
+}
