@@ -25,15 +25,30 @@ func Checkpoint(ctx context.Context) error { return activework.Run(ctx, "checkpo
 // Provided by activework. For its flags, run: mage conflicts --help
 func Conflicts(ctx context.Context) error { return activework.Run(ctx, "conflicts") }
 
+// Finish will merge a branch's pull request, and remove the branch and its worktree.
+//
+// Provided by activework. For its flags, run: mage finish --help
+func Finish(ctx context.Context) error { return activework.Run(ctx, "finish") }
+
 // Logs will print a task's output, or with no id the log of the latest run.
 //
 // Provided by activework. For its flags, run: mage logs --help
 func Logs(ctx context.Context) error { return activework.Run(ctx, "logs") }
 
+// Pr will push a branch, and open or update its pull request.
+//
+// Provided by activework. For its flags, run: mage pr --help
+func Pr(ctx context.Context) error { return activework.Run(ctx, "pr") }
+
 // Stop will stop running or queued tasks, and keep their work.
 //
 // Provided by activework. For its flags, run: mage stop --help
 func Stop(ctx context.Context) error { return activework.Run(ctx, "stop") }
+
+// Sync will bring worktrees up to date with their remote, their parent and trunk.
+//
+// Provided by activework. For its flags, run: mage sync --help
+func Sync(ctx context.Context) error { return activework.Run(ctx, "sync") }
 
 // Undo will take a checkout back to its last checkpoint.
 //

@@ -7,6 +7,7 @@
 #   make release-and-cleanup [BRANCH=x] [FORCE=1]
 #   make worktree-list, or claims
 #   make cleanup [FORCE=1]
+#   make pr-ready, pr or finish [BRANCH=x]
 #
 # To keep targets of your own with these names, list them in AW_SKIP before
 # the include.
@@ -19,7 +20,7 @@ MAKEFILE_LIST := $(filter-out $(lastword $(MAKEFILE_LIST)),$(MAKEFILE_LIST))
 
 aw_default_goal := $(.DEFAULT_GOAL)
 aw_targets := $(filter-out $(AW_SKIP),worktree worktree-list worktree-remove \
-	worktree-remove-force claim claims release release-and-cleanup cleanup)
+	worktree-remove-force claim claims release release-and-cleanup cleanup pr-ready pr finish)
 aw_variables := BRANCH TASK PLAN FEATURE FILES BASE
 
 # Text reaches aw unexpanded and through the environment, so neither Make nor
@@ -53,6 +54,12 @@ aw_args_release = release $(aw_force) $(aw_name)
 aw_args_release-and-cleanup = release-and-cleanup $(aw_force) $(aw_name)
 # Remove unclaimed worktrees and landed branches
 aw_args_cleanup = cleanup $(aw_force)
+# Bring a worktree up to date with trunk (BRANCH=x)
+aw_args_pr-ready = sync $(aw_name)
+# Push a branch and open its pull request (BRANCH=x)
+aw_args_pr = pr $(aw_name)
+# Merge a pull request and clean up after it (BRANCH=x)
+aw_args_finish = finish $(aw_name)
 
 # MAKEFLAGS repeats the variables, and a hook's own make would expand them.
 .PHONY: $(aw_targets)

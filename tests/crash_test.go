@@ -55,6 +55,9 @@ const (
 		test -z "$left"
 		branches=$(git branch --list w)
 		test -z "$branches"`
+	syncAndUndo = `aw sync w
+		test -f worktrees/w/a
+		aw undo w`
 	undoAgain    = `aw undo w`
 	rebuildAgain = `if [ -e worktrees/w ]; then aw undo w; else aw restore w; fi
 		echo SECRET > worktrees/w/.env # No checkpoint holds an ignored file.`
@@ -90,6 +93,7 @@ var crashCases = []crashCase{
 	{name: "undo", before: precious, prepare: "aw checkpoint w; " + wreck, command: "undo w", after: undoAgain},
 	{name: "rebuild", before: precious, prepare: "aw checkpoint w; rm -rf worktrees/w", command: "restore w", after: rebuildAgain},
 	{name: "restore from history", before: landedWork, prepare: "aw release-and-cleanup w", command: "restore w", after: restoreIfGone},
+	{name: "sync", before: precious, prepare: "seq 3 > a; echo x >> src/app.txt; git add .; git commit -qm News", command: "sync w", after: syncAndUndo},
 	{name: "thin", before: precious, prepare: unthinnedRescue, command: cli.ReapCommand, after: restoreIfGone},
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
@@ -31,6 +32,7 @@ var scriptCommands = map[string]scriptCommand{
 	"magefile":  withUsage("", cmdMagefile),
 	"nonroot":   withUsage("", cmdNonRoot),
 	"occupy":    withUsage("DIR [SCRIPT]", cmdOccupy),
+	"origin":    withUsage("", cmdOrigin),
 	"otherfs":   withUsage("", cmdOtherFS),
 	"squash":    withUsage("BRANCH", cmdSquash),
 	"unclaimed": withUsage("NAME", cmdUnclaimed),
@@ -154,6 +156,16 @@ func cmdOccupy(ts *testscript.TestScript, args []string) {
 	}))
 	ts.Setenv("PID", pid)
 	go func() { _ = cmd.Wait() }()
+}
+
+// origin gives the repository a remote in $WORK/origin.git, of which a colleague has the clone $OTHER.
+func cmdOrigin(ts *testscript.TestScript, _ []string) {
+	const script = `git clone -q --bare . "$WORK/origin.git"
+		git remote add origin "$WORK/origin.git"
+		git push -qu origin main
+		git clone -q "$WORK/origin.git" "$WORK/other"`
+	cmdSh(ts, false, []string{script})
+	ts.Setenv("OTHER", filepath.Join(ts.Getenv("WORK"), "other"))
 }
 
 // otherfs sets $OTHER to a new folder on another filesystem.

@@ -24,6 +24,8 @@ type WorktreeStatus struct {
 	Path    string       `json:"path"`
 	Branch  string       `json:"branch"`
 	Claim   *ClaimStatus `json:"claim"`
+	Parent  string       `json:"parent"`
+	Pull    *Pull        `json:"pr"`
 	Dirty   bool         `json:"dirty"`
 	Changes int          `json:"changes"`
 	Ahead   int          `json:"ahead"`
@@ -79,6 +81,8 @@ func (f Front) worktreeStatus(worktree *status.Worktree) WorktreeStatus {
 		Path:    worktree.Tree.Path,
 		Branch:  worktree.Branch,
 		Claim:   claimStatus(worktree.Claim),
+		Parent:  worktree.Parent,
+		Pull:    newPull(worktree.Pull, worktree.PullAsOf),
 		Dirty:   worktree.Dirty(),
 		Changes: worktree.Changes,
 		Ahead:   worktree.Verdict.Ahead,

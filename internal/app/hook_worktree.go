@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 
 	"github.com/activework/activework/internal/api"
 	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/handler/claim"
 	"github.com/activework/activework/internal/handler/remove"
+	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/rescue"
 	"github.com/activework/activework/internal/setup"
 	"github.com/activework/activework/internal/snapshot"
@@ -36,7 +39,11 @@ func (h *agentHook) createWorktree(ctx context.Context) error {
 		return nil
 	}
 
-	created, err := session.Worktree(ctx, WorktreeRequest{Name: h.Worktree})
+	name, err := h.nameToCreate(ctx, snap.Workspace)
+	if err != nil {
+		return err
+	}
+	created, err := session.Worktree(ctx, WorktreeRequest{Name: name})
 	if err != nil && created != nil { // The client exits now, and sends no end of the session.
 		return errors.Join(err, claim.End(ctx, snap.Workspace, func(snap *snapshot.Snapshot) []*snapshot.Claim {
 			return snapshot.Select(agentsClaims(snap), func(own *snapshot.Claim) bool { return own.Located().Path == created.Path })
@@ -50,6 +57,28 @@ func (h *agentHook) createWorktree(ctx context.Context) error {
 	}
 	h.reply.Created = created
 	return nil
+}
+
+// nameToCreate reads pr-12 as the pull request 12, since that is all that the client
+// sends for "#12". It is a plain name if it is another branch's, or there is no remote.
+func (h *agentHook) nameToCreate(ctx context.Context, w *workspace.Workspace) (string, error) {
+	number := lineage.NumberIn(h.Worktree)
+	if number == 0 {
+		return h.Worktree, nil
+	}
+	remotes, err := w.Repo.RemoteNames(ctx)
+	if err != nil {
+		return "", err
+	}
+	tip, err := w.Repo.Commit(ctx, git.Heads+h.Worktree)
+	if err != nil {
+		return "", err
+	}
+	notes, err := lineage.ReadNotes(ctx, w.Repo)
+	if len(remotes) == 0 || tip != "" && notes[h.Worktree].Pull == 0 {
+		return h.Worktree, err
+	}
+	return "pr:" + strconv.Itoa(number), err
 }
 
 // usersWorktree returns the worktree that is asked for, if the agent's user has claimed it.

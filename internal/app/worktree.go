@@ -1,11 +1,14 @@
 package app
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/activework/activework/internal/api"
 	"github.com/activework/activework/internal/handler/claim"
 	"github.com/activework/activework/internal/handler/create"
+	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/workspace"
 )
 
 type (
@@ -23,7 +26,7 @@ func (s *Session) Worktree(ctx context.Context, req WorktreeRequest) (*api.Workt
 	if err != nil {
 		return nil, err
 	}
-	created, err := create.Create(ctx, w, req)
+	created, err := createOrUpdate(ctx, w, req)
 	if created == nil {
 		return nil, err
 	}
@@ -31,6 +34,24 @@ func (s *Session) Worktree(ctx context.Context, req WorktreeRequest) (*api.Workt
 		Name: created.Name, Path: created.Path, Branch: created.Branch, Base: created.Base,
 		Port: created.Port, Created: !created.Existed, Owner: w.Owner, NewBranch: created.NewBranch,
 	}, err
+}
+
+func createOrUpdate(ctx context.Context, w *workspace.Workspace, req WorktreeRequest) (*create.Created, error) {
+	if create.NamesPull(cmp.Or(req.Name, w.DefaultName)) {
+		req.Name = cmp.Or(req.Name, w.DefaultName)
+		return review(ctx, w, req)
+	}
+	if req.Trusted {
+		return nil, problem.New(problem.Usage, problem.BadUsage, "--trusted is for a pull request, as in pr:12")
+	}
+	created, err := create.Create(ctx, w, req)
+	if err != nil || !created.Existed {
+		return created, err
+	}
+	if err := follow(ctx, w, created, ""); err != nil {
+		w.Log.Warn(err.Error(), problem.From(err).Hints...)
+	}
+	return created, nil
 }
 
 // Claim claims a worktree, or a name that has none. The name may be "".

@@ -24,6 +24,7 @@ var suites = []suite{
 	{"work", (*lab).work},
 	{"batch", (*lab).batch},
 	{"agents", (*lab).agents},
+	{"sync", (*lab).sync},
 	{"landed", (*lab).landed},
 	{"scale", (*lab).scale},
 	{"mage", (*lab).mage},

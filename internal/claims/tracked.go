@@ -56,8 +56,9 @@ func (s Store) Visibility(ctx context.Context) (Visibility, error) {
 	// A missing or unreadable file compares as empty. Load is what reports damage.
 	current, _ := yamldoc.ReadFile(path)
 	present, err := parse(current)
+	damaged := err != nil
 	return Visibility{
-		Live:    err != nil || present.hasClaimsBeyond(committed),
+		Live:    damaged || present.hasClaimsBeyond(committed),
 		Tracked: true,
 		Differs: !bytes.Equal(committed, current),
 		Hidden:  entry.SkipWorktree,

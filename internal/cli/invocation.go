@@ -100,6 +100,7 @@ func (c *invocation) root() *cobra.Command {
 		c.worktreeCommand(), c.claimCommand(), c.releaseCommand(), c.removeCommand(), c.releaseAndCleanupCommand(),
 		c.cleanupCommand(), c.statusCommand(), c.restoreCommand(), c.doctorCommand(), c.workCommand(), c.mergeCommand(),
 		c.initCommand(), c.checkpointCommand(), c.undoCommand(), c.logsCommand(), c.stopCommand(), c.checkCommand(), c.conflictsCommand(),
+		c.syncCommand(), c.prCommand(), c.finishCommand(),
 	}
 	for _, cmd := range shared {
 		cmd.GroupID = sharedGroup

@@ -60,11 +60,20 @@ func (c *invocation) worktreeRow(worktree api.WorktreeStatus) row {
 		age = claimAge(claim)
 		notes = c.claimNotes(claim)
 	}
+	if worktree.Parent != "" {
+		notes = append(notes, c.note("parent", worktree.Parent))
+	}
+	if pull := worktree.Pull; pull != nil {
+		notes = append(notes, c.note("pr", pull.String()+" ("+text.Age(pull.At)+" ago)"))
+	}
 	if worktree.Trouble != "" {
 		notes = append(notes, c.note(string(worktree.Trouble), worktree.Detail))
 	}
 	if err := worktree.Verdict.Err; err != nil {
 		notes = append(notes, c.note("unverified", err.Error()))
+	}
+	if worktree.Next != "" {
+		notes = append(notes, c.commandNote("next", worktree.Next))
 	}
 	return row{
 		cells: []cell{
@@ -76,7 +85,7 @@ func (c *invocation) worktreeRow(worktree api.WorktreeStatus) row {
 			verdictCells[worktree.Verdict.State],
 			{occupants(worktree.InUse), plain},
 		},
-		notes: append(notes, c.commandNote("next", worktree.Next)),
+		notes: notes,
 	}
 }
 

@@ -21,7 +21,8 @@ func (c *invocation) worktreeCommand() *cobra.Command {
 
 An existing local branch is reused. One that exists only on the remote is
 tracked, unless it has landed. An existing worktree is claimed if it is free.
-If anything fails, what this call made is rolled back.`,
+If anything fails, what this call made is rolled back. NAME may also be pr:12 or
+a pull request's URL, which is checked out as pr-12, or brought up to date.`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: c.inRepo(func(ctx context.Context, session *app.Session, args []string) error {
 			req.Name = nameIn(args)
@@ -36,6 +37,7 @@ If anything fails, what this call made is rolled back.`,
 	}
 	claimFlags(cmd, &req.Claim)
 	cmd.Flags().StringVar(&req.Base, "base", "", "start a new branch from `REF` instead of trunk")
+	cmd.Flags().BoolVar(&req.Trusted, "trusted", false, "run hooks and copy ignored files for a pull request that may come from a fork")
 	fetchFlag(cmd, &req.Fetch)
 	return cmd
 }

@@ -15,11 +15,13 @@ func (g Git) Fetch(ctx context.Context, remote string, wanted []string) error {
 	if err != nil {
 		return err
 	}
-	args := []string{
-		"fetch", "--quiet", "--no-write-fetch-head", "--no-auto-maintenance", "--no-recurse-submodules",
-		"--no-tags", "--no-prune-tags", "--refmap=", "--", remote,
-	}
-	return g.write(ctx, append(args, trackingRefspecs(remote, configured, wanted)...)...)
+	return g.write(ctx, slices.Concat(plainFetch, []string{"--", remote}, trackingRefspecs(remote, configured, wanted))...)
+}
+
+// plainFetch writes only what its refspecs name.
+var plainFetch = []string{
+	"fetch", "--quiet", "--no-write-fetch-head", "--no-auto-maintenance", "--no-recurse-submodules",
+	"--no-tags", "--no-prune-tags", "--refmap=",
 }
 
 // trackingRefspecs returns the configured refspecs that write remote-tracking

@@ -50,7 +50,7 @@ type pipeline struct {
 }
 
 // hookless lists the commands that write, and never run a hook.
-var hookless = []string{"config", "hash-object", "mktree"}
+var hookless = []string{"config", "hash-object", "mktree", "commit-tree"}
 
 // start begins a pipeline with c.
 func (g Git) start(ctx context.Context, c call) *pipeline {

@@ -25,6 +25,11 @@ func (r *Repo) Reflog(ctx context.Context, branch string) ([]LogEntry, error) {
 	return r.reflog(ctx, r.Common, Heads+branch)
 }
 
+// TrackingLog returns the moves of a remote's branch, as far as they were seen here.
+func (r *Repo) TrackingLog(ctx context.Context, remote, branch string) ([]LogEntry, error) {
+	return r.reflog(ctx, r.Common, Remotes+remote+"/"+branch)
+}
+
 // HeadLog returns the moves of a worktree's HEAD, oldest first.
 func (r *Repo) HeadLog(ctx context.Context, admin string) ([]LogEntry, error) {
 	return r.reflog(ctx, admin, "HEAD")

@@ -163,3 +163,8 @@ func (w Worktree) Unlock() error {
 	}
 	return disk.Remove(path)
 }
+
+// CurrentBranch returns the branch that is checked out, or "".
+func (g Git) CurrentBranch(ctx context.Context) (string, error) {
+	return g.read(ctx, "branch", "--show-current")
+}

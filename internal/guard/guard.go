@@ -88,7 +88,7 @@ func (d *Decision) checkClaims(f Facts, lifted bool) {
 		}
 		reason := worktreeIs(problem.Claimed, "in use by claim "+claim.ID, "release claim first")
 		if claim.Doubt != "" {
-			reason.Detail("unclear", claim.Source()+": "+claim.Doubt)
+			reason.Error = reason.Detail("unclear", claim.Source()+": "+claim.Doubt)
 		}
 		reason.Detail("owner", Holder(claim)).Hint(problem.RunOn("release it", "release", claim.ID), f.forceHint())
 		d.Keep = append(d.Keep, reason)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/activework/activework/internal/config"
+	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/shell"
 	"github.com/activework/activework/internal/snapshot"
@@ -73,6 +74,14 @@ func Run(ctx context.Context, w *workspace.Workspace, key Key, site snapshot.Sit
 	}
 	if err != nil || line == "" {
 		return false, err
+	}
+	unvetted, err := lineage.IsUnvetted(ctx, w.Repo, site.Branch)
+	if err != nil {
+		return false, err
+	}
+	if unvetted { // Trust covers the command, and not the scripts that it calls.
+		w.Log.Warn(fmt.Sprintf("skipped the %s hook: %s may come from a fork", key, site.Branch))
+		return false, nil
 	}
 	return true, RunLine(ctx, w, key, line, site)
 }

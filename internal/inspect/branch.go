@@ -27,6 +27,8 @@ func (r *Removal) planBranch(snap *snapshot.Snapshot, intent *journal.RemoveInte
 		intent.Proof = r.Verdict.Proof
 	case r.Verdict.State == landed.New && (startedHere || r.ForBranch == AlwaysDelete):
 		intent.Proof = "no commits"
+	case r.OnlyReviewed:
+		intent.Proof = "the remote has all of it"
 	case r.ForBranch == AlwaysDelete:
 		intent.Saved = append(intent.Saved, fmt.Sprintf("the branch %s at %s", r.Branch, text.Short(r.Tip)))
 	default:

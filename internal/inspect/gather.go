@@ -10,6 +10,7 @@ import (
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/guard"
 	"github.com/activework/activework/internal/landed"
+	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/trunk"
 	"github.com/activework/activework/internal/workspace"
@@ -38,6 +39,7 @@ func Gather(ctx context.Context, snap *snapshot.Snapshot, branches *trunk.Branch
 		for i, verdict := range branches.Judge(dryRun).Verdicts(ctx, subjects) {
 			toJudge[i].Verdict = verdict
 		}
+		findReviewed(ctx, snap, branches, toJudge)
 	})
 	inspectAll(ctx, snap, removals)
 	judging.Wait()
@@ -129,4 +131,21 @@ func Refresh(ctx context.Context, snap *snapshot.Snapshot, removals []*Removal) 
 func sameCheckout(before, now *snapshot.Tree) bool {
 	sameHead := now.Branch == before.Branch && now.Detached == before.Detached
 	return now.Admin == before.Admin && sameHead && now.Record().Created.Equal(before.Record().Created)
+}
+
+// findReviewed marks the unlanded branches that hold only what a remote has given us. After an error they are kept.
+func findReviewed(ctx context.Context, snap *snapshot.Snapshot, branches *trunk.Branches, removals []*Removal) {
+	fromRemote := snapshot.Select(removals, func(r *Removal) bool {
+		return r.Verdict.State != landed.Landed && r.Ours != nil && r.Ours.Fork == "" && r.Tree != nil
+	})
+	if len(fromRemote) == 0 {
+		return
+	}
+	family, err := lineage.Read(ctx, snap, branches)
+	if err != nil {
+		return
+	}
+	for _, r := range fromRemote {
+		r.OnlyReviewed, _ = family.OnlyReviewed(ctx, r.Branch)
+	}
 }

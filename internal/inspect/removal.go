@@ -86,6 +86,8 @@ type Facts struct {
 	// Ours is the branch's record, if we created it.
 	Ours    *state.Branch
 	Verdict landed.Verdict
+	// OnlyReviewed is set if the branch came from a remote, and has nothing of our own.
+	OnlyReviewed bool
 	// Fetched is set if the verdict followed a fetch.
 	Fetched bool
 	// TrunkTips are the commits of trunk and its upstream.

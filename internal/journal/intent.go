@@ -41,6 +41,8 @@ func (i Intent) String() string {
 		return "creation of " + i.Create.Name
 	case i.Restore != nil:
 		return "restore of " + i.Restore.Name
+	case i.Advance != nil && i.Advance.Sync:
+		return "sync of " + i.Advance.Branch
 	case i.Advance != nil:
 		return "merge into " + i.Advance.Branch
 	case len(i.Remove) == 1:
@@ -108,4 +110,6 @@ type AdvanceIntent struct {
 	Old    string `json:"old"`
 	New    string `json:"new"`
 	Path   string `json:"path"`
+	// Sync is set if sync moves the branch, which may then be any, and to any commit.
+	Sync bool `json:"sync,omitempty"`
 }

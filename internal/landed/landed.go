@@ -50,6 +50,8 @@ type Branch struct {
 	Tip  string
 	// Fork is the commit that we created it at, if we did.
 	Fork string
+	// Elsewhere lists the commits on a remote that may contain it.
+	Elsewhere []Evidence
 }
 
 // Trunk is the branch that work lands on.
@@ -83,6 +85,7 @@ func (j Judge) Verdicts(ctx context.Context, branches []Branch) []Verdict {
 			}
 		}
 	}
+	j.weighEvidence(ctx, branches, verdicts)
 	return verdicts
 }
 

@@ -87,6 +87,22 @@ type undoArgs struct {
 	dryRunArg
 }
 
+type syncArgs struct {
+	nameArg
+	All     bool `json:"all,omitempty" jsonschema:"sync trunk, and every worktree that nobody else is using"`
+	Merge   bool `json:"merge,omitempty" jsonschema:"merge instead of rebasing"`
+	Resolve bool `json:"resolve,omitempty" jsonschema:"on a conflict, leave git's paused rebase for you to resolve"`
+	dryRunArg
+}
+
+type prArgs struct {
+	nameArg
+	Title string `json:"title,omitempty" jsonschema:"the title, if not the claim's task"`
+	Body  string `json:"body,omitempty" jsonschema:"the description"`
+	Draft bool   `json:"draft,omitempty" jsonschema:"open it as a draft"`
+	dryRunArg
+}
+
 // undoAnswer is that of undo, with or without list.
 type undoAnswer struct{ api.Answer }
 
@@ -110,6 +126,8 @@ func (s *server) addTools() {
 	addTool(s, reading("conflicts", "Show which worktrees would not merge with each other or with trunk, uncommitted work included."), conflicts)
 	addTool(s, writing("checkpoint", "Save the state of a checkout, so that undo can bring it back."), checkpoint)
 	addTool(s, writing("undo", "Take a checkout back to its last checkpoint. The present is saved first."), undo)
+	addTool(s, writing("sync", "Fetch, take in what others have pushed, and rebase onto the parent or trunk. Uncommitted work comes along."), syncUp)
+	addTool(s, writing("pr", "Push a branch, and open or update its pull request."), pr)
 }
 
 func status(ctx context.Context, c call, args fetchArg) (*api.Status, error) {
@@ -169,4 +187,16 @@ func undo(ctx context.Context, c call, args undoArgs) (*undoAnswer, error) {
 		return nil, err
 	}
 	return &undoAnswer{answer}, nil
+}
+
+func syncUp(ctx context.Context, c call, args syncArgs) (*api.Sync, error) {
+	req := app.SyncRequest{All: args.All, Merge: args.Merge, Resolve: args.Resolve, DryRun: args.DryRun}
+	if args.Name != "" {
+		req.Names = []string{args.Name}
+	}
+	return c.Sync(ctx, req)
+}
+
+func pr(ctx context.Context, c call, args prArgs) (*api.Proposed, error) {
+	return c.Propose(ctx, app.ProposeRequest{Name: args.Name, Title: args.Title, Body: args.Body, Draft: args.Draft, DryRun: args.DryRun})
 }

@@ -69,12 +69,26 @@ func (p *plan) addMake() error {
 		addition = p.includeLines(name, clashes)
 	}
 	addition += missingHelp(whole, clashes)
-	if addition == "" {
-		p.keep(name)
-		return nil
+	after := p.skippingMore(name, before, clashes)
+	if addition != "" {
+		after = appendParagraph(after, addition)
 	}
-	p.update(name, before, appendParagraph(before, addition))
+	p.update(name, before, after)
 	return nil
+}
+
+var ourIncludeLine = regexp.MustCompile(`(?m)^[ ]*[-s]?include\s.*` + regexp.QuoteMeta(makeInclude))
+
+// skippingMore returns a Makefile that includes our targets already, with any new clashes listed before that.
+func (p *plan) skippingMore(name string, makefile []byte, clashes []string) []byte {
+	skipped := skippedTargets(string(makefile))
+	clashes = slices.DeleteFunc(slices.Clone(clashes), func(target string) bool { return slices.Contains(skipped, target) })
+	at := ourIncludeLine.FindIndex(makefile)
+	if at == nil || len(clashes) == 0 {
+		return makefile
+	}
+	p.warn("%s has its own %s, and keeps that", name, strings.Join(clashes, ", "))
+	return slices.Concat(makefile[:at[0]], []byte("AW_SKIP += "+strings.Join(clashes, " ")+"\n"), makefile[at[0]:])
 }
 
 // includeLines returns the lines that include our targets, apart from those that clash.

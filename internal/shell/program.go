@@ -64,3 +64,9 @@ func (p Program) command(ctx context.Context) (*exec.Cmd, error) {
 	cmd.Stderr = p.Stderr
 	return cmd, nil
 }
+
+// Installed reports whether a program is on the PATH.
+func Installed(name string) bool {
+	_, err := exec.LookPath(name)
+	return err == nil
+}

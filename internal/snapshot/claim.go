@@ -171,3 +171,12 @@ func (s *Snapshot) OthersClaims(tree *Tree) []*Claim {
 		return !s.IsCallers(claim) && !claim.Dead() && (claim.Owner != "" || tree != s.CallersCheckout())
 	})
 }
+
+// HeldAgainstCaller reports whether a claim keeps the caller from moving its checkout.
+// Standing in that counts only for a caller who has not said who they are.
+func (s *Snapshot) HeldAgainstCaller(claim *Claim) bool {
+	if s.Workspace.ExplicitOwner == "" {
+		return s.Foreign(claim)
+	}
+	return claim.Owner != "" && !s.IsCallers(claim) && !claim.Dead()
+}

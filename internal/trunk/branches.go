@@ -7,7 +7,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/activework/activework/internal/forge"
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/landed"
 	"github.com/activework/activework/internal/problem"
@@ -29,6 +31,9 @@ type Branches struct {
 	home string
 	// upstream is the remote-tracking ref of trunk, or "".
 	upstream string
+
+	readPulls sync.Once
+	pulls     forge.Cache
 }
 
 // List reads the branches, without fetching.
@@ -57,11 +62,6 @@ func (b *Branches) TrunkTips() []string {
 		}
 	}
 	return tips
-}
-
-// Pushed reports whether the remote has a local branch as it is.
-func (b *Branches) Pushed(name string) bool {
-	return b.Tip(name) != "" && b.Refs[git.Remotes+b.Remote+"/"+name].OID == b.Tip(name)
 }
 
 // Local lists the local branches in order.
@@ -174,7 +174,7 @@ func (b *Branches) JudgeCommit(ctx context.Context, commit string, dryRun bool) 
 
 // Subject describes a local branch to the judge. Ours is its record, if we created it.
 func (b *Branches) Subject(name string, ours *state.Branch) landed.Branch {
-	subject := landed.Branch{Name: name, Tip: b.Tip(name)}
+	subject := landed.Branch{Name: name, Tip: b.Tip(name), Elsewhere: b.evidenceFor(name)}
 	if ours != nil {
 		subject.Fork = ours.Fork
 	}

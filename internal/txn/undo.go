@@ -8,6 +8,7 @@ import (
 	"github.com/activework/activework/internal/checkpoint"
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/inspect"
+	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/rescue"
 	"github.com/activework/activework/internal/result"
 	"github.com/activework/activework/internal/snapshot"
@@ -51,15 +52,11 @@ func (tx *Tx) Undo(ctx context.Context, undo Undo) (undone Undone, err error) {
 		return undone, fmt.Errorf("keep the history of %s: %w", staged.To.Branch, err)
 	}
 	if undo.Obstacles != nil {
-		intent := undo.Obstacles.Intent()
-		entry, err := tx.w.Rescues.RescueFiles(intent.Manifest, staged.Obstacles)
-		if entry != nil {
-			undone.Rescued = []result.Rescued{{Name: entry.Name, ID: entry.ID, Dir: entry.Dir(), Saved: entry.Saved}}
-		}
-		if err != nil {
-			return undone, fmt.Errorf("rescue what is in the way: %w", err)
+		if undone.Rescued, err = tx.RescueObstacles(undo.Obstacles, staged.Obstacles); err != nil {
+			return undone, err
 		}
 	}
+
 	if err := staged.Begin(); err != nil {
 		return undone, err
 	}
@@ -87,7 +84,7 @@ func (tx *Tx) keepMovedBranch(ctx context.Context, undo Undo) error {
 }
 
 func (tx *Tx) moveHead(ctx context.Context, undo Undo) error {
-	const reason = "activework: undo"
+	const reason = lineage.UndoReason
 	from, to := undo.Staged.From, undo.Staged.To
 	g := tx.w.Repo.Admin(undo.Tree.Admin)
 	if to.Branch != "" && undo.Tip != to.Tip {

@@ -21,6 +21,8 @@ type Request struct {
 	PID int
 	// Force takes the claim over, and accepts conflicts of scope.
 	Force bool
+	// Repeats lets the default owner update their claim from outside its worktree.
+	Repeats bool
 	// Run is the task run that claims. A task's name implies no plan.
 	Run string
 }

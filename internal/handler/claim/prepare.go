@@ -46,7 +46,7 @@ func Prepare(ctx context.Context, snap *snapshot.Snapshot, target snapshot.Targe
 	for _, old := range p.Replaces {
 		p.Claim = old.Claim
 		switch {
-		case sameCaller(snap, old, command):
+		case sameCaller(snap, old, command) || req.Repeats && old.Owner == owner:
 		case old.Owner != owner && snap.IsCallers(old): // An agent updates its user's claim for them.
 			owner = old.Owner
 		case snap.Workspace.Agent.PID != 0 && old.Dead() && old.Run == "": // An agent follows one that was killed.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/guard"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
@@ -31,8 +32,9 @@ func Arrive(ctx context.Context, snap *snapshot.Snapshot, arrival Arrival) error
 	}
 
 	live := snapshot.Select(tree.Claims, func(claim *snapshot.Claim) bool { return !claim.Dead() })
+	link, _ := snap.Link(tree)
 	switch {
-	case len(live) == 0 && (tree.Main || tree.Record().Scratch || snap.CheckUsable(tree) != nil):
+	case len(live) == 0 && (tree.Main || tree.Record().Scratch || link != git.Linked):
 		return nil
 	case len(live) == 0 || live[0].Owner == w.Owner:
 		if _, err := OnTree(ctx, w, tree, Request{}); err != nil {

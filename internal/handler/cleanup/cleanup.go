@@ -8,6 +8,7 @@ import (
 
 	"github.com/activework/activework/internal/handler/remove"
 	"github.com/activework/activework/internal/inspect"
+	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/result"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/state"
@@ -72,7 +73,7 @@ func (s *sweep) load(ctx context.Context) (err error) {
 	}
 	s.outcome.Add(recovered.Tidied)
 	s.announced = recovered.Announced
-	s.branches, err = trunk.FetchAndList(ctx, s.w, s.Fetch)
+	s.branches, err = lineage.FetchBranches(ctx, s.snap, s.Fetch)
 	return err
 }
 

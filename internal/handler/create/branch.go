@@ -3,12 +3,14 @@ package create
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/journal"
 	"github.com/activework/activework/internal/landed"
+	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/trunk"
@@ -21,10 +23,13 @@ func (c *creation) chooseBranch(ctx context.Context, snap *snapshot.Snapshot, in
 	if err != nil {
 		return err
 	}
+	if c.Review != nil {
+		return c.planReview(ctx, snap, branches, intent)
+	}
 	intent.Branch = c.branchName(branches)
 	if tip := branches.Tip(intent.Branch); tip != "" {
 		intent.Head = tip
-		return c.reuseBranch(snap, intent)
+		return errors.Join(c.reuseBranch(snap, intent), c.planCatchUp(ctx, branches, intent))
 	}
 	if other := branches.InTheWayOf(intent.Branch); other != "" {
 		return problem.New(problem.Failed, problem.Exists, "git cannot have a branch %s beside the branch %s: use another name", intent.Branch, other)
@@ -33,7 +38,8 @@ func (c *creation) chooseBranch(ctx context.Context, snap *snapshot.Snapshot, in
 	if c.Base != "" {
 		branches.Fetched = c.fetched
 		intent.Base = c.Base
-		intent.Head, err = ResolveBase(ctx, c.w, branches, c.Base)
+		c.notes.Parent = parentNamedBy(ctx, c.w, branches, c.Base)
+		intent.Head, err = ResolveBase(ctx, c.w, branches, cmp.Or(c.fetchedBase, c.Base))
 		return err
 	}
 	if c.Branch == "" && c.trackRemote(ctx, branches, intent) {
@@ -115,4 +121,46 @@ func (c *creation) trackRemote(ctx context.Context, branches *trunk.Branches, in
 	intent.Head = tip
 	intent.Remote = remote
 	return true
+}
+
+// parentNamedBy returns the branch, other than trunk, that --base stands for, or "".
+func parentNamedBy(ctx context.Context, w *workspace.Workspace, branches *trunk.Branches, base string) string {
+	if base == "HEAD" || base == "@" {
+		base, _ = w.CallersGit().CurrentBranch(ctx) // Without one, the new branch is stacked on nothing.
+	}
+	name := strings.TrimPrefix(base, git.Heads)
+	if _, onRemote, _ := strings.Cut(name, "/"); branches.Tip(name) == "" && branches.Refs[git.Remotes+name].OID != "" {
+		name = onRemote
+	}
+	if ref, _ := branches.OnRemote(name); name == branches.Trunk || name == "HEAD" || branches.Tip(name) == "" && ref == "" {
+		return ""
+	}
+	return name
+}
+
+// planCatchUp plans to fast-forward an existing branch that is only behind its remote.
+func (c *creation) planCatchUp(ctx context.Context, branches *trunk.Branches, intent *journal.CreateIntent) error {
+	pushed := branches.CopyOf(intent.Branch)
+	if pushed.Tip == "" || pushed.Tip == intent.Head {
+		return nil
+	}
+	behind, err := c.w.Repo.IsAncestor(ctx, intent.Head, pushed.Tip)
+	if behind {
+		c.behind = intent.Head
+		intent.Head = pushed.Tip
+	}
+	return err
+}
+
+// recordBranch notes where a new branch comes from, or has an old one catch up. Its worktree has no files yet.
+func (c *creation) recordBranch(ctx context.Context, intent *journal.CreateIntent) error {
+	if c.behind == "" {
+		return c.w.Repo.SetBranchConfig(ctx, intent.Branch, c.notes.Changes(lineage.Notes{}))
+	}
+	update := git.RefUpdate{Name: git.Heads + intent.Branch, Old: c.behind, New: intent.Head}
+	if err := c.w.Repo.UpdateRefs(ctx, lineage.SyncReason("its remote", ""), update); err != nil {
+		return err
+	}
+	c.w.Log.Info("Fast-forwarded " + intent.Branch + ", which was behind its remote")
+	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/handler/claim"
 	"github.com/activework/activework/internal/journal"
+	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/state"
@@ -32,8 +33,14 @@ type Request struct {
 	// Marks are added to the environment of the post_create hook, to find what it starts.
 	Marks []string
 
+	// Review is the pull request to check out, or nil. Trusted vouches for it.
+	Review  *Review
+	Trusted bool
+
 	// fetched is set once the remote has been fetched from.
 	fetched bool
+	// fetchedBase is the commit of a base that only the remote has a ref for, or "".
+	fetchedBase string
 	// remote is the remote whose branch the caller named, or "".
 	remote string
 }
@@ -127,6 +134,9 @@ type creation struct {
 	w        *workspace.Workspace
 	prepared claim.Prepared
 	created  *Created
+	// notes are kept about a new branch. behind is where an old one is, if that is to catch up with its remote.
+	notes  lineage.Notes
+	behind string
 	// entry is the recorded intent, once a new worktree has been begun.
 	entry *journal.Entry
 	// rival is the intent of the same owner's other command, which is creating this worktree.
@@ -147,6 +157,11 @@ func (c *creation) begin(ctx context.Context, tx *txn.Tx) error {
 	}
 	if c.rival = tx.Busy(target.Tree.Path); c.rival != nil {
 		return nil
+	}
+	if c.Review != nil {
+		if err := c.checkIsReview(ctx, target.Tree.WorkBranch()); err != nil {
+			return err
+		}
 	}
 	return c.adopt(tx, target.Tree)
 }
@@ -219,6 +234,9 @@ func (c *creation) register(ctx context.Context, tx *txn.Tx) error {
 	tree, entry, err := tx.Register(ctx, intent)
 	c.entry = entry
 	if err != nil {
+		return err
+	}
+	if err := c.recordBranch(ctx, intent); err != nil {
 		return err
 	}
 	c.created = &Created{Tree: tree, Base: intent.Base, NewBranch: intent.NewBranch}

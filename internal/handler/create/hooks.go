@@ -9,6 +9,7 @@ import (
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/hook"
+	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/state"
@@ -55,6 +56,9 @@ func hooksToRun(ctx context.Context, w *workspace.Workspace, path string) (git.H
 // SetUp runs the post_create hook. One that is skipped or fails is owed, and
 // runs when the worktree is asked for again.
 func SetUp(ctx context.Context, w *workspace.Workspace, tree *snapshot.Tree, site snapshot.Site) error {
+	if unvetted, err := lineage.IsUnvetted(ctx, w.Repo, site.Branch); unvetted || err != nil {
+		return err
+	}
 	again := problem.RunOn("set it up", "worktree", site.Name)
 	if w.ExplicitOwner == "" { // Only an explicit owner may repeat the command.
 		again.Args = []string{"--owner=" + w.Owner}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/journal"
+	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/workspace"
 )
 
@@ -17,6 +18,13 @@ func Populate(ctx context.Context, w *workspace.Workspace, intent *journal.Creat
 	w.Step("claimed")
 	g, done := workspace.Interruptible(ctx, w.Repo.In(intent.Path))
 	defer done()
+	unvetted, err := lineage.IsUnvetted(ctx, w.Repo, intent.Branch)
+	if err != nil {
+		return err
+	}
+	if unvetted {
+		g = g.WithoutHooks()
+	}
 	if err := g.Populate(ctx); err != nil {
 		return errors.Join(context.Cause(ctx), err)
 	}
@@ -34,6 +42,9 @@ func Furnish(ctx context.Context, w *workspace.Workspace, path string) error {
 }
 
 func furnish(ctx context.Context, w *workspace.Workspace, path, head string) error {
+	if skips, err := skipsSetUp(ctx, w, path); skips || err != nil {
+		return err
+	}
 	g, done := workspace.Interruptible(ctx, w.Repo.In(path))
 	defer done()
 	hooks, err := hooksToRun(ctx, w, path)

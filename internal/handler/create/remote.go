@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/trunk"
 	"github.com/activework/activework/internal/workspace"
@@ -24,6 +25,15 @@ func (req *Request) fetch(ctx context.Context, w *workspace.Workspace) error {
 	wanted = slices.DeleteFunc(wanted, func(name string) bool { return workspace.CheckName(name) != nil })
 	branches, err := trunk.FetchAndList(ctx, w, req.Fetch, wanted...)
 	req.fetched = err == nil && branches.Fetched
+	if !req.fetched || !strings.HasPrefix(req.Base, "refs/pull/") && !strings.HasPrefix(req.Base, "refs/merge-requests/") {
+		return err
+	}
+	remote, err := branches.RemoteToUse(ctx)
+	if err != nil || remote == "" {
+		return err
+	}
+	head, err := lineage.FetchHead(ctx, w, remote, req.Base)
+	req.fetchedBase = head.Commit
 	return err
 }
 

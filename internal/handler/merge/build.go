@@ -73,7 +73,7 @@ func (l *landing) remarkOnStack(ctx context.Context, tree string) error {
 		return err
 	}
 	if plain != tree {
-		l.w.Log.Warn(fmt.Sprintf("%s started from work that %s has in other commits, so only its own changes are merged; git merge would give other files", l.Branch, l.Trunk))
+		l.w.Log.Warn(fmt.Sprintf("%s started from work that has been squashed, amended or deleted since, so only its own changes are merged; git merge would give other files", l.Branch))
 	}
 	return nil
 }

@@ -5,11 +5,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/landed"
+	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/swap"
@@ -222,8 +224,37 @@ func (l *landing) judge(ctx context.Context) error {
 		l.Already = true
 		l.How = "it comes with an earlier branch"
 	case below.State == landed.Landed || l.isForecast() && slices.Contains(l.Forecast.tips, subject.Fork):
-		return l.findStack(ctx, subject.Fork)
+		if err := l.findStack(ctx, subject.Fork); err != nil {
+			return err
+		}
 	}
+	if l.Already {
+		return nil
+	}
+	return l.findEndedParent(ctx)
+}
+
+// findEndedParent notes the commit that the branch stands on, if its parent has landed, been deleted, or dropped that commit.
+func (l *landing) findEndedParent(ctx context.Context) error {
+	family, err := lineage.Read(ctx, l.snap, l.branches)
+	if err != nil {
+		return err
+	}
+	fork, err := family.Fork(ctx, l.repo, l.Branch, l.Tip, l.onto)
+	if err != nil || fork == "" {
+		return err
+	}
+	if parent := family.Parent(ctx, l.Branch); parent != "" {
+		newest, err := family.Newest(ctx, parent)
+		if err != nil {
+			return err
+		}
+		if current, err := l.repo.IsAncestor(ctx, fork, newest); current || err != nil {
+			l.w.Log.Warn(fmt.Sprintf("%s is stacked on %s, whose commits land with it", l.Branch, parent))
+			return err
+		}
+	}
+	l.stackedOn = fork
 	return nil
 }
 

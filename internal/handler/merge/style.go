@@ -57,13 +57,15 @@ func (l *landing) checkSignature(ctx context.Context) error {
 
 // canFastForward reports whether the branch can become trunk as it is. For a rebase it must be linear too.
 func (l *landing) canFastForward(ctx context.Context) (bool, error) {
+	if l.stackedOn != "" {
+		return false, nil
+	}
 	direct, err := l.repo.IsAncestor(ctx, l.onto, l.Tip)
 	if err != nil || !direct || !l.Rebase {
 		return direct, err
 	}
 	commits, err := l.repo.Log(ctx, []string{l.Tip}, []string{l.onto})
-	isMerge := func(commit git.Commit) bool { return len(commit.Parents) > 1 }
-	return !slices.ContainsFunc(commits, isMerge), err
+	return !slices.ContainsFunc(commits, git.Commit.IsMerge), err
 }
 
 // again suggests merging this branch alone, in another way.

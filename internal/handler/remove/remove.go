@@ -9,6 +9,7 @@ import (
 	"github.com/activework/activework/internal/guard"
 	"github.com/activework/activework/internal/handler/claim"
 	"github.com/activework/activework/internal/inspect"
+	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/result"
 	"github.com/activework/activework/internal/snapshot"
@@ -25,6 +26,8 @@ type Request struct {
 	Fetch, DryRun               bool
 	// Release, if set, ends the caller's claim together with the removal.
 	Release *claim.ReleaseRequest
+	// Landed is a commit that is known to have landed, if any.
+	Landed inspect.Landing
 }
 
 // command is the one that the caller ran.
@@ -50,10 +53,11 @@ func (req Request) cause() string {
 
 func (req Request) policy() inspect.Policy {
 	policy := inspect.Policy{
-		Lift:    guard.Overrides{Claim: req.Force || req.IgnoreClaim, InUse: req.Force, Work: req.Force || req.Discard},
-		ByName:  true,
-		Command: req.command(),
-		Cause:   req.cause(),
+		Lift:       guard.Overrides{Claim: req.Force || req.IgnoreClaim, InUse: req.Force, Work: req.Force || req.Discard},
+		ByName:     true,
+		JustLanded: req.Landed,
+		Command:    req.command(),
+		Cause:      req.cause(),
 	}
 	switch {
 	case req.DeleteBranch:
@@ -83,7 +87,7 @@ func ByName(ctx context.Context, w *workspace.Workspace, name string, req Reques
 
 // Target is ByName for what has been resolved already.
 func Target(ctx context.Context, snap *snapshot.Snapshot, target snapshot.Target, req Request) (result.Outcome, error) {
-	branches, err := trunk.FetchAndList(ctx, snap.Workspace, req.Fetch)
+	branches, err := lineage.FetchBranches(ctx, snap, req.Fetch)
 	if err != nil {
 		return result.Outcome{}, err
 	}

@@ -10,9 +10,11 @@ import (
 
 	"github.com/activework/activework/internal/claims"
 	"github.com/activework/activework/internal/contents"
+	"github.com/activework/activework/internal/forge"
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/inspect"
 	"github.com/activework/activework/internal/landed"
+	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/occupancy"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/record"
@@ -39,6 +41,11 @@ type Worktree struct {
 	Name, Branch string
 	Managed      bool
 	Claim        *Claim
+	// Parent is the branch that it is stacked on, or "".
+	Parent string
+	// Pull is its pull request as the forge described it at PullAsOf, or nil.
+	Pull     *forge.Pull
+	PullAsOf time.Time
 	// Changes counts the changed and untracked files.
 	Changes int
 	Verdict landed.Verdict
@@ -74,7 +81,7 @@ func Read(ctx context.Context, w *workspace.Workspace, fetch bool) (*Status, err
 	if err != nil {
 		return nil, err
 	}
-	branches, err := trunk.FetchAndList(ctx, w, fetch)
+	family, err := lineage.Fetch(ctx, snap, fetch)
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +90,7 @@ func Read(ctx context.Context, w *workspace.Workspace, fetch bool) (*Status, err
 	if err != nil {
 		return nil, err
 	}
-	s := &Status{Snapshot: snap, Branches: branches}
+	s := &Status{Snapshot: snap, Branches: family.Branches}
 	for _, tree := range snap.Trees {
 		s.Worktrees = append(s.Worktrees, &Worktree{
 			Tree: tree, Name: snap.NameOf(tree), Branch: tree.WorkBranch(), Managed: snap.Managed(tree), Users: users[tree.Path],
@@ -94,9 +101,12 @@ func Read(ctx context.Context, w *workspace.Workspace, fetch bool) (*Status, err
 	workspace.InParallel(s.Worktrees, func(worktree *Worktree) { s.findChanges(ctx, worktree) })
 	judging.Wait()
 	s.addClaims()
-	for _, worktree := range s.Worktrees {
-		worktree.Next = worktree.nextStep(branches)
-	}
+	workspace.InParallel(s.Worktrees, func(worktree *Worktree) {
+		worktree.Parent = family.Parent(ctx, worktree.Branch)
+		worktree.Pull = family.PullOf(ctx, worktree.Branch)
+		worktree.PullAsOf = family.Pulls().At
+		worktree.Next = worktree.nextStep(ctx, family)
+	})
 	slices.SortFunc(s.Worktrees, func(a, b *Worktree) int { return cmp.Compare(a.Name, b.Name) })
 	return s, context.Cause(ctx)
 }

@@ -16,19 +16,8 @@ import (
 	"github.com/activework/activework/internal/txn"
 )
 
-// othersClaims returns the claims on a checkout that are not the caller's.
-// Standing in it counts only for a caller who has not said who they are.
-func (u *undoing) othersClaims(snap *snapshot.Snapshot, tree *snapshot.Tree) []*snapshot.Claim {
-	return snapshot.Select(tree.Claims, func(claim *snapshot.Claim) bool {
-		if u.w.ExplicitOwner == "" {
-			return snap.Foreign(claim)
-		}
-		return claim.Owner != "" && !snap.IsCallers(claim) && !claim.Dead()
-	})
-}
-
 func (u *undoing) checkOwner(snap *snapshot.Snapshot, tree *snapshot.Tree) error {
-	others := u.othersClaims(snap, tree)
+	others := snapshot.Select(tree.Claims, snap.HeldAgainstCaller)
 	if len(others) == 0 || u.Force {
 		return nil
 	}

@@ -1,0 +1,82 @@
+package git
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Update is one ref of a push.
+type Update struct {
+	Ref string
+	// Commit is "" to delete the ref.
+	Commit string
+	// Expected is what the remote must have now, or "" if it must have no such ref.
+	Expected string
+}
+
+// Rejection is a push that the remote, or a hook, has turned down.
+type Rejection struct{ Reasons []string }
+
+func (r *Rejection) Error() string { return strings.Join(r.Reasons, "; ") }
+
+// Push changes refs of a remote, all or none, and each only if it is as expected.
+// It returns the lines that the server has printed, and a *Rejection if it said no.
+func (g Git) Push(ctx context.Context, remote string, updates ...Update) (said []string, err error) {
+	args := []string{"push", "--porcelain", "--no-follow-tags"}
+	if len(updates) > 1 {
+		args = append(args, "--atomic")
+	}
+	var refspecs []string
+	for _, update := range updates {
+		args = append(args, "--force-with-lease="+update.Ref+":"+update.Expected)
+		refspecs = append(refspecs, update.Commit+":"+update.Ref)
+	}
+	push := g.start(ctx, call{args: slices.Concat(args, []string{"--", remote}, refspecs), config: []string{"remote." + remote + ".mirror=false"}, writes: true})
+	out, err := push.text()
+	for line := range strings.Lines(push.warnings) {
+		if rest, fromServer := strings.CutPrefix(line, "remote:"); fromServer && strings.TrimSpace(rest) != "" {
+			said = append(said, strings.TrimSpace(rest))
+		}
+	}
+	if err == nil {
+		return said, nil
+	}
+
+	rejection := new(Rejection)
+	for line := range strings.Lines(out) { // The form is "FLAG\tFROM:TO\tSUMMARY".
+		if fields := strings.Split(strings.TrimSpace(line), "\t"); len(fields) == 3 && fields[0] == "!" {
+			rejection.Reasons = append(rejection.Reasons, fields[2])
+		}
+	}
+	if len(rejection.Reasons) == 0 {
+		return said, err
+	}
+	rejection.Reasons = append(rejection.Reasons, said...)
+	return said, rejection
+}
+
+// FetchObjects gets the commits of some of a remote's refs, and changes no ref here.
+func (g Git) FetchObjects(ctx context.Context, remote string, refs ...string) error {
+	return g.write(ctx, slices.Concat(plainFetch, []string{"--no-prune", "--", remote}, refs)...)
+}
+
+// RemoteURLs returns a remote's address as it is configured, and as git rewrites it.
+func (g Git) RemoteURLs(ctx context.Context, remote string) ([]string, error) {
+	settings, err := g.Config(ctx, `^remote\.`+regexp.QuoteMeta(remote)+`\.url$`)
+	if err != nil || len(settings) == 0 {
+		return nil, err
+	}
+	rewritten, err := g.read(ctx, "ls-remote", "--get-url", "--", remote)
+	return []string{settings[0].Value, rewritten}, err
+}
+
+// Track notes where a remote's branch is now, or for "" that it is gone.
+func (g Git) Track(ctx context.Context, remote, branch, commit string) error {
+	ref := Remotes + remote + "/" + branch
+	if commit == "" {
+		return g.write(ctx, "update-ref", "--no-deref", "-d", ref)
+	}
+	return g.write(ctx, "update-ref", "--no-deref", "-m", "update by push", ref, commit)
+}

@@ -1,0 +1,265 @@
+package syncing
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/activework/activework/internal/forge"
+	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/landed"
+	"github.com/activework/activework/internal/lineage"
+	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/text"
+)
+
+// build makes the branch's new commits, and touches no checkout.
+func (j *job) build(ctx context.Context) error {
+	if j.notes.Pull != 0 {
+		return j.followPull(ctx)
+	}
+	onto, since, err := j.findBase(ctx)
+	if err != nil {
+		return err
+	}
+	if err := j.takeIn(ctx, onto, since); err != nil || j.r.onlyFollow {
+		return err
+	}
+	if j.r.family.Protected(j.Branch) { // Its history is shared, so it only follows its remote.
+		j.Onto = j.r.family.CopyOf(j.Branch).Remote + "/" + j.Branch
+		return nil
+	}
+	if j.tip != j.old {
+		if _, since, err = j.findBase(ctx); err != nil {
+			return err
+		}
+	}
+	j.Onto = cmp.Or(j.parent, j.r.family.Trunk)
+	return j.moveOnto(ctx, onto, since)
+}
+
+// findBase returns the commit that the branch is to stand on, and the one of a parent that it stands on now, or "".
+func (j *job) findBase(ctx context.Context) (onto, since string, err error) {
+	onto = j.r.trunk.Commit
+	if j.parent != "" {
+		if onto, err = j.r.newest(ctx, j.parent); err != nil {
+			return "", "", err
+		}
+	}
+	since, err = j.r.family.Fork(ctx, j.r.repo, j.Branch, j.tip, onto)
+	return onto, since, err
+}
+
+// takeIn adds what others have pushed to the branch.
+func (j *job) takeIn(ctx context.Context, onto, since string) error {
+	r := j.r
+	pushed := r.family.CopyOf(j.Branch)
+	incoming, err := r.family.Incoming(ctx, j.Branch, pushed.Tip)
+	if err != nil || len(incoming.Foreign) == 0 {
+		return err
+	}
+	if verdict := r.family.JudgeCommit(ctx, pushed.Tip, true); verdict.State == landed.Landed { // It is left from an earlier branch of this name.
+		return nil
+	}
+	behind, err := r.repo.IsAncestor(ctx, j.tip, pushed.Tip)
+	if err != nil {
+		return err
+	}
+	j.Onto = pushed.Remote + "/" + pushed.Branch
+	if !behind && (r.onlyFollow || r.family.Protected(j.Branch) && !r.Merge) {
+		r.w.Log.Warn(fmt.Sprintf("%s lacks %s of %s, and has others", j.Branch, text.Count(len(incoming.Foreign), "commit"), j.Onto),
+			problem.RunOn("take them in", "sync", j.Name))
+		return nil
+	}
+
+	if behind {
+		j.tip = pushed.Tip
+	} else if err := j.combine(ctx, pushed.Tip, incoming, onto, since); err != nil {
+		j.notes.TakingIn = pushed.Tip
+		return err
+	}
+	j.takenIn = pushed.Tip
+	j.done = append(j.done, fmt.Sprintf("took in %s from %s", text.Count(len(incoming.Foreign), "commit"), j.Onto))
+	return nil
+}
+
+// combine adds a remote's commits to a branch that has others.
+func (j *job) combine(ctx context.Context, pushed string, incoming lineage.Incoming, onto, since string) error {
+	if incoming.Replaced && !j.r.Merge && !slices.ContainsFunc(incoming.Foreign, git.Commit.IsMerge) {
+		// Theirs stand on older versions of ours, so they are copied to the top.
+		j.byHand = func(ctx context.Context, g git.Git) error { return g.PickByHand(ctx, incoming.Foreign) }
+		return j.replay(ctx, j.tip, incoming.Foreign, pushed)
+	}
+	own, err := j.r.repo.Picks(ctx, j.tip, pushed, onto, cmp.Or(since, onto))
+	if err != nil {
+		return err
+	}
+	if j.r.Merge || incoming.Replaced || slices.ContainsFunc(own, git.Commit.IsMerge) {
+		return j.merge(ctx, pushed, "")
+	}
+	// One of ours that they have rewritten is theirs now.
+	rewritten := func(commit git.Commit) bool {
+		return slices.ContainsFunc(incoming.Foreign, func(theirs git.Commit) bool { return theirs.Identity == commit.Identity }) && j.wasPushed(ctx, commit)
+	}
+	for len(own) > 0 && rewritten(own[0]) {
+		own = own[1:]
+	}
+	return j.rebase(ctx, pushed, own)
+}
+
+// wasPushed reports whether the remote's branch has ever held a commit.
+func (j *job) wasPushed(ctx context.Context, commit git.Commit) bool {
+	pushed := j.r.family.CopyOf(j.Branch)
+	log, _ := j.r.repo.TrackingLog(ctx, pushed.Remote, pushed.Branch) // In doubt the commit is kept.
+	return slices.ContainsFunc(log, func(entry git.LogEntry) bool {
+		held, _ := j.r.repo.IsAncestor(ctx, commit.OID, entry.OID)
+		return held
+	})
+}
+
+// moveOnto puts the branch's own commits on top of its parent or trunk.
+func (j *job) moveOnto(ctx context.Context, onto, since string) error {
+	r := j.r
+	if recorded := r.family.Recorded(ctx, j.Branch); recorded != "" {
+		j.notes = j.notes.WithFork(since).WithFork(onto)
+		j.notes.Parent = j.Onto
+		if since != "" && recorded != j.Onto && recorded != r.family.Trunk && r.family.Tip(recorded) == "" {
+			j.done = append(j.done, "left out the commits of "+recorded+", which is gone")
+		}
+	}
+	own, err := r.repo.Picks(ctx, j.tip, onto, cmp.Or(since, onto))
+	if err != nil {
+		return err
+	}
+	if since == "" {
+		current, err := r.repo.IsAncestor(ctx, onto, j.tip)
+		if current || err != nil {
+			return err
+		}
+	}
+
+	switch hasMerges := slices.ContainsFunc(own, git.Commit.IsMerge); {
+	case len(own) == 0:
+		j.tip = onto
+		j.done = append(j.done, "fast-forwarded to "+j.Onto)
+		return nil
+	case len(own[0].Parents) == 0:
+		return problem.New(problem.Failed, problem.Unverified, "%s shares no history with %s here", j.Name, j.Onto).
+			Hint(problem.Shell("if the clone is shallow", "git", "fetch", "--unshallow"))
+	case r.Merge || hasMerges: // A rebase would drop what was edited in a merge commit.
+		current, err := r.repo.IsAncestor(ctx, onto, j.tip)
+		if current || err != nil {
+			return err
+		}
+		j.done = append(j.done, "merged "+j.Onto)
+		return j.merge(ctx, onto, since)
+	}
+
+	err = j.rebase(ctx, onto, own)
+	if _, conflicts := errors.AsType[*git.Conflict](err); conflicts {
+		if rest := j.afterLanded(ctx, own); len(rest) < len(own) {
+			own = rest
+			err = j.rebase(ctx, onto, own)
+		}
+	}
+	j.done = append(j.done, fmt.Sprintf("rebased %s onto %s", text.Count(len(own), "commit"), j.Onto))
+	return err
+}
+
+// afterLanded drops the first commits, as far as trunk has their work in another form.
+func (j *job) afterLanded(ctx context.Context, own []git.Commit) []git.Commit {
+	const mostTried = 100
+	var prefixes []landed.Branch
+	for _, commit := range own[:min(len(own), mostTried)] {
+		prefixes = append(prefixes, landed.Branch{Tip: commit.OID})
+	}
+	for i, verdict := range slices.Backward(j.r.family.Judge(true).Verdicts(ctx, prefixes)) {
+		if verdict.State == landed.Landed && j.parent == "" {
+			return own[i+1:]
+		}
+	}
+	return own
+}
+
+func (j *job) rebase(ctx context.Context, onto string, own []git.Commit) error {
+	if len(own) > 0 {
+		j.byHand = func(ctx context.Context, g git.Git) error { return g.RebaseByHand(ctx, onto, own[0].Parents[0]) }
+	}
+	return j.replay(ctx, onto, own, onto)
+}
+
+// replay makes commits again on top of onto. Target is the commit that brings in new files.
+func (j *job) replay(ctx context.Context, onto string, picks []git.Commit, target string) error {
+	j.target = target
+	replayer, err := j.r.newReplayer()
+	if err != nil {
+		return err
+	}
+	tip, err := replayer.Replay(ctx, onto, picks)
+	if err == nil {
+		j.tip = tip
+	}
+	return err
+}
+
+// merge merges a commit into the branch. Since is a commit of the branch that the other counts as having, or "".
+func (j *job) merge(ctx context.Context, theirs, since string) error {
+	message := fmt.Sprintf("Merge %s into %s\n", j.Onto, j.Branch)
+	j.target = theirs
+	j.byHand = func(ctx context.Context, g git.Git) error { return g.MergeByHand(ctx, theirs, message) }
+	replayer, err := j.r.newReplayer()
+	if err != nil {
+		return err
+	}
+	asMerged := theirs
+	if since != "" {
+		if asMerged, err = replayer.Marker(ctx, theirs+"^{tree}", theirs, since); err != nil {
+			return err
+		}
+	}
+	tree, err := replayer.Merge(ctx, j.tip, asMerged)
+	if err != nil {
+		return err
+	}
+	tip, err := replayer.MergeCommit(ctx, message, tree, j.tip, theirs)
+	if err == nil {
+		j.tip = tip
+	}
+	return err
+}
+
+// followPull takes the checkout of a pull request to its present head, with any commits of our own on top.
+func (j *job) followPull(ctx context.Context) error {
+	j.Onto = fmt.Sprintf("pull request %d", j.notes.Pull)
+	if j.head == "" {
+		head, err := lineage.FetchHead(ctx, j.r.w, j.notes.Remote, forge.HeadRefs(j.notes.Pull)...)
+		if err != nil {
+			return err
+		}
+		if head.Ref == "" {
+			return problem.New(problem.Failed, problem.NotFound, "%s no longer has the %s", j.notes.Remote, j.Onto)
+		}
+		j.head = head.Commit
+		j.notes.Unvetted = j.notes.Unvetted || head.Commit != j.notes.Reviewed && !head.IsBranchTip
+	}
+	earlier, err := j.r.repo.Existing(ctx, append([]string{j.notes.Reviewed, j.head}, j.notes.Forks...))
+	if err != nil {
+		return err
+	}
+	j.notes = j.notes.WithFork(j.notes.Reviewed)
+	j.notes.Reviewed = j.head
+	own, err := j.r.repo.Picks(ctx, j.tip, earlier...)
+	if err != nil {
+		return err
+	}
+	j.done = append(j.done, "moved to the head of "+j.Onto)
+	if !slices.ContainsFunc(own, git.Commit.IsMerge) {
+		return j.rebase(ctx, j.head, own)
+	}
+	if current, err := j.r.repo.IsAncestor(ctx, j.head, j.tip); current || err != nil {
+		return err
+	}
+	return j.merge(ctx, j.head, "")
+}

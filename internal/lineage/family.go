@@ -1,0 +1,157 @@
+package lineage
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/landed"
+	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/trunk"
+)
+
+// Family is the branches of a repository and their notes, at one moment.
+type Family struct {
+	*trunk.Branches
+	Notes map[string]Notes
+	snap  *snapshot.Snapshot
+	repo  *git.Repo
+}
+
+// Read adds the notes to the branches.
+func Read(ctx context.Context, snap *snapshot.Snapshot, branches *trunk.Branches) (*Family, error) {
+	notes, err := ReadNotes(ctx, snap.Workspace.Repo)
+	return &Family{Branches: branches, Notes: notes, snap: snap, repo: snap.Workspace.Repo}, err
+}
+
+// Recorded returns the branch that another was stacked on, whether or not that still exists. It may be trunk, or "".
+func (f *Family) Recorded(ctx context.Context, branch string) string {
+	parent := f.Notes[branch].Parent
+	if started := f.snap.Ledger.Branches[branch]; parent == "" && started.Fork != "" && started.Base != f.Trunk && f.Tip(started.Base) != "" {
+		parent = started.Base // The first release noted only this.
+	}
+	if parent == "" || f.exists(parent) {
+		return parent
+	}
+	for _, other := range f.Local() {
+		if reflog, _ := f.repo.Reflog(ctx, other); slices.Contains(git.FormerNames(reflog), parent) {
+			return other
+		}
+	}
+	return parent
+}
+
+func (f *Family) exists(branch string) bool { return f.Tip(branch) != "" || f.CopyOf(branch).Tip != "" }
+
+// Parent returns the nearest branch below this one that is still to land, or "" if it stands on trunk.
+func (f *Family) Parent(ctx context.Context, branch string) string {
+	seen := []string{branch}
+	for {
+		parent := f.Recorded(ctx, seen[len(seen)-1])
+		switch {
+		case parent == "" || parent == f.Trunk || slices.Contains(seen, parent):
+			return ""
+		case f.exists(parent) && (f.Protected(parent) || !f.HasLanded(ctx, parent)):
+			return parent
+		}
+		seen = append(seen, parent)
+	}
+}
+
+// HasLanded reports whether a branch has, here or, if it is only there, on the remote.
+func (f *Family) HasLanded(ctx context.Context, branch string) bool {
+	if f.Tip(branch) == "" {
+		verdict := f.JudgeCommit(ctx, f.CopyOf(branch).Tip, true)
+		return verdict.State == landed.Landed || verdict.State == landed.New
+	}
+	subject := f.Subject(branch, f.snap.OurBranch(ctx, branch))
+	return f.Judge(true).Verdicts(ctx, []landed.Branch{subject})[0].State == landed.Landed
+}
+
+// Newest returns a branch's commit, or that of its remote's copy if the branch is only behind that.
+func (f *Family) Newest(ctx context.Context, branch string) (string, error) {
+	local, pushed := f.Tip(branch), f.CopyOf(branch).Tip
+	if local == "" || pushed == "" || local == pushed {
+		return cmp.Or(local, pushed), nil
+	}
+	behind, err := f.repo.IsAncestor(ctx, local, pushed)
+	if behind {
+		return pushed, err
+	}
+	return local, err
+}
+
+// Fork returns the newest commit in tip's history that is a parent's, as it is or as it
+// once was, and is not in the history of onto. It is "" if there is none.
+func (f *Family) Fork(ctx context.Context, repo *git.Repo, branch, tip, onto string) (string, error) {
+	parent := f.Recorded(ctx, branch)
+	if parent == "" {
+		return "", nil
+	}
+	former := slices.Concat(f.Notes[branch].Forks, []string{f.snap.Ledger.Branches[branch].Fork})
+	if parent != f.Trunk {
+		reflog, err := f.repo.Reflog(ctx, parent)
+		if err != nil {
+			return "", err
+		}
+		former = append(former, f.Tip(parent), f.CopyOf(parent).Tip)
+		for _, entry := range reflog {
+			former = append(former, entry.OID)
+		}
+	}
+	own, err := f.madeOn(ctx, branch)
+	if err != nil {
+		return "", err
+	}
+	commits, err := repo.Picks(ctx, tip, onto)
+	if err != nil {
+		return "", err
+	}
+
+	// A parent may once have held the branch's own commits, which must not be lost with it.
+	fork := ""
+	withOwn := map[string]bool{}
+	for _, commit := range commits {
+		withOwn[commit.OID] = own.commits[commit.OID] || slices.ContainsFunc(commit.Parents, func(below string) bool { return withOwn[below] })
+		if slices.Contains(former, commit.OID) && !withOwn[commit.OID] {
+			fork = commit.OID
+		}
+	}
+	return fork, nil
+}
+
+// OnlyReviewed reports whether a branch was taken from a remote or a pull request, and has nothing besides.
+func (f *Family) OnlyReviewed(ctx context.Context, branch string) (bool, error) {
+	theirs := f.Notes[branch].Reviewed
+	if ours := f.snap.OurBranch(ctx, branch); theirs == "" && ours != nil && ours.Fork == "" {
+		theirs = f.CopyOf(branch).Tip
+	}
+	if theirs == "" {
+		return false, nil
+	}
+	own, err := f.madeOn(ctx, branch)
+	if err != nil || len(own.commits) > 0 && f.Notes[branch].Reviewed == "" {
+		return false, err
+	}
+	return f.repo.IsAncestor(ctx, f.Tip(branch), theirs)
+}
+
+// HasOutgrownParent reports whether a stacked branch no longer stands on the newest
+// commit of its parent, or stands on one that has ended. After an error it says no.
+func (f *Family) HasOutgrownParent(ctx context.Context, branch, parent string) bool {
+	if parent != "" {
+		newest, err := f.Newest(ctx, parent)
+		if err != nil || f.Protected(parent) {
+			return false
+		}
+		current, err := f.repo.IsAncestor(ctx, newest, f.Tip(branch))
+		return !current && err == nil
+	}
+	if f.Recorded(ctx, branch) == "" {
+		return false
+	}
+	start, _ := f.Start(ctx)
+	fork, _ := f.Fork(ctx, f.repo, branch, f.Tip(branch), start.Commit)
+	return fork != ""
+}
