@@ -70,7 +70,7 @@ func (f Front) Outcome(outcome result.Outcome, dryRun bool) *Outcome {
 		Husks:        []string{},
 		ClearedHusks: List(outcome.ClearedHusks),
 		Dropped:      outcome.Dropped,
-		Freed:        outcome.Freed,
+		Freed:        outcome.Freed + outcome.SparesFreed,
 		DryRun:       dryRun,
 		Details:      outcome,
 	}

@@ -33,7 +33,7 @@ claimed or occupied worktree, even with --force.`,
 	flags.BoolVar(&req.All, "all", false, "also take worktrees and branches made by other means, where landed")
 	flags.BoolVar(&req.WorktreesOnly, "worktrees", false, "leave branches alone")
 	flags.Var(duration{&req.Stale}, "stale", "also release claims with no activity for `DURATION` and no process inside")
-	flags.BoolVar(&req.Purge, "purge", false, "drop all earlier rescues, kept history and logs now")
+	flags.BoolVar(&req.Purge, "purge", false, "drop all earlier rescues, kept history, logs and spares now")
 	fetchFlag(cmd, &req.Fetch)
 	dryRunFlag(cmd, &req.DryRun)
 	return cmd
@@ -55,11 +55,15 @@ func (c *invocation) showSweep(answer *api.Outcome, succeeded bool) {
 const ReapCommand = "__activework-reap"
 
 func (c *invocation) reapCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:    ReapCommand,
-		Hidden: true,
-		RunE:   c.inRepo(func(ctx context.Context, session *app.Session, _ []string) error { return session.Reap(ctx) }),
-	}
+	cmd := &cobra.Command{Use: ReapCommand, Hidden: true}
+	trustedPrepare := cmd.Flags().String(fillFlag, "", "")
+	cmd.RunE = c.inRepo(func(ctx context.Context, session *app.Session, _ []string) error {
+		if cmd.Flags().Changed(fillFlag) {
+			return session.FillSpares(ctx, *trustedPrepare)
+		}
+		return session.Reap(ctx)
+	})
+	return cmd
 }
 
 // tidyCommand is what the shell integration runs once it has left a husk.

@@ -101,6 +101,7 @@ func (c *invocation) root() *cobra.Command {
 		c.cleanupCommand(), c.statusCommand(), c.restoreCommand(), c.doctorCommand(), c.workCommand(), c.mergeCommand(),
 		c.initCommand(), c.checkpointCommand(), c.undoCommand(), c.logsCommand(), c.stopCommand(), c.checkCommand(), c.conflictsCommand(),
 		c.syncCommand(), c.prCommand(), c.finishCommand(),
+		c.warmCommand(),
 	}
 	for _, cmd := range shared {
 		cmd.GroupID = sharedGroup
@@ -152,6 +153,7 @@ func (c *invocation) options() app.Options {
 		Trusted:        c.env.Mage != nil,
 		Log:            c.printer,
 		StartReaper:    func(_ context.Context, root string) error { return shell.Detach(ReapCommand, "-C", root) },
+		StartFiller:    startFiller,
 		Patience:       c.env.Patience,
 		NetworkTimeout: c.networkTimeout,
 		Reopening:      c.command != nil && c.command.Name() == ReapCommand,

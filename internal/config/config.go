@@ -28,7 +28,9 @@ type Config struct {
 	ProtectMain bool
 	// RescueDays is how long a rescue is kept.
 	RescueDays int
-	Commands   Commands
+	// Spares is how many checkouts are kept ready.
+	Spares   int
+	Commands Commands
 }
 
 // Commands are the settings that run code. Each is a shell command line, or "".
@@ -37,6 +39,8 @@ type Commands struct {
 	Agent string
 	// Verify checks work before a merge, and for release --validate.
 	Verify string
+	// Prepare runs before PostCreate, or ahead of time in a spare.
+	Prepare string
 	// PostCreate runs in a new worktree.
 	PostCreate string
 	// PreRemove runs before a worktree is removed.

@@ -50,9 +50,11 @@ func Parse(source string, data []byte) (Config, error) {
 		"disposable":         patterns(&c.Disposable, c.Disposable),
 		"rescue_days":        days(&c.RescueDays),
 		"protect_main":       boolean(&c.ProtectMain),
+		"spares":             spares(&c.Spares),
 		"agent":              scalar(&c.Commands.Agent),
 		"verify":             scalar(&c.Commands.Verify),
 		"hooks": section(readers{
+			"prepare":     scalar(&c.Commands.Prepare),
 			"post_create": scalar(&c.Commands.PostCreate),
 			"pre_remove":  scalar(&c.Commands.PreRemove),
 		}),

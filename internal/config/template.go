@@ -10,12 +10,14 @@ const Template = `# activework's settings. All are optional. Commit this file.
 # protected_branches: [develop, production, release/*]
 # disposable: [dist, coverage]     # ignored folders never worth a rescue
 # rescue_days: 30
+# spares: 0                        # checkouts kept ready, with prepare already run
 # protect_main: false              # true: check refuses edits in the main checkout
 
 # Commands. aw runs them once you have said: aw trust
 # agent: my-agent --print          # for work
 # verify: npm test                 # before a merge, and for release --validate
 # hooks:
-#   post_create: npm ci
+#   prepare: npm ci                # set-up that survives a move
+#   post_create: docker compose up -d
 #   pre_remove: docker compose down
 `

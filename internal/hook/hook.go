@@ -24,12 +24,13 @@ type Key string
 const (
 	Agent      Key = "agent"
 	Verify     Key = "verify"
+	Prepare    Key = "prepare"
 	PostCreate Key = "post_create"
 	PreRemove  Key = "pre_remove"
 )
 
 var failureCodes = map[Key]problem.Code{
-	Verify: problem.VerifyFailed, PostCreate: problem.PostCreateFailed, PreRemove: problem.PreRemoveFailed,
+	Verify: problem.VerifyFailed, Prepare: problem.PrepareFailed, PostCreate: problem.PostCreateFailed, PreRemove: problem.PreRemoveFailed,
 }
 
 // Configured lists the commands that the configuration has.
@@ -38,6 +39,7 @@ func Configured(w *workspace.Workspace) []trust.Setting {
 	all := []trust.Setting{
 		{Key: string(Agent), Command: commands.Agent},
 		{Key: string(Verify), Command: commands.Verify},
+		{Key: string(Prepare), Command: commands.Prepare},
 		{Key: string(PostCreate), Command: commands.PostCreate},
 		{Key: string(PreRemove), Command: commands.PreRemove},
 	}
@@ -88,6 +90,9 @@ func Run(ctx context.Context, w *workspace.Workspace, key Key, site snapshot.Sit
 
 // RunLine runs a command line in a worktree, as the command with this key.
 func RunLine(ctx context.Context, w *workspace.Workspace, key Key, line string, site snapshot.Site) error {
+	if key == Prepare {
+		site = site.Anonymous()
+	}
 	output := w.Log.Output(string(key))
 	defer output.Close()
 	err := shell.Command{Line: line, Dir: site.Path, Env: site.Env(), Output: output}.Run(ctx)

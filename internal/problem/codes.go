@@ -54,6 +54,7 @@ const (
 	Policy           Code = "policy"
 	LocalChanges     Code = "local_changes"
 	VerifyFailed     Code = "verify_failed"
+	PrepareFailed    Code = "prepare_failed"
 	PostCreateFailed Code = "post_create_failed"
 	PreRemoveFailed  Code = "pre_remove_failed"
 	ExecFailed       Code = "exec_failed"

@@ -22,6 +22,9 @@ type Outcome struct {
 	// Dropped counts the rescues that expired or were purged, and Freed their bytes.
 	Dropped int
 	Freed   int64
+	// DroppedSpares counts the spares that were purged, and SparesFreed their bytes.
+	DroppedSpares int
+	SparesFreed   int64
 	// Failures did not stop the rest.
 	Failures []error
 }
@@ -80,7 +83,7 @@ func (o *Outcome) Err() error { return errors.Join(o.Failures...) }
 
 // Empty reports whether nothing was done, kept or attempted.
 func (o *Outcome) Empty() bool {
-	done := len(o.Released) + len(o.Removed) + len(o.Pruned) + len(o.Deleted) + len(o.Rescued) + len(o.ClearedHusks) + o.Dropped
+	done := len(o.Released) + len(o.Removed) + len(o.Pruned) + len(o.Deleted) + len(o.Rescued) + len(o.ClearedHusks) + o.Dropped + o.DroppedSpares
 	return done+len(o.Kept)+len(o.Failures) == 0
 }
 
@@ -96,6 +99,8 @@ func (o *Outcome) Add(more Outcome) {
 	o.Failures = append(o.Failures, more.Failures...)
 	o.Dropped += more.Dropped
 	o.Freed += more.Freed
+	o.DroppedSpares += more.DroppedSpares
+	o.SparesFreed += more.SparesFreed
 }
 
 // RestoreHint returns the command that brings back the rescue at this index.

@@ -23,6 +23,11 @@ func (s *Snapshot) SiteOf(tree *Tree) Site {
 	}
 }
 
+// Anonymous returns the site without what a spare cannot know: whose worktree it will be.
+func (s Site) Anonymous() Site {
+	return Site{Path: s.Path, Root: s.Root, Marks: append([]string{"AW_OWNER="}, s.Marks...)}
+}
+
 // Env returns the variables that describe the site.
 func (s Site) Env() []string {
 	env := []string{

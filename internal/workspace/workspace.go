@@ -53,6 +53,8 @@ type Options struct {
 	Log     Log
 	// StartReaper has the upkeep of the repository at root done, usually by another process.
 	StartReaper func(ctx context.Context, root string) error
+	// StartFiller has another process make the spares that are missing. It may run the prepare command that is given.
+	StartFiller func(root, trustedPrepare string) error
 	// Patience is how long one holder may keep the repository's lock. The default is 30 s.
 	Patience time.Duration
 	// NetworkTimeout, if set, is how long any one use of the network may take.

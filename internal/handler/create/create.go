@@ -12,6 +12,7 @@ import (
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/handler/claim"
+	"github.com/activework/activework/internal/hook"
 	"github.com/activework/activework/internal/journal"
 	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/problem"
@@ -141,6 +142,8 @@ type creation struct {
 	entry *journal.Entry
 	// rival is the intent of the same owner's other command, which is creating this worktree.
 	rival *journal.Entry
+	// tookPrepared is set if the files are those of a spare in which the prepare hook has run.
+	tookPrepared bool
 }
 
 // begin does the part that needs the lock: it claims an existing worktree, or registers a new one.
@@ -280,7 +283,7 @@ func (c *creation) finish(ctx context.Context, err error) (*Created, error) {
 	defer c.entry.Leave()
 	intent := c.entry.Intent.Create
 	if err == nil {
-		err = Populate(ctx, c.w, intent)
+		err = c.populateFromSpare(ctx, intent)
 	}
 	if err == nil && intent.HadClaim {
 		err = txn.Change(ctx, c.w, c.replaceEarlierClaim)
@@ -291,6 +294,7 @@ func (c *creation) finish(ctx context.Context, err error) (*Created, error) {
 	if err := c.entry.Done(); err != nil {
 		return nil, err
 	}
+	defer replenishSpares(ctx, c.w)
 	noteInheritance(c.w, intent.Path)
 	if err := c.setUp(ctx); err != nil {
 		return c.created, fmt.Errorf("%s was created, but %w", intent.Path, err)
@@ -301,5 +305,8 @@ func (c *creation) finish(ctx context.Context, err error) (*Created, error) {
 func (c *creation) setUp(ctx context.Context) error {
 	site := c.created.Site
 	site.Marks = c.Marks
+	if c.tookPrepared {
+		return runSetUpHooks(ctx, c.w, c.created.Tree, site, hook.PostCreate)
+	}
 	return SetUp(ctx, c.w, c.created.Tree, site)
 }

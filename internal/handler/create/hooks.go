@@ -53,9 +53,13 @@ func hooksToRun(ctx context.Context, w *workspace.Workspace, path string) (git.H
 	return w.Repo.Hooks(ctx)
 }
 
-// SetUp runs the post_create hook. One that is skipped or fails is owed, and
-// runs when the worktree is asked for again.
+// SetUp runs the prepare hook and then the post_create hook. If one is skipped or
+// fails, both are owed, and run when the worktree is asked for again.
 func SetUp(ctx context.Context, w *workspace.Workspace, tree *snapshot.Tree, site snapshot.Site) error {
+	return runSetUpHooks(ctx, w, tree, site, hook.Prepare, hook.PostCreate)
+}
+
+func runSetUpHooks(ctx context.Context, w *workspace.Workspace, tree *snapshot.Tree, site snapshot.Site, keys ...hook.Key) error {
 	if unvetted, err := lineage.IsUnvetted(ctx, w.Repo, site.Branch); unvetted || err != nil {
 		return err
 	}
@@ -63,10 +67,7 @@ func SetUp(ctx context.Context, w *workspace.Workspace, tree *snapshot.Tree, sit
 	if w.ExplicitOwner == "" { // Only an explicit owner may repeat the command.
 		again.Args = []string{"--owner=" + w.Owner}
 	}
-	line, err := hook.Command(w, hook.PostCreate, "")
-	if err == nil && line != "" {
-		err = hook.RunLine(ctx, w, hook.PostCreate, line, site)
-	}
+	err := runInOrder(ctx, w, site, keys)
 	if err == nil {
 		return nil
 	}
@@ -77,6 +78,20 @@ func SetUp(ctx context.Context, w *workspace.Workspace, tree *snapshot.Tree, sit
 		return markErr
 	}
 	return errors.Join(err, markErr)
+}
+
+// runInOrder stops at the first hook that is not trusted or fails.
+func runInOrder(ctx context.Context, w *workspace.Workspace, site snapshot.Site, keys []hook.Key) error {
+	for _, key := range keys {
+		line, err := hook.Command(w, key, "")
+		if err == nil && line != "" {
+			err = hook.RunLine(ctx, w, key, line, site)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // noteInheritance warns, once for the repository, of what worktrees take from the main checkout.

@@ -21,37 +21,62 @@ import (
 // copyIncluded copies the ignored files that .worktreeinclude selects from the
 // main checkout into the new worktree at path, and names those that it leaves out.
 func copyIncluded(ctx context.Context, w *workspace.Workspace, path string) error {
-	saved, err := yamldoc.ReadFile(filepath.Join(w.Repo.Root, workspace.IncludeFile))
-	if w.Repo.Bare || disk.Absent(err) {
-		return nil
-	}
+	copies, err := includeInto(ctx, w, path)
 	if err != nil {
 		return err
+	}
+	copies.report()
+	return nil
+}
+
+// includeInto is copyIncluded without the report.
+func includeInto(ctx context.Context, w *workspace.Workspace, path string) (*copier, error) {
+	c := &copier{w: w, to: path}
+	files, err := c.selectIncluded(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range files {
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		if err := c.copy(file); err != nil {
+			return nil, err
+		}
+	}
+	return c, nil
+}
+
+// selectIncluded returns the paths to copy, and notes the selected ones that are left out.
+func (c *copier) selectIncluded(ctx context.Context) ([]string, error) {
+	w := c.w
+	saved, err := yamldoc.ReadFile(filepath.Join(w.Repo.Root, workspace.IncludeFile))
+	if w.Repo.Bare || disk.Absent(err) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
 	}
 	patterns, err := yamldoc.Decode(saved)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	selected, err := w.Repo.UntrackedMatching(ctx, patterns)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	c := &copier{w: w, to: path}
 	named := namedFolders(string(patterns))
+	var files []string
 	for _, file := range selected {
-		if ctx.Err() != nil {
-			return context.Cause(ctx)
-		}
 		if folder := unnamedDependency(w, file.Path, named); folder != "" {
 			c.leaveOut(folder+"/", "a dependency folder that no pattern names")
 		} else if !file.Ignored {
 			c.leaveOut(file.Path, "git does not ignore it")
-		} else if err := c.copy(file.Path); err != nil {
-			return err
+		} else {
+			files = append(files, file.Path)
 		}
 	}
-	c.report()
-	return nil
+	return files, nil
 }
 
 // namedFolders returns the parts of the patterns' paths, apart from bare wildcards.

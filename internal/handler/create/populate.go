@@ -68,5 +68,6 @@ func HasSetUp(ctx context.Context, w *workspace.Workspace) (bool, error) {
 	hooks, err := w.Repo.Hooks(ctx)
 	mayHaveOwnHooks := w.Repo.Bare && hooks.Dir() != filepath.Join(w.Repo.Common, "hooks")
 	includes := disk.Exists(filepath.Join(w.Repo.Root, workspace.IncludeFile))
-	return w.Config.Commands.PostCreate != "" || includes || mayHaveOwnHooks || hooks.Has("post-checkout", "post-index-change"), err
+	hasCommand := w.Config.Commands.Prepare != "" || w.Config.Commands.PostCreate != ""
+	return hasCommand || includes || mayHaveOwnHooks || hooks.Has("post-checkout", "post-index-change"), err
 }

@@ -39,6 +39,9 @@ const (
 	RescueRef     Code = "rescue_ref"
 	Shadowed      Code = "shadowed"
 	SkipWorktree  Code = "skip_worktree"
+	SpareFailed   Code = "spare_failed"
+	SpareKept     Code = "spare_kept"
+	Spares        Code = "spares"
 	StateDamaged  Code = "state_damaged"
 	Trash         Code = "trash"
 	Space         Code = "space"
@@ -97,7 +100,7 @@ func diagnose(ctx context.Context, snap *snapshot.Snapshot) ([]*Finding, error) 
 	d := &diagnosis{Snapshot: snap}
 	checks := []func(context.Context) error{
 		d.checkJournal, d.checkHusks, d.checkWorktrees, d.checkLocks, d.checkClaims, d.checkClaimsFile,
-		d.checkFolders, d.checkSettings, d.checkRecords, d.checkRescues, d.checkKept,
+		d.checkFolders, d.checkSettings, d.checkRecords, d.checkRescues, d.checkKept, d.checkSpares,
 	}
 	for _, check := range checks {
 		if err := check(ctx); err != nil {

@@ -104,12 +104,15 @@ func (l *landing) use(ctx context.Context, s *scratch, intent *journal.CreateInt
 	return do(s)
 }
 
-// setUp runs the post_create hook, once, as in any new worktree.
+// setUp runs the prepare and post_create hooks, once, as in any new worktree.
 func (s *scratch) setUp(ctx context.Context) error {
 	if s.isSetUp {
 		return nil
 	}
 	s.isSetUp = true
+	if _, err := hook.Run(ctx, s.w, hook.Prepare, s.site); err != nil {
+		return err
+	}
 	_, err := hook.Run(ctx, s.w, hook.PostCreate, s.site)
 	return err
 }

@@ -70,7 +70,7 @@ func Restore(ctx context.Context, w *workspace.Workspace, req Request) (*Restore
 	if !r.finishedByRecovery(recovered) {
 		err = r.bringBack(ctx, snap)
 	}
-	if err != nil && !problem.Is(err, problem.PostCreateFailed) {
+	if err != nil && !problem.Is(err, problem.PrepareFailed) && !problem.Is(err, problem.PostCreateFailed) {
 		return nil, err
 	}
 	return &r.restored, errors.Join(err, r.suggestNext(ctx))

@@ -1,0 +1,40 @@
+package doctor
+
+import (
+	"context"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/handler/warm"
+	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/text"
+)
+
+// checkSpares says how much room the spares take, and what the background could not do.
+func (d *diagnosis) checkSpares(context.Context) error {
+	pool := d.Workspace.Spares()
+	spares, err := pool.List()
+	if err != nil {
+		return err
+	}
+	var ready int
+	var size int64
+	for _, s := range spares {
+		size += s.Size()
+		if s.Ready() {
+			ready++
+		}
+		if s.Kept != "" && disk.Exists(s.Path()) {
+			d.note(SpareKept, "The spare %s is neither used nor deleted, because %s", s.Path(), s.Kept).hint(warm.DeleteHint(s))
+		}
+	}
+	if len(spares) > 0 {
+		d.note(Spares, "Spares take %s: %s, %d ready", humanize.Bytes(uint64(size)), text.Count(len(spares), "checkout"), ready).
+			hint(problem.Run("drop them, and all rescues", "cleanup", "--purge"))
+	}
+	if trouble := pool.Trouble(); trouble.Message != "" {
+		d.note(SpareFailed, "Spares: %s", trouble.Message).hint(problem.Run("try again", "warm"))
+	}
+	return nil
+}

@@ -1,0 +1,132 @@
+package spare
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/activework/activework/internal/contents"
+	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/occupancy"
+	"github.com/activework/activework/internal/shell"
+	"github.com/activework/activework/internal/text"
+)
+
+// Discard deletes a spare, and reports whether it did. It leaves one that is being
+// taken. One that may hold someone's work stays too, and its Kept says why.
+func (s *Spare) Discard(ctx context.Context) (bool, error) {
+	lock, err := s.hold()
+	if lock == nil {
+		return false, err
+	}
+	defer lock.Unlock()
+	shell.Stop(ctx, 0, s.Mark()) // A command that was killed may have left these running.
+	if s.belongsToAnotherRepository() {
+		return true, disk.RemoveTree(s.dir())
+	}
+	why := s.ReasonToKeep(ctx)
+	if ctx.Err() != nil {
+		return false, context.Cause(ctx)
+	}
+	if why != "" {
+		return false, s.keep(why)
+	}
+	return true, s.delete()
+}
+
+func (s *Spare) belongsToAnotherRepository() bool {
+	admin, err := git.ReadGitFile(s.Path())
+	return err == nil && admin != s.admin() && disk.Exists(admin)
+}
+
+func (s *Spare) keep(why string) error {
+	s.Kept = why
+	return s.save()
+}
+
+// delete removes the files first, so that no folder is ever left without its record.
+func (s *Spare) delete() error {
+	if err := disk.RemoveTree(s.Path()); err != nil {
+		return err
+	}
+	s.pool.Step("spare deleted")
+	return disk.RemoveTree(s.dir())
+}
+
+// ReasonToKeep says why the spare must not be deleted, or is "".
+func (s *Spare) ReasonToKeep(ctx context.Context) string {
+	if !disk.Exists(s.Path()) {
+		return ""
+	}
+	if why := s.whoIsIn(ctx); why != "" {
+		return why
+	}
+	work, err := s.findWork(ctx)
+	switch {
+	case err != nil:
+		return fmt.Sprintf("it could not be checked: %v", err)
+	case len(work) > 0:
+		return "it may hold someone's work: " + text.Some(work)
+	}
+	return ""
+}
+
+// whoIsIn describes a process that uses the spare, or is "" if there is provably none.
+func (s *Spare) whoIsIn(ctx context.Context) string {
+	users, err := occupancy.Scan(ctx, []string{s.Path()})
+	if err != nil {
+		return fmt.Sprintf("its processes could not be listed: %v", err)
+	}
+	if inside := users[s.Path()]; len(inside) > 0 {
+		return fmt.Sprintf("%s (pid %d) is in it", inside[0].Command, inside[0].PID)
+	}
+	return ""
+}
+
+// findWork lists the files that the seal does not vouch for, and that git cannot give back.
+func (s *Spare) findWork(ctx context.Context) ([]string, error) {
+	unsealed, err := s.unsealedFiles()
+	if err != nil || len(unsealed) == 0 {
+		return nil, err
+	}
+	if s.Commit == "" {
+		return unsealed, nil
+	}
+	unique, err := s.uniquePaths(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(unsealed, func(file string) bool {
+		holdsFile := func(path string) bool { return strings.HasPrefix(file+"/", strings.TrimSuffix(path, "/")+"/") }
+		return !slices.ContainsFunc(unique, holdsFile)
+	}), nil
+}
+
+// uniquePaths lists the files and folders that a removed worktree would have rescued.
+func (s *Spare) uniquePaths(ctx context.Context) ([]string, error) {
+	commit := s.Commit
+	if s.TakenFor != "" {
+		commit = s.TakenFor
+	}
+	if !disk.Exists(s.file("git/index")) { // The checkout was cut short.
+		if err := disk.Remove(s.file("git/index.lock")); err != nil {
+			return nil, err
+		}
+		if err := s.git().ReadTree(ctx, commit); err != nil {
+			return nil, err
+		}
+	}
+	inspector := contents.Inspector{Repo: s.pool.Repo, Disposable: s.pool.Disposable, Thorough: true}
+	origin := &contents.Origin{Admin: s.admin(), Path: s.Path(), Head: commit, Partial: true}
+	report, err := inspector.Inspect(ctx, contents.Target{Admin: s.admin(), Path: s.Path(), Detached: true, Moved: origin})
+	if err != nil {
+		return nil, err
+	}
+	paths := slices.Concat(report.Changed, report.Untracked, report.Ignored, report.Filtered, report.Worktrees)
+	for _, repo := range report.Repos {
+		paths = append(paths, repo.Path)
+	}
+	return paths, nil
+}

@@ -1,0 +1,124 @@
+package spare
+
+import (
+	"bytes"
+	"context"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/git"
+)
+
+// Unmovable is something that the prepare command has made, and that would not work in another folder.
+type Unmovable struct {
+	// What completes the sentence "The prepare command ...".
+	What string
+}
+
+func (e *Unmovable) Error() string {
+	return "the prepare command " + e.What + ", so no spare can have it done: do that in post_create instead"
+}
+
+// checkMovable returns an *Unmovable for the first thing that ties the spare to its place.
+func (s *Spare) checkMovable(ctx context.Context) error {
+	if disk.Exists(filepath.Join(s.admin(), "modules")) {
+		return &Unmovable{What: "checks out submodules"}
+	}
+	status, err := s.git().Status(ctx, git.StatusOptions{Ignored: true, Submodules: "all"})
+	if err != nil {
+		return err
+	}
+	if status.Head != s.Commit || len(status.Staged) > 0 {
+		return &Unmovable{What: "stages or commits files"}
+	}
+	rules, err := s.pool.Repo.CheckoutRules(ctx, s.admin())
+	if err != nil {
+		return err
+	}
+	if rules != s.Recipe.Rules {
+		return &Unmovable{What: "changes how git checks files out"}
+	}
+	// Hook managers write to the repository's own files.
+	places := []string{filepath.Join(s.pool.Repo.Common, "config"), filepath.Join(s.pool.Repo.Common, "hooks")}
+	for _, made := range slices.Concat(status.Edited, status.Untracked, status.Ignored) {
+		places = append(places, filepath.Join(s.Path(), made))
+	}
+	for _, place := range places {
+		if err := filepath.WalkDir(place, s.checkEntry); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Spare) checkEntry(path string, entry fs.DirEntry, err error) error {
+	switch {
+	case disk.Absent(err):
+		return nil
+	case err != nil:
+		return err
+	case entry.IsDir() && disk.Exists(filepath.Join(path, "pyvenv.cfg")):
+		return &Unmovable{What: "makes the Python environment " + s.show(path)}
+	case entry.Type() == fs.ModeSymlink:
+		return s.checkLink(path)
+	case entry.Type().IsRegular() && !isBuildLeftover(path):
+		return s.checkContent(path)
+	}
+	return nil
+}
+
+// checkLink refuses a link that would lead somewhere else after the move, or back to the spare.
+func (s *Spare) checkLink(path string) error {
+	written, err := os.Readlink(path)
+	if err != nil {
+		return err
+	}
+	leadsInside := disk.Within(s.Path(), disk.Abs(filepath.Dir(path), written))
+	switch {
+	case filepath.IsAbs(written) && leadsInside:
+		return &Unmovable{What: "makes " + s.show(path) + " a link to the checkout's full path"}
+	case !filepath.IsAbs(written) && !leadsInside && s.Beside == "" && disk.Within(s.Path(), path):
+		return &Unmovable{What: "makes " + s.show(path) + " a relative link out of the checkout"}
+	}
+	return nil
+}
+
+// largestScript is the size above which a file is not searched for the spare's path.
+const largestScript = 1 << 20
+
+// checkContent refuses a text file that names the spare. A binary has the paths
+// of its sources for debuggers, and runs anywhere.
+func (s *Spare) checkContent(path string) error {
+	info, err := os.Lstat(path)
+	if err != nil || info.Size() > largestScript {
+		return err
+	}
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	if bytes.Contains(content, []byte(s.ID)) && !bytes.Contains(content, []byte{0}) {
+		return &Unmovable{What: "writes the checkout's path into " + s.show(path)}
+	}
+	return nil
+}
+
+// isBuildLeftover reports whether a file is a log, or one of the makefiles that
+// stay behind when a native module is compiled. Nothing that runs reads those.
+func isBuildLeftover(path string) bool {
+	if slices.Contains([]string{".log", ".d", ".mk", ".gypi"}, filepath.Ext(path)) {
+		return true
+	}
+	return filepath.Base(path) == "Makefile" && disk.Exists(filepath.Join(filepath.Dir(path), "config.gypi"))
+}
+
+// show returns a path as the user would find it in a worktree.
+func (s *Spare) show(path string) string {
+	if rel, inside := disk.Below(s.Path(), path); inside {
+		return filepath.ToSlash(rel)
+	}
+	return path
+}
