@@ -54,3 +54,8 @@ func Sync(ctx context.Context) error { return activework.Run(ctx, "sync") }
 //
 // Provided by activework. For its flags, run: mage undo --help
 func Undo(ctx context.Context) error { return activework.Run(ctx, "undo") }
+
+// Warm will make the spare checkouts that new worktrees start from, and wait for them.
+//
+// Provided by activework. For its flags, run: mage warm --help
+func Warm(ctx context.Context) error { return activework.Run(ctx, "warm") }

@@ -18,6 +18,8 @@ type suite struct {
 
 var suites = []suite{
 	{"tree", (*lab).tree},
+	{"spares", (*lab).spares},
+	{"npm", (*lab).npm},
 	{"checkpoint", (*lab).checkpoint},
 	{"fleet", (*lab).fleet},
 	{"claims", (*lab).claims},
