@@ -10,6 +10,7 @@ import (
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/occupancy"
+	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/shell"
 	"github.com/activework/activework/internal/text"
 )
@@ -30,7 +31,7 @@ func (s *Spare) Discard(ctx context.Context) (bool, error) {
 	if ctx.Err() != nil {
 		return false, context.Cause(ctx)
 	}
-	if why != "" {
+	if why != nil {
 		return false, s.keep(why)
 	}
 	return true, s.delete()
@@ -41,7 +42,7 @@ func (s *Spare) belongsToAnotherRepository() bool {
 	return err == nil && admin != s.admin() && disk.Exists(admin)
 }
 
-func (s *Spare) keep(why string) error {
+func (s *Spare) keep(why *Reason) error {
 	s.Kept = why
 	return s.save()
 }
@@ -55,34 +56,34 @@ func (s *Spare) delete() error {
 	return disk.RemoveTree(s.dir())
 }
 
-// ReasonToKeep says why the spare must not be deleted, or is "".
-func (s *Spare) ReasonToKeep(ctx context.Context) string {
+// ReasonToKeep says why the spare must not be deleted, or is nil.
+func (s *Spare) ReasonToKeep(ctx context.Context) *Reason {
 	if !disk.Exists(s.Path()) {
-		return ""
+		return nil
 	}
-	if why := s.whoIsIn(ctx); why != "" {
+	if why := s.whoIsIn(ctx); why != nil {
 		return why
 	}
 	work, err := s.findWork(ctx)
 	switch {
 	case err != nil:
-		return fmt.Sprintf("it could not be checked: %v", err)
+		return &Reason{Code: problem.Unverified, Detail: fmt.Sprintf("it could not be checked: %v", err)}
 	case len(work) > 0:
-		return "it may hold someone's work: " + text.Some(work)
+		return &Reason{Code: problem.Dirty, Detail: "it may hold someone's work: " + text.Some(work)}
 	}
-	return ""
+	return nil
 }
 
-// whoIsIn describes a process that uses the spare, or is "" if there is provably none.
-func (s *Spare) whoIsIn(ctx context.Context) string {
+// whoIsIn describes a process that uses the spare, or is nil if there is provably none.
+func (s *Spare) whoIsIn(ctx context.Context) *Reason {
 	users, err := occupancy.Scan(ctx, []string{s.Path()})
 	if err != nil {
-		return fmt.Sprintf("its processes could not be listed: %v", err)
+		return &Reason{Code: problem.Unverified, Detail: fmt.Sprintf("its processes could not be listed: %v", err)}
 	}
 	if inside := users[s.Path()]; len(inside) > 0 {
-		return fmt.Sprintf("%s (pid %d) is in it", inside[0].Command, inside[0].PID)
+		return &Reason{Code: problem.InUse, Detail: fmt.Sprintf("%s (pid %d) is in it", inside[0].Command, inside[0].PID)}
 	}
-	return ""
+	return nil
 }
 
 // findWork lists the files that the seal does not vouch for, and that git cannot give back.

@@ -13,7 +13,7 @@ import (
 
 // manifests match the names of the files that decide what a package manager installs.
 var manifests = []string{
-	"*.lock", "*.lockb", "*.lockfile", "*[-.]lock.*", "*.patch",
+	"*.lock", "*.lockb", "*.lockfile", "*-lock.*", "*.lock.*", "*.patch",
 	"package.json", "npm-shrinkwrap.json", "pnpm-workspace.yaml", ".pnpmfile.*", ".npmrc", ".yarnrc*", "bunfig.toml", "deno.json*", "*.prisma",
 	"go.mod", "go.sum", "go.work", "go.work.sum", "Cargo.toml", "rust-toolchain*",
 	"pyproject.toml", "setup.py", "setup.cfg", "*requirements*.txt", "constraints*.txt", "Pipfile", "environment.y*ml",

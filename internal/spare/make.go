@@ -110,7 +110,7 @@ func (s *Spare) settleIndex(ctx context.Context) error {
 // start, so what is in it is our own, unless someone has walked in.
 func (s *Spare) abandon(ctx context.Context) error {
 	shell.Stop(ctx, 0, s.Mark())
-	if why := s.whoIsIn(ctx); why != "" {
+	if why := s.whoIsIn(ctx); why != nil {
 		return s.keep(why)
 	}
 	return s.delete()

@@ -10,6 +10,7 @@ import (
 
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/record"
 	"github.com/activework/activework/internal/state"
 )
@@ -46,8 +47,14 @@ type Record struct {
 	Beside string `json:"beside"`
 	// TakenFor is the commit that a worktree wanted, once one has begun to take the spare.
 	TakenFor string `json:"taken_for"`
-	// Kept says why the spare was not deleted, or is "".
-	Kept string `json:"kept"`
+	// Kept says why the spare was not deleted, or is nil.
+	Kept *Reason `json:"kept"`
+}
+
+// Reason is why a spare must not be deleted.
+type Reason struct {
+	Code   problem.Code `json:"code"`
+	Detail string       `json:"detail"`
 }
 
 var recordFormat = record.Format[Record]{Version: 1, Volatile: true}
@@ -120,7 +127,7 @@ func (s *Spare) git() git.Git {
 
 // Ready reports whether the spare was finished, and has not been taken or set aside since.
 func (s *Spare) Ready() bool {
-	return s.Commit != "" && s.TakenFor == "" && s.Kept == "" && disk.Exists(s.file(sealFile))
+	return s.Commit != "" && s.TakenFor == "" && s.Kept == nil && disk.Exists(s.file(sealFile))
 }
 
 // Size is the room that the spare takes, in bytes.

@@ -70,7 +70,7 @@ func (s *Spare) suits(ctx context.Context, to Destination) bool {
 	var fits, vacant bool
 	var checks sync.WaitGroup
 	checks.Go(func() { fits = s.Fits(ctx, to.Commit, to.Recipe) })
-	checks.Go(func() { vacant = s.whoIsIn(ctx) == "" })
+	checks.Go(func() { vacant = s.whoIsIn(ctx) == nil })
 	intact := s.Intact()
 	checks.Wait()
 	return fits && vacant && intact

@@ -25,8 +25,8 @@ func (d *diagnosis) checkSpares(context.Context) error {
 		if s.Ready() {
 			ready++
 		}
-		if s.Kept != "" && disk.Exists(s.Path()) {
-			d.note(SpareKept, "The spare %s is neither used nor deleted, because %s", s.Path(), s.Kept).hint(warm.DeleteHint(s))
+		if s.Kept != nil && disk.Exists(s.Path()) {
+			d.note(SpareKept, "The spare %s is neither used nor deleted, because %s", s.Path(), s.Kept.Detail).hint(warm.DeleteHint(s))
 		}
 	}
 	if len(spares) > 0 {

@@ -39,7 +39,7 @@ func purgeOne(ctx context.Context, s *spare.Spare, dryRun bool) result.Outcome {
 	var err error
 	if dryRun {
 		s.Kept = s.ReasonToKeep(ctx)
-		dropped = s.Kept == ""
+		dropped = s.Kept == nil
 	} else {
 		dropped, err = s.Discard(ctx)
 	}
@@ -48,10 +48,10 @@ func purgeOne(ctx context.Context, s *spare.Spare, dryRun bool) result.Outcome {
 		return result.Outcome{Failures: []error{err}}
 	case dropped:
 		return result.Outcome{DroppedSpares: 1, SparesFreed: size}
-	case s.Kept == "": // It is becoming a worktree just now.
+	case s.Kept == nil: // It is becoming a worktree just now.
 		return result.Outcome{}
 	}
-	kept := result.Kept{Worktree: s.Path(), Reason: problem.Dirty, Detail: "a spare, but " + s.Kept, Hints: []problem.Hint{DeleteHint(s)}}
+	kept := result.Kept{Worktree: s.Path(), Reason: s.Kept.Code, Detail: "a spare, but " + s.Kept.Detail, Hints: []problem.Hint{DeleteHint(s)}}
 	return result.Outcome{Kept: []result.Kept{kept}}
 }
 
