@@ -30,8 +30,7 @@ func (d *diagnosis) checkSpares(context.Context) error {
 		}
 	}
 	if len(spares) > 0 {
-		d.note(Spares, "Spares take %s: %s, %d ready", humanize.Bytes(uint64(size)), text.Count(len(spares), "checkout"), ready).
-			hint(problem.Run("drop them, and all rescues", "cleanup", "--purge"))
+		d.note(Spares, "Spares take %s: %s, %d ready", humanize.Bytes(uint64(size)), text.Count(len(spares), "checkout"), ready)
 	}
 	if trouble := pool.Trouble(); trouble.Message != "" {
 		d.note(SpareFailed, "Spares: %s", trouble.Message).hint(problem.Run("try again", "warm"))
