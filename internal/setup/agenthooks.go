@@ -76,7 +76,7 @@ func (p *plan) editJSON(rel string, change func(settings jsonNode) error) error 
 }
 
 func badSettings(rel string, err error) error {
-	return problem.New(problem.Failed, problem.BadSettings, "cannot add to %s, so nothing was changed: %v", rel, err)
+	return problem.New(problem.Failed, problem.BadSettings, "cannot add hooks to %s, so nothing was changed: %v", rel, err)
 }
 
 // addHooks puts our hook on each of the client's events that lacks it.
