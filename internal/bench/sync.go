@@ -8,8 +8,8 @@ const fortyBranches = `for i in $(seq 40); do
 	for n in 1 2; do echo $n >> "$w/own$i.txt"; git -C "$w" add .; git -C "$w" commit -qm "Step $n"; done
 done`
 
-// moveTrunk commits a change to 20 files.
-const moveTrunk = `for file in $(git ls-files '*.go' | head -20); do echo // >> "$file"; done; git commit -qam Move; sleep 2`
+// changeTwenty commits a change to 20 files.
+const changeTwenty = `for file in $(git ls-files '*.go' | head -20); do echo // >> "$file"; done; git commit -qam Move; sleep 2`
 
 // sync rebases 40 worktrees onto a trunk that has moved. The baseline is a loop of git rebase.
 func (l *lab) sync() {
@@ -17,7 +17,7 @@ func (l *lab) sync() {
 	l.sh(repo, fortyBranches+"\nsleep 2;"+refresh+"; aw checkpoint --all")
 	afterMove := func(script string) job {
 		return func() sample {
-			l.sh(repo, moveTrunk)
+			l.sh(repo, changeTwenty)
 			l.waitUntilIdle(repo)
 			return l.run(repo, "sh", "-ec", script)
 		}
