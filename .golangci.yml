@@ -67,6 +67,10 @@ linters:
           files: ["**/internal/**", "!$test", "!**/internal/{mcp,tui,mageargs,cli,app,api,runner,handler}/**"]
           deny:
             - { pkg: github.com/activework/activework/internal/handler, desc: imports point down }
+        share:
+          files: ["**/internal/**", "!$test", "!**/internal/{mcp,tui,mageargs,cli,app,api,runner,handler,share}/**"]
+          deny:
+            - { pkg: github.com/activework/activework/internal/share, desc: imports point down }
         hook:
           files: ["**/internal/**", "!$test", "!**/internal/{mcp,tui,mageargs,cli,app,api,runner,handler,hook}/**"]
           deny:
@@ -84,23 +88,23 @@ linters:
           deny:
             - { pkg: github.com/activework/activework/internal/inspect, desc: imports point down }
         lineage:
-          files: ["**/internal/**", "!$test", "!**/internal/{mcp,tui,mageargs,cli,app,api,runner,handler,hook,txn,inspect,lineage}/**"]
+          files: ["**/internal/**", "!$test", "!**/internal/{mcp,tui,mageargs,cli,app,api,runner,handler,hook,share,txn,inspect,lineage}/**"]
           deny:
             - { pkg: github.com/activework/activework/internal/lineage, desc: imports point down }
         snapshot:
-          files: ["**/internal/**", "!$test", "!**/internal/{mcp,tui,mageargs,cli,app,api,runner,handler,hook,txn,inspect,lineage,snapshot}/**"]
+          files: ["**/internal/**", "!$test", "!**/internal/{mcp,tui,mageargs,cli,app,api,runner,handler,hook,share,txn,inspect,lineage,snapshot}/**"]
           deny:
             - { pkg: github.com/activework/activework/internal/snapshot, desc: imports point down }
         trunk:
-          files: ["**/internal/**", "!$test", "!**/internal/{mcp,tui,mageargs,cli,app,api,runner,handler,hook,txn,inspect,lineage,snapshot,trunk}/**"]
+          files: ["**/internal/**", "!$test", "!**/internal/{mcp,tui,mageargs,cli,app,api,runner,handler,hook,share,txn,inspect,lineage,snapshot,trunk}/**"]
           deny:
             - { pkg: github.com/activework/activework/internal/trunk, desc: imports point down }
         workspace:
-          files: ["**/internal/**", "!$test", "!**/internal/{mcp,tui,mageargs,cli,app,api,runner,handler,hook,txn,swap,inspect,lineage,snapshot,trunk,workspace,repotest}/**"]
+          files: ["**/internal/**", "!$test", "!**/internal/{mcp,tui,mageargs,cli,app,api,runner,handler,hook,share,txn,swap,inspect,lineage,snapshot,trunk,workspace,repotest}/**"]
           deny:
             - { pkg: github.com/activework/activework/internal/workspace, desc: imports point down }
         journal-and-result:
-          files: ["**/internal/**", "!$test", "!**/internal/{mcp,tui,mageargs,cli,app,api,runner,handler,hook,txn,swap,inspect,lineage,snapshot,trunk,workspace,journal,result,repotest}/**"]
+          files: ["**/internal/**", "!$test", "!**/internal/{mcp,tui,mageargs,cli,app,api,runner,handler,hook,share,txn,swap,inspect,lineage,snapshot,trunk,workspace,journal,result,repotest}/**"]
           deny:
             - { pkg: github.com/activework/activework/internal/journal, desc: imports point down }
             - { pkg: github.com/activework/activework/internal/result, desc: imports point down }

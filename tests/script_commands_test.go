@@ -35,6 +35,7 @@ var scriptCommands = map[string]scriptCommand{
 	"origin":    withUsage("", cmdOrigin),
 	"otherfs":   withUsage("", cmdOtherFS),
 	"squash":    withUsage("BRANCH", cmdSquash),
+	"team":      withUsage("", cmdTeam),
 	"unclaimed": withUsage("NAME", cmdUnclaimed),
 	"vacate":    withUsage("", cmdVacate),
 
@@ -180,6 +181,12 @@ func cmdOtherFS(ts *testscript.TestScript, _ []string) {
 func cmdSquash(ts *testscript.TestScript, args []string) {
 	expectRun(ts, false, "git", "merge", "-q", "--squash", args[0])
 	expectRun(ts, false, "git", "commit", "-qm", "Squash "+args[0])
+}
+
+// team is origin, with claims shared through it.
+func cmdTeam(ts *testscript.TestScript, _ []string) {
+	cmdCommit(ts, []string{".", ".activework.yaml", "claims_remote: origin"})
+	cmdOrigin(ts, nil)
 }
 
 // unclaimed NAME creates a worktree with aw, and releases its claim.

@@ -7,6 +7,7 @@ import (
 	"github.com/activework/activework/internal/landed"
 	"github.com/activework/activework/internal/occupancy"
 	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/snapshot"
 )
 
 // Status is the answer of status.
@@ -15,7 +16,16 @@ type Status struct {
 	Worktrees []WorktreeStatus `json:"worktrees"`
 	Claims    []*ClaimStatus   `json:"claims"`
 	Tasks     []Task           `json:"tasks"`
+	// Shared is there only if claims are shared.
+	Shared *Shared `json:"shared,omitempty"`
 	Failure
+}
+
+// Shared says where the other machines' claims come from, and how old they are.
+type Shared struct {
+	Remote string `json:"remote"`
+	// FetchedAt is null if they have never been fetched.
+	FetchedAt *time.Time `json:"fetched_at"`
 }
 
 // WorktreeStatus is the state of one linked worktree.
@@ -60,6 +70,12 @@ type ClaimStatus struct {
 	Dead        bool `json:"dead"`
 	HasWorktree bool `json:"has_worktree"`
 
+	// Remote is set for another clone's claim, and Machine is where that is.
+	Remote  bool   `json:"remote"`
+	Machine string `json:"machine,omitempty"`
+	// Sharing is how it stands on the remote, if it is shared. Clash explains a bad standing.
+	Sharing snapshot.Standing `json:"sharing,omitempty"`
+	Clash   string            `json:"clash,omitempty"`
 	// Unclear says what in its entry could not be understood.
 	Unclear string `json:"unclear,omitempty"`
 	// OnMain is set if its worktree is the main checkout.
@@ -71,7 +87,14 @@ type ClaimStatus struct {
 
 // Status describes the worktrees and claims. It leaves the tasks to the caller.
 func (f Front) Status(read *status.Status) *Status {
-	return &Status{Trunk: read.Branches.Trunk, Worktrees: Each(read.Worktrees, f.worktreeStatus), Claims: Each(read.Claims, claimStatus)}
+	described := &Status{Trunk: read.Branches.Trunk, Worktrees: Each(read.Worktrees, f.worktreeStatus), Claims: Each(read.Claims, claimStatus)}
+	if w := read.Snapshot.Workspace; w.SharesClaims() {
+		described.Shared = &Shared{Remote: w.Config.ClaimsRemote}
+		if at := read.Snapshot.Shared.At; !at.IsZero() {
+			described.Shared.FetchedAt = new(at.Truncate(time.Second))
+		}
+	}
+	return described
 }
 
 func (f Front) worktreeStatus(worktree *status.Worktree) WorktreeStatus {
@@ -106,6 +129,7 @@ func claimStatus(claim *status.Claim) *ClaimStatus {
 	}
 	return &ClaimStatus{
 		Claim: NewClaim(claim.Claim), Idle: claim.Idle, Dead: claim.Dead, HasWorktree: claim.InWorktree || claim.OnMain,
-		Unclear: claim.Doubt, OnMain: claim.OnMain, Lost: !claim.InFile(), LastActive: claim.LastActive,
+		Unclear: claim.Doubt, OnMain: claim.OnMain, Lost: !claim.InFile() && claim.Machine == "", LastActive: claim.LastActive,
+		Remote: claim.Machine != "", Machine: claim.Machine, Sharing: claim.Standing, Clash: claim.Trouble,
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/activework/activework/internal/handler/check"
 	"github.com/activework/activework/internal/handler/conflicts"
 	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/text"
 )
 
@@ -47,7 +48,14 @@ type ConflictsRequest = conflicts.Request
 
 // Conflicts forecasts which worktrees would not merge. Any that would not are an error.
 func (s *Session) Conflicts(ctx context.Context, req ConflictsRequest) (*api.Conflicts, error) {
-	snap, err := s.read(ctx)
+	w, err := s.begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := refreshShared(ctx, w, req.Fetch); err != nil {
+		return nil, err
+	}
+	snap, err := snapshot.Load(ctx, w)
 	if err != nil {
 		return nil, err
 	}

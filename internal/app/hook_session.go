@@ -15,6 +15,7 @@ import (
 	"github.com/activework/activework/internal/handler/undo"
 	"github.com/activework/activework/internal/result"
 	"github.com/activework/activework/internal/setup"
+	"github.com/activework/activework/internal/share"
 	"github.com/activework/activework/internal/snapshot"
 )
 
@@ -79,6 +80,7 @@ func (h *agentHook) endSession(ctx context.Context) error {
 			h.warn(setup.TakeBackHooks(ending.Tree.Path))
 		}
 	}
+	defer share.SendLater(ctx, w)
 	return claim.End(ctx, w, agentsClaims)
 }
 
@@ -135,9 +137,10 @@ const briefingLimit = 9000
 // briefing tells an agent who it is, and who holds what.
 func briefing(snap *snapshot.Snapshot) []string {
 	w := snap.Workspace
-	lines := []string{fmt.Sprintf("activework: you are %s. Active claims: %d. Leave other owners' worktrees alone.", w.Owner, len(snap.Claims))}
+	all := snap.EveryonesClaims()
+	lines := []string{fmt.Sprintf("activework: you are %s. Active claims: %d. Leave other owners' worktrees alone.", w.Owner, len(all))}
 	room := briefingLimit
-	for i, active := range snap.Claims {
+	for i, active := range all {
 		located := active.Located()
 		where := cmp.Or(result.ShortPath(w.Repo.Root, located.Path), "no worktree")
 		line := fmt.Sprintf("- %.80s (%.120s): %.200s", located.ID, where, guard.Holder(located))
@@ -149,7 +152,7 @@ func briefing(snap *snapshot.Snapshot) []string {
 		}
 		room -= len(line) + 1
 		if room < 0 {
-			return append(lines, fmt.Sprintf("- and %d more; see: aw status", len(snap.Claims)-i))
+			return append(lines, fmt.Sprintf("- and %d more; see: aw status", len(all)-i))
 		}
 		lines = append(lines, line)
 	}

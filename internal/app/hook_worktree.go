@@ -14,6 +14,7 @@ import (
 	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/rescue"
 	"github.com/activework/activework/internal/setup"
+	"github.com/activework/activework/internal/share"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/txn"
 	"github.com/activework/activework/internal/workspace"
@@ -45,6 +46,7 @@ func (h *agentHook) createWorktree(ctx context.Context) error {
 	}
 	created, err := session.Worktree(ctx, WorktreeRequest{Name: name})
 	if err != nil && created != nil { // The client exits now, and sends no end of the session.
+		defer share.SendLater(ctx, snap.Workspace)
 		return errors.Join(err, claim.End(ctx, snap.Workspace, func(snap *snapshot.Snapshot) []*snapshot.Claim {
 			return snapshot.Select(agentsClaims(snap), func(own *snapshot.Claim) bool { return own.Located().Path == created.Path })
 		}))
@@ -136,6 +138,7 @@ func (h *agentHook) releaseAndRemove(ctx context.Context, path string) error {
 	if err != nil {
 		return errors.Join(err, setup.LendHooks(ctx, w.Repo, path))
 	}
+	share.SendLater(ctx, w)
 	h.reply.Removed = session.front.Outcome(outcome, false)
 	return nil
 }

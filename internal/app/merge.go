@@ -56,6 +56,7 @@ func (s *Session) Merge(ctx context.Context, req MergeRequest) (*api.Merge, erro
 	for i := 0; i < len(m.tasks) && ctx.Err() == nil; i++ {
 		m.land(ctx, &m.tasks[i])
 	}
+	sendUnlessDry(ctx, m.w, req.DryRun)
 	answer := &api.Merge{Tasks: api.Each(m.tasks, api.NewTask), Outcome: s.front.Outcome(m.outcome, req.DryRun)}
 	if len(m.failures) > 0 {
 		return answer, problem.Join(m.failures)

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 
 	"github.com/activework/activework/internal/api"
 	"github.com/activework/activework/internal/handler/cleanup"
@@ -9,6 +10,7 @@ import (
 	"github.com/activework/activework/internal/handler/restore"
 	"github.com/activework/activework/internal/handler/upkeep"
 	"github.com/activework/activework/internal/runner"
+	"github.com/activework/activework/internal/share"
 	"github.com/activework/activework/internal/txn"
 )
 
@@ -28,6 +30,7 @@ func (s *Session) Remove(ctx context.Context, name string, req RemoveRequest) (*
 		return nil, err
 	}
 	outcome, err := remove.ByName(ctx, w, name, req)
+	sendUnlessDry(ctx, w, req.DryRun)
 	return s.front.Outcome(outcome, req.DryRun), err
 }
 
@@ -39,6 +42,7 @@ func (s *Session) Cleanup(ctx context.Context, req CleanupRequest) (*api.Outcome
 	}
 	woundUp, runErr := runner.Cleanup(ctx, w, runner.CleanupOptions{Purge: req.Purge, DryRun: req.DryRun}, s.front.Spell)
 	outcome, err := cleanup.Sweep(ctx, w, req, woundUp.Outcome)
+	sendUnlessDry(ctx, w, req.DryRun)
 	answer := s.front.Outcome(outcome, req.DryRun)
 	answer.WoundUp = woundUp.Tasks
 	if err != nil { // What stopped the first step will have stopped this one too.
@@ -92,7 +96,11 @@ func (s *Session) Reap(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return upkeep.Background(ctx, w)
+	err = upkeep.Background(ctx, w)
+	if share.WasLeftForLater(w) {
+		err = errors.Join(err, share.Deliver(ctx, w))
+	}
+	return err
 }
 
 // Tidy finishes interrupted commands and clears vacant husks, as every change does.

@@ -16,6 +16,9 @@ func (s *Session) Status(ctx context.Context, fetch bool) (*api.Status, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := refreshShared(ctx, w, fetch); err != nil {
+		return nil, err
+	}
 	read, err := status.Read(ctx, w, fetch)
 	if err != nil {
 		return nil, err
@@ -41,7 +44,7 @@ func (s *Session) Doctor(ctx context.Context, fix bool) (*api.Diagnosis, error) 
 		examine = doctor.Repair
 	}
 	findings, err := examine(ctx, w)
-	diagnosis := s.front.Diagnosis(findings)
+	diagnosis := s.front.Diagnosis(append(findings, doctor.ExamineShared(ctx, w)...))
 	if err != nil {
 		diagnosis.Clean = false
 		return diagnosis, err

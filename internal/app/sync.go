@@ -27,6 +27,7 @@ func (s *Session) Sync(ctx context.Context, req SyncRequest) (*api.Sync, error) 
 	if len(results) == 0 {
 		return nil, err
 	}
+	refreshAlongTheWay(ctx, w, req.DryRun)
 	return api.NewSync(results, req.DryRun), err
 }
 
@@ -40,6 +41,7 @@ func (s *Session) Propose(ctx context.Context, req ProposeRequest) (*api.Propose
 	if done == nil {
 		return nil, err
 	}
+	refreshAlongTheWay(ctx, w, req.DryRun)
 	return api.NewProposed(done, req.DryRun), err
 }
 
@@ -53,5 +55,6 @@ func (s *Session) Finish(ctx context.Context, req FinishRequest) (*api.Finished,
 	if done == nil {
 		return nil, err
 	}
+	sendUnlessDry(ctx, w, req.DryRun)
 	return s.front.Finished(done, req.DryRun), err
 }

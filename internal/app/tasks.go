@@ -10,6 +10,7 @@ import (
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/result"
 	"github.com/activework/activework/internal/runner"
+	"github.com/activework/activework/internal/share"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/task"
 )
@@ -46,6 +47,7 @@ func (s *Session) Stop(ctx context.Context, ids []string) (*api.Work, error) {
 		return nil, err
 	}
 	tasks, err := runner.Stop(ctx, snap.Workspace, ids, s.front.Spell)
+	share.Send(ctx, snap.Workspace)
 	if len(tasks) == 0 {
 		return nil, err
 	}
@@ -85,6 +87,8 @@ func (s *Session) nextStep(snap *snapshot.Snapshot, t task.Task) string {
 	case t.Status == task.Failed && t.Worktree != "":
 		return "run work again, or " + s.front.Step(problem.RunOn("commit a fix in "+where+", then", "merge", snap.NameOfBranch(t.Branch)))
 	case t.Status != task.NeedsAttention:
+	case share.IsOwed(snap.Workspace, t.ID):
+		return "run work --push again"
 	case t.Worktree != "":
 		return "fix it in " + where + ", then run work again"
 	case t.Branch != "":

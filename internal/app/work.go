@@ -42,10 +42,16 @@ func (s *Session) Work(ctx context.Context, req WorkRequest) (*api.Work, error) 
 	if err := req.check(); err != nil {
 		return nil, err
 	}
+	if req.Push && !w.SharesClaims() {
+		return nil, problem.New(problem.Usage, problem.BadUsage, "--push shares tasks through a remote: set claims_remote in .activework.yaml")
+	}
 	if err := req.fillInCommands(w); err != nil {
 		return nil, err
 	}
 	ran, runErr := runner.Run(ctx, w, specs, req.Options, s.front.Spell)
+	if !req.Offline && (!req.Push || ctx.Err() != nil) {
+		sendUnlessDry(ctx, w, req.DryRun)
+	}
 	if len(ran.Tasks) == 0 {
 		return nil, runErr
 	}
@@ -81,6 +87,10 @@ func (req *WorkRequest) check() error {
 		return problem.New(problem.Usage, problem.BadUsage, "--merge and --branch-prefix need branches: add --parallel, or --parallel=1 for one task at a time")
 	case req.Parallel == 0 && req.Base != "":
 		return problem.New(problem.Usage, problem.BadUsage, "--base needs branches: add --parallel, or --parallel=1 for one task at a time")
+	case req.Push && req.Parallel == 0:
+		return problem.New(problem.Usage, problem.BadUsage, "--push needs branches: add --parallel, or --parallel=1 for one task at a time")
+	case req.Push && (req.Merge || req.Offline):
+		return problem.New(problem.Usage, problem.BadUsage, "--push contradicts --merge and --offline, which keep the work on this machine")
 	case req.Verify != "" && !req.Merge:
 		return problem.New(problem.Usage, problem.BadUsage, "--verify checks merges: add --merge")
 	}
@@ -108,7 +118,7 @@ func (req *WorkRequest) fillInCommands(w *workspace.Workspace) (err error) {
 func incomplete(tasks []task.Task) error {
 	var ids []string
 	for _, t := range tasks {
-		if t.Status != task.Completed && t.Status != task.Cancelled {
+		if t.Status != task.Completed && t.Status != task.Cancelled && !t.Elsewhere {
 			ids = append(ids, t.ID)
 		}
 	}
@@ -120,7 +130,9 @@ func incomplete(tasks []task.Task) error {
 
 // wouldFail is the error for the tasks that a dry run finds would fail, or nil.
 func wouldFail(tasks []task.Task) error {
-	failing := snapshot.Select(tasks, func(t task.Task) bool { return t.Status == task.Failed || t.Status == task.NeedsAttention })
+	failing := snapshot.Select(tasks, func(t task.Task) bool {
+		return !t.Elsewhere && (t.Status == task.Failed || t.Status == task.NeedsAttention)
+	})
 	if len(failing) == 0 {
 		return nil
 	}

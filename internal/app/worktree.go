@@ -8,6 +8,7 @@ import (
 	"github.com/activework/activework/internal/handler/claim"
 	"github.com/activework/activework/internal/handler/create"
 	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/share"
 	"github.com/activework/activework/internal/workspace"
 )
 
@@ -27,6 +28,7 @@ func (s *Session) Worktree(ctx context.Context, req WorktreeRequest) (*api.Workt
 		return nil, err
 	}
 	created, err := createOrUpdate(ctx, w, req)
+	sendAfterClaim(ctx, w, req.Claim, err)
 	if created == nil {
 		return nil, err
 	}
@@ -61,6 +63,7 @@ func (s *Session) Claim(ctx context.Context, name string, req ClaimRequest) (*ap
 		return nil, err
 	}
 	claimed, err := claim.Claim(ctx, w, name, req)
+	sendAfterClaim(ctx, w, req, err)
 	if err != nil {
 		return nil, err
 	}
@@ -77,5 +80,6 @@ func (s *Session) Release(ctx context.Context, name string, req ReleaseRequest) 
 	if err != nil {
 		return nil, err
 	}
+	share.Send(ctx, w)
 	return &api.Released{Released: api.List(released.IDs), Worktree: released.Path, Name: released.Name}, nil
 }

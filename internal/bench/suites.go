@@ -27,6 +27,7 @@ var suites = []suite{
 	{"batch", (*lab).batch},
 	{"agents", (*lab).agents},
 	{"sync", (*lab).sync},
+	{"shared", (*lab).shared},
 	{"landed", (*lab).landed},
 	{"scale", (*lab).scale},
 	{"mage", (*lab).mage},

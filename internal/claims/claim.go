@@ -42,6 +42,9 @@ type Claim struct {
 	Path       string `json:"-"`
 	SessionCwd string `json:"-"`
 
+	// Machine is where the claim was taken, if that was in another clone.
+	Machine string `json:"-"`
+
 	// Doubt says what in its entry could not be understood, or is "". The claim
 	// then also protects the worktrees that its Mentions name.
 	Doubt    string   `json:"-"`

@@ -177,3 +177,20 @@ func (s Store) setHidden(ctx context.Context, entry git.IndexEntry, hidden bool)
 		time.Sleep(indexRetryDelay)
 	}
 }
+
+// Committed returns the claims in the committed copy of a tracked file.
+func (s Store) Committed(ctx context.Context) ([]Claim, error) {
+	entry, err := s.indexEntry(ctx, s.Path())
+	if entry == nil {
+		return nil, err
+	}
+	committed, err := s.committedCopy(ctx, *entry)
+	if err != nil {
+		return nil, err
+	}
+	original, _ := parse(committed) // One that does not parse has given the file none.
+	if original == nil {
+		return nil, nil
+	}
+	return original.claims, nil
+}

@@ -78,6 +78,7 @@ func claimFlags(cmd *cobra.Command, req *app.ClaimRequest) {
 	flags.StringVar(&req.Feature, "feature", "", "claim the feature `F`")
 	flags.Var(patterns{&req.Files}, "files", "claim the files that match `GLOB,...`")
 	flags.Var(count{&req.PID}, "pid", "let cleanup release the claim once process `PID` has ended")
+	offlineFlag(cmd, &req.Offline)
 	flags.BoolVar(&req.Force, "force", false, "take the claim over, and accept overlaps with other claims")
 }
 
@@ -88,6 +89,10 @@ func releaseFlags(cmd *cobra.Command, req *app.ReleaseRequest) {
 
 func fetchFlag(cmd *cobra.Command, fetch *bool) {
 	cmd.Flags().BoolVar(fetch, "fetch", false, "fetch from the remote first")
+}
+
+func offlineFlag(cmd *cobra.Command, offline *bool) {
+	cmd.Flags().BoolVar(offline, "offline", false, "where claims are shared, claim on this machine now and publish later")
 }
 
 func dryRunFlag(cmd *cobra.Command, dryRun *bool) {

@@ -14,6 +14,7 @@ import (
 	"github.com/activework/activework/internal/app"
 	"github.com/activework/activework/internal/landed"
 	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/text"
 )
 
@@ -45,6 +46,18 @@ func (c *invocation) showStatus(status *api.Status) {
 	}
 	c.showLooseClaims(status.Claims)
 	c.showRecentTasks(status.Tasks)
+	c.showCopyAge(status.Shared)
+}
+
+// showCopyAge says how old the other machines' claims are.
+func (c *invocation) showCopyAge(shared *api.Shared) {
+	switch {
+	case shared == nil:
+	case shared.FetchedAt == nil:
+		c.say("Other machines' claims have not been fetched from "+shared.Remote+" yet", problem.Run("fetch them", "status", "--fetch"))
+	default:
+		c.say("Other machines' claims are as " + shared.Remote + " had them " + text.Age(*shared.FetchedAt) + " ago")
+	}
 }
 
 var verdictCells = map[landed.State]cell{
@@ -129,6 +142,12 @@ func (c *invocation) claimNotes(claim *api.ClaimStatus) []string {
 	case claim.Idle:
 		notes = append(notes, c.note("idle", "no activity for "+text.Age(claim.LastActive)))
 	}
+	switch {
+	case claim.Clash != "":
+		notes = append(notes, c.note(string(claim.Sharing), claim.Clash))
+	case claim.Sharing == snapshot.Unshared:
+		notes = append(notes, c.note(string(claim.Sharing), "other machines do not see this claim yet"))
+	}
 	if claim.Unclear != "" {
 		notes = append(notes, c.note("unclear", claim.Unclear))
 	}
@@ -149,10 +168,15 @@ func (c *invocation) showLooseClaims(claims []*api.ClaimStatus) {
 		if claim.OnMain {
 			where = cell{"main checkout", plain}
 		}
-		next := c.front.Step(problem.RunOn("when done,", "release", claim.ID))
+		notes := c.claimNotes(claim)
+		if claim.Remote {
+			where = cell{"on " + claim.Machine, plain}
+		} else {
+			notes = append(notes, c.commandNote("next", c.front.Step(problem.RunOn("when done,", "release", claim.ID))))
+		}
 		rows = append(rows, row{
 			cells: []cell{{claim.ID, bold}, {cmp.Or(claim.Owner, "?"), plain}, {claimAge(claim), plain}, where},
-			notes: append(c.claimNotes(claim), c.commandNote("next", next)),
+			notes: notes,
 		})
 	}
 	if len(rows) > 0 {

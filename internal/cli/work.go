@@ -39,6 +39,8 @@ retry what has not completed.`,
 	flags.Var(duration{&req.Timeout}, "timeout", "fail a task whose agent runs longer than `DURATION`")
 	flags.StringVar(&req.BranchPrefix, "branch-prefix", "", "start the tasks' branch names with `PREFIX`")
 	flags.StringVar(&req.Base, "base", "", "start the tasks from `REF` instead of trunk")
+	flags.BoolVar(&req.Push, "push", false, "split the tasks with other machines, and push their branches")
+	offlineFlag(cmd, &req.Offline)
 	dryRunFlag(cmd, &req.DryRun)
 	return cmd
 }

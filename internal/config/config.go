@@ -26,6 +26,8 @@ type Config struct {
 	Disposable []string
 	// ProtectMain has check refuse edits in the main checkout.
 	ProtectMain bool
+	// ClaimsRemote is the remote through which claims are shared, at ClaimsRef, or "".
+	ClaimsRemote, ClaimsRef string
 	// RescueDays is how long a rescue is kept.
 	RescueDays int
 	// Spares is how many checkouts are kept ready.
@@ -56,6 +58,7 @@ func Default() Config {
 			".tox", ".nox", ".gradle", ".next", ".nuxt", ".svelte-kit", ".turbo", ".parcel-cache",
 		},
 		RescueDays: 30,
+		ClaimsRef:  "refs/activework/claims",
 	}
 }
 

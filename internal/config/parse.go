@@ -49,6 +49,8 @@ func Parse(source string, data []byte) (Config, error) {
 		"protected_branches": patterns(&c.ProtectedBranches, nil),
 		"disposable":         patterns(&c.Disposable, c.Disposable),
 		"rescue_days":        days(&c.RescueDays),
+		"claims_remote":      matching(&c.ClaimsRemote, remoteName, "the name of a remote, such as origin"),
+		"claims_ref":         matching(&c.ClaimsRef, claimsRef, "a ref below refs/activework/ or a branch, such as refs/heads/activework-claims"),
 		"protect_main":       boolean(&c.ProtectMain),
 		"spares":             spares(&c.Spares),
 		"agent":              scalar(&c.Commands.Agent),
@@ -154,6 +156,27 @@ func pathTemplate(field *string) reader {
 		}
 		if !strings.Contains(*field, "{name}") {
 			return errors.New("the path must contain {name}, as in worktrees/{name}")
+		}
+		return nil
+	}
+}
+
+var (
+	remoteName = regexp.MustCompile(`^(\w[\w.-]*)?$`)
+	claimsRef  = regexp.MustCompile(`^refs(/\w[\w-]*(\.\w+)*){2,}$`)
+	// reservedRefs mean something to git or to a forge.
+	reservedRefs = regexp.MustCompile(`^refs/(tags|remotes|replace|notes|pull|merge-requests)/`)
+)
+
+// matching reads text that must have a form, which expected describes.
+func matching(field *string, form *regexp.Regexp, expected string) reader {
+	readText := scalar(field)
+	return func(node *yaml.Node) error {
+		if err := readText(node); err != nil {
+			return err
+		}
+		if !form.MatchString(*field) || reservedRefs.MatchString(*field) {
+			return fmt.Errorf("expected %s, not %q", expected, *field)
 		}
 		return nil
 	}

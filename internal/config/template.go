@@ -10,6 +10,7 @@ const Template = `# activework's settings. All are optional. Commit this file.
 # protected_branches: [develop, production, release/*]
 # disposable: [dist, coverage]     # ignored folders never worth a rescue
 # rescue_days: 30
+# claims_remote: origin            # share claims with other clones through this remote
 # spares: 0                        # checkouts kept ready, with prepare already run
 # protect_main: false              # true: check refuses edits in the main checkout
 

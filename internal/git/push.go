@@ -17,7 +17,11 @@ type Update struct {
 }
 
 // Rejection is a push that the remote, or a hook, has turned down.
-type Rejection struct{ Reasons []string }
+type Rejection struct {
+	Reasons []string
+	// Causes lists the refs that were turned down for their own sake, and not for that of the others.
+	Causes []string
+}
 
 func (r *Rejection) Error() string { return strings.Join(r.Reasons, "; ") }
 
@@ -47,6 +51,9 @@ func (g Git) Push(ctx context.Context, remote string, updates ...Update) (said [
 	rejection := new(Rejection)
 	for line := range strings.Lines(out) { // The form is "FLAG\tFROM:TO\tSUMMARY".
 		if fields := strings.Split(strings.TrimSpace(line), "\t"); len(fields) == 3 && fields[0] == "!" {
+			if _, ref, _ := strings.Cut(fields[1], ":"); !strings.Contains(fields[2], "atomic") {
+				rejection.Causes = append(rejection.Causes, ref)
+			}
 			rejection.Reasons = append(rejection.Reasons, fields[2])
 		}
 	}
@@ -55,6 +62,15 @@ func (g Git) Push(ctx context.Context, remote string, updates ...Update) (said [
 	}
 	rejection.Reasons = append(rejection.Reasons, said...)
 	return said, rejection
+}
+
+// AskPrePush runs the pre-push hook, if there is one, as a push of a commit to a ref would.
+func (g Git) AskPrePush(ctx context.Context, remote, commit, ref string) error {
+	hooks, err := g.Hooks(ctx)
+	if err != nil || !hooks.Has("pre-push") {
+		return err
+	}
+	return g.configured("remote."+remote+".mirror=false").write(ctx, "push", "--dry-run", "--quiet", "--no-follow-tags", "--", remote, "+"+commit+":"+ref)
 }
 
 // FetchObjects gets the commits of some of a remote's refs, and changes no ref here.

@@ -49,6 +49,9 @@ func Refusal(reasons []Reason) error {
 // Holder describes who holds a claim, since when and for what.
 func Holder(claim claims.Claim) string {
 	who := cmp.Or(claim.Owner, "unknown owner")
+	if claim.Machine != "" {
+		who += " on " + claim.Machine
+	}
 	if !claim.ClaimedAt.IsZero() {
 		who += ", " + text.Age(claim.ClaimedAt) + " ago"
 	}

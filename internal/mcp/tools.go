@@ -17,10 +17,11 @@ type scope struct {
 	Plan    uint     `json:"plan,omitempty" jsonschema:"a plan number that only one claim may have"`
 	Feature string   `json:"feature,omitempty" jsonschema:"a feature that only one claim may have"`
 	Files   []string `json:"files,omitempty" jsonschema:"globs of the files that others must leave to you"`
+	Offline bool     `json:"offline,omitempty" jsonschema:"where claims are shared, claim on this machine now and publish later"`
 }
 
 func (s scope) request() app.ClaimRequest {
-	return app.ClaimRequest{Task: s.Task, Plan: int(min(s.Plan, 999_999_999)), Feature: s.Feature, Files: s.Files}
+	return app.ClaimRequest{Task: s.Task, Plan: int(min(s.Plan, 999_999_999)), Feature: s.Feature, Files: s.Files, Offline: s.Offline}
 }
 
 type nameArg struct {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -23,6 +24,8 @@ type attempt struct {
 	// w is an operation of the task's own owner, and log speaks behind the task's id.
 	w   *workspace.Workspace
 	log *taskLog
+	// reserved, if set, ends the reservation of a task whose end is to be published.
+	reserved func()
 	// windingUp leaves a pending merge to the next run.
 	windingUp bool
 	// activity, if set, is where it says what it is doing.
@@ -71,6 +74,17 @@ func (a *attempt) end(status task.Status, detail string) {
 func (a *attempt) work(ctx, stoppable context.Context, j *job) {
 	started := time.Now()
 	defer func() { a.Took = cmp.Or(a.Took, time.Since(started)) }()
+	if a.run.Push {
+		reservation, err := a.reserve(ctx, j)
+		if err != nil && ctx.Err() == nil {
+			a.end(task.Failed, problem.Summary(err))
+		}
+		if reservation == nil {
+			return
+		}
+		a.reserved = sync.OnceFunc(reservation.Close)
+		defer a.reserved()
+	}
 	resumed, err := a.resume(ctx)
 	if err == nil && !resumed {
 		err = a.startAfresh(ctx, stoppable, j)
@@ -100,6 +114,9 @@ func (a *attempt) resume(ctx context.Context) (resumed bool, err error) {
 	a.Status = task.InProgress
 	a.Merge = a.run.Merge
 	a.record()
+	if err := a.undertake(); err != nil {
+		return false, err
+	}
 	a.log.Info("its agent has finished before, so it does not run again")
 	return true, nil
 }
@@ -114,6 +131,9 @@ func (a *attempt) startAfresh(ctx, stoppable context.Context, j *job) error {
 		}
 	}
 	a.begin(j)
+	if err := a.undertake(); err != nil {
+		return err
+	}
 	site := r.checkout
 	var err error
 	if r.Parallel > 0 {

@@ -7,6 +7,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/activework/activework/internal/board"
+	"github.com/activework/activework/internal/claims"
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/handler/create"
 	"github.com/activework/activework/internal/hook"
@@ -35,6 +37,8 @@ type Options struct {
 	// Base is the revision that tasks start from. The default is trunk.
 	Base   string
 	DryRun bool
+	// Push splits the tasks with other machines, and pushes their branches. Offline keeps their claims here for now.
+	Push, Offline bool
 	// CheckpointEvery is the time between the checkpoints of a running task. The default is a minute.
 	CheckpointEvery time.Duration
 }
@@ -67,6 +71,14 @@ type job struct {
 	waiting bool
 	running bool
 	since   time.Time
+	// Under Push, holder is another machine's claim on the task or its files, and theirs the result that the board has.
+	holder *claims.Claim
+	theirs *board.Task
+	// awaiting is the claim that it has been waiting for, and retries a failed run that it may follow.
+	awaiting, retries string
+	// turnedAway is set by an attempt that the remote did not grant the task, and claimedAt by one that asked.
+	turnedAway bool
+	claimedAt  time.Time
 	// stop ends its set-up or its agent.
 	stop context.CancelCauseFunc
 }
@@ -84,6 +96,8 @@ type run struct {
 	base string
 	// hasSetUp is set if anything but the checkout may write to a new worktree.
 	hasSetUp bool
+	// deliveryErr is why the last results could not be pushed.
+	deliveryErr error
 	// woundUp lists the tasks of dead runs that it has dealt with.
 	woundUp []string
 }
@@ -106,12 +120,20 @@ func Run(ctx context.Context, w *workspace.Workspace, specs []spec.Spec, opts Op
 	if err := r.enlist(ctx, specs); err != nil {
 		return Result{}, err
 	}
+	if opts.Push {
+		if err := r.joinOthers(ctx); err != nil {
+			return Result{}, err
+		}
+	}
 	r.blockDependents()
 	var err error
 	if opts.DryRun {
 		err = r.forecast(ctx)
 	} else {
 		err = r.schedule(ctx)
+	}
+	if opts.Push {
+		r.reportOthers()
 	}
 	res := Result{Log: r.log.path}
 	for _, j := range r.jobs {

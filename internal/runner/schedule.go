@@ -17,27 +17,39 @@ import (
 
 // blockDependents blocks the waiting jobs that need one which will not complete.
 func (r *run) blockDependents() {
-	hopeless := func(need *job) bool { return !need.waiting && !need.running && need.Status != task.Completed }
 	for _, j := range r.jobs {
-		if !j.waiting {
-			continue
-		}
-		i := slices.IndexFunc(j.needs, hopeless)
-		if i < 0 {
-			continue
-		}
-		j.waiting = false
-		j.Status = task.Blocked
-		j.Detail = fmt.Sprintf("it depends on %s (%s)", j.needs[i].ID, j.needs[i].state())
-		if err := r.save(j); err != nil {
-			r.w.Log.Warn(err.Error())
+		if i := slices.IndexFunc(j.needs, (*job).hopeless); j.waiting && i >= 0 && !j.heldItself() {
+			r.block(j, fmt.Sprintf("it depends on %s (%s)", j.needs[i].spec.ID, j.needs[i].state()))
 		}
 	}
+}
+
+func (r *run) block(j *job, why string) {
+	j.waiting = false
+	j.holder = nil
+	j.Status = task.Blocked
+	j.Detail = why
+	if err := r.save(j); err != nil {
+		r.w.Log.Warn(err.Error())
+	}
+}
+
+// unfinished reports whether a job may yet complete, here or on another machine.
+func (j *job) unfinished() bool { return j.waiting || j.running || j.holder != nil }
+
+// hopeless reports whether a job has ended without completing.
+func (j *job) hopeless() bool {
+	if j.theirs != nil {
+		return j.theirs.Failed
+	}
+	return !j.unfinished() && j.Status != task.Completed
 }
 
 // state says why a job is not complete.
 func (j *job) state() string {
 	switch {
+	case j.theirs != nil:
+		return "failed on " + j.theirs.Machine
 	case j.outside && j.spec.Status == spec.Held:
 		return j.spec.HeldBecause
 	case j.Status != "":
@@ -50,12 +62,11 @@ func (j *job) state() string {
 
 // ready reports whether a job can start now. Jobs whose files overlap take turns.
 func (j *job) ready(running []*job) bool {
-	unfinished := func(need *job) bool { return need.waiting || need.running }
 	sharesFiles := func(other *job) bool {
 		_, _, overlap := glob.Overlap(j.spec.TargetFiles, other.spec.TargetFiles)
 		return overlap
 	}
-	return j.waiting && !slices.ContainsFunc(j.needs, unfinished) && !slices.ContainsFunc(running, sharesFiles)
+	return j.waiting && j.holder == nil && !slices.ContainsFunc(j.needs, (*job).unfinished) && !slices.ContainsFunc(running, sharesFiles)
 }
 
 // scheduler starts jobs as they become ready.
@@ -67,18 +78,25 @@ type scheduler struct {
 	running []*job
 	// halted is set when no more jobs may start.
 	halted bool
+	// Under Push, unsent is set while a result waits to be published, and the board is next fetched at nextPoll.
+	unsent   bool
+	nextPoll time.Time
+	pause    time.Duration
 }
 
 // schedule runs the waiting jobs, and returns when none is running any more.
 func (r *run) schedule(ctx context.Context) error {
 	ctx, stop := context.WithCancelCause(ctx)
-	s := &scheduler{run: r, stop: stop, ended: make(chan *job)}
+	s := &scheduler{run: r, stop: stop, ended: make(chan *job), unsent: r.Push}
 	defer s.shutDown()
 	tick := time.Tick(200 * time.Millisecond)
 	for {
 		s.answerStops()
-		s.startReadyJobs(ctx)
-		if len(s.running) == 0 {
+		waitsForOthers := s.Push && s.followOthers(ctx)
+		if !s.startReadyJobs(ctx) {
+			s.publishEnded(ctx)
+		}
+		if len(s.running) == 0 && !waitsForOthers {
 			return context.Cause(ctx)
 		}
 		s.showProgress()
@@ -90,10 +108,11 @@ func (r *run) schedule(ctx context.Context) error {
 	}
 }
 
-func (s *scheduler) startReadyJobs(ctx context.Context) {
+// startReadyJobs reports whether it has started any. Under Push, its claim takes the last results along.
+func (s *scheduler) startReadyJobs(ctx context.Context) (started bool) {
 	for _, j := range s.jobs {
 		if ctx.Err() != nil || s.halted || len(s.running) >= max(s.Parallel, 1) {
-			return
+			break
 		}
 		if !j.ready(s.running) {
 			continue
@@ -108,7 +127,9 @@ func (s *scheduler) startReadyJobs(ctx context.Context) {
 			s.supervise(ctx, stoppable, j)
 			s.ended <- j
 		}()
+		started = true
 	}
+	return started
 }
 
 func (s *scheduler) noteEnd(ctx context.Context, j *job) {
@@ -117,6 +138,9 @@ func (s *scheduler) noteEnd(ctx context.Context, j *job) {
 	// Tasks that share a checkout would build on the failed one's leftovers.
 	s.halted = s.Parallel == 0 && j.Status != task.Completed && !s.store.StopRequested(j.ID)
 	j.stop(nil)
+	j.waiting = j.turnedAway // The board now says why.
+	j.turnedAway = false
+	s.unsent = s.Push
 	if ctx.Err() == nil {
 		s.blockDependents()
 	}

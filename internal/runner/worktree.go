@@ -45,8 +45,11 @@ func (a *attempt) createWorktree(ctx context.Context, j *job) (snapshot.Site, er
 
 func (a *attempt) request(j *job) create.Request {
 	return create.Request{
-		Name:   a.ID,
-		Claim:  claim.Request{Task: cmp.Or(j.spec.Title, a.ID), Files: j.spec.TargetFiles, PID: os.Getpid(), Run: a.Run},
+		Name: a.ID,
+		Claim: claim.Request{
+			Task: cmp.Or(j.spec.Title, a.ID), Files: j.spec.TargetFiles, PID: os.Getpid(), Run: a.Run,
+			Offline: a.run.Offline, Granted: a.run.Push, At: j.claimedAt,
+		},
 		Branch: a.Branch,
 		Marks:  []string{a.Mark()},
 	}
@@ -88,7 +91,7 @@ func (a *attempt) base(ctx context.Context, j *job) (string, error) {
 		if need.Branch == "" && need.Run != "" {
 			a.log.Warn(need.ID + " ran without --parallel, so its work is here only if it was committed to trunk")
 		}
-		tip, err := a.workOf(ctx, need.Task)
+		tip, err := a.workOfNeed(ctx, need)
 		if err != nil {
 			return "", fmt.Errorf("find the work of %s: %w", need.ID, err)
 		}
@@ -104,6 +107,13 @@ func (a *attempt) base(ctx context.Context, j *job) (string, error) {
 		return "", fmt.Errorf("combine the work that it depends on: %w", err)
 	}
 	return base, nil
+}
+
+func (a *attempt) workOfNeed(ctx context.Context, need *job) (string, error) {
+	if need.theirs != nil {
+		return a.fetchWork(ctx, *need.theirs)
+	}
+	return a.workOf(ctx, need.Task)
 }
 
 // workOf returns the commit that holds a completed task's work, or "" if trunk does.

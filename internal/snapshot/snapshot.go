@@ -29,6 +29,8 @@ type Snapshot struct {
 	Main *Tree
 	// Claims holds the active claims, also those that survive only in a lock.
 	Claims []*Claim
+	// Shared is empty unless claims are shared.
+	Shared Shared
 	// Intents holds what other commands are doing, or left undone.
 	Intents []*journal.Entry
 
@@ -93,6 +95,9 @@ func load(ctx context.Context, w *workspace.Workspace, loadClaims func() (*claim
 		w.Claims.AddWorktreeFile(ctx, file, worktree)
 	}
 	s.bindClaims()
+	if err := s.loadShared(); err != nil {
+		return nil, err
+	}
 	return s, nil
 }
 

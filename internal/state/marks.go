@@ -12,6 +12,9 @@ import (
 // Mark is a fact that is stored as an empty file.
 type Mark struct{ path string }
 
+// MarkAt returns the mark that is stored at a path.
+func MarkAt(path string) Mark { return Mark{path} }
+
 // Told marks that the user has had a notice that is given only once.
 func (s Store) Told(notice string) Mark { return Mark{filepath.Join(s.Dir, "told", notice)} }
 

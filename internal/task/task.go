@@ -73,6 +73,8 @@ type Task struct {
 
 	// Skipped is set in a run's result for a task that it had no need to run.
 	Skipped bool `json:"-"`
+	// Elsewhere is set there for one that another machine has, or has run.
+	Elsewhere bool `json:"-"`
 	// BranchTip is where its branch is now, and Lost is set if its work cannot be found. Both are looked up, not stored.
 	BranchTip string `json:"-"`
 	Lost      bool   `json:"-"`

@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/activework/activework/internal/board"
 	"github.com/activework/activework/internal/checkpoint"
 	"github.com/activework/activework/internal/claims"
 	"github.com/activework/activework/internal/config"
@@ -213,4 +214,12 @@ func (w *Workspace) CallersGit() git.Git {
 		return w.Repo.Git
 	}
 	return w.Repo.In(w.Dir)
+}
+
+// SharesClaims reports whether claims are shared with other clones.
+func (w *Workspace) SharesClaims() bool { return w.Config.ClaimsRemote != "" }
+
+// Board returns what this clone keeps about the shared claims.
+func (w *Workspace) Board() board.Store {
+	return board.Store{Dir: filepath.Join(w.State.Dir, "shared"), Source: w.Config.ClaimsRemote + " " + w.Config.ClaimsRef}
 }

@@ -150,7 +150,7 @@ func HolderOf(snap *snapshot.Snapshot, own []*snapshot.Claim, rel string) *snaps
 	if slices.ContainsFunc(own, covers) {
 		return nil
 	}
-	for _, claim := range snap.Claims {
+	for _, claim := range snap.EveryonesClaims() {
 		if covers(claim) && !claim.Dead() {
 			return claim
 		}

@@ -4,6 +4,7 @@ package claim
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"github.com/activework/activework/internal/claims"
 	"github.com/activework/activework/internal/snapshot"
@@ -23,6 +24,11 @@ type Request struct {
 	Force bool
 	// Repeats lets the default owner update their claim from outside its worktree.
 	Repeats bool
+	// Offline claims in this clone alone, until a later command reaches the remote.
+	Offline bool
+	// Granted is set if the remote has granted the claim already, as of At.
+	Granted bool
+	At      time.Time
 	// Run is the task run that claims. A task's name implies no plan.
 	Run string
 }
@@ -55,6 +61,9 @@ func OnTree(ctx context.Context, w *workspace.Workspace, tree *snapshot.Tree, re
 
 // take claims the target that find picks under the lock.
 func take(ctx context.Context, w *workspace.Workspace, req Request, find func(*snapshot.Snapshot) (snapshot.Target, error)) (claims.Claim, error) {
+	if req.NeedsRemote(w) {
+		return takeShared(ctx, w, req, find)
+	}
 	var written *snapshot.Claim
 	err := txn.Change(ctx, w, func(_ context.Context, tx *txn.Tx) error {
 		target, err := find(tx.Snapshot)
@@ -72,6 +81,31 @@ func take(ctx context.Context, w *workspace.Workspace, req Request, find func(*s
 		return claims.Claim{}, err
 	}
 	return written.Claim, nil
+}
+
+// takeShared is take for a claim that the remote must grant first.
+func takeShared(ctx context.Context, w *workspace.Workspace, req Request, find func(*snapshot.Snapshot) (snapshot.Target, error)) (claims.Claim, error) {
+	snap, err := snapshot.Load(ctx, w)
+	if err != nil {
+		return claims.Claim{}, err
+	}
+	target, err := find(snap)
+	if err != nil {
+		return claims.Claim{}, err
+	}
+	branch := ""
+	if target.Tree != nil {
+		branch = target.Tree.Branch
+	}
+	reserved, err := Reserve(ctx, snap, target, req, "claim", branch)
+	if err != nil {
+		return claims.Claim{}, err
+	}
+	defer reserved.Close()
+	if target.Tree != nil {
+		return OnTree(ctx, w, target.Tree, reserved.Request)
+	}
+	return take(ctx, w, reserved.Request, func(snap *snapshot.Snapshot) (snapshot.Target, error) { return snap.Find(target.Name, "claim") })
 }
 
 // Transfer passes all claims of another owner to the caller.

@@ -75,6 +75,9 @@ func Prepare(ctx context.Context, snap *snapshot.Snapshot, target snapshot.Targe
 			p.overruled = append(p.overruled, objection(what, other.ID, other, "or claim it anyway"))
 		}
 	}
+	if req.Offline && snap.Workspace.SharesClaims() {
+		p.checkLastCopy(snap, command, target.Name)
+	}
 	if !req.Force && len(p.overruled) > 0 {
 		return Prepared{}, problem.Join(p.overruled)
 	}
@@ -138,7 +141,7 @@ func (p *Prepared) apply(owner string, req Request) error {
 		p.TakenFrom = ""
 	}
 	if p.ClaimedAt.IsZero() {
-		p.ClaimedAt = time.Now().UTC().Truncate(time.Second)
+		p.ClaimedAt = cmp.Or(req.At, time.Now().UTC().Truncate(time.Second))
 	}
 	if req.PID == 0 {
 		return nil

@@ -63,6 +63,13 @@ func Release(ctx context.Context, w *workspace.Workspace, name string, req Relea
 	if err == nil && len(released.IDs) > 0 {
 		offerCommit(ctx, w)
 	}
+	if err != nil || len(released.IDs) > 0 {
+		return released, err
+	}
+	freed, err := releaseElsewhere(ctx, w, name, req.Force)
+	if freed {
+		released.IDs = []string{name}
+	}
 	return released, err
 }
 

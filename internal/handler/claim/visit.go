@@ -8,6 +8,7 @@ import (
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/guard"
 	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/share"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/state"
 )
@@ -37,9 +38,10 @@ func Arrive(ctx context.Context, snap *snapshot.Snapshot, arrival Arrival) error
 	case len(live) == 0 && (tree.Main || tree.Record().Scratch || link != git.Linked):
 		return nil
 	case len(live) == 0 || live[0].Owner == w.Owner:
-		if _, err := OnTree(ctx, w, tree, Request{}); err != nil {
+		if _, err := OnTree(ctx, w, tree, Request{Offline: true}); err != nil {
 			return err
 		}
+		share.SendLater(ctx, w)
 	case snap.IsCallers(live[0]) || slices.Contains(arrival.Users, live[0].Owner):
 		visit.Under = live[0].Owner
 	default:

@@ -11,6 +11,7 @@ import (
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/trunk"
+	"github.com/activework/activework/internal/workspace"
 )
 
 // Request says which worktrees to compare.
@@ -52,7 +53,13 @@ type forecast struct {
 // Forecast tries the merges. A worktree that cannot be read is an error, which comes with the result for the others.
 func Forecast(ctx context.Context, snap *snapshot.Snapshot, req Request) (*Result, error) {
 	w := snap.Workspace
-	branches, err := trunk.FetchAndList(ctx, w, req.Fetch)
+	var teammates []string
+	for _, other := range snap.Shared.Others {
+		if workspace.CheckName(other.Branch) == nil {
+			teammates = append(teammates, other.Branch)
+		}
+	}
+	branches, err := trunk.FetchAndList(ctx, w, req.Fetch, teammates...)
 	if err != nil {
 		return nil, err
 	}

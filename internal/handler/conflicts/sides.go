@@ -21,7 +21,7 @@ import (
 // side is the work of one party.
 type side struct {
 	Party
-	// tree is nil for trunk itself.
+	// tree is nil for trunk itself, and for a teammate's pushed branch.
 	tree *snapshot.Tree
 	tip  string
 	// own has its commits that trunk lacks.
@@ -54,6 +54,13 @@ func (f *forecast) readSides(ctx context.Context) error {
 		}
 	}
 
+	for _, other := range f.snap.Shared.Others {
+		if pushed := f.branches.CopyOf(other.Branch); pushed.Tip != "" && other.Branch != f.branches.Trunk {
+			party := Party{Name: pushed.Remote + "/" + pushed.Branch, Owner: other.Owner}
+			f.sides = append(f.sides, &side{Party: party, tip: pushed.Tip})
+		}
+	}
+
 	var history errgroup.Group
 	history.Go(func() error { return f.readHistory(ctx) })
 	var mu sync.Mutex
@@ -77,7 +84,7 @@ func (f *forecast) readSides(ctx context.Context) error {
 }
 
 func (f *forecast) readUncommitted(ctx context.Context, s *side) error {
-	if f.snap.FolderIsGone(s.tree) {
+	if s.tree == nil || f.snap.FolderIsGone(s.tree) {
 		return nil
 	}
 	if err := f.snap.CheckUsable(s.tree); err != nil {
@@ -146,7 +153,10 @@ func (f *forecast) findLanded(ctx context.Context) {
 	var candidates []landed.Branch
 	var of []*side
 	for _, s := range f.sides {
-		stackedOn := f.snap.Ledger.Branches[s.tree.WorkBranch()].Fork
+		stackedOn := ""
+		if s.tree != nil {
+			stackedOn = f.snap.Ledger.Branches[s.tree.WorkBranch()].Fork
+		}
 		for _, commit := range []string{stackedOn, s.tip} {
 			if s.own[commit] {
 				candidates = append(candidates, landed.Branch{Tip: commit})

@@ -78,6 +78,12 @@ func Create(ctx context.Context, w *workspace.Workspace, req Request) (*Created,
 	if err := req.splitRemote(ctx, w); err != nil {
 		return nil, err
 	}
+	done, err := req.reserve(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+
 	for waits := 0; ; waits++ {
 		c := &creation{Request: req, w: w}
 		err := txn.Change(ctx, w, c.begin)

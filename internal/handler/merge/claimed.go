@@ -15,7 +15,7 @@ import (
 // warnOfClaimedFiles says so if the branch changes files that another claim covers.
 func (l *landing) warnOfClaimedFiles(ctx context.Context) error {
 	own := slices.Concat(l.snap.TargetOfBranch(l.Branch).Claims, l.snap.ClaimsOnBranch(l.Branch))
-	othersHaveFiles := slices.ContainsFunc(l.snap.Claims, func(claim *snapshot.Claim) bool {
+	othersHaveFiles := slices.ContainsFunc(l.snap.EveryonesClaims(), func(claim *snapshot.Claim) bool {
 		return len(claim.Files) > 0 && !slices.Contains(own, claim)
 	})
 	if !othersHaveFiles {
@@ -34,7 +34,7 @@ func (l *landing) warnOfClaimedFiles(ctx context.Context) error {
 		holder := check.HolderOf(l.snap, own, change.Path)
 		touched[holder] = append(touched[holder], change.Path)
 	}
-	for _, holder := range l.snap.Claims {
+	for _, holder := range l.snap.EveryonesClaims() {
 		if files := touched[holder]; len(files) > 0 {
 			l.w.Log.Warn(fmt.Sprintf("%s changes %s, which the claim %s covers (%s)", l.Branch, text.Some(files), holder.ID, guard.Holder(holder.Claim)))
 		}

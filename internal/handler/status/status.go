@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/activework/activework/internal/board"
 	"github.com/activework/activework/internal/claims"
 	"github.com/activework/activework/internal/contents"
 	"github.com/activework/activework/internal/forge"
@@ -18,6 +19,7 @@ import (
 	"github.com/activework/activework/internal/occupancy"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/record"
+	"github.com/activework/activework/internal/share"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/trunk"
 	"github.com/activework/activework/internal/txn"
@@ -73,6 +75,9 @@ type Claim struct {
 	// LastActive is zero if unknown.
 	LastActive time.Time
 	Idle, Dead bool
+	// Standing is "" unless the claim is one that is shared. Trouble explains a bad one.
+	Standing snapshot.Standing
+	Trouble  string
 }
 
 // Read looks at everything, after fetching if that is asked for.
@@ -101,6 +106,9 @@ func Read(ctx context.Context, w *workspace.Workspace, fetch bool) (*Status, err
 	workspace.InParallel(s.Worktrees, func(worktree *Worktree) { s.findChanges(ctx, worktree) })
 	judging.Wait()
 	s.addClaims()
+	if err := s.addShared(ctx); err != nil {
+		return nil, err
+	}
 	workspace.InParallel(s.Worktrees, func(worktree *Worktree) {
 		worktree.Parent = family.Parent(ctx, worktree.Branch)
 		worktree.Pull = family.PullOf(ctx, worktree.Branch)
@@ -187,4 +195,22 @@ func (s *Status) addClaims() {
 		claim.Idle = !claim.LastActive.IsZero() && time.Since(claim.LastActive) > IdleAfter
 		s.Claims = append(s.Claims, claim)
 	}
+}
+
+// addShared says how this clone's claims stand on the last copy of the board, and adds everyone else's.
+func (s *Status) addShared(ctx context.Context) error {
+	snap := s.Snapshot
+	if !snap.Workspace.SharesClaims() {
+		return nil
+	}
+	entries, err := share.Publishable(ctx, snap, board.Holder{Clone: snap.Shared.Clone})
+	for _, entry := range entries {
+		if i := slices.IndexFunc(s.Claims, func(claim *Claim) bool { return claim.ID == entry.ID }); i >= 0 {
+			s.Claims[i].Standing, s.Claims[i].Trouble = snapshot.StandingOf(snap.Shared.Board, entry)
+		}
+	}
+	for _, other := range snap.Shared.Others {
+		s.Claims = append(s.Claims, &Claim{Claim: other.Claim, Standing: snapshot.Elsewhere})
+	}
+	return err
 }
