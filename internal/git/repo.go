@@ -126,6 +126,10 @@ const rootNote = "activework/root"
 
 // findRoot locates the main checkout from outside of it.
 func (r *Repo) findRoot(ctx context.Context, g Git) error {
+	if hasPlainLayout(r.Common) {
+		r.Root = filepath.Dir(r.Common)
+		return nil
+	}
 	settings, err := g.In(r.Common).with("GIT_DIR="+r.Common).Config(ctx, `^core\.(bare|worktree)$`)
 	if err != nil {
 		return err
@@ -146,6 +150,28 @@ func (r *Repo) findRoot(ctx context.Context, g Git) error {
 		r.Root = string(note)
 	}
 	return nil
+}
+
+// hasPlainLayout reports whether a git directory is certainly the .git of a main checkout.
+// That saves a process in each command from a linked worktree. In any doubt, git is asked.
+func hasPlainLayout(common string) bool {
+	config, err := disk.ReadRegular(filepath.Join(common, "config"))
+	if err != nil || filepath.Base(common) != ".git" {
+		return false
+	}
+	notBare := false
+	for line := range strings.Lines(strings.ToLower(string(config))) {
+		line = strings.TrimSpace(line)
+		switch {
+		case line == "bare = false":
+			notBare = true
+		case strings.HasPrefix(line, "bare"), strings.HasPrefix(line, "worktree"), strings.HasPrefix(line, "[include"):
+			return false // core.bare, core.worktree or extensions.worktreeConfig, or a file that may have them.
+		case strings.HasPrefix(line, "[") && strings.Index(line, "]") != len(line)-1:
+			return false // A setting may follow on the line of its section.
+		}
+	}
+	return notBare
 }
 
 // RememberRoot lets linked worktrees find a main checkout whose git directory

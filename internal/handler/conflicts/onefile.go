@@ -20,12 +20,13 @@ import (
 // WhoChanged returns the other checkouts that have changed one file, with work
 // that has not landed. It runs before each of an agent's edits, so git is asked as little as can be.
 func WhoChanged(ctx context.Context, snap *snapshot.Snapshot, here *snapshot.Tree, path string) ([]*snapshot.Tree, error) {
-	others := snapshot.Select(snap.AllTrees(), func(tree *snapshot.Tree) bool { return tree != here && !tree.Record().Scratch })
+	others := snapshot.Select(snap.AllTrees(), func(tree *snapshot.Tree) bool { return tree != here })
 	if len(others) == 0 || strings.Contains(path, "\n") {
 		return nil, nil
 	}
-	if !differsAnywhere(here, others, path) {
-		return nil, nil
+	others, err := withAnotherVersion(ctx, snap, here, others, path)
+	if err != nil || len(others) == 0 {
+		return nil, err
 	}
 
 	revisions := []string{revisionOf(here)}
@@ -59,10 +60,29 @@ func revisionOf(tree *snapshot.Tree) string {
 	return git.Heads + tree.Branch
 }
 
-// differsAnywhere reports whether any other checkout has the file in another version than this one.
-func differsAnywhere(here *snapshot.Tree, others []*snapshot.Tree, path string) bool {
+// withAnotherVersion leaves out the checkouts whose file is the one that is committed
+// here, which most are. It returns none if all have the file as it now is here.
+func withAnotherVersion(ctx context.Context, snap *snapshot.Snapshot, here *snapshot.Tree, others []*snapshot.Tree, path string) ([]*snapshot.Tree, error) {
 	ours := blobOnDisk(here, path, sha1Length)
-	return slices.ContainsFunc(others, func(tree *snapshot.Tree) bool { return blobOnDisk(tree, path, sha1Length) != ours })
+	theirs := make([]string, len(others))
+	for i, tree := range others {
+		theirs[i] = blobOnDisk(tree, path, sha1Length)
+	}
+	if !slices.ContainsFunc(theirs, func(blob string) bool { return blob != ours }) {
+		return nil, nil
+	}
+
+	committed, err := snap.Workspace.Repo.BlobsAt(ctx, []string{revisionOf(here)}, path)
+	if err != nil {
+		return nil, err
+	}
+	var differing []*snapshot.Tree
+	for i, tree := range others {
+		if theirs[i] != committed[0] && !tree.Record().Scratch {
+			differing = append(differing, tree)
+		}
+	}
+	return differing, nil
 }
 
 const sha1Length = 40
