@@ -90,6 +90,19 @@ func TestTheMCPServerIsTheSameOwnerAsTheHooks(t *testing.T) {
 	c.expect("claim", `{"task": "Here"}`, `.structuredContent.claim | [.cc_id, .owner]`, `["w","claude-first"]`)
 }
 
+func TestTheMCPServerActsAsTheSessionThatCodexNames(t *testing.T) {
+	s := parallel(t)
+	c := connect(t, s, ".")
+	for _, id := range []string{"first", "second"} {
+		meta := sdk.Meta{"sessionId": id, "x-codex-turn-metadata": struct{}{}}
+		arguments := json.RawMessage(`{"name": "` + id + `"}`)
+		if _, err := c.session.CallTool(t.Context(), &sdk.CallToolParams{Meta: meta, Name: "claim", Arguments: arguments}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	c.expect("status", `{}`, `[.structuredContent.claims[].owner]`, `["codex-first","codex-second"]`)
+}
+
 func TestMalformedMCPInputIsExplained(t *testing.T) {
 	s := parallel(t)
 	for input, want := range map[string]string{

@@ -24,6 +24,10 @@ type Client struct {
 	envFileVar string
 	// markVar is set in the environment of the commands that its agent runs.
 	markVar string
+	// sessionVar gives those commands the session id, if they may be unable to see the client's process.
+	sessionVar string
+	// sharedServer is the subcommand of a process that runs many agents at once, or "".
+	sharedServer string
 	// tellsAfterEdit is set if the model hears nothing from a hook that comes before a tool.
 	tellsAfterEdit bool
 }
@@ -85,9 +89,11 @@ var Codex = &Client{
 		{Event: "PreToolUse", Kind: BeforeTool, Matcher: "^(apply_patch|Bash)$"},
 		{Event: "Stop", Kind: TurnEnd},
 	},
-	editTools:  []string{"apply_patch"},
-	shellTools: []string{"Bash"},
-	markVar:    "CODEX_THREAD_ID",
+	editTools:    []string{"apply_patch"},
+	shellTools:   []string{"Bash"},
+	markVar:      "CODEX_THREAD_ID",
+	sessionVar:   "CODEX_SESSION_ID",
+	sharedServer: "app-server",
 }
 
 // Gemini is the Gemini CLI.

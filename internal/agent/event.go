@@ -61,6 +61,14 @@ func (c *Client) Read(stdin io.Reader, getenv Getenv) (Event, error) {
 	return event, nil
 }
 
+// Session is the name under which the agent's commands look for it. It is "" if they have no need to.
+func (e Event) Session() string {
+	if e.Client.sessionVar == "" {
+		return ""
+	}
+	return e.Client.OwnerFor(e.SessionID)
+}
+
 // Continues reports whether the same agent goes on under another session id.
 func (e Event) Continues() bool {
 	why := e.Source

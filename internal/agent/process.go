@@ -25,11 +25,17 @@ func (c *Client) Process(getenv Getenv) occupancy.Identity {
 }
 
 // amongAncestors returns the nearest ancestor that runs the client's program, or 0.
+// A server that agents share is none of them: they would be one owner, and the first to end would release all.
 func (c *Client) amongAncestors() int {
 	for _, pid := range occupancy.Ancestors() {
-		if programOf(occupancy.CommandLine(pid)) == c.Name {
-			return pid
+		words := occupancy.CommandLine(pid)
+		if programOf(words) != c.Name {
+			continue
 		}
+		if c.sharedServer != "" && slices.Contains(words, c.sharedServer) {
+			return 0
+		}
+		return pid
 	}
 	return 0
 }
@@ -48,6 +54,16 @@ func programOf(words []string) string {
 // RunsThis reports whether an agent has started this process, as far as its environment shows.
 func RunsThis(getenv Getenv) bool {
 	return slices.ContainsFunc(Clients, func(c *Client) bool { return getenv(c.markVar) != "" })
+}
+
+// SessionOfCommand names the agent's session that has started this process, as Event.Session does, or is "".
+func SessionOfCommand(getenv Getenv) string {
+	for _, client := range Clients {
+		if id := getenv(client.sessionVar); id != "" {
+			return client.OwnerFor(id)
+		}
+	}
+	return ""
 }
 
 // OfServer returns the client that has started this process as its MCP server, and

@@ -95,7 +95,14 @@ func (h *agentHook) openAt(ctx context.Context, dir string) (*Session, error) {
 		return session, nil
 	}
 	caller := state.Agent{Owner: h.Client.OwnerFor(h.SessionID), Process: h.Process, Dir: h.Cwd}
-	return session.asAgent(caller), nil
+	session = session.asAgent(caller)
+	if name := h.Session(); name != "" {
+		caller.Owner = session.repository.Owner
+		if err := session.repository.State.SaveSession(name, caller); err != nil {
+			h.opts.Log.Warn("cannot note the agent's session: " + err.Error())
+		}
+	}
+	return session, nil
 }
 
 // asAgent returns the session for an agent. One whose process has been seen

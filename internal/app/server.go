@@ -11,6 +11,8 @@ type Server struct {
 	Process occupancy.Identity
 	// Owner is who it acts as if its hooks have named nobody.
 	Owner string
+	// Session names the agent that makes one call, if the client has said.
+	Session string
 	// Fixed is set if Owner was given for this very server, and so always holds.
 	Fixed bool
 }
@@ -18,7 +20,7 @@ type Server struct {
 // ForServer returns the session for the agent that a server works for, and the
 // folder that its hooks last came from, or "".
 func (s *Session) ForServer(server Server) (session *Session, dir string) {
-	caller, found := s.repository.State.AgentAbove()
+	caller, found := s.repository.State.CallingAgent(server.Session)
 	if server.Fixed || !found {
 		caller = state.Agent{Owner: server.Owner, Dir: caller.Dir}
 	}

@@ -148,6 +148,7 @@ func (c *invocation) options() app.Options {
 		Dir:            c.dir(),
 		ExplicitOwner:  cmp.Or(c.owner, c.env.Getenv("AW_OWNER")),
 		StartedByAgent: agent.RunsThis(c.env.Getenv),
+		AgentSession:   agent.SessionOfCommand(c.env.Getenv),
 		DefaultName:    c.env.Getenv("BRANCH"),
 		// A magefile is code from the repository already, so there is nothing more to trust.
 		Trusted:        c.env.Mage != nil,

@@ -4,6 +4,7 @@ package mcp
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -78,8 +79,21 @@ func (c call) named(name string) error {
 	return nil
 }
 
+// callerOf returns who makes a call. One process of Codex may run many agents, so it names the session in each.
+func (s *server) callerOf(req *sdk.CallToolRequest) app.Server {
+	caller := s.Client
+	id, _ := req.Params.Meta["sessionId"].(string)
+	_, fromCodex := req.Params.Meta["x-codex-turn-metadata"]
+	if id == "" || !fromCodex {
+		return caller
+	}
+	caller.Session = agent.Codex.OwnerFor(id)
+	caller.Owner = cmp.Or(s.Options.ExplicitOwner, caller.Session)
+	return caller
+}
+
 // open finds the repository, from where the agent is now.
-func (s *server) open(ctx context.Context, client *sdk.ServerSession, log workspace.Log) (call, error) {
+func (s *server) open(ctx context.Context, req *sdk.CallToolRequest, log workspace.Log) (call, error) {
 	openAt := func(dir string) (*app.Session, string, error) {
 		opts := s.Options
 		opts.Dir = dir
@@ -89,7 +103,7 @@ func (s *server) open(ctx context.Context, client *sdk.ServerSession, log worksp
 		if err != nil {
 			return nil, "", err
 		}
-		session, lastSeen := session.ForServer(s.Client)
+		session, lastSeen := session.ForServer(s.callerOf(req))
 		return session, lastSeen, nil
 	}
 
@@ -99,7 +113,7 @@ func (s *server) open(ctx context.Context, client *sdk.ServerSession, log worksp
 		session, lastSeen, err = openAt(s.root)
 	}
 	if lastSeen == "" {
-		lastSeen = firstRoot(ctx, client)
+		lastSeen = firstRoot(ctx, req.Session)
 	}
 	if lastSeen != "" && lastSeen != s.Options.Dir {
 		there, _, thereErr := openAt(lastSeen)
@@ -142,7 +156,7 @@ func addTool[In, T any, Out interface {
 	sdk.AddTool(s.sdk, &tool, func(ctx context.Context, req *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
 		log := new(callLog)
 		var answer api.Answer = new(api.Failure)
-		opened, err := s.open(ctx, req.Session, log)
+		opened, err := s.open(ctx, req, log)
 		if err == nil {
 			var out Out
 			if out, err = do(ctx, opened, in); out != nil {

@@ -47,6 +47,8 @@ type Options struct {
 	ExplicitOwner string
 	// StartedByAgent is set if a coding agent may be among the ancestors of this process, and so be the caller.
 	StartedByAgent bool
+	// AgentSession names that agent where its process is out of sight, or is "".
+	AgentSession string
 	// DefaultName stands in for a name that was left out.
 	DefaultName string
 	// Trusted lets the configuration's commands run without a trust record.
@@ -105,7 +107,7 @@ func Find(ctx context.Context, opts Options) (*Repository, error) {
 	if !opts.StartedByAgent {
 		return found, nil
 	}
-	if agent, above := found.State.AgentAbove(); above && cmp.Or(opts.ExplicitOwner, agent.Owner) == agent.Owner {
+	if agent, known := found.State.CallingAgent(opts.AgentSession); known && cmp.Or(opts.ExplicitOwner, agent.Owner) == agent.Owner {
 		return found.As(agent), nil
 	}
 	return found, nil
