@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [mage]
+  build-tags: [mage, clients]
 
 issues:
   max-issues-per-linter: 0

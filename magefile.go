@@ -23,6 +23,11 @@ func init() { os.Args = tasks.Args(os.Args, "") }
 // Test runs this repository's tests.
 func Test() error { return sh.RunV("go", "test", "./...") }
 
+// Clients runs the tests that need others' real programs, which it installs in the user's cache.
+func Clients() error {
+	return sh.RunV("bash", "tests/clients/run.sh")
+}
+
 // Lint runs this repository's formatting checks and linters.
 func Lint() error { return sh.RunV("bash", "scripts/lint.sh") }
 
