@@ -59,6 +59,10 @@ const (
 // ServerName is what our MCP server is called in a client's settings.
 const ServerName = "activework"
 
+// serverTools matches that server's tools. The hook before each call notes where the agent
+// is, which need not be where its last command ran.
+const serverTools = "mcp__" + ServerName + "__.*"
+
 // Claude is Claude Code.
 var Claude = &Client{
 	Name:     "claude",
@@ -68,7 +72,7 @@ var Claude = &Client{
 		{Event: "WorktreeRemove", Kind: WorktreeRemove},
 		{Event: "SessionStart", Kind: SessionStart},
 		{Event: "SessionEnd", Kind: SessionEnd},
-		{Event: "PreToolUse", Kind: BeforeTool, Matcher: "^(Write|Edit|MultiEdit|NotebookEdit|Bash|mcp__" + ServerName + "__.*)$"},
+		{Event: "PreToolUse", Kind: BeforeTool, Matcher: "^(Write|Edit|MultiEdit|NotebookEdit|Bash|" + serverTools + ")$"},
 		{Event: "Stop", Kind: TurnEnd},
 	},
 	editTools:  []string{"Write", "Edit", "MultiEdit", "NotebookEdit"},
@@ -86,7 +90,7 @@ var Codex = &Client{
 	Hooks: []Hook{
 		{Event: "SessionStart", Kind: SessionStart},
 		{Event: "SessionEnd", Kind: SessionEnd},
-		{Event: "PreToolUse", Kind: BeforeTool, Matcher: "^(apply_patch|Bash)$"},
+		{Event: "PreToolUse", Kind: BeforeTool, Matcher: "^(apply_patch|Bash|" + serverTools + ")$"},
 		{Event: "Stop", Kind: TurnEnd},
 	},
 	editTools:    []string{"apply_patch"},

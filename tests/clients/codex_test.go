@@ -111,6 +111,9 @@ func TestCodexIsStillItselfInItsSandbox(t *testing.T) {
 
 	talk.call(c.shell("rm notes"))
 	wantAbsent(t, filepath.Join(mine, "notes"))
+	elsewhere := c.shell("ls")
+	elsewhere.input.Workdir = p.root
+	talk.call(elsewhere) // That does not move the agent, so undo still means its own worktree.
 	talk.call(c.server("undo", ""))
 	wantFile(t, filepath.Join(mine, "notes"), "draft\n")
 	talk.finish()
