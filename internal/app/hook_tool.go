@@ -48,7 +48,7 @@ func (h *agentHook) useTool(ctx context.Context) error {
 	}
 
 	if call.Command == "" || h.reply.Denial != nil {
-		return nil
+		return nil //nolint:nilerr // A denial is an answer, not a failure of the hook.
 	}
 	if home == nil {
 		if home, err = h.open(ctx, dir); err != nil {

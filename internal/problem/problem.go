@@ -87,7 +87,7 @@ func From(err error) *Error {
 	}
 	described.Message = err.Error()
 	if errors.Is(err, syscall.EROFS) && len(described.Details) == 0 {
-		described.Detail("in a sandbox", "use the tools of aw mcp, or ask to run this outside it")
+		return described.Detail("in a sandbox", "use the tools of aw mcp, or ask to run this outside it")
 	}
 	return &described
 }

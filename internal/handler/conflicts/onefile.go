@@ -110,7 +110,7 @@ func blobOnDisk(tree *snapshot.Tree, path string, idLength int) string {
 // asked only if the bytes are not the committed ones, which a filter may explain.
 func isEdited(ctx context.Context, snap *snapshot.Snapshot, tree *snapshot.Tree, path, committed string) (bool, error) {
 	if blobOnDisk(tree, path, cmp.Or(len(committed), sha1Length)) == committed || snap.CheckUsable(tree) != nil {
-		return false, nil
+		return false, nil //nolint:nilerr // A checkout that git cannot use has no change to tell of.
 	}
 	return snap.Workspace.Repo.Pinned(tree.Admin, tree.Path).IsChanged(ctx, path)
 }
