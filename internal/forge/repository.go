@@ -34,7 +34,7 @@ type Repository struct {
 }
 
 // Is reports whether the repository has a path. Forges ignore its case.
-func (r Repository) Is(path string) bool { return strings.EqualFold(r.Path, path) }
+func (r Repository) Is(path string) bool { return path != "" && strings.EqualFold(r.Path, path) }
 
 // Locate finds out which repository a remote is.
 func Locate(ctx context.Context, repo *git.Repo, remote string) (Repository, error) {
@@ -63,38 +63,66 @@ func Locate(ctx context.Context, repo *git.Repo, remote string) (Repository, err
 	return found, nil
 }
 
-// scpLike matches an address such as git@host:owner/name.
-var scpLike = regexp.MustCompile(`^(?:[^/@]+@)?([^/:]+):([^/].*|/[^/].*)$`)
+// scpLike matches an address such as git@host:owner/name. A single letter is a drive, not a host.
+var scpLike = regexp.MustCompile(`^(?:[^/@]+@)?([^/:]{2,}):([^/].*|/[^/].*)$`)
 
 // ParseAddress reads one of git's addresses. A local one has no host.
 func ParseAddress(address string) Repository {
 	var host, path string
+	overSSH := true
 	if match := scpLike.FindStringSubmatch(address); match != nil {
 		host, path = match[1], match[2]
 	} else if parsed, err := url.Parse(address); err == nil {
 		host, path = parsed.Hostname(), parsed.Path
+		overSSH = strings.Contains(parsed.Scheme, "ssh")
+	}
+	if host == "" {
+		return Repository{}
 	}
 	repo := Repository{Host: strings.ToLower(host), Path: strings.TrimSuffix(strings.Trim(path, "/"), ".git")}
 
-	for _, known := range []struct {
-		kind     Kind
-		variable string
-	}{{GitHub, "GH_HOST"}, {GitLab, "GITLAB_HOST"}} {
-		name, public := string(known.kind), string(known.kind)+".com"
-		// People with two accounts give the host an alias for ssh, such as github.com-work.
-		isAlias := strings.HasPrefix(repo.Host, public+"-") || strings.HasSuffix(repo.Host, "ssh."+public) ||
-			strings.HasPrefix(repo.Host, name) && !strings.Contains(repo.Host, ".")
-		if isAlias {
+	switch repo.Host {
+	case hostIn("GH_HOST"):
+		repo.Kind = GitHub
+		return repo
+	case hostIn("GITLAB_HOST"):
+		repo.Kind = GitLab
+		return repo
+	}
+	for _, kind := range []Kind{GitHub, GitLab} {
+		public := string(kind) + ".com"
+		if repo.Host == "www."+public || overSSH && isSSHAlias(repo.Host, kind) {
 			repo.Host = public
 		}
-		if strings.HasPrefix(repo.Host, name+".") || repo.Host != "" && repo.Host == os.Getenv(known.variable) {
-			repo.Kind = known.kind
+		if strings.HasPrefix(repo.Host, string(kind)+".") {
+			repo.Kind = kind
 		}
 	}
 	return repo
 }
 
-var pullAddress = regexp.MustCompile(`^(https?://.+?)(?:/-)?/(?:pulls?|merge_requests)/(\d{1,9})(?:[/?#].*)?$`)
+// hostIn returns the host that an environment variable names, by itself or in a URL.
+func hostIn(variable string) string {
+	value := strings.ToLower(os.Getenv(variable))
+	if parsed, err := url.Parse(value); err == nil && parsed.Host != "" {
+		return parsed.Hostname()
+	}
+	return value
+}
+
+// isSSHAlias reports whether a host is another name for a public forge. People with
+// two accounts make up names such as github.com-work. A bare "gitlab" is a company's own server.
+func isSSHAlias(host string, kind Kind) bool {
+	public := string(kind) + ".com"
+	if host == "ssh."+public || host == "altssh."+public {
+		return true
+	}
+	account, found := strings.CutPrefix(host, string(kind))
+	account = strings.TrimPrefix(account, ".com")
+	return found && account != "" && !strings.Contains(account, ".")
+}
+
+var pullAddress = regexp.MustCompile(`^(https?://[^/]+/.+?)(?:/-)?/(?:pulls?|merge_requests)/(\d{1,9})(?:[/?#].*)?$`)
 
 // ParsePullAddress reads the address of a pull request's page.
 func ParsePullAddress(address string) (repo Repository, number int, ok bool) {
