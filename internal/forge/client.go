@@ -5,8 +5,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,11 +23,8 @@ type client struct {
 // quiet keeps both programs from prompting, colouring and looking for updates.
 var quiet = []string{
 	"GH_PROMPT_DISABLED=1", "GH_NO_UPDATE_NOTIFIER=1", "GH_FORCE_TTY=", "GH_DEBUG=",
-	"NO_PROMPT=1", "GLAB_CHECK_UPDATE=false", "NO_COLOR=1", "CLICOLOR_FORCE=0",
+	"GLAB_NO_PROMPT=1", "GLAB_CHECK_UPDATE=false", "NO_COLOR=1", "CLICOLOR_FORCE=0",
 }
-
-// needsLogin is gh's exit code for that.
-const needsLogin = 4
 
 // run returns the program's output. It runs outside the repository, so it can change nothing there.
 func (c client) run(ctx context.Context, input []byte, args ...string) ([]byte, error) {
@@ -36,36 +33,24 @@ func (c client) run(ctx context.Context, input []byte, args ...string) ([]byte, 
 		Args: append([]string{c.program}, args...), Dir: string(os.PathSeparator), Env: quiet,
 		Stdin: bytes.NewReader(input), Stdout: &stdout, Stderr: &stderr,
 	}.Run(ctx)
+	answer := withoutNotices(stdout.Bytes())
 	if err == nil {
-		return stdout.Bytes(), nil
+		return answer, nil
 	}
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-
-	said := strings.Join(strings.Fields(stderr.String()+" "+detailsIn(stdout.Bytes())), " ")
-	failure := problem.New(problem.Failed, problem.Forge, "%s failed: %.500s", c.program, cmp.Or(said, err.Error()))
-	if exit, exited := errors.AsType[*shell.Exit](err); exited && exit.Code == needsLogin && c.repo.Kind == GitHub {
-		failure.Message = "gh is not logged in to " + c.repo.Host
-		return nil, failure.Hint(problem.Shell("log in", "gh", "auth", "login", "--hostname", c.repo.Host))
-	}
-	return nil, failure.Hint(problem.Shell("check the login", c.program, "auth", "status", "--hostname", c.repo.Host))
+	return nil, c.failure(err, stderr.String(), answer)
 }
 
-// apiErrors is how both forges explain a failure.
-type apiErrors struct {
-	Errors []struct{ Message string }
-}
+var startOfJSON = regexp.MustCompile(`(?m)^[{\[]`)
 
-// detailsIn returns the explanations in an answer, or "".
-func detailsIn(answer []byte) string {
-	var found apiErrors
-	_ = json.Unmarshal(answer, &found) // Any other answer has none.
-	var messages []string
-	for _, each := range found.Errors {
-		messages = append(messages, each.Message)
+// withoutNotices drops the lines before the JSON. glab prints its warnings about deprecated variables there.
+func withoutNotices(output []byte) []byte {
+	if start := startOfJSON.FindIndex(output); start != nil {
+		return output[start[0]:]
 	}
-	return strings.Join(messages, "; ")
+	return output
 }
 
 // send makes one request to the forge's API. The body goes as JSON on stdin, so text stays text.
@@ -79,8 +64,8 @@ func send[Answer, Body any](ctx context.Context, c client, method, path string, 
 	if err != nil {
 		return answer, err
 	}
-	if details := detailsIn(out); details != "" {
-		return answer, problem.New(problem.Failed, problem.Forge, "%s refused the request: %.500s", c.repo.Host, details)
+	if reasons := readRefusal(out).reasons(); len(reasons) > 0 { // GraphQL fails with a status of success.
+		return answer, c.explain(strings.Join(reasons, "; "))
 	}
 	if err := json.Unmarshal(out, &answer); err != nil {
 		return answer, problem.New(problem.Failed, problem.Forge, "cannot read what %s answered: %v", c.program, err)
@@ -102,10 +87,6 @@ func ask[Data any](ctx context.Context, c client, query string) (Data, error) {
 func quoted(text string) string {
 	encoded, _ := json.Marshal(text)
 	return string(encoded)
-}
-
-func (c client) notFound(what string) error {
-	return problem.New(problem.Failed, problem.NotFound, "%s has no %s that this login can see", c.repo.Host, what)
 }
 
 // page is one page of a GraphQL list.
@@ -132,12 +113,12 @@ func allPages[Node any](get func(after string) (page[Node], error)) ([]Node, err
 	}
 }
 
-// pullsOf converts a forge's pull requests, and puts the newest first.
-func pullsOf[Node interface{ pull() Pull }](nodes []Node) []Pull {
+// pullsOf converts a forge's pull requests, and puts the newest first, each once.
+func pullsOf[Node interface{ pull(Repository) Pull }](repo Repository, nodes []Node) []Pull {
 	pulls := make([]Pull, len(nodes))
 	for i, node := range nodes {
-		pulls[i] = node.pull()
+		pulls[i] = node.pull(repo)
 	}
 	slices.SortFunc(pulls, func(a, b Pull) int { return cmp.Compare(b.Number, a.Number) })
-	return pulls
+	return slices.CompactFunc(pulls, func(a, b Pull) bool { return a.Number == b.Number })
 }

@@ -58,6 +58,8 @@ type Pull struct {
 	// Unpassed names the checks that fail, or else those that are pending, as far as they are known.
 	Unpassed []string `json:"unpassed,omitempty"`
 	Review   Review   `json:"review"`
+	// NeedsSync is set if the forge cannot merge it until it has taken in its base.
+	NeedsSync bool `json:"needs_sync,omitempty"`
 }
 
 // IsOpen reports whether it is neither merged nor closed.
@@ -86,9 +88,11 @@ const (
 // Forge is one repository on a forge.
 type Forge interface {
 	// OfBranches lists the pull requests of some branches, newest first, those of forks included.
+	// It has every open one, but may lack old ones that have ended.
 	OfBranches(ctx context.Context, branches []string) ([]Pull, error)
 	// Into lists the open pull requests into a branch.
 	Into(ctx context.Context, base string) ([]Pull, error)
+	// Numbered reads one pull request, with the names of its checks.
 	Numbered(ctx context.Context, number int) (Pull, error)
 	Create(ctx context.Context, proposal Proposal) (Pull, error)
 	Edit(ctx context.Context, number int, changes Proposal) error

@@ -13,22 +13,25 @@ import (
 // takes one branch at a time and knows nothing of merge queues.
 type gitHub struct{ client }
 
-const gitHubFields = `number url state isDraft isInMergeQueue headRefName baseRefName headRefOid reviewDecision
-	headRepository { nameWithOwner }
-	commits(last: 1) { nodes { commit { oid statusCheckRollup { state contexts(first: %d) { nodes {
-		... on CheckRun { name status conclusion } ... on StatusContext { context state }
-	} } } } } }`
+const gitHubFields = `number url state isDraft isInMergeQueue isCrossRepository mergeable
+	headRefName baseRefName headRefOid reviewDecision headRepository { nameWithOwner }
+	commits(last: 1) { nodes { commit { oid statusCheckRollup { state %s } } } }`
 
-// gitHubBrief has few of the checks' names, and gitHubWhole as many as one page takes. Their sum counts them all.
-var gitHubBrief, gitHubWhole = fmt.Sprintf(gitHubFields, 1), fmt.Sprintf(gitHubFields, 100)
+const gitHubCheckNames = `contexts(first: 100) { nodes { ... on CheckRun { name conclusion } ... on StatusContext { context state } } }`
+
+// gitHubBrief has only the sum of the checks, which costs less of the rate limit. gitHubWhole names the first hundred.
+var (
+	gitHubBrief = fmt.Sprintf(gitHubFields, "")
+	gitHubWhole = fmt.Sprintf(gitHubFields, gitHubCheckNames)
+)
 
 type gitHubPull struct {
-	Number                               int
-	URL, State, ReviewDecision           string
-	IsDraft, IsInMergeQueue              bool
-	HeadRefName, BaseRefName, HeadRefOid string
-	HeadRepository                       struct{ NameWithOwner string }
-	Commits                              page[struct{ Commit gitHubCommit }]
+	Number                                     int
+	URL, State, ReviewDecision, Mergeable      string
+	IsDraft, IsInMergeQueue, IsCrossRepository bool
+	HeadRefName, BaseRefName, HeadRefOid       string
+	HeadRepository                             struct{ NameWithOwner string }
+	Commits                                    page[struct{ Commit gitHubCommit }]
 }
 
 type gitHubCommit struct {
@@ -40,7 +43,7 @@ type gitHubCommit struct {
 }
 
 // gitHubCheck is a check run, with a name, or a commit status, with a context.
-type gitHubCheck struct{ Name, Status, Conclusion, Context, State string }
+type gitHubCheck struct{ Name, Conclusion, Context, State string }
 
 func gitHubChecks(state string) Checks {
 	switch state {
@@ -52,10 +55,14 @@ func gitHubChecks(state string) Checks {
 	return Failing
 }
 
-func (p gitHubPull) pull() Pull {
+func (p gitHubPull) pull(repo Repository) Pull {
 	pull := Pull{
 		Number: p.Number, URL: p.URL, Branch: p.HeadRefName, Base: p.BaseRefName, Head: p.HeadRefOid,
 		From: p.HeadRepository.NameWithOwner, State: Open, Checks: NoChecks, Review: NoReview,
+		NeedsSync: p.Mergeable == "CONFLICTING",
+	}
+	if !p.IsCrossRepository { // The remote's address may have the name from before a rename.
+		pull.From = repo.Path
 	}
 	switch {
 	case p.State == "MERGED":
@@ -119,27 +126,42 @@ func (g gitHub) OfBranches(ctx context.Context, branches []string) ([]Pull, erro
 	for some := range slices.Chunk(branches, branchesPerRequest) {
 		var fields strings.Builder
 		for i, branch := range some {
-			fmt.Fprintf(&fields, "b%d: pullRequests(headRefName: %s, first: %d, orderBy: {field: CREATED_AT, direction: DESC}) { nodes { %s } }\n",
-				i, quoted(branch), pullsPerBranch, gitHubBrief)
+			fmt.Fprintf(&fields, "b%d: pullRequests(headRefName: %s, first: %d, orderBy: {field: CREATED_AT, direction: DESC}) { nodes { %s } %s }\n",
+				i, quoted(branch), pullsPerBranch, gitHubBrief, pageInfo)
 		}
 		lists, err := askRepository[map[string]page[gitHubPull]](ctx, g, fields.String())
 		if err != nil {
 			return nil, err
 		}
-		for _, list := range lists {
-			nodes = append(nodes, list.Nodes...)
+		for i, branch := range some {
+			newest := lists[fmt.Sprintf("b%d", i)]
+			nodes = append(nodes, newest.Nodes...)
+			if !newest.PageInfo.HasNextPage {
+				continue
+			}
+			// Forks may have crowded ours out.
+			open, err := g.listOpen(ctx, "headRefName: "+quoted(branch))
+			if err != nil {
+				return nil, err
+			}
+			nodes = append(nodes, open...)
 		}
 	}
-	return pullsOf(nodes), nil
+	return pullsOf(g.repo, nodes), nil
 }
 
 func (g gitHub) Into(ctx context.Context, base string) ([]Pull, error) {
-	nodes, err := allPages(func(after string) (page[gitHubPull], error) {
-		fields := fmt.Sprintf("pullRequests(baseRefName: %s, states: OPEN, first: 100%s) { nodes { %s } %s }", quoted(base), after, gitHubBrief, pageInfo)
+	nodes, err := g.listOpen(ctx, "baseRefName: "+quoted(base))
+	return pullsOf(g.repo, nodes), err
+}
+
+// listOpen returns all the open pull requests that an argument selects.
+func (g gitHub) listOpen(ctx context.Context, filter string) ([]gitHubPull, error) {
+	return allPages(func(after string) (page[gitHubPull], error) {
+		fields := fmt.Sprintf("pullRequests(%s, states: OPEN, first: 100%s) { nodes { %s } %s }", filter, after, gitHubBrief, pageInfo)
 		found, err := askRepository[struct{ PullRequests page[gitHubPull] }](ctx, g, fields)
 		return found.PullRequests, err
 	})
-	return pullsOf(nodes), err
 }
 
 func (g gitHub) Numbered(ctx context.Context, number int) (Pull, error) {
@@ -150,15 +172,17 @@ func (g gitHub) Numbered(ctx context.Context, number int) (Pull, error) {
 	if found.PullRequest == nil {
 		return Pull{}, g.notFound(fmt.Sprintf("pull request %d", number))
 	}
-	return found.PullRequest.pull(), nil
+	return found.PullRequest.pull(g.repo), nil
 }
 
 type gitHubProposal struct {
 	Title string `json:"title,omitempty"`
 	Body  string `json:"body,omitempty"`
 	Head  string `json:"head,omitempty"`
-	Base  string `json:"base,omitempty"`
-	Draft bool   `json:"draft,omitempty"`
+	// HeadRepository tells a fork from its parent when they have one owner.
+	HeadRepository string `json:"head_repo,omitempty"`
+	Base           string `json:"base,omitempty"`
+	Draft          bool   `json:"draft,omitempty"`
 }
 
 type gitHubCreated struct {
@@ -167,8 +191,12 @@ type gitHubCreated struct {
 }
 
 func (g gitHub) Create(ctx context.Context, p Proposal) (Pull, error) {
-	owner, _, _ := strings.Cut(p.From.Path, "/")
-	body := gitHubProposal{Title: p.Title, Body: p.Body, Head: owner + ":" + p.Branch, Base: p.Base, Draft: p.Draft}
+	body := gitHubProposal{Title: p.Title, Body: p.Body, Head: p.Branch, Base: p.Base, Draft: p.Draft}
+	if !g.repo.Is(p.From.Path) {
+		owner, _, _ := strings.Cut(p.From.Path, "/")
+		body.Head = owner + ":" + p.Branch
+		body.HeadRepository = p.From.Path
+	}
 	created, err := send[gitHubCreated](ctx, g.client, "POST", "repos/"+g.repo.Path+"/pulls", body)
 	return p.opened(created.Number, created.URL), err
 }
