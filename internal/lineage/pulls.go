@@ -36,6 +36,35 @@ func (f *Family) Hub(ctx context.Context) (Hub, error) {
 	return Hub{Forge: forge.Connect(repo), Repository: repo, Remote: remote}, err
 }
 
+// PushRemote returns the remote that git push would use for a branch, or else the one that has the branch, or else the hub's.
+func (f *Family) PushRemote(ctx context.Context, hub Hub, branch string) (string, error) {
+	choose, err := f.pushRemotes(ctx, hub)
+	if err != nil {
+		return "", err
+	}
+	return choose(branch), nil
+}
+
+// pushRemotes reads git's settings once, and returns a PushRemote for any number of branches.
+func (f *Family) pushRemotes(ctx context.Context, hub Hub) (func(branch string) string, error) {
+	settings, err := f.repo.Config(ctx, `^(remote\.pushdefault|branch\..*\.pushremote)$`)
+	if err != nil {
+		return nil, err
+	}
+	remotes, err := f.repo.RemoteNames(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return func(branch string) string {
+		for _, remote := range []string{settings.Get("branch." + branch + ".pushremote"), settings.Get("remote.pushdefault"), f.CopyOf(branch).Remote} {
+			if slices.Contains(remotes, remote) {
+				return remote
+			}
+		}
+		return hub.Remote
+	}, nil
+}
+
 // Ask makes one request to a forge, within the time limit.
 func Ask[Answer any](ctx context.Context, w *workspace.Workspace, request func(context.Context) (Answer, error)) (answer Answer, err error) {
 	err = w.OnNetwork(ctx, ForgeLimit, func(ctx context.Context, _ git.Git) error {
@@ -51,10 +80,14 @@ func (f *Family) FindPulls(ctx context.Context, hub Hub, branches []string) (map
 	if err != nil {
 		return nil, err
 	}
+	pushRemote, err := f.pushRemotes(ctx, hub)
+	if err != nil {
+		return nil, err
+	}
 	found := map[string]forge.Pull{}
 	repositories := map[string]forge.Repository{hub.Remote: hub.Repository}
 	for _, pull := range pulls {
-		remote := f.CopyOf(pull.Branch).Remote
+		remote := pushRemote(pull.Branch)
 		if _, located := repositories[remote]; !located {
 			if repositories[remote], err = forge.Locate(ctx, f.repo, remote); err != nil {
 				return nil, err

@@ -3,8 +3,6 @@ package publish
 
 import (
 	"context"
-	"regexp"
-	"slices"
 
 	"github.com/activework/activework/internal/forge"
 	"github.com/activework/activework/internal/git"
@@ -77,7 +75,7 @@ func (b *branch) fetch(ctx context.Context) error {
 			Hint(problem.RunOn("land it here", "merge", b.target.Name))
 	}
 	b.tip = branches.Tip(b.name)
-	if b.pushed.Remote, err = b.pushRemote(ctx); err != nil {
+	if b.pushed.Remote, err = b.family.PushRemote(ctx, b.hub, b.name); err != nil {
 		return err
 	}
 	// A remote-tracking branch outlives the remote's, so the remote itself is asked.
@@ -85,22 +83,6 @@ func (b *branch) fetch(ctx context.Context) error {
 	b.pushed.Branch = b.name
 	b.pushed.Tip = head.Commit
 	return err
-}
-
-// pushRemote returns the remote that git push would use, or else the one that has the branch or that the clone came from.
-func (b *branch) pushRemote(ctx context.Context) (string, error) {
-	ownKey := "branch." + b.name + ".pushremote"
-	settings, err := b.w.Repo.Config(ctx, `^(remote\.pushdefault|`+regexp.QuoteMeta(ownKey)+`)$`)
-	if err != nil {
-		return "", err
-	}
-	remotes, err := b.w.Repo.RemoteNames(ctx)
-	for _, remote := range []string{settings.Get(ownKey), settings.Get("remote.pushdefault"), b.family.CopyOf(b.name).Remote} {
-		if slices.Contains(remotes, remote) {
-			return remote, err
-		}
-	}
-	return b.hub.Remote, err
 }
 
 // pull returns the branch's pull request, if the forge knows one.

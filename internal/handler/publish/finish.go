@@ -46,8 +46,12 @@ type finishing struct {
 	*branch
 	FinishRequest
 	Finished
-	pull     forge.Pull
-	deadline time.Time
+	pull forge.Pull
+	// head is the only commit that may be merged.
+	head string
+	// forgeFailed is set if the work has landed, but the forge could not be asked about it.
+	forgeFailed bool
+	started     time.Time
 }
 
 // Finish merges a branch's pull request, unless someone has, and then takes the
@@ -57,7 +61,7 @@ func Finish(ctx context.Context, w *workspace.Workspace, req FinishRequest) (*Fi
 	if err != nil {
 		return nil, err
 	}
-	f := &finishing{branch: b, FinishRequest: req, deadline: time.Now().Add(req.Wait)}
+	f := &finishing{branch: b, FinishRequest: req, started: time.Now()}
 	if b.name == "" {
 		if b.target.Found() {
 			return nil, problem.New(problem.Failed, problem.NotFound, "%s has no branch, and so no pull request", b.target.Name).
@@ -86,6 +90,10 @@ func (f *finishing) find(ctx context.Context) error {
 		f.pull, found, err = f.branch.pull(ctx)
 	}
 	if (err != nil || !found || f.pull.State == forge.Closed) && f.family.HasLanded(ctx, f.name) {
+		if err != nil {
+			f.forgeFailed = true
+			f.w.Log.Warn("pull requests were not looked at: "+err.Error(), problem.From(err).Hints...)
+		}
 		f.pull = forge.Pull{State: forge.Merged, Head: f.tip, Base: f.family.RemoteTrunk()}
 		return f.checkLandedThere(ctx)
 	}
@@ -101,6 +109,10 @@ func (f *finishing) find(ctx context.Context) error {
 			Hint(problem.RunOn("open a new one", "pr", f.target.Name))
 	}
 	f.Number = f.pull.Number
+	f.head = f.pull.Head
+	if f.pull.IsOpen() && f.pushed.Tip != "" && f.family.Notes[f.name].Pull == 0 {
+		f.head = f.pushed.Tip // A forge takes a moment to notice a push.
+	}
 	return f.checkAllPushed(ctx)
 }
 
@@ -127,14 +139,14 @@ func (f *finishing) checkAllPushed(ctx context.Context) error {
 			Hint(problem.RunOn("commit it, then", "pr", f.target.Name))
 	}
 
-	head, err := f.w.Repo.Existing(ctx, []string{f.pull.Head})
+	head, err := f.w.Repo.Existing(ctx, []string{f.head})
 	if err != nil {
 		return err
 	}
 	if len(head) == 0 {
 		return f.moved()
 	}
-	unpushed, err := f.w.Repo.Picks(ctx, f.tip, f.pull.Head)
+	unpushed, err := f.w.Repo.Picks(ctx, f.tip, f.head)
 	if err != nil || len(unpushed) == 0 || !f.pull.IsOpen() && f.family.HasLanded(ctx, f.name) {
 		return err
 	}
@@ -163,7 +175,7 @@ func (f *finishing) retargetChildren(ctx context.Context) error {
 	if f.DryRun {
 		return nil
 	}
-	if f.Number != 0 && f.pushed.Remote == f.hub.Remote {
+	if f.hub.Forge != nil && !f.forgeFailed && f.pushed.Remote == f.hub.Remote {
 		children, err := lineage.Ask(ctx, f.w, func(ctx context.Context) ([]forge.Pull, error) { return f.hub.Into(ctx, f.name) })
 		if err != nil {
 			return err
@@ -213,7 +225,7 @@ func (f *finishing) deletePushed(ctx context.Context) error {
 	case !landedThere:
 		f.w.Log.Warn(remote + " stays: it has commits that were not merged")
 		return nil
-	case f.Number == 0 && len(f.children(ctx)) > 0:
+	case f.forgeFailed || f.hub.Forge == nil && len(f.children(ctx)) > 0:
 		f.w.Log.Warn(remote + " stays: deleting it might close the pull requests that are stacked on it")
 		return nil
 	case f.DryRun:

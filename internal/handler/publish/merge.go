@@ -19,34 +19,38 @@ const (
 	longestPause = 20 * time.Second
 )
 
+// checksAppearWithin is how long --wait gives the checks of a new push to show up.
+const checksAppearWithin = 15 * time.Second
+
+// mergeAttempt is what has been seen and done while waiting for a merge.
+type mergeAttempt struct {
+	// firstHead is what the forge gave as the head at first, which may be from before the last push.
+	firstHead            string
+	requested, wasQueued bool
+}
+
 // merge has the forge merge the head that was first seen, once its checks pass.
 func (f *finishing) merge(ctx context.Context) error {
 	if !f.pull.IsOpen() {
 		f.Merged = true
 		return nil
 	}
-	if parent := f.pull.Base; !f.family.Protected(parent) && parent != f.family.RemoteTrunk() {
-		return problem.New(problem.Refused, problem.Unlanded, "The pull request %d goes into %s, which is not trunk", f.Number, parent).
-			Hint(problem.RunOn("finish that first", "finish", f.snap.NameOfBranch(parent)))
-	}
 
-	head, asked := f.pull.Head, false
+	attempt := mergeAttempt{firstHead: f.pull.Head}
 	defer f.w.Log.Progress("")
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
 		if err := f.look(ctx); err != nil {
 			return err
 		}
-		if f.pull.Head != head {
-			return f.moved()
+		if f.isMerged() {
+			return f.noteMerged(ctx, attempt.requested)
 		}
-		if f.pull.State == forge.Merged {
-			return f.noteMerged(ctx, asked)
-		}
-		waiting, err := f.obstacle(asked, pause == firstPause)
+		waiting, err := f.obstacle(attempt)
 		if err != nil {
 			return err
 		}
 		if waiting != nil {
+			attempt.wasQueued = f.pull.State == forge.Queued
 			if err := f.pause(ctx, pause, waiting); err != nil {
 				return err
 			}
@@ -60,15 +64,30 @@ func (f *finishing) merge(ctx context.Context) error {
 		f.w.Step("checks passed")
 		err = f.w.OnNetwork(ctx, lineage.ForgeLimit, func(ctx context.Context, _ git.Git) error { return f.hub.Merge(ctx, f.pull, f.Method) })
 		if err != nil {
-			return fmt.Errorf("merge the pull request %d: %w", f.Number, err)
+			return f.afterFailedMerge(ctx, err)
 		}
 		f.w.Step("merge requested")
-		asked = true
+		attempt.requested = true
 	}
 }
 
+func (f *finishing) isMerged() bool { return f.pull.State == forge.Merged && f.pull.Head == f.head }
+
+// afterFailedMerge finds out what became of the pull request. Only the answer may have been lost, or someone was quicker.
+func (f *finishing) afterFailedMerge(ctx context.Context, failure error) error {
+	if f.look(ctx) == nil {
+		if f.isMerged() {
+			return f.noteMerged(ctx, false)
+		}
+		if f.pull.Head != f.head {
+			return f.moved()
+		}
+	}
+	return fmt.Errorf("merge the pull request %d: %w", f.Number, failure)
+}
+
 // obstacle returns what is worth waiting for, or else as an error what is not. With neither, the merge may be asked for.
-func (f *finishing) obstacle(asked, firstLook bool) (waiting *problem.Error, err error) {
+func (f *finishing) obstacle(attempt mergeAttempt) (waiting *problem.Error, err error) {
 	refuse := func(code problem.Code, format string, args ...any) *problem.Error {
 		return problem.New(problem.Refused, code, "The pull request %d %s", f.Number, fmt.Sprintf(format, args...)).Detail("url", f.pull.URL)
 	}
@@ -76,19 +95,36 @@ func (f *finishing) obstacle(asked, firstLook bool) (waiting *problem.Error, err
 	switch pull := f.pull; {
 	case pull.State == forge.Closed:
 		return nil, refuse(problem.Unlanded, "was closed without a merge")
+	case pull.State == forge.Merged:
+		return nil, refuse(problem.Behind, "was merged by someone else, at another commit").
+			Hint(problem.RunOn("clean up, if that has all the work", "finish", f.target.Name))
+	case pull.Head != f.head && pull.Head != attempt.firstHead:
+		return nil, f.moved()
+	case !f.family.Protected(pull.Base) && pull.Base != f.family.RemoteTrunk():
+		return nil, refuse(problem.Unlanded, "goes into %s, which is not trunk", pull.Base).
+			Hint(problem.RunOn("finish that first", "finish", f.snap.NameOfBranch(pull.Base)))
+	case pull.Head != f.head:
+		return refuse(problem.InProgress, "does not show the last push yet"), nil
 	case pull.State == forge.Queued:
 		return refuse(problem.InProgress, "is in the merge queue"), nil
+	case attempt.wasQueued:
+		return nil, refuse(problem.Checks, "was taken out of the merge queue")
 	case pull.State == forge.Draft:
 		return nil, refuse(problem.InProgress, "is a draft")
+	case pull.NeedsSync:
+		return nil, refuse(problem.Conflict, "cannot be merged until it has taken in %s", pull.Base).
+			Hint(problem.RunOn("do that", "sync", f.target.Name))
 	case pull.Checks == forge.Failing:
 		return nil, refuse(problem.Checks, "has checks that fail: %s", names)
 	case pull.Review == forge.ChangesRequested:
 		return nil, refuse(problem.Checks, "has a review that asks for changes")
 	case pull.Checks == forge.Pending:
 		return refuse(problem.Checks, "has checks that are still running: %s", names), nil
-	case asked:
+	case pull.Review == forge.ReviewRequired: // With a merge queue, gh would leave it to be merged later, unwatched.
+		return refuse(problem.Checks, "needs an approving review"), nil
+	case attempt.requested:
 		return refuse(problem.InProgress, "has not been merged yet, though that was asked for"), nil
-	case pull.Checks == forge.NoChecks && firstLook && f.Wait > firstPause: // Those for a new push take a moment to appear.
+	case pull.Checks == forge.NoChecks && !f.DryRun && time.Since(f.started) < min(f.Wait, checksAppearWithin):
 		return refuse(problem.Checks, "has no checks yet"), nil
 	}
 	return nil, nil
@@ -96,8 +132,8 @@ func (f *finishing) obstacle(asked, firstLook bool) (waiting *problem.Error, err
 
 // pause waits before the next look. If the time is up, it returns what it was waiting for.
 func (f *finishing) pause(ctx context.Context, pause time.Duration, waiting *problem.Error) error {
-	left := time.Until(f.deadline)
-	if left <= 0 || f.DryRun && f.pull.Checks != forge.NoChecks {
+	left := f.Wait - time.Since(f.started)
+	if left <= 0 || f.DryRun {
 		return waiting.Hint(problem.RunOn("wait for it", "finish", f.target.Name, f.waitFlags()...))
 	}
 	f.w.Log.Progress("Waiting: " + waiting.Message)

@@ -167,6 +167,7 @@ func (b *branch) openOrUpdate(ctx context.Context, req ProposeRequest, done *Pro
 	if pull.Head != b.tip || done.Pushed {
 		pull.Head = b.tip
 		pull.Checks = forge.Pending
+		pull.NeedsSync = false
 	}
 	return b.family.NotePull(b.name, pull)
 }
@@ -185,10 +186,22 @@ func (b *branch) open(ctx context.Context, req ProposeRequest, base, below strin
 		title, body, _ = strings.Cut(commits[0].Message, "\n")
 	}
 	proposal := forge.Proposal{
-		Title: cmp.Or(req.Title, text.Printable(b.task()), title), Body: cmp.Or(req.Body, strings.TrimSpace(body)),
+		Title: cmp.Or(req.Title, asTitle(b.task()), asTitle(title)), Body: cmp.Or(req.Body, strings.TrimSpace(body)),
 		Branch: b.name, Base: base, From: from, Draft: req.Draft,
 	}
 	return lineage.Ask(ctx, b.w, func(ctx context.Context) (forge.Pull, error) { return b.hub.Create(ctx, proposal) })
+}
+
+// longestTitle leaves room for "Draft: " in the 255 characters that GitLab allows. GitHub allows one more.
+const longestTitle = 240
+
+// asTitle makes one line of some text, short enough for a forge to accept.
+func asTitle(words string) string {
+	title := []rune(text.Printable(strings.Join(strings.Fields(words), " ")))
+	if len(title) > longestTitle {
+		return string(title[:longestTitle]) + "…"
+	}
+	return string(title)
 }
 
 // task returns what the branch's claim is for, or its worktree's last one was.

@@ -82,6 +82,10 @@ func (w *Worktree) stepTowardsTrunk(ctx context.Context, family *lineage.Family)
 	}
 
 	switch pull := w.Pull; {
+	case pull.Head != tip: // What is known is about an earlier push.
+		return problem.Run("see how its checks are doing with", "status", "--fetch")
+	case pull.NeedsSync:
+		return problem.RunOn("it cannot be merged as it is:", "sync", w.Name)
 	case pull.Checks == forge.Failing:
 		return problem.Hint{Label: "fix its checks"}
 	case pull.Review == forge.ChangesRequested:
