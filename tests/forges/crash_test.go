@@ -1,0 +1,77 @@
+//go:build clients && unix
+
+package forges
+
+import (
+	"fmt"
+	"strconv"
+	"testing"
+
+	"github.com/activework/activework/internal/forge"
+)
+
+// killedAt runs aw, and returns what it said as it was killed at a step. That is "" if it had no such step, and succeeded.
+func (p *project) killedAt(step int, args ...string) string {
+	p.t.Helper()
+	p.setenv("TEST_KILL_AT", strconv.Itoa(step))
+	ended := p.try(args...)
+	p.setenv("TEST_KILL_AT", "")
+	switch ended.code {
+	case -1:
+		return ended.stderr
+	case 0:
+		return ""
+	}
+	p.t.Fatalf("aw %q exited %d:\n%s", args, ended.code, ended.stderr)
+	return ""
+}
+
+func TestPrCarriesOnAfterAKill(t *testing.T) {
+	onBothForges(t, func(t *testing.T, p *project) {
+		var kills string
+		for step := 1; !t.Failed(); step++ {
+			name := fmt.Sprintf("work-%d", step)
+			dir := p.start(name)
+			killed := p.killedAt(step, "pr", name)
+			p.aw("pr", name)
+			equal(t, "pull requests", len(p.pulls), step)
+			equal(t, "head", p.newest().head, p.git(dir, "rev-parse", "HEAD"))
+			if killed == "" {
+				break
+			}
+			kills += killed
+		}
+		contains(t, kills, "killed at: pushed")
+	})
+}
+
+func TestFinishCarriesOnAfterAKillAtAnyStep(t *testing.T) {
+	onBothForges(t, func(t *testing.T, p *project) {
+		var kills string
+		for step := 1; !t.Failed(); step++ {
+			name := fmt.Sprintf("work-%d", step)
+			dir := p.start(name)
+			p.git(dir, "push", "-q", "origin", name, name+":refs/heads/on-"+name)
+			opened := p.colleagueOpens(upstream, name, "main")
+			child := p.colleagueOpens(upstream, "on-"+name, name)
+
+			killed := p.killedAt(step, "finish", name)
+			p.aw("finish", name)
+			p.wantFinished(dir, opened)
+			equal(t, "merges", p.git(p.bare(upstream), "rev-list", "--count", "main"), strconv.Itoa(1+step))
+			equal(t, "the child's base", child.base, "main")
+			equal(t, "the child's state", child.state, forge.Open)
+			child.state = forge.Closed // The stand-in need not follow it any more.
+			if killed == "" {
+				break
+			}
+			if t.Failed() {
+				t.Log(killed)
+			}
+			kills += killed
+		}
+		for _, step := range []string{"checks passed", "merge requested", "children retargeted", "remote branch deleted"} {
+			contains(t, kills, "killed at: "+step)
+		}
+	})
+}

@@ -1,0 +1,189 @@
+//go:build clients && unix
+
+package forges
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/activework/activework/internal/forge"
+	"github.com/activework/activework/internal/problem"
+)
+
+func TestFinishMergesAndCleansUp(t *testing.T) {
+	onBothForges(t, func(t *testing.T, p *project) {
+		dir, opened := p.propose("api")
+		contains(t, p.aw("finish", "api", "--dry-run").stdout, "Would merge the pull request 1")
+		p.wantUntouched(dir, opened)
+
+		contains(t, p.aw("finish", "api").stdout, "Merged the pull request 1")
+		equal(t, "method", opened.method, forge.Squash)
+		p.wantFinished(dir, opened)
+	})
+}
+
+func TestFinishMergesWithNoChecksAtAll(t *testing.T) {
+	onBothForges(t, func(t *testing.T, p *project) {
+		dir, opened := p.propose("api")
+		opened.checks = forge.NoChecks
+		p.aw("finish", "api", "--merge", "--wait=1s")
+		equal(t, "method", opened.method, forge.MergeCommit)
+		p.wantFinished(dir, opened)
+	})
+}
+
+func TestFinishRefusesWhatIsNotReady(t *testing.T) {
+	onBothForges(t, func(t *testing.T, p *project) {
+		dir, opened := p.propose("api")
+		ready := *opened
+		for _, test := range []struct {
+			change  func()
+			code    problem.Code
+			message string
+		}{
+			{func() { opened.checks = forge.Failing }, problem.Checks, "has checks that fail: unit"},
+			{func() { opened.checks = forge.Pending }, problem.Checks, "has checks that are still running: unit"},
+			{func() { opened.review = forge.ChangesRequested }, problem.Checks, "has a review that asks for changes"},
+			{func() { opened.review = forge.ReviewRequired }, problem.Checks, "needs an approving review"},
+			{func() { opened.conflicts = true }, problem.Conflict, "cannot be merged until it has taken in main"},
+			{func() { opened.state = forge.Draft }, problem.InProgress, "is a draft"},
+			{func() { opened.state = forge.Closed }, problem.Unlanded, "was closed without a merge"},
+		} {
+			test.change()
+			equal(t, "refusal", p.fails(test.code, "finish", "api").Message, "The pull request 1 "+test.message)
+			*opened = ready
+		}
+
+		must(t, os.WriteFile(filepath.Join(dir, "notes.txt"), nil, 0o644))
+		contains(t, p.fails(problem.Dirty, "finish", "api").Message, "notes.txt")
+		unpushed := p.commit(dir, "notes.txt", "Notes")
+		contains(t, p.fails(problem.Unlanded, "finish", "api").Message, unpushed[:7])
+		p.wantUntouched(dir, opened)
+	})
+}
+
+// inTurn returns an onLook that takes one step for each look.
+func inTurn(steps ...func(*pull)) func(*pull) {
+	return func(p *pull) {
+		if len(steps) > 0 {
+			steps[0](p)
+			steps = steps[1:]
+		}
+	}
+}
+
+func checksAre(checks forge.Checks) func(*pull) { return func(p *pull) { p.checks = checks } }
+
+func TestFinishWaitsForChecks(t *testing.T) {
+	onBothForges(t, func(t *testing.T, p *project) {
+		dir, opened := p.propose("api")
+		p.onLook = inTurn(checksAre(forge.Pending), checksAre(forge.Passing))
+		p.beforeMerge = func() { equal(t, "checks at the merge", opened.checks, forge.Passing) }
+		p.aw("finish", "api", "--wait=5m")
+		p.wantFinished(dir, opened)
+	})
+}
+
+func TestFinishWaitsForChecksToAppear(t *testing.T) {
+	onBothForges(t, func(t *testing.T, p *project) {
+		dir, opened := p.propose("api")
+		p.onLook = inTurn(checksAre(forge.NoChecks), checksAre(forge.NoChecks), checksAre(forge.Failing))
+		p.fails(problem.Checks, "finish", "api", "--wait=5m")
+		p.wantUntouched(dir, opened)
+	})
+}
+
+func TestFinishWaitsForTheForgeToNoticeAPush(t *testing.T) {
+	onBothForges(t, func(t *testing.T, p *project) {
+		dir, opened := p.propose("api")
+		opened.lagging = true
+		second := p.commit(dir, "more.txt", "More")
+		p.aw("pr", "api")
+
+		p.onLook = func(p *pull) { p.lagging = false }
+		p.aw("finish", "api", "--wait=5m")
+		equal(t, "merged head", opened.head, second)
+		p.wantFinished(dir, opened)
+	})
+}
+
+func TestFinishGoesThroughTheMergeQueue(t *testing.T) {
+	onBothForges(t, func(t *testing.T, p *project) {
+		dir, opened := p.propose("api")
+		p.hasQueue = true
+		contains(t, p.fails(problem.InProgress, "finish", "api").Message, "is in the merge queue")
+		p.wantUntouched(dir, opened)
+
+		stay := func(*pull) {}
+		p.onLook = inTurn(stay, func(p *pull) { p.state = forge.Open })
+		contains(t, p.fails(problem.Checks, "finish", "api", "--wait=5m").Message, "was taken out of the merge queue")
+		p.wantUntouched(dir, opened)
+
+		p.onLook = inTurn(stay, stay, p.merge)
+		p.aw("finish", "api", "--wait=5m")
+		p.wantFinished(dir, opened)
+	})
+}
+
+func TestACommitPushedAfterTheChecksIsNotMerged(t *testing.T) {
+	onBothForges(t, func(t *testing.T, p *project) {
+		dir, opened := p.propose("api")
+		p.beforeMerge = func() { p.colleaguePushes("api", upstream, "api", "late.txt") }
+		p.fails(problem.Behind, "finish", "api")
+		p.wantUntouched(dir, opened)
+	})
+}
+
+func TestFinishOnlyCleansUpAfterSomeoneElsesMerge(t *testing.T) {
+	onBothForges(t, func(t *testing.T, p *project) {
+		dir, opened := p.propose("api")
+		p.colleaguePushes("api", upstream, "api", "polish.txt")
+		p.followBranches()
+		p.merge(opened)
+		p.git(p.bare(upstream), "branch", "-D", "api")
+
+		p.beforeMerge = func() { t.Error("a second merge was asked for") }
+		contains(t, p.aw("finish", "api").stdout, "was merged already")
+		p.wantFinished(dir, opened)
+	})
+}
+
+func TestARemoteBranchThatMovedAfterTheMergeStays(t *testing.T) {
+	onBothForges(t, func(t *testing.T, p *project) {
+		dir, opened := p.propose("api")
+		p.merge(opened)
+		later := p.colleaguePushes("api", upstream, "api", "later.txt")
+		contains(t, p.aw("finish", "api").stderr, "origin/api stays")
+		equal(t, "remote branch", p.tip(upstream, "api"), later)
+		p.wantGone(dir, "api")
+	})
+}
+
+func TestAStackIsFinishedFromTheBottom(t *testing.T) {
+	onBothForges(t, func(t *testing.T, p *project) {
+		apiDir, api := p.propose("api")
+		uiDir, ui := p.propose("ui", "--base", "api")
+		equal(t, "base", ui.base, "api")
+		equal(t, "hint", p.fails(problem.Unlanded, "finish", "ui").Hint, "aw finish api")
+		for _, branch := range []string{"cli", "web"} {
+			p.colleaguePushes("api", upstream, branch, branch+".txt")
+			p.colleagueOpens(upstream, branch, "api")
+		}
+
+		p.pageSize = 1
+		p.aw("finish", "api")
+		p.wantFinished(apiDir, api)
+		p.followBranches()
+		for _, child := range p.pulls[1:] {
+			equal(t, "base of "+child.branch, child.base, "main")
+			equal(t, "state of "+child.branch, child.state, forge.Open)
+		}
+
+		p.aw("sync", "ui")
+		p.aw("pr", "ui")
+		equal(t, "commits to merge", p.git(p.bare(upstream), "rev-list", "--count", "main..ui"), "1")
+		p.aw("finish", "ui")
+		p.wantFinished(uiDir, ui)
+	})
+}
