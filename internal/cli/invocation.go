@@ -72,9 +72,6 @@ func wantsJSON(args []string) bool {
 	return false
 }
 
-// sharedGroup holds the commands that both front ends have.
-const sharedGroup = "shared"
-
 func (c *invocation) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "aw",
@@ -95,20 +92,7 @@ func (c *invocation) root() *cobra.Command {
 	flags.StringVar(&c.owner, "owner", "", "act as `OWNER` (default: $AW_OWNER, else user@host)")
 	flags.BoolVar(&c.json, "json", false, "print one JSON object")
 
-	root.AddGroup(&cobra.Group{ID: sharedGroup, Title: "Commands, also available as Mage targets:"})
-	shared := []*cobra.Command{
-		c.worktreeCommand(), c.claimCommand(), c.releaseCommand(), c.removeCommand(), c.releaseAndCleanupCommand(),
-		c.cleanupCommand(), c.statusCommand(), c.restoreCommand(), c.doctorCommand(), c.workCommand(), c.mergeCommand(),
-		c.initCommand(), c.checkpointCommand(), c.undoCommand(), c.logsCommand(), c.stopCommand(), c.checkCommand(), c.conflictsCommand(),
-		c.syncCommand(), c.prCommand(), c.finishCommand(),
-		c.warmCommand(),
-	}
-	for _, cmd := range shared {
-		cmd.GroupID = sharedGroup
-		root.AddCommand(cmd)
-	}
-	root.AddCommand(c.pathCommand(), c.cdCommand(), c.execCommand(), c.trustCommand(), c.hookCommand(), c.mcpCommand(),
-		c.shellInitCommand(), c.versionCommand(), c.tidyCommand(), c.reapCommand())
+	c.addCommands(root)
 	return root
 }
 

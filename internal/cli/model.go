@@ -38,7 +38,7 @@ type Flag struct {
 func Shared() []Command {
 	var commands []Command
 	for _, cmd := range describing().Commands() {
-		if cmd.GroupID == sharedGroup {
+		if runsUnderMage(cmd) {
 			commands = append(commands, describe(cmd))
 		}
 	}

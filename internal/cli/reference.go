@@ -37,7 +37,7 @@ func Reference() string {
 
 func describeInMarkdown(out *strings.Builder, cmd *cobra.Command) {
 	fmt.Fprintf(out, "\n## %s\n\n    aw %s\n", cmd.Name(), cmd.Use)
-	if cmd.GroupID == sharedGroup {
+	if runsUnderMage(cmd) {
 		fmt.Fprintf(out, "    mage %s%s\n", api.TargetName(cmd.Name()), strings.TrimPrefix(cmd.Use, cmd.Name()))
 	}
 	fmt.Fprintf(out, "\n%s\n", strings.TrimSpace(cmp.Or(cmd.Long, cmd.Short+".")))

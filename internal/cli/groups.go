@@ -1,0 +1,43 @@
+package cli
+
+import "github.com/spf13/cobra"
+
+// addCommands gives root its commands, grouped as the help lists them.
+func (c *invocation) addCommands(root *cobra.Command) {
+	addGroup(root, "Start work:",
+		c.worktreeCommand(), c.claimCommand(), awOnly(c.cdCommand()), awOnly(c.pathCommand()), awOnly(c.execCommand()), c.warmCommand())
+	addGroup(root, "See what is going on:",
+		c.statusCommand(), c.conflictsCommand(), c.checkCommand())
+	addGroup(root, "Run tasks in parallel:",
+		c.workCommand(), c.logsCommand(), c.stopCommand())
+	addGroup(root, "Land work:",
+		c.syncCommand(), c.prCommand(), c.finishCommand(), c.mergeCommand())
+	addGroup(root, "Clean up:",
+		c.releaseCommand(), c.removeCommand(), c.releaseAndCleanupCommand(), c.cleanupCommand())
+	addGroup(root, "Get work back, and repair:",
+		c.checkpointCommand(), c.undoCommand(), c.restoreCommand(), c.doctorCommand())
+	addGroup(root, "Set up:",
+		c.initCommand(), awOnly(c.trustCommand()), awOnly(c.shellInitCommand()), awOnly(c.hookCommand()), awOnly(c.mcpCommand()))
+	root.AddCommand(c.versionCommand(), c.tidyCommand(), c.reapCommand())
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
+	}
+}
+
+// awOnlyMark is the annotation of a command that Mage does not have.
+const awOnlyMark = "aw-only"
+
+func awOnly(cmd *cobra.Command) *cobra.Command {
+	cmd.Annotations = map[string]string{awOnlyMark: "true"}
+	return cmd
+}
+
+// runsUnderMage reports whether both front ends have a command. Those in no group are about aw itself.
+func runsUnderMage(cmd *cobra.Command) bool {
+	return cmd.GroupID != "" && cmd.Annotations[awOnlyMark] == ""
+}
