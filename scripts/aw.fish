@@ -7,6 +7,10 @@ function aw
     end
     if test "$argv[1]" = cd -o "$argv[1] $argv[3]" = "-C cd"; and not string match -qr -- '^(-h|--help|--json)$' $argv
         set -l dir (AW_SHELL=1 command aw $argv); and cd $dir
+    else if test "$argv[1]" = ui -o "$argv[1] $argv[3]" = "-C ui"; and not string match -qr -- '^(-h|--help|--json)$' $argv
+        set -l dir (AW_SHELL=1 command aw $argv); and begin
+            test -z "$dir"; or cd $dir
+        end
     else
         AW_SHELL=1 command aw $argv
     end

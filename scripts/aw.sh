@@ -2,14 +2,19 @@
 
 aw() {
   local code=0 dir
-  if [ "${1-}" = -C ] && [ "${3-}" = cd ]; then
+  case "${1-} ${3-}" in
+  "-C cd" | "-C ui")
+    local name=$3
     dir=$2
     shift 3
-    set -- cd -C "$dir" "$@"
-  fi
+    set -- "$name" -C "$dir" "$@"
+    ;;
+  esac
   case " $* " in
   " cd "*"-h "* | " cd "*"--help "* | " cd "*"--json "*) command aw "$@" || code=$? ;;
   " cd "*) dir=$(AW_SHELL=1 command aw "$@") && builtin cd -- "$dir" || code=$? ;;
+  " ui "*"-h "* | " ui "*"--help "* | " ui "*"--json "*) command aw "$@" || code=$? ;;
+  " ui "*) dir=$(AW_SHELL=1 command aw "$@") && { [ -z "$dir" ] || builtin cd -- "$dir"; } || code=$? ;;
   " __complete"*) command aw "$@"; return ;;
   *) AW_SHELL=1 command aw "$@" || code=$? ;;
   esac

@@ -20,6 +20,7 @@ import (
 
 	"github.com/activework/activework/internal/cli"
 	"github.com/activework/activework/internal/mcp"
+	"github.com/activework/activework/internal/tui"
 )
 
 func TestMain(m *testing.M) {
@@ -51,6 +52,7 @@ func aw() {
 	var once sync.Once
 	env := cli.Process()
 	env.ServeMCP = mcp.Serve
+	env.ShowUI = tui.Show
 	env.CheckpointEvery, _ = time.ParseDuration(os.Getenv("TEST_CHECKPOINT_EVERY"))
 	env.Patience, _ = time.ParseDuration(os.Getenv("TEST_PATIENCE"))
 	env.Step = func(name string) {

@@ -7,12 +7,14 @@ import (
 
 	"github.com/activework/activework/internal/cli"
 	"github.com/activework/activework/internal/mcp"
+	"github.com/activework/activework/internal/tui"
 )
 
 func main() {
 
 	env := cli.Process()
 	env.ServeMCP = mcp.Serve
+	env.ShowUI = tui.Show
 	os.Exit(cli.Main(os.Args[1:], env))
 
 }

@@ -52,6 +52,8 @@ type WorktreeStatus struct {
 	// Created is zero for a worktree that was made by other means.
 	Created time.Time      `json:"-"`
 	Verdict landed.Verdict `json:"-"`
+	// LastActive is zero if unknown.
+	LastActive time.Time `json:"-"`
 }
 
 // Process is a process that uses a worktree.
@@ -120,6 +122,8 @@ func (f Front) worktreeStatus(worktree *status.Worktree) WorktreeStatus {
 		Next:    f.Step(worktree.Next),
 		Created: stored.Created,
 		Verdict: worktree.Verdict,
+
+		LastActive: worktree.LastActive(),
 	}
 }
 

@@ -7,7 +7,7 @@ func (c *invocation) addCommands(root *cobra.Command) {
 	addGroup(root, "Start work:",
 		c.worktreeCommand(), c.claimCommand(), awOnly(c.cdCommand()), awOnly(c.pathCommand()), awOnly(c.execCommand()), c.warmCommand())
 	addGroup(root, "See what is going on:",
-		c.statusCommand(), c.conflictsCommand(), c.checkCommand())
+		c.statusCommand(), awOnly(c.uiCommand()), c.conflictsCommand(), c.checkCommand())
 	addGroup(root, "Run tasks in parallel:",
 		c.workCommand(), c.logsCommand(), c.stopCommand())
 	addGroup(root, "Land work:",

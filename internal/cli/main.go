@@ -30,6 +30,8 @@ type Env struct {
 	Mage *api.Mage
 	// ServeMCP is set by the program aw alone, so that no magefile depends on what it needs.
 	ServeMCP func(context.Context, Server) error
+	// ShowUI is set likewise. It returns the worktree that the user chose to go to, or nil.
+	ShowUI func(context.Context, Screen) (*api.Location, error)
 
 	// Patience and Step are passed on as Patience and OnStep in workspace.Options.
 	Patience time.Duration

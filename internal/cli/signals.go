@@ -54,6 +54,25 @@ func watchSignals(parent context.Context, underMage bool) (ctx context.Context, 
 	}
 }
 
+// watchQuit returns a context that SIGQUIT cancels too. Left to itself, that
+// signal would end the process with the terminal still in raw mode.
+func watchQuit(parent context.Context) (ctx context.Context, stop func()) {
+	ctx, cancel := context.WithCancelCause(parent)
+	quit := make(chan os.Signal, 1)
+	signal.Notify(quit, syscall.SIGQUIT)
+	go func() {
+		select {
+		case <-quit:
+			cancel(problem.Interrupted(syscall.SIGQUIT))
+		case <-ctx.Done():
+		}
+	}()
+	return ctx, func() {
+		signal.Stop(quit)
+		cancel(nil)
+	}
+}
+
 // impatient is an output that stops being waited for once a signal has come,
 // so that a reader who takes nothing cannot hold up the clean-up.
 type impatient struct {

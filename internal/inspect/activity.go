@@ -18,10 +18,15 @@ func LastActive(claim *snapshot.Claim, found *contents.Report) time.Time {
 	if claim.ClaimedAt.IsZero() || claim.Tree == nil {
 		return claim.ClaimedAt
 	}
-	times := []time.Time{claim.ClaimedAt, claim.Tree.LastMoved()}
+	return LastChange(claim.Tree, found, claim.ClaimedAt)
+}
+
+// LastChange returns when a worktree's HEAD last moved or a changed file was written, or since if that is later.
+func LastChange(tree *snapshot.Tree, found *contents.Report, since time.Time) time.Time {
+	times := []time.Time{since, tree.LastMoved()}
 	if found != nil {
 		for _, rel := range slices.Concat(found.Changed, found.Untracked) {
-			times = append(times, changedAt(claim.Tree.Path, rel))
+			times = append(times, changedAt(tree.Path, rel))
 		}
 	}
 	return slices.MaxFunc(times, time.Time.Compare)

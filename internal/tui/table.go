@@ -1,0 +1,175 @@
+package tui
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/activework/activework/internal/api"
+	"github.com/activework/activework/internal/forge"
+	"github.com/activework/activework/internal/task"
+	"github.com/activework/activework/internal/text"
+)
+
+// column is one column of the list.
+type column struct {
+	title string
+	cell  func(row) line
+	// width is that of its widest cell, until the columns are squeezed.
+	width int
+}
+
+// columnsFor returns the columns in which some row has something to show, squeezed into a width.
+func columnsFor(rows []row, width int) []column {
+	all := []column{
+		{title: "NAME", cell: func(r row) line { return line{r.name, bold} }},
+		{title: "OWNER", cell: ownerCell},
+		{title: "ACTIVE", cell: activeCell},
+		{title: "FILES", cell: changesCell},
+		{title: "+/-", cell: aheadCell},
+		{title: "PR", cell: pullCell},
+		{title: "CONFLICTS", cell: conflictsCell},
+		{title: "TASK", cell: taskCell},
+	}
+	var columns []column
+	total := len(cursorMark)
+	for _, c := range all {
+		for _, r := range rows {
+			c.width = max(c.width, c.cell(r).width())
+		}
+		if c.width > 0 {
+			c.width = min(max(c.width, len(c.title)), width)
+			total += c.width + len(columnGap)
+			columns = append(columns, c)
+		}
+	}
+	for excess := total - len(columnGap) - width; excess > 0; excess-- {
+		widest := slices.MaxFunc(columns, func(a, b column) int { return cmp.Compare(a.width, b.width) })
+		index := slices.IndexFunc(columns, func(c column) bool { return c.title == widest.title })
+		columns[index].width--
+	}
+	return columns
+}
+
+const (
+	cursorMark = "> "
+	columnGap  = "  "
+)
+
+// paintList draws the header, and the page of rows that has the cursor.
+func (m *model) paintList(size area) []string {
+	if len(m.rows) == 0 {
+		return m.painter.block([]line{{m.whyNoRows(), dim}}, size)
+	}
+	columns := columnsFor(m.rows, size.width)
+	header := api.Each(columns, func(c column) line { return line{c.title, dim} })
+	painted := []string{m.paintCells(columns, header, false, size.width)}
+	perPage := size.height - 1
+	first := max(0, min(m.cursor-perPage/2, len(m.rows)-perPage))
+	for i := first; i < min(first+perPage, len(m.rows)); i++ {
+		cells := api.Each(columns, func(c column) line { return c.cell(m.rows[i]) })
+		painted = append(painted, m.paintCells(columns, cells, i == m.cursor, size.width))
+	}
+	return append(painted, m.painter.block(nil, area{size.width, size.height - len(painted)})...)
+}
+
+func (m *model) paintCells(columns []column, cells []line, selected bool, width int) string {
+	p := m.painter
+	if selected { // It is one bar, with no colours of its own.
+		p.colour = false
+	}
+	var parts []string
+	used := len(cursorMark) - len(columnGap)
+	for i, c := range columns {
+		parts = append(parts, p.fit(cells[i], c.width))
+		used += c.width + len(columnGap)
+	}
+	joined := strings.Join(parts, columnGap)
+	if selected {
+		return m.painter.fit(line{cursorMark + joined, reversed}, width)
+	}
+	return strings.Repeat(" ", len(cursorMark)) + joined + strings.Repeat(" ", max(0, width-used))
+}
+
+func (m *model) whyNoRows() string {
+	switch {
+	case m.watch.status == nil:
+		return "Reading…"
+	case m.filter != "":
+		return "Nothing matches. Esc clears the filter."
+	}
+	return "No worktrees. Create one with: aw worktree NAME"
+}
+
+func ownerCell(r row) line {
+	switch {
+	case r.claim == nil && r.worktree != nil:
+		return line{"unclaimed", dim}
+	case r.claim != nil && r.claim.Dead:
+		return line{r.owner(), red}
+	}
+	return line{r.owner(), plain}
+}
+
+func activeCell(r row) line {
+	switch {
+	case r.lastActive().IsZero():
+		return line{}
+	case r.claim != nil && r.claim.Idle:
+		return line{text.Age(r.lastActive()), yellow}
+	}
+	return line{text.Age(r.lastActive()), plain}
+}
+
+func changesCell(r row) line {
+	switch w := r.worktree; {
+	case w == nil:
+		return line{}
+	case w.Changes > 0:
+		return line{strconv.Itoa(w.Changes), yellow}
+	case w.Dirty || w.Trouble != "":
+		return line{"?", red}
+	}
+	return line{"clean", dim}
+}
+
+func aheadCell(r row) line {
+	switch w := r.worktree; {
+	case w == nil:
+		return line{}
+	case w.Landed:
+		return line{"landed", green}
+	default:
+		return line{fmt.Sprintf("+%d/-%d", w.Ahead, w.Behind), plain}
+	}
+}
+
+func pullCell(r row) line {
+	if r.worktree == nil || r.worktree.Pull == nil {
+		return line{}
+	}
+	pull := r.worktree.Pull
+	if pull.State != forge.Merged && pull.State != forge.Closed && pull.Checks == forge.Failing {
+		return line{fmt.Sprintf("#%d %s", pull.Number, pull.Checks), red}
+	}
+	return line{fmt.Sprintf("#%d %s", pull.Number, pull.State), plain}
+}
+
+func conflictsCell(r row) line {
+	return line{strings.Join(api.Each(r.conflicts, func(c conflict) string { return c.with }), ", "), red}
+}
+
+func taskCell(r row) line {
+	if r.task == nil {
+		return line{r.purpose(), plain}
+	}
+	switch r.task.Status {
+	case task.Completed:
+		return line{r.purpose(), green}
+	case task.Failed:
+		return line{r.purpose(), red}
+	}
+	return line{r.purpose(), yellow}
+}
