@@ -38,6 +38,11 @@ func Docs() error {
 		os.WriteFile("magefile_commands.go", []byte(cli.WrapperFile()), 0o666))
 }
 
+// Picture regenerates docs/ui.svg, from a repository that it makes.
+func Picture() error {
+	return sh.RunV("go", "test", "./internal/tui", "-run", "Picture", "-redraw")
+}
+
 // Dist builds static archives of aw, with checksums, in dist/.
 func Dist() error {
 	names, err := dist.Build(".", "dist", dist.Platforms)
@@ -49,7 +54,7 @@ func Dist() error {
 
 // Bench times aw against plain git, and prints a Markdown table.
 func Bench(
-	only *string, // a comma-separated choice of: tree, spares, npm, checkpoint, fleet, claims, work, batch, agents, landed, scale, mage
+	only *string, // a comma-separated choice of: tree, spares, npm, checkpoint, fleet, ui, claims, work, batch, agents, landed, scale, mage
 	rounds *int, // the turns that each side gets (default 5)
 ) error {
 	var opts bench.Options

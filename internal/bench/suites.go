@@ -22,6 +22,7 @@ var suites = []suite{
 	{"npm", (*lab).npm},
 	{"checkpoint", (*lab).checkpoint},
 	{"fleet", (*lab).fleet},
+	{"ui", (*lab).ui},
 	{"claims", (*lab).claims},
 	{"work", (*lab).work},
 	{"batch", (*lab).batch},
