@@ -67,6 +67,10 @@ func isOurProbe(pid int, args []string) bool {
 	if slices.Contains(args, git.ProbeMark) {
 		return true
 	}
+	// A probe loses its arguments as it exits, a moment before it leaves its directory.
+	if len(args) == 1 && (args[0] == "git" || args[0] == "") && exiting(pid) {
+		return true
+	}
 	// Our own child looks like us between its fork and its exec.
 	return parentOf(pid) == os.Getpid() && slices.Equal(args, os.Args)
 }

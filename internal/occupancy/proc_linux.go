@@ -17,6 +17,7 @@ import (
 const (
 	statState     = 3
 	statParent    = 4
+	statFlags     = 9
 	statThreads   = 20
 	statStartTime = 22
 )
@@ -125,6 +126,17 @@ func parentOf(pid int) int {
 // more than one thread, it is only the main thread that has ended.
 func zombie(pid int) bool {
 	return statField(pid, statState) == "Z" && statField(pid, statThreads) == "1"
+}
+
+// exiting reports whether a process will never run again.
+func exiting(pid int) bool {
+	const exitingFlag = 0x4 // PF_EXITING, which is about one thread.
+	flags, err := strconv.ParseUint(statField(pid, statFlags), 10, 64)
+	if err == nil && flags&exitingFlag != 0 && statField(pid, statThreads) == "1" {
+		return true
+	}
+	_, err = os.Stat(procPath(pid, "stat"))
+	return errors.Is(err, os.ErrNotExist) || errors.Is(err, syscall.ESRCH)
 }
 
 // startTime counts ticks since boot, which no clock adjustment moves, and

@@ -68,3 +68,6 @@ func startTime(pid int) string {
 }
 
 func otherNamespace(string) bool { return false }
+
+// exiting reports whether a process will never run again.
+func exiting(pid int) bool { return zombie(pid) }
