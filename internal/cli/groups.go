@@ -1,6 +1,10 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+)
 
 // addCommands gives root its commands, grouped as the help lists them.
 func (c *invocation) addCommands(root *cobra.Command) {
@@ -19,6 +23,18 @@ func (c *invocation) addCommands(root *cobra.Command) {
 	addGroup(root, "Set up:",
 		c.initCommand(), awOnly(c.trustCommand()), awOnly(c.shellInitCommand()), awOnly(c.hookCommand()), awOnly(c.mcpCommand()))
 	root.AddCommand(c.versionCommand(), c.tidyCommand(), c.reapCommand())
+	root.Long = root.Short + ".\n\n" + mageNote(root)
+}
+
+// mageNote says which commands Mage lacks.
+func mageNote(root *cobra.Command) string {
+	var lacking []string
+	for _, cmd := range root.Commands() {
+		if !cmd.Hidden && !runsUnderMage(cmd) {
+			lacking = append(lacking, cmd.Name())
+		}
+	}
+	return "Each command is a Mage target too, except for these:\n  " + strings.Join(lacking, ", ") + ", completion, help"
 }
 
 func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {

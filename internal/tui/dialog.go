@@ -25,14 +25,10 @@ type dialog struct {
 type chosenMsg struct{ location *api.Location }
 
 // await keeps the keys waiting until a request has answered.
-func (m *model) await(request func(context.Context, *report) tea.Msg) tea.Cmd {
+func (m *model) await(start func(job) tea.Cmd, request func(context.Context, *report) tea.Msg) tea.Cmd {
 	m.dialog = &dialog{title: "Working…", waiting: true}
 	out := m.newReport()
-	return m.jobs.start(func(ctx context.Context) tea.Msg {
-		m.jobs.changing.Lock()
-		defer m.jobs.changing.Unlock()
-		return request(ctx, out)
-	})
+	return start(func(ctx context.Context) tea.Msg { return request(ctx, out) })
 }
 
 func failureDialog(out *report, err error) *dialog {
@@ -49,7 +45,7 @@ func (m *model) goThere() tea.Cmd {
 		return nil
 	}
 	selected := *m.selected()
-	return m.await(func(ctx context.Context, out *report) tea.Msg {
+	return m.await(m.jobs.start, func(ctx context.Context, out *report) tea.Msg {
 		if selected.claim != nil && selected.claim.OnMain {
 			return chosenMsg{&api.Location{Path: out.session.Root()}}
 		}
@@ -70,7 +66,7 @@ func (m *model) offer(action planner) tea.Cmd {
 		return nil
 	}
 	selected := *m.selected()
-	return m.await(func(ctx context.Context, out *report) tea.Msg {
+	return m.await(m.jobs.startAlone, func(ctx context.Context, out *report) tea.Msg {
 		planned, err := action(ctx, out, selected)
 		if err != nil {
 			return failureDialog(out, err)
@@ -80,7 +76,7 @@ func (m *model) offer(action planner) tea.Cmd {
 }
 
 func (m *model) carryOut(planned *plan) tea.Cmd {
-	return m.await(func(ctx context.Context, out *report) tea.Msg {
+	return m.await(m.jobs.startAlone, func(ctx context.Context, out *report) tea.Msg {
 		err := planned.do(ctx, out)
 		answer := &dialog{title: "Done", lines: out.lines()}
 		if err != nil {

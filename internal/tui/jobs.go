@@ -12,10 +12,8 @@ import (
 type jobs struct {
 	ctx    context.Context
 	cancel context.CancelFunc
-	// running is held for reading by each job.
+	// running is held by each job, most of which share it.
 	running sync.RWMutex
-	// changing keeps the git processes of a checkpoint from being taken for users of a worktree that is to go.
-	changing sync.Mutex
 }
 
 func newJobs(parent context.Context) *jobs {
@@ -23,11 +21,19 @@ func newJobs(parent context.Context) *jobs {
 	return &jobs{ctx: ctx, cancel: cancel}
 }
 
+// job makes requests, and returns what the model is to know.
+type job func(context.Context) tea.Msg
+
 // start returns the command that does a job, unless stop has been called by then.
-func (j *jobs) start(do func(context.Context) tea.Msg) tea.Cmd {
+func (j *jobs) start(do job) tea.Cmd { return j.holding(j.running.RLocker(), do) }
+
+// startAlone is start for an action, whose guards must not take another job's git for a user of the worktree.
+func (j *jobs) startAlone(do job) tea.Cmd { return j.holding(&j.running, do) }
+
+func (j *jobs) holding(lock sync.Locker, do job) tea.Cmd {
 	return func() tea.Msg {
-		j.running.RLock()
-		defer j.running.RUnlock()
+		lock.Lock()
+		defer lock.Unlock()
 		if j.ctx.Err() != nil {
 			return nil
 		}

@@ -1,9 +1,7 @@
 package tui
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -17,6 +15,8 @@ import (
 type column struct {
 	title string
 	cell  func(row) line
+	// essential is set if it is shown even in a narrow window.
+	essential bool
 	// width is that of its widest cell, until the columns are squeezed.
 	width int
 }
@@ -24,33 +24,53 @@ type column struct {
 // columnsFor returns the columns in which some row has something to show, squeezed into a width.
 func columnsFor(rows []row, width int) []column {
 	all := []column{
-		{title: "NAME", cell: func(r row) line { return line{r.name, bold} }},
-		{title: "OWNER", cell: ownerCell},
+		{title: "NAME", essential: true, cell: func(r row) line { return line{r.name, bold} }},
+		{title: "OWNER", essential: true, cell: ownerCell},
 		{title: "ACTIVE", cell: activeCell},
-		{title: "FILES", cell: changesCell},
+		{title: "FILES", essential: true, cell: changesCell},
 		{title: "+/-", cell: aheadCell},
 		{title: "PR", cell: pullCell},
-		{title: "CONFLICTS", cell: conflictsCell},
+		{title: "CONFLICTS", essential: true, cell: conflictsCell},
 		{title: "TASK", cell: taskCell},
 	}
 	var columns []column
-	total := len(cursorMark)
 	for _, c := range all {
 		for _, r := range rows {
 			c.width = max(c.width, c.cell(r).width())
 		}
-		if c.width > 0 {
+		if c.width > 0 && (c.essential || width >= roomyWidth) {
 			c.width = min(max(c.width, len(c.title)), width)
-			total += c.width + len(columnGap)
 			columns = append(columns, c)
 		}
 	}
-	for excess := total - len(columnGap) - width; excess > 0; excess-- {
-		widest := slices.MaxFunc(columns, func(a, b column) int { return cmp.Compare(a.width, b.width) })
-		index := slices.IndexFunc(columns, func(c column) bool { return c.title == widest.title })
-		columns[index].width--
-	}
+	squeeze(columns, width)
 	return columns
+}
+
+// roomyWidth is the least width at which all columns are shown.
+const roomyWidth = 70
+
+// squeeze narrows the widest columns until all fit. The name, which is first, may be twice as wide as any other.
+func squeeze(columns []column, width int) {
+	for totalWidth(columns) > width {
+		widest := 0
+		most := columns[0].width / 2
+		for i := 1; i < len(columns); i++ {
+			if columns[i].width >= most {
+				widest = i
+				most = columns[i].width
+			}
+		}
+		columns[widest].width--
+	}
+}
+
+func totalWidth(columns []column) int {
+	total := len(cursorMark) + len(columnGap)*(len(columns)-1)
+	for _, c := range columns {
+		total += c.width
+	}
+	return total
 }
 
 const (
@@ -81,16 +101,14 @@ func (m *model) paintCells(columns []column, cells []line, selected bool, width 
 		p.colour = false
 	}
 	var parts []string
-	used := len(cursorMark) - len(columnGap)
 	for i, c := range columns {
 		parts = append(parts, p.fit(cells[i], c.width))
-		used += c.width + len(columnGap)
 	}
 	joined := strings.Join(parts, columnGap)
 	if selected {
 		return m.painter.fit(line{cursorMark + joined, reversed}, width)
 	}
-	return strings.Repeat(" ", len(cursorMark)) + joined + strings.Repeat(" ", max(0, width-used))
+	return strings.Repeat(" ", len(cursorMark)) + joined + strings.Repeat(" ", width-totalWidth(columns))
 }
 
 func (m *model) whyNoRows() string {

@@ -142,7 +142,7 @@ func TestEverySizeIsFilledExactly(t *testing.T) {
 			}
 		}
 		screen := m.View().Content
-		if size.width >= 80 && (!strings.Contains(screen, "> www") || !strings.Contains(screen, "#12 fail")) {
+		if size.width >= 80 && (!strings.Contains(screen, "> www") || !strings.Contains(screen, "#12 f")) {
 			t.Errorf("%v: the selected row or its pull request is missing:\n%s", size, screen)
 		}
 	}

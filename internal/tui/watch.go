@@ -171,19 +171,13 @@ func (m *model) followUp() tea.Cmd {
 	session := m.newReport().session
 	return m.jobs.start(func(ctx context.Context) tea.Msg {
 		if len(changed) > 0 {
-			msg.checkpointErr = m.saveWorktrees(ctx, session, changed)
+			msg.checkpointErr = session.AutoCheckpoint(ctx, changed, "ui")
 		}
 		if msg.triedForecast && hasWorktrees {
 			msg.conflicts, msg.forecastErr = forecast(ctx, session)
 		}
 		return msg
 	})
-}
-
-func (m *model) saveWorktrees(ctx context.Context, session *app.Session, paths []string) error {
-	m.jobs.changing.Lock()
-	defer m.jobs.changing.Unlock()
-	return session.AutoCheckpoint(ctx, paths, "ui")
 }
 
 // forecast returns the pairs that would not merge. Finding some is no failure.
