@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/activework/activework/internal/api"
+	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/task"
 	"github.com/activework/activework/internal/text"
 )
@@ -119,9 +120,12 @@ func (r row) lastActive() time.Time {
 	return r.task.Started.Add(r.task.Took)
 }
 
-// matches reports whether each word of the filter is in the row's name, owner, task, branch or pull request.
+// matches reports whether each word of the filter is in the row's name, owner, task, machine, branch or pull request.
 func (r row) matches(filter string) bool {
 	fields := []string{r.name, r.owner(), r.purpose()}
+	if r.claim != nil {
+		fields = append(fields, r.claim.Machine)
+	}
 	if r.worktree != nil {
 		fields = append(fields, r.worktree.Branch, pullCell(r).text)
 	}
@@ -163,10 +167,15 @@ func (r row) facts() []line {
 	if c := r.claim; c != nil {
 		if r.worktree == nil {
 			add(plain, "owner", r.owner())
+			add(plain, "machine", c.Machine)
 			add(plain, "branch", c.Branch)
 		}
 		add(plain, "files", text.Some(c.Files))
 		add(yellow, "unclear", c.Unclear)
+		add(red, string(c.Sharing), c.Clash)
+		if c.Sharing == snapshot.Unshared {
+			add(yellow, string(c.Sharing), "other machines do not see this claim yet")
+		}
 		if c.Dead {
 			add(red, "dead", "its process has ended")
 		}
