@@ -64,6 +64,7 @@ func TestAnAgentWorksThroughMCP(t *testing.T) {
 	c.expect("undo", `{"name": "w", "list": true}`, `.structuredContent.checkpoints | length`, `1`)
 	c.expect("undo", `{"name": "w"}`, `.structuredContent.files`, `["new"]`)
 	s.run(`rm worktrees/w/new`)
+	c.expect("release", `{"name": ""}`, `.structuredContent.error.code`, `"bad_usage"`)
 	c.expect("release_and_cleanup", `{"name": "w"}`, `.structuredContent.released`, `["w"]`)
 	c.expect("status", `{}`, `[.structuredContent.worktrees[].name]`, `["theirs"]`)
 }

@@ -151,11 +151,11 @@ func (h *agentHook) tellOfOthersChanges(ctx context.Context, snap *snapshot.Snap
 // guardCommand denies a shell command that would destroy a claimed worktree. For
 // any other, it saves the checkouts that the command starts in or may harm.
 func (h *agentHook) guardCommand(ctx context.Context, session *Session, command, dir string) {
-	effects := cmdscan.Scan(command, dir, h.Home)
 	snap, failure := h.readAndArrive(ctx, session)
 	if problem.Is(failure, problem.ClaimsDamaged) {
 		snap = h.worktreesOnly(ctx, session)
 	}
+	effects := check.Effects(snap, command, dir, h.Home)
 	if snap == nil {
 		h.denyBlindly(effects, failure)
 		return

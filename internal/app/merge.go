@@ -117,6 +117,10 @@ func (m *merging) resolveNames(ctx context.Context, snap *snapshot.Snapshot) err
 		if err != nil {
 			return err
 		}
+		if slices.ContainsFunc(m.tasks, func(earlier task.Task) bool { return earlier.Branch == branch }) {
+			continue
+		}
+		runner.WarnIfFailed(m.w, branch)
 		m.tasks = append(m.tasks, task.Task{ID: name, Branch: branch, Status: task.Pending})
 	}
 	return nil

@@ -60,3 +60,16 @@ func (a arguments) count(letter rune) int {
 	}
 	return count
 }
+
+// valueOf returns the value of an option, whether that is the next word or follows "=".
+func valueOf(words []string, option string) string {
+	for i, word := range words {
+		if value, isJoined := strings.CutPrefix(word, option+"="); isJoined {
+			return value
+		}
+		if word == option && i+1 < len(words) {
+			return words[i+1]
+		}
+	}
+	return ""
+}

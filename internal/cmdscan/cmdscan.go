@@ -4,6 +4,7 @@ package cmdscan
 
 import (
 	"cmp"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -20,7 +21,7 @@ type Kind int
 const (
 	// Delete deletes or moves away Path, with all that is in it.
 	Delete Kind = iota
-	// Discard has git throw away changes in the checkout that holds Path.
+	// Discard throws away some of what is in the checkout that holds Path.
 	Discard
 	// Sweep has git delete the repositories below Path that it does not ignore, and SweepIgnored all of them.
 	Sweep
@@ -29,6 +30,8 @@ const (
 	Unregister
 	// Force has activework remove the worktree Name in spite of its claim, as seen from the folder Path.
 	Force
+	// Rewind has activework change the files of the worktree Name in spite of its claim, as seen from the folder Path.
+	Rewind
 )
 
 // Effect is one thing that a command would destroy.
@@ -46,9 +49,16 @@ const (
 	maxDepth  = 4
 )
 
-// Scan lists the effects of a command that starts in dir.
-func Scan(command, dir, home string) []Effect {
-	s := &scanner{found: new(findings), dir: dir, vars: map[string]string{"HOME": home}}
+// Place is where a command starts.
+type Place struct {
+	Dir, Home string
+	// FindWorktree returns the folder of the worktree that a name means in dir, or "".
+	FindWorktree func(dir, name string) string
+}
+
+// Scan lists the effects of a command.
+func Scan(command string, place Place) []Effect {
+	s := &scanner{found: new(findings), findWorktree: place.FindWorktree, dir: place.Dir, vars: map[string]string{"HOME": place.Home}}
 	s.script(command)
 	return s.found.effects
 }
@@ -61,7 +71,8 @@ type findings struct {
 
 // scanner is the state of one shell.
 type scanner struct {
-	found *findings
+	found        *findings
+	findWorktree func(dir, name string) string
 	// dir is "" once the working directory is not known any more.
 	dir string
 	// vars has the variables whose value is known.
@@ -71,7 +82,9 @@ type scanner struct {
 }
 
 func (s *scanner) subshell() *scanner {
-	return &scanner{found: s.found, dir: s.dir, vars: maps.Clone(s.vars), depth: s.depth}
+	copied := *s
+	copied.vars = maps.Clone(s.vars)
+	return &copied
 }
 
 func (s *scanner) script(source string) {
@@ -123,7 +136,13 @@ func (s *scanner) callExpression(call *syntax.CallExpr) {
 	for _, word := range call.Args {
 		syntax.Walk(word, s.visit) // It may hold commands.
 	}
-	s.call(s.fields(call.Args))
+	words := s.fields(call.Args)
+	for _, assignment := range call.Assigns { // Our commands read it from the environment, or as Make's argument.
+		if value, err := expand.Literal(s.config(), assignment.Value); err == nil && assignment.Name.Value == "BRANCH" && len(words) > 0 && runsActivework(words[0]) {
+			words = append(words, "BRANCH="+value)
+		}
+	}
+	s.call(words)
 }
 
 func (s *scanner) assign(assignment *syntax.Assign) {
@@ -177,8 +196,21 @@ func (s *scanner) config() *expand.Config {
 		Env:       expand.ListEnviron(variables...),
 		NoUnset:   true,
 		ReadDir2:  os.ReadDir,
+		CmdSubst:  s.substitute,
 		ProcSubst: func(*syntax.ProcSubst) (string, error) { return unknown, nil },
 	}
+}
+
+// substitute gives the output of $(pwd), which is the only one that is known.
+func (s *scanner) substitute(out io.Writer, substitution *syntax.CmdSubst) error {
+	if len(substitution.Stmts) == 1 {
+		call, isCall := substitution.Stmts[0].Cmd.(*syntax.CallExpr)
+		if isCall && len(call.Args) == 1 && call.Args[0].Lit() == "pwd" {
+			_, err := io.WriteString(out, cmp.Or(s.dir, unknown))
+			return err
+		}
+	}
+	return expand.UnexpectedCommandError{Node: substitution}
 }
 
 // locate returns a word as an absolute path, or "" if that is not known.

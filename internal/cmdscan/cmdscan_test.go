@@ -1,6 +1,8 @@
 package cmdscan_test
 
 import (
+	"errors"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -10,7 +12,7 @@ import (
 
 var kindNames = map[cmdscan.Kind]string{
 	cmdscan.Delete: "delete", cmdscan.Discard: "discard", cmdscan.Sweep: "sweep", cmdscan.SweepIgnored: "sweep-ignored",
-	cmdscan.Unregister: "unregister", cmdscan.Force: "force",
+	cmdscan.Unregister: "unregister", cmdscan.Force: "force", cmdscan.Rewind: "rewind",
 }
 
 var commands = map[string]string{
@@ -31,15 +33,26 @@ var commands = map[string]string{
 	`aw -C /s worktree-remove --force w`:     "force /s w",
 	`go tool mage releaseAndCleanup --force`: "force /r",
 	`make worktree-remove-force BRANCH=w`:    "force /r w",
+	`BRANCH=w mage worktreeRemove --force`:   "force /r w",
+	`mage worktreeRemove -name=w -force`:     "force /r w",
+	`aw undo w --force; aw sync --force v`:   "rewind /r w; rewind /r v",
+	`aw exec w -- git reset --hard`:          "discard /trees/w",
+	`aw exec w -- sh -c 'rm a'; rm b`:        "delete /trees/w/a; delete /r/b",
+	`git rm -r a; git -C w switch -f b`:      "discard /r; discard /r/w",
+	`unlink "$(pwd)/a"`:                      "delete /r/a",
+	`find w -name '*.pyc' -delete`:           "discard /r/w",
+	`find -type l -delete`:                   "discard /r",
+	`find . -maxdepth 1 -type f -delete`:     "discard /r",
+	`find w -maxdepth 1 -exec rm -rf {} +`:   "delete /r/w",
 
 	// These destroy nothing, or nothing that is known.
 	`echo rm -rf a; git commit -m 'rm -rf a'`:  "",
 	"cat <<EOF\nrm -rf a\nEOF":                 "",
-	`rm -rf "$UNSET/" $(pwd)/a; rm -rf ""`:     "",
+	`rm -rf "$UNSET/" $(date)/a; rm -rf ""`:    "",
 	`cd "$UNSET" && rm -rf a`:                  "",
 	`d=a; d=$(mktemp -d); rm -rf $d`:           "",
 	`tidy() { rm -rf a; }`:                     "",
-	`find . -name '*.pyc' -delete`:             "",
+	`find . -name '*.pyc' -print`:              "",
 	`git clean -nffdx; git checkout -b x`:      "",
 	`aw worktree-remove w; aw cleanup --force`: "",
 	`aw worktree-remove w --force --dry-run`:   "",
@@ -47,11 +60,33 @@ var commands = map[string]string{
 	`diff <(ls) <(ls a); git worktree list -v`: "",
 }
 
+func place(dir, home string) cmdscan.Place {
+	return cmdscan.Place{Dir: dir, Home: home, FindWorktree: func(_, name string) string { return "/trees/" + name }}
+}
+
+func TestWhatIsOnTheDiskDecidesForRmAndMv(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	if err := errors.Join(os.Mkdir(filepath.Join(dir, "folder"), 0o777), os.WriteFile(filepath.Join(dir, "file"), nil, 0o666)); err != nil {
+		t.Fatal(err)
+	}
+	deleted := map[string]string{"rm -f *": "file", "rm -fR *": "file folder", "mv a file": "a file", "mv a folder": "a"}
+	for command, want := range deleted {
+		var got []string
+		for _, effect := range cmdscan.Scan(command, place(dir, dir)) {
+			got = append(got, filepath.Base(effect.Path))
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s deletes %q, want %s", command, got, want)
+		}
+	}
+}
+
 func TestEffectsOfCommands(t *testing.T) {
 	t.Parallel()
 	for command, want := range commands {
 		var got []string
-		for _, effect := range cmdscan.Scan(command, "/r", "/h") {
+		for _, effect := range cmdscan.Scan(command, place("/r", "/h")) {
 			got = append(got, strings.TrimSpace(kindNames[effect.Kind]+" "+filepath.Clean(effect.Path)+" "+effect.Name))
 		}
 		if strings.Join(got, "; ") != want {
@@ -66,7 +101,7 @@ func FuzzEveryEffectHasAnAbsolutePath(f *testing.F) {
 	}
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, command string) {
-		for _, effect := range cmdscan.Scan(command, dir, dir) {
+		for _, effect := range cmdscan.Scan(command, place(dir, dir)) {
 			if !filepath.IsAbs(effect.Path) {
 				t.Errorf("%q gives %+v", command, effect)
 			}

@@ -1,6 +1,7 @@
 package cmdscan
 
 import (
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -24,7 +25,9 @@ func (s *scanner) call(words []string) {
 		s.shell(parseArguments(args, "-o"))
 	case "eval":
 		s.inner().script(strings.Join(args, " "))
-	case "rm", "trash", "trash-put", "rimraf":
+	case "rm", "unlink":
+		s.remove(parseArguments(args))
+	case "trash", "trash-put", "rimraf":
 		s.deleteAll(parseArguments(args).operands)
 	case "mv":
 		s.move(parseArguments(args, "-t"))
@@ -32,7 +35,8 @@ func (s *scanner) call(words []string) {
 		s.find(args)
 	case "git":
 		s.git(args)
-	case "aw", "mage", "make", "go":
+	}
+	if runsActivework(words[0]) {
 		s.activework(args)
 	}
 }
@@ -78,26 +82,54 @@ func (s *scanner) deleteAll(paths []string) {
 	}
 }
 
-func (s *scanner) move(args arguments) {
-	sources := args.operands
-	if !args.has("-t", "--target-directory") && len(sources) > 0 {
-		sources = sources[:len(sources)-1]
+// remove passes over folders, unless it is recursive.
+func (s *scanner) remove(args arguments) {
+	isRecursive := args.count('r')+args.count('R') > 0 || args.has("--recursive")
+	for _, path := range args.operands {
+		if info, err := os.Lstat(locate(s.dir, path)); isRecursive || err != nil || !info.IsDir() {
+			s.add(Delete, locate(s.dir, path), "")
+		}
 	}
-	s.deleteAll(sources)
 }
 
-// find understands only a search that deletes everything, since a test may match nothing.
+func (s *scanner) move(args arguments) {
+	sources := args.operands
+	if args.has("-t", "--target-directory") || len(sources) == 0 {
+		s.deleteAll(sources)
+		return
+	}
+	sources, destination := sources[:len(sources)-1], locate(s.dir, sources[len(sources)-1])
+	s.deleteAll(sources)
+	if info, err := os.Stat(destination); err == nil && !info.IsDir() {
+		s.add(Delete, destination, "")
+	}
+}
+
+// find takes a search with a test for one that deletes something, but no whole worktree.
 func (s *scanner) find(args []string) {
-	first := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-") })
+	first := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-") || arg == "(" || arg == "!" })
 	if first < 0 {
 		return
 	}
-	if deletesAll.MatchString(strings.Join(args[first:], " ")) {
-		s.deleteAll(args[:first])
+	starts := args[:first]
+	if first == 0 {
+		starts = []string{"."}
+	}
+	switch expression := strings.Join(args[first:], " "); {
+	case deletesEveryFile.MatchString(expression) || deletesEveryFolder.MatchString(expression):
+		s.deleteAll(starts)
+	case deletesSome.MatchString(expression):
+		for _, start := range starts {
+			s.add(Discard, locate(s.dir, start), "")
+		}
 	}
 }
 
-var deletesAll = regexp.MustCompile(`^(-(min|max)depth \d+ |-type \w |-depth )*(-delete$|-exec rm )`)
+var (
+	deletesEveryFile   = regexp.MustCompile(`^(-mindepth \d+ |-type f |-depth )*(-delete$|-exec rm )`)
+	deletesEveryFolder = regexp.MustCompile(`^(-(min|max)depth \d+ |-type d |-depth )*-exec rm -\w*[rR]`)
+	deletesSome        = regexp.MustCompile(`(^| )(-delete( |$)|-exec(dir)? rm )`)
+)
 
 func (s *scanner) git(words []string) {
 	dir := s.dir
@@ -127,7 +159,9 @@ func (s *scanner) git(words []string) {
 		}
 	case command == "clean":
 		s.clean(dir, args)
-	case command == "reset" && args.has("--hard"),
+	case command == "rm" && !args.has("--cached", "--dry-run", "-n"),
+		command == "switch" && (args.count('f') > 0 || args.has("--discard-changes", "--force")),
+		command == "reset" && args.has("--hard"),
 		command == "restore" && !args.has("--staged"),
 		command == "checkout" && (args.count('f') > 0 || args.has("--", "--force") || slices.Contains(args.operands, ".")):
 		s.add(Discard, dir, "")
@@ -154,32 +188,5 @@ func (s *scanner) clean(dir string, args arguments) {
 	}
 	for _, path := range args.operands {
 		s.add(kind, locate(dir, path), "")
-	}
-}
-
-var removalCommand = regexp.MustCompile(`^(?i)(\w+:)?(worktree-?remove(-force)?|release-?and-?cleanup)$`)
-
-// activework notes a forced removal through aw, Mage or Make.
-func (s *scanner) activework(words []string) {
-	args := parseArguments(words, "-C", "-d", "-w", "--owner", "--commit")
-	at := slices.IndexFunc(args.operands, removalCommand.MatchString)
-	if at < 0 || args.has("--dry-run", "-dry-run") {
-		return
-	}
-	forced := args.has("--force", "-force", "--ignore-claim") || strings.HasSuffix(args.operands[at], "-force")
-	name := ""
-	for _, operand := range args.operands[at+1:] {
-		if strings.HasPrefix(operand, "FORCE=") {
-			forced = true
-		} else {
-			name = strings.TrimPrefix(operand, "BRANCH=")
-		}
-	}
-	dir := s.dir
-	if i := slices.Index(words, "-C"); i >= 0 && i+1 < len(words) {
-		dir = locate(dir, words[i+1])
-	}
-	if forced {
-		s.add(Force, dir, name)
 	}
 }

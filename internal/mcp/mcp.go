@@ -158,6 +158,9 @@ func addTool[In, T any, Out interface {
 		var answer api.Answer = new(api.Failure)
 		opened, err := s.open(ctx, req, log)
 		if err == nil {
+			err = refuseEmptyName(req)
+		}
+		if err == nil {
 			var out Out
 			if out, err = do(ctx, opened, in); out != nil {
 				answer = out
@@ -166,6 +169,16 @@ func addTool[In, T any, Out interface {
 		result, err := toolResult(answer, err, log)
 		return result, nil, err
 	})
+}
+
+// refuseEmptyName keeps a name that was meant to be given from becoming a guess.
+func refuseEmptyName(req *sdk.CallToolRequest) error {
+	var args struct{ Name *string }
+	_ = json.Unmarshal(req.Params.Arguments, &args) // The SDK has checked them, and there may be none.
+	if args.Name != nil && *args.Name == "" {
+		return problem.New(problem.Usage, problem.BadUsage, "the name is empty: give one, or leave the argument out")
+	}
+	return nil
 }
 
 func toolResult(answer api.Answer, failure error, log *callLog) (*sdk.CallToolResult, error) {

@@ -60,6 +60,7 @@ func (a *attempt) checkFinished(ctx context.Context, status git.Status, made *se
 		return isRepository && !slices.Contains(ofSetUp, folder)
 	})
 	mixed := among(status.Paths(), made.touched)
+	exposed := made.exposedBy(status.Paths())
 	switch {
 	case paused != "":
 		return fmt.Errorf("the agent left a %s unfinished", paused)
@@ -67,6 +68,8 @@ func (a *attempt) checkFinished(ctx context.Context, status git.Status, made *se
 		return fmt.Errorf("the agent left its branch %s for %s", a.Branch, cmp.Or(tree.Branch, "a detached HEAD"))
 	case len(status.Unmerged) > 0:
 		return fmt.Errorf("the agent left conflicts unresolved in %s", text.Some(status.Unmerged))
+	case len(exposed) > 0:
+		return fmt.Errorf("set-up made %s, which git no longer ignores: commit what belongs to the work", text.Some(exposed))
 	case len(repositories) > 0:
 		return fmt.Errorf("the agent left a repository of its own in %s", text.Some(repositories))
 	case len(mixed) > 0:
@@ -89,7 +92,7 @@ func (a *attempt) checkCommitted(ctx context.Context, fork, tip string, made *se
 		}
 	}
 	if made != nil {
-		if ofSetUp := among(paths, made.paths()); len(ofSetUp) > 0 {
+		if ofSetUp := append(among(paths, made.paths()), made.exposedBy(paths)...); len(ofSetUp) > 0 {
 			return fmt.Errorf("the agent has committed what set-up made: %s", text.Some(ofSetUp))
 		}
 	}

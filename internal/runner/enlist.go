@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/snapshot"
@@ -96,8 +97,10 @@ func (r *run) loadTask(s spec.Spec) (task.Task, error) {
 // admit either queues a job or says why it does not run. Stored is its task as it was recorded.
 func (r *run) admit(j *job, stored task.Task) error {
 	s := j.spec
-	changed := j.Hash != s.Hash()
 	unmerged := j.Stage == task.Finished && j.Branch != "" && !j.Merged
+	// Under Push, other machines may have built on it, so only a changed spec runs again.
+	holdsDroppedWork := unmerged && !r.Push && slices.ContainsFunc(j.needs, func(need *job) bool { return need.dropsWork })
+	changed := j.Hash != s.Hash() || holdsDroppedWork
 	ofAnotherSpec := j.Spec != s.Path && disk.Exists(j.Spec)
 	builtUpon := j.Tip != "" && j.Tip != j.BranchTip
 	toMerge := r.Merge && unmerged
@@ -124,7 +127,13 @@ func (r *run) admit(j *job, stored task.Task) error {
 	case j.elsewhere:
 		j.Task = task.Task{ID: s.ID, Status: task.Blocked, Detail: "another run has this task"}
 	default:
-		return r.enqueue(j, stored)
+		if changed {
+			j.dropsWork = unmerged
+			j.Stage = ""
+			j.Branch = stored.Branch // One that was renamed is the user's to keep.
+			j.Merged = false
+		}
+		return r.enqueue(j)
 	}
 	j.unlock()
 	return nil
@@ -135,12 +144,7 @@ func (r *run) saveAndUnlock(j *job) error {
 	return r.save(j)
 }
 
-func (r *run) enqueue(j *job, stored task.Task) error {
-	if j.Hash != j.spec.Hash() {
-		j.Stage = ""
-		j.Branch = stored.Branch // One that was renamed is the user's to keep.
-		j.Merged = false
-	}
+func (r *run) enqueue(j *job) error {
 	j.Spec = j.spec.Path
 	j.Hash = j.spec.Hash()
 	j.Status = task.Pending

@@ -2,8 +2,10 @@ package runner
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
+	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/handler/merge"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
@@ -69,7 +71,9 @@ func NoteMerged(ctx context.Context, w *workspace.Workspace, merged merge.Merged
 	if err != nil {
 		return err
 	}
-	return updateTasksOn(ctx, w, merged.Branch, func(t *task.Task) {
+	wasTask := false
+	err = updateTasksOn(ctx, w, merged.Branch, func(t *task.Task) {
+		wasTask = true
 		if (&tracer{snap: snap}).hasMoreToCommit(ctx, *t) {
 			return
 		}
@@ -82,6 +86,50 @@ func NoteMerged(ctx context.Context, w *workspace.Workspace, merged merge.Merged
 			t.Worktree = ""
 		}
 	})
+	if err != nil || !wasTask {
+		return err
+	}
+	return noteCarriedAlong(ctx, w, merged)
+}
+
+// noteCarriedAlong marks the tasks whose work has landed inside a squash or a rebase of one that depends on them.
+func noteCarriedAlong(ctx context.Context, w *workspace.Workspace, merged merge.Merged) error {
+	rewritten, err := w.Repo.Log(ctx, []string{merged.Tip}, []string{merged.Commit})
+	if err != nil || len(rewritten) < 2 {
+		return err
+	}
+	stored, err := task.NewStore(w.State).List()
+	if err != nil {
+		return err
+	}
+	for _, carried := range stored {
+		isCarried := slices.ContainsFunc(rewritten, func(commit git.Commit) bool { return commit.OID == carried.Tip })
+		if !isCarried || carried.Merged || carried.Status != task.Completed {
+			continue
+		}
+		tip, err := ownTip(ctx, w, carried)
+		if err == nil && tip == carried.Tip {
+			err = updateTasksOn(ctx, w, carried.Branch, func(t *task.Task) {
+				t.Detail = "it landed as a part of " + merged.Branch
+				t.Merged = true
+				t.Tip = merged.Commit
+			})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// WarnIfFailed says so if a branch has the work of a task that failed.
+func WarnIfFailed(w *workspace.Workspace, branch string) {
+	stored, _ := task.NewStore(w.State).List() // Doctor reports those that cannot be read.
+	for _, t := range stored {
+		if t.Branch == branch && t.Status == task.Failed {
+			w.Log.Warn(fmt.Sprintf("the task %s failed (%s), so its work may be unfinished", t.ID, t.Detail))
+		}
+	}
 }
 
 // NoteNotMerged records why the branch of a finished task did not land.

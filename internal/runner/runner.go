@@ -62,6 +62,8 @@ type job struct {
 	needs []*job
 	// outside is set for a task that is only depended on, and elsewhere for one that another run has.
 	outside, elsewhere bool
+	// dropsWork is set if it starts afresh in place of finished work that never landed.
+	dropsWork bool
 	// activity is what its attempt is doing, for the progress lines.
 	activity atomic.Pointer[string]
 

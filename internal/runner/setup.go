@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,17 +22,19 @@ const setUpFile = "activework-setup.json"
 
 var setUpFormat = record.Format[[]madeBySetUp]{Version: 1}
 
-// madeBySetUp is a path that git showed as changed before the agent started.
+// madeBySetUp is a path that git showed as changed or ignored before the agent started.
 type madeBySetUp struct {
 	// Path is bytes, since a name need not be valid UTF-8. A repository's ends in a slash.
 	Path []byte `json:"path"`
 	// Digest tells its content from any other. It is "" if the path was deleted.
 	Digest string `json:"digest,omitempty"`
+	// Ignored is set if git ignored it, such as a copied secret. It then has no digest, and may be a folder.
+	Ignored bool `json:"ignored,omitempty"`
 }
 
 // noteSetUp records what is in a new worktree and is not the agent's work.
 func noteSetUp(ctx context.Context, repo *git.Repo, tree *snapshot.Tree) error {
-	status, err := repo.Pinned(tree.Admin, tree.Path).Status(ctx, git.StatusOptions{Submodules: "all"})
+	status, err := repo.Pinned(tree.Admin, tree.Path).Status(ctx, git.StatusOptions{Submodules: "all", Ignored: true})
 	if err != nil {
 		return err
 	}
@@ -42,6 +45,9 @@ func noteSetUp(ctx context.Context, repo *git.Repo, tree *snapshot.Tree) error {
 			return err
 		}
 		made = append(made, madeBySetUp{Path: []byte(path), Digest: digest})
+	}
+	for _, path := range status.Ignored {
+		made = append(made, madeBySetUp{Path: []byte(path), Ignored: true})
 	}
 	if len(made) == 0 {
 		return nil
@@ -72,6 +78,8 @@ type setUp struct {
 	// untouched is as set-up left it, and touched lists the other paths.
 	untouched []madeBySetUp
 	touched   []string
+	// ignored lists what git ignored then.
+	ignored []string
 }
 
 func readSetUp(tree *snapshot.Tree) (*setUp, error) {
@@ -81,6 +89,10 @@ func readSetUp(tree *snapshot.Tree) (*setUp, error) {
 	}
 	s := &setUp{tree: tree}
 	for _, file := range made {
+		if file.Ignored {
+			s.ignored = append(s.ignored, string(file.Path))
+			continue
+		}
 		digest, err := digestOf(filepath.Join(tree.Path, string(file.Path)))
 		if err != nil {
 			return nil, err
@@ -101,6 +113,15 @@ func (s *setUp) paths() []string {
 		paths = append(paths, strings.TrimSuffix(string(file.Path), "/"))
 	}
 	return paths
+}
+
+// exposedBy returns what set-up made and git ignored, of which some paths have a part.
+func (s *setUp) exposedBy(paths []string) []string {
+	return snapshot.Select(s.ignored, func(ignored string) bool {
+		return slices.ContainsFunc(paths, func(path string) bool {
+			return path == ignored || strings.HasSuffix(ignored, "/") && strings.HasPrefix(path, ignored)
+		})
+	})
 }
 
 // takeBack deletes or reverts what is as set-up left it, apart from repositories.

@@ -56,6 +56,9 @@ func (p *plan) addGitHook(opts Options) error {
 	case bytes.Contains(before, []byte("overcommit")):
 		return cannotHook("Overcommit manages the hooks, and lists them in .overcommit.yml")
 	default:
+		if filepath.IsLocal(hook) && !strings.HasPrefix(hook, ".git"+string(filepath.Separator)) && p.exists(".git") {
+			p.Next = append(p.Next, problem.Shell("commit it, so that every worktree has the check", "git", "add", hook))
+		}
 		return p.extendHook(hook, before, isHusky)
 	}
 	return nil

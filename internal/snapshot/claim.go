@@ -69,10 +69,14 @@ func (s *Snapshot) ClaimsOnBranch(branch string) []*Claim {
 }
 
 // Foreign reports whether releasing a claim needs force. Standing in the
-// worktree shows that it is the caller's, unless they lost it to a takeover.
+// worktree shows that it is the caller's, unless they lost it to a takeover, or
+// are an agent that has only walked in.
 func (s *Snapshot) Foreign(claim *Claim) bool {
 	owner := s.Workspace.Owner
 	inside := claim.Tree != nil && claim.Tree == s.Here() && claim.TakenFrom != owner
+	if inside && s.Workspace.IsAgent {
+		inside = s.IsCallers(claim)
+	}
 	return claim.Owner != "" && claim.Owner != owner && !inside && !claim.Dead()
 }
 

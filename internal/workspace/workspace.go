@@ -76,8 +76,9 @@ type Repository struct {
 	State state.Store
 	// Owner is who the caller acts as: the explicit owner, or else user@host.
 	Owner string
-	// Agent is the process of the coding agent that the caller works for, or zero.
-	Agent occupancy.Identity
+	// IsAgent is set if the caller works for a coding agent. Agent is its process, or zero if that is not known.
+	IsAgent bool
+	Agent   occupancy.Identity
 	// Husk is the removed worktree that the caller stands in, or "".
 	Husk string
 }
@@ -117,6 +118,7 @@ func Find(ctx context.Context, opts Options) (*Repository, error) {
 func (r Repository) As(agent state.Agent) *Repository {
 	r.Owner = agent.Owner
 	r.ExplicitOwner = agent.Owner
+	r.IsAgent = true
 	r.Agent = agent.Process
 	return &r
 }

@@ -22,6 +22,20 @@ type Danger struct {
 	Guarded bool
 }
 
+// Effects lists what a shell command would destroy. Snap is nil if the worktrees could not be read.
+func Effects(snap *snapshot.Snapshot, command, dir, home string) []cmdscan.Effect {
+	find := func(dir, name string) string {
+		if snap == nil {
+			return ""
+		}
+		if tree := asWeFind(snap, dir, name); tree != nil {
+			return tree.Path
+		}
+		return ""
+	}
+	return cmdscan.Scan(command, cmdscan.Place{Dir: dir, Home: home, FindWorktree: find})
+}
+
 // Dangers finds the checkouts that the effects of a shell command concern.
 func Dangers(snap *snapshot.Snapshot, effects []cmdscan.Effect) []Danger {
 	var dangers []Danger
@@ -47,6 +61,8 @@ func dangersOf(snap *snapshot.Snapshot, effect cmdscan.Effect) []Danger {
 		return []Danger{{Tree: asGitFinds(snap, path, effect.Name), Removes: true}}
 	case cmdscan.Force:
 		return []Danger{{Tree: asWeFind(snap, path, effect.Name), Removes: true, Guarded: true}}
+	case cmdscan.Rewind:
+		return []Danger{{Tree: asWeFind(snap, path, effect.Name), Guarded: true}}
 	}
 	return []Danger{{Tree: snap.CheckoutHolding(path)}}
 }

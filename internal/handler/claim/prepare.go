@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/activework/activework/internal/claims"
+	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/guard"
 	"github.com/activework/activework/internal/occupancy"
 	"github.com/activework/activework/internal/problem"
@@ -56,6 +58,7 @@ func Prepare(ctx context.Context, snap *snapshot.Snapshot, target snapshot.Targe
 			p.overruled = append(p.overruled, objection(old.ID, cmp.Or(old.Owner, "someone"), old, "or take it over"))
 		}
 	}
+	req.Files = relativeToCheckouts(snap, req.Files)
 	if err := p.apply(owner, req); err != nil {
 		return Prepared{}, err
 	}
@@ -82,6 +85,30 @@ func Prepare(ctx context.Context, snap *snapshot.Snapshot, target snapshot.Targe
 		return Prepared{}, problem.Join(p.overruled)
 	}
 	return p, nil
+}
+
+// relativeToCheckouts rewrites the patterns that are full paths into a checkout, which would otherwise match nothing.
+func relativeToCheckouts(snap *snapshot.Snapshot, patterns []string) []string {
+	patterns = slices.Clone(patterns)
+	for i, pattern := range patterns {
+		if !filepath.IsAbs(pattern) {
+			continue
+		}
+		path := disk.Destination(pattern)
+		tree := snap.CheckoutHolding(path)
+		if tree == nil {
+			continue
+		}
+		switch rel, _ := disk.Below(tree.Path, path); {
+		case rel == ".":
+			patterns[i] = "**"
+		case strings.HasSuffix(pattern, "/"):
+			patterns[i] = filepath.ToSlash(rel) + "/"
+		default:
+			patterns[i] = filepath.ToSlash(rel)
+		}
+	}
+	return patterns
 }
 
 // Write records the claim on a worktree, or on none for nil.
