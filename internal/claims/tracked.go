@@ -55,10 +55,12 @@ func (s Store) Visibility(ctx context.Context) (Visibility, error) {
 	}
 	// A missing or unreadable file compares as empty. Load is what reports damage.
 	current, _ := yamldoc.ReadFile(path)
-	present, err := parse(current)
-	damaged := err != nil
+	live := true
+	if present, err := parse(current); err == nil {
+		live = present.hasClaimsBeyond(committed)
+	}
 	return Visibility{
-		Live:    damaged || present.hasClaimsBeyond(committed),
+		Live:    live,
 		Tracked: true,
 		Differs: !bytes.Equal(committed, current),
 		Hidden:  entry.SkipWorktree,

@@ -47,7 +47,8 @@ func (req *Request) reserve(ctx context.Context, w *workspace.Workspace) (done f
 
 // fetchHandedOver gets the branch of another machine's claim, whose work this worktree goes on with.
 func (req *Request) fetchHandedOver(ctx context.Context, w *workspace.Workspace, earlier *board.Entry) error {
-	if earlier == nil || req.Branch != "" || workspace.CheckName(earlier.Branch) != nil {
+	namesBranch := earlier != nil && workspace.CheckName(earlier.Branch) == nil
+	if !namesBranch || req.Branch != "" {
 		return nil
 	}
 	if err := trunk.Fetch(ctx, w, w.Config.ClaimsRemote, earlier.Branch); err != nil {

@@ -140,7 +140,7 @@ func (u *undoing) apply(ctx context.Context, tx *txn.Tx, staged *checkpoint.Stag
 	if err != nil {
 		return txn.Undone{}, err
 	}
-	for _, claim := range snapshot.Select(tree.Claims, tx.Snapshot.HeldAgainstCaller) {
+	for _, claim := range snapshot.Select(tree.Claims, tx.HeldAgainstCaller) {
 		u.w.Log.Warn(fmt.Sprintf("%s is claimed (%s); undoing anyway", u.checkout.Name, guard.Holder(claim.Claim)))
 	}
 	step.Staged = staged
