@@ -180,3 +180,9 @@ func (b *Branches) Subject(name string, ours *state.Branch) landed.Branch {
 	}
 	return subject
 }
+
+// Unrelated is the error for two branches that have no commit in common.
+func Unrelated(branch, other string) error {
+	return problem.New(problem.Failed, problem.Unverified, "%s shares no history with %s here", branch, other).
+		Hint(problem.Shell("if the clone is shallow", "git", "fetch", "--unshallow"))
+}

@@ -144,7 +144,7 @@ func (l *landing) run(ctx context.Context) (err error) {
 	}
 	commit, err := l.build(ctx)
 	if err != nil {
-		return err
+		return cmp.Or(l.checkRelated(ctx), err)
 	}
 	if l.isForecast() {
 		l.How = string(l.style)
@@ -157,6 +157,14 @@ func (l *landing) run(ctx context.Context) (err error) {
 	l.How = string(l.style) + " as " + text.Short(commit)
 	if l.style == fastForward {
 		l.How = string(l.style) + " to " + text.Short(commit)
+	}
+	return nil
+}
+
+// checkRelated refuses a branch that has no commit in common with trunk.
+func (l *landing) checkRelated(ctx context.Context) error {
+	if common, err := l.repo.CommonAncestor(ctx, []string{l.onto, l.Tip}); err == nil && common == "" {
+		return trunk.Unrelated(l.Branch, l.Trunk)
 	}
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/text"
+	"github.com/activework/activework/internal/trunk"
 )
 
 // build makes the branch's new commits, and touches no checkout.
@@ -146,8 +147,7 @@ func (j *job) moveOnto(ctx context.Context, onto, since string) error {
 		j.done = append(j.done, "fast-forwarded to "+j.Onto)
 		return nil
 	case len(own[0].Parents) == 0:
-		return problem.New(problem.Failed, problem.Unverified, "%s shares no history with %s here", j.Name, j.Onto).
-			Hint(problem.Shell("if the clone is shallow", "git", "fetch", "--unshallow"))
+		return trunk.Unrelated(j.Name, j.Onto)
 	case r.Merge || hasMerges: // A rebase would drop what was edited in a merge commit.
 		current, err := r.repo.IsAncestor(ctx, onto, j.tip)
 		if current || err != nil {
