@@ -5,9 +5,15 @@ function aw
         command aw $argv
         return
     end
-    if test "$argv[1]" = cd -o "$argv[1] $argv[3]" = "-C cd"; and not string match -qr -- '^(-h|--help|--json)$' $argv
-        set -l dir (AW_SHELL=1 command aw $argv); and cd $dir
-    else if test "$argv[1]" = ui -o "$argv[1] $argv[3]" = "-C ui"; and not string match -qr -- '^(-h|--help|--json)$' $argv
+    set -l names
+    set -l previous
+    for word in $argv
+        if not contains -- "$previous" -C --directory --owner; and not string match -q -- '-*' $word
+            set -a names $word
+        end
+        set previous $word
+    end
+    if contains -- "$names[1]" cd ui; and not string match -qr -- '^(-h|--help|--json)$' $argv
         set -l dir (AW_SHELL=1 command aw $argv); and begin
             test -z "$dir"; or cd $dir
         end

@@ -1,21 +1,20 @@
 # activework for bash and zsh: "aw cd", and a way out of a removed worktree.
 
 aw() {
-  local code=0 dir
-  case "${1-} ${3-}" in
-  "-C cd" | "-C ui")
-    local name=$3
-    dir=$2
-    shift 3
-    set -- "$name" -C "$dir" "$@"
-    ;;
-  esac
-  case " $* " in
-  " cd "*"-h "* | " cd "*"--help "* | " cd "*"--json "*) command aw "$@" || code=$? ;;
-  " cd "*) dir=$(AW_SHELL=1 command aw "$@") && builtin cd -- "$dir" || code=$? ;;
-  " ui "*"-h "* | " ui "*"--help "* | " ui "*"--json "*) command aw "$@" || code=$? ;;
-  " ui "*) dir=$(AW_SHELL=1 command aw "$@") && { [ -z "$dir" ] || builtin cd -- "$dir"; } || code=$? ;;
-  " __complete"*) command aw "$@"; return ;;
+  local code=0 dir word name= previous= moves=yes
+  for word in "$@"; do
+    case $previous:$word in
+    -C:* | --directory:* | --owner:*) ;;
+    *:-h | *:--help | *:--json) moves=no ;;
+    *:-*) ;;
+    *) name=${name:-$word} ;;
+    esac
+    previous=$word
+  done
+  case $moves:$name in
+  yes:cd | yes:ui) dir=$(AW_SHELL=1 command aw "$@") && { [ -z "$dir" ] || builtin cd -- "$dir"; } || code=$? ;;
+  no:cd | no:ui) command aw "$@" || code=$? ;;
+  *:__complete*) command aw "$@"; return ;;
   *) AW_SHELL=1 command aw "$@" || code=$? ;;
   esac
   _aw_leave

@@ -21,7 +21,7 @@ func TestShellIntegration(t *testing.T) {
 			}
 			s := parallel(t)
 			s.env = append(s.env, "SCRIPT="+strings.Join([]string{
-				shell.load, "aw worktree w >/dev/null", "aw cd w", "pwd", "cd src", "aw worktree-remove", "echo " + shell.status,
+				shell.load, "aw worktree w >/dev/null", "aw --owner cd -C . cd w", "pwd", "cd src", "aw worktree-remove", "echo " + shell.status,
 				"echo x > new", "aw release-and-cleanup --discard >/dev/null", "pwd", "ls -A worktrees", "aw cd nothing", "echo " + shell.status, shell.complete,
 			}, "\n"))
 			s.expect(shell.name+` -c "$SCRIPT"`, s.repo+"/worktrees/w\n3\n"+s.repo+"\n1\nw")

@@ -25,6 +25,8 @@ type Options struct {
 type Session struct {
 	repository *workspace.Repository
 	front      api.Front
+	// local is set if the fetch setting does not apply.
+	local bool
 }
 
 // Open finds the repository that holds opts.Dir.
@@ -60,7 +62,18 @@ func (s *Session) Front() api.Front { return s.front }
 
 // begin starts the operation that serves one request.
 func (s *Session) begin(ctx context.Context) (*workspace.Workspace, error) {
-	return s.repository.Begin(ctx)
+	w, err := s.repository.Begin(ctx)
+	if err == nil && s.local {
+		w.Config.Fetch = false
+	}
+	return w, err
+}
+
+// Local returns the session as one that fetches only when a request asks for it.
+func (s *Session) Local() *Session {
+	local := *s
+	local.local = true
+	return &local
 }
 
 // read starts an operation that begins by looking at things as they are.

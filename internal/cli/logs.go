@@ -37,8 +37,8 @@ func (c *invocation) stopCommand() *cobra.Command {
 		Use:   "stop ID...",
 		Short: "Stop running or queued tasks, and keep their work",
 		Long: `Stop running or queued tasks, and keep their work.
-A stopped task has failed, and its worktree stays, unclaimed. The rest of its run
-goes on, but for the tasks that depend on it.`,
+A running task has then failed, and its worktree stays, unclaimed. A queued one is
+left for the next run. The rest go on, but for the tasks that depend on it.`,
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: c.completeTasks,
 		RunE: c.inRepo(func(ctx context.Context, session *app.Session, args []string) error {

@@ -15,7 +15,7 @@ func (c *invocation) releaseCommand() *cobra.Command {
 	var req app.ReleaseRequest
 	cmd := &cobra.Command{
 		Use:               "release [NAME]",
-		Short:             "Release a claim, and leave its worktree",
+		Short:             "Release a claim, and keep its worktree",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: c.completeNames,
 		RunE: c.inRepo(func(ctx context.Context, session *app.Session, args []string) error {

@@ -31,8 +31,10 @@ type Config struct {
 	// RescueDays is how long a rescue is kept.
 	RescueDays int
 	// Spares is how many checkouts are kept ready.
-	Spares   int
-	Commands Commands
+	Spares int
+	// PrepareInputs holds the patterns of files, besides manifests, whose change calls for a new run of prepare.
+	PrepareInputs []string
+	Commands      Commands
 }
 
 // Commands are the settings that run code. Each is a shell command line, or "".

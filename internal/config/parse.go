@@ -53,6 +53,7 @@ func Parse(source string, data []byte) (Config, error) {
 		"claims_ref":         matching(&c.ClaimsRef, claimsRef, "a ref below refs/activework/ or a branch, such as refs/heads/activework-claims"),
 		"protect_main":       boolean(&c.ProtectMain),
 		"spares":             spares(&c.Spares),
+		"prepare_inputs":     patterns(&c.PrepareInputs, nil),
 		"agent":              scalar(&c.Commands.Agent),
 		"verify":             scalar(&c.Commands.Verify),
 		"hooks": section(readers{

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 )
@@ -92,4 +93,16 @@ func (g Git) SubmodulePaths(ctx context.Context, commit string) ([]string, error
 		paths = append(paths, setting.Value)
 	}
 	return paths, err
+}
+
+// ReplaceInConfig replaces some text in every value of the repository's own settings.
+func (r *Repo) ReplaceInConfig(ctx context.Context, old, replacement string) error {
+	settings, err := r.config(ctx, "--local", "--list")
+	for _, setting := range settings {
+		if strings.Contains(setting.Value, old) {
+			value := strings.ReplaceAll(setting.Value, old, replacement)
+			err = errors.Join(err, r.write(ctx, "config", "--local", "--replace-all", "--fixed-value", "--", setting.Key, value, setting.Value))
+		}
+	}
+	return err
 }

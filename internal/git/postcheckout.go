@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"errors"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,23 +12,27 @@ import (
 // PostCheckout runs the hooks for a new worktree as "git worktree add" does: in
 // that worktree, and with no variable that names a repository. "git hook run"
 // sets GIT_DIR, so a hook's git commands in any other folder would act on ours.
-func (g Git) PostCheckout(ctx context.Context, hooks Hooks, head string) error {
+func (g Git) PostCheckout(ctx context.Context, hooks Hooks, head string, output io.Writer) error {
 	const event = "post-checkout"
 	programs, err := g.hookPrograms(ctx, hooks, event)
 	if err != nil {
 		return err
 	}
 	for _, program := range programs {
-		_, err := g.run(ctx, call{ // An alias gets the rest of the environment that git gives a hook.
+		hook := g.start(ctx, call{ // An alias gets the rest of the environment that git gives a hook.
 			config: []string{`alias.aw-hook=!unset GIT_DIR GIT_WORK_TREE; exec`},
 			args:   slices.Concat([]string{"aw-hook"}, program, []string{strings.Repeat("0", len(head)), head, "1"}),
 			writes: true,
 		})
+		printed, err := hook.text()
 		if failure, failed := errors.AsType[*Error](err); failed {
 			failure.Command = "hook"
 		}
 		if err != nil {
 			return &HookError{Event: event, Cause: err}
+		}
+		if _, err := io.WriteString(output, printed+hook.warnings); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -121,7 +121,7 @@ func (s *server) addTools() {
 	addTool(s, reading("status", "Show every worktree, claim and task, and the next step for each."), status)
 	addTool(s, writing("worktree", "Create a worktree and its branch, claim it, and return its path."), worktree)
 	addTool(s, writing("claim", "Claim a worktree, or a name, plan, feature or files without one. Repeat it to update your claim."), claim)
-	addTool(s, writing("release", "Release your claim, and leave its worktree."), release)
+	addTool(s, writing("release", "Release your claim, and keep its worktree."), release)
 	addTool(s, writing("release_and_cleanup", "Release your claim and remove its worktree, unless that holds unsaved work or is in use."), releaseAndCleanup)
 	addTool(s, reading("check", "Say whether you may change some paths, and if not, who holds them."), check)
 	addTool(s, reading("conflicts", "Show which worktrees would not merge with each other or with trunk, uncommitted work included."), conflicts)

@@ -2,6 +2,7 @@ package spare
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,6 +35,11 @@ func (s *Spare) Discard(ctx context.Context) (bool, error) {
 	if why != nil {
 		return false, s.keep(why)
 	}
+	if !disk.Exists(s.file(sealFile)) { // Its maker was killed.
+		if err := s.repoint(ctx); err != nil {
+			return false, err
+		}
+	}
 	return true, s.delete()
 }
 
@@ -64,7 +70,9 @@ func (s *Spare) ReasonToKeep(ctx context.Context) *Reason {
 	if why := s.whoIsIn(ctx); why != nil {
 		return why
 	}
-	work, err := s.findWork(ctx)
+	files, filesErr := s.findWork(ctx)
+	inGit, gitErr := s.findWorkInGit(ctx)
+	work, err := append(files, inGit...), errors.Join(filesErr, gitErr)
 	switch {
 	case err != nil:
 		return &Reason{Code: problem.Unverified, Detail: fmt.Sprintf("it could not be checked: %v", err)}
@@ -103,6 +111,28 @@ func (s *Spare) findWork(ctx context.Context) ([]string, error) {
 		holdsFile := func(path string) bool { return strings.HasPrefix(file+"/", strings.TrimSuffix(path, "/")+"/") }
 		return !slices.ContainsFunc(unique, holdsFile)
 	}), nil
+}
+
+// findWorkInGit lists what someone has committed or staged in a finished spare.
+func (s *Spare) findWorkInGit(ctx context.Context) ([]string, error) {
+	sealed := s.readSeal().Admin
+	if len(sealed) == 0 || s.TakenFor != "" || unchanged(s.admin(), sealed) {
+		return nil, nil
+	}
+	moves, _ := s.pool.Repo.HeadLog(ctx, s.admin()) // What is too damaged to read cannot be had back either.
+	var tips, work []string
+	for _, move := range moves {
+		tips = append(tips, move.OID)
+	}
+	own, err := s.pool.Repo.Log(ctx, tips, []string{s.Commit})
+	for _, commit := range own {
+		work = append(work, "the commit "+text.Short(commit.OID))
+	}
+	if disk.Exists(s.file("git/index")) {
+		staged, _ := s.git().StagedSince(ctx, s.Commit) // The same.
+		work = append(work, staged...)
+	}
+	return work, err
 }
 
 // uniquePaths lists the files and folders that a removed worktree would have rescued.

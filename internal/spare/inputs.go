@@ -2,6 +2,7 @@ package spare
 
 import (
 	"context"
+	"encoding/json"
 	"path"
 	"path/filepath"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/glob"
 )
 
 // manifests match the names of the files that decide what a package manager installs.
@@ -29,7 +31,19 @@ func isInputOf(command, file string) bool {
 		matched, _ := path.Match(pattern, name)
 		return matched
 	}
-	return slices.ContainsFunc(manifests, matches) || strings.Contains(command, name)
+	inRequirements := path.Base(path.Dir(file)) == "requirements"
+	return slices.ContainsFunc(manifests, matches) || inRequirements || strings.Contains(command, name)
+}
+
+// installScripts returns what installing the package in a folder runs, or "".
+func installScripts(dir string) string {
+	var manifest struct {
+		Scripts struct{ Preinstall, Install, Postinstall, Prepare string }
+	}
+	data, _ := disk.Read(filepath.Join(dir, "package.json"))
+	_ = json.Unmarshal(data, &manifest) // Without a manifest that can be read, no script has run.
+	scripts := manifest.Scripts
+	return strings.Join([]string{scripts.Preinstall, scripts.Install, scripts.Postinstall, scripts.Prepare}, "\n")
 }
 
 // Fits reports whether switching the spare to a commit gives what the recipe would give from nothing.
@@ -41,10 +55,11 @@ func (s *Spare) Fits(ctx context.Context, commit string, recipe Recipe) bool {
 		return true
 	}
 	changes, err := s.pool.Repo.Changes(ctx, s.Commit, commit)
-	return err == nil && !slices.ContainsFunc(changes, s.isOutdatedBy)
+	commands := s.Recipe.Prepare + "\n" + installScripts(s.Path())
+	return err == nil && !slices.ContainsFunc(changes, func(change git.Change) bool { return s.isOutdatedBy(change, commands) })
 }
 
-func (s *Spare) isOutdatedBy(change git.Change) bool {
+func (s *Spare) isOutdatedBy(change git.Change, commands string) bool {
 	switch {
 	case slices.Contains([]string{".gitattributes", ".lfsconfig"}, path.Base(change.Path)):
 		return true // A switch writes only the files that differ, and these affect the others.
@@ -53,5 +68,5 @@ func (s *Spare) isOutdatedBy(change git.Change) bool {
 	case change.Old.Mode == git.ModeAbsent && disk.Exists(filepath.Join(s.Path(), change.Path)):
 		return true // The switch would overwrite what was prepared.
 	}
-	return isInputOf(s.Recipe.Prepare, change.Path)
+	return isInputOf(commands, change.Path) || glob.Matches(s.pool.Inputs, change.Path)
 }

@@ -110,6 +110,9 @@ func (s *Spare) settleIndex(ctx context.Context) error {
 // start, so what is in it is our own, unless someone has walked in.
 func (s *Spare) abandon(ctx context.Context) error {
 	shell.Stop(ctx, 0, s.Mark())
+	if err := s.repoint(ctx); err != nil {
+		return err
+	}
 	if why := s.whoIsIn(ctx); why != nil {
 		return s.keep(why)
 	}

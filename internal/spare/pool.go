@@ -23,6 +23,8 @@ type Pool struct {
 	Beside string
 	// Disposable holds the patterns of ignored folders that are never anyone's work.
 	Disposable []string
+	// Inputs holds the patterns of further files that the prepare command reads.
+	Inputs []string
 	// Step marks a point between two steps that a crash can separate.
 	Step func(name string)
 }

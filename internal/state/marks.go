@@ -18,7 +18,7 @@ func MarkAt(path string) Mark { return Mark{path} }
 // Told marks that the user has had a notice that is given only once.
 func (s Store) Told(notice string) Mark { return Mark{filepath.Join(s.Dir, "told", notice)} }
 
-// SetUpOwed marks a worktree whose post_create hook was skipped, or has failed.
+// SetUpOwed marks a worktree whose prepare and post_create hooks have yet to succeed.
 func SetUpOwed(admin string) Mark { return Mark{filepath.Join(admin, "activework-setup-owed")} }
 
 // Set sets the mark, and reports whether it is new.

@@ -127,6 +127,10 @@ func ownerCell(r row) line {
 		return line{"unclaimed", dim}
 	case r.claim != nil && r.claim.Dead:
 		return line{r.owner(), red}
+	case r.claim != nil && r.claim.Clash != "":
+		return line{string(r.claim.Sharing) + ": " + r.owner(), red}
+	case r.claim != nil && r.claim.Remote && !strings.HasSuffix(r.owner(), "@"+r.claim.Machine):
+		return line{r.owner() + " on " + r.claim.Machine, plain}
 	}
 	return line{r.owner(), plain}
 }

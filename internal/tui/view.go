@@ -9,6 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/activework/activework/internal/api"
 	"github.com/activework/activework/internal/text"
 )
 
@@ -89,5 +90,16 @@ func (m *model) paintTop() string {
 	if m.watch.status != nil && time.Since(m.watch.read) >= staleAfter {
 		place.text = " read " + text.Age(m.watch.read) + " ago," + place.text
 	}
+	if status := m.watch.status; status != nil && status.Shared != nil {
+		place.text = " " + fetchedAge(status.Shared) + "," + place.text
+	}
 	return m.painter.fit(filter, m.width-place.width()) + m.painter.fit(place, place.width())
+}
+
+// fetchedAge says how old the other machines' claims are.
+func fetchedAge(shared *api.Shared) string {
+	if shared.FetchedAt == nil {
+		return shared.Remote + " never fetched"
+	}
+	return shared.Remote + " as of " + text.Age(*shared.FetchedAt) + " ago"
 }

@@ -3,6 +3,7 @@
 package tui
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -199,5 +200,24 @@ func TestSurveysArePacedByTheirCost(t *testing.T) {
 		if got := w.surveyDue(nil); got != c.want {
 			t.Errorf("%+v: got %t", c, got)
 		}
+	}
+}
+
+func TestOtherMachinesClaimsAreShownFromTheLastCopy(t *testing.T) {
+	f := newFixture(t)
+	f.Run(`printf 'claims_remote: origin\nfetch: true\n' > .activework.yaml; git add .; git commit -qm Share
+		git clone -q --bare . ../origin.git; git remote add origin ../origin.git; git clone -q ../origin.git ../other`)
+	options := f.Options("ann")
+	options.Dir = filepath.Join(options.Dir, "../other")
+	teammate, err := app.Open(t.Context(), app.Options{Options: options})
+	repotest.Must(t, err)
+	_, err = teammate.Claim(t.Context(), "theirs", app.ClaimRequest{})
+	repotest.Must(t, err)
+	f.claim("mine", me, "")
+	_, err = teammate.Claim(t.Context(), "unfetched", app.ClaimRequest{})
+	repotest.Must(t, err)
+
+	if screen := f.open().sees("theirs ann on ", "origin as of"); strings.Contains(screen, "unfetched") {
+		t.Errorf("it has fetched:\n%s", screen)
 	}
 }

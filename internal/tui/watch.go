@@ -127,7 +127,7 @@ func (m *model) surveyIfDue() tea.Cmd {
 	w.usedBefore = processorTime()
 	remarks := m.newReport()
 	return m.jobs.start(func(ctx context.Context) tea.Msg {
-		status, err := remarks.session.Status(ctx, false)
+		status, err := remarks.session.Local().Status(ctx, false)
 		return statusMsg{status: status, err: err, remarks: remarks}
 	})
 }
@@ -182,7 +182,7 @@ func (m *model) followUp() tea.Cmd {
 
 // forecast returns the pairs that would not merge. Finding some is no failure.
 func forecast(ctx context.Context, session *app.Session) ([]api.Pair, error) {
-	found, err := session.Conflicts(ctx, app.ConflictsRequest{})
+	found, err := session.Local().Conflicts(ctx, app.ConflictsRequest{})
 	if found == nil {
 		return nil, err
 	}

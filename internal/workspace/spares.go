@@ -9,7 +9,7 @@ import (
 
 // Spares returns the checkouts that are kept ready.
 func (w *Workspace) Spares() spare.Pool {
-	return spare.Pool{Repo: w.Repo, State: w.State, Beside: w.besideWorktrees(), Disposable: w.Config.Disposable, Step: w.Step}
+	return spare.Pool{Repo: w.Repo, State: w.State, Beside: w.besideWorktrees(), Disposable: w.Config.Disposable, Inputs: w.Config.PrepareInputs, Step: w.Step}
 }
 
 // besideWorktrees returns the folder that all worktrees go into, if that is outside

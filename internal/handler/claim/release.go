@@ -153,9 +153,13 @@ func CheckRelease(snap *snapshot.Snapshot, ending []*snapshot.Claim, req Release
 		return snap.Foreign(claim) || req.OnlyOwn && claim.Owner != "" && !snap.IsCallers(claim) && !claim.Dead()
 	}
 	for _, claim := range snapshot.Select(ending, isAnothers) {
+		label := "release it anyway"
+		if command != "release" {
+			label = "release and remove it anyway"
+		}
 		reason := problem.New(problem.Refused, problem.Claimed, "Claim %s belongs to %s, not to %s", claim.ID, claim.Owner, snap.Workspace.Owner).
 			Detail("owner", guard.Holder(claim.Claim)).
-			Hint(problem.Again("release it anyway", command, claim.ID, "--force"))
+			Hint(problem.Again(label, command, claim.ID, "--force"))
 		reasons = append(reasons, reason)
 	}
 	return problem.Join(reasons)

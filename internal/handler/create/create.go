@@ -92,7 +92,7 @@ func Create(ctx context.Context, w *workspace.Workspace, req Request) (*Created,
 			return c.finish(ctx, err)
 		case err != nil:
 			return nil, err
-		case c.rival == nil && state.SetUpOwed(c.created.Tree.Admin).Take():
+		case c.rival == nil && state.SetUpOwed(c.created.Tree.Admin).IsSet():
 			return c.created, c.setUp(ctx)
 		case c.rival == nil:
 			return c.created, nil
@@ -293,6 +293,9 @@ func (c *creation) finish(ctx context.Context, err error) (*Created, error) {
 	}
 	if err == nil && intent.HadClaim {
 		err = txn.Change(ctx, c.w, c.replaceEarlierClaim)
+	}
+	if err == nil && c.Review == nil {
+		err = oweSetUp(c.w, c.created.Tree)
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("create %s: %w", c.Name, err), txn.RollBack(ctx, c.w, c.entry))

@@ -2,7 +2,6 @@ package create
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 
@@ -53,13 +52,16 @@ func hooksToRun(ctx context.Context, w *workspace.Workspace, path string) (git.H
 	return w.Repo.Hooks(ctx)
 }
 
-// SetUp runs the prepare hook and then the post_create hook. If one is skipped or
-// fails, both are owed, and run when the worktree is asked for again.
+// SetUp runs the prepare hook and then the post_create hook. Until both have
+// succeeded, both are owed, and run when the worktree is asked for again.
 func SetUp(ctx context.Context, w *workspace.Workspace, tree *snapshot.Tree, site snapshot.Site) error {
 	return runSetUpHooks(ctx, w, tree, site, hook.Prepare, hook.PostCreate)
 }
 
 func runSetUpHooks(ctx context.Context, w *workspace.Workspace, tree *snapshot.Tree, site snapshot.Site, keys ...hook.Key) error {
+	if !hasSetUpHooks(w) {
+		return nil
+	}
 	if unvetted, err := lineage.IsUnvetted(ctx, w.Repo, site.Branch); unvetted || err != nil {
 		return err
 	}
@@ -67,17 +69,45 @@ func runSetUpHooks(ctx context.Context, w *workspace.Workspace, tree *snapshot.T
 	if w.ExplicitOwner == "" { // Only an explicit owner may repeat the command.
 		again.Args = []string{"--owner=" + w.Owner}
 	}
-	err := runInOrder(ctx, w, site, keys)
-	if err == nil {
+	turn, err := disk.TryLock(filepath.Join(tree.Admin, "activework-setup-turn"))
+	if err != nil {
+		return err
+	}
+	if turn == nil { // Waiting would hang a hook that has called us.
+		w.Log.Warn("another command is still setting " + site.Name + " up")
 		return nil
 	}
-	_, markErr := state.SetUpOwed(tree.Admin).Set()
+	defer turn.Unlock()
+
+	if err := oweSetUp(w, tree); err != nil {
+		return err
+	}
+	if err = runInOrder(ctx, w, site, keys); err == nil {
+		state.SetUpOwed(tree.Admin).Take()
+		return nil
+	}
 	if failure := problem.From(err); failure.Code == problem.Untrusted {
 		again.Label = "then " + again.Label
 		w.Log.Warn("skipped: "+failure.Message, append(failure.Hints, again)...)
-		return markErr
+		return nil
 	}
-	return errors.Join(err, markErr)
+	if ctx.Err() == nil {
+		w.Log.Info("The set-up of "+site.Name+" is not finished", again)
+	}
+	return err
+}
+
+func hasSetUpHooks(w *workspace.Workspace) bool {
+	return w.Config.Commands.Prepare != "" || w.Config.Commands.PostCreate != ""
+}
+
+// oweSetUp marks a worktree before its hooks run, so that not even a crash leaves it looking finished.
+func oweSetUp(w *workspace.Workspace, tree *snapshot.Tree) error {
+	if !hasSetUpHooks(w) {
+		return nil
+	}
+	_, err := state.SetUpOwed(tree.Admin).Set()
+	return err
 }
 
 // runInOrder stops at the first hook that is not trusted or fails.

@@ -54,7 +54,8 @@ func furnish(ctx context.Context, w *workspace.Workspace, path, head string) err
 	if err := copyHooks(ctx, w, hooks, path); err != nil {
 		return fmt.Errorf("copy the hooks in %s: %w", hooks.Dir(), err)
 	}
-	if err := g.PostCheckout(ctx, hooks, head); err != nil {
+	output := w.Log.Output("post-checkout")
+	if err := errors.Join(g.PostCheckout(ctx, hooks, head, output), output.Close()); err != nil {
 		return errors.Join(context.Cause(ctx), err)
 	}
 	if err := copyIncluded(ctx, w, path); err != nil {
@@ -68,6 +69,5 @@ func HasSetUp(ctx context.Context, w *workspace.Workspace) (bool, error) {
 	hooks, err := w.Repo.Hooks(ctx)
 	mayHaveOwnHooks := w.Repo.Bare && hooks.Dir() != filepath.Join(w.Repo.Common, "hooks")
 	includes := disk.Exists(filepath.Join(w.Repo.Root, workspace.IncludeFile))
-	hasCommand := w.Config.Commands.Prepare != "" || w.Config.Commands.PostCreate != ""
-	return hasCommand || includes || mayHaveOwnHooks || hooks.Has("post-checkout", "post-index-change"), err
+	return hasSetUpHooks(w) || includes || mayHaveOwnHooks || hooks.Has("post-checkout", "post-index-change"), err
 }

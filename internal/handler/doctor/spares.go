@@ -12,7 +12,7 @@ import (
 )
 
 // checkSpares says how much room the spares take, and what the background could not do.
-func (d *diagnosis) checkSpares(context.Context) error {
+func (d *diagnosis) checkSpares(ctx context.Context) error {
 	pool := d.Workspace.Spares()
 	spares, err := pool.List()
 	if err != nil {
@@ -22,8 +22,12 @@ func (d *diagnosis) checkSpares(context.Context) error {
 	var size int64
 	for _, s := range spares {
 		size += s.Size()
-		if s.Ready() {
+		switch {
+		case !s.Ready():
+		case s.Intact():
 			ready++
+		default:
+			s.Kept = s.ReasonToKeep(ctx)
 		}
 		if s.Kept != nil && disk.Exists(s.Path()) {
 			d.note(SpareKept, "The spare %s is neither used nor deleted, because %s", s.Path(), s.Kept.Detail).hint(warm.DeleteHint(s))

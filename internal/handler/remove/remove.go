@@ -92,12 +92,34 @@ func Target(ctx context.Context, snap *snapshot.Snapshot, target snapshot.Target
 		return result.Outcome{}, err
 	}
 	removal, err := plan(ctx, snap, branches, target, req)
+	if removal != nil && req.Release != nil && problem.Is(err, problem.Claimed) {
+		return result.Outcome{}, withOtherReasons(ctx, snap, branches, removal, err)
+	}
 	if removal == nil || err != nil {
 		return result.Outcome{}, err
 	}
 	inspect.Gather(ctx, snap, branches, []*inspect.Removal{removal}, req.DryRun)
 	batch := Batch{Snapshot: snap, Trunk: branches.Trunk, DryRun: req.DryRun, IgnoreHookFailure: req.Force}
 	return batch.RunOrRefuse(ctx, removal)
+}
+
+// withOtherReasons adds to the refusal of a release what else forcing it would set aside.
+func withOtherReasons(ctx context.Context, snap *snapshot.Snapshot, branches *trunk.Branches, removal *inspect.Removal, refusal error) error {
+	if removal.Tree == nil || removal.Tree.Main {
+		return refusal
+	}
+	removal.Releases = removal.Tree.Claims
+	inspect.Gather(ctx, snap, branches, []*inspect.Removal{removal}, true)
+	trial := Batch{Snapshot: snap, Trunk: branches.Trunk, DryRun: true}
+	outcome, others := trial.RunOrRefuse(ctx, removal)
+	if others == nil {
+		return refusal
+	}
+	described := problem.From(refusal)
+	for _, kept := range outcome.Kept {
+		described = described.Detail(string(kept.Reason), kept.Detail)
+	}
+	return described
 }
 
 // plan returns the removal that a request asks for, or nil if there is nothing to do.
