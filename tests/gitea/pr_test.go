@@ -1,0 +1,17 @@
+//go:build clients && unix
+
+package gitea
+
+import "testing"
+
+func TestPRPushesAndPrintsTheLinkThatTheServerGave(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	c := p.clone("first")
+	tip := c.worktree("login").commit("form.txt", "Done")
+
+	proposed := c.aw("pr", "login")
+
+	equal(t, "branch on the server", p.fetch("refs/heads/login"), tip)
+	contains(t, proposed.stdout, p.address()+"/pulls/new/login\n")
+}

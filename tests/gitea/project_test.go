@@ -1,0 +1,99 @@
+//go:build clients && unix
+
+package gitea
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/activework/activework/internal/board"
+)
+
+// claimsRef is the default of claims_ref.
+const claimsRef = "refs/activework/claims"
+
+// project is a private repository on the server that shares its claims, and a folder for its clones.
+type project struct {
+	t    *testing.T
+	root string
+	// name is OWNER/REPOSITORY.
+	name string
+	// observer is a clone in which aw never runs. It shows what the server has.
+	observer *clone
+}
+
+func newProject(t *testing.T) *project {
+	// Not t.TempDir, which fails the test if aw is still emptying its trash in the background.
+	root, err := os.MkdirTemp("", "aw-project-")
+	must(t, err)
+	t.Cleanup(func() { os.RemoveAll(root) })
+
+	repository := filepath.Base(root)
+	p := &project{t: t, root: root, name: writer + "/" + repository}
+	must(t, gitea.ask(http.MethodPost, "user/repos", fmt.Sprintf(`{"name": %q, "private": true, "default_branch": "main"}`, repository)))
+
+	p.observer = p.clone("observer")
+	p.observer.git("symbolic-ref", "HEAD", "refs/heads/main")
+	p.observer.commit(".activework.yaml", "claims_remote: origin")
+	p.observer.git("push", "-q", "origin", "main")
+	return p
+}
+
+// address is that of the repository. It has no login in it.
+func (p *project) address() string { return "http://" + gitea.host + "/" + p.name }
+
+// clone returns a new clone that is logged in as the writer. Its claims have its name as their owner.
+func (p *project) clone(name string) *clone {
+	p.t.Helper()
+	c := &clone{t: p.t, name: name, home: filepath.Join(p.root, name), dir: p.root}
+	must(p.t, os.Mkdir(c.home, 0o755))
+	c.write(filepath.Join(c.home, ".gitconfig"), "[credential]\nhelper = store")
+	c.logIn(writer, password)
+
+	dir := filepath.Join(c.home, "app")
+	c.git("clone", "-q", p.address()+".git", dir)
+	return c.in(dir)
+}
+
+// clones returns some new clones: c0, c1 and so on.
+func (p *project) clones(count int) []*clone {
+	p.t.Helper()
+	var clones []*clone
+	for i := range count {
+		clones = append(clones, p.clone(fmt.Sprintf("c%d", i)))
+	}
+	return clones
+}
+
+// fetch gets a ref from the server, and returns its commit.
+func (p *project) fetch(ref string) string {
+	p.t.Helper()
+	p.observer.git("fetch", "-q", "origin", ref)
+	return p.observer.git("rev-parse", "FETCH_HEAD")
+}
+
+// board returns the shared claims and tasks as the server has them.
+func (p *project) board() board.Board {
+	p.t.Helper()
+	file := p.observer.git("show", p.fetch(claimsRef)+":"+board.FileName)
+	shared, err := board.Parse([]byte(file))
+	must(p.t, err)
+	return shared
+}
+
+// wantClaims checks all the claims on the server, each as "NAME by OWNER", in any order.
+func (p *project) wantClaims(want ...string) {
+	p.t.Helper()
+	var got []string
+	for _, entry := range p.board().Claims {
+		got = append(got, entry.ID+" by "+entry.Owner)
+	}
+	slices.Sort(got)
+	slices.Sort(want)
+	equal(p.t, "claims on the server", strings.Join(got, ", "), strings.Join(want, ", "))
+}

@@ -1,0 +1,201 @@
+//go:build clients && unix
+
+package gitea
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// The server's two accounts, and the password of both.
+const (
+	writer   = "writer"
+	reader   = "reader"
+	password = "dummy-password"
+)
+
+// settings is app.ini, less the port. Gitea refuses to run as root, as CI may, unless the first line allows it.
+// Each request hashes the password, so the hash is the cheapest there is.
+const settings = `I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
+
+[server]
+HTTP_ADDR = 127.0.0.1
+HTTP_PORT = %[1]d
+ROOT_URL = http://127.0.0.1:%[1]d/
+OFFLINE_MODE = true
+DISABLE_SSH = true
+
+[database]
+DB_TYPE = sqlite3
+SQLITE_JOURNAL_MODE = WAL
+SQLITE_TIMEOUT = 60000
+
+[security]
+INSTALL_LOCK = true
+PASSWORD_HASH_ALGO = pbkdf2$1$16
+
+[oauth2]
+ENABLED = false
+
+[cron.update_checker]
+ENABLED = false
+
+[log]
+LEVEL = Warn
+`
+
+// server is a Gitea with all its data in one folder.
+type server struct {
+	dir string
+	// host is its address and port.
+	host string
+
+	// These are set while it runs. Exited is closed when the process has ended.
+	process  *os.Process
+	exited   chan struct{}
+	watchdog *watchdog
+}
+
+// newServer makes the settings, the database and the accounts.
+func newServer(dir string) (*server, error) {
+	if _, err := exec.LookPath("gitea"); err != nil {
+		return nil, fmt.Errorf("these tests need the real gitea: %w", err)
+	}
+	address, err := freeAddress()
+	if err != nil {
+		return nil, err
+	}
+	s := &server{dir: dir, host: address.String()}
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return nil, err
+	}
+	if err := os.WriteFile(s.path("app.ini"), fmt.Appendf(nil, settings, address.Port), 0o600); err != nil {
+		return nil, err
+	}
+	for _, args := range [][]string{{"migrate"}, createAccount(writer), createAccount(reader)} {
+		if out, err := s.command(args...).CombinedOutput(); err != nil {
+			return nil, fmt.Errorf("gitea %q: %w\n%s", args, err, out)
+		}
+	}
+	return s, nil
+}
+
+func freeAddress() (*net.TCPAddr, error) {
+	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	if err != nil {
+		return nil, err
+	}
+	return listener.Addr().(*net.TCPAddr), listener.Close()
+}
+
+func createAccount(name string) []string {
+	return []string{"admin", "user", "create", "--username", name, "--email", name + "@example.com", "--password", password, "--must-change-password=false"}
+}
+
+func (s *server) path(name string) string { return filepath.Join(s.dir, name) }
+
+// command runs gitea with nothing of the user's environment but the PATH.
+func (s *server) command(args ...string) *exec.Cmd {
+	folders := []string{"--work-path", s.dir, "--custom-path", s.path("custom"), "--config", s.path("app.ini")}
+	cmd := exec.Command("gitea", append(folders, args...)...)
+	cmd.Dir = s.dir
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.dir, "TMPDIR=" + s.dir, "GIT_CONFIG_NOSYSTEM=1"}
+	return cmd
+}
+
+// start returns once the server answers.
+func (s *server) start() error {
+	log, err := os.OpenFile(s.path("web.log"), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+
+	web := s.command("web")
+	web.Stdout = log
+	web.Stderr = log
+	if err := web.Start(); err != nil {
+		return err
+	}
+	s.process = web.Process
+	s.exited = make(chan struct{})
+	go func() {
+		_ = web.Wait() // The log says why.
+		close(s.exited)
+	}()
+
+	s.watchdog, err = watch(s.process)
+	if err == nil {
+		err = s.awaitAnswer()
+	}
+	if err != nil {
+		s.stop()
+		return fmt.Errorf("start Gitea: %w\n%s", err, s.log())
+	}
+	return nil
+}
+
+func (s *server) awaitAnswer() error {
+	giveUp := time.After(2 * time.Minute)
+	for {
+		err := s.ask(http.MethodGet, "user", "")
+		if err == nil {
+			return nil
+		}
+		select {
+		case <-s.exited:
+			return errors.New("it has exited")
+		case <-giveUp:
+			return err
+		case <-time.After(50 * time.Millisecond):
+		}
+	}
+}
+
+// stop kills the server, as a power cut would.
+func (s *server) stop() {
+	if s.watchdog != nil {
+		s.watchdog.dismiss()
+		s.watchdog = nil
+	}
+	_ = s.process.Kill() // It may have ended already.
+	<-s.exited
+}
+
+func (s *server) log() string {
+	text, err := os.ReadFile(s.path("web.log"))
+	if err != nil {
+		return err.Error()
+	}
+	return string(text)
+}
+
+// ask sends a request to the API as the writer. Any answer but a success is an error.
+func (s *server) ask(method, path, body string) error {
+	request, err := http.NewRequest(method, "http://"+s.host+"/api/v1/"+path, strings.NewReader(body))
+	if err != nil {
+		return err
+	}
+	request.SetBasicAuth(writer, password)
+	request.Header.Set("Content-Type", "application/json")
+	request.Close = true
+	client := http.Client{Timeout: time.Minute}
+	response, err := client.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	answer, err := io.ReadAll(response.Body)
+	if response.StatusCode >= http.StatusMultipleChoices {
+		return fmt.Errorf("%s %s: %s\n%s", method, path, response.Status, answer)
+	}
+	return err
+}
