@@ -25,6 +25,12 @@ type Rejection struct {
 
 func (r *Rejection) Error() string { return strings.Join(r.Reasons, "; ") }
 
+// IsForLackOfAccess reports whether the remote has said that this user may write no ref at all. Most
+// servers turn such a user away before the push. Gitea lets a reader begin one, and says so in a hook.
+func (r *Rejection) IsForLackOfAccess() bool {
+	return strings.Contains(r.Error(), "permission denied for writing")
+}
+
 // Push changes refs of a remote, all or none, and each only if it is as expected.
 // It returns the lines that the server has printed, and a *Rejection if it said no.
 func (g Git) Push(ctx context.Context, remote string, updates ...Update) (said []string, err error) {
@@ -40,8 +46,10 @@ func (g Git) Push(ctx context.Context, remote string, updates ...Update) (said [
 	push := g.start(ctx, call{args: slices.Concat(args, []string{"--", remote}, refspecs), config: []string{"remote." + remote + ".mirror=false"}, writes: true})
 	out, err := push.text()
 	for line := range strings.Lines(push.warnings) {
-		if rest, fromServer := strings.CutPrefix(line, "remote:"); fromServer && strings.TrimSpace(rest) != "" {
-			said = append(said, strings.TrimSpace(rest))
+		rest, fromServer := strings.CutPrefix(line, "remote:")
+		rest = strings.TrimSpace(rest)
+		if fromServer && rest != "" && rest != "error:" { // Gitea frames a message with bare labels.
+			said = append(said, rest)
 		}
 	}
 	if err == nil {

@@ -272,7 +272,7 @@ func (x *exchange) refused(failure error) error {
 	remote, ref := x.w.Config.ClaimsRemote, x.w.Config.ClaimsRef
 	x.copy.Accepted = false
 	_ = x.store.Save(x.copy) // It only makes doctor try again.
-	if _, rejected := errors.AsType[*git.Rejection](failure); rejected {
+	if rejection, rejected := errors.AsType[*git.Rejection](failure); rejected && !rejection.IsForLackOfAccess() {
 		return problem.New(problem.Failed, problem.RefRefused, "%s refuses %s: %v", remote, ref, failure).
 			Detail(problem.FixLabel, "if it takes only branches, set claims_ref: refs/heads/activework-claims; if this clone may push only its own branch, claim with --offline")
 	}
