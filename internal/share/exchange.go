@@ -1,6 +1,7 @@
 package share
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -79,7 +80,7 @@ func (x *exchange) run(ctx context.Context) error {
 			return x.fail(ctx, p, err)
 		}
 		if err := x.fetch(ctx); err != nil {
-			return x.fail(ctx, p, err)
+			return x.fail(ctx, p, cmp.Or(context.Cause(ctx), x.firstCause(failure, err)))
 		}
 		switch {
 		case x.copy.Commit != before:
@@ -265,6 +266,16 @@ func (x *exchange) push(ctx context.Context, p *plan) error {
 	x.w.Step("claims pushed")
 	x.mustPush = false
 	return x.keep(board.Copy{Source: x.copy.Source, Board: p.next, Commit: commit, Pushes: x.copy.Pushes + 1, Accepted: true})
+}
+
+// firstCause explains a failed push whose following fetch has failed too. If neither has reached the remote,
+// the push knows best why: git forgets a password that was refused, and the fetch then only says that it has none.
+func (x *exchange) firstCause(pushErr, fetchErr error) error {
+	_, pushWasAnswered := errors.AsType[*git.Rejection](pushErr)
+	if pushWasAnswered || !problem.Is(fetchErr, problem.Network) {
+		return fetchErr
+	}
+	return problem.Wrap(problem.Failed, problem.Network, fmt.Errorf("push the shared claims to %s: %w", x.w.Config.ClaimsRemote, pushErr))
 }
 
 // refused explains a push that fails although the remote can be read, and its ref has not moved.
