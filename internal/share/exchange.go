@@ -112,11 +112,12 @@ func (x *exchange) planPush(ctx context.Context) (*plan, error) {
 }
 
 // backOff waits for a random time, which grows with the tries and with how long one takes.
+// It stops growing early: every collision has a winner, so the last clones would wait at an idle server.
 func backOff(ctx context.Context, try int, took time.Duration) error {
 	if try == 0 { // The copy was probably just old.
 		return nil
 	}
-	longest := min(took, time.Second) << min(try, 5)
+	longest := min(took, 2*time.Second) << min(try, 3)
 	select {
 	case <-ctx.Done():
 		return context.Cause(ctx)
