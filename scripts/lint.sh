@@ -16,7 +16,7 @@ fi
 echo "== go vet"
 go vet ./...
 go vet -tags mage .
-go vet -tags clients ./tests/clients
+go vet -tags clients ./tests/...
 
 echo "== golangci-lint $version"
 if [ ! -x "$tools/golangci-lint" ]; then
