@@ -21,4 +21,10 @@ jobs:
       - uses: actions/setup-go@v7
         with:
           go-version: "1.26.x"
+      - uses: actions/setup-node@v6
+        with:
+          node-version: "22"
+      - uses: mamba-org/setup-micromamba@v3
+        with:
+          init-shell: none
       - run: bash .ci/run
