@@ -24,7 +24,6 @@ type exchange struct {
 	w      *workspace.Workspace
 	store  board.Store
 	holder board.Holder
-	limit  time.Duration
 	copy   board.Copy
 	// fresh is set while the copy is as the remote has just given it.
 	fresh bool
@@ -176,7 +175,7 @@ func (x *exchange) fetch(ctx context.Context) error {
 		return err
 	}
 	latest := board.Copy{Source: x.copy.Source, Accepted: x.copy.Accepted}
-	err := x.w.OnNetwork(ctx, x.limit, func(ctx context.Context, g git.Git) (err error) {
+	err := x.w.OnNetwork(ctx, takeLimit, func(ctx context.Context, g git.Git) (err error) {
 		latest.Commit, err = x.annex(g).Fetch(ctx, remote, ref)
 		return err
 	})
@@ -243,7 +242,7 @@ func (x *exchange) push(ctx context.Context, p *plan) error {
 		return err
 	}
 	updates := []git.Update{{Ref: ref, Commit: commit, Expected: x.copy.Commit}}
-	limit := x.limit
+	limit := takeLimit
 	for _, delivery := range p.branches {
 		updates = append(updates, git.Update{Ref: git.Heads + delivery.Branch, Commit: delivery.Tip, Expected: delivery.replaces})
 		limit = workspace.NetworkLimit

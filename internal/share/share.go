@@ -76,7 +76,7 @@ func Ask(ctx context.Context, w *workspace.Workspace, want Want) (*Reservation, 
 	if err != nil {
 		return nil, err
 	}
-	err = withTurn(ctx, w, takeLimit, func(x *exchange) error {
+	err = withTurn(ctx, w, func(x *exchange) error {
 		if answered, err := ours.reload(); answered || err != nil {
 			return err
 		}
@@ -113,7 +113,7 @@ func Send(ctx context.Context, w *workspace.Workspace) {
 
 // Deliver is Send with its failure as an error, and with time for a branch to be pushed.
 func Deliver(ctx context.Context, w *workspace.Workspace) error {
-	return withTurn(ctx, w, takeLimit, func(x *exchange) error { return errors.Join(x.run(ctx), x.undelivered) })
+	return withTurn(ctx, w, func(x *exchange) error { return errors.Join(x.run(ctx), x.undelivered) })
 }
 
 // SendLater has a background process publish what has changed here.
@@ -142,7 +142,7 @@ func Refresh(ctx context.Context, w *workspace.Workspace) error {
 	if !w.SharesClaims() {
 		return nil
 	}
-	return withTurn(ctx, w, takeLimit, func(x *exchange) error {
+	return withTurn(ctx, w, func(x *exchange) error {
 		if err := x.fetch(ctx); err != nil {
 			return err
 		}
@@ -155,7 +155,7 @@ func Refresh(ctx context.Context, w *workspace.Workspace) error {
 
 // Probe finds out whether this clone can read and write the board. Unless its last push was taken, it makes one.
 func Probe(ctx context.Context, w *workspace.Workspace) (readErr, writeErr error) {
-	readErr = withTurn(ctx, w, takeLimit, func(x *exchange) error {
+	readErr = withTurn(ctx, w, func(x *exchange) error {
 		if err := x.fetch(ctx); err != nil {
 			return err
 		}
@@ -168,13 +168,13 @@ func Probe(ctx context.Context, w *workspace.Workspace) (readErr, writeErr error
 }
 
 // withTurn calls do once no other command of this clone is talking to the remote.
-func withTurn(ctx context.Context, w *workspace.Workspace, limit time.Duration, do func(*exchange) error) error {
+func withTurn(ctx context.Context, w *workspace.Workspace, do func(*exchange) error) error {
 	queue, err := w.State.Queue(ctx, "share", nil)
 	if err != nil {
 		return err
 	}
 	defer queue.Unlock()
-	x := &exchange{w: w, store: w.Board(), limit: limit}
+	x := &exchange{w: w, store: w.Board()}
 	if x.holder, err = x.store.Holder(); err != nil {
 		return err
 	}
