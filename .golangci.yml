@@ -15,6 +15,7 @@ linters:
       exclude-functions:
         - (*os.File).Close
         - (io.Closer).Close
+        - (net.Conn).Close
         - os.Remove
         - os.RemoveAll
         - (*github.com/activework/activework/internal/problem.Error).Hint

@@ -86,7 +86,7 @@ func TestFinishWaitsForChecks(t *testing.T) {
 }
 
 func TestFinishWaitsForChecksToAppear(t *testing.T) {
-	onBothForges(t, func(t *testing.T, p *project) {
+	onBothForges(t, func(_ *testing.T, p *project) {
 		dir, opened := p.propose("api")
 		p.onLook = inTurn(checksAre(forge.NoChecks), checksAre(forge.NoChecks), checksAre(forge.Failing))
 		p.fails(problem.Checks, "finish", "api", "--wait=5m")
@@ -127,7 +127,7 @@ func TestFinishGoesThroughTheMergeQueue(t *testing.T) {
 }
 
 func TestACommitPushedAfterTheChecksIsNotMerged(t *testing.T) {
-	onBothForges(t, func(t *testing.T, p *project) {
+	onBothForges(t, func(_ *testing.T, p *project) {
 		dir, opened := p.propose("api")
 		p.beforeMerge = func() { p.colleaguePushes("api", upstream, "api", "late.txt") }
 		p.fails(problem.Behind, "finish", "api")

@@ -48,7 +48,7 @@ func TestAForgeThatNeverAnswersIsGivenUpOn(t *testing.T) {
 }
 
 func TestFinishNoticesAMergeWhoseAnswerWasLost(t *testing.T) {
-	onBothForges(t, func(t *testing.T, p *project) {
+	onBothForges(t, func(_ *testing.T, p *project) {
 		dir, opened := p.propose("api")
 		p.losesMergeAnswer = true
 		p.aw("finish", "api")
