@@ -162,6 +162,8 @@ type cursor struct {
 	// Restored is the checkpoint that was restored while Newest was the newest one.
 	Restored string `json:"restored,omitempty"`
 	Newest   string `json:"newest,omitempty"`
+	// Confirmed is set once a checkpoint was asked for and Restored held the state. It then counts as the newest.
+	Confirmed bool `json:"confirmed,omitempty"`
 	// Restoring is set from the first change that an undo makes until its last.
 	Restoring string `json:"restoring,omitempty"`
 }
@@ -187,6 +189,9 @@ func (s *Series) Interrupted() string {
 	}
 	return s.cursor().Restoring
 }
+
+// WasConfirmed reports whether the checkpoint that was last restored has been taken again since.
+func (s *Series) WasConfirmed() bool { return s.cursor().Confirmed }
 
 // Current returns the checkpoint that was last taken or restored, or nil.
 func (s *Series) Current() *Checkpoint {

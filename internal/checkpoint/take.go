@@ -132,6 +132,12 @@ func (o *Open) currentIfHeld(ctx context.Context) *Checkpoint {
 
 // confirm notes that an existing checkpoint holds the present state.
 func (o *Open) confirm(saved Checkpoint, present *Reading, cause Cause) (Taken, error) {
+	if at := o.cursor(); at.Restored == saved.ID && !at.Confirmed {
+		at.Confirmed = true
+		if err := cursorFormat.Save(o.file("cursor"), at); err != nil {
+			return Taken{}, err
+		}
+	}
 	updated := saved
 	updated.Pinned = saved.Pinned || cause.Pin
 	if cause.Relabel {

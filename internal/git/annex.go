@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -118,7 +119,25 @@ func (a Annex) PushBeside(ctx context.Context, g Git, remote string, updates ...
 			g = g.configured("remote." + alias + "." + key + "=" + setting.Value)
 		}
 	}
-	g = g.with("GIT_ALTERNATE_OBJECT_DIRECTORIES=" + strconv.Quote(filepath.Join(a.path, "objects")))
+	edges, err := a.writeShallowEdges()
+	if err != nil {
+		return err
+	}
+	g = g.with("GIT_ALTERNATE_OBJECT_DIRECTORIES="+strconv.Quote(filepath.Join(a.path, "objects")), "GIT_SHALLOW_FILE="+edges)
 	_, err = g.WithoutHooks().Push(ctx, alias, updates...)
 	return err
+}
+
+// writeShallowEdges lists in one file the commits at which the history of the annex, or ours, ends. Git must not look for their parents.
+func (a Annex) writeShallowEdges() (path string, err error) {
+	var edges []byte
+	for _, dir := range []string{a.path, a.repo.Common} {
+		listed, err := os.ReadFile(filepath.Join(dir, "shallow"))
+		if err != nil && !disk.Absent(err) {
+			return "", err
+		}
+		edges = append(edges, listed...)
+	}
+	path = filepath.Join(a.path, "shallow-beside")
+	return path, os.WriteFile(path, edges, 0o666)
 }

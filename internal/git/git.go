@@ -65,12 +65,18 @@ func (g Git) In(dir string) Git {
 
 // Pinned returns a Git for exactly this git directory and work tree, so that
 // an enclosing checkout can never answer in their place.
+// It runs no hooks, which may be among the work tree's files, and so a stranger's.
 func (g Git) Pinned(gitDir, workTree string) Git {
+	return g.PinnedWithHooks(gitDir, workTree).WithoutHooks()
+}
+
+// PinnedWithHooks is Pinned for a change that the user's hooks must see.
+func (g Git) PinnedWithHooks(gitDir, workTree string) Git {
 	return g.In(workTree).with("GIT_DIR="+gitDir, "GIT_WORK_TREE="+workTree)
 }
 
 // Admin is Pinned for calls that need no files: the work tree may be gone.
-func (g Git) Admin(gitDir string) Git { return g.Pinned(gitDir, gitDir) }
+func (g Git) Admin(gitDir string) Git { return g.PinnedWithHooks(gitDir, gitDir) }
 
 // Marked returns a Git whose processes have the entry NAME=VALUE in their environment.
 func (g Git) Marked(entry string) Git { return g.with(entry) }

@@ -155,3 +155,13 @@ func (f *Family) HasOutgrownParent(ctx context.Context, branch, parent string) b
 	fork, _ := f.Fork(ctx, f.repo, branch, f.Tip(branch), start.Commit)
 	return fork != ""
 }
+
+// IsPartOf reports whether a parent has all of a branch, as once the branch was merged into it. After an error it says no.
+func (f *Family) IsPartOf(ctx context.Context, branch, parent string) bool {
+	if parent == "" {
+		return false
+	}
+	newest, _ := f.Newest(ctx, parent)
+	isPart, _ := f.repo.IsAncestor(ctx, f.Tip(branch), newest)
+	return isPart
+}

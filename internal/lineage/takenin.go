@@ -2,11 +2,15 @@ package lineage
 
 import (
 	"context"
+	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/text"
+	"github.com/activework/activework/internal/trunk"
 )
 
 // past is what a branch's reflog says, less the moves that undo has taken back.
@@ -15,14 +19,22 @@ type past struct {
 	commits map[string]bool
 	// held lists the commits whose work the branch has had.
 	held []string
+	// rebased lists those of them that a rebase or a sync has carried on, with no reset since.
+	rebased []string
 }
 
 // takingIn ends a reflog message, before the commit whose work a sync has taken in.
 const takingIn = ", taking in "
 
+// syncing starts the reflog message of a sync.
+const syncing = "activework: sync onto "
+
+// rebaseEnd matches the reflog message of a rebase that has finished.
+var rebaseEnd = regexp.MustCompile(`^(rebase|pull)[^:]*\(finish\):`)
+
 // SyncReason is the reflog message of a sync. TakenIn is the remote's commit, or "".
 func SyncReason(onto, takenIn string) string {
-	reason := "activework: sync onto " + onto
+	reason := syncing + onto
 	if takenIn != "" {
 		reason += takingIn + takenIn
 	}
@@ -47,9 +59,15 @@ func (f *Family) madeOn(ctx context.Context, branch string) (past, error) {
 			standing = append(standing, entry)
 		}
 	}
-	for _, entry := range standing {
+	for i, entry := range standing {
 		_, takenIn, _ := strings.Cut(entry.Message, takingIn)
 		found.held = append(found.held, entry.OID, takenIn)
+		switch {
+		case strings.HasPrefix(entry.Message, "reset:") || strings.HasPrefix(entry.Message, "branch: Reset"):
+			found.rebased = nil
+		case i > 0 && (strings.HasPrefix(entry.Message, syncing) || rebaseEnd.MatchString(entry.Message)):
+			found.rebased = append(found.rebased, standing[i-1].OID, takenIn)
+		}
 	}
 	return found, err
 }
@@ -81,7 +99,14 @@ func (f *Family) Incoming(ctx context.Context, branch, pushed string) (Incoming,
 	if err != nil {
 		return Incoming{}, err
 	}
-	superseded, err := f.supersededIn(ctx, branch, before, pushed)
+	present, err := f.repo.Picks(ctx, tip, pushed)
+	if err != nil {
+		return Incoming{}, err
+	}
+	isPresent := func(commit git.Commit) bool {
+		return slices.ContainsFunc(present, func(other git.Commit) bool { return other.Identity == commit.Identity })
+	}
+	superseded, err := f.supersededIn(ctx, branch, before, pushed, isPresent)
 	if err != nil {
 		return Incoming{}, err
 	}
@@ -91,22 +116,76 @@ func (f *Family) Incoming(ctx context.Context, branch, pushed string) (Incoming,
 		switch {
 		case before.commits[commit.OID] || superseded(commit):
 			incoming.Replaced = true
-		case !copied[commit.OID]:
+		case !copied[commit.OID] || !isPresent(commit): // One that was reworded is news too.
 			incoming.Foreign = append(incoming.Foreign, commit)
 		}
 	}
-	return incoming, nil
+	if len(incoming.Foreign) == 0 {
+		return incoming, nil
+	}
+	squashed, err := f.hasSquashed(ctx, tip, pushed, before)
+	if squashed {
+		return Incoming{Replaced: true}, nil
+	}
+	return incoming, err
+}
+
+// hasSquashed reports whether a branch has held a remote's commit, and still has all of its work in other commits.
+func (f *Family) hasSquashed(ctx context.Context, tip, pushed string, before past) (bool, error) {
+	held, err := f.repo.Existing(ctx, before.held)
+	if err != nil || len(held) == 0 {
+		return false, err
+	}
+	neverHeld, err := f.repo.Log(ctx, []string{pushed}, held)
+	if err != nil || len(neverHeld) > 0 {
+		return false, err
+	}
+	trials, err := f.repo.TryMerges(ctx, []git.Span{{From: tip, To: pushed}, {From: tip, To: tip}})
+	if err != nil {
+		return false, err
+	}
+	return trials[0].Tree != "" && trials[0].Tree == trials[1].Tree, nil
+}
+
+// WarnOfWithdrawn says so if a branch has commits that its remote's copy once had, and that someone has taken off.
+func (f *Family) WarnOfWithdrawn(ctx context.Context, branch string, pushed trunk.Copy) {
+	if pushed.Tip == "" || pushed.Tip == f.Tip(branch) {
+		return
+	}
+	// This is only advice, so an error leaves it out.
+	log, _ := f.repo.TrackingLog(ctx, pushed.Remote, pushed.Branch)
+	if len(log) < 2 || log[len(log)-1].OID != pushed.Tip || log[len(log)-1].Message == "update by push" {
+		return
+	}
+	earlier := log[len(log)-2].OID
+	if wentBack, _ := f.repo.IsAncestor(ctx, pushed.Tip, earlier); !wentBack {
+		return
+	}
+	if common, _ := f.repo.CommonAncestor(ctx, []string{earlier, f.Tip(branch)}); common != "" && common != pushed.Tip {
+		if withdrawn, _ := f.repo.Log(ctx, []string{common}, append(f.TrunkTips(), pushed.Tip)); len(withdrawn) > 0 {
+			f.snap.Workspace.Log.Warn(fmt.Sprintf("someone has taken %s off %s/%s, the newest being %s; a push of %s brings that back",
+				text.Count(len(withdrawn), "commit"), pushed.Remote, pushed.Branch, text.Short(common), branch))
+		}
+	}
 }
 
 // supersededIn returns a test for the commits of pushed that the branch has once
-// held, and that are versions of its own, of those that it has now, or of its parent's.
-func (f *Family) supersededIn(ctx context.Context, branch string, before past, pushed string) (func(git.Commit) bool, error) {
+// held, and that it has rebased, or that are versions of its own, of those that it has now, or of its parent's.
+func (f *Family) supersededIn(ctx context.Context, branch string, before past, pushed string, isPresent func(git.Commit) bool) (func(git.Commit) bool, error) {
 	notes := f.Notes[branch]
 	held, err := f.repo.Existing(ctx, before.held)
 	if err != nil {
 		return nil, err
 	}
 	isHeld, err := f.within(ctx, pushed, held)
+	if err != nil {
+		return nil, err
+	}
+	rebased, err := f.repo.Existing(ctx, before.rebased)
+	if err != nil {
+		return nil, err
+	}
+	isRebased, err := f.within(ctx, pushed, rebased)
 	if err != nil {
 		return nil, err
 	}
@@ -128,14 +207,9 @@ func (f *Family) supersededIn(ctx context.Context, branch string, before past, p
 	}
 
 	madeHere, err := f.repo.Identities(ctx, slices.Collect(maps.Keys(before.commits)))
-	if err != nil {
-		return nil, err
-	}
-	present, err := f.repo.Picks(ctx, f.Tip(branch), append(f.TrunkTips(), pushed)...)
 	return func(commit git.Commit) bool {
-		isPresent := slices.ContainsFunc(present, func(other git.Commit) bool { return other.Identity == commit.Identity })
 		isOwn := madeHere[commit.Identity]
-		return isParents(commit) || isHeld(commit) && (isOwn || isPresent) || isResolved(commit) && isPresent && !isOwn
+		return isParents(commit) || isRebased(commit) || isHeld(commit) && (isOwn || isPresent(commit)) || isResolved(commit) && isPresent(commit) && !isOwn
 	}, err
 }
 

@@ -92,6 +92,9 @@ type Entry struct {
 // Dir is the entry's folder.
 func (e *Entry) Dir() string { return filepath.Join(e.store.Dir, e.area, e.ID) }
 
+// Files is the folder with the files that it keeps.
+func (e *Entry) Files() string { return e.tree() }
+
 func (e *Entry) file(name string) string { return filepath.Join(e.Dir(), name) }
 func (e *Entry) tree() string            { return e.file("tree") }
 func (e *Entry) admin() string           { return e.file("admin") }

@@ -84,6 +84,10 @@ func (a *attempt) work(ctx, stoppable context.Context, j *job) {
 		}
 		a.reserved = sync.OnceFunc(reservation.Close)
 		defer a.reserved()
+		if need := a.run.unpushedNeed(j); need != nil { // Its branch would carry that work past the refusal.
+			a.end(task.Blocked, "it depends on "+need.ID+", which was not pushed")
+			return
+		}
 	}
 	resumed, err := a.resume(ctx)
 	if err == nil && !resumed {

@@ -54,6 +54,9 @@ func (r *run) joinOthers(ctx context.Context) error {
 			}
 		}
 	}
+	if r.DryRun {
+		r.w.Log.Info("Other machines' tasks are as they were last fetched", problem.Run("refresh them", "status", "--fetch"))
+	}
 	r.readBoard(snap.Shared)
 	return nil
 }
@@ -86,6 +89,23 @@ func (j *job) observe(shared snapshot.Shared) {
 			j.holder = &other.Claim
 		}
 	}
+}
+
+// unpushedNeed returns a task that the job depends on, and whose branch is finished here but has stayed behind. It may be nil.
+func (r *run) unpushedNeed(j *job) *job {
+	for _, need := range j.needs {
+		if need.theirs == nil && share.IsOwed(r.w, need.ID) {
+			return need
+		}
+	}
+	return nil
+}
+
+// rivalResult returns another run's result for a task that was completed here too, if the board has that instead of ours.
+func (r *run) rivalResult(j *job) (done board.Task, found bool) {
+	last, err := r.w.Board().Load()
+	done = last.Board.TaskNamed(j.ID)
+	return done, err == nil && r.Push && !j.Merged && done.Hash == j.Hash && !done.Failed && done.Run != j.Run && done.Tip != j.Tip
 }
 
 // endedElsewhere gives a job the result that the board has.
@@ -189,6 +209,10 @@ func (r *run) reportOthers() {
 		case j.theirs != nil || j.heldItself():
 			if j.lock != nil && j.Run == "" && !r.DryRun { // It was only ever queued here.
 				_ = r.store.Delete(j.spec.ID)
+			} else if j.Status == task.Pending { // It has an earlier attempt here.
+				j.Status = task.Failed
+				j.Detail = "its attempt here did not finish, and another machine has taken it since"
+				_ = r.save(j) // Otherwise it stays pending.
 			}
 			j.Task = r.asOthers(j)
 		case j.Status == task.Completed && !r.DryRun && share.IsOwed(r.w, j.ID):
@@ -196,6 +220,10 @@ func (r *run) reportOthers() {
 			j.Detail = "it is finished, but was not pushed; the next run tries again"
 			if r.deliveryErr != nil {
 				j.Detail += ": " + problem.Summary(r.deliveryErr)
+			}
+		case j.Status == task.Completed && j.Tip != "":
+			if done, found := r.rivalResult(j); found {
+				j.Detail = "it was also done on " + done.Machine + ", whose work the remote has instead of this"
 			}
 		}
 	}
@@ -234,9 +262,24 @@ func (a *attempt) fetchWork(ctx context.Context, done board.Task) (string, error
 		return "", err
 	}
 	if len(present) == 0 {
-		return "", fmt.Errorf("the remote no longer has it on the branch %s; if it has landed, give its spec the status completed", done.Branch)
+		if err := a.checkLandedSince(ctx, done); err != nil {
+			return "", err
+		}
 	}
 	return a.unlessInBase(ctx, done.Tip)
+}
+
+// checkLandedSince looks for a task's commit after its branch has gone from the remote, as after a squash merge.
+func (a *attempt) checkLandedSince(ctx context.Context, done board.Task) error {
+	err := a.w.OnNetwork(ctx, workspace.NetworkLimit, func(ctx context.Context, g git.Git) error {
+		return g.FetchObjects(ctx, a.w.Config.ClaimsRemote, done.Tip)
+	})
+	if err == nil {
+		if onTrunk, err := hasLanded(ctx, a.w, done.Tip); onTrunk || err != nil {
+			return err
+		}
+	}
+	return fmt.Errorf("the remote no longer has it on the branch %s; if it has landed, give its spec the status completed", done.Branch)
 }
 
 // undertake has the end of a reserved task published. From then on, its own record keeps its claim on the board.

@@ -113,6 +113,9 @@ func (a *attempt) workOfNeed(ctx context.Context, need *job) (string, error) {
 	if need.theirs != nil {
 		return a.fetchWork(ctx, *need.theirs)
 	}
+	if done, found := a.run.rivalResult(need); found {
+		return a.fetchWork(ctx, done)
+	}
 	return a.workOf(ctx, need.Task)
 }
 

@@ -33,6 +33,8 @@ type exchange struct {
 	// held lists the tasks whose branches are left out of the next push, and undelivered says why any stay behind.
 	held        []string
 	undelivered error
+	// found has the commit, or "", of each branch that was looked up on the remote after a push of it had failed.
+	found map[string]string
 	// approved lists the commits that the pre-push hook has passed.
 	approved []string
 }
@@ -85,7 +87,7 @@ func (x *exchange) run(ctx context.Context) error {
 		case x.copy.Commit != before:
 			refusals = 0
 		case len(p.branches) > 0:
-			x.holdBack(p.culprit(failure), failure)
+			x.reconsider(ctx, p.culprit(failure), failure)
 		default:
 			if refusals++; refusals == mostRefusals {
 				return x.fail(ctx, p, x.refused(failure))
@@ -123,42 +125,6 @@ func backOff(ctx context.Context, try int, took time.Duration) error {
 	case <-time.After(rand.N(longest + 1)):
 		return nil
 	}
-}
-
-// approve asks the user's pre-push hook about each branch, and reports whether all may go.
-// It asks once and ahead of the push, since a slow hook would lose every race for the ref.
-func (x *exchange) approve(ctx context.Context, p *plan) bool {
-	for _, delivery := range p.branches {
-		if slices.Contains(x.approved, delivery.Tip) {
-			continue
-		}
-		err := x.w.OnNetwork(ctx, workspace.NetworkLimit, func(ctx context.Context, g git.Git) error {
-			return g.AskPrePush(ctx, x.w.Config.ClaimsRemote, delivery.Tip, git.Heads+delivery.Branch)
-		})
-		if err != nil {
-			x.holdBack(delivery, err)
-			return false
-		}
-		x.approved = append(x.approved, delivery.Tip)
-	}
-	return true
-}
-
-// holdBack leaves a branch out of the next push, so that one which is refused stops nothing else.
-func (x *exchange) holdBack(refused delivery, failure error) {
-	x.held = append(x.held, refused.ID)
-	x.undelivered = errors.Join(x.undelivered, fmt.Errorf("the branch %s was not pushed: %w", refused.Branch, failure))
-}
-
-// culprit returns the branch for whose sake a push has failed, or the last if the remote does not say.
-func (p *plan) culprit(failure error) delivery {
-	rejection, rejected := errors.AsType[*git.Rejection](failure)
-	for _, delivery := range p.branches {
-		if rejected && slices.Contains(rejection.Causes, git.Heads+delivery.Branch) {
-			return delivery
-		}
-	}
-	return p.branches[len(p.branches)-1]
 }
 
 func (x *exchange) annex(g git.Git) git.Annex {

@@ -106,7 +106,7 @@ func Send(ctx context.Context, w *workspace.Workspace) {
 	limit := cmp.Or(w.NetworkTimeout, sendLimit)
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("there was no answer within %s", limit))
 	defer cancel()
-	if err := Deliver(ctx, w); err != nil {
+	if err := withTurn(ctx, w, func(x *exchange) error { return x.runAndWarn(ctx) }); err != nil {
 		w.Log.Warn("other machines do not see this yet: "+problem.Summary(err), problem.Run("the next command that reaches the remote sends it, such as", "status", "--fetch"))
 	}
 }
@@ -146,7 +146,7 @@ func Refresh(ctx context.Context, w *workspace.Workspace) error {
 		if err := x.fetch(ctx); err != nil {
 			return err
 		}
-		if err := errors.Join(x.run(ctx), x.undelivered); err != nil && ctx.Err() == nil {
+		if err := x.runAndWarn(ctx); err != nil && ctx.Err() == nil {
 			w.Log.Warn("other machines do not see this one's claims yet: "+problem.Summary(err), problem.Run("details", "doctor"))
 		}
 		return context.Cause(ctx)
@@ -167,6 +167,15 @@ func Probe(ctx context.Context, w *workspace.Workspace) (readErr, writeErr error
 	return readErr, writeErr
 }
 
+// runAndWarn is run for a command that has no part in the tasks' branches, so that one which stays behind is only a warning.
+func (x *exchange) runAndWarn(ctx context.Context) error {
+	err := x.run(ctx)
+	if x.undelivered != nil {
+		x.w.Log.Warn(problem.Summary(x.undelivered))
+	}
+	return err
+}
+
 // withTurn calls do once no other command of this clone is talking to the remote.
 func withTurn(ctx context.Context, w *workspace.Workspace, do func(*exchange) error) error {
 	queue, err := w.State.Queue(ctx, "share", nil)
@@ -174,7 +183,7 @@ func withTurn(ctx context.Context, w *workspace.Workspace, do func(*exchange) er
 		return err
 	}
 	defer queue.Unlock()
-	x := &exchange{w: w, store: w.Board()}
+	x := &exchange{w: w, store: w.Board(), found: map[string]string{}}
 	if x.holder, err = x.store.Holder(); err != nil {
 		return err
 	}

@@ -67,11 +67,15 @@ func (x *exchange) planTasks(ctx context.Context, p *plan) (kept []string, err e
 			kept = append(kept, id)
 			continue
 		}
-		p.delivered = append(p.delivered, id)
 		if stored.Run == owed.Run && stored.Status != task.Pending && stored.Status != task.Blocked {
 			if err := x.recordTask(ctx, p, stored); err != nil {
 				return nil, err
 			}
+		}
+		if slices.Contains(x.held, id) {
+			kept = append(kept, id)
+		} else {
+			p.delivered = append(p.delivered, id)
 		}
 	}
 	return kept, nil
@@ -105,6 +109,11 @@ func (x *exchange) recordTask(ctx context.Context, p *plan, ended task.Task) err
 		if earlier.Branch == done.Branch {
 			pushing.replaces = earlier.Tip
 		}
+		if pushing, err = x.adjust(ctx, pushing); err != nil {
+			x.holdBack(pushing, err)
+			return nil
+		}
+		done = pushing.Task
 		p.branches = append(p.branches, pushing)
 	}
 	p.next.PutTask(done)

@@ -124,7 +124,7 @@ func (s *Spare) Mark() string { return "AW_SPARE=" + s.admin() }
 
 // git runs commands in the spare. The user's hooks are for worktrees.
 func (s *Spare) git() git.Git {
-	return s.pool.Repo.Pinned(s.admin(), s.Path()).Marked(s.Mark()).WithoutHooks().WithoutMonitor()
+	return s.pool.Repo.Pinned(s.admin(), s.Path()).Marked(s.Mark()).WithoutMonitor()
 }
 
 // Ready reports whether the spare was finished, and has not been taken or set aside since.

@@ -82,7 +82,11 @@ func (s swapper) forward(ctx context.Context, p *plan) error {
 
 func (s swapper) moveBranch(ctx context.Context, p *plan) error {
 	update := git.RefUpdate{Name: git.Heads + p.Branch, Old: p.Head.From, New: p.Head.To}
-	if failure := s.Repo.Pinned(p.Admin, p.Path).UpdateRefs(ctx, p.Reason, update); failure != nil {
+	g := s.Repo.PinnedWithHooks(p.Admin, p.Path)
+	if p.NoHooks {
+		g = g.WithoutHooks()
+	}
+	if failure := g.UpdateRefs(ctx, p.Reason, update); failure != nil {
 		// Git may have been killed once it had done the work.
 		switch tip, err := s.Repo.Commit(ctx, update.Name); {
 		case err != nil || tip == p.Head.From:

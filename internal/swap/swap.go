@@ -31,6 +31,8 @@ type Move struct {
 	Files Span `json:"files"`
 	// Reason goes into the reflog.
 	Reason string `json:"reason"`
+	// NoHooks is set if the checkout's files may be a stranger's.
+	NoHooks bool `json:"no_hooks,omitempty"`
 	// HalfWritten is set if git was killed while it made this move, and may have left an empty file.
 	HalfWritten bool `json:"-"`
 }

@@ -40,11 +40,12 @@ func (tx *Tx) Restore(ctx context.Context, rescued *rescue.Entry, intent *journa
 	if err := entry.Done(); err != nil {
 		return err
 	}
-	if len(clashes) > 0 {
-		return problem.New(problem.Refused, problem.Exists, "Not overwritten, and still in the rescue: %s", text.Some(clashes)).
-			Hint(problem.RunOn("get them elsewhere", "restore", rescued.ID, "--as", intent.Name+"-restored"))
+	if len(clashes) == 0 {
+		return nil
 	}
-	return nil
+	return problem.New(problem.Refused, problem.Exists, "Not overwritten, and still in the rescue: %s", text.Some(clashes)).
+		Detail(problem.PathLabel, rescued.Files()).
+		Hint(problem.RunOn("copy them from there; or move away what is in their place, then", "restore", rescued.ID))
 }
 
 // resumeRestore takes a dead command's restore to its end, from any point.

@@ -36,6 +36,9 @@ func (c *creation) chooseBranch(ctx context.Context, snap *snapshot.Snapshot, in
 	}
 	intent.NewBranch = true
 	if c.Base != "" {
+		if ref, _ := branches.OnRemote(intent.Branch); ref != "" && c.Branch == "" && !strings.HasSuffix(ref, "/"+c.Base) {
+			c.w.Log.Info(strings.TrimPrefix(ref, git.Remotes) + " exists, but with --base the new branch does not start from it")
+		}
 		branches.Fetched = c.fetched
 		intent.Base = c.Base
 		c.notes.Parent = parentNamedBy(ctx, c.w, branches, c.Base)

@@ -100,6 +100,9 @@ func (f *finishing) find(ctx context.Context) error {
 	switch {
 	case err != nil:
 		return err
+	case !found && f.family.IsPartOf(ctx, f.name, f.family.Parent(ctx, f.name)):
+		return problem.New(problem.Refused, problem.Unlanded, "%s has nothing that its parent %s lacks", f.name, f.family.Parent(ctx, f.name)).
+			Hint(problem.RunOn("if it was merged there", "release-and-cleanup", f.target.Name, "--delete-branch"))
 	case f.hub.Forge == nil:
 		return problem.New(problem.Refused, problem.Unlanded, "%s has not landed, and only gh or glab can merge its pull request: merge it on the web, and finish again", f.name)
 	case !found:

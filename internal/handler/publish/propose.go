@@ -114,6 +114,12 @@ func (b *branch) checkPushable(ctx context.Context, below string) error {
 			Hint(problem.RunOn("take them in", "sync", b.target.Name))
 	}
 
+	b.family.WarnOfWithdrawn(ctx, b.name, b.pushed)
+	if tree := b.target.Tree; tree != nil {
+		if paused, _ := b.w.Repo.Paused(ctx, tree.Admin); paused != "" { // The next check meets any error.
+			b.w.Log.Warn("a " + paused + " is paused, so " + b.name + " is pushed as it was before that")
+		}
+	}
 	changed, err := b.uncommitted(ctx)
 	if len(changed) > 0 {
 		b.w.Log.Warn("what is uncommitted is not pushed: " + text.Some(changed))

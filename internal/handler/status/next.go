@@ -71,6 +71,8 @@ func (w *Worktree) stepTowardsTrunk(ctx context.Context, family *lineage.Family)
 		return problem.Hint{}
 	case family.HasOutgrownParent(ctx, w.Branch, w.Parent):
 		return problem.RunOn("its parent has moved on:", "sync", w.Name)
+	case family.IsPartOf(ctx, w.Branch, w.Parent):
+		return problem.Hint{}
 	case !family.HasRemote():
 		return problem.RunOn("", "merge", w.Name)
 	case pushed.Tip != tip:

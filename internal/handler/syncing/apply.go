@@ -76,6 +76,7 @@ func trackedChanges(status git.Status) []string {
 func (j *job) planMove(ctx context.Context) (swap.Move, error) {
 	r := j.r
 	move := swap.Forward(j.tree.Worktree, j.old, j.tip, lineage.SyncReason(j.Onto, j.takenIn))
+	move.NoHooks = j.notes.Unvetted
 	status, err := j.status(ctx)
 	changed := trackedChanges(status)
 	switch {

@@ -57,6 +57,7 @@ func (j *job) findBase(ctx context.Context) (onto, since string, err error) {
 func (j *job) takeIn(ctx context.Context, onto, since string) error {
 	r := j.r
 	pushed := r.family.CopyOf(j.Branch)
+	r.family.WarnOfWithdrawn(ctx, j.Branch, pushed)
 	incoming, err := r.family.Incoming(ctx, j.Branch, pushed.Tip)
 	if err != nil || len(incoming.Foreign) == 0 {
 		return err
@@ -91,7 +92,11 @@ func (j *job) combine(ctx context.Context, pushed string, incoming lineage.Incom
 	if incoming.Replaced && !j.r.Merge && !slices.ContainsFunc(incoming.Foreign, git.Commit.IsMerge) {
 		// Theirs stand on older versions of ours, so they are copied to the top.
 		j.byHand = func(ctx context.Context, g git.Git) error { return g.PickByHand(ctx, incoming.Foreign) }
-		return j.replay(ctx, j.tip, incoming.Foreign, pushed)
+		before := j.tip
+		if err := j.replay(ctx, j.tip, incoming.Foreign, pushed); err != nil || j.tip != before {
+			return err
+		}
+		return j.merge(ctx, pushed, "") // They add nothing, so only a merge shows that they were taken in.
 	}
 	own, err := j.r.repo.Picks(ctx, j.tip, pushed, onto, cmp.Or(since, onto))
 	if err != nil {

@@ -167,6 +167,9 @@ func (j *job) meetConflict(ctx context.Context, conflict *git.Conflict) error {
 	}
 
 	g := j.r.w.Repo.In(j.tree.Path)
+	if j.notes.Unvetted {
+		g = g.WithoutHooks()
+	}
 	if err := j.prepareToResolve(ctx); err != nil {
 		return err
 	}

@@ -54,6 +54,9 @@ func (u *undoing) candidates(ctx context.Context, present *checkpoint.Reading, s
 	if u.plan.ChangesNothing() {
 		return saved[i+1:], nil
 	}
+	if u.series.WasConfirmed() {
+		return saved[i:], nil
+	}
 	return saved, nil
 }
 
