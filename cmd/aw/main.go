@@ -11,10 +11,8 @@ import (
 )
 
 func main() {
-
 	env := cli.Process()
 	env.ServeMCP = mcp.Serve
 	env.ShowUI = tui.Show
 	os.Exit(cli.Main(os.Args[1:], env))
-
 }

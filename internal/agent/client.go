@@ -4,7 +4,8 @@ package agent
 
 import (
 	"fmt"
-	"regexp"
+
+	"github.com/activework/activework/internal/lazy"
 )
 
 // Client is a program that runs a coding agent.
@@ -134,9 +135,9 @@ func Named(name string) *Client {
 // Command is the command line of our hook.
 func (c *Client) Command() string { return "aw hook " + c.Name }
 
-var unsafeInOwner = regexp.MustCompile(`[^\w.-]`)
+var unsafeInOwner = lazy.Regexp(`[^\w.-]`)
 
 // OwnerFor returns the owner that an agent gets if it is first seen in this session.
 func (c *Client) OwnerFor(session string) string {
-	return fmt.Sprintf("%s-%.100s", c.Name, unsafeInOwner.ReplaceAllString(session, "_"))
+	return fmt.Sprintf("%s-%.100s", c.Name, unsafeInOwner().ReplaceAllString(session, "_"))
 }

@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/activework/activework/internal/lazy"
 )
 
 // Call is what a tool is about to do.
@@ -31,7 +32,7 @@ type toolInput struct {
 }
 
 // patchedFile finds the files in one of Codex's patches.
-var patchedFile = regexp.MustCompile(`(?m)^[ \t]*\*\*\* (?:Add File|Update File|Delete File|Move to): (.*\S)`)
+var patchedFile = lazy.Regexp(`(?m)^[ \t]*\*\*\* (?:Add File|Update File|Delete File|Move to): (.*\S)`)
 
 // Call describes the event's tool call. It is empty for a tool that neither edits nor runs a command.
 func (e Event) Call() (Call, error) {
@@ -50,7 +51,7 @@ func (e Event) Call() (Call, error) {
 	}
 	// Codex also takes a patch that is given to its shell.
 	if e.Client == Codex && (edits || strings.Contains(input.Command, "apply_patch")) {
-		for _, match := range patchedFile.FindAllStringSubmatch(input.Command, -1) {
+		for _, match := range patchedFile().FindAllStringSubmatch(input.Command, -1) {
 			call.Files = append(call.Files, match[1])
 		}
 	}

@@ -4,13 +4,13 @@ package claims
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
 	"gopkg.in/yaml.v3"
 
 	"github.com/activework/activework/internal/glob"
+	"github.com/activework/activework/internal/lazy"
 	"github.com/activework/activework/internal/occupancy"
 )
 
@@ -80,10 +80,10 @@ func (c Claim) InPlaceOf(earlier Claim) Claim {
 	return c
 }
 
-var planName = regexp.MustCompile(`^(?i:plan)[-_](\d{1,9})(?:$|[-_/.])`)
+var planName = lazy.Regexp(`^(?i:plan)[-_](\d{1,9})(?:$|[-_/.])`)
 
 // ImpliedPlan returns 29 for a name like plan-29 or plan-29-install, else 0.
-func ImpliedPlan(name string) int { return matchedNumber(planName, name) }
+func ImpliedPlan(name string) int { return matchedNumber(planName(), name) }
 
 // Conflict names what two claims both want, as the subject of a sentence. It
 // returns "" if they can coexist.

@@ -9,6 +9,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/activework/activework/internal/glob"
+	"github.com/activework/activework/internal/lazy"
 	"github.com/activework/activework/internal/yamldoc"
 )
 
@@ -49,7 +50,7 @@ func (c *Claim) readField(key string, value *yaml.Node) error {
 	content := yamldoc.Text(value)
 	switch key {
 	case "plan":
-		c.Plan = matchedNumber(planValue, content)
+		c.Plan = matchedNumber(planValue(), content)
 	case "pid":
 		c.PID, _ = strconv.Atoi(content) // What is no number ties the claim to no process.
 	case "claimed_at":
@@ -113,7 +114,7 @@ func (c *Claim) textField(key string) *string {
 }
 
 // planValue matches the ways to write a plan: 29, 29.0, #29, plan-29 and the like.
-var planValue = regexp.MustCompile(`^(?i:plan)?[\s#_-]*(\d{1,9})(?:\.0+)?$`)
+var planValue = lazy.Regexp(`^(?i:plan)?[\s#_-]*(\d{1,9})(?:\.0+)?$`)
 
 // matchedNumber returns the number in a pattern's first group, or 0 if s does not match.
 func matchedNumber(pattern *regexp.Regexp, s string) int {

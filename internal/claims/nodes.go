@@ -1,7 +1,6 @@
 package claims
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,6 +8,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/activework/activework/internal/lazy"
 	"github.com/activework/activework/internal/yamldoc"
 )
 
@@ -89,9 +89,9 @@ func comments(node *yaml.Node) string {
 
 var (
 	// plainText matches text that needs no quotes, unless it is reserved.
-	plainText = regexp.MustCompile(`^[\pL/][\pL\pN _./@*+-]*$`)
+	plainText = lazy.Regexp(`^[\pL/][\pL\pN _./@*+-]*$`)
 	// reserved matches the words that older YAML parsers read as booleans or null.
-	reserved = regexp.MustCompile(`^(?i:y|n|yes|no|on|off|true|false|null)$`)
+	reserved = lazy.Regexp(`^(?i:y|n|yes|no|on|off|true|false|null)$`)
 )
 
 // textNode returns the node for a text, or nil for "".
@@ -100,7 +100,7 @@ func textNode(s string) *yaml.Node {
 		return nil
 	}
 	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: strings.ToValidUTF8(s, "\ufffd")}
-	if !plainText.MatchString(s) || reserved.MatchString(s) {
+	if !plainText().MatchString(s) || reserved().MatchString(s) {
 		node.Style = yaml.DoubleQuotedStyle
 	}
 	return node

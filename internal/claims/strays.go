@@ -2,16 +2,16 @@ package claims
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/activework/activework/internal/lazy"
 	"github.com/activework/activework/internal/yamldoc"
 )
 
 // straySection matches the top-level keys that someone may have meant as "claims".
-var straySection = regexp.MustCompile(`^(active|current|open)?_?(claims?|cl[ai]+me?s|claimed|work|worktrees)?$`)
+var straySection = lazy.Regexp(`^(active|current|open)?_?(claims?|cl[ai]+me?s|claimed|work|worktrees)?$`)
 
 // readStrays reads the claims that stand outside the section for them: under a
 // similar key, or at the top level.
@@ -28,7 +28,7 @@ func (f *File) readStrays() []Claim {
 	}
 	for key, section := range yamldoc.Pairs(f.top()) {
 		name := yamldoc.Key(key)
-		if name == claimsSection || !straySection.MatchString(name) || section.Kind == yaml.ScalarNode {
+		if name == claimsSection || !straySection().MatchString(name) || section.Kind == yaml.ScalarNode {
 			continue
 		}
 		why := fmt.Sprintf("%q is taken for %q", key.Value, claimsSection)

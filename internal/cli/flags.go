@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/activework/activework/internal/app"
 	"github.com/activework/activework/internal/glob"
+	"github.com/activework/activework/internal/lazy"
 )
 
 // count is a flag that takes a whole number above zero, always in decimal.
@@ -42,11 +42,11 @@ func (d duration) String() string {
 	return d.value.String()
 }
 
-var days = regexp.MustCompile(`^(\d{1,5})d`)
+var days = lazy.Regexp(`^(\d{1,5})d`)
 
 func (d duration) Set(given string) error {
 	var whole time.Duration
-	if match := days.FindStringSubmatch(given); match != nil {
+	if match := days().FindStringSubmatch(given); match != nil {
 		n, _ := strconv.Atoi(match[1])
 		whole = time.Duration(n) * 24 * time.Hour
 		given = "0s" + given[len(match[0]):]

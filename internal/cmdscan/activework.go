@@ -3,9 +3,10 @@ package cmdscan
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/activework/activework/internal/lazy"
 )
 
 // runsActivework reports whether a program may be one of our front ends.
@@ -15,8 +16,8 @@ func runsActivework(program string) bool {
 
 // These match a command as aw, Mage and Make spell it.
 var (
-	removalCommand = regexp.MustCompile(`^(?i)(\w+:)?(worktree-?remove(-force)?|release-?and-?cleanup)$`)
-	rewindCommand  = regexp.MustCompile(`^(?i)(\w+:)?(undo|sync)$`)
+	removalCommand = lazy.Regexp(`^(?i)(\w+:)?(worktree-?remove(-force)?|release-?and-?cleanup)$`)
+	rewindCommand  = lazy.Regexp(`^(?i)(\w+:)?(undo|sync)$`)
 )
 
 // activework notes what our own commands would force, and what exec would run.
@@ -27,7 +28,7 @@ func (s *scanner) activework(words []string) {
 	}
 	args := parseArguments(own, "-C", "-d", "-w", "--owner", "--commit", "--to")
 	at := slices.IndexFunc(args.operands, func(word string) bool {
-		return word == "exec" || removalCommand.MatchString(word) || rewindCommand.MatchString(word)
+		return word == "exec" || removalCommand().MatchString(word) || rewindCommand().MatchString(word)
 	})
 	if at < 0 || args.has("--dry-run", "-dry-run") {
 		return
@@ -57,7 +58,7 @@ func (s *scanner) activework(words []string) {
 		}
 		inWorktree.call(program)
 	case !forced:
-	case rewindCommand.MatchString(command):
+	case rewindCommand().MatchString(command):
 		s.add(Rewind, dir, name)
 	default:
 		s.add(Force, dir, name)

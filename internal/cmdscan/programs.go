@@ -3,9 +3,10 @@ package cmdscan
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/activework/activework/internal/lazy"
 )
 
 // call notes what one program would do.
@@ -54,11 +55,11 @@ func (s *scanner) changeDir(operands []string) {
 	}
 }
 
-var wrapperArgument = regexp.MustCompile(`^(-.*|\w+=.*|[\d.]+[smh]?)$`)
+var wrapperArgument = lazy.Regexp(`^(-.*|\w+=.*|[\d.]+[smh]?)$`)
 
 // wrapped returns the command that a program such as sudo or timeout runs.
 func wrapped(args []string) []string {
-	for len(args) > 0 && wrapperArgument.MatchString(args[0]) {
+	for len(args) > 0 && wrapperArgument().MatchString(args[0]) {
 		args = args[1:]
 	}
 	return args
@@ -116,9 +117,9 @@ func (s *scanner) find(args []string) {
 		starts = []string{"."}
 	}
 	switch expression := strings.Join(args[first:], " "); {
-	case deletesEveryFile.MatchString(expression) || deletesEveryFolder.MatchString(expression):
+	case deletesEveryFile().MatchString(expression) || deletesEveryFolder().MatchString(expression):
 		s.deleteAll(starts)
-	case deletesSome.MatchString(expression):
+	case deletesSome().MatchString(expression):
 		for _, start := range starts {
 			s.add(Discard, locate(s.dir, start), "")
 		}
@@ -126,9 +127,9 @@ func (s *scanner) find(args []string) {
 }
 
 var (
-	deletesEveryFile   = regexp.MustCompile(`^(-mindepth \d+ |-type f |-depth )*(-delete$|-exec rm )`)
-	deletesEveryFolder = regexp.MustCompile(`^(-(min|max)depth \d+ |-type d |-depth )*-exec rm -\w*[rR]`)
-	deletesSome        = regexp.MustCompile(`(^| )(-delete( |$)|-exec(dir)? rm )`)
+	deletesEveryFile   = lazy.Regexp(`^(-mindepth \d+ |-type f |-depth )*(-delete$|-exec rm )`)
+	deletesEveryFolder = lazy.Regexp(`^(-(min|max)depth \d+ |-type d |-depth )*-exec rm -\w*[rR]`)
+	deletesSome        = lazy.Regexp(`(^| )(-delete( |$)|-exec(dir)? rm )`)
 )
 
 func (s *scanner) git(words []string) {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/glob"
+	"github.com/activework/activework/internal/lazy"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/yamldoc"
 )
@@ -133,10 +134,10 @@ func scalar(field *string) reader {
 }
 
 var (
-	placeholder = regexp.MustCompile(`\{[^}]*\}`)
-	home        = regexp.MustCompile(`^(~|\$HOME|\$\{HOME\})/`)
+	placeholder = lazy.Regexp(`\{[^}]*\}`)
+	home        = lazy.Regexp(`^(~|\$HOME|\$\{HOME\})/`)
 	// expansion matches what a shell would replace.
-	expansion = regexp.MustCompile(`^~[^/]*|\$[{(]?\w+[})]?|%\w+%`)
+	expansion = lazy.Regexp(`^~[^/]*|\$[{(]?\w+[})]?|%\w+%`)
 )
 
 // pathTemplate reads a path that has {name} in it, and may have {repo}.
@@ -146,11 +147,11 @@ func pathTemplate(field *string) reader {
 		if err := readText(node); err != nil {
 			return err
 		}
-		belowHome := home.ReplaceAllString(*field, "")
-		if found := expansion.FindString(belowHome); found != "" {
+		belowHome := home().ReplaceAllString(*field, "")
+		if found := expansion().FindString(belowHome); found != "" {
 			return fmt.Errorf("%s is not expanded; only a leading ~/ or $HOME/ is", found)
 		}
-		for _, found := range placeholder.FindAllString(belowHome, -1) {
+		for _, found := range placeholder().FindAllString(belowHome, -1) {
 			if found != "{name}" && found != "{repo}" {
 				return fmt.Errorf("unknown placeholder %s; use {name} and {repo}", found)
 			}
@@ -163,20 +164,20 @@ func pathTemplate(field *string) reader {
 }
 
 var (
-	remoteName = regexp.MustCompile(`^(\w[\w.-]*)?$`)
-	claimsRef  = regexp.MustCompile(`^refs(/\w[\w-]*(\.\w+)*){2,}$`)
+	remoteName = lazy.Regexp(`^(\w[\w.-]*)?$`)
+	claimsRef  = lazy.Regexp(`^refs(/\w[\w-]*(\.\w+)*){2,}$`)
 	// reservedRefs mean something to git or to a forge.
-	reservedRefs = regexp.MustCompile(`^refs/(tags|remotes|replace|notes|pull|merge-requests)/`)
+	reservedRefs = lazy.Regexp(`^refs/(tags|remotes|replace|notes|pull|merge-requests)/`)
 )
 
 // matching reads text that must have a form, which expected describes.
-func matching(field *string, form *regexp.Regexp, expected string) reader {
+func matching(field *string, form func() *regexp.Regexp, expected string) reader {
 	readText := scalar(field)
 	return func(node *yaml.Node) error {
 		if err := readText(node); err != nil {
 			return err
 		}
-		if !form.MatchString(*field) || reservedRefs.MatchString(*field) {
+		if !form().MatchString(*field) || reservedRefs().MatchString(*field) {
 			return fmt.Errorf("expected %s, not %q", expected, *field)
 		}
 		return nil

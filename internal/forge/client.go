@@ -6,10 +6,10 @@ import (
 	"context"
 	"encoding/json"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/activework/activework/internal/lazy"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/shell"
 )
@@ -43,11 +43,11 @@ func (c client) run(ctx context.Context, input []byte, args ...string) ([]byte, 
 	return nil, c.failure(err, stderr.String(), answer)
 }
 
-var startOfJSON = regexp.MustCompile(`(?m)^[{\[]`)
+var startOfJSON = lazy.Regexp(`(?m)^[{\[]`)
 
 // withoutNotices drops the lines before the JSON. glab prints its warnings about deprecated variables there.
 func withoutNotices(output []byte) []byte {
-	if start := startOfJSON.FindIndex(output); start != nil {
+	if start := startOfJSON().FindIndex(output); start != nil {
 		return output[start[0]:]
 	}
 	return output

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"regexp"
 	"strings"
 
+	"github.com/activework/activework/internal/lazy"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/shell"
 )
@@ -16,8 +16,8 @@ const needsLogin = 4
 
 // These causes show only in what the programs print.
 var (
-	loginRefused = regexp.MustCompile(`HTTP 401|401 Unauthorized|Unauthenticated`)
-	rateLimited  = regexp.MustCompile(`HTTP 429|(?i:rate limit)`)
+	loginRefused = lazy.Regexp(`HTTP 401|401 Unauthorized|Unauthenticated`)
+	rateLimited  = lazy.Regexp(`HTTP 429|(?i:rate limit)`)
 )
 
 // refusal is how the forges explain a failure.
@@ -62,9 +62,9 @@ func (c client) failure(err error, stderr string, answer []byte) error {
 // explain turns what was said of a failure into an error, with the way out if one is known.
 func (c client) explain(said string) error {
 	switch {
-	case loginRefused.MatchString(said):
+	case loginRefused().MatchString(said):
 		return c.notLoggedIn()
-	case rateLimited.MatchString(said):
+	case rateLimited().MatchString(said):
 		return problem.New(problem.Failed, problem.Forge, "the rate limit of %s has been reached: %.500s", c.repo.Host, said).
 			Detail(problem.FixLabel, "try again later")
 	}

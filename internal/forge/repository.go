@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/lazy"
 	"github.com/activework/activework/internal/problem"
 )
 
@@ -64,13 +65,13 @@ func Locate(ctx context.Context, repo *git.Repo, remote string) (Repository, err
 }
 
 // scpLike matches an address such as git@host:owner/name. A single letter is a drive, not a host.
-var scpLike = regexp.MustCompile(`^(?:[^/@]+@)?([^/:]{2,}):([^/].*|/[^/].*)$`)
+var scpLike = lazy.Regexp(`^(?:[^/@]+@)?([^/:]{2,}):([^/].*|/[^/].*)$`)
 
 // ParseAddress reads one of git's addresses. A local one has no host.
 func ParseAddress(address string) Repository {
 	var host, path string
 	overSSH := true
-	if match := scpLike.FindStringSubmatch(address); match != nil {
+	if match := scpLike().FindStringSubmatch(address); match != nil {
 		host, path = match[1], match[2]
 	} else if parsed, err := url.Parse(address); err == nil {
 		host, path = parsed.Hostname(), parsed.Path
@@ -122,11 +123,11 @@ func isSSHAlias(host string, kind Kind) bool {
 	return found && account != "" && !strings.Contains(account, ".")
 }
 
-var pullAddress = regexp.MustCompile(`^(https?://[^/]+/.+?)(?:/-)?/(?:pulls?|merge_requests)/(\d{1,9})(?:[/?#].*)?$`)
+var pullAddress = lazy.Regexp(`^(https?://[^/]+/.+?)(?:/-)?/(?:pulls?|merge_requests)/(\d{1,9})(?:[/?#].*)?$`)
 
 // ParsePullAddress reads the address of a pull request's page.
 func ParsePullAddress(address string) (repo Repository, number int, ok bool) {
-	match := pullAddress.FindStringSubmatch(address)
+	match := pullAddress().FindStringSubmatch(address)
 	if match == nil {
 		return Repository{}, 0, false
 	}

@@ -7,8 +7,9 @@ import (
 	"encoding/hex"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
+
+	"github.com/activework/activework/internal/lazy"
 )
 
 // The modes of files in trees and in the index.
@@ -27,13 +28,13 @@ func (g Git) Untracked(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	paths := records(out, "\x00")
-	for _, match := range unreadableFolder.FindAllStringSubmatch(list.warnings, -1) {
+	for _, match := range unreadableFolder().FindAllStringSubmatch(list.warnings, -1) {
 		paths = append(paths, match[1]+"/")
 	}
 	return paths, nil
 }
 
-var unreadableFolder = regexp.MustCompile(`could not open directory '(?s:(.*?))/?': `)
+var unreadableFolder = lazy.Regexp(`could not open directory '(?s:(.*?))/?': `)
 
 // Ignored returns those of the paths that git's ignore rules match, whether or not they are tracked.
 func (g Git) Ignored(ctx context.Context, paths []string) ([]string, error) {

@@ -8,11 +8,11 @@ import (
 	"io/fs"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/lazy"
 )
 
 // operationRefs are the refs that a paused operation keeps at the top of a worktree's own git directory.
@@ -194,10 +194,10 @@ func RemoveOperationFiles(admin string) error {
 	return nil
 }
 
-var hexWord = regexp.MustCompile(`\b[0-9a-f]{4,64}\b`)
+var hexWord = lazy.Regexp(`\b[0-9a-f]{4,64}\b`)
 
 // ObjectsNamedIn returns the object ids in one of git's own text files. A to-do list abbreviates them.
 func ObjectsNamedIn(name string, content []byte) []string {
 	abbreviated := strings.Contains(filepath.Base(name), "todo")
-	return slices.DeleteFunc(hexWord.FindAllString(string(content), -1), func(word string) bool { return !abbreviated && !IsOID(word) })
+	return slices.DeleteFunc(hexWord().FindAllString(string(content), -1), func(word string) bool { return !abbreviated && !IsOID(word) })
 }

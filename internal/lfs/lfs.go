@@ -9,11 +9,11 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/lazy"
 )
 
 // MaxPointer is a size that every pointer is below.
@@ -26,11 +26,11 @@ type Pointer struct {
 	Size int64
 }
 
-var pointerForm = regexp.MustCompile(`\Aversion https://git-lfs\.github\.com/spec/v1\noid sha256:([0-9a-f]{64})\nsize (\d{1,18})\n\z`)
+var pointerForm = lazy.Regexp(`\Aversion https://git-lfs\.github\.com/spec/v1\noid sha256:([0-9a-f]{64})\nsize (\d{1,18})\n\z`)
 
 // Parse reads a pointer. It reports false for any other blob.
 func Parse(blob []byte) (Pointer, bool) {
-	match := pointerForm.FindSubmatch(blob)
+	match := pointerForm().FindSubmatch(blob)
 	if match == nil {
 		return Pointer{}, false
 	}

@@ -5,12 +5,12 @@ package lineage
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/lazy"
 )
 
 // Notes are what we keep about a branch. They are among its settings in git's
@@ -88,14 +88,14 @@ func (n Notes) WithFork(commit string) Notes {
 	return n
 }
 
-var reviewName = regexp.MustCompile(`^pr-(\d{1,9})$`)
+var reviewName = lazy.Regexp(`^pr-(\d{1,9})$`)
 
 // ReviewName is what the checkout of a pull request is called.
 func ReviewName(number int) string { return "pr-" + strconv.Itoa(number) }
 
 // NumberIn returns the pull request that a name like pr-12 stands for, or 0.
 func NumberIn(name string) int {
-	match := reviewName.FindStringSubmatch(name)
+	match := reviewName().FindStringSubmatch(name)
 	if match == nil {
 		return 0
 	}

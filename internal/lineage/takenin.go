@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/lazy"
 	"github.com/activework/activework/internal/text"
 	"github.com/activework/activework/internal/trunk"
 )
@@ -30,7 +30,7 @@ const takingIn = ", taking in "
 const syncing = "activework: sync onto "
 
 // rebaseEnd matches the reflog message of a rebase that has finished.
-var rebaseEnd = regexp.MustCompile(`^(rebase|pull)[^:]*\(finish\):`)
+var rebaseEnd = lazy.Regexp(`^(rebase|pull)[^:]*\(finish\):`)
 
 // SyncReason is the reflog message of a sync. TakenIn is the remote's commit, or "".
 func SyncReason(onto, takenIn string) string {
@@ -65,7 +65,7 @@ func (f *Family) madeOn(ctx context.Context, branch string) (past, error) {
 		switch {
 		case strings.HasPrefix(entry.Message, "reset:") || strings.HasPrefix(entry.Message, "branch: Reset"):
 			found.rebased = nil
-		case i > 0 && (strings.HasPrefix(entry.Message, syncing) || rebaseEnd.MatchString(entry.Message)):
+		case i > 0 && (strings.HasPrefix(entry.Message, syncing) || rebaseEnd().MatchString(entry.Message)):
 			found.rebased = append(found.rebased, standing[i-1].OID, takenIn)
 		}
 	}

@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/lazy"
 	"github.com/activework/activework/internal/problem"
 )
 
@@ -24,7 +24,7 @@ if command -v aw >/dev/null 2>&1; then ` + checkCommand + ` || exit; else echo '
 	callEarlier = `exec "$(dirname "$0")/` + earlierHook + `" "$@"` + "\n"
 )
 
-var shellScript = regexp.MustCompile(`^#!.*[/ ](ba|da|z|k)?sh\b.*\n`)
+var shellScript = lazy.Regexp(`^#!.*[/ ](ba|da|z|k)?sh\b.*\n`)
 
 // addGitHook plans to have git run check --staged before each commit, beside whatever it runs already.
 func (p *plan) addGitHook(opts Options) error {
@@ -80,7 +80,7 @@ func (p *plan) extendHook(hook string, before []byte, isHusky bool) error {
 		p.warn("lefthook writes %s anew when it is installed; to keep the check, add a pre-commit job to lefthook.yml that runs: %s", hook, checkCommand)
 	}
 
-	shebang := shellScript.Find(before)
+	shebang := shellScript().Find(before)
 	servesOtherEvents := !strings.Contains(filepath.Base(disk.Real(path)), "pre-commit")
 	switch {
 	case len(before) == 0:

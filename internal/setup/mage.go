@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/lazy"
 )
 
 const (
@@ -21,10 +21,10 @@ const (
 )
 
 var (
-	mageBuildTag = regexp.MustCompile(`(?m)^//\s*(go:build|\+build)\s.*\bmage\b`)
+	mageBuildTag = lazy.Regexp(`(?m)^//\s*(go:build|\+build)\s.*\bmage\b`)
 	// mageTarget finds the name of a function, or a key of Aliases.
-	mageTarget     = regexp.MustCompile(`(?m)(?:^func |")(\w+)(?:\(|":)`)
-	unexportedFunc = regexp.MustCompile(`^func [a-z]`)
+	mageTarget     = lazy.Regexp(`(?m)(?:^func |")(\w+)(?:\(|":)`)
+	unexportedFunc = lazy.Regexp(`^func [a-z]`)
 )
 
 // addMage plans a magefile with our targets, unless one has them already.
@@ -94,7 +94,7 @@ func (p *plan) magefilesIn(dir string) ([]existingMagefile, error) {
 			return nil, err
 		}
 		// In its own folder, a magefile needs no build tag.
-		if dir == mageFolder || mageBuildTag.Match(source) {
+		if dir == mageFolder || mageBuildTag().Match(source) {
 			found = append(found, existingMagefile{path: file, source: source})
 		}
 	}
@@ -105,8 +105,8 @@ func (p *plan) magefilesIn(dir string) ([]existingMagefile, error) {
 // of one of ours. Mage ignores case.
 func mageClashes(source []byte, ourTargets []string) []string {
 	var clashes []string
-	for _, match := range mageTarget.FindAllSubmatch(source, -1) {
-		if unexportedFunc.Match(match[0]) {
+	for _, match := range mageTarget().FindAllSubmatch(source, -1) {
+		if unexportedFunc().Match(match[0]) {
 			continue
 		}
 		theirs := string(match[1])

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/lazy"
 	"github.com/activework/activework/scripts"
 )
 
@@ -18,11 +19,11 @@ const makeInclude = "scripts/activework.mk"
 
 var (
 	// ourMakeTarget finds the summary and the name of each target in scripts.Make.
-	ourMakeTarget = regexp.MustCompile(`(?m)^# (.+)\naw_args_(\S+) =`)
+	ourMakeTarget = lazy.Regexp(`(?m)^# (.+)\naw_args_(\S+) =`)
 	// makeRule finds the targets to the left of a rule's colon.
-	makeRule = regexp.MustCompile(`(?m)^([^\s#:=][^#:=\n]*)::?(?:[^=:]|$)`)
+	makeRule = lazy.Regexp(`(?m)^([^\s#:=][^#:=\n]*)::?(?:[^=:]|$)`)
 	// includeLine finds the files that an include directive names.
-	includeLine = regexp.MustCompile(`(?m)^[ ]*[-s]?include\s+([^#\n]+)`)
+	includeLine = lazy.Regexp(`(?m)^[ ]*[-s]?include\s+([^#\n]+)`)
 )
 
 // makeTarget is one of the targets in scripts.Make.
@@ -30,7 +31,7 @@ type makeTarget struct{ name, summary string }
 
 func ourMakeTargets() []makeTarget {
 	var targets []makeTarget
-	for _, match := range ourMakeTarget.FindAllStringSubmatch(scripts.Make, -1) {
+	for _, match := range ourMakeTarget().FindAllStringSubmatch(scripts.Make, -1) {
 		targets = append(targets, makeTarget{name: match[2], summary: match[1]})
 	}
 	return targets
@@ -120,7 +121,7 @@ func (p *plan) makefileName() (string, error) {
 // includedFiles returns the files and patterns that a Makefile includes, as written.
 func includedFiles(makefile string) []string {
 	var files []string
-	for _, match := range includeLine.FindAllStringSubmatch(makefile, -1) {
+	for _, match := range includeLine().FindAllStringSubmatch(makefile, -1) {
 		files = append(files, strings.Fields(match[1])...)
 	}
 	return files
@@ -152,7 +153,7 @@ func (p *plan) readIncludes(patterns []string) string {
 // makeClashes returns those of our targets that a Makefile has a rule for.
 func makeClashes(makefile string) []string {
 	var theirs []string
-	for _, match := range makeRule.FindAllStringSubmatch(makefile, -1) {
+	for _, match := range makeRule().FindAllStringSubmatch(makefile, -1) {
 		theirs = append(theirs, strings.Fields(match[1])...)
 	}
 	var clashes []string

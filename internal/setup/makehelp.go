@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/activework/activework/internal/lazy"
 )
 
 // helpStyle is a way of describing targets in comments, which a "make help" then lists.
@@ -22,7 +24,7 @@ var helpStyles = []helpStyle{
 }
 
 // skipLine finds the names in an assignment to AW_SKIP.
-var skipLine = regexp.MustCompile(`(?m)^AW_SKIP\s*[:+?]*=([^#\n]*)`)
+var skipLine = lazy.Regexp(`(?m)^AW_SKIP\s*[:+?]*=([^#\n]*)`)
 
 func (s helpStyle) line(target makeTarget) string {
 	return fmt.Sprintf(s.format, target.name, target.summary)
@@ -55,7 +57,7 @@ func describes(makefile, target string) bool {
 // skippedTargets returns the names in a Makefile's AW_SKIP.
 func skippedTargets(makefile string) []string {
 	var names []string
-	for _, match := range skipLine.FindAllStringSubmatch(makefile, -1) {
+	for _, match := range skipLine().FindAllStringSubmatch(makefile, -1) {
 		names = append(names, strings.Fields(match[1])...)
 	}
 	return names

@@ -2,13 +2,13 @@ package spec
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
 	"gopkg.in/yaml.v3"
 
+	"github.com/activework/activework/internal/lazy"
 	"github.com/activework/activework/internal/yamldoc"
 )
 
@@ -35,13 +35,13 @@ func (s *Spec) warnOfNearMiss(key *yaml.Node) {
 }
 
 // strayKey matches a line that would matter if it were in the front matter, however it is dressed.
-var strayKey = regexp.MustCompile(`(?i)^[\s*_>-]*(status|depends[-_ ]?on|target[-_ ]?files)[*_]*\s*[:=][*_]*\s*(.*)`)
+var strayKey = lazy.Regexp(`(?i)^[\s*_>-]*(status|depends[-_ ]?on|target[-_ ]?files)[*_]*\s*[:=][*_]*\s*(.*)`)
 
 // warnOfUnseenKeys warns of front matter that is not first in the file, or has other delimiters.
 func (s *Spec) warnOfUnseenKeys(lines []string) {
 	const top = 20
 	for i, line := range lines[:min(len(lines), top)] {
-		match := strayKey.FindStringSubmatch(line)
+		match := strayKey().FindStringSubmatch(line)
 		if match == nil {
 			continue
 		}

@@ -2,20 +2,20 @@ package spec
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 
 	"github.com/activework/activework/internal/glob"
+	"github.com/activework/activework/internal/lazy"
 	"github.com/activework/activework/internal/text"
 	"github.com/activework/activework/internal/yamldoc"
 )
 
 var (
-	keyLine = regexp.MustCompile(`^["']?[\w-]+["']?\s*:`)
-	heading = regexp.MustCompile(`(?m)^#{1,6} +(.+)$`)
+	keyLine = lazy.Regexp(`^["']?[\w-]+["']?\s*:`)
+	heading = lazy.Regexp(`(?m)^#{1,6} +(.+)$`)
 )
 
 // parse fills in the spec from its Content.
@@ -28,7 +28,7 @@ func (s *Spec) parse() error {
 	if err != nil {
 		return err
 	}
-	if match := heading.FindStringSubmatch(strings.Join(body, "\n")); match != nil {
+	if match := heading().FindStringSubmatch(strings.Join(body, "\n")); match != nil {
 		s.Title = strings.TrimSpace(text.Printable(match[1]))
 	}
 
@@ -70,7 +70,7 @@ func splitFrontMatter(lines []string) (front, body []string, err error) {
 	rest := lines[opening+1:]
 	closing := slices.IndexFunc(rest, closesFrontMatter)
 	if closing < 0 {
-		if len(rest) > 0 && keyLine.MatchString(rest[0]) {
+		if len(rest) > 0 && keyLine().MatchString(rest[0]) {
 			return nil, nil, &yamldoc.LineError{Line: 1, Message: `the front matter has no closing "---"`}
 		}
 		return nil, lines, nil
@@ -88,7 +88,7 @@ func closesFrontMatter(line string) bool {
 	return line == "---" || line == "..."
 }
 
-func hasKey(line string) bool { return keyLine.MatchString(strings.TrimSpace(line)) }
+func hasKey(line string) bool { return keyLine().MatchString(strings.TrimSpace(line)) }
 
 // readField stores the value of one key. It passes over unknown keys.
 func (s *Spec) readField(key, value *yaml.Node) error {

@@ -2,11 +2,11 @@ package spec
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/lazy"
 )
 
 // Nearby returns the spec with an id that lies beside this one, or in an archive
@@ -48,13 +48,13 @@ func siblings(path string) []string {
 	return paths
 }
 
-var memberSuffix = regexp.MustCompile(`^\.\d+$`)
+var memberSuffix = lazy.Regexp(`^\.\d+$`)
 
 // addMembers makes a group depend on its members, ID.1, ID.2 and so on, among its siblings and some other files.
 func (s *Spec) addMembers(others []string) {
 	for _, path := range append(siblings(s.Path), others...) {
 		id := idOf(path)
-		if suffix, inGroup := strings.CutPrefix(id, s.ID); inGroup && memberSuffix.MatchString(suffix) && !slices.Contains(s.DependsOn, id) {
+		if suffix, inGroup := strings.CutPrefix(id, s.ID); inGroup && memberSuffix().MatchString(suffix) && !slices.Contains(s.DependsOn, id) {
 			s.DependsOn = append(s.DependsOn, id)
 		}
 	}

@@ -9,11 +9,11 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/lazy"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/yamldoc"
 )
@@ -144,14 +144,14 @@ func stemOf(path string) string { return strings.TrimSuffix(filepath.Base(path),
 
 func idOf(path string) string { return usableID(stemOf(path)) }
 
-var unusable = regexp.MustCompile(`-*[^\p{L}\p{N}\p{M}_.+@#=,-][^\p{L}\p{N}\p{M}_.+@#=,]*`)
+var unusable = lazy.Regexp(`-*[^\p{L}\p{N}\p{M}_.+@#=,-][^\p{L}\p{N}\p{M}_.+@#=,]*`)
 
 // usableID turns "Add login (v2)" into "Add-login-v2".
 func usableID(name string) string {
-	if !unusable.MatchString(name) {
+	if !unusable().MatchString(name) {
 		return name
 	}
-	return strings.Trim(unusable.ReplaceAllString(name, "-"), "-.")
+	return strings.Trim(unusable().ReplaceAllString(name, "-"), "-.")
 }
 
 func read(path string) (Spec, error) {

@@ -1,12 +1,12 @@
 package spec
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/activework/activework/internal/lazy"
 	"github.com/activework/activework/internal/yamldoc"
 )
 
@@ -33,11 +33,11 @@ var statusWords = map[Status][]string{
 	},
 }
 
-var letters = regexp.MustCompile(`\p{L}+`)
+var letters = lazy.Regexp(`\p{L}+`)
 
 // statusOf reads a status from the first words of a text, as in "✅ Done (last week)".
 func statusOf(written string) (status Status, known bool) {
-	words := strings.Join(letters.FindAllString(strings.ToLower(written), -1), " ") + " "
+	words := strings.Join(letters().FindAllString(strings.ToLower(written), -1), " ") + " "
 	for status, spellings := range statusWords {
 		if slices.ContainsFunc(spellings, func(spelling string) bool { return strings.HasPrefix(words, spelling+" ") }) {
 			return status, true

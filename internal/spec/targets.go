@@ -1,13 +1,13 @@
 package spec
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 
 	"github.com/activework/activework/internal/glob"
+	"github.com/activework/activework/internal/lazy"
 	"github.com/activework/activework/internal/yamldoc"
 )
 
@@ -15,22 +15,22 @@ import (
 // remarks and whole sentences. This file picks the paths out of that.
 
 var (
-	targetsKey = regexp.MustCompile(`(?i)^target[-_ ]files\s*:`)
-	backticked = regexp.MustCompile("`([^`]+)`")
+	targetsKey = lazy.Regexp(`(?i)^target[-_ ]files\s*:`)
+	backticked = lazy.Regexp("`([^`]+)`")
 	// pathLike matches a word with a slash, a star or an extension, and one like "Makefile".
-	pathLike = regexp.MustCompile(`[/*\\]|\.\w\w|\w\w\.\w|file$`)
+	pathLike = lazy.Regexp(`[/*\\]|\.\w\w|\w\w\.\w|file$`)
 )
 
 // cutTargets returns the front matter with the lines of target_files blanked,
 // and the items on those lines. A list whose bracket is never closed is left
 // in place, so that the parser reports it.
 func cutTargets(front []string) (rest, items []string) {
-	start := slices.IndexFunc(front, targetsKey.MatchString)
+	start := slices.IndexFunc(front, targetsKey().MatchString)
 	if start < 0 {
 		return front, nil
 	}
 	end := start + 1
-	for end < len(front) && !keyLine.MatchString(front[end]) {
+	for end < len(front) && !keyLine().MatchString(front[end]) {
 		end++
 	}
 	for _, line := range front[start:end] {
@@ -47,7 +47,7 @@ func cutTargets(front []string) (rest, items []string) {
 
 // itemOn returns a line of target_files without its key, bullet and comment.
 func itemOn(line string) string {
-	item := strings.TrimSpace(targetsKey.ReplaceAllString(line, ""))
+	item := strings.TrimSpace(targetsKey().ReplaceAllString(line, ""))
 	item = strings.TrimPrefix(item, "- ")
 	item = strings.TrimPrefix(item, "* ")
 	// The added blank lets a comment match at the very start too.
@@ -74,12 +74,12 @@ func (s *Spec) addTargets(items []string) {
 // or the words of a sentence that look like paths.
 func pathsIn(item string) []string {
 	var paths []string
-	for _, match := range backticked.FindAllStringSubmatch(item, -1) {
+	for _, match := range backticked().FindAllStringSubmatch(item, -1) {
 		paths = append(paths, strings.TrimSpace(match[1]))
 	}
 	hasBackticks := strings.Contains(item, "`")
 
-	rest := strings.TrimSpace(backticked.ReplaceAllString(item, " "))
+	rest := strings.TrimSpace(backticked().ReplaceAllString(item, " "))
 	if inside, isList := strings.CutPrefix(rest, "["); isList {
 		rest = strings.TrimSuffix(inside, "]")
 	}
@@ -105,7 +105,7 @@ func trimPunctuation(word string) string {
 	return strings.TrimRight(word, `.)"'`)
 }
 
-func looksLikePath(word string) bool { return word != "file" && pathLike.MatchString(word) }
+func looksLikePath(word string) bool { return word != "file" && pathLike().MatchString(word) }
 
 // isFiller reports whether a word names neither a file nor a task.
 func isFiller(word string) bool {

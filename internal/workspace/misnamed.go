@@ -3,12 +3,12 @@ package workspace
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"github.com/activework/activework/internal/claims"
 	"github.com/activework/activework/internal/config"
 	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/lazy"
 )
 
 // IncludeFile selects the ignored files that a new worktree gets a copy of.
@@ -37,19 +37,19 @@ func (r *Repository) Misnamed() []string {
 }
 
 var (
-	nearClaimsName  = regexp.MustCompile(`^(?i)active[-_ ]work\.ya?ml(\.txt)?$`)
-	nearConfigName  = regexp.MustCompile(`^(?i)[._]?(active[-_]?works?|aw)\.(ya?ml|toml|json)(\.txt)?$`)
-	nearIncludeName = regexp.MustCompile(`^(?i)[._]?worktrees?[-_.]?includes?(\.txt)?$`)
+	nearClaimsName  = lazy.Regexp(`^(?i)active[-_ ]work\.ya?ml(\.txt)?$`)
+	nearConfigName  = lazy.Regexp(`^(?i)[._]?(active[-_]?works?|aw)\.(ya?ml|toml|json)(\.txt)?$`)
+	nearIncludeName = lazy.Regexp(`^(?i)[._]?worktrees?[-_.]?includes?(\.txt)?$`)
 )
 
 // meantName returns the name of ours that a file's name resembles, or "".
 func meantName(name string) string {
 	switch {
-	case nearClaimsName.MatchString(name):
+	case nearClaimsName().MatchString(name):
 		return claims.FileNames[0]
-	case nearConfigName.MatchString(name):
+	case nearConfigName().MatchString(name):
 		return config.FileName
-	case nearIncludeName.MatchString(name):
+	case nearIncludeName().MatchString(name):
 		return IncludeFile
 	}
 	return ""

@@ -2,20 +2,21 @@ package yamldoc
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/activework/activework/internal/lazy"
 )
 
 var (
-	tabInIndentation = regexp.MustCompile(`^ *\t`)
-	emptyCollection  = regexp.MustCompile(`:\s+(\[\s*\]|\{\s*\})\s*(?:#.*)?$`)
-	indentedOrItem   = regexp.MustCompile(`^[ -]`)
-	awaitsItem       = regexp.MustCompile(`[\[{,]$`)
+	tabInIndentation = lazy.Regexp(`^ *\t`)
+	emptyCollection  = lazy.Regexp(`:\s+(\[\s*\]|\{\s*\})\s*(?:#.*)?$`)
+	indentedOrItem   = lazy.Regexp(`^[ -]`)
+	awaitsItem       = lazy.Regexp(`[\[{,]$`)
 	// keyWithoutColon matches "owner me" and "owner:me".
-	keyWithoutColon = regexp.MustCompile(`^[ -]*\w+(?:[^:]|:\S)*$`)
+	keyWithoutColon = lazy.Regexp(`^[ -]*\w+(?:[^:]|:\S)*$`)
 	// valueAfter matches the dashes and the key in front of a value.
-	valueAfter = regexp.MustCompile(`^\s*(?:-\s+)*(?:[\w -]+:\s+)?`)
+	valueAfter = lazy.Regexp(`^\s*(?:-\s+)*(?:[\w -]+:\s+)?`)
 )
 
 // likelyCause says what to do about the parser's message, which is for the last
@@ -23,26 +24,26 @@ var (
 func likelyCause(message string, lines [][]byte) string {
 	line := strings.TrimRight(string(lines[len(lines)-1]), " \r\n")
 	above, aboveNumber := lastWithContent(lines[:len(lines)-1])
-	empty := emptyCollection.FindStringSubmatch(above)
+	empty := emptyCollection().FindStringSubmatch(above)
 	says := func(words string) bool { return strings.Contains(message, words) }
 	switch {
 	case message == unclosedQuote:
 		return "a quote that opens here is not closed"
-	case tabInIndentation.MatchString(line):
+	case tabInIndentation().MatchString(line):
 		return "there is a tab in the indentation; use spaces"
 	case says("escape"), says("hexdecimal"):
 		return "put text that has a backslash in single quotes"
 	case says("expected ',' or"):
 		return "a comma or the closing bracket is missing, or the text needs quotes"
-	case says("expected node content") && awaitsItem.MatchString(line):
+	case says("expected node content") && awaitsItem().MatchString(line):
 		return "" // Something is missing, as the parser says, and quotes would not help.
 	case says("expected ':'"):
 		return "a key needs a colon and a space after it"
-	case empty != nil && indentedOrItem.MatchString(line) && indentation(line) >= indentation(above) && !needsQuotes(line):
+	case empty != nil && indentedOrItem().MatchString(line) && indentation(line) >= indentation(above) && !needsQuotes(line):
 		return fmt.Sprintf("if this belongs to line %d, remove the %s there", aboveNumber, empty[1])
 	case needsQuotes(line):
 		return "put the whole value in quotes"
-	case says("mapping values") && keyWithoutColon.MatchString(above):
+	case says("mapping values") && keyWithoutColon().MatchString(above):
 		return fmt.Sprintf("line %d may lack a colon and a space after its key", aboveNumber)
 	case says("mapping values"), says("expected key"), says("'-' indicator"), says("sequence entries"):
 		return "check the indentation"
@@ -65,7 +66,7 @@ func indentation(line string) int { return len(line) - len(strings.TrimLeft(line
 
 // needsQuotes reports whether a line's value is likely to be text that YAML reads as syntax.
 func needsQuotes(line string) bool {
-	value := valueAfter.ReplaceAllString(line, "")
+	value := valueAfter().ReplaceAllString(line, "")
 	// A value that parses alone is not what is wrong.
 	failure, _ := tryLines([][]byte{[]byte("key: " + value)})
 	return failure != ""

@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/activework/activework/internal/lazy"
 	"github.com/activework/activework/internal/text"
 )
 
@@ -43,14 +43,14 @@ func checkLines(data []byte) error {
 	return nil
 }
 
-var keyThenNoBreakSpace = regexp.MustCompile(`^[ -]*\w+:\x{a0}`)
+var keyThenNoBreakSpace = lazy.Regexp(`^[ -]*\w+:\x{a0}`)
 
 // mistakeIn describes what is wrong with a line, or returns "".
 func mistakeIn(line []byte) string {
 	switch {
 	case bytes.HasPrefix(line, []byte("<<<<<<<")), bytes.HasPrefix(line, []byte(">>>>>>>")):
 		return fmt.Sprintf("unresolved merge conflict markers (%s)", line[:7])
-	case bytes.Contains(line, []byte(":\u00a0")) && keyThenNoBreakSpace.Match(line):
+	case bytes.Contains(line, []byte(":\u00a0")) && keyThenNoBreakSpace().Match(line):
 		return "a no-break space follows the colon; use an ordinary one"
 	case !utf8.Valid(line):
 		return "the text is not UTF-8; save the file as UTF-8"

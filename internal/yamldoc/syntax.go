@@ -4,11 +4,12 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
 	"sort"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/activework/activework/internal/lazy"
 )
 
 // The parser's errors often name the line on which the enclosing list or
@@ -16,7 +17,7 @@ import (
 // which the file, cut off there, has the same error.
 
 // parserPrefix matches what the parser puts before its message.
-var parserPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
+var parserPrefix = lazy.Regexp(`^yaml: (line \d+: )?`)
 
 // unclosedQuote is the parser's message for text that ends inside quotes.
 const unclosedQuote = "found unexpected end of stream"
@@ -44,7 +45,7 @@ func syntaxError(data []byte, parserErr error) error {
 	return &LineError{Line: number, Message: message}
 }
 
-func messageOf(failure string) string { return parserPrefix.ReplaceAllString(failure, "") }
+func messageOf(failure string) string { return parserPrefix().ReplaceAllString(failure, "") }
 
 // firstFailingLine returns how many of the lines it takes to get the failure
 // that all of them give.

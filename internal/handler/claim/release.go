@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/activework/activework/internal/config"
 	"github.com/activework/activework/internal/guard"
 	"github.com/activework/activework/internal/hook"
+	"github.com/activework/activework/internal/lazy"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/txn"
@@ -165,12 +165,12 @@ func CheckRelease(snap *snapshot.Snapshot, ending []*snapshot.Claim, req Release
 	return problem.Join(reasons)
 }
 
-var commitID = regexp.MustCompile(`^[0-9a-fA-F]{4,64}$`)
+var commitID = lazy.Regexp(`^[0-9a-fA-F]{4,64}$`)
 
 // CommitToRecord resolves the revision that the caller gave for the history. It
 // accepts any commit id, since that may exist only on the remote.
 func CommitToRecord(ctx context.Context, w *workspace.Workspace, revision string) (string, error) {
-	if revision == "" || commitID.MatchString(revision) {
+	if revision == "" || commitID().MatchString(revision) {
 		return revision, nil
 	}
 	commit, err := w.CallersGit().Commit(ctx, revision)

@@ -3,10 +3,10 @@ package conflicts
 import (
 	"context"
 	"io"
-	"regexp"
 	"strings"
 
 	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/lazy"
 	"github.com/activework/activework/internal/snapshot"
 )
 
@@ -39,8 +39,8 @@ func findClashes(ctx context.Context, repo *git.Repo, tree string, files []strin
 
 // The markers are labelled with commit ids, which tells them from any that the file had before.
 var (
-	opening = regexp.MustCompile(`^(<+) [0-9a-f]{40}`)
-	closing = regexp.MustCompile(`^>+ [0-9a-f]{40}`)
+	opening = lazy.Regexp(`^(<+) [0-9a-f]{40}`)
+	closing = lazy.Regexp(`^>+ [0-9a-f]{40}`)
 )
 
 func readMarkers(file, merged string) []Clash {
@@ -52,7 +52,7 @@ func readMarkers(file, merged string) []Clash {
 	for line := range strings.Lines(merged) {
 		line = strings.TrimRight(line, "\r\n")
 		switch {
-		case clash == nil && opening.MatchString(line):
+		case clash == nil && opening().MatchString(line):
 			clash = &Clash{File: file, Line: number}
 			divider = strings.Repeat("=", strings.IndexByte(line, ' '))
 			inB = false
@@ -63,7 +63,7 @@ func readMarkers(file, merged string) []Clash {
 		case !inB:
 			clash.A = append(clash.A, line)
 			number++
-		case closing.MatchString(line):
+		case closing().MatchString(line):
 			clashes = append(clashes, *clash)
 			clash = nil
 		default:

@@ -3,12 +3,12 @@ package create
 import (
 	"context"
 	"errors"
-	"regexp"
 	"strconv"
 
 	"github.com/activework/activework/internal/forge"
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/journal"
+	"github.com/activework/activework/internal/lazy"
 	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
@@ -25,12 +25,12 @@ type Review struct {
 	Vetted bool
 }
 
-var shortReference = regexp.MustCompile(`^(?i:pr|mr):#?(\d{1,9})$`)
+var shortReference = lazy.Regexp(`^(?i:pr|mr):#?(\d{1,9})$`)
 
 // NamesPull reports whether a name is a reference to a pull request: pr:12, or its address.
 func NamesPull(name string) bool {
 	_, _, isAddress := forge.ParsePullAddress(name)
-	return isAddress || shortReference.MatchString(name)
+	return isAddress || shortReference().MatchString(name)
 }
 
 // FetchReview gets the pull request that a reference names.
@@ -51,7 +51,7 @@ func FetchReview(ctx context.Context, w *workspace.Workspace, reference string, 
 
 // locateReview finds the number and the remote of a reference.
 func locateReview(ctx context.Context, w *workspace.Workspace, reference string) (*Review, error) {
-	if match := shortReference.FindStringSubmatch(reference); match != nil {
+	if match := shortReference().FindStringSubmatch(reference); match != nil {
 		branches, err := trunk.List(ctx, w)
 		if err != nil {
 			return nil, err

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/activework/activework/internal/forge"
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/landed"
+	"github.com/activework/activework/internal/lazy"
 	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
@@ -127,7 +127,7 @@ func (b *branch) checkPushable(ctx context.Context, below string) error {
 	return err
 }
 
-var link = regexp.MustCompile(`https?://\S+`)
+var link = lazy.Regexp(`https?://\S+`)
 
 // publish pushes the branch, has it follow its copy, and returns the link that the server gave, or "".
 func (b *branch) publish(ctx context.Context) (string, error) {
@@ -147,7 +147,7 @@ func (b *branch) publish(ctx context.Context) (string, error) {
 		return "", err
 	}
 	b.family.Refs[git.Heads+b.name] = git.Ref{OID: b.tip, Remote: after.Remote, Upstream: git.Remotes + after.Remote + "/" + b.name}
-	return link.FindString(strings.Join(said, " ")), nil
+	return link().FindString(strings.Join(said, " ")), nil
 }
 
 func (b *branch) openOrUpdate(ctx context.Context, req ProposeRequest, done *Proposed, below string) error {
