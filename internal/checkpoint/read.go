@@ -36,6 +36,8 @@ type Reading struct {
 	// learnt is set if a file had to be read, whose id is worth remembering.
 	learnt     bool
 	indexStamp disk.Stamp
+	// indexIsPlain is set if no entry has a flag.
+	indexIsPlain bool
 	// named lists the objects that the files of a paused operation mention.
 	named []string
 }
@@ -117,6 +119,7 @@ func positionOf(ctx context.Context, repo *git.Repo, checkout Checkout) (Positio
 func (r *Reading) readIndex(ctx context.Context) error {
 	if index, isPlain := git.PlainIndex(r.checkout.Admin, r.idLength); isPlain {
 		r.Index = r.store.withoutClaims(r.checkout, index)
+		r.indexIsPlain = true
 		return nil
 	}
 	index, err := r.git.Index(ctx)
@@ -129,6 +132,20 @@ func (r *Reading) readIndex(ctx context.Context) error {
 		_, r.Index[i].IntentToAdd = slices.BinarySearch(intended, entry.Path)
 	}
 	return err
+}
+
+// committed returns the files of HEAD. If nothing is staged the index has them, which saves listing them all.
+func (r *Reading) committed(ctx context.Context) ([]git.IndexEntry, error) {
+	if r.Head != "" && r.indexIsPlain {
+		staged, err := r.git.StagedSince(ctx, r.Head)
+		if err != nil {
+			return nil, err
+		}
+		if len(staged) == 0 && r.stampIndex() == r.indexStamp {
+			return r.Index, nil
+		}
+	}
+	return r.store.committed(ctx, r.checkout, r.Head)
 }
 
 func (r *Reading) readOperation(ctx context.Context) (err error) {

@@ -155,7 +155,7 @@ func (o *Open) confirm(saved Checkpoint, present *Reading, cause Cause) (Taken, 
 
 // save writes the blobs, the description, the hold and last the record.
 func (o *Open) save(ctx context.Context, present *Reading, cause Cause) (Checkpoint, error) {
-	committed, err := o.store.committed(ctx, o.checkout, present.Head)
+	committed, err := present.committed(ctx)
 	if err != nil {
 		return Checkpoint{}, err
 	}

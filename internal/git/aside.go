@@ -48,8 +48,11 @@ func (g Git) Export(ctx context.Context, commit string, paths []string, dir, ind
 
 // OutsideSparse returns the paths of those entries that a checkout's sparse patterns leave out.
 func (g Git) OutsideSparse(ctx context.Context, admin string, entries []IndexEntry) ([]string, error) {
+	if len(entries) == 0 {
+		return nil, nil
+	}
 	settings, err := g.Config(ctx, `^core\.sparsecheckout$`)
-	if err != nil || len(entries) == 0 || !settings.Bool("core.sparsecheckout") {
+	if err != nil || !settings.Bool("core.sparsecheckout") {
 		return nil, err
 	}
 	dir, err := os.MkdirTemp("", "aw-sparse-")

@@ -103,6 +103,19 @@ func (g Git) parseStatus(out string) (Status, error) {
 	return status, nil
 }
 
+// IsVerbatim reports whether a regular file provably has an entry's bytes and mode. It starts no process.
+func (g Git) IsVerbatim(entry IndexEntry) bool {
+	info, err := os.Lstat(filepath.Join(g.dir, entry.Path))
+	if err != nil {
+		return false
+	}
+	mode := ModeFile
+	if info.Mode()&0o100 != 0 {
+		mode = ModeExecutable
+	}
+	return mode == entry.Mode && g.holdsBlob(entry.Path, entry.OID)
+}
+
 // largestCompared bounds the time that holdsBlob takes.
 const largestCompared = 50 << 20
 

@@ -205,8 +205,10 @@ func (p *planner) matching(ctx context.Context, except map[string]bool, side fun
 	var entries []git.IndexEntry
 	for _, change := range p.changes {
 		if version := side(change); version.IsFile() && p.leaving[change.Path] && !except[change.Path] {
-			entries = append(entries, version.At(change.Path))
 			same[change.Path] = true
+			if entry := version.At(change.Path); !p.git.IsVerbatim(entry) {
+				entries = append(entries, entry)
+			}
 		}
 	}
 	if len(entries) == 0 {

@@ -24,6 +24,7 @@ func Show(ctx context.Context, screen cli.Screen) (*api.Location, error) {
 		tea.WithOutput(screen.Display),
 		tea.WithColorProfile(colorprofile.ANSI), // Without colour, the view has no styles to begin with.
 		tea.WithoutSignalHandler(),
+		tea.WithFPS(20), // The renderer wakes this often, even when nothing changes.
 	)
 	_, err := program.Run()
 	m.jobs.stop()
