@@ -1,12 +1,17 @@
 package landed
 
-import "context"
+import (
+	"context"
+	"slices"
+)
 
 // Evidence is a commit elsewhere that vouches for a branch whose tip it contains.
 type Evidence struct {
 	Commit string
-	// Proof is set if the forge has merged it into trunk. Otherwise its content must show that.
+	// Proof is set if it is known to have been merged into trunk. Otherwise its content must show that.
 	Proof string
+	// LandedAs, if set, is a commit that trunk must still have for the proof to hold.
+	LandedAs string
 }
 
 // weighEvidence marks the branches as landed whose pushed copy has landed, with more commits than they have.
@@ -20,7 +25,7 @@ func (j Judge) weighEvidence(ctx context.Context, branches []Branch, verdicts []
 				continue
 			}
 			// A commit that is not here cannot be asked, and proves nothing.
-			if contains, _ := j.Repo.IsAncestor(ctx, branch.Tip, evidence.Commit); !contains {
+			if contains, _ := j.Repo.IsAncestor(ctx, branch.Tip, evidence.Commit); !contains || !j.stillHolds(ctx, evidence) {
 				continue
 			}
 			if evidence.Proof != "" {
@@ -36,6 +41,13 @@ func (j Judge) weighEvidence(ctx context.Context, branches []Branch, verdicts []
 			verdicts[of[k]].land("its pushed copy was " + verdict.Proof)
 		}
 	}
+}
+
+func (j Judge) stillHolds(ctx context.Context, evidence Evidence) bool {
+	return evidence.LandedAs == "" || slices.ContainsFunc(j.Trunk.Tips, func(tip string) bool {
+		onTrunk, _ := j.Repo.IsAncestor(ctx, evidence.LandedAs, tip)
+		return onTrunk
+	})
 }
 
 func (v *Verdict) land(proof string) {

@@ -32,8 +32,10 @@ type Branches struct {
 	// upstream is the remote-tracking ref of trunk, or "".
 	upstream string
 
-	readPulls sync.Once
-	pulls     forge.Cache
+	readPulls  sync.Once
+	merges     map[string]OwnMerge
+	readMerges sync.Once
+	pulls      forge.Cache
 }
 
 // List reads the branches, without fetching.

@@ -70,6 +70,9 @@ func (b *Branches) evidenceFor(name string) []landed.Evidence {
 	if pull := b.Pulls().Pulls[name]; pull.State == forge.Merged && pull.Base == b.RemoteTrunk() && git.IsOID(pull.Head) {
 		all = append(all, landed.Evidence{Commit: pull.Head, Proof: fmt.Sprintf("merged as pull request %d", pull.Number)})
 	}
+	if merge, noted := b.ownMerges()[name]; noted && merge.Tip == b.Tip(name) && git.IsOID(merge.Commit) {
+		all = append(all, merge.evidence())
+	}
 	if pushed := b.CopyOf(name).Tip; pushed != "" && name != b.Trunk {
 		all = append(all, landed.Evidence{Commit: pushed})
 	}

@@ -120,8 +120,10 @@ type landing struct {
 	// onto is the commit that the branch lands on.
 	onto  string
 	style style
-	// stackedOn is the commit that the branch started from, if trunk has its work but not the commit.
+	// stackedOn is the commit that the branch started from, if trunk lacks it and is not to get it.
 	stackedOn string
+	// stackHasLanded is set if trunk has that commit's work.
+	stackHasLanded bool
 }
 
 func (l *landing) isForecast() bool { return l.Forecast != nil }
@@ -157,6 +159,11 @@ func (l *landing) run(ctx context.Context) (err error) {
 	l.How = string(l.style) + " as " + text.Short(commit)
 	if l.style == fastForward {
 		l.How = string(l.style) + " to " + text.Short(commit)
+	}
+	if l.stackedOn != "" && l.style != mergeCommit {
+		if err := l.branches.NoteOwnMerge(l.Branch, trunk.OwnMerge{Tip: l.Tip, Commit: commit, How: l.How}); err != nil {
+			l.w.Log.Warn(fmt.Sprintf("%s has landed, but may be shown as unlanded: %v", l.Branch, err))
+		}
 	}
 	return nil
 }
@@ -262,7 +269,10 @@ func (l *landing) findEndedParent(ctx context.Context) error {
 			return err
 		}
 	}
-	l.stackedOn = fork
+	if fork != l.stackedOn {
+		l.stackedOn = fork
+		l.stackHasLanded = l.branches.JudgeCommit(ctx, fork, l.isForecast()).State == landed.Landed
+	}
 	return nil
 }
 
@@ -275,6 +285,7 @@ func (l *landing) findStack(ctx context.Context, fork string) error {
 	stacked, err := l.repo.IsAncestor(ctx, fork, l.Tip)
 	if stacked {
 		l.stackedOn = fork
+		l.stackHasLanded = true
 	}
 	return err
 }

@@ -58,8 +58,12 @@ func (l *landing) compareWithMerge(ctx context.Context, ours, rebased string) er
 		}
 	}
 	if len(differing) > 0 {
-		return problem.New(problem.Failed, problem.Conflict, "a rebase of %s would not give what a merge gives, in %s: a rebase drops what was edited in a merge commit",
-			l.Branch, text.Some(differing)).Hint(l.again("merge it"), l.again("or squash it", "--squash"))
+		failure := problem.New(problem.Failed, problem.Conflict, "a rebase of %s would not give what a merge gives, in %s: a rebase drops what was edited in a merge commit",
+			l.Branch, text.Some(differing))
+		if !l.Rebase { // It cannot be merged.
+			return failure.Hint(l.again("squash it", "--squash"))
+		}
+		return failure.Hint(l.again("merge it"), l.again("or squash it", "--squash"))
 	}
 	if conflicts {
 		l.w.Log.Warn(fmt.Sprintf("a merge of %s would have conflicts in %s, which its rebase does not", l.Branch, text.Some(conflict.Files)))
