@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -72,6 +73,18 @@ func (g Git) Push(ctx context.Context, remote string, updates ...Update) (said [
 	return said, rejection
 }
 
+// PushingFrom returns g for a push from a linked worktree. A remote at a relative path is
+// still found from the main checkout, as it is by every other command.
+func (r *Repo) PushingFrom(ctx context.Context, g Git, worktree, remote string) (Git, error) {
+	urls, err := r.query(ctx, "remote", "get-url", "--push", "--all", "--", remote).lines()
+	for _, url := range urls {
+		if !filepath.IsAbs(url) && !strings.ContainsAny(url, ":~") {
+			g = g.configured("url." + filepath.Join(r.Root, url) + ".insteadOf=" + url)
+		}
+	}
+	return g.In(worktree), err
+}
+
 // AskPrePush runs the pre-push hook, if there is one, as a push of a commit to a ref would.
 func (g Git) AskPrePush(ctx context.Context, remote, commit, ref string) error {
 	hooks, err := g.Hooks(ctx)
@@ -96,11 +109,14 @@ func (g Git) RemoteURLs(ctx context.Context, remote string) ([]string, error) {
 	return []string{settings[0].Value, rewritten}, err
 }
 
+// PushReason is git's reflog message for a remote-tracking branch that a push from this clone has moved.
+const PushReason = "update by push"
+
 // Track notes where a remote's branch is now, or for "" that it is gone.
 func (g Git) Track(ctx context.Context, remote, branch, commit string) error {
 	ref := Remotes + remote + "/" + branch
 	if commit == "" {
 		return g.write(ctx, "update-ref", "--no-deref", "-d", ref)
 	}
-	return g.write(ctx, "update-ref", "--no-deref", "-m", "update by push", ref, commit)
+	return g.write(ctx, "update-ref", "--no-deref", "-m", PushReason, ref, commit)
 }

@@ -2,15 +2,12 @@ package lineage
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/lazy"
-	"github.com/activework/activework/internal/text"
-	"github.com/activework/activework/internal/trunk"
 )
 
 // past is what a branch's reflog says, less the moves that undo has taken back.
@@ -103,9 +100,7 @@ func (f *Family) Incoming(ctx context.Context, branch, pushed string) (Incoming,
 	if err != nil {
 		return Incoming{}, err
 	}
-	isPresent := func(commit git.Commit) bool {
-		return slices.ContainsFunc(present, func(other git.Commit) bool { return other.Identity == commit.Identity })
-	}
+	isPresent := func(commit git.Commit) bool { return hasVersionOf(present, commit) }
 	superseded, err := f.supersededIn(ctx, branch, before, pushed, isPresent)
 	if err != nil {
 		return Incoming{}, err
@@ -140,33 +135,16 @@ func (f *Family) hasSquashed(ctx context.Context, tip, pushed string, before pas
 	if err != nil || len(neverHeld) > 0 {
 		return false, err
 	}
-	trials, err := f.repo.TryMerges(ctx, []git.Span{{From: tip, To: pushed}, {From: tip, To: tip}})
+	return f.addsNothing(ctx, tip, pushed)
+}
+
+// addsNothing reports whether merging another commit into tip would change no file.
+func (f *Family) addsNothing(ctx context.Context, tip, other string) (bool, error) {
+	trials, err := f.repo.TryMerges(ctx, []git.Span{{From: tip, To: other}, {From: tip, To: tip}})
 	if err != nil {
 		return false, err
 	}
 	return trials[0].Tree != "" && trials[0].Tree == trials[1].Tree, nil
-}
-
-// WarnOfWithdrawn says so if a branch has commits that its remote's copy once had, and that someone has taken off.
-func (f *Family) WarnOfWithdrawn(ctx context.Context, branch string, pushed trunk.Copy) {
-	if pushed.Tip == "" || pushed.Tip == f.Tip(branch) {
-		return
-	}
-	// This is only advice, so an error leaves it out.
-	log, _ := f.repo.TrackingLog(ctx, pushed.Remote, pushed.Branch)
-	if len(log) < 2 || log[len(log)-1].OID != pushed.Tip || log[len(log)-1].Message == "update by push" {
-		return
-	}
-	earlier := log[len(log)-2].OID
-	if wentBack, _ := f.repo.IsAncestor(ctx, pushed.Tip, earlier); !wentBack {
-		return
-	}
-	if common, _ := f.repo.CommonAncestor(ctx, []string{earlier, f.Tip(branch)}); common != "" && common != pushed.Tip {
-		if withdrawn, _ := f.repo.Log(ctx, []string{common}, append(f.TrunkTips(), pushed.Tip)); len(withdrawn) > 0 {
-			f.snap.Workspace.Log.Warn(fmt.Sprintf("someone has taken %s off %s/%s, the newest being %s; a push of %s brings that back",
-				text.Count(len(withdrawn), "commit"), pushed.Remote, pushed.Branch, text.Short(common), branch))
-		}
-	}
 }
 
 // supersededIn returns a test for the commits of pushed that the branch has once

@@ -96,7 +96,9 @@ func (b *branch) pull(ctx context.Context) (forge.Pull, bool, error) {
 func (b *branch) push(ctx context.Context, commit string) (said []string, err error) {
 	err = b.w.OnNetwork(ctx, workspace.NetworkLimit, func(ctx context.Context, g git.Git) error {
 		if tree := b.target.Tree; tree != nil && b.snap.CheckUsable(tree) == nil { // The pre-push hook runs there.
-			g = g.In(tree.Path)
+			if g, err = b.w.Repo.PushingFrom(ctx, g, tree.Path, b.pushed.Remote); err != nil {
+				return err
+			}
 		}
 		said, err = g.Push(ctx, b.pushed.Remote, git.Update{Ref: git.Heads + b.name, Commit: commit, Expected: b.pushed.Tip})
 		return err

@@ -114,7 +114,9 @@ func (b *branch) checkPushable(ctx context.Context, below string) error {
 			Hint(problem.RunOn("take them in", "sync", b.target.Name))
 	}
 
-	b.family.WarnOfWithdrawn(ctx, b.name, b.pushed)
+	if err := b.checkNothingWithdrawn(ctx); err != nil {
+		return err
+	}
 	if tree := b.target.Tree; tree != nil {
 		if paused, _ := b.w.Repo.Paused(ctx, tree.Admin); paused != "" { // The next check meets any error.
 			b.w.Log.Warn("a " + paused + " is paused, so " + b.name + " is pushed as it was before that")
@@ -125,6 +127,20 @@ func (b *branch) checkPushable(ctx context.Context, below string) error {
 		b.w.Log.Warn("what is uncommitted is not pushed: " + text.Some(changed))
 	}
 	return err
+}
+
+// checkNothingWithdrawn refuses to publish again what someone has taken off the remote. It may be a secret.
+func (b *branch) checkNothingWithdrawn(ctx context.Context) error {
+	withdrawn, err := b.family.Withdrawn(ctx, b.name, b.pushed)
+	if err != nil || len(withdrawn.Commits) == 0 {
+		return err
+	}
+	refusal := problem.New(problem.Refused, problem.Behind, "Not pushed: %s", withdrawn)
+	if tree := b.target.Tree; tree != nil {
+		refusal.Hint(problem.Shell("drop that here too", "git", "-C", tree.Path, "rebase", "--interactive", text.Short(withdrawn.Commits[0].OID)+"^"))
+	}
+	lease := "--force-with-lease=" + b.name + ":" + text.Short(b.pushed.Tip)
+	return refusal.Hint(problem.Shell("or publish it again", "git", "push", lease, b.pushed.Remote, b.name))
 }
 
 var link = lazy.Regexp(`https?://\S+`)

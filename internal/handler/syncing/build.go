@@ -57,7 +57,9 @@ func (j *job) findBase(ctx context.Context) (onto, since string, err error) {
 func (j *job) takeIn(ctx context.Context, onto, since string) error {
 	r := j.r
 	pushed := r.family.CopyOf(j.Branch)
-	r.family.WarnOfWithdrawn(ctx, j.Branch, pushed)
+	if withdrawn, _ := r.family.Withdrawn(ctx, j.Branch, pushed); len(withdrawn.Commits) > 0 { // It is only advice here.
+		r.w.Log.Warn(withdrawn.String())
+	}
 	incoming, err := r.family.Incoming(ctx, j.Branch, pushed.Tip)
 	if err != nil || len(incoming.Foreign) == 0 {
 		return err
