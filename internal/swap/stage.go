@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -46,9 +47,24 @@ func (s swapper) stage(ctx context.Context, p *plan) error {
 		if err != nil || written == nil {
 			return errors.Join(fmt.Errorf("git did not write %s", step.Path), err)
 		}
+		if keepsPermissions(step.Old, written) {
+			if err := os.Chmod(p.placesOf(i).staged, step.Old.Mode); err != nil {
+				return err
+			}
+			written.Mode = step.Old.Mode
+		}
 		p.Steps[i].New = written
 	}
 	return nil
+}
+
+// keepsPermissions reports whether a new file is to get other permissions, those of the one it replaces, which may be private.
+func keepsPermissions(old, written *look) bool {
+	const executable = 0o100
+	if old == nil || old.Mode == written.Mode || (old.Mode|written.Mode)&^fs.ModePerm != 0 {
+		return false
+	}
+	return old.Mode&executable == written.Mode&executable
 }
 
 // makeAside makes the folder for the files, from which a rename reaches the checkout.
