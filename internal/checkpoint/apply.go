@@ -54,13 +54,23 @@ func (r *Reading) unchanged(path Path) bool {
 func (s *Staged) Begin() error { return s.series.BeginRestoring(s.id) }
 
 // Finish notes that the checkout is in the checkpoint's state.
-func (s *Staged) Finish() error {
+func (s *Staged) Finish(ctx context.Context) error {
 	ids, err := s.series.ids()
 	if err != nil || len(ids) == 0 {
 		return err
 	}
-	return cursorFormat.Save(s.series.file("cursor"), cursor{Restored: s.id, Newest: ids[len(ids)-1]})
+	at := cursor{Restored: s.id, Newest: ids[len(ids)-1]}
+	if slices.ContainsFunc(s.Files, holdsIgnoreRules) {
+		left, err := s.series.Read(ctx, s.from.checkout)
+		if err != nil {
+			return err
+		}
+		at.Left = left.digest()
+	}
+	return cursorFormat.Save(s.series.file("cursor"), at)
 }
+
+func holdsIgnoreRules(file string) bool { return path.Base(file) == ".gitignore" }
 
 // Apply changes the files, the index and the paused operation, but not HEAD.
 // The folders in occupied stay even if they become empty. It returns the files
@@ -96,7 +106,7 @@ func (s *Staged) Apply(ctx context.Context, occupied []string) (spared []string,
 func (s *Staged) makeRoom() error {
 	first := slices.Clone(s.blocking)
 	for file := range s.deletes {
-		if path.Base(string(file)) == ".gitignore" {
+		if holdsIgnoreRules(string(file)) {
 			first = append(first, file)
 		}
 	}

@@ -162,6 +162,8 @@ type cursor struct {
 	// Restored is the checkpoint that was restored while Newest was the newest one.
 	Restored string `json:"restored,omitempty"`
 	Newest   string `json:"newest,omitempty"`
+	// Left is the digest of the state that the undo left, if it has changed what git ignores. Files may then show that Restored lacks.
+	Left string `json:"left,omitempty"`
 	// Confirmed is set once a checkpoint was asked for and Restored held the state. It then counts as the newest.
 	Confirmed bool `json:"confirmed,omitempty"`
 	// Restoring is set from the first change that an undo makes until its last.
@@ -192,6 +194,9 @@ func (s *Series) Interrupted() string {
 
 // WasConfirmed reports whether the checkpoint that was last restored has been taken again since.
 func (s *Series) WasConfirmed() bool { return s.cursor().Confirmed }
+
+// IsAsUndoLeftIt reports whether a checkout is unchanged since an undo that has changed what git ignores.
+func (s *Series) IsAsUndoLeftIt(present *Reading) bool { return s.cursor().Left == present.digest() }
 
 // Current returns the checkpoint that was last taken or restored, or nil.
 func (s *Series) Current() *Checkpoint {

@@ -68,7 +68,7 @@ func (tx *Tx) Undo(ctx context.Context, undo Undo) (undone Undone, err error) {
 		return undone, fmt.Errorf("move HEAD: %w", err)
 	}
 	tx.w.Step("head moved")
-	return undone, staged.Finish()
+	return undone, staged.Finish(ctx)
 }
 
 func (tx *Tx) keepMovedBranch(ctx context.Context, undo Undo) error {

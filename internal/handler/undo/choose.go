@@ -51,7 +51,7 @@ func (u *undoing) candidates(ctx context.Context, present *checkpoint.Reading, s
 	if err := u.planFor(ctx, present, saved[i]); err != nil {
 		return nil, err
 	}
-	if u.plan.ChangesNothing() {
+	if u.plan.ChangesNothing() || u.series.IsAsUndoLeftIt(present) {
 		return saved[i+1:], nil
 	}
 	if u.series.WasConfirmed() {

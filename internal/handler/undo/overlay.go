@@ -55,7 +55,7 @@ func PutBack(ctx context.Context, snap *snapshot.Snapshot, tree *snapshot.Tree, 
 		if _, err := staged.Apply(ctx, nil); err != nil {
 			return err
 		}
-		return staged.Finish()
+		return staged.Finish(ctx)
 	})
 	if err != nil {
 		return nil, err

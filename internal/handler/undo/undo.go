@@ -3,6 +3,7 @@ package undo
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/activework/activework/internal/checkpoint"
 	"github.com/activework/activework/internal/guard"
@@ -124,6 +125,11 @@ func (u *undoing) run(ctx context.Context) (*Result, error) {
 		txn.Announce(u.w, result.Outcome{Rescued: done.Rescued})
 		return nil, u.explain(err, saved.ID)
 	}
+	spared := slices.Sorted(slices.Values(done.Spared))
+	done.Difference.Files = snapshot.Select(done.Difference.Files, func(file string) bool {
+		_, stays := slices.BinarySearch(spared, file)
+		return !stays
+	})
 	return done, nil
 }
 
