@@ -2,6 +2,8 @@ package tui
 
 import (
 	"context"
+	"fmt"
+	"runtime/debug"
 	"sync"
 
 	tea "charm.land/bubbletea/v2"
@@ -24,6 +26,9 @@ func newJobs(parent context.Context) *jobs {
 // job makes requests, and returns what the model is to know.
 type job func(context.Context) tea.Msg
 
+// crashMsg is a job's panic. Bubble Tea would print that while the process is ending, or never.
+type crashMsg struct{ err error }
+
 // start returns the command that does a job, unless stop has been called by then.
 func (j *jobs) start(do job) tea.Cmd { return j.holding(j.running.RLocker(), do) }
 
@@ -31,7 +36,12 @@ func (j *jobs) start(do job) tea.Cmd { return j.holding(j.running.RLocker(), do)
 func (j *jobs) startAlone(do job) tea.Cmd { return j.holding(&j.running, do) }
 
 func (j *jobs) holding(lock sync.Locker, do job) tea.Cmd {
-	return func() tea.Msg {
+	return func() (msg tea.Msg) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				msg = crashMsg{fmt.Errorf("internal error: %v\n%s", cause, debug.Stack())}
+			}
+		}()
 		lock.Lock()
 		defer lock.Unlock()
 		if j.ctx.Err() != nil {

@@ -79,6 +79,9 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case *dialog:
 		m.dialog = msg
 		cmd = m.surveyNow()
+	case crashMsg:
+		m.failure = msg.err
+		cmd = tea.Quit
 	case chosenMsg:
 		m.chosen = msg.location
 		cmd = tea.Quit
