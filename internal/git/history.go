@@ -53,6 +53,11 @@ func (g Git) Log(ctx context.Context, include, exclude []string) ([]Commit, erro
 	return commits, err
 }
 
+// NewestWithLine returns the newest merge commit that tip adds to another, whose message has a line that starts with some plain words, or "".
+func (g Git) NewestWithLine(ctx context.Context, tip, other, start string) (string, error) {
+	return g.read(ctx, "rev-list", "--merges", "--max-count=1", "--basic-regexp", "--grep=^"+start, tip, "^"+other, "--")
+}
+
 // IsAncestor reports whether ancestor is in the history of commit.
 func (g Git) IsAncestor(ctx context.Context, ancestor, commit string) (bool, error) {
 	return g.ask(ctx, "merge-base", "--is-ancestor", ancestor, commit)

@@ -12,6 +12,8 @@ import (
 
 // past is what a branch's reflog says, less the moves that undo has taken back.
 type past struct {
+	// moves are the entries that stand, oldest first.
+	moves []git.LogEntry
 	// commits were made on the branch, in this clone.
 	commits map[string]bool
 	// held lists the commits whose work the branch has had.
@@ -56,6 +58,7 @@ func (f *Family) madeOn(ctx context.Context, branch string) (past, error) {
 			standing = append(standing, entry)
 		}
 	}
+	found.moves = standing
 	for i, entry := range standing {
 		_, takenIn, _ := strings.Cut(entry.Message, takingIn)
 		found.held = append(found.held, entry.OID, takenIn)
@@ -88,10 +91,6 @@ func (f *Family) Incoming(ctx context.Context, branch, pushed string) (Incoming,
 	if err != nil || len(theirs) == 0 {
 		return Incoming{}, err
 	}
-	copied, err := f.repo.Copied(ctx, tip, pushed)
-	if err != nil {
-		return Incoming{}, err
-	}
 	before, err := f.madeOn(ctx, branch)
 	if err != nil {
 		return Incoming{}, err
@@ -108,10 +107,9 @@ func (f *Family) Incoming(ctx context.Context, branch, pushed string) (Incoming,
 
 	var incoming Incoming
 	for _, commit := range theirs {
-		switch {
-		case before.commits[commit.OID] || superseded(commit):
+		if before.commits[commit.OID] || superseded(commit) {
 			incoming.Replaced = true
-		case !copied[commit.OID] || !isPresent(commit): // One that was reworded is news too.
+		} else { // Even if it looks like one of ours: its spaces, message or place may differ.
 			incoming.Foreign = append(incoming.Foreign, commit)
 		}
 	}

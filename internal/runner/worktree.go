@@ -26,6 +26,7 @@ func (a *attempt) createWorktree(ctx context.Context, j *job) (snapshot.Site, er
 		if req.Base, err = a.base(ctx, j); err != nil {
 			return snapshot.Site{}, err
 		}
+		req.Parent = j.needAt(req.Base)
 		created, err := create.Create(ctx, a.w, req)
 		if created != nil && err == nil && a.run.hasSetUp {
 			err = noteSetUp(ctx, a.w.Repo, created.Tree)
@@ -41,6 +42,16 @@ func (a *attempt) createWorktree(ctx context.Context, j *job) (snapshot.Site, er
 			return snapshot.Site{}, err
 		}
 	}
+}
+
+// needAt returns the branch of the dependency whose work is exactly this commit, or "".
+func (j *job) needAt(commit string) string {
+	for _, need := range j.needs {
+		if commit != "" && need.Tip == commit && !need.Merged {
+			return need.Branch
+		}
+	}
+	return ""
 }
 
 func (a *attempt) request(j *job) create.Request {

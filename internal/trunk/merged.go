@@ -9,8 +9,8 @@ import (
 	"github.com/activework/activework/internal/record"
 )
 
-// OwnMerge is a merge that took only a stacked branch's own commits. Content cannot
-// show that such a branch has landed, since it also holds those of its parent.
+// OwnMerge is a merge of ours that content cannot show: one that took only a stacked
+// branch's own commits, or that squashed a parent together with its child.
 type OwnMerge struct {
 	// Tip is the branch's commit, and Commit the one that has its work on trunk.
 	Tip    string `json:"tip"`
@@ -29,6 +29,7 @@ func (b *Branches) ownMergesPath() string {
 func (b *Branches) NoteOwnMerge(branch string, merge OwnMerge) error {
 	merges := map[string]OwnMerge{}
 	maps.Copy(merges, b.ownMerges())
+	b.merges = merges
 	maps.DeleteFunc(merges, func(name string, _ OwnMerge) bool { return b.Tip(name) == "" })
 	merges[branch] = merge
 	if err := disk.MkdirAll(filepath.Dir(b.ownMergesPath()), 0o777); err != nil {

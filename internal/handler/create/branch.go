@@ -41,7 +41,7 @@ func (c *creation) chooseBranch(ctx context.Context, snap *snapshot.Snapshot, in
 		}
 		branches.Fetched = c.fetched
 		intent.Base = c.Base
-		c.notes.Parent = parentNamedBy(ctx, c.w, branches, c.Base)
+		c.notes.Parent = cmp.Or(c.Parent, parentNamedBy(ctx, c.w, branches, c.Base))
 		intent.Head, err = ResolveBase(ctx, c.w, branches, cmp.Or(c.fetchedBase, c.Base))
 		return err
 	}

@@ -27,8 +27,10 @@ type Request struct {
 	Name  string
 	Claim claim.Request
 	// Base is the revision that a new branch starts from. The default is trunk.
-	Base  string
-	Fetch bool
+	Base string
+	// Parent is the branch that it is stacked on, if Base is a commit of that.
+	Parent string
+	Fetch  bool
 	// Branch overrides the branch's name. The branch and the worktree must then be new.
 	Branch string
 	// Marks are added to the environment of the post_create hook, to find what it starts.

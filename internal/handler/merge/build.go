@@ -2,11 +2,6 @@ package merge
 
 import (
 	"context"
-	"errors"
-	"fmt"
-
-	"github.com/activework/activework/internal/git"
-	"github.com/activework/activework/internal/problem"
 )
 
 // build makes and verifies the commit that lands the branch. In a dry run, that is one with the same files.
@@ -56,60 +51,6 @@ func (l *landing) build(ctx context.Context) (string, error) {
 		return "", err
 	}
 	return made, l.verifyAlone(ctx, made)
-}
-
-// ourSide returns trunk as the merge is to see it. If the branch is stacked on work
-// that was squashed, merging from the older fork would bring back what the branch removed from that work.
-func (l *landing) ourSide(ctx context.Context) (string, error) {
-	if l.stackedOn == "" {
-		return l.onto, nil
-	}
-	return l.repo.Marker(ctx, l.onto+"^{tree}", l.onto, l.stackedOn)
-}
-
-// avoidHiddenRevert rebases a branch whose parent's work is left out. A merge commit would put the
-// parent's commits in trunk's history without their changes, and no later merge would bring those.
-func (l *landing) avoidHiddenRevert(ctx context.Context, ours string) error {
-	if l.style != mergeCommit || l.stackedOn == "" || l.stackHasLanded {
-		return nil
-	}
-	tree, err := l.merger.Merge(ctx, ours, l.Tip)
-	if err != nil {
-		return err
-	}
-	if plain, err := l.isPlainMerge(ctx, tree); plain || err != nil {
-		return err
-	}
-	if l.policy.NoFastForward {
-		return problem.New(problem.Failed, problem.Policy, "%s stands on commits that its parent no longer has, so it must be rebased, and git's settings ask for a merge commit", l.Branch).
-			Hint(problem.RunOn("first", "sync", l.snap.NameOfBranch(l.Branch)), l.again("or rebase it", "--rebase"))
-	}
-	l.style = rebase
-	return nil
-}
-
-// isPlainMerge reports whether git merge would give this tree.
-func (l *landing) isPlainMerge(ctx context.Context, tree string) (bool, error) {
-	plain, err := l.merger.Merge(ctx, l.onto, l.Tip)
-	if _, conflicts := errors.AsType[*git.Conflict](err); conflicts {
-		return false, nil
-	}
-	return plain == tree, err
-}
-
-// remarkOnStack says so if a stacked branch lands with other files than git merge would give.
-func (l *landing) remarkOnStack(ctx context.Context, tree string) error {
-	if l.stackedOn == "" {
-		return nil
-	}
-	plain, err := l.isPlainMerge(ctx, tree)
-	if err != nil {
-		return err
-	}
-	if !plain {
-		l.w.Log.Warn(fmt.Sprintf("%s started from work that has been squashed, amended or deleted since, so only its own changes are merged; git merge would give other files", l.Branch))
-	}
-	return nil
 }
 
 func (l *landing) parents() []string {

@@ -5,13 +5,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/landed"
-	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/swap"
@@ -108,6 +106,7 @@ func Land(ctx context.Context, w *workspace.Workspace, branch string, req Reques
 type landing struct {
 	Request
 	Merged
+	stack
 	w *workspace.Workspace
 	// repo is under quarantine in a dry run.
 	repo     *git.Repo
@@ -120,10 +119,6 @@ type landing struct {
 	// onto is the commit that the branch lands on.
 	onto  string
 	style style
-	// stackedOn is the commit that the branch started from, if trunk lacks it and is not to get it.
-	stackedOn string
-	// stackHasLanded is set if trunk has that commit's work.
-	stackHasLanded bool
 }
 
 func (l *landing) isForecast() bool { return l.Forecast != nil }
@@ -144,6 +139,9 @@ func (l *landing) run(ctx context.Context) (err error) {
 	if l.style, err = l.chooseStyle(ctx); err != nil {
 		return err
 	}
+	if err := l.checkNothingLeftOut(ctx); err != nil {
+		return err
+	}
 	commit, err := l.build(ctx)
 	if err != nil {
 		return cmp.Or(l.checkRelated(ctx), err)
@@ -160,11 +158,7 @@ func (l *landing) run(ctx context.Context) (err error) {
 	if l.style == fastForward {
 		l.How = string(l.style) + " to " + text.Short(commit)
 	}
-	if l.stackedOn != "" && l.style != mergeCommit {
-		if err := l.branches.NoteOwnMerge(l.Branch, trunk.OwnMerge{Tip: l.Tip, Commit: commit, How: l.How}); err != nil {
-			l.w.Log.Warn(fmt.Sprintf("%s has landed, but may be shown as unlanded: %v", l.Branch, err))
-		}
-	}
+	l.noteOwnMerges()
 	return nil
 }
 
@@ -247,47 +241,6 @@ func (l *landing) judge(ctx context.Context) error {
 		return nil
 	}
 	return l.findEndedParent(ctx)
-}
-
-// findEndedParent notes the commit that the branch stands on, if its parent has landed, been deleted, or dropped that commit.
-func (l *landing) findEndedParent(ctx context.Context) error {
-	family, err := lineage.Read(ctx, l.snap, l.branches)
-	if err != nil {
-		return err
-	}
-	fork, err := family.Fork(ctx, l.repo, l.Branch, l.Tip, l.onto)
-	if err != nil || fork == "" {
-		return err
-	}
-	if parent := family.Parent(ctx, l.Branch); parent != "" {
-		newest, err := family.Newest(ctx, parent)
-		if err != nil {
-			return err
-		}
-		if current, err := l.repo.IsAncestor(ctx, fork, newest); current || err != nil {
-			l.w.Log.Warn(fmt.Sprintf("%s is stacked on %s, whose commits land with it", l.Branch, parent))
-			return err
-		}
-	}
-	if fork != l.stackedOn {
-		l.stackedOn = fork
-		l.stackHasLanded = l.branches.JudgeCommit(ctx, fork, l.isForecast()).State == landed.Landed
-	}
-	return nil
-}
-
-// findStack notes the commit that the branch started from, whose work has landed, unless trunk has that very commit.
-func (l *landing) findStack(ctx context.Context, fork string) error {
-	onTrunk, err := l.repo.IsAncestor(ctx, fork, l.onto)
-	if err != nil || onTrunk {
-		return err
-	}
-	stacked, err := l.repo.IsAncestor(ctx, fork, l.Tip)
-	if stacked {
-		l.stackedOn = fork
-		l.stackHasLanded = true
-	}
-	return err
 }
 
 func (l *landing) explain(conflict *git.Conflict) error {

@@ -131,16 +131,18 @@ func (b *branch) checkPushable(ctx context.Context, below string) error {
 
 // checkNothingWithdrawn refuses to publish again what someone has taken off the remote. It may be a secret.
 func (b *branch) checkNothingWithdrawn(ctx context.Context) error {
-	withdrawn, err := b.family.Withdrawn(ctx, b.name, b.pushed)
+	rewrite, err := b.family.RewriteOf(ctx, b.pushed)
+	if err != nil {
+		return err
+	}
+	withdrawn, err := b.family.Withdrawn(ctx, rewrite)
 	if err != nil || len(withdrawn.Commits) == 0 {
 		return err
 	}
-	refusal := problem.New(problem.Refused, problem.Behind, "Not pushed: %s", withdrawn)
-	if tree := b.target.Tree; tree != nil {
-		refusal.Hint(problem.Shell("drop that here too", "git", "-C", tree.Path, "rebase", "--interactive", text.Short(withdrawn.Commits[0].OID)+"^"))
-	}
 	lease := "--force-with-lease=" + b.name + ":" + text.Short(b.pushed.Tip)
-	return refusal.Hint(problem.Shell("or publish it again", "git", "push", lease, b.pushed.Remote, b.name))
+	return problem.New(problem.Refused, problem.Behind, "Not pushed: %s", withdrawn).Hint(
+		problem.Shell("see it, to drop it here too", "git", "show", text.Short(withdrawn.Newest())),
+		problem.Shell("or publish it again", "git", "push", lease, b.pushed.Remote, b.name))
 }
 
 var link = lazy.Regexp(`https?://\S+`)

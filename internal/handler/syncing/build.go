@@ -53,80 +53,6 @@ func (j *job) findBase(ctx context.Context) (onto, since string, err error) {
 	return onto, since, err
 }
 
-// takeIn adds what others have pushed to the branch.
-func (j *job) takeIn(ctx context.Context, onto, since string) error {
-	r := j.r
-	pushed := r.family.CopyOf(j.Branch)
-	if withdrawn, _ := r.family.Withdrawn(ctx, j.Branch, pushed); len(withdrawn.Commits) > 0 { // It is only advice here.
-		r.w.Log.Warn(withdrawn.String())
-	}
-	incoming, err := r.family.Incoming(ctx, j.Branch, pushed.Tip)
-	if err != nil || len(incoming.Foreign) == 0 {
-		return err
-	}
-	if verdict := r.family.JudgeCommit(ctx, pushed.Tip, true); verdict.State == landed.Landed { // It is left from an earlier branch of this name.
-		return nil
-	}
-	behind, err := r.repo.IsAncestor(ctx, j.tip, pushed.Tip)
-	if err != nil {
-		return err
-	}
-	j.Onto = pushed.Remote + "/" + pushed.Branch
-	if !behind && (r.onlyFollow || r.family.Protected(j.Branch) && !r.Merge) {
-		r.w.Log.Warn(fmt.Sprintf("%s lacks %s of %s, and has others", j.Branch, text.Count(len(incoming.Foreign), "commit"), j.Onto),
-			problem.RunOn("take them in", "sync", j.Name))
-		return nil
-	}
-
-	if behind {
-		j.tip = pushed.Tip
-	} else if err := j.combine(ctx, pushed.Tip, incoming, onto, since); err != nil {
-		j.notes.TakingIn = pushed.Tip
-		return err
-	}
-	j.takenIn = pushed.Tip
-	j.done = append(j.done, fmt.Sprintf("took in %s from %s", text.Count(len(incoming.Foreign), "commit"), j.Onto))
-	return nil
-}
-
-// combine adds a remote's commits to a branch that has others.
-func (j *job) combine(ctx context.Context, pushed string, incoming lineage.Incoming, onto, since string) error {
-	if incoming.Replaced && !j.r.Merge && !slices.ContainsFunc(incoming.Foreign, git.Commit.IsMerge) {
-		// Theirs stand on older versions of ours, so they are copied to the top.
-		j.byHand = func(ctx context.Context, g git.Git) error { return g.PickByHand(ctx, incoming.Foreign) }
-		before := j.tip
-		if err := j.replay(ctx, j.tip, incoming.Foreign, pushed); err != nil || j.tip != before {
-			return err
-		}
-		return j.merge(ctx, pushed, "") // They add nothing, so only a merge shows that they were taken in.
-	}
-	own, err := j.r.repo.Picks(ctx, j.tip, pushed, onto, cmp.Or(since, onto))
-	if err != nil {
-		return err
-	}
-	if j.r.Merge || incoming.Replaced || slices.ContainsFunc(own, git.Commit.IsMerge) {
-		return j.merge(ctx, pushed, "")
-	}
-	// One of ours that they have rewritten is theirs now.
-	rewritten := func(commit git.Commit) bool {
-		return slices.ContainsFunc(incoming.Foreign, func(theirs git.Commit) bool { return theirs.Identity == commit.Identity }) && j.wasPushed(ctx, commit)
-	}
-	for len(own) > 0 && rewritten(own[0]) {
-		own = own[1:]
-	}
-	return j.rebase(ctx, pushed, own)
-}
-
-// wasPushed reports whether the remote's branch has ever held a commit.
-func (j *job) wasPushed(ctx context.Context, commit git.Commit) bool {
-	pushed := j.r.family.CopyOf(j.Branch)
-	log, _ := j.r.repo.TrackingLog(ctx, pushed.Remote, pushed.Branch) // In doubt the commit is kept.
-	return slices.ContainsFunc(log, func(entry git.LogEntry) bool {
-		held, _ := j.r.repo.IsAncestor(ctx, commit.OID, entry.OID)
-		return held
-	})
-}
-
 // moveOnto puts the branch's own commits on top of its parent or trunk.
 func (j *job) moveOnto(ctx context.Context, onto, since string) error {
 	r := j.r
@@ -151,7 +77,11 @@ func (j *job) moveOnto(ctx context.Context, onto, since string) error {
 	switch hasMerges := slices.ContainsFunc(own, git.Commit.IsMerge); {
 	case len(own) == 0:
 		j.tip = onto
-		j.done = append(j.done, "fast-forwarded to "+j.Onto)
+		if since == "" {
+			j.done = append(j.done, "fast-forwarded to "+j.Onto)
+		} else {
+			j.done = append(j.done, "moved to "+j.Onto)
+		}
 		return nil
 	case len(own[0].Parents) == 0:
 		return trunk.Unrelated(j.Name, j.Onto)
@@ -226,15 +156,31 @@ func (j *job) merge(ctx context.Context, theirs, since string) error {
 			return err
 		}
 	}
+	trailer, err := j.leftOutTrailer(ctx, theirs, since)
+	if err != nil {
+		return err
+	}
 	tree, err := replayer.Merge(ctx, j.tip, asMerged)
 	if err != nil {
 		return err
 	}
-	tip, err := replayer.MergeCommit(ctx, message, tree, j.tip, theirs)
+	tip, err := replayer.MergeCommit(ctx, message+trailer, tree, j.tip, theirs)
 	if err == nil {
 		j.tip = tip
 	}
 	return err
+}
+
+// leftOutTrailer returns the end of the message of a merge that takes a parent's work out of the branch, or "".
+func (j *job) leftOutTrailer(ctx context.Context, theirs, since string) (string, error) {
+	if since == "" || j.r.DryRun {
+		return "", nil
+	}
+	leavesOut, err := j.r.family.LeavesOut(ctx, since, theirs)
+	if !leavesOut {
+		return "", err
+	}
+	return "\n" + lineage.LeftOutTrailer + since + "\n", nil
 }
 
 // followPull takes the checkout of a pull request to its present head, with any commits of our own on top.

@@ -1,0 +1,108 @@
+package syncing
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/landed"
+	"github.com/activework/activework/internal/lineage"
+	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/text"
+)
+
+// takeIn adds what others have pushed to the branch.
+func (j *job) takeIn(ctx context.Context, onto, since string) error {
+	r := j.r
+	pushed := r.family.CopyOf(j.Branch)
+	if pushed.Tip == j.tip {
+		return nil
+	}
+	rewrite, err := r.family.RewriteOf(ctx, pushed)
+	if err != nil {
+		return err
+	}
+	if withdrawn, err := r.family.Withdrawn(ctx, rewrite); err == nil && len(withdrawn.Commits) > 0 { // It is only advice here.
+		r.w.Log.Warn(withdrawn.String())
+	}
+	incoming, err := r.family.Incoming(ctx, j.Branch, pushed.Tip)
+	if err != nil || len(incoming.Foreign) == 0 {
+		return err
+	}
+	if verdict := r.family.JudgeCommit(ctx, pushed.Tip, true); verdict.State == landed.Landed { // It is left from an earlier branch of this name.
+		return nil
+	}
+	behind, err := r.repo.IsAncestor(ctx, j.tip, pushed.Tip)
+	if err != nil {
+		return err
+	}
+	j.Onto = pushed.Remote + "/" + pushed.Branch
+	if !behind && (r.onlyFollow || r.family.Protected(j.Branch) && !r.Merge) {
+		r.w.Log.Warn(fmt.Sprintf("%s lacks %s of %s, and has others", j.Branch, text.Count(len(incoming.Foreign), "commit"), j.Onto),
+			problem.RunOn("take them in", "sync", j.Name))
+		return nil
+	}
+
+	// A fast-forward would bring back any commits that were dropped here.
+	keepsDrop := j.copiesToTop(incoming) && !r.onlyFollow && !r.family.Protected(j.Branch)
+	if behind && !keepsDrop {
+		j.tip = pushed.Tip
+	} else if err := j.combine(ctx, pushed.Tip, incoming, rewrite, onto, since); err != nil {
+		j.notes.TakingIn = pushed.Tip
+		return err
+	}
+	j.takenIn = pushed.Tip
+	j.done = append(j.done, fmt.Sprintf("took in %s from %s", text.Count(len(incoming.Foreign), "commit"), j.Onto))
+	return nil
+}
+
+// copiesToTop reports whether a remote's commits stand on older versions of ours, and can be copied to the top.
+func (j *job) copiesToTop(incoming lineage.Incoming) bool {
+	return incoming.Replaced && !j.r.Merge && !slices.ContainsFunc(incoming.Foreign, git.Commit.IsMerge)
+}
+
+// combine adds a remote's commits to a branch that has others.
+func (j *job) combine(ctx context.Context, pushed string, incoming lineage.Incoming, rewrite lineage.Rewrite, onto, since string) error {
+	own, err := j.r.repo.Picks(ctx, j.tip, pushed, onto, cmp.Or(since, onto))
+	if err != nil {
+		return err
+	}
+	rest, known, err := j.r.family.AfterRewrite(ctx, rewrite, own)
+	if err != nil {
+		return err
+	}
+	if known && !j.r.Merge {
+		return j.rebase(ctx, pushed, rest)
+	}
+	if j.copiesToTop(incoming) {
+		j.byHand = func(ctx context.Context, g git.Git) error { return g.PickByHand(ctx, incoming.Foreign) }
+		before := j.tip
+		if err := j.replay(ctx, j.tip, incoming.Foreign, pushed); err != nil || j.tip != before {
+			return err
+		}
+		return j.merge(ctx, pushed, "") // They add nothing, so only a merge shows that they were taken in.
+	}
+	if j.r.Merge || incoming.Replaced || slices.ContainsFunc(own, git.Commit.IsMerge) {
+		return j.merge(ctx, pushed, "")
+	}
+	// One of ours that they have rewritten is theirs now.
+	rewritten := func(commit git.Commit) bool {
+		return slices.ContainsFunc(incoming.Foreign, func(theirs git.Commit) bool { return theirs.Identity == commit.Identity }) && j.wasPushed(ctx, commit)
+	}
+	for len(own) > 0 && rewritten(own[0]) {
+		own = own[1:]
+	}
+	return j.rebase(ctx, pushed, own)
+}
+
+// wasPushed reports whether the remote's branch has ever held a commit.
+func (j *job) wasPushed(ctx context.Context, commit git.Commit) bool {
+	pushed := j.r.family.CopyOf(j.Branch)
+	log, _ := j.r.repo.TrackingLog(ctx, pushed.Remote, pushed.Branch) // In doubt the commit is kept.
+	return slices.ContainsFunc(log, func(entry git.LogEntry) bool {
+		held, _ := j.r.repo.IsAncestor(ctx, commit.OID, entry.OID)
+		return held
+	})
+}
