@@ -17,7 +17,7 @@ import (
 // are due. The pause after it is a multiple of the processor time that it took,
 // so that a large fleet costs the same share of a core as a small one.
 const (
-	idlePause   = 40
+	idlePause   = 70
 	activePause = 5 // After a claim, a task or a commit has changed.
 	minPause    = 2 * time.Second
 	// forecastLife limits how long edits in the main checkout, which status does not read, go unnoticed.
