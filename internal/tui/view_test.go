@@ -193,7 +193,7 @@ func TestSurveysArePacedByTheirCost(t *testing.T) {
 		want               bool
 	}{
 		{rested: 20 * time.Minute, want: false},
-		{rested: 41 * time.Minute, want: true},
+		{rested: (idlePause + 1) * time.Minute, want: true},
 		{rested: 0, sinceSaved: 2 * time.Hour, want: true},
 	} {
 		w := watch{cost: time.Minute, checkpointEvery: time.Hour, ended: time.Now().Add(-c.rested), saved: time.Now().Add(-c.sinceSaved)}
