@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/activework/activework/internal/forge"
+	"github.com/activework/activework/internal/repotest"
 )
 
 // killedAt runs aw, and returns what it said as it was killed at a step. That is "" if it had no such step, and succeeded.
@@ -34,14 +35,14 @@ func TestPrCarriesOnAfterAKill(t *testing.T) {
 			dir := p.start(name)
 			killed := p.killedAt(step, "pr", name)
 			p.aw("pr", name)
-			equal(t, "pull requests", len(p.pulls), step)
-			equal(t, "head", p.newest().head, p.git(dir, "rev-parse", "HEAD"))
+			repotest.Equal(t, "pull requests", len(p.pulls), step)
+			repotest.Equal(t, "head", p.newest().head, p.git(dir, "rev-parse", "HEAD"))
 			if killed == "" {
 				break
 			}
 			kills += killed
 		}
-		contains(t, kills, "killed at: pushed")
+		repotest.Contains(t, kills, "killed at: pushed")
 	})
 }
 
@@ -58,9 +59,9 @@ func TestFinishCarriesOnAfterAKillAtAnyStep(t *testing.T) {
 			killed := p.killedAt(step, "finish", name)
 			p.aw("finish", name)
 			p.wantFinished(dir, opened)
-			equal(t, "merges", p.git(p.bare(upstream), "rev-list", "--count", "main"), strconv.Itoa(1+step))
-			equal(t, "the child's base", child.base, "main")
-			equal(t, "the child's state", child.state, forge.Open)
+			repotest.Equal(t, "merges", p.git(p.bare(upstream), "rev-list", "--count", "main"), strconv.Itoa(1+step))
+			repotest.Equal(t, "the child's base", child.base, "main")
+			repotest.Equal(t, "the child's state", child.state, forge.Open)
 			child.state = forge.Closed // The stand-in need not follow it any more.
 			if killed == "" {
 				break
@@ -71,7 +72,7 @@ func TestFinishCarriesOnAfterAKillAtAnyStep(t *testing.T) {
 			kills += killed
 		}
 		for _, step := range []string{"checks passed", "merge requested", "children retargeted", "remote branch deleted"} {
-			contains(t, kills, "killed at: "+step)
+			repotest.Contains(t, kills, "killed at: "+step)
 		}
 	})
 }

@@ -9,16 +9,17 @@ import (
 
 	"github.com/activework/activework/internal/forge"
 	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/repotest"
 )
 
 func TestFinishMergesAndCleansUp(t *testing.T) {
 	onBothForges(t, func(t *testing.T, p *project) {
 		dir, opened := p.propose("api")
-		contains(t, p.aw("finish", "api", "--dry-run").stdout, "Would merge the pull request 1")
+		repotest.Contains(t, p.aw("finish", "api", "--dry-run").stdout, "Would merge the pull request 1")
 		p.wantUntouched(dir, opened)
 
-		contains(t, p.aw("finish", "api").stdout, "Merged the pull request 1")
-		equal(t, "method", opened.method, forge.Squash)
+		repotest.Contains(t, p.aw("finish", "api").stdout, "Merged the pull request 1")
+		repotest.Equal(t, "method", opened.method, forge.Squash)
 		p.wantFinished(dir, opened)
 	})
 }
@@ -28,7 +29,7 @@ func TestFinishMergesWithNoChecksAtAll(t *testing.T) {
 		dir, opened := p.propose("api")
 		opened.checks = forge.NoChecks
 		p.aw("finish", "api", "--merge", "--wait=1s")
-		equal(t, "method", opened.method, forge.MergeCommit)
+		repotest.Equal(t, "method", opened.method, forge.MergeCommit)
 		p.wantFinished(dir, opened)
 	})
 }
@@ -51,14 +52,14 @@ func TestFinishRefusesWhatIsNotReady(t *testing.T) {
 			{func() { opened.state = forge.Closed }, problem.Unlanded, "was closed without a merge"},
 		} {
 			test.change()
-			equal(t, "refusal", p.fails(test.code, "finish", "api").Message, "The pull request 1 "+test.message)
+			repotest.Equal(t, "refusal", p.fails(test.code, "finish", "api").Message, "The pull request 1 "+test.message)
 			*opened = ready
 		}
 
-		must(t, os.WriteFile(filepath.Join(dir, "notes.txt"), nil, 0o644))
-		contains(t, p.fails(problem.Dirty, "finish", "api").Message, "notes.txt")
+		repotest.Must(t, os.WriteFile(filepath.Join(dir, "notes.txt"), nil, 0o644))
+		repotest.Contains(t, p.fails(problem.Dirty, "finish", "api").Message, "notes.txt")
 		unpushed := p.commit(dir, "notes.txt", "Notes")
-		contains(t, p.fails(problem.Unlanded, "finish", "api").Message, unpushed[:7])
+		repotest.Contains(t, p.fails(problem.Unlanded, "finish", "api").Message, unpushed[:7])
 		p.wantUntouched(dir, opened)
 	})
 }
@@ -79,7 +80,7 @@ func TestFinishWaitsForChecks(t *testing.T) {
 	onBothForges(t, func(t *testing.T, p *project) {
 		dir, opened := p.propose("api")
 		p.onLook = inTurn(checksAre(forge.Pending), checksAre(forge.Passing))
-		p.beforeMerge = func() { equal(t, "checks at the merge", opened.checks, forge.Passing) }
+		p.beforeMerge = func() { repotest.Equal(t, "checks at the merge", opened.checks, forge.Passing) }
 		p.aw("finish", "api", "--wait=5m")
 		p.wantFinished(dir, opened)
 	})
@@ -103,7 +104,7 @@ func TestFinishWaitsForTheForgeToNoticeAPush(t *testing.T) {
 
 		p.onLook = func(p *pull) { p.lagging = false }
 		p.aw("finish", "api", "--wait=5m")
-		equal(t, "merged head", opened.head, second)
+		repotest.Equal(t, "merged head", opened.head, second)
 		p.wantFinished(dir, opened)
 	})
 }
@@ -112,12 +113,12 @@ func TestFinishGoesThroughTheMergeQueue(t *testing.T) {
 	onBothForges(t, func(t *testing.T, p *project) {
 		dir, opened := p.propose("api")
 		p.hasQueue = true
-		contains(t, p.fails(problem.InProgress, "finish", "api").Message, "is in the merge queue")
+		repotest.Contains(t, p.fails(problem.InProgress, "finish", "api").Message, "is in the merge queue")
 		p.wantUntouched(dir, opened)
 
 		stay := func(*pull) {}
 		p.onLook = inTurn(stay, func(p *pull) { p.state = forge.Open })
-		contains(t, p.fails(problem.Checks, "finish", "api", "--wait=5m").Message, "was taken out of the merge queue")
+		repotest.Contains(t, p.fails(problem.Checks, "finish", "api", "--wait=5m").Message, "was taken out of the merge queue")
 		p.wantUntouched(dir, opened)
 
 		p.onLook = inTurn(stay, stay, p.merge)
@@ -144,7 +145,7 @@ func TestFinishOnlyCleansUpAfterSomeoneElsesMerge(t *testing.T) {
 		p.git(p.bare(upstream), "branch", "-D", "api")
 
 		p.beforeMerge = func() { t.Error("a second merge was asked for") }
-		contains(t, p.aw("finish", "api").stdout, "was merged already")
+		repotest.Contains(t, p.aw("finish", "api").stdout, "was merged already")
 		p.wantFinished(dir, opened)
 	})
 }
@@ -154,8 +155,8 @@ func TestARemoteBranchThatMovedAfterTheMergeStays(t *testing.T) {
 		dir, opened := p.propose("api")
 		p.merge(opened)
 		later := p.colleaguePushes("api", upstream, "api", "later.txt")
-		contains(t, p.aw("finish", "api").stderr, "origin/api stays")
-		equal(t, "remote branch", p.tip(upstream, "api"), later)
+		repotest.Contains(t, p.aw("finish", "api").stderr, "origin/api stays")
+		repotest.Equal(t, "remote branch", p.tip(upstream, "api"), later)
 		p.wantGone(dir, "api")
 	})
 }
@@ -164,8 +165,8 @@ func TestAStackIsFinishedFromTheBottom(t *testing.T) {
 	onBothForges(t, func(t *testing.T, p *project) {
 		apiDir, api := p.propose("api")
 		uiDir, ui := p.propose("ui", "--base", "api")
-		equal(t, "base", ui.base, "api")
-		equal(t, "hint", p.fails(problem.Unlanded, "finish", "ui").Hint, "aw finish api")
+		repotest.Equal(t, "base", ui.base, "api")
+		repotest.Equal(t, "hint", p.fails(problem.Unlanded, "finish", "ui").Hint, "aw finish api")
 		for _, branch := range []string{"cli", "web"} {
 			p.colleaguePushes("api", upstream, branch, branch+".txt")
 			p.colleagueOpens(upstream, branch, "api")
@@ -176,13 +177,13 @@ func TestAStackIsFinishedFromTheBottom(t *testing.T) {
 		p.wantFinished(apiDir, api)
 		p.followBranches()
 		for _, child := range p.pulls[1:] {
-			equal(t, "base of "+child.branch, child.base, "main")
-			equal(t, "state of "+child.branch, child.state, forge.Open)
+			repotest.Equal(t, "base of "+child.branch, child.base, "main")
+			repotest.Equal(t, "state of "+child.branch, child.state, forge.Open)
 		}
 
 		p.aw("sync", "ui")
 		p.aw("pr", "ui")
-		equal(t, "commits to merge", p.git(p.bare(upstream), "rev-list", "--count", "main..ui"), "1")
+		repotest.Equal(t, "commits to merge", p.git(p.bare(upstream), "rev-list", "--count", "main..ui"), "1")
 		p.aw("finish", "ui")
 		p.wantFinished(uiDir, ui)
 	})

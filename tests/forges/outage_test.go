@@ -7,6 +7,7 @@ import (
 
 	"github.com/activework/activework/internal/forge"
 	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/repotest"
 )
 
 func TestWithoutALoginTheHintIsToLogIn(t *testing.T) {
@@ -15,8 +16,8 @@ func TestWithoutALoginTheHintIsToLogIn(t *testing.T) {
 		for _, badToken := range []string{"", "expired"} {
 			p.setenv(p.tokenVariable, badToken)
 			failure := p.fails(problem.Forge, "finish", "api")
-			contains(t, failure.Message, p.program+" is not logged in to "+p.host)
-			equal(t, "hint", failure.Hint, p.program+" auth login --hostname "+p.host)
+			repotest.Contains(t, failure.Message, p.program+" is not logged in to "+p.host)
+			repotest.Equal(t, "hint", failure.Hint, p.program+" auth login --hostname "+p.host)
 		}
 		p.wantUntouched(dir, opened)
 	})
@@ -27,13 +28,13 @@ func TestARateLimitIsNamed(t *testing.T) {
 		dir, opened := p.propose("api")
 		p.rateLimited = true
 		failure := p.fails(problem.Forge, "finish", "api")
-		contains(t, failure.Message, "rate limit")
-		contains(t, failure.Hint, "try again later")
+		repotest.Contains(t, failure.Message, "rate limit")
+		repotest.Contains(t, failure.Hint, "try again later")
 		p.wantUntouched(dir, opened)
 
 		status := p.aw("status", "--fetch")
-		contains(t, status.stderr, "rate limit")
-		contains(t, status.stdout, "#1 open")
+		repotest.Contains(t, status.stderr, "rate limit")
+		repotest.Contains(t, status.stdout, "#1 open")
 	})
 }
 
@@ -42,7 +43,7 @@ func TestAForgeThatNeverAnswersIsGivenUpOn(t *testing.T) {
 		dir, opened := p.propose("api")
 		p.silent = true
 		p.setenv("AW_NETWORK_TIMEOUT", "3s")
-		contains(t, p.fails(problem.Network, "finish", "api").Message, "no answer within 3s")
+		repotest.Contains(t, p.fails(problem.Network, "finish", "api").Message, "no answer within 3s")
 		p.wantUntouched(dir, opened)
 	})
 }
@@ -64,9 +65,9 @@ func TestTheRemoteBranchStaysIfItsChildrenCannotBeAskedFor(t *testing.T) {
 		p.merge(opened)
 
 		p.rateLimited = true
-		contains(t, p.aw("finish", "api").stderr, "origin/api stays")
+		repotest.Contains(t, p.aw("finish", "api").stderr, "origin/api stays")
 		p.wantGone(dir, "api")
 		p.followBranches()
-		equal(t, "the child's state", child.state, forge.Open)
+		repotest.Equal(t, "the child's state", child.state, forge.Open)
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/activework/activework/internal/api"
 	"github.com/activework/activework/internal/forge"
 	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/repotest"
 )
 
 // project is a clone of a repository on a stand-in.
@@ -32,7 +33,7 @@ func newProject(t *testing.T, product product) *project {
 
 	// Git reaches the bare repositories as folders, under the forge's address.
 	settings := "[init]\ndefaultBranch = main\n[url \"" + p.path("server") + "/\"]\ninsteadOf = https://" + p.host + "/\n"
-	must(t, os.WriteFile(p.path(".gitconfig"), []byte(settings), 0o644))
+	repotest.Must(t, os.WriteFile(p.path(".gitconfig"), []byte(settings), 0o644))
 	p.git(p.root, "init", "-q", "--bare", p.bare(upstream))
 	p.git(p.root, "clone", "-q", p.address(upstream), p.clone)
 	p.commit(p.clone, "README", "An app")
@@ -62,7 +63,7 @@ func (p *project) try(args ...string) result {
 	cmd := p.command(p.clone, "aw", args...)
 	cmd.Stdout = &stdout
 	cmd.Stderr = &stderr
-	must(p.t, cmd.Start())
+	repotest.Must(p.t, cmd.Start())
 	p.mutex.Unlock()
 	_ = cmd.Wait() // The exit code says it all.
 	p.mutex.Lock()
@@ -84,7 +85,7 @@ func (p *project) fails(code problem.Code, args ...string) *api.Error {
 	p.t.Helper()
 	ended := p.try(append(args, "--json")...)
 	var answer api.Failure
-	must(p.t, json.Unmarshal([]byte(ended.stdout), &answer))
+	repotest.Must(p.t, json.Unmarshal([]byte(ended.stdout), &answer))
 	if ended.code == 0 || answer.Error == nil || answer.Error.Code != code {
 		p.t.Fatalf("aw %q exited %d, and not with %q:\n%s%s", args, ended.code, code, ended.stdout, ended.stderr)
 	}
@@ -95,7 +96,7 @@ func (p *project) fails(code problem.Code, args ...string) *api.Error {
 func (p *project) status(name string, flags ...string) api.WorktreeStatus {
 	p.t.Helper()
 	var status api.Status
-	must(p.t, json.Unmarshal([]byte(p.aw(append([]string{"status", "--json"}, flags...)...).stdout), &status))
+	repotest.Must(p.t, json.Unmarshal([]byte(p.aw(append([]string{"status", "--json"}, flags...)...).stdout), &status))
 	for _, worktree := range status.Worktrees {
 		if worktree.Name == name {
 			return worktree
@@ -142,7 +143,7 @@ func (p *project) colleaguePushes(onTopOf, repository, branch, file string) stri
 // colleagueOpens opens a pull request for a branch that has been pushed.
 func (p *project) colleagueOpens(from, branch, base string) *pull {
 	opened, err := p.open(pull{title: "Theirs", from: from, branch: branch, base: base})
-	must(p.t, err)
+	repotest.Must(p.t, err)
 	return opened
 }
 
@@ -152,9 +153,9 @@ func (p *project) wantGone(dir, name string) {
 	if _, err := os.Stat(dir); !os.IsNotExist(err) {
 		p.t.Errorf("%s is still there: %v", dir, err)
 	}
-	equal(p.t, "local branch", p.git(p.clone, "branch", "--list", name), "")
+	repotest.Equal(p.t, "local branch", p.git(p.clone, "branch", "--list", name), "")
 	var status api.Status
-	must(p.t, json.Unmarshal([]byte(p.aw("status", "--json").stdout), &status))
+	repotest.Must(p.t, json.Unmarshal([]byte(p.aw("status", "--json").stdout), &status))
 	for _, claim := range status.Claims {
 		if claim.ID == name {
 			p.t.Errorf("%s is still claimed", name)
@@ -165,17 +166,17 @@ func (p *project) wantGone(dir, name string) {
 // wantFinished checks that the work is on trunk, and that its branch is gone everywhere.
 func (p *project) wantFinished(dir string, merged *pull) {
 	p.t.Helper()
-	equal(p.t, "state", merged.state, forge.Merged)
-	equal(p.t, "file on trunk", p.git(p.bare(upstream), "show", "main:"+merged.branch+".txt"), "The work of "+merged.branch)
-	equal(p.t, "remote branch", p.tip(merged.from, merged.branch), "")
+	repotest.Equal(p.t, "state", merged.state, forge.Merged)
+	repotest.Equal(p.t, "file on trunk", p.git(p.bare(upstream), "show", "main:"+merged.branch+".txt"), "The work of "+merged.branch)
+	repotest.Equal(p.t, "remote branch", p.tip(merged.from, merged.branch), "")
 	p.wantGone(dir, merged.branch)
 }
 
 // wantUntouched checks that a pull request is not merged, and that its branch and worktree are there.
 func (p *project) wantUntouched(dir string, open *pull) {
 	p.t.Helper()
-	equal(p.t, "files on trunk", p.git(p.bare(upstream), "ls-tree", "--name-only", "main", open.branch+".txt"), "")
-	equal(p.t, "branch in the worktree", p.git(dir, "branch", "--show-current"), open.branch)
+	repotest.Equal(p.t, "files on trunk", p.git(p.bare(upstream), "ls-tree", "--name-only", "main", open.branch+".txt"), "")
+	repotest.Equal(p.t, "branch in the worktree", p.git(dir, "branch", "--show-current"), open.branch)
 	if p.tip(open.from, open.branch) == "" {
 		p.t.Errorf("the remote has lost %s", open.branch)
 	}

@@ -7,22 +7,23 @@ import (
 
 	"github.com/activework/activework/internal/forge"
 	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/repotest"
 )
 
 func TestTheForgesWordProvesWorkThatWasEditedAsItLanded(t *testing.T) {
 	onBothForges(t, func(t *testing.T, p *project) {
 		dir, opened := p.propose("api")
 		p.colleaguePushes("main", upstream, "main", "api.txt")
-		equal(t, "landed by content", p.status("api", "--fetch").Landed, false)
+		repotest.Equal(t, "landed by content", p.status("api", "--fetch").Landed, false)
 
 		opened.state = forge.Merged
 		status := p.status("api", "--fetch")
-		equal(t, "proof", status.Proof, "merged as pull request 1")
-		equal(t, "next", status.Next, "aw finish api")
+		repotest.Equal(t, "proof", status.Proof, "merged as pull request 1")
+		repotest.Equal(t, "next", status.Next, "aw finish api")
 
 		p.commit(dir, "later.txt", "After the merge")
-		equal(t, "landed with a later commit", p.status("api").Landed, false)
-		contains(t, p.fails(problem.Unlanded, "finish", "api").Message, "1 commit that the pull request 1 lacks")
+		repotest.Equal(t, "landed with a later commit", p.status("api").Landed, false)
+		repotest.Contains(t, p.fails(problem.Unlanded, "finish", "api").Message, "1 commit that the pull request 1 lacks")
 
 		p.git(dir, "reset", "-q", "--hard", "HEAD~")
 		p.aw("finish", "api")
@@ -45,12 +46,12 @@ func TestAMergedNamesakeProvesNothing(t *testing.T) {
 		p.colleagueOpens(fork, "api", "main").state = forge.Merged
 
 		status := p.status("api", "--fetch")
-		equal(t, "landed", status.Landed, false)
-		equal(t, "pull request", status.Pull, nil)
-		contains(t, p.fails(problem.Unlanded, "finish", "api").Message, "has no pull request")
+		repotest.Equal(t, "landed", status.Landed, false)
+		repotest.Equal(t, "pull request", status.Pull, nil)
+		repotest.Contains(t, p.fails(problem.Unlanded, "finish", "api").Message, "has no pull request")
 
 		p.aw("pr", "api")
-		equal(t, "number", p.newest().number, 3)
+		repotest.Equal(t, "number", p.newest().number, 3)
 		p.wantUntouched(dir, p.newest())
 	})
 }

@@ -17,6 +17,8 @@ import (
 	"os"
 	"testing"
 	"time"
+
+	"github.com/activework/activework/internal/repotest"
 )
 
 // serveThroughProxy serves a handler as https://host, and returns the address of the proxy
@@ -66,10 +68,10 @@ func tunnel(w http.ResponseWriter, to net.Addr) error {
 
 func newCertificate(t *testing.T, host, file string) tls.Certificate {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
-	must(t, err)
+	repotest.Must(t, err)
 	template := &x509.Certificate{DNSNames: []string{host}, NotAfter: time.Now().Add(time.Hour)}
 	signed, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
-	must(t, err)
-	must(t, os.WriteFile(file, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed}), 0o600))
+	repotest.Must(t, err)
+	repotest.Must(t, os.WriteFile(file, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed}), 0o600))
 	return tls.Certificate{Certificate: [][]byte{signed}, PrivateKey: key}
 }

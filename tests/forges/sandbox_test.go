@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/activework/activework/internal/repotest"
 )
 
 // sandbox is a folder, and an environment that has nothing of the user's but the PATH.
@@ -20,7 +22,7 @@ type sandbox struct {
 func newSandbox(t *testing.T) *sandbox {
 	// Not t.TempDir, which fails the test if aw is still emptying its trash in the background.
 	root, err := os.MkdirTemp("", "aw-forges-")
-	must(t, err)
+	repotest.Must(t, err)
 	t.Cleanup(func() { os.RemoveAll(root) })
 	return &sandbox{t: t, root: root, env: []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + root, "AW_OWNER=me",
@@ -64,25 +66,4 @@ func (s *sandbox) commit(dir, file, content string) string {
 	s.git(dir, "add", file)
 	s.git(dir, "commit", "-qm", "Write "+file)
 	return s.git(dir, "rev-parse", "HEAD")
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func equal[Value comparable](t *testing.T, what string, got, want Value) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s: got %+v, want %+v", what, got, want)
-	}
-}
-
-func contains(t *testing.T, text, part string) {
-	t.Helper()
-	if !strings.Contains(text, part) {
-		t.Errorf("%q is not in:\n%s", part, text)
-	}
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/activework/activework/internal/forge"
+	"github.com/activework/activework/internal/repotest"
 )
 
 func TestStatusAsksOnceAndOnlyWhenItFetches(t *testing.T) {
@@ -19,10 +20,10 @@ func TestStatusAsksOnceAndOnlyWhenItFetches(t *testing.T) {
 		p.requests = 0
 		fetched := p.status("api", "--fetch")
 		remembered := p.status("docs")
-		equal(t, "requests", p.requests, 1)
-		equal(t, "api", fetched.Pull.String(), "#1 open, checks passing, review approved")
-		equal(t, "docs", remembered.Pull.String(), "#2 open, checks failing")
-		equal(t, "next for docs", remembered.Next, "fix its checks")
+		repotest.Equal(t, "requests", p.requests, 1)
+		repotest.Equal(t, "api", fetched.Pull.String(), "#1 open, checks passing, review approved")
+		repotest.Equal(t, "docs", remembered.Pull.String(), "#2 open, checks failing")
+		repotest.Equal(t, "next for docs", remembered.Next, "fix its checks")
 	})
 }
 
@@ -44,12 +45,12 @@ func TestNextIsTrueOfTheForge(t *testing.T) {
 		} {
 			*opened = ready
 			test.change()
-			equal(t, "next", p.status("api", "--fetch").Next, test.next)
+			repotest.Equal(t, "next", p.status("api", "--fetch").Next, test.next)
 		}
 
 		p.commit(dir, "fix.txt", "A fix")
-		equal(t, "next after a commit", p.status("api").Next, "push it with aw pr api")
+		repotest.Equal(t, "next after a commit", p.status("api").Next, "push it with aw pr api")
 		p.git(dir, "push", "-q")
-		contains(t, p.status("api").Next, "aw status --fetch")
+		repotest.Contains(t, p.status("api").Next, "aw status --fetch")
 	})
 }

@@ -11,20 +11,21 @@ import (
 	"github.com/activework/activework/internal/api"
 	"github.com/activework/activework/internal/handler/doctor"
 	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/repotest"
 	"github.com/activework/activework/internal/snapshot"
 )
 
 func TestAReadOnlyUserSeesClaimsAndIsToldWhyTheyCannotClaim(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
-	must(t, gitea.ask(http.MethodPut, "repos/"+p.name+"/collaborators/"+reader, `{"permission": "read"}`))
+	repotest.Must(t, gitea.ask(http.MethodPut, "repos/"+p.name+"/collaborators/"+reader, `{"permission": "read"}`))
 	p.clone("first").aw("claim", "plan-7")
 	c := p.clone("second")
 	c.logIn(reader, password)
 
 	seen := c.onlyClaim("--fetch")
-	equal(t, "claim", seen.ID, "plan-7")
-	equal(t, "its standing", seen.Sharing, snapshot.Elsewhere)
+	repotest.Equal(t, "claim", seen.ID, "plan-7")
+	repotest.Equal(t, "its standing", seen.Sharing, snapshot.Elsewhere)
 
 	findings := decode[api.Diagnosis](t, c.exits(1, awPath, "doctor", "--json")).Problems
 	if len(findings) != 1 || findings[0].Code != doctor.ReadOnly {
@@ -32,7 +33,7 @@ func TestAReadOnlyUserSeesClaimsAndIsToldWhyTheyCannotClaim(t *testing.T) {
 	}
 
 	failure := decode[api.Failure](t, c.exits(1, awPath, "worktree", "login", "--json"))
-	equal(t, "code", failure.Error.Code, problem.ReadOnly)
+	repotest.Equal(t, "code", failure.Error.Code, problem.ReadOnly)
 	c.wantNoWork()
 	p.wantClaims("plan-7 by first")
 }
@@ -62,15 +63,15 @@ func TestABadLoginFailsWithoutAPromptAndOffersOffline(t *testing.T) {
 
 				failed := c.exits(1, awPath, "worktree", "login")
 
-				contains(t, failed.stderr, login.cause)
-				contains(t, failed.stderr, "aw worktree login --offline")
+				repotest.Contains(t, failed.stderr, login.cause)
+				repotest.Contains(t, failed.stderr, "aw worktree login --offline")
 				if _, err := os.Stat(dialog + "-opened"); err == nil {
 					t.Errorf("%s was asked for a password", c.name)
 				}
 				c.wantNoWork()
 
 				c.worktree("login", "--offline")
-				equal(t, "standing", c.onlyClaim().Sharing, snapshot.Unshared)
+				repotest.Equal(t, "standing", c.onlyClaim().Sharing, snapshot.Unshared)
 			}
 		})
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/activework/activework/internal/repotest"
 	"github.com/activework/activework/internal/snapshot"
 )
 
@@ -18,7 +19,7 @@ func TestAClaimOnTheDefaultRefHoldsUntilItIsReleased(t *testing.T) {
 	p.wantClaims("plan-7 by first")
 	first.aw("doctor")
 	refused := second.exits(3, awPath, "claim", "plan-7")
-	contains(t, refused.stderr, "first on ")
+	repotest.Contains(t, refused.stderr, "first on ")
 
 	first.aw("release", "plan-7")
 	p.wantClaims()
@@ -35,9 +36,9 @@ func TestATakeoverStandsAndItsLoserIsTold(t *testing.T) {
 	second.worktree("login", "--force")
 
 	told := first.aw("status", "--fetch")
-	contains(t, told.stderr, "has ended the claim login by force")
+	repotest.Contains(t, told.stderr, "has ended the claim login by force")
 	p.wantClaims("login by second")
-	equal(t, "standing of the new claim", second.onlyClaim("--fetch").Sharing, snapshot.Published)
+	repotest.Equal(t, "standing of the new claim", second.onlyClaim("--fetch").Sharing, snapshot.Published)
 }
 
 func TestWorkIsHandedOverWithItsBranchTaskAndScope(t *testing.T) {
@@ -51,11 +52,11 @@ func TestWorkIsHandedOverWithItsBranchTaskAndScope(t *testing.T) {
 
 	resumed := second.worktree("login")
 
-	equal(t, "branch", resumed.git("branch", "--show-current"), "login")
-	equal(t, "commit", resumed.git("rev-parse", "HEAD"), tip)
+	repotest.Equal(t, "branch", resumed.git("branch", "--show-current"), "login")
+	repotest.Equal(t, "commit", resumed.git("rev-parse", "HEAD"), tip)
 	claim := second.onlyClaim()
-	equal(t, "task", claim.Task, "Fix the form")
-	equal(t, "feature", claim.Feature, "accounts")
-	equal(t, "files", strings.Join(claim.Files, " "), "ui/**")
+	repotest.Equal(t, "task", claim.Task, "Fix the form")
+	repotest.Equal(t, "feature", claim.Feature, "accounts")
+	repotest.Equal(t, "files", strings.Join(claim.Files, " "), "ui/**")
 	p.wantClaims("login by second")
 }

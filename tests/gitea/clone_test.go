@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/activework/activework/internal/api"
+	"github.com/activework/activework/internal/repotest"
 )
 
 // clone stands for one machine. It has a home of its own, and nothing of the user's environment but the PATH.
@@ -37,12 +38,12 @@ func (c *clone) logIn(account, password string) {
 }
 
 func (c *clone) logOut() {
-	must(c.t, os.Remove(filepath.Join(c.home, ".git-credentials")))
+	repotest.Must(c.t, os.Remove(filepath.Join(c.home, ".git-credentials")))
 }
 
 func (c *clone) write(path, content string) {
 	c.t.Helper()
-	must(c.t, os.WriteFile(path, []byte(content+"\n"), 0o755))
+	repotest.Must(c.t, os.WriteFile(path, []byte(content+"\n"), 0o755))
 }
 
 // result is how a program has ended.
@@ -63,7 +64,7 @@ func (c *clone) start(program string, args ...string) (wait func() result) {
 		"PATH=" + os.Getenv("PATH"), "HOME=" + c.home, "AW_OWNER=" + c.name, "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_AUTHOR_NAME=Me", "GIT_AUTHOR_EMAIL=me@example.com", "GIT_COMMITTER_NAME=Me", "GIT_COMMITTER_EMAIL=me@example.com",
 	}
-	must(c.t, cmd.Start())
+	repotest.Must(c.t, cmd.Start())
 	return func() result {
 		_ = cmd.Wait() // The exit code says it all.
 		return result{cmd.ProcessState.ExitCode(), stdout.String(), stderr.String()}
@@ -122,9 +123,9 @@ func (c *clone) onlyClaim(flags ...string) *api.ClaimStatus {
 // wantNoWork checks that the clone has no worktree, branch or claim of its own.
 func (c *clone) wantNoWork() {
 	c.t.Helper()
-	equal(c.t, "branches of "+c.name, c.git("branch", "--format=%(refname:short)"), "main")
-	equal(c.t, "new files of "+c.name, c.git("ls-files", "--others", "--directory"), "")
-	equal(c.t, "checkouts of "+c.name, strings.Count(c.git("worktree", "list", "--porcelain"), "\nHEAD "), 1)
+	repotest.Equal(c.t, "branches of "+c.name, c.git("branch", "--format=%(refname:short)"), "main")
+	repotest.Equal(c.t, "new files of "+c.name, c.git("ls-files", "--others", "--directory"), "")
+	repotest.Equal(c.t, "checkouts of "+c.name, strings.Count(c.git("worktree", "list", "--porcelain"), "\nHEAD "), 1)
 }
 
 // decode reads the answer of a command that was given --json.

@@ -2,12 +2,16 @@
 
 package gitea
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/activework/activework/internal/repotest"
+)
 
 // whileStopped calls do with the server down. No other test can run meanwhile, so its caller must not be parallel.
 func whileStopped(t *testing.T, do func()) {
 	gitea.stop()
-	defer func() { must(t, gitea.start()) }()
+	defer func() { repotest.Must(t, gitea.start()) }()
 	do()
 }
 
@@ -18,10 +22,10 @@ func TestAReleaseDuringAnOutageIsSentAfterIt(t *testing.T) {
 
 	whileStopped(t, func() {
 		released := first.aw("release", "plan-7")
-		contains(t, released.stderr, "other machines do not see this yet")
+		repotest.Contains(t, released.stderr, "other machines do not see this yet")
 
 		failed := second.exits(1, awPath, "claim", "plan-8")
-		contains(t, failed.stderr, "aw claim plan-8 --offline")
+		repotest.Contains(t, failed.stderr, "aw claim plan-8 --offline")
 	})
 
 	p.wantClaims("plan-7 by first")

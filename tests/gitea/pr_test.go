@@ -2,7 +2,11 @@
 
 package gitea
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/activework/activework/internal/repotest"
+)
 
 func TestPRPushesAndPrintsTheLinkThatTheServerGave(t *testing.T) {
 	t.Parallel()
@@ -12,6 +16,6 @@ func TestPRPushesAndPrintsTheLinkThatTheServerGave(t *testing.T) {
 
 	proposed := c.aw("pr", "search")
 
-	equal(t, "branch on the server", p.fetch("refs/heads/search"), tip)
-	contains(t, proposed.stdout, p.address()+"/pulls/new/search\n")
+	repotest.Equal(t, "branch on the server", p.fetch("refs/heads/search"), tip)
+	repotest.Contains(t, proposed.stdout, p.address()+"/pulls/new/search\n")
 }

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/activework/activework/internal/board"
+	"github.com/activework/activework/internal/repotest"
 )
 
 // claimsRef is the default of claims_ref.
@@ -30,12 +31,12 @@ type project struct {
 func newProject(t *testing.T) *project {
 	// Not t.TempDir, which fails the test if aw is still emptying its trash in the background.
 	root, err := os.MkdirTemp("", "aw-project-")
-	must(t, err)
+	repotest.Must(t, err)
 	t.Cleanup(func() { os.RemoveAll(root) })
 
 	repository := filepath.Base(root)
 	p := &project{t: t, root: root, name: writer + "/" + repository}
-	must(t, gitea.ask(http.MethodPost, "user/repos", fmt.Sprintf(`{"name": %q, "private": true, "default_branch": "main"}`, repository)))
+	repotest.Must(t, gitea.ask(http.MethodPost, "user/repos", fmt.Sprintf(`{"name": %q, "private": true, "default_branch": "main"}`, repository)))
 
 	p.observer = p.clone("observer")
 	p.observer.git("symbolic-ref", "HEAD", "refs/heads/main")
@@ -51,7 +52,7 @@ func (p *project) address() string { return "http://" + gitea.host + "/" + p.nam
 func (p *project) clone(name string) *clone {
 	p.t.Helper()
 	c := &clone{t: p.t, name: name, home: filepath.Join(p.root, name), dir: p.root}
-	must(p.t, os.Mkdir(c.home, 0o755))
+	repotest.Must(p.t, os.Mkdir(c.home, 0o755))
 	c.write(filepath.Join(c.home, ".gitconfig"), "[credential]\nhelper = store")
 	c.logIn(writer, password)
 
@@ -82,7 +83,7 @@ func (p *project) board() board.Board {
 	p.t.Helper()
 	file := p.observer.git("show", p.fetch(claimsRef)+":"+board.FileName)
 	shared, err := board.Parse([]byte(file))
-	must(p.t, err)
+	repotest.Must(p.t, err)
 	return shared
 }
 
@@ -95,5 +96,5 @@ func (p *project) wantClaims(want ...string) {
 	}
 	slices.Sort(got)
 	slices.Sort(want)
-	equal(p.t, "claims on the server", strings.Join(got, ", "), strings.Join(want, ", "))
+	repotest.Equal(p.t, "claims on the server", strings.Join(got, ", "), strings.Join(want, ", "))
 }

@@ -2,7 +2,11 @@
 
 package gitea
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/activework/activework/internal/repotest"
+)
 
 const racers = 16
 
@@ -30,14 +34,14 @@ func TestOneOfSixteenClonesWinsAPlan(t *testing.T) {
 		case 0:
 			won = append(won, "plan-7-"+c.name+" by "+c.name)
 		case 3:
-			contains(t, ended.stderr, "Plan 7 is already claimed")
+			repotest.Contains(t, ended.stderr, "Plan 7 is already claimed")
 			c.wantNoWork()
 		default:
 			t.Errorf("%s exited %d:\n%s", c.name, ended.code, ended.stderr)
 		}
 	}
 
-	equal(t, "winners", len(won), 1)
+	repotest.Equal(t, "winners", len(won), 1)
 	p.wantClaims(won...)
 }
 

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/activework/activework/internal/repotest"
 )
 
 // agent notes who runs which task. It does not end a or c before the other has
@@ -22,7 +24,7 @@ func TestTwoClonesSplitSpecsAndBuildOnEachOthersWork(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
 	specs := filepath.Join(p.root, "specs")
-	must(t, os.Mkdir(specs, 0o755))
+	repotest.Must(t, os.Mkdir(specs, 0o755))
 	p.observer.write(filepath.Join(specs, "a.md"), "A")
 	p.observer.write(filepath.Join(specs, "b.md"), "---\ndepends_on: [a, c]\n---\nB")
 	p.observer.write(filepath.Join(specs, "c.md"), "C")
@@ -39,20 +41,20 @@ func TestTwoClonesSplitSpecsAndBuildOnEachOthersWork(t *testing.T) {
 	}
 
 	notes, err := os.ReadFile(filepath.Join(p.root, "ran"))
-	must(t, err)
+	repotest.Must(t, err)
 	ran := strings.Fields(string(notes))
 	slices.Sort(ran)
-	equal(t, "tasks that ran", strings.Join(ran, " "), "a b c")
+	repotest.Equal(t, "tasks that ran", strings.Join(ran, " "), "a b c")
 
 	shared := p.board()
 	if shared.TaskNamed("a").Clone == shared.TaskNamed("c").Clone {
 		t.Errorf("a and c did not run in different clones: %+v", shared.Tasks)
 	}
 	for _, id := range ran {
-		equal(t, "recorded tip of "+id, shared.TaskNamed(id).Tip, p.fetch("refs/heads/"+id))
+		repotest.Equal(t, "recorded tip of "+id, shared.TaskNamed(id).Tip, p.fetch("refs/heads/"+id))
 	}
 	files := p.observer.git("ls-tree", "--name-only", p.fetch("refs/heads/b"))
-	equal(t, "files on b", files, ".activework.yaml\na.txt\nb.txt\nc.txt")
+	repotest.Equal(t, "files on b", files, ".activework.yaml\na.txt\nb.txt\nc.txt")
 	p.wantClaims()
 }
 
@@ -62,16 +64,16 @@ func TestATaskIsRecordedOnlyTogetherWithItsBranch(t *testing.T) {
 	c := p.clone("first")
 	spec := filepath.Join(p.root, "a.md")
 	c.write(spec, "A")
-	must(t, gitea.ask(http.MethodPost, "repos/"+p.name+"/branch_protections", `{"rule_name": "a", "enable_push": false}`))
+	repotest.Must(t, gitea.ask(http.MethodPost, "repos/"+p.name+"/branch_protections", `{"rule_name": "a", "enable_push": false}`))
 
 	refused := c.exits(1, awPath, "work", spec, "--parallel", "--push", "--agent", "touch a.txt")
 
-	contains(t, refused.stdout, "was not pushed")
-	equal(t, "recorded tasks", len(p.board().Tasks), 0)
+	repotest.Contains(t, refused.stdout, "was not pushed")
+	repotest.Equal(t, "recorded tasks", len(p.board().Tasks), 0)
 	p.wantClaims("a by first")
 
-	must(t, gitea.ask(http.MethodDelete, "repos/"+p.name+"/branch_protections/a", ""))
+	repotest.Must(t, gitea.ask(http.MethodDelete, "repos/"+p.name+"/branch_protections/a", ""))
 	c.aw("work", spec, "--parallel", "--push", "--agent", "false")
-	equal(t, "recorded tip", p.board().TaskNamed("a").Tip, p.fetch("refs/heads/a"))
+	repotest.Equal(t, "recorded tip", p.board().TaskNamed("a").Tip, p.fetch("refs/heads/a"))
 	p.wantClaims()
 }
