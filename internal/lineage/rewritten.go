@@ -40,7 +40,7 @@ func (f *Family) RewriteOf(ctx context.Context, pushed trunk.Copy) (rewrite Rewr
 		if err != nil {
 			return rewrite, err
 		}
-		gone = slices.DeleteFunc(gone, func(commit git.Commit) bool { return commit.IsMerge() || hasVersionOf(rewrite.gone, commit) })
+		gone = slices.DeleteFunc(gone, func(commit git.Commit) bool { return commit.IsMerge() || HasVersionOf(rewrite.gone, commit) })
 		if len(gone) == 0 {
 			continue
 		}
@@ -86,7 +86,7 @@ func (f *Family) lacking(ctx context.Context, tip string, commits []git.Commit) 
 	}
 	var lacking []git.Commit
 	for i, commit := range slices.Backward(commits) {
-		if hasVersionOf(present, commit) {
+		if HasVersionOf(present, commit) {
 			continue
 		}
 		squashed, err := f.hasSquashOf(ctx, tip, commit.OID)
@@ -130,7 +130,7 @@ func (w Withdrawn) String() string {
 // Withdrawn finds those commits, even if the branch has been rebased or squashed since.
 func (f *Family) Withdrawn(ctx context.Context, rewrite Rewrite) (Withdrawn, error) {
 	lacking, err := f.lacking(ctx, f.Tip(rewrite.pushed.Branch), rewrite.dropped)
-	kept := slices.DeleteFunc(slices.Clone(rewrite.dropped), func(commit git.Commit) bool { return hasVersionOf(lacking, commit) })
+	kept := slices.DeleteFunc(slices.Clone(rewrite.dropped), func(commit git.Commit) bool { return HasVersionOf(lacking, commit) })
 	return Withdrawn{Commits: kept, from: rewrite.pushed}, err
 }
 
@@ -146,7 +146,7 @@ func (f *Family) AfterRewrite(ctx context.Context, rewrite Rewrite, own []git.Co
 	}
 	seen, err := f.repo.Log(ctx, rewrite.tips, f.TrunkTips())
 	rest = slices.DeleteFunc(slices.Clone(own), func(commit git.Commit) bool {
-		return hasVersionOf(seen, commit) && !hasVersionOf(rewrite.dropped, commit)
+		return HasVersionOf(seen, commit) && !HasVersionOf(rewrite.dropped, commit)
 	})
 	return rest, true, err
 }
@@ -164,7 +164,7 @@ func (p past) onlyAddedSince(commits []string) bool {
 	return false
 }
 
-// hasVersionOf reports whether a commit is among some others, as it is or rebased.
-func hasVersionOf(others []git.Commit, commit git.Commit) bool {
+// HasVersionOf reports whether a commit is among some others, as it is or rebased.
+func HasVersionOf(others []git.Commit, commit git.Commit) bool {
 	return slices.ContainsFunc(others, func(other git.Commit) bool { return other.Identity == commit.Identity })
 }

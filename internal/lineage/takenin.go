@@ -99,7 +99,7 @@ func (f *Family) Incoming(ctx context.Context, branch, pushed string) (Incoming,
 	if err != nil {
 		return Incoming{}, err
 	}
-	isPresent := func(commit git.Commit) bool { return hasVersionOf(present, commit) }
+	isPresent := func(commit git.Commit) bool { return HasVersionOf(present, commit) }
 	superseded, err := f.supersededIn(ctx, branch, before, pushed, isPresent)
 	if err != nil {
 		return Incoming{}, err
@@ -138,11 +138,17 @@ func (f *Family) hasSquashed(ctx context.Context, tip, pushed string, before pas
 
 // addsNothing reports whether merging another commit into tip would change no file.
 func (f *Family) addsNothing(ctx context.Context, tip, other string) (bool, error) {
+	merged, own, err := f.tryMerge(ctx, tip, other)
+	return merged != "" && merged == own, err
+}
+
+// tryMerge returns the tree that merging another commit into tip would give, or "" after a conflict, and tip's own tree.
+func (f *Family) tryMerge(ctx context.Context, tip, other string) (merged, own string, err error) {
 	trials, err := f.repo.TryMerges(ctx, []git.Span{{From: tip, To: other}, {From: tip, To: tip}})
 	if err != nil {
-		return false, err
+		return "", "", err
 	}
-	return trials[0].Tree != "" && trials[0].Tree == trials[1].Tree, nil
+	return trials[0].Tree, trials[1].Tree, nil
 }
 
 // supersededIn returns a test for the commits of pushed that the branch has once

@@ -89,7 +89,7 @@ func (j *job) combine(ctx context.Context, pushed string, incoming lineage.Incom
 	}
 	// One of ours that they have rewritten is theirs now.
 	rewritten := func(commit git.Commit) bool {
-		return slices.ContainsFunc(incoming.Foreign, func(theirs git.Commit) bool { return theirs.Identity == commit.Identity }) && j.wasPushed(ctx, commit)
+		return lineage.HasVersionOf(incoming.Foreign, commit) && j.wasPushed(ctx, commit)
 	}
 	for len(own) > 0 && rewritten(own[0]) {
 		own = own[1:]
