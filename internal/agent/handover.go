@@ -30,7 +30,7 @@ func handovers(s state.Store) string { return filepath.Join(s.Dir, "handovers") 
 
 // LeaveHandover notes that the ending session's agent lives on.
 func (e Event) LeaveHandover(s state.Store, owner string) error {
-	if err := disk.MkdirAll(handovers(s), 0o777); err != nil {
+	if err := state.MakeDir(handovers(s), 0o777); err != nil {
 		return err
 	}
 	note := handover{owner, e.Cwd, occupancy.Launcher(), time.Now().UTC()}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/record"
+	"github.com/activework/activework/internal/state"
 )
 
 // Copy is the board as this clone has last seen it.
@@ -73,7 +74,7 @@ func (s Store) Holder() (Holder, error) {
 	if id := s.CloneID(); id != "" {
 		return Holder{Clone: id, Machine: machine}, nil
 	}
-	if err := disk.MkdirAll(s.Dir, 0o777); err != nil {
+	if err := state.MakeDir(s.Dir, 0o777); err != nil {
 		return Holder{}, err
 	}
 	lock, err := disk.WaitLock(context.Background(), filepath.Join(s.Dir, "clone.lock"))

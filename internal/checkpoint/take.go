@@ -25,7 +25,7 @@ func (s Store) Open(ctx context.Context, checkout Checkout) (*Open, error) {
 		return nil, err
 	}
 	for {
-		if err := disk.MkdirAll(series.dir(), 0o777); err != nil {
+		if err := state.MakeDir(series.dir(), 0o777); err != nil {
 			return nil, err
 		}
 		lock, err := disk.WaitLock(ctx, series.file(lockFile))

@@ -4,7 +4,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/record"
 	"github.com/activework/activework/internal/state"
 )
@@ -31,7 +30,7 @@ func LoadCache(store state.Store) Cache {
 
 // Save replaces the cache.
 func (c Cache) Save(store state.Store) error {
-	if err := disk.MkdirAll(filepath.Dir(cachePath(store)), 0o777); err != nil {
+	if err := state.MakeDir(filepath.Dir(cachePath(store)), 0o777); err != nil {
 		return err
 	}
 	return cacheFormat.Save(cachePath(store), c)

@@ -41,7 +41,7 @@ func (e *Entry) Began() time.Time { return state.TimeOf(filepath.Base(e.stem)) }
 
 // Begin records an intent durably. The caller holds the repository's lock.
 func (j Journal) Begin(intent Intent) (*Entry, error) {
-	if err := disk.MkdirAll(j.dir, 0o777); err != nil {
+	if err := state.MakeDir(j.dir, 0o777); err != nil {
 		return nil, err
 	}
 	entry := &Entry{Intent: intent, stem: filepath.Join(j.dir, state.NewID())}

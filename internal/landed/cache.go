@@ -4,7 +4,6 @@ import (
 	"context"
 	"hash/crc32"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/record"
+	"github.com/activework/activework/internal/state"
 )
 
 // cache remembers searches by tip. Every entry is checked against the current
@@ -175,7 +175,7 @@ func (c *cache) save(path string, h *history, trunkTips []string, searched []*wo
 		c.entries[w.tip.OID] = entry
 	}
 
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+	if err := state.MakeDir(filepath.Dir(path), 0o777); err != nil {
 		return
 	}
 	_ = cacheFormat.Save(path, c.entries)

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/state"
 )
 
 // RescueFiles moves some files and folders of a checkout into a new rescue. The
@@ -14,7 +15,7 @@ func (s Store) RescueFiles(manifest Manifest, paths []string) (*Entry, error) {
 		return nil, err
 	}
 	e := &Entry{Manifest: manifest, store: s, area: rescues}
-	if err := disk.MkdirAll(e.tree(), 0o700); err != nil {
+	if err := state.MakeDir(e.tree(), 0o700); err != nil {
 		return nil, err
 	}
 	if err := e.save(true); err != nil {

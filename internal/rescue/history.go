@@ -79,7 +79,7 @@ func (s Store) saveHistory(batch string, histories []*History) error {
 	if len(histories) == 0 {
 		return s.DropHistory(batch)
 	}
-	if err := disk.MkdirAll(s.HistoryDir(), 0o777); err != nil {
+	if err := state.MakeDir(s.HistoryDir(), 0o777); err != nil {
 		return err
 	}
 	return historyFormat.Save(s.historyPath(batch), histories)

@@ -11,6 +11,7 @@ import (
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/result"
+	"github.com/activework/activework/internal/state"
 	"github.com/activework/activework/internal/text"
 	"github.com/activework/activework/internal/workspace"
 )
@@ -33,7 +34,7 @@ type runLog struct {
 
 func (l *runLog) open(logs, run string) (err error) {
 	// An agent's output may hold secrets.
-	if err := disk.MkdirAll(filepath.Join(logs, run), 0o700); err != nil {
+	if err := state.MakeDir(filepath.Join(logs, run), 0o700); err != nil {
 		return fmt.Errorf("make the folder for logs: %w", err)
 	}
 	l.path = filepath.Join(logs, run+".log")

@@ -27,7 +27,7 @@ var requestFormat = record.Format[request]{Version: 1, Volatile: true}
 func requestsDir(w *workspace.Workspace) string { return filepath.Join(w.Board().Dir, "requests") }
 
 func submit(w *workspace.Workspace, want Want) (*request, error) {
-	if err := disk.MkdirAll(requestsDir(w), 0o777); err != nil {
+	if err := state.MakeDir(requestsDir(w), 0o777); err != nil {
 		return nil, err
 	}
 	r := &request{Want: want, stem: filepath.Join(requestsDir(w), state.NewID()+"-"+rand.Text()[:6])}

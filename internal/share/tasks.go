@@ -8,6 +8,7 @@ import (
 	"github.com/activework/activework/internal/board"
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/record"
+	"github.com/activework/activework/internal/state"
 	"github.com/activework/activework/internal/task"
 	"github.com/activework/activework/internal/workspace"
 )
@@ -29,7 +30,7 @@ func dutyPath(w *workspace.Workspace, id string) string {
 
 // Undertake has the end of a task published. Its record must name the run already.
 func Undertake(w *workspace.Workspace, id, run string) error {
-	if err := disk.MkdirAll(dutiesDir(w), 0o777); err != nil {
+	if err := state.MakeDir(dutiesDir(w), 0o777); err != nil {
 		return err
 	}
 	return dutyFormat.Save(dutyPath(w, id), duty{Run: run})

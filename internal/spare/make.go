@@ -24,7 +24,7 @@ type Order struct {
 // it to its place. The caller is the only one who makes or discards spares.
 func (p Pool) Make(ctx context.Context, order Order) error {
 	s := &Spare{ID: state.NewID(), pool: p, Record: Record{Commit: order.Commit, Recipe: order.Recipe, Beside: p.Beside}}
-	if err := disk.MkdirAll(s.dir(), 0o777); err != nil {
+	if err := state.MakeDir(s.dir(), 0o777); err != nil {
 		return err
 	}
 	lock, err := disk.WaitLock(ctx, s.file("lock"))

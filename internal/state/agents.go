@@ -55,7 +55,7 @@ func (s Store) AgentAbove() (Agent, bool) {
 
 // SaveAgent records an agent.
 func (s Store) SaveAgent(agent Agent) error {
-	if err := disk.MkdirAll(s.agentsDir(), 0o777); err != nil {
+	if err := MakeDir(s.agentsDir(), 0o777); err != nil {
 		return err
 	}
 	return agentFormat.Save(s.agentPath(agent.Process), agent)
@@ -118,7 +118,7 @@ func LoadVisit(admin, owner string) (Visit, bool) {
 // SaveVisit records an owner's visit to a checkout.
 func SaveVisit(admin, owner string, visit Visit) error {
 	path := visitPath(admin, owner)
-	if err := disk.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+	if err := MakeDir(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
 	return visitFormat.Save(path, visit)

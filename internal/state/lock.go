@@ -35,7 +35,7 @@ const noteWidth = 96
 // Lock waits for the repository's lock, until one holder has kept it for the
 // whole of patience. A queue that is moving never times out.
 func (s Store) Lock(ctx context.Context, caller string, patience time.Duration) (*Lock, error) {
-	if err := disk.MkdirAll(s.Dir, 0o777); err != nil {
+	if err := MakeDir(s.Dir, 0o777); err != nil {
 		return nil, err
 	}
 	path := filepath.Join(s.Dir, "lock")
@@ -116,7 +116,7 @@ func stuck(path string, holder Holder, patience time.Duration) error {
 // Queue waits, without a limit, for the lock with this name. It calls waiting,
 // if not nil, when someone else has it.
 func (s Store) Queue(ctx context.Context, name string, waiting func()) (*disk.Lock, error) {
-	if err := disk.MkdirAll(s.Dir, 0o777); err != nil {
+	if err := MakeDir(s.Dir, 0o777); err != nil {
 		return nil, err
 	}
 	path := filepath.Join(s.Dir, name+".lock")

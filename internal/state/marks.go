@@ -23,7 +23,7 @@ func SetUpOwed(admin string) Mark { return Mark{filepath.Join(admin, "activework
 
 // Set sets the mark, and reports whether it is new.
 func (m Mark) Set() (isNew bool, err error) {
-	if err := disk.MkdirAll(filepath.Dir(m.path), 0o777); err != nil {
+	if err := makeFolderFor(m.path, 0o777); err != nil {
 		return false, err
 	}
 	file, err := disk.OpenFile(m.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)

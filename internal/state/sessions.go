@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/record"
 )
 
@@ -37,7 +36,7 @@ func (s Store) SaveSession(session string, agent Agent) error {
 	if !found {
 		s.forgetEndedSessions()
 	}
-	if err := disk.MkdirAll(s.sessionsDir(), 0o777); err != nil {
+	if err := MakeDir(s.sessionsDir(), 0o777); err != nil {
 		return err
 	}
 	return agentFormat.Save(s.sessionPath(session), agent)

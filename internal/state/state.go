@@ -18,7 +18,7 @@ import (
 type Store struct{ Dir string }
 
 // NewStore returns the state of the repository with this common directory.
-func NewStore(common string) Store { return Store{filepath.Join(common, "activework")} }
+func NewStore(common string) Store { return Store{filepath.Join(common, ownName)} }
 
 // NewID returns an id that is unique and sorts by time.
 func NewID() string { return IDAt(time.Now()) }

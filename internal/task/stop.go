@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/state"
 )
 
 // stopRequest ends the name of a file that asks a task's run to stop it. The run deletes it as its answer.
@@ -15,7 +16,7 @@ func (s Store) stopPath(id string) string { return filepath.Join(s.dir, "request
 
 // RequestStop asks the run that has a task to stop it.
 func (s Store) RequestStop(id string) error {
-	if err := disk.MkdirAll(filepath.Dir(s.stopPath(id)), 0o777); err != nil {
+	if err := state.MakeDir(filepath.Dir(s.stopPath(id)), 0o777); err != nil {
 		return err
 	}
 	return os.WriteFile(s.stopPath(id), nil, 0o666)

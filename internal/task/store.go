@@ -95,7 +95,7 @@ func (s Store) Delete(id string) error {
 
 // TryLock returns nil if a live run has the task.
 func (s Store) TryLock(id string) (*disk.Lock, error) {
-	if err := disk.MkdirAll(s.dir, 0o777); err != nil {
+	if err := state.MakeDir(s.dir, 0o777); err != nil {
 		return nil, err
 	}
 	return disk.TryLock(s.lockPath(id))

@@ -4,9 +4,9 @@ import (
 	"maps"
 	"path/filepath"
 
-	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/landed"
 	"github.com/activework/activework/internal/record"
+	"github.com/activework/activework/internal/state"
 )
 
 // OwnMerge is a merge of ours that content cannot show: one that took only a stacked
@@ -32,7 +32,7 @@ func (b *Branches) NoteOwnMerge(branch string, merge OwnMerge) error {
 	b.merges = merges
 	maps.DeleteFunc(merges, func(name string, _ OwnMerge) bool { return b.Tip(name) == "" })
 	merges[branch] = merge
-	if err := disk.MkdirAll(filepath.Dir(b.ownMergesPath()), 0o777); err != nil {
+	if err := state.MakeDir(filepath.Dir(b.ownMergesPath()), 0o777); err != nil {
 		return err
 	}
 	return ownMergesFormat.Save(b.ownMergesPath(), merges)
