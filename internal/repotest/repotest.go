@@ -11,7 +11,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/workspace"
@@ -35,7 +34,7 @@ type Repo struct {
 // New makes a repository that lasts as long as the test.
 func New(t testing.TB) *Repo {
 	t.Helper()
-	repo := &Repo{t: t, Dir: filepath.Join(disk.Real(t.TempDir()), "app"), Log: new(Log)}
+	repo := &Repo{t: t, Dir: filepath.Join(Folder(t), "app"), Log: new(Log)}
 	Must(t, os.Mkdir(repo.Dir, 0o777))
 	repo.Run(firstCommit)
 	return repo

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/activework/activework/internal/api"
+	"github.com/activework/activework/internal/repotest"
 )
 
 // project is a repository that aw init has set up, and a user with an empty home.
@@ -23,9 +24,9 @@ type project struct {
 
 func newProject(t *testing.T, initFlags ...string) *project {
 	t.Helper()
-	dir, err := filepath.EvalSymlinks(t.TempDir())
-	must(t, err)
+	dir := repotest.Folder(t)
 	p := &project{t: t, root: filepath.Join(dir, "repo"), home: filepath.Join(dir, "home")}
+	repotest.Home(t, p.home)
 	tmp := filepath.Join(dir, "tmp")
 	must(t, os.Mkdir(tmp, 0o777))
 	path := awDir + string(os.PathListSeparator) + os.Getenv("PATH")

@@ -20,10 +20,8 @@ type sandbox struct {
 }
 
 func newSandbox(t *testing.T) *sandbox {
-	// Not t.TempDir, which fails the test if aw is still emptying its trash in the background.
-	root, err := os.MkdirTemp("", "aw-forges-")
-	repotest.Must(t, err)
-	t.Cleanup(func() { os.RemoveAll(root) })
+	root := filepath.Join(repotest.Folder(t), "home")
+	repotest.Home(t, root)
 	return &sandbox{t: t, root: root, env: []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + root, "AW_OWNER=me",
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_ALLOW_PROTOCOL=file",

@@ -5,7 +5,6 @@ package gitea
 import (
 	"fmt"
 	"net/http"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,11 +28,7 @@ type project struct {
 }
 
 func newProject(t *testing.T) *project {
-	// Not t.TempDir, which fails the test if aw is still emptying its trash in the background.
-	root, err := os.MkdirTemp("", "aw-project-")
-	repotest.Must(t, err)
-	t.Cleanup(func() { os.RemoveAll(root) })
-
+	root := repotest.Folder(t)
 	repository := filepath.Base(root)
 	p := &project{t: t, root: root, name: writer + "/" + repository}
 	repotest.Must(t, gitea.ask(http.MethodPost, "user/repos", fmt.Sprintf(`{"name": %q, "private": true, "default_branch": "main"}`, repository)))
@@ -52,7 +47,7 @@ func (p *project) address() string { return "http://" + gitea.host + "/" + p.nam
 func (p *project) clone(name string) *clone {
 	p.t.Helper()
 	c := &clone{t: p.t, name: name, home: filepath.Join(p.root, name), dir: p.root}
-	repotest.Must(p.t, os.Mkdir(c.home, 0o755))
+	repotest.Home(p.t, c.home)
 	c.write(filepath.Join(c.home, ".gitconfig"), "[credential]\nhelper = store")
 	c.logIn(writer, password)
 
