@@ -43,10 +43,15 @@ func newSandbox(t reporter) *sandbox {
 		t.Fatalf("%v", err)
 	}
 	work = disk.Real(work)
+	temp := filepath.Join(work, ".tmp")
+	if err := os.Mkdir(temp, 0o777); err != nil {
+		t.Fatalf("%v", err)
+	}
 	env, stop, err := prepare(work)
 	if err != nil {
 		t.Fatalf("%v", err)
 	}
+	env = append(env, "TMPDIR="+temp) // A killed aw cannot delete what it has put there.
 	t.Cleanup(func() {
 		err := stop()
 		_ = disk.RemoveTree(work)
