@@ -1,6 +1,12 @@
 package lineage
 
-import "context"
+import (
+	"context"
+
+	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/text"
+)
 
 // LeftOutTrailer marks a merge commit that takes a parent's work out of a branch. That work's commits stay in the
 // branch's history, so once that is trunk's, git counts them as merged, and no merge would bring their changes.
@@ -10,4 +16,15 @@ const LeftOutTrailer = "Leaves-out: "
 func (f *Family) LeavesOut(ctx context.Context, fork, onto string) (bool, error) {
 	merged, own, err := f.tryMerge(ctx, onto, fork)
 	return merged != "" && merged != own, err
+}
+
+// CheckNothingLeftOut refuses to give onto the commits of a branch from which a sync's
+// merge has taken a parent's work. Squash is the command that lands it without them.
+func CheckNothingLeftOut(ctx context.Context, repo *git.Repo, branch, tip, onto string, squash problem.Hint) error {
+	merge, err := repo.NewestWithLine(ctx, tip, onto, LeftOutTrailer)
+	if err != nil || merge == "" {
+		return err
+	}
+	return problem.New(problem.Failed, problem.Conflict, "%s has commits of a parent whose work %s took out, and after a merge git would count that work as landed", branch, text.Short(merge)).
+		Hint(squash)
 }

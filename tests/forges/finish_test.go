@@ -188,3 +188,20 @@ func TestAStackIsFinishedFromTheBottom(t *testing.T) {
 		p.wantFinished(uiDir, ui)
 	})
 }
+
+func TestOnlyASquashFinishesABranchThatLeftItsParentOut(t *testing.T) {
+	onBothForges(t, func(t *testing.T, p *project) {
+		p.start("api")
+		dir := p.start("ui", "--base", "api")
+		p.aw("release-and-cleanup", "api", "--delete-branch", "--force")
+		p.colleaguePushes("main", upstream, "main", "news.txt")
+		p.aw("sync", "ui", "--merge")
+		p.aw("pr", "ui")
+		opened := p.newest()
+
+		repotest.Equal(t, "hint", p.fails(problem.Conflict, "finish", "ui", "--merge").Hint, "aw finish ui --squash")
+		p.wantUntouched(dir, opened)
+		p.aw("finish", "ui", "--squash")
+		p.wantFinished(dir, opened)
+	})
+}

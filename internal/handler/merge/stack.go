@@ -10,14 +10,11 @@ import (
 	"github.com/activework/activework/internal/landed"
 	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/problem"
-	"github.com/activework/activework/internal/text"
 	"github.com/activework/activework/internal/trunk"
 )
 
 // stack is what a branch stands on.
 type stack struct {
-	// isStacked is set if it has ever had a parent.
-	isStacked bool
 	// stackedOn is the commit that the landing work started from, if trunk lacks it and is not to get it.
 	stackedOn string
 	// stackHasLanded is set if trunk has that commit's work.
@@ -32,7 +29,6 @@ func (l *landing) findEndedParent(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	l.isStacked = family.Recorded(ctx, l.Branch) != ""
 	var seen []string
 	for child, tip := l.Branch, l.Tip; !slices.Contains(seen, child); {
 		seen = append(seen, child)
@@ -94,17 +90,12 @@ func (l *landing) findStack(ctx context.Context, fork string) error {
 // keepsHistory reports whether the branch's commits become trunk's as they are.
 func (l *landing) keepsHistory() bool { return l.style == fastForward || l.style == mergeCommit }
 
-// checkNothingLeftOut refuses to give trunk the history of a branch from which a sync's merge has taken a parent's work.
+// checkNothingLeftOut applies where the branch's history would become trunk's.
 func (l *landing) checkNothingLeftOut(ctx context.Context) error {
-	if !l.isStacked || !l.keepsHistory() {
+	if !l.keepsHistory() {
 		return nil
 	}
-	merge, err := l.repo.NewestWithLine(ctx, l.Tip, l.onto, lineage.LeftOutTrailer)
-	if err != nil || merge == "" {
-		return err
-	}
-	return problem.New(problem.Failed, problem.Conflict, "%s has commits of a parent whose work %s took out, and after a merge git would count that work as landed", l.Branch, text.Short(merge)).
-		Hint(l.again("squash it", "--squash"))
+	return lineage.CheckNothingLeftOut(ctx, l.repo, l.Branch, l.Tip, l.onto, l.again("squash it", "--squash"))
 }
 
 // noteOwnMerges remembers the branches that have landed, where their content cannot show it.

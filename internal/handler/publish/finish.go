@@ -116,7 +116,23 @@ func (f *finishing) find(ctx context.Context) error {
 	if f.pull.IsOpen() && f.pushed.Tip != "" && f.family.Notes[f.name].Pull == 0 {
 		f.head = f.pushed.Tip // A forge takes a moment to notice a push.
 	}
-	return f.checkAllPushed(ctx)
+	if err := f.checkAllPushed(ctx); err != nil {
+		return err
+	}
+	return f.checkNothingLeftOut(ctx)
+}
+
+// checkNothingLeftOut applies to every method but a squash. A forge's rebase would bring the work back.
+func (f *finishing) checkNothingLeftOut(ctx context.Context) error {
+	if !f.pull.IsOpen() || f.Method == forge.Squash {
+		return nil
+	}
+	start, err := f.family.Start(ctx)
+	if err != nil {
+		return err
+	}
+	squash := problem.RunOn("squash it", "finish", f.target.Name, "--squash")
+	return lineage.CheckNothingLeftOut(ctx, f.w.Repo, f.name, f.head, start.Commit, squash)
 }
 
 // checkLandedThere refuses work that only the local trunk has, since the remote's branch is then all that others have.
