@@ -120,7 +120,7 @@ func (m *merging) resolveNames(ctx context.Context, snap *snapshot.Snapshot) err
 		if slices.ContainsFunc(m.tasks, func(earlier task.Task) bool { return earlier.Branch == branch }) {
 			continue
 		}
-		runner.WarnIfFailed(m.w, branch)
+		runner.WarnBeforeMerge(snap, branch)
 		m.tasks = append(m.tasks, task.Task{ID: name, Branch: branch, Status: task.Pending})
 	}
 	return nil

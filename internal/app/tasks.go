@@ -60,13 +60,14 @@ func (s *Session) TaskIDs(context.Context) []string {
 	return api.Each(tasks, func(t task.Task) string { return t.ID })
 }
 
-// currentTasks returns every task, as the repository shows it now.
+// currentTasks returns every task, as the repository and the shared claims show it now.
 func currentTasks(ctx context.Context, snap *snapshot.Snapshot) ([]task.Task, error) {
 	stored, err := task.NewStore(snap.Workspace.State).List()
 	if err != nil {
 		return nil, err
 	}
-	return runner.Current(ctx, snap, stored)
+	current, err := runner.Current(ctx, snap, stored)
+	return api.Each(current, func(t task.Task) task.Task { return runner.AsShared(snap, t) }), err
 }
 
 // describeTasks describes tasks, with the next step for those that need one.
@@ -81,14 +82,14 @@ func (s *Session) describeTasks(snap *snapshot.Snapshot, tasks []task.Task) []ap
 func (s *Session) nextStep(snap *snapshot.Snapshot, t task.Task) string {
 	where := result.ShortPath(s.Root(), t.Worktree)
 	switch {
+	case t.Status == task.NeedsAttention && t.Worktree == "" && share.IsOwed(snap.Workspace, t.ID):
+		return "run work --push again"
 	case t.Merged:
 	case t.Lost:
 		return s.front.Step(problem.RunOn("bring its branch back with", "restore", t.Branch))
 	case t.Status == task.Failed && t.Worktree != "":
 		return "run work again, or " + s.front.Step(problem.RunOn("commit a fix in "+where+", then", "merge", snap.NameOfBranch(t.Branch)))
 	case t.Status != task.NeedsAttention:
-	case share.IsOwed(snap.Workspace, t.ID):
-		return "run work --push again"
 	case t.Worktree != "":
 		return "fix it in " + where + ", then run work again"
 	case t.Branch != "":

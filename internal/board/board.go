@@ -65,19 +65,6 @@ type Taken struct {
 	By        string    `yaml:"by" json:"by"`
 }
 
-// Task is a task that some clone has run to its end.
-type Task struct {
-	ID string `yaml:"id" json:"id"`
-	// Hash is that of the spec that was run.
-	Hash   string `yaml:"hash" json:"hash"`
-	Failed bool   `yaml:"failed,omitempty" json:"failed,omitempty"`
-	// Branch has been pushed, at Tip.
-	Branch string `yaml:"branch,omitempty" json:"branch,omitempty"`
-	Tip    string `yaml:"tip,omitempty" json:"tip,omitempty"`
-	Run    string `yaml:"run" json:"run"`
-	Holder `yaml:",inline"`
-}
-
 // These bound the lists, so that the file stays small. The oldest go first.
 const (
 	mostReleased = 200
@@ -124,7 +111,7 @@ func (b Board) Clone() Board {
 // Same reports whether there is no difference that is worth a push.
 func (b Board) Same(other Board) bool {
 	sameTaken := func(x, y Taken) bool { return x.ID == y.ID && x.Clone == y.Clone && x.ClaimedAt.Equal(y.ClaimedAt) }
-	return slices.EqualFunc(b.Claims, other.Claims, Entry.Same) && slices.EqualFunc(b.Taken, other.Taken, sameTaken) && slices.Equal(b.Tasks, other.Tasks)
+	return slices.EqualFunc(b.Claims, other.Claims, Entry.Same) && slices.EqualFunc(b.Taken, other.Taken, sameTaken) && slices.EqualFunc(b.Tasks, other.Tasks, Task.same)
 }
 
 // Find returns the place of a clone's claim, or -1.
@@ -165,23 +152,6 @@ func (b Board) TakerOf(entry Entry) string {
 // Is reports whether this is about that very claim.
 func (t Taken) Is(entry Entry) bool {
 	return t.Clone == entry.Clone && t.ID == entry.ID && t.ClaimedAt.Equal(entry.ClaimedAt)
-}
-
-// TaskNamed returns the record of a task, which is empty if there is none.
-func (b Board) TaskNamed(id string) Task {
-	for _, task := range b.Tasks {
-		if task.ID == id {
-			return task
-		}
-	}
-	return Task{}
-}
-
-// PutTask records a task, in place of any earlier run of it.
-func (b *Board) PutTask(task Task) {
-	if b.TaskNamed(task.ID) != task {
-		b.Tasks = append(slices.DeleteFunc(b.Tasks, func(other Task) bool { return other.ID == task.ID }), task)
-	}
 }
 
 // Encode returns the file.

@@ -43,6 +43,9 @@ type Verdict struct {
 	Ahead, Behind int
 }
 
+// OnTrunk reports whether trunk has all the work of a bare commit: that very commit, or its changes.
+func (v Verdict) OnTrunk() bool { return v.State == Landed || v.State == New }
+
 // Branch is a line of work to judge.
 type Branch struct {
 	// Name is the local branch, or "" for a bare commit.

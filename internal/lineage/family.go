@@ -62,8 +62,7 @@ func (f *Family) Parent(ctx context.Context, branch string) string {
 // HasLanded reports whether a branch has, here or, if it is only there, on the remote.
 func (f *Family) HasLanded(ctx context.Context, branch string) bool {
 	if f.Tip(branch) == "" {
-		verdict := f.JudgeCommit(ctx, f.CopyOf(branch).Tip, true)
-		return verdict.State == landed.Landed || verdict.State == landed.New
+		return f.JudgeCommit(ctx, f.CopyOf(branch).Tip, true).OnTrunk()
 	}
 	subject := f.Subject(branch, f.snap.OurBranch(ctx, branch))
 	return f.Judge(true).Verdicts(ctx, []landed.Branch{subject})[0].State == landed.Landed

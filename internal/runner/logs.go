@@ -72,8 +72,7 @@ func (r *run) latestRunLog() (*Log, error) {
 		return nil, problem.New(problem.Failed, problem.NotFound, "there are no logs: work has not run here, or they have expired")
 	}
 	id := runs[len(runs)-1]
-	path := r.store.RunLog(id)
-	return &Log{ID: id, Path: path, growing: func() bool { return disk.IsLocked(path) }}, nil
+	return &Log{ID: id, Path: r.store.RunLog(id), growing: func() bool { return r.store.RunLives(id) }}, nil
 }
 
 // hasLiveRun reports whether some run holds a task's lock.

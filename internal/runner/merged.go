@@ -2,7 +2,6 @@ package runner
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/activework/activework/internal/git"
@@ -16,6 +15,7 @@ import (
 
 // Mergeable returns the finished tasks whose work is on a branch and not on
 // trunk, each after those that it depends on, and what each depends on.
+// It warns of those that the team has from another machine.
 func Mergeable(ctx context.Context, snap *snapshot.Snapshot) (tasks []task.Task, needs map[string][]string, err error) {
 	stored, err := task.NewStore(snap.Workspace.State).List()
 	if err != nil {
@@ -33,6 +33,7 @@ func Mergeable(ctx context.Context, snap *snapshot.Snapshot) (tasks []task.Task,
 		if t.Stage != task.Finished || t.Tip == "" || t.BranchTip == "" || t.Merged || t.Status == task.InProgress {
 			continue
 		}
+		warnOfRival(snap, t)
 		// Without its spec, a task still started after those that it depends on.
 		s := spec.Spec{ID: t.ID, Path: t.Spec, DependsOn: spec.DependenciesOf(t.Spec)}
 		byID[t.ID] = t
@@ -122,16 +123,6 @@ func noteCarriedAlong(ctx context.Context, w *workspace.Workspace, merged merge.
 	return nil
 }
 
-// WarnIfFailed says so if a branch has the work of a task that failed.
-func WarnIfFailed(w *workspace.Workspace, branch string) {
-	stored, _ := task.NewStore(w.State).List() // Doctor reports those that cannot be read.
-	for _, t := range stored {
-		if t.Branch == branch && t.Status == task.Failed {
-			w.Log.Warn(fmt.Sprintf("the task %s failed (%s), so its work may be unfinished", t.ID, t.Detail))
-		}
-	}
-}
-
 // NoteNotMerged records why the branch of a finished task did not land.
 func NoteNotMerged(ctx context.Context, w *workspace.Workspace, branch string, failure error) error {
 	return updateTasksOn(ctx, w, branch, func(t *task.Task) {
@@ -156,7 +147,7 @@ func updateTasksOn(ctx context.Context, w *workspace.Workspace, branch string, c
 	isIts := func(t task.Task) bool {
 		// An attempt that was rescued has no branch on record, and may have been restored.
 		rescued := t.Branch == "" && t.Status != task.Completed && t.Stage != "" && w.BranchFor(t.ID) == branch
-		return t.Status != task.InProgress && (t.Branch == branch || rescued)
+		return t.Status != task.InProgress && !t.AwaitsRerun() && (t.Branch == branch || rescued)
 	}
 	_, err = r.forUnowned(isIts, func(t *task.Task) error {
 		before := *t

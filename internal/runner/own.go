@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/activework/activework/internal/git"
-	"github.com/activework/activework/internal/landed"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/task"
 	"github.com/activework/activework/internal/trunk"
@@ -70,5 +69,5 @@ func hasLanded(ctx context.Context, w *workspace.Workspace, commit string) (bool
 		return false, err
 	}
 	verdict := branches.JudgeCommit(ctx, commit, false)
-	return verdict.State == landed.Landed || verdict.State == landed.New, verdict.Err
+	return verdict.OnTrunk(), verdict.Err
 }

@@ -122,21 +122,22 @@ func Run(ctx context.Context, w *workspace.Workspace, specs []spec.Spec, opts Op
 	if err := r.enlist(ctx, specs); err != nil {
 		return Result{}, err
 	}
+	var err error
 	if opts.Push {
-		if err := r.joinOthers(ctx); err != nil {
-			return Result{}, err
-		}
+		err = r.joinOthers(ctx)
+	} else if w.SharesClaims() {
+		err = r.heedOthers(ctx)
+	}
+	if err != nil {
+		return Result{}, err
 	}
 	r.blockDependents()
-	var err error
 	if opts.DryRun {
 		err = r.forecast(ctx)
 	} else {
 		err = r.schedule(ctx)
 	}
-	if opts.Push {
-		r.reportOthers()
-	}
+	r.reportOthers()
 	res := Result{Log: r.log.path}
 	for _, j := range r.jobs {
 		res.Tasks = append(res.Tasks, j.Task)

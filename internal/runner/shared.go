@@ -3,21 +3,17 @@ package runner
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
 	"github.com/activework/activework/internal/board"
 	"github.com/activework/activework/internal/claims"
-	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/glob"
 	"github.com/activework/activework/internal/guard"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/share"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/task"
-	"github.com/activework/activework/internal/trunk"
-	"github.com/activework/activework/internal/workspace"
 )
 
 // Under Push, the runs of several machines split one list of specs. The board
@@ -30,36 +26,6 @@ const (
 	firstPoll   = 250 * time.Millisecond
 	longestPoll = 10 * time.Second
 )
-
-// joinOthers reads the board, and has the tasks that are complete only here published.
-func (r *run) joinOthers(ctx context.Context) error {
-	if !r.DryRun {
-		if err := share.Refresh(ctx, r.w); err != nil {
-			return err
-		}
-	}
-	snap, err := snapshot.Load(ctx, r.w)
-	if err != nil {
-		return err
-	}
-	for _, j := range r.jobs {
-		done := snap.Shared.Board.TaskNamed(j.spec.ID)
-		if done.Failed {
-			j.retries = done.Run
-		}
-		onlyHere := j.Status == task.Completed && j.Tip != "" && j.Branch != "" && !j.Merged && (done.Hash != j.Hash || done.Failed)
-		if onlyHere && !r.DryRun {
-			if err := share.Undertake(r.w, j.ID, j.Run); err != nil {
-				return err
-			}
-		}
-	}
-	if r.DryRun {
-		r.w.Log.Info("Other machines' tasks are as they were last fetched", problem.Run("refresh them", "status", "--fetch"))
-	}
-	r.readBoard(snap.Shared)
-	return nil
-}
 
 // readBoard updates the jobs that have not started from what other machines have done and hold.
 func (r *run) readBoard(shared snapshot.Shared) {
@@ -77,8 +43,7 @@ func (r *run) readBoard(shared snapshot.Shared) {
 
 func (j *job) observe(shared snapshot.Shared) {
 	done := shared.Board.TaskNamed(j.spec.ID)
-	isThisSpec := done.Hash == j.spec.Hash() || j.outside && done.ID != ""
-	if isThisSpec && (!done.Failed || done.Run != j.retries) {
+	if done.Settles(j.spec.Hash(), shared.Clone, j.retries) || j.outside && done.ID != "" {
 		j.endedElsewhere(done)
 		return
 	}
@@ -104,8 +69,10 @@ func (r *run) unpushedNeed(j *job) *job {
 // rivalResult returns another run's result for a task that was completed here too, if the board has that instead of ours.
 func (r *run) rivalResult(j *job) (done board.Task, found bool) {
 	last, err := r.w.Board().Load()
-	done = last.Board.TaskNamed(j.ID)
-	return done, err == nil && r.Push && !j.Merged && done.Hash == j.Hash && !done.Failed && done.Run != j.Run && done.Tip != j.Tip
+	if err != nil || !r.Push {
+		return done, false
+	}
+	return rivalOf(j.Task, snapshot.Shared{Copy: last, Clone: r.w.Board().CloneID()})
 }
 
 // endedElsewhere gives a job the result that the board has.
@@ -200,86 +167,6 @@ func (s *scheduler) publishEnded(ctx context.Context) {
 	}
 	s.unsent = false
 	s.deliveryErr = share.Deliver(ctx, s.w)
-}
-
-// reportOthers puts what other machines have into the jobs' results, and says which of ours were not pushed.
-func (r *run) reportOthers() {
-	for _, j := range r.jobs {
-		switch {
-		case j.theirs != nil || j.heldItself():
-			if j.lock != nil && j.Run == "" && !r.DryRun { // It was only ever queued here.
-				_ = r.store.Delete(j.spec.ID)
-			} else if j.Status == task.Pending { // It has an earlier attempt here.
-				j.Status = task.Failed
-				j.Detail = "its attempt here did not finish, and another machine has taken it since"
-				_ = r.save(j) // Otherwise it stays pending.
-			}
-			j.Task = r.asOthers(j)
-		case j.Status == task.Completed && !r.DryRun && share.IsOwed(r.w, j.ID):
-			j.Status = task.NeedsAttention
-			j.Detail = "it is finished, but was not pushed; the next run tries again"
-			if r.deliveryErr != nil {
-				j.Detail += ": " + problem.Summary(r.deliveryErr)
-			}
-		case j.Status == task.Completed && j.Tip != "":
-			if done, found := r.rivalResult(j); found {
-				j.Detail = "it was also done on " + done.Machine + ", whose work the remote has instead of this"
-			}
-		}
-	}
-}
-
-// asOthers describes a task that another run has done, or holds.
-func (r *run) asOthers(j *job) task.Task {
-	described := task.Task{ID: j.spec.ID, Skipped: true, Elsewhere: true}
-	switch done := j.theirs; {
-	case done == nil:
-		described.Status = task.InProgress
-		described.Detail = fmt.Sprintf("%s has it; if that machine is gone: %s", guard.Holder(*j.holder), r.freeing(j.holder))
-	case done.Failed:
-		described.Status = task.Failed
-		described.Detail = "it failed on " + done.Machine + "; a new run retries it"
-	default:
-		described.Status = task.Completed
-		described.Branch = done.Branch
-		described.Detail = "it was done on " + done.Machine
-	}
-	return described
-}
-
-// fetchWork returns the commit with the work of a task that another machine has done, or "" if trunk has that.
-func (a *attempt) fetchWork(ctx context.Context, done board.Task) (string, error) {
-	if !git.IsOID(done.Tip) || workspace.CheckName(done.Branch) != nil {
-		return "", errors.New("its record on the remote names no commit")
-	}
-	present, err := a.w.Repo.Existing(ctx, []string{done.Tip})
-	if err == nil && len(present) == 0 {
-		if err = trunk.Fetch(ctx, a.w, a.w.Config.ClaimsRemote, done.Branch); err == nil {
-			present, err = a.w.Repo.Existing(ctx, []string{done.Tip})
-		}
-	}
-	if err != nil {
-		return "", err
-	}
-	if len(present) == 0 {
-		if err := a.checkLandedSince(ctx, done); err != nil {
-			return "", err
-		}
-	}
-	return a.unlessInBase(ctx, done.Tip)
-}
-
-// checkLandedSince looks for a task's commit after its branch has gone from the remote, as after a squash merge.
-func (a *attempt) checkLandedSince(ctx context.Context, done board.Task) error {
-	err := a.w.OnNetwork(ctx, workspace.NetworkLimit, func(ctx context.Context, g git.Git) error {
-		return g.FetchObjects(ctx, a.w.Config.ClaimsRemote, done.Tip)
-	})
-	if err == nil {
-		if onTrunk, err := hasLanded(ctx, a.w, done.Tip); onTrunk || err != nil {
-			return err
-		}
-	}
-	return fmt.Errorf("the remote no longer has it on the branch %s; if it has landed, give its spec the status completed", done.Branch)
 }
 
 // undertake has the end of a reserved task published. From then on, its own record keeps its claim on the board.

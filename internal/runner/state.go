@@ -161,6 +161,7 @@ func (t *tracer) conclude(ctx context.Context, found *trace) {
 	state := found.verdict.State
 	onTrunk := state == landed.Landed || state == landed.New && found.work.Name == ""
 	switch {
+	case found.AwaitsRerun():
 	case onTrunk && !found.Merged && !t.hasMoreToCommit(ctx, *found.Task):
 		found.Status = task.Completed
 		found.Stage = task.Finished

@@ -114,6 +114,9 @@ func (a *attempt) base(ctx context.Context, j *job) (string, error) {
 		return a.run.base, nil
 	}
 	base, err := a.combineWithBase(ctx, tips)
+	if _, conflicts := errors.AsType[*git.Conflict](err); conflicts {
+		return "", fmt.Errorf("combine the work that it depends on: %w; sync those branches, or change the spec of one that is out of date to run it again", err)
+	}
 	if err != nil {
 		return "", fmt.Errorf("combine the work that it depends on: %w", err)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/activework/activework/internal/git"
@@ -32,10 +33,20 @@ func (x *exchange) approve(ctx context.Context, p *plan) bool {
 	return true
 }
 
+// HeldBack says, by the id of each task, why its branch has stayed behind.
+type HeldBack map[string]error
+
+func (h HeldBack) Error() string {
+	var reasons []error
+	for _, id := range slices.Sorted(maps.Keys(h)) {
+		reasons = append(reasons, h[id])
+	}
+	return errors.Join(reasons...).Error()
+}
+
 // holdBack leaves a branch out of the next push, so that one which is refused stops nothing else.
 func (x *exchange) holdBack(refused delivery, failure error) {
-	x.held = append(x.held, refused.ID)
-	x.undelivered = errors.Join(x.undelivered, fmt.Errorf("the branch %s was not pushed: %w", refused.Branch, failure))
+	x.held[refused.ID] = fmt.Errorf("the branch %s was not pushed: %w", refused.Branch, failure)
 }
 
 // culprit returns the branch for whose sake a push has failed, or the last if the remote does not say.
@@ -79,10 +90,6 @@ func (x *exchange) adjust(ctx context.Context, planned delivery) (delivery, erro
 	branches, err := trunk.List(ctx, x.w)
 	if err != nil {
 		return planned, err
-	}
-	if theirs == branches.Tip(planned.Branch) { // The user has pushed it.
-		planned.Tip = theirs
-		return planned, nil
 	}
 	isOurs, err := x.w.Repo.IsAncestor(ctx, theirs, planned.Tip)
 	if isOurs || err != nil || branches.JudgeCommit(ctx, theirs, true).State == landed.Landed {

@@ -30,9 +30,8 @@ type exchange struct {
 	// mustPush pushes even if nothing has changed. quiet leaves bad news to the caller.
 	mustPush, quiet bool
 
-	// held lists the tasks whose branches are left out of the next push, and undelivered says why any stay behind.
-	held        []string
-	undelivered error
+	// held has the tasks whose branches are left out of the next push.
+	held HeldBack
 	// found has the commit, or "", of each branch that was looked up on the remote after a push of it had failed.
 	found map[string]string
 	// approved lists the commits that the pre-push hook has passed.

@@ -110,7 +110,7 @@ func (p *plan) publish(entry board.Entry) {
 // decide answers a request by the same rules as hold within one clone.
 func (p *plan) decide(want Want) Answer {
 	entry := want.Entry
-	if done := p.next.TaskNamed(entry.ID); want.Hash != "" && done.Hash == want.Hash && (!done.Failed || done.Run != want.Retry) {
+	if done := p.next.TaskNamed(entry.ID); want.Hash != "" && done.Settles(want.Hash, entry.Clone, want.Retry) {
 		return Answer{Done: &done}
 	}
 	answer := Answer{Rivals: p.next.Rivals(entry)}

@@ -113,7 +113,13 @@ func Send(ctx context.Context, w *workspace.Workspace) {
 
 // Deliver is Send with its failure as an error, and with time for a branch to be pushed.
 func Deliver(ctx context.Context, w *workspace.Workspace) error {
-	return withTurn(ctx, w, func(x *exchange) error { return errors.Join(x.run(ctx), x.undelivered) })
+	return withTurn(ctx, w, func(x *exchange) error {
+		err := x.run(ctx)
+		if len(x.held) > 0 {
+			return errors.Join(err, x.held)
+		}
+		return err
+	})
 }
 
 // SendLater has a background process publish what has changed here.
@@ -170,8 +176,8 @@ func Probe(ctx context.Context, w *workspace.Workspace) (readErr, writeErr error
 // runAndWarn is run for a command that has no part in the tasks' branches, so that one which stays behind is only a warning.
 func (x *exchange) runAndWarn(ctx context.Context) error {
 	err := x.run(ctx)
-	if x.undelivered != nil {
-		x.w.Log.Warn(problem.Summary(x.undelivered))
+	if len(x.held) > 0 {
+		x.w.Log.Warn(problem.Summary(x.held))
 	}
 	return err
 }
@@ -183,7 +189,7 @@ func withTurn(ctx context.Context, w *workspace.Workspace, do func(*exchange) er
 		return err
 	}
 	defer queue.Unlock()
-	x := &exchange{w: w, store: w.Board(), found: map[string]string{}}
+	x := &exchange{w: w, store: w.Board(), held: HeldBack{}, found: map[string]string{}}
 	if x.holder, err = x.store.Holder(); err != nil {
 		return err
 	}

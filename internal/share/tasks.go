@@ -1,7 +1,9 @@
 package share
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"path/filepath"
 	"slices"
 
@@ -10,6 +12,7 @@ import (
 	"github.com/activework/activework/internal/record"
 	"github.com/activework/activework/internal/state"
 	"github.com/activework/activework/internal/task"
+	"github.com/activework/activework/internal/trunk"
 	"github.com/activework/activework/internal/workspace"
 )
 
@@ -18,6 +21,9 @@ import (
 type duty struct {
 	// Run is the run that has the task.
 	Run string `json:"run"`
+	// Branch and Tip, if set, are its work as a later run has found it.
+	Branch string `json:"branch,omitempty"`
+	Tip    string `json:"tip,omitempty"`
 }
 
 var dutyFormat = record.Format[duty]{Version: 1}
@@ -29,11 +35,18 @@ func dutyPath(w *workspace.Workspace, id string) string {
 }
 
 // Undertake has the end of a task published. Its record must name the run already.
-func Undertake(w *workspace.Workspace, id, run string) error {
+func Undertake(w *workspace.Workspace, id, run string) error { return saveDuty(w, id, duty{Run: run}) }
+
+// Offer has a task that is complete published, with its branch as that is now.
+func Offer(w *workspace.Workspace, done task.Task) error {
+	return saveDuty(w, done.ID, duty{Run: done.Run, Branch: done.Branch, Tip: done.BranchTip})
+}
+
+func saveDuty(w *workspace.Workspace, id string, owed duty) error {
 	if err := state.MakeDir(dutiesDir(w), 0o777); err != nil {
 		return err
 	}
-	return dutyFormat.Save(dutyPath(w, id), duty{Run: run})
+	return dutyFormat.Save(dutyPath(w, id), owed)
 }
 
 // IsOwed reports whether the end of a task is still to be published.
@@ -64,16 +77,20 @@ func (x *exchange) planTasks(ctx context.Context, p *plan) (kept []string, err e
 			return nil, err
 		}
 		awaitsDelivery := stored.Status == task.Pending && stored.Stage == task.Finished
-		if stored.Status == task.InProgress || awaitsDelivery || slices.Contains(x.held, id) {
+		if stored.Status == task.InProgress || awaitsDelivery || x.held[id] != nil {
 			kept = append(kept, id)
 			continue
 		}
 		if stored.Run == owed.Run && stored.Status != task.Pending && stored.Status != task.Blocked {
+			if !stored.Merged {
+				stored.Branch = cmp.Or(owed.Branch, stored.Branch)
+				stored.Tip = cmp.Or(owed.Tip, stored.Tip)
+			}
 			if err := x.recordTask(ctx, p, stored); err != nil {
 				return nil, err
 			}
 		}
-		if slices.Contains(x.held, id) {
+		if x.held[id] != nil {
 			kept = append(kept, id)
 		} else {
 			p.delivered = append(p.delivered, id)
@@ -88,35 +105,59 @@ func (x *exchange) recordTask(ctx context.Context, p *plan, ended task.Task) err
 	if earlier.Run == ended.Run && earlier.Failed == (ended.Status != task.Completed) {
 		return nil
 	}
-	if heldElsewhere || earlier.Hash == ended.Hash && !earlier.Failed {
+	if heldElsewhere || earlier.Completes(ended.Hash) || earlier.Supersedes(ended.Hash, x.holder.Clone) {
 		p.doubts = true
 		p.news = append(p.news, "another machine has taken the task "+ended.ID+" meanwhile, so its work here was not pushed")
 		return nil
 	}
 
-	// A failure keeps the branch of an earlier run on record, for the next to replace.
-	done := board.Task{ID: ended.ID, Hash: ended.Hash, Failed: true, Branch: earlier.Branch, Tip: earlier.Tip, Run: ended.Run, Holder: x.holder}
+	done := board.Task{ID: ended.ID, Hash: ended.Hash, Branch: ended.Branch, Tip: ended.Tip, Run: ended.Run, Holder: x.holder}
 	if ended.Status == task.Completed {
-		done.Failed, done.Branch, done.Tip = false, ended.Branch, ended.Tip
-		present, err := x.w.Repo.Existing(ctx, []string{done.Tip})
-		if err != nil {
-			return err
-		}
-		if len(present) == 0 {
-			p.news = append(p.news, "the work of the task "+ended.ID+" is gone, so it was not pushed")
-			return nil
-		}
-		pushing := delivery{Task: done}
-		if earlier.Branch == done.Branch {
-			pushing.replaces = earlier.Tip
-		}
-		if pushing, err = x.adjust(ctx, pushing); err != nil {
-			x.holdBack(pushing, err)
-			return nil
-		}
-		done = pushing.Task
-		p.branches = append(p.branches, pushing)
+		return x.recordSuccess(ctx, p, done, ended.Merged)
 	}
+	// A failure keeps the branch of an earlier run on record, for the next to replace.
+	done.Failed, done.Branch, done.Tip = true, earlier.Branch, earlier.Tip
+	p.next.PutTask(done)
+	return nil
+}
+
+// errChangedSince keeps a command that is about something else from publishing what the user has since taken back, or is still working on.
+var errChangedSince = errors.New("it has changed since its task ended; work --push pushes it as it is now")
+
+// recordSuccess plans the push of a task's branch, unless the remote's trunk has its work.
+func (x *exchange) recordSuccess(ctx context.Context, p *plan, done board.Task, merged bool) error {
+	branches, err := trunk.List(ctx, x.w)
+	if err != nil {
+		return err
+	}
+	switch now := branches.Tip(done.Branch); {
+	case now == done.Tip && !merged:
+	case branches.PushedTrunkHas(ctx, done.Tip):
+		done.Branch, done.Tip = "", branches.PushedTrunk()
+		p.next.PutTask(done)
+		return nil
+	case branches.JudgeCommit(ctx, done.Tip, true).OnTrunk():
+	case now == "":
+		p.news = append(p.news, "the branch of the task "+done.ID+" is gone, so it was not pushed")
+		return nil
+	default:
+		x.holdBack(delivery{Task: done}, errChangedSince)
+		return nil
+	}
+
+	pushing := delivery{Task: done}
+	earlier := p.next.TaskNamed(done.ID)
+	if earlier.Branch == done.Branch {
+		pushing.replaces = earlier.Tip
+	}
+	if pushing, err = x.adjust(ctx, pushing); err != nil {
+		x.holdBack(pushing, err)
+		return nil
+	}
+	if earlier.Branch != "" && !earlier.Failed && earlier.Clone != done.Clone {
+		p.news = append(p.news, "the task "+done.ID+" replaces what "+earlier.Machine+" did for another version of its spec")
+	}
+	p.branches = append(p.branches, pushing)
 	p.next.PutTask(done)
 	return nil
 }

@@ -65,6 +65,11 @@ func (s Store) Owned(id string) bool { return disk.IsLocked(s.lockPath(id)) }
 // RunLog returns the path of a run's own log, whose lock shows that the run lives.
 func (s Store) RunLog(run string) string { return filepath.Join(s.Logs, run+".log") }
 
+// RunLives reports whether a run is still at work.
+func (s Store) RunLives(run string) bool {
+	return disk.Exists(s.RunLog(run)) && disk.IsLocked(s.RunLog(run))
+}
+
 // Runs lists the runs that have a log, oldest first.
 func (s Store) Runs() ([]string, error) {
 	names, err := disk.List(s.Logs)

@@ -82,3 +82,6 @@ type Task struct {
 
 // Mark is in the environment of every process that the task's attempt starts.
 func (t *Task) Mark() string { return "AW_ATTEMPT=" + t.Run + "/" + t.ID }
+
+// AwaitsRerun reports whether the task's branch, if it has one, is for an earlier version of its spec.
+func (t *Task) AwaitsRerun() bool { return t.Stage == "" && t.Status != Completed }

@@ -174,6 +174,19 @@ func (b *Branches) JudgeCommit(ctx context.Context, commit string, dryRun bool) 
 	return b.Judge(dryRun).Verdicts(ctx, []landed.Branch{{Tip: commit}})[0]
 }
 
+// PushedTrunk returns the commit of trunk's upstream, or "".
+func (b *Branches) PushedTrunk() string { return b.Refs[b.upstream].OID }
+
+// PushedTrunkHas reports whether trunk's upstream has the work up to a commit. After an error it says no.
+func (b *Branches) PushedTrunkHas(ctx context.Context, commit string) bool {
+	if b.PushedTrunk() == "" {
+		return false
+	}
+	judge := b.Judge(true)
+	judge.Trunk.Tips = []string{b.PushedTrunk()}
+	return judge.Verdicts(ctx, []landed.Branch{{Tip: commit}})[0].OnTrunk()
+}
+
 // Subject describes a local branch to the judge. Ours is its record, if we created it.
 func (b *Branches) Subject(name string, ours *state.Branch) landed.Branch {
 	subject := landed.Branch{Name: name, Tip: b.Tip(name), Elsewhere: b.evidenceFor(name)}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/journal"
-	"github.com/activework/activework/internal/landed"
 	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
@@ -115,7 +114,7 @@ func (c *creation) trackRemote(ctx context.Context, branches *trunk.Branches, in
 	name := strings.TrimPrefix(ref, git.Remotes)
 	tip := branches.Refs[ref].OID
 	verdict := branches.JudgeCommit(ctx, tip, true)
-	onTrunk := verdict.State == landed.Landed || verdict.State == landed.New
+	onTrunk := verdict.OnTrunk()
 	if onTrunk && c.remote == "" && !branches.Protected(intent.Branch) {
 		c.w.Log.Info(fmt.Sprintf("%s has landed, so %s starts afresh", name, intent.Branch))
 		return false

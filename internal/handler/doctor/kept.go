@@ -92,7 +92,7 @@ func (d *diagnosis) checkHistory(_ context.Context, held map[hold.Label]string) 
 	// A live removal writes its history just before its hold.
 	unheld := snapshot.Select(histories, func(h *rescue.History) bool { return held[h.Label()] == "" && len(d.Intents) == 0 })
 	if len(unheld) > 0 {
-		d.problem(Unheld, "Git's reflogs were cleared, so git gc may prune the kept history of %s", text.Count(len(unheld), "removal")).
+		d.problem(Unheld, "Git's reflogs were cleared or a command was killed, so git gc may prune the kept history of %s", text.Count(len(unheld), "removal")).
 			fixedBy(func(ctx context.Context, tx *txn.Tx) error { return tx.Workspace.Rescues.HoldAgain(ctx, unheld) })
 	}
 	return nil
@@ -127,7 +127,7 @@ func (d *diagnosis) checkCheckpoints(ctx context.Context, held map[hold.Label]st
 	}
 	unheld = snapshot.Select(unheld, func(each checkpoint.Checkpoint) bool { return held[each.Label()] == "" })
 	if len(unheld) > 0 {
-		d.problem(Unheld, "Git's reflogs were cleared, so git gc may prune %s", text.Count(len(unheld), "checkpoint")).fixedBy(holdAgain(unheld))
+		d.problem(Unheld, "Git's reflogs were cleared or a command was killed, so git gc may prune %s", text.Count(len(unheld), "checkpoint")).fixedBy(holdAgain(unheld))
 	}
 	return nil
 }
