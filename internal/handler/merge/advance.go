@@ -58,6 +58,7 @@ func (l *landing) forecastAdvance(ctx context.Context, commit string) error {
 	}
 	l.Forecast.trunk = commit
 	l.Forecast.tips = append(l.Forecast.tips, l.Tip)
+	l.Forecast.carried = append(l.Forecast.carried, l.carried...)
 	return nil
 }
 
@@ -80,6 +81,8 @@ type Forecast struct {
 	trunk string
 	// tips are those of the branches that have.
 	tips []string
+	// carried lists the parents that have landed with them.
+	carried []string
 }
 
 // NewForecast begins a dry run, which must be closed.

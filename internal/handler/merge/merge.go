@@ -229,7 +229,7 @@ func (l *landing) judge(ctx context.Context) error {
 		l.Already = true
 		l.Empty = true
 		l.How = "no commits"
-	case l.isForecast() && l.Forecast.holds(ctx, l.Tip):
+	case l.isForecast() && (slices.Contains(l.Forecast.carried, l.Branch) || l.Forecast.holds(ctx, l.Tip)):
 		l.Already = true
 		l.How = "it comes with an earlier branch"
 	case below.State == landed.Landed || l.isForecast() && slices.Contains(l.Forecast.tips, subject.Fork):
