@@ -25,38 +25,11 @@ func Read(ctx context.Context, snap *snapshot.Snapshot, branches *trunk.Branches
 	return &Family{Branches: branches, Notes: notes, snap: snap, repo: snap.Workspace.Repo}, err
 }
 
-// Recorded returns the branch that another was stacked on, whether or not that still exists. It may be trunk, or "".
-func (f *Family) Recorded(ctx context.Context, branch string) string {
-	parent := f.Notes[branch].Parent
-	if started := f.snap.Ledger.Branches[branch]; parent == "" && started.Fork != "" && started.Base != f.Trunk && f.Tip(started.Base) != "" {
-		parent = started.Base // The first release noted only this.
-	}
-	if parent == "" || f.exists(parent) {
-		return parent
-	}
-	for _, other := range f.Local() {
-		if reflog, _ := f.repo.Reflog(ctx, other); slices.Contains(git.FormerNames(reflog), parent) {
-			return other
-		}
-	}
-	return parent
-}
-
-func (f *Family) exists(branch string) bool { return f.Tip(branch) != "" || f.CopyOf(branch).Tip != "" }
-
-// Parent returns the nearest branch below this one that is still to land, or "" if it stands on trunk.
-func (f *Family) Parent(ctx context.Context, branch string) string {
-	seen := []string{branch}
-	for {
-		parent := f.Recorded(ctx, seen[len(seen)-1])
-		switch {
-		case parent == "" || parent == f.Trunk || slices.Contains(seen, parent):
-			return ""
-		case f.exists(parent) && (f.Protected(parent) || !f.HasLanded(ctx, parent)):
-			return parent
-		}
-		seen = append(seen, parent)
-	}
+// In returns the same family, read through a repository that may have more objects, as in a dry run.
+func (f *Family) In(repo *git.Repo) *Family {
+	view := *f
+	view.repo = repo
+	return &view
 }
 
 // HasLanded reports whether a branch has, here or, if it is only there, on the remote.

@@ -19,6 +19,8 @@ type Notes struct {
 	// Parent is the branch that it is stacked on. Forks are commits of its parents that it has stood on.
 	Parent string
 	Forks  []string
+	// Stack is the parent and the branches below that, as they were when it was created or last synced.
+	Stack []Ancestor
 	// TakingIn is a commit of its remote that a person was left to merge.
 	TakingIn string
 
@@ -36,6 +38,7 @@ type Notes struct {
 const (
 	parentKey   = "activeworkparent"
 	forksKey    = "activeworkforks"
+	stackKey    = "activeworkstack"
 	takingInKey = "activeworktakingin"
 	pullKey     = "activeworkpull"
 	reviewedKey = "activeworkreviewed"
@@ -52,8 +55,9 @@ func ReadNotes(ctx context.Context, repo *git.Repo) (map[string]Notes, error) {
 	for branch, settings := range byBranch {
 		pull, _ := strconv.Atoi(settings.Get(pullKey))
 		all[branch] = Notes{
-			Parent: settings.Get(parentKey), Forks: strings.Fields(settings.Get(forksKey)), TakingIn: settings.Get(takingInKey),
-			Pull: pull, Reviewed: settings.Get(reviewedKey), Unvetted: settings.Bool(unvettedKey),
+			Parent: settings.Get(parentKey), Forks: strings.Fields(settings.Get(forksKey)), Stack: parseStack(settings.Get(stackKey)),
+			TakingIn: settings.Get(takingInKey),
+			Pull:     pull, Reviewed: settings.Get(reviewedKey), Unvetted: settings.Bool(unvettedKey),
 			Remote: settings.Get("remote"), Merge: settings.Get("merge"),
 		}
 	}
@@ -65,6 +69,7 @@ func (n Notes) settings() git.Settings {
 	return git.Settings{
 		{Key: unvettedKey, Value: strconv.FormatBool(n.Unvetted)},
 		{Key: forksKey, Value: strings.Join(n.Forks[max(0, len(n.Forks)-forksKept):], " ")},
+		{Key: stackKey, Value: formatStack(n.Stack)},
 		{Key: parentKey, Value: n.Parent},
 		{Key: takingInKey, Value: n.TakingIn},
 		{Key: pullKey, Value: strconv.Itoa(n.Pull)},
@@ -72,6 +77,24 @@ func (n Notes) settings() git.Settings {
 		{Key: "remote", Value: n.Remote},
 		{Key: "merge", Value: n.Merge},
 	}
+}
+
+// formatStack writes each branch as NAME:START. Git allows no space or colon in a name.
+func formatStack(stack []Ancestor) string {
+	var words []string
+	for _, ancestor := range stack {
+		words = append(words, ancestor.Name+":"+ancestor.Start)
+	}
+	return strings.Join(words, " ")
+}
+
+func parseStack(value string) []Ancestor {
+	var stack []Ancestor
+	for word := range strings.FieldsSeq(value) {
+		name, start, _ := strings.Cut(word, ":")
+		stack = append(stack, Ancestor{Name: name, Start: start})
+	}
+	return stack
 }
 
 // Changes returns the settings that turn some earlier notes into these.

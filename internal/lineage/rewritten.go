@@ -3,26 +3,34 @@ package lineage
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/activework/activework/internal/git"
-	"github.com/activework/activework/internal/text"
 	"github.com/activework/activework/internal/trunk"
 )
 
 // Rewrite is what someone else has done to the history of a remote's branch, since this clone last pushed it.
 type Rewrite struct {
 	pushed trunk.Copy
-	// tips are the commits that it has been seen at.
+	// tips are the commits that it has been seen at, oldest first.
 	tips []string
 	// gone lists the commits that it no longer has, oldest first.
 	gone []git.Commit
 	// dropped lists those of them whose work it has in no other form.
 	dropped []git.Commit
+	// altered lists those that it has in a version that leaves out some of their work.
+	altered []alteration
 }
+
+// alteration is a commit that a remote's branch had when it was at tip, and the version that it has now.
+type alteration struct {
+	git.Commit
+	tip string
+	now git.Commit
+}
+
+// Alters reports whether a commit was amended in a way that takes something out.
+func (r Rewrite) Alters() bool { return len(r.altered) > 0 }
 
 // RewriteOf compares a remote's copy of a branch with its earlier states. A parent's commits do not count.
 func (f *Family) RewriteOf(ctx context.Context, pushed trunk.Copy) (rewrite Rewrite, err error) {
@@ -30,7 +38,7 @@ func (f *Family) RewriteOf(ctx context.Context, pushed trunk.Copy) (rewrite Rewr
 	if rewrite.tips, err = f.tipsSincePush(ctx, pushed); err != nil || len(rewrite.tips) < 2 {
 		return rewrite, err
 	}
-	copied := map[string]bool{}
+	var uncopied []git.Commit
 	for _, tip := range rewrite.tips {
 		fork, err := f.Fork(ctx, f.repo, pushed.Branch, tip, pushed.Tip)
 		if err != nil {
@@ -40,20 +48,43 @@ func (f *Family) RewriteOf(ctx context.Context, pushed trunk.Copy) (rewrite Rewr
 		if err != nil {
 			return rewrite, err
 		}
-		gone = slices.DeleteFunc(gone, func(commit git.Commit) bool { return commit.IsMerge() || HasVersionOf(rewrite.gone, commit) })
+		gone = slices.DeleteFunc(gone, func(commit git.Commit) bool { return commit.IsMerge() || has(rewrite.gone, commit) })
 		if len(gone) == 0 {
 			continue
 		}
 		rewrite.gone = append(rewrite.gone, gone...)
-		same, err := f.repo.Copied(ctx, pushed.Tip, tip)
+		copied, err := f.repo.Copied(ctx, pushed.Tip, tip)
 		if err != nil {
 			return rewrite, err
 		}
-		maps.Copy(copied, same)
+		gone = slices.DeleteFunc(gone, func(commit git.Commit) bool { return copied[commit.OID] })
+		altered, err := f.alterations(ctx, pushed.Tip, tip, gone)
+		if err != nil {
+			return rewrite, err
+		}
+		rewrite.altered = append(rewrite.altered, altered...)
+		uncopied = append(uncopied, slices.DeleteFunc(gone, func(commit git.Commit) bool { return HasVersionOf(uncopied, commit) })...)
 	}
-	uncopied := slices.DeleteFunc(slices.Clone(rewrite.gone), func(commit git.Commit) bool { return copied[commit.OID] })
 	rewrite.dropped, err = f.lacking(ctx, pushed.Tip, uncopied)
 	return rewrite, err
+}
+
+// alterations pairs some commits of an earlier tip with their present versions, unless the present tip has all of that one's work.
+func (f *Family) alterations(ctx context.Context, present, earlier string, commits []git.Commit) ([]alteration, error) {
+	if len(commits) == 0 {
+		return nil, nil
+	}
+	if whole, err := f.addsNothing(ctx, present, earlier); whole || err != nil {
+		return nil, err
+	}
+	versions, err := f.repo.Picks(ctx, present, append(f.TrunkTips(), earlier)...)
+	var altered []alteration
+	for _, commit := range commits {
+		if at := slices.IndexFunc(versions, func(other git.Commit) bool { return other.Identity == commit.Identity }); at >= 0 {
+			altered = append(altered, alteration{Commit: commit, tip: earlier, now: versions[at]})
+		}
+	}
+	return altered, err
 }
 
 // tipsSincePush lists the commits that a remote's branch has been seen at, from this clone's last push on.
@@ -72,7 +103,8 @@ func (f *Family) tipsSincePush(ctx context.Context, pushed trunk.Copy) ([]string
 	if err != nil || len(tips) < 2 {
 		return nil, err
 	}
-	return f.repo.Existing(ctx, tips)
+	existing, err := f.repo.Existing(ctx, tips)
+	return slices.DeleteFunc(tips, func(tip string) bool { return !slices.Contains(existing, tip) }), err
 }
 
 // lacking returns those of some commits whose work tip has neither as a rebased copy nor in a squash.
@@ -112,59 +144,11 @@ func (f *Family) hasSquashOf(ctx context.Context, tip, commit string) (bool, err
 	return f.addsNothing(ctx, tip, commit)
 }
 
-// Withdrawn is the commits, oldest first, that someone else has taken off a remote's
-// branch, and whose work the local one still has. A push would publish them again.
-type Withdrawn struct {
-	Commits []git.Commit
-	from    trunk.Copy
-}
-
-// Newest returns the last of the commits.
-func (w Withdrawn) Newest() string { return w.Commits[len(w.Commits)-1].OID }
-
-func (w Withdrawn) String() string {
-	return fmt.Sprintf("someone has taken %s off %s/%s that %s still has, the newest being %s",
-		text.Count(len(w.Commits), "commit"), w.from.Remote, w.from.Branch, w.from.Branch, text.Short(w.Newest()))
-}
-
-// Withdrawn finds those commits, even if the branch has been rebased or squashed since.
-func (f *Family) Withdrawn(ctx context.Context, rewrite Rewrite) (Withdrawn, error) {
-	lacking, err := f.lacking(ctx, f.Tip(rewrite.pushed.Branch), rewrite.dropped)
-	kept := slices.DeleteFunc(slices.Clone(rewrite.dropped), func(commit git.Commit) bool { return HasVersionOf(lacking, commit) })
-	return Withdrawn{Commits: kept, from: rewrite.pushed}, err
-}
-
-// AfterRewrite returns those of a branch's own commits that belong on top of its rewritten copy. The others are
-// mere rebases of commits that the copy has in a newer form. Known is false if they may be more than that.
-func (f *Family) AfterRewrite(ctx context.Context, rewrite Rewrite, own []git.Commit) (rest []git.Commit, known bool, err error) {
-	if len(rewrite.gone) == 0 || slices.ContainsFunc(own, git.Commit.IsMerge) {
-		return nil, false, nil
-	}
-	before, err := f.madeOn(ctx, rewrite.pushed.Branch)
-	if err != nil || !before.onlyAddedSince(rewrite.tips) {
-		return nil, false, err
-	}
-	seen, err := f.repo.Log(ctx, rewrite.tips, f.TrunkTips())
-	rest = slices.DeleteFunc(slices.Clone(own), func(commit git.Commit) bool {
-		return HasVersionOf(seen, commit) && !HasVersionOf(rewrite.dropped, commit)
-	})
-	return rest, true, err
-}
-
-// onlyAddedSince reports whether a branch has stood at one of some commits, and has only had new commits and syncs since.
-func (p past) onlyAddedSince(commits []string) bool {
-	for _, entry := range slices.Backward(p.moves) {
-		if slices.Contains(commits, entry.OID) {
-			return true
-		}
-		if !strings.HasPrefix(entry.Message, "commit: ") && !strings.HasPrefix(entry.Message, syncing) {
-			return false
-		}
-	}
-	return false
-}
-
 // HasVersionOf reports whether a commit is among some others, as it is or rebased.
 func HasVersionOf(others []git.Commit, commit git.Commit) bool {
 	return slices.ContainsFunc(others, func(other git.Commit) bool { return other.Identity == commit.Identity })
+}
+
+func has(commits []git.Commit, commit git.Commit) bool {
+	return slices.ContainsFunc(commits, func(other git.Commit) bool { return other.OID == commit.OID })
 }

@@ -201,7 +201,5 @@ func (f *Family) within(ctx context.Context, pushed string, others []string) (fu
 		return func(git.Commit) bool { return false }, nil
 	}
 	beyond, err := f.repo.Log(ctx, []string{pushed}, append(f.TrunkTips(), others...))
-	return func(commit git.Commit) bool {
-		return !slices.ContainsFunc(beyond, func(other git.Commit) bool { return other.OID == commit.OID })
-	}, err
+	return func(commit git.Commit) bool { return !has(beyond, commit) }, err
 }

@@ -40,7 +40,13 @@ func (c *creation) chooseBranch(ctx context.Context, snap *snapshot.Snapshot, in
 		}
 		branches.Fetched = c.fetched
 		intent.Base = c.Base
-		c.notes.Parent = cmp.Or(c.Parent, parentNamedBy(ctx, c.w, branches, c.Base))
+		if parent := cmp.Or(c.Parent, parentNamedBy(ctx, c.w, branches, c.Base)); parent != "" {
+			family, err := lineage.Read(ctx, snap, branches)
+			if err != nil {
+				return err
+			}
+			c.notes = family.StackOn(c.notes, parent)
+		}
 		intent.Head, err = ResolveBase(ctx, c.w, branches, cmp.Or(c.fetchedBase, c.Base))
 		return err
 	}

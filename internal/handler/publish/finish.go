@@ -217,8 +217,7 @@ func (f *finishing) retargetChildren(ctx context.Context) error {
 			return err
 		}
 		before := f.family.Notes[child]
-		after := before.WithFork(fork)
-		after.Parent = cmp.Or(f.family.Parent(ctx, f.name), f.family.Trunk)
+		after := f.family.StackOn(before.WithFork(fork), cmp.Or(f.family.Parent(ctx, f.name), f.family.Trunk))
 		if err := txn.Note(ctx, f.w, child, before, after); err != nil {
 			return err
 		}
@@ -229,7 +228,9 @@ func (f *finishing) retargetChildren(ctx context.Context) error {
 }
 
 func (f *finishing) children(ctx context.Context) []string {
-	return snapshot.Select(f.family.Local(), func(other string) bool { return f.family.Recorded(ctx, other) == f.name })
+	return snapshot.Select(f.family.Local(), func(other string) bool {
+		return f.family.Recorded(ctx, other) == f.name && !f.family.HasLostParent(ctx, other)
+	})
 }
 
 // deletePushed deletes the remote's branch, if that is still at the commit that has landed.

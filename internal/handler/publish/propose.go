@@ -129,22 +129,6 @@ func (b *branch) checkPushable(ctx context.Context, below string) error {
 	return err
 }
 
-// checkNothingWithdrawn refuses to publish again what someone has taken off the remote. It may be a secret.
-func (b *branch) checkNothingWithdrawn(ctx context.Context) error {
-	rewrite, err := b.family.RewriteOf(ctx, b.pushed)
-	if err != nil {
-		return err
-	}
-	withdrawn, err := b.family.Withdrawn(ctx, rewrite)
-	if err != nil || len(withdrawn.Commits) == 0 {
-		return err
-	}
-	lease := "--force-with-lease=" + b.name + ":" + text.Short(b.pushed.Tip)
-	return problem.New(problem.Refused, problem.Behind, "Not pushed: %s", withdrawn).Hint(
-		problem.Shell("see it, to drop it here too", "git", "show", text.Short(withdrawn.Newest())),
-		problem.Shell("or publish it again", "git", "push", lease, b.pushed.Remote, b.name))
-}
-
 var link = lazy.Regexp(`https?://\S+`)
 
 // publish pushes the branch, has it follow its copy, and returns the link that the server gave, or "".

@@ -56,12 +56,12 @@ func (j *job) findBase(ctx context.Context) (onto, since string, err error) {
 // moveOnto puts the branch's own commits on top of its parent or trunk.
 func (j *job) moveOnto(ctx context.Context, onto, since string) error {
 	r := j.r
-	if recorded := r.family.Recorded(ctx, j.Branch); recorded != "" {
-		j.notes = j.notes.WithFork(since).WithFork(onto)
-		j.notes.Parent = j.Onto
-		if since != "" && recorded != j.Onto && recorded != r.family.Trunk && r.family.Tip(recorded) == "" {
-			j.done = append(j.done, "left out the commits of "+recorded+", which is gone")
-		}
+	if r.family.Recorded(ctx, j.Branch) != "" {
+		j.notes = r.family.StackOn(j.notes.WithFork(since).WithFork(onto), j.Onto)
+		j.remarkOnLeftOut(ctx, since)
+	}
+	if ahead, err := j.isAheadOfParent(ctx); ahead || err != nil {
+		return err
 	}
 	own, err := r.repo.Picks(ctx, j.tip, onto, cmp.Or(since, onto))
 	if err != nil {
@@ -103,6 +103,42 @@ func (j *job) moveOnto(ctx context.Context, onto, since string) error {
 	}
 	j.done = append(j.done, fmt.Sprintf("rebased %s onto %s", text.Count(len(own), "commit"), j.Onto))
 	return err
+}
+
+// remarkOnLeftOut says so if the commits up to since are about to go, other than by the wish of their own branch.
+func (j *job) remarkOnLeftOut(ctx context.Context, since string) {
+	family := j.r.family
+	switch {
+	case since == "":
+	case family.HasLostParent(ctx, j.Branch):
+		j.done = append(j.done, "left out the commits of "+family.Recorded(ctx, j.Branch)+", which is gone")
+	case family.Recorded(ctx, j.Branch) == family.Trunk && !family.JudgeCommit(ctx, since, true).OnTrunk():
+		j.done = append(j.done, "left out the commits of an earlier parent, up to "+text.Short(since))
+	}
+}
+
+// isAheadOfParent reports, with a warning, whether the branch stands on commits that someone
+// has pushed to its parent, and that the parent has yet to take in. A move would take them away.
+func (j *job) isAheadOfParent(ctx context.Context) (bool, error) {
+	r := j.r
+	if j.parent == "" || r.movedTo(j.parent) != "" || r.family.Tip(j.parent) == "" {
+		return false, nil
+	}
+	pushed := r.family.CopyOf(j.parent)
+	newest, err := r.family.Newest(ctx, j.parent)
+	if err != nil || pushed.Tip == "" || pushed.Tip == newest {
+		return false, err
+	}
+	incoming, err := r.family.Incoming(ctx, j.parent, pushed.Tip)
+	if err != nil || len(incoming.Foreign) == 0 {
+		return false, err
+	}
+	ahead, err := r.repo.IsAncestor(ctx, incoming.Foreign[0].OID, j.tip)
+	if ahead {
+		r.w.Log.Warn(fmt.Sprintf("%s stays on %s/%s, which has commits that %s has not taken in", j.Branch, pushed.Remote, pushed.Branch, j.parent),
+			problem.RunOn("first", "sync", r.snap.NameOfBranch(j.parent)))
+	}
+	return ahead, err
 }
 
 // afterLanded drops the first commits, as far as trunk has their work in another form.

@@ -114,10 +114,10 @@ func Sync(ctx context.Context, w *workspace.Workspace, req Request) ([]Synced, e
 	for _, generation := range r.generations(ctx, slices.DeleteFunc(trees, r.isTrunks)) {
 		workspace.InParallel(generation, func(j *job) { j.failure = j.run(ctx) })
 		for _, j := range generation {
-			results = append(results, j.Synced)
 			if failure := j.reportable(); failure != nil {
 				failures = append(failures, failure)
 			}
+			results = append(results, j.Synced)
 		}
 	}
 	return results, cmp.Or(context.Cause(ctx), problem.Join(failures))
@@ -151,7 +151,8 @@ func Follow(ctx context.Context, w *workspace.Workspace, path, head string) (Syn
 	j := r.newJob(tree)
 	j.head = head
 	if j.failure = j.run(ctx); j.failure != nil {
-		return j.Synced, j.reportable()
+		failure := j.reportable()
+		return j.Synced, failure
 	}
 	return j.Synced, nil
 }
@@ -272,10 +273,9 @@ func (r *run) generations(ctx context.Context, trees []*snapshot.Tree) [][]*job 
 	for i, tree := range trees {
 		j := r.newJob(tree)
 		j.verdict = verdicts[i]
-		j.parent = r.family.Parent(ctx, tree.Branch)
-		var below []string
-		for parent := j.parent; parent != "" && !slices.Contains(below, parent); parent = r.family.Parent(ctx, parent) {
-			below = append(below, parent)
+		below := r.family.Parents(ctx, tree.Branch)
+		if len(below) > 0 {
+			j.parent = below[0]
 		}
 		for len(generations) <= len(below) {
 			generations = append(generations, nil)
@@ -287,13 +287,17 @@ func (r *run) generations(ctx context.Context, trees []*snapshot.Tree) [][]*job 
 
 // newest returns where a branch is, after what the run has done so far.
 func (r *run) newest(ctx context.Context, branch string) (string, error) {
-	r.mu.Lock()
-	moved := r.tips[branch]
-	r.mu.Unlock()
-	if moved != "" {
+	if moved := r.movedTo(branch); moved != "" {
 		return moved, nil
 	}
 	return r.family.Newest(ctx, branch)
+}
+
+// movedTo returns where the run has moved a branch, or "".
+func (r *run) movedTo(branch string) string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.tips[branch]
 }
 
 func (r *run) noteMoved(branch, tip string) {

@@ -11,6 +11,7 @@ import (
 	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/text"
+	"github.com/activework/activework/internal/trunk"
 )
 
 // takeIn adds what others have pushed to the branch.
@@ -24,9 +25,19 @@ func (j *job) takeIn(ctx context.Context, onto, since string) error {
 	if err != nil {
 		return err
 	}
-	if withdrawn, err := r.family.Withdrawn(ctx, rewrite); err == nil && len(withdrawn.Commits) > 0 { // It is only advice here.
+	if err := j.addForeign(ctx, pushed, rewrite, onto, since); err != nil {
+		return err
+	}
+	withdrawn, err := r.family.In(r.repo).Withdrawn(ctx, rewrite, j.Branch, j.tip)
+	if err == nil && len(withdrawn.Commits) > 0 { // It is only advice here.
 		r.w.Log.Warn(withdrawn.String())
 	}
+	return nil
+}
+
+// addForeign adds the commits of a remote's copy that the branch must not overwrite.
+func (j *job) addForeign(ctx context.Context, pushed trunk.Copy, rewrite lineage.Rewrite, onto, since string) error {
+	r := j.r
 	incoming, err := r.family.Incoming(ctx, j.Branch, pushed.Tip)
 	if err != nil || len(incoming.Foreign) == 0 {
 		return err
@@ -69,12 +80,12 @@ func (j *job) combine(ctx context.Context, pushed string, incoming lineage.Incom
 	if err != nil {
 		return err
 	}
-	rest, known, err := j.r.family.AfterRewrite(ctx, rewrite, own)
+	rest, err := j.r.family.AfterRewrite(ctx, rewrite, own)
 	if err != nil {
 		return err
 	}
-	if known && !j.r.Merge {
-		return j.rebase(ctx, pushed, rest)
+	if rest.IsAll && (!j.r.Merge || rewrite.Alters()) { // A merge would bring back what was amended away.
+		return j.rebase(ctx, pushed, rest.Commits)
 	}
 	if j.copiesToTop(incoming) {
 		j.byHand = func(ctx context.Context, g git.Git) error { return g.PickByHand(ctx, incoming.Foreign) }
@@ -87,22 +98,5 @@ func (j *job) combine(ctx context.Context, pushed string, incoming lineage.Incom
 	if j.r.Merge || incoming.Replaced || slices.ContainsFunc(own, git.Commit.IsMerge) {
 		return j.merge(ctx, pushed, "")
 	}
-	// One of ours that they have rewritten is theirs now.
-	rewritten := func(commit git.Commit) bool {
-		return lineage.HasVersionOf(incoming.Foreign, commit) && j.wasPushed(ctx, commit)
-	}
-	for len(own) > 0 && rewritten(own[0]) {
-		own = own[1:]
-	}
-	return j.rebase(ctx, pushed, own)
-}
-
-// wasPushed reports whether the remote's branch has ever held a commit.
-func (j *job) wasPushed(ctx context.Context, commit git.Commit) bool {
-	pushed := j.r.family.CopyOf(j.Branch)
-	log, _ := j.r.repo.TrackingLog(ctx, pushed.Remote, pushed.Branch) // In doubt the commit is kept.
-	return slices.ContainsFunc(log, func(entry git.LogEntry) bool {
-		held, _ := j.r.repo.IsAncestor(ctx, commit.OID, entry.OID)
-		return held
-	})
+	return j.rebase(ctx, pushed, rest.Commits)
 }
