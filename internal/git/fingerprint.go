@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"hash"
+	"slices"
 	"strings"
 )
 
@@ -72,4 +73,27 @@ func (h *patchHasher) add(line string) {
 	case line != "" && !strings.HasPrefix(line, "@@"): // Line numbers move in a rebase.
 		h.change.Write([]byte(line + "\n"))
 	}
+}
+
+// OnlyAddsTo reports whether a commit's newer version has every line of the files that the older one touches.
+func (g Git) OnlyAddsTo(ctx context.Context, older, newer string) (bool, error) {
+	touched, err := g.query(ctx, "diff-tree", "-r", "--root", "--no-commit-id", "--no-renames", "--name-only", older, "--").lines()
+	if err != nil {
+		return false, err
+	}
+	counts, err := g.query(ctx, "diff-tree", "-r", "--no-renames", "--numstat", older, newer, "--").lines()
+	if err != nil {
+		return false, err
+	}
+	for _, line := range counts {
+		fields := strings.SplitN(line, "\t", 3)
+		if len(fields) != 3 {
+			return false, unexpected("diff-tree", line)
+		}
+		added, deleted, path := fields[0], fields[1], fields[2]
+		if slices.Contains(touched, path) && (deleted != "0" || added == "0") { // A binary file's counts are dashes.
+			return false, nil
+		}
+	}
+	return true, nil
 }

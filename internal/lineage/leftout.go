@@ -18,6 +18,26 @@ func (f *Family) LeavesOut(ctx context.Context, fork, onto string) (bool, error)
 	return merged != "" && merged != own, err
 }
 
+// DroppedBy returns the commit of a parent that a branch stands on, if that has work which the parent has since lost. Otherwise it is "".
+func (f *Family) DroppedBy(ctx context.Context, parent, branch string) (string, error) {
+	onto, err := f.Newest(ctx, parent)
+	if err != nil {
+		return "", err
+	}
+	tip := f.Tip(branch)
+	fork, err := f.Fork(ctx, f.repo, branch, tip, onto)
+	if err != nil || fork == "" {
+		return "", err
+	}
+	if merge, err := f.repo.NewestWithLine(ctx, tip, onto, LeftOutTrailer+fork); merge != "" || err != nil { // A sync has dealt with it.
+		return "", err
+	}
+	if leavesOut, err := f.LeavesOut(ctx, fork, onto); !leavesOut {
+		return "", err
+	}
+	return fork, nil
+}
+
 // CheckNothingLeftOut refuses to give onto the commits of a branch from which a sync's
 // merge has taken a parent's work. Squash is the command that lands it without them.
 func CheckNothingLeftOut(ctx context.Context, repo *git.Repo, branch, tip, onto string, squash problem.Hint) error {

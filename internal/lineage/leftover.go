@@ -3,7 +3,6 @@ package lineage
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/activework/activework/internal/git"
 )
@@ -57,11 +56,7 @@ func (f *Family) overwritten(ctx context.Context, rewrite Rewrite, before past) 
 	if !rewrite.Alters() || pushedAt < 1 {
 		return nil, nil
 	}
-	var earlier []string
-	for _, entry := range before.moves[:pushedAt] {
-		earlier = append(earlier, entry.OID)
-	}
-	earlier, err := f.repo.Existing(ctx, earlier)
+	earlier, err := f.repo.Existing(ctx, commitsOf(before.moves[:pushedAt]))
 	if err != nil {
 		return nil, err
 	}
@@ -102,17 +97,4 @@ func hasCopyOf(others []git.Commit, commit git.Commit, prints map[string]git.Fin
 	return slices.ContainsFunc(others, func(other git.Commit) bool {
 		return other.Identity == commit.Identity && prints[other.OID] == prints[commit.OID]
 	})
-}
-
-// onlyAddedSince reports whether a branch has stood at one of some commits, and has only had new commits and syncs since.
-func (p past) onlyAddedSince(commits []string) bool {
-	for _, entry := range slices.Backward(p.moves) {
-		if slices.Contains(commits, entry.OID) {
-			return true
-		}
-		if !strings.HasPrefix(entry.Message, "commit: ") && !strings.HasPrefix(entry.Message, syncing) {
-			return false
-		}
-	}
-	return false
 }

@@ -4,81 +4,24 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/activework/activework/internal/git"
-	"github.com/activework/activework/internal/lazy"
 )
-
-// past is what a branch's reflog says, less the moves that undo has taken back.
-type past struct {
-	// moves are the entries that stand, oldest first.
-	moves []git.LogEntry
-	// commits were made on the branch, in this clone.
-	commits map[string]bool
-	// held lists the commits whose work the branch has had.
-	held []string
-	// rebased lists those of them that a rebase or a sync has carried on, with no reset since.
-	rebased []string
-}
-
-// takingIn ends a reflog message, before the commit whose work a sync has taken in.
-const takingIn = ", taking in "
-
-// syncing starts the reflog message of a sync.
-const syncing = "activework: sync onto "
-
-// rebaseEnd matches the reflog message of a rebase that has finished.
-var rebaseEnd = lazy.Regexp(`^(rebase|pull)[^:]*\(finish\):`)
-
-// SyncReason is the reflog message of a sync. TakenIn is the remote's commit, or "".
-func SyncReason(onto, takenIn string) string {
-	reason := syncing + onto
-	if takenIn != "" {
-		reason += takingIn + takenIn
-	}
-	return reason
-}
-
-// UndoReason is the reflog message of an undo.
-const UndoReason = "activework: undo"
-
-func (f *Family) madeOn(ctx context.Context, branch string) (past, error) {
-	reflog, err := f.repo.Reflog(ctx, branch)
-	found := past{commits: map[string]bool{}}
-	var standing []git.LogEntry
-	for _, entry := range reflog {
-		if entry.Committed() && !strings.Contains(entry.Message, "cherry-pick") {
-			found.commits[entry.OID] = true
-		}
-		back := slices.IndexFunc(standing, func(earlier git.LogEntry) bool { return earlier.OID == entry.OID })
-		if entry.Message == UndoReason && back >= 0 {
-			standing = standing[:back+1]
-		} else {
-			standing = append(standing, entry)
-		}
-	}
-	found.moves = standing
-	for i, entry := range standing {
-		_, takenIn, _ := strings.Cut(entry.Message, takingIn)
-		found.held = append(found.held, entry.OID, takenIn)
-		switch {
-		case strings.HasPrefix(entry.Message, "reset:") || strings.HasPrefix(entry.Message, "branch: Reset"):
-			found.rebased = nil
-		case i > 0 && (strings.HasPrefix(entry.Message, syncing) || rebaseEnd().MatchString(entry.Message)):
-			found.rebased = append(found.rebased, standing[i-1].OID, takenIn)
-		}
-	}
-	return found, err
-}
 
 // Incoming is what a remote's copy of a branch has, and the branch lacks.
 type Incoming struct {
 	// Foreign lists the commits that must be taken in before anything is pushed, oldest first.
 	Foreign []git.Commit
+	// Dropped lists those of them that the branch has had, and has lost to a reset or the like.
+	Dropped []git.Commit
 	// Replaced is set if the copy also has commits of which the branch has newer versions.
 	Replaced bool
+	// Outdated lists those of them that were amended, squashed or dropped here by hand.
+	Outdated []git.Commit
 }
+
+// IsOnlyDropped reports whether there are commits to take in, and the branch has had them all before.
+func (i Incoming) IsOnlyDropped() bool { return len(i.Foreign) > 0 && len(i.Dropped) == len(i.Foreign) }
 
 // Incoming compares a branch with a commit of its remote. A commit there may be
 // overwritten only if it was made here, or if the branch has its work and has not since lost it.
@@ -100,40 +43,64 @@ func (f *Family) Incoming(ctx context.Context, branch, pushed string) (Incoming,
 		return Incoming{}, err
 	}
 	isPresent := func(commit git.Commit) bool { return HasVersionOf(present, commit) }
-	superseded, err := f.supersededIn(ctx, branch, before, pushed, isPresent)
+	isHeld, err := f.within(ctx, pushed, before.held)
+	if err != nil {
+		return Incoming{}, err
+	}
+	superseded, err := f.supersededIn(ctx, branch, before, pushed, isHeld, isPresent)
+	if err != nil {
+		return Incoming{}, err
+	}
+	stale, err := f.staleCopiesIn(ctx, theirs, tip, before)
 	if err != nil {
 		return Incoming{}, err
 	}
 
-	var incoming Incoming
+	incoming := Incoming{Outdated: stale.outdated}
 	for _, commit := range theirs {
-		if before.commits[commit.OID] || superseded(commit) {
+		if before.commits[commit.OID] || superseded(commit) || has(stale.outdated, commit) || has(stale.unchanged, commit) {
 			incoming.Replaced = true
-		} else { // Even if it looks like one of ours: its spaces, message or place may differ.
-			incoming.Foreign = append(incoming.Foreign, commit)
+			continue
+		}
+		// Even if it looks like one of ours: its spaces, message or place may differ.
+		incoming.Foreign = append(incoming.Foreign, commit)
+		if isHeld(commit) {
+			incoming.Dropped = append(incoming.Dropped, commit)
 		}
 	}
-	if len(incoming.Foreign) == 0 {
+	if !incoming.IsOnlyDropped() {
 		return incoming, nil
 	}
 	squashed, err := f.hasSquashed(ctx, tip, pushed, before)
 	if squashed {
-		return Incoming{Replaced: true}, nil
+		return Incoming{Replaced: true, Outdated: stale.outdated}, nil
 	}
 	return incoming, err
 }
 
-// hasSquashed reports whether a branch has held a remote's commit, and still has all of its work in other commits.
+// hasSquashed reports whether a branch still has all the work of a remote's commit in other
+// commits: as that has it, or as the branch had it when it last stood on that.
 func (f *Family) hasSquashed(ctx context.Context, tip, pushed string, before past) (bool, error) {
-	held, err := f.repo.Existing(ctx, before.held)
-	if err != nil || len(held) == 0 {
+	if whole, err := f.addsNothing(ctx, tip, pushed); whole || err != nil {
+		return whole, err
+	}
+	existing, err := f.repo.Existing(ctx, before.held)
+	if err != nil {
 		return false, err
 	}
-	neverHeld, err := f.repo.Log(ctx, []string{pushed}, held)
-	if err != nil || len(neverHeld) > 0 {
-		return false, err
+	for _, entry := range slices.Backward(before.moves) {
+		if !slices.Contains(existing, entry.OID) {
+			continue
+		}
+		stoodOnIt, err := f.repo.IsAncestor(ctx, pushed, entry.OID)
+		if err != nil {
+			return false, err
+		}
+		if stoodOnIt {
+			return f.addsNothing(ctx, tip, entry.OID)
+		}
 	}
-	return f.addsNothing(ctx, tip, pushed)
+	return false, nil
 }
 
 // addsNothing reports whether merging another commit into tip would change no file.
@@ -153,37 +120,17 @@ func (f *Family) tryMerge(ctx context.Context, tip, other string) (merged, own s
 
 // supersededIn returns a test for the commits of pushed that the branch has once
 // held, and that it has rebased, or that are versions of its own, of those that it has now, or of its parent's.
-func (f *Family) supersededIn(ctx context.Context, branch string, before past, pushed string, isPresent func(git.Commit) bool) (func(git.Commit) bool, error) {
+func (f *Family) supersededIn(ctx context.Context, branch string, before past, pushed string, isHeld, isPresent func(git.Commit) bool) (func(git.Commit) bool, error) {
 	notes := f.Notes[branch]
-	held, err := f.repo.Existing(ctx, before.held)
+	isRebased, err := f.within(ctx, pushed, before.rebased)
 	if err != nil {
 		return nil, err
 	}
-	isHeld, err := f.within(ctx, pushed, held)
+	isResolved, err := f.within(ctx, pushed, []string{notes.TakingIn})
 	if err != nil {
 		return nil, err
 	}
-	rebased, err := f.repo.Existing(ctx, before.rebased)
-	if err != nil {
-		return nil, err
-	}
-	isRebased, err := f.within(ctx, pushed, rebased)
-	if err != nil {
-		return nil, err
-	}
-	resolved, err := f.repo.Existing(ctx, []string{notes.TakingIn})
-	if err != nil {
-		return nil, err
-	}
-	isResolved, err := f.within(ctx, pushed, resolved)
-	if err != nil {
-		return nil, err
-	}
-	forks, err := f.repo.Existing(ctx, append([]string{f.snap.Ledger.Branches[branch].Fork}, notes.Forks...))
-	if err != nil {
-		return nil, err
-	}
-	isParents, err := f.within(ctx, pushed, forks)
+	isParents, err := f.within(ctx, pushed, append([]string{f.snap.Ledger.Branches[branch].Fork}, notes.Forks...))
 	if err != nil {
 		return nil, err
 	}
@@ -195,10 +142,11 @@ func (f *Family) supersededIn(ctx context.Context, branch string, before past, p
 	}, err
 }
 
-// within returns a test for the commits of pushed that are in the history of some others.
+// within returns a test for the commits of pushed that are in the history of some others, as far as git still has those.
 func (f *Family) within(ctx context.Context, pushed string, others []string) (func(git.Commit) bool, error) {
-	if len(others) == 0 {
-		return func(git.Commit) bool { return false }, nil
+	others, err := f.repo.Existing(ctx, others)
+	if err != nil || len(others) == 0 {
+		return func(git.Commit) bool { return false }, err
 	}
 	beyond, err := f.repo.Log(ctx, []string{pushed}, append(f.TrunkTips(), others...))
 	return func(commit git.Commit) bool { return !has(beyond, commit) }, err

@@ -19,7 +19,7 @@ type Withdrawn struct {
 }
 
 // Newest returns the last of the commits.
-func (w Withdrawn) Newest() string { return w.Commits[len(w.Commits)-1].OID }
+func (w Withdrawn) Newest() string { return newestOf(w.Commits) }
 
 func (w Withdrawn) String() string {
 	return fmt.Sprintf("someone has taken %s off %s/%s that %s still has, the newest being %s",
@@ -28,7 +28,7 @@ func (w Withdrawn) String() string {
 
 // Beyond leaves out the commits that another branch, or version of this one, has too.
 func (w Withdrawn) Beyond(other Withdrawn) Withdrawn {
-	w.Commits = slices.DeleteFunc(slices.Clone(w.Commits), func(commit git.Commit) bool { return has(other.Commits, commit) })
+	w.Commits = slices.DeleteFunc(slices.Clone(w.Commits), func(commit git.Commit) bool { return HasVersionOf(other.Commits, commit) })
 	return w
 }
 
@@ -67,7 +67,14 @@ func (f *Family) unamended(ctx context.Context, rewrite Rewrite, tip string) ([]
 				return nil, err
 			}
 		}
-		if isKept {
+		if !isKept {
+			continue
+		}
+		onlyGrew, err := f.repo.OnlyAddsTo(ctx, altered.OID, altered.now.OID)
+		if err != nil {
+			return nil, err
+		}
+		if !onlyGrew {
 			found = append(found, altered.Commit)
 		}
 	}

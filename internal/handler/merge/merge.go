@@ -10,6 +10,7 @@ import (
 
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/landed"
+	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/swap"
@@ -240,7 +241,23 @@ func (l *landing) judge(ctx context.Context) error {
 	if l.Already {
 		return nil
 	}
-	return l.findEndedParent(ctx)
+	family, err := lineage.Read(ctx, l.snap, l.branches)
+	if err != nil {
+		return err
+	}
+	l.warnOfWithdrawn(ctx, family)
+	return l.findEndedParent(ctx, family)
+}
+
+// warnOfWithdrawn names the commits that would land although someone has taken them off the remote's branch. It is only advice.
+func (l *landing) warnOfWithdrawn(ctx context.Context, family *lineage.Family) {
+	rewrite, err := family.RewriteOf(ctx, family.CopyOf(l.Branch))
+	if err != nil {
+		return
+	}
+	if withdrawn, _ := family.In(l.repo).Withdrawn(ctx, rewrite, l.Branch, l.Tip); len(withdrawn.Commits) > 0 {
+		l.w.Log.Warn(withdrawn.String())
+	}
 }
 
 func (l *landing) explain(conflict *git.Conflict) error {

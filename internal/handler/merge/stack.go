@@ -24,11 +24,7 @@ type stack struct {
 }
 
 // findEndedParent goes down the stack to the first parent that has landed, been deleted, or dropped the commit that its child stands on.
-func (l *landing) findEndedParent(ctx context.Context) error {
-	family, err := lineage.Read(ctx, l.snap, l.branches)
-	if err != nil {
-		return err
-	}
+func (l *landing) findEndedParent(ctx context.Context, family *lineage.Family) error {
 	var seen []string
 	for child, tip := l.Branch, l.Tip; !slices.Contains(seen, child); {
 		seen = append(seen, child)

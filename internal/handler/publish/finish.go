@@ -104,7 +104,8 @@ func (f *finishing) find(ctx context.Context) error {
 		return problem.New(problem.Refused, problem.Unlanded, "%s has nothing that its parent %s lacks", f.name, f.family.Parent(ctx, f.name)).
 			Hint(problem.RunOn("if it was merged there", "release-and-cleanup", f.target.Name, "--delete-branch"))
 	case f.hub.Forge == nil:
-		return problem.New(problem.Refused, problem.Unlanded, "%s has not landed, and only gh or glab can merge its pull request: merge it on the web, and finish again", f.name)
+		return problem.New(problem.Refused, problem.Unlanded, "%s has not landed, and only gh or glab can merge its pull request: merge it on the web, and finish again", f.name).
+			Hint(problem.RunOn("if it was merged with other changes", "release-and-cleanup", f.target.Name))
 	case !found:
 		return problem.New(problem.Refused, problem.Unlanded, "%s has no pull request", f.name).Hint(problem.RunOn("open one", "pr", f.target.Name))
 	case f.pull.State == forge.Closed:

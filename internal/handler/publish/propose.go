@@ -8,7 +8,6 @@ import (
 
 	"github.com/activework/activework/internal/forge"
 	"github.com/activework/activework/internal/git"
-	"github.com/activework/activework/internal/landed"
 	"github.com/activework/activework/internal/lazy"
 	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/problem"
@@ -104,16 +103,9 @@ func (b *branch) checkPushable(ctx context.Context, below string) error {
 		return problem.New(problem.Failed, problem.NoCommits, "%s has no commits of its own: commit the work first", b.name)
 	}
 
-	incoming, err := b.family.Incoming(ctx, b.name, b.pushed.Tip)
-	if err != nil {
+	if err := b.checkNothingOverwritten(ctx); err != nil {
 		return err
 	}
-	if len(incoming.Foreign) > 0 && b.family.JudgeCommit(ctx, b.pushed.Tip, true).State != landed.Landed {
-		return problem.New(problem.Refused, problem.Behind, "%s/%s has %s that %s has not taken in, the newest being %s",
-			b.pushed.Remote, b.name, text.Count(len(incoming.Foreign), "commit"), b.name, text.Short(incoming.Foreign[len(incoming.Foreign)-1].OID)).
-			Hint(problem.RunOn("take them in", "sync", b.target.Name))
-	}
-
 	if err := b.checkNothingWithdrawn(ctx); err != nil {
 		return err
 	}

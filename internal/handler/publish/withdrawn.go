@@ -9,7 +9,7 @@ import (
 	"github.com/activework/activework/internal/trunk"
 )
 
-// checkNothingWithdrawn refuses to publish again what someone has taken off the remote's copy of the branch or of a parent. It may be a secret.
+// checkNothingWithdrawn refuses to publish again what has been taken off the branch, a parent or trunk. It may be a secret.
 func (b *branch) checkNothingWithdrawn(ctx context.Context) error {
 	copies := []trunk.Copy{b.pushed}
 	for _, parent := range b.family.Parents(ctx, b.name) {
@@ -17,21 +17,69 @@ func (b *branch) checkNothingWithdrawn(ctx context.Context) error {
 	}
 	for _, pushed := range copies {
 		withdrawn, err := b.withdrawnFrom(ctx, pushed)
+		switch {
+		case err != nil:
+			return err
+		case len(withdrawn.Commits) == 0:
+		case pushed == b.pushed:
+			return b.refuseToRepublish(withdrawn)
+		default:
+			return b.refuseToRepublish(withdrawn, problem.RunOn("bring the stack up to date", "sync", b.snap.NameOfBranch(pushed.Branch), b.target.Name))
+		}
+	}
+	if err := b.checkNothingPurged(ctx); err != nil {
+		return err
+	}
+	return b.checkParentStillHasIt(ctx)
+}
+
+func (b *branch) refuseToRepublish(withdrawn lineage.Withdrawn, remedies ...problem.Hint) error {
+	return problem.New(problem.Refused, problem.Behind, "Not pushed: %s", withdrawn).
+		Hint(problem.Shell("see it, to drop it here too", "git", "show", text.Short(withdrawn.Newest()))).
+		Hint(remedies...).
+		Hint(b.pushAnyway("or publish it again"))
+}
+
+// checkNothingPurged refuses commits that have been taken off the remote's trunk, unless the remote's branch has them already.
+func (b *branch) checkNothingPurged(ctx context.Context) error {
+	purge, err := b.family.PurgeOfTrunk(ctx)
+	if err != nil {
+		return err
+	}
+	purged, err := b.family.Purged(ctx, purge, b.name, b.tip)
+	if err != nil {
+		return err
+	}
+	if b.pushed.Tip != "" {
+		stillThere, err := b.family.Purged(ctx, purge, b.name, b.pushed.Tip)
 		if err != nil {
 			return err
 		}
-		if len(withdrawn.Commits) == 0 {
-			continue
-		}
-		refusal := problem.New(problem.Refused, problem.Behind, "Not pushed: %s", withdrawn).
-			Hint(problem.Shell("see it, to drop it here too", "git", "show", text.Short(withdrawn.Newest())))
-		if pushed != b.pushed {
-			refusal = refusal.Hint(problem.RunOn("bring the stack up to date", "sync", b.snap.NameOfBranch(pushed.Branch), b.target.Name))
-		}
-		lease := "--force-with-lease=" + b.name + ":" + text.Short(b.pushed.Tip)
-		return refusal.Hint(problem.Shell("or publish it again", "git", "push", lease, b.pushed.Remote, b.name))
+		purged = purged.Beyond(stillThere)
 	}
-	return nil
+	if len(purged.Commits) == 0 {
+		return nil
+	}
+	return b.refuseToRepublish(purged)
+}
+
+// checkParentStillHasIt refuses a stacked branch that would publish work which its parent has dropped here.
+func (b *branch) checkParentStillHasIt(ctx context.Context) error {
+	parent := b.family.Parent(ctx, b.name)
+	if parent == "" {
+		return nil
+	}
+	fork, err := b.family.DroppedBy(ctx, parent, b.name)
+	if err != nil || fork == "" {
+		return err
+	}
+	if b.pushed.Tip != "" {
+		if isThere, err := b.w.Repo.IsAncestor(ctx, fork, b.pushed.Tip); isThere || err != nil {
+			return err
+		}
+	}
+	return problem.New(problem.Refused, problem.Behind, "Not pushed: %s stands on %s, which has work that its parent %s has dropped since", b.name, text.Short(fork), parent).
+		Hint(problem.RunOn("drop it here too", "sync", b.target.Name), b.pushAnyway("or publish it"))
 }
 
 // withdrawnFrom finds what has been taken off a remote's branch, and would be back on the remote after the push.

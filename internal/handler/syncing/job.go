@@ -73,6 +73,9 @@ func (j *job) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if purged := r.purgedFrom(ctx, j.Branch, j.tip); len(purged.Commits) > 0 {
+		r.w.Log.Warn(purged.String())
+	}
 	if j.tip == j.old {
 		j.Status = Current
 		return j.saveNotes(ctx)

@@ -67,6 +67,7 @@ type run struct {
 	users occupancy.Users
 	// trunk is where work that is stacked on nothing goes.
 	trunk trunk.Point
+	purge lineage.Purge
 	// onlyFollow takes in a remote's commits where that needs no rebase, and does nothing else.
 	onlyFollow bool
 
@@ -228,6 +229,9 @@ func begin(ctx context.Context, snap *snapshot.Snapshot, family *lineage.Family,
 	r := &run{Request: req, w: w, snap: snap, family: family, repo: w.Repo.FetchingLazily(), tips: map[string]string{}}
 	var err error
 	if r.trunk, err = family.Start(ctx); err != nil {
+		return nil, err
+	}
+	if r.purge, err = family.PurgeOfTrunk(ctx); err != nil {
 		return nil, err
 	}
 	if r.users, err = snap.Users(ctx); err != nil {

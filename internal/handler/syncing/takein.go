@@ -39,8 +39,14 @@ func (j *job) takeIn(ctx context.Context, onto, since string) error {
 func (j *job) addForeign(ctx context.Context, pushed trunk.Copy, rewrite lineage.Rewrite, onto, since string) error {
 	r := j.r
 	incoming, err := r.family.Incoming(ctx, j.Branch, pushed.Tip)
-	if err != nil || len(incoming.Foreign) == 0 {
+	if err != nil {
 		return err
+	}
+	if returned, _ := r.family.DescribeReturned(ctx, rewrite, incoming); returned != "" { // It is only advice.
+		r.w.Log.Warn(returned)
+	}
+	if len(incoming.Foreign) == 0 {
+		return nil
 	}
 	if verdict := r.family.JudgeCommit(ctx, pushed.Tip, true); verdict.State == landed.Landed { // It is left from an earlier branch of this name.
 		return nil
@@ -65,13 +71,18 @@ func (j *job) addForeign(ctx context.Context, pushed trunk.Copy, rewrite lineage
 		return err
 	}
 	j.takenIn = pushed.Tip
-	j.done = append(j.done, fmt.Sprintf("took in %s from %s", text.Count(len(incoming.Foreign), "commit"), j.Onto))
+	tookIn := fmt.Sprintf("took in %s from %s", text.Count(len(incoming.Foreign), "commit"), j.Onto)
+	if len(incoming.Dropped) > 0 {
+		tookIn += fmt.Sprintf(" (including %d that had been dropped here)", len(incoming.Dropped))
+	}
+	j.done = append(j.done, tookIn)
 	return nil
 }
 
 // copiesToTop reports whether a remote's commits stand on older versions of ours, and can be copied to the top.
 func (j *job) copiesToTop(incoming lineage.Incoming) bool {
-	return incoming.Replaced && !j.r.Merge && !slices.ContainsFunc(incoming.Foreign, git.Commit.IsMerge)
+	mayMerge := j.r.Merge && len(incoming.Outdated) == 0 // A merge would bring those back.
+	return incoming.Replaced && !mayMerge && !slices.ContainsFunc(incoming.Foreign, git.Commit.IsMerge)
 }
 
 // combine adds a remote's commits to a branch that has others.
@@ -84,7 +95,8 @@ func (j *job) combine(ctx context.Context, pushed string, incoming lineage.Incom
 	if err != nil {
 		return err
 	}
-	if rest.IsAll && (!j.r.Merge || rewrite.Alters()) { // A merge would bring back what was amended away.
+	isAll := rest.IsAll && len(incoming.Outdated) == 0
+	if isAll && (!j.r.Merge || rewrite.Alters()) { // A merge would bring back what was amended away.
 		return j.rebase(ctx, pushed, rest.Commits)
 	}
 	if j.copiesToTop(incoming) {
@@ -99,4 +111,10 @@ func (j *job) combine(ctx context.Context, pushed string, incoming lineage.Incom
 		return j.merge(ctx, pushed, "")
 	}
 	return j.rebase(ctx, pushed, rest.Commits)
+}
+
+// purgedFrom finds what has been taken off the remote's trunk, in a branch that is at tip. It is only advice, so after an error it finds nothing.
+func (r *run) purgedFrom(ctx context.Context, branch, tip string) lineage.Withdrawn {
+	purged, _ := r.family.In(r.repo).Purged(ctx, r.purge, branch, tip)
+	return purged
 }

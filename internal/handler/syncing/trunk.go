@@ -52,6 +52,11 @@ func (r *run) noteDivergence(ctx context.Context, synced *Synced) error {
 	if len(tips) < 2 {
 		return nil
 	}
+	if purged := r.purgedFrom(ctx, synced.Branch, tips[0]); len(purged.Commits) > 0 {
+		synced.Status = Skipped
+		synced.Detail = purged.String()
+		return nil
+	}
 	ahead, err := r.repo.IsAncestor(ctx, tips[1], tips[0])
 	if err == nil && !ahead {
 		synced.Status = Skipped

@@ -1,0 +1,56 @@
+package publish
+
+import (
+	"context"
+
+	"github.com/activework/activework/internal/landed"
+	"github.com/activework/activework/internal/lineage"
+	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/text"
+)
+
+// checkNothingOverwritten refuses a push that would take someone's commits off the remote.
+func (b *branch) checkNothingOverwritten(ctx context.Context) error {
+	incoming, err := b.family.Incoming(ctx, b.name, b.pushed.Tip)
+	if err != nil {
+		return err
+	}
+	if len(incoming.Foreign) == 0 {
+		return b.warnOfReturned(ctx, incoming)
+	}
+	if b.family.JudgeCommit(ctx, b.pushed.Tip, true).State == landed.Landed {
+		return nil
+	}
+
+	there := b.pushed.Remote + "/" + b.name
+	count := text.Count(len(incoming.Foreign), "commit")
+	newest := text.Short(incoming.Foreign[len(incoming.Foreign)-1].OID)
+	if incoming.IsOnlyDropped() {
+		return problem.New(problem.Refused, problem.Behind, "%s has %s from another clone that %s has dropped, the newest being %s", there, count, b.name, newest).
+			Hint(problem.RunOn("bring them back", "sync", b.target.Name), b.pushAnyway("or drop them there too"))
+	}
+	return problem.New(problem.Refused, problem.Behind, "%s has %s that %s has not taken in, the newest being %s", there, count, b.name, newest).
+		Hint(problem.RunOn("take them in", "sync", b.target.Name))
+}
+
+// warnOfReturned names the commits of ours that someone has restored, and that the push replaces again.
+func (b *branch) warnOfReturned(ctx context.Context, incoming lineage.Incoming) error {
+	if len(incoming.Outdated) == 0 {
+		return nil
+	}
+	rewrite, err := b.family.RewriteOf(ctx, b.pushed)
+	if err != nil {
+		return err
+	}
+	returned, err := b.family.DescribeReturned(ctx, rewrite, incoming)
+	if returned != "" {
+		b.w.Log.Warn(returned + "; a push replaces that")
+	}
+	return err
+}
+
+// pushAnyway is the command that replaces the remote's branch, as long as that has not moved again.
+func (b *branch) pushAnyway(label string) problem.Hint {
+	lease := "--force-with-lease=" + b.name + ":" + text.Short(b.pushed.Tip)
+	return problem.Shell(label, "git", "push", lease, b.pushed.Remote, b.name)
+}
