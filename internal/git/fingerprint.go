@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"hash"
-	"slices"
 	"strings"
 )
 
@@ -16,27 +15,12 @@ type Fingerprint struct {
 // Fingerprints returns the Fingerprint of each of some commits, by its id.
 func (g Git) Fingerprints(ctx context.Context, commits []Commit) (map[string]Fingerprint, error) {
 	prints := map[string]Fingerprint{}
-	if len(commits) == 0 {
-		return prints, nil
-	}
-	var input strings.Builder
-	for _, commit := range commits {
-		input.WriteString(commit.OID + "\n")
-	}
-	args := []string{"diff-tree", "--stdin", "--always", "--root", "--pretty=raw", "--no-show-signature", "-p", "-U1", "--full-index", "--no-renames", "--ignore-submodules=none"}
 	hashers := map[string]*patchHasher{}
-	var current *patchHasher
-	err := g.start(ctx, call{args: args, stdin: input.String()}).eachLine(func(line string) error {
-		if commit, starts := strings.CutPrefix(line, "commit "); starts {
-			current = &patchHasher{change: sha256.New(), message: sha256.New()}
-			hashers[commit] = current
-			return nil
+	err := g.eachPatchLine(ctx, commits, func(commit, line string) {
+		if hashers[commit] == nil {
+			hashers[commit] = &patchHasher{change: sha256.New(), message: sha256.New()}
 		}
-		if current == nil {
-			return unexpected("diff-tree", line)
-		}
-		current.add(line)
-		return nil
+		hashers[commit].add(line)
 	})
 	if err != nil {
 		return nil, err
@@ -73,27 +57,4 @@ func (h *patchHasher) add(line string) {
 	case line != "" && !strings.HasPrefix(line, "@@"): // Line numbers move in a rebase.
 		h.change.Write([]byte(line + "\n"))
 	}
-}
-
-// OnlyAddsTo reports whether a commit's newer version has every line of the files that the older one touches.
-func (g Git) OnlyAddsTo(ctx context.Context, older, newer string) (bool, error) {
-	touched, err := g.query(ctx, "diff-tree", "-r", "--root", "--no-commit-id", "--no-renames", "--name-only", older, "--").lines()
-	if err != nil {
-		return false, err
-	}
-	counts, err := g.query(ctx, "diff-tree", "-r", "--no-renames", "--numstat", older, newer, "--").lines()
-	if err != nil {
-		return false, err
-	}
-	for _, line := range counts {
-		fields := strings.SplitN(line, "\t", 3)
-		if len(fields) != 3 {
-			return false, unexpected("diff-tree", line)
-		}
-		added, deleted, path := fields[0], fields[1], fields[2]
-		if slices.Contains(touched, path) && (deleted != "0" || added == "0") { // A binary file's counts are dashes.
-			return false, nil
-		}
-	}
-	return true, nil
 }

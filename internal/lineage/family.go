@@ -48,10 +48,14 @@ func (f *Family) Newest(ctx context.Context, branch string) (string, error) {
 		return cmp.Or(local, pushed), nil
 	}
 	behind, err := f.repo.IsAncestor(ctx, local, pushed)
-	if behind {
-		return pushed, err
+	if !behind {
+		return local, err
 	}
-	return local, err
+	incoming, err := f.Incoming(ctx, branch, pushed)
+	if len(incoming.Outdated) > 0 && len(incoming.Foreign) == 0 { // It has dropped those commits.
+		return local, err
+	}
+	return pushed, err
 }
 
 // Fork returns the newest commit in tip's history that is a parent's, as it is or as it

@@ -2,12 +2,10 @@ package lineage
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/activework/activework/internal/git"
-	"github.com/activework/activework/internal/text"
 )
 
 // staleCopies is the commits of a remote that only repeat what a branch had before it was edited by hand.
@@ -70,27 +68,3 @@ func (f *Family) editedAway(ctx context.Context, tip string, before past) (lost,
 	kept, err = f.repo.Log(ctx, later, f.TrunkTips())
 	return lost, kept, err
 }
-
-// DescribeReturned says so if someone has pushed outdated commits back after this clone had replaced them. Otherwise it is "".
-func (f *Family) DescribeReturned(ctx context.Context, rewrite Rewrite, incoming Incoming) (string, error) {
-	if len(incoming.Outdated) == 0 || len(rewrite.tips) == 0 {
-		return "", nil
-	}
-	lastPushed, err := f.repo.Picks(ctx, rewrite.tips[0], f.TrunkTips()...)
-	if err != nil {
-		return "", err
-	}
-	prints, err := f.repo.Fingerprints(ctx, slices.Concat(lastPushed, incoming.Outdated))
-	if err != nil {
-		return "", err
-	}
-	returned := slices.DeleteFunc(slices.Clone(incoming.Outdated), func(commit git.Commit) bool { return hasCopyOf(lastPushed, commit, prints) })
-	if len(returned) == 0 {
-		return "", nil
-	}
-	return fmt.Sprintf("someone has pushed %s back to %s/%s that you had amended or dropped, the newest being %s",
-		text.Count(len(returned), "commit"), rewrite.pushed.Remote, rewrite.pushed.Branch, text.Short(newestOf(returned))), nil
-}
-
-// newestOf returns the last of some commits.
-func newestOf(commits []git.Commit) string { return commits[len(commits)-1].OID }

@@ -25,6 +25,14 @@ func (f *Family) PurgeOfTrunk(ctx context.Context) (Purge, error) {
 	return purge, err
 }
 
+// Current returns the remote's trunk if a commit is one that has been taken off it. Otherwise it returns that commit.
+func (p Purge) Current(commit string) string {
+	if has(p.gone, git.Commit{OID: commit}) {
+		return p.pushed.Tip
+	}
+	return commit
+}
+
 // Purged finds those commits in a branch that is at tip, as they were or rebased. Those whose work trunk still has do not count.
 func (f *Family) Purged(ctx context.Context, purge Purge, branch, tip string) (Withdrawn, error) {
 	found := Withdrawn{from: purge.pushed, holder: branch}

@@ -46,7 +46,7 @@ func (f *Family) Withdrawn(ctx context.Context, rewrite Rewrite, branch, tip str
 	return Withdrawn{Commits: kept, from: rewrite.pushed, holder: branch}, err
 }
 
-// unamended returns the altered commits that tip has as they were: as a commit with the same change, or in its files.
+// unamended returns the altered commits that tip has as they were: as a commit with the same change, as a version with the lines that were taken out, or in its files.
 func (f *Family) unamended(ctx context.Context, rewrite Rewrite, tip string) ([]git.Commit, error) {
 	if !rewrite.Alters() {
 		return nil, nil
@@ -59,22 +59,31 @@ func (f *Family) unamended(ctx context.Context, rewrite Rewrite, tip string) ([]
 	if err != nil {
 		return nil, err
 	}
+	compared := slices.Clone(unpushed)
+	for _, altered := range rewrite.altered {
+		compared = append(compared, altered.Commit, altered.now)
+	}
+	edits, err := f.repo.Edits(ctx, compared)
+	if err != nil {
+		return nil, err
+	}
+
 	var found []git.Commit
 	for _, altered := range rewrite.altered {
-		isKept := slices.ContainsFunc(unpushed, func(commit git.Commit) bool { return prints[commit.OID].Change == prints[altered.OID].Change })
+		takenOut := edits[altered.OID].Without(edits[altered.now.OID])
+		if len(takenOut) == 0 { // The amendment has only added.
+			continue
+		}
+		isKept := slices.ContainsFunc(unpushed, func(commit git.Commit) bool {
+			isVersion := commit.Identity == altered.Identity
+			return prints[commit.OID].Change == prints[altered.OID].Change || isVersion && edits[commit.OID].HasAFileOf(takenOut)
+		})
 		if !isKept {
 			if isKept, err = f.keepsAlteredFile(ctx, altered, rewrite.pushed.Tip, tip); err != nil {
 				return nil, err
 			}
 		}
-		if !isKept {
-			continue
-		}
-		onlyGrew, err := f.repo.OnlyAddsTo(ctx, altered.OID, altered.now.OID)
-		if err != nil {
-			return nil, err
-		}
-		if !onlyGrew {
+		if isKept {
 			found = append(found, altered.Commit)
 		}
 	}
@@ -97,3 +106,6 @@ func (f *Family) keepsAlteredFile(ctx context.Context, altered alteration, pushe
 	}
 	return false, err
 }
+
+// newestOf returns the last of some commits.
+func newestOf(commits []git.Commit) string { return commits[len(commits)-1].OID }

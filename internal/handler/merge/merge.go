@@ -249,17 +249,6 @@ func (l *landing) judge(ctx context.Context) error {
 	return l.findEndedParent(ctx, family)
 }
 
-// warnOfWithdrawn names the commits that would land although someone has taken them off the remote's branch. It is only advice.
-func (l *landing) warnOfWithdrawn(ctx context.Context, family *lineage.Family) {
-	rewrite, err := family.RewriteOf(ctx, family.CopyOf(l.Branch))
-	if err != nil {
-		return
-	}
-	if withdrawn, _ := family.In(l.repo).Withdrawn(ctx, rewrite, l.Branch, l.Tip); len(withdrawn.Commits) > 0 {
-		l.w.Log.Warn(withdrawn.String())
-	}
-}
-
 func (l *landing) explain(conflict *git.Conflict) error {
 	return problem.New(problem.Failed, problem.Conflict, "%s conflicts with %s in %s", l.Branch, l.Trunk, strings.Join(conflict.Files, ", ")).
 		Hint(l.snap.WorkOn("merge "+l.Trunk+" into it in a worktree", l.Branch, l.branches))

@@ -43,7 +43,7 @@ func (j *job) build(ctx context.Context) error {
 
 // findBase returns the commit that the branch is to stand on, and the one of a parent that it stands on now, or "".
 func (j *job) findBase(ctx context.Context) (onto, since string, err error) {
-	onto = j.r.trunk.Commit
+	onto = j.r.purge.Current(j.r.trunk.Commit)
 	if j.parent != "" {
 		if onto, err = j.r.newest(ctx, j.parent); err != nil {
 			return "", "", err

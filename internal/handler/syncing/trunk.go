@@ -57,6 +57,11 @@ func (r *run) noteDivergence(ctx context.Context, synced *Synced) error {
 		synced.Detail = purged.String()
 		return nil
 	}
+	if r.purge.Current(tips[0]) != tips[0] {
+		synced.Status = Skipped
+		synced.Detail = "someone has rewritten its upstream: git pull --rebase follows that"
+		return nil
+	}
 	ahead, err := r.repo.IsAncestor(ctx, tips[1], tips[0])
 	if err == nil && !ahead {
 		synced.Status = Skipped
