@@ -156,6 +156,7 @@ func jq(input, program string) (string, error) {
 }
 
 // settleScript finishes the background deletion, or waits for whoever is at it.
+// That one lets go of holds only after the trash is empty, so a last run does it here.
 const settleScript = `trash=$(git rev-parse --git-common-dir)/activework/trash
 tries=0
 while [ -n "$(ls "$trash" 2>/dev/null)" ]; do
@@ -163,7 +164,8 @@ while [ -n "$(ls "$trash" 2>/dev/null)" ]; do
 	tries=$((tries + 1))
 	[ $tries -lt 500 ]
 	sleep 0.01
-done`
+done
+aw ` + cli.ReapCommand
 
 // await waits for something that another process is about to do.
 func await(what string, done func() bool) error {
