@@ -39,8 +39,8 @@ func (f *Family) AfterRewrite(ctx context.Context, rewrite Rewrite, own []git.Co
 
 	untouched := before.onlyAddedSince(rewrite.tips)
 	rest := slices.DeleteFunc(slices.Clone(own), func(commit git.Commit) bool {
-		isCopy := hasCopyOf(seen, commit, prints) || untouched && HasVersionOf(seen, commit)
-		return isCopy && !HasVersionOf(rewrite.dropped, commit) && !HasVersionOf(overwritten, commit)
+		isCopy := hasCopyOf(seen, commit, prints) || untouched && hasVersionOf(seen, commit)
+		return isCopy && !hasVersionOf(rewrite.dropped, commit) && !hasVersionOf(overwritten, commit)
 	})
 	if !untouched {
 		untouched, err = f.hasCopiesOf(ctx, f.Tip(rewrite.pushed.Branch), rewrite.tips[0])

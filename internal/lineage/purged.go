@@ -43,15 +43,15 @@ func (f *Family) Purged(ctx context.Context, purge Purge, branch, tip string) (W
 	if err != nil {
 		return found, err
 	}
-	kept := slices.DeleteFunc(beyond, func(commit git.Commit) bool { return commit.IsMerge() || !HasVersionOf(purge.gone, commit) })
+	kept := slices.DeleteFunc(beyond, func(commit git.Commit) bool { return commit.IsMerge() || !hasVersionOf(purge.gone, commit) })
 	if len(kept) == 0 {
 		return found, nil
 	}
-	copied, err := f.repo.Copied(ctx, purge.pushed.Tip, tip)
-	if err != nil {
+	if squashed, err := f.hasSquashOf(ctx, purge.pushed.Tip, newestOf(kept)); squashed || err != nil {
 		return found, err
 	}
-	if squashed, err := f.hasSquashOf(ctx, purge.pushed.Tip, newestOf(kept)); squashed || err != nil {
+	copied, err := f.repo.Copied(ctx, purge.pushed.Tip, tip)
+	if err != nil {
 		return found, err
 	}
 	found.Commits = slices.DeleteFunc(kept, func(commit git.Commit) bool { return copied[commit.OID] })

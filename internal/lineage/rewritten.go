@@ -63,7 +63,7 @@ func (f *Family) RewriteOf(ctx context.Context, pushed trunk.Copy) (rewrite Rewr
 			return rewrite, err
 		}
 		rewrite.altered = append(rewrite.altered, altered...)
-		uncopied = append(uncopied, slices.DeleteFunc(gone, func(commit git.Commit) bool { return HasVersionOf(uncopied, commit) })...)
+		uncopied = append(uncopied, slices.DeleteFunc(gone, func(commit git.Commit) bool { return hasVersionOf(uncopied, commit) })...)
 	}
 	rewrite.dropped, err = f.lacking(ctx, pushed.Tip, uncopied)
 	return rewrite, err
@@ -118,7 +118,7 @@ func (f *Family) lacking(ctx context.Context, tip string, commits []git.Commit) 
 	}
 	var lacking []git.Commit
 	for i, commit := range slices.Backward(commits) {
-		if HasVersionOf(present, commit) {
+		if hasVersionOf(present, commit) {
 			continue
 		}
 		squashed, err := f.hasSquashOf(ctx, tip, commit.OID)
@@ -144,8 +144,8 @@ func (f *Family) hasSquashOf(ctx context.Context, tip, commit string) (bool, err
 	return f.addsNothing(ctx, tip, commit)
 }
 
-// HasVersionOf reports whether a commit is among some others, as it is or rebased.
-func HasVersionOf(others []git.Commit, commit git.Commit) bool {
+// hasVersionOf reports whether a commit is among some others, as it is or rebased.
+func hasVersionOf(others []git.Commit, commit git.Commit) bool {
 	return slices.ContainsFunc(others, func(other git.Commit) bool { return other.Identity == commit.Identity })
 }
 

@@ -42,7 +42,7 @@ func (f *Family) Incoming(ctx context.Context, branch, pushed string) (Incoming,
 	if err != nil {
 		return Incoming{}, err
 	}
-	isPresent := func(commit git.Commit) bool { return HasVersionOf(present, commit) }
+	isPresent := func(commit git.Commit) bool { return hasVersionOf(present, commit) }
 	isHeld, err := f.within(ctx, pushed, before.held)
 	if err != nil {
 		return Incoming{}, err

@@ -28,7 +28,7 @@ func (w Withdrawn) String() string {
 
 // Beyond leaves out the commits that another branch, or version of this one, has too.
 func (w Withdrawn) Beyond(other Withdrawn) Withdrawn {
-	w.Commits = slices.DeleteFunc(slices.Clone(w.Commits), func(commit git.Commit) bool { return HasVersionOf(other.Commits, commit) })
+	w.Commits = slices.DeleteFunc(slices.Clone(w.Commits), func(commit git.Commit) bool { return hasVersionOf(other.Commits, commit) })
 	return w
 }
 

@@ -68,8 +68,11 @@ func (r *run) unpushedNeed(j *job) *job {
 
 // rivalResult returns another run's result for a task that was completed here too, if the board has that instead of ours.
 func (r *run) rivalResult(j *job) (done board.Task, found bool) {
+	if !r.Push {
+		return done, false
+	}
 	last, err := r.w.Board().Load()
-	if err != nil || !r.Push {
+	if err != nil {
 		return done, false
 	}
 	return rivalOf(j.Task, snapshot.Shared{Copy: last, Clone: r.w.Board().CloneID()})

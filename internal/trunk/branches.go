@@ -58,7 +58,7 @@ func (b *Branches) Tip(name string) string { return b.Refs[git.Heads+name].OID }
 // TrunkTips returns the commits of trunk and of its upstream. Work on either has landed.
 func (b *Branches) TrunkTips() []string {
 	var tips []string
-	for _, tip := range []string{b.Tip(b.Trunk), b.Refs[b.upstream].OID} {
+	for _, tip := range []string{b.Tip(b.Trunk), b.PushedTrunk()} {
 		if tip != "" && !slices.Contains(tips, tip) {
 			tips = append(tips, tip)
 		}
@@ -102,7 +102,7 @@ type Point struct{ Name, Commit string }
 // Start returns where new work begins: trunk or its upstream, whichever is ahead.
 func (b *Branches) Start(ctx context.Context) (Point, error) {
 	local := Point{b.Trunk, b.Tip(b.Trunk)}
-	upstream := Point{strings.TrimPrefix(b.upstream, git.Remotes), b.Refs[b.upstream].OID}
+	upstream := Point{strings.TrimPrefix(b.upstream, git.Remotes), b.PushedTrunk()}
 	switch {
 	case local.Commit == "" && upstream.Commit == "":
 		return b.startWithoutTrunk(ctx)

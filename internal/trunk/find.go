@@ -91,7 +91,7 @@ func (b *Branches) findUpstream() {
 		b.upstream = git.Remotes + b.home + "/" + b.Trunk
 		b.Remote = b.home
 	}
-	if b.Refs[b.upstream].OID == "" {
+	if b.PushedTrunk() == "" {
 		b.upstream = ""
 	}
 }

@@ -10,13 +10,13 @@ import (
 )
 
 // checkNothingOverwritten refuses a push that would take someone's commits off the remote.
-func (b *branch) checkNothingOverwritten(ctx context.Context) error {
+func (b *branch) checkNothingOverwritten(ctx context.Context, rewrite lineage.Rewrite) error {
 	incoming, err := b.family.Incoming(ctx, b.name, b.pushed.Tip)
 	if err != nil {
 		return err
 	}
 	if len(incoming.Foreign) == 0 {
-		return b.warnOfReturned(ctx, incoming)
+		return b.warnOfReturned(ctx, rewrite, incoming)
 	}
 	if b.family.JudgeCommit(ctx, b.pushed.Tip, true).State == landed.Landed {
 		return nil
@@ -34,14 +34,7 @@ func (b *branch) checkNothingOverwritten(ctx context.Context) error {
 }
 
 // warnOfReturned names the commits of ours that someone has restored, and that the push replaces again.
-func (b *branch) warnOfReturned(ctx context.Context, incoming lineage.Incoming) error {
-	if len(incoming.Outdated) == 0 {
-		return nil
-	}
-	rewrite, err := b.family.RewriteOf(ctx, b.pushed)
-	if err != nil {
-		return err
-	}
+func (b *branch) warnOfReturned(ctx context.Context, rewrite lineage.Rewrite, incoming lineage.Incoming) error {
 	returned, err := b.family.DescribeReturned(ctx, rewrite, incoming)
 	if returned != "" {
 		b.w.Log.Warn(returned + "; a push replaces that")

@@ -103,10 +103,14 @@ func (b *branch) checkPushable(ctx context.Context, below string) error {
 		return problem.New(problem.Failed, problem.NoCommits, "%s has no commits of its own: commit the work first", b.name)
 	}
 
-	if err := b.checkNothingOverwritten(ctx); err != nil {
+	rewrite, err := b.family.RewriteOf(ctx, b.pushed)
+	if err != nil {
 		return err
 	}
-	if err := b.checkNothingWithdrawn(ctx); err != nil {
+	if err := b.checkNothingOverwritten(ctx, rewrite); err != nil {
+		return err
+	}
+	if err := b.checkNothingWithdrawn(ctx, rewrite); err != nil {
 		return err
 	}
 	if tree := b.target.Tree; tree != nil {

@@ -6,25 +6,20 @@ import (
 	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/text"
-	"github.com/activework/activework/internal/trunk"
 )
 
 // checkNothingWithdrawn refuses to publish again what has been taken off the branch, a parent or trunk. It may be a secret.
-func (b *branch) checkNothingWithdrawn(ctx context.Context) error {
-	copies := []trunk.Copy{b.pushed}
-	for _, parent := range b.family.Parents(ctx, b.name) {
-		copies = append(copies, b.family.CopyOf(parent))
+func (b *branch) checkNothingWithdrawn(ctx context.Context, rewrite lineage.Rewrite) error {
+	withdrawn, err := b.family.Withdrawn(ctx, rewrite, b.name, b.tip)
+	if err != nil {
+		return err
 	}
-	for _, pushed := range copies {
-		withdrawn, err := b.withdrawnFrom(ctx, pushed)
-		switch {
-		case err != nil:
+	if len(withdrawn.Commits) > 0 {
+		return b.refuseToRepublish(withdrawn)
+	}
+	for _, parent := range b.family.Parents(ctx, b.name) {
+		if err := b.checkNothingTakenOffParent(ctx, parent); err != nil {
 			return err
-		case len(withdrawn.Commits) == 0:
-		case pushed == b.pushed:
-			return b.refuseToRepublish(withdrawn)
-		default:
-			return b.refuseToRepublish(withdrawn, problem.RunOn("bring the stack up to date", "sync", b.snap.NameOfBranch(pushed.Branch), b.target.Name))
 		}
 	}
 	if err := b.checkNothingPurged(ctx); err != nil {
@@ -33,34 +28,50 @@ func (b *branch) checkNothingWithdrawn(ctx context.Context) error {
 	return b.checkParentStillHasIt(ctx)
 }
 
-func (b *branch) refuseToRepublish(withdrawn lineage.Withdrawn, remedies ...problem.Hint) error {
-	return problem.New(problem.Refused, problem.Behind, "Not pushed: %s", withdrawn).
-		Hint(problem.Shell("see it, to drop it here too", "git", "show", text.Short(withdrawn.Newest()))).
-		Hint(remedies...).
-		Hint(b.pushAnyway("or publish it again"))
+// checkNothingTakenOffParent refuses commits that have been taken off the remote's copy of a parent.
+func (b *branch) checkNothingTakenOffParent(ctx context.Context, parent string) error {
+	rewrite, err := b.family.RewriteOf(ctx, b.family.CopyOf(parent))
+	if err != nil {
+		return err
+	}
+	find := func(tip string) (lineage.Withdrawn, error) { return b.family.Withdrawn(ctx, rewrite, b.name, tip) }
+	return b.checkPushAddsNone(find, problem.RunOn("bring the stack up to date", "sync", b.snap.NameOfBranch(parent), b.target.Name))
 }
 
-// checkNothingPurged refuses commits that have been taken off the remote's trunk, unless the remote's branch has them already.
+// checkNothingPurged refuses commits that have been taken off the remote's trunk.
 func (b *branch) checkNothingPurged(ctx context.Context) error {
 	purge, err := b.family.PurgeOfTrunk(ctx)
 	if err != nil {
 		return err
 	}
-	purged, err := b.family.Purged(ctx, purge, b.name, b.tip)
-	if err != nil {
+	find := func(tip string) (lineage.Withdrawn, error) { return b.family.Purged(ctx, purge, b.name, tip) }
+	return b.checkPushAddsNone(find)
+}
+
+// checkPushAddsNone refuses the commits that find sees in the branch, unless the remote's branch has them already.
+func (b *branch) checkPushAddsNone(find func(tip string) (lineage.Withdrawn, error), remedies ...problem.Hint) error {
+	withdrawn, err := find(b.tip)
+	if err != nil || len(withdrawn.Commits) == 0 {
 		return err
 	}
 	if b.pushed.Tip != "" {
-		stillThere, err := b.family.Purged(ctx, purge, b.name, b.pushed.Tip)
+		stillThere, err := find(b.pushed.Tip)
 		if err != nil {
 			return err
 		}
-		purged = purged.Beyond(stillThere)
+		withdrawn = withdrawn.Beyond(stillThere)
 	}
-	if len(purged.Commits) == 0 {
+	if len(withdrawn.Commits) == 0 {
 		return nil
 	}
-	return b.refuseToRepublish(purged)
+	return b.refuseToRepublish(withdrawn, remedies...)
+}
+
+func (b *branch) refuseToRepublish(withdrawn lineage.Withdrawn, remedies ...problem.Hint) error {
+	return problem.New(problem.Refused, problem.Behind, "Not pushed: %s", withdrawn).
+		Hint(problem.Shell("see it, to drop it here too", "git", "show", text.Short(withdrawn.Newest()))).
+		Hint(remedies...).
+		Hint(b.pushAnyway("or publish it again"))
 }
 
 // checkParentStillHasIt refuses a stacked branch that would publish work which its parent has dropped here.
@@ -80,18 +91,4 @@ func (b *branch) checkParentStillHasIt(ctx context.Context) error {
 	}
 	return problem.New(problem.Refused, problem.Behind, "Not pushed: %s stands on %s, which has work that its parent %s has dropped since", b.name, text.Short(fork), parent).
 		Hint(problem.RunOn("drop it here too", "sync", b.target.Name), b.pushAnyway("or publish it"))
-}
-
-// withdrawnFrom finds what has been taken off a remote's branch, and would be back on the remote after the push.
-func (b *branch) withdrawnFrom(ctx context.Context, pushed trunk.Copy) (lineage.Withdrawn, error) {
-	rewrite, err := b.family.RewriteOf(ctx, pushed)
-	if err != nil {
-		return lineage.Withdrawn{}, err
-	}
-	withdrawn, err := b.family.Withdrawn(ctx, rewrite, b.name, b.tip)
-	if err != nil || pushed == b.pushed || b.pushed.Tip == "" {
-		return withdrawn, err
-	}
-	stillThere, err := b.family.Withdrawn(ctx, rewrite, b.name, b.pushed.Tip)
-	return withdrawn.Beyond(stillThere), err
 }

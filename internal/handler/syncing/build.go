@@ -60,7 +60,7 @@ func (j *job) moveOnto(ctx context.Context, onto, since string) error {
 		j.notes = r.family.StackOn(j.notes.WithFork(since).WithFork(onto), j.Onto)
 		j.remarkOnLeftOut(ctx, since)
 	}
-	if ahead, err := j.isAheadOfParent(ctx); ahead || err != nil {
+	if ahead, err := j.isAheadOfParent(ctx, onto); ahead || err != nil {
 		return err
 	}
 	own, err := r.repo.Picks(ctx, j.tip, onto, cmp.Or(since, onto))
@@ -119,15 +119,14 @@ func (j *job) remarkOnLeftOut(ctx context.Context, since string) {
 
 // isAheadOfParent reports, with a warning, whether the branch stands on commits that someone
 // has pushed to its parent, and that the parent has yet to take in. A move would take them away.
-func (j *job) isAheadOfParent(ctx context.Context) (bool, error) {
+func (j *job) isAheadOfParent(ctx context.Context, onto string) (bool, error) {
 	r := j.r
 	if j.parent == "" || r.movedTo(j.parent) != "" || r.family.Tip(j.parent) == "" {
 		return false, nil
 	}
 	pushed := r.family.CopyOf(j.parent)
-	newest, err := r.family.Newest(ctx, j.parent)
-	if err != nil || pushed.Tip == "" || pushed.Tip == newest {
-		return false, err
+	if pushed.Tip == "" || pushed.Tip == onto {
+		return false, nil
 	}
 	incoming, err := r.family.Incoming(ctx, j.parent, pushed.Tip)
 	if err != nil || len(incoming.Foreign) == 0 {
