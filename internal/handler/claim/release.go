@@ -1,14 +1,9 @@
 package claim
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"slices"
 
-	"github.com/activework/activework/internal/config"
 	"github.com/activework/activework/internal/guard"
-	"github.com/activework/activework/internal/hook"
 	"github.com/activework/activework/internal/lazy"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
@@ -102,40 +97,6 @@ func release(tx *txn.Tx, target snapshot.Target, req ReleaseRequest, commit stri
 	return released, nil
 }
 
-func pickAndValidate(ctx context.Context, w *workspace.Workspace, name string, req ReleaseRequest) (snapshot.Target, error) {
-	snap, err := snapshot.Load(ctx, w)
-	if err != nil {
-		return snapshot.Target{}, err
-	}
-	target, err := snap.Pick(name, "release")
-	if err != nil || target.Name == "" {
-		return target, err
-	}
-	if err := CheckRelease(snap, target.Claims, req, "release"); err != nil {
-		return target, err
-	}
-	return target, Validate(ctx, snap, target)
-}
-
-// findValidated finds the very claims that were validated again, and refuses if another has taken their place.
-func findValidated(snap *snapshot.Snapshot, validated snapshot.Target) (snapshot.Target, error) {
-	target := snapshot.Target{Name: validated.Name, Claims: snap.StillActive(validated.Claims)}
-	var present []*snapshot.Claim
-	for _, claim := range validated.Claims {
-		present = append(present, snap.ClaimsWithID(claim.ID)...)
-	}
-	if validated.Tree != nil {
-		target.Tree = snap.Current(validated.Tree)
-	}
-	for _, claim := range present {
-		if !slices.Contains(target.Claims, claim) {
-			return target, problem.New(problem.Refused, problem.Claimed, "%s was claimed anew while it was being verified", claim.ID).
-				Detail("owner", guard.Holder(claim.Claim))
-		}
-	}
-	return target, nil
-}
-
 // End releases exactly the claims that choose picks under the lock.
 func End(ctx context.Context, w *workspace.Workspace, choose func(*snapshot.Snapshot) []*snapshot.Claim) error {
 	return txn.Change(ctx, w, func(_ context.Context, tx *txn.Tx) error {
@@ -178,31 +139,4 @@ func CommitToRecord(ctx context.Context, w *workspace.Workspace, revision string
 		return "", problem.New(problem.Usage, problem.BadUsage, "--commit: %q is not a commit", revision)
 	}
 	return commit, err
-}
-
-// Validate runs the verify command where the target's work is.
-func Validate(ctx context.Context, snap *snapshot.Snapshot, target snapshot.Target) error {
-	w := snap.Workspace
-	line, err := hook.Command(w, hook.Verify, "")
-	if err != nil {
-		return err
-	}
-	if line == "" {
-		return problem.New(problem.Failed, problem.NoVerify, "--validate needs a command: set verify in %s", config.FileName)
-	}
-	if !target.Found() {
-		return nil
-	}
-	tree := cmp.Or(target.Tree, snap.Main)
-	if tree == nil {
-		return snapshot.NotFound(target.Name)
-	}
-	site, err := hook.SiteOf(ctx, snap, tree)
-	if err != nil {
-		return err
-	}
-	if err := hook.RunLine(ctx, w, hook.Verify, line, site); err != nil {
-		return fmt.Errorf("%s stays claimed: %w", target.Name, err)
-	}
-	return nil
 }

@@ -1,0 +1,76 @@
+package claim
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/activework/activework/internal/config"
+	"github.com/activework/activework/internal/guard"
+	"github.com/activework/activework/internal/hook"
+	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/workspace"
+)
+
+func pickAndValidate(ctx context.Context, w *workspace.Workspace, name string, req ReleaseRequest) (snapshot.Target, error) {
+	snap, err := snapshot.Load(ctx, w)
+	if err != nil {
+		return snapshot.Target{}, err
+	}
+	target, err := snap.Pick(name, "release")
+	if err != nil || target.Name == "" {
+		return target, err
+	}
+	if err := CheckRelease(snap, target.Claims, req, "release"); err != nil {
+		return target, err
+	}
+	return target, Validate(ctx, snap, target)
+}
+
+// findValidated finds the very claims that were validated again, and refuses if another has taken their place.
+func findValidated(snap *snapshot.Snapshot, validated snapshot.Target) (snapshot.Target, error) {
+	target := snapshot.Target{Name: validated.Name, Claims: snap.StillActive(validated.Claims)}
+	var present []*snapshot.Claim
+	for _, claim := range validated.Claims {
+		present = append(present, snap.ClaimsWithID(claim.ID)...)
+	}
+	if validated.Tree != nil {
+		target.Tree = snap.Current(validated.Tree)
+	}
+	for _, claim := range present {
+		if !slices.Contains(target.Claims, claim) {
+			return target, problem.New(problem.Refused, problem.Claimed, "%s was claimed anew while it was being verified", claim.ID).
+				Detail("owner", guard.Holder(claim.Claim))
+		}
+	}
+	return target, nil
+}
+
+// Validate runs the verify command where the target's work is.
+func Validate(ctx context.Context, snap *snapshot.Snapshot, target snapshot.Target) error {
+	w := snap.Workspace
+	line, err := hook.Command(w, hook.Verify, "")
+	if err != nil {
+		return err
+	}
+	if line == "" {
+		return problem.New(problem.Failed, problem.NoVerify, "--validate needs a command: set verify in %s", config.FileName)
+	}
+	if !target.Found() {
+		return nil
+	}
+	tree := cmp.Or(target.Tree, snap.Main)
+	if tree == nil {
+		return snapshot.NotFound(target.Name)
+	}
+	site, err := hook.SiteOf(ctx, snap, tree)
+	if err != nil {
+		return err
+	}
+	if err := hook.RunLine(ctx, w, hook.Verify, line, site); err != nil {
+		return fmt.Errorf("%s stays claimed: %w", target.Name, err)
+	}
+	return nil
+}
