@@ -22,7 +22,7 @@ type Config struct {
 	Fetch bool
 	// ProtectedBranches are the patterns that Protects matches against.
 	ProtectedBranches []string
-	// Disposable names the folders that are never rescued, built-in ones included.
+	// Disposable holds the patterns of folders that are never rescued, besides those that tools generate.
 	Disposable []string
 	// ProtectMain has check refuse edits in the main checkout.
 	ProtectMain bool
@@ -55,12 +55,8 @@ type Commands struct {
 func Default() Config {
 	return Config{
 		ProtectedBranches: []string{"develop", "production", "release/*"},
-		Disposable: []string{
-			"node_modules", ".venv", "venv", "target", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache",
-			".tox", ".nox", ".gradle", ".next", ".nuxt", ".svelte-kit", ".turbo", ".parcel-cache",
-		},
-		RescueDays: 30,
-		ClaimsRef:  "refs/activework/claims",
+		RescueDays:        30,
+		ClaimsRef:         "refs/activework/claims",
 	}
 }
 

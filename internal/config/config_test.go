@@ -39,13 +39,13 @@ func TestTheTemplateAndKeysWithNoValueChangeNothing(t *testing.T) {
 	}
 }
 
-func TestDisposableAddsToItsDefaultsAndProtectedBranchesReplacesThem(t *testing.T) {
+func TestAListOfPatternsReplacesItsDefault(t *testing.T) {
 	t.Parallel()
 	got, err := load(t, "disposable: dist, out\nprotected_branches: [stable/*]\n")
 	if err != nil {
 		t.Fatal(err)
 	}
-	if want := append(config.Default().Disposable, "dist", "out"); !slices.Equal(got.Disposable, want) {
+	if want := []string{"dist", "out"}; !slices.Equal(got.Disposable, want) {
 		t.Errorf("disposable: got %q, want %q", got.Disposable, want)
 	}
 	for branch, want := range map[string]bool{"stable/1": true, "stable/1/fix": true, "develop": false} {

@@ -47,14 +47,14 @@ func Parse(source string, data []byte) (Config, error) {
 		"branch_prefix":      scalar(&c.BranchPrefix),
 		"trunk":              scalar(&c.Trunk),
 		"fetch":              boolean(&c.Fetch),
-		"protected_branches": patterns(&c.ProtectedBranches, nil),
-		"disposable":         patterns(&c.Disposable, c.Disposable),
+		"protected_branches": patterns(&c.ProtectedBranches),
+		"disposable":         patterns(&c.Disposable),
 		"rescue_days":        days(&c.RescueDays),
 		"claims_remote":      matching(&c.ClaimsRemote, remoteName, "the name of a remote, such as origin"),
 		"claims_ref":         matching(&c.ClaimsRef, claimsRef, "a ref below refs/activework/ or a branch, such as refs/heads/activework-claims"),
 		"protect_main":       boolean(&c.ProtectMain),
 		"spares":             spares(&c.Spares),
-		"prepare_inputs":     patterns(&c.PrepareInputs, nil),
+		"prepare_inputs":     patterns(&c.PrepareInputs),
 		"agent":              scalar(&c.Commands.Agent),
 		"verify":             scalar(&c.Commands.Verify),
 		"hooks": section(readers{
@@ -216,8 +216,8 @@ func days(field *int) reader {
 	}
 }
 
-// patterns reads a list of globs, and stores them after the built-in ones.
-func patterns(field *[]string, builtIn []string) reader {
+// patterns reads a list of globs.
+func patterns(field *[]string) reader {
 	return func(node *yaml.Node) error {
 		items, err := yamldoc.Strings(node, glob.Split)
 		if err != nil {
@@ -228,7 +228,7 @@ func patterns(field *[]string, builtIn []string) reader {
 				return fmt.Errorf("%q is not a valid pattern", item)
 			}
 		}
-		*field = slices.Concat(builtIn, items)
+		*field = items
 		return nil
 	}
 }

@@ -36,7 +36,7 @@ type Origin struct {
 // Inspector inspects the worktrees of one repository.
 type Inspector struct {
 	Repo *git.Repo
-	// Disposable holds the patterns of ignored folders that are not worth saving.
+	// Disposable holds the user's patterns for IsDisposable.
 	Disposable []string
 	// Thorough also searches disposable folders for repositories, which is slow,
 	// and opens up the read-only ones. It is for worktrees that were moved aside.

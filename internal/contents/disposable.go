@@ -6,55 +6,21 @@ import (
 	"path"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
 )
 
-// MatchesDisposable reports whether a folder matches one of the patterns: by
-// its path for a pattern with a slash, and otherwise by its name.
-func MatchesDisposable(patterns []string, rel string) bool {
-	for _, pattern := range patterns {
-		pattern = strings.TrimSuffix(pattern, "/")
-		subject := path.Base(rel)
-		if strings.Contains(pattern, "/") {
-			pattern = strings.TrimPrefix(path.Clean(pattern), "/")
-			subject = rel
-		}
-		if doublestar.MatchUnvalidated(pattern, subject) {
-			return true
-		}
-	}
-	return false
-}
-
-// mayBeData reports whether a folder with an everyday name, deep in an ignored
-// one, shows no sign of being a tool's output.
-func (s *survey) mayBeData(rel string) bool {
-	name := path.Base(rel)
-	if name != "target" && name != "venv" {
-		return false
-	}
-	for _, signOfTool := range []string{"CACHEDIR.TAG", "pyvenv.cfg", "../pom.xml"} {
-		if disk.Exists(s.abs(path.Join(rel, signOfTool))) {
-			return false
-		}
-	}
-	return true
-}
-
 // disposableFinder finds the disposable folders whose contents git lists one
 // by one. Such a folder is disposable only if git would ignore any file in it.
 type disposableFinder struct {
-	inspector Inspector
-	git       git.Git
+	survey *survey
+	git    git.Git
 	// dir is the work tree, which the other paths are relative to.
 	dir string
 	// used holds the folders with something in them that git does not ignore.
 	used map[string]bool
-	// ignoredWhole remembers git's answer for each folder that matches a pattern.
-	ignoredWhole map[string]bool
+	// answers remembers the result of isDisposable for each folder.
+	answers map[string]bool
 }
 
 // outermostAbove returns the outermost disposable folder that holds an ignored
@@ -76,17 +42,18 @@ func (f disposableFinder) outermostAbove(ctx context.Context, entry string) (str
 }
 
 func (f disposableFinder) isDisposable(ctx context.Context, folder string) (bool, error) {
-	if ignored, asked := f.ignoredWhole[folder]; asked {
-		return ignored, nil
+	if answer, asked := f.answers[folder]; asked {
+		return answer, nil
 	}
-	if !MatchesDisposable(f.inspector.Disposable, path.Join(f.dir, folder)) {
+	if !IsDisposable(f.survey.target.Path, path.Join(f.dir, folder), f.survey.Disposable) {
+		f.answers[folder] = false
 		return false, nil
 	}
 	ignored, err := f.git.Ignores(ctx, folder+"/any file")
 	if err != nil {
 		return false, err
 	}
-	f.ignoredWhole[folder] = ignored
+	f.answers[folder] = ignored
 	return ignored, nil
 }
 

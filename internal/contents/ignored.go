@@ -16,7 +16,7 @@ import (
 // worth saving and those that may be deleted. Entries and used are relative to
 // dir, and an entry that ends in a slash is a folder.
 func (s *survey) inspectIgnored(ctx context.Context, g git.Git, dir string, entries []string, used map[string]bool) error {
-	finder := disposableFinder{inspector: s.Inspector, git: g, dir: dir, used: used, ignoredWhole: map[string]bool{}}
+	finder := disposableFinder{survey: s, git: g, dir: dir, used: used, answers: map[string]bool{}}
 	for _, entry := range entries {
 		folder, err := finder.outermostAbove(ctx, entry)
 		if err != nil {
@@ -69,7 +69,7 @@ func (s *survey) searchIgnored(ctx context.Context, root string) (bool, error) {
 			worthSaving = true // What cannot be read is saved as it is.
 		case !entry.IsDir():
 			worthSaving = worthSaving || s.isOnlyCopy(rel, entry)
-		case MatchesDisposable(s.Disposable, rel) && (rel == root || !s.mayBeData(rel)):
+		case IsDisposable(s.target.Path, rel, s.Disposable):
 			return errOrSkipDir(s.inspectDisposable(ctx, rel))
 		case s.hasDotGit(rel) && s.isCopyOfMains(rel):
 			return fs.SkipDir

@@ -69,7 +69,7 @@ type Store struct {
 	// Dir is the state directory.
 	Dir   string
 	Holds hold.Store
-	// Disposable names the folders that are not worth keeping.
+	// Disposable holds the user's patterns for contents.IsDisposable.
 	Disposable []string
 	// Step, if set, is called between the steps that a crash can separate.
 	Step func(name string)

@@ -21,7 +21,7 @@ type Pool struct {
 	State state.Store
 	// Beside is the folder for the files of new spares. If it is "", they go into the git directory.
 	Beside string
-	// Disposable holds the patterns of ignored folders that are never anyone's work.
+	// Disposable holds the user's patterns for contents.IsDisposable.
 	Disposable []string
 	// Inputs holds the patterns of further files that the prepare command reads.
 	Inputs []string
