@@ -123,7 +123,7 @@ func (a Annex) PushBeside(ctx context.Context, g Git, remote string, updates ...
 	if err != nil {
 		return err
 	}
-	g = g.with("GIT_ALTERNATE_OBJECT_DIRECTORIES="+strconv.Quote(filepath.Join(a.path, "objects")), "GIT_SHALLOW_FILE="+edges)
+	g = g.borrowing(filepath.Join(a.path, "objects")).with("GIT_SHALLOW_FILE=" + edges)
 	_, err = g.WithoutHooks().Push(ctx, alias, updates...)
 	return err
 }

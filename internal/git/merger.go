@@ -8,7 +8,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -30,7 +29,7 @@ func (r *Repo) Quarantined() (*Quarantine, error) {
 		return nil, err
 	}
 	repo := *r
-	repo.Git = r.with("GIT_OBJECT_DIRECTORY="+dir, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+strconv.Quote(filepath.Join(r.Common, "objects")))
+	repo.Git = r.with("GIT_OBJECT_DIRECTORY=" + dir).borrowing(filepath.Join(r.Common, "objects"))
 	return &Quarantine{Repo: &repo, dir: dir}, nil
 }
 

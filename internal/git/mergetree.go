@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/activework/activework/internal/disk"
@@ -64,10 +63,7 @@ func (r *Repo) initScratch(dir string, oidLength int) error {
 	if oidLength == 64 {
 		config += "[core]\nrepositoryFormatVersion = 1\n[extensions]\nobjectFormat = sha256\n"
 	}
-	objects := filepath.Join(r.Common, "objects")
-	if strings.ContainsRune(objects, '\n') {
-		objects = strconv.Quote(objects)
-	}
+	objects := quotePath(filepath.Join(r.Common, "objects"))
 	if err := writeFiles(dir, []file{
 		{"HEAD", "ref: refs/heads/none\n"}, {"refs/.keep", ""}, {"config", config},
 		{"info/attributes", "* !merge !filter -text\n"}, {"objects/info/alternates", objects + "\n"},

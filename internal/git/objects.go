@@ -62,21 +62,16 @@ func (g Git) IndexObjects(ctx context.Context, commit string) ([]Object, error) 
 // Blobs streams the raw content of each named object to visit, with its
 // position in names. It skips those that are missing.
 func (g Git) Blobs(ctx context.Context, names []string, visit func(i int, content io.Reader) error) error {
-	batch := call{args: []string{"cat-file", "--batch", "--buffer"}, stdin: terminated(names, "\n")}
+	batch := call{args: []string{"cat-file", "--batch", "--buffer", "-z"}, stdin: terminated(names, "\x00")}
 	return g.start(ctx, batch).consume(func(r io.Reader) error {
 		reader := bufio.NewReaderSize(r, 1<<16)
-		for i := range names {
-			header, err := reader.ReadString('\n')
+		for i, name := range names {
+			_, size, err := readObjectHeader(reader, name)
 			if err != nil {
-				return fmt.Errorf("git cat-file stopped early: %w", err)
+				return err
 			}
-			fields := strings.Fields(header)
-			if len(fields) != 3 {
+			if size == noObject {
 				continue
-			}
-			size, err := strconv.ParseInt(fields[2], 10, 64)
-			if err != nil {
-				return unexpected("cat-file", header)
 			}
 			content := &io.LimitedReader{R: reader, N: size}
 			if err := visit(i, content); err != nil {
@@ -88,6 +83,28 @@ func (g Git) Blobs(ctx context.Context, names []string, visit func(i int, conten
 		}
 		return nil
 	})
+}
+
+// noObject is the size of what does not exist.
+const noObject = -1
+
+// readObjectHeader reads the answer of git cat-file for one name. That is "OID TYPE SIZE", or else
+// the name and a word such as "missing". Git repeats the name unquoted, with its spaces and newlines.
+func readObjectHeader(reader *bufio.Reader, name string) (oid string, size int64, err error) {
+	header, err := reader.ReadString('\n')
+	if fields := strings.Fields(header); err == nil && len(fields) == 3 && IsOID(fields[0]) {
+		if size, err = strconv.ParseInt(fields[2], 10, 64); err != nil {
+			return "", noObject, unexpected("cat-file", header)
+		}
+		return fields[0], size, nil
+	}
+	for lines := strings.Count(name, "\n"); lines > 0 && err == nil; lines-- {
+		_, err = reader.ReadString('\n')
+	}
+	if err != nil {
+		return "", noObject, fmt.Errorf("git cat-file stopped early: %w", err)
+	}
+	return "", noObject, nil
 }
 
 // Bundle writes a commit from which all the given objects are reachable.

@@ -91,8 +91,7 @@ func (g Git) checkVersion(ctx context.Context) (version, error) {
 }
 
 func (g Git) discover(ctx context.Context) (*Repo, error) {
-	out, err := g.read(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir", "--git-dir",
-		"--is-bare-repository", "--is-inside-work-tree", "--show-cdup")
+	fields, err := g.revParse(ctx, "--git-common-dir", "--git-dir", "--is-bare-repository", "--is-inside-work-tree", "--show-cdup")
 	if failure, ok := errors.AsType[*Error](err); ok && failure.Code == 128 {
 		if strings.Contains(failure.Stderr, "not a git repository (or any") {
 			return nil, problem.New(problem.Failed, problem.NoRepository, "%s is not in a git repository: change to one, or create it", g.dir).
@@ -103,9 +102,8 @@ func (g Git) discover(ctx context.Context) (*Repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	fields := strings.Split(out, "\n")
 	if len(fields) < 4 || !filepath.IsAbs(fields[1]) {
-		return nil, unexpected("rev-parse", out)
+		return nil, unexpected("rev-parse", strings.Join(fields, "\n"))
 	}
 	common, gitDir := fields[0], fields[1]
 	insideWorkTree := fields[3] == "true"
@@ -119,6 +117,24 @@ func (g Git) discover(ctx context.Context) (*Repo, error) {
 		err = repo.findRoot(ctx, g)
 	}
 	return repo, err
+}
+
+// revParse returns the answer to each option of git rev-parse. Git writes one to a
+// line and quotes none, so if a path has a newline, each option gets a call of its own.
+func (g Git) revParse(ctx context.Context, options ...string) ([]string, error) {
+	command := []string{"rev-parse", "--path-format=absolute"}
+	out, err := g.read(ctx, append(command, options...)...)
+	answers := strings.Split(out, "\n")
+	if err != nil || len(answers) <= len(options) {
+		return answers, err
+	}
+	answers = make([]string, len(options))
+	for i, option := range options {
+		if answers[i], err = g.read(ctx, append(command, option)...); err != nil {
+			return nil, err
+		}
+	}
+	return answers, nil
 }
 
 // rootNote is where the main checkout's path is kept when git has no record of it.

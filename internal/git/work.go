@@ -1,8 +1,10 @@
 package git
 
 import (
+	"bufio"
 	"context"
 	"errors"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -72,15 +74,17 @@ func (g Git) BlobsAt(ctx context.Context, revisions []string, path string) ([]st
 	for i, revision := range revisions {
 		names[i] = revision + ":" + path
 	}
-	ids, err := g.start(ctx, call{args: []string{"cat-file", "--batch-check=%(objectname)", "--buffer"}, stdin: terminated(names, "\n")}).lines()
-	if err == nil && len(ids) != len(names) {
-		return nil, unexpected("cat-file", strings.Join(ids, " "))
-	}
-	for i, id := range ids {
-		if !IsOID(id) {
-			ids[i] = ""
+	ids := make([]string, len(names))
+	batch := call{args: []string{"cat-file", "--batch-check", "--buffer", "-z"}, stdin: terminated(names, "\x00")}
+	err := g.start(ctx, batch).consume(func(r io.Reader) (err error) {
+		reader := bufio.NewReader(r)
+		for i, name := range names {
+			if ids[i], _, err = readObjectHeader(reader, name); err != nil {
+				return err
+			}
 		}
-	}
+		return nil
+	})
 	return ids, err
 }
 

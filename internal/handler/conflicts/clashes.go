@@ -7,7 +7,6 @@ import (
 
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/lazy"
-	"github.com/activework/activework/internal/snapshot"
 )
 
 // Clash is a place in a file that two parties have changed in different ways.
@@ -23,7 +22,6 @@ const maxShown = 8 << 20
 
 // findClashes reads the conflict markers in some files of a merged tree. A binary or deleted file has none.
 func findClashes(ctx context.Context, repo *git.Repo, tree string, files []string) ([]Clash, error) {
-	files = snapshot.Select(files, func(file string) bool { return !strings.Contains(file, "\n") })
 	names := make([]string, len(files))
 	for i, file := range files {
 		names[i] = tree + ":" + file

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
@@ -21,7 +20,7 @@ import (
 // that has not landed. It runs before each of an agent's edits, so git is asked as little as can be.
 func WhoChanged(ctx context.Context, snap *snapshot.Snapshot, here *snapshot.Tree, path string) ([]*snapshot.Tree, error) {
 	others := snapshot.Select(snap.AllTrees(), func(tree *snapshot.Tree) bool { return tree != here })
-	if len(others) == 0 || strings.Contains(path, "\n") {
+	if len(others) == 0 {
 		return nil, nil
 	}
 	others, err := withAnotherVersion(ctx, snap, here, others, path)
