@@ -8,7 +8,6 @@ import (
 	"github.com/activework/activework/internal/api"
 	"github.com/activework/activework/internal/hook"
 	"github.com/activework/activework/internal/problem"
-	"github.com/activework/activework/internal/result"
 	"github.com/activework/activework/internal/runner"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/spec"
@@ -33,11 +32,6 @@ func (s *Session) Work(ctx context.Context, req WorkRequest) (*api.Work, error) 
 	specs, err := loadSpecs(w.Dir, req.Specs)
 	if err != nil {
 		return nil, err
-	}
-	for _, each := range specs {
-		for _, warning := range each.Warnings {
-			w.Log.Warn(result.ShortPath(w.Dir, each.Path) + ": " + warning)
-		}
 	}
 	if err := req.check(); err != nil {
 		return nil, err

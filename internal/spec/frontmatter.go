@@ -33,7 +33,7 @@ func (s *Spec) parse() error {
 	}
 
 	if front == nil {
-		s.warnOfUnseenKeys(body)
+		s.checkStrayKeys(body)
 	}
 	doc, err := parseLines(front)
 	if err != nil {
@@ -99,7 +99,7 @@ func (s *Spec) readField(key, value *yaml.Node) error {
 		s.readApproval(value)
 	case "type":
 		s.IsGroup = slices.Contains([]string{"group", "driver"}, strings.ToLower(yamldoc.Text(value)))
-	case "depends_on":
+	case "depends_on", "dependson", "dependencies":
 		items, err := yamldoc.Strings(value, glob.Split)
 		if err != nil {
 			return err
@@ -108,14 +108,14 @@ func (s *Spec) readField(key, value *yaml.Node) error {
 			// An item is an id, or the path of a spec.
 			name := path.Base(strings.Trim(item, "`"))
 			id := trimMarkdownExt(name)
-			if !isFiller(id) {
+			if !isFiller(id) && !slices.Contains(s.DependsOn, usableID(id)) {
 				s.DependsOn = append(s.DependsOn, usableID(id))
 			}
 		}
 	case "target_files":
 		s.addTargets(scalarLines(value))
 	default:
-		s.warnOfNearMiss(key)
+		s.checkUnknownKey(key, value)
 	}
 	return nil
 }

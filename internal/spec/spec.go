@@ -37,8 +37,8 @@ type Spec struct {
 	DependsOn []string
 	// TargetFiles holds the paths and patterns that the task expects to change.
 	TargetFiles []string
-	// Warnings name what looks as if it was meant to count, and does not.
-	Warnings []string
+	// nearMisses keep it from being run.
+	nearMisses []error
 }
 
 // Hash changes whenever the file does.
@@ -68,7 +68,7 @@ func Load(dir string, paths []string) ([]Spec, error) {
 				}
 				continue
 			}
-			spec, err := read(path)
+			spec, err := readToRun(path)
 			if err != nil {
 				mistakes = append(mistakes, invalid("cannot read the spec %s: %v", path, err))
 				continue
@@ -152,6 +152,15 @@ func usableID(name string) string {
 		return name
 	}
 	return strings.Trim(unusable().ReplaceAllString(name, "-"), "-.")
+}
+
+// readToRun also refuses a near miss, unless the spec is never to be run again.
+func readToRun(path string) (Spec, error) {
+	spec, err := read(path)
+	if err != nil || spec.Status == Completed || spec.Status == Cancelled {
+		return spec, err
+	}
+	return spec, errors.Join(spec.nearMisses...)
 }
 
 func read(path string) (Spec, error) {

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -51,7 +52,7 @@ func (s *Spec) readStatus(value *yaml.Node) {
 	status, known := statusOf(written)
 	switch {
 	case !known || written == "" && !yamldoc.Null(value) && yamldoc.Resolve(value).Kind != yaml.ScalarNode:
-		s.warn("its status %q is unknown, so it is run; write completed, cancelled or paused to keep it from running", written)
+		s.hold(fmt.Sprintf("its status %q is unknown: write pending, completed, cancelled or paused", written))
 	case status == Held:
 		s.hold("its spec has the status " + written)
 	case status != Open:
