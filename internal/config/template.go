@@ -3,7 +3,7 @@ package config
 // Template is a new configuration file. It changes nothing until a line is uncommented.
 const Template = `# activework's settings. All are optional. Commit this file.
 
-# worktree_path: worktrees/{name}  # or ../{repo}-{name}, ~/wt/{repo}/{name}
+# worktree_path: ../{repo}-{name}  # default: worktrees/{name}, or ../{repo}-worktrees/{name} for Node
 # branch_prefix: ""                # cleanup manages every branch under it
 # trunk: main                      # default: origin's HEAD, main or master
 # fetch: false                     # true: as if --fetch were always given

@@ -8,6 +8,8 @@ import (
 
 func device(fs.FileInfo) uint64 { return 0 }
 
+func writable(string) bool { return true }
+
 func makePipe(string) error { return errors.ErrUnsupported }
 
 // Flush makes a copy durable before its original is deleted.

@@ -33,7 +33,7 @@ func (s *Snapshot) Whereabouts(tree *Tree) string {
 			candidates = append(candidates, filepath.Join(above, filepath.Join(parts[i:]...)))
 		}
 	}
-	for _, dir := range []string{filepath.Dir(tree.Path), s.Workspace.WorktreesDir(), filepath.Dir(root)} {
+	for _, dir := range append(s.Workspace.WorktreeDirs(), filepath.Dir(tree.Path), filepath.Dir(root)) {
 		names, _ := disk.List(dir)
 		for _, name := range names {
 			if path := filepath.Join(dir, name); s.treeAt[path] == nil && !IsTemporary(name) {

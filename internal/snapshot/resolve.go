@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"path/filepath"
 	"strings"
 
 	"github.com/activework/activework/internal/disk"
@@ -115,8 +116,10 @@ func (s *Snapshot) TreesNamed(name string) []*Tree {
 	if trees := s.treesNamed[name]; len(trees) > 0 {
 		return trees
 	}
-	if tree := s.treeAt[disk.Real(s.Workspace.PathFor(name))]; tree != nil && tree.Record().Name == name {
-		return []*Tree{tree}
+	for _, tree := range s.treesNamed[filepath.Base(s.Workspace.PathFor(name))] {
+		if tree.Record().Name == name {
+			return []*Tree{tree}
+		}
 	}
 	return s.treesNamed[s.Workspace.BranchFor(name)]
 }

@@ -15,9 +15,6 @@ type Mark struct{ path string }
 // MarkAt returns the mark that is stored at a path.
 func MarkAt(path string) Mark { return Mark{path} }
 
-// Told marks that the user has had a notice that is given only once.
-func (s Store) Told(notice string) Mark { return Mark{filepath.Join(s.Dir, "told", notice)} }
-
 // SetUpOwed marks a worktree whose prepare and post_create hooks have yet to succeed.
 func SetUpOwed(admin string) Mark { return Mark{filepath.Join(admin, "activework-setup-owed")} }
 

@@ -1,6 +1,8 @@
 package workspace
 
 import (
+	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,19 +11,24 @@ import (
 	"github.com/activework/activework/internal/config"
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/lazy"
+	"github.com/activework/activework/internal/problem"
 )
 
 // IncludeFile selects the ignored files that a new worktree gets a copy of.
 const IncludeFile = ".worktreeinclude"
 
-// Misnamed describes each file in the main checkout whose name is nearly that of
-// one that we read, so that it has no effect.
-func (r *Repository) Misnamed() []string {
+// Misnamed is a file whose name is nearly that of one that we read, so that it has no effect.
+type Misnamed struct{ Name, Meant string }
+
+func (m Misnamed) String() string { return m.Name + " is not read: its name must be " + m.Meant }
+
+// Misnamed lists the misnamed files at the root of the main checkout.
+func (r *Repository) Misnamed() []Misnamed {
 	names, _ := disk.List(r.Repo.Root)
-	var found []string
+	var found []Misnamed
 	for _, name := range names {
 		meant := meantName(name)
-		if meant == "" || name == meant || slices.Contains(claims.FileNames, name) {
+		if meant == "" {
 			continue
 		}
 		info, err := os.Stat(filepath.Join(r.Repo.Root, name))
@@ -30,21 +37,59 @@ func (r *Repository) Misnamed() []string {
 		}
 		// The disk may ignore letter case, or one name may be a link to the other.
 		if proper, err := os.Stat(filepath.Join(r.Repo.Root, meant)); err != nil || !os.SameFile(info, proper) {
-			found = append(found, name+" is not read: its name must be "+meant)
+			found = append(found, Misnamed{Name: name, Meant: meant})
 		}
 	}
 	return found
 }
 
+// checkFileNames refuses a misnamed configuration, without which work would land
+// unverified or protected branches be deleted. It warns of the other misnamed files.
+func (r *Repository) checkFileNames() error {
+	for _, file := range r.Misnamed() {
+		if file.Meant == config.FileName {
+			return r.misnamedConfig(file)
+		}
+		r.Log.Warn(file.String())
+	}
+	return nil
+}
+
+func (r *Repository) misnamedConfig(file Misnamed) error {
+	refusal := problem.New(problem.Failed, problem.BadConfig, "%s", file)
+	proper := filepath.Join(r.Repo.Root, file.Meant)
+	if disk.Exists(proper) {
+		return refusal.Detail(problem.FixLabel, "move its settings into "+file.Meant+", and delete it")
+	}
+	return refusal.Hint(problem.Shell("rename it", "mv", filepath.Join(r.Repo.Root, file.Name), proper))
+}
+
+// checkCommittedNames refuses a misnamed configuration at the HEAD of a bare repository.
+func (r *Repository) checkCommittedNames(ctx context.Context) error {
+	names, err := r.Repo.CommittedNames(ctx)
+	if err != nil {
+		return fmt.Errorf("look for the committed %s: %w", config.FileName, err)
+	}
+	for _, name := range names {
+		if meantName(name) == config.FileName {
+			return problem.New(problem.Failed, problem.BadConfig, "the committed %s", Misnamed{Name: name, Meant: config.FileName})
+		}
+	}
+	return nil
+}
+
 var (
-	nearClaimsName  = lazy.Regexp(`^(?i)active[-_ ]work\.ya?ml(\.txt)?$`)
-	nearConfigName  = lazy.Regexp(`^(?i)[._]?(active[-_]?works?|aw)\.(ya?ml|toml|json)(\.txt)?$`)
+	nearClaimsName = lazy.Regexp(`^(?i)active[-_ ]work\.ya?ml(\.txt)?$`)
+	// A plain aw.json is left out, since people save the output of --json under that name.
+	nearConfigName  = lazy.Regexp(`^(?i)(([._]?active?[-_]?works?|[._]aw)\.(ya?ml|toml|json)|aw\.ya?ml|\.activework(rc)?)(\.txt)?$`)
 	nearIncludeName = lazy.Regexp(`^(?i)[._]?worktrees?[-_.]?includes?(\.txt)?$`)
 )
 
-// meantName returns the name of ours that a file's name resembles, or "".
+// meantName returns the name of ours that a file's name nearly is, or "".
 func meantName(name string) string {
 	switch {
+	case name == config.FileName || name == IncludeFile || slices.Contains(claims.FileNames, name):
+		return ""
 	case nearClaimsName().MatchString(name):
 		return claims.FileNames[0]
 	case nearConfigName().MatchString(name):

@@ -54,7 +54,7 @@ func flawOf(name string) string {
 func (w *Workspace) PathFor(name string) string {
 	base := w.Repo.Root
 	repoName := filepath.Base(base)
-	template := cmp.Or(w.Config.WorktreePath, "worktrees/{name}")
+	template := w.placement().template
 	switch {
 	case w.Repo.Bare && strings.HasPrefix(repoName, "."): // project/.bare: the project's folder is the root.
 		base = filepath.Dir(base)

@@ -145,6 +145,8 @@ type Workspace struct {
 	Rescues     rescue.Store
 	Checkpoints checkpoint.Store
 	Journal     journal.Journal
+	// placement is found on first use, and then stays the same for the operation.
+	placement func() placement
 }
 
 // Begin starts an operation, under the configuration as it is now.
@@ -153,8 +155,8 @@ func (r *Repository) Begin(ctx context.Context) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, misnamed := range r.Misnamed() {
-		r.Log.Warn(misnamed)
+	if err := r.checkFileNames(); err != nil {
+		return nil, err
 	}
 	return r.begin(settings), nil
 }
@@ -165,7 +167,7 @@ func (r Repository) begin(settings config.Config) *Workspace {
 	warnOnce := func(message string) { once.Do(func() { r.Log.Warn(message) }) }
 	r.Repo = r.Repo.CalledBy(git.Caller{ID: id, Warn: warnOnce})
 	holds := hold.Store{Repo: r.Repo, State: r.State}
-	return &Workspace{
+	w := &Workspace{
 		Repository:  r,
 		ID:          id,
 		Config:      settings,
@@ -175,6 +177,8 @@ func (r Repository) begin(settings config.Config) *Workspace {
 		Rescues:     rescue.Store{Repo: r.Repo, Dir: r.State.Dir, Holds: holds, Disposable: settings.Disposable, Step: r.OnStep},
 		Journal:     journal.New(r.State),
 	}
+	w.placement = sync.OnceValue(w.findPlacement)
+	return w
 }
 
 // BeginAs starts another operation, for an explicit owner with a log of their own.
@@ -196,6 +200,9 @@ func (r *Repository) loadConfig(ctx context.Context) (config.Config, error) {
 	data, err := r.Repo.CommittedFile(ctx, config.FileName)
 	if err != nil {
 		return config.Config{}, fmt.Errorf("read the committed %s: %w", config.FileName, err)
+	}
+	if data == nil {
+		return config.Default(), r.checkCommittedNames(ctx)
 	}
 	return config.Parse("HEAD:"+config.FileName, data)
 }

@@ -134,6 +134,9 @@ func Check(ctx context.Context, w *workspace.Workspace, req Request) error {
 	if err := c.chooseBranch(ctx, snap, new(journal.CreateIntent)); err != nil {
 		return err
 	}
+	if err := w.CheckPlacement(); err != nil {
+		return err
+	}
 	return snap.CheckRoom(disk.Real(w.PathFor(req.Name)))
 }
 
@@ -229,6 +232,9 @@ func (c *creation) adopt(tx *txn.Tx, tree *snapshot.Tree) error {
 // register begins a new worktree. An earlier claim on its name is left as it is
 // until the files are there, so that a rollback has nothing to give back.
 func (c *creation) register(ctx context.Context, tx *txn.Tx) error {
+	if err := c.w.CheckPlacement(); err != nil {
+		return err
+	}
 	intent := &journal.CreateIntent{
 		Name:     c.Name,
 		Path:     disk.Real(c.w.PathFor(c.Name)),
@@ -306,7 +312,6 @@ func (c *creation) finish(ctx context.Context, err error) (*Created, error) {
 		return nil, err
 	}
 	defer replenishSpares(ctx, c.w)
-	noteInheritance(c.w, intent.Path)
 	if err := c.setUp(ctx); err != nil {
 		return c.created, fmt.Errorf("%s was created, but %w", intent.Path, err)
 	}

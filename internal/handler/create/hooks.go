@@ -123,14 +123,3 @@ func runInOrder(ctx context.Context, w *workspace.Workspace, site snapshot.Site,
 	}
 	return nil
 }
-
-// noteInheritance warns, once for the repository, of what worktrees take from the main checkout.
-func noteInheritance(w *workspace.Workspace, path string) {
-	notice := w.Inheritance(path)
-	if notice == "" {
-		return
-	}
-	if isNew, err := w.State.Told("inheritance").Set(); isNew || err != nil {
-		w.Log.Warn(notice)
-	}
-}

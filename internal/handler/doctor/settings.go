@@ -1,6 +1,9 @@
 package doctor
 
-import "context"
+import (
+	"context"
+	"strings"
+)
 
 // checkSettings finds the files that have no effect, and a layout that misleads tools.
 func (d *diagnosis) checkSettings(context.Context) error {
@@ -8,9 +11,9 @@ func (d *diagnosis) checkSettings(context.Context) error {
 		d.problem(Misnamed, "%s", misnamed)
 	}
 	for _, tree := range d.Trees {
-		if notice := d.Workspace.Inheritance(tree.Path); notice != "" {
-			d.note(Inherited, "%s", notice)
-			break
+		if inherited := d.Workspace.InheritedBy(tree.Path); len(inherited) > 0 {
+			d.note(Inherited, "%s lies inside the main checkout and uses its %s, so tests there can pass on the wrong code",
+				d.NameOf(tree), strings.Join(inherited, " and "))
 		}
 	}
 	return nil

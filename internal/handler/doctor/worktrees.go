@@ -172,7 +172,27 @@ func unregister(tree *snapshot.Tree) fix {
 // checkFolders finds what looks like a worktree, or like a registration, but is none.
 func (d *diagnosis) checkFolders(context.Context) error {
 	repo := d.Workspace.Repo
-	dir := disk.Real(d.Workspace.WorktreesDir())
+	for _, dir := range d.Workspace.WorktreeDirs() {
+		if err := d.checkFoldersIn(disk.Real(dir)); err != nil {
+			return err
+		}
+	}
+	ids, err := disk.List(repo.Registry())
+	if err != nil || len(d.Intents) > 0 {
+		return err
+	}
+	for _, id := range ids {
+		admin := filepath.Join(repo.Registry(), id)
+		if !disk.Exists(filepath.Join(admin, "gitdir")) {
+			d.problem(Registry, "%s does not say where its worktree is", admin).
+				hint(problem.Shell("if you know where", "git", "worktree", "repair", "PATH"))
+		}
+	}
+	return nil
+}
+
+func (d *diagnosis) checkFoldersIn(dir string) error {
+	repo := d.Workspace.Repo
 	names, err := disk.List(dir)
 	if err != nil {
 		return err
@@ -193,17 +213,6 @@ func (d *diagnosis) checkFolders(context.Context) error {
 		ours := disk.Within(repo.Registry(), admin) || d.Workspace.CouldBeWorktree(name) && filepath.Base(filepath.Dir(admin)) == "worktrees"
 		if ours && !disk.Exists(admin) {
 			d.problem(Unregistered, "%s was a worktree, but git no longer knows it: save what you need from it, and delete it", path)
-		}
-	}
-	ids, err := disk.List(repo.Registry())
-	if err != nil || len(d.Intents) > 0 {
-		return err
-	}
-	for _, id := range ids {
-		admin := filepath.Join(repo.Registry(), id)
-		if !disk.Exists(filepath.Join(admin, "gitdir")) {
-			d.problem(Registry, "%s does not say where its worktree is", admin).
-				hint(problem.Shell("if you know where", "git", "worktree", "repair", "PATH"))
 		}
 	}
 	return nil
