@@ -92,8 +92,12 @@ func (s *Session) nextStep(snap *snapshot.Snapshot, t task.Task) string {
 	case t.Status != task.NeedsAttention:
 	case t.Worktree != "":
 		return "fix it in " + where + ", then run work again"
+	case t.Branch != "" && t.Tip == "":
+		return "fix its branch, then run work again"
 	case t.Branch != "":
 		return s.front.Step(problem.RunOn("fix it, then", "merge", snap.NameOfBranch(t.Branch)))
+	case len(t.ChangedInMain) > 0:
+		return "keep or undo those changes, then run work again or give its spec the status completed"
 	}
 	return ""
 }

@@ -32,6 +32,8 @@ type StatusOptions struct {
 	Submodules string
 	// OneThread suits one of many calls that run at once.
 	OneThread bool
+	// SkipUnreadable passes over a folder that cannot be opened, which is otherwise an error.
+	SkipUnreadable bool
 }
 
 // trustNoCache turns off the shortcuts that let git skip looking at a file.
@@ -55,7 +57,7 @@ func (g Git) Status(ctx context.Context, opts StatusOptions) (Status, error) {
 	}
 	// Git exits 0 after skipping a folder that it could not read.
 	for line := range strings.Lines(status.warnings) {
-		if strings.Contains(line, "could not open directory") {
+		if strings.Contains(line, "could not open directory") && !opts.SkipUnreadable {
 			return Status{}, fmt.Errorf("git status: %s", strings.TrimSpace(line))
 		}
 	}

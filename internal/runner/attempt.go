@@ -28,6 +28,8 @@ type attempt struct {
 	reserved func()
 	// windingUp leaves a pending merge to the next run.
 	windingUp bool
+	// leftOut lists the disposable folders that were kept out of its commit.
+	leftOut []string
 	// activity, if set, is where it says what it is doing.
 	activity *atomic.Pointer[string]
 }
@@ -144,8 +146,6 @@ func (a *attempt) startAfresh(ctx, stoppable context.Context, j *job) error {
 		a.show("setting up")
 		site, err = a.createWorktree(stoppable, j)
 		a.Worktree = site.Path
-	} else {
-		a.warnOfWorkElsewhere(j)
 	}
 	if site.Path == "" && ctx.Err() == nil {
 		a.Branch = ""
@@ -154,7 +154,7 @@ func (a *attempt) startAfresh(ctx, stoppable context.Context, j *job) error {
 	}
 	if err == nil {
 		a.show("running")
-		err = a.runAgent(stoppable, j, site)
+		err = a.runWatched(stoppable, j, site)
 	}
 	a.Took = time.Since(a.Started)
 	if err != nil && ctx.Err() != nil {
@@ -171,7 +171,7 @@ func (a *attempt) begin(j *job) {
 		message += ": " + j.spec.Title
 	}
 	*a.Task = task.Task{
-		ID: a.ID, Spec: a.Spec, Hash: a.Hash, Status: task.InProgress, Stage: task.Unfinished,
+		ID: a.ID, Spec: a.Spec, Hash: a.Hash, TargetFiles: a.TargetFiles, Status: task.InProgress, Stage: task.Unfinished,
 		Run: a.run.w.ID, Merge: a.run.Merge, Message: message + "\n", Started: time.Now().UTC(),
 	}
 	if a.run.Parallel > 0 {
@@ -205,12 +205,4 @@ func (a *attempt) noteResult(failure error) {
 		a.Detail = problem.Summary(failure)
 	}
 	a.record()
-}
-
-func (a *attempt) warnOfWorkElsewhere(j *job) {
-	for _, need := range j.needs {
-		if need.Branch != "" && !need.Merged {
-			a.log.Warn(fmt.Sprintf("the work of %s is on the branch %s, which this checkout may lack", need.ID, need.Branch))
-		}
-	}
 }

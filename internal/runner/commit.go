@@ -5,17 +5,22 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/text"
 	"github.com/activework/activework/internal/workspace"
 )
 
-// commitLeftovers commits what the agent left in the task's worktree, and nothing
-// that set-up made. After a signal it runs none of git's hooks.
+// errHooksCannotRun means that a signal has left no time for git's commit hooks, so that the next run must commit the work.
+var errHooksCannotRun = errors.New("finished, but interrupted before its commit")
+
+// commitLeftovers commits what the agent left in the task's worktree. It leaves out
+// what set-up made and disposable folders, and refuses secrets.
 func (a *attempt) commitLeftovers(ctx context.Context, made *setUp) error {
 	hurried := ctx.Err() != nil
 	if hurried {
@@ -24,27 +29,52 @@ func (a *attempt) commitLeftovers(ctx context.Context, made *setUp) error {
 	// With the task's mark, a later run can stop a git command that outlives this one.
 	g, done := workspace.Interruptible(ctx, a.w.Repo.In(made.tree.Path).Marked(a.Mark()))
 	defer done()
-	if hurried {
-		g = g.WithoutHooks()
-	}
 	status, err := g.Status(ctx, git.StatusOptions{Submodules: "dirty"})
 	if err != nil {
+		return err
+	}
+	notOfSetUp := without(status.Paths(), made.paths())
+	if a.leftOut, err = a.newDisposable(ctx, made.tree.Path, status.Head, notOfSetUp); err != nil {
 		return err
 	}
 	if err := a.checkFinished(ctx, status, made); err != nil || len(status.Paths()) == 0 {
 		return err
 	}
-	if err := g.Unstage(ctx, among(status.Staged, made.paths())); err != nil {
+	work := without(notOfSetUp, a.leftOut)
+	if err := a.checkLeftSecrets(ctx, made.tree.Path, status.Head, work); err != nil {
 		return err
 	}
-	if err := g.StageAll(ctx, append(made.paths(), status.Unnormalised...)); err != nil {
+
+	hooks, err := a.commitHooks(ctx, g)
+	if err != nil {
 		return err
 	}
-	committed, err := g.CommitStaged(ctx, a.Message)
-	if committed && hurried {
-		a.log.Warn("its changes were committed in a hurry, without running any of git's commit hooks")
+	switch {
+	case !hurried:
+		g = g.Using(hooks)
+	case len(work) > 0 && hooks.Has("pre-commit", "prepare-commit-msg", "commit-msg"):
+		return errHooksCannotRun
+	default: // None of the others can refuse a commit, and one might be slow.
+		g = g.WithoutHooks()
 	}
+	notWork := append(made.paths(), a.leftOut...)
+	if err := g.Unstage(ctx, without(status.Staged, work)); err != nil {
+		return err
+	}
+	if err := g.StageAll(ctx, append(notWork, status.Unnormalised...)); err != nil {
+		return err
+	}
+	_, err = g.CommitStaged(ctx, a.Message)
 	return err
+}
+
+// commitHooks returns the worktree's hooks, or the main checkout's if core.hooksPath leads to a folder that only that has.
+func (a *attempt) commitHooks(ctx context.Context, worktree git.Git) (git.Hooks, error) {
+	hooks, err := worktree.Hooks(ctx)
+	if err != nil || disk.Exists(hooks.Dir()) {
+		return hooks, err
+	}
+	return a.w.Repo.Hooks(ctx)
 }
 
 // checkFinished refuses a worktree that holds something other than finished work.
@@ -54,11 +84,8 @@ func (a *attempt) checkFinished(ctx context.Context, status git.Status, made *se
 	if err != nil {
 		return err
 	}
-	ofSetUp := made.paths()
-	repositories := snapshot.Select(status.Untracked, func(path string) bool {
-		folder, isRepository := strings.CutSuffix(path, "/")
-		return isRepository && !slices.Contains(ofSetUp, folder)
-	})
+	untracked := without(status.Untracked, append(made.paths(), a.leftOut...))
+	repositories := snapshot.Select(untracked, func(path string) bool { return strings.HasSuffix(path, "/") })
 	mixed := among(status.Paths(), made.touched)
 	exposed := made.exposedBy(status.Paths())
 	switch {
@@ -95,6 +122,13 @@ func (a *attempt) checkCommitted(ctx context.Context, fork, tip string, made *se
 		if ofSetUp := append(among(paths, made.paths()), made.exposedBy(paths)...); len(ofSetUp) > 0 {
 			return fmt.Errorf("the agent has committed what set-up made: %s", text.Some(ofSetUp))
 		}
+		generated, err := a.newDisposable(ctx, made.tree.Path, fork, paths)
+		if err != nil {
+			return err
+		}
+		if len(generated) > 0 {
+			return fmt.Errorf("the agent has committed a generated folder: %s; take it out, or name it in target_files", text.Some(generated))
+		}
 	}
 	if len(gitlinks) == 0 {
 		return nil
@@ -113,4 +147,20 @@ func among(paths, others []string) []string {
 		known[other] = true
 	}
 	return snapshot.Select(paths, func(path string) bool { return known[path] })
+}
+
+// without returns the paths that are not among others, nor in a folder that is.
+func without(paths, others []string) []string {
+	known := map[string]bool{}
+	for _, other := range others {
+		known[other] = true
+	}
+	return snapshot.Select(paths, func(file string) bool {
+		for above := path.Clean(file); above != "."; above = path.Dir(above) {
+			if known[above] {
+				return false
+			}
+		}
+		return true
+	})
 }

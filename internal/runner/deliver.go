@@ -10,23 +10,37 @@ import (
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/task"
+	"github.com/activework/activework/internal/text"
 )
 
 // deliver commits finished work, removes its worktree, and merges it if that was asked for.
 func (a *attempt) deliver(ctx context.Context) (ending, error) {
 	a.show("committing")
 	changed, err := a.commitWork(ctx)
+	if errors.Is(err, errHooksCannotRun) {
+		_, releaseErr := a.unclaim(ctx)
+		return ending{task.Pending, err.Error()}, releaseErr
+	}
 	if err != nil {
 		return ending{}, fmt.Errorf("its changes could not be committed: %s", problem.Summary(err))
 	}
+	if len(a.leftOut) > 0 {
+		a.log.Info("left out of its commit, as generated: " + text.Some(a.leftOut))
+	}
+	workedInMain := !changed && len(a.ChangedInMain) > 0
 	policy := keepBranch
-	if !changed && a.Merge {
+	if !changed && a.Merge || workedInMain {
 		policy = dropEmptyBranch
 	}
 	if err := a.removeOwn(ctx, policy, "work"); err != nil {
 		return ending{}, cleanupFailed(err)
 	}
 	switch {
+	case workedInMain:
+		a.Stage = "" // The next run starts afresh.
+		a.Branch = ""
+		a.Tip = ""
+		return ending{task.NeedsAttention, "it changed nothing in its worktree, but the main checkout gained changes while it ran: " + text.Some(a.ChangedInMain)}, nil
 	case !changed:
 		a.Stage = task.Unchanged
 		return ending{task.Completed, task.ChangedNothing}, nil
@@ -48,10 +62,12 @@ func (a *attempt) commitWork(ctx context.Context) (changed bool, err error) {
 		return false, err
 	}
 	var made *setUp
+	worktree := ""
 	if tree := ownTree(snap, *a.Task); tree != nil {
 		if err := snap.CheckUsable(tree); err != nil {
 			return false, err
 		}
+		worktree = tree.Path
 		if made, err = readSetUp(tree); err != nil {
 			return false, err
 		}
@@ -71,6 +87,12 @@ func (a *attempt) commitWork(ctx context.Context) (changed bool, err error) {
 		return false, errors.New("its worktree is gone")
 	case fork != "" && tip != fork && tip != a.Tip:
 		if err := a.checkCommitted(steady, fork, tip, made); err != nil {
+			return false, err
+		}
+	}
+	if tip != fork {
+		if err := a.checkCommittedSecrets(steady, worktree, fork, tip); err != nil {
+			a.Tip = "" // Only a task with a tip counts as ready to merge.
 			return false, err
 		}
 	}

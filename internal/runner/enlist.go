@@ -147,6 +147,7 @@ func (r *run) saveAndUnlock(j *job) error {
 func (r *run) enqueue(j *job) error {
 	j.Spec = j.spec.Path
 	j.Hash = j.spec.Hash()
+	j.TargetFiles = j.spec.TargetFiles
 	j.Status = task.Pending
 	j.Detail = ""
 	j.Lost = false

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"reflect"
 	"slices"
 
 	"github.com/activework/activework/internal/git"
@@ -152,7 +153,7 @@ func updateTasksOn(ctx context.Context, w *workspace.Workspace, branch string, c
 	_, err = r.forUnowned(isIts, func(t *task.Task) error {
 		before := *t
 		change(t)
-		if *t == before {
+		if reflect.DeepEqual(*t, before) {
 			return nil
 		}
 		t.Branch = branch

@@ -3,7 +3,6 @@ package runner
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/activework/activework/internal/guard"
 	"github.com/activework/activework/internal/handler/remove"
@@ -65,21 +64,18 @@ func (a *attempt) removeOwn(ctx context.Context, policy workPolicy, cause string
 	return err
 }
 
-// setUpToTakeBack lets a worktree go whose only changes are those of its set-up. It
-// returns the step that takes them back, so that they need no rescue, or nil.
+// setUpToTakeBack lets a worktree go whose only changes are those of its set-up, and folders that were
+// left out of its commit. It returns the step that takes the former back, so that they need no rescue, or nil.
 func (a *attempt) setUpToTakeBack(removal *inspect.Removal) (func(context.Context) error, error) {
 	if removal.Tree == nil || removal.Contents == nil {
 		return nil, nil
 	}
 	made, err := readSetUp(removal.Tree)
-	if err != nil || len(made.untouched) == 0 {
+	if err != nil || len(made.untouched)+len(a.leftOut) == 0 {
 		return nil, err
 	}
 	changed := slices.Concat(removal.Contents.Changed, removal.Contents.Untracked)
-	for i, path := range changed {
-		changed[i] = strings.TrimSuffix(path, "/")
-	}
-	if len(among(changed, made.paths())) < len(changed) {
+	if len(without(changed, append(made.paths(), a.leftOut...))) > 0 {
 		return nil, nil
 	}
 	removal.Lift.Work = true

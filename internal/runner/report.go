@@ -63,6 +63,9 @@ func WarnBeforeMerge(snap *snapshot.Snapshot, branch string) {
 		if t.Status == task.Failed {
 			w.Log.Warn(fmt.Sprintf("the task %s failed (%s), so its work may be unfinished", t.ID, t.Detail))
 		}
+		if t.Status == task.NeedsAttention && t.Tip == "" {
+			w.Log.Warn(fmt.Sprintf("the task %s needs attention: %s", t.ID, t.Detail))
+		}
 		warnOfRival(snap, t)
 	}
 }

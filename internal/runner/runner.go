@@ -131,6 +131,9 @@ func Run(ctx context.Context, w *workspace.Workspace, specs []spec.Spec, opts Op
 	if err != nil {
 		return Result{}, err
 	}
+	if err := r.blockWithoutWork(ctx); err != nil {
+		return Result{}, err
+	}
 	r.blockDependents()
 	if opts.DryRun {
 		err = r.forecast(ctx)
@@ -152,9 +155,12 @@ func (r *run) prepare(ctx context.Context) error {
 		return err
 	}
 	if r.Parallel == 0 {
-		if err := r.findCheckout(ctx, snap); err != nil {
-			return err
-		}
+		err = r.findCheckout(ctx, snap)
+	} else {
+		err = r.w.CheckPlacement()
+	}
+	if err != nil {
+		return err
 	}
 	if err := r.resolveBase(ctx); err != nil || r.DryRun {
 		return err
@@ -188,6 +194,7 @@ func (r *run) findCheckout(ctx context.Context, snap *snapshot.Snapshot) (err er
 	if tree == nil {
 		return problem.New(problem.Usage, problem.BadUsage, "there is no checkout here to run tasks in: use --parallel")
 	}
+	r.checkout = snap.SiteOf(tree)
 	if err := snap.CheckUsable(tree); err != nil || r.DryRun {
 		return err
 	}

@@ -15,7 +15,6 @@ import (
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/task"
-	"github.com/activework/activework/internal/trunk"
 )
 
 // createWorktree makes the task's worktree. The site has no path if there is none.
@@ -99,9 +98,6 @@ func (a *attempt) awaitOtherRuns(ctx context.Context, j *job) (waited bool) {
 func (a *attempt) base(ctx context.Context, j *job) (string, error) {
 	var tips []string
 	for _, need := range j.needs {
-		if need.Branch == "" && need.Run != "" {
-			a.log.Warn(need.ID + " ran without --parallel, so its work is here only if it was committed to trunk")
-		}
 		tip, err := a.workOfNeed(ctx, need)
 		if err != nil {
 			return "", fmt.Errorf("find the work of %s: %w", need.ID, err)
@@ -166,15 +162,10 @@ func (a *attempt) unlessInBase(ctx context.Context, commit string) (string, erro
 
 // combineWithBase returns a commit that holds the run's base and all the given ones.
 func (a *attempt) combineWithBase(ctx context.Context, commits []string) (string, error) {
-	branches, err := trunk.List(ctx, a.w)
+	base, err := a.run.startingCommit(ctx)
 	if err != nil {
 		return "", err
 	}
-	start, err := branches.Start(ctx)
-	if err != nil {
-		return "", err
-	}
-	base := cmp.Or(a.run.base, start.Commit)
 	for _, commit := range commits {
 		if base, err = combine(ctx, a.w.Repo, base, commit); err != nil {
 			return "", err

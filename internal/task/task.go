@@ -64,6 +64,12 @@ type Task struct {
 	Merged bool `json:"merged,omitempty"`
 	// Message is for the commit of what the agent leaves.
 	Message string `json:"message,omitempty"`
+	// TargetFiles are those of its spec.
+	TargetFiles []string `json:"target_files,omitempty"`
+	// InPlace is the work of a task that has finished in the caller's checkout.
+	InPlace *InPlace `json:"in_place,omitempty"`
+	// ChangedInMain lists the uncommitted changes that the main checkout gained while the agent ran in a worktree.
+	ChangedInMain []string `json:"changed_in_main,omitempty"`
 
 	Agent    occupancy.Identity `json:"agent,omitzero"`
 	ExitCode *int               `json:"exit_code,omitempty"`
@@ -78,6 +84,15 @@ type Task struct {
 	// BranchTip is where its branch is now, and Lost is set if its work cannot be found. Both are looked up, not stored.
 	BranchTip string `json:"-"`
 	Lost      bool   `json:"-"`
+}
+
+// InPlace is the work of a task that ran without a worktree.
+type InPlace struct {
+	// Checkout is where it ran, and Head the commit that was there when it started.
+	Checkout string `json:"checkout"`
+	Head     string `json:"head"`
+	// Files are the paths that it changed.
+	Files []string `json:"files"`
 }
 
 // Mark is in the environment of every process that the task's attempt starts.
