@@ -16,8 +16,8 @@ func (c *invocation) trustCommand() *cobra.Command {
 		Short: "Allow the commands in .activework.yaml to run",
 		Long: `Allow the commands in .activework.yaml to run.
 
-It records their hashes in your configuration folder. A command that changes
-must be trusted again.`,
+It records their hashes in your configuration folder, for this clone only. A
+command that changes must be trusted again.`,
 		Args: cobra.NoArgs,
 		RunE: c.inRepo(func(ctx context.Context, session *app.Session, _ []string) error {
 			trusted, err := session.Trust(ctx)

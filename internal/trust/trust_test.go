@@ -123,3 +123,28 @@ func TestARecordFromANewerReleaseIsNeitherTrustedNorOverwritten(t *testing.T) {
 		}
 	}
 }
+
+func TestAnotherCloneAtTheSamePathIsNotTrusted(t *testing.T) {
+	t.Parallel()
+	repo := t.TempDir()
+	allow(t, repo, verify)
+	replaceClone(t, repo)
+	if trust.Allowed(repo, verify) {
+		t.Error("the new clone has inherited the trust")
+	}
+	allow(t, repo, agent)
+	if trust.Allowed(repo, verify) || !trust.Allowed(repo, agent) {
+		t.Error("want only the agent to be trusted")
+	}
+}
+
+// replaceClone puts an empty git directory in the place of repo.
+func replaceClone(t *testing.T, repo string) {
+	t.Helper()
+	if err := os.RemoveAll(repo); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.Mkdir(repo, 0o777); err != nil {
+		t.Fatal(err)
+	}
+}
