@@ -37,7 +37,7 @@ func (r *run) joinOthers(ctx context.Context) error {
 	return r.offerCompleted(ctx, snap.Shared)
 }
 
-// refreshBoard fetches the board, and pushes the branches that have stayed behind as they are now.
+// refreshBoard fetches the board, and has the branches that have stayed behind pushed as they are now.
 func (r *run) refreshBoard(ctx context.Context) error {
 	for _, j := range r.jobs {
 		if j.hasResult() && share.IsOwed(r.w, j.ID) {

@@ -88,6 +88,16 @@ func (j *job) endedElsewhere(done board.Task) {
 // heldItself reports whether another machine has the job's task, and not only some of its files.
 func (j *job) heldItself() bool { return j.holder != nil && j.holder.ID == j.spec.ID }
 
+// asShared names the tasks whose branches this run pushes: its own, and those that they depend on.
+func (r *run) asShared() share.Run {
+	shared := share.Run{ID: r.w.ID}
+	for _, j := range r.jobs {
+		shared.Tasks = append(shared.Tasks, j.spec.ID)
+		shared.Tasks = append(shared.Tasks, j.spec.DependsOn...)
+	}
+	return shared
+}
+
 // reserve asks the remote for a job's task. Without the reservation, the job has a holder or a result.
 func (a *attempt) reserve(ctx context.Context, j *job) (*share.Reservation, error) {
 	wanted := a.request(j).Claim
@@ -95,7 +105,7 @@ func (a *attempt) reserve(ctx context.Context, j *job) (*share.Reservation, erro
 	entry := board.NewEntry(claims.Claim{
 		ID: a.ID, Task: wanted.Task, Files: wanted.Files, Branch: a.run.branchFor(a.ID), Owner: a.w.Owner, ClaimedAt: j.claimedAt, Run: a.run.w.ID,
 	}, board.Holder{})
-	reservation, err := share.Ask(ctx, a.w, share.Want{Entry: entry, Hash: j.spec.Hash(), Retry: j.retries})
+	reservation, err := a.run.asShared().Ask(ctx, a.w, share.Want{Entry: entry, Hash: j.spec.Hash(), Retry: j.retries})
 	if err != nil {
 		return nil, fmt.Errorf("it could not be claimed: %w", err)
 	}
@@ -169,7 +179,7 @@ func (s *scheduler) publishEnded(ctx context.Context) {
 		return
 	}
 	s.unsent = false
-	s.deliveryErr = share.Deliver(ctx, s.w)
+	s.deliveryErr = s.asShared().Push(ctx, s.w)
 }
 
 // undertake has the end of a reserved task published. From then on, its own record keeps its claim on the board.

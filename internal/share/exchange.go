@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/activework/activework/internal/board"
+	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/state"
@@ -25,17 +26,16 @@ type exchange struct {
 	store  board.Store
 	holder board.Holder
 	copy   board.Copy
+	// turn is this clone's queue, while the exchange is at its head.
+	turn *disk.Lock
 	// fresh is set while the copy is as the remote has just given it.
 	fresh bool
 	// mustPush pushes even if nothing has changed. quiet leaves bad news to the caller.
 	mustPush, quiet bool
-
-	// held has the tasks whose branches are left out of the next push.
-	held HeldBack
-	// found has the commit, or "", of each branch that was looked up on the remote after a push of it had failed.
-	found map[string]string
-	// approved lists the commits that the pre-push hook has passed.
-	approved []string
+	// told lists the news that the user has heard.
+	told []string
+	// branches is set while the exchange pushes those of a run.
+	branches *branchPush
 }
 
 const (
@@ -62,10 +62,6 @@ func (x *exchange) run(ctx context.Context) error {
 			return x.settle(p)
 		}
 
-		if !x.approve(ctx, p) {
-			continue
-		}
-
 		began, before := time.Now(), x.copy.Commit
 		failure := x.push(ctx, p)
 		if failure == nil {
@@ -82,15 +78,10 @@ func (x *exchange) run(ctx context.Context) error {
 		if err := x.fetch(ctx); err != nil {
 			return x.fail(ctx, p, cmp.Or(context.Cause(ctx), x.firstCause(failure, err)))
 		}
-		switch {
-		case x.copy.Commit != before:
+		if x.copy.Commit != before {
 			refusals = 0
-		case len(p.branches) > 0:
-			x.reconsider(ctx, p.culprit(failure), failure)
-		default:
-			if refusals++; refusals == mostRefusals {
-				return x.fail(ctx, p, x.refused(failure))
-			}
+		} else if refusals++; refusals == mostRefusals {
+			return x.fail(ctx, p, x.refused(failure))
 		}
 	}
 }
@@ -126,9 +117,9 @@ func backOff(ctx context.Context, try int, took time.Duration) error {
 	}
 }
 
-func (x *exchange) annex(g git.Git) git.Annex {
-	return x.w.Repo.Annex(g, filepath.Join(x.store.Dir, "annex"))
-}
+func (x *exchange) annexPath() string { return filepath.Join(x.store.Dir, "annex") }
+
+func (x *exchange) annex(g git.Git) git.Annex { return x.w.Repo.Annex(g, x.annexPath()) }
 
 // fetch reads the board from the remote.
 func (x *exchange) fetch(ctx context.Context) error {
@@ -194,35 +185,30 @@ func (x *exchange) keep(latest board.Copy) error {
 	return nil
 }
 
-// push sends the planned board, with the branches of the tasks that it records.
-func (x *exchange) push(ctx context.Context, p *plan) error {
-	remote, ref := x.w.Config.ClaimsRemote, x.w.Config.ClaimsRef
+// commit makes the planned board a commit in the annex. It returns the update that puts that on the remote.
+func (x *exchange) commit(ctx context.Context, p *plan) (git.Update, error) {
 	data, err := p.next.Encode()
 	if err != nil {
-		return err
+		return git.Update{}, err
 	}
 	// The random part keeps two clones from making the same commit, which the remote would take from both.
 	commit, err := x.annex(x.w.Repo.Git).CommitFile(ctx, x.copy.Commit, board.FileName, data, "Update the claims\n\n"+state.NewID()+" "+x.holder.Clone)
+	return git.Update{Ref: x.w.Config.ClaimsRef, Commit: commit, Expected: x.copy.Commit}, err
+}
+
+// push sends a planned board that no branch goes with.
+func (x *exchange) push(ctx context.Context, p *plan) error {
+	update, err := x.commit(ctx, p)
 	if err != nil {
 		return err
 	}
-	updates := []git.Update{{Ref: ref, Commit: commit, Expected: x.copy.Commit}}
-	limit := takeLimit
-	for _, delivery := range p.branches {
-		updates = append(updates, git.Update{Ref: git.Heads + delivery.Branch, Commit: delivery.Tip, Expected: delivery.replaces})
-		limit = workspace.NetworkLimit
-	}
-
 	if _, err := x.unsure().Set(); err != nil {
 		return err
 	}
 	x.fresh = false
 	x.w.Step("pushing claims")
-	err = x.w.OnNetwork(ctx, limit, func(ctx context.Context, g git.Git) error {
-		if len(p.branches) > 0 {
-			return x.annex(g).PushBeside(ctx, g, remote, updates...)
-		}
-		_, err := x.annex(g).Push(ctx, remote, updates...)
+	err = x.w.OnNetwork(ctx, takeLimit, func(ctx context.Context, g git.Git) error {
+		_, err := x.annex(g).Push(ctx, x.w.Config.ClaimsRemote, update)
 		return err
 	})
 	if err != nil {
@@ -230,6 +216,11 @@ func (x *exchange) push(ctx context.Context, p *plan) error {
 	}
 	x.w.Step("claims pushed")
 	x.mustPush = false
+	return x.keepPushed(p, update.Commit)
+}
+
+// keepPushed stores a planned board that the remote has taken as a commit.
+func (x *exchange) keepPushed(p *plan, commit string) error {
 	return x.keep(board.Copy{Source: x.copy.Source, Board: p.next, Commit: commit, Pushes: x.copy.Pushes + 1, Accepted: true})
 }
 
@@ -256,13 +247,19 @@ func (x *exchange) refused(failure error) error {
 		Detail(problem.FixLabel, "it still sees everyone's claims; give it the right to push, or claim with --offline")
 }
 
-// settle gives out the answers of a plan that the remote now has.
-func (x *exchange) settle(p *plan) error {
+// tell gives the user the news of a plan that the remote now has, each piece once.
+func (x *exchange) tell(p *plan) {
 	for _, news := range p.news {
-		if !x.quiet {
+		if !x.quiet && !slices.Contains(x.told, news) {
 			x.w.Log.Warn(news)
+			x.told = append(x.told, news)
 		}
 	}
+}
+
+// settle gives out the answers of a plan that the remote now has.
+func (x *exchange) settle(p *plan) error {
+	x.tell(p)
 	var err error
 	for waiting, answer := range p.answers {
 		waiting.Answer = &answer

@@ -24,6 +24,8 @@ type plan struct {
 	// branches go with the push. delivered lists the tasks that need nothing more after it.
 	branches  []delivery
 	delivered []string
+	// staying lists the finished tasks whose branches do not go with the push.
+	staying []string
 	// news is what the user must hear about their own claims.
 	news []string
 }
@@ -61,7 +63,8 @@ func (x *exchange) plan(ctx context.Context) (*plan, error) {
 		}
 	}
 	for _, waiting := range requests {
-		if waiting.Answer == nil {
+		// Only a run's own claims go with its branches. The others would have to wait for those.
+		if waiting.Answer == nil && (len(p.branches) == 0 || waiting.Want.Entry.Run == x.branches.run.ID) {
 			p.answers[waiting] = p.decide(waiting.Want)
 		}
 	}
@@ -71,7 +74,8 @@ func (x *exchange) plan(ctx context.Context) (*plan, error) {
 	p.dropHeardNews(x.holder, local)
 
 	p.changes = !p.next.Same(x.copy.Board) || len(p.branches) > 0
-	p.doubts = p.doubts || len(p.answers) > 0 && !p.changes
+	// A branch that seems to stay may have arrived since the copy was made.
+	p.doubts = p.doubts || !p.changes && (len(p.answers) > 0 || len(p.staying) > 0)
 	return p, nil
 }
 

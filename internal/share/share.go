@@ -4,6 +4,9 @@
 //
 // Nothing is queued to be sent. Each exchange compares the board with the claims
 // and tasks as they are here, so whatever a crash or an outage has left is mended by the next.
+//
+// The commands of one clone take turns at the remote. Only a run of work --push
+// pushes branches, and it gives up its turn while it waits for one.
 package share
 
 import (
@@ -67,6 +70,18 @@ func (r *Reservation) Close() { r.request.withdraw() }
 
 // Ask asks the remote for a claim. Commands that wait together on this machine share one push.
 func Ask(ctx context.Context, w *workspace.Workspace, want Want) (*Reservation, error) {
+	return ask(w, want, func(ours *request) error {
+		return withTurn(ctx, w, func(x *exchange) error {
+			if answered, err := ours.reload(); answered || err != nil {
+				return err
+			}
+			return x.run(ctx)
+		})
+	})
+}
+
+// ask leaves a request, and returns the answer that it has after talk has ended.
+func ask(w *workspace.Workspace, want Want, talk func(ours *request) error) (*Reservation, error) {
 	holder, err := w.Board().Holder()
 	if err != nil {
 		return nil, err
@@ -76,12 +91,7 @@ func Ask(ctx context.Context, w *workspace.Workspace, want Want) (*Reservation, 
 	if err != nil {
 		return nil, err
 	}
-	err = withTurn(ctx, w, func(x *exchange) error {
-		if answered, err := ours.reload(); answered || err != nil {
-			return err
-		}
-		return x.run(ctx)
-	})
+	err = talk(ours)
 	answered, _ := ours.reload()
 	if answered && ours.Answer.Failure == "" {
 		w.Step("remote answered")
@@ -106,20 +116,14 @@ func Send(ctx context.Context, w *workspace.Workspace) {
 	limit := cmp.Or(w.NetworkTimeout, sendLimit)
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("there was no answer within %s", limit))
 	defer cancel()
-	if err := withTurn(ctx, w, func(x *exchange) error { return x.runAndWarn(ctx) }); err != nil {
+	if err := Deliver(ctx, w); err != nil {
 		w.Log.Warn("other machines do not see this yet: "+problem.Summary(err), problem.Run("the next command that reaches the remote sends it, such as", "status", "--fetch"))
 	}
 }
 
-// Deliver is Send with its failure as an error, and with time for a branch to be pushed.
+// Deliver is Send with its failure as an error, and with more time.
 func Deliver(ctx context.Context, w *workspace.Workspace) error {
-	return withTurn(ctx, w, func(x *exchange) error {
-		err := x.run(ctx)
-		if len(x.held) > 0 {
-			return errors.Join(err, x.held)
-		}
-		return err
-	})
+	return withTurn(ctx, w, func(x *exchange) error { return x.run(ctx) })
 }
 
 // SendLater has a background process publish what has changed here.
@@ -152,7 +156,7 @@ func Refresh(ctx context.Context, w *workspace.Workspace) error {
 		if err := x.fetch(ctx); err != nil {
 			return err
 		}
-		if err := x.runAndWarn(ctx); err != nil && ctx.Err() == nil {
+		if err := x.run(ctx); err != nil && ctx.Err() == nil {
 			w.Log.Warn("other machines do not see this one's claims yet: "+problem.Summary(err), problem.Run("details", "doctor"))
 		}
 		return context.Cause(ctx)
@@ -173,28 +177,33 @@ func Probe(ctx context.Context, w *workspace.Workspace) (readErr, writeErr error
 	return readErr, writeErr
 }
 
-// runAndWarn is run for a command that has no part in the tasks' branches, so that one which stays behind is only a warning.
-func (x *exchange) runAndWarn(ctx context.Context) error {
-	err := x.run(ctx)
-	if len(x.held) > 0 {
-		x.w.Log.Warn(problem.Summary(x.held))
-	}
-	return err
-}
-
-// withTurn calls do once no other command of this clone is talking to the remote.
+// withTurn calls do once no other command of this clone is talking to the remote about claims.
 func withTurn(ctx context.Context, w *workspace.Workspace, do func(*exchange) error) error {
-	queue, err := w.State.Queue(ctx, "share", nil)
-	if err != nil {
+	x := &exchange{w: w, store: w.Board()}
+	defer x.endTurn()
+	if err := x.takeTurn(ctx); err != nil {
 		return err
 	}
-	defer queue.Unlock()
-	x := &exchange{w: w, store: w.Board(), held: HeldBack{}, found: map[string]string{}}
+	clearDeadOutboxes(w)
+	return do(x)
+}
+
+// takeTurn waits in this clone's queue, and reads the copy that the last command has left.
+func (x *exchange) takeTurn(ctx context.Context) (err error) {
+	if x.turn, err = x.w.State.Queue(ctx, "share", nil); err != nil {
+		return err
+	}
 	if x.holder, err = x.store.Holder(); err != nil {
 		return err
 	}
-	if x.copy, err = x.store.Load(); err != nil {
-		return err
+	x.fresh = false
+	x.copy, err = x.store.Load()
+	return err
+}
+
+func (x *exchange) endTurn() {
+	if x.turn != nil {
+		x.turn.Unlock()
+		x.turn = nil
 	}
-	return do(x)
 }

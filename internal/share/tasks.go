@@ -77,7 +77,7 @@ func (x *exchange) planTasks(ctx context.Context, p *plan) (kept []string, err e
 			return nil, err
 		}
 		awaitsDelivery := stored.Status == task.Pending && stored.Stage == task.Finished
-		if stored.Status == task.InProgress || awaitsDelivery || x.held[id] != nil {
+		if stored.Status == task.InProgress || awaitsDelivery {
 			kept = append(kept, id)
 			continue
 		}
@@ -90,7 +90,7 @@ func (x *exchange) planTasks(ctx context.Context, p *plan) (kept []string, err e
 				return nil, err
 			}
 		}
-		if x.held[id] != nil {
+		if slices.Contains(p.staying, id) {
 			kept = append(kept, id)
 		} else {
 			p.delivered = append(p.delivered, id)
@@ -121,7 +121,7 @@ func (x *exchange) recordTask(ctx context.Context, p *plan, ended task.Task) err
 	return nil
 }
 
-// errChangedSince keeps a command that is about something else from publishing what the user has since taken back, or is still working on.
+// errChangedSince keeps a run from publishing what the user has since taken back, or is still working on.
 var errChangedSince = errors.New("it has changed since its task ended; work --push pushes it as it is now")
 
 // recordSuccess plans the push of a task's branch, unless the remote's trunk has its work.
@@ -141,7 +141,12 @@ func (x *exchange) recordSuccess(ctx context.Context, p *plan, done board.Task, 
 		p.news = append(p.news, "the branch of the task "+done.ID+" is gone, so it was not pushed")
 		return nil
 	default:
-		x.holdBack(delivery{Task: done}, errChangedSince)
+		if x.mayPush(done.ID) {
+			x.holdBack(errChangedSince, delivery{Task: done})
+		}
+	}
+	if !x.mayPush(done.ID) {
+		p.staying = append(p.staying, done.ID)
 		return nil
 	}
 
@@ -151,7 +156,8 @@ func (x *exchange) recordSuccess(ctx context.Context, p *plan, done board.Task, 
 		pushing.replaces = earlier.Tip
 	}
 	if pushing, err = x.adjust(ctx, pushing); err != nil {
-		x.holdBack(pushing, err)
+		x.holdBack(err, pushing)
+		p.staying = append(p.staying, done.ID)
 		return nil
 	}
 	if earlier.Branch != "" && !earlier.Failed && earlier.Clone != done.Clone {
