@@ -24,6 +24,11 @@ func (s *Session) Init(ctx context.Context, req InitRequest) (*api.Init, error) 
 		return nil, problem.New(problem.Usage, problem.BadUsage, "a bare repository has no main checkout for these files: run init in an ordinary clone, and commit them")
 	}
 	req.Targets = api.Each(api.ReleasedTargets, api.TargetName)
+	if req.Mage {
+		if req.Origin, err = setup.FindOrigin(ctx, w.Repo); err != nil {
+			return nil, err
+		}
+	}
 	if req.GitHooks {
 		hooks, err := w.Repo.Hooks(ctx)
 		if err != nil {

@@ -27,7 +27,7 @@ func (p *plan) addAgents(opts Options) error {
 				return err
 			}
 			if client == agent.Gemini && opts.MCP {
-				return addServer(settings)
+				return addGeminiServer(settings)
 			}
 			return nil
 		})
@@ -40,12 +40,19 @@ func (p *plan) addAgents(opts Options) error {
 		p.warnOfSwitches(client)
 	}
 	if opts.Codex {
+		p.warnOfCodexSwitch()
 		p.Next = append(p.Next, problem.Shell("trust the hooks, with /hooks in", "codex"))
 	}
 	if !opts.MCP {
 		return nil
 	}
-	if opts.Codex {
+	// A client that lists our server already is brought up to date, even if it was not chosen.
+	if !opts.Gemini && p.geminiHasServer() {
+		if err := p.editJSON(agent.Gemini.Settings, addGeminiServer); err != nil {
+			return err
+		}
+	}
+	if opts.Codex || p.codexHasServer() {
 		if err := p.addCodexServer(); err != nil {
 			return err
 		}

@@ -28,7 +28,7 @@ var (
 )
 
 // addMage plans a magefile with our targets, unless one has them already.
-func (p *plan) addMage(ourTargets []string, wrappers []Wrapper) error {
+func (p *plan) addMage(opts Options) error {
 	dir, theirs, err := p.findMagefiles()
 	if err != nil {
 		return fmt.Errorf("read the magefiles: %w", err)
@@ -39,22 +39,22 @@ func (p *plan) addMage(ourTargets []string, wrappers []Wrapper) error {
 	}
 	if i := slices.IndexFunc(theirs, existingMagefile.hasOurTargets); i >= 0 {
 		p.keep(theirs[i].path)
-		return p.suggestModuleSteps(home)
+		return p.suggestModuleSteps(home, opts.Origin)
 	}
 
 	// Mage resolves a mage:import in the folder where it was started, and so in the wrong module.
-	ours := newMagefile{useImport: home.module != separateModule, wrappers: wrappers}
+	ours := newMagefile{useImport: home.module != separateModule, wrappers: opts.Wrappers}
 	if ours.useImport {
-		ours.wrappers = NotImportable(wrappers)
+		ours.wrappers = NotImportable(opts.Wrappers)
 	}
-	if clashes := ours.giveWayTo(theirs, ourTargets); len(clashes) > 0 {
+	if clashes := ours.giveWayTo(theirs, opts.Targets); len(clashes) > 0 {
 		p.warn("your magefile has %s, so activework's targets get a prefix: mage %s:worktree", strings.Join(clashes, ", "), importPrefix)
 	}
 	p.create(p.freeMagefileName(home.dir), ours.source())
 	if home.module == separateModule {
 		p.addSeparateModule()
 	}
-	return p.suggestModuleSteps(home)
+	return p.suggestModuleSteps(home, opts.Origin)
 }
 
 // existingMagefile is one that the repository has already.

@@ -3,11 +3,7 @@ package setup
 import (
 	"bytes"
 	"path"
-	"path/filepath"
-	"runtime"
-	"strings"
 
-	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/problem"
 )
 
@@ -68,7 +64,7 @@ func (p *plan) addSeparateModule() {
 
 // suggestModuleSteps lists the commands that make the magefile's import
 // resolve, unless its go.mod has our module already.
-func (p *plan) suggestModuleSteps(home mageHome) error {
+func (p *plan) suggestModuleSteps(home mageHome, origin Origin) error {
 	moduleDir := "."
 	if home.module == separateModule {
 		moduleDir = mageFolder
@@ -77,10 +73,16 @@ func (p *plan) suggestModuleSteps(home mageHome) error {
 	if err != nil || required {
 		return err
 	}
+	require := home.requireHints(origin)
+	if len(require) == 0 {
+		p.warn("the magefile needs a clone of activework, and this build knows of none: clone it to %s", cloneBeside(p.root))
+		p.Next = append(p.Next, problem.Run("once the clone is there", "init", "--mage"))
+		return nil
+	}
 	if home.module == newModule {
 		p.Next = append(p.Next, home.goHint("Mage needs a Go module", "mod", "init", "tools"))
 	}
-	p.Next = append(p.Next, p.requireHints(home)...)
+	p.Next = append(p.Next, require...)
 	if home.module != separateModule {
 		p.Next = append(p.Next, home.goHint("add go tool mage", "mod", "edit", "-tool=github.com/magefile/mage"))
 	}
@@ -88,18 +90,18 @@ func (p *plan) suggestModuleSteps(home mageHome) error {
 	return nil
 }
 
-// requireHints returns the commands that get our module from where this
-// program came from: a clone, or a version in Go's module cache.
-func (p *plan) requireHints(home mageHome) []problem.Hint {
-	source := p.sourceDir()
-	if _, version, inModuleCache := strings.Cut(filepath.Base(source), "@"); inModuleCache {
-		return []problem.Hint{home.getHint(version)}
+// requireHints returns the commands that get our module from its origin, or none if no command can.
+func (h mageHome) requireHints(origin Origin) []problem.Hint {
+	switch {
+	case origin.Dir != "" && h.module != applicationModule:
+		return []problem.Hint{h.goHint("point it at your clone", "mod", "edit", "-replace="+module+"="+origin.Dir)}
+	case origin.Version != "":
+		return []problem.Hint{h.getHint(origin.Version)}
+	case origin.IsClone:
+		redirect := problem.Shell("point git at your clone", "git", "config", "--global", "url."+origin.Dir+".insteadOf", moduleURL)
+		return []problem.Hint{redirect, h.getHint("latest")}
 	}
-	if home.module == applicationModule {
-		redirect := problem.Shell("point git at your clone", "git", "config", "--global", "url."+source+".insteadOf", "https://"+module)
-		return []problem.Hint{redirect, home.getHint("latest")}
-	}
-	return []problem.Hint{home.goHint("point it at your clone", "mod", "edit", "-replace="+module+"="+source)}
+	return nil
 }
 
 // getHint returns the command that requires a version of our module.
@@ -118,15 +120,4 @@ func (h mageHome) goArgs(args ...string) []string {
 		return append([]string{"-C", mageFolder}, args...)
 	}
 	return args
-}
-
-// sourceDir returns the folder that this program was built from. If that is
-// gone or unknown, it returns a likely place for a clone.
-func (p *plan) sourceDir() string {
-	_, thisFile, _, _ := runtime.Caller(0)
-	root := filepath.Join(thisFile, "..", "..", "..")
-	if filepath.IsAbs(root) && disk.Exists(filepath.Join(root, "go.mod")) {
-		return root
-	}
-	return filepath.Join(p.root, "..", "activework")
 }

@@ -29,6 +29,8 @@ type Options struct {
 	Targets []string
 	// Wrappers describes the commands that came after those.
 	Wrappers []Wrapper
+	// Origin is where the magefile can get our module.
+	Origin Origin
 }
 
 // Result is what was done. Paths are relative to the root.
@@ -60,7 +62,7 @@ func Init(root string, opts Options) (Result, error) {
 		}
 	}
 	if opts.Mage {
-		if err := p.addMage(opts.Targets, opts.Wrappers); err != nil {
+		if err := p.addMage(opts); err != nil {
 			return Result{}, err
 		}
 	}
@@ -80,12 +82,16 @@ func Init(root string, opts Options) (Result, error) {
 
 // write puts the planned files on disk.
 func (p *plan) write() error {
+	files := slices.Sorted(maps.Keys(p.files))
+	if err := p.makeWayForFolders(files); err != nil {
+		return err
+	}
 	// A hook that moves to a longer name is written there before it is replaced.
-	for _, rel := range slices.Backward(slices.Sorted(maps.Keys(p.files))) {
+	for _, rel := range slices.Backward(files) {
 		data := p.files[rel]
 		path := disk.Real(filepath.Join(p.root, rel))
 		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-			return err
+			return fmt.Errorf("create the folder for %s: %w", rel, err)
 		}
 		if err := disk.Rewrite(path, data, disk.WriteOptions{}); err != nil {
 			return err
