@@ -29,6 +29,7 @@ func (c *invocation) mcpCommand() *cobra.Command {
 			if c.env.ServeMCP == nil {
 				return onlyInAW("mcp")
 			}
+			agent.UnsetBlankVariables()
 			server := Server{Options: c.options(), Version: thisBuild().Version, Stdin: c.env.Stdin, Stdout: c.env.Stdout}
 			server.Options.DefaultName = ""
 			server.Client.Process, server.Client.Owner = agent.OfServer(c.env.Getenv)
