@@ -154,6 +154,9 @@ func (m *model) merge() {
 	if style == " --rebase" || m.conflictsWithTrunk(branch) {
 		predicted = append(predicted, exitFailed)
 	}
+	if tree, exists := m.worktrees[m.worktreeOn(branch)]; exists && tree.hasFolder() && tree.isDirty() {
+		predicted = []int{exitRefused}
+	}
 	m.runCommand(modelCommand{
 		args:      "merge " + branch + style,
 		predicted: predicted,

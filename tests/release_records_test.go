@@ -41,7 +41,8 @@ func TestReleasedTrustStillAllowsExactlyItsCommands(t *testing.T) {
 	s := loadFixture(t, "trust")
 	s.run("aw worktree w; aw release-and-cleanup w --validate")
 	s.run("touch ../a.md; aw work ../a.md")
-	s.expect(`cat "$HOME/ran"`, "post_create\nverify\npre_remove\nagent")
+	// The worktree is set up and removed, and in between so is the temporary one that verify runs in.
+	s.expect(`cat "$HOME/ran"`, "post_create\npost_create\nverify\npre_remove\npre_remove\nagent")
 
 	s.run("echo 'agent: echo changed' > .activework.yaml; touch ../b.md")
 	expectQuery(s, "aw work ../b.md --json || true", ".error.code", `"untrusted"`)

@@ -151,7 +151,9 @@ func (m *merging) land(ctx context.Context, t *task.Task) {
 	}
 	if err := m.landAndTearDown(ctx, t); err != nil {
 		failure := problem.From(err)
-		failure.Kind = problem.Failed
+		if !merge.IsRefusal(failure) {
+			failure.Kind = problem.Failed
+		}
 		m.failures = append(m.failures, failure)
 		t.Status = task.NeedsAttention
 		t.Detail = failure.Message

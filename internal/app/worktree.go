@@ -7,6 +7,7 @@ import (
 	"github.com/activework/activework/internal/api"
 	"github.com/activework/activework/internal/handler/claim"
 	"github.com/activework/activework/internal/handler/create"
+	"github.com/activework/activework/internal/handler/scratch"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/share"
 	"github.com/activework/activework/internal/workspace"
@@ -43,8 +44,8 @@ func createOrUpdate(ctx context.Context, w *workspace.Workspace, req WorktreeReq
 		req.Name = cmp.Or(req.Name, w.DefaultName)
 		return review(ctx, w, req)
 	}
-	if req.Trusted {
-		return nil, problem.New(problem.Usage, problem.BadUsage, "--trusted is for a pull request, as in pr:12")
+	if req.Trusted { // Vouching follows a first call, which has claimed the worktree.
+		req.Claim.Repeats = true
 	}
 	created, err := create.Create(ctx, w, req)
 	if err != nil || !created.Existed {
@@ -53,7 +54,7 @@ func createOrUpdate(ctx context.Context, w *workspace.Workspace, req WorktreeReq
 	if err := follow(ctx, w, created, ""); err != nil {
 		w.Log.Warn(err.Error(), problem.From(err).Hints...)
 	}
-	return created, nil
+	return created, create.SetUpIfRead(ctx, w, req, created)
 }
 
 // Claim claims a worktree, or a name that has none. The name may be "".
@@ -76,7 +77,7 @@ func (s *Session) Release(ctx context.Context, name string, req ReleaseRequest) 
 	if err != nil {
 		return nil, err
 	}
-	released, err := claim.Release(ctx, w, name, req)
+	released, err := claim.Release(claim.WithVerifier(ctx, scratch.VerifyWork), w, name, req)
 	if err != nil {
 		return nil, err
 	}

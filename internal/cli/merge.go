@@ -9,6 +9,7 @@ import (
 	"github.com/activework/activework/internal/api"
 	"github.com/activework/activework/internal/app"
 	"github.com/activework/activework/internal/result"
+	"github.com/activework/activework/internal/text"
 )
 
 func (c *invocation) mergeCommand() *cobra.Command {
@@ -19,8 +20,9 @@ func (c *invocation) mergeCommand() *cobra.Command {
 		Long: `Land branches on trunk, and remove them and their worktrees.
 
 The result is built and verified aside, so a conflict or a failed check leaves
-trunk and your checkout as they were. Nothing is pushed. A worktree that is
-claimed, in use or dirty stays. NAME may also be a task's id.`,
+trunk and your checkout as they were. Nothing is pushed. A branch whose
+worktree has uncommitted work is refused. A worktree that is claimed or in use
+stays. NAME may also be a task's id.`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if req.All {
 				return nil
@@ -49,6 +51,8 @@ claimed, in use or dirty stays. NAME may also be a task's id.`,
 	flags.StringVar(&req.Verify, "verify", "", "check the result with `CMD`, instead of the configured verify")
 	flags.BoolVar(&req.All, "all", false, "land every finished task, each after those that it depends on")
 	flags.BoolVar(&req.SkipHooks, "skip-hooks", false, "run none of git's hooks for commits and merges")
+	flags.BoolVar(&req.Committed, "committed", false, "land the commits even if the worktree has uncommitted work, which stays there")
+	flags.BoolVar(&req.Trusted, "trusted", false, "vouch for code that may come from a fork, so that verify and hooks run on it")
 	dryRunFlag(cmd, &req.DryRun)
 	return cmd
 }
@@ -62,4 +66,12 @@ func (c *invocation) showMerged(merged app.Merged, dryRun bool) {
 	default:
 		c.say(fmt.Sprintf("Landed %s on %s (%s)", merged.Branch, merged.Trunk, merged.How))
 	}
+	if len(merged.Uncommitted) == 0 {
+		return
+	}
+	verb := "stayed"
+	if dryRun {
+		verb = "would stay"
+	}
+	c.say(fmt.Sprintf("Uncommitted work %s behind in %s: %s", verb, c.short(merged.Worktree), text.Some(merged.Uncommitted)))
 }

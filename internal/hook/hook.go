@@ -66,26 +66,41 @@ func Command(w *workspace.Workspace, key Key, given string) (string, error) {
 }
 
 // Run runs a configured hook in a worktree, and reports whether there was one.
-// An untrusted one is skipped with a warning.
+// It is skipped with a warning if it is untrusted, or if the worktree holds unread code.
 func Run(ctx context.Context, w *workspace.Workspace, key Key, site snapshot.Site) (ran bool, err error) {
+	line, err := commandOrWarning(w, key)
+	if err != nil || line == "" {
+		return false, err
+	}
+	unread, err := lineage.CheckoutHoldsUnread(ctx, w, site.Path)
+	if err != nil {
+		return false, err
+	}
+	if unread { // Trust covers the command, and not the scripts that it calls.
+		w.Log.Warn(fmt.Sprintf("skipped the %s hook: %s may come from a fork", key, site.Name))
+		return false, nil
+	}
+	return true, RunLine(ctx, w, key, line, site)
+}
+
+// RunOnReadCode is Run for a caller who knows that the worktree holds no unread code.
+func RunOnReadCode(ctx context.Context, w *workspace.Workspace, key Key, site snapshot.Site) error {
+	line, err := commandOrWarning(w, key)
+	if err != nil || line == "" {
+		return err
+	}
+	return RunLine(ctx, w, key, line, site)
+}
+
+// commandOrWarning returns a configured command. For an untrusted one it warns, and returns "".
+func commandOrWarning(w *workspace.Workspace, key Key) (string, error) {
 	line, err := Command(w, key, "")
 	if problem.Is(err, problem.Untrusted) {
 		skipped := problem.From(err)
 		w.Log.Warn("skipped: "+skipped.Message, skipped.Hints...)
-		return false, nil
+		return "", nil
 	}
-	if err != nil || line == "" {
-		return false, err
-	}
-	unvetted, err := lineage.IsUnvetted(ctx, w.Repo, site.Branch)
-	if err != nil {
-		return false, err
-	}
-	if unvetted { // Trust covers the command, and not the scripts that it calls.
-		w.Log.Warn(fmt.Sprintf("skipped the %s hook: %s may come from a fork", key, site.Branch))
-		return false, nil
-	}
-	return true, RunLine(ctx, w, key, line, site)
+	return line, err
 }
 
 // RunLine runs a command line in a worktree, as the command with this key.

@@ -27,7 +27,7 @@ type Notes struct {
 	// Pull is the pull request that it is a checkout of, or 0, and Reviewed that one's head when it was last fetched.
 	Pull     int
 	Reviewed string
-	// Unvetted is set if the pull request may be a stranger's, so that nothing of it is run.
+	// Unvetted is set if Reviewed may be a stranger's. HoldsUnread knows whether it has been read since.
 	Unvetted bool
 
 	// Remote and Merge are git's own settings for what it follows.
@@ -124,13 +124,4 @@ func NumberIn(name string) int {
 	}
 	number, _ := strconv.Atoi(match[1])
 	return number
-}
-
-// IsUnvetted reports whether a branch is the checkout of a pull request that nobody has vouched for.
-func IsUnvetted(ctx context.Context, repo *git.Repo, branch string) (bool, error) {
-	if NumberIn(branch) == 0 {
-		return false, nil
-	}
-	notes, err := ReadNotes(ctx, repo)
-	return notes[branch].Unvetted, err
 }

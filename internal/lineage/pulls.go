@@ -174,8 +174,8 @@ func Fetch(ctx context.Context, snap *snapshot.Snapshot, asked bool, wanted ...s
 // Head is a ref of a remote, whose commit is here now.
 type Head struct {
 	Ref, Commit string
-	// IsBranchTip is set if one of the remote's own branches is at that very commit.
-	IsBranchTip bool
+	// BranchTips are the commits of the remote's own branches, which need not be here.
+	BranchTips []string
 }
 
 // FetchHead gets the first of some refs that a remote has. It makes no ref here. Its Ref is "" if there is none.
@@ -188,7 +188,9 @@ func FetchHead(ctx context.Context, w *workspace.Workspace, remote string, refs 
 		}
 		head = Head{Ref: refs[at], Commit: theirs[refs[at]].OID}
 		for name, ref := range theirs {
-			head.IsBranchTip = head.IsBranchTip || strings.HasPrefix(name, git.Heads) && ref.OID == head.Commit
+			if strings.HasPrefix(name, git.Heads) {
+				head.BranchTips = append(head.BranchTips, ref.OID)
+			}
 		}
 		return g.FetchObjects(ctx, remote, head.Ref)
 	})

@@ -42,6 +42,17 @@ type Ledger struct {
 	Branches map[string]Branch `json:"branches"`
 	// Husks is keyed by path.
 	Husks map[string]Husk `json:"husks"`
+	// PullCommits is keyed by commit id.
+	PullCommits map[string]PullCommit `json:"pull_commits,omitempty"`
+}
+
+// PullCommit is a commit that came from a pull request, or a copy of one.
+type PullCommit struct {
+	// Read is set once the user has vouched for it, or if it was the tip of one of the remote's own branches.
+	Read bool `json:"read,omitempty"`
+	// Identity is a digest of the author, author date and subject. It and Tree recognise a copy of an unread commit.
+	Identity string `json:"identity,omitempty"`
+	Tree     string `json:"tree,omitempty"`
 }
 
 // Husk is a folder that a removal left for a process.
@@ -103,8 +114,10 @@ type Worktree struct {
 	Overlapped bool   `json:"overlapped,omitempty"`
 	// Task is the task that it was created for.
 	Task string `json:"task,omitempty"`
-	// Scratch marks a worktree that exists only while a merge is prepared.
+	// Scratch marks a worktree that exists only while a merge is prepared or work is verified.
 	Scratch bool `json:"scratch,omitempty"`
+	// SetUpSkipped is set if it got no hooks and no ignored files, because its code was unread.
+	SetUpSkipped bool `json:"set_up_skipped,omitempty"`
 }
 
 const worktreeFile = "activework.json"

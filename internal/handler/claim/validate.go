@@ -3,6 +3,7 @@ package claim
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -26,7 +27,22 @@ func pickAndValidate(ctx context.Context, w *workspace.Workspace, name string, r
 	if err := CheckRelease(snap, target.Claims, req, "release"); err != nil {
 		return target, err
 	}
-	return target, Validate(ctx, snap, target)
+	verify, given := ctx.Value(verifierKey{}).(Verifier)
+	if !given {
+		return target, errors.New("--validate was given no way to verify")
+	}
+	return target, Validate(ctx, snap, target, verify)
+}
+
+// Verifier runs a verify command on the work in a checkout. It is passed in because
+// it may make a worktree, and the package that makes those imports this one.
+type Verifier func(ctx context.Context, snap *snapshot.Snapshot, tree *snapshot.Tree, line string) error
+
+type verifierKey struct{}
+
+// WithVerifier returns a context in which Release can validate.
+func WithVerifier(ctx context.Context, verify Verifier) context.Context {
+	return context.WithValue(ctx, verifierKey{}, verify)
 }
 
 // findValidated finds the very claims that were validated again, and refuses if another has taken their place.
@@ -48,8 +64,8 @@ func findValidated(snap *snapshot.Snapshot, validated snapshot.Target) (snapshot
 	return target, nil
 }
 
-// Validate runs the verify command where the target's work is.
-func Validate(ctx context.Context, snap *snapshot.Snapshot, target snapshot.Target) error {
+// Validate runs the verify command on the target's work.
+func Validate(ctx context.Context, snap *snapshot.Snapshot, target snapshot.Target, verify Verifier) error {
 	w := snap.Workspace
 	line, err := hook.Command(w, hook.Verify, "")
 	if err != nil {
@@ -65,11 +81,7 @@ func Validate(ctx context.Context, snap *snapshot.Snapshot, target snapshot.Targ
 	if tree == nil {
 		return snapshot.NotFound(target.Name)
 	}
-	site, err := hook.SiteOf(ctx, snap, tree)
-	if err != nil {
-		return err
-	}
-	if err := hook.RunLine(ctx, w, hook.Verify, line, site); err != nil {
+	if err := verify(ctx, snap, tree, line); err != nil {
 		return fmt.Errorf("%s stays claimed: %w", target.Name, err)
 	}
 	return nil

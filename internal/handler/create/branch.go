@@ -47,7 +47,7 @@ func (c *creation) chooseBranch(ctx context.Context, snap *snapshot.Snapshot, in
 			}
 			c.notes = family.StackOn(c.notes, parent)
 		}
-		intent.Head, err = ResolveBase(ctx, c.w, branches, cmp.Or(c.fetchedBase, c.Base))
+		intent.Head, err = findBase(ctx, c.w, branches, cmp.Or(c.fetchedBase, c.Base))
 		return err
 	}
 	if c.Branch == "" && c.trackRemote(ctx, branches, intent) {
@@ -89,8 +89,18 @@ func (c *creation) reuseBranch(snap *snapshot.Snapshot, intent *journal.CreateIn
 	return snap.CheckBranchFree(intent.Branch)
 }
 
-// ResolveBase returns the commit that --base names. A branch wins over a tag of its name.
+// ResolveBase returns the commit that --base names, for a caller who passes on that
+// commit and not the name. If the name is a pull request's ref, it records the commit.
 func ResolveBase(ctx context.Context, w *workspace.Workspace, branches *trunk.Branches, base string) (string, error) {
+	commit, err := findBase(ctx, w, branches, base)
+	if err != nil {
+		return "", err
+	}
+	return commit, recordIfPull(ctx, w, base, commit)
+}
+
+// findBase returns the commit that --base names. A branch wins over a tag of its name.
+func findBase(ctx context.Context, w *workspace.Workspace, branches *trunk.Branches, base string) (string, error) {
 	if tip := branches.Tip(base); tip != "" {
 		return tip, nil
 	}

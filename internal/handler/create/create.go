@@ -36,8 +36,9 @@ type Request struct {
 	// Marks are added to the environment of the post_create hook, to find what it starts.
 	Marks []string
 
-	// Review is the pull request to check out, or nil. Trusted vouches for it.
-	Review  *Review
+	// Review is the pull request to check out, or nil.
+	Review *Review
+	// Trusted vouches for that pull request's head, or else for the code that the worktree has.
 	Trusted bool
 
 	// fetched is set once the remote has been fetched from.
@@ -94,10 +95,8 @@ func Create(ctx context.Context, w *workspace.Workspace, req Request) (*Created,
 			return c.finish(ctx, err)
 		case err != nil:
 			return nil, err
-		case c.rival == nil && state.SetUpOwed(c.created.Tree.Admin).IsSet():
-			return c.created, c.setUp(ctx)
 		case c.rival == nil:
-			return c.created, nil
+			return c.created, c.finishExisting(ctx)
 		case waits == maxWaits:
 			return nil, c.rival.Unfinished()
 		}
@@ -155,6 +154,8 @@ type creation struct {
 	rival *journal.Entry
 	// tookPrepared is set if the files are those of a spare in which the prepare hook has run.
 	tookPrepared bool
+	// unread is set if a new worktree's commit holds unread code.
+	unread bool
 }
 
 // begin does the part that needs the lock: it claims an existing worktree, or registers a new one.
@@ -297,12 +298,12 @@ func (c *creation) finish(ctx context.Context, err error) (*Created, error) {
 	defer c.entry.Leave()
 	intent := c.entry.Intent.Create
 	if err == nil {
-		err = c.populateFromSpare(ctx, intent)
+		err = c.populate(ctx, intent)
 	}
 	if err == nil && intent.HadClaim {
 		err = txn.Change(ctx, c.w, c.replaceEarlierClaim)
 	}
-	if err == nil && c.Review == nil {
+	if err == nil && !c.unread {
 		err = oweSetUp(c.w, c.created.Tree)
 	}
 	if err != nil {
@@ -319,10 +320,33 @@ func (c *creation) finish(ctx context.Context, err error) (*Created, error) {
 }
 
 func (c *creation) setUp(ctx context.Context) error {
+	switch {
+	case c.unread && c.Review != nil && !c.created.NewBranch: // It has yet to move to the pull request's head.
+		return nil
+	case c.unread:
+		warnOfUnread(c.w, c.nameToVouchFor(c.created))
+		return nil
+	case c.tookPrepared:
+		return runSetUpHooks(ctx, c.w, c.created.Tree, c.site(), hook.PostCreate)
+	}
+	return runSetUpHooks(ctx, c.w, c.created.Tree, c.site(), hook.Prepare, hook.PostCreate)
+}
+
+// finishExisting does what is left for a worktree that was only claimed.
+func (c *creation) finishExisting(ctx context.Context) error {
+	if c.Trusted {
+		if err := c.vouchForExisting(ctx); err != nil {
+			return err
+		}
+	}
+	if !state.SetUpOwed(c.created.Tree.Admin).IsSet() {
+		return nil
+	}
+	return SetUp(ctx, c.w, c.created.Tree, c.site())
+}
+
+func (c *creation) site() snapshot.Site {
 	site := c.created.Site
 	site.Marks = c.Marks
-	if c.tookPrepared {
-		return runSetUpHooks(ctx, c.w, c.created.Tree, site, hook.PostCreate)
-	}
-	return SetUp(ctx, c.w, c.created.Tree, site)
+	return site
 }

@@ -54,16 +54,22 @@ func hooksToRun(ctx context.Context, w *workspace.Workspace, path string) (git.H
 
 // SetUp runs the prepare hook and then the post_create hook. Until both have
 // succeeded, both are owed, and run when the worktree is asked for again.
+// For unread code it only warns.
 func SetUp(ctx context.Context, w *workspace.Workspace, tree *snapshot.Tree, site snapshot.Site) error {
+	unread, err := lineage.CheckoutHoldsUnread(ctx, w, site.Path)
+	if err != nil {
+		return err
+	}
+	if unread {
+		warnOfUnread(w, site.Name)
+		return nil
+	}
 	return runSetUpHooks(ctx, w, tree, site, hook.Prepare, hook.PostCreate)
 }
 
 func runSetUpHooks(ctx context.Context, w *workspace.Workspace, tree *snapshot.Tree, site snapshot.Site, keys ...hook.Key) error {
 	if !hasSetUpHooks(w) {
 		return nil
-	}
-	if unvetted, err := lineage.IsUnvetted(ctx, w.Repo, site.Branch); unvetted || err != nil {
-		return err
 	}
 	again := problem.RunOn("set it up", "worktree", site.Name)
 	if w.ExplicitOwner == "" { // Only an explicit owner may repeat the command.

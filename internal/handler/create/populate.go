@@ -7,33 +7,49 @@ import (
 	"path/filepath"
 
 	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/journal"
 	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/workspace"
 )
 
-// Populate checks out the files of a worktree that was just registered, and
-// copies the included ones. It runs outside the lock.
+// Populate checks out the files of a worktree that was just registered, runs git's hooks, and
+// copies the included files. It runs outside the lock. The commit must hold no unread code.
 func Populate(ctx context.Context, w *workspace.Workspace, intent *journal.CreateIntent) error {
-	w.Step("claimed")
-	g, done := workspace.Interruptible(ctx, w.Repo.In(intent.Path))
-	defer done()
-	unvetted, err := lineage.IsUnvetted(ctx, w.Repo, intent.Branch)
-	if err != nil {
+	if err := checkOut(ctx, w, w.Repo.In(intent.Path)); err != nil {
 		return err
 	}
-	if unvetted {
-		g = g.WithoutHooks()
+	return furnish(ctx, w, intent.Path, intent.Head)
+}
+
+// PopulateUnread is Populate for unread code: it runs no hook, and copies nothing.
+func PopulateUnread(ctx context.Context, w *workspace.Workspace, intent *journal.CreateIntent) error {
+	if err := checkOut(ctx, w, w.Repo.In(intent.Path).WithoutHooks()); err != nil {
+		return err
 	}
+	return context.Cause(ctx)
+}
+
+func checkOut(ctx context.Context, w *workspace.Workspace, g git.Git) error {
+	w.Step("claimed")
+	g, done := workspace.Interruptible(ctx, g)
+	defer done()
 	if err := g.Populate(ctx); err != nil {
 		return errors.Join(context.Cause(ctx), err)
 	}
 	w.Step("checked out")
-	return furnish(ctx, w, intent.Path, intent.Head)
+	return nil
 }
 
 // Furnish does for a folder that was checked out again what follows the checkout of a new worktree.
 func Furnish(ctx context.Context, w *workspace.Workspace, path string) error {
+	unread, err := lineage.CheckoutHoldsUnread(ctx, w, path)
+	if err != nil {
+		return err
+	}
+	if unread {
+		return recordSetUpSkipped(ctx, w, path, true)
+	}
 	head, err := w.Repo.In(path).Commit(ctx, "HEAD")
 	if err != nil {
 		return err
@@ -42,9 +58,6 @@ func Furnish(ctx context.Context, w *workspace.Workspace, path string) error {
 }
 
 func furnish(ctx context.Context, w *workspace.Workspace, path, head string) error {
-	if skips, err := skipsSetUp(ctx, w, path); skips || err != nil {
-		return err
-	}
 	g, done := workspace.Interruptible(ctx, w.Repo.In(path))
 	defer done()
 	hooks, err := hooksToRun(ctx, w, path)

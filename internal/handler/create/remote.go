@@ -9,6 +9,7 @@ import (
 	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/trunk"
+	"github.com/activework/activework/internal/txn"
 	"github.com/activework/activework/internal/workspace"
 )
 
@@ -25,7 +26,7 @@ func (req *Request) fetch(ctx context.Context, w *workspace.Workspace) error {
 	wanted = slices.DeleteFunc(wanted, func(name string) bool { return workspace.CheckName(name) != nil })
 	branches, err := trunk.FetchAndList(ctx, w, req.Fetch, wanted...)
 	req.fetched = err == nil && branches.Fetched
-	if !req.fetched || !strings.HasPrefix(req.Base, "refs/pull/") && !strings.HasPrefix(req.Base, "refs/merge-requests/") {
+	if !req.fetched || !git.IsPullRef(req.Base) {
 		return err
 	}
 	remote, err := branches.RemoteToUse(ctx)
@@ -33,8 +34,11 @@ func (req *Request) fetch(ctx context.Context, w *workspace.Workspace) error {
 		return err
 	}
 	head, err := lineage.FetchHead(ctx, w, remote, req.Base)
+	if err != nil || head.Ref == "" {
+		return err
+	}
 	req.fetchedBase = head.Commit
-	return err
+	return txn.RecordPull(ctx, w, head)
 }
 
 // splitRemote reads a name like origin/topic as that remote's branch topic,

@@ -6,13 +6,13 @@ import (
 	"strconv"
 
 	"github.com/activework/activework/internal/forge"
-	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/journal"
 	"github.com/activework/activework/internal/lazy"
 	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/trunk"
+	"github.com/activework/activework/internal/txn"
 	"github.com/activework/activework/internal/workspace"
 )
 
@@ -21,8 +21,6 @@ type Review struct {
 	Number int
 	Remote string
 	Head   lineage.Head
-	// Vetted is set if it is known to come from this repository, or the user has vouched for it.
-	Vetted bool
 }
 
 var shortReference = lazy.Regexp(`^(?i:pr|mr):#?(\d{1,9})$`)
@@ -33,8 +31,8 @@ func NamesPull(name string) bool {
 	return isAddress || shortReference().MatchString(name)
 }
 
-// FetchReview gets the pull request that a reference names.
-func FetchReview(ctx context.Context, w *workspace.Workspace, reference string, trusted bool) (*Review, error) {
+// FetchReview gets the pull request that a reference names, and records its commits.
+func FetchReview(ctx context.Context, w *workspace.Workspace, reference string) (*Review, error) {
 	review, err := locateReview(ctx, w, reference)
 	if err != nil {
 		return nil, err
@@ -45,8 +43,7 @@ func FetchReview(ctx context.Context, w *workspace.Workspace, reference string, 
 	if review.Head.Ref == "" {
 		return nil, problem.New(problem.Failed, problem.NotFound, "%s has no pull request %d", review.Remote, review.Number)
 	}
-	review.Vetted = trusted || review.Head.IsBranchTip
-	return review, nil
+	return review, txn.RecordPull(ctx, w, review.Head)
 }
 
 // locateReview finds the number and the remote of a reference.
@@ -82,13 +79,6 @@ func locateReview(ctx context.Context, w *workspace.Workspace, reference string)
 		Hint(problem.RunOn("if it is the same under another address", "worktree", "pr:"+strconv.Itoa(number)))
 }
 
-// Vet returns a branch's notes, with whether the pull request's present head may be run.
-func (r *Review) Vet(notes lineage.Notes) lineage.Notes {
-	vouchedFor := notes.Reviewed == r.Head.Commit && !notes.Unvetted
-	notes.Unvetted = !r.Vetted && !vouchedFor
-	return notes
-}
-
 // planReview plans the branch for a pull request: a new one at its head, or the one of an earlier review.
 func (c *creation) planReview(ctx context.Context, snap *snapshot.Snapshot, branches *trunk.Branches, intent *journal.CreateIntent) error {
 	review := c.Review
@@ -101,7 +91,7 @@ func (c *creation) planReview(ctx context.Context, snap *snapshot.Snapshot, bran
 	intent.Head = review.Head.Commit
 	intent.NewBranch = true
 	intent.Remote = review.Remote
-	c.notes = review.Vet(lineage.Notes{})
+	c.notes.Unvetted = true
 	c.notes.Pull = review.Number
 	c.notes.Reviewed = review.Head.Commit
 	c.notes.Merge = review.Head.Ref
@@ -116,17 +106,4 @@ func (c *creation) checkIsReview(ctx context.Context, branch string) error {
 	}
 	return problem.New(problem.Refused, problem.Exists, "%s exists, and is no checkout of the pull request %d of %s", c.Name, c.Review.Number, c.Review.Remote).
 		Hint(problem.Shell("rename it", "git", "branch", "--move", c.Name, c.Name+"-old"))
-}
-
-// skipsSetUp reports whether a worktree's branch is a pull request that nobody has vouched for.
-func skipsSetUp(ctx context.Context, w *workspace.Workspace, path string) (bool, error) {
-	admin, err := git.ReadGitFile(path)
-	if err != nil {
-		return false, err
-	}
-	tree := git.Worktree{Admin: admin}
-	if err := w.Repo.ReadHead(ctx, &tree); err != nil {
-		return false, err
-	}
-	return lineage.IsUnvetted(ctx, w.Repo, tree.Branch)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/journal"
+	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/state"
 	"github.com/activework/activework/internal/txn"
@@ -55,11 +56,23 @@ func (u Unclaimed) fill(ctx context.Context, w *workspace.Workspace, tree *snaps
 	if err := u.Prepare(ctx, tree); err != nil {
 		return err
 	}
-	if err := Populate(ctx, w, intent); err != nil {
+	unread, err := lineage.HoldsUnread(ctx, w, u.Commit)
+	if err != nil {
+		return err
+	}
+	populate := Populate
+	if unread {
+		populate = PopulateUnread
+	}
+	if err := populate(ctx, w, intent); err != nil {
 		return err
 	}
 	return txn.Change(ctx, w, func(_ context.Context, tx *txn.Tx) error {
-		if err := tx.UpdateRecord(tree, func(stored *state.Worktree) { stored.Scratch = false }); err != nil {
+		err := tx.UpdateRecord(tree, func(stored *state.Worktree) {
+			stored.Scratch = false
+			stored.SetUpSkipped = unread
+		})
+		if err != nil {
 			return err
 		}
 		return tree.Unlock()

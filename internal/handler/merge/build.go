@@ -65,5 +65,5 @@ func (l *landing) verifyAlone(ctx context.Context, commit string) error {
 	if l.Verify == "" || l.isForecast() {
 		return nil
 	}
-	return l.inScratch(ctx, commit, func(s *scratch) error { return s.verify(ctx) })
+	return l.inScratch(ctx, commit, func(s *checkout) error { return s.Verify(ctx, l.Verify) })
 }

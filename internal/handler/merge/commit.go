@@ -37,7 +37,7 @@ func (l *landing) needsCheckout() bool { return l.policy.Special || l.hooks.Has(
 
 // buildInCheckout has git merge the branch in a scratch worktree, and commits that as git would.
 func (l *landing) buildInCheckout(ctx context.Context, ours string) (made string, err error) {
-	err = l.inScratch(ctx, ours, func(s *scratch) error {
+	err = l.inScratch(ctx, ours, func(s *checkout) error {
 		if err := s.git.StartMerge(ctx, l.Tip, l.policy); err != nil {
 			return err
 		}
@@ -60,13 +60,13 @@ func (l *landing) buildInCheckout(ctx context.Context, ours string) (made string
 		if err := errors.Join(s.git.QuitMerge(ctx), s.git.PointHead(ctx, "", made, "merge")); err != nil {
 			return err
 		}
-		return s.verify(ctx)
+		return s.Verify(ctx, l.Verify)
 	})
 	return made, err
 }
 
 // runCommitHooks returns the message as the hooks have left it.
-func (l *landing) runCommitHooks(ctx context.Context, s *scratch, message string) (string, error) {
+func (l *landing) runCommitHooks(ctx context.Context, s *checkout, message string) (string, error) {
 	if !l.hooks.Has(l.commitHooks()...) {
 		return message, nil
 	}
@@ -77,10 +77,10 @@ func (l *landing) runCommitHooks(ctx context.Context, s *scratch, message string
 			return "", err
 		}
 	}
-	if err := s.setUp(ctx); err != nil {
+	if err := s.SetUp(ctx); err != nil {
 		return "", err
 	}
-	file := filepath.Join(s.admin, "MERGE_MSG")
+	file := filepath.Join(s.Admin, "MERGE_MSG")
 	if err := os.WriteFile(file, []byte(message), 0o666); err != nil {
 		return "", err
 	}
@@ -88,7 +88,7 @@ func (l *landing) runCommitHooks(ctx context.Context, s *scratch, message string
 	for _, event := range l.commitHooks() {
 		if err := s.git.Marked("GIT_EDITOR=:").RunHook(ctx, event, arguments[event]...); err != nil {
 			return "", problem.Wrap(problem.Failed, problem.Policy, fmt.Errorf("%s was not merged: %w", l.Branch, err)).
-				Hint(problem.Again("to merge without git's hooks", "merge", l.snap.NameOfBranch(l.Branch), "--skip-hooks"))
+				Hint(l.sameWith("to merge without git's hooks", "--skip-hooks"))
 		}
 	}
 	edited, err := os.ReadFile(file)

@@ -30,6 +30,10 @@ type Request struct {
 	GivenVerify string
 	// SkipHooks runs none of git's hooks for commits and merges.
 	SkipHooks bool
+	// Committed lands the commits of a branch whose worktree has uncommitted work.
+	Committed bool
+	// Trusted vouches for any unread code that the branch holds.
+	Trusted bool
 	// Forecast makes it a dry run.
 	Forecast *Forecast
 }
@@ -47,6 +51,8 @@ type Merged struct {
 	Empty bool
 	// Tip is the commit that was merged, and Commit the one that has its work on trunk.
 	Tip, Commit string
+	// Uncommitted lists the files whose changes stayed behind in the worktree.
+	Uncommitted []string
 }
 
 // Resolve returns the branch that a name stands for, if it can be merged.
@@ -120,12 +126,17 @@ type landing struct {
 	// onto is the commit that the branch lands on.
 	onto  string
 	style style
+	// unread is set if the branch holds unread code.
+	unread bool
 }
 
 func (l *landing) isForecast() bool { return l.Forecast != nil }
 
 func (l *landing) run(ctx context.Context) (err error) {
 	if err := l.load(ctx); err != nil {
+		return err
+	}
+	if err := l.checkCommitted(ctx); err != nil {
 		return err
 	}
 	if err := l.judge(ctx); err != nil || l.Already {
@@ -143,6 +154,9 @@ func (l *landing) run(ctx context.Context) (err error) {
 	if err := l.checkNothingLeftOut(ctx); err != nil {
 		return err
 	}
+	if err := l.checkRead(ctx); err != nil {
+		return err
+	}
 	commit, err := l.build(ctx)
 	if err != nil {
 		return cmp.Or(l.checkRelated(ctx), err)
@@ -150,6 +164,11 @@ func (l *landing) run(ctx context.Context) (err error) {
 	if l.isForecast() {
 		l.How = string(l.style)
 		return l.forecastAdvance(ctx, commit)
+	}
+	if l.Verify != "" { // A correction may have been made while that ran.
+		if err := l.checkCommitted(ctx); err != nil {
+			return err
+		}
 	}
 	if err := l.advance(ctx, commit); err != nil {
 		return err

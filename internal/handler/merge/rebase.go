@@ -23,14 +23,14 @@ func (l *landing) buildRebase(ctx context.Context, ours string) (string, error) 
 		return commit, l.compareWithMerge(ctx, ours, commit)
 	}
 	var commit string
-	err := l.inScratch(ctx, l.Tip, func(s *scratch) (err error) {
+	err := l.inScratch(ctx, l.Tip, func(s *checkout) (err error) {
 		if commit, err = s.git.Rebase(ctx, l.onto, since); err != nil {
 			return err
 		}
 		if err := l.compareWithMerge(ctx, ours, commit); err != nil {
 			return err
 		}
-		return s.verify(ctx)
+		return s.Verify(ctx, l.Verify)
 	})
 	return commit, err
 }

@@ -70,8 +70,26 @@ func (l *landing) canFastForward(ctx context.Context) (bool, error) {
 
 // again suggests merging this branch alone, in another way.
 func (l *landing) again(label string, flags ...string) problem.Hint {
+	if l.Committed {
+		flags = append(flags, "--committed")
+	}
 	if l.GivenVerify != "" {
 		flags = append(flags, "--verify="+l.GivenVerify)
 	}
 	return problem.RunOn(label, "merge", l.snap.NameOfBranch(l.Branch), flags...)
+}
+
+// sameWith suggests merging this branch alone, in the same way, with one more flag.
+func (l *landing) sameWith(label, flag string) problem.Hint {
+	var flags []string
+	if l.Rebase {
+		flags = append(flags, "--rebase")
+	}
+	if l.Squash {
+		flags = append(flags, "--squash")
+	}
+	if l.SkipHooks {
+		flags = append(flags, "--skip-hooks")
+	}
+	return l.again(label, append(flags, flag)...)
 }

@@ -92,6 +92,15 @@ func (b *branch) pull(ctx context.Context) (forge.Pull, bool, error) {
 	return pull, found, err
 }
 
+// checkRead refuses to push unread code. The pre-push hook would run on it, and on the remote's own branch it would count as read.
+func (b *branch) checkRead(ctx context.Context) error {
+	unread, err := lineage.HoldsUnread(ctx, b.w, b.tip)
+	if err != nil || !unread {
+		return err
+	}
+	return lineage.RefuseUnread(b.name, "it was not pushed", lineage.VouchFor(b.target.Name))
+}
+
 // push changes the remote's branch, if it is still as it was seen. It returns what the server said.
 func (b *branch) push(ctx context.Context, commit string) (said []string, err error) {
 	err = b.w.OnNetwork(ctx, workspace.NetworkLimit, func(ctx context.Context, g git.Git) error {
@@ -111,15 +120,7 @@ func (b *branch) push(ctx context.Context, commit string) (said []string, err er
 
 // uncommitted lists the changed and untracked files in the branch's worktree.
 func (b *branch) uncommitted(ctx context.Context) ([]string, error) {
-	tree := b.target.Tree
-	if tree == nil || b.snap.FolderIsGone(tree) {
-		return nil, nil
-	}
-	if err := b.snap.CheckUsable(tree); err != nil {
-		return nil, err
-	}
-	status, err := b.w.Repo.Pinned(tree.Admin, tree.Path).Status(ctx, git.StatusOptions{Submodules: "none"})
-	return status.Paths(), err
+	return b.snap.Uncommitted(ctx, b.target.Tree)
 }
 
 func (b *branch) edit(ctx context.Context, number int, changes forge.Proposal) error {

@@ -103,6 +103,9 @@ func (b *branch) checkPushable(ctx context.Context, below string) error {
 		return problem.New(problem.Failed, problem.NoCommits, "%s has no commits of its own: commit the work first", b.name)
 	}
 
+	if err := b.checkRead(ctx); err != nil {
+		return err
+	}
 	rewrite, err := b.family.RewriteOf(ctx, b.pushed)
 	if err != nil {
 		return err

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/activework/activework/internal/guard"
 	"github.com/activework/activework/internal/inspect"
+	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/result"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/txn"
@@ -72,6 +74,12 @@ func (b *Batch) run(ctx context.Context, removals []*inspect.Removal) error {
 			permit.Report(&b.Outcome, "")
 		}
 		return nil
+	}
+	isReview := func(removal *inspect.Removal) bool { return lineage.NumberIn(removal.Branch) != 0 }
+	if slices.ContainsFunc(allowed, isReview) {
+		if err := txn.KeepReviews(ctx, w); err != nil {
+			return err
+		}
 	}
 	w.Step("planned")
 	defer w.Log.Progress("")

@@ -8,6 +8,7 @@ import (
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/guard"
 	"github.com/activework/activework/internal/handler/claim"
+	"github.com/activework/activework/internal/handler/scratch"
 	"github.com/activework/activework/internal/inspect"
 	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/problem"
@@ -170,7 +171,7 @@ func planRelease(ctx context.Context, snap *snapshot.Snapshot, target snapshot.T
 	}
 	removal.Commit = commit
 	if req.Release.Validate && !req.DryRun {
-		return claim.Validate(ctx, snap, target)
+		return claim.Validate(ctx, snap, target, scratch.VerifyWork)
 	}
 	return nil
 }

@@ -76,7 +76,10 @@ func trackedChanges(status git.Status) []string {
 func (j *job) planMove(ctx context.Context) (swap.Move, error) {
 	r := j.r
 	move := swap.Forward(j.tree.Worktree, j.old, j.tip, lineage.SyncReason(j.Onto, j.takenIn))
-	move.NoHooks = j.notes.Unvetted
+	var err error
+	if move.NoHooks, err = j.holdsUnread(ctx, j.old, j.tip); err != nil {
+		return move, err
+	}
 	status, err := j.status(ctx)
 	changed := trackedChanges(status)
 	switch {

@@ -14,6 +14,7 @@ import (
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/text"
 	"github.com/activework/activework/internal/trunk"
+	"github.com/activework/activework/internal/txn"
 )
 
 // build makes the branch's new commits, and touches no checkout.
@@ -170,10 +171,11 @@ func (j *job) replay(ctx context.Context, onto string, picks []git.Commit, targe
 		return err
 	}
 	tip, err := replayer.Replay(ctx, onto, picks)
-	if err == nil {
-		j.tip = tip
+	if err != nil {
+		return err
 	}
-	return err
+	j.tip = tip
+	return j.keepRead(ctx, onto, picks)
 }
 
 // merge merges a commit into the branch. Since is a commit of the branch that the other counts as having, or "".
@@ -230,8 +232,13 @@ func (j *job) followPull(ctx context.Context) error {
 			return problem.New(problem.Failed, problem.NotFound, "%s no longer has the %s", j.notes.Remote, j.Onto)
 		}
 		j.head = head.Commit
-		j.notes.Unvetted = j.notes.Unvetted || head.Commit != j.notes.Reviewed && !head.IsBranchTip
+		if !j.r.DryRun {
+			if err := txn.RecordPull(ctx, j.r.w, head); err != nil {
+				return err
+			}
+		}
 	}
+	j.notes.Unvetted = j.notes.Unvetted || j.head != j.notes.Reviewed
 	earlier, err := j.r.repo.Existing(ctx, append([]string{j.notes.Reviewed, j.head}, j.notes.Forks...))
 	if err != nil {
 		return err

@@ -170,13 +170,17 @@ func (j *job) meetConflict(ctx context.Context, conflict *git.Conflict) error {
 	}
 
 	g := j.r.w.Repo.In(j.tree.Path)
-	if j.notes.Unvetted {
+	unread, err := j.holdsUnread(ctx, j.old, j.tip, j.target)
+	if err != nil {
+		return err
+	}
+	if unread {
 		g = g.WithoutHooks()
 	}
 	if err := j.prepareToResolve(ctx); err != nil {
 		return err
 	}
-	err := j.byHand(ctx, g)
+	err = j.byHand(ctx, g)
 	paused, pausedErr := g.Paused(ctx, j.tree.Admin)
 	if paused == "" { // Git has done better, or has failed.
 		if err = errors.Join(err, pausedErr); err == nil {

@@ -1,0 +1,143 @@
+package create
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/activework/activework/internal/journal"
+	"github.com/activework/activework/internal/lineage"
+	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/state"
+	"github.com/activework/activework/internal/txn"
+	"github.com/activework/activework/internal/workspace"
+)
+
+// populate gives a new worktree its files. Unread code gets no spare, which may hold what was made from secrets.
+func (c *creation) populate(ctx context.Context, intent *journal.CreateIntent) (err error) {
+	if err := c.recordWhatIsRead(ctx, intent); err != nil {
+		return err
+	}
+	if c.unread, err = lineage.HoldsUnread(ctx, c.w, intent.Head); err != nil {
+		return err
+	}
+	if !c.unread {
+		return c.populateFromSpare(ctx, intent)
+	}
+	if err := txn.KeepReviews(ctx, c.w); err != nil {
+		return err
+	}
+	if err := recordSetUpSkipped(ctx, c.w, intent.Path, true); err != nil {
+		return err
+	}
+	return PopulateUnread(ctx, c.w, intent)
+}
+
+// recordWhatIsRead records a start that is a pull request's ref, and what the caller vouches for.
+func (c *creation) recordWhatIsRead(ctx context.Context, intent *journal.CreateIntent) error {
+	startsFromRef := intent.NewBranch && (c.Base != "" || intent.Remote != "")
+	if startsFromRef && c.Review == nil && c.fetchedBase == "" {
+		if err := recordIfPull(ctx, c.w, intent.Base, intent.Head); err != nil {
+			return err
+		}
+	}
+	switch {
+	case !c.Trusted:
+		return nil
+	case c.Review != nil:
+		return txn.Vouch(ctx, c.w, c.Review.Head.Commit)
+	}
+	return txn.Vouch(ctx, c.w, intent.Head)
+}
+
+// recordIfPull records a commit if the revision that named it is a pull request that plain git has fetched.
+func recordIfPull(ctx context.Context, w *workspace.Workspace, revision, commit string) error {
+	if end := strings.IndexAny(revision, "~^@"); end >= 0 {
+		revision = revision[:end]
+	}
+	if !strings.Contains(revision, "/") {
+		return nil
+	}
+	refspecs, err := w.Repo.FetchRefspecs(ctx)
+	if err != nil {
+		return err
+	}
+	// A name may leave out the start of its ref, as pr/12 does for refs/remotes/origin/pr/12.
+	refs, err := w.Repo.Refs(ctx, "refs/**/"+strings.TrimPrefix(revision, "refs/"))
+	if err != nil || !slices.ContainsFunc(slices.Collect(maps.Keys(refs)), refspecs.HoldsPull) {
+		return err
+	}
+	return txn.RecordPull(ctx, w, lineage.Head{Commit: commit})
+}
+
+// vouchForExisting records that the caller has read the code of a worktree that was there already.
+func (c *creation) vouchForExisting(ctx context.Context) error {
+	path := c.created.Path
+	unread, err := lineage.CheckoutHoldsUnread(ctx, c.w, path)
+	if err != nil {
+		return err
+	}
+	if unread { // It may have been set up before this code came.
+		if err := recordSetUpSkipped(ctx, c.w, path, true); err != nil {
+			return err
+		}
+	}
+	if c.Review != nil {
+		return txn.Vouch(ctx, c.w, c.Review.Head.Commit)
+	}
+	commits, err := c.w.Repo.CheckedOutCommits(ctx, path)
+	if err != nil || !unread {
+		return err
+	}
+	return txn.Vouch(ctx, c.w, commits...)
+}
+
+// SetUpIfRead does what was left out of a worktree because its code was unread, if that has been read since.
+func SetUpIfRead(ctx context.Context, w *workspace.Workspace, req Request, created *Created) error {
+	unread, err := lineage.CheckoutHoldsUnread(ctx, w, created.Path)
+	if err != nil {
+		return err
+	}
+	if unread {
+		warnOfUnread(w, req.nameToVouchFor(created))
+		return nil
+	}
+	stored, _ := state.LoadWorktree(created.Tree.Admin) // A record that cannot be read asks for no set-up.
+	if !stored.SetUpSkipped {
+		return nil
+	}
+	if err := Furnish(ctx, w, created.Path); err != nil {
+		return err
+	}
+	if err := oweSetUp(w, created.Tree); err != nil {
+		return err
+	}
+	if err := recordSetUpSkipped(ctx, w, created.Path, false); err != nil {
+		return err
+	}
+	return SetUp(ctx, w, created.Tree, created.Site)
+}
+
+// nameToVouchFor returns the name that "worktree --trusted" needs.
+func (req Request) nameToVouchFor(created *Created) string {
+	if req.Review != nil && !req.Trusted {
+		return "pr:" + strconv.Itoa(req.Review.Number)
+	}
+	return created.Name
+}
+
+func warnOfUnread(w *workspace.Workspace, name string) {
+	w.Log.Warn("this code may come from a fork, so no hook was run and no ignored file was copied", lineage.VouchFor(name))
+}
+
+func recordSetUpSkipped(ctx context.Context, w *workspace.Workspace, path string, skipped bool) error {
+	return txn.Change(ctx, w, func(_ context.Context, tx *txn.Tx) error {
+		tree := tx.TreeAt(path)
+		if tree == nil {
+			return snapshot.NotFound(path)
+		}
+		return tx.UpdateRecord(tree, func(stored *state.Worktree) { stored.SetUpSkipped = skipped })
+	})
+}
