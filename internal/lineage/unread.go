@@ -8,6 +8,7 @@ import (
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/state"
+	"github.com/activework/activework/internal/text"
 	"github.com/activework/activework/internal/workspace"
 )
 
@@ -91,4 +92,9 @@ const VouchLabel = "if you have read it"
 // VouchFor suggests the command that vouches for the code in a worktree.
 func VouchFor(name string) problem.Hint {
 	return problem.RunOn(VouchLabel, "worktree", name, "--trusted")
+}
+
+// VouchForCommit suggests the command that vouches for a commit which has no worktree of its own.
+func VouchForCommit(commit string) problem.Hint {
+	return problem.RunOn(VouchLabel, "worktree", "read-"+text.Short(commit), "--base="+commit, "--trusted")
 }

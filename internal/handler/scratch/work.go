@@ -9,7 +9,6 @@ import (
 	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
-	"github.com/activework/activework/internal/text"
 	"github.com/activework/activework/internal/workspace"
 )
 
@@ -77,7 +76,5 @@ func checkRead(ctx context.Context, snap *snapshot.Snapshot, tree *snapshot.Tree
 	if err != nil {
 		return err
 	}
-	vouch := lineage.VouchFor("read-" + text.Short(head)) // "worktree" never hands out the main checkout.
-	vouch.Args = append(vouch.Args, "--base="+head)
-	return lineage.RefuseUnread("the main checkout", consequence, vouch)
+	return lineage.RefuseUnread("the main checkout", consequence, lineage.VouchForCommit(head))
 }
