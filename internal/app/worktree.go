@@ -77,7 +77,7 @@ func (s *Session) Release(ctx context.Context, name string, req ReleaseRequest) 
 	if err != nil {
 		return nil, err
 	}
-	released, err := claim.Release(claim.WithVerifier(ctx, scratch.VerifyWork), w, name, req)
+	released, err := claim.Release(ctx, w, name, req, scratch.VerifyWork)
 	if err != nil {
 		return nil, err
 	}

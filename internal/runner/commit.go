@@ -11,6 +11,7 @@ import (
 
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/text"
 	"github.com/activework/activework/internal/workspace"
@@ -45,17 +46,11 @@ func (a *attempt) commitLeftovers(ctx context.Context, made *setUp) error {
 		return err
 	}
 
-	hooks, err := a.commitHooks(ctx, g)
-	if err != nil {
-		return err
+	if len(work) == 0 {
+		return g.Unstage(ctx, status.Staged)
 	}
-	switch {
-	case !hurried:
-		g = g.Using(hooks)
-	case len(work) > 0 && hooks.Has("pre-commit", "prepare-commit-msg", "commit-msg"):
-		return errHooksCannotRun
-	default: // None of the others can refuse a commit, and one might be slow.
-		g = g.WithoutHooks()
+	if g, err = a.withCommitHooks(ctx, g, made.tree, hurried); err != nil {
+		return err
 	}
 	notWork := append(made.paths(), a.leftOut...)
 	if err := g.Unstage(ctx, without(status.Staged, work)); err != nil {
@@ -68,13 +63,29 @@ func (a *attempt) commitLeftovers(ctx context.Context, made *setUp) error {
 	return err
 }
 
-// commitHooks returns the worktree's hooks, or the main checkout's if core.hooksPath leads to a folder that only that has.
-func (a *attempt) commitHooks(ctx context.Context, worktree git.Git) (git.Hooks, error) {
-	hooks, err := worktree.Hooks(ctx)
-	if err != nil || disk.Exists(hooks.Dir()) {
-		return hooks, err
+// withCommitHooks returns the Git to commit with. Hooks do not run on unread code, nor
+// after a signal. The commit is then refused, if there is a hook that could refuse it.
+func (a *attempt) withCommitHooks(ctx context.Context, g git.Git, tree *snapshot.Tree, hurried bool) (git.Git, error) {
+	hooks, err := g.Hooks(ctx)
+	if err == nil && !disk.Exists(hooks.Dir()) { // A relative core.hooksPath may lead to a folder that only the main checkout has.
+		hooks, err = a.w.Repo.Hooks(ctx)
 	}
-	return a.w.Repo.Hooks(ctx)
+	if err != nil {
+		return g, err
+	}
+	unread, err := lineage.CheckoutHoldsUnread(ctx, a.w, tree.Path)
+	switch {
+	case err != nil:
+		return g, err
+	case !unread && !hurried:
+		return g.Using(hooks), nil
+	case !hooks.Has("pre-commit", "prepare-commit-msg", "commit-msg"):
+		return g.WithoutHooks(), nil
+	case hurried:
+		return g, errHooksCannotRun
+	}
+	a.log.Info("git's commit hooks do not run on unread code", lineage.VouchFor(a.ID))
+	return g, lineage.RefuseUnread(a.Branch, "git's commit hooks were not run", lineage.VouchFor(a.ID))
 }
 
 // checkFinished refuses a worktree that holds something other than finished work.

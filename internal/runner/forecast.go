@@ -68,7 +68,7 @@ func (r *run) forecastJob(ctx context.Context, snap *snapshot.Snapshot, merges *
 	switch {
 	case finished && r.Merge:
 		j.Detail += ", and only be merged"
-		if _, err := merge.Land(ctx, a.w, j.Branch, merge.Request{Forecast: merges}); err != nil && j.Tip != "" {
+		if _, err := merge.Land(ctx, a.w, j.Branch, merge.Request{Verify: r.Verify, Forecast: merges}); err != nil && j.Tip != "" {
 			j.Status = task.NeedsAttention
 			j.Detail = problem.Summary(err)
 		}

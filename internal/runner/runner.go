@@ -12,6 +12,7 @@ import (
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/handler/create"
 	"github.com/activework/activework/internal/hook"
+	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/spec"
@@ -179,7 +180,10 @@ func (r *run) resolveBase(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if r.base, err = create.ResolveBase(ctx, r.w, branches, r.Base); err != nil || !r.Merge {
+	if r.base, err = create.ResolveBase(ctx, r.w, branches, r.Base); err != nil {
+		return err
+	}
+	if err := r.checkBaseMayBePushed(ctx); err != nil || !r.Merge {
 		return err
 	}
 	onTrunk, err := hasLanded(ctx, r.w, r.base)
@@ -187,6 +191,18 @@ func (r *run) resolveBase(ctx context.Context) error {
 		r.w.Log.Warn(fmt.Sprintf("%s has work that %s lacks, which lands there with the first task", r.Base, branches.Trunk))
 	}
 	return err
+}
+
+// checkBaseMayBePushed refuses to push unread code, which would count as read on the remote's own branch.
+func (r *run) checkBaseMayBePushed(ctx context.Context) error {
+	if !r.Push {
+		return nil
+	}
+	unread, err := lineage.HoldsUnread(ctx, r.w, r.base)
+	if err != nil || !unread {
+		return err
+	}
+	return lineage.RefuseUnread(r.Base, "no task was started for --push", lineage.VouchForCommit(r.base))
 }
 
 func (r *run) findCheckout(ctx context.Context, snap *snapshot.Snapshot) (err error) {

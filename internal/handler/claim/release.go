@@ -33,14 +33,14 @@ type Released struct {
 }
 
 // Release ends the named claim. It never removes the worktree.
-func Release(ctx context.Context, w *workspace.Workspace, name string, req ReleaseRequest) (Released, error) {
+func Release(ctx context.Context, w *workspace.Workspace, name string, req ReleaseRequest, verify Verifier) (Released, error) {
 	commit, err := CommitToRecord(ctx, w, req.Commit)
 	if err != nil {
 		return Released{}, err
 	}
 	find := func(snap *snapshot.Snapshot) (snapshot.Target, error) { return snap.Pick(name, "release") }
 	if req.Validate {
-		validated, err := pickAndValidate(ctx, w, name, req)
+		validated, err := pickAndValidate(ctx, w, name, req, verify)
 		if err != nil || validated.Name == "" {
 			return Released{}, err
 		}

@@ -3,7 +3,6 @@ package claim
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -15,7 +14,7 @@ import (
 	"github.com/activework/activework/internal/workspace"
 )
 
-func pickAndValidate(ctx context.Context, w *workspace.Workspace, name string, req ReleaseRequest) (snapshot.Target, error) {
+func pickAndValidate(ctx context.Context, w *workspace.Workspace, name string, req ReleaseRequest, verify Verifier) (snapshot.Target, error) {
 	snap, err := snapshot.Load(ctx, w)
 	if err != nil {
 		return snapshot.Target{}, err
@@ -27,23 +26,12 @@ func pickAndValidate(ctx context.Context, w *workspace.Workspace, name string, r
 	if err := CheckRelease(snap, target.Claims, req, "release"); err != nil {
 		return target, err
 	}
-	verify, given := ctx.Value(verifierKey{}).(Verifier)
-	if !given {
-		return target, errors.New("--validate was given no way to verify")
-	}
 	return target, Validate(ctx, snap, target, verify)
 }
 
 // Verifier runs a verify command on the work in a checkout. It is passed in because
 // it may make a worktree, and the package that makes those imports this one.
 type Verifier func(ctx context.Context, snap *snapshot.Snapshot, tree *snapshot.Tree, line string) error
-
-type verifierKey struct{}
-
-// WithVerifier returns a context in which Release can validate.
-func WithVerifier(ctx context.Context, verify Verifier) context.Context {
-	return context.WithValue(ctx, verifierKey{}, verify)
-}
 
 // findValidated finds the very claims that were validated again, and refuses if another has taken their place.
 func findValidated(snap *snapshot.Snapshot, validated snapshot.Target) (snapshot.Target, error) {

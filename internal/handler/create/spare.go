@@ -8,7 +8,6 @@ import (
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/hook"
 	"github.com/activework/activework/internal/journal"
-	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/spare"
 	"github.com/activework/activework/internal/workspace"
 )
@@ -16,7 +15,7 @@ import (
 // populateFromSpare is Populate with the files of a spare, if one will do.
 func (c *creation) populateFromSpare(ctx context.Context, intent *journal.CreateIntent) error {
 	w := c.w
-	if w.Config.Spares == 0 || lineage.NumberIn(intent.Branch) != 0 { // A pull request may be a stranger's.
+	if w.Config.Spares == 0 {
 		return Populate(ctx, w, intent)
 	}
 	admin := c.created.Tree.Admin
