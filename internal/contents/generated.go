@@ -61,13 +61,6 @@ func IsDisposable(root, rel string, patterns []string) bool {
 	return hasAnyFile(folder, cacheTag) || hasAnyFile(folder, signs.marks...) || hasAnyFile(filepath.Dir(folder), signs.manifests...)
 }
 
-// MatchesDisposable reports whether a folder has the name of a disposable one.
-// Only IsDisposable can tell whether it is one.
-func MatchesDisposable(patterns []string, rel string) bool {
-	_, isCommon := commonNames[path.Base(rel)]
-	return isCommon || slices.Contains(toolOnlyNames, path.Base(rel)) || matchesAny(patterns, rel)
-}
-
 // matchesAny reports whether a folder matches one of the patterns: by its path
 // for a pattern with a slash, and otherwise by its name.
 func matchesAny(patterns []string, rel string) bool {

@@ -99,10 +99,9 @@ func (g Git) StoreFiles(ctx context.Context, paths []string) ([]string, error) {
 	if len(paths) == 0 {
 		return nil, nil
 	}
-	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`)
 	var input strings.Builder
 	for _, path := range paths {
-		input.WriteString(`"` + quote.Replace(path) + "\"\n")
+		input.WriteString(quotePath(path) + "\n")
 	}
 	ids, err := g.start(ctx, call{args: []string{"hash-object", "-w", "--no-filters", "--stdin-paths"}, stdin: input.String(), writes: true}).lines()
 	if err == nil && len(ids) != len(paths) {

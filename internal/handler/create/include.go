@@ -94,7 +94,7 @@ func namedFolders(patterns string) []string {
 // a pattern names it. A pattern such as ".env" matches in those only by accident.
 func unnamedDependency(w *workspace.Workspace, file string, named []string) string {
 	for end, char := range file {
-		if char != '/' || !contents.MatchesDisposable(w.Config.Disposable, file[:end]) {
+		if char != '/' || !contents.IsDisposable(w.Repo.Root, file[:end], w.Config.Disposable) {
 			continue
 		}
 		isThisFolder := func(part string) bool { return doublestar.MatchUnvalidated(part, path.Base(file[:end])) }
