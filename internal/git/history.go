@@ -143,12 +143,24 @@ type Span struct{ From, To string }
 // Diffs streams the changes of each span to visit, with its position in
 // spans. No setting affects them, and a rename is a deletion and an addition.
 func (g Git) Diffs(ctx context.Context, spans []Span, visit func(i int, change Change)) error {
+	return g.diffs(ctx, spans, "-r", visit)
+}
+
+// ModeFolder is the mode of a folder in a tree.
+const ModeFolder = "040000"
+
+// DiffsWithFolders is Diffs with a change for each folder too.
+func (g Git) DiffsWithFolders(ctx context.Context, spans []Span, visit func(i int, change Change)) error {
+	return g.diffs(ctx, spans, "-t", visit)
+}
+
+func (g Git) diffs(ctx context.Context, spans []Span, recursion string, visit func(i int, change Change)) error {
 	var input strings.Builder
 	for _, span := range spans {
 		input.WriteString(span.To + " " + span.From + "\n")
 	}
 	diff := call{
-		args:  []string{"diff-tree", "--stdin", "--always", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none"},
+		args:  []string{"diff-tree", "--stdin", "--always", recursion, "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none"},
 		stdin: input.String(),
 	}
 	return g.with("GIT_FLUSH=0").start(ctx, diff).consume(func(r io.Reader) error {

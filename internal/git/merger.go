@@ -8,6 +8,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -90,7 +91,9 @@ func (m *Merger) Merge(ctx context.Context, ours, theirs string) (string, error)
 	out, err := m.run(ctx, call{args: []string{"merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs}, writes: true})
 	fields := slices.DeleteFunc(records(out, "\x00"), func(field string) bool { return field == "" })
 	switch {
-	case len(fields) > 0 && saidNo(err):
+	case len(fields) == 1 && saidNo(err):
+		return fields[0], m.conflictFromMessages(ctx, ours, theirs)
+	case len(fields) > 1 && saidNo(err):
 		return fields[0], &Conflict{slices.Compact(fields[1:])}
 	case len(fields) == 0 && err == nil:
 		return "", errors.New("git merge-tree gave no answer")
@@ -98,6 +101,29 @@ func (m *Merger) Merge(ctx context.Context, ours, theirs string) (string, error)
 		return "", err
 	}
 	return fields[0], nil
+}
+
+// conflictFromMessages returns the *Conflict of a merge that leaves no file unmerged,
+// as when git cannot tell where a renamed folder has gone. Only its messages name the place.
+func (m *Merger) conflictFromMessages(ctx context.Context, ours, theirs string) error {
+	out, err := m.run(ctx, call{args: []string{"merge-tree", "--write-tree", "--name-only", "--messages", "-z", ours, theirs}, writes: true})
+	if err != nil && !saidNo(err) {
+		return err
+	}
+	// Each message is a count, that many paths, its kind and its text.
+	_, messages, _ := strings.Cut(out, "\x00\x00")
+	conflict := new(Conflict)
+	for fields := records(messages, "\x00"); len(fields) > 0; {
+		count, err := strconv.Atoi(fields[0])
+		if err != nil || count < 1 || len(fields) < count+3 {
+			return unexpected("merge-tree", messages)
+		}
+		if kind := fields[count+1]; strings.HasPrefix(kind, "CONFLICT") {
+			conflict.Files = append(conflict.Files, fields[1])
+		}
+		fields = fields[count+3:]
+	}
+	return conflict
 }
 
 // Apply returns the tree that results from making on one commit the change from

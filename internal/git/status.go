@@ -16,6 +16,8 @@ type Status struct {
 	// Staged differs between HEAD and the index, Edited between the index and
 	// the disk, and Deleted is in the index only.
 	Staged, Edited, Deleted []string
+	// Unindexed are in HEAD and not in the index. They count as staged too.
+	Unindexed []string
 	// Unmerged are in conflict. They count as staged too.
 	Unmerged []string
 	// A path that ends in a slash is a whole folder.
@@ -140,6 +142,9 @@ func (g Git) holdsBlob(rel, oid string) bool {
 func (s *Status) add(code, path string) {
 	if code[0] != '.' {
 		s.Staged = append(s.Staged, path)
+	}
+	if code == "D." {
+		s.Unindexed = append(s.Unindexed, path)
 	}
 	switch code[1] {
 	case '.':

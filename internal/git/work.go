@@ -61,9 +61,26 @@ func (g Git) TreeWithFiles(ctx context.Context, commit string, paths []string, i
 	if err := g.ReadTree(ctx, commit); err != nil {
 		return "", err
 	}
-	update := call{args: []string{"update-index", "--add", "--remove", "--replace", "-z", "--stdin"}, stdin: terminated(paths, "\x00"), writes: true}
-	if _, err := g.run(ctx, update); err != nil {
-		return "", err
+	// Git refuses to look for a file whose folder has become a link.
+	folders := disk.NewRealFolders(g.dir)
+	var gone, reachable []string
+	for _, path := range paths {
+		if folders.LeadTo(path) {
+			reachable = append(reachable, path)
+		} else {
+			gone = append(gone, path)
+		}
+	}
+	for _, update := range []call{
+		{args: []string{"update-index", "--force-remove", "-z", "--stdin"}, stdin: terminated(gone, "\x00"), writes: true},
+		{args: []string{"update-index", "--add", "--remove", "--replace", "-z", "--stdin"}, stdin: terminated(reachable, "\x00"), writes: true},
+	} {
+		if update.stdin == "" {
+			continue
+		}
+		if _, err := g.run(ctx, update); err != nil {
+			return "", err
+		}
 	}
 	return g.WriteTree(ctx)
 }
@@ -103,7 +120,8 @@ func (g Git) Touching(ctx context.Context, tips, others []string, path string) (
 // Merged is the result of one merge. Its tree has conflict markers where there are conflicts.
 type Merged struct {
 	Tree string
-	// Conflicts is nil if the merge is clean.
+	// Conflicts is nil if the merge is clean. It is empty if git blames no file,
+	// as when it cannot tell where a renamed folder has gone.
 	Conflicts []string
 }
 

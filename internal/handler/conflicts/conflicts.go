@@ -24,7 +24,7 @@ type Request struct {
 // Party is a worktree or trunk.
 type Party struct{ Name, Owner string }
 
-// Pair is two parties that change the same files.
+// Pair is two parties that conflict, or change the same files.
 type Pair struct {
 	A, B    Party
 	Files   []string
@@ -120,16 +120,20 @@ func (f *forecast) report(ctx context.Context, trials []*trial, withLines bool) 
 	conflicts, overlaps := map[names]Pair{}, map[names]Pair{}
 	for _, t := range trials {
 		key := names{t.a.Name, t.b.Name}
+		conflicting := t.conflicts()
 		list, files := overlaps, t.shared
-		if len(t.conflicts) > 0 {
-			list, files = conflicts, t.conflicts
+		if len(conflicting) > 0 {
+			list, files = conflicts, conflicting
+		}
+		if len(files) == 0 {
+			continue
 		}
 		pair := list[key]
 		pair.A, pair.B = t.a.Party, t.b.Party
 		fresh := snapshot.Select(files, func(file string) bool { return !slices.Contains(pair.Files, file) })
 		pair.Files = slices.Sorted(slices.Values(append(pair.Files, fresh...)))
-		if withLines && len(t.conflicts) > 0 {
-			clashes, err := findClashes(ctx, f.repo, t.tree, fresh)
+		if withLines && len(conflicting) > 0 {
+			clashes, err := findClashes(ctx, f.repo, t.merged.Tree, fresh)
 			if err != nil {
 				return nil, err
 			}

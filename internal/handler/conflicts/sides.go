@@ -30,10 +30,10 @@ type side struct {
 	fork string
 	// landedUpTo is a commit of its own whose work trunk has in another form, or "".
 	landedUpTo string
-	// uncommitted lists the files that differ from tip, and changed those together with the committed ones.
-	uncommitted, changed []string
-	// onTrunk lists the files that trunk has changed since it had this side's start.
-	onTrunk []string
+	// uncommitted is what differs from tip, and changed is that together with the commits.
+	uncommitted, changed changes
+	// onTrunk is what trunk has changed since it had this side's start.
+	onTrunk changes
 	// work is a commit with all of it, once that is needed.
 	work string
 }
@@ -90,7 +90,8 @@ func (f *forecast) readUncommitted(ctx context.Context, s *side) error {
 	if err := f.snap.CheckUsable(s.tree); err != nil {
 		return err
 	}
-	status, err := f.repo.Pinned(s.tree.Admin, s.tree.Path).Status(ctx, git.StatusOptions{Submodules: "all", OneThread: true})
+	g := f.repo.Pinned(s.tree.Admin, s.tree.Path)
+	status, err := g.Status(ctx, git.StatusOptions{Submodules: "all", OneThread: true})
 	if err != nil {
 		return err
 	}
@@ -98,11 +99,12 @@ func (f *forecast) readUncommitted(ctx context.Context, s *side) error {
 		f.snap.Workspace.Log.Warn("only the commits of " + s.Name + " count, since it is in the middle of a rebase or merge")
 		return nil
 	}
-	s.uncommitted = snapshot.Select(status.Paths(), func(path string) bool {
+	s.uncommitted.files = snapshot.Select(status.Paths(), func(path string) bool {
 		isRepository := strings.HasSuffix(path, "/")
 		return !isRepository && !slices.Contains(claims.FileNames, path)
 	})
-	return nil
+	s.uncommitted.removedFolders, err = emptiedFolders(ctx, g, status)
+	return err
 }
 
 // readHistory finds where each side has left trunk, and how much of it has landed.
@@ -177,50 +179,22 @@ func (f *forecast) readChanges(ctx context.Context) error {
 	for _, s := range f.sides {
 		spans = append(spans, git.Span{From: s.start(), To: s.tip})
 	}
-	own, err := f.pathsIn(ctx, spans)
+	own, err := f.changesIn(ctx, spans)
 	if err != nil {
 		return err
 	}
 	for _, s := range f.sides {
-		s.changed = union(own[git.Span{From: s.start(), To: s.tip}], s.uncommitted)
+		s.changed = own[git.Span{From: s.start(), To: s.tip}].plus(s.uncommitted)
 	}
-	f.sides = snapshot.Select(f.sides, func(s *side) bool { return len(s.changed) > 0 })
+	f.sides = snapshot.Select(f.sides, func(s *side) bool { return len(s.changed.files) > 0 })
 
 	spans = nil
 	for _, s := range f.sides {
 		spans = append(spans, git.Span{From: s.start(), To: f.trunk.tip})
 	}
-	onTrunk, err := f.pathsIn(ctx, spans)
+	onTrunk, err := f.changesIn(ctx, spans)
 	for _, s := range f.sides {
 		s.onTrunk = onTrunk[git.Span{From: s.start(), To: f.trunk.tip}]
 	}
 	return err
-}
-
-// pathsIn returns the paths that each span changes, in order.
-func (f *forecast) pathsIn(ctx context.Context, spans []git.Span) (map[git.Span][]string, error) {
-	paths := map[git.Span][]string{}
-	var distinct []git.Span
-	for _, span := range spans {
-		if _, seen := paths[span]; !seen && span.From != span.To {
-			paths[span] = nil
-			distinct = append(distinct, span)
-		}
-	}
-	if len(distinct) == 0 {
-		return paths, nil
-	}
-	err := f.repo.Diffs(ctx, distinct, func(i int, change git.Change) {
-		paths[distinct[i]] = append(paths[distinct[i]], change.Path)
-	})
-	for _, list := range paths {
-		slices.Sort(list)
-	}
-	return paths, err
-}
-
-func union(a, b []string) []string {
-	all := slices.Concat(a, b)
-	slices.Sort(all)
-	return slices.Compact(all)
 }

@@ -16,56 +16,71 @@ import (
 	"github.com/activework/activework/internal/snapshot"
 )
 
-// trial is the merge of two sides that share a path.
+// trial is the merge of two sides whose changes meet.
 type trial struct {
-	a, b   *side
-	shared []string
-	// tree is the merged one, and conflicts lists the files that did not merge.
-	tree      string
-	conflicts []string
+	a, b *side
+	contact
+	// merged is the merge of the two sides, and ownWork holds any merges of one side's own work alone.
+	merged  git.Merged
+	ownWork []git.Merged
 }
 
-// findPairs returns the pairs that share a path. If only is a name, that side comes first in each.
+// conflicts lists the files that conflict in every merge that was tried.
+func (t *trial) conflicts() []string {
+	files := underOwnNames(t.merged.Conflicts)
+	blamesNoFile := false
+	for _, result := range append([]git.Merged{t.merged}, t.ownWork...) {
+		if result.Conflicts == nil {
+			return nil
+		}
+		blamesNoFile = blamesNoFile || len(result.Conflicts) == 0
+		again := underOwnNames(result.Conflicts)
+		files = snapshot.Select(files, func(file string) bool { return has(again, file) })
+	}
+	switch {
+	case !blamesNoFile:
+		return files
+	case len(t.leftBehind) > 0: // Git has found no place for them.
+		return t.leftBehind
+	}
+	return t.shared
+}
+
+// findPairs returns the pairs whose changes meet. If only is a name, that side comes first in each.
 func (f *forecast) findPairs(ctx context.Context, only string) ([]*trial, error) {
 	slices.SortFunc(f.sides, func(a, b *side) int { return cmp.Compare(a.Name, b.Name) })
 	var trials []*trial
-	add := func(a, b *side, shared []string) {
-		if b.Name == only || only != a.Name && a.Name == f.trunk.Name {
-			a, b = b, a
-		}
-		if len(shared) > 0 && a.Name != b.Name && (only == "" || a.Name == only) {
-			trials = append(trials, &trial{a: a, b: b, shared: shared})
-		}
-	}
 	for i, a := range f.sides {
-		add(a, f.trunk, sharedPaths(a.changed, a.onTrunk))
-		for _, b := range f.sides[i+1:] {
-			shared := sharedPaths(a.changed, b.changed)
-			if len(shared) > 0 && shareCommits(a, b) {
-				var err error
-				if shared, err = f.sharedSinceParting(ctx, a, b); err != nil {
-					return nil, err
-				}
+		for _, b := range append([]*side{f.trunk}, f.sides[i+1:]...) {
+			if a.Name == b.Name || only != "" && a.Name != only && b.Name != only {
+				continue
 			}
-			add(a, b, shared)
+			found, err := f.contactBetween(ctx, a, b)
+			if err != nil {
+				return nil, err
+			}
+			if found.isEmpty() {
+				continue
+			}
+			t := &trial{a: a, b: b, contact: found}
+			if b.Name == only || only != a.Name && a.Name == f.trunk.Name {
+				t.a, t.b = b, a
+			}
+			trials = append(trials, t)
 		}
 	}
 	return trials, nil
 }
 
-// sharedPaths returns the paths that are in both sorted lists, or are a file in one and a folder in the other.
-func sharedPaths(a, b []string) []string {
-	var shared []string
-	for _, lists := range [][2][]string{{a, b}, {b, a}} {
-		for _, path := range lists[0] {
-			_, isFile := slices.BinarySearch(lists[1], path)
-			next, _ := slices.BinarySearch(lists[1], path+"/")
-			if isFile || next < len(lists[1]) && strings.HasPrefix(lists[1][next], path+"/") {
-				shared = append(shared, path)
-			}
-		}
+// contactBetween compares a side with another, or with trunk. Only two sides of a stack need git for that.
+func (f *forecast) contactBetween(ctx context.Context, a, b *side) (contact, error) {
+	switch {
+	case b == f.trunk:
+		return contactOf(a.changed, a.onTrunk), nil
+	case shareCommits(a, b):
+		return f.contactSinceParting(ctx, a, b)
 	}
-	return union(shared, nil)
+	return contactOf(a.changed, b.changed), nil
 }
 
 func shareCommits(a, b *side) bool {
@@ -77,15 +92,15 @@ func shareCommits(a, b *side) bool {
 	return false
 }
 
-// sharedSinceParting is sharedPaths for two sides of a stack, whose common commits are no overlap.
-func (f *forecast) sharedSinceParting(ctx context.Context, a, b *side) ([]string, error) {
+// contactSinceParting compares two sides of a stack, whose common commits are no overlap.
+func (f *forecast) contactSinceParting(ctx context.Context, a, b *side) (contact, error) {
 	common, err := f.repo.CommonAncestor(ctx, []string{a.tip, b.tip})
 	if err != nil {
-		return nil, err
+		return contact{}, err
 	}
 	toA, toB := git.Span{From: common, To: a.tip}, git.Span{From: common, To: b.tip}
-	paths, err := f.pathsIn(ctx, []git.Span{toA, toB})
-	return sharedPaths(union(paths[toA], a.uncommitted), union(paths[toB], b.uncommitted)), err
+	committed, err := f.changesIn(ctx, []git.Span{toA, toB})
+	return contactOf(committed[toA].plus(a.uncommitted), committed[toB].plus(b.uncommitted)), err
 }
 
 // merge tries each pair.
@@ -111,10 +126,9 @@ func (f *forecast) merge(ctx context.Context, trials []*trial) error {
 		return fmt.Errorf("try the merges: %w", err)
 	}
 	for i, t := range trials {
-		t.tree = results[i].Tree
-		t.conflicts = underOwnNames(results[i].Conflicts)
+		t.merged = results[i]
 	}
-	return f.keepOwnConflicts(ctx, merger, trials)
+	return f.mergeOwnWork(ctx, merger, trials)
 }
 
 // commitWork gives each side that is to be merged a commit with its uncommitted work.
@@ -128,12 +142,12 @@ func (f *forecast) commitWork(ctx context.Context, trials []*trial) error {
 	group.SetLimit(runtime.GOMAXPROCS(0) + 1)
 	for i, s := range f.sides {
 		s.work = s.tip
-		if !needed[s] || len(s.uncommitted) == 0 {
+		if !needed[s] || len(s.uncommitted.files) == 0 {
 			continue
 		}
 		group.Go(func() error {
 			index := filepath.Join(f.scratch, "index-"+strconv.Itoa(i))
-			tree, err := f.repo.Pinned(s.tree.Admin, s.tree.Path).TreeWithFiles(ctx, s.tip, s.uncommitted, index)
+			tree, err := f.repo.Pinned(s.tree.Admin, s.tree.Path).TreeWithFiles(ctx, s.tip, s.uncommitted.files, index)
 			if err != nil {
 				return fmt.Errorf("read the uncommitted work in %s: %w", s.Name, err)
 			}
@@ -144,16 +158,16 @@ func (f *forecast) commitWork(ctx context.Context, trials []*trial) error {
 	return group.Wait()
 }
 
-// keepOwnConflicts drops the conflicts that come from what a side has merely started
-// from: trunk's commits, or its own landed ones. It merges only the side's own work to find out.
-func (f *forecast) keepOwnConflicts(ctx context.Context, merger *git.Merger, trials []*trial) error {
+// mergeOwnWork merges each conflicting side's own work alone. That shows which conflicts
+// come from what a side has merely started from: trunk's commits, or its own landed ones.
+func (f *forecast) mergeOwnWork(ctx context.Context, merger *git.Merger, trials []*trial) error {
 	var merges []git.Span
 	var of []*trial
 	asIfFrom := map[git.Span]string{}
 	for _, t := range trials {
 		for _, sides := range [][2]*side{{t.a, t.b}, {t.b, t.a}} {
 			s, other := sides[0], sides[1]
-			if len(t.conflicts) == 0 || s == f.trunk || s.start() == other.start() || other == f.trunk && s.landedUpTo == "" {
+			if t.merged.Conflicts == nil || s == f.trunk || s.start() == other.start() || other == f.trunk && s.landedUpTo == "" {
 				continue
 			}
 			// With the side's start as one more parent of the other, that is where they part.
@@ -177,8 +191,7 @@ func (f *forecast) keepOwnConflicts(ctx context.Context, merger *git.Merger, tri
 		return fmt.Errorf("try the merges: %w", err)
 	}
 	for i, t := range of {
-		again := underOwnNames(results[i].Conflicts)
-		t.conflicts = snapshot.Select(t.conflicts, func(file string) bool { return slices.Contains(again, file) })
+		t.ownWork = append(t.ownWork, results[i])
 	}
 	return nil
 }
