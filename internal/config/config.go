@@ -32,7 +32,7 @@ type Config struct {
 	RescueDays int
 	// Spares is how many checkouts are kept ready.
 	Spares int
-	// PrepareInputs holds the patterns of files, besides manifests, whose change calls for a new run of prepare.
+	// PrepareInputs holds the patterns of all the files that prepare reads, besides manifests.
 	PrepareInputs []string
 	Commands      Commands
 }

@@ -12,7 +12,7 @@ const Template = `# activework's settings. All are optional. Commit this file.
 # rescue_days: 30
 # claims_remote: origin            # share claims with other clones through this remote
 # spares: 0                        # checkouts kept ready, with prepare already run
-# prepare_inputs: [schema/**]      # what prepare reads, besides manifests
+# prepare_inputs: [schema/**]      # all that prepare reads, besides manifests
 # protect_main: false              # true: check refuses edits in the main checkout
 
 # Commands. aw runs them once you have said: aw trust

@@ -3,6 +3,8 @@ package spare
 import (
 	"path"
 	"testing"
+
+	"github.com/activework/activework/internal/git"
 )
 
 func TestEveryManifestPatternIsValid(t *testing.T) {
@@ -14,14 +16,16 @@ func TestEveryManifestPatternIsValid(t *testing.T) {
 	}
 }
 
-func TestInputsAreManifestsAndTheFilesThatTheCommandNames(t *testing.T) {
+func TestInputsAreManifestsAndTheFilesThatTheUserNames(t *testing.T) {
 	t.Parallel()
+	pool := Pool{Inputs: []string{"schema/**"}}
 	for file, want := range map[string]bool{
 		"package-lock.json": true, "web/pnpm-lock.yaml": true, "yarn.lock": true, "api/packages.lock.json": true,
 		"dev-requirements.txt": true, "patches/left-pad.patch": true, "scripts/install.sh": true,
-		"README.md": false, "src/clock.js": false, "src/lock.go": false, "scripts/other.sh": false,
+		"web/.yarn/plugins/a.cjs": true, "native/binding.gyp": true, "schema/api.proto": true,
+		"all.sh": false, "README.md": false, "src/clock.js": false, "src/lock.go": false, "scripts/other.sh": false,
 	} {
-		if got := isInputOf("sh scripts/install.sh", file); got != want {
+		if got := pool.changesInput([]git.Change{{Path: file}}, `sh "$AW_WORKTREE/scripts/install.sh"`); got != want {
 			t.Errorf("%s: got %t, want %t", file, got, want)
 		}
 	}

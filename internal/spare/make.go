@@ -81,8 +81,14 @@ func (s *Spare) checkOut(ctx context.Context) error {
 	return errors.Join(context.Cause(ctx), err)
 }
 
-func (s *Spare) prepare(ctx context.Context, order Order) error {
-	err := order.Prepare(ctx, s)
+func (s *Spare) prepare(ctx context.Context, order Order) (err error) {
+	if s.Reads, err = s.findReads(ctx); err != nil {
+		return err
+	}
+	if err := s.save(); err != nil {
+		return err
+	}
+	err = order.Prepare(ctx, s)
 	shell.Stop(ctx, 0, s.Mark()) // What it left running would end up in someone's worktree.
 	if err != nil {
 		return err

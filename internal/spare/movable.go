@@ -1,12 +1,13 @@
 package spare
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
@@ -47,7 +48,10 @@ func (s *Spare) checkMovable(ctx context.Context) error {
 		places = append(places, filepath.Join(s.Path(), made))
 	}
 	for _, place := range places {
-		if err := filepath.WalkDir(place, s.checkEntry); err != nil {
+		err := filepath.WalkDir(place, func(path string, entry fs.DirEntry, err error) error {
+			return s.checkEntry(path, entry, cmp.Or(context.Cause(ctx), err))
+		})
+		if err != nil {
 			return err
 		}
 	}
@@ -64,7 +68,7 @@ func (s *Spare) checkEntry(path string, entry fs.DirEntry, err error) error {
 		return &Unmovable{What: "makes the Python environment " + s.show(path)}
 	case entry.Type() == fs.ModeSymlink:
 		return s.checkLink(path)
-	case entry.Type().IsRegular() && !isBuildLeftover(path):
+	case entry.Type().IsRegular() && !s.isBuildLeftover(path):
 		return s.checkContent(path)
 	}
 	return nil
@@ -86,33 +90,27 @@ func (s *Spare) checkLink(path string) error {
 	return nil
 }
 
-// largestScript is the size above which a file is not searched for the spare's path.
-const largestScript = 1 << 20
-
-// checkContent refuses a text file that names the spare. A binary has the paths
-// of its sources for debuggers, and runs anywhere.
+// checkContent refuses a file that names the spare.
 func (s *Spare) checkContent(path string) error {
-	info, err := os.Lstat(path)
-	if err != nil || info.Size() > largestScript {
-		return err
-	}
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	if bytes.Contains(content, []byte(s.ID)) && !bytes.Contains(content, []byte{0}) {
+	namesSpare, err := disk.Contains(path, s.ID)
+	if namesSpare {
 		return &Unmovable{What: "writes the checkout's path into " + s.show(path)}
 	}
-	return nil
+	return err
 }
 
 // isBuildLeftover reports whether a file is a log, or one of the makefiles that
-// stay behind when a native module is compiled. Nothing that runs reads those.
-func isBuildLeftover(path string) bool {
-	if slices.Contains([]string{".log", ".d", ".mk", ".gypi"}, filepath.Ext(path)) {
+// stay behind when npm compiles a native module. Nothing that runs reads those.
+func (s *Spare) isBuildLeftover(path string) bool {
+	switch {
+	case filepath.Ext(path) == ".log":
 		return true
+	case !strings.Contains("/"+s.show(path), "/node_modules/"):
+		return false
+	case filepath.Base(path) == "Makefile":
+		return disk.Exists(filepath.Join(filepath.Dir(path), "config.gypi"))
 	}
-	return filepath.Base(path) == "Makefile" && disk.Exists(filepath.Join(filepath.Dir(path), "config.gypi"))
+	return slices.Contains([]string{".d", ".mk", ".gypi"}, filepath.Ext(path))
 }
 
 // show returns a path as the user would find it in a worktree.

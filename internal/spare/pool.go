@@ -23,7 +23,7 @@ type Pool struct {
 	Beside string
 	// Disposable holds the user's patterns for contents.IsDisposable.
 	Disposable []string
-	// Inputs holds the patterns of further files that the prepare command reads.
+	// Inputs holds the patterns of all that the prepare command reads besides manifests, if the user has said.
 	Inputs []string
 	// Step marks a point between two steps that a crash can separate.
 	Step func(name string)
@@ -45,6 +45,9 @@ type Recipe struct {
 type Record struct {
 	Commit string `json:"commit"`
 	Recipe Recipe `json:"recipe"`
+	// Reads is set for a recipe with a prepare command. A spare from an earlier
+	// release lacks it, and is replaced, since its binaries were not searched for its path.
+	Reads Reads `json:"reads"`
 	// Beside is the Pool's when the spare was made.
 	Beside string `json:"beside"`
 	// TakenFor is the commit that a worktree wanted, once one has begun to take the spare.

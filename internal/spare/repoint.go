@@ -24,6 +24,9 @@ func (s *Spare) repoint(ctx context.Context) error {
 	return errors.Join(err, s.pool.Repo.ReplaceInConfig(ctx, s.Path(), s.pool.Repo.Root))
 }
 
+// largestScript is the size above which a hook is not rewritten.
+const largestScript = 1 << 20
+
 func (s *Spare) repointHook(path string) error {
 	info, err := os.Lstat(path)
 	if err != nil || info.IsDir() || info.Size() > largestScript {

@@ -3,10 +3,8 @@ package spare
 import (
 	"context"
 	"path/filepath"
-	"slices"
 
 	"github.com/activework/activework/internal/disk"
-	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/record"
 )
 
@@ -45,6 +43,5 @@ func (p Pool) KnownUnmovable(ctx context.Context, command, commit string) bool {
 		return false
 	}
 	changes, err := p.Repo.Changes(ctx, trouble.Commit, commit)
-	isInput := func(change git.Change) bool { return isInputOf(command, change.Path) }
-	return err == nil && !slices.ContainsFunc(changes, isInput)
+	return err == nil && !p.changesInput(changes, command)
 }
