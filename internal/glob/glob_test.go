@@ -26,6 +26,16 @@ func TestPatternsOverlapWhenSomePathMatchesBoth(t *testing.T) {
 		{"src/*.go", "src/*.md", false}, {"src/a/**", "src/ab/**", false}, {"src/*", "docs/*", false},
 		{"*.go", "src/a.go", false}, {"Makefile", "**/*.go", false}, {"a[0-9].go", "ax.go", false},
 		{"docs/a.md", "**/*.go", false},
+
+		// A word in brackets is a name.
+		{"app/[id]/**", "app/[id]/page.tsx", true}, {"app/[id]/**", "app/*/page.tsx", true}, {"app/[...slug]", "**/*.tsx", true},
+		{"app/[team]/**", "app/[user]/**", false}, {"app/[user]/**", "app/u/**", false}, {"[x]/**", "[y]/**", false},
+		{"[id].tsx", "[slug].tsx", false}, {"[...slug]/**", "[[...slug]]/**", false}, {"[[lang]]/**", "[lang]/**", false},
+		{"[id=integer]/**", "[id=uuid]/**", false}, {"foo-[team]/**", "foo-[user]/**", false}, {"@[team]/**", "@[user]/**", false},
+		{"[team-slug]/**", "[user-slug]/**", false}, {"[a]-[b]/**", "[a]-[c]/**", false}, {"(shop)/**", "(auth)/**", false},
+
+		// Other brackets are a class too.
+		{"*.[ch]", "*.[hm]", true}, {"*.[ch]", "a.c", true}, {"[0-9].txt", "[0-5].txt", true}, {"a[0-9].go", "*-*.go", false},
 	} {
 		for _, pair := range [][2]string{{c.a, c.b}, {c.b, c.a}} {
 			if _, _, got := glob.Overlap(pair[:1], pair[1:]); got != c.want {
@@ -90,10 +100,10 @@ func TestLongListsOfPathsAreComparedInFull(t *testing.T) {
 }
 
 // Our patterns and doublestar's mean the same, but for backslashes, "." and ".."
-// segments, and classes that hold syntax or match a slash.
+// segments, words in brackets, and classes that hold syntax or match a slash.
 var (
 	plainPath    = regexp.MustCompile(`^[\w./]+$`)
-	plainPattern = regexp.MustCompile(`^(?:[\w/*?{},]|\.\w|\[\w(?:-\w)?\])+$`)
+	plainPattern = regexp.MustCompile(`^(?:[\w/*?{},]|\.\w|\[(?:\d|\w-\w)\])+$`)
 )
 
 func FuzzPatternsThatMatchOnePathOverlap(f *testing.F) {

@@ -2,9 +2,8 @@ package glob
 
 import "strings"
 
-// Matches reports whether any of the patterns covers a slash-separated path. A
-// pattern also covers the path that it spells, so "app/[id]" needs no escapes.
-// One that is too intricate to compare counts as covering it.
+// Matches reports whether any of the patterns covers a slash-separated path.
+// A pattern that is too intricate to compare counts as covering it.
 func Matches(patterns []string, path string) bool {
 	if len(patterns) == 0 {
 		return false
@@ -26,8 +25,8 @@ func literal(path string) pattern {
 	exact := pattern{path: path}
 	for name := range strings.SplitSeq(path, "/") {
 		// A character that would be a wildcard stands for one that only a wildcard matches.
-		plain := strings.NewReplacer("*", "\x00", "?", "\x00", "[", "\x00").Replace(name)
-		exact.segments = append(exact.segments, segment{text: plain, characters: characters(plain)})
+		plain := strings.NewReplacer("*", "\x00", "?", "\x00").Replace(name)
+		exact.segments = append(exact.segments, segment{text: plain, characters: singleCharacters(plain)})
 	}
 	return exact
 }

@@ -2,8 +2,8 @@ package glob
 
 import (
 	"path"
+	"slices"
 	"strings"
-	"unicode/utf8"
 )
 
 // pattern is a pattern without braces, ready to be compared.
@@ -15,9 +15,12 @@ type pattern struct {
 
 // segment is what stands between two slashes.
 type segment struct {
-	text        string
-	characters  []character
+	text       string
+	characters []character
+	// hasWildcard is set if it has a wildcard or a class.
 	hasWildcard bool
+	// asSpelled is characters with each class read as its own text. It is nil if there is no class.
+	asSpelled []character
 }
 
 // character is one character, a wildcard or a [class].
@@ -55,36 +58,25 @@ func segments(text string) []segment {
 	}
 	result := make([]segment, len(names))
 	for i, name := range names {
-		result[i] = segment{text: name, characters: characters(name), hasWildcard: strings.ContainsAny(name, "*?[")}
+		result[i] = newSegment(name)
 	}
 	return result
 }
 
-// looksLikeFolder reports whether a name is in lower case, with no extension
-// and no wildcard: "src", but not "Makefile".
-func looksLikeFolder(name string) bool {
-	return !strings.ContainsAny(name, ".*?[") && name == strings.ToLower(name)
+func newSegment(name string) segment {
+	parsed := segment{text: name, characters: characters(name)}
+	if slices.ContainsFunc(parsed.characters, character.isClass) {
+		parsed.asSpelled = singleCharacters(name)
+	}
+	parsed.hasWildcard = parsed.asSpelled != nil || slices.Contains(parsed.characters, "*") || slices.Contains(parsed.characters, "?")
+	return parsed
 }
 
-// maxClassLength bounds the search for the end of a class, in bytes.
-const maxClassLength = 256
-
-// characters splits a segment into single characters and [classes].
-func characters(text string) []character {
-	var tokens []character
-	for text != "" {
-		first, length := utf8.DecodeRuneInString(text)
-		if first == '[' {
-			classEnd := strings.IndexByte(text[:min(len(text), maxClassLength)], ']')
-			if classEnd < 0 && len(text) > maxClassLength {
-				return append(tokens, "*") // It covers whatever the rest may mean.
-			}
-			if classEnd > 1 {
-				length = classEnd + 1
-			}
-		}
-		tokens = append(tokens, character(text[:length]))
-		text = text[length:]
+// looksLikeFolder reports whether a name is in lower case, with no extension
+// and no wildcard: "src", but not "Makefile". A name like "[id]" counts too.
+func looksLikeFolder(name string) bool {
+	if endsInWord(name) {
+		return !strings.ContainsAny(name, "*?")
 	}
-	return tokens
+	return !strings.ContainsAny(name, ".*?[") && name == strings.ToLower(name)
 }

@@ -60,7 +60,15 @@ func (s segment) overlaps(other segment, effort *budget) bool {
 	if s.text == other.text {
 		return true
 	}
-	return (s.hasWildcard || other.hasWildcard) && tokensOverlap(s.characters, other.characters, effort)
+	if !s.hasWildcard && !other.hasWildcard {
+		return false
+	}
+	return tokensOverlap(s.characters, other.characters, effort) || s.spells(other, effort) || other.spells(s, effort)
+}
+
+// spells reports whether a segment matches a plain name when its classes are read as their own text.
+func (s segment) spells(name segment, effort *budget) bool {
+	return s.asSpelled != nil && !name.hasWildcard && tokensOverlap(s.asSpelled, name.characters, effort)
 }
 
 func (c character) isStar() bool { return c == "*" }
