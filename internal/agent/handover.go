@@ -72,9 +72,9 @@ func (e Event) TakeHandover(s state.Store) string {
 // fit is how well the handover matches a starting session. It is 0 if it does not.
 func (h handover) fit(agent occupancy.Identity, cwd string) int {
 	switch sameFolder := h.Cwd == cwd; {
-	case h.Agent == agent && sameFolder:
+	case h.Agent.Is(agent) && sameFolder:
 		return 3
-	case h.Agent == agent:
+	case h.Agent.Is(agent):
 		return 2
 	case sameFolder && !h.Agent.Alive():
 		return 1

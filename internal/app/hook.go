@@ -113,6 +113,7 @@ func (s *Session) asAgent(caller state.Agent) *Session {
 		known, found := store.AgentOf(caller.Process)
 		if found {
 			caller.Owner = known.Owner
+			caller.Process = known.Process // It may have an earlier host name, under which its record is kept.
 		} else {
 			store.ForgetEndedAgents()
 		}

@@ -89,7 +89,7 @@ func agentsClaims(snap *snapshot.Snapshot) []*snapshot.Claim {
 	w := snap.Workspace
 	return snapshot.Select(snap.ClaimsOf(w.Owner), func(own *snapshot.Claim) bool {
 		_, isAgent := w.State.AgentOf(own.Identity)
-		return own.Identity == w.Agent || w.Agent.PID == 0 || !isAgent || own.Dead()
+		return own.Is(w.Agent) || w.Agent.PID == 0 || !isAgent || own.Dead()
 	})
 }
 
@@ -147,7 +147,7 @@ func briefing(snap *snapshot.Snapshot) []string {
 		if len(located.Files) > 0 {
 			line += fmt.Sprintf("; files: %.200s", strings.Join(located.Files, ", "))
 		}
-		if active.Owner != w.Owner && snap.IsCallers(active) {
+		if !snap.IsCaller(active.Owner) && snap.IsCallers(active) {
 			line += "; you work under this claim"
 		}
 		room -= len(line) + 1

@@ -90,7 +90,7 @@ func (h *agentHook) usersWorktree(snap *snapshot.Snapshot) *snapshot.Tree {
 	if tree == nil || tree.Main || len(tree.Claims) == 0 || snap.CheckUsable(tree) != nil {
 		return nil
 	}
-	if holder := tree.Claims[0]; holder.Dead() || !slices.Contains(h.users(), holder.Owner) {
+	if holder := tree.Claims[0]; holder.Dead() || !snap.BelongsToAny(holder, h.users()) {
 		return nil
 	}
 	return tree
@@ -128,7 +128,7 @@ func (h *agentHook) releaseAndRemove(ctx context.Context, path string) error {
 	}
 
 	var req RemoveRequest
-	if !slices.ContainsFunc(tree.Claims, func(c *snapshot.Claim) bool { return c.Owner != w.Owner && !c.Dead() }) {
+	if !slices.ContainsFunc(tree.Claims, func(c *snapshot.Claim) bool { return !snap.IsCaller(c.Owner) && !c.Dead() }) {
 		req.Release = new(ReleaseRequest)
 	}
 	if err := setup.TakeBackHooks(path); err != nil {

@@ -16,20 +16,24 @@ type Identity struct {
 
 // Identify describes a running process.
 func Identify(pid int) (Identity, error) {
-	host, err := os.Hostname()
-	if err != nil {
-		return Identity{}, fmt.Errorf("read the host name: %w", err)
-	}
 	if pid <= 0 || gone(pid) {
 		return Identity{}, fmt.Errorf("no process has pid %d", pid)
 	}
-	return Identity{PID: pid, Host: host, Started: startTime(pid)}, nil
+	return Identity{PID: pid, Host: HostName(), Started: startTime(pid)}, nil
 }
 
-// Dead reports whether the process is known to have ended. One on another
-// host, in another pid namespace or beyond our sight is not.
-func (id Identity) Dead() bool {
-	if !id.visible() {
+// Is reports whether two identities name one process, although the host's name may have changed in between.
+func (id Identity) Is(other Identity) bool {
+	return id.PID == other.PID && id.Started == other.Started && (id.Started != "" || id.Host == other.Host)
+}
+
+// Dead reports whether the process is known to have ended. One on another machine, in another pid
+// namespace or beyond our sight is not. IsThisHost says whether this machine has or had a host name.
+func (id Identity) Dead(isThisHost func(name string) bool) bool {
+	if id.PID <= 0 || otherNamespace(id.Started) {
+		return false
+	}
+	if !startedHere(id.Started) && !isThisHost(id.Host) {
 		return false
 	}
 	started := startTime(id.PID)
@@ -39,17 +43,11 @@ func (id Identity) Dead() bool {
 
 // Alive reports whether this very process is known to be running.
 func (id Identity) Alive() bool {
-	return id.visible() && id.Started != "" && startTime(id.PID) == id.Started
+	return id.PID > 0 && id.Started != "" && startTime(id.PID) == id.Started
 }
 
-// visible reports whether the pid has the same meaning here as where it was recorded.
-func (id Identity) visible() bool {
-	host, err := os.Hostname()
-	if err != nil {
-		return false
-	}
-	return id.PID > 0 && id.Host == host && !otherNamespace(id.Started)
-}
+// RanHere reports whether the process itself shows that its host is this machine.
+func (id Identity) RanHere() bool { return startedHere(id.Started) || id.Alive() }
 
 // Launcher identifies the program that started this one, looking past shells.
 // It returns the zero Identity if it cannot.

@@ -69,5 +69,8 @@ func startTime(pid int) string {
 
 func otherNamespace(string) bool { return false }
 
+// startedHere is false, since a start time does not name the boot on these systems.
+func startedHere(string) bool { return false }
+
 // exiting reports whether a process will never run again.
 func exiting(pid int) bool { return zombie(pid) }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/activework/activework/internal/claims"
 	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/occupancy"
 	"github.com/activework/activework/internal/state"
 )
 
@@ -14,7 +15,12 @@ type Claim struct {
 	claims.Claim
 	// Tree is the worktree that it protects, or nil.
 	Tree *Tree
+	// hosts is nil for a claim that is not yet, or not at all, this clone's.
+	hosts *state.Hosts
 }
+
+// Dead reports whether the claim's process is known to have ended.
+func (c *Claim) Dead() bool { return c.hosts != nil && c.Identity.Dead(c.hosts.IsThisHost) }
 
 // Same reports whether two readings are of one claim, not just of one name.
 func (c *Claim) Same(other *Claim) bool {
@@ -50,7 +56,7 @@ func (s *Snapshot) StillActive(earlier []*Claim) []*Claim {
 
 // ClaimsOf returns the claims of an owner.
 func (s *Snapshot) ClaimsOf(owner string) []*Claim {
-	return Select(s.Claims, func(claim *Claim) bool { return claim.Owner == owner })
+	return Select(s.Claims, func(claim *Claim) bool { return s.SameOwner(claim.Owner, owner) })
 }
 
 // ClaimsOnBranch returns the claims that name a branch, or would get it for their worktree.
@@ -68,16 +74,18 @@ func (s *Snapshot) ClaimsOnBranch(branch string) []*Claim {
 	return s.claimsByBranch[branch]
 }
 
-// Foreign reports whether releasing a claim needs force. Standing in the
-// worktree shows that it is the caller's, unless they lost it to a takeover, or
-// are an agent that has only walked in.
-func (s *Snapshot) Foreign(claim *Claim) bool {
-	owner := s.Workspace.Owner
-	inside := claim.Tree != nil && claim.Tree == s.Here() && claim.TakenFrom != owner
-	if inside && s.Workspace.IsAgent {
-		inside = s.IsCallers(claim)
+// claimedProcesses lists the processes that the claims file and git's locks name.
+func (s *Snapshot) claimedProcesses() []occupancy.Identity {
+	var processes []occupancy.Identity
+	for _, claim := range s.File.Claims() {
+		processes = append(processes, claim.Identity)
 	}
-	return claim.Owner != "" && claim.Owner != owner && !inside && !claim.Dead()
+	for _, tree := range s.Trees {
+		if tree.Mirror != nil {
+			processes = append(processes, tree.Mirror.Identity)
+		}
+	}
+	return processes
 }
 
 // bindClaims matches each claim with its worktrees.
@@ -153,34 +161,4 @@ func (s *Snapshot) releasedElsewhere(tree *Tree) bool {
 	return slices.ContainsFunc(s.File.Completed(), func(done claims.Completion) bool {
 		return done.ID == tree.Mirror.ID && !done.Unlocked && !done.At.Before(tree.LockedAt)
 	})
-}
-
-// IsCallers reports whether the caller owns a claim, or is an agent that works under it.
-func (s *Snapshot) IsCallers(claim *Claim) bool {
-	w := s.Workspace
-	if claim.Owner == w.Owner {
-		return true
-	}
-	if claim.Tree == nil || claim.Owner == "" || w.ExplicitOwner == "" {
-		return false
-	}
-	visit, _ := state.LoadVisit(claim.Tree.Admin, w.Owner)
-	return visit.Under == claim.Owner
-}
-
-// OthersClaims returns the live claims on a checkout that are not the caller's.
-// One that names no owner is taken for theirs only if they are in it.
-func (s *Snapshot) OthersClaims(tree *Tree) []*Claim {
-	return Select(tree.Claims, func(claim *Claim) bool {
-		return !s.IsCallers(claim) && !claim.Dead() && (claim.Owner != "" || tree != s.CallersCheckout())
-	})
-}
-
-// HeldAgainstCaller reports whether a claim keeps the caller from moving its checkout.
-// Standing in that counts only for a caller who has not said who they are.
-func (s *Snapshot) HeldAgainstCaller(claim *Claim) bool {
-	if s.Workspace.ExplicitOwner == "" {
-		return s.Foreign(claim)
-	}
-	return claim.Owner != "" && !s.IsCallers(claim) && !claim.Dead()
 }

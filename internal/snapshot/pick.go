@@ -58,7 +58,7 @@ func (s *Snapshot) guess(command string) (target Target, why string) {
 // workedAlone reports whether the worktree can only be the caller's. Agents
 // often share an account, so any sign of a second claim rules that out.
 func (s *Snapshot) workedAlone(tree *Tree) bool {
-	isCaller := func(owner string) bool { return owner == "" || owner == s.Workspace.Owner }
+	isCaller := func(owner string) bool { return owner == "" || s.IsCaller(owner) }
 	ownClaims := min(len(tree.Claims), 1)
 	if tree.Record().Overlapped || len(s.Claims) > ownClaims {
 		return false

@@ -33,6 +33,8 @@ type Snapshot struct {
 	Shared Shared
 	// Intents holds what other commands are doing, or left undone.
 	Intents []*journal.Entry
+	// Hosts knows the names that this machine has had.
+	Hosts *state.Hosts
 
 	treeAt map[string]*Tree
 	// treesNamed lists the linked worktrees by branch and by directory name.
@@ -94,6 +96,7 @@ func load(ctx context.Context, w *workspace.Workspace, loadClaims func() (*claim
 		s.AddTree(worktree)
 		w.Claims.AddWorktreeFile(ctx, file, worktree)
 	}
+	s.Hosts = w.State.Hosts(s.claimedProcesses()...)
 	s.bindClaims()
 	if err := s.loadShared(); err != nil {
 		return nil, err
@@ -216,7 +219,7 @@ func (s *Snapshot) DropTree(path string) {
 
 // AddClaim adds an active claim, and the worktrees that it protects.
 func (s *Snapshot) AddClaim(claim claims.Claim, trees ...*Tree) *Claim {
-	added := &Claim{Claim: claim}
+	added := &Claim{Claim: claim, hosts: s.Hosts}
 	for _, tree := range trees {
 		if !slices.Contains(tree.Claims, added) {
 			tree.Claims = append(tree.Claims, added)

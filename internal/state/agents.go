@@ -7,6 +7,8 @@ import (
 	"hash/crc32"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/activework/activework/internal/disk"
@@ -35,8 +37,17 @@ func (s Store) agentPath(process occupancy.Identity) string {
 // AgentOf returns the agent that is this process. A record that cannot be read
 // counts as none: the agent then gets a new owner, which has fewer rights, not more.
 func (s Store) AgentOf(process occupancy.Identity) (Agent, bool) {
-	agent, found, _ := agentFormat.Load(s.agentPath(process))
-	return agent, found && agent.Process == process
+	ids, _ := record.IDs(s.agentsDir())
+	for _, id := range ids {
+		// The rest of the file's name depends on the host name, which may have changed.
+		if !strings.HasPrefix(id, strconv.Itoa(process.PID)+"-") {
+			continue
+		}
+		if agent, found, _ := agentFormat.Load(filepath.Join(s.agentsDir(), id+".json")); found && agent.Process.Is(process) {
+			return agent, true
+		}
+	}
+	return Agent{}, false
 }
 
 // AgentAbove returns the nearest agent among the ancestors of this process.
@@ -66,10 +77,11 @@ const noticeLife = 7 * 24 * time.Hour
 
 // ForgetEndedAgents deletes what is stored about the agents that have ended. What is left goes next time.
 func (s Store) ForgetEndedAgents() {
+	hosts := s.Hosts()
 	ids, _ := record.IDs(s.agentsDir())
 	for _, id := range ids {
 		path := filepath.Join(s.agentsDir(), id+".json")
-		if agent, _, _ := agentFormat.Load(path); agent.Process.Dead() {
+		if agent, _, _ := agentFormat.Load(path); agent.Process.Dead(hosts.IsThisHost) {
 			_ = os.Remove(path)
 		}
 	}

@@ -44,12 +44,13 @@ func (s Store) SaveSession(session string, agent Agent) error {
 
 // forgetEndedSessions also deletes the old ones. If one still runs, its next hook saves it again.
 func (s Store) forgetEndedSessions() {
+	hosts := s.Hosts()
 	ids, _ := record.IDs(s.sessionsDir())
 	for _, id := range ids {
 		path := filepath.Join(s.sessionsDir(), id+".json")
 		agent, _, _ := agentFormat.Load(path)
 		info, err := os.Stat(path)
-		if agent.Process.Dead() || err == nil && time.Since(info.ModTime()) > noticeLife {
+		if agent.Process.Dead(hosts.IsThisHost) || err == nil && time.Since(info.ModTime()) > noticeLife {
 			_ = os.Remove(path)
 		}
 	}

@@ -103,7 +103,18 @@ func (tx *Tx) noteOverlap(others int) error {
 	return nil
 }
 
+// recordHostName lets this machine recognise its claims after its name has changed.
+func (tx *Tx) recordHostName() {
+	if len(tx.Claims) == 0 {
+		return
+	}
+	if err := tx.Hosts.Record(); err != nil {
+		tx.w.Log.Warn("cannot note this machine's name: " + err.Error())
+	}
+}
+
 func (tx *Tx) saveClaims(ctx context.Context) error {
+	tx.recordHostName()
 	if !tx.File.Changed() {
 		return nil
 	}

@@ -129,8 +129,7 @@ func DefaultOwner() string {
 	if account, err := user.Current(); err == nil {
 		name = account.Username
 	}
-	host, _ := os.Hostname()
-	return name + "@" + cmp.Or(host, "localhost")
+	return name + "@" + cmp.Or(occupancy.HostName(), "localhost")
 }
 
 // Workspace is a repository for the length of one operation.

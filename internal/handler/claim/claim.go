@@ -114,7 +114,7 @@ func Transfer(ctx context.Context, w *workspace.Workspace, from string) error {
 		for _, old := range tx.ClaimsOf(from) {
 			passed := old.Claim
 			passed.Owner = w.Owner
-			if _, err := tx.PutClaim(followingCaller(w, passed), old.Tree, []*snapshot.Claim{old}); err != nil {
+			if _, err := tx.PutClaim(followingCaller(tx.Snapshot, passed), old.Tree, []*snapshot.Claim{old}); err != nil {
 				return err
 			}
 		}

@@ -17,7 +17,6 @@ import (
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/state"
 	"github.com/activework/activework/internal/txn"
-	"github.com/activework/activework/internal/workspace"
 )
 
 // Prepared is a claim that has passed every check.
@@ -48,8 +47,8 @@ func Prepare(ctx context.Context, snap *snapshot.Snapshot, target snapshot.Targe
 	for _, old := range p.Replaces {
 		p.Claim = old.Claim
 		switch {
-		case sameCaller(snap, old, command) || req.Repeats && old.Owner == owner:
-		case old.Owner != owner && snap.IsCallers(old): // An agent updates its user's claim for them.
+		case sameCaller(snap, old, command) || req.Repeats && snap.IsCallers(old) && snap.IsCaller(old.Owner):
+		case !snap.IsCaller(old.Owner) && snap.IsCallers(old): // An agent updates its user's claim for them.
 			owner = old.Owner
 		case snap.Workspace.Agent.PID != 0 && old.Dead() && old.Run == "": // An agent follows one that was killed.
 			p.takeFrom("")
@@ -62,7 +61,10 @@ func Prepare(ctx context.Context, snap *snapshot.Snapshot, target snapshot.Targe
 	if err := p.apply(owner, req); err != nil {
 		return Prepared{}, err
 	}
-	p.Claim = followingCaller(snap.Workspace, p.Claim)
+	if snap.SameOwner(p.TakenFrom, owner) {
+		p.TakenFrom = ""
+	}
+	p.Claim = followingCaller(snap, p.Claim)
 	others, err := p.withClaimsOnTheirWay(snap)
 	if err != nil {
 		return Prepared{}, err
@@ -140,7 +142,7 @@ func idFor(snap *snapshot.Snapshot, target snapshot.Target) string {
 func sameCaller(snap *snapshot.Snapshot, old *snapshot.Claim, command string) bool {
 	w := snap.Workspace
 	inside := command == "claim" && old.Tree != nil && old.Tree == snap.Here()
-	return old.Owner == w.Owner && (w.ExplicitOwner != "" || inside)
+	return snap.IsCaller(old.Owner) && (w.ExplicitOwner != "" || inside)
 }
 
 // takeFrom drops what tied the claim to its earlier owner.
@@ -163,9 +165,6 @@ func (p *Prepared) apply(owner string, req Request) error {
 	}
 	if len(req.Files) > 0 {
 		p.Files = req.Files
-	}
-	if p.TakenFrom == owner {
-		p.TakenFrom = ""
 	}
 	if p.ClaimedAt.IsZero() {
 		p.ClaimedAt = cmp.Or(req.At, time.Now().UTC().Truncate(time.Second))
@@ -228,7 +227,7 @@ func (p *Prepared) withClaimsOnTheirWay(snap *snapshot.Snapshot) ([]*snapshot.Cl
 		switch {
 		case coming.ID != p.ID:
 			all = append(all, &snapshot.Claim{Claim: coming})
-		case coming.Owner != p.Owner:
+		case !snap.SameOwner(coming.Owner, p.Owner):
 			return nil, entry.Unfinished()
 		}
 	}
@@ -236,8 +235,9 @@ func (p *Prepared) withClaimsOnTheirWay(snap *snapshot.Snapshot) ([]*snapshot.Cl
 }
 
 // followingCaller ties an agent's claim to its process, unless the claim has a living one.
-func followingCaller(w *workspace.Workspace, claim claims.Claim) claims.Claim {
-	if claim.Owner == w.Owner && w.Agent.PID != 0 && (claim.PID == 0 || claim.Dead()) {
+func followingCaller(snap *snapshot.Snapshot, claim claims.Claim) claims.Claim {
+	w := snap.Workspace
+	if claim.Owner == w.Owner && w.Agent.PID != 0 && (claim.PID == 0 || claim.Dead(snap.Hosts.IsThisHost)) {
 		claim.Identity = w.Agent
 	}
 	return claim

@@ -3,7 +3,6 @@ package claim
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/guard"
@@ -28,7 +27,7 @@ type Arrival struct {
 func Arrive(ctx context.Context, snap *snapshot.Snapshot, arrival Arrival) error {
 	w, tree := snap.Workspace, arrival.Tree
 	visit := state.Visit{Process: w.Agent}
-	if earlier, found := state.LoadVisit(tree.Admin, w.Owner); found && earlier.Process == visit.Process && !arrival.Again {
+	if earlier, found := state.LoadVisit(tree.Admin, w.Owner); found && earlier.Process.Is(visit.Process) && !arrival.Again {
 		return nil
 	}
 
@@ -37,12 +36,12 @@ func Arrive(ctx context.Context, snap *snapshot.Snapshot, arrival Arrival) error
 	switch {
 	case len(live) == 0 && (tree.Main || tree.Record().Scratch || link != git.Linked):
 		return nil
-	case len(live) == 0 || live[0].Owner == w.Owner:
+	case len(live) == 0 || snap.IsCaller(live[0].Owner):
 		if _, err := OnTree(ctx, w, tree, Request{Offline: true}); err != nil {
 			return err
 		}
 		share.SendLater(ctx, w)
-	case snap.IsCallers(live[0]) || slices.Contains(arrival.Users, live[0].Owner):
+	case snap.IsCallers(live[0]) || snap.BelongsToAny(live[0], arrival.Users):
 		visit.Under = live[0].Owner
 	default:
 		return problem.New(problem.Refused, problem.Claimed, "%s is already claimed by %s", live[0].ID, cmp.Or(live[0].Owner, "someone")).
