@@ -4,6 +4,8 @@ package agent
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/activework/activework/internal/lazy"
 )
@@ -140,4 +142,9 @@ var unsafeInOwner = lazy.Regexp(`[^\w.-]`)
 // OwnerFor returns the owner that an agent gets if it is first seen in this session.
 func (c *Client) OwnerFor(session string) string {
 	return fmt.Sprintf("%s-%.100s", c.Name, unsafeInOwner().ReplaceAllString(session, "_"))
+}
+
+// IsSessionOwner reports whether an owner has the form that OwnerFor gives, which no two agents share.
+func IsSessionOwner(owner string) bool {
+	return slices.ContainsFunc(Clients, func(c *Client) bool { return strings.HasPrefix(owner, c.Name+"-") })
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -133,6 +134,7 @@ func (c *invocation) options() app.Options {
 		ExplicitOwner:  cmp.Or(c.owner, c.env.Getenv("AW_OWNER")),
 		StartedByAgent: agent.RunsThis(c.env.Getenv),
 		AgentSession:   agent.SessionOfCommand(c.env.Getenv),
+		ClaimPID:       c.claimPID(),
 		DefaultName:    c.env.Getenv("BRANCH"),
 		// A magefile is code from the repository already, so there is nothing more to trust.
 		Trusted:        c.env.Mage != nil,
@@ -144,6 +146,16 @@ func (c *invocation) options() app.Options {
 		Reopening:      c.command != nil && c.command.Name() == ReapCommand,
 		OnStep:         c.env.Step,
 	}}
+}
+
+// claimPID returns the process that the caller claims for, or 0.
+func (c *invocation) claimPID() int {
+	given := c.env.Getenv("AW_CLAIM_PID")
+	if c.command != nil && c.command.Flags().Changed("pid") {
+		given = c.command.Flag("pid").Value.String()
+	}
+	pid, _ := strconv.Atoi(given) // What is no number names no process.
+	return pid
 }
 
 func (c *invocation) open(ctx context.Context) (*app.Session, error) {

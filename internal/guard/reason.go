@@ -52,6 +52,9 @@ func Holder(claim claims.Claim) string {
 	if claim.Machine != "" {
 		who += " on " + claim.Machine
 	}
+	if claim.PID != 0 {
+		who += fmt.Sprintf(", pid %d", claim.PID)
+	}
 	if !claim.ClaimedAt.IsZero() {
 		who += ", " + text.Age(claim.ClaimedAt) + " ago"
 	}

@@ -31,14 +31,23 @@ func cutHost(owner string) (host, rest string) {
 // IsCaller reports whether an owner is the one that the caller acts as.
 func (s *Snapshot) IsCaller(owner string) bool { return s.SameOwner(owner, s.Workspace.Owner) }
 
-// BelongsToAny reports whether one of the owners has a claim.
+// BelongsToAny reports whether one of the owners has a claim, and no other process holds it.
 func (s *Snapshot) BelongsToAny(claim *Claim, owners []string) bool {
-	return slices.ContainsFunc(owners, func(owner string) bool { return s.SameOwner(owner, claim.Owner) })
+	isOwner := func(owner string) bool { return s.SameOwner(owner, claim.Owner) }
+	return slices.ContainsFunc(owners, isOwner) && !s.HeldByOtherProcess(claim)
+}
+
+// Owns reports whether the caller is a claim's owner, and no other process holds it.
+func (s *Snapshot) Owns(claim *Claim) bool {
+	return s.IsCaller(claim.Owner) && !s.HeldByOtherProcess(claim)
 }
 
 // IsCallers reports whether the caller owns a claim, or is an agent that works under it.
 func (s *Snapshot) IsCallers(claim *Claim) bool {
 	w := s.Workspace
+	if s.HeldByOtherProcess(claim) {
+		return false
+	}
 	if s.IsCaller(claim.Owner) {
 		return true
 	}
@@ -53,6 +62,9 @@ func (s *Snapshot) IsCallers(claim *Claim) bool {
 // worktree shows that it is the caller's, unless they lost it to a takeover, or
 // are an agent that has only walked in.
 func (s *Snapshot) Foreign(claim *Claim) bool {
+	if s.HeldByOtherProcess(claim) {
+		return true
+	}
 	inside := claim.Tree != nil && claim.Tree == s.Here() && !s.IsCaller(claim.TakenFrom)
 	if inside && s.Workspace.IsAgent {
 		inside = s.IsCallers(claim)

@@ -11,6 +11,8 @@ type Site struct {
 	Root string
 	// Owner is who the commands act as, or "" to leave that to them.
 	Owner string
+	// ClaimPID lets the commands act for that process of a claim, although they may not descend from it. It is 0 for none.
+	ClaimPID int
 	// Marks are further NAME=VALUE entries for the environment, by which the processes can be found.
 	Marks []string
 }
@@ -19,7 +21,7 @@ type Site struct {
 func (s *Snapshot) SiteOf(tree *Tree) Site {
 	return Site{
 		Name: s.NameOf(tree), Path: tree.Path, Branch: tree.Branch, Port: tree.Record().Port,
-		Root: s.Workspace.Repo.Root, Owner: s.Workspace.Owner,
+		Root: s.Workspace.Repo.Root, Owner: s.Workspace.Owner, ClaimPID: s.Workspace.ClaimPID,
 	}
 }
 
@@ -36,6 +38,9 @@ func (s Site) Env() []string {
 	}
 	if s.Owner != "" {
 		env = append(env, "AW_OWNER="+s.Owner)
+	}
+	if s.ClaimPID != 0 {
+		env = append(env, "AW_CLAIM_PID="+strconv.Itoa(s.ClaimPID))
 	}
 	return append(env, s.Marks...)
 }

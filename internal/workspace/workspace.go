@@ -49,6 +49,8 @@ type Options struct {
 	StartedByAgent bool
 	// AgentSession names that agent where its process is out of sight, or is "".
 	AgentSession string
+	// ClaimPID is the process that this command, or the one whose hook it is, was given with --pid. It is 0 for none.
+	ClaimPID int
 	// DefaultName stands in for a name that was left out.
 	DefaultName string
 	// Trusted lets the configuration's commands run without a trust record.

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -129,7 +128,7 @@ func (d Danger) refusal(snap *snapshot.Snapshot) *problem.Error {
 		deed = "remove"
 	}
 	if others := snap.OthersClaims(d.Tree); len(others) > 0 {
-		return problem.New(problem.Refused, problem.Claimed, "This command would %s the worktree %s, which %s has claimed", deed, name, cmp.Or(others[0].Owner, "someone")).
+		return problem.New(problem.Refused, problem.Claimed, "This command would %s the worktree %s, which %s has claimed", deed, name, snap.WhoHolds(others[0])).
 			Detail("owner", guard.Holder(others[0].Claim)).
 			Hint(problem.Run("leave it; to remove only what is finished", "cleanup"))
 	}

@@ -1,8 +1,6 @@
 package check
 
 import (
-	"cmp"
-
 	"github.com/activework/activework/internal/guard"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/result"
@@ -24,13 +22,13 @@ func Refusal(snap *snapshot.Snapshot, blocked []Blocked) error {
 				rest = append(rest, other)
 			}
 		}
-		reasons = append(reasons, first.explain(text.Some(paths)).Hint(first.Instead))
+		reasons = append(reasons, first.explain(snap, text.Some(paths)).Hint(first.Instead))
 		blocked = rest
 	}
 	return problem.Join(reasons)
 }
 
-func (b Blocked) explain(paths string) *problem.Error {
+func (b Blocked) explain(snap *snapshot.Snapshot, paths string) *problem.Error {
 	if b.Reason == MainCheckout {
 		return problem.New(problem.Refused, problem.Locked, "Do not change %s: protect_main keeps work out of the main checkout", paths)
 	}
@@ -38,6 +36,6 @@ func (b Blocked) explain(paths string) *problem.Error {
 	if b.Reason == ClaimedFiles {
 		what = "files (" + text.Some(b.Claim.Files) + ")"
 	}
-	refusal := problem.New(problem.Refused, problem.Claimed, "Do not change %s: %s has claimed the %s as %s", paths, cmp.Or(b.Claim.Owner, "someone"), what, b.Claim.ID)
+	refusal := problem.New(problem.Refused, problem.Claimed, "Do not change %s: %s has claimed the %s as %s", paths, snap.WhoHolds(b.Claim), what, b.Claim.ID)
 	return refusal.Detail("owner", guard.Holder(b.Claim.Claim))
 }

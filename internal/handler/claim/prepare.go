@@ -47,14 +47,14 @@ func Prepare(ctx context.Context, snap *snapshot.Snapshot, target snapshot.Targe
 	for _, old := range p.Replaces {
 		p.Claim = old.Claim
 		switch {
-		case sameCaller(snap, old, command) || req.Repeats && snap.IsCallers(old) && snap.IsCaller(old.Owner):
+		case sameCaller(snap, old, command) || req.Repeats && snap.Owns(old):
 		case !snap.IsCaller(old.Owner) && snap.IsCallers(old): // An agent updates its user's claim for them.
 			owner = old.Owner
 		case snap.Workspace.Agent.PID != 0 && old.Dead() && old.Run == "": // An agent follows one that was killed.
 			p.takeFrom("")
 		default:
 			p.takeFrom(old.Owner)
-			p.overruled = append(p.overruled, objection(old.ID, cmp.Or(old.Owner, "someone"), old, "or take it over"))
+			p.overruled = append(p.overruled, objection(old.ID, snap.WhoHolds(old), old, "or take it over"))
 		}
 	}
 	req.Files = relativeToCheckouts(snap, req.Files)
@@ -142,7 +142,7 @@ func idFor(snap *snapshot.Snapshot, target snapshot.Target) string {
 func sameCaller(snap *snapshot.Snapshot, old *snapshot.Claim, command string) bool {
 	w := snap.Workspace
 	inside := command == "claim" && old.Tree != nil && old.Tree == snap.Here()
-	return snap.IsCaller(old.Owner) && (w.ExplicitOwner != "" || inside)
+	return snap.Owns(old) && (w.ExplicitOwner != "" || inside)
 }
 
 // takeFrom drops what tied the claim to its earlier owner.

@@ -118,7 +118,7 @@ func CheckRelease(snap *snapshot.Snapshot, ending []*snapshot.Claim, req Release
 		if command != "release" {
 			label = "release and remove it anyway"
 		}
-		reason := problem.New(problem.Refused, problem.Claimed, "Claim %s belongs to %s, not to %s", claim.ID, claim.Owner, snap.Workspace.Owner).
+		reason := problem.New(problem.Refused, problem.Claimed, "Claim %s belongs to %s, not to %s", claim.ID, snap.WhoHolds(claim), snap.Workspace.Owner).
 			Detail("owner", guard.Holder(claim.Claim)).
 			Hint(problem.Again(label, command, claim.ID, "--force"))
 		reasons = append(reasons, reason)

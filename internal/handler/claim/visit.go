@@ -1,7 +1,6 @@
 package claim
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/activework/activework/internal/git"
@@ -36,7 +35,7 @@ func Arrive(ctx context.Context, snap *snapshot.Snapshot, arrival Arrival) error
 	switch {
 	case len(live) == 0 && (tree.Main || tree.Record().Scratch || link != git.Linked):
 		return nil
-	case len(live) == 0 || snap.IsCaller(live[0].Owner):
+	case len(live) == 0 || snap.Owns(live[0]):
 		if _, err := OnTree(ctx, w, tree, Request{Offline: true}); err != nil {
 			return err
 		}
@@ -44,7 +43,7 @@ func Arrive(ctx context.Context, snap *snapshot.Snapshot, arrival Arrival) error
 	case snap.IsCallers(live[0]) || snap.BelongsToAny(live[0], arrival.Users):
 		visit.Under = live[0].Owner
 	default:
-		return problem.New(problem.Refused, problem.Claimed, "%s is already claimed by %s", live[0].ID, cmp.Or(live[0].Owner, "someone")).
+		return problem.New(problem.Refused, problem.Claimed, "%s is already claimed by %s", live[0].ID, snap.WhoHolds(live[0])).
 			Detail("owner", guard.Holder(live[0].Claim))
 	}
 	return state.SaveVisit(tree.Admin, w.Owner, visit)

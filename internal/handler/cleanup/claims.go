@@ -47,6 +47,8 @@ func (s *sweep) whyAbandoned(ctx context.Context, claim *snapshot.Claim) string 
 		return fmt.Sprintf("its process %d has ended", claim.PID)
 	case s.Stale == 0 || !s.isStale(inspect.LastActive(claim, nil)):
 		return ""
+	case s.snap.HeldByOtherProcess(claim):
+		return ""
 	case claim.Tree == nil:
 		return "idle for " + text.Age(claim.ClaimedAt)
 	case claim.Run != "": // A task run's claim lasts as long as the run, however long its agent thinks.

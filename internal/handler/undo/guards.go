@@ -21,7 +21,7 @@ func (u *undoing) checkOwner(snap *snapshot.Snapshot, tree *snapshot.Tree) error
 	if len(others) == 0 || u.Force {
 		return nil
 	}
-	return problem.New(problem.Refused, problem.Claimed, "%s is claimed by %s, not by %s", u.checkout.Name, others[0].Owner, u.w.Owner).
+	return problem.New(problem.Refused, problem.Claimed, "%s is claimed by %s, not by %s", u.checkout.Name, snap.WhoHolds(others[0]), u.w.Owner).
 		Detail("owner", guard.Holder(others[0].Claim)).
 		Hint(u.forceHint("undo anyway"))
 }
