@@ -23,6 +23,8 @@ const (
 	Delete Kind = iota
 	// Discard throws away some of what is in the checkout that holds Path.
 	Discard
+	// Prune deletes some of the files below Path, which may all be ignored ones.
+	Prune
 	// Sweep has git delete the repositories below Path that it does not ignore, and SweepIgnored all of them.
 	Sweep
 	SweepIgnored
@@ -75,7 +77,7 @@ type scanner struct {
 	findWorktree func(dir, name string) string
 	// dir is "" once the working directory is not known any more.
 	dir string
-	// vars has the variables whose value is known.
+	// vars has the variables that have been set. A value may be unknown.
 	vars map[string]string
 	// depth counts the shells that were started with -c.
 	depth int
@@ -142,6 +144,12 @@ func (s *scanner) callExpression(call *syntax.CallExpr) {
 			words = append(words, "BRANCH="+value)
 		}
 	}
+	for _, assignment := range call.Assigns {
+		if assignment.Name.Value == workTreeVar {
+			s = s.subshell() // It holds for this call only.
+			s.assign(assignment)
+		}
+	}
 	s.call(words)
 }
 
@@ -151,8 +159,7 @@ func (s *scanner) assign(assignment *syntax.Assign) {
 	}
 	value, err := expand.Literal(s.config(), assignment.Value)
 	if err != nil || assignment.Append || assignment.Array != nil {
-		delete(s.vars, assignment.Name.Value)
-		return
+		value = unknown
 	}
 	s.vars[assignment.Name.Value] = value
 }

@@ -12,7 +12,7 @@ import (
 
 var kindNames = map[cmdscan.Kind]string{
 	cmdscan.Delete: "delete", cmdscan.Discard: "discard", cmdscan.Sweep: "sweep", cmdscan.SweepIgnored: "sweep-ignored",
-	cmdscan.Unregister: "unregister", cmdscan.Force: "force", cmdscan.Rewind: "rewind",
+	cmdscan.Unregister: "unregister", cmdscan.Force: "force", cmdscan.Rewind: "rewind", cmdscan.Prune: "prune",
 }
 
 var commands = map[string]string{
@@ -40,10 +40,29 @@ var commands = map[string]string{
 	`aw exec w -- sh -c 'rm a'; rm b`:        "delete /trees/w/a; delete /r/b",
 	`git rm -r a; git -C w switch -f b`:      "discard /r; discard /r/w",
 	`unlink "$(pwd)/a"`:                      "delete /r/a",
-	`find w -name '*.pyc' -delete`:           "discard /r/w",
-	`find -type l -delete`:                   "discard /r",
-	`find . -maxdepth 1 -type f -delete`:     "discard /r",
+	`find w -name '*.pyc' -delete`:           "prune /r/w",
+	`find -type l -delete`:                   "prune /r",
+	`find . -maxdepth 1 -type f -delete`:     "prune /r",
 	`find w -maxdepth 1 -exec rm -rf {} +`:   "delete /r/w",
+	`git clean -fdX`:                         "prune /r",
+	`git restore --staged --worktree .`:      "discard /r",
+
+	`git -C w stash`:                       "discard /r/w",
+	`git -C w stash -u; git stash --all`:   "discard /r/w; discard /r",
+	`git stash push --include-untracked`:   "discard /r",
+	`git stash -m list; git stash save -a`: "discard /r; discard /r",
+
+	`git --work-tree=w checkout -- .`:                        "discard /r/w",
+	`git --git-dir w/.git --work-tree w clean -f`:            "discard /r/w",
+	`git --work-tree=w -C /s reset --hard`:                   "discard /s/w",
+	`git -C w/a --work-tree=.. clean -ffd`:                   "discard /r/w/a; sweep /r/w/a",
+	`git --git-dir=/s/.git reset --hard`:                     "discard /r",
+	`git -c core.worktree=/w reset --hard`:                   "discard /r; discard /w",
+	`GIT_WORK_TREE=w git stash; git stash`:                   "discard /r/w; discard /r",
+	`env GIT_WORK_TREE=w git stash; git stash`:               "discard /r/w; discard /r",
+	`GIT_WORK_TREE=w sh -c 'git stash'`:                      "discard /r/w",
+	`export GIT_WORK_TREE=w; git stash`:                      "discard /r/w",
+	`export GIT_WORK_TREE=w; unset GIT_WORK_TREE; git stash`: "discard /r",
 
 	// These destroy nothing, or nothing that is known.
 	`echo rm -rf a; git commit -m 'rm -rf a'`:  "",
@@ -56,6 +75,10 @@ var commands = map[string]string{
 	`git clean -nffdx; git checkout -b x`:      "",
 	`aw worktree-remove w; aw cleanup --force`: "",
 	`aw worktree-remove w --force --dry-run`:   "",
+	`git stash list; git stash show -u`:        "",
+	`git stash create; git stash -h`:           "",
+	`git --work-tree=w status`:                 "",
+	`GIT_WORK_TREE=$(mktemp -d) git stash`:     "",
 	`rm -rf 'unclosed`:                         "",
 	`diff <(ls) <(ls a); git worktree list -v`: "",
 }

@@ -18,10 +18,14 @@ func (s *scanner) call(words []string) {
 	switch filepath.Base(words[0]) {
 	case "cd", "pushd":
 		s.changeDir(parseArguments(args).operands)
+	case "unset":
+		for _, name := range args {
+			delete(s.vars, name)
+		}
 	case "popd":
 		s.dir = ""
 	case "sudo", "doas", "env", "command", "builtin", "exec", "nohup", "nice", "timeout":
-		s.call(wrapped(args))
+		s.callWrapped(args)
 	case "sh", "bash", "zsh", "dash":
 		s.shell(parseArguments(args, "-o"))
 	case "eval":
@@ -57,12 +61,16 @@ func (s *scanner) changeDir(operands []string) {
 
 var wrapperArgument = lazy.Regexp(`^(-.*|\w+=.*|[\d.]+[smh]?)$`)
 
-// wrapped returns the command that a program such as sudo or timeout runs.
-func wrapped(args []string) []string {
+// callWrapped notes the command that a program such as env, sudo or timeout runs.
+func (s *scanner) callWrapped(args []string) {
 	for len(args) > 0 && wrapperArgument().MatchString(args[0]) {
+		if workTree, isSet := strings.CutPrefix(args[0], workTreeVar+"="); isSet {
+			s = s.subshell()
+			s.vars[workTreeVar] = workTree
+		}
 		args = args[1:]
 	}
-	return args
+	s.call(args)
 }
 
 func (s *scanner) inner() *scanner {
@@ -121,7 +129,7 @@ func (s *scanner) find(args []string) {
 		s.deleteAll(starts)
 	case deletesSome().MatchString(expression):
 		for _, start := range starts {
-			s.add(Discard, locate(s.dir, start), "")
+			s.add(Prune, locate(s.dir, start), "")
 		}
 	}
 }
@@ -131,63 +139,3 @@ var (
 	deletesEveryFolder = lazy.Regexp(`^(-(min|max)depth \d+ |-type d |-depth )*-exec rm -\w*[rR]`)
 	deletesSome        = lazy.Regexp(`(^| )(-delete( |$)|-exec(dir)? rm )`)
 )
-
-func (s *scanner) git(words []string) {
-	dir := s.dir
-	for len(words) > 0 && strings.HasPrefix(words[0], "-") {
-		option := words[0]
-		words = words[1:]
-		switch {
-		case strings.HasPrefix(option, "--git-dir") || strings.HasPrefix(option, "--work-tree"):
-			return
-		case len(words) == 0:
-		case option == "-C":
-			dir = locate(dir, words[0])
-			words = words[1:]
-		case option == "-c":
-			words = words[1:]
-		}
-	}
-	if len(words) == 0 {
-		return
-	}
-
-	args := parseArguments(words[1:], "-e", "--exclude")
-	switch command := words[0]; {
-	case command == "worktree" && len(args.operands) > 1:
-		if slices.Contains([]string{"remove", "move", "unlock"}, args.operands[0]) {
-			s.add(Unregister, dir, args.operands[1])
-		}
-	case command == "clean":
-		s.clean(dir, args)
-	case command == "rm" && !args.has("--cached", "--dry-run", "-n"),
-		command == "switch" && (args.count('f') > 0 || args.has("--discard-changes", "--force")),
-		command == "reset" && args.has("--hard"),
-		command == "restore" && !args.has("--staged"),
-		command == "checkout" && (args.count('f') > 0 || args.has("--", "--force") || slices.Contains(args.operands, ".")):
-		s.add(Discard, dir, "")
-	}
-}
-
-// clean notes what git clean deletes. Only a second --force lets it delete a worktree.
-func (s *scanner) clean(dir string, args arguments) {
-	if args.count('n') > 0 || args.has("--dry-run") {
-		return
-	}
-	s.add(Discard, dir, "")
-
-	forced := args.count('f') + args.times("--force")
-	if forced < 2 || args.has("-e", "--exclude") {
-		return
-	}
-	kind := Sweep
-	if args.count('x')+args.count('X') > 0 {
-		kind = SweepIgnored
-	}
-	if len(args.operands) == 0 && args.count('d') > 0 {
-		s.add(kind, dir, "")
-	}
-	for _, path := range args.operands {
-		s.add(kind, locate(dir, path), "")
-	}
-}
