@@ -4,6 +4,7 @@ package agent
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -31,6 +32,8 @@ type Client struct {
 	sessionVar string
 	// sharedServer is the subcommand of a process that runs many agents at once, or "".
 	sharedServer string
+	// subagentWorktree matches the names that it gives the worktrees of subagents, or is nil.
+	subagentWorktree func() *regexp.Regexp
 	// tellsAfterEdit is set if the model hears nothing from a hook that comes before a tool.
 	tellsAfterEdit bool
 }
@@ -84,6 +87,8 @@ var Claude = &Client{
 	pidVar:     "CLAUDE_PID",
 	envFileVar: "CLAUDE_ENV_FILE",
 	markVar:    "CLAUDE_CODE_SESSION_ID",
+
+	subagentWorktree: lazy.Regexp(`agent-[0-9a-f]{8,}$`),
 }
 
 // Codex is the Codex CLI.
@@ -147,4 +152,9 @@ func (c *Client) OwnerFor(session string) string {
 // IsSessionOwner reports whether an owner has the form that OwnerFor gives, which no two agents share.
 func IsSessionOwner(owner string) bool {
 	return slices.ContainsFunc(Clients, func(c *Client) bool { return strings.HasPrefix(owner, c.Name+"-") })
+}
+
+// IsSubagentsWorktree reports whether the client has named a worktree for a subagent, whose events come under its parent's session.
+func (c *Client) IsSubagentsWorktree(name string) bool {
+	return c.subagentWorktree != nil && c.subagentWorktree().MatchString(name)
 }

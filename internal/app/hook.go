@@ -20,6 +20,8 @@ type HookRequest struct {
 	agent.Event
 	// InTask is set if the agent works on a task, whose run holds its claim.
 	InTask bool
+	// TaskDir is the checkout that the task runs in. It counts only with InTask.
+	TaskDir string
 	// Home is the user's home folder.
 	Home string
 }

@@ -86,6 +86,9 @@ func (h *agentHook) guardEdits(ctx context.Context, session *Session, failure er
 	}
 
 	if h.Kind == agent.BeforeTool {
+		if h.reply.Denial = check.KeepOutOfMain(ctx, snap, h.ownWorktrees(snap), files); h.reply.Denial != nil {
+			return nil
+		}
 		blocked, err := check.Paths(ctx, snap, files)
 		if h.reply.Denial = errors.Join(err, check.Refusal(snap, blocked)); h.reply.Denial != nil {
 			return nil
@@ -99,6 +102,22 @@ func (h *agentHook) guardEdits(ctx context.Context, session *Session, failure er
 		}
 	}
 	return elsewhere
+}
+
+// ownWorktrees returns the linked worktrees in which the agent should do its work. If it is in one of them, that is the only one.
+func (h *agentHook) ownWorktrees(snap *snapshot.Snapshot) []*snapshot.Tree {
+	here := snap.TreeHolding(disk.Real(h.Cwd))
+	own := snapshot.Select(snap.Trees, func(tree *snapshot.Tree) bool {
+		if h.InTask { // The tasks of a run may share one owner.
+			return tree.Path == h.TaskDir
+		}
+		isSubagents := tree != here && h.Client.IsSubagentsWorktree(filepath.Base(tree.Path))
+		return !isSubagents && slices.ContainsFunc(tree.Claims, snap.IsCallers) && disk.Exists(tree.Path)
+	})
+	if slices.Contains(own, here) {
+		return []*snapshot.Tree{here}
+	}
+	return own
 }
 
 func (h *agentHook) readAndArrive(ctx context.Context, session *Session) (*snapshot.Snapshot, error) {
@@ -148,8 +167,8 @@ func (h *agentHook) tellOfOthersChanges(ctx context.Context, snap *snapshot.Snap
 	return nil
 }
 
-// guardCommand denies a shell command that would destroy a claimed worktree. For
-// any other, it saves the checkouts that the command starts in or may harm.
+// guardCommand denies a shell command that would destroy a claimed worktree, or files in the main checkout
+// that the agent may not edit. For any other, it saves the checkouts that the command starts in or may harm.
 func (h *agentHook) guardCommand(ctx context.Context, session *Session, command, dir string) {
 	snap, failure := h.readAndArrive(ctx, session)
 	if problem.Is(failure, problem.ClaimsDamaged) {
@@ -168,6 +187,11 @@ func (h *agentHook) guardCommand(ctx context.Context, session *Session, command,
 	}
 	if h.reply.Denial = check.Command(snap, dangers); h.reply.Denial != nil {
 		return
+	}
+	if failure == nil { // Otherwise the command may be the repair.
+		if h.reply.Denial = check.KeepOutOfMain(ctx, snap, h.ownWorktrees(snap), check.Destroyed(effects)); h.reply.Denial != nil {
+			return
+		}
 	}
 
 	trees := []*snapshot.Tree{snap.CheckoutHolding(disk.Real(dir))}

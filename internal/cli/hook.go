@@ -43,7 +43,7 @@ func (c *invocation) handleHook(ctx context.Context, client *agent.Client) (deni
 	if err != nil {
 		return nil, err
 	}
-	req := app.HookRequest{Event: event, InTask: c.inTask(), Home: c.env.Getenv("HOME")}
+	req := app.HookRequest{Event: event, InTask: c.inTask(), TaskDir: c.env.Getenv("AW_WORKTREE"), Home: c.env.Getenv("HOME")}
 	opts := c.options()
 	opts.StartedByAgent = false // The event says which.
 	reply, err := app.HandleHook(ctx, opts, req)
