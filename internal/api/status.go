@@ -82,6 +82,8 @@ type ClaimStatus struct {
 	Unclear string `json:"unclear,omitempty"`
 	// OnMain is set if its worktree is the main checkout.
 	OnMain bool `json:"-"`
+	// SomeoneElses is set if hints about it are for its holder, and not for the caller.
+	SomeoneElses bool `json:"-"`
 	// Lost is set if it survives only in git's lock.
 	Lost       bool      `json:"-"`
 	LastActive time.Time `json:"-"`
@@ -134,6 +136,6 @@ func claimStatus(claim *status.Claim) *ClaimStatus {
 	return &ClaimStatus{
 		Claim: NewClaim(claim.Claim), Idle: claim.Idle, Dead: claim.Dead, HasWorktree: claim.InWorktree || claim.OnMain,
 		Unclear: claim.Doubt, OnMain: claim.OnMain, Lost: !claim.InFile() && claim.Machine == "", LastActive: claim.LastActive,
-		Remote: claim.Machine != "", Machine: claim.Machine, Sharing: claim.Standing, Clash: claim.Trouble,
+		Remote: claim.Machine != "", Machine: claim.Machine, Sharing: claim.Standing, Clash: claim.Trouble, SomeoneElses: claim.SomeoneElses,
 	}
 }

@@ -13,6 +13,9 @@ type Hint struct {
 	External bool
 	// Repeats marks the caller's own request with more flags, so it keeps those that they gave.
 	Repeats bool
+	// ForHolder marks a command for the holder of someone else's claim. It names no owner: the
+	// caller's would be refused, and the holder's would let the caller paste it and pass for them.
+	ForHolder bool
 }
 
 // Run suggests one of our own commands.

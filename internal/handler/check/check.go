@@ -115,6 +115,7 @@ func (w writer) check(ctx context.Context, path string) (*Blocked, error) {
 	}
 	if holder := HolderOf(w.snap, w.ownClaims(), rel); holder != nil {
 		instead := problem.RunOn("leave it to them, or have them narrow their claim with", "claim", holder.ID, "--files", "GLOB")
+		instead.ForHolder = holder.Machine != "" || !w.snap.IsCallers(holder)
 		return &Blocked{Path: path, Reason: ClaimedFiles, Claim: holder, Instead: instead}, nil
 	}
 	if !w.checkout.Main || !w.snap.Workspace.Config.ProtectMain {

@@ -75,6 +75,8 @@ type Claim struct {
 	// LastActive is zero if unknown.
 	LastActive time.Time
 	Idle, Dead bool
+	// SomeoneElses is set if the next step is for the claim's holder, and not for the caller.
+	SomeoneElses bool
 	// Standing is "" unless the claim is one that is shared. Trouble explains a bad one.
 	Standing snapshot.Standing
 	Trouble  string
@@ -114,6 +116,7 @@ func Read(ctx context.Context, w *workspace.Workspace, fetch bool) (*Status, err
 		worktree.Pull = family.PullOf(ctx, worktree.Branch)
 		worktree.PullAsOf = family.Pulls().At
 		worktree.Next = worktree.nextStep(ctx, family)
+		worktree.Next.ForHolder = worktree.Claim != nil && worktree.Claim.SomeoneElses
 	})
 	slices.SortFunc(s.Worktrees, func(a, b *Worktree) int { return cmp.Compare(a.Name, b.Name) })
 	return s, context.Cause(ctx)
@@ -185,6 +188,7 @@ func (s *Status) addClaims() {
 	}
 	for _, active := range s.Snapshot.Claims {
 		claim := &Claim{Claim: active.Located(), OnMain: active.Tree != nil && active.Tree.Main, Dead: active.Dead()}
+		claim.SomeoneElses = s.Snapshot.HeldAgainstCaller(active)
 		var found *contents.Report
 		if worktree := worktreeOf[active.Tree]; worktree != nil {
 			claim.InWorktree = true
