@@ -18,6 +18,7 @@ import (
 // A claims file may be committed. Its live claims are then hidden from git
 // with the skip-worktree bit, for as long as the file has a claim that the
 // committed copy lacks and no longer: the bit also stops commits and pulls of the file.
+// In a sparse checkout git clears that bit by itself, so assume-unchanged stands in for it.
 
 // How long to wait for another git command to let go of the index.
 const (
@@ -32,8 +33,9 @@ type Visibility struct {
 	Differs bool
 	// Live is set when it has a claim that the committed copy lacks.
 	Live bool
-	// Hidden is set when the file has the skip-worktree bit.
+	// Hidden is set when the file has a bit that hides it. Bit is that bit's name in git update-index.
 	Hidden bool
+	Bit    string
 	// Rel is the file's path in the checkout.
 	Rel   string
 	entry git.IndexEntry
@@ -49,9 +51,16 @@ func (s Store) Visibility(ctx context.Context) (Visibility, error) {
 	if entry == nil {
 		return Visibility{}, nil
 	}
+	if leftOut, err := s.isLeftOut(ctx, path, *entry); leftOut || err != nil {
+		return Visibility{}, err
+	}
 	committed, err := s.committedCopy(ctx, *entry)
 	if err != nil {
 		return Visibility{}, err
+	}
+	bit := "skip-worktree"
+	if !entry.SkipWorktree {
+		bit = "assume-unchanged"
 	}
 	// A missing or unreadable file compares as empty. Load is what reports damage.
 	current, _ := yamldoc.ReadFile(path)
@@ -63,10 +72,19 @@ func (s Store) Visibility(ctx context.Context) (Visibility, error) {
 		Live:    live,
 		Tracked: true,
 		Differs: !bytes.Equal(committed, current),
-		Hidden:  entry.SkipWorktree,
+		Hidden:  entry.SkipWorktree || entry.AssumeUnchanged,
+		Bit:     bit,
 		Rel:     entry.Path,
 		entry:   *entry,
 	}, nil
+}
+
+// isLeftOut reports whether a sparse checkout has left a tracked file out.
+func (s Store) isLeftOut(ctx context.Context, path string, entry git.IndexEntry) (bool, error) {
+	if !entry.SkipWorktree || disk.Exists(path) {
+		return false, nil
+	}
+	return s.repo.IsSparse(ctx)
 }
 
 // Reconcile hides a tracked file exactly if it has live claims.
@@ -88,6 +106,13 @@ func (s Store) saveTracked(ctx context.Context, path string, entry git.IndexEntr
 	if err != nil {
 		return err
 	}
+	leftOut, err := s.isLeftOut(ctx, path, entry)
+	if err != nil {
+		return err
+	}
+	if leftOut {
+		f = f.addedTo(committed)
+	}
 	original, err := parse(committed)
 	switch {
 	case err == nil && f.saysTheSame(original):
@@ -106,6 +131,18 @@ func (s Store) saveTracked(ctx context.Context, path string, entry git.IndexEntr
 	// The claims are saved by now. If git's index stays busy, doctor clears the bit.
 	_ = s.setHidden(ctx, entry, false)
 	return nil
+}
+
+// addedTo returns another text of the file with this one's claims added, or this file if that text does not parse.
+func (f *File) addedTo(text []byte) *File {
+	other, err := parse(text)
+	if err != nil {
+		return f
+	}
+	for _, claim := range f.claims {
+		other.Put(claim.InPlaceOf(Claim{}))
+	}
+	return other
 }
 
 // hasClaimsBeyond reports whether the file has a claim that another text of it lacks, or has in another form.
@@ -161,15 +198,16 @@ func (s Store) surelyUntracked(rel string) bool {
 	return !slices.ContainsFunc(outline, func(entry git.IndexEntry) bool { return entry.Path == rel })
 }
 
-// setHidden sets or clears the skip-worktree bit. It tries again for a while,
+// setHidden sets or clears the bit that hides the file. It tries again for a while,
 // because another git command may hold the index.
 func (s Store) setHidden(ctx context.Context, entry git.IndexEntry, hidden bool) error {
-	if entry.SkipWorktree == hidden {
-		return nil
+	change := s.unhide
+	if hidden {
+		change = s.hide
 	}
 	deadline := time.Now().Add(indexPatience)
 	for {
-		err := s.repo.SetSkipWorktree(ctx, entry.Path, hidden)
+		err := change(ctx, entry)
 		if err == nil {
 			return nil
 		}
@@ -178,6 +216,33 @@ func (s Store) setHidden(ctx context.Context, entry git.IndexEntry, hidden bool)
 		}
 		time.Sleep(indexRetryDelay)
 	}
+}
+
+// hide prefers skip-worktree, which also keeps the file through "git reset --hard".
+func (s Store) hide(ctx context.Context, entry git.IndexEntry) error {
+	sparse, err := s.repo.IsSparse(ctx)
+	switch {
+	case err != nil:
+		return err
+	case sparse && !entry.AssumeUnchanged:
+		return s.repo.SetAssumeUnchanged(ctx, entry.Path, true)
+	case !sparse && !entry.SkipWorktree:
+		return s.repo.SetSkipWorktree(ctx, entry.Path, true)
+	}
+	return nil
+}
+
+// unhide clears both bits, since the checkout may have become sparse or full since the file was hidden.
+func (s Store) unhide(ctx context.Context, entry git.IndexEntry) error {
+	if entry.AssumeUnchanged {
+		if err := s.repo.SetAssumeUnchanged(ctx, entry.Path, false); err != nil {
+			return err
+		}
+	}
+	if entry.SkipWorktree {
+		return s.repo.SetSkipWorktree(ctx, entry.Path, false)
+	}
+	return nil
 }
 
 // Committed returns the claims in the committed copy of a tracked file.

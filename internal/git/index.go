@@ -129,6 +129,21 @@ func (g Git) SetSkipWorktree(ctx context.Context, path string, skip bool) error 
 	return g.write(ctx, "update-index", flag, "--", path)
 }
 
+// SetAssumeUnchanged sets or clears the bit that makes git take a file for unchanged.
+func (g Git) SetAssumeUnchanged(ctx context.Context, path string, assume bool) error {
+	flag := "--no-assume-unchanged"
+	if assume {
+		flag = "--assume-unchanged"
+	}
+	return g.write(ctx, "update-index", flag, "--", path)
+}
+
+// IsSparse reports whether the checkout is a sparse one, in which git itself sets and clears the skip-worktree bits.
+func (g Git) IsSparse(ctx context.Context) (bool, error) {
+	settings, err := g.Config(ctx, `^core\.sparsecheckout$`)
+	return settings.Bool("core.sparsecheckout"), err
+}
+
 // RefreshIndex records the files' current times and sizes in the index.
 func (g Git) RefreshIndex(ctx context.Context) error {
 	return g.write(ctx, "update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh")

@@ -81,13 +81,13 @@ func (d *diagnosis) checkClaimsFile(ctx context.Context) error {
 	root := d.Workspace.Repo.Root
 	switch {
 	case seen.Hidden && !seen.Live:
-		d.problem(SkipWorktree, "%s is still marked skip-worktree, though it has no live claims", seen.Rel).fixedBy(reconcile)
+		d.problem(SkipWorktree, "%s is still marked %s, though it has no live claims", seen.Rel, seen.Bit).fixedBy(reconcile)
 	case seen.Live && !seen.Hidden:
 		d.problem(SkipWorktree, "%s holds live claims and could be committed", seen.Rel).fixedBy(reconcile)
 	case seen.Hidden:
-		d.note(SkipWorktree, "%s is marked skip-worktree to keep live claims out of commits, so git refuses a pull or switch that changes it. "+
-			"That ends when all claims are released. To pull before then:", seen.Rel).hint(
-			problem.Shell("unmark it", "git", "-C", root, "update-index", "--no-skip-worktree", seen.Rel),
+		d.note(SkipWorktree, "%s is marked %s to keep live claims out of commits, so git refuses a pull or switch that changes it. "+
+			"That ends when all claims are released. To pull before then:", seen.Rel, seen.Bit).hint(
+			problem.Shell("unmark it", "git", "-C", root, "update-index", "--no-"+seen.Bit, seen.Rel),
 			problem.Shell("reset it", "git", "-C", root, "checkout", "--", seen.Rel),
 			problem.Run("pull, then rebuild claims from locks", "doctor", "--fix"))
 	}
