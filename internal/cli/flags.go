@@ -77,7 +77,7 @@ func claimFlags(cmd *cobra.Command, req *app.ClaimRequest) {
 	flags.Var(count{&req.Plan}, "plan", "claim plan `N` (a name like plan-29 implies it)")
 	flags.StringVar(&req.Feature, "feature", "", "claim the feature `F`")
 	flags.Var(patterns{&req.Files}, "files", "claim the files that match `GLOB,...`")
-	flags.Var(count{&req.PID}, "pid", "let cleanup release the claim once process `PID` has ended")
+	flags.Var(count{&req.PID}, "pid", "keep the claim for process `PID` and its descendants, until it ends")
 	offlineFlag(cmd, &req.Offline)
 	flags.BoolVar(&req.Force, "force", false, "take the claim over, and accept overlaps with other claims")
 }

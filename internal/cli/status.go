@@ -172,7 +172,9 @@ func (c *invocation) showLooseClaims(claims []*api.ClaimStatus) {
 		if claim.Remote {
 			where = cell{"on " + claim.Machine, plain}
 		} else {
-			notes = append(notes, c.commandNote("next", c.front.Step(problem.RunOn("when done,", "release", claim.ID))))
+			release := problem.RunOn("when done,", "release", claim.ID)
+			release.ForHolder = claim.SomeoneElses
+			notes = append(notes, c.commandNote("next", c.front.Step(release)))
 		}
 		rows = append(rows, row{
 			cells: []cell{{claim.ID, bold}, {cmp.Or(claim.Owner, "?"), plain}, {claimAge(claim), plain}, where},

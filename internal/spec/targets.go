@@ -19,6 +19,8 @@ var (
 	backticked = lazy.Regexp("`([^`]+)`")
 	// pathLike matches a word with a slash, a star or an extension, and one like "Makefile".
 	pathLike = lazy.Regexp(`[/*\\]|\.\w\w|\w\w\.\w|file$`)
+	// startsWithRoute matches a path such as "[id].tsx" or "[[lang]]/**", which is no list.
+	startsWithRoute = lazy.Regexp(`^(\[[^][,\s]+\]|\[\[[^][,\s]+\]\])[/.\w-]`)
 )
 
 // cutTargets returns the front matter with the lines of target_files blanked,
@@ -80,7 +82,7 @@ func pathsIn(item string) []string {
 	hasBackticks := strings.Contains(item, "`")
 
 	rest := strings.TrimSpace(backticked().ReplaceAllString(item, " "))
-	if inside, isList := strings.CutPrefix(rest, "["); isList {
+	if inside, isList := strings.CutPrefix(rest, "["); isList && !startsWithRoute().MatchString(rest) {
 		rest = strings.TrimSuffix(inside, "]")
 	}
 	for _, part := range glob.Split(rest) {
@@ -101,6 +103,9 @@ func pathsIn(item string) []string {
 }
 
 func trimPunctuation(word string) string {
+	if strings.Contains(word, "/(") || strings.Contains(word, ")/") { // A folder such as "(shop)" keeps its brackets.
+		return strings.TrimRight(strings.Trim(word, `"':;`), `."'`)
+	}
 	word = strings.Trim(word, `"'():;`)
 	return strings.TrimRight(word, `.)"'`)
 }

@@ -50,7 +50,7 @@ func load(ctx context.Context, w *workspace.Workspace, name, command string, dry
 	}
 	for _, claim := range b.target.Claims {
 		if snap.HeldAgainstCaller(claim) {
-			return nil, problem.New(problem.Refused, problem.Claimed, "%s is claimed by %s, not by %s", claim.ID, claim.Owner, w.Owner).
+			return nil, problem.New(problem.Refused, problem.Claimed, "%s is claimed by %s, not by %s", claim.ID, snap.WhoHolds(claim), w.Owner).
 				Detail("owner", guard.Holder(claim.Claim)).
 				Hint(problem.RunOn("to take it over", "claim", claim.ID, "--force"))
 		}

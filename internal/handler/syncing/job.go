@@ -120,7 +120,7 @@ func (r *run) checkUnused(snap *snapshot.Snapshot, tree *snapshot.Tree) error {
 	for _, claim := range tree.Claims {
 		isTask := claim.Run != "" && !claim.Dead() && snap.Here() != tree
 		if isTask || snap.HeldAgainstCaller(claim) {
-			return problem.New(problem.Refused, problem.Claimed, "%s is claimed by %s", name, claim.Owner).
+			return problem.New(problem.Refused, problem.Claimed, "%s is claimed by %s", name, snap.WhoHolds(claim)).
 				Detail("owner", guard.Holder(claim.Claim)).Hint(force)
 		}
 	}
