@@ -4,25 +4,27 @@ package tests
 
 import (
 	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
 
 func TestReleasedAnswersAreStillGiven(t *testing.T) {
 	t.Parallel()
-	for _, path := range transcriptPaths(t) {
-		t.Run(strings.TrimSuffix(filepath.Base(path), ".txt"), func(t *testing.T) {
-			t.Parallel()
-			checkTranscript(t, path)
-		})
+	for _, release := range pinnedReleases {
+		for _, name := range release.stems(t, "answers", ".txt") {
+			t.Run(release.name+"/"+name, func(t *testing.T) {
+				t.Parallel()
+				checkTranscript(t, release, release.path("answers", name+".txt"))
+			})
+		}
 	}
 }
 
-func checkTranscript(t *testing.T, path string) {
+func checkTranscript(t *testing.T, release pinnedRelease, path string) {
 	s := newReleaseSandbox(t)
 	for _, step := range readTranscript(t, path) {
-		got := step.play(s)
+		got := step.play(s, release)
 		if got == nil {
 			continue
 		}
@@ -39,9 +41,6 @@ func checkTranscript(t *testing.T, path string) {
 	}
 }
 
-// releasedFlagsPath has a command line for each command, alias and flag of the release.
-var releasedFlagsPath = filepath.Join(releaseData, "flags.txt")
-
 // With --help, a command parses its flags and then does nothing else.
 func TestReleasedFlagsAreStillAccepted(t *testing.T) {
 	t.Parallel()
@@ -49,16 +48,26 @@ func TestReleasedFlagsAreStillAccepted(t *testing.T) {
 	expectExitCode(s, "aw status --no-such-flag --help", 2)
 	expectExitCode(s, "aw no-such-command --help", 2)
 
-	data, err := os.ReadFile(releasedFlagsPath)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for line := range strings.Lines(string(data)) {
-		command := strings.TrimSpace(line)
+	for _, command := range releasedCommandLines(t) {
 		// A switch that has come to need a value would swallow --help, and print no usage.
 		r := s.try(command + " --help")
 		if r.code != 0 || !strings.Contains(r.stdout, "Usage:") {
 			t.Errorf("%s --help\n%s", command, r)
 		}
 	}
+}
+
+// releasedCommandLines returns one command line for each command, alias and flag that any release has.
+func releasedCommandLines(t *testing.T) []string {
+	t.Helper()
+	var lines []string
+	for _, release := range pinnedReleases {
+		data, err := os.ReadFile(release.path("flags.txt"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		lines = append(lines, strings.Split(strings.TrimSpace(string(data)), "\n")...)
+	}
+	slices.Sort(lines)
+	return slices.Compact(lines)
 }

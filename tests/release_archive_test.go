@@ -39,6 +39,8 @@ const (
 	formUnended entryForm = "unended"
 	// formBase64 is any other file, such as a git object or an index.
 	formBase64 entryForm = "base64"
+	// formObject is a git object as text: a line with its type, and then what "git cat-file -p" prints.
+	formObject entryForm = "object"
 )
 
 // readEntries returns everything below root, each folder before its content.
@@ -115,7 +117,7 @@ func (e archiveEntry) write(root string) error {
 	case formLink:
 		return os.Symlink(e.content, path)
 	case formFolder:
-		err = os.Mkdir(path, e.mode)
+		err = os.MkdirAll(path, e.mode)
 	default:
 		err = os.WriteFile(path, []byte(e.content), e.mode)
 	}
@@ -146,6 +148,14 @@ func (e archiveEntry) replaced(replace func(string) string) archiveEntry {
 		e.content = replace(e.content)
 	}
 	return e
+}
+
+func replacedInAll(entries []archiveEntry, replace func(string) string) []archiveEntry {
+	var replaced []archiveEntry
+	for _, entry := range entries {
+		replaced = append(replaced, entry.replaced(replace))
+	}
+	return replaced
 }
 
 func encodeEntry(entry archiveEntry) txtar.File {

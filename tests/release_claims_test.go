@@ -6,7 +6,7 @@ import "testing"
 
 func TestReleasedClaimsKeepTheirFieldsAndStillGuard(t *testing.T) {
 	t.Parallel()
-	s := loadFixture(t, "claims")
+	s := loadFixture(t, "3abb843/claims")
 	expectSameAnswer(s, "aw status --json", "status.json")
 	expectExitCode(s, "aw worktree-remove w", 3)
 	expectExitCode(s, "aw claim other --files docs/index.md", 3)
@@ -22,7 +22,7 @@ func TestReleasedClaimsKeepTheirFieldsAndStillGuard(t *testing.T) {
 
 func TestReleasedClaimLocksRebuildALostClaimsFile(t *testing.T) {
 	t.Parallel()
-	s := loadFixture(t, "claims")
+	s := loadFixture(t, "3abb843/claims")
 	const claimsOfWorktrees = "{claims: [.worktrees[].claim]}"
 	fromFile := s.query("cat ../expected/status.json", claimsOfWorktrees)
 	s.run("rm active-work.yaml")
@@ -36,7 +36,7 @@ func TestReleasedClaimLocksRebuildALostClaimsFile(t *testing.T) {
 
 func TestReleasedTrackedClaimsFileReturnsToItsCommittedCopy(t *testing.T) {
 	t.Parallel()
-	s := loadFixture(t, "claims-tracked")
+	s := loadFixture(t, "3abb843/claims-tracked")
 	expectSameAnswer(s, "aw status --json", "status.json")
 	s.expect("git status --porcelain", "")
 
@@ -47,7 +47,7 @@ func TestReleasedTrackedClaimsFileReturnsToItsCommittedCopy(t *testing.T) {
 
 func TestReleasedHandoverPassesClaimsToTheNextAgentSession(t *testing.T) {
 	t.Parallel()
-	s := loadFixture(t, "handover")
+	s := loadFixture(t, "3abb843/handover")
 	s.run(`echo '{"hook_event_name": "SessionStart", "session_id": "two", "source": "clear", "cwd": "` + s.repo + `"}' | aw hook claude`)
 	expectQuery(s, "aw status --json", "[.claims[].owner]", `["claude-two"]`)
 }

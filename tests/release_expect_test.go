@@ -2,7 +2,11 @@
 
 package tests
 
-import "strings"
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
 
 // collectGarbageScript makes git drop every object that no ref keeps.
 const collectGarbageScript = "git reflog expire --expire=now --all; git gc -q --prune=now"
@@ -30,20 +34,61 @@ func expectExitCode(s *sandbox, script string, want int) {
 // the recipe described before it removed the worktree.
 func expectSameCheckout(s *sandbox, name string) {
 	s.t.Helper()
-	s.run(`sh "$RELEASE_DATA/describe.sh" worktrees/` + name + ` | diff ../expected/` + name + ` -`)
+	expectCheckout(s, name, name)
+}
+
+// expectCheckout checks that a worktree has the files, index and HEAD that the recipe described in expected/.
+func expectCheckout(s *sandbox, name, savedFile string) {
+	s.t.Helper()
+	s.expect(`sh "$RELEASE_TOOLS/describe.sh" worktrees/`+name, readExpected(s, savedFile))
+}
+
+// readExpected returns a file that the recipe saved in expected/, without its last newline.
+func readExpected(s *sandbox, savedFile string) string {
+	s.t.Helper()
+	data, err := os.ReadFile(filepath.Join(s.work, "expected", savedFile))
+	if err != nil {
+		s.t.Fatalf("%v", err)
+	}
+	return strings.TrimSuffix(string(data), "\n")
+}
+
+// queryExpected applies a jq program to an answer that the recipe saved in expected/.
+func queryExpected(s *sandbox, savedFile, program string) string {
+	s.t.Helper()
+	out, err := jq(readExpected(s, savedFile), program)
+	if err != nil {
+		s.t.Fatalf("%s: %v", savedFile, err)
+	}
+	return out
+}
+
+// expectSameValues checks that a jq program makes the same of a command's answer as of the one that the recipe saved.
+func expectSameValues(s *sandbox, command, savedFile, program string) {
+	s.t.Helper()
+	expectQuery(s, command, program, queryExpected(s, savedFile, program))
+}
+
+// expectMention checks that a script prints a text, on stdout or stderr.
+func expectMention(s *sandbox, script, text string) {
+	s.t.Helper()
+	if r := s.try(script); !strings.Contains(r.stdout+r.stderr, text) {
+		s.t.Fatalf("%s\nwant a mention of %q, got %s", script, text, r)
+	}
 }
 
 // expectSameAnswer checks that a command still gives the JSON that the recipe
 // saved in expected/, with the very same ids, times and ports.
 func expectSameAnswer(s *sandbox, command, savedFile string) {
 	s.t.Helper()
-	expectJSON(s, command, s.run(command), s.run("cat ../expected/"+savedFile))
+	expectJSON(s, command, s.run(command), readExpected(s, savedFile))
 }
 
 // expectJSON checks that the object got keeps all that the object want promises.
 func expectJSON(s *sandbox, what, got, want string) {
 	s.t.Helper()
-	differences := jsonDifferences("", maskUnpromised(decodeAnswer(s, got)), maskUnpromised(decodeAnswer(s, want)))
+	promised := func(output string) any { return maskPlaces(decodeAnswer(s, output), unpromisedPlaces) }
+	differences := jsonDifferences("", promised(got), promised(want))
 	if len(differences) > 0 {
 		s.t.Fatalf("%s\n%s", what, strings.Join(differences, "\n"))
 	}

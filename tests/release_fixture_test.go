@@ -3,11 +3,12 @@
 package tests
 
 import (
-	"crypto/sha256"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -15,89 +16,141 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 )
 
-// releaseData holds what the released build wrote. Its README.md explains the files.
-const releaseData = "testdata/release"
-
-// These stand in a fixture for what differs from one machine to the next.
+// These start the lines of an archive's comment that the loader reads.
 const (
-	// workPlaceholder is the folder that holds the repository.
-	workPlaceholder = "@WORK@"
-	hostPlaceholder = "@HOST@"
-	// trustPlaceholder is the name of the repository's trust record.
-	trustPlaceholder = "@TRUST_RECORD@"
+	// recordedAtLabel is followed by the time when the recipe ended.
+	recordedAtLabel = "Recorded at "
+	// modifiedLabel is followed by a file's time in nanoseconds, and its path.
+	modifiedLabel = "Modified "
 )
 
-// recordedAtLabel starts the line of a fixture's comment that says when it was made.
-const recordedAtLabel = "Recorded at "
+// storedFixture is all that a recipe left in its sandbox.
+type storedFixture struct {
+	recordedAt time.Time
+	entries    []archiveEntry
+	// modified has, by path, the times of the files that a record knows by their time.
+	modified map[string]time.Time
+}
 
-// newReleaseSandbox returns a sandbox with the environment that the release was recorded in.
+// newReleaseSandbox returns a sandbox with the environment that the releases were recorded in.
 func newReleaseSandbox(t *testing.T) *sandbox {
 	t.Helper()
-	data, err := filepath.Abs(releaseData)
-	if err != nil {
-		t.Fatal(err)
-	}
 	s := newSandbox(t)
-	s.env = append(s.env, "AW_OWNER=ann", "XDG_CONFIG_HOME="+s.work+"/config", "RELEASE_DATA="+data)
+	tools := filepath.Join(module, "tests", releaseData, "tools")
+	s.env = append(s.env, "AW_OWNER=ann", "XDG_CONFIG_HOME="+s.work+"/config", "RELEASE_TOOLS="+tools)
 	return s
 }
 
-// loadFixture returns a sandbox as the released build left it a moment ago.
+// loadFixture returns a sandbox as a released build left it a moment ago. It runs
+// no aw there. The name is as in "179e824/history".
 func loadFixture(t *testing.T, name string) *sandbox {
 	t.Helper()
 	return loadAgedFixture(t, name, 0)
 }
 
-// loadAgedFixture returns a sandbox as the released build left it, age ago.
+// loadAgedFixture returns a sandbox as a released build left it, age ago.
 func loadAgedFixture(t *testing.T, name string, age time.Duration) *sandbox {
 	t.Helper()
-	archive, err := txtar.ParseFile(fixturePath(name))
+	fixture, err := readFixture(name)
 	if err != nil {
-		t.Fatal(err)
+		t.Fatalf("read the fixture %s: %v", name, err)
 	}
-	_, stamp, _ := strings.Cut(string(archive.Comment), recordedAtLabel)
-	recordedAt, err := time.Parse(time.RFC3339, strings.TrimSpace(stamp))
-	if err != nil {
-		t.Fatalf("read when %s was recorded: %v", name, err)
-	}
-	shift := (time.Since(recordedAt) - age).Truncate(time.Second)
+	fixture.skipIfUnusable(t)
 
 	s := newReleaseSandbox(t)
 	if err := os.RemoveAll(s.repo); err != nil {
 		t.Fatal(err)
 	}
-	placeholders := strings.NewReplacer(workPlaceholder, s.work, hostPlaceholder, hostName(t), trustPlaceholder, trustRecordName(s))
-	localize := func(text string) string { return placeholders.Replace(shiftTimes(text, shift)) }
-	for _, file := range archive.Files {
-		entry, err := decodeEntry(file)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if err := entry.replaced(localize).write(s.work); err != nil {
-			t.Fatal(err)
-		}
+	if err := fixture.unpack(s.work, age); err != nil {
+		t.Fatalf("load the fixture %s: %v", name, err)
 	}
 	return s
 }
 
-func fixturePath(name string) string { return filepath.Join(releaseData, "stored", name+".txtar") }
-
-func hostName(t *testing.T) string {
-	t.Helper()
-	host, err := os.Hostname()
+func readFixture(name string) (*storedFixture, error) {
+	archive, err := txtar.ParseFile(fixturePath(name))
 	if err != nil {
-		t.Fatal(err)
+		return nil, err
 	}
-	return host
+	fixture := &storedFixture{modified: map[string]time.Time{}}
+	for line := range strings.SplitSeq(string(archive.Comment), "\n") {
+		if err := fixture.readCommentLine(line); err != nil {
+			return nil, fmt.Errorf("read the line %q: %w", line, err)
+		}
+	}
+	for _, file := range archive.Files {
+		entry, err := decodeEntry(file)
+		if err != nil {
+			return nil, err
+		}
+		fixture.entries = append(fixture.entries, entry)
+	}
+	return fixture, nil
 }
 
-// trustRecordName is what the release calls the trust record of the sandbox's repository.
-func trustRecordName(s *sandbox) string {
-	hash := sha256.Sum256([]byte(filepath.Join(s.repo, ".git")))
-	return fmt.Sprintf("%x", hash[:16])
+func (f *storedFixture) readCommentLine(line string) (err error) {
+	if stamp, found := strings.CutPrefix(line, recordedAtLabel); found {
+		f.recordedAt, err = time.Parse(time.RFC3339, stamp)
+	}
+	if rest, found := strings.CutPrefix(line, modifiedLabel); found {
+		var nanoseconds int64
+		var path string
+		_, err = fmt.Sscanf(rest, "%d %q", &nanoseconds, &path)
+		f.modified[path] = time.Unix(0, nanoseconds)
+	}
+	return err
 }
 
-// storedTimes are the two ways in which the release spells a time, down to the
+// skipIfUnusable skips the test if this machine lacks something that the fixture needs.
+func (f *storedFixture) skipIfUnusable(t *testing.T) {
+	t.Helper()
+	if _, err := exec.LookPath("git-lfs"); err != nil && mentions(f.entries, `[filter "lfs"]`) {
+		t.Skip("the fixture needs git-lfs")
+	}
+	if _, err := startOfTestProcess(); err != nil && mentions(f.entries, startedPlaceholder) {
+		t.Skipf("the fixture has a live process, which needs Linux: %v", err)
+	}
+}
+
+// mentions reports whether any entry has a text in its content.
+func mentions(entries []archiveEntry, text string) bool {
+	return slices.ContainsFunc(entries, func(entry archiveEntry) bool { return strings.Contains(entry.content, text) })
+}
+
+// unpack writes the fixture into the folder work, as if its recipe had ended there age ago.
+func (f *storedFixture) unpack(work string, age time.Duration) error {
+	here, err := describeMachine(work)
+	if err != nil {
+		return err
+	}
+	shift := (time.Since(f.recordedAt) - age).Truncate(time.Second)
+	entries := replacedInAll(f.entries, func(text string) string { return here.fillPlaceholders(shiftTimes(text, shift)) })
+
+	entries, err = fillCloneID(work, entries)
+	if err != nil {
+		return fmt.Errorf("give the clone its id: %w", err)
+	}
+	entries, err = rebuildObjects(entries)
+	if err != nil {
+		return fmt.Errorf("rebuild the shared claims: %w", err)
+	}
+	for _, entry := range slices.DeleteFunc(slices.Clone(entries), isTrustRecord) {
+		if err := entry.write(work); err != nil {
+			return err
+		}
+	}
+	for path, modified := range f.modified {
+		if err := os.Chtimes(filepath.Join(work, path), modified, modified); err != nil {
+			return err
+		}
+	}
+	if err := resealSpares(work, entries); err != nil {
+		return fmt.Errorf("seal the spares: %w", err)
+	}
+	return writeTrustRecords(work, entries)
+}
+
+// storedTimes are the two ways in which the releases spell a time, down to the
 // second: in a record, and at the start of an id.
 var storedTimes = []struct {
 	pattern *regexp.Regexp

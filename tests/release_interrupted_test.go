@@ -20,7 +20,7 @@ func TestReleasedInterruptedCreationIsUndone(t *testing.T) {
 	for _, fixture := range []string{"create-registered", "create-checked-out", "create-in-husk"} {
 		t.Run(fixture, func(t *testing.T) {
 			t.Parallel()
-			s := loadInterruptedFixture(t, fixture)
+			s := loadInterruptedFixture(t, "3abb843/"+fixture)
 			s.run(anyChangeScript)
 			expectQuery(s, "aw status --json", "[.worktrees, .claims]", "[[],[]]")
 			s.expect(listBranchesScript, "main")
@@ -34,7 +34,7 @@ func TestReleasedInterruptedCreationIsUndone(t *testing.T) {
 
 func TestReleasedInterruptedCreationStaysOnceSomeoneUsesIt(t *testing.T) {
 	t.Parallel()
-	s := loadInterruptedFixture(t, "create-checked-out")
+	s := loadInterruptedFixture(t, "3abb843/create-checked-out")
 	s.run("echo begun > worktrees/w/notes.txt")
 	s.run(anyChangeScript)
 	expectClaims(s, `["w"]`)
@@ -44,7 +44,7 @@ func TestReleasedInterruptedCreationStaysOnceSomeoneUsesIt(t *testing.T) {
 
 func TestReleasedInterruptedMergeLosesItsScratchWorktree(t *testing.T) {
 	t.Parallel()
-	s := loadInterruptedFixture(t, "merge-scratch")
+	s := loadInterruptedFixture(t, "3abb843/merge-scratch")
 	s.run(anyChangeScript)
 	expectQuery(s, "aw status --json", "[.worktrees[] | .name, .landed]", `["w",false]`)
 	expectHealthy(s, "w")
@@ -55,7 +55,7 @@ func TestReleasedInterruptedMergeLosesItsScratchWorktree(t *testing.T) {
 
 func TestReleasedInterruptedAdvanceOfTrunkIsFinished(t *testing.T) {
 	t.Parallel()
-	s := loadInterruptedFixture(t, "merge-advance")
+	s := loadInterruptedFixture(t, "3abb843/merge-advance")
 	s.run(anyChangeScript)
 	s.expect("git rev-parse main", s.run("git rev-parse w"))
 	s.expect("test ! -e README; cat a.txt z.txt src/app.txt", "a.txt of w\nz.txt of w\napp\nlocal")
@@ -68,7 +68,7 @@ func TestReleasedRemovalIsUndoneBeforeThePointOfNoReturn(t *testing.T) {
 	for _, fixture := range []string{"remove-moved-aside", "remove-collected"} {
 		t.Run(fixture, func(t *testing.T) {
 			t.Parallel()
-			s := loadInterruptedFixture(t, fixture)
+			s := loadInterruptedFixture(t, "3abb843/"+fixture)
 			s.run(anyChangeScript)
 			expectSameCheckout(s, "w")
 			expectClaims(s, `["w"]`)
@@ -80,7 +80,7 @@ func TestReleasedRemovalIsUndoneBeforeThePointOfNoReturn(t *testing.T) {
 
 func TestReleasedRemovalIsFinishedAfterThePointOfNoReturn(t *testing.T) {
 	t.Parallel()
-	s := loadInterruptedFixture(t, "remove-taken")
+	s := loadInterruptedFixture(t, "3abb843/remove-taken")
 	s.run(anyChangeScript)
 	expectClaims(s, "[]")
 	s.expect(listBranchesScript, "main")
@@ -93,7 +93,7 @@ func TestReleasedRemovalIsFinishedAfterThePointOfNoReturn(t *testing.T) {
 
 func TestReleasedInterruptedSweepFinishesOnlyWhatItHadTaken(t *testing.T) {
 	t.Parallel()
-	s := loadInterruptedFixture(t, "remove-sweep")
+	s := loadInterruptedFixture(t, "3abb843/remove-sweep")
 	s.run(anyChangeScript)
 	expectHealthy(s, "b")
 	expectSameCheckout(s, "b")
@@ -107,7 +107,7 @@ func TestReleasedInterruptedRestoreIsFinished(t *testing.T) {
 	for _, fixture := range []string{"restore-recorded", "restore-shipped", "restore-registered"} {
 		t.Run(fixture, func(t *testing.T) {
 			t.Parallel()
-			s := loadInterruptedFixture(t, fixture)
+			s := loadInterruptedFixture(t, "3abb843/"+fixture)
 			s.run(collectGarbageScript)
 			s.run(anyChangeScript)
 			expectSameCheckout(s, "w")

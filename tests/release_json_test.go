@@ -21,6 +21,18 @@ var unpromisedPlaces = regexp.MustCompile(strings.Join([]string{
 	`^\.rescue[sd]\[\]\.path$`,         // and where it is kept.
 }, "|"))
 
+// unpromisedPlacesOf179e824 adds the places whose values follow from how
+// checkpoints, branches and tasks are stored, and the prose of errors.
+var unpromisedPlacesOf179e824 = regexp.MustCompile(strings.Join([]string{
+	unpromisedPlaces.String(),
+	`\.(message|hint|cause|differs|proof|clash|onto)$`,
+	`^\.(checkpoints|history|rescued)\[\]\.id$`,
+	`^\.(restored|saved)$`,
+	`\.(log|text|machine)$`,
+	`\.left_out\[\]$`,
+	`\.(ahead|behind)$`,
+}, "|"))
+
 // varyingPlaces hold a value that differs from run to run.
 var varyingPlaces = regexp.MustCompile(`\.(port|seconds|pid)$`)
 
@@ -46,10 +58,10 @@ func decodeAnswer(s *sandbox, output string) map[string]any {
 	return answer
 }
 
-// maskUnpromised replaces each value that a release may change with its type.
-func maskUnpromised(answer any) any {
+// maskPlaces replaces each value at one of some places with its type.
+func maskPlaces(answer any, places *regexp.Regexp) any {
 	return rewriteJSON("", answer, func(place string, value any) any {
-		if unpromisedPlaces.MatchString(place) {
+		if places.MatchString(place) {
 			return jsonType(value)
 		}
 		return value

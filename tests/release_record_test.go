@@ -7,9 +7,12 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/user"
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -17,52 +20,48 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 )
 
-// releasedCommit is the release that testdata/release pins.
-const releasedCommit = "3abb8432ae9e1b5fb34ee52d079497f3fc25159d"
-
-var recordRelease = flag.Bool("record-release", false, "build the release from git's history, and record testdata/release with it")
+var recordRelease = flag.String("record-release", "", "build this release from git's history, and record its folder in testdata/release")
 
 // TestRecord is the generator of testdata/release. It builds the release
 // itself, so that no other build can write those files.
 func TestRecord(t *testing.T) {
-	if !*recordRelease {
+	if *recordRelease == "" {
 		t.Skip("runs only with -record-release")
 	}
 	if runtime.GOOS != "linux" {
 		t.Fatal("the recipes need Linux")
 	}
-	plain, withSeams := buildRelease(t)
+	at := slices.IndexFunc(pinnedReleases, func(release pinnedRelease) bool { return release.name == *recordRelease })
+	if at < 0 {
+		t.Fatalf("%s is not among pinnedReleases", *recordRelease)
+	}
+	release := pinnedReleases[at]
+	plain, withSeams := buildRelease(t, release)
 
-	recipes, err := filepath.Glob(filepath.Join(releaseData, "recipes", "*.sh"))
-	if err != nil {
-		t.Fatal(err)
+	for _, name := range release.stems(t, "recipes", ".sh") {
+		t.Run("stored/"+name, func(t *testing.T) { recordFixture(t, newRecordingSandbox(t, withSeams), release, name) })
 	}
-	for _, recipe := range recipes {
-		name := strings.TrimSuffix(filepath.Base(recipe), ".sh")
-		t.Run("stored/"+name, func(t *testing.T) { recordFixture(t, newRecordingSandbox(t, withSeams), name) })
+	for _, name := range release.stems(t, "answers", ".txt") {
+		t.Run("answers/"+name, func(t *testing.T) { recordTranscript(t, newRecordingSandbox(t, plain), release, name) })
 	}
-	for _, path := range transcriptPaths(t) {
-		name := strings.TrimSuffix(filepath.Base(path), ".txt")
-		t.Run("answers/"+name, func(t *testing.T) { recordTranscript(t, newRecordingSandbox(t, plain), path) })
-	}
-	t.Run("flags", func(t *testing.T) { recordFlags(t, newRecordingSandbox(t, plain)) })
+	t.Run("flags", func(t *testing.T) { recordFlags(t, newRecordingSandbox(t, plain), release) })
 }
 
 // buildReleaseScript builds the commit $1 in the folder $2.
 const buildReleaseScript = `git archive --output="$2/source.tar" "$1"
 cd "$2"
 tar -xf source.tar
-go build -buildvcs=false -o plain/aw ./cmd/aw
-go test -c -o with-seams/aw ./tests`
+go build -trimpath -buildvcs=false -o plain/aw ./cmd/aw
+go test -trimpath -c -o with-seams/aw ./tests`
 
 // buildRelease returns two folders that each hold the release as "aw": the
 // program itself, and its test binary, which obeys TEST_AT.
-func buildRelease(t *testing.T) (plain, withSeams string) {
+func buildRelease(t *testing.T, release pinnedRelease) (plain, withSeams string) {
 	dir := t.TempDir()
-	cmd := exec.Command("sh", "-ec", buildReleaseScript, "sh", releasedCommit, dir)
+	cmd := exec.Command("sh", "-ec", buildReleaseScript, "sh", release.commit, dir)
 	cmd.Dir = ".."
 	if out, err := cmd.CombinedOutput(); err != nil {
-		t.Fatalf("build %s: %v\n%s", releasedCommit, err, out)
+		t.Fatalf("build %s: %v\n%s", release.name, err, out)
 	}
 	return filepath.Join(dir, "plain"), filepath.Join(dir, "with-seams")
 }
@@ -70,14 +69,15 @@ func buildRelease(t *testing.T) (plain, withSeams string) {
 // newRecordingSandbox returns a sandbox whose aw is the one in the folder bin.
 func newRecordingSandbox(t *testing.T, bin string) *sandbox {
 	s := newReleaseSandbox(t)
-	s.env = append(s.env, "PATH="+bin+":"+os.Getenv("PATH"), "TZ=UTC")
+	s.env = append(s.env, "PATH="+bin+":"+testPath(), "TZ=UTC")
 	s.expect("command -v aw", filepath.Join(bin, "aw"))
 	return s
 }
 
 // recordFixture runs a recipe, and archives all that it leaves in the sandbox.
-func recordFixture(t *testing.T, s *sandbox, name string) {
-	s.run(`. "$RELEASE_DATA/recipe-tools.sh"
+func recordFixture(t *testing.T, s *sandbox, release pinnedRelease, name string) {
+	s.env = append(s.env, "RELEASE_DATA="+filepath.Join(module, "tests", release.path()))
+	s.run(`. "$RELEASE_TOOLS/recipe-tools.sh"
 		make_repository
 		. "$RELEASE_DATA/recipes/` + name + `.sh"
 		await_background_deletion`)
@@ -85,44 +85,74 @@ func recordFixture(t *testing.T, s *sandbox, name string) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	entries = slices.DeleteFunc(withoutImpliedFolders(entries), func(entry archiveEntry) bool {
+		top, _, _ := strings.Cut(entry.path, "/")
+		return top == "home" || entry.path == ".tmp" // Every sandbox brings its own.
+	})
+	here, err := describeMachine(s.work)
+	if err != nil {
+		t.Fatal(err)
+	}
 
-	archive := &txtar.Archive{Comment: fmt.Appendf(nil, "What %.7s left after recipes/%s.sh. Generated; do not edit.\n%s%s\n",
-		releasedCommit, name, recordedAtLabel, time.Now().UTC().Format(time.RFC3339))}
-	for _, entry := range withoutImpliedFolders(entries) {
-		if top, _, _ := strings.Cut(entry.path, "/"); top == "home" {
-			continue // Every sandbox brings its own.
-		}
-		entry = entry.replaced(func(text string) string { return withPlaceholders(s, text) })
-		if strings.Contains(entry.content, s.work) {
-			t.Fatalf("%s is not text, and holds the sandbox's path", entry.path)
-		}
+	comment := fmt.Sprintf("What %s left after recipes/%s.sh. Generated; do not edit.\n", release.name, name)
+	comment += recordedAtLabel + time.Now().UTC().Format(time.RFC3339) + "\n"
+	comment += listKnownTimes(t, s.work, entries)
+	archive := &txtar.Archive{Comment: []byte(comment)}
+	entries = here.withoutPathHashes(withClaimsAsText(s, entries))
+	for _, entry := range replacedInAll(entries, here.withPlaceholders) {
+		checkNoTrace(t, here, entry)
 		archive.Files = append(archive.Files, encodeEntry(entry))
 	}
-	writeRecording(t, fixturePath(name), string(txtar.Format(archive)))
+	writeRecording(t, fixturePath(release.name+"/"+name), string(txtar.Format(archive)))
 }
 
-var (
-	// storedHost matches the host of a process in YAML or JSON.
-	storedHost = regexp.MustCompile(`(\bhost"?: ?"?)[\w.-]+`)
-	// storedBoot matches the start of a process: its ticks, boot and pid namespace.
-	storedBoot = regexp.MustCompile(`(\bpid_started"?: ?"?\d+)/\w+/\d+`)
-)
+// listKnownTimes returns a line for each file whose time is in a record. The
+// plan of an interrupted move tells by that time whether the file was edited.
+func listKnownTimes(t *testing.T, work string, entries []archiveEntry) string {
+	var lines strings.Builder
+	for _, entry := range entries {
+		info, err := os.Lstat(filepath.Join(work, entry.path))
+		if err != nil {
+			t.Fatal(err)
+		}
+		modified := info.ModTime().UnixNano()
+		if info.Mode().IsRegular() && mentions(entries, strconv.FormatInt(modified, 10)) {
+			fmt.Fprintf(&lines, "%s%d %q\n", modifiedLabel, modified, entry.path)
+		}
+	}
+	return lines.String()
+}
 
-// withPlaceholders takes this machine out of text. A process comes to be from
-// an earlier boot, so it has ended wherever the fixture is loaded.
-func withPlaceholders(s *sandbox, text string) string {
-	text = strings.ReplaceAll(text, s.work, workPlaceholder)
-	text = strings.ReplaceAll(text, trustRecordName(s), trustPlaceholder)
-	text = storedHost.ReplaceAllString(text, "${1}"+hostPlaceholder)
-	return storedBoot.ReplaceAllString(text, "${1}/00000000/0")
+// checkNoTrace fails if an entry still has a path of this machine, its host name or the account's name.
+func checkNoTrace(t *testing.T, here testMachine, entry archiveEntry) {
+	content := entry.content
+	if inflated, err := inflate(content); err == nil {
+		content = inflated
+	}
+	account, err := user.Current()
+	if err != nil {
+		t.Fatal(err)
+	}
+	traces := []string{here.work, module, account.Username + "@"}
+	for _, trace := range traces {
+		if strings.Contains(content, trace) {
+			t.Fatalf("%s has %q in it", entry.path, trace)
+		}
+	}
+	// A short name can turn up in binary data by chance, so it must stand as a word does in text.
+	hostAsWord := regexp.MustCompile(`[ "'@]` + regexp.QuoteMeta(here.host) + `[\s"'/>]`)
+	if hostAsWord.MatchString(content) {
+		t.Fatalf("%s has the host name in it", entry.path)
+	}
 }
 
 // recordTranscript plays a transcript, and replaces its answers.
-func recordTranscript(t *testing.T, s *sandbox, path string) {
+func recordTranscript(t *testing.T, s *sandbox, release pinnedRelease, name string) {
+	path := release.path("answers", name+".txt")
 	var out strings.Builder
 	for _, step := range readTranscript(t, path) {
 		out.WriteString(step.line + "\n")
-		answer := step.play(s)
+		answer := step.play(s, release)
 		if answer == nil {
 			continue
 		}
@@ -132,14 +162,22 @@ func recordTranscript(t *testing.T, s *sandbox, path string) {
 		}
 		out.WriteString(text)
 	}
+	here, err := describeMachine(s.work)
+	if err != nil {
+		t.Fatal(err)
+	}
+	checkNoTrace(t, here, archiveEntry{path: path, content: out.String()})
 	writeRecording(t, path, out.String())
 }
 
-func recordFlags(t *testing.T, s *sandbox) {
-	writeRecording(t, releasedFlagsPath, s.run(`sh "$RELEASE_DATA/list-flags.sh"`)+"\n")
+func recordFlags(t *testing.T, s *sandbox, release pinnedRelease) {
+	writeRecording(t, release.path("flags.txt"), s.run(`sh "$RELEASE_TOOLS/list-flags.sh"`)+"\n")
 }
 
 func writeRecording(t *testing.T, path, content string) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		t.Fatal(err)
+	}
 	if err := os.WriteFile(path, []byte(content), 0o666); err != nil {
 		t.Fatal(err)
 	}

@@ -6,7 +6,7 @@ import "testing"
 
 func TestReleasedRecordsSayWhatCleanupMayTake(t *testing.T) {
 	t.Parallel()
-	s := loadFixture(t, "managed")
+	s := loadFixture(t, "3abb843/managed")
 	expectSameAnswer(s, "aw status --json", "status.json")
 
 	expectQuery(s, "aw cleanup --json", "[.deleted_branches, [.kept[] | .branch, .reason]]", `[["fix/free","ours","squashed"],["unlanded","unlanded"]]`)
@@ -17,14 +17,14 @@ func TestReleasedRecordsSayWhatCleanupMayTake(t *testing.T) {
 
 func TestReleasedRecordOfOverlappingClaimsStopsAGuess(t *testing.T) {
 	t.Parallel()
-	s := loadFixture(t, "overlapped")
+	s := loadFixture(t, "3abb843/overlapped")
 	expectExitCode(s, "aw worktree-remove", 2)
 	expectHealthy(s, "w")
 }
 
 func TestReleasedRecordOfTheLastOwnerLetsOnlyThemOmitTheName(t *testing.T) {
 	t.Parallel()
-	s := loadFixture(t, "last-owner")
+	s := loadFixture(t, "3abb843/last-owner")
 	expectExitCode(s, "AW_OWNER=bob aw worktree-remove", 2)
 	s.run("aw worktree-remove")
 	expectHealthy(s)
@@ -32,13 +32,13 @@ func TestReleasedRecordOfTheLastOwnerLetsOnlyThemOmitTheName(t *testing.T) {
 
 func TestReleasedNoteLeadsFromAWorktreeToTheMainCheckout(t *testing.T) {
 	t.Parallel()
-	s := loadFixture(t, "separate-git-dir")
+	s := loadFixture(t, "3abb843/separate-git-dir")
 	expectQuery(s, "cd worktrees/w; aw cd --json", ".path", `"`+s.repo+`"`)
 }
 
 func TestReleasedTrustStillAllowsExactlyItsCommands(t *testing.T) {
 	t.Parallel()
-	s := loadFixture(t, "trust")
+	s := loadFixture(t, "3abb843/trust")
 	s.run("aw worktree w; aw release-and-cleanup w --validate")
 	s.run("touch ../a.md; aw work ../a.md")
 	// The worktree is set up and removed, and in between so is the temporary one that verify runs in.

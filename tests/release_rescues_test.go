@@ -19,7 +19,7 @@ func TestReleasedRescueRestoresTheSameFilesIndexAndHEAD(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
-			s := loadFixture(t, c.fixture)
+			s := loadFixture(t, "3abb843/"+c.fixture)
 			s.run(c.meanwhile)
 			expectSameAnswer(s, "aw restore --json", "rescues.json")
 
@@ -34,7 +34,7 @@ func TestReleasedRescueRestoresTheSameFilesIndexAndHEAD(t *testing.T) {
 
 func TestReleasedRescueIsRestoredByItsIDUnderAnotherName(t *testing.T) {
 	t.Parallel()
-	s := loadFixture(t, "rescue-thinned")
+	s := loadFixture(t, "3abb843/rescue-thinned")
 	id := s.query("cat ../expected/rescues.json", ".rescues[0].id")
 	s.run("aw restore " + id + " --as other")
 	s.run("sed 's/^# branch.head w$/# branch.head other/' ../expected/w > ../expected/other")
@@ -43,7 +43,7 @@ func TestReleasedRescueIsRestoredByItsIDUnderAnotherName(t *testing.T) {
 
 func TestReleasedRescueOfAPausedMergeCanBeContinued(t *testing.T) {
 	t.Parallel()
-	s := loadFixture(t, "rescue-paused")
+	s := loadFixture(t, "3abb843/rescue-paused")
 	s.run(collectGarbageScript)
 	expectSameAnswer(s, "aw restore --json", "rescues.json")
 
@@ -55,7 +55,7 @@ func TestReleasedRescueOfAPausedMergeCanBeContinued(t *testing.T) {
 
 func TestReleasedBranchRescueRestoresItsTipAndUpstream(t *testing.T) {
 	t.Parallel()
-	s := loadFixture(t, "rescue-branch")
+	s := loadFixture(t, "3abb843/rescue-branch")
 	s.run(collectGarbageScript)
 	expectSameAnswer(s, "aw restore --json", "rescues.json")
 
@@ -72,11 +72,11 @@ func TestReleasedRescueLastsThirtyDays(t *testing.T) {
 	t.Parallel()
 	const day = 24 * time.Hour
 
-	young := loadAgedFixture(t, "rescue-thinned", 29*day)
+	young := loadAgedFixture(t, "3abb843/rescue-thinned", 29*day)
 	young.run("aw cleanup")
 	expectRescues(young, `["w"]`)
 
-	old := loadAgedFixture(t, "rescue-thinned", 31*day)
+	old := loadAgedFixture(t, "3abb843/rescue-thinned", 31*day)
 	commit := old.run(`awk '/branch.oid/ { print $3 }' ../expected/w`)
 	old.run("aw cleanup")
 	expectRescues(old, "[]")
@@ -88,7 +88,7 @@ func TestReleasedRescueLastsThirtyDays(t *testing.T) {
 
 func TestReleasedUnreportedRescueIsReportedOnce(t *testing.T) {
 	t.Parallel()
-	s := loadFixture(t, "rescue-unreported")
+	s := loadFixture(t, "3abb843/rescue-unreported")
 	if output := s.run("aw claim first 2>&1"); !strings.Contains(output, "late.txt") {
 		t.Errorf("the rescue was not reported:\n%s", output)
 	}
@@ -100,7 +100,7 @@ func TestReleasedUnreportedRescueIsReportedOnce(t *testing.T) {
 
 func TestReleasedHuskIsClearedAndItsFileRescued(t *testing.T) {
 	t.Parallel()
-	s := loadFixture(t, "husk")
+	s := loadFixture(t, "3abb843/husk")
 	// While a process stands in it, it stays, and keeps git from reaching the main checkout.
 	expectExitCode(s, "cd worktrees/w/src; git status", 128)
 	s.run("cd worktrees/w/src; aw cleanup; test -f late.txt")
@@ -115,7 +115,7 @@ func TestReleasedTrashIsDeleted(t *testing.T) {
 	for _, fixture := range []string{"trash", "trash-spent"} {
 		t.Run(fixture, func(t *testing.T) {
 			t.Parallel()
-			s := loadFixture(t, fixture)
+			s := loadFixture(t, "3abb843/"+fixture)
 			s.run(`test -n "$(find .. -name disposable.js)"`)
 			s.run("aw cleanup")
 			expectHealthy(s)
@@ -127,7 +127,7 @@ func TestReleasedTrashIsDeleted(t *testing.T) {
 
 func TestReleasedTrashWithALateFileBecomesARescue(t *testing.T) {
 	t.Parallel()
-	s := loadFixture(t, "trash-late-file")
+	s := loadFixture(t, "3abb843/trash-late-file")
 	s.run("aw cleanup")
 	expectHealthy(s)
 	s.expect("aw restore w >&2; cd worktrees/w; git status --porcelain; cat late.txt", "?? late.txt\nlate")

@@ -10,7 +10,7 @@ const rerunScript = `aw work ../specs --parallel --merge --json --agent 'echo se
 
 func TestReleasedTasksShowTheirStatesAndLogs(t *testing.T) {
 	t.Parallel()
-	s := loadFixture(t, "tasks")
+	s := loadFixture(t, "3abb843/tasks")
 	s.run("aw cleanup --worktrees")
 	expectSameAnswer(s, "aw status --json", "status.json")
 	s.run("aw status | grep -q 'exit status 3'")
@@ -24,7 +24,7 @@ func TestReleasedTasksShowTheirStatesAndLogs(t *testing.T) {
 
 func TestReleasedTasksRerunOnlyWhatHadNotFinished(t *testing.T) {
 	t.Parallel()
-	s := loadFixture(t, "tasks")
+	s := loadFixture(t, "3abb843/tasks")
 	expectQuery(s, rerunScript, "[.tasks[] | select(.skipped) | .id]", `["merged"]`)
 	s.expect("grep -l first *.txt", "completed.txt\nmerged.txt\nrejected.txt")
 	s.expect("grep -l second *.txt", "blocked.txt\ncrashed.txt\nfailed.txt\ninterrupted.txt")
@@ -35,14 +35,14 @@ func TestReleasedTasksRerunOnlyWhatHadNotFinished(t *testing.T) {
 
 func TestReleasedTaskThatWasMergedByHandIsNotRunAgain(t *testing.T) {
 	t.Parallel()
-	s := loadFixture(t, "tasks")
+	s := loadFixture(t, "3abb843/tasks")
 	s.run("git merge -q rejected; git branch -q -d rejected")
 	expectQuery(s, "aw work ../specs/rejected.md --parallel --merge --agent false --json", "[.tasks[] | .status, .merged]", `["completed",true]`)
 }
 
 func TestReleasedDeadRunIsWoundUpByCleanup(t *testing.T) {
 	t.Parallel()
-	s := loadFixture(t, "tasks-dead-run")
+	s := loadFixture(t, "3abb843/tasks-dead-run")
 	expectSameAnswer(s, "aw status --json", "status.json")
 
 	s.run("aw cleanup")
@@ -54,7 +54,7 @@ func TestReleasedDeadRunIsWoundUpByCleanup(t *testing.T) {
 
 func TestReleasedDeadRunIsContinuedByARerun(t *testing.T) {
 	t.Parallel()
-	s := loadFixture(t, "tasks-dead-run")
+	s := loadFixture(t, "3abb843/tasks-dead-run")
 	s.run(rerunScript)
 	s.expect("cat finished.txt running.txt waiting.txt", "first\nsecond\nsecond")
 	expectRescues(s, `["running"]`)

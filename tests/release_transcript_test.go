@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -35,15 +34,6 @@ type pinnedAnswer struct {
 	object any
 }
 
-func transcriptPaths(t *testing.T) []string {
-	t.Helper()
-	paths, err := filepath.Glob(filepath.Join(releaseData, "answers", "*.txt"))
-	if err != nil || len(paths) == 0 {
-		t.Fatalf("found no transcripts: %v", err)
-	}
-	return paths
-}
-
 func readTranscript(t *testing.T, path string) []transcriptStep {
 	t.Helper()
 	data, err := os.ReadFile(path)
@@ -65,7 +55,7 @@ func readTranscript(t *testing.T, path string) []transcriptStep {
 }
 
 // play runs the step's script, if it has one. It returns nil unless the step is pinned.
-func (step transcriptStep) play(s *sandbox) *pinnedAnswer {
+func (step transcriptStep) play(s *sandbox, release pinnedRelease) *pinnedAnswer {
 	s.t.Helper()
 	if script, isSetup := strings.CutPrefix(step.line, setupPrefix); isSetup {
 		s.run(script)
@@ -78,7 +68,7 @@ func (step transcriptStep) play(s *sandbox) *pinnedAnswer {
 	r := s.try(script)
 	answer := &pinnedAnswer{exitCode: r.code}
 	if strings.Contains(script, "--json") {
-		answer.object = maskUnpromised(maskVarying(decodeAnswer(s, r.stdout), s.work))
+		answer.object = maskPlaces(maskVarying(decodeAnswer(s, r.stdout), s.work), release.unpromised)
 	}
 	return answer
 }

@@ -6,6 +6,11 @@ section() {
   awk -v heading="$1" '/^[^ ]/ { inside = /:$/ && $0 ~ heading } inside && /^  /'
 }
 
+# subcommands prints the first word of each line that describes a command, under whatever heading.
+subcommands() {
+  sed '1,/^Usage:/d' | awk '/^[^ ]/ { inside = $0 !~ /(Aliases|Examples|Flags):$/ } inside && /^  [a-z]/ { print $1 }'
+}
+
 # uses_of_flags turns lines of help into ways to give each flag.
 uses_of_flags() {
   sed -E 's/^ +//; s/  .*//' | awk '
@@ -29,7 +34,7 @@ list() (
   for alias in $(echo "$help" | section '^Aliases' | cut -d , -f 2- | tr -d ,); do
     echo aw "$alias"
   done
-  for subcommand in $(echo "$help" | section Commands | awk '{ print $1 }'); do
+  for subcommand in $(echo "$help" | subcommands); do
     list "$@" "$subcommand"
   done
 )
