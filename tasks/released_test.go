@@ -18,6 +18,8 @@ var (
 
 	_ func(command string) func(context.Context, *string) error = tasks.Wrap
 
+	_ func(ctx context.Context, args ...string) error = tasks.Run
+
 	_ func(context.Context, *string, *string, *string, *bool, *int, *int, *string, *bool, *string) error                    = tasks.Claim
 	_ func(context.Context, *bool, *bool, *bool, *bool, *bool, *string, *bool, *bool, *string) error                        = tasks.Cleanup
 	_ func(context.Context, *bool, *bool, *string) error                                                                    = tasks.Doctor
