@@ -13,6 +13,7 @@ import (
 
 	"github.com/activework/activework/internal/contents"
 	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/text"
 	"github.com/activework/activework/internal/workspace"
 	"github.com/activework/activework/internal/yamldoc"
@@ -66,10 +67,14 @@ func (c *copier) selectIncluded(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	named := namedFolders(string(patterns))
+	venvs := venvsAmong(selected)
 	var files []string
 	for _, file := range selected {
+		inVenv := slices.IndexFunc(venvs, func(venv string) bool { return strings.HasPrefix(file.Path, venv) })
 		if folder := unnamedDependency(w, file.Path, named); folder != "" {
 			c.leaveOut(folder+"/", "a dependency folder that no pattern names")
+		} else if inVenv >= 0 {
+			c.leaveOut(venvs[inVenv], "a copy of a venv would run and change the original: make it in post_create")
 		} else if !file.Ignored {
 			c.leaveOut(file.Path, "git does not ignore it")
 		} else {
@@ -77,6 +82,17 @@ func (c *copier) selectIncluded(ctx context.Context) ([]string, error) {
 		}
 	}
 	return files, nil
+}
+
+// venvsAmong returns the folders of the Python environments among some files. Each ends in a slash.
+func venvsAmong(files []git.UntrackedFile) []string {
+	var venvs []string
+	for _, file := range files {
+		if folder, name := path.Split(file.Path); name == "pyvenv.cfg" && folder != "" {
+			venvs = append(venvs, folder)
+		}
+	}
+	return venvs
 }
 
 // namedFolders returns the parts of the patterns' paths, apart from bare wildcards.
@@ -114,10 +130,5 @@ func (c *copier) report() {
 	}
 	for _, why := range slices.Sorted(maps.Keys(c.leftOut)) {
 		log.Info(fmt.Sprintf("Not copied (%s): %s", why, text.Some(c.leftOut[why])))
-	}
-	for _, file := range c.copied {
-		if path.Base(file) == "pyvenv.cfg" {
-			log.Warn("the copy of " + path.Dir(file) + " still runs and installs into the original: make it in post_create instead")
-		}
 	}
 }
