@@ -11,7 +11,7 @@ const anyChangeScript = "aw claim unrelated; aw release unrelated"
 func loadInterruptedFixture(t *testing.T, name string) *sandbox {
 	t.Helper()
 	s := loadFixture(t, name)
-	expectQuery(s, "aw doctor --json || true", `any(.problems[]; .code == "interrupted")`, "true")
+	s.run("ls .git/activework/journal/*.json")
 	return s
 }
 

@@ -9,6 +9,7 @@ import (
 	"context"
 
 	"github.com/activework/activework/internal/api"
+	"github.com/activework/activework/internal/migrate"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/workspace"
 )
@@ -63,10 +64,16 @@ func (s *Session) Front() api.Front { return s.front }
 // begin starts the operation that serves one request.
 func (s *Session) begin(ctx context.Context) (*workspace.Workspace, error) {
 	w, err := s.repository.Begin(ctx)
-	if err == nil && s.local {
+	if err != nil {
+		return nil, err
+	}
+	if s.local {
 		w.Config.Fetch = false
 	}
-	return w, err
+	if err := migrate.Run(ctx, w); err != nil {
+		return nil, err
+	}
+	return w, nil
 }
 
 // Local returns the session as one that fetches only when a request asks for it.

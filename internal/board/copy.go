@@ -1,7 +1,6 @@
 package board
 
 import (
-	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
@@ -77,15 +76,8 @@ func (s Store) Holder() (Holder, error) {
 	if err := state.MakeDir(s.Dir, 0o777); err != nil {
 		return Holder{}, err
 	}
-	lock, err := disk.WaitLock(context.Background(), filepath.Join(s.Dir, "clone.lock"))
-	if err != nil {
+	if err := disk.WriteNew(filepath.Join(s.Dir, "clone"), []byte(rand.Text())); err != nil {
 		return Holder{}, err
-	}
-	defer lock.Unlock()
-	if path := filepath.Join(s.Dir, "clone"); !disk.Exists(path) {
-		if err := disk.Write(path, []byte(rand.Text()), disk.WriteOptions{}); err != nil {
-			return Holder{}, err
-		}
 	}
 	id := s.CloneID()
 	if id == "" {

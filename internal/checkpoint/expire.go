@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/lease"
 	"github.com/activework/activework/internal/state"
 )
 
@@ -66,11 +67,11 @@ func (s *Series) NeedsUpkeep(expiry Expiry) bool {
 // Expire deletes the checkpoints that are due, and those whose objects git has
 // pruned. It leaves a series alone that another process is working on.
 func (s *Series) Expire(ctx context.Context, expiry Expiry) error {
-	lock, err := disk.TryLock(s.file(lockFile))
-	if lock == nil {
+	held, err := lease.Try(s.file(leaseFile))
+	if held == nil {
 		return err
 	}
-	defer lock.Unlock()
+	defer held.Release()
 	all, _ := s.List()
 	available, unreadable := s.Available(ctx)
 	if len(unreadable) > 0 {

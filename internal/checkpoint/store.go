@@ -64,24 +64,21 @@ type Series struct {
 	store Store
 }
 
-const (
-	mainSeries = "main"
-	// seriesFile, in a worktree's admin directory, names its series. A later
-	// worktree at the same path therefore starts one of its own.
-	seriesFile = "activework-checkpoints"
-)
+const mainSeries = "main"
 
 // SeriesOf returns the series of a checkout.
 func (s Store) SeriesOf(worktree git.Worktree) *Series {
 	if worktree.Main {
 		return s.Series(mainSeries)
 	}
-	id, _ := disk.Read(filepath.Join(worktree.Admin, seriesFile))
-	if state.TimeOf(string(id)).IsZero() || strings.ContainsAny(string(id), `/\`) {
+	stored, _ := state.LoadWorktree(worktree.Admin) // Doctor reports a record that cannot be read.
+	if !isSeriesID(stored.Checkpoints) {
 		return s.Series("")
 	}
-	return s.Series(string(id))
+	return s.Series(stored.Checkpoints)
 }
+
+func isSeriesID(id string) bool { return !state.TimeOf(id).IsZero() && !strings.ContainsAny(id, `/\`) }
 
 // Series returns the series with this id.
 func (s Store) Series(id string) *Series { return &Series{ID: id, store: s} }
@@ -101,7 +98,8 @@ func (s *Series) AttachTo(admin string) error {
 	if s.ID == "" {
 		return nil
 	}
-	return disk.Write(filepath.Join(admin, seriesFile), []byte(s.ID), disk.WriteOptions{Volatile: true})
+	_, err := s.store.Holds.State.UpdateWorktree(admin, func(stored *state.Worktree) { stored.Checkpoints = s.ID })
+	return err
 }
 
 func (s *Series) dir() string                 { return filepath.Join(s.store.Dir(), s.ID) }

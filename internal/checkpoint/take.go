@@ -8,6 +8,7 @@ import (
 
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/lease"
 	"github.com/activework/activework/internal/state"
 )
 
@@ -15,12 +16,12 @@ import (
 type Open struct {
 	*Series
 	checkout Checkout
-	lock     *disk.Lock
+	lease    *lease.Lease
 }
 
 // Open waits its turn at a checkout's series, and starts one if there is none.
 func (s Store) Open(ctx context.Context, checkout Checkout) (*Open, error) {
-	series, err := s.startSeries(ctx, checkout.Worktree)
+	series, err := s.startSeries(checkout.Worktree)
 	if err != nil {
 		return nil, err
 	}
@@ -28,39 +29,33 @@ func (s Store) Open(ctx context.Context, checkout Checkout) (*Open, error) {
 		if err := state.MakeDir(series.dir(), 0o777); err != nil {
 			return nil, err
 		}
-		lock, err := disk.WaitLock(ctx, series.file(lockFile))
-		if err != nil && !disk.Absent(err) {
+		held, err := lease.Wait(ctx, series.file(leaseFile))
+		if errors.Is(err, lease.ErrGone) { // The series was empty, and was deleted while we waited.
+			continue
+		}
+		if err != nil {
 			return nil, err
 		}
-		if err == nil && disk.Exists(series.file(lockFile)) {
-			return &Open{Series: series, checkout: checkout, lock: lock}, nil
-		}
-		if lock != nil { // The series was empty, and was deleted while we waited.
-			lock.Unlock()
-		}
+		return &Open{Series: series, checkout: checkout, lease: held}, nil
 	}
 }
 
-const lockFile = "lock"
+const leaseFile = "lock"
 
-func (s Store) startSeries(ctx context.Context, worktree git.Worktree) (*Series, error) {
+func (s Store) startSeries(worktree git.Worktree) (*Series, error) {
 	if series := s.SeriesOf(worktree); series.ID != "" {
 		return series, nil
 	}
-	queue, err := s.Holds.State.Queue(ctx, "series", nil)
-	if err != nil {
-		return nil, err
-	}
-	defer queue.Unlock()
-	if series := s.SeriesOf(worktree); series.ID != "" {
-		return series, nil
-	}
-	series := s.Series(state.NewID())
-	return series, series.AttachTo(worktree.Admin)
+	stored, err := s.Holds.State.UpdateWorktree(worktree.Admin, func(stored *state.Worktree) {
+		if !isSeriesID(stored.Checkpoints) { // Another process may have come first.
+			stored.Checkpoints = state.NewID()
+		}
+	})
+	return s.Series(stored.Checkpoints), err
 }
 
 // Close lets other processes at the series.
-func (o *Open) Close() { o.lock.Unlock() }
+func (o *Open) Close() { o.lease.Release() }
 
 // Read looks at a checkout, and changes nothing.
 func (s *Series) Read(ctx context.Context, checkout Checkout) (*Reading, error) {

@@ -3,14 +3,16 @@ package disk
 import (
 	"context"
 	"errors"
+	"io/fs"
+	"os"
 	"time"
 )
 
 // lockRetryDelay is the pause between two attempts at a lock that is held.
 const lockRetryDelay = 2 * time.Millisecond
 
-// Lock is a cross-process lock. The system releases it when its holder dies,
-// so it never needs deleting by hand. Its holder may write to its file, and delete it.
+// Lock is a cross-process lock, on which leases, queues and the repository's lock are built.
+// The system releases it when its holder dies. Its holder may write to its file, and delete it.
 type Lock struct{ file lockableFile }
 
 // lockableFile is the system's lock on one file.
@@ -18,11 +20,12 @@ type lockableFile interface {
 	TryLock() (acquired bool, err error)
 	TryLockContext(ctx context.Context, retryDelay time.Duration) (acquired bool, err error)
 	Unlock() error
+	Stat() (fs.FileInfo, error)
 }
 
 // TryLock takes the lock at path, or returns nil if someone holds it.
 func TryLock(path string) (*Lock, error) {
-	file := lockFile(path)
+	file := lockFile(path, os.O_CREATE)
 	acquired, err := file.TryLock()
 	if err != nil {
 		return nil, err
@@ -46,7 +49,7 @@ func WaitLock(ctx context.Context, path string) (*Lock, error) {
 		return lock, nil
 	}
 
-	file := lockFile(path)
+	file := lockFile(path, os.O_CREATE)
 	_, err = file.TryLockContext(ctx, lockRetryDelay)
 	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		return nil, context.Cause(ctx)
@@ -60,11 +63,22 @@ func WaitLock(ctx context.Context, path string) (*Lock, error) {
 // Unlock releases the lock. It may be called more than once.
 func (l *Lock) Unlock() { _ = l.file.Unlock() }
 
-// IsLocked reports whether someone holds the lock at path. It takes it for a moment to find out.
-func IsLocked(path string) bool {
-	lock, err := TryLock(path)
-	if lock != nil {
-		lock.Unlock()
+// IsAt reports whether the locked file is still the one at path.
+func (l *Lock) IsAt(path string) bool {
+	locked, err := l.file.Stat()
+	if err != nil {
+		return false
 	}
-	return lock == nil && err == nil
+	there, err := os.Stat(path)
+	return err == nil && os.SameFile(locked, there)
+}
+
+// IsLocked reports whether someone holds the lock at path. It takes it for a moment to find out, and creates no file.
+func IsLocked(path string) bool {
+	file := lockFile(path, 0)
+	acquired, err := file.TryLock()
+	if acquired {
+		_ = file.Unlock()
+	}
+	return !acquired && err == nil
 }

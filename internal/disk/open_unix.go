@@ -8,8 +8,9 @@ import (
 	"github.com/gofrs/flock"
 )
 
-func lockFile(path string) lockableFile {
-	return flock.New(path, flock.SetPermissions(0o666))
+// lockFile prepares to lock a file. Create is os.O_CREATE, or 0.
+func lockFile(path string, create int) lockableFile {
+	return flock.New(path, flock.SetPermissions(0o666), flock.SetFlag(create|os.O_RDONLY))
 }
 
 // CreateUnnamed returns a temporary file that lasts for as long as someone has it open.

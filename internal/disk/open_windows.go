@@ -40,17 +40,27 @@ func CreateUnnamed(prefix string) (*os.File, error) {
 // deleted nor written to while they are locked.
 type windowsLock struct {
 	path string
+	// disposition says whether a missing file is created.
+	disposition uint32
 	// held is nil unless we have the lock.
 	held *os.File
 }
 
-func lockFile(path string) lockableFile { return &windowsLock{path: path} }
+// lockFile prepares to lock a file. Create is os.O_CREATE, or 0.
+func lockFile(path string, create int) lockableFile {
+	if create == 0 {
+		return &windowsLock{path: path, disposition: windows.OPEN_EXISTING}
+	}
+	return &windowsLock{path: path, disposition: windows.OPEN_ALWAYS}
+}
+
+func (l *windowsLock) Stat() (fs.FileInfo, error) { return l.held.Stat() }
 
 // lockedByte lies far beyond any content, because nobody else can read or write a locked byte.
 func lockedByte() *windows.Overlapped { return &windows.Overlapped{OffsetHigh: math.MaxInt32} }
 
 func (l *windowsLock) TryLock() (acquired bool, err error) {
-	file, err := openDeletable(l.path, windows.OPEN_ALWAYS, windows.FILE_ATTRIBUTE_NORMAL)
+	file, err := openDeletable(l.path, l.disposition, windows.FILE_ATTRIBUTE_NORMAL)
 	if err != nil {
 		return false, err
 	}

@@ -2,6 +2,7 @@ package disk
 
 import (
 	"cmp"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -83,4 +84,17 @@ func Rewrite(path string, data []byte, opts WriteOptions) error {
 		opts.exactMode = true
 	}
 	return Write(path, data, opts)
+}
+
+// WriteNew is Write, but leaves a file alone that is there already.
+func WriteNew(path string, data []byte) error {
+	temp := filepath.Join(filepath.Dir(path), TempPrefix+rand.Text())
+	if err := Write(temp, data, WriteOptions{}); err != nil {
+		return err
+	}
+	defer os.Remove(temp)
+	if os.Link(temp, path) == nil || Exists(path) {
+		return nil
+	}
+	return os.Rename(temp, path) // The filesystem has no hard links.
 }

@@ -130,10 +130,10 @@ func (s Store) Release(ctx context.Context, needed func(Label) bool) error {
 
 // alone calls do while no other process changes the holds.
 func (s Store) alone(ctx context.Context, do func() error) error {
-	lock, err := s.State.Queue(ctx, "holds", nil)
+	turn, err := s.State.WaitTurn(ctx, state.HoldsQueue, nil)
 	if err != nil {
 		return err
 	}
-	defer lock.Unlock()
+	defer turn.End()
 	return do()
 }

@@ -1,55 +1,77 @@
 package journal
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 
+	"github.com/activework/activework/internal/record"
 	"github.com/activework/activework/internal/rescue"
 )
 
-// Intent is what a command records before it acts. One of the operations is set.
-//
-// An older build that shares the repository takes an operation that it does not
-// know for a finished one. A new kind therefore needs a folder of its own.
+// Kind is the operation that an intent is for. The package txn has a recovery for each.
+type Kind string
+
+// The kinds of intent.
+const (
+	Create  Kind = "create"
+	Remove  Kind = "remove"
+	Restore Kind = "restore"
+	Advance Kind = "advance"
+)
+
+// Kinds lists the kinds that this build knows.
+var Kinds = []Kind{Create, Remove, Restore, Advance}
+
+// Intent is what a command records before it acts.
 type Intent struct {
+	// Kind says which of the operations below is set.
+	Kind Kind `json:"kind"`
 	// Caller is the id of the operation, which its git processes carry.
-	Caller  string          `json:"caller"`
-	Create  *CreateIntent   `json:"create,omitempty"`
-	Remove  []*RemoveIntent `json:"remove,omitempty"`
-	Restore *RestoreIntent  `json:"restore,omitempty"`
-	Advance *AdvanceIntent  `json:"advance,omitempty"`
+	Caller  string         `json:"caller"`
+	Create  *CreateIntent  `json:"create,omitempty"`
+	Remove  Removals       `json:"remove,omitempty"`
+	Restore *RestoreIntent `json:"restore,omitempty"`
+	Advance *AdvanceIntent `json:"advance,omitempty"`
+}
+
+// operation is the part of an intent that depends on its kind.
+type operation interface {
+	touches(path string) bool
+	describe() string
+}
+
+// operation returns nil if the intent lacks the operation of its kind.
+func (i Intent) operation() operation {
+	switch {
+	case i.Kind == Create && i.Create != nil:
+		return i.Create
+	case i.Kind == Remove:
+		return i.Remove
+	case i.Kind == Restore && i.Restore != nil:
+		return i.Restore
+	case i.Kind == Advance && i.Advance != nil:
+		return i.Advance
+	}
+	return nil
+}
+
+// check refuses a stored intent that this build cannot finish.
+func (i Intent) check(path string) error {
+	switch {
+	case i.Kind != "" && !slices.Contains(Kinds, i.Kind):
+		return &record.NewerError{Path: path, Sign: fmt.Sprintf("is an unfinished operation of the unknown kind %q", i.Kind)}
+	case i.operation() == nil:
+		return &record.DamagedError{Path: path, Cause: errors.New("it names no operation")}
+	}
+	return nil
 }
 
 // Touches reports whether the operation makes or moves the folder at path.
-func (i Intent) Touches(path string) bool {
-	switch {
-	case i.Create != nil:
-		return i.Create.Path == path
-	case i.Restore != nil:
-		return i.Restore.Path == path
-	case i.Advance != nil:
-		return i.Advance.Path == path
-	}
-	return slices.ContainsFunc(i.Remove, func(removal *RemoveIntent) bool { return removal.Path == path })
-}
+func (i Intent) Touches(path string) bool { return i.operation().touches(path) }
 
 // String names the operation, as in "removal of plan-29".
-func (i Intent) String() string {
-	switch {
-	case i.Create != nil && i.Create.IsScratch():
-		return "merge of " + i.Create.Base
-	case i.Create != nil:
-		return "creation of " + i.Create.Name
-	case i.Restore != nil:
-		return "restore of " + i.Restore.Name
-	case i.Advance != nil && i.Advance.Sync:
-		return "sync of " + i.Advance.Branch
-	case i.Advance != nil:
-		return "merge into " + i.Advance.Branch
-	case len(i.Remove) == 1:
-		return "removal of " + i.Remove[0].Name
-	}
-	return "cleanup"
-}
+func (i Intent) String() string { return i.operation().describe() }
 
 // CreateIntent is the intent to make a worktree.
 type CreateIntent struct {
@@ -76,6 +98,29 @@ type CreateIntent struct {
 
 // IsScratch reports whether the worktree is a detached, unclaimed one that lasts for one merge.
 func (c *CreateIntent) IsScratch() bool { return c.Branch == "" }
+
+func (c *CreateIntent) touches(path string) bool { return c.Path == path }
+
+func (c *CreateIntent) describe() string {
+	if c.IsScratch() {
+		return "merge of " + c.Base
+	}
+	return "creation of " + c.Name
+}
+
+// Removals are those of one transaction.
+type Removals []*RemoveIntent
+
+func (r Removals) touches(path string) bool {
+	return slices.ContainsFunc(r, func(removal *RemoveIntent) bool { return removal.Path == path })
+}
+
+func (r Removals) describe() string {
+	if len(r) == 1 {
+		return "removal of " + r[0].Name
+	}
+	return "cleanup"
+}
 
 // RemoveIntent is the intent to take away a worktree, its branch and its claims,
 // or some of these.
@@ -104,6 +149,9 @@ type RestoreIntent struct {
 	rescue.Place
 }
 
+func (r *RestoreIntent) touches(path string) bool { return r.Path == path }
+func (r *RestoreIntent) describe() string         { return "restore of " + r.Name }
+
 // AdvanceIntent is the intent to fast-forward trunk in the checkout at Path.
 type AdvanceIntent struct {
 	Branch string `json:"branch"`
@@ -112,4 +160,13 @@ type AdvanceIntent struct {
 	Path   string `json:"path"`
 	// Sync is set if sync moves the branch, which may then be any, and to any commit.
 	Sync bool `json:"sync,omitempty"`
+}
+
+func (a *AdvanceIntent) touches(path string) bool { return a.Path == path }
+
+func (a *AdvanceIntent) describe() string {
+	if a.Sync {
+		return "sync of " + a.Branch
+	}
+	return "merge into " + a.Branch
 }

@@ -1,6 +1,6 @@
 // Package journal records what a command is about to do, so that another can
-// finish or undo it. The author of an entry holds the entry's lock, which shows
-// that it is alive.
+// finish or undo it. The author of an entry holds the entry's lease, so an
+// entry whose lease is free has been abandoned.
 package journal
 
 import (
@@ -12,12 +12,13 @@ import (
 	"time"
 
 	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/lease"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/record"
 	"github.com/activework/activework/internal/state"
 )
 
-var intentFormat = record.Format[Intent]{Version: 1}
+var intentFormat = record.Format[Intent]{Version: 2}
 
 // Journal is one repository's intents.
 type Journal struct{ dir string }
@@ -29,12 +30,12 @@ func New(store state.Store) Journal { return Journal{filepath.Join(store.Dir, "j
 type Entry struct {
 	Intent Intent
 	// stem is the path of its files, less their extension.
-	stem string
-	lock *disk.Lock
+	stem  string
+	lease *lease.Lease
 }
 
 func (e *Entry) recordPath() string { return e.stem + ".json" }
-func (e *Entry) lockPath() string   { return e.stem + ".lock" }
+func (e *Entry) leasePath() string  { return e.stem + ".lock" }
 
 // Began is when the intent was recorded.
 func (e *Entry) Began() time.Time { return state.TimeOf(filepath.Base(e.stem)) }
@@ -45,11 +46,10 @@ func (j Journal) Begin(intent Intent) (*Entry, error) {
 		return nil, err
 	}
 	entry := &Entry{Intent: intent, stem: filepath.Join(j.dir, state.NewID())}
-	lock, err := disk.WaitLock(context.Background(), entry.lockPath())
-	if err != nil {
+	var err error
+	if entry.lease, err = lease.Wait(context.Background(), entry.leasePath()); err != nil {
 		return nil, err
 	}
-	entry.lock = lock
 	if err := intentFormat.Save(entry.recordPath(), intent); err != nil {
 		return nil, errors.Join(err, entry.Done())
 	}
@@ -62,23 +62,17 @@ func (e *Entry) Done() error {
 	if err := disk.Remove(e.recordPath()); err != nil {
 		return err
 	}
-	return disk.Remove(e.lockPath())
+	return e.lease.End()
 }
 
 // Leave gives the entry up, for a later command to deal with. After Done it does nothing.
-func (e *Entry) Leave() {
-	if e.lock != nil {
-		e.lock.Unlock()
-	}
-}
+func (e *Entry) Leave() { e.lease.Release() }
 
 // TakeOver makes the entry ours, until Done or Leave, if its author has died.
-func (e *Entry) TakeOver() (bool, error) {
-	lock, err := disk.TryLock(e.lockPath())
-	if lock == nil {
+func (e *Entry) TakeOver() (taken bool, err error) {
+	if e.lease, err = lease.Try(e.leasePath()); e.lease == nil {
 		return false, err
 	}
-	e.lock = lock
 	if !disk.Exists(e.recordPath()) { // Its author finished just now.
 		return false, e.Done()
 	}
@@ -86,17 +80,15 @@ func (e *Entry) TakeOver() (bool, error) {
 }
 
 // Alive reports whether the entry's author is still working on it.
-func (e *Entry) Alive() bool { return disk.Exists(e.recordPath()) && disk.IsLocked(e.lockPath()) }
+func (e *Entry) Alive() bool { return lease.IsHeld(e.leasePath()) }
 
 // Wait returns when the entry's author has finished or died.
-func (e *Entry) Wait(ctx context.Context) error {
-	lock, err := disk.WaitLock(ctx, e.lockPath())
-	if err != nil {
+func (e *Entry) Wait(ctx context.Context) (err error) {
+	if e.lease, err = lease.Wait(ctx, e.leasePath()); err != nil {
 		return err
 	}
-	e.lock = lock
 	if !disk.Exists(e.recordPath()) {
-		return e.Done() // Waiting may have made the lock file anew.
+		return e.Done() // Waiting has made the lease's file anew.
 	}
 	e.Leave()
 	return nil
@@ -108,8 +100,8 @@ func (e *Entry) Unfinished() error {
 		Hint(problem.Run("details", "doctor"))
 }
 
-// Entries lists the journal, oldest first. An entry that cannot be read may
-// concern any worktree, so it is an error.
+// Entries lists the journal, oldest first. An entry that cannot be read, or is of an
+// unknown kind, may concern any worktree, so it is an error.
 func (j Journal) Entries() ([]*Entry, error) {
 	names, err := disk.List(j.dir)
 	if err != nil {
@@ -123,6 +115,9 @@ func (j Journal) Entries() ([]*Entry, error) {
 		}
 		entry := &Entry{stem: filepath.Join(j.dir, id)}
 		intent, found, err := intentFormat.Load(entry.recordPath())
+		if found {
+			err = intent.check(entry.recordPath())
+		}
 		if record.IsDamaged(err) {
 			return nil, state.Damaged(problem.Other, err)
 		}

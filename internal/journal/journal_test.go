@@ -10,7 +10,7 @@ import (
 func begin(t *testing.T) (journal.Journal, *journal.Entry) {
 	t.Helper()
 	j := journal.New(state.NewStore(t.TempDir()))
-	entry, err := j.Begin(journal.Intent{Create: &journal.CreateIntent{Name: "w", Path: "/w", Branch: "w"}})
+	entry, err := j.Begin(journal.Intent{Kind: journal.Create, Create: &journal.CreateIntent{Name: "w", Path: "/w", Branch: "w"}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,7 +1,7 @@
 // Package record stores values as JSON of the form {"version": N, "data": ...}.
 //
-// Builds of different ages share one repository, so a record that this build
-// cannot read in full is never overwritten.
+// A later build may add keys to a record, and this build keeps them when it writes
+// the record again. A record with a higher version is neither read nor overwritten.
 package record
 
 import (
@@ -45,8 +45,7 @@ func IsDamaged(err error) bool {
 	return damaged
 }
 
-// NewerError is a record from a later release: it has a higher version, or
-// holds something that this build does not know.
+// NewerError is a record from a later release, which this build cannot use.
 type NewerError struct {
 	Path string
 	// Sign says what shows that it is newer.
@@ -77,29 +76,17 @@ func (f Format[T]) Load(path string) (value T, found bool, err error) {
 // Decode reads a record from data. Errors cite it as source.
 func (f Format[T]) Decode(source string, data []byte) (T, error) {
 	var stored envelope[T]
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields()
-	strictErr := decoder.Decode(&stored)
-	if strictErr == nil && stored.Version >= 1 && stored.Version <= f.Version && !decoder.More() {
-		return stored.Data, nil
-	}
 	var none T
-	return none, f.explain(source, data, strictErr)
-}
-
-// explain tells a newer record from a damaged one, by reading it leniently.
-func (f Format[T]) explain(source string, data []byte, strictErr error) error {
-	var stored envelope[T]
 	err := jsondoc.Unmarshal(data, &stored)
 	switch {
 	case stored.Version > f.Version:
-		return &NewerError{source, fmt.Sprintf("has format version %d, and this build reads up to %d", stored.Version, f.Version)}
+		return none, &NewerError{source, fmt.Sprintf("has format version %d, and this build reads up to %d", stored.Version, f.Version)}
 	case err != nil:
-		return &DamagedError{source, err}
+		return none, &DamagedError{source, err}
 	case stored.Version < 1:
-		return &DamagedError{source, errors.New("it has no format version")}
+		return none, &DamagedError{source, errors.New("it has no format version")}
 	}
-	return &NewerError{source, fmt.Sprintf("holds something that this build does not know (%v)", strictErr)}
+	return stored.Data, nil
 }
 
 // Encode returns the stored form of a value.
@@ -108,16 +95,57 @@ func (f Format[T]) Encode(value T) ([]byte, error) {
 	return append(data, '\n'), err
 }
 
-// Save replaces the record at path in one step, unless that is a newer one.
+// Save replaces the record at path in one step, unless that is a newer one. It keeps the keys that this build does not know.
 func (f Format[T]) Save(path string, value T) error {
-	if _, _, err := f.Load(path); IsNewer(err) {
-		return err
-	}
 	data, err := f.Encode(value)
 	if err != nil {
 		return fmt.Errorf("encode %s: %w", path, err)
 	}
+	if stored, err := disk.ReadRegular(path); err == nil {
+		if data, err = f.withUnknownKeys(path, stored, data); err != nil {
+			return err
+		}
+	}
 	return disk.Write(path, data, disk.WriteOptions{Mode: f.Mode, Volatile: f.Volatile})
+}
+
+// withUnknownKeys adds a stored record's unknown keys to its next content. A damaged record has none.
+func (f Format[T]) withUnknownKeys(path string, stored, next []byte) ([]byte, error) {
+	value, err := f.Decode(path, stored)
+	if IsDamaged(err) {
+		return next, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	understood, err := f.Encode(value)
+	if err != nil || bytes.Equal(understood, stored) {
+		return next, err
+	}
+	var merged envelope[json.RawMessage]
+	if err := json.Unmarshal(keepUnknown(stored, understood, next), &merged); err != nil {
+		return nil, fmt.Errorf("encode %s: %w", path, err)
+	}
+	return Format[json.RawMessage]{Version: f.Version}.Encode(merged.Data)
+}
+
+// VersionOf returns the format version of the record at path, and parses no more of it than it must. It is 0 if there is no record.
+func VersionOf(path string) (int, error) {
+	data, err := disk.ReadRegular(path)
+	if disk.Absent(err) {
+		return 0, nil
+	}
+	if err != nil {
+		return 0, err
+	}
+	var stored envelope[json.RawMessage]
+	if _, err := fmt.Sscanf(string(data[:min(len(data), 32)]), `{"version":%d,`, &stored.Version); err == nil {
+		return stored.Version, nil
+	}
+	if err := jsondoc.Unmarshal(data, &stored); err != nil {
+		return 0, &DamagedError{path, err}
+	}
+	return stored.Version, nil
 }
 
 // IDs lists the records in a folder, in order, by their names less ".json".

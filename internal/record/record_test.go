@@ -45,12 +45,11 @@ func TestAnOlderVersionLoads(t *testing.T) {
 	}
 }
 
-func TestANewerOrUnknownRecordIsNeitherReadNorOverwritten(t *testing.T) {
+func TestANewerRecordIsNeitherReadNorOverwritten(t *testing.T) {
 	t.Parallel()
 	for _, content := range []string{
 		`{"version":3,"data":{"text":"x"}}`,
 		`{"version":3,"data":["another shape"]}`,
-		`{"version":2,"data":{"text":"x","colour":"red"}}`,
 	} {
 		path := fileWith(t, content)
 		if _, found, err := notes.Load(path); found || !record.IsNewer(err) {
@@ -73,5 +72,33 @@ func TestARecordThatDoesNotParseIsDamaged(t *testing.T) {
 		if _, found, err := notes.Load(fileWith(t, content)); found || !record.IsDamaged(err) {
 			t.Errorf("%q: found %t, error %v", content, found, err)
 		}
+	}
+}
+
+type book struct {
+	Title string          `json:"title,omitempty"`
+	Notes map[string]note `json:"notes,omitempty"`
+	Pages []note          `json:"pages,omitempty"`
+}
+
+func TestUnknownKeysSurviveAChange(t *testing.T) {
+	t.Parallel()
+	books := record.Format[book]{Version: 1}
+	path := fileWith(t, `{"version":1,"data":{"title":"old","id":12345678901234567890,
+		"notes":{"kept":{"text":"a","by":"x"},"deleted":{"text":"b","by":"y"}},
+		"pages":[{"text":"1","ink":"red"},{"text":"2","ink":"blue"}]}}`)
+	stored, _, err := books.Load(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	stored.Title = ""
+	stored.Notes = map[string]note{"kept": {"changed"}}
+	stored.Pages = stored.Pages[1:]
+	if err := books.Save(path, stored); err != nil {
+		t.Fatal(err)
+	}
+	want := `{"version":1,"data":{"id":12345678901234567890,"notes":{"kept":{"by":"x","text":"changed"}},"pages":[{"text":"2","ink":"blue"}]}}` + "\n"
+	if got, _ := os.ReadFile(path); string(got) != want {
+		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }

@@ -106,9 +106,6 @@ func (e *Entry) Register(ctx context.Context, to Place) error {
 	return nil
 }
 
-// refsReset marks an entry whose admin directory was emptied of refs in another format.
-const refsReset = "refs-reset"
-
 func (e *Entry) moveAdmin(ctx context.Context, to Place) error {
 	repo := e.store.Repo
 	for _, stale := range []string{"locked", "index.lock", "HEAD.lock"} {
@@ -116,8 +113,9 @@ func (e *Entry) moveAdmin(ctx context.Context, to Place) error {
 			return err
 		}
 	}
-	if !repo.SameRefFormat(e.admin()) || disk.Exists(e.file(refsReset)) {
-		if err := os.WriteFile(e.file(refsReset), nil, 0o600); err != nil {
+	if !repo.SameRefFormat(e.admin()) || e.RefsReset {
+		e.RefsReset = true
+		if err := e.save(true); err != nil {
 			return err
 		}
 		if err := repo.ResetRefStorage(e.admin(), cmp.Or(e.Head, "ref: "+git.Heads+to.Branch)); err != nil {
@@ -149,7 +147,7 @@ func (e *Entry) restoreHead(ctx context.Context, g git.Git, to Place) error {
 		branch = ""
 	}
 	switch {
-	case disk.Exists(e.file(refsReset)):
+	case e.RefsReset:
 		return e.Refs().Replay(ctx, g, branch, e.Head)
 	case renamed && branch != "":
 		return g.PointHead(ctx, branch, "", "activework: restored")
@@ -188,10 +186,7 @@ func RepointModules(ctx context.Context, repo *git.Repo, from, to Place) error {
 }
 
 // KeepRest turns a rescue that was unpacked in part into one of the files left over.
-func (e *Entry) KeepRest(ctx context.Context) error {
-	if err := e.store.DropRef(ctx, e.ID); err != nil {
-		return err
-	}
+func (e *Entry) KeepRest() error {
 	e.Kind = Files
 	e.Saved = []string{"files whose place was taken"}
 	return e.save(true)

@@ -18,7 +18,7 @@ func (s Store) RescueFiles(manifest Manifest, paths []string) (*Entry, error) {
 	if err := state.MakeDir(e.tree(), 0o700); err != nil {
 		return nil, err
 	}
-	if err := e.save(true); err != nil {
+	if err := e.notePacked(Packed{}); err != nil {
 		return nil, err
 	}
 	for _, path := range paths {
@@ -30,5 +30,5 @@ func (s Store) RescueFiles(manifest Manifest, paths []string) (*Entry, error) {
 			return e, err
 		}
 	}
-	return e, securedFormat.Save(e.file(securedFile), secured{})
+	return e, nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/lease"
 	"github.com/activework/activework/internal/occupancy"
 	"github.com/activework/activework/internal/problem"
 )
@@ -92,11 +93,11 @@ func (s Store) reapOne(ctx context.Context, name string, opts ReapOptions, stage
 	case !found:
 		return errors.New("its manifest is gone")
 	}
-	lock, err := entry.lock(ctx, opts.Wait)
-	if lock == nil {
+	held, err := entry.takeLease(ctx, opts.Wait)
+	if held == nil {
 		return err
 	}
-	defer lock.Unlock()
+	defer held.Release()
 	entry, found, err = s.open(area, id)
 	switch {
 	case !found && err == nil && !isRescue && !entry.Taken():
@@ -107,18 +108,19 @@ func (s Store) reapOne(ctx context.Context, name string, opts ReapOptions, stage
 	return stage(entry, ctx)
 }
 
-// lock keeps other processes off the entry. It returns nil if the entry is
+const leaseFile = "lock"
+
+// takeLease keeps other processes off the entry. It returns nil if the entry is
 // gone, or is busy and wait is false.
-func (e *Entry) lock(ctx context.Context, wait bool) (lock *disk.Lock, err error) {
-	if wait {
-		lock, err = disk.WaitLock(ctx, e.file("lock"))
-	} else {
-		lock, err = disk.TryLock(e.file("lock"))
+func (e *Entry) takeLease(ctx context.Context, wait bool) (*lease.Lease, error) {
+	if !wait {
+		return lease.Try(e.file(leaseFile))
 	}
-	if disk.Absent(err) {
+	held, err := lease.Wait(ctx, e.file(leaseFile))
+	if errors.Is(err, lease.ErrGone) {
 		return nil, nil
 	}
-	return lock, err
+	return held, err
 }
 
 // inUse reports whether a process walked in, or still writes to a file, after
@@ -217,7 +219,7 @@ func (e *Entry) finish(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, name := range slices.DeleteFunc(names, func(name string) bool { return name == manifestFile || name == "lock" }) {
+	for _, name := range slices.DeleteFunc(names, func(name string) bool { return name == manifestFile || name == leaseFile }) {
 		if err := disk.RemoveTree(e.file(name)); err != nil {
 			return err
 		}
@@ -235,7 +237,7 @@ func (e *Entry) removeLastTraces() error {
 }
 
 // Drop gives a rescue up. Reap deletes its files.
-func (e *Entry) Drop(ctx context.Context) error {
+func (e *Entry) Drop() error {
 	e.SafeToDelete = true
 	if err := e.save(false); err != nil {
 		return err
@@ -245,19 +247,21 @@ func (e *Entry) Drop(ctx context.Context) error {
 	}
 	e.store.step("dropped")
 	e.store.MarkReported(e.ID)
-	return errors.Join(disk.Remove(filepath.Join(e.store.Dir, trash, e.ID+unthinned)), e.store.DropRef(ctx, e.ID))
+	return disk.Remove(e.thinMarker())
 }
 
-// Hold keeps other processes off a rescue until release is called. It returns
-// false if the rescue went away while waiting.
-func (e *Entry) Hold(ctx context.Context) (release func(), held bool, err error) {
-	lock, err := e.lock(ctx, true)
-	if lock == nil {
-		return nil, false, err
+// Lease keeps other processes off a rescue, and reads its manifest again. It
+// returns nil if the rescue went away while waiting.
+func (e *Entry) Lease(ctx context.Context) (*lease.Lease, error) {
+	held, err := e.takeLease(ctx, true)
+	if held == nil {
+		return nil, err
 	}
-	if !disk.Exists(e.file(manifestFile)) {
-		lock.Unlock()
-		return nil, false, nil
+	now, found, err := e.store.open(e.area, e.ID)
+	if !found {
+		held.Release()
+		return nil, err
 	}
-	return lock.Unlock, true, nil
+	e.Manifest = now.Manifest
+	return held, nil
 }

@@ -8,12 +8,7 @@ import (
 // CheckRecords returns the error of the first record in the entry that a restore
 // needs and cannot read. Such a rescue is left whole.
 func (e *Entry) CheckRecords() error {
-	for _, list := range []string{thinList, thinLFSList} {
-		if _, _, err := thinFormat.Load(e.file(list)); err != nil {
-			return err
-		}
-	}
-	if _, _, err := securedFormat.Load(e.file(securedFile)); err != nil {
+	if _, _, err := thinFormat.Load(e.file(thinList)); err != nil {
 		return err
 	}
 	if _, err := state.LoadWorktree(e.admin()); record.IsNewer(err) { // A damaged one is simply replaced.
@@ -25,11 +20,9 @@ func (e *Entry) CheckRecords() error {
 // ForgetThinning makes a restore check out whatever the index has and the rescue
 // lacks, if the list of dropped files is damaged. A file that was deleted on purpose then comes back too.
 func (e *Entry) ForgetThinning() error {
-	for _, list := range []string{thinList, thinLFSList} {
-		if _, _, err := thinFormat.Load(e.file(list)); record.IsDamaged(err) {
-			e.Partial = true
-			return e.save(true)
-		}
+	if _, _, err := thinFormat.Load(e.file(thinList)); !record.IsDamaged(err) {
+		return nil
 	}
-	return nil
+	e.Partial = true
+	return e.save(true)
 }

@@ -21,29 +21,26 @@ func (e *Entry) Refill(ctx context.Context) error {
 	if err := disk.Remove(e.thinMarker()); err != nil {
 		return err
 	}
-	if err := e.refillFrom(ctx, thinLFSList, e.refillFromLFS); err != nil {
-		return err
-	}
-	return e.refillFrom(ctx, thinList, func(_ context.Context, file thinFile, blob io.Reader) error {
-		return e.refillOne(file, func(out *os.File) error {
-			_, err := io.Copy(out, blob)
-			return err
-		})
-	})
-}
-
-// refillFrom refills the files of one list that are not there, and then deletes the list.
-func (e *Entry) refillFrom(ctx context.Context, list string, refill func(context.Context, thinFile, io.Reader) error) error {
-	files, found, err := thinFormat.Load(e.file(list))
+	files, found, err := thinFormat.Load(e.file(thinList))
 	if !found {
 		return err
 	}
 	files = slices.DeleteFunc(files, func(file thinFile) bool { return disk.Exists(e.pathOf(file)) })
-	if err := e.eachBlob(ctx, files, func(file thinFile, blob io.Reader) error { return refill(ctx, file, blob) }); err != nil {
+	if err := e.eachBlob(ctx, files, func(file thinFile, blob io.Reader) error { return e.refillFromBlob(ctx, file, blob) }); err != nil {
 		return err
 	}
 	e.store.step("refilled")
-	return disk.Remove(e.file(list))
+	return disk.Remove(e.file(thinList))
+}
+
+func (e *Entry) refillFromBlob(ctx context.Context, file thinFile, blob io.Reader) error {
+	if file.InLFS {
+		return e.refillFromLFS(ctx, file, blob)
+	}
+	return e.refillOne(file, func(out *os.File) error {
+		_, err := io.Copy(out, blob)
+		return err
+	})
 }
 
 func (e *Entry) refillFromLFS(ctx context.Context, file thinFile, blob io.Reader) error {

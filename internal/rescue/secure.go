@@ -14,45 +14,35 @@ import (
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/hold"
-	"github.com/activework/activework/internal/record"
 )
 
-// RefPrefix is where the first release kept a ref for each rescue. A mirror push
-// sends those, so Secure replaces them.
-const RefPrefix = "refs/activework/rescues/"
+const packFile = "objects.pack"
 
-const (
-	packFile    = "objects.pack"
-	securedFile = "secured.json"
-)
-
-// secured describes what a rescue needs from git. It is written once the pack is whole.
-type secured struct {
+// Packed describes what a rescue needs from git. It is recorded once the pack is whole.
+type Packed struct {
 	// Anchor is a commit from which all of that is reachable, or "" for a rescue of files alone.
 	Anchor string `json:"anchor,omitempty"`
 	Refs
 }
 
-var securedFormat = record.Format[secured]{Version: 1, Mode: 0o600}
-
 // Secured reports whether the rescue has its objects in its own folder.
-func (e *Entry) Secured() bool { return disk.Exists(e.file(securedFile)) }
+func (e *Entry) Secured() bool { return e.Packed != nil }
+
+// packed is empty for a rescue that is not secured yet.
+func (e *Entry) packed() Packed { return *cmp.Or(e.Packed, new(Packed)) }
 
 // Label names the hold of the rescue's objects.
 func (e *Entry) Label() hold.Label { return hold.Label{Kind: hold.Rescue, ID: e.ID} }
 
 // Refs returns what git's ref storage had for the rescue. It is empty if that is not known.
-func (e *Entry) Refs() Refs {
-	stored, _, _ := securedFormat.Load(e.file(securedFile))
-	return stored.Refs
-}
+func (e *Entry) Refs() Refs { return e.packed().Refs }
 
 // secure keeps everything that the entry needs from git's object store: its
 // commits and reflogs, what is staged, and what a paused operation names. All
 // of it is held, and what the shared commits lack is also packed into the entry.
 func (e *Entry) secure(ctx context.Context, admin string, shared []string) error {
 	if e.Kind == Files {
-		return securedFormat.Save(e.file(securedFile), secured{})
+		return e.notePacked(Packed{})
 	}
 	refs, objects, err := e.neededObjects(ctx, admin)
 	if err != nil {
@@ -65,7 +55,12 @@ func (e *Entry) secure(ctx context.Context, admin string, shared []string) error
 	if err := e.writePack(ctx, git.Reach{From: []string{anchor}, Not: shared}); err != nil {
 		return fmt.Errorf("pack its objects: %w", err)
 	}
-	return securedFormat.Save(e.file(securedFile), secured{Anchor: anchor, Refs: refs})
+	return e.notePacked(Packed{Anchor: anchor, Refs: refs})
+}
+
+func (e *Entry) notePacked(packed Packed) error {
+	e.Packed = &packed
+	return e.save(true)
 }
 
 // writePack replaces the entry's pack with one that is verified and on disk.
@@ -88,7 +83,7 @@ func (e *Entry) writePack(ctx context.Context, reach git.Reach) error {
 
 func (e *Entry) neededObjects(ctx context.Context, admin string) (Refs, []git.Object, error) {
 	repo := e.store.Repo
-	// Git cannot open an admin directory of another ref format. An old rescue's ref has what it needs.
+	// Git cannot open an admin directory of another ref format. What is held for the rescue then has to do.
 	if e.Kind != Worktree || !repo.SameRefFormat(admin) {
 		admin = ""
 	}
@@ -96,10 +91,16 @@ func (e *Entry) neededObjects(ctx context.Context, admin string) (Refs, []git.Ob
 	if err != nil {
 		return refs, nil, err
 	}
+	names := []string{e.Head, e.Tip}
 	if e.area != staging { // The branch may be gone, or another by now.
 		refs.BranchLog = e.BranchLog()
+		held, err := e.store.Holds.List(ctx)
+		if err != nil {
+			return refs, nil, err
+		}
+		names = append(names, held[e.Label()])
 	}
-	names := append(refs.objectNames(), RefPrefix+e.ID, e.Head, e.Tip)
+	names = append(names, refs.objectNames()...)
 	if admin == "" {
 		objects, err := repo.Objects(ctx, distinct(names))
 		return refs, objects, err
@@ -136,51 +137,40 @@ func objectsNamedIn(admin string) ([]string, error) {
 	return names, err
 }
 
-// Secure packs a rescue that has no pack yet: one from the first release, or one
-// that was found while deleting. Only then is the old ref dropped. The caller holds the entry.
+// Secure packs a rescue that has no pack yet, such as one that was found while deleting. The caller holds the entry's lease.
 func (e *Entry) Secure(ctx context.Context, shared []string) error {
+	if e.Secured() {
+		return nil
+	}
 	if e.Kind == Worktree && disk.Exists(e.admin()) {
 		if err := e.store.Repo.Rehome(e.admin(), e.admin()); err != nil {
 			return err
 		}
 	}
-	if !e.Secured() {
-		if err := e.secure(ctx, e.admin(), shared); err != nil {
-			return fmt.Errorf("save the commits of the rescue %s: %w", e.Name, err)
-		}
-		e.store.step("packed")
+	if err := e.secure(ctx, e.admin(), shared); err != nil {
+		return fmt.Errorf("save the commits of the rescue %s: %w", e.Name, err)
 	}
-	return e.store.DropRef(ctx, e.ID)
+	e.store.step("packed")
+	return nil
 }
 
-// Unsecured returns the ids of the rescues that have no pack yet.
-func (s Store) Unsecured() []string {
-	ids, _ := disk.List(filepath.Join(s.Dir, rescues))
-	return slices.DeleteFunc(ids, func(id string) bool {
-		dir := filepath.Join(s.Dir, rescues, id)
-		return disk.Exists(filepath.Join(dir, securedFile)) || !disk.Exists(filepath.Join(dir, manifestFile))
-	})
-}
-
-// DropRef deletes the ref that the first release gave a rescue, if there is one.
-func (s Store) DropRef(ctx context.Context, id string) error {
-	return s.Repo.DropOwnRef(ctx, RefPrefix+id)
+// Unsecured returns the rescues that have no pack yet.
+func (s Store) Unsecured() []*Entry {
+	entries, _ := s.List() // Doctor reports those that cannot be read.
+	return slices.DeleteFunc(entries, (*Entry).Secured)
 }
 
 // Revive makes sure that git has every object that the rescue needs, and holds
 // them. Whatever was pruned comes from the pack. The caller holds the entry.
 func (e *Entry) Revive(ctx context.Context) error {
 	repo := e.store.Repo
-	stored, _, err := securedFormat.Load(e.file(securedFile))
-	if err != nil || e.Kind == Files {
-		return err
-	}
-	needed := cmp.Or(stored.Anchor, e.Head, e.Tip)
-	if needed == "" {
+	anchor := e.packed().Anchor
+	needed := cmp.Or(anchor, e.Head, e.Tip)
+	if e.Kind == Files || needed == "" {
 		return nil
 	}
 	whole, err := repo.Whole(ctx, needed)
-	if err == nil && !whole && stored.Anchor != "" {
+	if err == nil && !whole && anchor != "" {
 		whole, err = e.importPack(ctx, needed)
 	}
 	if err != nil {
@@ -214,14 +204,11 @@ func (e *Entry) LostItsPack() bool {
 
 // Repack packs a rescue again. It fails if git no longer has the objects.
 func (e *Entry) Repack(ctx context.Context, shared []string) error {
-	stored, _, err := securedFormat.Load(e.file(securedFile))
-	if err != nil {
-		return err
-	}
-	if whole, err := e.store.Repo.Whole(ctx, stored.Anchor); err != nil || !whole {
+	anchor := e.packed().Anchor
+	if whole, err := e.store.Repo.Whole(ctx, anchor); err != nil || !whole {
 		return errors.Join(err, errors.New("git no longer has its commits"))
 	}
-	return e.writePack(ctx, git.Reach{From: []string{stored.Anchor}, Not: shared})
+	return e.writePack(ctx, git.Reach{From: []string{anchor}, Not: shared})
 }
 
 // BranchLog returns the reflog that the rescue's branch had.

@@ -61,6 +61,11 @@ type Manifest struct {
 	After string `json:"after,omitempty"`
 	// SafeToDelete marks trash that is known to hold nothing unique.
 	SafeToDelete bool `json:"spent,omitempty"`
+
+	// Packed is set once a rescue has what it needs from git in its own folder.
+	Packed *Packed `json:"packed,omitempty"`
+	// RefsReset is set once a restore has emptied the admin directory of refs in another format.
+	RefsReset bool `json:"refs_reset,omitempty"`
 }
 
 // Store holds one repository's entries.
@@ -115,7 +120,7 @@ func (e *Entry) files() string {
 
 const manifestFile = "manifest.json"
 
-var manifestFormat = record.Format[Manifest]{Version: 1, Mode: 0o600}
+var manifestFormat = record.Format[Manifest]{Version: 2, Mode: 0o600}
 
 func (e *Entry) save(durable bool) error {
 	format := manifestFormat

@@ -30,7 +30,7 @@ func (e *Entry) Take(ctx context.Context, standing, shared []string) error {
 	if err := disk.Mkdir(e.Dir(), 0o700); err != nil {
 		return err
 	}
-	if err := e.save(e.IsRescue()); err != nil {
+	if err := e.save(false); err != nil {
 		return err
 	}
 	e.store.step("staged")
@@ -194,9 +194,6 @@ func (e *Entry) PutBack(ctx context.Context) error {
 		if err := git.WriteGitFile(e.Path, e.Admin); err != nil {
 			return err
 		}
-	}
-	if err := e.store.DropRef(ctx, e.ID); err != nil {
-		return err
 	}
 	if len(clashes) == 0 {
 		return disk.RemoveTree(e.Dir())

@@ -25,13 +25,12 @@ type thinFile struct {
 	OID      string      `json:"oid"`
 	Mode     fs.FileMode `json:"mode"`
 	Modified time.Time   `json:"modified"`
+	// InLFS is set if the blob is a pointer.
+	InLFS bool `json:"lfs,omitempty"`
 }
 
-// The lists of dropped files. Those from LFS have their own, which an older build does not misread.
-const (
-	thinList    = "thinned.json"
-	thinLFSList = "thinned-lfs.json"
-)
+// thinList lists the dropped files.
+const thinList = "thinned.json"
 
 var thinFormat = record.Format[[]thinFile]{Version: 1, Mode: 0o600}
 
@@ -40,13 +39,13 @@ func (e *Entry) thinMarker() string { return filepath.Join(e.store.Dir, trash, e
 func (e *Entry) pathOf(file thinFile) string { return filepath.Join(e.tree(), string(file.Path)) }
 
 // thinOnce thins the rescue if that is still due. A failure only costs space,
-// so it is not tried again.
+// so it is not tried again. It stays due until the rescue is secured, which has that tried again too.
 func (e *Entry) thinOnce(ctx context.Context) error {
-	if !disk.Exists(e.thinMarker()) {
+	if !disk.Exists(e.thinMarker()) || !e.Secured() {
 		return nil
 	}
 	var err error
-	if e.Kind == Worktree && disk.Exists(e.tree()) && e.Head != "" && e.Secured() {
+	if e.Kind == Worktree && disk.Exists(e.tree()) && e.Head != "" {
 		err = e.thin(ctx)
 	}
 	if ctx.Err() != nil {
@@ -68,16 +67,11 @@ func (e *Entry) thin(ctx context.Context) error {
 		}
 		e.store.step("thinning")
 	}
-	for _, list := range []string{thinList, thinLFSList} {
-		files, _, err := thinFormat.Load(e.file(list))
-		if err != nil {
-			return err
-		}
-		for _, file := range files {
-			_ = os.Remove(e.pathOf(file)) // One in a read-only folder stays.
-		}
+	files, _, err := thinFormat.Load(e.file(thinList))
+	for _, file := range files {
+		_ = os.Remove(e.pathOf(file)) // One in a read-only folder stays.
 	}
-	return nil
+	return err
 }
 
 func (e *Entry) dropDisposable(ctx context.Context) error {
@@ -93,7 +87,7 @@ func (e *Entry) dropDisposable(ctx context.Context) error {
 	return nil
 }
 
-// listReplaceable writes the lists of the files that HEAD's commit can give back.
+// listReplaceable writes the list of the files that HEAD's commit can give back.
 func (e *Entry) listReplaceable(ctx context.Context) error {
 	candidates, err := e.committedFiles(ctx)
 	if err != nil {
@@ -111,12 +105,7 @@ func (e *Entry) listReplaceable(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if len(inLFS) > 0 {
-		if err := thinFormat.Save(e.file(thinLFSList), inLFS); err != nil {
-			return err
-		}
-	}
-	return thinFormat.Save(e.file(thinList), same)
+	return thinFormat.Save(e.file(thinList), append(same, inLFS...))
 }
 
 // committedFiles lists the plain files at paths for which git has a blob in HEAD's commit.
@@ -168,6 +157,7 @@ func (e *Entry) storedInLFS(ctx context.Context, files []thinFile) ([]thinFile, 
 	err = e.eachBlob(ctx, files, func(file thinFile, blob io.Reader) error {
 		pointer, isPointer, err := readPointer(blob)
 		if isPointer && content.Has(pointer) && pointer.Matches(e.pathOf(file)) {
+			file.InLFS = true
 			stored = append(stored, file)
 		}
 		return err

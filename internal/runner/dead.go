@@ -10,6 +10,7 @@ import (
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/result"
 	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/state"
 	"github.com/activework/activework/internal/task"
 	"github.com/activework/activework/internal/workspace"
 )
@@ -40,11 +41,11 @@ func Cleanup(ctx context.Context, w *workspace.Workspace, opts CleanupOptions, s
 	if err != nil {
 		return WoundUp{}, err
 	}
-	queue, err := r.queue(ctx)
+	turn, err := r.queue(ctx)
 	if err != nil {
 		return WoundUp{}, err
 	}
-	defer queue.Unlock()
+	defer turn.End()
 	ids, err := r.windUpDeadRuns(ctx)
 	if err == nil && !opts.DryRun {
 		err = errors.Join(r.recordLanded(ctx, snap), r.expire(opts.Purge))
@@ -52,14 +53,14 @@ func Cleanup(ctx context.Context, w *workspace.Workspace, opts CleanupOptions, s
 	return WoundUp{Tasks: ids, Outcome: r.log.collected}, err
 }
 
-// queue keeps other commands from taking task locks, so that one held for a
+// queue keeps other commands from taking task leases, so that one held for a
 // moment is not mistaken for a live run's.
-func (r *run) queue(ctx context.Context) (*disk.Lock, error) {
-	return r.w.State.Queue(ctx, "tasks", nil)
+func (r *run) queue(ctx context.Context) (*state.Turn, error) {
+	return r.w.State.WaitTurn(ctx, state.TasksQueue, nil)
 }
 
 // forUnowned calls do for the tasks that match and that no live run has, all at
-// once and holding their locks. It returns their ids. The caller holds the queue.
+// once and holding their leases. It returns their ids. The caller holds the queue.
 func (r *run) forUnowned(match func(task.Task) bool, do func(*task.Task) error) ([]string, error) {
 	tasks, err := r.store.List()
 	if err != nil {
@@ -68,22 +69,22 @@ func (r *run) forUnowned(match func(task.Task) bool, do func(*task.Task) error) 
 	var ids []string
 	var group errgroup.Group
 	for _, listed := range snapshot.Select(tasks, match) {
-		lock, err := r.store.TryLock(listed.ID)
+		held, err := r.store.TryLease(listed.ID)
 		if err != nil {
 			return ids, errors.Join(err, group.Wait())
 		}
-		if lock == nil {
+		if held == nil {
 			continue
 		}
 		// Its run may have ended in good order since the list was read.
 		current, err := r.store.Load(listed.ID)
 		if err != nil || !match(current) {
-			lock.Unlock()
+			held.Release()
 			continue
 		}
 		ids = append(ids, current.ID)
 		group.Go(func() error {
-			defer lock.Unlock()
+			defer held.Release()
 			return do(&current)
 		})
 	}
@@ -99,7 +100,7 @@ func (r *run) windUpDeadRuns(ctx context.Context) (ids []string, err error) {
 	return r.woundUp, err
 }
 
-// windUpDead winds up a task whose run has died. The caller holds its lock.
+// windUpDead winds up a task whose run has died. The caller holds its lease.
 func (r *run) windUpDead(ctx context.Context, t *task.Task) {
 	a := r.newAttempt(t)
 	if r.DryRun {

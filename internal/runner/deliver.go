@@ -68,7 +68,7 @@ func (a *attempt) commitWork(ctx context.Context) (changed bool, err error) {
 			return false, err
 		}
 		worktree = tree.Path
-		if made, err = readSetUp(tree); err != nil {
+		if made, err = a.readSetUp(tree); err != nil {
 			return false, err
 		}
 		if err := a.commitLeftovers(ctx, made); err != nil {

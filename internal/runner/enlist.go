@@ -12,15 +12,15 @@ import (
 	"github.com/activework/activework/internal/task"
 )
 
-// enlist decides which tasks are to run, and takes their locks. The specs are in
+// enlist decides which tasks are to run, and takes their leases. The specs are in
 // the order of their dependencies.
 func (r *run) enlist(ctx context.Context, specs []spec.Spec) error {
 	if !r.DryRun || r.store.Used() {
-		queue, err := r.queue(ctx)
+		turn, err := r.queue(ctx)
 		if err != nil {
 			return err
 		}
-		defer queue.Unlock()
+		defer turn.End()
 		if _, err := r.windUpDeadRuns(ctx); err != nil {
 			return err
 		}
@@ -48,7 +48,7 @@ func (r *run) enlist(ctx context.Context, specs []spec.Spec) error {
 		}
 	}
 	if r.DryRun {
-		r.unlockTasks()
+		r.releaseTasks()
 	}
 	return nil
 }
@@ -60,10 +60,10 @@ func (r *run) loadJobs(specs []spec.Spec) (all []*job, err error) {
 		j := &job{spec: s}
 		r.jobs = append(r.jobs, j)
 		if !r.DryRun || r.store.Used() {
-			if j.lock, err = r.store.TryLock(s.ID); err != nil {
+			if j.lease, err = r.store.TryLease(s.ID); err != nil {
 				return nil, err
 			}
-			j.elsewhere = j.lock == nil
+			j.elsewhere = j.lease == nil
 		}
 		byID[s.ID] = j
 		all = append(all, j)
@@ -76,22 +76,11 @@ func (r *run) loadJobs(specs []spec.Spec) (all []*job, err error) {
 		}
 	}
 	for _, j := range all {
-		if j.Task, err = r.loadTask(j.spec); err != nil {
+		if j.Task, err = r.store.Load(j.spec.ID); err != nil {
 			return nil, err
 		}
 	}
 	return all, nil
-}
-
-// loadTask also finds what the first release stored for a spec whose name has a space.
-func (r *run) loadTask(s spec.Spec) (task.Task, error) {
-	stored, err := r.store.Load(s.ID)
-	if err != nil || stored.Status != "" || s.Stem() == s.ID || s.Path == "" {
-		return stored, err
-	}
-	stored, err = r.store.Load(s.Stem())
-	stored.ID = s.ID
-	return stored, err
 }
 
 // admit either queues a job or says why it does not run. Stored is its task as it was recorded.
@@ -116,7 +105,7 @@ func (r *run) admit(j *job, stored task.Task) error {
 	case j.Status == task.Completed && !changed && !toMerge:
 		j.Skipped = true
 		if j.Merged && !stored.Merged {
-			return r.saveAndUnlock(j)
+			return r.saveAndRelease(j)
 		}
 	case j.Status == task.Completed && !changed && j.BranchTip == "":
 		markLost(&j.Task)
@@ -135,12 +124,12 @@ func (r *run) admit(j *job, stored task.Task) error {
 		}
 		return r.enqueue(j)
 	}
-	j.unlock()
+	j.release()
 	return nil
 }
 
-func (r *run) saveAndUnlock(j *job) error {
-	defer j.unlock()
+func (r *run) saveAndRelease(j *job) error {
+	defer j.release()
 	return r.save(j)
 }
 

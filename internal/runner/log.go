@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/lease"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/result"
 	"github.com/activework/activework/internal/state"
@@ -21,9 +21,9 @@ type runLog struct {
 	screen workspace.Log
 	root   string
 	spell  Spell
-	// path is the file, or "" if there is none. Its lock shows that the run lives.
-	path string
-	lock *disk.Lock
+	// path is the file, or "" if there is none. Its lease shows that the run lives.
+	path  string
+	lease *lease.Lease
 	// quiet keeps removals off the screen, for the caller to show from collected.
 	quiet  bool
 	dryRun bool
@@ -38,15 +38,11 @@ func (l *runLog) open(logs, run string) (err error) {
 		return fmt.Errorf("make the folder for logs: %w", err)
 	}
 	l.path = filepath.Join(logs, run+".log")
-	l.lock, err = disk.TryLock(l.path)
+	l.lease, err = lease.Try(l.path)
 	return err
 }
 
-func (l *runLog) close() {
-	if l.lock != nil {
-		l.lock.Unlock()
-	}
-}
+func (l *runLog) close() { l.lease.Release() }
 
 // taskLog is the run's log as one task sees it.
 type taskLog struct {

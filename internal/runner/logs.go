@@ -77,11 +77,11 @@ func (r *run) latestRunLog() (*Log, error) {
 
 // hasLiveRun reports whether some run holds a task's lock.
 func (r *run) hasLiveRun(ctx context.Context, id string) bool {
-	queue, err := r.queue(ctx)
+	turn, err := r.queue(ctx)
 	if err != nil {
 		return false
 	}
-	defer queue.Unlock()
+	defer turn.End()
 	return ctx.Err() == nil && r.store.Owned(id)
 }
 

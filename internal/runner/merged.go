@@ -140,11 +140,11 @@ func updateTasksOn(ctx context.Context, w *workspace.Workspace, branch string, c
 	if !r.store.Used() {
 		return nil
 	}
-	queue, err := r.queue(ctx)
+	turn, err := r.queue(ctx)
 	if err != nil {
 		return err
 	}
-	defer queue.Unlock()
+	defer turn.End()
 	isIts := func(t task.Task) bool {
 		// An attempt that was rescued has no branch on record, and may have been restored.
 		rescued := t.Branch == "" && t.Status != task.Completed && t.Stage != "" && w.BranchFor(t.ID) == branch

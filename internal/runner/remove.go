@@ -60,6 +60,7 @@ func (a *attempt) removeOwn(ctx context.Context, policy workPolicy, cause string
 	a.log.outcome(outcome)
 	if err == nil {
 		a.Worktree = ""
+		a.SetUp = nil
 	}
 	return err
 }
@@ -70,7 +71,7 @@ func (a *attempt) setUpToTakeBack(removal *inspect.Removal) (func(context.Contex
 	if removal.Tree == nil || removal.Contents == nil {
 		return nil, nil
 	}
-	made, err := readSetUp(removal.Tree)
+	made, err := a.readSetUp(removal.Tree)
 	if err != nil || len(made.untouched)+len(a.leftOut) == 0 {
 		return nil, err
 	}
@@ -80,7 +81,7 @@ func (a *attempt) setUpToTakeBack(removal *inspect.Removal) (func(context.Contex
 	}
 	removal.Lift.Work = true
 	return func(ctx context.Context) error {
-		made, err := readSetUp(removal.Tree) // The pre_remove hook may have changed some.
+		made, err := a.readSetUp(removal.Tree) // The pre_remove hook may have changed some.
 		if err != nil {
 			return err
 		}

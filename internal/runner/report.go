@@ -107,7 +107,7 @@ func (r *run) whyNotPushed(id string) error {
 
 // leaveToOthers ends a job that another machine has done, or holds. If its record cannot be changed, that stays pending.
 func (r *run) leaveToOthers(j *job) {
-	if j.lock != nil && j.Run == "" && !r.DryRun { // It was only ever queued here.
+	if j.lease != nil && j.Run == "" && !r.DryRun { // It was only ever queued here.
 		_ = r.store.Delete(j.spec.ID)
 	} else if j.Status == task.Pending { // It has an earlier attempt here.
 		j.Detail = "another machine has taken it since its attempt here"

@@ -9,9 +9,9 @@ import (
 
 	"github.com/activework/activework/internal/board"
 	"github.com/activework/activework/internal/claims"
-	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/handler/create"
 	"github.com/activework/activework/internal/hook"
+	"github.com/activework/activework/internal/lease"
 	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
@@ -58,8 +58,8 @@ type Result struct {
 type job struct {
 	task.Task
 	spec spec.Spec
-	// lock is nil if the task is not ours to run or record.
-	lock  *disk.Lock
+	// lease is nil if the task is not ours to run or record.
+	lease *lease.Lease
 	needs []*job
 	// outside is set for a task that is only depended on, and elsewhere for one that another run has.
 	outside, elsewhere bool
@@ -119,7 +119,7 @@ func Run(ctx context.Context, w *workspace.Workspace, specs []spec.Spec, opts Op
 		return Result{}, err
 	}
 	defer r.log.close()
-	defer r.unlockTasks()
+	defer r.releaseTasks()
 	if err := r.enlist(ctx, specs); err != nil {
 		return Result{}, err
 	}
@@ -218,22 +218,20 @@ func (r *run) findCheckout(ctx context.Context, snap *snapshot.Snapshot) (err er
 	return err
 }
 
-func (r *run) unlockTasks() {
+func (r *run) releaseTasks() {
 	for _, j := range r.jobs {
-		j.unlock()
+		j.release()
 	}
 }
 
-func (j *job) unlock() {
-	if j.lock != nil {
-		j.lock.Unlock()
-		j.lock = nil
-	}
+func (j *job) release() {
+	j.lease.Release()
+	j.lease = nil
 }
 
 // save stores a job's state, if the task is ours.
 func (r *run) save(j *job) error {
-	if j.lock == nil || r.DryRun {
+	if j.lease == nil || r.DryRun {
 		return nil
 	}
 	return r.store.Save(j.Task)

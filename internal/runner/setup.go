@@ -12,47 +12,32 @@ import (
 
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
-	"github.com/activework/activework/internal/record"
 	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/task"
 )
 
-// setUpFile, in a task's admin directory, lists what its worktree had before the
-// agent started, apart from its commit: what hooks made or changed.
-const setUpFile = "activework-setup.json"
-
-var setUpFormat = record.Format[[]madeBySetUp]{Version: 1}
-
-// madeBySetUp is a path that git showed as changed or ignored before the agent started.
-type madeBySetUp struct {
-	// Path is bytes, since a name need not be valid UTF-8. A repository's ends in a slash.
-	Path []byte `json:"path"`
-	// Digest tells its content from any other. It is "" if the path was deleted.
-	Digest string `json:"digest,omitempty"`
-	// Ignored is set if git ignored it, such as a copied secret. It then has no digest, and may be a folder.
-	Ignored bool `json:"ignored,omitempty"`
-}
-
 // noteSetUp records what is in a new worktree and is not the agent's work.
-func noteSetUp(ctx context.Context, repo *git.Repo, tree *snapshot.Tree) error {
-	status, err := repo.Pinned(tree.Admin, tree.Path).Status(ctx, git.StatusOptions{Submodules: "all", Ignored: true})
+func (a *attempt) noteSetUp(ctx context.Context, tree *snapshot.Tree) error {
+	status, err := a.w.Repo.Pinned(tree.Admin, tree.Path).Status(ctx, git.StatusOptions{Submodules: "all", Ignored: true})
 	if err != nil {
 		return err
 	}
-	var made []madeBySetUp
+	var made []task.SetUpFile
 	for _, path := range status.Paths() {
 		digest, err := digestOf(filepath.Join(tree.Path, path))
 		if err != nil {
 			return err
 		}
-		made = append(made, madeBySetUp{Path: []byte(path), Digest: digest})
+		made = append(made, task.SetUpFile{Path: []byte(path), Digest: digest})
 	}
 	for _, path := range status.Ignored {
-		made = append(made, madeBySetUp{Path: []byte(path), Ignored: true})
+		made = append(made, task.SetUpFile{Path: []byte(path), Ignored: true})
 	}
 	if len(made) == 0 {
 		return nil
 	}
-	return setUpFormat.Save(filepath.Join(tree.Admin, setUpFile), made)
+	a.SetUp = made
+	return a.run.store.Save(*a.Task)
 }
 
 func digestOf(path string) (string, error) {
@@ -76,19 +61,15 @@ func digestOf(path string) (string, error) {
 type setUp struct {
 	tree *snapshot.Tree
 	// untouched is as set-up left it, and touched lists the other paths.
-	untouched []madeBySetUp
+	untouched []task.SetUpFile
 	touched   []string
 	// ignored lists what git ignored then.
 	ignored []string
 }
 
-func readSetUp(tree *snapshot.Tree) (*setUp, error) {
-	made, _, err := setUpFormat.Load(filepath.Join(tree.Admin, setUpFile))
-	if err != nil {
-		return nil, err
-	}
+func (a *attempt) readSetUp(tree *snapshot.Tree) (*setUp, error) {
 	s := &setUp{tree: tree}
-	for _, file := range made {
+	for _, file := range a.SetUp {
 		if file.Ignored {
 			s.ignored = append(s.ignored, string(file.Path))
 			continue

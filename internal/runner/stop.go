@@ -44,11 +44,11 @@ func Stop(ctx context.Context, w *workspace.Workspace, ids []string, spell Spell
 
 // requestStop asks live runs to stop their tasks, and stops those of dead runs itself.
 func (r *run) requestStop(ctx context.Context, ids []string) error {
-	queue, err := r.queue(ctx)
+	turn, err := r.queue(ctx)
 	if err != nil {
 		return err
 	}
-	defer queue.Unlock()
+	defer turn.End()
 	named := func(t task.Task) bool { return slices.Contains(ids, t.ID) }
 	unowned, err := r.forUnowned(named, func(t *task.Task) error {
 		if t.Status != task.InProgress {
@@ -86,7 +86,7 @@ func (r *run) awaitStop(ctx context.Context, id string) error {
 // answerStops deals with the requests for this run's tasks. One for a running task is answered when that ends.
 func (s *scheduler) answerStops() {
 	for _, id := range s.store.StopRequests() {
-		i := slices.IndexFunc(s.jobs, func(j *job) bool { return j.spec.ID == id && j.lock != nil })
+		i := slices.IndexFunc(s.jobs, func(j *job) bool { return j.spec.ID == id && j.lease != nil })
 		if i < 0 {
 			continue
 		}

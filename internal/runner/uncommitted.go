@@ -9,6 +9,7 @@ import (
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/state"
 	"github.com/activework/activework/internal/task"
 )
 
@@ -92,14 +93,14 @@ func (a *attempt) noteChangesInMain(ctx context.Context, main string, before unc
 		return err
 	}
 	// Another task's merge shows as changes while it moves trunk, so look again between two merges.
-	merges, err := a.w.State.Queue(ctx, "merge", nil)
+	merges, err := a.w.State.WaitTurn(ctx, state.MergeQueue, nil)
 	if ctx.Err() != nil && err != nil {
 		return nil // The agent has finished, and an interrupt does not change that.
 	}
 	if err != nil {
 		return err
 	}
-	defer merges.Unlock()
+	defer merges.End()
 	a.ChangedInMain, err = a.gainedSince(ctx, main, before)
 	return err
 }

@@ -28,7 +28,7 @@ func (a *attempt) createWorktree(ctx context.Context, j *job) (snapshot.Site, er
 		req.Parent = j.needAt(req.Base)
 		created, err := create.Create(ctx, a.w, req)
 		if created != nil && err == nil && a.run.hasSetUp {
-			err = noteSetUp(ctx, a.w.Repo, created.Tree)
+			err = a.noteSetUp(ctx, created.Tree)
 		}
 		if created != nil {
 			return created.Site, err

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/activework/activework/internal/board"
-	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/state"
@@ -27,7 +26,7 @@ type exchange struct {
 	holder board.Holder
 	copy   board.Copy
 	// turn is this clone's queue, while the exchange is at its head.
-	turn *disk.Lock
+	turn *state.Turn
 	// fresh is set while the copy is as the remote has just given it.
 	fresh bool
 	// mustPush pushes even if nothing has changed. quiet leaves bad news to the caller.

@@ -2,12 +2,14 @@ package share
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/lease"
 	"github.com/activework/activework/internal/state"
 	"github.com/activework/activework/internal/workspace"
 )
@@ -15,39 +17,28 @@ import (
 // outbox is a run's own copy of the annex. The run pushes its branches from
 // there, since another command's fetch would empty the annex under the push.
 type outbox struct {
-	path string
-	lock *disk.Lock
+	path  string
+	lease *lease.Lease
 }
 
 func outboxesDir(w *workspace.Workspace) string { return filepath.Join(w.Board().Dir, "outboxes") }
 
-// openOutbox waits until no other task of a run has its outbox. Outboxes are opened
-// and closed only during a turn, so nobody keeps a lock whose file has been deleted.
+// openOutbox waits until no other task of a run has its outbox.
 func (x *exchange) openOutbox(ctx context.Context, run string) (*outbox, error) {
 	if err := state.MakeDir(outboxesDir(x.w), 0o777); err != nil {
 		return nil, fmt.Errorf("create the folder for pushes: %w", err)
 	}
 	path := filepath.Join(outboxesDir(x.w), run)
-	for ctx.Err() == nil {
-		lock, err := disk.TryLock(path + ".lock")
-		if err != nil {
-			return nil, fmt.Errorf("lock the folder for this run's pushes: %w", err)
-		}
-		if lock != nil {
-			return &outbox{path: path, lock: lock}, nil
-		}
-		if err := x.outOfTurn(ctx, func() { awaitUnlock(ctx, path+".lock") }); err != nil {
-			return nil, err
-		}
+	held, err := lease.Try(path + ".lock")
+	if held == nil && err == nil {
+		turnErr := x.outOfTurn(ctx, func() { held, err = lease.Wait(ctx, path+".lock") })
+		err = errors.Join(err, turnErr)
 	}
-	return nil, context.Cause(ctx)
-}
-
-// awaitUnlock returns once a lock is free, or cannot be waited for.
-func awaitUnlock(ctx context.Context, path string) {
-	if lock, err := disk.WaitLock(ctx, path); err == nil {
-		lock.Unlock()
+	if err != nil {
+		held.Release()
+		return nil, fmt.Errorf("wait for this run's other pushes: %w", err)
 	}
+	return &outbox{path: path, lease: held}, nil
 }
 
 // copyFrom makes the outbox a copy of an annex.
@@ -72,12 +63,12 @@ func (o *outbox) moveTo(annex string) error {
 	return nil
 }
 
-// close deletes the outbox. If that fails, its lock file stays for clearDeadOutboxes to find.
+// close deletes the outbox. If that fails, its lease's file stays for clearDeadOutboxes to find.
 func (o *outbox) close() {
+	defer o.lease.Release()
 	if err := disk.RemoveTree(o.path); err == nil {
-		_ = os.Remove(o.path + ".lock")
+		_ = o.lease.End()
 	}
-	o.lock.Unlock()
 }
 
 // clearDeadOutboxes deletes the outboxes of runs that were killed. What it cannot delete is left for the next command.
@@ -88,8 +79,8 @@ func clearDeadOutboxes(w *workspace.Workspace) {
 		if !isLock {
 			continue
 		}
-		if lock, _ := disk.TryLock(path + ".lock"); lock != nil {
-			(&outbox{path: path, lock: lock}).close()
+		if held, _ := lease.Try(path + ".lock"); held != nil {
+			(&outbox{path: path, lease: held}).close()
 		}
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/lease"
 	"github.com/activework/activework/internal/record"
 	"github.com/activework/activework/internal/state"
 	"github.com/activework/activework/internal/workspace"
@@ -17,9 +17,9 @@ type request struct {
 	Want   Want    `json:"want"`
 	Answer *Answer `json:"answer,omitempty"`
 
-	// stem is the path of its files, less their extension. Its author holds the lock.
-	stem string
-	lock *disk.Lock
+	// stem is the path of its files, less their extension. Its author holds the lease.
+	stem  string
+	lease *lease.Lease
 }
 
 var requestFormat = record.Format[request]{Version: 1, Volatile: true}
@@ -32,7 +32,7 @@ func submit(w *workspace.Workspace, want Want) (*request, error) {
 	}
 	r := &request{Want: want, stem: filepath.Join(requestsDir(w), state.NewID()+"-"+rand.Text()[:6])}
 	var err error
-	if r.lock, err = disk.WaitLock(context.Background(), r.stem+".lock"); err != nil {
+	if r.lease, err = lease.Wait(context.Background(), r.stem+".lock"); err != nil {
 		return nil, err
 	}
 	if err := r.save(); err != nil {
@@ -54,9 +54,7 @@ func (r *request) reload() (bool, error) {
 func (r *request) withdraw() {
 	_ = os.Remove(r.stem + ".json")
 	_ = os.Remove(r.stem + ".lock")
-	if r.lock != nil {
-		r.lock.Unlock()
-	}
+	r.lease.Release()
 }
 
 // liveRequests returns those of living commands, oldest first, and deletes the others.
@@ -68,7 +66,7 @@ func liveRequests(w *workspace.Workspace) ([]*request, error) {
 	var live []*request
 	for _, id := range ids {
 		stem := filepath.Join(requestsDir(w), id)
-		if !disk.IsLocked(stem + ".lock") {
+		if !lease.IsHeld(stem + ".lock") {
 			(&request{stem: stem}).withdraw()
 			continue
 		}

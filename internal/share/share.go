@@ -190,7 +190,7 @@ func withTurn(ctx context.Context, w *workspace.Workspace, do func(*exchange) er
 
 // takeTurn waits in this clone's queue, and reads the copy that the last command has left.
 func (x *exchange) takeTurn(ctx context.Context) (err error) {
-	if x.turn, err = x.w.State.Queue(ctx, "share", nil); err != nil {
+	if x.turn, err = x.w.State.WaitTurn(ctx, state.ShareQueue, nil); err != nil {
 		return err
 	}
 	if x.holder, err = x.store.Holder(); err != nil {
@@ -203,7 +203,7 @@ func (x *exchange) takeTurn(ctx context.Context) (err error) {
 
 func (x *exchange) endTurn() {
 	if x.turn != nil {
-		x.turn.Unlock()
+		x.turn.End()
 		x.turn = nil
 	}
 }

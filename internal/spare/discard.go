@@ -19,11 +19,11 @@ import (
 // Discard deletes a spare, and reports whether it did. It leaves one that is being
 // taken. One that may hold someone's work stays too, and its Kept says why.
 func (s *Spare) Discard(ctx context.Context) (bool, error) {
-	lock, err := s.hold()
-	if lock == nil {
+	held, err := s.tryLease()
+	if held == nil {
 		return false, err
 	}
-	defer lock.Unlock()
+	defer held.Release()
 	shell.Stop(ctx, 0, s.Mark()) // A command that was killed may have left these running.
 	if s.belongsToAnotherRepository() {
 		return true, disk.RemoveTree(s.dir())

@@ -7,7 +7,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/lease"
 	"github.com/activework/activework/internal/shell"
 	"github.com/activework/activework/internal/state"
 )
@@ -27,11 +27,11 @@ func (p Pool) Make(ctx context.Context, order Order) error {
 	if err := state.MakeDir(s.dir(), 0o777); err != nil {
 		return err
 	}
-	lock, err := disk.WaitLock(ctx, s.file("lock"))
+	held, err := lease.Wait(ctx, s.file("lock"))
 	if err != nil {
 		return err
 	}
-	defer lock.Unlock()
+	defer held.Release()
 	if err := s.save(); err != nil {
 		return err
 	}

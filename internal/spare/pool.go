@@ -2,7 +2,7 @@
 //
 // A spare is not in git's registry, so nothing that lists worktrees sees it. It
 // is ready once it has a seal, and until it is taken. Whoever makes, takes or
-// deletes it holds its lock.
+// deletes it holds its lease.
 package spare
 
 import (
@@ -10,6 +10,7 @@ import (
 
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/lease"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/record"
 	"github.com/activework/activework/internal/state"
@@ -138,21 +139,18 @@ func (s *Spare) Ready() bool {
 // Size is the room that the spare takes, in bytes.
 func (s *Spare) Size() int64 { return disk.Size(s.Path()) + disk.Size(s.admin()) }
 
-// hold takes the spare's lock and reads its record again. The lock is nil if
+// tryLease takes the spare's lease and reads its record again. The lease is nil if
 // someone else has it, or the spare is gone.
-func (s *Spare) hold() (*disk.Lock, error) {
-	lock, err := disk.TryLock(s.file("lock"))
-	if disk.Absent(err) {
-		return nil, nil
-	}
-	if lock == nil {
+func (s *Spare) tryLease() (*lease.Lease, error) {
+	held, err := lease.Try(s.file("lock"))
+	if held == nil {
 		return nil, err
 	}
 	if err := s.load(); err != nil {
-		lock.Unlock()
+		held.Release()
 		return nil, err
 	}
-	return lock, nil
+	return held, nil
 }
 
 // ownsFolder reports whether the folder points back at this spare. In a copy

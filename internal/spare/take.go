@@ -38,11 +38,11 @@ func (p Pool) Take(ctx context.Context, to Destination) (bool, error) {
 }
 
 func (s *Spare) giveTo(ctx context.Context, to Destination) (bool, error) {
-	lock, _ := s.hold()
-	if lock == nil {
+	held, _ := s.tryLease()
+	if held == nil {
 		return false, nil
 	}
-	defer lock.Unlock()
+	defer held.Release()
 	if !s.Ready() || !s.suits(ctx, to) || !s.switchFor(ctx, to) {
 		return false, nil
 	}

@@ -108,8 +108,8 @@ func (s *Spec) readField(key, value *yaml.Node) error {
 			// An item is an id, or the path of a spec.
 			name := path.Base(strings.Trim(item, "`"))
 			id := trimMarkdownExt(name)
-			if !isFiller(id) && !slices.Contains(s.DependsOn, usableID(id)) {
-				s.DependsOn = append(s.DependsOn, usableID(id))
+			if !isFiller(id) && !slices.Contains(s.DependsOn, UsableID(id)) {
+				s.DependsOn = append(s.DependsOn, UsableID(id))
 			}
 		}
 	case "target_files":

@@ -137,17 +137,14 @@ func trimMarkdownExt(name string) string {
 	return name
 }
 
-// Stem is the file's name without its extension.
-func (s Spec) Stem() string { return stemOf(s.Path) }
-
 func stemOf(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
 
-func idOf(path string) string { return usableID(stemOf(path)) }
+func idOf(path string) string { return UsableID(stemOf(path)) }
 
 var unusable = lazy.Regexp(`-*[^\p{L}\p{N}\p{M}_.+@#=,-][^\p{L}\p{N}\p{M}_.+@#=,]*`)
 
-// usableID turns "Add login (v2)" into "Add-login-v2".
-func usableID(name string) string {
+// UsableID turns "Add login (v2)" into "Add-login-v2".
+func UsableID(name string) string {
 	if !unusable().MatchString(name) {
 		return name
 	}

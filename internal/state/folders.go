@@ -23,10 +23,25 @@ func MakeDir(path string, mode fs.FileMode) error {
 	if err := makeFolderFor(path, mode); err != nil {
 		return err
 	}
+	if filepath.Base(path) == ownName {
+		return makeStateDir(path)
+	}
 	if err := disk.Mkdir(path, mode); !errors.Is(err, fs.ErrExist) {
 		return err
 	}
 	return nil
+}
+
+// makeStateDir makes the state directory, with the ledger that says its format.
+func makeStateDir(path string) error {
+	err := disk.Mkdir(path, 0o777)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return Store{Dir: path}.startLedger()
 }
 
 // makeFolderFor makes the folder that a path of ours is in, unless that is git's.

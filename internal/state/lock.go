@@ -112,19 +112,3 @@ func stuck(path string, holder Holder, patience time.Duration) error {
 	return problem.New(problem.Failed, problem.LockTimeout, "%s has held the lock %s for over %s", who, path, patience).
 		Detail(problem.FixLabel, "let that process finish, or end it, and try again; the lock goes with it")
 }
-
-// Queue waits, without a limit, for the lock with this name. It calls waiting,
-// if not nil, when someone else has it.
-func (s Store) Queue(ctx context.Context, name string, waiting func()) (*disk.Lock, error) {
-	if err := MakeDir(s.Dir, 0o777); err != nil {
-		return nil, err
-	}
-	path := filepath.Join(s.Dir, name+".lock")
-	if lock, err := disk.TryLock(path); lock != nil || err != nil {
-		return lock, err
-	}
-	if waiting != nil {
-		waiting()
-	}
-	return disk.WaitLock(ctx, path)
-}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 
 	"github.com/activework/activework/internal/disk"
 )
@@ -14,9 +13,6 @@ type Mark struct{ path string }
 
 // MarkAt returns the mark that is stored at a path.
 func MarkAt(path string) Mark { return Mark{path} }
-
-// SetUpOwed marks a worktree whose prepare and post_create hooks have yet to succeed.
-func SetUpOwed(admin string) Mark { return Mark{filepath.Join(admin, "activework-setup-owed")} }
 
 // Set sets the mark, and reports whether it is new.
 func (m Mark) Set() (isNew bool, err error) {

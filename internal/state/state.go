@@ -62,7 +62,23 @@ type Husk struct {
 	Removal string `json:"removal"`
 }
 
-var ledgerFormat = record.Format[Ledger]{Version: 1}
+// Format is the version of the stored state as a whole. The ledger's version says it,
+// and every command reads the ledger, so a build that is too old stops there.
+const Format = 2
+
+var ledgerFormat = record.Format[Ledger]{Version: Format}
+
+// StoredFormat returns the format that the state is in. It is 0 if there is no ledger.
+func (s Store) StoredFormat() (int, error) { return record.VersionOf(s.ledgerPath()) }
+
+// startLedger gives a new state directory an empty ledger, unless another command has just done so.
+func (s Store) startLedger() error {
+	data, err := ledgerFormat.Encode(Ledger{})
+	if err != nil {
+		return err
+	}
+	return disk.WriteNew(s.ledgerPath(), data)
+}
 
 func (s Store) ledgerPath() string { return filepath.Join(s.Dir, "state.json") }
 
@@ -92,47 +108,18 @@ func (s Store) SaveLedger(ledger *Ledger) error {
 // SetAside moves a damaged file or folder out of the way, and returns where it is kept.
 func (s Store) SetAside(path string) (string, error) {
 	kept := filepath.Join(s.Dir, "damaged-"+NewID()+"-"+filepath.Base(path))
-	return kept, os.Rename(path, kept)
+	if err := os.Rename(path, kept); err != nil {
+		return kept, err
+	}
+	if path == s.ledgerPath() { // Without a ledger, nothing would say the format.
+		return kept, s.startLedger()
+	}
+	return kept, nil
 }
 
 // Damaged is the failure of a command that needs a record which does not parse.
 func Damaged(code problem.Code, cause error) error {
 	return problem.Wrap(problem.Failed, code, cause).Hint(problem.Run("set it aside", "doctor", "--fix"))
-}
-
-// Worktree is what we know about one worktree. It is stored in the worktree's
-// admin directory, so it ends with the registration and can never vouch for
-// another worktree made at the same path.
-type Worktree struct {
-	Name string `json:"name,omitempty"`
-	// Created is zero for a worktree that was made by other means.
-	Created time.Time `json:"created,omitzero"`
-	Port    int       `json:"port,omitempty"`
-	// Owner held the latest claim, and Overlapped says that another claim was
-	// active at some time during it.
-	Owner      string `json:"owner,omitempty"`
-	Overlapped bool   `json:"overlapped,omitempty"`
-	// Task is the task that it was created for.
-	Task string `json:"task,omitempty"`
-	// Scratch marks a worktree that exists only while a merge is prepared or work is verified.
-	Scratch bool `json:"scratch,omitempty"`
-	// SetUpSkipped is set if it got no hooks and no ignored files, because its code was unread.
-	SetUpSkipped bool `json:"set_up_skipped,omitempty"`
-}
-
-const worktreeFile = "activework.json"
-
-var worktreeFormat = record.Format[Worktree]{Version: 1, Volatile: true}
-
-// LoadWorktree reads a worktree's record. It is empty if there is none, and after an error.
-func LoadWorktree(admin string) (Worktree, error) {
-	stored, _, err := worktreeFormat.Load(filepath.Join(admin, worktreeFile))
-	return stored, err
-}
-
-// SaveWorktree replaces a worktree's record.
-func SaveWorktree(admin string, stored Worktree) error {
-	return worktreeFormat.Save(filepath.Join(admin, worktreeFile), stored)
 }
 
 // Sweep deletes the temporary files that a crash left. The caller holds the

@@ -182,7 +182,7 @@ func (p *planner) findEdits(ctx context.Context) error {
 		case step.Old == nil || asOld[path]:
 		case step.New != nil && p.isSameFile(path, deleted):
 			p.Steps[i].Old = nil
-		case asNew[path] || p.HalfWritten && step.Old.Size == 0:
+		case asNew[path]:
 		default:
 			p.obstacles = append(p.obstacles, path)
 		}

@@ -33,8 +33,6 @@ type Move struct {
 	Reason string `json:"reason"`
 	// NoHooks is set if the checkout's files may be a stranger's.
 	NoHooks bool `json:"no_hooks,omitempty"`
-	// HalfWritten is set if git was killed while it made this move, and may have left an empty file.
-	HalfWritten bool `json:"-"`
 }
 
 // Span is a step from one commit to another.
@@ -77,9 +75,6 @@ func Begin(admin, path string) error {
 	}
 	return disk.Mkdir(workDir(admin), 0o777)
 }
-
-// Begun reports whether Begin was called and Finish was not.
-func Begun(admin string) bool { return disk.Exists(workDir(admin)) }
 
 // Finish deletes what a move has put aside.
 func Finish(admin, path string) error {

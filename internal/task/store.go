@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/lease"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/record"
 	"github.com/activework/activework/internal/state"
@@ -16,8 +17,8 @@ import (
 
 var taskFormat = record.Format[Task]{Version: 1}
 
-// Store keeps a file for each task. Only the holder of a task's lock writes
-// it, so a task in progress whose lock is free belongs to a dead run.
+// Store keeps a file for each task. Only the holder of a task's lease writes
+// it, so a task in progress whose lease is free belongs to a dead run.
 type Store struct {
 	state state.Store
 	dir   string
@@ -31,7 +32,7 @@ func NewStore(store state.Store) Store {
 }
 
 func (s Store) recordPath(id string) string { return filepath.Join(s.dir, id+".json") }
-func (s Store) lockPath(id string) string   { return filepath.Join(s.dir, id+".lock") }
+func (s Store) leasePath(id string) string  { return filepath.Join(s.dir, id+".lock") }
 
 // Used reports whether any task has ever been stored.
 func (s Store) Used() bool { return disk.Exists(s.dir) }
@@ -59,16 +60,14 @@ func (s Store) Find(id string) (Task, error) {
 	return s.Load(id)
 }
 
-// Owned reports whether a live run has the task. The caller keeps other commands from taking task locks.
-func (s Store) Owned(id string) bool { return disk.IsLocked(s.lockPath(id)) }
+// Owned reports whether a live run has the task. The caller keeps other commands from taking task leases.
+func (s Store) Owned(id string) bool { return lease.IsHeld(s.leasePath(id)) }
 
-// RunLog returns the path of a run's own log, whose lock shows that the run lives.
+// RunLog returns the path of a run's own log, whose lease shows that the run lives.
 func (s Store) RunLog(run string) string { return filepath.Join(s.Logs, run+".log") }
 
 // RunLives reports whether a run is still at work.
-func (s Store) RunLives(run string) bool {
-	return disk.Exists(s.RunLog(run)) && disk.IsLocked(s.RunLog(run))
-}
+func (s Store) RunLives(run string) bool { return lease.IsHeld(s.RunLog(run)) }
 
 // Runs lists the runs that have a log, oldest first.
 func (s Store) Runs() ([]string, error) {
@@ -82,7 +81,7 @@ func (s Store) Runs() ([]string, error) {
 	return runs, err
 }
 
-// Save replaces a task's state, and sets a damaged one aside. The caller holds its lock.
+// Save replaces a task's state, and sets a damaged one aside. The caller holds its lease.
 func (s Store) Save(task Task) error {
 	path := s.recordPath(task.ID)
 	if _, _, err := taskFormat.Load(path); record.IsDamaged(err) {
@@ -93,17 +92,17 @@ func (s Store) Save(task Task) error {
 	return taskFormat.Save(path, task)
 }
 
-// Delete forgets a task. The caller holds its lock.
+// Delete forgets a task. The caller holds its lease.
 func (s Store) Delete(id string) error {
-	return errors.Join(disk.Remove(s.recordPath(id)), disk.Remove(s.lockPath(id)))
+	return errors.Join(disk.Remove(s.recordPath(id)), disk.Remove(s.leasePath(id)))
 }
 
-// TryLock returns nil if a live run has the task.
-func (s Store) TryLock(id string) (*disk.Lock, error) {
+// TryLease returns nil if a live run has the task.
+func (s Store) TryLease(id string) (*lease.Lease, error) {
 	if err := state.MakeDir(s.dir, 0o777); err != nil {
 		return nil, err
 	}
-	return disk.TryLock(s.lockPath(id))
+	return lease.Try(s.leasePath(id))
 }
 
 // List returns the state of every task that has been part of a run.
@@ -153,9 +152,9 @@ func (s Store) DeleteLogs(due func(time.Time) bool) error {
 		if info, err := os.Stat(path); !isRunLog || err != nil || !due(info.ModTime()) {
 			continue
 		}
-		if lock, _ := disk.TryLock(path); lock != nil { // A live run holds its log.
+		if held, _ := lease.Try(path); held != nil { // A live run holds its log.
 			failed = errors.Join(failed, disk.RemoveTree(folder), disk.Remove(path))
-			lock.Unlock()
+			held.Release()
 		}
 	}
 	return failed

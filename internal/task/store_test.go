@@ -14,10 +14,10 @@ import (
 func TestATaskHasOneHolderAtATime(t *testing.T) {
 	t.Parallel()
 	store := task.NewStore(state.NewStore(t.TempDir()))
-	first, err := store.TryLock("a")
+	first, err := store.TryLease("a")
 	repotest.Must(t, err)
-	defer first.Unlock()
-	if second, err := store.TryLock("a"); second != nil || err != nil {
+	defer first.Release()
+	if second, err := store.TryLease("a"); second != nil || err != nil {
 		t.Errorf("a second holder got %v, %v", second, err)
 	}
 }

@@ -66,6 +66,8 @@ type Task struct {
 	Message string `json:"message,omitempty"`
 	// TargetFiles are those of its spec.
 	TargetFiles []string `json:"target_files,omitempty"`
+	// SetUp lists what its worktree had before the agent started, apart from its commit: what hooks made or changed.
+	SetUp []SetUpFile `json:"set_up,omitempty"`
 	// InPlace is the work of a task that has finished in the caller's checkout.
 	InPlace *InPlace `json:"in_place,omitempty"`
 	// ChangedInMain lists the uncommitted changes that the main checkout gained while the agent ran in a worktree.
@@ -84,6 +86,16 @@ type Task struct {
 	// BranchTip is where its branch is now, and Lost is set if its work cannot be found. Both are looked up, not stored.
 	BranchTip string `json:"-"`
 	Lost      bool   `json:"-"`
+}
+
+// SetUpFile is a path that git showed as changed or ignored before the agent started.
+type SetUpFile struct {
+	// Path is bytes, since a name need not be valid UTF-8. A repository's ends in a slash.
+	Path []byte `json:"path"`
+	// Digest tells its content from any other. It is "" if the path was deleted.
+	Digest string `json:"digest,omitempty"`
+	// Ignored is set if git ignored it, such as a copied secret. It then has no digest, and may be a folder.
+	Ignored bool `json:"ignored,omitempty"`
 }
 
 // InPlace is the work of a task that ran without a worktree.

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/activework/activework/internal/git"
+	"github.com/activework/activework/internal/state"
 	"github.com/activework/activework/internal/workspace"
 )
 
@@ -55,9 +56,9 @@ func (b *Branches) RemoteToUse(ctx context.Context) (string, error) {
 // Fetch updates the remote-tracking branches of one remote, and those that are wanted.
 func Fetch(ctx context.Context, w *workspace.Workspace, remote string, wanted ...string) error {
 	// Concurrent fetches fail on each other's ref updates.
-	queue, err := w.State.Queue(ctx, "fetch", nil)
+	turn, err := w.State.WaitTurn(ctx, state.FetchQueue, nil)
 	if err == nil {
-		defer queue.Unlock()
+		defer turn.End()
 		err = w.OnNetwork(ctx, workspace.NetworkLimit, func(ctx context.Context, g git.Git) error { return g.Fetch(ctx, remote, wanted) })
 	}
 	if err != nil {

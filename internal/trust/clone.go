@@ -40,10 +40,10 @@ func ensureCloneID(commonDir string) (string, error) {
 }
 
 // lockClone keeps other commands from changing a clone's id and its trust record.
-func lockClone(commonDir string) (*disk.Lock, error) {
-	lock, err := state.NewStore(commonDir).Queue(context.Background(), "trust", nil)
+func lockClone(commonDir string) (*state.Turn, error) {
+	turn, err := state.NewStore(commonDir).WaitTurn(context.Background(), state.RecordsQueue, nil)
 	if err != nil {
 		return nil, fmt.Errorf("lock this clone's trust: %w", err)
 	}
-	return lock, nil
+	return turn, nil
 }

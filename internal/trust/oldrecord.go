@@ -25,11 +25,11 @@ func adoptOldRecord(path, commonDir string) bool {
 		return false
 	}
 
-	lock, err := lockClone(commonDir)
+	turn, err := lockClone(commonDir)
 	if err != nil { // The git directory is read-only, so the record stays as it is.
 		return true
 	}
-	defer lock.Unlock()
+	defer turn.End()
 	if old, found, _ := allowanceFormat.Load(path); found && old.Clone == "" {
 		_ = save(path, commonDir, old.Hashes) // The next check tries again.
 	}

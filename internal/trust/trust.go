@@ -43,11 +43,11 @@ func Allow(commonDir string, settings []Setting) error {
 	for _, setting := range settings {
 		hashes = append(hashes, setting.hash())
 	}
-	lock, err := lockClone(commonDir)
+	turn, err := lockClone(commonDir)
 	if err != nil {
 		return err
 	}
-	defer lock.Unlock()
+	defer turn.End()
 	return save(path, commonDir, hashes)
 }
 

@@ -10,7 +10,6 @@ import (
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/journal"
-	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/swap"
 	"github.com/activework/activework/internal/workspace"
@@ -36,7 +35,7 @@ func Advance(ctx context.Context, w *workspace.Workspace, intent *journal.Advanc
 		if err := swap.Begin(tree.Admin, tree.Path); err != nil {
 			return err
 		}
-		entry, err = tx.record(journal.Intent{Advance: intent})
+		entry, err = tx.record(journal.Intent{Kind: journal.Advance, Advance: intent})
 		return err
 	})
 	if entry == nil {
@@ -81,36 +80,12 @@ func runSwap(ctx context.Context, w *workspace.Workspace, entry *journal.Entry, 
 	return errors.Join(err, entry.Done(), swap.Finish(move.Admin, move.Path))
 }
 
-// resumeAdvance deals with a fast-forward whose command died.
+// resumeAdvance finishes a move whose command died, or takes it back if anything has come in its way.
 func (tx *Tx) resumeAdvance(ctx context.Context, entry *journal.Entry) error {
-	intent := entry.Intent.Advance
-	tree := tx.CheckoutAt(intent.Path)
+	tree := tx.CheckoutAt(entry.Intent.Advance.Path)
 	if tree == nil {
 		return nil
 	}
-	if swap.Begun(tree.Admin) {
-		return tx.resumeSwap(ctx, entry, tree)
-	}
-	// The first release let git write the files in place, and made no plan. It gets one now.
-	tip, err := tx.w.Repo.Commit(ctx, git.Heads+intent.Branch)
-	if err != nil || tip != intent.Old || tree.Branch != intent.Branch {
-		return err
-	}
-	if err := swap.Begin(tree.Admin, tree.Path); err != nil {
-		return err
-	}
-	move := swap.Forward(tree.Worktree, intent.Old, intent.New, "merge: finished after an interruption")
-	move.HalfWritten = true
-	failure := swap.Run(ctx, tx.w, move)
-	if failure != nil && !swap.Unsettled(tree.Admin) {
-		tx.w.Log.Warn(fmt.Sprintf("the %s was interrupted, may have changed some files, and cannot be finished: %v", entry.Intent, failure),
-			problem.Shell("look", "git", "-C", tree.Path, "status"))
-	}
-	return tx.resumeSwap(ctx, entry, tree)
-}
-
-// resumeSwap finishes a move, or takes it back if anything has come in its way.
-func (tx *Tx) resumeSwap(ctx context.Context, entry *journal.Entry, tree *snapshot.Tree) error {
 	clearGitLocks(ctx, tx.w, entry.Began())
 	failure := swap.Resume(ctx, tx.w, tree.Admin)
 	if swap.Unsettled(tree.Admin) {

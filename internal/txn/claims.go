@@ -67,7 +67,8 @@ func (tx *Tx) rememberScope(claim *snapshot.Claim) error {
 	if claim.Plan != claims.ImpliedPlan(claim.ID) {
 		scope.Plan = claim.Plan
 	}
-	if err := state.SaveScope(claim.Tree.Admin, scope); err != nil {
+	// A record from a newer release cannot be changed, which is no reason to keep the claim.
+	if err := tx.UpdateRecord(claim.Tree, func(stored *state.Worktree) { stored.Scope = scope }); err != nil && !record.IsNewer(err) {
 		return fmt.Errorf("note the task of %s: %w", claim.ID, err)
 	}
 	return nil

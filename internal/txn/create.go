@@ -33,7 +33,7 @@ func (tx *Tx) Register(ctx context.Context, creation *journal.CreateIntent) (*sn
 	if err := tx.exclude(ctx, creation.Name, creation.Path); err != nil {
 		return nil, nil, err
 	}
-	entry, err := tx.record(journal.Intent{Create: creation})
+	entry, err := tx.record(journal.Intent{Kind: journal.Create, Create: creation})
 	if err != nil {
 		return nil, nil, err
 	}

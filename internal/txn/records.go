@@ -12,13 +12,13 @@ import (
 
 // UpdateRecord changes what is stored about a worktree.
 func (tx *Tx) UpdateRecord(tree *snapshot.Tree, change func(*state.Worktree)) error {
-	before := tree.Record()
-	after := before
-	change(&after)
-	if after == before {
+	wanted := tree.Record()
+	change(&wanted)
+	if wanted.Equal(tree.Record()) {
 		return nil
 	}
-	if err := state.SaveWorktree(tree.Admin, after); err != nil {
+	after, err := tx.w.State.UpdateWorktree(tree.Admin, change)
+	if err != nil {
 		return err
 	}
 	tree.SetRecord(after)

@@ -29,6 +29,19 @@ func (tx *Tx) record(intent journal.Intent) (*journal.Entry, error) {
 	return entry, nil
 }
 
+// recovery finishes or undoes one abandoned intent. It may be repeated after a crash of its own.
+type recovery func(*Tx, context.Context, *journal.Entry) error
+
+// recoveries has the recovery for each kind of intent.
+func recoveries() map[journal.Kind]recovery {
+	return map[journal.Kind]recovery{
+		journal.Create:  (*Tx).resumeCreate,
+		journal.Remove:  (*Tx).resumeRemove,
+		journal.Restore: (*Tx).resumeRestore,
+		journal.Advance: (*Tx).resumeAdvance,
+	}
+}
+
 // recover finishes or undoes what dead commands left. Newest first, since
 // undoing a creation records a removal of its own.
 func (tx *Tx) recover(ctx context.Context) error {
@@ -56,7 +69,7 @@ func (tx *Tx) recoverEntry(ctx context.Context, entry *journal.Entry) error {
 	if intent.Caller != tx.w.ID {
 		shell.Stop(ctx, 0, git.CallerVar+"="+intent.Caller)
 	}
-	err := tx.resume(ctx, entry)
+	err := recoveries()[intent.Kind](tx, ctx, entry)
 	if err == nil {
 		err = tx.commit(ctx)
 	}
@@ -70,19 +83,6 @@ func (tx *Tx) recoverEntry(ctx context.Context, entry *journal.Entry) error {
 	}
 	tx.w.Log.Info(fmt.Sprintf("Cleared up after the interrupted %s", intent))
 	return nil
-}
-
-func (tx *Tx) resume(ctx context.Context, entry *journal.Entry) error {
-	intent := entry.Intent
-	switch {
-	case intent.Create != nil:
-		return tx.resumeCreate(ctx, intent.Create)
-	case intent.Restore != nil:
-		return tx.resumeRestore(ctx, intent.Restore)
-	case intent.Advance != nil:
-		return tx.resumeAdvance(ctx, entry)
-	}
-	return tx.resumeRemove(ctx, intent.Remove)
 }
 
 // clearUpAfterCrash deals with what a command that died holding the lock may

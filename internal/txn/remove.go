@@ -32,7 +32,7 @@ func (tx *Tx) Remove(ctx context.Context, permits []*inspect.Permit, outcome *re
 	if err := tx.keepHistory(ctx, permits); err != nil {
 		return fmt.Errorf("nothing was removed: keep its history: %w", err)
 	}
-	entry, err := tx.record(journal.Intent{Remove: intents})
+	entry, err := tx.record(journal.Intent{Kind: journal.Remove, Remove: intents})
 	if err != nil {
 		return fmt.Errorf("nothing was removed: %w", err)
 	}
@@ -88,9 +88,9 @@ func (tx *Tx) noteBranchSettings(ctx context.Context, intents []*journal.RemoveI
 
 // resumeRemove finishes the removals of a dead command that had passed the
 // point of no return, and undoes the others.
-func (tx *Tx) resumeRemove(ctx context.Context, intents []*journal.RemoveIntent) error {
+func (tx *Tx) resumeRemove(ctx context.Context, entry *journal.Entry) error {
 	var taken []*inspect.Permit
-	for _, intent := range intents {
+	for _, intent := range entry.Intent.Remove {
 		staged := tx.w.Rescues.Staged(intent.Manifest)
 		switch {
 		case !intent.NeedsRescueEntry() || staged.Taken() || staged.Published():

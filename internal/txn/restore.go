@@ -24,7 +24,7 @@ func (tx *Tx) Restore(ctx context.Context, rescued *rescue.Entry, intent *journa
 			return err
 		}
 	}
-	entry, err := tx.record(journal.Intent{Restore: intent})
+	entry, err := tx.record(journal.Intent{Kind: journal.Restore, Restore: intent})
 	if err != nil {
 		return err
 	}
@@ -49,18 +49,19 @@ func (tx *Tx) Restore(ctx context.Context, rescued *rescue.Entry, intent *journa
 }
 
 // resumeRestore takes a dead command's restore to its end, from any point.
-func (tx *Tx) resumeRestore(ctx context.Context, intent *journal.RestoreIntent) error {
+func (tx *Tx) resumeRestore(ctx context.Context, entry *journal.Entry) error {
+	intent := entry.Intent.Restore
 	rescued, err := tx.w.Rescues.Find(intent.ID)
 	if err != nil {
 		return err
 	}
-	if rescued == nil { // It had been dropped, which is the last step.
-		err = tx.w.Rescues.DropRef(ctx, intent.ID)
-	} else if err = tx.startRestore(ctx, rescued, intent); err == nil {
-		_, err = tx.finishRestore(ctx, rescued, intent)
-	}
-	if err != nil {
-		return err
+	if rescued != nil { // Otherwise it has been dropped, which is the last step.
+		if err := tx.startRestore(ctx, rescued, intent); err != nil {
+			return err
+		}
+		if _, err := tx.finishRestore(ctx, rescued, intent); err != nil {
+			return err
+		}
 	}
 	tx.recovered.Restores = append(tx.recovered.Restores, intent)
 	return nil
@@ -146,12 +147,12 @@ func (tx *Tx) finishRestore(ctx context.Context, rescued *rescue.Entry, intent *
 		return nil, err
 	}
 	if len(clashes) > 0 {
-		return clashes, rescued.KeepRest(ctx)
+		return clashes, rescued.KeepRest()
 	}
 	if err := tx.ForgetHistory(rescued.ID); err != nil { // It has some if it was found while deleting.
 		return nil, err
 	}
-	return nil, rescued.Drop(ctx)
+	return nil, rescued.Drop()
 }
 
 func (tx *Tx) reregister(ctx context.Context, rescued *rescue.Entry, intent *journal.RestoreIntent) error {

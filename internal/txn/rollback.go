@@ -38,7 +38,8 @@ func RollBack(ctx context.Context, w *workspace.Workspace, entry *journal.Entry)
 
 // resumeCreate deals with a creation whose command died. It is undone, so that
 // the call can be repeated, unless someone has started to use the worktree.
-func (tx *Tx) resumeCreate(ctx context.Context, creation *journal.CreateIntent) error {
+func (tx *Tx) resumeCreate(ctx context.Context, entry *journal.Entry) error {
+	creation := entry.Intent.Create
 	if !tx.usedSince(ctx, creation) {
 		return tx.undoCreate(ctx, creation)
 	}

@@ -42,7 +42,7 @@ func (s Sync) Run(ctx context.Context, w *workspace.Workspace) error {
 			return err
 		}
 		intent := &journal.AdvanceIntent{Branch: s.Move.Branch, Old: s.Move.Head.From, New: s.Move.Head.To, Path: tree.Path, Sync: true}
-		entry, err = tx.record(journal.Intent{Advance: intent})
+		entry, err = tx.record(journal.Intent{Kind: journal.Advance, Advance: intent})
 		return err
 	})
 	if entry == nil {

@@ -101,9 +101,6 @@ func Locked(ctx context.Context, w *workspace.Workspace, do func(context.Context
 
 // ReapLater has the slow part of removals done in the background.
 func ReapLater(ctx context.Context, w *workspace.Workspace) {
-	if len(w.Rescues.Unsecured()) > 0 {
-		RequestUpkeep(w, "packs")
-	}
 	if !w.Rescues.Pending() {
 		return
 	}

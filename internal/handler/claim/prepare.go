@@ -15,7 +15,6 @@ import (
 	"github.com/activework/activework/internal/occupancy"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
-	"github.com/activework/activework/internal/state"
 	"github.com/activework/activework/internal/txn"
 )
 
@@ -183,8 +182,8 @@ func (p *Prepared) apply(owner string, req Request) error {
 // inherit fills in what the request left out from the worktree's last claim. Scope
 // that someone else has claimed since is left out, so that it refuses nobody.
 func (p *Prepared) inherit(ctx context.Context, snap *snapshot.Snapshot, tree *snapshot.Tree, others []*snapshot.Claim) {
-	last, err := state.LoadScope(tree.Admin)
-	if err != nil {
+	last := tree.Record().Scope
+	if err := tree.RecordErr(); err != nil {
 		snap.Workspace.Log.Warn("the last claim's task is lost: " + err.Error())
 	}
 	if p.Task == "" && last.Task != "" {

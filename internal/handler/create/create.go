@@ -17,7 +17,6 @@ import (
 	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
-	"github.com/activework/activework/internal/state"
 	"github.com/activework/activework/internal/txn"
 	"github.com/activework/activework/internal/workspace"
 )
@@ -339,7 +338,7 @@ func (c *creation) finishExisting(ctx context.Context) error {
 			return err
 		}
 	}
-	if !state.SetUpOwed(c.created.Tree.Admin).IsSet() {
+	if !c.created.Tree.Record().NeedsSetUp {
 		return nil
 	}
 	return SetUp(ctx, c.w, c.created.Tree, c.site())

@@ -8,6 +8,7 @@ import (
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/hook"
+	"github.com/activework/activework/internal/lease"
 	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
@@ -75,7 +76,7 @@ func runSetUpHooks(ctx context.Context, w *workspace.Workspace, tree *snapshot.T
 	if w.ExplicitOwner == "" { // Only an explicit owner may repeat the command.
 		again.Args = []string{"--owner=" + w.Owner}
 	}
-	turn, err := disk.TryLock(filepath.Join(tree.Admin, "activework-setup-turn"))
+	turn, err := lease.Try(filepath.Join(tree.Admin, "activework-setup-turn"))
 	if err != nil {
 		return err
 	}
@@ -83,14 +84,13 @@ func runSetUpHooks(ctx context.Context, w *workspace.Workspace, tree *snapshot.T
 		w.Log.Warn("another command is still setting " + site.Name + " up")
 		return nil
 	}
-	defer turn.Unlock()
+	defer turn.Release()
 
 	if err := oweSetUp(w, tree); err != nil {
 		return err
 	}
 	if err = runInOrder(ctx, w, site, keys); err == nil {
-		state.SetUpOwed(tree.Admin).Take()
-		return nil
+		return noteNeedsSetUp(w, tree, false)
 	}
 	if failure := problem.From(err); failure.Code == problem.Untrusted {
 		again.Label = "then " + again.Label
@@ -112,8 +112,19 @@ func oweSetUp(w *workspace.Workspace, tree *snapshot.Tree) error {
 	if !hasSetUpHooks(w) {
 		return nil
 	}
-	_, err := state.SetUpOwed(tree.Admin).Set()
-	return err
+	return noteNeedsSetUp(w, tree, true)
+}
+
+func noteNeedsSetUp(w *workspace.Workspace, tree *snapshot.Tree, needed bool) error {
+	updated, err := w.State.UpdateWorktree(tree.Admin, func(stored *state.Worktree) { stored.NeedsSetUp = needed })
+	if disk.Absent(err) { // A hook has removed the worktree.
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("record the state of the set-up: %w", err)
+	}
+	tree.SetRecord(updated)
+	return nil
 }
 
 // runInOrder stops at the first hook that is not trusted or fails.

@@ -28,9 +28,7 @@ func (d *diagnosis) checkKept(ctx context.Context) error {
 	if err := d.checkHoldSettings(ctx, len(held) > 0); err != nil {
 		return err
 	}
-	if err := d.checkPacks(ctx); err != nil {
-		return err
-	}
+	d.checkPacks()
 	if err := d.checkHistory(ctx, held); err != nil {
 		return err
 	}
@@ -53,25 +51,17 @@ func (d *diagnosis) checkHoldSettings(ctx context.Context, anyHeld bool) error {
 }
 
 // checkPacks finds the rescues that do not have their objects in their own folder.
-func (d *diagnosis) checkPacks(ctx context.Context) error {
+func (d *diagnosis) checkPacks() {
 	w := d.Workspace
-	refs, err := w.Repo.Refs(ctx, rescue.RefPrefix)
-	if err != nil {
-		return err
-	}
 	entries, _ := w.Rescues.List() // Those that cannot be read have been reported.
 	for _, entry := range entries {
-		_, hasRef := refs[rescue.RefPrefix+entry.ID]
 		switch {
-		case hasRef:
-			d.note(RescueRef, "The rescue of %s still has a ref, which git push --mirror would send", entry.Name).hint(problem.Run("pack it instead", "doctor", "--fix"))
 		case entry.LostItsPack():
 			d.problem(Unheld, "The rescue of %s has lost the pack with its commits", entry.Name).fixedBy(repack(entry))
 		case !entry.Secured() && entry.Kind != rescue.Files && !w.Rescues.Pending():
 			d.problem(Unheld, "Nothing keeps the commits of the rescue of %s from git gc", entry.Name).fixedBy(byAnyChange)
 		}
 	}
-	return nil
 }
 
 func repack(entry *rescue.Entry) fix {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -137,19 +136,8 @@ func (d *diagnosis) checkJournal(context.Context) error {
 	return nil
 }
 
-func (d *diagnosis) checkRescues(ctx context.Context) error {
-	rescues := d.Workspace.Rescues
-	refs, err := d.Workspace.Repo.Refs(ctx, rescue.RefPrefix)
-	if err != nil {
-		return err
-	}
-	for _, ref := range slices.Sorted(maps.Keys(refs)) {
-		if len(d.Intents) == 0 && !rescues.Has(strings.TrimPrefix(ref, rescue.RefPrefix)) {
-			d.problem(RescueRef, "%s keeps the commits of a rescue whose files are gone", ref).
-				hint(problem.Shell("look at them", "git", "log", ref), problem.Shell("let them go", "git", "update-ref", "-d", ref))
-		}
-	}
-	if rescues.HasTrash() {
+func (d *diagnosis) checkRescues(context.Context) error {
+	if d.Workspace.Rescues.HasTrash() {
 		d.note(Trash, "Removed files are still to be deleted").hint(problem.Run("finish that", "cleanup"))
 	}
 	return nil

@@ -13,6 +13,7 @@ import (
 	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/state"
 	"github.com/activework/activework/internal/swap"
 	"github.com/activework/activework/internal/text"
 	"github.com/activework/activework/internal/trunk"
@@ -91,11 +92,11 @@ const maxTries = 5
 // aside, so after any failure trunk and every checkout are as they were.
 func Land(ctx context.Context, w *workspace.Workspace, branch string, req Request) (Merged, error) {
 	if req.Forecast == nil {
-		queue, err := w.State.Queue(ctx, "merge", func() { w.Log.Info("Waiting for another merge to finish") })
+		turn, err := w.State.WaitTurn(ctx, state.MergeQueue, func() { w.Log.Info("Waiting for another merge to finish") })
 		if err != nil {
 			return Merged{Branch: branch}, err
 		}
-		defer queue.Unlock()
+		defer turn.End()
 	}
 	for try := 1; ; try++ {
 		l := &landing{Request: req, w: w, repo: w.Repo, Merged: Merged{Branch: branch}}

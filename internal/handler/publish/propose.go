@@ -12,7 +12,6 @@ import (
 	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
-	"github.com/activework/activework/internal/state"
 	"github.com/activework/activework/internal/text"
 	"github.com/activework/activework/internal/txn"
 	"github.com/activework/activework/internal/workspace"
@@ -219,7 +218,7 @@ func (b *branch) task() string {
 	if b.target.Tree == nil {
 		return ""
 	}
-	scope, _ := state.LoadScope(b.target.Tree.Admin) // The title has other sources.
+	scope := b.target.Tree.Record().Scope
 	return scope.Task
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/activework/activework/internal/hook"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/state"
 	"github.com/activework/activework/internal/text"
 	"github.com/activework/activework/internal/txn"
 	"github.com/activework/activework/internal/workspace"
@@ -34,11 +35,11 @@ func (r *restoration) rebuild(ctx context.Context, snap *snapshot.Snapshot, tree
 		return entry.Unfinished()
 	}
 	r.restored = Restored{Name: snap.NameOf(tree), Path: r.placeFor(tree), Branch: tree.WorkBranch()}
-	queue, err := r.w.State.Queue(ctx, "rebuild", nil)
+	turn, err := r.w.State.WaitTurn(ctx, state.RebuildQueue, nil)
 	if err != nil {
 		return err
 	}
-	defer queue.Unlock()
+	defer turn.End()
 	// It is built beside its place, so that after a crash the folder is still just missing.
 	aside := filepath.Join(filepath.Dir(r.restored.Path), ".aw-rebuilding-"+filepath.Base(tree.Admin))
 	defer func() { _ = disk.RemoveTree(aside) }()

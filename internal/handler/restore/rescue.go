@@ -50,15 +50,15 @@ func belongingWith(newest *rescue.Entry, all []*rescue.Entry, worktreeExists boo
 
 func (r *restoration) restoreOne(ctx context.Context, entry *rescue.Entry) error {
 	gone := problem.New(problem.Failed, problem.NotFound, "the rescue of %s was restored or dropped just now", entry.Name)
-	release, held, err := entry.Hold(ctx)
+	held, err := entry.Lease(ctx)
 	if err != nil {
 		return err
 	}
-	if !held {
+	if held == nil {
 		return gone
 	}
 	defer txn.ReapLater(ctx, r.w)
-	defer release()
+	defer held.Release()
 	if err := r.prepare(ctx, entry); err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/state"
 	"github.com/activework/activework/internal/swap"
 	"github.com/activework/activework/internal/txn"
 )
@@ -82,11 +83,11 @@ func (r *run) advanceTrunk(ctx context.Context, tree *snapshot.Tree, old string)
 		}
 		return swap.Check(ctx, r.repo, swap.Forward(tree.Worktree, old, r.trunk.Commit, ""))
 	}
-	queue, err := r.w.State.Queue(ctx, "merge", func() { r.w.Log.Info("Waiting for a merge to finish") })
+	turn, err := r.w.State.WaitTurn(ctx, state.MergeQueue, func() { r.w.Log.Info("Waiting for a merge to finish") })
 	if err != nil {
 		return err
 	}
-	defer queue.Unlock()
+	defer turn.End()
 	intent := &journal.AdvanceIntent{Branch: r.family.Trunk, Old: old, New: r.trunk.Commit, Sync: true}
 	return txn.Advance(ctx, r.w, intent, lineage.SyncReason(r.trunk.Name, ""))
 }

@@ -53,7 +53,7 @@ func expireRescues(ctx context.Context, w *workspace.Workspace, expiry Expiry, o
 	drop := func(entry *rescue.Entry) error {
 		size := entry.Size()
 		if !expiry.DryRun {
-			if err := entry.Drop(ctx); err != nil {
+			if err := entry.Drop(); err != nil {
 				return fmt.Errorf("drop the rescue of %s: %w", entry.Name, err)
 			}
 		}

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/activework/activework/internal/hold"
@@ -45,33 +44,25 @@ func Background(ctx context.Context, w *workspace.Workspace) error {
 func Finish(ctx context.Context, w *workspace.Workspace, wait bool) error {
 	// Each step goes ahead even if the one before has failed for some entry. Judging is repeated by the third.
 	_ = w.Rescues.Reap(ctx, rescue.ReapOptions{Wait: wait, JudgeOnly: true})
-	secureErr := secureRescues(ctx, w)
+	secureErr := SecureRescues(ctx, w)
 	reapErr := w.Rescues.Reap(ctx, rescue.ReapOptions{Wait: wait})
 	releaseErr := releaseHolds(ctx, w)
 	return errors.Join(secureErr, reapErr, releaseErr)
 }
 
-// secureRescues packs the rescues that have no pack, and drops the refs that the first release gave them.
-func secureRescues(ctx context.Context, w *workspace.Workspace) error {
-	refs, err := w.Repo.Refs(ctx, rescue.RefPrefix)
-	if err != nil {
-		return err
-	}
-	ids := w.Rescues.Unsecured()
-	for ref := range refs {
-		ids = append(ids, strings.TrimPrefix(ref, rescue.RefPrefix))
-	}
-	if len(ids) == 0 {
+// SecureRescues packs the rescues that have no pack.
+func SecureRescues(ctx context.Context, w *workspace.Workspace) error {
+	unsecured := w.Rescues.Unsecured()
+	if len(unsecured) == 0 {
 		return nil
 	}
 	branches, err := trunk.List(ctx, w)
 	if err != nil {
 		return err
 	}
-	slices.Sort(ids)
 	var failed error
-	for _, id := range slices.Compact(ids) {
-		err := withRescue(ctx, w, id, func(entry *rescue.Entry) error { return entry.Secure(ctx, branches.TrunkTips()) })
+	for _, listed := range unsecured {
+		err := withRescue(ctx, w, listed.ID, func(entry *rescue.Entry) error { return entry.Secure(ctx, branches.TrunkTips()) })
 		failed = errors.Join(failed, err)
 	}
 	return failed
@@ -84,17 +75,17 @@ func withRescue(ctx context.Context, w *workspace.Workspace, id string, do func(
 	if entry == nil {
 		return nil
 	}
-	release, held, err := entry.Hold(ctx)
-	if !held {
+	held, err := entry.Lease(ctx)
+	if held == nil {
 		return err
 	}
-	defer release()
+	defer held.Release()
 	intents, err := w.Journal.Entries()
 	if err != nil {
 		return err
 	}
 	restoring := func(other *journal.Entry) bool { return other.Intent.Restore != nil && other.Intent.Restore.ID == id }
-	if entry, _ = w.Rescues.Find(id); entry == nil || slices.ContainsFunc(intents, restoring) {
+	if slices.ContainsFunc(intents, restoring) {
 		return nil
 	}
 	return do(entry)

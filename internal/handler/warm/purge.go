@@ -22,7 +22,7 @@ func Purge(ctx context.Context, w *workspace.Workspace, dryRun bool) (outcome re
 			outcome.Fail(err)
 			return outcome
 		}
-		defer turn.Unlock()
+		defer turn.End()
 		outcome.Fail(pool.ForgetTrouble())
 	}
 	spares, err := pool.List()

@@ -7,11 +7,12 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/handler/create"
 	"github.com/activework/activework/internal/hook"
+	"github.com/activework/activework/internal/lease"
 	"github.com/activework/activework/internal/problem"
 	"github.com/activework/activework/internal/spare"
+	"github.com/activework/activework/internal/state"
 	"github.com/activework/activework/internal/trunk"
 	"github.com/activework/activework/internal/workspace"
 )
@@ -27,7 +28,7 @@ func Now(ctx context.Context, w *workspace.Workspace) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	defer turn.Unlock()
+	defer turn.End()
 	if err := w.Spares().ForgetTrouble(); err != nil {
 		return 0, err
 	}
@@ -38,16 +39,16 @@ func Now(ctx context.Context, w *workspace.Workspace) (int, error) {
 // that the creation trusted, or "".
 func Background(ctx context.Context, w *workspace.Workspace, trusted string) error {
 	// One process waits behind the one at work, and will see whatever is taken meanwhile. More would add nothing.
-	next, err := disk.TryLock(filepath.Join(w.State.Dir, "spares-next.lock"))
+	next, err := lease.Try(filepath.Join(w.State.Dir, "spares-next.lock"))
 	if next == nil {
 		return err
 	}
 	turn, err := awaitTurn(ctx, w)
-	next.Unlock()
+	next.Release()
 	if err != nil {
 		return err
 	}
-	defer turn.Unlock()
+	defer turn.End()
 	w, err = w.Begin(ctx) // The configuration may have changed during the wait.
 	if err != nil {
 		return err
@@ -56,10 +57,10 @@ func Background(ctx context.Context, w *workspace.Workspace, trusted string) err
 	return err
 }
 
-// awaitTurn takes the lock of whoever makes or discards spares.
-func awaitTurn(ctx context.Context, w *workspace.Workspace) (*disk.Lock, error) {
+// awaitTurn waits until nobody else is making or discarding spares.
+func awaitTurn(ctx context.Context, w *workspace.Workspace) (*state.Turn, error) {
 	defer w.Log.Progress("")
-	return w.State.Queue(ctx, "spares", func() { w.Log.Progress("Waiting for the spare that is being made") })
+	return w.State.WaitTurn(ctx, state.SparesQueue, func() { w.Log.Progress("Waiting for the spare that is being made") })
 }
 
 // fill makes spares until there are enough, and stores why if it cannot.
