@@ -21,7 +21,8 @@ func checkDeadRunCommitsOnlyTheAgentsWork(s *sandbox) {
 }
 
 func checkOwedBranchIsPushed(s *sandbox) {
-	// A command that is about something else pushes it only because it is owed.
+	expectQuery(s, "aw status --json", "[.tasks[].status]", `["needs_attention"]`)
+	s.run("aw work ../specs --parallel --push --agent false")
 	expectQuery(s, "aw status --fetch --json", "[.claims, [.tasks[].status]]", `[[],["completed"]]`)
 	s.expect("git -C ../origin.git rev-parse owed", readExpected(s, "tip"))
 	expectMention(s, "git -C ../origin.git show refs/activework/claims:active-work.yaml", readExpected(s, "tip"))

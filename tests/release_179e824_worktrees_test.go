@@ -22,7 +22,8 @@ func checkDamagedFileStaysSetAside(s *sandbox) {
 func checkTrustHoldsAndOwedSetUpRuns(s *sandbox) {
 	s.run("aw worktree w; aw release-and-cleanup w --validate")
 	s.run("touch ../a.md; aw work ../a.md")
-	s.expect(`cat "$HOME/ran"`, "prepare\npost_create\nverify\npre_remove\nagent")
+	const inTheCopyToValidate = "prepare\npost_create\nverify\npre_remove\n"
+	s.expect(`cat "$HOME/ran"`, "prepare\npost_create\n"+inTheCopyToValidate+"pre_remove\nagent")
 
 	s.run("echo 'agent: echo changed' > .activework.yaml; touch ../b.md")
 	expectQuery(s, "aw work ../b.md --json || true", ".error.code", `"untrusted"`)

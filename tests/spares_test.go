@@ -10,7 +10,7 @@ import (
 
 // withSpares is a script that configures n spares with a prepare hook.
 func withSpares(n int) string {
-	return fmt.Sprintf(`printf 'spares: %d\nprepare_inputs: [package.json]\nhooks: {prepare: fake-install}\n' > .activework.yaml; aw trust`+"\n", n)
+	return fmt.Sprintf(`printf 'spares: %d\nprepare_inputs: [yarn.lock]\nhooks: {prepare: fake-install}\n' > .activework.yaml; aw trust`+"\n", n)
 }
 
 // trunkMoves changes every kind of entry.
@@ -66,7 +66,7 @@ func TestAWorktreeFromASpareIsLikeAFreshOne(t *testing.T) {
 			s.run(`mkdir gone; echo old > gone/file; echo file > turns; git add .; git commit -qm More`)
 			s.run(c.before)
 			s.run(`echo '` + c.prepare + `' > ../prepare; echo 'mkdir -p node_modules; cat .env > node_modules/dep || true' >> ../prepare
-				printf 'spares: 1\nprepare_inputs: [package.json]\nhooks: {prepare: sh $TEST_WORK/prepare}\n' > .activework.yaml
+				printf 'spares: 1\nprepare_inputs: [package.json]\nhooks: {prepare: sh $TEST_WORK/prepare}\nworktree_path: worktrees/{name}\n' > .activework.yaml
 				aw trust; aw warm`)
 			s.run(trunkMoves)
 			said := s.exits(0, c.after+"\numask > ../umask; aw worktree w").stderr
@@ -102,7 +102,7 @@ func TestKillAtEveryStepOfASpare(t *testing.T) {
 	t.Parallel()
 	cases := []struct{ name, before, command string }{
 		{"make", "", "warm"},
-		{"replace", "aw warm; echo {} > package.json; git add package.json; git commit -qm Manifest", "warm"},
+		{"replace", "aw warm; echo {} > yarn.lock; git add yarn.lock; git commit -qm Manifest", "warm"},
 		{"take", "aw warm; echo more >> README; git commit -qam More", "worktree w"},
 	}
 	for _, c := range cases {

@@ -176,7 +176,7 @@ func (h *agentHook) guardCommand(ctx context.Context, session *Session, command,
 	}
 	effects := check.Effects(snap, command, dir, h.Home)
 	if snap == nil {
-		h.denyBlindly(effects, failure)
+		h.denyBlindly(withoutRepairs(session, effects), failure)
 		return
 	}
 
@@ -213,6 +213,15 @@ func (h *agentHook) worktreesOnly(ctx context.Context, session *Session) *snapsh
 	}
 	snap, _ := snapshot.LoadWorktrees(ctx, w) // The caller has the first failure to report.
 	return snap
+}
+
+// withoutRepairs leaves out the renaming or deleting of a misnamed file, which stops every command.
+func withoutRepairs(session *Session, effects []cmdscan.Effect) []cmdscan.Effect {
+	for _, file := range session.repository.Misnamed() {
+		path := filepath.Join(session.Root(), file.Name)
+		effects = slices.DeleteFunc(effects, func(effect cmdscan.Effect) bool { return disk.Entry(effect.Path) == path })
+	}
+	return effects
 }
 
 // denyBlindly denies a command that destroys anything while the claims cannot be read. Others may repair them.

@@ -120,6 +120,9 @@ func (m *merging) resolveNames(ctx context.Context, snap *snapshot.Snapshot) err
 		if slices.ContainsFunc(m.tasks, func(earlier task.Task) bool { return earlier.Branch == branch }) {
 			continue
 		}
+		if err := runner.CheckNoSecrets(ctx, snap, branch); err != nil {
+			return err
+		}
 		runner.WarnBeforeMerge(snap, branch)
 		m.tasks = append(m.tasks, task.Task{ID: name, Branch: branch, Status: task.Pending})
 	}

@@ -30,7 +30,7 @@ func review(ctx context.Context, w *workspace.Workspace, req WorktreeRequest) (*
 	if err := follow(ctx, w, created, found.Head.Commit); err != nil {
 		return created, err
 	}
-	return created, create.SetUpIfRead(ctx, w, req, created)
+	return created, create.SetUpIfRead(ctx, w, created)
 }
 
 // follow brings a worktree that was there already up to date with what it is a checkout of.

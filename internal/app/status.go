@@ -2,11 +2,13 @@ package app
 
 import (
 	"context"
+	"slices"
 
 	"github.com/activework/activework/internal/api"
 	"github.com/activework/activework/internal/handler/doctor"
 	"github.com/activework/activework/internal/handler/status"
 	"github.com/activework/activework/internal/problem"
+	"github.com/activework/activework/internal/task"
 	"github.com/activework/activework/internal/text"
 )
 
@@ -29,6 +31,12 @@ func (s *Session) Status(ctx context.Context, fetch bool) (*api.Status, error) {
 	}
 	answer := s.front.Status(read)
 	answer.Tasks = s.describeTasks(read.Snapshot, tasks)
+	for _, t := range answer.Tasks {
+		at := slices.IndexFunc(answer.Worktrees, func(worktree api.WorktreeStatus) bool { return worktree.Path == t.Worktree })
+		if at >= 0 && t.Status == task.NeedsAttention { // Its work is not to be committed or pushed as it is.
+			answer.Worktrees[at].Next = t.Next
+		}
+	}
 	return answer, nil
 }
 

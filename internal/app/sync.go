@@ -6,6 +6,7 @@ import (
 	"github.com/activework/activework/internal/api"
 	"github.com/activework/activework/internal/handler/publish"
 	"github.com/activework/activework/internal/handler/syncing"
+	"github.com/activework/activework/internal/runner"
 )
 
 type (
@@ -37,7 +38,7 @@ func (s *Session) Propose(ctx context.Context, req ProposeRequest) (*api.Propose
 	if err != nil {
 		return nil, err
 	}
-	done, err := publish.Propose(ctx, w, req)
+	done, err := publish.Propose(ctx, w, req, runner.CheckNoSecrets)
 	if done == nil {
 		return nil, err
 	}

@@ -54,7 +54,7 @@ func createOrUpdate(ctx context.Context, w *workspace.Workspace, req WorktreeReq
 	if err := follow(ctx, w, created, ""); err != nil {
 		w.Log.Warn(err.Error(), problem.From(err).Hints...)
 	}
-	return created, create.SetUpIfRead(ctx, w, req, created)
+	return created, create.SetUpIfRead(ctx, w, created)
 }
 
 // Claim claims a worktree, or a name that has none. The name may be "".

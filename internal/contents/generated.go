@@ -34,6 +34,7 @@ var commonNames = map[string]toolSigns{
 		marks:     []string{".rustc_info.json"},
 		manifests: []string{"Cargo.toml", "pom.xml", "build.sbt", "project.clj", "dbt_project.yml"},
 	},
+	"env":     pythonEnvironment,
 	"venv":    pythonEnvironment,
 	".venv":   pythonEnvironment,
 	".tox":    {manifests: []string{"tox.ini", "tox.toml", "pyproject.toml", "setup.cfg"}},

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/lazy"
 )
 
 // IsPullRef reports whether a ref is one under which a forge offers a pull request.
@@ -28,10 +29,16 @@ func (g Git) FetchRefspecs(ctx context.Context) (Refspecs, error) {
 	return refspecs, err
 }
 
+// fetchedPull matches the names that people give to pull requests which they fetch among a remote's branches.
+var fetchedPull = lazy.Regexp(`^refs/remotes/[^/]+/(pr|pull|mr|merge-requests)/\d+(/|$)`)
+
 // HoldsPull reports whether a ref here stands for a pull request, as
 // refs/remotes/origin/pr/12 does with +refs/pull/*/head:refs/remotes/origin/pr/*.
 func (r Refspecs) HoldsPull(ref string) bool {
-	return IsPullRef(ref) || slices.ContainsFunc(r, func(refspec string) bool { return IsPullRef(sourceOf(refspec, ref)) })
+	if IsPullRef(ref) || fetchedPull().MatchString(ref) {
+		return true
+	}
+	return slices.ContainsFunc(r, func(refspec string) bool { return IsPullRef(sourceOf(refspec, ref)) })
 }
 
 // sourceOf returns the remote's ref that a refspec stores as ref, or "".

@@ -41,6 +41,9 @@ func parse(text string, effort *budget) []pattern {
 // clean returns a pattern with forward slashes, none of them at its ends, and
 // no "." or ".." segments.
 func clean(text string) string {
+	if strings.Contains(text, `\]`) { // No Windows path has that, so its brackets were escaped as for a shell.
+		text = strings.NewReplacer(`\[`, "[", `\]`, "]", `\(`, "(", `\)`, ")").Replace(text)
+	}
 	slashed := strings.ReplaceAll(text, `\`, "/")
 	return strings.TrimPrefix(path.Clean("/"+slashed), "/")
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/activework/activework/internal/git"
-	"github.com/activework/activework/internal/lazy"
 	"github.com/activework/activework/internal/state"
 	"github.com/activework/activework/internal/trunk"
 	"github.com/activework/activework/internal/workspace"
@@ -41,9 +40,6 @@ func LoadReviews(ctx context.Context, w *workspace.Workspace, ledger *state.Ledg
 	return r, r.addFromNotes(ctx)
 }
 
-// fetchedPull matches the names that people give to pull requests which they fetch among a remote's branches.
-var fetchedPull = lazy.Regexp(`^(pr|pull|mr|merge-requests)/\d+(/|$)`)
-
 // trustedTips returns the commits of trunk, and of the remote's own branches as they were last fetched.
 func (r *Reviews) trustedTips(ctx context.Context) ([]string, error) {
 	remote, err := r.branches.RemoteToUse(ctx)
@@ -56,8 +52,7 @@ func (r *Reviews) trustedTips(ctx context.Context) ([]string, error) {
 	}
 	tips := r.branches.TrunkTips()
 	for name, ref := range r.branches.Refs {
-		branch, isRemotes := strings.CutPrefix(name, git.Remotes+remote+"/")
-		if isRemotes && !refspecs.HoldsPull(name) && !fetchedPull().MatchString(branch) {
+		if strings.HasPrefix(name, git.Remotes+remote+"/") && !refspecs.HoldsPull(name) {
 			tips = append(tips, ref.OID)
 		}
 	}

@@ -45,6 +45,7 @@ const (
 	BadSpec       Code = "bad_spec"
 	ClaimsDamaged Code = "claims_damaged"
 	StateDamaged  Code = "state_damaged"
+	Secret        Code = "secret"
 	OldFormat     Code = "old_format"
 	Untrusted     Code = "untrusted"
 )

@@ -42,8 +42,13 @@ func (a *attempt) commitLeftovers(ctx context.Context, made *setUp) error {
 		return err
 	}
 	work := without(notOfSetUp, a.leftOut)
-	if err := a.checkLeftSecrets(ctx, made.tree.Path, status.Head, work); err != nil {
+	search := secretSearch{w: a.w, worktree: made.tree.Path, targets: a.TargetFiles}
+	secrets, err := search.inFiles(ctx, status.Head, work)
+	if err != nil {
 		return err
+	}
+	if len(secrets) > 0 {
+		return fmt.Errorf("the agent left what may be a secret: %s; delete it, have git ignore it, or name it in target_files", text.Some(secrets))
 	}
 
 	if len(work) == 0 {
@@ -149,6 +154,16 @@ func (a *attempt) checkCommitted(ctx context.Context, fork, tip string, made *se
 		return errors.Join(fmt.Errorf("the agent has committed a repository that is no submodule: %s", text.Some(stray)), err)
 	}
 	return err
+}
+
+// checkCommittedSecrets refuses a branch with a secret in any of the task's commits. Worktree and fork may be "".
+func (a *attempt) checkCommittedSecrets(ctx context.Context, worktree, fork, tip string) error {
+	search := secretSearch{w: a.w, worktree: worktree, targets: a.TargetFiles}
+	secrets, err := search.inCommits(ctx, fork, tip)
+	if err != nil || len(secrets) == 0 {
+		return err
+	}
+	return fmt.Errorf("the agent has committed what may be a secret: %s; take it out of every commit, or name it in target_files", text.Some(secrets))
 }
 
 // among returns the paths that are also in others.

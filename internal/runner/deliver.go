@@ -109,6 +109,9 @@ func (a *attempt) lostWithWorktree(snap *snapshot.Snapshot, tip string) bool {
 func (a *attempt) land(ctx context.Context) (ending, error) {
 	a.show("merging")
 	merged, err := merge.Land(ctx, a.w, a.Branch, merge.Request{Verify: a.run.Verify})
+	if problem.Is(err, problem.Untrusted) {
+		return ending{}, fmt.Errorf("%w; once you have read them, merge it with --trusted", err)
+	}
 	if err != nil {
 		return ending{}, err
 	}

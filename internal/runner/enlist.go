@@ -97,7 +97,7 @@ func (r *run) admit(j *job, stored task.Task) error {
 	case s.Status == spec.Completed && unmerged && j.Status == task.Completed && j.outside:
 		// Its dependents still need its branch.
 	case s.Status == spec.Completed || s.Status == spec.Cancelled:
-		j.Task = task.Task{ID: s.ID, Status: task.Status(s.Status), Detail: "its spec says so", Skipped: true}
+		j.Task = task.Task{ID: s.ID, Status: task.Status(s.Status), Detail: "its spec says so", Skipped: true, InPlace: j.InPlace}
 	case j.outside:
 	case s.Status == spec.Held:
 		j.Task = task.Task{ID: s.ID, Status: task.Blocked, Detail: s.HeldBecause, Skipped: true}

@@ -3,6 +3,7 @@ package runner
 import (
 	"bytes"
 	"context"
+	"io"
 	"os"
 	"path/filepath"
 	"unicode"
@@ -10,55 +11,80 @@ import (
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/handler/create"
+	"github.com/activework/activework/internal/workspace"
 )
 
-// includedBlobs returns the files that .worktreeinclude selects, by the id that their content
-// would have in git. It reads the main checkout's, and the worktree's copies, which a hook may have changed.
-func (a *attempt) includedBlobs(ctx context.Context, worktree string, idLength int) (map[string]string, error) {
-	paths, err := create.IncludedFiles(ctx, a.w)
+// includedFile is one version of a file that .worktreeinclude selects.
+type includedFile struct {
+	// blob is the id that its content would have in git.
+	path, blob string
+	// text is its content without the blanks around it, or nil if that is too short or too long to search other files for.
+	text []byte
+}
+
+const (
+	// A shorter text, such as "PORT=3000", is in other files by chance.
+	shortestSearched = 16
+	// searchedBytes is how much of a file is searched for an included one.
+	searchedBytes = 1 << 20
+)
+
+// isIn reports whether a file is a copy of the included one, or has all of it among other lines.
+func (f includedFile) isIn(blob string, start []byte) bool {
+	return f.blob == blob || f.text != nil && bytes.Contains(start, f.text)
+}
+
+// readIncluded reads the main checkout's included files, and a worktree's copies, which a hook may have changed. Worktree may be "".
+func readIncluded(ctx context.Context, w *workspace.Workspace, worktree string, idLength int) ([]includedFile, error) {
+	paths, err := create.IncludedFiles(ctx, w)
 	if err != nil {
 		return nil, err
 	}
-	checkouts := []string{a.w.Repo.Root}
+	checkouts := []string{w.Repo.Root}
 	if worktree != "" {
 		checkouts = append(checkouts, worktree)
 	}
-	folders := newDisposableFolders(a.w.Repo.Root, a.w.Config.Disposable)
-	included := map[string]string{}
+	folders := newDisposableFolders(w.Repo.Root, w.Config.Disposable)
+	var included []includedFile
 	for _, rel := range paths {
 		if folders.outermostAbove(rel) != "" { // A licence in node_modules is no secret.
 			continue
 		}
 		for _, checkout := range checkouts {
-			blob, err := blobIfTelling(filepath.Join(checkout, rel), idLength)
+			file, mayBeSecret, err := readIncludedFile(checkout, rel, idLength)
 			if err != nil {
 				return nil, err
 			}
-			if blob != "" {
-				included[blob] = rel
+			if mayBeSecret {
+				included = append(included, file)
 			}
 		}
 	}
 	return included, nil
 }
 
-// blobIfTelling returns the id of a file's content. It is "" for what is no file, and for
-// content such as "{}", which another file may have without being a copy.
-func blobIfTelling(path string, idLength int) (string, error) {
+// readIncludedFile passes over what is no file, and content such as "{}", which another file may have without being a copy.
+func readIncludedFile(checkout, rel string, idLength int) (file includedFile, mayBeSecret bool, err error) {
+	path := filepath.Join(checkout, rel)
 	info, err := os.Stat(path)
 	if disk.Absent(err) || err == nil && !info.Mode().IsRegular() {
-		return "", nil
+		return file, false, nil
 	}
-	file, err := os.Open(path)
+	content, err := os.Open(path)
 	if err != nil {
-		return "", err
+		return file, false, err
 	}
-	defer file.Close()
-	start := make([]byte, 512)
-	n, _ := file.ReadAt(start, 0) // Reading the whole file, below, reports any failure.
-	hasWords := bytes.ContainsFunc(start[:n], func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
-	if !hasWords && int64(n) == info.Size() {
-		return "", nil
+	defer content.Close()
+	start, err := io.ReadAll(io.LimitReader(content, searchedBytes))
+	hasWords := bytes.ContainsFunc(start, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
+	if err != nil || !hasWords {
+		return file, false, err
 	}
-	return git.BlobID(file, info.Size(), idLength)
+
+	file.path = rel
+	if text := bytes.TrimSpace(start); len(text) >= shortestSearched && info.Size() < searchedBytes {
+		file.text = text
+	}
+	file.blob, err = git.BlobID(io.NewSectionReader(content, 0, info.Size()), info.Size(), idLength)
+	return file, true, err
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/activework/activework/internal/snapshot"
 	"github.com/activework/activework/internal/spec"
 	"github.com/activework/activework/internal/task"
+	"github.com/activework/activework/internal/text"
 	"github.com/activework/activework/internal/workspace"
 )
 
@@ -64,6 +65,32 @@ func BranchOf(ctx context.Context, snap *snapshot.Snapshot, id string) (string, 
 		return "", err
 	}
 	return current[0].Branch, nil
+}
+
+// CheckNoSecrets refuses the branch of a task whose work has not passed the search for
+// secrets, if a commit has one. It reads the spec again, so that naming the file there is enough.
+func CheckNoSecrets(ctx context.Context, snap *snapshot.Snapshot, branch string) error {
+	w := snap.Workspace
+	stored, err := task.NewStore(w.State).List()
+	if err != nil {
+		return err
+	}
+	at := slices.IndexFunc(stored, func(t task.Task) bool { return t.Branch == branch && t.Tip == "" })
+	if at < 0 {
+		return nil
+	}
+	unchecked := stored[at]
+	tip, err := ownTip(ctx, w, unchecked)
+	if err != nil || tip == "" {
+		return err
+	}
+	search := secretSearch{w: w, worktree: unchecked.Worktree, targets: spec.TargetsOf(unchecked.Spec)}
+	secrets, err := search.inCommits(ctx, snap.Ledger.Branches[branch].Fork, tip)
+	if err != nil || len(secrets) == 0 {
+		return err
+	}
+	return problem.New(problem.Refused, problem.Secret, "The task %s has committed what may be a secret: %s", unchecked.ID, text.Some(secrets)).
+		Detail(problem.FixLabel, "take it out of every commit, or name it under target_files in "+unchecked.Spec)
 }
 
 // NoteMerged completes the task, if any, whose branch was merged by hand. That

@@ -32,7 +32,7 @@ func (r *run) blockWithoutWork(ctx context.Context) error {
 				reasons[need] = why
 			}
 			if why := reasons[need]; why != "" {
-				r.block(j, "it depends on "+need.ID+", whose work "+why+", or give "+need.ID+" the status completed to go on without it")
+				r.block(j, "it depends on "+need.ID+", whose work "+why)
 				break
 			}
 		}
@@ -45,7 +45,7 @@ func (j *job) completedNeeds() []*job {
 	found := []*job{j}
 	for i := 0; i < len(found); i++ {
 		for _, need := range found[i].needs {
-			if need.Status == task.Completed && need.Run != "" && !slices.Contains(found, need) {
+			if need.Status == task.Completed && (need.Run != "" || need.InPlace != nil) && !slices.Contains(found, need) {
 				found = append(found, need)
 			}
 		}
@@ -93,44 +93,72 @@ func (r *run) whyBranchIsMissing(ctx context.Context, done task.Task) (string, e
 			return "", err
 		}
 	}
-	return "is on " + holder + ", and not in this checkout: merge that here, add --parallel", nil
+	return "is on " + holder + ", and not in this checkout: merge that here, add --parallel" + orGoOn(done), nil
+}
+
+func orGoOn(done task.Task) string {
+	return ", or give " + done.ID + " the status completed to go on without it"
 }
 
 // whyWorkInPlaceIsMissing is for a task that ran in a checkout which this run's tasks do not share.
 func (r *run) whyWorkInPlaceIsMissing(ctx context.Context, done task.Task) (string, error) {
-	work := cmp.Or(done.InPlace, &task.InPlace{Checkout: r.w.Repo.Root})
-	var dirty []string
-	if disk.Exists(work.Checkout) && (done.InPlace != nil || !r.w.Repo.Bare) {
-		now, err := readUncommitted(ctx, r.w.Repo, work.Checkout)
-		if err != nil {
+	work := done.InPlace
+	if work == nil || work.Head == "" {
+		return r.whyUnknownWorkIsMissing(ctx, done)
+	}
+	arrived, err := r.changedSince(ctx, work.Head)
+	if err != nil {
+		return "", err
+	}
+	var now uncommitted
+	if disk.Exists(work.Checkout) {
+		if now, err = readUncommitted(ctx, r.w.Repo, work.Checkout); err != nil {
 			return "", err
 		}
-		dirty = now.Paths()
 	}
-	missing := dirty // Without a record of its files, any of these may be its work.
-	if work.Head != "" {
-		arrived, err := r.changedSince(ctx, work.Head)
-		if err != nil {
-			return "", err
-		}
-		missing = snapshot.Select(work.Files, func(path string) bool { return !arrived[path] })
+	// A file that was committed and then edited again is not the task's any more.
+	left := snapshot.Select(work.Files, func(path string) bool {
+		stamp, isUncommitted := now.stamps[path]
+		return isUncommitted && (!arrived[path] || stamp.Modified <= work.Ended.UnixNano())
+	})
+	if len(left) > 0 {
+		return fmt.Sprintf("is uncommitted in %s (%s): commit that, or discard it", work.Checkout, text.Some(left)), nil
 	}
-	if left := among(missing, dirty); len(left) > 0 {
-		return fmt.Sprintf("is uncommitted in %s (%s): commit that", work.Checkout, text.Some(left)), nil
-	}
-	if len(missing) > 0 && len(missing) == len(work.Files) {
-		return fmt.Sprintf("is not in the commit that it would start from (%s): merge that work", text.Some(missing)), nil
+	specSaysCompleted := done.Run == ""
+	noneArrived := len(work.Files) > 0 && !slices.ContainsFunc(work.Files, func(path string) bool { return arrived[path] })
+	if noneArrived && !specSaysCompleted {
+		return fmt.Sprintf("is not in the commit that it would start from (%s): merge that work%s", text.Some(work.Files), orGoOn(done)), nil
 	}
 	return "", nil
 }
 
-// changedSince returns the paths in which the run's starting commit differs from an earlier one.
-func (r *run) changedSince(ctx context.Context, earlier string) (map[string]bool, error) {
+// whyUnknownWorkIsMissing is for a task whose files are not on record, so that any uncommitted file may be its work.
+func (r *run) whyUnknownWorkIsMissing(ctx context.Context, done task.Task) (string, error) {
+	if r.w.Repo.Bare || done.Run == "" {
+		return "", nil
+	}
+	now, err := readUncommitted(ctx, r.w.Repo, r.w.Repo.Root)
+	if err != nil || len(now.Paths()) == 0 {
+		return "", err
+	}
+	return fmt.Sprintf("may be uncommitted in the main checkout (%s): commit that%s", text.Some(now.Paths()), orGoOn(done)), nil
+}
+
+// changedSince returns the paths that the run's starting commit has changed since its history parted from another commit's.
+func (r *run) changedSince(ctx context.Context, other string) (map[string]bool, error) {
 	start, err := r.startingCommit(ctx)
 	if err != nil {
 		return nil, err
 	}
-	changes, err := r.w.Repo.Changes(ctx, earlier, start)
+	// Git may have pruned the other commit, if its branch was squashed long ago.
+	if exists, err := r.w.Repo.Commit(ctx, other); exists == "" {
+		return nil, err
+	}
+	common, err := r.w.Repo.CommonAncestor(ctx, []string{other, start})
+	if err != nil || common == "" {
+		return nil, err
+	}
+	changes, err := r.w.Repo.Changes(ctx, common, start)
 	changed := map[string]bool{}
 	for _, change := range changes {
 		changed[change.Path] = true

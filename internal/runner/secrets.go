@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -13,65 +14,95 @@ import (
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/secret"
-	"github.com/activework/activework/internal/text"
 	"github.com/activework/activework/internal/trunk"
+	"github.com/activework/activework/internal/workspace"
 )
 
-// changedFile is one version of a file that a task has added or changed.
-type changedFile struct {
+// fileVersion is what matters of one version of a file, in the search for secrets.
+type fileVersion struct {
 	path, blob string
-	// keys counts the private keys in it.
-	keys int
-	// copyOf is the included file that has the same content, or "".
-	copyOf string
+	// keys are the fingerprints of the private keys in it.
+	keys []string
+	// copies are the included files whose content it has.
+	copies []includedFile
 }
 
-// startingPoint is what the repository had before the task's work.
+// startingPoint is what the repository had before a task's work.
 type startingPoint struct {
-	// keysAt has each of its paths, with the number of private keys there, if that matters.
-	keysAt map[string]int
-	// pathsOf lists the paths of each of its blobs.
+	// pathsOf lists the paths of each blob.
 	pathsOf map[string][]string
+	// versionsAt has the earlier versions of the files in question.
+	versionsAt map[string][]fileVersion
 }
 
-// secretIn says what makes a file a secret, or returns "". What the repository had already, under any name, is none.
-func (before startingPoint) secretIn(file changedFile) string {
-	keysBefore, existed := before.keysAt[file.path]
+// secretIn says what makes a file a secret, or returns "". What the repository had already is no secret.
+func (before startingPoint) secretIn(file fileVersion) string {
+	earlier := before.versionsAt[file.path]
+	isNew := len(earlier) == 0
 	sameContent := before.pathsOf[file.blob]
-	switch {
-	case secret.IsEnvFile(file.path) && !existed && !slices.ContainsFunc(sameContent, secret.IsEnvFile):
+	if secret.IsEnvFile(file.path) && isNew && !slices.ContainsFunc(sameContent, secret.IsEnvFile) {
 		return "an env file"
-	case len(sameContent) > 0:
+	}
+	if len(sameContent) > 0 {
 		return ""
-	case file.keys > keysBefore || secret.IsKeyStore(file.path) && !existed:
+	}
+
+	isNewKey := func(key string) bool {
+		return !slices.ContainsFunc(earlier, func(version fileVersion) bool { return slices.Contains(version.keys, key) })
+	}
+	if slices.ContainsFunc(file.keys, isNewKey) || secret.IsKeyStore(file.path) && isNew {
 		return "a private key"
-	case file.copyOf != "":
-		return "a copy of " + file.copyOf
+	}
+	for _, included := range file.copies {
+		wasThere := slices.ContainsFunc(earlier, func(version fileVersion) bool { return version.hasCopyOf(included) })
+		if !wasThere && len(before.pathsOf[included.blob]) == 0 {
+			return "a copy of " + included.path
+		}
 	}
 	return ""
 }
 
-// checkLeftSecrets refuses the secrets among some uncommitted paths of a worktree.
-func (a *attempt) checkLeftSecrets(ctx context.Context, worktree, head string, paths []string) error {
-	var files []changedFile
+func (f fileVersion) hasCopyOf(included includedFile) bool {
+	return slices.ContainsFunc(f.copies, func(other includedFile) bool { return other.blob == included.blob })
+}
+
+// secretSearch looks for secrets in the work of one task.
+type secretSearch struct {
+	w *workspace.Workspace
+	// worktree is "" if the task has none any more.
+	worktree string
+	// targets are the spec's target_files. A file that one of them names exactly is allowed.
+	targets  []string
+	included []includedFile
+}
+
+func (s *secretSearch) loadIncluded(ctx context.Context, idLength int) (err error) {
+	if s.included, err = readIncluded(ctx, s.w, s.worktree, idLength); err != nil {
+		return fmt.Errorf("read the files that %s selects: %w", workspace.IncludeFile, err)
+	}
+	return nil
+}
+
+// inFiles describes the secrets among some uncommitted paths of the worktree.
+func (s *secretSearch) inFiles(ctx context.Context, head string, paths []string) ([]string, error) {
+	if err := s.loadIncluded(ctx, len(head)); err != nil {
+		return nil, err
+	}
+	var files []fileVersion
 	for _, rel := range paths {
-		file, isFile, err := readChangedFile(worktree, rel, len(head))
+		file, isFile, err := s.readFile(rel, len(head))
 		if err != nil {
-			return fmt.Errorf("look for secrets in %s: %w", rel, err)
+			return nil, fmt.Errorf("look for secrets in %s: %w", rel, err)
 		}
 		if isFile {
 			files = append(files, file)
 		}
 	}
-	secrets, err := a.findSecrets(ctx, files, worktree, []string{head})
-	if err != nil || len(secrets) == 0 {
-		return err
-	}
-	return fmt.Errorf("the agent left what may be a secret: %s; delete it, have git ignore it, or name it in target_files", text.Some(secrets))
+	return s.describe(ctx, files, []string{head})
 }
 
-func readChangedFile(worktree, rel string, idLength int) (file changedFile, isFile bool, err error) {
-	full := filepath.Join(worktree, rel)
+func (s *secretSearch) readFile(rel string, idLength int) (file fileVersion, isFile bool, err error) {
+	full := filepath.Join(s.worktree, rel)
 	info, err := os.Lstat(full)
 	if disk.Absent(err) || err == nil && !info.Mode().IsRegular() {
 		return file, false, nil
@@ -82,42 +113,67 @@ func readChangedFile(worktree, rel string, idLength int) (file changedFile, isFi
 	}
 	defer content.Close()
 	file.path = rel
-	if file.keys, err = secret.CountKeys(content); err != nil {
+	if file.blob, err = git.BlobID(io.NewSectionReader(content, 0, info.Size()), info.Size(), idLength); err != nil {
 		return file, false, err
 	}
-	file.blob, err = git.BlobID(io.NewSectionReader(content, 0, info.Size()), info.Size(), idLength)
+	err = s.examine(&file, content)
 	return file, true, err
 }
 
-// checkCommittedSecrets refuses the secrets in any commit of the task's own. One that a later
-// commit deletes would still land or be pushed. Worktree and fork may be "".
-func (a *attempt) checkCommittedSecrets(ctx context.Context, worktree, fork, tip string) error {
-	branches, err := trunk.List(ctx, a.w)
+// examine fills in what follows from a file's content.
+func (s *secretSearch) examine(file *fileVersion, content io.Reader) error {
+	start, err := io.ReadAll(io.LimitReader(content, searchedBytes))
 	if err != nil {
 		return err
+	}
+	for _, included := range s.included {
+		if included.isIn(file.blob, start) {
+			file.copies = append(file.copies, included)
+		}
+	}
+	file.keys, err = secret.FindKeys(io.MultiReader(bytes.NewReader(start), content))
+	return err
+}
+
+func (s *secretSearch) examineBlobs(ctx context.Context, files []fileVersion) error {
+	var blobs []string
+	for _, file := range files {
+		blobs = append(blobs, file.blob)
+	}
+	return s.w.Repo.Blobs(ctx, blobs, func(i int, content io.Reader) error { return s.examine(&files[i], content) })
+}
+
+// inCommits describes the secrets in any commit that a branch adds to its fork and to trunk.
+// A secret that a later commit deletes would still land or be pushed. Fork may be "".
+func (s *secretSearch) inCommits(ctx context.Context, fork, tip string) ([]string, error) {
+	if err := s.loadIncluded(ctx, len(tip)); err != nil {
+		return nil, err
+	}
+	branches, err := trunk.List(ctx, s.w)
+	if err != nil {
+		return nil, err
 	}
 	onTrunk, err := branches.Start(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	fork = cmp.Or(fork, onTrunk.Commit)
-	commits, err := a.w.Repo.Log(ctx, []string{tip}, []string{fork, onTrunk.Commit})
+	commits, err := s.w.Repo.Log(ctx, []string{tip}, []string{fork, onTrunk.Commit})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	files, err := filesChangedBy(ctx, a.w.Repo, commits, fork)
+	files, err := filesChangedBy(ctx, s.w.Repo, commits, fork)
+	if err == nil {
+		err = s.examineBlobs(ctx, files)
+	}
 	if err != nil {
-		return fmt.Errorf("look for secrets in its commits: %w", err)
+		return nil, fmt.Errorf("look for secrets in its commits: %w", err)
 	}
-	secrets, err := a.findSecrets(ctx, files, worktree, append(parentsOutside(commits), fork))
-	if err != nil || len(secrets) == 0 {
-		return err
-	}
-	return fmt.Errorf("the agent has committed what may be a secret: %s; take it out of every commit, or name it in target_files", text.Some(secrets))
+	return s.describe(ctx, files, append(parentsOutside(commits), fork))
 }
 
-// filesChangedBy returns each version of a regular file that some commits bring. One with no parent is compared with the fork.
-func filesChangedBy(ctx context.Context, repo *git.Repo, commits []git.Commit, fork string) ([]changedFile, error) {
+// filesChangedBy lists each version of a regular file that some commits bring. A commit with no parent is compared with the fork.
+func filesChangedBy(ctx context.Context, repo *git.Repo, commits []git.Commit, fork string) ([]fileVersion, error) {
 	var spans []git.Span
 	for _, commit := range commits {
 		span := git.Span{From: fork, To: commit.OID}
@@ -126,21 +182,13 @@ func filesChangedBy(ctx context.Context, repo *git.Repo, commits []git.Commit, f
 		}
 		spans = append(spans, span)
 	}
-	var files []changedFile
-	var blobs []string
+	var files []fileVersion
 	err := repo.Diffs(ctx, spans, func(_ int, change git.Change) {
 		if change.New.Mode == git.ModeFile || change.New.Mode == git.ModeExecutable {
-			files = append(files, changedFile{path: change.Path, blob: change.New.OID})
-			blobs = append(blobs, change.New.OID)
+			files = append(files, fileVersion{path: change.Path, blob: change.New.OID})
 		}
 	})
-	if err != nil {
-		return nil, err
-	}
-	return files, repo.Blobs(ctx, blobs, func(i int, content io.Reader) (err error) {
-		files[i].keys, err = secret.CountKeys(content)
-		return err
-	})
+	return files, err
 }
 
 // parentsOutside returns the commits that some others stand on.
@@ -154,25 +202,18 @@ func parentsOutside(commits []git.Commit) []string {
 	})
 }
 
-// findSecrets describes the files that are secrets, and that none of the base commits has.
-func (a *attempt) findSecrets(ctx context.Context, files []changedFile, worktree string, bases []string) ([]string, error) {
-	included, err := a.includedBlobs(ctx, worktree, len(bases[0]))
-	if err != nil {
-		return nil, fmt.Errorf("read the files that worktrees get a copy of: %w", err)
-	}
-	var suspects []changedFile
-	for _, file := range files {
-		file.copyOf = included[file.blob]
-		if !a.isTarget(file.path) && (startingPoint{}).secretIn(file) != "" {
-			suspects = append(suspects, file)
-		}
-	}
+// describe names the files that are secrets, and that none of the base commits has.
+func (s *secretSearch) describe(ctx context.Context, files []fileVersion, bases []string) ([]string, error) {
+	// Most work has no suspect, and then the bases need not be read.
+	suspects := slices.DeleteFunc(files, func(file fileVersion) bool {
+		return s.isTarget(file.path) || startingPoint{}.secretIn(file) == ""
+	})
 	if len(suspects) == 0 {
 		return nil, nil
 	}
-	before, err := readStartingPoint(ctx, a.w.Repo, bases, suspects)
+	before, err := s.readStartingPoint(ctx, bases, suspects)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("read the files that the work started from: %w", err)
 	}
 	var secrets []string
 	for _, file := range suspects {
@@ -184,36 +225,32 @@ func (a *attempt) findSecrets(ctx context.Context, files []changedFile, worktree
 	return slices.Compact(secrets), nil
 }
 
-// isTarget reports whether the spec's target_files names exactly this file.
-func (a *attempt) isTarget(file string) bool {
-	return slices.ContainsFunc(a.TargetFiles, func(target string) bool { return path.Clean("/"+target) == "/"+file })
+func (s *secretSearch) isTarget(file string) bool {
+	return slices.ContainsFunc(s.targets, func(target string) bool { return path.Clean("/"+target) == "/"+file })
 }
 
-// readStartingPoint lists the files of some commits. It counts keys only at the suspects' paths.
-func readStartingPoint(ctx context.Context, repo *git.Repo, commits []string, suspects []changedFile) (startingPoint, error) {
-	before := startingPoint{keysAt: map[string]int{}, pathsOf: map[string][]string{}}
-	hasKeys := map[string]bool{}
+func (s *secretSearch) readStartingPoint(ctx context.Context, commits []string, suspects []fileVersion) (startingPoint, error) {
+	before := startingPoint{pathsOf: map[string][]string{}, versionsAt: map[string][]fileVersion{}}
+	isSuspect := map[string]bool{}
 	for _, file := range suspects {
-		hasKeys[file.path] = hasKeys[file.path] || file.keys > 0
+		isSuspect[file.path] = true
 	}
-	var paths, blobs []string
+	var earlier []fileVersion
 	for _, commit := range slices.Compact(commits) {
-		entries, err := repo.Tree(ctx, commit)
+		entries, err := s.w.Repo.Tree(ctx, commit)
 		if err != nil {
 			return before, err
 		}
 		for _, entry := range entries {
-			before.keysAt[entry.Path] = 0
 			before.pathsOf[entry.OID] = append(before.pathsOf[entry.OID], entry.Path)
-			if hasKeys[entry.Path] {
-				paths = append(paths, entry.Path)
-				blobs = append(blobs, entry.OID)
+			if isSuspect[entry.Path] {
+				earlier = append(earlier, fileVersion{path: entry.Path, blob: entry.OID})
 			}
 		}
 	}
-	return before, repo.Blobs(ctx, blobs, func(i int, content io.Reader) error {
-		keys, err := secret.CountKeys(content)
-		before.keysAt[paths[i]] = max(before.keysAt[paths[i]], keys)
-		return err
-	})
+	err := s.examineBlobs(ctx, earlier)
+	for _, version := range earlier {
+		before.versionsAt[version.path] = append(before.versionsAt[version.path], version)
+	}
+	return before, err
 }

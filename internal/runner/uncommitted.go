@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/activework/activework/internal/disk"
 	"github.com/activework/activework/internal/git"
@@ -83,7 +84,7 @@ func (a *attempt) noteWorkInPlace(ctx context.Context, checkout string, before u
 			files = append(files, change.Path)
 		}
 	}
-	a.InPlace = &task.InPlace{Checkout: checkout, Head: before.Head, Files: files[:min(len(files), maxRecordedFiles)]}
+	a.InPlace = &task.InPlace{Checkout: checkout, Head: before.Head, Files: files[:min(len(files), maxRecordedFiles)], Ended: time.Now().UTC()}
 	return nil
 }
 

@@ -3,7 +3,9 @@
 package secret
 
 import (
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"io"
 	"path"
 	"regexp"
@@ -23,7 +25,7 @@ func IsEnvFile(file string) bool {
 	name := strings.ToLower(path.Base(file))
 	words := strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune("-._", r) })
 	isSample := slices.ContainsFunc(words, func(word string) bool { return slices.Contains(sampleWords, word) })
-	return envName().MatchString(name) && !isSample
+	return envName().MatchString(name) && !isSample && !strings.HasSuffix(name, ".d.ts")
 }
 
 // IsKeyStore reports whether a file is named like one of the binary containers for a private key.
@@ -31,20 +33,14 @@ func IsKeyStore(file string) bool {
 	return slices.Contains([]string{".p12", ".pfx", ".jks", ".keystore"}, strings.ToLower(path.Ext(file)))
 }
 
-const (
-	// keyHeader is the first line of a key for OpenSSL, OpenSSH or PGP.
-	keyHeader = `-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----`
-	// lineBreak is what may stand for one where a key is quoted in JSON or in source code.
-	lineBreak = `(?:[\s"'+,#/*` + "`" + `]|\\+[rn]){0,80}`
-	keyBody   = `(?:[A-Za-z0-9+/]{24}|Proc-Type:|Version:|Comment:)`
-)
-
 var (
-	startsWithHeader = lazy.Regexp(`\A\x{FEFF}?\s*` + keyHeader)
-	// A header alone is no key, since code that parses keys has it too. Each
-	// pattern starts with plain text, which makes the search fast.
+	// startsWithHeader matches the first line of a key for OpenSSL, OpenSSH or PGP.
+	startsWithHeader = lazy.Regexp(`\A\x{FEFF}?\s*-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----`)
+	// Each of these starts with plain text, which makes the search fast.
 	keyPatterns = []func() *regexp.Regexp{
-		lazy.Regexp(keyHeader + lineBreak + keyBody),
+		// Elsewhere in a file the key's body must follow, since code that parses keys has the header too.
+		// Between the two stands a line break, or what JSON and source code make of one.
+		lazy.Regexp(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:[\s"'+,#/*\x60]|\\+[rn]){0,80}(?:[A-Za-z0-9+/]{24}|Proc-Type:|Version:|Comment:)`),
 		lazy.Regexp(`PuTTY-User-Key-File-\d: [\w@.-]+\s+Encryption:`),
 		lazy.Regexp(`AGE-SECRET-KEY-1[0-9A-Z]{58}`),
 	}
@@ -56,43 +52,46 @@ const (
 	longestMatch = 1 << 10
 )
 
-// CountKeys reads content of any size to its end, and counts the private keys in it.
-func CountKeys(content io.Reader) (int, error) {
+// FindKeys reads content of any size to its end, and returns a fingerprint of each private key in it.
+func FindKeys(content io.Reader) ([]string, error) {
 	buffer := make([]byte, chunkSize+longestMatch)
-	count, carried := 0, 0
-	isKeyFile := false
-	for {
+	var keys []string
+	for carried := 0; ; carried = copy(buffer, buffer[chunkSize:]) {
 		n, err := io.ReadFull(content, buffer[carried:])
 		atEnd := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 		if err != nil && !atEnd {
-			return 0, err
+			return nil, err
 		}
 		text := buffer[:carried+n]
-		if carried == 0 {
-			isKeyFile = startsWithHeader().Match(text)
+		starts := keyStarts(text)
+		if carried == 0 && len(starts) == 0 && startsWithHeader().Match(text) {
+			starts = []int{0}
 		}
-		if atEnd {
-			count += countKeysBefore(text, len(text))
-			break
-		}
-		count += countKeysBefore(text, chunkSize)
-		carried = copy(buffer, text[chunkSize:])
-	}
-	if isKeyFile {
-		return max(count, 1), nil
-	}
-	return count, nil
-}
-
-// countKeysBefore counts the keys that start before a position in some text.
-func countKeysBefore(text []byte, position int) int {
-	count := 0
-	for _, pattern := range keyPatterns {
-		for _, match := range pattern().FindAllIndex(text, -1) {
-			if match[0] < position {
-				count++
+		for _, start := range starts {
+			if atEnd || start < chunkSize { // A later one is found again in the next chunk.
+				keys = append(keys, fingerprint(text[start:]))
 			}
 		}
+		if atEnd {
+			return keys, nil
+		}
 	}
-	return count
+}
+
+func keyStarts(text []byte) []int {
+	var starts []int
+	for _, pattern := range keyPatterns {
+		for _, match := range pattern().FindAllIndex(text, -1) {
+			starts = append(starts, match[0])
+		}
+	}
+	return starts
+}
+
+// fingerprint tells the key at the start of some text from others, however that is indented.
+func fingerprint(text []byte) string {
+	const enough = 300
+	key, _, _ := strings.Cut(string(text[:min(len(text), longestMatch)]), "-----END")
+	key = strings.Join(strings.Fields(key), "")
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(key[:min(len(key), enough)])))
 }

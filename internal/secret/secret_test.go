@@ -10,7 +10,7 @@ func TestEnvFilesAreKnownByName(t *testing.T) {
 	for file, want := range map[string]bool{
 		".env": true, "web/.env.local": true, ".ENV": true, ".env-prod": true, ".env.bak": true, "deploy/prod.env": true, ".envrc": true, ".dev.vars": true,
 		".env.example": false, ".env.local.sample": false, "example.env": false, ".env.dist": false, ".env-template": false,
-		"env.go": false, "src/vite.env.d.ts": false, ".environment": false, ".env/notes.txt": false,
+		"env.go": false, ".env.d.ts": false, "src/vite.env.d.ts": false, ".environment": false, ".env/notes.txt": false,
 	} {
 		if got := IsEnvFile(file); got != want {
 			t.Errorf("%s: got %v", file, got)
@@ -18,7 +18,7 @@ func TestEnvFilesAreKnownByName(t *testing.T) {
 	}
 }
 
-func TestPrivateKeysAreCounted(t *testing.T) {
+func TestPrivateKeysAreFound(t *testing.T) {
 	t.Parallel()
 	header := "-----BEGIN RSA " + "PRIVATE KEY-----"
 	body := strings.Repeat("Ab3/", 16)
@@ -43,8 +43,8 @@ func TestPrivateKeysAreCounted(t *testing.T) {
 		"a public key":       {"-----BEGIN PUBLIC KEY-----\n" + body, 0},
 		"nothing":            {"", 0},
 	} {
-		if got, err := CountKeys(strings.NewReader(c.content)); got != c.want || err != nil {
-			t.Errorf("%s: got %d, %v", name, got, err)
+		if got, err := FindKeys(strings.NewReader(c.content)); len(got) != c.want || err != nil {
+			t.Errorf("%s: got %q, %v", name, got, err)
 		}
 	}
 }

@@ -68,3 +68,9 @@ func DependenciesOf(path string) []string {
 	}
 	return s.DependsOn
 }
+
+// TargetsOf returns the target_files of the spec at a path, or nothing if it cannot be read.
+func TargetsOf(path string) []string {
+	s, _ := read(path)
+	return s.TargetFiles
+}

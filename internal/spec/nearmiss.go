@@ -58,14 +58,21 @@ func saysSomething(value string) bool { return !isFiller(strings.Trim(value, " \
 // strayKey matches a line that would matter if it were in the front matter, however it is dressed.
 var strayKey = lazy.Regexp(`(?i)^[\s*_>-]*(status|depends[-_ ]?on|target[-_ ]?files)[*_]*\s*[:=][*_]*\s*(.*)`)
 
-var listItem = lazy.Regexp(`^\s*[-*+] +(.*)`)
+var (
+	listItem  = lazy.Regexp(`^\s*[-*+] +(.*)`)
+	codeFence = lazy.Regexp("^\\s*(```|~~~)")
+)
 
 // checkStrayKeys notes front matter that is not first in the file, or has other delimiters.
 func (s *Spec) checkStrayKeys(lines []string) {
 	const top = 20
+	inCode := false
 	for i, line := range lines[:min(len(lines), top)] {
+		if codeFence().MatchString(line) {
+			inCode = !inCode
+		}
 		match := strayKey().FindStringSubmatch(line)
-		if match == nil {
+		if match == nil || inCode || strings.HasPrefix(line, "    ") {
 			continue
 		}
 		key, value := match[1], match[2]

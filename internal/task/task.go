@@ -103,8 +103,9 @@ type InPlace struct {
 	// Checkout is where it ran, and Head the commit that was there when it started.
 	Checkout string `json:"checkout"`
 	Head     string `json:"head"`
-	// Files are the paths that it changed.
-	Files []string `json:"files"`
+	// Files are the paths that it had changed by the time Ended.
+	Files []string  `json:"files"`
+	Ended time.Time `json:"ended"`
 }
 
 // Mark is in the environment of every process that the task's attempt starts.

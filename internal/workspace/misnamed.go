@@ -43,23 +43,23 @@ func (r *Repository) Misnamed() []Misnamed {
 	return found
 }
 
-// checkFileNames refuses a misnamed configuration, without which work would land
-// unverified or protected branches be deleted. It warns of the other misnamed files.
+// checkFileNames refuses a misnamed configuration or claims file, without which work would
+// land unverified, or a claimed worktree be removed. It only warns of a misnamed IncludeFile.
 func (r *Repository) checkFileNames() error {
 	for _, file := range r.Misnamed() {
-		if file.Meant == config.FileName {
-			return r.misnamedConfig(file)
+		if file.Meant != IncludeFile {
+			return r.refuseMisnamed(file)
 		}
 		r.Log.Warn(file.String())
 	}
 	return nil
 }
 
-func (r *Repository) misnamedConfig(file Misnamed) error {
+func (r *Repository) refuseMisnamed(file Misnamed) error {
 	refusal := problem.New(problem.Failed, problem.BadConfig, "%s", file)
 	proper := filepath.Join(r.Repo.Root, file.Meant)
 	if disk.Exists(proper) {
-		return refusal.Detail(problem.FixLabel, "move its settings into "+file.Meant+", and delete it")
+		return refusal.Detail(problem.FixLabel, "move its content into "+file.Meant+", and delete it")
 	}
 	return refusal.Hint(problem.Shell("rename it", "mv", filepath.Join(r.Repo.Root, file.Name), proper))
 }
@@ -81,7 +81,7 @@ func (r *Repository) checkCommittedNames(ctx context.Context) error {
 var (
 	nearClaimsName = lazy.Regexp(`^(?i)active[-_ ]work\.ya?ml(\.txt)?$`)
 	// A plain aw.json is left out, since people save the output of --json under that name.
-	nearConfigName  = lazy.Regexp(`^(?i)(([._]?active?[-_]?works?|[._]aw)\.(ya?ml|toml|json)|aw\.ya?ml|\.activework(rc)?)(\.txt)?$`)
+	nearConfigName  = lazy.Regexp(`^(?i)(([._]active?[-_]?works?|activeworks?|[._]aw)\.(ya?ml|toml|json)|aw\.ya?ml|\.activework(rc)?)(\.txt)?$`)
 	nearIncludeName = lazy.Regexp(`^(?i)[._]?worktrees?[-_.]?includes?(\.txt)?$`)
 )
 

@@ -38,9 +38,11 @@ func Prepare(ctx context.Context, snap *snapshot.Snapshot, target snapshot.Targe
 	}
 	objection := func(what, holder string, other *snapshot.Claim, forceLabel string) *problem.Error {
 		force := problem.Again(forceLabel, command, target.Name, "--force")
+		release := problem.RunOn("if that work is over", "release", other.ID)
+		release.ForHolder = snap.Foreign(other) && snap.Workspace.ExplicitOwner != ""
 		return problem.New(problem.Refused, problem.Claimed, "%s is already claimed by %s", what, holder).
 			Detail("owner", guard.Holder(other.Claim)).
-			Hint(problem.RunOn("if that work is over", "release", other.ID), force)
+			Hint(release, force)
 	}
 	owner := snap.Workspace.Owner
 	for _, old := range p.Replaces {

@@ -323,7 +323,7 @@ func (c *creation) setUp(ctx context.Context) error {
 	case c.unread && c.Review != nil && !c.created.NewBranch: // It has yet to move to the pull request's head.
 		return nil
 	case c.unread:
-		warnOfUnread(c.w, c.nameToVouchFor(c.created))
+		warnOfUnread(c.w, c.created.Name)
 		return nil
 	case c.tookPrepared:
 		return runSetUpHooks(ctx, c.w, c.created.Tree, c.site(), hook.PostCreate)

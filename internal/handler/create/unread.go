@@ -4,9 +4,9 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/activework/activework/internal/git"
 	"github.com/activework/activework/internal/journal"
 	"github.com/activework/activework/internal/lineage"
 	"github.com/activework/activework/internal/snapshot"
@@ -43,6 +43,11 @@ func (c *creation) recordWhatIsRead(ctx context.Context, intent *journal.CreateI
 			return err
 		}
 	}
+	if c.Review == nil && (c.Base != "" || !intent.NewBranch) {
+		if err := recordIfForksBranch(ctx, c.w, intent); err != nil {
+			return err
+		}
+	}
 	switch {
 	case !c.Trusted:
 		return nil
@@ -72,6 +77,22 @@ func recordIfPull(ctx context.Context, w *workspace.Workspace, revision, commit 
 	return txn.RecordPull(ctx, w, lineage.Head{Commit: commit})
 }
 
+// recordIfForksBranch records the start of a worktree if that is a branch which "gh pr checkout" or
+// "glab mr checkout" has made for a fork. Such a branch follows the pull request's ref, or the fork's address.
+func recordIfForksBranch(ctx context.Context, w *workspace.Workspace, intent *journal.CreateIntent) error {
+	branch := intent.Branch
+	if intent.NewBranch {
+		branch = strings.TrimPrefix(intent.Base, git.Heads)
+	}
+	all, err := lineage.ReadNotes(ctx, w.Repo)
+	notes := all[branch]
+	followsFork := git.IsPullRef(notes.Merge) || strings.Contains(notes.Remote, ":")
+	if err != nil || !followsFork || notes.Pull != 0 { // Our own checkouts of pull requests are on record already.
+		return err
+	}
+	return txn.RecordPull(ctx, w, lineage.Head{Commit: intent.Head})
+}
+
 // vouchForExisting records that the caller has read the code of a worktree that was there already.
 func (c *creation) vouchForExisting(ctx context.Context) error {
 	path := c.created.Path
@@ -84,7 +105,8 @@ func (c *creation) vouchForExisting(ctx context.Context) error {
 			return err
 		}
 	}
-	if c.Review != nil {
+	// If the checkout is unread, that is what the caller has been reading, whatever the pull request has gained since.
+	if c.Review != nil && !unread {
 		return txn.Vouch(ctx, c.w, c.Review.Head.Commit)
 	}
 	commits, err := c.w.Repo.CheckedOutCommits(ctx, path)
@@ -95,13 +117,13 @@ func (c *creation) vouchForExisting(ctx context.Context) error {
 }
 
 // SetUpIfRead does what was left out of a worktree because its code was unread, if that has been read since.
-func SetUpIfRead(ctx context.Context, w *workspace.Workspace, req Request, created *Created) error {
+func SetUpIfRead(ctx context.Context, w *workspace.Workspace, created *Created) error {
 	unread, err := lineage.CheckoutHoldsUnread(ctx, w, created.Path)
 	if err != nil {
 		return err
 	}
 	if unread {
-		warnOfUnread(w, req.nameToVouchFor(created))
+		warnOfUnread(w, created.Name)
 		return nil
 	}
 	stored, _ := state.LoadWorktree(created.Tree.Admin) // A record that cannot be read asks for no set-up.
@@ -118,14 +140,6 @@ func SetUpIfRead(ctx context.Context, w *workspace.Workspace, req Request, creat
 		return err
 	}
 	return SetUp(ctx, w, created.Tree, created.Site)
-}
-
-// nameToVouchFor returns the name that "worktree --trusted" needs.
-func (req Request) nameToVouchFor(created *Created) string {
-	if req.Review != nil && !req.Trusted {
-		return "pr:" + strconv.Itoa(req.Review.Number)
-	}
-	return created.Name
 }
 
 func warnOfUnread(w *workspace.Workspace, name string) {

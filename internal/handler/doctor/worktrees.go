@@ -211,7 +211,8 @@ func (d *diagnosis) checkFoldersIn(dir string) error {
 		}
 		// After a move of the repository, it points into a registry that is no longer there.
 		ours := disk.Within(repo.Registry(), admin) || d.Workspace.CouldBeWorktree(name) && filepath.Base(filepath.Dir(admin)) == "worktrees"
-		if ours && !disk.Exists(admin) {
+		wasMovedHere := func(tree *snapshot.Tree) bool { return d.Whereabouts(tree) == path }
+		if ours && !disk.Exists(admin) && !slices.ContainsFunc(d.Trees, wasMovedHere) {
 			d.problem(Unregistered, "%s was a worktree, but git no longer knows it: save what you need from it, and delete it", path)
 		}
 	}

@@ -35,7 +35,7 @@ func (l *landing) checkCommitted(ctx context.Context) error {
 	return nil
 }
 
-// checkRead refuses unread code that the configured verify or git's commit hooks would have to pass.
+// checkRead refuses unread code that the configured verify or git's hooks would meet.
 // They must not run on it, and it must not land without them.
 func (l *landing) checkRead(ctx context.Context) error {
 	unread, err := lineage.HoldsUnread(ctx, l.w, l.Tip)
@@ -55,6 +55,8 @@ func (l *landing) checkRead(ctx context.Context) error {
 		return lineage.RefuseUnread(l.Branch, "it was neither verified nor merged", vouch)
 	case makesCommit && l.hooks.Has(l.commitHooks()...):
 		return lineage.RefuseUnread(l.Branch, "git's commit hooks were not run, and it was not merged", vouch)
+	case !l.SkipHooks && l.hooks.Has("post-merge"), !l.SkipHooks && l.style == squash && l.hooks.Has("post-commit"):
+		return lineage.RefuseUnread(l.Branch, "it was not merged: git's hooks would then run on it", vouch)
 	}
 	return nil
 }

@@ -73,6 +73,9 @@ func (l *landing) again(label string, flags ...string) problem.Hint {
 	if l.Committed {
 		flags = append(flags, "--committed")
 	}
+	if l.isForecast() {
+		flags = append(flags, "--dry-run")
+	}
 	if l.GivenVerify != "" {
 		flags = append(flags, "--verify="+l.GivenVerify)
 	}

@@ -38,14 +38,20 @@ type Proposed struct {
 	Created bool
 }
 
+// SecretCheck refuses a branch on which a task has committed a secret.
+type SecretCheck func(ctx context.Context, snap *snapshot.Snapshot, branch string) error
+
 // Propose pushes a branch, and opens or updates its pull request.
-func Propose(ctx context.Context, w *workspace.Workspace, req ProposeRequest) (*Proposed, error) {
+func Propose(ctx context.Context, w *workspace.Workspace, req ProposeRequest, checkSecrets SecretCheck) (*Proposed, error) {
 	b, err := load(ctx, w, req.Name, "pr", req.DryRun)
 	if err != nil {
 		return nil, err
 	}
 	if b.name == "" {
 		return nil, snapshot.NotFound(b.target.Name)
+	}
+	if err := checkSecrets(ctx, b.snap, b.name); err != nil {
+		return nil, err
 	}
 	done := &Proposed{Name: b.target.Name, Branch: b.name, Remote: b.pushed.Remote}
 	var below string
@@ -79,6 +85,9 @@ func (b *branch) base(ctx context.Context) (name, commit string, err error) {
 		return b.family.RemoteTrunk(), start.Commit, err
 	}
 	if b.family.Refs[git.Remotes+b.hub.Remote+"/"+parent].OID == "" {
+		if err := b.checkRead(ctx); err != nil { // The parent would be refused for the same reason.
+			return "", "", err
+		}
 		return "", "", problem.New(problem.Refused, problem.Unlanded, "%s is stacked on %s, which %s does not have", b.name, parent, b.hub.Remote).
 			Hint(problem.RunOn("open that first", "pr", b.snap.NameOfBranch(parent)))
 	}

@@ -1,6 +1,7 @@
 package scratch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -47,17 +48,16 @@ func verifyCopy(ctx context.Context, w *workspace.Workspace, tree *snapshot.Tree
 		if err := work.copyFiles(ctx, s); err != nil {
 			return fmt.Errorf("copy the uncommitted work: %w", err)
 		}
-		switch err := s.SetUp(ctx); {
-		case problem.Is(err, problem.PrepareFailed) || problem.Is(err, problem.PostCreateFailed):
-			w.Log.Warn(err.Error()) // Only verify judges the work, as it does in place.
-		case err != nil:
-			return err
+		setUpErr := s.SetUp(ctx)
+		if setUpErr != nil && !problem.Is(setUpErr, problem.PrepareFailed) && !problem.Is(setUpErr, problem.PostCreateFailed) {
+			return setUpErr
 		}
 		// The submodules come after it, since git would not check one out over a copy.
 		if err := work.copySubmodules(s); err != nil {
 			return fmt.Errorf("copy the submodules: %w", err)
 		}
-		return s.Verify(ctx, line)
+		// The verdict of verify comes first, but a pass in a copy that is half set up proves nothing.
+		return cmp.Or(s.Verify(ctx, line), setUpErr)
 	})
 }
 

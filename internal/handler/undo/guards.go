@@ -17,6 +17,14 @@ import (
 )
 
 func (u *undoing) checkOwner(snap *snapshot.Snapshot, tree *snapshot.Tree) error {
+	if tree.Main && u.w.IsAgent && !u.Force {
+		for _, own := range snap.Trees {
+			if slices.ContainsFunc(own.Claims, snap.IsCallers) {
+				return problem.New(problem.Refused, problem.Locked, "That would undo the main checkout, and you have a worktree").
+					Hint(problem.RunOn("undo yours", "undo", snap.NameOf(own)))
+			}
+		}
+	}
 	others := snapshot.Select(tree.Claims, snap.HeldAgainstCaller)
 	if len(others) == 0 || u.Force {
 		return nil
