@@ -40,6 +40,7 @@ var steps = []step{
 	{"hold the commits of the rescues", migration.replaceRescueRefs},
 	{"convert the interrupted operations", migration.convertIntents},
 	{"finish the interrupted operations", migration.finishInterrupted},
+	{"examine the spares", migration.examineSpares},
 	{"delete what is no longer used", migration.deleteUnused},
 }
 
@@ -107,6 +108,17 @@ func (m migration) finishInterrupted(ctx context.Context) error {
 		m.w.Log.Warn(err.Error(), problem.Run("try again", "doctor", "--fix"))
 	}
 	return context.Cause(ctx)
+}
+
+// examineSpares searches the binaries of the prepared spares for their path, which the releases did not do.
+func (m migration) examineSpares(ctx context.Context) error {
+	spares, err := m.w.Spares().List()
+	for _, s := range spares {
+		if s.Ready() && s.Recipe.Prepare != "" && s.Reads == "" {
+			_ = s.Examine(ctx) // A spare that fails is replaced in the ordinary way.
+		}
+	}
+	return err
 }
 
 func (m migration) deleteUnused(context.Context) error {

@@ -120,3 +120,19 @@ func (s *Spare) show(path string) string {
 	}
 	return path
 }
+
+// Examine does for a prepared spare the checks that are part of making one, and records what its command reads.
+func (s *Spare) Examine(ctx context.Context) error {
+	held, err := s.tryLease()
+	if held == nil {
+		return err
+	}
+	defer held.Release()
+	if err := s.checkMovable(ctx); err != nil {
+		return err
+	}
+	if s.Reads, err = s.findReads(ctx); err != nil {
+		return err
+	}
+	return s.save()
+}

@@ -46,8 +46,7 @@ type Recipe struct {
 type Record struct {
 	Commit string `json:"commit"`
 	Recipe Recipe `json:"recipe"`
-	// Reads is set for a recipe with a prepare command. A spare from an earlier
-	// release lacks it, and is replaced, since its binaries were not searched for its path.
+	// Reads is set for a recipe with a prepare command. A prepared spare without it is never used.
 	Reads Reads `json:"reads"`
 	// Beside is the Pool's when the spare was made.
 	Beside string `json:"beside"`
