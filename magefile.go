@@ -10,9 +10,9 @@ import (
 
 	"github.com/magefile/mage/sh"
 
-	"github.com/activework/activework/internal/bench"
-	"github.com/activework/activework/internal/cli"
-	"github.com/activework/activework/internal/dist"
+	"github.com/activework/activework/internal/dev/bench"
+	"github.com/activework/activework/internal/dev/dist"
+	"github.com/activework/activework/internal/front/cli"
 
 	//mage:import
 	"github.com/activework/activework/tasks"
@@ -40,7 +40,7 @@ func Docs() error {
 
 // Picture regenerates docs/ui.svg, from a repository that it makes.
 func Picture() error {
-	return sh.RunV("go", "test", "./internal/tui", "-run", "Picture", "-redraw")
+	return sh.RunV("go", "test", "./internal/front/tui", "-run", "Picture", "-redraw")
 }
 
 // Dist builds static archives of aw, with checksums, in dist/.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"os"
 
-	"github.com/activework/activework/internal/cli"
-	"github.com/activework/activework/internal/mageargs"
+	"github.com/activework/activework/internal/front/cli"
+	"github.com/activework/activework/internal/front/mageargs"
 )
 
 // Args sets these once, before any target runs.

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/activework/activework/internal/cli"
-	"github.com/activework/activework/internal/mageargs"
-	"github.com/activework/activework/internal/occupancy"
-	"github.com/activework/activework/internal/setup"
+	"github.com/activework/activework/internal/front/cli"
+	"github.com/activework/activework/internal/front/mageargs"
+	"github.com/activework/activework/internal/front/setup"
+	"github.com/activework/activework/internal/sys/occupancy"
 )
 
 // Mage tells a running magefile nothing about its targets. So the compiled

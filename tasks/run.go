@@ -8,9 +8,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/activework/activework/internal/api"
-	"github.com/activework/activework/internal/cli"
-	"github.com/activework/activework/internal/mageargs"
+	"github.com/activework/activework/internal/front/api"
+	"github.com/activework/activework/internal/front/cli"
+	"github.com/activework/activework/internal/front/mageargs"
 )
 
 // A removal starts this same program again to delete files in the background.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/activework/activework/internal/api"
-	"github.com/activework/activework/internal/repotest"
+	"github.com/activework/activework/internal/dev/repotest"
+	"github.com/activework/activework/internal/front/api"
 	"github.com/activework/activework/tasks"
 )
 

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/activework/activework/internal/cli"
-	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/front/cli"
+	"github.com/activework/activework/internal/sys/disk"
 )
 
 // precious is a worktree with every common kind of work in it.

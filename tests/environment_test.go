@@ -12,7 +12,7 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/activework/activework/internal/occupancy"
+	"github.com/activework/activework/internal/sys/occupancy"
 )
 
 const gitConfig = `[user]

@@ -18,9 +18,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/activework/activework/internal/cli"
-	"github.com/activework/activework/internal/mcp"
-	"github.com/activework/activework/internal/tui"
+	"github.com/activework/activework/internal/front/cli"
+	"github.com/activework/activework/internal/front/mcp"
+	"github.com/activework/activework/internal/front/tui"
 )
 
 func TestMain(m *testing.M) {

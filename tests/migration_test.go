@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/activework/activework/internal/lease"
+	"github.com/activework/activework/internal/sys/lease"
 )
 
 // migrationChecks has the fixtures in which the migration has something to convert, each with the check of what it holds.

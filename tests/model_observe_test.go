@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/sys/disk"
 )
 
 // objectID is git's name for a commit, or for a file's bytes.

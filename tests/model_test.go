@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/activework/activework/internal/occupancy"
+	"github.com/activework/activework/internal/sys/occupancy"
 )
 
 var (

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/sys/disk"
 )
 
 // spareSeal is what 179e824 stored to tell that nobody has touched a spare. It

@@ -18,8 +18,8 @@ import (
 
 	"github.com/bitfield/script"
 
-	"github.com/activework/activework/internal/cli"
-	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/front/cli"
+	"github.com/activework/activework/internal/sys/disk"
 )
 
 // reporter is the part of testing.T that rapid.T has too.

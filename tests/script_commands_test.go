@@ -14,7 +14,7 @@ import (
 	"github.com/mattn/go-runewidth"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/activework/activework/internal/disk"
+	"github.com/activework/activework/internal/sys/disk"
 )
 
 type scriptCommand = func(ts *testscript.TestScript, neg bool, args []string)

@@ -14,7 +14,7 @@ import (
 
 	"github.com/creack/pty"
 
-	"github.com/activework/activework/internal/repotest"
+	"github.com/activework/activework/internal/dev/repotest"
 )
 
 const (

@@ -7,9 +7,9 @@ import (
 	"runtime"
 	"runtime/debug"
 
-	"github.com/activework/activework/internal/cli"
-	"github.com/activework/activework/internal/mcp"
-	"github.com/activework/activework/internal/tui"
+	"github.com/activework/activework/internal/front/cli"
+	"github.com/activework/activework/internal/front/mcp"
+	"github.com/activework/activework/internal/front/tui"
 )
 
 func main() {

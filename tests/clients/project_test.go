@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/activework/activework/internal/api"
-	"github.com/activework/activework/internal/repotest"
+	"github.com/activework/activework/internal/dev/repotest"
+	"github.com/activework/activework/internal/front/api"
 )
 
 // project is a repository that aw init has set up, and a user with an empty home.

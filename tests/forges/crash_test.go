@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/activework/activework/internal/forge"
-	"github.com/activework/activework/internal/repotest"
+	"github.com/activework/activework/internal/branch/forge"
+	"github.com/activework/activework/internal/dev/repotest"
 )
 
 // killedAt runs aw, and returns what it said as it was killed at a step. That is "" if it had no such step, and succeeded.

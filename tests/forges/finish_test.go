@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/activework/activework/internal/forge"
-	"github.com/activework/activework/internal/problem"
-	"github.com/activework/activework/internal/repotest"
+	"github.com/activework/activework/internal/branch/forge"
+	"github.com/activework/activework/internal/dev/repotest"
+	"github.com/activework/activework/internal/sys/problem"
 )
 
 func TestFinishMergesAndCleansUp(t *testing.T) {

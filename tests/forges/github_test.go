@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/activework/activework/internal/forge"
+	"github.com/activework/activework/internal/branch/forge"
 )
 
 // gitHub has a host that exists nowhere, which gh takes for a GitHub Enterprise Server.

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/activework/activework/internal/forge"
+	"github.com/activework/activework/internal/branch/forge"
 )
 
 // gitLab has a host that exists nowhere.

@@ -16,7 +16,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/activework/activework/internal/cli"
+	"github.com/activework/activework/internal/front/cli"
 )
 
 func TestMain(m *testing.M) {

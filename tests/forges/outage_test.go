@@ -5,9 +5,9 @@ package forges
 import (
 	"testing"
 
-	"github.com/activework/activework/internal/forge"
-	"github.com/activework/activework/internal/problem"
-	"github.com/activework/activework/internal/repotest"
+	"github.com/activework/activework/internal/branch/forge"
+	"github.com/activework/activework/internal/dev/repotest"
+	"github.com/activework/activework/internal/sys/problem"
 )
 
 func TestWithoutALoginTheHintIsToLogIn(t *testing.T) {

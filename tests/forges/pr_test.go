@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/activework/activework/internal/forge"
-	"github.com/activework/activework/internal/repotest"
+	"github.com/activework/activework/internal/branch/forge"
+	"github.com/activework/activework/internal/dev/repotest"
 )
 
 func TestPrOpensOnceAndThenUpdates(t *testing.T) {

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/activework/activework/internal/api"
-	"github.com/activework/activework/internal/forge"
-	"github.com/activework/activework/internal/problem"
-	"github.com/activework/activework/internal/repotest"
+	"github.com/activework/activework/internal/branch/forge"
+	"github.com/activework/activework/internal/dev/repotest"
+	"github.com/activework/activework/internal/front/api"
+	"github.com/activework/activework/internal/sys/problem"
 )
 
 // project is a clone of a repository on a stand-in.

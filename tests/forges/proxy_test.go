@@ -18,7 +18,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/activework/activework/internal/repotest"
+	"github.com/activework/activework/internal/dev/repotest"
 )
 
 // serveThroughProxy serves a handler as https://host, and returns the address of the proxy

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/activework/activework/internal/repotest"
+	"github.com/activework/activework/internal/dev/repotest"
 )
 
 // sandbox is a folder, and an environment that has nothing of the user's but the PATH.

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/activework/activework/internal/forge"
+	"github.com/activework/activework/internal/branch/forge"
 )
 
 // The repositories on a stand-in, and the only token that it accepts.

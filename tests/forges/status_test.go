@@ -5,8 +5,8 @@ package forges
 import (
 	"testing"
 
-	"github.com/activework/activework/internal/forge"
-	"github.com/activework/activework/internal/repotest"
+	"github.com/activework/activework/internal/branch/forge"
+	"github.com/activework/activework/internal/dev/repotest"
 )
 
 func TestStatusAsksOnceAndOnlyWhenItFetches(t *testing.T) {

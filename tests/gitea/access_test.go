@@ -8,11 +8,11 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/activework/activework/internal/api"
-	"github.com/activework/activework/internal/handler/doctor"
-	"github.com/activework/activework/internal/problem"
-	"github.com/activework/activework/internal/repotest"
-	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/dev/repotest"
+	"github.com/activework/activework/internal/front/api"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/worktree/doctor"
 )
 
 func TestAReadOnlyUserSeesClaimsAndIsToldWhyTheyCannotClaim(t *testing.T) {
@@ -25,7 +25,7 @@ func TestAReadOnlyUserSeesClaimsAndIsToldWhyTheyCannotClaim(t *testing.T) {
 
 	seen := c.onlyClaim("--fetch")
 	repotest.Equal(t, "claim", seen.ID, "plan-7")
-	repotest.Equal(t, "its standing", seen.Sharing, snapshot.Elsewhere)
+	repotest.Equal(t, "its standing", seen.Sharing, view.Elsewhere)
 
 	findings := decode[api.Diagnosis](t, c.exits(1, awPath, "doctor", "--json")).Problems
 	if len(findings) != 1 || findings[0].Code != doctor.ReadOnly {
@@ -71,7 +71,7 @@ func TestABadLoginFailsWithoutAPromptAndOffersOffline(t *testing.T) {
 				c.wantNoWork()
 
 				c.worktree("login", "--offline")
-				repotest.Equal(t, "standing", c.onlyClaim().Sharing, snapshot.Unshared)
+				repotest.Equal(t, "standing", c.onlyClaim().Sharing, view.Unshared)
 			}
 		})
 	}

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/activework/activework/internal/repotest"
-	"github.com/activework/activework/internal/snapshot"
+	"github.com/activework/activework/internal/dev/repotest"
+	"github.com/activework/activework/internal/repo/view"
 )
 
 func TestAClaimOnTheDefaultRefHoldsUntilItIsReleased(t *testing.T) {
@@ -38,7 +38,7 @@ func TestATakeoverStandsAndItsLoserIsTold(t *testing.T) {
 	told := first.aw("status", "--fetch")
 	repotest.Contains(t, told.stderr, "has ended the claim login by force")
 	p.wantClaims("login by second")
-	repotest.Equal(t, "standing of the new claim", second.onlyClaim("--fetch").Sharing, snapshot.Published)
+	repotest.Equal(t, "standing of the new claim", second.onlyClaim("--fetch").Sharing, view.Published)
 }
 
 func TestWorkIsHandedOverWithItsBranchTaskAndScope(t *testing.T) {

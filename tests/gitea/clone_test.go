@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/activework/activework/internal/api"
-	"github.com/activework/activework/internal/repotest"
+	"github.com/activework/activework/internal/dev/repotest"
+	"github.com/activework/activework/internal/front/api"
 )
 
 // clone stands for one machine. It has a home of its own, and nothing of the user's environment but the PATH.

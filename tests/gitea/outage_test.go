@@ -5,7 +5,7 @@ package gitea
 import (
 	"testing"
 
-	"github.com/activework/activework/internal/repotest"
+	"github.com/activework/activework/internal/dev/repotest"
 )
 
 // whileStopped calls do with the server down. No other test can run meanwhile, so its caller must not be parallel.

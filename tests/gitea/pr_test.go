@@ -5,7 +5,7 @@ package gitea
 import (
 	"testing"
 
-	"github.com/activework/activework/internal/repotest"
+	"github.com/activework/activework/internal/dev/repotest"
 )
 
 func TestPRPushesAndPrintsTheLinkThatTheServerGave(t *testing.T) {

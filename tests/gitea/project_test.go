@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/activework/activework/internal/board"
-	"github.com/activework/activework/internal/repotest"
+	"github.com/activework/activework/internal/claims/board"
+	"github.com/activework/activework/internal/dev/repotest"
 )
 
 // claimsRef is the default of claims_ref.

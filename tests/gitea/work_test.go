@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/activework/activework/internal/repotest"
+	"github.com/activework/activework/internal/dev/repotest"
 )
 
 // agent notes who runs which task. It does not end a or c before the other has

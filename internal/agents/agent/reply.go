@@ -1,0 +1,52 @@
+package agent
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/activework/activework/internal/sys/text"
+)
+
+// DenyCode is the exit code by which a hook stops a tool. The model is shown what is on stderr.
+const DenyCode = 2
+
+// Reply is what a hook has to say when it denies nothing.
+type Reply struct {
+	// ForModel is added to what the model reads, and ForUser is shown as a warning.
+	ForModel, ForUser []string
+}
+
+type replyJSON struct {
+	Warning string      `json:"systemMessage,omitempty"`
+	Context contextJSON `json:"hookSpecificOutput,omitzero"`
+}
+
+type contextJSON struct {
+	Event string `json:"hookEventName"`
+	Text  string `json:"additionalContext"`
+}
+
+// Encode returns a reply as the event's client wants it on stdout.
+func (e Event) Encode(reply Reply) (string, error) {
+	forModel, forUser := printableLines(reply.ForModel), printableLines(reply.ForUser)
+	switch {
+	case forModel == "" && forUser == "":
+		return "", nil
+	case e.Client == Claude && e.Kind == SessionStart && forUser == "":
+		return forModel + "\n", nil
+	}
+	out := replyJSON{Warning: forUser}
+	if forModel != "" {
+		out.Context = contextJSON{Event: e.Name, Text: forModel}
+	}
+	data, err := json.Marshal(out)
+	return string(data) + "\n", err
+}
+
+func printableLines(lines []string) string {
+	printable := make([]string, len(lines))
+	for i, line := range lines {
+		printable[i] = text.Printable(line)
+	}
+	return strings.Join(printable, "\n")
+}

@@ -1,0 +1,59 @@
+package lineage
+
+import (
+	"context"
+	"slices"
+
+	"github.com/activework/activework/internal/branch/trunk"
+	"github.com/activework/activework/internal/sys/git"
+)
+
+// Purge is the commits that someone else has taken off the remote's trunk by a forced push.
+type Purge struct {
+	pushed trunk.Copy
+	gone   []git.Commit
+}
+
+// PurgeOfTrunk compares the remote's trunk with its earlier states.
+func (f *Family) PurgeOfTrunk(ctx context.Context) (Purge, error) {
+	purge := Purge{pushed: trunk.Copy{Remote: f.Remote, Branch: f.RemoteTrunk(), Tip: f.PushedTrunk()}}
+	tips, err := f.tipsSincePush(ctx, purge.pushed)
+	if err != nil || len(tips) < 2 {
+		return purge, err
+	}
+	purge.gone, err = f.repo.Log(ctx, tips, []string{purge.pushed.Tip})
+	return purge, err
+}
+
+// Current returns the remote's trunk if a commit is one that has been taken off it. Otherwise it returns that commit.
+func (p Purge) Current(commit string) string {
+	if has(p.gone, git.Commit{OID: commit}) {
+		return p.pushed.Tip
+	}
+	return commit
+}
+
+// Purged finds those commits in a branch that is at tip, as they were or rebased. Those whose work trunk still has do not count.
+func (f *Family) Purged(ctx context.Context, purge Purge, branch, tip string) (Withdrawn, error) {
+	found := Withdrawn{from: purge.pushed, holder: branch}
+	if len(purge.gone) == 0 {
+		return found, nil
+	}
+	beyond, err := f.repo.Picks(ctx, tip, purge.pushed.Tip)
+	if err != nil {
+		return found, err
+	}
+	kept := slices.DeleteFunc(beyond, func(commit git.Commit) bool { return commit.IsMerge() || !hasVersionOf(purge.gone, commit) })
+	if len(kept) == 0 {
+		return found, nil
+	}
+	if squashed, err := f.hasSquashOf(ctx, purge.pushed.Tip, newestOf(kept)); squashed || err != nil {
+		return found, err
+	}
+	copied, err := f.repo.Copied(ctx, purge.pushed.Tip, tip)
+	if err != nil {
+		return found, err
+	}
+	found.Commits = slices.DeleteFunc(kept, func(commit git.Commit) bool { return copied[commit.OID] })
+	return found, nil
+}

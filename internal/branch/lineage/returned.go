@@ -1,0 +1,77 @@
+package lineage
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/sys/text"
+)
+
+// DescribeReturned says so if someone has pushed work that was amended or dropped here. Otherwise it is "".
+func (f *Family) DescribeReturned(ctx context.Context, rewrite Rewrite, incoming Incoming) (string, error) {
+	isRewritten := len(rewrite.gone) > 0 && len(incoming.Foreign) > 0
+	if len(rewrite.tips) == 0 || len(incoming.Outdated) == 0 && !isRewritten {
+		return "", nil
+	}
+	before, err := f.madeOn(ctx, rewrite.pushed.Branch)
+	if err != nil {
+		return "", err
+	}
+	returned, err := f.pushedBack(ctx, incoming.Outdated, before.lastAgreed(rewrite.tips))
+	if err == nil && len(returned) == 0 && isRewritten {
+		returned, err = f.bringingBack(ctx, incoming.Foreign, f.Tip(rewrite.pushed.Branch), before)
+	}
+	if err != nil || len(returned) == 0 {
+		return "", err
+	}
+	return fmt.Sprintf("someone has pushed %s to %s/%s with work that you had amended or dropped, the newest being %s",
+		text.Count(len(returned), "commit"), rewrite.pushed.Remote, rewrite.pushed.Branch, text.Short(newestOf(returned))), nil
+}
+
+// lastAgreed returns the newest of a remote's tips that the branch has pushed or taken in. The first is the one that it pushed.
+func (p past) lastAgreed(tips []string) string {
+	for _, commit := range slices.Backward(p.held) {
+		if slices.Contains(tips, commit) {
+			return commit
+		}
+	}
+	return tips[0]
+}
+
+// pushedBack returns those of some outdated commits that the remote did not have when it was at agreed.
+func (f *Family) pushedBack(ctx context.Context, outdated []git.Commit, agreed string) ([]git.Commit, error) {
+	if len(outdated) == 0 {
+		return nil, nil
+	}
+	known, err := f.repo.Picks(ctx, agreed, f.TrunkTips()...)
+	if err != nil {
+		return nil, err
+	}
+	prints, err := f.repo.Fingerprints(ctx, slices.Concat(known, outdated))
+	return slices.DeleteFunc(slices.Clone(outdated), func(commit git.Commit) bool { return hasCopyOf(known, commit, prints) }), err
+}
+
+// bringingBack returns those of some commits that have all that an edit by hand took out of one file.
+func (f *Family) bringingBack(ctx context.Context, foreign []git.Commit, tip string, before past) ([]git.Commit, error) {
+	lost, kept, err := f.editedAway(ctx, tip, before)
+	if err != nil || len(lost) == 0 {
+		return nil, err
+	}
+	edits, err := f.repo.Edits(ctx, slices.Concat(foreign, lost, kept))
+	if err != nil {
+		return nil, err
+	}
+	var present []git.Edits
+	for _, commit := range kept {
+		present = append(present, edits[commit.OID])
+	}
+	var takenOut []git.Edits
+	for _, commit := range lost {
+		takenOut = append(takenOut, edits[commit.OID].Without(present...))
+	}
+	return slices.DeleteFunc(slices.Clone(foreign), func(commit git.Commit) bool {
+		return !slices.ContainsFunc(takenOut, edits[commit.OID].HasAFileOf)
+	}), nil
+}

@@ -1,0 +1,232 @@
+package lineage
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/activework/activework/internal/branch/trunk"
+	"github.com/activework/activework/internal/repo/state"
+	"github.com/activework/activework/internal/repo/workspace"
+	"github.com/activework/activework/internal/sys/git"
+)
+
+// Reviews is the record of the commits that have come from pull requests, and of which have been read.
+type Reviews struct {
+	// Commits is what the ledger is to store.
+	Commits map[string]state.PullCommit
+
+	repo     *git.Repo
+	branches *trunk.Branches
+	// trusted are the commits whose whole history counts as read.
+	trusted []string
+}
+
+// LoadReviews reads the record. The head of a checkout that is marked as unvetted is
+// added if the ledger lacks it, as after an upgrade or once a damaged ledger is set aside.
+func LoadReviews(ctx context.Context, w *workspace.Workspace, ledger *state.Ledger) (*Reviews, error) {
+	branches, err := trunk.List(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	r := &Reviews{Commits: map[string]state.PullCommit{}, repo: w.Repo, branches: branches}
+	maps.Copy(r.Commits, ledger.PullCommits)
+	if r.trusted, err = r.trustedTips(ctx); err != nil {
+		return nil, err
+	}
+	return r, r.addFromNotes(ctx)
+}
+
+// trustedTips returns the commits of trunk, and of the remote's own branches as they were last fetched.
+func (r *Reviews) trustedTips(ctx context.Context) ([]string, error) {
+	remote, err := r.branches.RemoteToUse(ctx)
+	if err != nil {
+		return nil, err
+	}
+	refspecs, err := r.repo.FetchRefspecs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	tips := r.branches.TrunkTips()
+	for name, ref := range r.branches.Refs {
+		if strings.HasPrefix(name, git.Remotes+remote+"/") && !refspecs.HoldsPull(name) {
+			tips = append(tips, ref.OID)
+		}
+	}
+	return tips, nil
+}
+
+func (r *Reviews) addFromNotes(ctx context.Context) error {
+	all, err := ReadNotes(ctx, r.repo)
+	if err != nil {
+		return err
+	}
+	var vetted, unvetted []string
+	for _, notes := range all {
+		if _, known := r.Commits[notes.Reviewed]; known {
+			continue
+		}
+		if notes.Unvetted {
+			unvetted = append(unvetted, notes.Reviewed)
+		} else {
+			vetted = append(vetted, notes.Reviewed)
+		}
+	}
+	if vetted, err = r.repo.Existing(ctx, vetted); err != nil {
+		return err
+	}
+	if err := r.addHistory(ctx, vetted, nil, func(git.Commit) state.PullCommit { return state.PullCommit{Read: true} }); err != nil {
+		return err
+	}
+	if unvetted, err = r.repo.Existing(ctx, unvetted); err != nil {
+		return err
+	}
+	return r.addHistory(ctx, unvetted, nil, asUnread)
+}
+
+// Add records the commits of a pull request's head as unread, apart from those that are known already.
+func (r *Reviews) Add(ctx context.Context, head Head) error {
+	branchTips, err := r.repo.Existing(ctx, head.BranchTips)
+	if err != nil {
+		return err
+	}
+	if err := r.addHistory(ctx, []string{head.Commit}, branchTips, asUnread); err != nil {
+		return err
+	}
+	if !slices.Contains(branchTips, head.Commit) {
+		return nil
+	}
+	err = r.Vouch(ctx, head.Commit)
+	r.Commits[head.Commit] = state.PullCommit{Read: true}
+	return err
+}
+
+// addHistory records the commits up to some heads, unless they are known, trusted, or in the history of except.
+func (r *Reviews) addHistory(ctx context.Context, heads, except []string, describe func(git.Commit) state.PullCommit) error {
+	if len(heads) == 0 {
+		return nil
+	}
+	commits, err := r.repo.Log(ctx, heads, slices.Concat(r.trusted, except))
+	for _, commit := range commits {
+		if _, known := r.Commits[commit.OID]; !known {
+			r.Commits[commit.OID] = describe(commit)
+		}
+	}
+	return err
+}
+
+func asUnread(commit git.Commit) state.PullCommit {
+	digest := sha256.Sum256([]byte(commit.Identity))
+	return state.PullCommit{Identity: hex.EncodeToString(digest[:12]), Tree: commit.Tree}
+}
+
+// Vouch records that the code of some commits, with their whole history, has been read.
+func (r *Reviews) Vouch(ctx context.Context, commits ...string) error {
+	unread, err := r.unreadIn(ctx, commits)
+	r.markRead(unread)
+	return err
+}
+
+// VouchForCopies records that the commits after onto, up to tip, are copies of commits that have been read.
+// Without that they could be taken for copies of an unread version, which a forced push has replaced.
+func (r *Reviews) VouchForCopies(ctx context.Context, onto, tip string) error {
+	unread, err := r.unreadIn(ctx, []string{tip}, onto)
+	r.markRead(unread)
+	return err
+}
+
+func (r *Reviews) markRead(commits []git.Commit) {
+	for _, commit := range commits {
+		r.Commits[commit.OID] = state.PullCommit{Read: true}
+	}
+}
+
+// unreadIn lists the unread commits and their copies in the history of tips and not of except, children first.
+func (r *Reviews) unreadIn(ctx context.Context, tips []string, except ...string) ([]git.Commit, error) {
+	history, err := r.repo.Log(ctx, tips, slices.Concat(r.trusted, except))
+	if err != nil {
+		return nil, err
+	}
+	history = slices.DeleteFunc(history, func(commit git.Commit) bool { return r.Commits[commit.OID].Read })
+	originals, err := r.unreadOriginals(ctx, history)
+	if err != nil {
+		return nil, err
+	}
+	unread := likenessOf(originals)
+	return slices.DeleteFunc(history, func(commit git.Commit) bool { return !unread.matches(asUnread(commit)) }), nil
+}
+
+// unreadOriginals returns the unread commits on record that are among some commits, or of which those have a copy.
+func (r *Reviews) unreadOriginals(ctx context.Context, commits []git.Commit) (map[string]state.PullCommit, error) {
+	described := map[string]state.PullCommit{}
+	for _, commit := range commits {
+		described[commit.OID] = asUnread(commit)
+	}
+	wanted := likenessOf(described)
+	originals := maps.Clone(r.Commits)
+	maps.DeleteFunc(originals, func(_ string, commit state.PullCommit) bool { return commit.Read || !wanted.matches(commit) })
+
+	// An original may have reached trunk or a branch of the remote since it was recorded.
+	existing, err := r.repo.Existing(ctx, slices.Collect(maps.Keys(originals)))
+	if err != nil || len(existing) == 0 {
+		return originals, err
+	}
+	untrusted, err := r.repo.Log(ctx, existing, r.trusted)
+	isUntrusted := idsOf(untrusted)
+	for _, id := range existing {
+		if !isUntrusted[id] {
+			delete(originals, id)
+		}
+	}
+	return originals, err
+}
+
+// likeness recognises some commits and their copies. A rebase, a cherry-pick
+// or an amendment keeps the identity, and a new message keeps the tree.
+type likeness struct{ identities, trees map[string]bool }
+
+func likenessOf(commits map[string]state.PullCommit) likeness {
+	l := likeness{identities: map[string]bool{}, trees: map[string]bool{}}
+	for _, commit := range commits {
+		l.identities[commit.Identity] = true
+		l.trees[commit.Tree] = true
+	}
+	return l
+}
+
+func (l likeness) matches(commit state.PullCommit) bool {
+	return l.identities[commit.Identity] || l.trees[commit.Tree]
+}
+
+// DropUnneeded forgets the read commits that are on trunk, or that git no longer has.
+// An unread commit stays on record, since a copy may outlive it.
+func (r *Reviews) DropUnneeded(ctx context.Context) error {
+	var read []string
+	for id, commit := range r.Commits {
+		if commit.Read {
+			read = append(read, id)
+		}
+	}
+	existing, err := r.repo.Existing(ctx, read)
+	if err != nil || len(read) == 0 {
+		return err
+	}
+	beyondTrunk, err := r.repo.Log(ctx, existing, r.branches.TrunkTips())
+	if err != nil {
+		return err
+	}
+	isNeeded := idsOf(beyondTrunk)
+	maps.DeleteFunc(r.Commits, func(id string, commit state.PullCommit) bool { return commit.Read && !isNeeded[id] })
+	return nil
+}
+
+func idsOf(commits []git.Commit) map[string]bool {
+	ids := map[string]bool{}
+	for _, commit := range commits {
+		ids[commit.OID] = true
+	}
+	return ids
+}

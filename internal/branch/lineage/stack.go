@@ -1,0 +1,111 @@
+package lineage
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/activework/activework/internal/sys/git"
+)
+
+// Ancestor is a branch that another stands on, directly or through others.
+type Ancestor struct {
+	Name string
+	// Start is the commit that it was created from, or "". It tells a later branch of that name apart.
+	Start string
+}
+
+// ancestors lists what a branch was stacked on, nearest first, whether or not those still exist.
+func (f *Family) ancestors(branch string) []Ancestor {
+	notes := f.Notes[branch]
+	if at := slices.IndexFunc(notes.Stack, func(below Ancestor) bool { return below.Name == notes.Parent }); at >= 0 {
+		return notes.Stack[at:]
+	}
+	if notes.Parent != "" {
+		return []Ancestor{{Name: notes.Parent}}
+	}
+	if started := f.snap.Ledger.Branches[branch]; started.Fork != "" && started.Base != f.Trunk && f.Tip(started.Base) != "" {
+		return []Ancestor{{Name: started.Base}} // The first release noted only this.
+	}
+	return nil
+}
+
+// nameNow returns what an ancestor is called today, or "" if it is gone.
+func (f *Family) nameNow(ctx context.Context, ancestor Ancestor) string {
+	exists := f.Tip(ancestor.Name) != "" || f.CopyOf(ancestor.Name).Tip != ""
+	start := f.snap.Ledger.Branches[ancestor.Name].Fork
+	isNamesake := start != "" && ancestor.Start != "" && start != ancestor.Start
+	if exists && !isNamesake {
+		return ancestor.Name
+	}
+	for _, other := range f.Local() {
+		if reflog, _ := f.repo.Reflog(ctx, other); slices.Contains(git.FormerNames(reflog), ancestor.Name) {
+			return other
+		}
+	}
+	return ""
+}
+
+// Recorded returns the branch that another was stacked on, whether or not that still exists. It may be trunk, or "".
+func (f *Family) Recorded(ctx context.Context, branch string) string {
+	ancestors := f.ancestors(branch)
+	if len(ancestors) == 0 {
+		return ""
+	}
+	return cmp.Or(f.nameNow(ctx, ancestors[0]), ancestors[0].Name)
+}
+
+// HasLostParent reports whether the branch that another was stacked on is gone, even if a new one has its name.
+func (f *Family) HasLostParent(ctx context.Context, branch string) bool {
+	ancestors := f.ancestors(branch)
+	return len(ancestors) > 0 && f.nameNow(ctx, ancestors[0]) == ""
+}
+
+// Parent returns the nearest branch below this one that is still to land, or "" if it stands on trunk.
+func (f *Family) Parent(ctx context.Context, branch string) string {
+	seen := []string{branch}
+	for below := f.ancestors(branch); len(below) > 0; {
+		parent := f.nameNow(ctx, below[0])
+		below = below[1:]
+		switch {
+		case parent == "":
+			continue
+		case parent == f.Trunk || slices.Contains(seen, parent):
+			return ""
+		case f.Protected(parent) || !f.HasLanded(ctx, parent):
+			return parent
+		}
+		seen = append(seen, parent)
+		if itsOwn := f.ancestors(parent); len(itsOwn) > 0 {
+			below = itsOwn
+		}
+	}
+	return ""
+}
+
+// Parents lists a branch's Parent, that one's, and so on.
+func (f *Family) Parents(ctx context.Context, branch string) []string {
+	var parents []string
+	for parent := f.Parent(ctx, branch); parent != "" && !slices.Contains(parents, parent); parent = f.Parent(ctx, parent) {
+		parents = append(parents, parent)
+	}
+	return parents
+}
+
+// StackOn returns a branch's notes with a parent, which may be trunk. They list what
+// that one stands on too, since its own notes end when it is deleted.
+func (f *Family) StackOn(notes Notes, parent string) Notes {
+	notes.Parent = parent
+	notes.Stack = nil
+	if parent == f.Trunk {
+		return notes
+	}
+	notes.Stack = []Ancestor{{Name: parent, Start: f.snap.Ledger.Branches[parent].Fork}}
+	for _, below := range f.ancestors(parent) {
+		if below.Name == parent || below.Name == f.Trunk {
+			break
+		}
+		notes.Stack = append(notes.Stack, below)
+	}
+	return notes
+}

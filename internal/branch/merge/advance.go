@@ -1,0 +1,104 @@
+package merge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/activework/activework/internal/keep/swap"
+	"github.com/activework/activework/internal/repo/journal"
+	"github.com/activework/activework/internal/repo/txn"
+	"github.com/activework/activework/internal/repo/workspace"
+	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/sys/problem"
+)
+
+// advance moves trunk to a commit, and runs the hooks that follow a merge where trunk is checked out.
+func (l *landing) advance(ctx context.Context, commit string) error {
+	l.w.Step("verified")
+	intent := &journal.AdvanceIntent{Branch: l.Trunk, Old: l.branches.Tip(l.Trunk), New: commit}
+	if err := txn.Advance(ctx, l.w, intent, "merge "+l.Branch); err != nil {
+		return l.explainNoAdvance(intent.Path, err)
+	}
+	if intent.Path == "" || l.SkipHooks || !l.hooks.Has("post-merge", "post-commit") {
+		return nil
+	}
+	l.runAfterHooks(ctx, intent.Path)
+	stays, err := l.repo.IsAncestor(context.WithoutCancel(ctx), commit, git.Heads+l.Trunk)
+	if err == nil && !stays {
+		return fmt.Errorf("%s was merged, but then a hook moved %s away from it", l.Branch, l.Trunk)
+	}
+	return err
+}
+
+func (l *landing) runAfterHooks(ctx context.Context, checkout string) {
+	g, done := workspace.Interruptible(ctx, l.repo.In(checkout))
+	defer done()
+	var err error
+	if l.style == squash {
+		err = errors.Join(g.RunHook(ctx, "post-merge", "1"), g.RunHook(ctx, "post-commit"))
+	} else {
+		err = g.RunHook(ctx, "post-merge", "0")
+	}
+	if err != nil {
+		l.w.Log.Warn(err.Error())
+	}
+}
+
+// forecastAdvance finds what would keep trunk's checkout from moving, and lets the next branch build on the commit.
+func (l *landing) forecastAdvance(ctx context.Context, commit string) error {
+	tree, err := l.snap.CheckoutToMove(ctx, l.Trunk)
+	if err != nil {
+		return err
+	}
+	if tree != nil {
+		if err := swap.Check(ctx, l.repo, swap.Forward(tree.Worktree, l.branches.Tip(l.Trunk), commit, "")); err != nil {
+			return l.explainNoAdvance(tree.Path, err)
+		}
+	}
+	l.Forecast.trunk = commit
+	l.Forecast.tips = append(l.Forecast.tips, l.Tip)
+	l.Forecast.carried = append(l.Forecast.carried, l.carried...)
+	return nil
+}
+
+func (l *landing) explainNoAdvance(checkout string, failure error) error {
+	_, isKnown := errors.AsType[*problem.Error](failure)
+	if obstacles, inTheWay := errors.AsType[*swap.Obstacles](failure); inTheWay {
+		return problem.New(problem.Failed, problem.LocalChanges, "%s was not moved, to keep what is in %s: %v", l.Trunk, checkout, obstacles).
+			Detail(problem.FixLabel, "commit that or move it away, and merge again")
+	}
+	if isKnown || errors.Is(failure, swap.ErrMoved) {
+		return failure
+	}
+	return fmt.Errorf("%s was not moved: %w", l.Trunk, failure)
+}
+
+// Forecast is trunk as a dry run has left it, so that each branch meets the ones before it.
+type Forecast struct {
+	quarantine *git.Quarantine
+	// trunk is "" until a branch has landed.
+	trunk string
+	// tips are those of the branches that have.
+	tips []string
+	// carried lists the parents that have landed with them.
+	carried []string
+}
+
+// NewForecast begins a dry run, which must be closed.
+func NewForecast(w *workspace.Workspace) (*Forecast, error) {
+	quarantine, err := w.Repo.Quarantined()
+	return &Forecast{quarantine: quarantine}, err
+}
+
+// Close deletes the objects that the dry run has made.
+func (f *Forecast) Close() { f.quarantine.Close() }
+
+// holds reports whether a commit has come onto trunk in the dry run.
+func (f *Forecast) holds(ctx context.Context, commit string) bool {
+	if f.trunk == "" {
+		return false
+	}
+	held, _ := f.quarantine.IsAncestor(ctx, commit, f.trunk) // After an error it is merged again, which then fails.
+	return held
+}

@@ -1,0 +1,43 @@
+package merge
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/activework/activework/internal/agents/check"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/sys/text"
+	"github.com/activework/activework/internal/worktree/guard"
+)
+
+// warnOfClaimedFiles says so if the branch changes files that another claim covers.
+func (l *landing) warnOfClaimedFiles(ctx context.Context) error {
+	own := slices.Concat(l.snap.TargetOfBranch(l.Branch).Claims, l.snap.ClaimsOnBranch(l.Branch))
+	othersHaveFiles := slices.ContainsFunc(l.snap.EveryonesClaims(), func(claim *view.Claim) bool {
+		return len(claim.Files) > 0 && !slices.Contains(own, claim)
+	})
+	if !othersHaveFiles {
+		return nil
+	}
+	fork, err := l.repo.CommonAncestor(ctx, []string{l.onto, l.Tip})
+	if err != nil || fork == "" {
+		return err
+	}
+	changes, err := l.repo.Changes(ctx, cmp.Or(l.stackedOn, fork), l.Tip)
+	if err != nil {
+		return err
+	}
+	touched := map[*view.Claim][]string{}
+	for _, change := range changes {
+		holder := check.HolderOf(l.snap, own, change.Path)
+		touched[holder] = append(touched[holder], change.Path)
+	}
+	for _, holder := range l.snap.EveryonesClaims() {
+		if files := touched[holder]; len(files) > 0 {
+			l.w.Log.Warn(fmt.Sprintf("%s changes %s, which the claim %s covers (%s)", l.Branch, text.Some(files), holder.ID, guard.Holder(holder.Claim)))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,145 @@
+package merge
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/sys/problem"
+)
+
+// commitHooks returns the events at which git would run hooks for the commit, in order.
+func (l *landing) commitHooks() []string {
+	switch {
+	case l.SkipHooks:
+		return nil
+	case l.style == squash:
+		return []string{"pre-commit", prepareMessage, checkMessage}
+	case l.policy.SkipVerifyingHooks:
+		return []string{prepareMessage}
+	}
+	return []string{"pre-merge-commit", prepareMessage, checkMessage}
+}
+
+const (
+	prepareMessage = "prepare-commit-msg"
+	checkMessage   = "commit-msg"
+)
+
+// needsCheckout reports whether a hook or a setting has a say, for which git merge itself must do the work.
+func (l *landing) needsCheckout() bool { return l.policy.Special || l.hooks.Has(l.commitHooks()...) }
+
+// buildInCheckout has git merge the branch in a scratch worktree, and commits that as git would.
+func (l *landing) buildInCheckout(ctx context.Context, ours string) (made string, err error) {
+	err = l.inScratch(ctx, ours, func(s *checkout) error {
+		if err := s.git.StartMerge(ctx, l.Tip, l.policy); err != nil {
+			return err
+		}
+		commit, err := l.describe(ctx, s.git)
+		if err != nil {
+			return err
+		}
+		if commit.Message, err = l.runCommitHooks(ctx, s, commit.Message); err != nil {
+			return err
+		}
+		if commit.Tree, err = s.git.WriteTree(ctx); err != nil {
+			return err
+		}
+		if err := l.remarkOnStack(ctx, commit.Tree); err != nil {
+			return err
+		}
+		if made, err = s.git.CommitTree(ctx, commit); err != nil {
+			return err
+		}
+		if err := errors.Join(s.git.QuitMerge(ctx), s.git.PointHead(ctx, "", made, "merge")); err != nil {
+			return err
+		}
+		return s.Verify(ctx, l.Verify)
+	})
+	return made, err
+}
+
+// runCommitHooks returns the message as the hooks have left it.
+func (l *landing) runCommitHooks(ctx context.Context, s *checkout, message string) (string, error) {
+	if !l.hooks.Has(l.commitHooks()...) {
+		return message, nil
+	}
+	source := "merge"
+	if l.style == squash {
+		source = "squash"
+		if err := s.git.QuitMerge(ctx); err != nil {
+			return "", err
+		}
+	}
+	if err := s.SetUp(ctx); err != nil {
+		return "", err
+	}
+	file := filepath.Join(s.Admin, "MERGE_MSG")
+	if err := os.WriteFile(file, []byte(message), 0o666); err != nil {
+		return "", err
+	}
+	arguments := map[string][]string{prepareMessage: {file, source}, checkMessage: {file}}
+	for _, event := range l.commitHooks() {
+		if err := s.git.Marked("GIT_EDITOR=:").RunHook(ctx, event, arguments[event]...); err != nil {
+			return "", problem.Wrap(problem.Failed, problem.Policy, fmt.Errorf("%s was not merged: %w", l.Branch, err)).
+				Hint(l.sameWith("to merge without git's hooks", "--skip-hooks"))
+		}
+	}
+	edited, err := os.ReadFile(file)
+	if err == nil && len(bytes.TrimSpace(edited)) == 0 {
+		return "", problem.New(problem.Failed, problem.Policy, "%s was not merged: a hook has emptied the commit message", l.Branch)
+	}
+	return string(edited), err
+}
+
+// describe returns the merge commit or the squashed one, but for its tree.
+func (l *landing) describe(ctx context.Context, g git.Git) (git.NewCommit, error) {
+	commit := git.NewCommit{Parents: l.parents(), Sign: l.policy.Sign}
+	var trailers []string
+	var err error
+	if l.style == squash {
+		trailers, err = l.describeSquash(ctx, &commit)
+	} else {
+		commit.Message, err = g.MergeMessage(ctx, l.Branch, l.Tip, l.Trunk, l.policy)
+	}
+	if err != nil {
+		return commit, err
+	}
+	if l.policy.SignOff {
+		user, err := g.User(ctx)
+		if err != nil {
+			return commit, err
+		}
+		trailers = append(trailers, "Signed-off-by: "+user.String())
+	}
+	commit.Message, err = g.AddTrailers(ctx, commit.Message, trailers...)
+	return commit, err
+}
+
+// describeSquash joins the commits' messages. The first commit's author is the
+// author, and the trailers that it returns name the others.
+func (l *landing) describeSquash(ctx context.Context, commit *git.NewCommit) (trailers []string, err error) {
+	squashed, err := l.repo.Messages(ctx, l.Tip, l.onto, cmp.Or(l.stackedOn, l.onto))
+	if err != nil {
+		return nil, err
+	}
+	var messages []string
+	if len(squashed) != 1 {
+		messages = append(messages, fmt.Sprintf("Squash branch '%s'\n", l.Branch))
+	}
+	for _, each := range squashed {
+		messages = append(messages, each.Message)
+		commit.Author = cmp.Or(commit.Author, each.Author)
+		if each.Author.Email != commit.Author.Email {
+			trailers = append(trailers, "Co-authored-by: "+each.Author.String())
+		}
+	}
+	commit.Message = strings.Join(messages, "\n")
+	return trailers, nil
+}

@@ -1,0 +1,73 @@
+package merge
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/sys/text"
+)
+
+// buildRebase replays the branch's commits on trunk.
+func (l *landing) buildRebase(ctx context.Context, ours string) (string, error) {
+	since := cmp.Or(l.stackedOn, l.onto)
+	if l.isForecast() {
+		commit, err := l.merger.ForecastRebase(ctx, l.onto, since, l.Tip)
+		if err != nil {
+			return "", err
+		}
+		return commit, l.compareWithMerge(ctx, ours, commit)
+	}
+	var commit string
+	err := l.inScratch(ctx, l.Tip, func(s *checkout) (err error) {
+		if commit, err = s.git.Rebase(ctx, l.onto, since); err != nil {
+			return err
+		}
+		if err := l.compareWithMerge(ctx, ours, commit); err != nil {
+			return err
+		}
+		return s.Verify(ctx, l.Verify)
+	})
+	return commit, err
+}
+
+// compareWithMerge refuses a rebase that ends in other files than a merge. A rebase
+// leaves out merge commits, and with them whatever was edited in one.
+func (l *landing) compareWithMerge(ctx context.Context, ours, rebased string) error {
+	tree, err := l.merger.Merge(ctx, ours, l.Tip)
+	conflict, conflicts := errors.AsType[*git.Conflict](err)
+	if err != nil && !conflicts {
+		return err
+	}
+	merged, err := l.repo.Marker(ctx, tree)
+	if err != nil {
+		return err
+	}
+	changes, err := l.repo.Changes(ctx, merged, rebased)
+	if err != nil {
+		return err
+	}
+	var differing []string
+	for _, change := range changes {
+		if !conflicts || !slices.Contains(conflict.Files, change.Path) {
+			differing = append(differing, change.Path)
+		}
+	}
+	if len(differing) > 0 {
+		failure := problem.New(problem.Failed, problem.Conflict, "a rebase of %s would not give what a merge gives, in %s: a rebase drops what was edited in a merge commit",
+			l.Branch, text.Some(differing))
+		if !l.Rebase { // It cannot be merged.
+			return failure.Hint(l.again("squash it", "--squash"))
+		}
+		return failure.Hint(l.again("merge it"), l.again("or squash it", "--squash"))
+	}
+	if conflicts {
+		l.w.Log.Warn(fmt.Sprintf("a merge of %s would have conflicts in %s, which its rebase does not", l.Branch, text.Some(conflict.Files)))
+		return nil
+	}
+	return l.remarkOnStack(ctx, tree)
+}

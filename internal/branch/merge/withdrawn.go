@@ -1,0 +1,23 @@
+package merge
+
+import (
+	"context"
+
+	"github.com/activework/activework/internal/branch/lineage"
+)
+
+// warnOfWithdrawn names the commits that would land although someone has taken them
+// off the remote's branch or trunk. It is only advice, so after an error it says nothing.
+func (l *landing) warnOfWithdrawn(ctx context.Context, family *lineage.Family) {
+	family = family.In(l.repo)
+	if rewrite, err := family.RewriteOf(ctx, family.CopyOf(l.Branch)); err == nil {
+		if withdrawn, _ := family.Withdrawn(ctx, rewrite, l.Branch, l.Tip); len(withdrawn.Commits) > 0 {
+			l.w.Log.Warn(withdrawn.String())
+		}
+	}
+	if purge, err := family.PurgeOfTrunk(ctx); err == nil {
+		if purged, _ := family.Purged(ctx, purge, l.Branch, l.Tip); len(purged.Commits) > 0 {
+			l.w.Log.Warn(purged.String())
+		}
+	}
+}

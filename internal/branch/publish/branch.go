@@ -1,0 +1,128 @@
+// Package publish takes a branch through a pull request: it pushes it, opens that, and merges it.
+package publish
+
+import (
+	"context"
+
+	"github.com/activework/activework/internal/branch/forge"
+	"github.com/activework/activework/internal/branch/lineage"
+	"github.com/activework/activework/internal/branch/trunk"
+	"github.com/activework/activework/internal/repo/txn"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/repo/workspace"
+	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/worktree/guard"
+)
+
+// branch is the work that a command is about, after a fetch.
+type branch struct {
+	w      *workspace.Workspace
+	snap   *view.Snapshot
+	family *lineage.Family
+	hub    lineage.Hub
+	target view.Target
+	// name is the local branch, and tip its commit.
+	name, tip string
+	// pushed is the remote's copy, as the remote has it now.
+	pushed trunk.Copy
+}
+
+// load resolves a name, and fetches. The branch has no name if the target has none.
+func load(ctx context.Context, w *workspace.Workspace, name, command string, dryRun bool) (*branch, error) {
+	snap, err := txn.RecoverAndLoad(ctx, w, dryRun)
+	if err != nil {
+		return nil, err
+	}
+	b := &branch{w: w, snap: snap}
+	if b.target, err = snap.Pick(name, command); err != nil {
+		return nil, err
+	}
+	branches, err := trunk.List(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	if b.name = snap.BranchOf(b.target, branches); b.name == "" {
+		return b, nil
+	}
+	if branches.Protected(b.name) {
+		return nil, problem.New(problem.Refused, problem.Locked, "%s is trunk or a protected branch, which pull requests go into", b.name)
+	}
+	for _, claim := range b.target.Claims {
+		if snap.HeldAgainstCaller(claim) {
+			return nil, problem.New(problem.Refused, problem.Claimed, "%s is claimed by %s, not by %s", claim.ID, snap.WhoHolds(claim), w.Owner).
+				Detail("owner", guard.Holder(claim.Claim)).
+				Hint(problem.RunOn("to take it over", "claim", claim.ID, "--force"))
+		}
+	}
+	return b, b.fetch(ctx)
+}
+
+// fetch reads trunk and the branch's copy afresh.
+func (b *branch) fetch(ctx context.Context) error {
+	branches, err := trunk.FetchAndList(ctx, b.w, true, b.name)
+	if err != nil {
+		return err
+	}
+	if b.family, err = lineage.Read(ctx, b.snap, branches); err != nil {
+		return err
+	}
+	if b.hub, err = b.family.Hub(ctx); err != nil {
+		return err
+	}
+	if b.hub.Remote == "" {
+		return problem.New(problem.Failed, problem.NotFound, "this repository has no remote, and so no pull requests").
+			Hint(problem.RunOn("land it here", "merge", b.target.Name))
+	}
+	b.tip = branches.Tip(b.name)
+	if b.pushed.Remote, err = b.family.PushRemote(ctx, b.hub, b.name); err != nil {
+		return err
+	}
+	// A remote-tracking branch outlives the remote's, so the remote itself is asked.
+	head, err := lineage.FetchHead(ctx, b.w, b.pushed.Remote, git.Heads+b.name)
+	b.pushed.Branch = b.name
+	b.pushed.Tip = head.Commit
+	return err
+}
+
+// pull returns the branch's pull request, if the forge knows one.
+func (b *branch) pull(ctx context.Context) (forge.Pull, bool, error) {
+	pulls, err := b.family.FindPulls(ctx, b.hub, []string{b.name})
+	pull, found := pulls[b.name]
+	return pull, found, err
+}
+
+// checkRead refuses to push unread code. The pre-push hook would run on it, and on the remote's own branch it would count as read.
+func (b *branch) checkRead(ctx context.Context) error {
+	unread, err := lineage.HoldsUnread(ctx, b.w, b.tip)
+	if err != nil || !unread {
+		return err
+	}
+	return lineage.RefuseUnread(b.name, "it was not pushed", lineage.VouchFor(b.target.Name))
+}
+
+// push changes the remote's branch, if it is still as it was seen. It returns what the server said.
+func (b *branch) push(ctx context.Context, commit string) (said []string, err error) {
+	err = b.w.OnNetwork(ctx, workspace.NetworkLimit, func(ctx context.Context, g git.Git) error {
+		if tree := b.target.Tree; tree != nil && b.snap.CheckUsable(tree) == nil { // The pre-push hook runs there.
+			if g, err = b.w.Repo.PushingFrom(ctx, g, tree.Path, b.pushed.Remote); err != nil {
+				return err
+			}
+		}
+		said, err = g.Push(ctx, b.pushed.Remote, git.Update{Ref: git.Heads + b.name, Commit: commit, Expected: b.pushed.Tip})
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return said, b.w.Repo.Track(ctx, b.pushed.Remote, b.name, commit)
+}
+
+// uncommitted lists the changed and untracked files in the branch's worktree.
+func (b *branch) uncommitted(ctx context.Context) ([]string, error) {
+	return b.snap.Uncommitted(ctx, b.target.Tree)
+}
+
+func (b *branch) edit(ctx context.Context, number int, changes forge.Proposal) error {
+	return b.w.OnNetwork(ctx, lineage.ForgeLimit, func(ctx context.Context, _ git.Git) error { return b.hub.Edit(ctx, number, changes) })
+}

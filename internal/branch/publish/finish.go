@@ -1,0 +1,282 @@
+package publish
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/activework/activework/internal/branch/forge"
+	"github.com/activework/activework/internal/branch/landed"
+	"github.com/activework/activework/internal/branch/lineage"
+	"github.com/activework/activework/internal/claims/claim"
+	"github.com/activework/activework/internal/repo/result"
+	"github.com/activework/activework/internal/repo/txn"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/repo/workspace"
+	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/sys/text"
+	"github.com/activework/activework/internal/worktree/inspect"
+	"github.com/activework/activework/internal/worktree/remove"
+)
+
+// FinishRequest says which pull request to merge, and how.
+type FinishRequest struct {
+	Name   string
+	Method forge.Method
+	// Wait is how long pending checks and a merge queue are waited for.
+	Wait   time.Duration
+	DryRun bool
+}
+
+// Finished is what came of it.
+type Finished struct {
+	// Number is 0 if no pull request is known.
+	Number int
+	// Merged is set if its work is on the branch that it was for, and MergedNow if this command has put it there.
+	Merged, MergedNow bool
+	Outcome           result.Outcome
+}
+
+// finishing is one request being carried out.
+type finishing struct {
+	*branch
+	FinishRequest
+	Finished
+	pull forge.Pull
+	// head is the only commit that may be merged.
+	head string
+	// forgeFailed is set if the work has landed, but the forge could not be asked about it.
+	forgeFailed bool
+	started     time.Time
+}
+
+// Finish merges a branch's pull request, unless someone has, and then takes the
+// branch away everywhere. The local branch goes last, so that a repeat finds what is left to do.
+func Finish(ctx context.Context, w *workspace.Workspace, req FinishRequest) (*Finished, error) {
+	b, err := load(ctx, w, req.Name, "finish", req.DryRun)
+	if err != nil {
+		return nil, err
+	}
+	f := &finishing{branch: b, FinishRequest: req, started: time.Now()}
+	if b.name == "" {
+		if b.target.Found() {
+			return nil, problem.New(problem.Failed, problem.NotFound, "%s has no branch, and so no pull request", b.target.Name).
+				Hint(problem.RunOn("to take it away", "release-and-cleanup", b.target.Name))
+		}
+		return &f.Finished, nil
+	}
+	for _, step := range []func(context.Context) error{f.find, f.merge, f.retargetChildren, f.deletePushed, f.remove} {
+		if err := step(ctx); err != nil {
+			return &f.Finished, err
+		}
+	}
+	return &f.Finished, nil
+}
+
+// find looks up the pull request, and refuses if it lacks any of the work.
+func (f *finishing) find(ctx context.Context) error {
+	found := false
+	var err error
+	switch number := f.family.Notes[f.name].Pull; {
+	case f.hub.Forge == nil:
+	case number != 0:
+		f.pull.Number, found = number, true
+		err = f.look(ctx)
+	default:
+		f.pull, found, err = f.branch.pull(ctx)
+	}
+	if (err != nil || !found || f.pull.State == forge.Closed) && f.family.HasLanded(ctx, f.name) {
+		if err != nil {
+			f.forgeFailed = true
+			f.w.Log.Warn("pull requests were not looked at: "+err.Error(), problem.From(err).Hints...)
+		}
+		f.pull = forge.Pull{State: forge.Merged, Head: f.tip, Base: f.family.RemoteTrunk()}
+		return f.checkLandedThere(ctx)
+	}
+	switch {
+	case err != nil:
+		return err
+	case !found && f.family.IsPartOf(ctx, f.name, f.family.Parent(ctx, f.name)):
+		return problem.New(problem.Refused, problem.Unlanded, "%s has nothing that its parent %s lacks", f.name, f.family.Parent(ctx, f.name)).
+			Hint(problem.RunOn("if it was merged there", "release-and-cleanup", f.target.Name, "--delete-branch"))
+	case f.hub.Forge == nil:
+		return problem.New(problem.Refused, problem.Unlanded, "%s has not landed, and only gh or glab can merge its pull request: merge it on the web, and finish again", f.name).
+			Hint(problem.RunOn("if it was merged with other changes", "release-and-cleanup", f.target.Name))
+	case !found:
+		return problem.New(problem.Refused, problem.Unlanded, "%s has no pull request", f.name).Hint(problem.RunOn("open one", "pr", f.target.Name))
+	case f.pull.State == forge.Closed:
+		return problem.New(problem.Refused, problem.Unlanded, "The pull request %d was closed without a merge", f.pull.Number).
+			Hint(problem.RunOn("open a new one", "pr", f.target.Name))
+	}
+	f.Number = f.pull.Number
+	f.head = f.pull.Head
+	if f.pull.IsOpen() && f.pushed.Tip != "" && f.family.Notes[f.name].Pull == 0 {
+		f.head = f.pushed.Tip // A forge takes a moment to notice a push.
+	}
+	if err := f.checkAllPushed(ctx); err != nil {
+		return err
+	}
+	return f.checkNothingLeftOut(ctx)
+}
+
+// checkNothingLeftOut applies to every method but a squash. A forge's rebase would bring the work back.
+func (f *finishing) checkNothingLeftOut(ctx context.Context) error {
+	if !f.pull.IsOpen() || f.Method == forge.Squash {
+		return nil
+	}
+	start, err := f.family.Start(ctx)
+	if err != nil {
+		return err
+	}
+	squash := problem.RunOn("squash it", "finish", f.target.Name, "--squash")
+	return lineage.CheckNothingLeftOut(ctx, f.w.Repo, f.name, f.head, start.Commit, squash)
+}
+
+// checkLandedThere refuses work that only the local trunk has, since the remote's branch is then all that others have.
+func (f *finishing) checkLandedThere(ctx context.Context) error {
+	judge := f.family.Judge(true)
+	upstream := f.family.Refs[git.Remotes+f.hub.Remote+"/"+f.family.RemoteTrunk()].OID
+	judge.Trunk.Tips = []string{upstream}
+	subject := f.family.Subject(f.name, f.snap.OurBranch(ctx, f.name))
+	if upstream != "" && judge.Verdicts(ctx, []landed.Branch{subject})[0].State == landed.Landed {
+		return nil
+	}
+	return problem.New(problem.Refused, problem.Unlanded, "%s has landed on %s here, but that has not been pushed", f.name, f.family.Trunk).
+		Hint(problem.Shell("push it", "git", "push", f.hub.Remote, f.family.Trunk))
+}
+
+func (f *finishing) checkAllPushed(ctx context.Context) error {
+	changed, err := f.uncommitted(ctx)
+	if err != nil {
+		return err
+	}
+	if len(changed) > 0 && f.pull.IsOpen() { // After a merge, the guards of the removal speak.
+		return problem.New(problem.Refused, problem.Dirty, "%s has uncommitted work: %s", f.target.Name, text.Some(changed)).
+			Hint(problem.RunOn("commit it, then", "pr", f.target.Name))
+	}
+
+	head, err := f.w.Repo.Existing(ctx, []string{f.head})
+	if err != nil {
+		return err
+	}
+	if len(head) == 0 {
+		return f.moved()
+	}
+	unpushed, err := f.w.Repo.Picks(ctx, f.tip, f.head)
+	if err != nil || len(unpushed) == 0 || !f.pull.IsOpen() && f.family.HasLanded(ctx, f.name) {
+		return err
+	}
+	var ids []string
+	for _, commit := range slices.Backward(unpushed) {
+		ids = append(ids, text.Short(commit.OID))
+	}
+	return problem.New(problem.Refused, problem.Unlanded, "%s has %s that the pull request %d lacks: %s", f.name, text.Count(len(ids), "commit"), f.pull.Number, text.Some(ids)).
+		Hint(problem.RunOn("push them", "pr", f.target.Name))
+}
+
+func (f *finishing) moved() error {
+	return problem.New(problem.Refused, problem.Behind, "The pull request %d has a new commit, so it was not merged", f.pull.Number).
+		Hint(problem.RunOn("look at it", "sync", f.target.Name))
+}
+
+// look reads the pull request afresh.
+func (f *finishing) look(ctx context.Context) (err error) {
+	number := f.pull.Number
+	f.pull, err = lineage.Ask(ctx, f.w, func(ctx context.Context) (forge.Pull, error) { return f.hub.Numbered(ctx, number) })
+	return err
+}
+
+// retargetChildren moves what is stacked on the branch to its base. A forge closes a pull request whose base is deleted.
+func (f *finishing) retargetChildren(ctx context.Context) error {
+	if f.DryRun {
+		return nil
+	}
+	if f.hub.Forge != nil && !f.forgeFailed && f.pushed.Remote == f.hub.Remote {
+		children, err := lineage.Ask(ctx, f.w, func(ctx context.Context) ([]forge.Pull, error) { return f.hub.Into(ctx, f.name) })
+		if err != nil {
+			return err
+		}
+		for _, child := range children {
+			if err := f.edit(ctx, child.Number, forge.Proposal{Base: f.pull.Base}); err != nil {
+				return fmt.Errorf("retarget the pull request %d: %w", child.Number, err)
+			}
+			f.w.Log.Info(fmt.Sprintf("The pull request %d now goes into %s", child.Number, f.pull.Base))
+		}
+	}
+
+	start, err := f.family.Start(ctx)
+	if err != nil {
+		return err
+	}
+	for _, child := range f.children(ctx) {
+		fork, err := f.family.Fork(ctx, f.w.Repo, child, f.family.Tip(child), start.Commit)
+		if err != nil {
+			return err
+		}
+		before := f.family.Notes[child]
+		after := f.family.StackOn(before.WithFork(fork), cmp.Or(f.family.Parent(ctx, f.name), f.family.Trunk))
+		if err := txn.Note(ctx, f.w, child, before, after); err != nil {
+			return err
+		}
+		f.w.Log.Info(child+" is now stacked on "+after.Parent, problem.RunOn("move it there", "sync", f.snap.NameOfBranch(child)))
+	}
+	f.w.Step("children retargeted")
+	return nil
+}
+
+func (f *finishing) children(ctx context.Context) []string {
+	return view.Select(f.family.Local(), func(other string) bool {
+		return f.family.Recorded(ctx, other) == f.name && !f.family.HasLostParent(ctx, other)
+	})
+}
+
+// deletePushed deletes the remote's branch, if that is still at the commit that has landed.
+func (f *finishing) deletePushed(ctx context.Context) error {
+	remote := f.pushed.Remote + "/" + f.name
+	landedThere := f.pushed.Tip == f.pull.Head || f.Number == 0 && f.pushed.Tip != "" && f.family.JudgeCommit(ctx, f.pushed.Tip, true).State == landed.Landed
+	switch {
+	case f.pushed.Tip == "" && f.DryRun:
+		return nil
+	case f.pushed.Tip == "":
+		return f.w.Repo.Track(ctx, f.pushed.Remote, f.name, "")
+	case !landedThere:
+		f.w.Log.Warn(remote + " stays: it has commits that were not merged")
+		return nil
+	case f.forgeFailed || f.hub.Forge == nil && len(f.children(ctx)) > 0:
+		f.w.Log.Warn(remote + " stays: deleting it might close the pull requests that are stacked on it")
+		return nil
+	case f.DryRun:
+		f.w.Log.Info("Would delete " + remote)
+		return nil
+	}
+
+	_, err := f.push(ctx, "")
+	if rejection, rejected := errors.AsType[*git.Rejection](err); rejected { // The forge may have deleted it just now.
+		if head, err := lineage.FetchHead(ctx, f.w, f.pushed.Remote, git.Heads+f.name); err == nil && head.Ref == "" {
+			return f.w.Repo.Track(ctx, f.pushed.Remote, f.name, "")
+		}
+		f.w.Log.Warn(remote + " stays: " + rejection.Error())
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("delete %s: %w", remote, err)
+	}
+	f.w.Log.Info("Deleted " + remote)
+	f.w.Step("remote branch deleted")
+	return nil
+}
+
+// remove releases the claim, and removes the worktree and the branch under the guards.
+func (f *finishing) remove(ctx context.Context) (err error) {
+	req := remove.Request{Release: new(claim.ReleaseRequest), DryRun: f.DryRun}
+	req.Landed = inspect.Landing{Tip: f.tip, Proof: "landed on " + f.pull.Base}
+	if f.Number != 0 {
+		req.Landed.Proof = fmt.Sprintf("merged into %s as pull request %d", f.pull.Base, f.Number)
+	}
+	f.Outcome, err = remove.Target(ctx, f.snap, f.target, req)
+	return err
+}

@@ -1,0 +1,311 @@
+// Package syncing brings worktrees up to date with their remote, their parent and trunk.
+package syncing
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/activework/activework/internal/branch/landed"
+	"github.com/activework/activework/internal/branch/lineage"
+	"github.com/activework/activework/internal/branch/trunk"
+	"github.com/activework/activework/internal/repo/txn"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/repo/workspace"
+	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/sys/occupancy"
+	"github.com/activework/activework/internal/sys/problem"
+)
+
+// Request says what to bring up to date, and how.
+type Request struct {
+	Names []string
+	// All takes every worktree that nobody else is using, and trunk.
+	All bool
+	// Merge merges where the default is to rebase.
+	Merge bool
+	// Resolve leaves a conflict to be resolved by hand.
+	Resolve bool
+	// Force syncs a named worktree that someone else is using, and rescues files that are in the way.
+	Force  bool
+	DryRun bool
+}
+
+// Status is what came of one worktree. Programs read it, so a value never changes.
+type Status string
+
+// The outcomes.
+const (
+	Updated  Status = "updated"
+	Current  Status = "current"
+	Conflict Status = "conflict"
+	Skipped  Status = "skipped"
+)
+
+// Synced is the result for one checkout.
+type Synced struct {
+	Name, Branch string
+	Status       Status
+	// Onto is the branch that it stands on.
+	Onto string
+	// Files are those that conflict, or are in the way.
+	Files  []string
+	Detail string
+	// Main is set for the main checkout, and for trunk where it has no checkout.
+	Main bool
+}
+
+// run is one request being carried out.
+type run struct {
+	Request
+	w      *workspace.Workspace
+	snap   *view.Snapshot
+	family *lineage.Family
+	// repo is under quarantine in a dry run.
+	repo  *git.Repo
+	users occupancy.Users
+	// trunk is where work that is stacked on nothing goes.
+	trunk trunk.Point
+	purge lineage.Purge
+	// onlyFollow takes in a remote's commits where that needs no rebase, and does nothing else.
+	onlyFollow bool
+
+	// newReplayer makes the one Replayer of the run, when that is first needed.
+	newReplayer func() (*git.Replayer, error)
+	closers     []func()
+
+	mu sync.Mutex
+	// tips has the branches that the run has moved, or in a dry run would have.
+	tips map[string]string
+}
+
+// Sync fetches, and brings worktrees up to date, parents first. One that fails does not stop the others.
+func Sync(ctx context.Context, w *workspace.Workspace, req Request) ([]Synced, error) {
+	if err := req.check(); err != nil {
+		return nil, err
+	}
+	snap, err := txn.RecoverAndLoad(ctx, w, req.DryRun)
+	if err != nil {
+		return nil, err
+	}
+	trees, err := req.choose(snap)
+	if err != nil {
+		return nil, err
+	}
+	family, err := fetch(ctx, snap, trees)
+	if err != nil {
+		return nil, err
+	}
+	r, err := begin(ctx, snap, family, req)
+	if err != nil {
+		return nil, err
+	}
+	defer r.close()
+
+	var results []Synced
+	var failures []*problem.Error
+	if req.All || len(trees) == 0 || slices.ContainsFunc(trees, r.isTrunks) {
+		synced, err := r.syncTrunk(ctx)
+		results = append(results, synced)
+		if err != nil {
+			failures = append(failures, problem.From(err))
+		}
+	}
+	for _, generation := range r.generations(ctx, slices.DeleteFunc(trees, r.isTrunks)) {
+		workspace.InParallel(generation, func(j *job) { j.failure = j.run(ctx) })
+		for _, j := range generation {
+			if failure := j.reportable(); failure != nil {
+				failures = append(failures, failure)
+			}
+			results = append(results, j.Synced)
+		}
+	}
+	return results, cmp.Or(context.Cause(ctx), problem.Join(failures))
+}
+
+// Follow brings a worktree up to date with the pull request or the remote's branch that it
+// is a checkout of, as that was last fetched. Head is the pull request's, or "".
+func Follow(ctx context.Context, w *workspace.Workspace, path, head string) (Synced, error) {
+	snap, err := view.Load(ctx, w)
+	if err != nil {
+		return Synced{}, err
+	}
+	tree := snap.TreeAt(path)
+	branches, err := trunk.List(ctx, w)
+	if err != nil || tree == nil {
+		return Synced{}, err
+	}
+	if pushed := branches.CopyOf(tree.Branch).Tip; head == "" && (pushed == "" || pushed == branches.Tip(tree.Branch)) {
+		return Synced{Status: Current}, nil
+	}
+	family, err := lineage.Read(ctx, snap, branches)
+	if err != nil {
+		return Synced{}, err
+	}
+	r, err := begin(ctx, snap, family, Request{})
+	if err != nil {
+		return Synced{}, err
+	}
+	defer r.close()
+	r.onlyFollow = true
+	j := r.newJob(tree)
+	j.head = head
+	if j.failure = j.run(ctx); j.failure != nil {
+		failure := j.reportable()
+		return j.Synced, failure
+	}
+	return j.Synced, nil
+}
+
+func (req Request) check() error {
+	switch {
+	case req.All && len(req.Names) > 0:
+		return problem.New(problem.Usage, problem.BadUsage, "--all and a name contradict each other: give one")
+	case req.Resolve && (req.All || len(req.Names) > 1):
+		return problem.New(problem.Usage, problem.BadUsage, "--resolve takes one worktree at a time")
+	}
+	return nil
+}
+
+// choose resolves every name before anything is done. With nothing to pick, it returns none.
+func (req Request) choose(snap *view.Snapshot) ([]*view.Tree, error) {
+	if req.All {
+		return view.Select(snap.Trees, func(tree *view.Tree) bool { return !tree.Record().Scratch }), nil
+	}
+	names := req.Names
+	if len(names) == 0 {
+		names = []string{""}
+	}
+	var trees []*view.Tree
+	for _, name := range names {
+		target, err := snap.Pick(name, "sync")
+		switch {
+		case err != nil:
+			return nil, err
+		case target.Tree == nil && (target.Name != "" || snap.Workspace.Husk != ""):
+			return nil, view.NotFound(target.Name)
+		case target.Tree != nil && !slices.Contains(trees, target.Tree):
+			trees = append(trees, target.Tree)
+		}
+	}
+	return trees, nil
+}
+
+// fetch gets what is new on trunk's remote, and on any other that one of the worktrees is pushed to.
+func fetch(ctx context.Context, snap *view.Snapshot, trees []*view.Tree) (*lineage.Family, error) {
+	w := snap.Workspace
+	branches, err := trunk.List(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	main, err := branches.RemoteToUse(ctx)
+	if err != nil {
+		return nil, err
+	}
+	wanted := map[string][]string{}
+	for _, tree := range trees {
+		if tree.Branch != "" {
+			pushed := branches.CopyOf(tree.Branch)
+			wanted[pushed.Remote] = append(wanted[pushed.Remote], tree.Branch)
+		}
+	}
+	remotes, err := w.Repo.RemoteNames(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, remote := range remotes {
+		if remote != main && len(wanted[remote]) > 0 {
+			if err := trunk.Fetch(ctx, w, remote, wanted[remote]...); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return lineage.Fetch(ctx, snap, true, wanted[main]...)
+}
+
+func begin(ctx context.Context, snap *view.Snapshot, family *lineage.Family, req Request) (*run, error) {
+	w := snap.Workspace
+	r := &run{Request: req, w: w, snap: snap, family: family, repo: w.Repo.FetchingLazily(), tips: map[string]string{}}
+	var err error
+	if r.trunk, err = family.Start(ctx); err != nil {
+		return nil, err
+	}
+	if r.purge, err = family.PurgeOfTrunk(ctx); err != nil {
+		return nil, err
+	}
+	if r.users, err = snap.Users(ctx); err != nil {
+		return nil, err
+	}
+	if req.DryRun {
+		quarantine, err := r.repo.Quarantined()
+		if err != nil {
+			return nil, err
+		}
+		r.repo = quarantine.Repo
+		r.closers = append(r.closers, quarantine.Close)
+	}
+	r.newReplayer = sync.OnceValues(func() (*git.Replayer, error) {
+		replayer, err := r.repo.NewReplayer(ctx, r.trunk.Commit)
+		if err == nil {
+			r.closers = append(r.closers, replayer.Close)
+		}
+		return replayer, err
+	})
+	return r, nil
+}
+
+func (r *run) close() {
+	for _, closer := range r.closers {
+		closer()
+	}
+}
+
+func (r *run) isTrunks(tree *view.Tree) bool { return tree.Branch == r.family.Trunk }
+
+// generations groups the jobs so that each comes after those for the branches that it is stacked on.
+func (r *run) generations(ctx context.Context, trees []*view.Tree) [][]*job {
+	var subjects []landed.Branch
+	for _, tree := range trees {
+		subject := r.family.Subject(tree.Branch, r.snap.OurBranch(ctx, tree.Branch))
+		subject.Tip = cmp.Or(subject.Tip, r.trunk.Commit)
+		subjects = append(subjects, subject)
+	}
+	verdicts := r.family.Judge(r.DryRun).Verdicts(ctx, subjects)
+
+	var generations [][]*job
+	for i, tree := range trees {
+		j := r.newJob(tree)
+		j.verdict = verdicts[i]
+		below := r.family.Parents(ctx, tree.Branch)
+		if len(below) > 0 {
+			j.parent = below[0]
+		}
+		for len(generations) <= len(below) {
+			generations = append(generations, nil)
+		}
+		generations[len(below)] = append(generations[len(below)], j)
+	}
+	return generations
+}
+
+// newest returns where a branch is, after what the run has done so far.
+func (r *run) newest(ctx context.Context, branch string) (string, error) {
+	if moved := r.movedTo(branch); moved != "" {
+		return moved, nil
+	}
+	return r.family.Newest(ctx, branch)
+}
+
+// movedTo returns where the run has moved a branch, or "".
+func (r *run) movedTo(branch string) string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.tips[branch]
+}
+
+func (r *run) noteMoved(branch, tip string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.tips[branch] = tip
+}

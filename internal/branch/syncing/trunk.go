@@ -1,0 +1,93 @@
+package syncing
+
+import (
+	"context"
+	"errors"
+
+	"github.com/activework/activework/internal/branch/lineage"
+	"github.com/activework/activework/internal/keep/swap"
+	"github.com/activework/activework/internal/repo/journal"
+	"github.com/activework/activework/internal/repo/state"
+	"github.com/activework/activework/internal/repo/txn"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/sys/problem"
+)
+
+// syncTrunk fast-forwards trunk to its upstream, where that is safe. Otherwise it says why not.
+func (r *run) syncTrunk(ctx context.Context) (Synced, error) {
+	name, old := r.family.Trunk, r.family.Tip(r.family.Trunk)
+	synced := Synced{Name: name, Branch: name, Status: Current, Onto: r.trunk.Name, Main: true}
+	tree, err := r.snap.CheckoutOn(name)
+	if err != nil {
+		return synced, err
+	}
+	if tree != nil && !tree.Main {
+		synced.Name = r.snap.NameOf(tree)
+		synced.Main = false
+	}
+	if old == "" || old == r.trunk.Commit {
+		return synced, r.noteDivergence(ctx, &synced)
+	}
+
+	err = r.advanceTrunk(ctx, tree, old)
+	if err == nil {
+		synced.Status = Updated
+		synced.Detail = "fast-forwarded to " + r.trunk.Name
+		return synced, nil
+	}
+	synced.Status = Skipped
+	synced.Detail = problem.Summary(err)
+	if obstacles, inTheWay := errors.AsType[*swap.Obstacles](err); inTheWay {
+		synced.Files = obstacles.Paths
+		err = problem.New(problem.Refused, problem.LocalChanges, "%s was not moved: %v", name, obstacles)
+	}
+	if r.All && (problem.IsRefusal(err) || problem.Is(err, problem.InProgress)) {
+		return synced, nil
+	}
+	return synced, err
+}
+
+// noteDivergence skips a trunk that lacks commits of its upstream, and has others.
+func (r *run) noteDivergence(ctx context.Context, synced *Synced) error {
+	tips := r.family.TrunkTips()
+	if len(tips) < 2 {
+		return nil
+	}
+	if purged := r.purgedFrom(ctx, synced.Branch, tips[0]); len(purged.Commits) > 0 {
+		synced.Status = Skipped
+		synced.Detail = purged.String()
+		return nil
+	}
+	if r.purge.Current(tips[0]) != tips[0] {
+		synced.Status = Skipped
+		synced.Detail = "someone has rewritten its upstream: git pull --rebase follows that"
+		return nil
+	}
+	ahead, err := r.repo.IsAncestor(ctx, tips[1], tips[0])
+	if err == nil && !ahead {
+		synced.Status = Skipped
+		synced.Detail = "it has commits that its upstream lacks, and lacks some: git pull joins them"
+	}
+	return err
+}
+
+func (r *run) advanceTrunk(ctx context.Context, tree *view.Tree, old string) error {
+	if tree != nil {
+		if err := r.checkUnused(r.snap, tree); err != nil {
+			return err
+		}
+	}
+	if r.DryRun {
+		if tree == nil {
+			return nil
+		}
+		return swap.Check(ctx, r.repo, swap.Forward(tree.Worktree, old, r.trunk.Commit, ""))
+	}
+	turn, err := r.w.State.WaitTurn(ctx, state.MergeQueue, func() { r.w.Log.Info("Waiting for a merge to finish") })
+	if err != nil {
+		return err
+	}
+	defer turn.End()
+	intent := &journal.AdvanceIntent{Branch: r.family.Trunk, Old: old, New: r.trunk.Commit, Sync: true}
+	return txn.Advance(ctx, r.w, intent, lineage.SyncReason(r.trunk.Name, ""))
+}

@@ -1,0 +1,245 @@
+package claim
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/activework/activework/internal/claims/claimfile"
+	"github.com/activework/activework/internal/repo/txn"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/sys/occupancy"
+	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/worktree/guard"
+)
+
+// Prepared is a claim that has passed every check.
+type Prepared struct {
+	claimfile.Claim
+	// Replaces holds the claims that it updates or takes over.
+	Replaces []*view.Claim
+	// overruled holds the objections that force has set aside.
+	overruled []*problem.Error
+	// notes say what became of the last claim's scope.
+	notes []string
+}
+
+// Prepare checks that the caller may claim the target. It changes nothing.
+// Command is the one that they ran.
+func Prepare(ctx context.Context, snap *view.Snapshot, target view.Target, req Request, command string) (Prepared, error) {
+	p := Prepared{Claim: claimfile.Claim{ID: idFor(snap, target)}, Replaces: target.Claims}
+	if target.Tree != nil {
+		p.Replaces = target.Tree.Claims
+	}
+	objection := func(what, holder string, other *view.Claim, forceLabel string) *problem.Error {
+		force := problem.Again(forceLabel, command, target.Name, "--force")
+		release := problem.RunOn("if that work is over", "release", other.ID)
+		release.ForHolder = snap.Foreign(other) && snap.Workspace.ExplicitOwner != ""
+		return problem.New(problem.Refused, problem.Claimed, "%s is already claimed by %s", what, holder).
+			Detail("owner", guard.Holder(other.Claim)).
+			Hint(release, force)
+	}
+	owner := snap.Workspace.Owner
+	for _, old := range p.Replaces {
+		p.Claim = old.Claim
+		switch {
+		case sameCaller(snap, old, command) || req.Repeats && snap.Owns(old):
+		case !snap.IsCaller(old.Owner) && snap.IsCallers(old): // An agent updates its user's claim for them.
+			owner = old.Owner
+		case snap.Workspace.Agent.PID != 0 && old.Dead() && old.Run == "": // An agent follows one that was killed.
+			p.takeFrom("")
+		default:
+			p.takeFrom(old.Owner)
+			p.overruled = append(p.overruled, objection(old.ID, snap.WhoHolds(old), old, "or take it over"))
+		}
+	}
+	req.Files = relativeToCheckouts(snap, req.Files)
+	if err := p.apply(owner, req); err != nil {
+		return Prepared{}, err
+	}
+	if snap.SameOwner(p.TakenFrom, owner) {
+		p.TakenFrom = ""
+	}
+	p.Claim = followingCaller(snap, p.Claim)
+	others, err := p.withClaimsOnTheirWay(snap)
+	if err != nil {
+		return Prepared{}, err
+	}
+	if target.Tree != nil && len(p.Replaces) == 0 && req.Run == "" {
+		p.inherit(ctx, snap, target.Tree, others)
+	}
+	for _, other := range others {
+		if ctx.Err() != nil { // Comparing intricate patterns is slow.
+			return Prepared{}, context.Cause(ctx)
+		}
+		if what := p.Conflict(other.Claim); what != "" && !slices.Contains(p.Replaces, other) {
+			p.overruled = append(p.overruled, objection(what, other.ID, other, "or claim it anyway"))
+		}
+	}
+	if req.Offline && snap.Workspace.SharesClaims() {
+		p.checkLastCopy(snap, command, target.Name)
+	}
+	if !req.Force && len(p.overruled) > 0 {
+		return Prepared{}, problem.Join(p.overruled)
+	}
+	return p, nil
+}
+
+// relativeToCheckouts rewrites the patterns that are full paths into a checkout, which would otherwise match nothing.
+func relativeToCheckouts(snap *view.Snapshot, patterns []string) []string {
+	patterns = slices.Clone(patterns)
+	for i, pattern := range patterns {
+		if !filepath.IsAbs(pattern) {
+			continue
+		}
+		path := disk.Destination(pattern)
+		tree := snap.CheckoutHolding(path)
+		if tree == nil {
+			continue
+		}
+		switch rel, _ := disk.Below(tree.Path, path); {
+		case rel == ".":
+			patterns[i] = "**"
+		case strings.HasSuffix(pattern, "/"):
+			patterns[i] = filepath.ToSlash(rel) + "/"
+		default:
+			patterns[i] = filepath.ToSlash(rel)
+		}
+	}
+	return patterns
+}
+
+// Write records the claim on a worktree, or on none for nil.
+func (p Prepared) Write(tx *txn.Tx, tree *view.Tree) (*view.Claim, error) {
+	for _, objection := range p.overruled {
+		tx.Workspace.Log.Warn(objection.Message + "; claiming it anyway")
+	}
+	for _, note := range p.notes {
+		tx.Workspace.Log.Info(note)
+	}
+	return tx.PutClaim(p.Claim, tree, p.Replaces)
+}
+
+// idFor returns the id of a new claim: the target's name, unless that is a path
+// because the worktree's own names are ambiguous.
+func idFor(snap *view.Snapshot, target view.Target) string {
+	tree := target.Tree
+	switch {
+	case tree == nil || target.Name != tree.Path:
+		return target.Name
+	case tree.Branch != "" && len(snap.ClaimsWithID(tree.Branch)) == 0:
+		return tree.Branch
+	}
+	return strings.Trim(strings.ReplaceAll(tree.Path, "/", "-"), "-")
+}
+
+// sameCaller reports whether an existing claim is the caller's to update. Agents
+// may share the default owner, so that takes an explicit one, or being inside.
+func sameCaller(snap *view.Snapshot, old *view.Claim, command string) bool {
+	w := snap.Workspace
+	inside := command == "claim" && old.Tree != nil && old.Tree == snap.Here()
+	return snap.Owns(old) && (w.ExplicitOwner != "" || inside)
+}
+
+// takeFrom drops what tied the claim to its earlier owner.
+func (p *Prepared) takeFrom(owner string) {
+	p.ClaimedAt = time.Time{}
+	p.Identity = occupancy.Identity{}
+	p.Run = ""
+	p.TakenFrom = owner
+}
+
+// apply sets what the request gives, and keeps the rest of an earlier claim.
+func (p *Prepared) apply(owner string, req Request) error {
+	p.Owner = owner
+	p.Task = cmp.Or(req.Task, p.Task)
+	p.Feature = cmp.Or(req.Feature, p.Feature)
+	p.Plan = cmp.Or(req.Plan, p.Plan)
+	p.Run = cmp.Or(req.Run, p.Run)
+	if len(p.Replaces) == 0 && p.Run == "" && p.Plan == 0 {
+		p.Plan = claimfile.ImpliedPlan(p.ID)
+	}
+	if len(req.Files) > 0 {
+		p.Files = req.Files
+	}
+	if p.ClaimedAt.IsZero() {
+		p.ClaimedAt = cmp.Or(req.At, time.Now().UTC().Truncate(time.Second))
+	}
+	if req.PID == 0 {
+		return nil
+	}
+	identity, err := occupancy.Identify(req.PID)
+	if err != nil {
+		return problem.New(problem.Usage, problem.BadUsage, "--pid: %v", err)
+	}
+	p.Identity = identity
+	return nil
+}
+
+// inherit fills in what the request left out from the worktree's last claim. Scope
+// that someone else has claimed since is left out, so that it refuses nobody.
+func (p *Prepared) inherit(ctx context.Context, snap *view.Snapshot, tree *view.Tree, others []*view.Claim) {
+	last := tree.Record().Scope
+	if err := tree.RecordErr(); err != nil {
+		snap.Workspace.Log.Warn("the last claim's task is lost: " + err.Error())
+	}
+	if p.Task == "" && last.Task != "" {
+		p.Task = last.Task
+		p.notes = append(p.notes, "Its task is still: "+last.Task)
+	}
+	isFree := func(part claimfile.Claim) bool {
+		for _, other := range others {
+			if ctx.Err() != nil {
+				return false
+			}
+			if what := part.Conflict(other.Claim); what != "" {
+				p.notes = append(p.notes, fmt.Sprintf("%s was in the last claim, but %s has claimed it since", what, other.ID))
+				return false
+			}
+		}
+		return true
+	}
+	if p.Plan == 0 && isFree(claimfile.Claim{Plan: last.Plan}) {
+		p.Plan = last.Plan
+	}
+	if p.Feature == "" && isFree(claimfile.Claim{Feature: last.Feature}) {
+		p.Feature = last.Feature
+	}
+	if len(p.Files) == 0 && isFree(claimfile.Claim{Files: last.Files}) {
+		p.Files = last.Files
+	}
+}
+
+// withClaimsOnTheirWay returns the active claims, and those that other commands
+// will write in place of an earlier one as soon as their worktree has its files.
+func (p *Prepared) withClaimsOnTheirWay(snap *view.Snapshot) ([]*view.Claim, error) {
+	all := slices.Clone(snap.Claims)
+	for _, entry := range snap.Intents {
+		creation := entry.Intent.Create
+		if creation == nil || !creation.HadClaim || entry.Intent.Caller == snap.Workspace.ID {
+			continue
+		}
+		coming, _, _ := claimfile.FromLock(creation.Lock)
+		switch {
+		case coming.ID != p.ID:
+			all = append(all, &view.Claim{Claim: coming})
+		case !snap.SameOwner(coming.Owner, p.Owner):
+			return nil, entry.Unfinished()
+		}
+	}
+	return all, nil
+}
+
+// followingCaller ties an agent's claim to its process, unless the claim has a living one.
+func followingCaller(snap *view.Snapshot, claim claimfile.Claim) claimfile.Claim {
+	w := snap.Workspace
+	if claim.Owner == w.Owner && w.Agent.PID != 0 && (claim.PID == 0 || claim.Dead(snap.Hosts.IsThisHost)) {
+		claim.Identity = w.Agent
+	}
+	return claim
+}

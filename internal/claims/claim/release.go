@@ -1,0 +1,142 @@
+package claim
+
+import (
+	"context"
+
+	"github.com/activework/activework/internal/repo/txn"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/repo/workspace"
+	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/sys/text"
+	"github.com/activework/activework/internal/worktree/guard"
+)
+
+// ReleaseRequest adjusts a release.
+type ReleaseRequest struct {
+	// Force releases someone else's claim.
+	Force bool
+	// OnlyOwn refuses another owner's claim even if the caller is in its worktree.
+	OnlyOwn bool
+	// Validate runs the verify command first.
+	Validate bool
+	// Commit is recorded in the history.
+	Commit string
+}
+
+// Released is the result of a release.
+type Released struct {
+	// Name is what was picked, or "" if there was nothing to pick.
+	Name string
+	IDs  []string
+	// Path is the linked worktree that is now unclaimed, or "".
+	Path string
+}
+
+// Release ends the named claim. It never removes the worktree.
+func Release(ctx context.Context, w *workspace.Workspace, name string, req ReleaseRequest, verify Verifier) (Released, error) {
+	commit, err := CommitToRecord(ctx, w, req.Commit)
+	if err != nil {
+		return Released{}, err
+	}
+	find := func(snap *view.Snapshot) (view.Target, error) { return snap.Pick(name, "release") }
+	if req.Validate {
+		validated, err := pickAndValidate(ctx, w, name, req, verify)
+		if err != nil || validated.Name == "" {
+			return Released{}, err
+		}
+		find = func(snap *view.Snapshot) (view.Target, error) { return findValidated(snap, validated) }
+	}
+	var released Released
+	err = txn.Change(ctx, w, func(_ context.Context, tx *txn.Tx) error {
+		target, err := find(tx.Snapshot)
+		if err != nil {
+			return err
+		}
+		released, err = release(tx, target, req, commit)
+		return err
+	})
+	if err == nil && len(released.IDs) > 0 {
+		offerCommit(ctx, w)
+	}
+	if err != nil || len(released.IDs) > 0 {
+		return released, err
+	}
+	freed, err := releaseElsewhere(ctx, w, name, req.Force)
+	if freed {
+		released.IDs = []string{name}
+	}
+	return released, err
+}
+
+// offerCommit says so if a claim that was committed has been released.
+func offerCommit(ctx context.Context, w *workspace.Workspace) {
+	if seen, err := w.Claims.Visibility(ctx); err == nil && seen.Differs && !seen.Hidden {
+		w.Log.Info(seen.Rel+" differs from its committed copy now",
+			problem.Shell("share the release", "git", "-C", w.Repo.Root, "commit", "-m", "Release a claim", seen.Rel))
+	}
+}
+
+func release(tx *txn.Tx, target view.Target, req ReleaseRequest, commit string) (Released, error) {
+	if err := CheckRelease(tx.Snapshot, target.Claims, req, "release"); err != nil {
+		return Released{}, err
+	}
+	released := Released{Name: target.Name}
+	for _, claim := range target.Claims {
+		if tx.Foreign(claim) {
+			tx.Workspace.Log.Warn("releasing the claim of " + guard.Holder(claim.Claim))
+		}
+		released.IDs = append(released.IDs, claim.ID)
+	}
+	if err := tx.Release(commit, target.Claims...); err != nil {
+		return Released{}, err
+	}
+	if tree := target.Tree; tree != nil && !tree.Main && len(tree.Claims) == 0 {
+		released.Name = tx.NameOf(tree)
+		released.Path = tree.Path
+	}
+	return released, nil
+}
+
+// End releases exactly the claims that choose picks under the lock.
+func End(ctx context.Context, w *workspace.Workspace, choose func(*view.Snapshot) []*view.Claim) error {
+	return txn.Change(ctx, w, func(_ context.Context, tx *txn.Tx) error {
+		return tx.Release("", choose(tx.Snapshot)...)
+	})
+}
+
+// CheckRelease refuses to release someone else's claims, unless that is forced.
+func CheckRelease(snap *view.Snapshot, ending []*view.Claim, req ReleaseRequest, command string) error {
+	if req.Force {
+		return nil
+	}
+	var reasons []*problem.Error
+	isAnothers := func(claim *view.Claim) bool {
+		return snap.Foreign(claim) || req.OnlyOwn && claim.Owner != "" && !snap.IsCallers(claim) && !claim.Dead()
+	}
+	for _, claim := range view.Select(ending, isAnothers) {
+		label := "release it anyway"
+		if command != "release" {
+			label = "release and remove it anyway"
+		}
+		reason := problem.New(problem.Refused, problem.Claimed, "Claim %s belongs to %s, not to %s", claim.ID, snap.WhoHolds(claim), snap.Workspace.Owner).
+			Detail("owner", guard.Holder(claim.Claim)).
+			Hint(problem.Again(label, command, claim.ID, "--force"))
+		reasons = append(reasons, reason)
+	}
+	return problem.Join(reasons)
+}
+
+var commitID = text.Regexp(`^[0-9a-fA-F]{4,64}$`)
+
+// CommitToRecord resolves the revision that the caller gave for the history. It
+// accepts any commit id, since that may exist only on the remote.
+func CommitToRecord(ctx context.Context, w *workspace.Workspace, revision string) (string, error) {
+	if revision == "" || commitID().MatchString(revision) {
+		return revision, nil
+	}
+	commit, err := w.CallersGit().Commit(ctx, revision)
+	if err == nil && commit == "" {
+		return "", problem.New(problem.Usage, problem.BadUsage, "--commit: %q is not a commit", revision)
+	}
+	return commit, err
+}

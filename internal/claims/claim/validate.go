@@ -1,0 +1,76 @@
+package claim
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/activework/activework/internal/repo/config"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/repo/workspace"
+	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/worktree/guard"
+	"github.com/activework/activework/internal/worktree/hook"
+)
+
+func pickAndValidate(ctx context.Context, w *workspace.Workspace, name string, req ReleaseRequest, verify Verifier) (view.Target, error) {
+	snap, err := view.Load(ctx, w)
+	if err != nil {
+		return view.Target{}, err
+	}
+	target, err := snap.Pick(name, "release")
+	if err != nil || target.Name == "" {
+		return target, err
+	}
+	if err := CheckRelease(snap, target.Claims, req, "release"); err != nil {
+		return target, err
+	}
+	return target, Validate(ctx, snap, target, verify)
+}
+
+// Verifier runs a verify command on the work in a checkout. It is passed in because
+// it may make a worktree, and the package that makes those imports this one.
+type Verifier func(ctx context.Context, snap *view.Snapshot, tree *view.Tree, line string) error
+
+// findValidated finds the very claims that were validated again, and refuses if another has taken their place.
+func findValidated(snap *view.Snapshot, validated view.Target) (view.Target, error) {
+	target := view.Target{Name: validated.Name, Claims: snap.StillActive(validated.Claims)}
+	var present []*view.Claim
+	for _, claim := range validated.Claims {
+		present = append(present, snap.ClaimsWithID(claim.ID)...)
+	}
+	if validated.Tree != nil {
+		target.Tree = snap.Current(validated.Tree)
+	}
+	for _, claim := range present {
+		if !slices.Contains(target.Claims, claim) {
+			return target, problem.New(problem.Refused, problem.Claimed, "%s was claimed anew while it was being verified", claim.ID).
+				Detail("owner", guard.Holder(claim.Claim))
+		}
+	}
+	return target, nil
+}
+
+// Validate runs the verify command on the target's work.
+func Validate(ctx context.Context, snap *view.Snapshot, target view.Target, verify Verifier) error {
+	w := snap.Workspace
+	line, err := hook.Command(w, hook.Verify, "")
+	if err != nil {
+		return err
+	}
+	if line == "" {
+		return problem.New(problem.Failed, problem.NoVerify, "--validate needs a command: set verify in %s", config.FileName)
+	}
+	if !target.Found() {
+		return nil
+	}
+	tree := cmp.Or(target.Tree, snap.Main)
+	if tree == nil {
+		return view.NotFound(target.Name)
+	}
+	if err := verify(ctx, snap, tree, line); err != nil {
+		return fmt.Errorf("%s stays claimed: %w", target.Name, err)
+	}
+	return nil
+}

@@ -1,0 +1,50 @@
+package claim
+
+import (
+	"context"
+
+	"github.com/activework/activework/internal/claims/share"
+	"github.com/activework/activework/internal/repo/state"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/worktree/guard"
+)
+
+// Arrival is an agent that is at work in a checkout.
+type Arrival struct {
+	Tree *view.Tree
+	// Users are the owners that stand for the person who has started the agent
+	// there. They are none if it went there by itself.
+	Users []string
+	// Again looks at the claims even if this agent has been there before.
+	Again bool
+}
+
+// Arrive claims a worktree for an agent, the first time that it is seen there,
+// if nobody who lives has it. Where its user has it, the agent works under that claim.
+func Arrive(ctx context.Context, snap *view.Snapshot, arrival Arrival) error {
+	w, tree := snap.Workspace, arrival.Tree
+	visit := state.Visit{Process: w.Agent}
+	if earlier, found := state.LoadVisit(tree.Admin, w.Owner); found && earlier.Process.Is(visit.Process) && !arrival.Again {
+		return nil
+	}
+
+	live := view.Select(tree.Claims, func(claim *view.Claim) bool { return !claim.Dead() })
+	link, _ := snap.Link(tree)
+	switch {
+	case len(live) == 0 && (tree.Main || tree.Record().Scratch || link != git.Linked):
+		return nil
+	case len(live) == 0 || snap.Owns(live[0]):
+		if _, err := OnTree(ctx, w, tree, Request{Offline: true}); err != nil {
+			return err
+		}
+		share.SendLater(ctx, w)
+	case snap.IsCallers(live[0]) || snap.BelongsToAny(live[0], arrival.Users):
+		visit.Under = live[0].Owner
+	default:
+		return problem.New(problem.Refused, problem.Claimed, "%s is already claimed by %s", live[0].ID, snap.WhoHolds(live[0])).
+			Detail("owner", guard.Holder(live[0].Claim))
+	}
+	return state.SaveVisit(tree.Admin, w.Owner, visit)
+}

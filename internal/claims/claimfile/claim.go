@@ -1,0 +1,103 @@
+// Package claimfile reads and writes active-work.yaml, and is the only package
+// that knows where claims are stored.
+package claimfile
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/activework/activework/internal/sys/glob"
+	"github.com/activework/activework/internal/sys/occupancy"
+	"github.com/activework/activework/internal/sys/text"
+)
+
+// Claim says that someone is working on something. Its JSON form is the one
+// kept in a worktree's git lock.
+type Claim struct {
+	// ID is the claim's name, which is usually its worktree's.
+	ID string `json:"cc_id"`
+	// Task describes the work.
+	Task string `json:"task,omitempty"`
+	// Plan is a number that only one claim may have, or 0.
+	Plan int `json:"plan,omitempty"`
+	// Feature is a name that only one claim may have, unless it is "shared".
+	Feature string `json:"feature,omitempty"`
+	// Files are patterns that those of other claims may not overlap.
+	Files []string `json:"files,omitempty"`
+	Owner string   `json:"owner,omitempty"`
+	// TakenFrom is the owner who lost this claim to a forced takeover.
+	TakenFrom string `json:"taken_from,omitempty"`
+	// ClaimedAt is zero when the age is unknown.
+	ClaimedAt time.Time `json:"claimed_at,omitzero"`
+	// Run is the id of the task run that made the claim.
+	Run string `json:"run,omitempty"`
+	// Identity is the process that the claim is tied to, if any.
+	occupancy.Identity
+
+	Branch string `json:"-"`
+	// Path and SessionCwd are as written: they may be relative.
+	Path       string `json:"-"`
+	SessionCwd string `json:"-"`
+
+	// Machine is where the claim was taken, if that was in another clone.
+	Machine string `json:"-"`
+
+	// Doubt says what in its entry could not be understood, or is "". The claim
+	// then also protects the worktrees that its Mentions name.
+	Doubt    string   `json:"-"`
+	Mentions []string `json:"-"`
+
+	// entry is the claim's place in file.
+	entry *yaml.Node
+	file  *File
+	// strayIn is the section that holds the entry, if that is not the one for claims.
+	strayIn *yaml.Node
+}
+
+// InFile is false for a claim that survives only in its worktree's lock.
+func (c Claim) InFile() bool { return c.entry != nil }
+
+// InWorktreeFile reports whether the claim is an older toolkit's .claim.yaml.
+// That toolkit releases by deleting the file, and would leave our git lock behind.
+func (c Claim) InWorktreeFile() bool { return c.file != nil && c.file.ofWorktree }
+
+// Source is the file that holds the claim, or "".
+func (c Claim) Source() string {
+	if c.file == nil {
+		return ""
+	}
+	return c.file.path
+}
+
+// InPlaceOf returns the claim as one that updates another's entry in the file.
+func (c Claim) InPlaceOf(earlier Claim) Claim {
+	c.entry = earlier.entry
+	c.file = earlier.file
+	c.strayIn = earlier.strayIn
+	return c
+}
+
+var planName = text.Regexp(`^(?i:plan)[-_](\d{1,9})(?:$|[-_/.])`)
+
+// ImpliedPlan returns 29 for a name like plan-29 or plan-29-install, else 0.
+func ImpliedPlan(name string) int { return matchedNumber(planName(), name) }
+
+// Conflict names what two claims both want, as the subject of a sentence. It
+// returns "" if they can coexist.
+func (c Claim) Conflict(other Claim) string {
+	switch {
+	case c.ID == other.ID:
+		return "The name " + c.ID
+	case c.Plan != 0 && c.Plan == other.Plan:
+		return fmt.Sprintf("Plan %d", c.Plan)
+	case c.Feature != "" && strings.EqualFold(c.Feature, other.Feature) && !strings.EqualFold(c.Feature, "shared"):
+		return "Feature " + c.Feature
+	}
+	if ours, theirs, found := glob.Overlap(c.Files, other.Files); found {
+		return fmt.Sprintf("%s overlaps %s, which", ours, theirs)
+	}
+	return ""
+}

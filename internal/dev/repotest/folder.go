@@ -1,0 +1,30 @@
+package repotest
+
+import (
+	"context"
+	"os"
+	"testing"
+
+	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/sys/occupancy"
+)
+
+// Folder returns a folder that goes when the test ends. Unlike t.TempDir, it
+// does not fail the test if a process in the background writes there meanwhile.
+func Folder(t testing.TB) string {
+	t.Helper()
+	dir, err := os.MkdirTemp("", "aw-test-")
+	Must(t, err)
+	t.Cleanup(func() { _ = disk.RemoveTree(dir) })
+	return disk.Real(dir)
+}
+
+// Home makes a user's home in a Folder. When the test ends, so does every
+// process that has it as its HOME, such as aw emptying its trash.
+func Home(t testing.TB, path string) {
+	t.Helper()
+	Must(t, os.Mkdir(path, 0o777))
+	t.Cleanup(func() {
+		occupancy.Stop(0, func() []int { return occupancy.Marked(context.Background(), "HOME="+path) })
+	})
+}

@@ -1,0 +1,141 @@
+package api
+
+import (
+	"time"
+
+	"github.com/activework/activework/internal/branch/landed"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/sys/occupancy"
+	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/worktree/status"
+)
+
+// Status is the answer of status.
+type Status struct {
+	Trunk     string           `json:"trunk"`
+	Worktrees []WorktreeStatus `json:"worktrees"`
+	Claims    []*ClaimStatus   `json:"claims"`
+	Tasks     []Task           `json:"tasks"`
+	// Shared is there only if claims are shared.
+	Shared *Shared `json:"shared,omitempty"`
+	Failure
+}
+
+// Shared says where the other machines' claims come from, and how old they are.
+type Shared struct {
+	Remote string `json:"remote"`
+	// FetchedAt is null if they have never been fetched.
+	FetchedAt *time.Time `json:"fetched_at"`
+}
+
+// WorktreeStatus is the state of one linked worktree.
+type WorktreeStatus struct {
+	Name    string       `json:"name"`
+	Path    string       `json:"path"`
+	Branch  string       `json:"branch"`
+	Claim   *ClaimStatus `json:"claim"`
+	Parent  string       `json:"parent"`
+	Pull    *Pull        `json:"pr"`
+	Dirty   bool         `json:"dirty"`
+	Changes int          `json:"changes"`
+	Ahead   int          `json:"ahead"`
+	Behind  int          `json:"behind"`
+	Landed  bool         `json:"landed"`
+	Proof   string       `json:"proof"`
+	InUse   []Process    `json:"in_use"`
+	Managed bool         `json:"managed"`
+	Port    int          `json:"port,omitempty"`
+	Trouble problem.Code `json:"trouble,omitempty"`
+	Detail  string       `json:"detail,omitempty"`
+	Next    string       `json:"next"`
+
+	// Created is zero for a worktree that was made by other means.
+	Created time.Time      `json:"-"`
+	Verdict landed.Verdict `json:"-"`
+	// LastActive is zero if unknown.
+	LastActive time.Time `json:"-"`
+}
+
+// Process is a process that uses a worktree.
+type Process struct {
+	PID     int    `json:"pid"`
+	Command string `json:"command"`
+	Cwd     string `json:"cwd,omitempty"`
+	Writing string `json:"writing,omitempty"`
+	Caller  bool   `json:"caller"`
+}
+
+// ClaimStatus is the state of one claim.
+type ClaimStatus struct {
+	Claim
+	Idle        bool `json:"idle"`
+	Dead        bool `json:"dead"`
+	HasWorktree bool `json:"has_worktree"`
+
+	// Remote is set for another clone's claim, and Machine is where that is.
+	Remote  bool   `json:"remote"`
+	Machine string `json:"machine,omitempty"`
+	// Sharing is how it stands on the remote, if it is shared. Clash explains a bad standing.
+	Sharing view.Standing `json:"sharing,omitempty"`
+	Clash   string        `json:"clash,omitempty"`
+	// Unclear says what in its entry could not be understood.
+	Unclear string `json:"unclear,omitempty"`
+	// OnMain is set if its worktree is the main checkout.
+	OnMain bool `json:"-"`
+	// SomeoneElses is set if hints about it are for its holder, and not for the caller.
+	SomeoneElses bool `json:"-"`
+	// Lost is set if it survives only in git's lock.
+	Lost       bool      `json:"-"`
+	LastActive time.Time `json:"-"`
+}
+
+// Status describes the worktrees and claims. It leaves the tasks to the caller.
+func (f Front) Status(read *status.Status) *Status {
+	described := &Status{Trunk: read.Branches.Trunk, Worktrees: Each(read.Worktrees, f.worktreeStatus), Claims: Each(read.Claims, claimStatus)}
+	if w := read.Snapshot.Workspace; w.SharesClaims() {
+		described.Shared = &Shared{Remote: w.Config.ClaimsRemote}
+		if at := read.Snapshot.Shared.At; !at.IsZero() {
+			described.Shared.FetchedAt = new(at.Truncate(time.Second))
+		}
+	}
+	return described
+}
+
+func (f Front) worktreeStatus(worktree *status.Worktree) WorktreeStatus {
+	stored := worktree.Tree.Record()
+	return WorktreeStatus{
+		Name:    worktree.Name,
+		Path:    worktree.Tree.Path,
+		Branch:  worktree.Branch,
+		Claim:   claimStatus(worktree.Claim),
+		Parent:  worktree.Parent,
+		Pull:    newPull(worktree.Pull, worktree.PullAsOf),
+		Dirty:   worktree.Dirty(),
+		Changes: worktree.Changes,
+		Ahead:   worktree.Verdict.Ahead,
+		Behind:  worktree.Verdict.Behind,
+		Landed:  worktree.Verdict.State == landed.Landed,
+		Proof:   worktree.Verdict.Proof,
+		InUse:   Each(worktree.Users, func(user occupancy.Process) Process { return Process(user) }),
+		Managed: worktree.Managed,
+		Port:    stored.Port,
+		Trouble: worktree.Trouble,
+		Detail:  worktree.Detail,
+		Next:    f.Step(worktree.Next),
+		Created: stored.Created,
+		Verdict: worktree.Verdict,
+
+		LastActive: worktree.LastActive(),
+	}
+}
+
+func claimStatus(claim *status.Claim) *ClaimStatus {
+	if claim == nil {
+		return nil
+	}
+	return &ClaimStatus{
+		Claim: NewClaim(claim.Claim), Idle: claim.Idle, Dead: claim.Dead, HasWorktree: claim.InWorktree || claim.OnMain,
+		Unclear: claim.Doubt, OnMain: claim.OnMain, Lost: !claim.InFile() && claim.Machine == "", LastActive: claim.LastActive,
+		Remote: claim.Machine != "", Machine: claim.Machine, Sharing: claim.Standing, Clash: claim.Trouble, SomeoneElses: claim.SomeoneElses,
+	}
+}

@@ -1,0 +1,60 @@
+package api
+
+import (
+	"time"
+
+	"github.com/activework/activework/internal/work/task"
+)
+
+// Task is the state of one task, or of one branch that merge was given.
+type Task struct {
+	ID       string      `json:"id"`
+	Status   task.Status `json:"status"`
+	Branch   string      `json:"branch"`
+	Worktree string      `json:"worktree"`
+	ExitCode *int        `json:"exit_code"`
+	Log      string      `json:"log"`
+	Detail   string      `json:"detail"`
+	Merged   bool        `json:"merged"`
+	Skipped  bool        `json:"skipped"`
+	Seconds  float64     `json:"seconds"`
+
+	Started time.Time     `json:"-"`
+	Took    time.Duration `json:"-"`
+	// Unchanged is set if it is complete, and has changed nothing.
+	Unchanged bool `json:"-"`
+	// Next is what to do about a task that needs attention, or "".
+	Next string `json:"-"`
+}
+
+// NewTask describes a task.
+func NewTask(t task.Task) Task {
+	return Task{
+		ID: t.ID, Status: t.Status, Branch: t.Branch, Worktree: t.Worktree, ExitCode: t.ExitCode, Log: t.Log, Detail: t.Detail,
+		Merged: t.Merged, Skipped: t.Skipped, Seconds: t.Took.Round(time.Millisecond).Seconds(), Started: t.Started, Took: t.Took,
+		Unchanged: t.Stage == task.Unchanged,
+	}
+}
+
+// Work is the answer of work.
+type Work struct {
+	Tasks []Task `json:"tasks"`
+	// Log is the run's own log.
+	Log string `json:"log,omitempty"`
+	Failure
+}
+
+// Log is the answer of logs.
+type Log struct {
+	ID string `json:"id"`
+	// Log is the file, and Text what it holds.
+	Log  string `json:"log"`
+	Text string `json:"text"`
+	Failure
+}
+
+// Merge is the answer of merge.
+type Merge struct {
+	Tasks []Task `json:"tasks"`
+	*Outcome
+}

@@ -1,0 +1,88 @@
+package api
+
+import (
+	"time"
+
+	"github.com/activework/activework/internal/keep/checkpoint"
+	"github.com/activework/activework/internal/keep/undo"
+	"github.com/activework/activework/internal/repo/result"
+)
+
+// Checkpoint is one saved state of a checkout.
+type Checkpoint struct {
+	ID    string    `json:"id"`
+	Name  string    `json:"name"`
+	At    time.Time `json:"at"`
+	Cause string    `json:"cause"`
+	Head  string    `json:"head"`
+	// Created is set if this command has taken it.
+	Created bool `json:"created"`
+	// LeftOut lists what checkpoint could not hold.
+	LeftOut []string `json:"left_out,omitempty"`
+	// Differs says what going back to it would change. Only undo --list sets it, and Files with it.
+	Differs string   `json:"differs,omitempty"`
+	Files   []string `json:"files,omitempty"`
+}
+
+func newCheckpoint(saved checkpoint.Checkpoint) Checkpoint {
+	return Checkpoint{ID: saved.ID, Name: saved.Name, At: saved.At.Truncate(time.Second), Cause: saved.Cause, Head: saved.Head}
+}
+
+// Checkpoints is the answer of checkpoint.
+type Checkpoints struct {
+	Checkpoints []Checkpoint `json:"checkpoints"`
+	Failure
+}
+
+// NewCheckpoints describes the checkpoints that hold the present.
+func NewCheckpoints(all []undo.Saved) *Checkpoints {
+	return &Checkpoints{Checkpoints: Each(all, func(saved undo.Saved) Checkpoint {
+		described := newCheckpoint(saved.Checkpoint)
+		described.Created = saved.Created
+		described.LeftOut = Each(saved.LeftOut, checkpoint.Omission.String)
+		return described
+	})}
+}
+
+// CheckpointList is the answer of undo --list.
+type CheckpointList struct {
+	Name string `json:"name"`
+	Path string `json:"path"`
+	// Checkpoints is newest first.
+	Checkpoints []Checkpoint `json:"checkpoints"`
+	Failure
+}
+
+// NewCheckpointList describes a checkout's checkpoints.
+func NewCheckpointList(listing *undo.Listing) *CheckpointList {
+	return &CheckpointList{Name: listing.Name, Path: listing.Path, Checkpoints: Each(listing.Checkpoints, func(listed undo.Listed) Checkpoint {
+		described := newCheckpoint(listed.Checkpoint)
+		described.Differs = listed.Difference.String()
+		described.Files = listed.Difference.Files
+		return described
+	})}
+}
+
+// Undone is the answer of undo.
+type Undone struct {
+	Name string `json:"name"`
+	Path string `json:"path"`
+	// Restored is the checkpoint that the checkout equals now, and Saved the one that holds what it was.
+	Restored string `json:"restored"`
+	Saved    string `json:"saved"`
+	// Files lists those that were written or deleted.
+	Files   []string  `json:"files"`
+	Rescued []Rescued `json:"rescued"`
+	DryRun  bool      `json:"dry_run"`
+	Failure
+
+	Details *undo.Result `json:"-"`
+}
+
+// Undone describes what an undo did.
+func (f Front) Undone(done *undo.Result, dryRun bool) *Undone {
+	return &Undone{
+		Name: done.Name, Path: done.Path, Restored: done.Restored.ID, Saved: done.Saved, Files: List(done.Difference.Files),
+		Rescued: f.Outcome(result.Outcome{Rescued: done.Rescued}, dryRun).Rescued, DryRun: dryRun, Details: done,
+	}
+}

@@ -1,0 +1,160 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/activework/activework/internal/claims/claim"
+	"github.com/activework/activework/internal/claims/share"
+	"github.com/activework/activework/internal/front/setup"
+	"github.com/activework/activework/internal/keep/checkpoint"
+	"github.com/activework/activework/internal/keep/undo"
+	"github.com/activework/activework/internal/repo/result"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/worktree/guard"
+)
+
+func (h *agentHook) startSession(ctx context.Context) error {
+	if h.InTask {
+		return nil
+	}
+	session, err := h.open(ctx, h.Cwd)
+	if err != nil {
+		return errors.Join(err, h.ExportOwner(h.Client.OwnerFor(h.SessionID)))
+	}
+	h.warn(h.ExportOwner(session.repository.Owner))
+	w, err := session.begin(ctx)
+	if err != nil {
+		return err
+	}
+	if previous := h.TakeHandover(w.State); previous != "" {
+		if err := claim.Transfer(ctx, w, previous); err != nil {
+			return err
+		}
+	}
+
+	snap, err := view.Load(ctx, w)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(snap.ClaimsOf(w.Owner), (*view.Claim).Dead) { // It was killed, and has been resumed.
+		if err := claim.Transfer(ctx, w, w.Owner); err != nil {
+			return err
+		}
+	}
+	if snap, err = h.arrive(ctx, snap); err != nil {
+		return err
+	}
+	h.reply.ForModel = append(h.reply.ForModel, briefing(snap)...)
+	return nil
+}
+
+func (h *agentHook) endSession(ctx context.Context) error {
+	// Where the process is known, the next session finds its owner by that.
+	if h.InTask || h.Continues() && h.Process.PID != 0 {
+		return nil
+	}
+	h.opts.Patience = time.Second // Claude Code allows this hook one and a half.
+	session, err := h.open(ctx, h.Cwd)
+	if err != nil {
+		return err
+	}
+	snap, err := session.read(ctx)
+	if err != nil {
+		return err
+	}
+	w := snap.Workspace
+	switch {
+	case len(agentsClaims(snap)) == 0:
+		return nil
+	case h.Continues():
+		return h.LeaveHandover(w.State, w.Owner)
+	}
+	for _, ending := range agentsClaims(snap) {
+		if ending.Tree != nil && !ending.Tree.Main {
+			h.warn(setup.TakeBackHooks(ending.Tree.Path))
+		}
+	}
+	defer share.SendLater(ctx, w)
+	return claim.End(ctx, w, agentsClaims)
+}
+
+// agentsClaims returns the calling agent's claims. A second client that has resumed the same session has its own.
+func agentsClaims(snap *view.Snapshot) []*view.Claim {
+	w := snap.Workspace
+	return view.Select(snap.ClaimsOf(w.Owner), func(own *view.Claim) bool {
+		_, isAgent := w.State.AgentOf(own.Identity)
+		return own.Is(w.Agent) || w.Agent.PID == 0 || !isAgent || own.Dead()
+	})
+}
+
+func (h *agentHook) endTurn(ctx context.Context) error {
+	session, err := h.open(ctx, h.Cwd)
+	if err != nil {
+		return err
+	}
+	w, err := session.begin(ctx)
+	if err != nil {
+		return err
+	}
+	snap, err := view.Load(ctx, w)
+	if err == nil {
+		snap, err = h.arrive(ctx, snap)
+	} else {
+		snap, err = view.LoadWorktrees(ctx, w)
+	}
+	if err != nil {
+		return err
+	}
+
+	trees := []*view.Tree{snap.CallersCheckout()}
+	for _, own := range snap.ClaimsOf(w.Owner) {
+		trees = append(trees, own.Tree)
+	}
+	h.save(ctx, snap, trees, "the end of "+h.Client.Name+"'s turn")
+	return nil
+}
+
+// save takes a checkpoint of each checkout. One that fails is only a warning.
+func (h *agentHook) save(ctx context.Context, snap *view.Snapshot, trees []*view.Tree, cause string) {
+	for i, tree := range trees {
+		if tree == nil || slices.Index(trees, tree) < i || snap.Busy(tree.Path) != nil || snap.CheckUsable(tree) != nil {
+			continue
+		}
+		_, err := undo.Save(ctx, snap, tree, checkpoint.Cause{Text: cause})
+		h.warn(err)
+	}
+}
+
+// briefingLimit keeps what the agent is told below the 10,000 characters that it is shown.
+const briefingLimit = 9000
+
+// briefing tells an agent who it is, and who holds what.
+func briefing(snap *view.Snapshot) []string {
+	w := snap.Workspace
+	all := snap.EveryonesClaims()
+	lines := []string{fmt.Sprintf("activework: you are %s. Active claims: %d. Leave other owners' worktrees alone.", w.Owner, len(all))}
+	room := briefingLimit
+	for i, active := range all {
+		located := active.Located()
+		where := cmp.Or(result.ShortPath(w.Repo.Root, located.Path), "no worktree")
+		line := fmt.Sprintf("- %.80s (%.120s): %.200s", located.ID, where, guard.Holder(located))
+		if len(located.Files) > 0 {
+			line += fmt.Sprintf("; files: %.200s", strings.Join(located.Files, ", "))
+		}
+		if !snap.IsCaller(active.Owner) && snap.IsCallers(active) {
+			line += "; you work under this claim"
+		}
+		room -= len(line) + 1
+		if room < 0 {
+			return append(lines, fmt.Sprintf("- and %d more; see: aw status", len(all)-i))
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}

@@ -1,0 +1,234 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/activework/activework/internal/agents/agent"
+	"github.com/activework/activework/internal/agents/check"
+	"github.com/activework/activework/internal/agents/cmdscan"
+	"github.com/activework/activework/internal/agents/conflicts"
+	"github.com/activework/activework/internal/claims/claimfile"
+	"github.com/activework/activework/internal/repo/config"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/sys/text"
+	"github.com/activework/activework/internal/worktree/guard"
+)
+
+// useTool deals with a tool that is about to run, or has run.
+func (h *agentHook) useTool(ctx context.Context) error {
+	call, err := h.Call()
+	if err != nil {
+		return err
+	}
+	dir := disk.Abs(h.Cwd, call.Dir)
+	var files []string
+	for _, file := range call.Files {
+		files = append(files, disk.Destination(disk.Joined(dir, file)))
+	}
+
+	home, err := h.openAt(ctx, h.Cwd)
+	if err == nil || !problem.Is(err, problem.NoRepository) {
+		files = h.guardEdits(ctx, home, err, files)
+	}
+	// The rest are in no checkout of the agent's repository, and may be in another's.
+	for len(files) > 0 && h.reply.Denial == nil {
+		other, err := h.openAt(ctx, existingFolderOf(files[0]))
+		if !problem.Is(err, problem.NoRepository) {
+			h.guardEdits(ctx, other, err, files[:1])
+		}
+		files = files[1:]
+	}
+
+	if call.Command == "" || h.reply.Denial != nil {
+		return nil //nolint:nilerr // A denial is an answer, not a failure of the hook.
+	}
+	if home == nil {
+		if home, err = h.open(ctx, dir); err != nil {
+			h.warn(err)
+			return nil
+		}
+	}
+	h.guardCommand(ctx, home, call.Command, dir)
+	return nil
+}
+
+func existingFolderOf(path string) string {
+	for path != filepath.Dir(path) {
+		path = filepath.Dir(path)
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			break
+		}
+	}
+	return path
+}
+
+// guardEdits denies the edits that check refuses in a repository, which may have
+// failed to open. It returns the files that are in none of its checkouts.
+func (h *agentHook) guardEdits(ctx context.Context, session *Session, failure error, files []string) (elsewhere []string) {
+	if len(files) == 0 {
+		return nil
+	}
+	var snap *view.Snapshot
+	if failure == nil {
+		snap, failure = h.readAndArrive(ctx, session)
+	}
+	if failure != nil {
+		h.denyUnlessRepair(session, files, failure)
+		return nil
+	}
+
+	if h.Kind == agent.BeforeTool {
+		if h.reply.Denial = check.KeepOutOfMain(ctx, snap, h.ownWorktrees(snap), files); h.reply.Denial != nil {
+			return nil
+		}
+		blocked, err := check.Paths(ctx, snap, files)
+		if h.reply.Denial = errors.Join(err, check.Refusal(snap, blocked)); h.reply.Denial != nil {
+			return nil
+		}
+	}
+	for _, file := range files {
+		if tree := snap.CheckoutHolding(file); tree == nil {
+			elsewhere = append(elsewhere, file)
+		} else if h.ReachesModel() {
+			h.warn(h.tellOfOthersChanges(ctx, snap, tree, file))
+		}
+	}
+	return elsewhere
+}
+
+// ownWorktrees returns the linked worktrees in which the agent should do its work. If it is in one of them, that is the only one.
+func (h *agentHook) ownWorktrees(snap *view.Snapshot) []*view.Tree {
+	here := snap.TreeHolding(disk.Real(h.Cwd))
+	own := view.Select(snap.Trees, func(tree *view.Tree) bool {
+		if h.InTask { // The tasks of a run may share one owner.
+			return tree.Path == h.TaskDir
+		}
+		isSubagents := tree != here && h.Client.IsSubagentsWorktree(filepath.Base(tree.Path))
+		return !isSubagents && slices.ContainsFunc(tree.Claims, snap.IsCallers) && disk.Exists(tree.Path)
+	})
+	if slices.Contains(own, here) {
+		return []*view.Tree{here}
+	}
+	return own
+}
+
+func (h *agentHook) readAndArrive(ctx context.Context, session *Session) (*view.Snapshot, error) {
+	snap, err := session.read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return h.arrive(ctx, snap)
+}
+
+// denyUnlessRepair denies edits while the claims cannot be read, apart from those of the files that may be the cause.
+func (h *agentHook) denyUnlessRepair(session *Session, files []string, cause error) {
+	isRepair := func(file string) bool {
+		return session != nil && slices.ContainsFunc(append([]string{config.FileName}, claimfile.FileNames...), func(name string) bool {
+			return file == disk.Destination(filepath.Join(session.Root(), name))
+		})
+	}
+	if h.Kind == agent.BeforeTool && len(view.Select(files, isRepair)) < len(files) {
+		h.reply.Denial = fmt.Errorf("it is not known whether someone has claimed this: %w", cause)
+	}
+}
+
+// tellOfOthersChanges tells the agent, once, that other worktrees have changed a file too.
+func (h *agentHook) tellOfOthersChanges(ctx context.Context, snap *view.Snapshot, tree *view.Tree, file string) error {
+	told := snap.Workspace.State.ToldAbout(snap.Workspace.Owner, file)
+	if told.IsSet() {
+		return nil
+	}
+	rel, _ := disk.Below(tree.Path, file)
+	others, err := conflicts.WhoChanged(ctx, snap, tree, filepath.ToSlash(rel))
+	if err != nil || len(others) == 0 {
+		return err
+	}
+	var who []string
+	for _, other := range others {
+		name := snap.NameOf(other)
+		if len(other.Claims) > 0 {
+			name += fmt.Sprintf(" (%.200s)", guard.Holder(other.Claims[0].Claim))
+		}
+		who = append(who, name)
+	}
+	if isNew, err := told.Set(); !isNew {
+		return err
+	}
+	h.reply.ForModel = append(h.reply.ForModel, fmt.Sprintf("activework: %s has also been changed in the worktree %s. Your edit may conflict with that; see: %s",
+		rel, text.Some(who), h.opts.Front.Spell(problem.RunOn("", "conflicts", snap.NameOf(tree)))))
+	return nil
+}
+
+// guardCommand denies a shell command that would destroy a claimed worktree, or files in the main checkout
+// that the agent may not edit. For any other, it saves the checkouts that the command starts in or may harm.
+func (h *agentHook) guardCommand(ctx context.Context, session *Session, command, dir string) {
+	snap, failure := h.readAndArrive(ctx, session)
+	if problem.Is(failure, problem.ClaimsDamaged) {
+		snap = h.worktreesOnly(ctx, session)
+	}
+	effects := check.Effects(snap, command, dir, h.Home)
+	if snap == nil {
+		h.denyBlindly(withoutRepairs(session, effects), failure)
+		return
+	}
+
+	dangers := check.Dangers(snap, effects)
+	if failure != nil && slices.ContainsFunc(dangers, func(danger check.Danger) bool { return !danger.Tree.Main }) {
+		h.denyBlindly(effects, failure)
+		return
+	}
+	if h.reply.Denial = check.Command(snap, dangers); h.reply.Denial != nil {
+		return
+	}
+	if failure == nil { // Otherwise the command may be the repair.
+		if h.reply.Denial = check.KeepOutOfMain(ctx, snap, h.ownWorktrees(snap), check.Destroyed(effects)); h.reply.Denial != nil {
+			return
+		}
+	}
+
+	trees := []*view.Tree{snap.CheckoutHolding(disk.Real(dir))}
+	for _, danger := range dangers {
+		trees = append(trees, danger.Tree)
+	}
+	if own := snap.ClaimsOf(snap.Workspace.Owner); len(own) == 1 { // It may work there from outside.
+		trees = append(trees, own[0].Tree)
+	}
+	// A command may hold a secret, so only its start is kept.
+	words := strings.Fields(command)
+	h.save(ctx, snap, trees, fmt.Sprintf("before %s ran: %.40s", h.Client.Name, strings.Join(words[:min(len(words), 3)], " ")))
+}
+
+func (h *agentHook) worktreesOnly(ctx context.Context, session *Session) *view.Snapshot {
+	w, err := session.begin(ctx)
+	if err != nil {
+		return nil
+	}
+	snap, _ := view.LoadWorktrees(ctx, w) // The caller has the first failure to report.
+	return snap
+}
+
+// withoutRepairs leaves out the renaming or deleting of a misnamed file, which stops every command.
+func withoutRepairs(session *Session, effects []cmdscan.Effect) []cmdscan.Effect {
+	for _, file := range session.repository.Misnamed() {
+		path := filepath.Join(session.Root(), file.Name)
+		effects = slices.DeleteFunc(effects, func(effect cmdscan.Effect) bool { return disk.Entry(effect.Path) == path })
+	}
+	return effects
+}
+
+// denyBlindly denies a command that destroys anything while the claims cannot be read. Others may repair them.
+func (h *agentHook) denyBlindly(effects []cmdscan.Effect, cause error) {
+	if len(effects) == 0 {
+		h.warn(fmt.Errorf("no checkpoint was made: %w", cause))
+		return
+	}
+	h.reply.Denial = fmt.Errorf("it is not known whether someone has claimed what this would delete: %w", cause)
+}

@@ -1,0 +1,144 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+
+	"github.com/activework/activework/internal/branch/lineage"
+	"github.com/activework/activework/internal/claims/claim"
+	"github.com/activework/activework/internal/claims/share"
+	"github.com/activework/activework/internal/front/api"
+	"github.com/activework/activework/internal/front/setup"
+	"github.com/activework/activework/internal/keep/rescue"
+	"github.com/activework/activework/internal/repo/txn"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/repo/workspace"
+	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/worktree/remove"
+)
+
+func (h *agentHook) createWorktree(ctx context.Context) error {
+	session, err := h.open(ctx, h.Cwd)
+	if err != nil {
+		return err
+	}
+	if err := workspace.CheckName(h.Worktree); err != nil {
+		return err
+	}
+	snap, err := session.read(ctx)
+	if err != nil {
+		return err
+	}
+	if tree := h.usersWorktree(snap); tree != nil {
+		if err := claim.Arrive(ctx, snap, claim.Arrival{Tree: tree, Users: h.users(), Again: true}); err != nil {
+			return err
+		}
+		h.reply.Created = &api.Worktree{Name: h.Worktree, Path: tree.Path, Branch: tree.Branch, Owner: tree.Claims[0].Owner}
+		return nil
+	}
+
+	name, err := h.nameToCreate(ctx, snap.Workspace)
+	if err != nil {
+		return err
+	}
+	created, err := session.Worktree(ctx, WorktreeRequest{Name: name})
+	if err != nil && created != nil { // The client exits now, and sends no end of the session.
+		defer share.SendLater(ctx, snap.Workspace)
+		return errors.Join(err, claim.End(ctx, snap.Workspace, func(snap *view.Snapshot) []*view.Claim {
+			return view.Select(agentsClaims(snap), func(own *view.Claim) bool { return own.Located().Path == created.Path })
+		}))
+	}
+	if err != nil {
+		return err
+	}
+	if err := setup.LendHooks(ctx, snap.Workspace.Repo, created.Path); err != nil {
+		h.opts.Log.Warn("our hooks will not run in this worktree: " + err.Error())
+	}
+	h.reply.Created = created
+	return nil
+}
+
+// nameToCreate reads pr-12 as the pull request 12, since that is all that the client
+// sends for "#12". It is a plain name if it is another branch's, or there is no remote.
+func (h *agentHook) nameToCreate(ctx context.Context, w *workspace.Workspace) (string, error) {
+	number := lineage.NumberIn(h.Worktree)
+	if number == 0 {
+		return h.Worktree, nil
+	}
+	remotes, err := w.Repo.RemoteNames(ctx)
+	if err != nil {
+		return "", err
+	}
+	tip, err := w.Repo.Commit(ctx, git.Heads+h.Worktree)
+	if err != nil {
+		return "", err
+	}
+	notes, err := lineage.ReadNotes(ctx, w.Repo)
+	if len(remotes) == 0 || tip != "" && notes[h.Worktree].Pull == 0 {
+		return h.Worktree, err
+	}
+	return "pr:" + strconv.Itoa(number), err
+}
+
+// usersWorktree returns the worktree that is asked for, if the agent's user has claimed it.
+func (h *agentHook) usersWorktree(snap *view.Snapshot) *view.Tree {
+	target, _ := snap.FindByName(h.Worktree, "worktree") // Creating it reports an ambiguous name.
+	tree := target.Tree
+	if tree == nil || tree.Main || len(tree.Claims) == 0 || snap.CheckUsable(tree) != nil {
+		return nil
+	}
+	if holder := tree.Claims[0]; holder.Dead() || !snap.BelongsToAny(holder, h.users()) {
+		return nil
+	}
+	return tree
+}
+
+func (h *agentHook) removeWorktree(ctx context.Context) error {
+	if h.Path == "" {
+		return errors.New("the event has no worktree_path")
+	}
+	path := disk.Real(disk.Abs(h.Cwd, h.Path))
+	wasGone := !disk.Exists(path) || rescue.IsHusk(path)
+	if err := h.releaseAndRemove(ctx, path); err != nil && !wasGone {
+		return err
+	}
+	return nil
+}
+
+// releaseAndRemove removes the worktree at path under the guards. The agent's own claim ends only if it goes.
+func (h *agentHook) releaseAndRemove(ctx context.Context, path string) error {
+	session, err := h.open(ctx, path, h.Cwd)
+	if err != nil {
+		return err
+	}
+	snap, err := session.read(ctx)
+	if err != nil {
+		return err
+	}
+	w := snap.Workspace
+	if snap, err = txn.RecoverAndLoad(ctx, w, false); err != nil {
+		return err
+	}
+	tree := snap.TreeAt(path)
+	if tree == nil {
+		return view.NotFound(path)
+	}
+
+	var req RemoveRequest
+	if !slices.ContainsFunc(tree.Claims, func(c *view.Claim) bool { return !snap.IsCaller(c.Owner) && !c.Dead() }) {
+		req.Release = new(ReleaseRequest)
+	}
+	if err := setup.TakeBackHooks(path); err != nil {
+		return err
+	}
+	outcome, err := remove.Target(ctx, snap, snap.TargetOf(tree), req)
+	if err != nil {
+		return errors.Join(err, setup.LendHooks(ctx, w.Repo, path))
+	}
+	share.SendLater(ctx, w)
+	h.reply.Removed = session.front.Outcome(outcome, false)
+	return nil
+}

@@ -1,0 +1,119 @@
+package app
+
+import (
+	"context"
+	"slices"
+
+	"github.com/activework/activework/internal/front/api"
+	"github.com/activework/activework/internal/keep/rescue"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/worktree/hook"
+)
+
+// Path finds a worktree. The name may be "", and command is the one to suggest if it is ambiguous.
+func (s *Session) Path(ctx context.Context, name, command string) (*api.Location, error) {
+	snap, tree, err := s.findWorktree(ctx, name, command)
+	if err != nil {
+		return nil, err
+	}
+	return &api.Location{Name: snap.NameOf(tree), Path: tree.Path, Branch: tree.Branch}, nil
+}
+
+// Environment is where a command runs, and the variables that it gets.
+type Environment struct {
+	Name, Dir string
+	Env       []string
+}
+
+// Environment returns what exec gives a command in the named worktree.
+func (s *Session) Environment(ctx context.Context, name string) (Environment, error) {
+	snap, tree, err := s.findWorktree(ctx, name, "exec")
+	if err != nil {
+		return Environment{}, err
+	}
+	return s.environmentOf(ctx, snap, tree)
+}
+
+// Environments is Environment for every linked worktree. It warns of those that cannot be used.
+func (s *Session) Environments(ctx context.Context) ([]Environment, error) {
+	snap, err := s.read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var all []Environment
+	for _, tree := range snap.Trees {
+		if tree.Record().Scratch || snap.Busy(tree.Path) != nil {
+			continue
+		}
+		if err := snap.CheckUsable(tree); err != nil {
+			snap.Workspace.Log.Warn("skipped: " + err.Error())
+			continue
+		}
+		where, err := s.environmentOf(ctx, snap, tree)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, where)
+	}
+	return all, nil
+}
+
+func (s *Session) environmentOf(ctx context.Context, snap *view.Snapshot, tree *view.Tree) (Environment, error) {
+	site, err := hook.SiteOf(ctx, snap, tree)
+	if err != nil {
+		return Environment{}, err
+	}
+	// The default owner must not become an explicit one, which may do more.
+	site.Owner = s.repository.ExplicitOwner
+	return Environment{Name: site.Name, Dir: site.Path, Env: site.Env()}, nil
+}
+
+func (s *Session) findWorktree(ctx context.Context, name, command string) (*view.Snapshot, *view.Tree, error) {
+	snap, err := s.read(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	target, err := snap.Pick(name, command)
+	if err != nil {
+		return nil, nil, err
+	}
+	if target.Tree == nil {
+		return nil, nil, view.NotFound(target.Name)
+	}
+	if err := snap.CheckUsable(target.Tree); err != nil {
+		return nil, nil, err
+	}
+	return snap, target.Tree, nil
+}
+
+// Names lists the names of the worktrees and claims, or none if they cannot be read.
+func (s *Session) Names(ctx context.Context) []string {
+	snap, err := s.read(ctx)
+	if err != nil {
+		return nil
+	}
+	return snap.Names()
+}
+
+// RescueNames lists the names of the rescues and histories that can be read, without waiting for anything.
+func (s *Session) RescueNames(ctx context.Context) []string {
+	w, err := s.begin(ctx)
+	if err != nil {
+		return nil
+	}
+	entries, _ := w.Rescues.List()
+	names := api.Each(entries, func(entry *rescue.Entry) string { return entry.Name })
+	histories, _ := w.Rescues.Histories()
+	names = append(names, api.Each(histories, func(h *rescue.History) string { return h.Name })...)
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Knows reports whether a name stands for a worktree, a claim, a rescue, a task or a branch of ours.
+func (s *Session) Knows(ctx context.Context, name string) bool {
+	if slices.Contains(s.Names(ctx), name) || slices.Contains(s.RescueNames(ctx), name) || slices.Contains(s.TaskIDs(ctx), name) {
+		return true
+	}
+	snap, err := s.read(ctx)
+	return err == nil && snap.ManagedBranch(ctx, name)
+}

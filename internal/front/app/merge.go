@@ -1,0 +1,195 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/activework/activework/internal/branch/merge"
+	"github.com/activework/activework/internal/branch/trunk"
+	"github.com/activework/activework/internal/front/api"
+	"github.com/activework/activework/internal/repo/result"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/repo/workspace"
+	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/sys/shell"
+	"github.com/activework/activework/internal/work/runner"
+	"github.com/activework/activework/internal/work/task"
+	"github.com/activework/activework/internal/worktree/hook"
+)
+
+// MergeRequest says which branches to land, and how.
+type MergeRequest struct {
+	// Names are worktrees, branches or tasks.
+	Names []string
+	// All lands every finished task instead.
+	All    bool
+	DryRun bool
+	merge.Request
+	// Landed, if set, is told of each branch as soon as it has been dealt with.
+	Landed func(merge.Merged, result.Outcome)
+}
+
+// Merged is the result of landing one branch.
+type Merged = merge.Merged
+
+// Merge lands branches on trunk, and removes them and their worktrees. It goes
+// on after a branch that cannot land.
+func (s *Session) Merge(ctx context.Context, req MergeRequest) (*api.Merge, error) {
+	snap, err := s.read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	m := &merging{MergeRequest: req, w: snap.Workspace}
+	if err := m.prepare(ctx, snap); err != nil {
+		return nil, err
+	}
+	if req.DryRun {
+		if m.Forecast, err = merge.NewForecast(m.w); err != nil {
+			return nil, err
+		}
+		defer m.Forecast.Close()
+	}
+	for i := 0; i < len(m.tasks) && ctx.Err() == nil; i++ {
+		m.land(ctx, &m.tasks[i])
+	}
+	sendUnlessDry(ctx, m.w, req.DryRun)
+	answer := &api.Merge{Tasks: api.Each(m.tasks, api.NewTask), Outcome: s.front.Outcome(m.outcome, req.DryRun)}
+	if len(m.failures) > 0 {
+		return answer, problem.Join(m.failures)
+	}
+	return answer, context.Cause(ctx)
+}
+
+// merging is one request being carried out.
+type merging struct {
+	MergeRequest
+	w *workspace.Workspace
+	// tasks has one for each branch, and needs the ids that each depends on.
+	tasks    []task.Task
+	needs    map[string][]string
+	outcome  result.Outcome
+	failures []*problem.Error
+}
+
+// prepare checks the request, and resolves every name before anything is merged.
+func (m *merging) prepare(ctx context.Context, snap *view.Snapshot) (err error) {
+	switch {
+	case m.Rebase && m.Squash:
+		return problem.New(problem.Usage, problem.BadUsage, "--rebase and --squash contradict each other: give one")
+	case m.All && len(m.Names) > 0:
+		return problem.New(problem.Usage, problem.BadUsage, "--all and a name contradict each other: give one")
+	case m.All:
+		err = m.findFinished(ctx, snap)
+	default:
+		err = m.resolveNames(ctx, snap)
+	}
+	if err != nil {
+		return err
+	}
+	m.GivenVerify = m.Verify
+	m.Verify, err = hook.Command(m.w, hook.Verify, m.Verify)
+	return err
+}
+
+func (m *merging) findFinished(ctx context.Context, snap *view.Snapshot) error {
+	finished, needs, err := runner.Mergeable(ctx, snap)
+	m.needs = needs
+	for _, t := range finished {
+		m.tasks = append(m.tasks, task.Task{ID: t.ID, Branch: t.Branch, Status: task.Pending})
+	}
+	return err
+}
+
+func (m *merging) resolveNames(ctx context.Context, snap *view.Snapshot) error {
+	branches, err := trunk.List(ctx, m.w)
+	if err != nil {
+		return err
+	}
+	for _, name := range m.Names {
+		branch, err := merge.Resolve(snap, branches, name)
+		if problem.Is(err, problem.NotFound) {
+			branch, err = resolveTask(ctx, snap, branches, name, err)
+		}
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(m.tasks, func(earlier task.Task) bool { return earlier.Branch == branch }) {
+			continue
+		}
+		if err := runner.CheckNoSecrets(ctx, snap, branch); err != nil {
+			return err
+		}
+		runner.WarnBeforeMerge(snap, branch)
+		m.tasks = append(m.tasks, task.Task{ID: name, Branch: branch, Status: task.Pending})
+	}
+	return nil
+}
+
+// resolveTask returns the branch of the task with an id, or else notFound.
+func resolveTask(ctx context.Context, snap *view.Snapshot, branches *trunk.Branches, id string, notFound error) (string, error) {
+	branch, err := runner.BranchOf(ctx, snap, id)
+	if err != nil {
+		return "", err
+	}
+	if branch == "" {
+		return "", notFound
+	}
+	return merge.Resolve(snap, branches, git.Heads+branch)
+}
+
+// land lands one branch, and notes what came of it.
+func (m *merging) land(ctx context.Context, t *task.Task) {
+	missing := slices.IndexFunc(m.tasks, func(other task.Task) bool {
+		return slices.Contains(m.needs[t.ID], other.ID) && other.Status != task.Completed
+	})
+	if missing >= 0 { // Its branch has that work too.
+		t.Status = task.Blocked
+		t.Detail = "it depends on " + m.tasks[missing].ID + ", which did not land"
+		m.failures = append(m.failures, problem.New(problem.Failed, problem.Incomplete, "%s was not merged: %s", t.ID, t.Detail))
+		return
+	}
+	if err := m.landAndTearDown(ctx, t); err != nil {
+		failure := problem.From(err)
+		if !merge.IsRefusal(failure) {
+			failure.Kind = problem.Failed
+		}
+		m.failures = append(m.failures, failure)
+		t.Status = task.NeedsAttention
+		t.Detail = failure.Message
+	}
+}
+
+func (m *merging) landAndTearDown(ctx context.Context, t *task.Task) error {
+	merged, err := merge.Land(ctx, m.w, t.Branch, m.Request)
+	t.Worktree = merged.Worktree
+	if exit, exited := errors.AsType[*shell.Exit](err); exited {
+		t.ExitCode = &exit.Code
+		err = fmt.Errorf("%s was not merged: %w", t.Branch, err)
+	}
+	if err != nil && !m.DryRun && ctx.Err() == nil {
+		return errors.Join(err, runner.NoteNotMerged(ctx, m.w, t.Branch, err))
+	}
+	if err != nil {
+		return err
+	}
+	t.Status = task.Completed
+	t.Detail = merged.How
+	t.Merged = !m.DryRun && !merged.Empty
+	t.ExitCode = new(0)
+	outcome, err := merge.TearDown(ctx, m.w, merged, m.DryRun)
+	m.outcome.Add(outcome)
+	if m.Landed != nil {
+		m.Landed(merged, outcome)
+	}
+	if len(outcome.Removed) > 0 || !disk.Exists(t.Worktree) {
+		t.Worktree = ""
+	}
+	if !t.Merged {
+		return err
+	}
+	return errors.Join(err, runner.NoteMerged(ctx, m.w, merged))
+}

@@ -1,0 +1,113 @@
+package app
+
+import (
+	"context"
+	"errors"
+
+	"github.com/activework/activework/internal/claims/share"
+	"github.com/activework/activework/internal/front/api"
+	"github.com/activework/activework/internal/keep/restore"
+	"github.com/activework/activework/internal/keep/upkeep"
+	"github.com/activework/activework/internal/repo/txn"
+	"github.com/activework/activework/internal/work/runner"
+	"github.com/activework/activework/internal/worktree/cleanup"
+	"github.com/activework/activework/internal/worktree/remove"
+)
+
+type (
+	// RemoveRequest adjusts Remove.
+	RemoveRequest = remove.Request
+	// CleanupRequest adjusts Cleanup.
+	CleanupRequest = cleanup.Request
+	// RestoreRequest says what Restore brings back.
+	RestoreRequest = restore.Request
+)
+
+// Remove removes a worktree, and with req.Release its claim too. The name may be "".
+func (s *Session) Remove(ctx context.Context, name string, req RemoveRequest) (*api.Outcome, error) {
+	w, err := s.begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	outcome, err := remove.ByName(ctx, w, name, req)
+	sendUnlessDry(ctx, w, req.DryRun)
+	return s.front.Outcome(outcome, req.DryRun), err
+}
+
+// Cleanup winds up dead task runs, and removes everything that is safe to remove.
+func (s *Session) Cleanup(ctx context.Context, req CleanupRequest) (*api.Outcome, error) {
+	w, err := s.begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	woundUp, runErr := runner.Cleanup(ctx, w, runner.CleanupOptions{Purge: req.Purge, DryRun: req.DryRun}, s.front.Spell)
+	outcome, err := cleanup.Sweep(ctx, w, req, woundUp.Outcome)
+	sendUnlessDry(ctx, w, req.DryRun)
+	answer := s.front.Outcome(outcome, req.DryRun)
+	answer.WoundUp = woundUp.Tasks
+	if err != nil { // What stopped the first step will have stopped this one too.
+		return answer, err
+	}
+	return answer, runErr
+}
+
+// Restore brings back a rescue.
+func (s *Session) Restore(ctx context.Context, req RestoreRequest) (*api.Restored, error) {
+	w, err := s.begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	restored, err := restore.Restore(ctx, w, req)
+	if restored == nil {
+		return nil, err
+	}
+	return &api.Restored{
+		Name: restored.Name, Path: restored.Path, Branch: restored.Branch,
+		Saved: restored.Saved, Older: restored.Older, Next: restored.Next,
+	}, err
+}
+
+// Rescues lists what Restore can bring back, newest first.
+func (s *Session) Rescues(ctx context.Context) (*api.Rescues, error) {
+	w, err := s.begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := restore.List(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	batches, _ := w.Rescues.HistoryBatches()
+	return &api.Rescues{Rescues: api.Each(entries, api.NewRescue), HasHistory: len(batches) > 0}, nil
+}
+
+// History lists what is kept of the removals that needed no rescue, newest first.
+func (s *Session) History(ctx context.Context) (*api.History, error) {
+	snap, err := s.read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &api.History{History: api.Each(restore.Histories(ctx, snap), api.NewRemoval)}, nil
+}
+
+// Reap does the deleting, packing and expiring that other commands have left to the background.
+func (s *Session) Reap(ctx context.Context) error {
+	w, err := s.begin(ctx)
+	if err != nil {
+		return err
+	}
+	err = upkeep.Background(ctx, w)
+	if share.WasLeftForLater(w) {
+		err = errors.Join(err, share.Deliver(ctx, w))
+	}
+	return err
+}
+
+// Tidy finishes interrupted commands and clears vacant husks, as every change does.
+func (s *Session) Tidy(ctx context.Context) error {
+	w, err := s.begin(ctx)
+	if err != nil {
+		return err
+	}
+	return txn.Change(ctx, w, func(context.Context, *txn.Tx) error { return nil })
+}

@@ -1,0 +1,103 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"strings"
+
+	"github.com/activework/activework/internal/claims/share"
+	"github.com/activework/activework/internal/front/api"
+	"github.com/activework/activework/internal/repo/result"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/work/runner"
+	"github.com/activework/activework/internal/work/task"
+)
+
+// LogsRequest says which log to read.
+type LogsRequest struct {
+	// ID is a task. The default is the latest run as a whole.
+	ID string
+	// Follow goes on until the task or the run has ended.
+	Follow bool
+	// Output, if set, gets the log as it is read, instead of the answer.
+	Output io.Writer
+}
+
+// Logs reads the log of a task or of a run.
+func (s *Session) Logs(ctx context.Context, req LogsRequest) (*api.Log, error) {
+	w, err := s.begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	log, err := runner.FindLog(ctx, w, req.ID, req.Follow)
+	if err != nil {
+		return nil, err
+	}
+	var whole strings.Builder
+	err = log.CopyTo(ctx, cmp.Or(req.Output, io.Writer(&whole)), req.Follow)
+	return &api.Log{ID: log.ID, Log: log.Path, Text: whole.String()}, err
+}
+
+// Stop ends tasks, and keeps their work.
+func (s *Session) Stop(ctx context.Context, ids []string) (*api.Work, error) {
+	snap, err := s.read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	tasks, err := runner.Stop(ctx, snap.Workspace, ids, s.front.Spell)
+	share.Send(ctx, snap.Workspace)
+	if len(tasks) == 0 {
+		return nil, err
+	}
+	return &api.Work{Tasks: s.describeTasks(snap, tasks)}, err
+}
+
+// TaskIDs lists the ids of the tasks, or none if they cannot be read.
+func (s *Session) TaskIDs(context.Context) []string {
+	tasks, _ := task.NewStore(s.repository.State).List()
+	return api.Each(tasks, func(t task.Task) string { return t.ID })
+}
+
+// currentTasks returns every task, as the repository and the shared claims show it now.
+func currentTasks(ctx context.Context, snap *view.Snapshot) ([]task.Task, error) {
+	stored, err := task.NewStore(snap.Workspace.State).List()
+	if err != nil {
+		return nil, err
+	}
+	current, err := runner.Current(ctx, snap, stored)
+	return api.Each(current, func(t task.Task) task.Task { return runner.AsShared(snap, t) }), err
+}
+
+// describeTasks describes tasks, with the next step for those that need one.
+func (s *Session) describeTasks(snap *view.Snapshot, tasks []task.Task) []api.Task {
+	return api.Each(tasks, func(t task.Task) api.Task {
+		described := api.NewTask(t)
+		described.Next = s.nextStep(snap, t)
+		return described
+	})
+}
+
+func (s *Session) nextStep(snap *view.Snapshot, t task.Task) string {
+	where := result.ShortPath(s.Root(), t.Worktree)
+	switch {
+	case t.Status == task.NeedsAttention && t.Worktree == "" && share.IsOwed(snap.Workspace, t.ID):
+		return "run work --push again"
+	case t.Merged:
+	case t.Lost:
+		return s.front.Step(problem.RunOn("bring its branch back with", "restore", t.Branch))
+	case t.Status == task.Failed && t.Worktree != "":
+		return "run work again, or " + s.front.Step(problem.RunOn("commit a fix in "+where+", then", "merge", snap.NameOfBranch(t.Branch)))
+	case t.Status != task.NeedsAttention:
+	case t.Worktree != "":
+		return "fix it in " + where + ", then run work again"
+	case t.Branch != "" && t.Tip == "":
+		return "fix its branch, then run work again"
+	case t.Branch != "":
+		return s.front.Step(problem.RunOn("fix it, then", "merge", snap.NameOfBranch(t.Branch)))
+	case len(t.ChangedInMain) > 0:
+		return "keep or undo those changes, then run work again or give its spec the status completed"
+	}
+	return ""
+}

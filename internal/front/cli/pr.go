@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/activework/activework/internal/branch/forge"
+	"github.com/activework/activework/internal/front/api"
+	"github.com/activework/activework/internal/front/app"
+	"github.com/activework/activework/internal/sys/problem"
+)
+
+func (c *invocation) prCommand() *cobra.Command {
+	var req app.ProposeRequest
+	cmd := &cobra.Command{
+		Use:   "pr [NAME]",
+		Short: "Push a branch, and open or update its pull request",
+		Long: `Push a branch, and open or update its pull request.
+
+It never pushes over commits that the branch has not taken in. The pull request
+goes into the branch's parent or trunk, and is opened with gh or glab. Without
+those, it prints the link that the server gave.`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: c.completeNames,
+		RunE: c.inRepo(func(ctx context.Context, session *app.Session, args []string) error {
+			req.Name = nameIn(args)
+			proposed, err := session.Propose(ctx, req)
+			present(c, proposed, func(proposed *api.Proposed) { c.showProposed(proposed, err == nil) })
+			return err
+		}),
+	}
+	flags := cmd.Flags()
+	flags.Var(nonEmpty{&req.Title}, "title", "give it the title `TEXT`, instead of the claim's task")
+	flags.StringVar(&req.Body, "body", "", "describe it as `TEXT`")
+	flags.BoolVar(&req.Draft, "draft", false, "open it as a draft")
+	dryRunFlag(cmd, &req.DryRun)
+	return cmd
+}
+
+func (c *invocation) showProposed(proposed *api.Proposed, succeeded bool) {
+	switch {
+	case !proposed.Pushed:
+		c.Info(proposed.Remote + " has " + proposed.Branch + " already")
+	case proposed.DryRun:
+		c.Info("Would push " + proposed.Branch + " to " + proposed.Remote)
+	default:
+		c.Info("Pushed " + proposed.Branch + " to " + proposed.Remote)
+	}
+	switch {
+	case proposed.Created && proposed.DryRun:
+		c.Info("Would open a pull request into " + proposed.Base)
+	case proposed.Created:
+		c.Info(fmt.Sprintf("Opened the pull request %d into %s", *proposed.Number, proposed.Base))
+	case proposed.Number != nil:
+		c.Info(fmt.Sprintf("Its pull request is %d", *proposed.Number))
+	case succeeded:
+		c.Info("Open its pull request into " + proposed.Base + " yourself: that takes gh or glab, and a host that they serve")
+	}
+	if proposed.URL != "" {
+		c.say(proposed.URL)
+	}
+}
+
+func (c *invocation) finishCommand() *cobra.Command {
+	var req app.FinishRequest
+	methods := map[forge.Method]*bool{}
+	cmd := &cobra.Command{
+		Use:   "finish [NAME]",
+		Short: "Merge a branch's pull request, and remove the branch and its worktree",
+		Long: `Merge a branch's pull request, and remove the branch and its worktree.
+
+It merges exactly the commit whose checks have passed, retargets what is stacked
+on it, deletes the remote's branch, and releases the claim. If someone has merged
+it already, it only cleans up. After an interruption, run it again.`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: c.completeNames,
+		RunE: c.inRepo(func(ctx context.Context, session *app.Session, args []string) error {
+			req.Name = nameIn(args)
+			for method, given := range methods {
+				if *given && req.Method != forge.DefaultMethod {
+					return problem.New(problem.Usage, problem.BadUsage, "--squash, --rebase and --merge contradict each other: give one")
+				}
+				if *given {
+					req.Method = method
+				}
+			}
+			finished, err := session.Finish(ctx, req)
+			present(c, finished, func(finished *api.Finished) { c.showFinished(finished, err == nil) })
+			return err
+		}),
+	}
+	flags := cmd.Flags()
+	methods[forge.Squash] = flags.Bool("squash", false, "merge it as one commit")
+	methods[forge.Rebase] = flags.Bool("rebase", false, "replay its commits on trunk")
+	methods[forge.MergeCommit] = flags.Bool("merge", false, "merge it with a merge commit")
+	flags.Var(duration{&req.Wait}, "wait", "wait up to `DURATION` for checks and for a merge queue")
+	dryRunFlag(cmd, &req.DryRun)
+	return cmd
+}
+
+func (c *invocation) showFinished(finished *api.Finished, succeeded bool) {
+	outcome := finished.Details
+	switch {
+	case finished.MergedNow && finished.DryRun:
+		c.say(fmt.Sprintf("Would merge the pull request %d", *finished.Number))
+	case finished.MergedNow:
+		c.say(fmt.Sprintf("Merged the pull request %d", *finished.Number))
+	case finished.Merged && finished.Number != nil:
+		c.say(fmt.Sprintf("The pull request %d was merged already", *finished.Number))
+	case succeeded && outcome.Empty():
+		c.say("Nothing to finish")
+	}
+	if !succeeded {
+		outcome.Kept = nil // The refusal lists the reasons.
+	}
+	c.showOutcome(outcome, finished.DryRun)
+}

@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/activework/activework/internal/front/api"
+	"github.com/activework/activework/internal/front/app"
+	"github.com/activework/activework/internal/repo/result"
+	"github.com/activework/activework/internal/sys/problem"
+)
+
+func (c *invocation) removeCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "worktree-remove [NAME]",
+		Short: "Remove a worktree that nobody uses, and its branch if that has landed",
+		Long: `Remove a worktree that nobody uses, and its branch if that has landed.
+
+It refuses a worktree that is claimed, has a process in it, or holds unsaved
+work. Whatever exists nowhere else is rescued first, even with --force. NAME
+may also be a branch whose worktree is gone.`,
+	}
+	c.addRemoval(cmd, new(app.RemoveRequest), "Nothing to remove")
+	return cmd
+}
+
+func (c *invocation) releaseAndCleanupCommand() *cobra.Command {
+	req := &app.RemoveRequest{Release: new(app.ReleaseRequest)}
+	cmd := &cobra.Command{
+		Use:   "release-and-cleanup [NAME]",
+		Short: "Release a claim and remove its worktree, as one step",
+		Long: `Release a claim and remove its worktree, as one step.
+
+If a guard refuses the removal, the claim stays too. It is safe to run from
+inside the worktree, and to run again.`,
+	}
+	c.addRemoval(cmd, req, "Nothing to release or remove")
+	releaseFlags(cmd, req.Release)
+	return cmd
+}
+
+// addRemoval gives a command the body and the flags of a removal. Idle is what it says if there is nothing to do.
+func (c *invocation) addRemoval(cmd *cobra.Command, req *app.RemoveRequest, idle string) {
+	cmd.Args = cobra.MaximumNArgs(1)
+	cmd.ValidArgsFunction = c.completeNames
+	cmd.RunE = c.inRepo(func(ctx context.Context, session *app.Session, args []string) error {
+		answer, err := session.Remove(ctx, nameIn(args), *req)
+		present(c, answer, func(answer *api.Outcome) {
+			outcome := answer.Details
+			switch {
+			case err != nil:
+				outcome.Kept = nil // The refusal lists the reasons.
+			case outcome.Empty() && len(args) > 0:
+				c.say(idle + " for " + args[0])
+			case outcome.Empty():
+				c.say(idle)
+			}
+			c.showOutcome(outcome, req.DryRun)
+		})
+		return err
+	})
+	flags := cmd.Flags()
+	flags.BoolVar(&req.Force, "force", false, "remove it even if it is claimed, in use or has unsaved work")
+	flags.BoolVar(&req.Discard, "discard", false, "rescue unsaved work, and remove it")
+	flags.BoolVar(&req.IgnoreClaim, "ignore-claim", false, "remove it even if it is claimed")
+	flags.BoolVar(&req.DeleteBranch, "delete-branch", false, "delete the branch even if it has not landed, after a rescue")
+	flags.BoolVar(&req.KeepBranch, "keep-branch", false, "keep the branch even if it has landed")
+	fetchFlag(cmd, &req.Fetch)
+	dryRunFlag(cmd, &req.DryRun)
+}
+
+// showOutcome tells what a removal did.
+func (c *invocation) showOutcome(outcome result.Outcome, dryRun bool) {
+	for _, line := range outcome.Describe(c.rootDir, dryRun) {
+		c.say(line.Text, line.Hints...)
+	}
+	for _, removed := range outcome.Removed {
+		if removed.Husk && !dryRun {
+			c.showHusk(removed)
+		}
+	}
+}
+
+// showHusk shows the way out of an empty folder, even beside a JSON answer.
+func (c *invocation) showHusk(removed result.Removed) {
+	if removed.CallerInside && c.inShellWrapper {
+		return
+	}
+	until := "the process in it leaves"
+	if removed.CallerInside {
+		until = "your shell leaves it"
+	}
+	say := c.say
+	if c.json {
+		say = c.Info
+	}
+	say(fmt.Sprintf("The empty folder %s stays until %s", c.short(removed.Path), until), problem.Shell("", "cd", c.rootDir))
+}

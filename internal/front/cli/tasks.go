@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/activework/activework/internal/front/api"
+	"github.com/activework/activework/internal/sys/text"
+	"github.com/activework/activework/internal/work/task"
+)
+
+var taskHeader = []string{"TASK", "STATE", "TIME", "BRANCH"}
+
+// showRun prints the summary of a run., with the logs.
+func (c *invocation) showRun(run *api.Work) {
+	c.table(taskHeader, api.Each(run.Tasks, func(t api.Task) row { return c.taskRow(t, !t.Skipped) }))
+}
+
+// showRecentTasks leaves out the tasks that were completed over a day ago.
+func (c *invocation) showRecentTasks(tasks []api.Task) {
+	var rows []row
+	for _, t := range tasks {
+		if t.Status != task.Completed || time.Since(t.Started) <= 24*time.Hour {
+			rows = append(rows, c.taskRow(t, t.Status == task.Failed || t.Status == task.NeedsAttention))
+		}
+	}
+	if len(rows) > 0 {
+		c.say("")
+		c.table(taskHeader, rows)
+	}
+	if older := len(tasks) - len(rows); older > 0 {
+		c.say(text.Count(older, "task") + " completed earlier")
+	}
+}
+
+func (c *invocation) taskRow(t api.Task, withLog bool) row {
+	// A reason or a path is of no use in part.
+	note := func(label, content string) string { return "  " + label + ": " + text.Printable(content) }
+	branch := cmp.Or(t.Branch, "-")
+	if t.Merged {
+		branch = "(merged)"
+	}
+	r := row{cells: []cell{{t.ID, bold}, stateCell(t.Status), {timeTaken(t), plain}, {branch, plain}}}
+	switch {
+	case t.Unchanged && t.Status == task.Completed:
+		r.notes = append(r.notes, note("note", t.Detail))
+	case t.Detail != "" && t.Status != task.Completed:
+		r.notes = append(r.notes, note("why", t.Detail))
+	}
+	if withLog && t.Log != "" {
+		r.notes = append(r.notes, note("log", c.short(t.Log)))
+	}
+	if t.Next != "" {
+		r.notes = append(r.notes, c.commandNote("next", t.Next))
+	}
+	return r
+}
+
+func stateCell(status task.Status) cell {
+	switch status {
+	case task.Completed:
+		return cell{string(status), green}
+	case task.Failed:
+		return cell{string(status), red}
+	}
+	return cell{string(status), yellow}
+}
+
+func timeTaken(t api.Task) string {
+	switch {
+	case t.Skipped:
+		return "skipped"
+	case t.Took > time.Minute:
+		return t.Took.Round(time.Second).String()
+	case t.Took > 0:
+		return fmt.Sprintf("%.1fs", t.Took.Seconds())
+	}
+	return "-"
+}

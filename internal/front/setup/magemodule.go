@@ -1,0 +1,123 @@
+package setup
+
+import (
+	"bytes"
+	"path"
+
+	"github.com/activework/activework/internal/sys/problem"
+)
+
+// mageModule says which Go module a magefile belongs to.
+type mageModule int
+
+const (
+	// newModule is one at the root, which the user has yet to make and which serves only Mage.
+	newModule mageModule = iota
+	// separateModule is one in mageFolder.
+	separateModule
+	// applicationModule is the one at the root. Its go.mod must work on every machine.
+	applicationModule
+)
+
+// mageHome is where our magefile goes.
+type mageHome struct {
+	dir    string
+	module mageModule
+}
+
+const goVersionLine = "go 1.26.0\n"
+
+// chooseMageHome keeps our magefile out of the application's module, unless that
+// has magefiles already, or requires us. dir is the folder that Mage reads now.
+func (p *plan) chooseMageHome(dir string, hasMagefiles bool) (mageHome, error) {
+	if dir == mageFolder && p.exists(path.Join(mageFolder, "go.mod")) {
+		return mageHome{mageFolder, separateModule}, nil
+	}
+	if !p.exists("go.mod") {
+		return mageHome{dir, newModule}, nil
+	}
+	required, err := p.requiresUs(".")
+	if hasMagefiles || required {
+		return mageHome{dir, applicationModule}, err
+	}
+	return mageHome{mageFolder, separateModule}, err
+}
+
+// requiresUs reports whether the go.mod in dir names our module.
+func (p *plan) requiresUs(dir string) (bool, error) {
+	goMod, err := p.read(path.Join(dir, "go.mod"))
+	return bytes.Contains(goMod, []byte(module)), err
+}
+
+// addSeparateModule plans the files that hide mageFolder from the application's go commands.
+func (p *plan) addSeparateModule() {
+	goMod := path.Join(mageFolder, "go.mod")
+	if p.exists(goMod) {
+		return
+	}
+	p.create(goMod, "module "+mageFolder+"\n\n"+goVersionLine)
+	// Go would otherwise look our module up in the application's workspace.
+	if p.exists("go.work") {
+		p.create(path.Join(mageFolder, "go.work"), goVersionLine+"\nuse .\n")
+	}
+}
+
+// suggestModuleSteps lists the commands that make the magefile's import
+// resolve, unless its go.mod has our module already.
+func (p *plan) suggestModuleSteps(home mageHome, origin Origin) error {
+	moduleDir := "."
+	if home.module == separateModule {
+		moduleDir = mageFolder
+	}
+	required, err := p.requiresUs(moduleDir)
+	if err != nil || required {
+		return err
+	}
+	require := home.requireHints(origin)
+	if len(require) == 0 {
+		p.warn("the magefile needs a clone of activework, and this build knows of none: clone it to %s", cloneBeside(p.root))
+		p.Next = append(p.Next, problem.Run("once the clone is there", "init", "--mage"))
+		return nil
+	}
+	if home.module == newModule {
+		p.Next = append(p.Next, home.goHint("Mage needs a Go module", "mod", "init", "tools"))
+	}
+	p.Next = append(p.Next, require...)
+	if home.module != separateModule {
+		p.Next = append(p.Next, home.goHint("add go tool mage", "mod", "edit", "-tool=github.com/magefile/mage"))
+	}
+	p.Next = append(p.Next, home.goHint("fetch the rest", "mod", "tidy"))
+	return nil
+}
+
+// requireHints returns the commands that get our module from its origin, or none if no command can.
+func (h mageHome) requireHints(origin Origin) []problem.Hint {
+	switch {
+	case origin.Dir != "" && h.module != applicationModule:
+		return []problem.Hint{h.goHint("point it at your clone", "mod", "edit", "-replace="+module+"="+origin.Dir)}
+	case origin.Version != "":
+		return []problem.Hint{h.getHint(origin.Version)}
+	case origin.IsClone:
+		redirect := problem.Shell("point git at your clone", "git", "config", "--global", "url."+origin.Dir+".insteadOf", moduleURL)
+		return []problem.Hint{redirect, h.getHint("latest")}
+	}
+	return nil
+}
+
+// getHint returns the command that requires a version of our module.
+func (h mageHome) getHint(version string) problem.Hint {
+	args := append([]string{"GOPRIVATE=" + path.Dir(module), "go"}, h.goArgs("get", module+"@"+version)...)
+	return problem.Shell("require activework", "env", args...)
+}
+
+func (h mageHome) goHint(label string, args ...string) problem.Hint {
+	return problem.Shell(label, "go", h.goArgs(args...)...)
+}
+
+// goArgs makes the arguments of a go command apply to the magefile's module.
+func (h mageHome) goArgs(args ...string) []string {
+	if h.module == separateModule {
+		return append([]string{"-C", mageFolder}, args...)
+	}
+	return args
+}

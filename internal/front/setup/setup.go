@@ -1,0 +1,147 @@
+// Package setup adds activework's files to a repository. It can be repeated,
+// and it only ever adds to what is there.
+package setup
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/activework/activework/internal/repo/config"
+	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/sys/problem"
+)
+
+// Options choose the integrations.
+type Options struct {
+	Make, Mage bool
+	// Claude, Codex and Gemini add our hooks to that client's settings, and MCP our server.
+	Claude, Codex, Gemini, MCP bool
+	// GitHooks has git check each commit. HooksDir is where it looks for hooks,
+	// and HooksAreShared is set if other repositories look there too.
+	GitHooks       bool
+	HooksDir       string
+	HooksAreShared bool
+	// Targets are the names of our Mage targets, which may clash with the user's.
+	Targets []string
+	// Wrappers describes the commands that came after those.
+	Wrappers []Wrapper
+	// Origin is where the magefile can get our module.
+	Origin Origin
+}
+
+// Result is what was done. Paths are relative to the root.
+type Result struct {
+	Created, Updated, Unchanged []string
+	Warnings                    []string
+	// Next holds the commands that the user should run now.
+	Next []problem.Hint
+}
+
+// plan collects the files to write, so that a failure in any integration
+// leaves all of them as they were.
+type plan struct {
+	Result
+	root string
+	// files maps paths relative to root to their new content.
+	files map[string][]byte
+	// programs lists those of them that must be executable.
+	programs []string
+}
+
+// Init sets up the checkout at root.
+func Init(root string, opts Options) (Result, error) {
+	p := &plan{root: root, files: map[string][]byte{}}
+	p.create(config.FileName, config.Template)
+	if opts.Make {
+		if err := p.addMake(); err != nil {
+			return Result{}, err
+		}
+	}
+	if opts.Mage {
+		if err := p.addMage(opts); err != nil {
+			return Result{}, err
+		}
+	}
+	if err := p.addAgents(opts); err != nil {
+		return Result{}, err
+	}
+	if opts.GitHooks {
+		if err := p.addGitHook(opts); err != nil {
+			return Result{}, err
+		}
+	}
+	if err := p.write(); err != nil {
+		return Result{}, err
+	}
+	return p.Result, nil
+}
+
+// write puts the planned files on disk.
+func (p *plan) write() error {
+	files := slices.Sorted(maps.Keys(p.files))
+	if err := p.makeWayForFolders(files); err != nil {
+		return err
+	}
+	// A hook that moves to a longer name is written there before it is replaced.
+	for _, rel := range slices.Backward(files) {
+		data := p.files[rel]
+		path := disk.Real(filepath.Join(p.root, rel))
+		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+			return fmt.Errorf("create the folder for %s: %w", rel, err)
+		}
+		if err := disk.Rewrite(path, data, disk.WriteOptions{}); err != nil {
+			return err
+		}
+	}
+	for _, rel := range p.programs {
+		if err := os.Chmod(filepath.Join(p.root, rel), 0o755); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *plan) warn(format string, args ...any) {
+	p.Warnings = append(p.Warnings, fmt.Sprintf(format, args...))
+}
+
+func (p *plan) exists(rel string) bool { return disk.Exists(filepath.Join(p.root, rel)) }
+
+// read returns a file's content, or nil if there is no file.
+func (p *plan) read(rel string) ([]byte, error) {
+	data, err := disk.ReadRegular(filepath.Join(p.root, rel))
+	if disk.Absent(err) {
+		return nil, nil
+	}
+	return data, err
+}
+
+// create plans a new file, unless one is there.
+func (p *plan) create(rel, content string) {
+	if p.exists(rel) {
+		p.keep(rel)
+		return
+	}
+	p.Created = append(p.Created, rel)
+	p.files[rel] = []byte(content)
+}
+
+// update plans a change to a file's content, and creates a file that is missing.
+func (p *plan) update(rel string, before, after []byte) {
+	switch {
+	case !p.exists(rel):
+		p.create(rel, string(after))
+	case bytes.Equal(before, after):
+		p.keep(rel)
+	default:
+		p.Updated = append(p.Updated, rel)
+		p.files[rel] = after
+	}
+}
+
+// keep notes that a file needs no change.
+func (p *plan) keep(rel string) { p.Unchanged = append(p.Unchanged, rel) }

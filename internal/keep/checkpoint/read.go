@@ -1,0 +1,185 @@
+package checkpoint
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/sys/git"
+)
+
+// Checkout is the main checkout or a linked worktree.
+type Checkout struct {
+	// Name is what it goes by.
+	Name string
+	git.Worktree
+}
+
+// Reading is the state of a checkout as it is on disk now.
+type Reading struct {
+	State
+	store    Store
+	checkout Checkout
+	git      git.Git
+	idLength int
+	started  time.Time
+	// found has the files that were on disk, and stamps finds the stamps of the held ones.
+	found  []found
+	stamps map[Path]disk.Stamp
+	// learnt is set if a file had to be read, whose id is worth remembering.
+	learnt     bool
+	indexStamp disk.Stamp
+	// indexIsPlain is set if no entry has a flag.
+	indexIsPlain bool
+	// named lists the objects that the files of a paused operation mention.
+	named []string
+}
+
+// read looks at a checkout. It writes nothing, and takes none of git's locks.
+// Known spares it from reading the files that have not changed.
+func (s Store) read(ctx context.Context, checkout Checkout, known func() knownFiles) (*Reading, error) {
+	r := &Reading{store: s, checkout: checkout, git: s.Repo.Pinned(checkout.Admin, checkout.Path), started: time.Now()}
+	r.indexStamp = r.stampIndex()
+	var untracked []string
+	var group errgroup.Group
+	group.Go(func() (err error) {
+		untracked, err = r.git.Untracked(ctx)
+		return err
+	})
+	files := &fileReader{Reading: r}
+	group.Go(func() error {
+		var listing errgroup.Group
+		listing.Go(func() error { return r.readPositionAndIndex(ctx) })
+		files.known = known()
+		if err := listing.Wait(); err != nil {
+			return err
+		}
+		files.findTracked()
+		return nil
+	})
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	files.findUntracked(untracked)
+	if err := r.readOperation(ctx); err != nil {
+		return nil, fmt.Errorf("read the paused operation: %w", err)
+	}
+	return r, files.identify(ctx)
+}
+
+func (r *Reading) stampIndex() disk.Stamp {
+	info, err := os.Stat(filepath.Join(r.checkout.Admin, "index"))
+	if err != nil {
+		return disk.Stamp{}
+	}
+	return disk.StampOf(info)
+}
+
+func (r *Reading) abs(path Path) string {
+	return filepath.Join(r.checkout.Path, filepath.FromSlash(string(path)))
+}
+
+func (r *Reading) readPositionAndIndex(ctx context.Context) (err error) {
+	if r.Position, err = positionOf(ctx, r.store.Repo, r.checkout); err != nil {
+		return err
+	}
+	r.idLength = len(r.Head)
+	if r.idLength == 0 {
+		if r.idLength, err = r.git.IDLength(ctx); err != nil {
+			return err
+		}
+	}
+	return r.readIndex(ctx)
+}
+
+func positionOf(ctx context.Context, repo *git.Repo, checkout Checkout) (Position, error) {
+	now := git.Worktree{Admin: checkout.Admin, Main: checkout.Main}
+	if err := repo.ReadHead(ctx, &now); err != nil {
+		return Position{}, err
+	}
+	position := Position{Head: now.Detached, Branch: now.WorkBranch(), Detached: now.Branch == ""}
+	if position.Branch == "" {
+		return position, nil
+	}
+	tip, err := repo.Commit(ctx, git.Heads+position.Branch)
+	position.Tip = tip
+	if !position.Detached {
+		position.Head = tip
+	}
+	return position, err
+}
+
+func (r *Reading) readIndex(ctx context.Context) error {
+	if index, isPlain := git.PlainIndex(r.checkout.Admin, r.idLength); isPlain {
+		r.Index = r.store.withoutClaims(r.checkout, index)
+		r.indexIsPlain = true
+		return nil
+	}
+	index, err := r.git.Index(ctx)
+	if err != nil || len(index) == 0 {
+		return err
+	}
+	r.Index = r.store.withoutClaims(r.checkout, index)
+	intended, err := r.git.IntentsToAdd(ctx)
+	for i, entry := range r.Index {
+		_, r.Index[i].IntentToAdd = slices.BinarySearch(intended, entry.Path)
+	}
+	return err
+}
+
+// committed returns the files of HEAD. If nothing is staged the index has them, which saves listing them all.
+func (r *Reading) committed(ctx context.Context) ([]git.IndexEntry, error) {
+	if r.Head != "" && r.indexIsPlain {
+		staged, err := r.git.StagedSince(ctx, r.Head)
+		if err != nil {
+			return nil, err
+		}
+		if len(staged) == 0 && r.stampIndex() == r.indexStamp {
+			return r.Index, nil
+		}
+	}
+	return r.store.committed(ctx, r.checkout, r.Head)
+}
+
+func (r *Reading) readOperation(ctx context.Context) (err error) {
+	admin := r.checkout.Admin
+	if r.Paused.Name, err = r.store.Repo.Paused(ctx, admin); err != nil || r.Paused.Name == "" {
+		return err
+	}
+	if r.Paused.Refs, err = r.store.Repo.OperationRefs(ctx, admin); err != nil {
+		return err
+	}
+	names, err := git.OperationFiles(admin)
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		content, err := os.ReadFile(filepath.Join(admin, name))
+		if err != nil {
+			return err
+		}
+		oid, err := git.BlobID(bytes.NewReader(content), int64(len(content)), r.idLength)
+		if err != nil {
+			return err
+		}
+		r.Paused.Files = append(r.Paused.Files, File{Path: Path(name), Mode: 0o644, OID: oid})
+		r.named = append(r.named, git.ObjectsNamedIn(name, content)...)
+	}
+	return nil
+}
+
+// isClaimsFile reports whether a path is the live claims file, which belongs to no checkout's state.
+func (s Store) isClaimsFile(checkout Checkout, path string) bool {
+	return checkout.Main && slices.Contains(s.ClaimsFiles, path)
+}
+
+func (s Store) withoutClaims(checkout Checkout, index []git.IndexEntry) []git.IndexEntry {
+	return slices.DeleteFunc(index, func(entry git.IndexEntry) bool { return s.isClaimsFile(checkout, entry.Path) })
+}

@@ -1,0 +1,148 @@
+// Package lfs knows where Git LFS keeps the content that its pointers stand for.
+// "git lfs prune" deletes whatever no branch needs, and does not see what we keep.
+package lfs
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/sys/text"
+)
+
+// MaxPointer is a size that every pointer is below.
+const MaxPointer = 1024
+
+// Pointer is a blob that stands for content which is stored elsewhere.
+type Pointer struct {
+	// OID is the SHA-256 of the content.
+	OID  string
+	Size int64
+}
+
+var pointerForm = text.Regexp(`\Aversion https://git-lfs\.github\.com/spec/v1\noid sha256:([0-9a-f]{64})\nsize (\d{1,18})\n\z`)
+
+// Parse reads a pointer. It reports false for any other blob.
+func Parse(blob []byte) (Pointer, bool) {
+	match := pointerForm().FindSubmatch(blob)
+	if match == nil {
+		return Pointer{}, false
+	}
+	size, _ := strconv.ParseInt(string(match[2]), 10, 64)
+	return Pointer{OID: string(match[1]), Size: size}, true
+}
+
+func (p Pointer) blob() []byte {
+	return fmt.Appendf(nil, "version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize %d\n", p.OID, p.Size)
+}
+
+// Matches reports whether a file holds exactly the pointer's content.
+func (p Pointer) Matches(path string) bool {
+	sum, err := disk.SHA256(path)
+	return err == nil && sum == p.OID
+}
+
+// Store is a repository's LFS content.
+type Store struct {
+	repo *git.Repo
+	dir  string
+}
+
+// Open returns the repository's store. Whatever its settings, LFS makes its
+// usual folder or the configured one as soon as it is used.
+func Open(ctx context.Context, repo *git.Repo) (Store, error) {
+	settings, err := repo.Config(ctx, `^lfs\.storage$`)
+	dir := disk.Expand(repo.Common, cmp.Or(settings.Get("lfs.storage"), "lfs"))
+	return Store{repo, filepath.Join(dir, "objects")}, err
+}
+
+// InUse reports whether the store has ever held anything.
+func (s Store) InUse() bool { return disk.Exists(s.dir) }
+
+func (s Store) path(oid string) string { return filepath.Join(s.dir, oid[:2], oid[2:4], oid) }
+
+// Has reports whether the store has a pointer's content.
+func (s Store) Has(pointer Pointer) bool {
+	info, err := os.Stat(s.path(pointer.OID))
+	return err == nil && info.Size() == pointer.Size
+}
+
+// Keep gives the content of every pointer in reach a second name in dir, where no prune finds it.
+func (s Store) Keep(ctx context.Context, reach git.Reach, dir string) error {
+	if !s.InUse() {
+		return nil
+	}
+	var pointers []Pointer
+	err := s.repo.SmallBlobs(ctx, reach, MaxPointer, func(blob []byte) {
+		if pointer, ok := Parse(blob); ok && s.Has(pointer) {
+			pointers = append(pointers, pointer)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	for _, pointer := range pointers {
+		if err := share(s.path(pointer.OID), filepath.Join(dir, pointer.OID)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// PutBack returns to the store what Keep has put into dir.
+func (s Store) PutBack(dir string) error {
+	oids, err := disk.List(dir)
+	if err != nil {
+		return err
+	}
+	for _, oid := range oids {
+		if !git.IsOID(oid) {
+			continue
+		}
+		if err := share(filepath.Join(dir, oid), s.path(oid)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// share makes a file that never changes available under a second name, by a link or else a copy.
+func share(from, to string) error {
+	if disk.Exists(to) {
+		return nil
+	}
+	if err := disk.MkdirAll(filepath.Dir(to), 0o777); err != nil {
+		return err
+	}
+	if os.Link(from, to) == nil {
+		return nil
+	}
+	partial := to + ".partial"
+	if err := disk.Remove(partial); err != nil {
+		return err
+	}
+	if err := disk.Copy(from, partial, nil); err != nil {
+		return err
+	}
+	return os.Rename(partial, to)
+}
+
+// WriteContent writes a pointer's content to out. What the store lacks is fetched.
+func (s Store) WriteContent(ctx context.Context, pointer Pointer, out io.Writer) error {
+	if !s.Has(pointer) {
+		return s.repo.SmudgeLFS(ctx, pointer.blob(), out)
+	}
+	content, err := os.Open(s.path(pointer.OID))
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	_, err = io.Copy(out, content)
+	return err
+}

@@ -1,0 +1,172 @@
+package restore
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+
+	"github.com/activework/activework/internal/keep/checkpoint"
+	"github.com/activework/activework/internal/keep/rescue"
+	"github.com/activework/activework/internal/keep/undo"
+	"github.com/activework/activework/internal/repo/txn"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/repo/workspace"
+	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/sys/text"
+	"github.com/activework/activework/internal/worktree/create"
+)
+
+// Histories lists what is kept of the worktrees and branches that went with no
+// rescue, newest first. That includes the checkpoints of worktrees which plain git has removed.
+func Histories(ctx context.Context, snap *view.Snapshot) []*rescue.History {
+	w := snap.Workspace
+	histories, unreadable := w.Rescues.Histories()
+	for _, err := range unreadable {
+		w.Log.Warn(err.Error(), problem.Run("details", "doctor"))
+	}
+	histories = append(histories, orphanedCheckpoints(ctx, snap, histories)...)
+	slices.SortStableFunc(histories, func(a, b *rescue.History) int { return b.At.Compare(a.At) })
+	return histories
+}
+
+// removedByOthers is the cause of a history that was made up from a checkpoint.
+const removedByOthers = "removed by other means"
+
+// orphanedCheckpoints describes as history each series that no worktree, rescue or history has.
+func orphanedCheckpoints(ctx context.Context, snap *view.Snapshot, histories []*rescue.History) []*rescue.History {
+	store := snap.Workspace.Checkpoints
+	owned := map[string]bool{}
+	for _, tree := range snap.AllTrees() {
+		owned[store.SeriesOf(tree.Worktree).ID] = true
+	}
+	for _, h := range histories {
+		owned[h.Checkpoints] = true
+	}
+	rescues, _ := snap.Workspace.Rescues.List()
+	for _, entry := range rescues {
+		owned[store.SeriesOf(git.Worktree{Admin: entry.SavedAdmin()}).ID] = true
+	}
+	all, _ := store.AllSeries()
+	var orphans []*rescue.History
+	for _, series := range view.Select(all, func(series *checkpoint.Series) bool { return !owned[series.ID] }) {
+		if saved := undo.Latest(ctx, series); saved != nil {
+			orphans = append(orphans, &rescue.History{Checkpoints: series.ID, Manifest: rescue.Manifest{
+				ID: saved.ID, Kind: rescue.Worktree, Name: saved.Name, At: saved.At, Cause: removedByOthers, Missing: true,
+				Head: saved.Head, Branch: saved.Branch, Tip: saved.Tip, Detached: saved.Detached,
+			}})
+		}
+	}
+	return orphans
+}
+
+// fromHistory brings back a branch with its reflog, and a new worktree for it if it had one.
+func (r *restoration) fromHistory(ctx context.Context, h *rescue.History) error {
+	r.restored = Restored{Name: cmp.Or(r.As, nameFor(h))}
+	if err := r.revive(ctx, h); err != nil {
+		return err
+	}
+	var commit string
+	err := txn.Change(ctx, r.w, func(ctx context.Context, tx *txn.Tx) (err error) {
+		if commit, err = r.placeHistory(ctx, tx.Snapshot, h); err != nil || r.restored.Branch == "" {
+			return err
+		}
+		return tx.RestoreBranch(ctx, h.Manifest, h.BranchLog, r.restored.Branch)
+	})
+	if err != nil {
+		return err
+	}
+	r.restored.Saved = []string{"its commits up to " + text.Short(commit)}
+	if h.Kind == rescue.Worktree {
+		if err := r.recreate(ctx, h, commit); err != nil {
+			return err
+		}
+	}
+	err = txn.Change(ctx, r.w, func(_ context.Context, tx *txn.Tx) error { return tx.ForgetHistory(h.ID) })
+	if err != nil || h.Kind != rescue.Worktree {
+		return err
+	}
+	if h.Missing {
+		return r.setUp(ctx, putBackFilesAndIndex)
+	}
+	return r.setUp(ctx, putBackNothing)
+}
+
+// nameFor returns the name that a history comes back under. One that was known only by its path needs a plain one.
+func nameFor(h *rescue.History) string {
+	for _, name := range []string{h.Name, h.Branch, filepath.Base(h.Name)} {
+		if workspace.CheckName(name) == nil {
+			return name
+		}
+	}
+	return "restored"
+}
+
+// revive checks that git still has the history's commits, and returns their LFS content to it.
+func (r *restoration) revive(ctx context.Context, h *rescue.History) error {
+	commit := cmp.Or(h.Head, h.Tip)
+	if commit == "" {
+		return problem.New(problem.Failed, problem.NotFound, "%s had no commits, so there is nothing to bring back", h.Name)
+	}
+	whole, err := r.w.Repo.Whole(ctx, commit)
+	if err != nil {
+		return err
+	}
+	if !whole {
+		return problem.New(problem.Failed, problem.NotFound, "git has pruned the commits of %s, after its reflogs were cleared", h.Name)
+	}
+	if saved := undo.Latest(ctx, r.w.Checkpoints.Series(h.Checkpoints)); saved != nil {
+		if err := r.w.Holds.Revive(ctx, saved.Label()); err != nil {
+			return err
+		}
+	}
+	return r.w.Holds.Revive(ctx, h.Label())
+}
+
+// placeHistory picks the branch, checks that it and the path are free, and returns the commit to check out.
+func (r *restoration) placeHistory(ctx context.Context, snap *view.Snapshot, h *rescue.History) (string, error) {
+	commit := cmp.Or(h.Head, h.Tip)
+	var obstacle error
+	if h.Branch != "" && h.Tip != "" {
+		r.restored.Branch = r.branchFor(h.Manifest)
+		tip, err := r.w.Repo.Commit(ctx, git.Heads+r.restored.Branch)
+		if err != nil {
+			return "", err
+		}
+		stayed := !h.Deleted && r.restored.Branch == h.Branch
+		if tip != "" && tip != h.Tip && !stayed {
+			obstacle = branchMoved(r.restored.Branch)
+		}
+		if !h.Detached {
+			commit = cmp.Or(tip, h.Tip)
+		}
+	}
+	if obstacle == nil && h.Kind == rescue.Worktree {
+		obstacle = checkPlace(snap, r.restored.Name, disk.Real(r.w.PathFor(r.restored.Name)), r.restored.Branch)
+	}
+	if obstacle != nil {
+		return "", placeTaken(h.Name, r.restored.Name, r.Name, obstacle)
+	}
+	return commit, nil
+}
+
+func (r *restoration) recreate(ctx context.Context, h *rescue.History, commit string) error {
+	worktree := create.Unclaimed{Name: r.restored.Name, Branch: r.restored.Branch, Commit: commit}
+	if h.Detached {
+		worktree.Branch = ""
+	}
+	worktree.Prepare = func(ctx context.Context, tree *view.Tree) error {
+		if err := r.w.Checkpoints.Series(h.Checkpoints).AttachTo(tree.Admin); err != nil {
+			return err
+		}
+		return h.Replay(ctx, r.w.Repo.Admin(tree.Admin), worktree.Branch, commit)
+	}
+	tree, err := worktree.Create(ctx, r.w)
+	if err != nil {
+		return err
+	}
+	r.restored.Path = tree.Path
+	return nil
+}

@@ -1,0 +1,164 @@
+// Package restore brings back what removals have kept, and worktrees whose folder was deleted.
+package restore
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/activework/activework/internal/branch/trunk"
+	"github.com/activework/activework/internal/keep/rescue"
+	"github.com/activework/activework/internal/repo/txn"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/repo/workspace"
+	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/sys/problem"
+)
+
+// Request says what to bring back.
+type Request struct {
+	// Name is the name, branch or path that it had, or the id of a rescue or a history.
+	Name string
+	// As is the name to restore under. It defaults to the original name.
+	As string
+}
+
+// Restored is what came back.
+type Restored struct {
+	// Name is what the worktree goes by now.
+	Name string
+	// Path is "" if only a branch came back.
+	Path   string
+	Branch string
+	Saved  []string
+	// Older counts the rescues of the same name that are left.
+	Older int
+	// Next is the command that takes up the work again, if one is needed.
+	Next problem.Hint
+}
+
+// List returns the rescues, newest first. Trash may still turn out to be one,
+// so that is settled first.
+func List(ctx context.Context, w *workspace.Workspace) ([]*rescue.Entry, error) {
+	if err := w.Rescues.Reap(ctx, rescue.ReapOptions{Wait: true, JudgeOnly: true}); err != nil {
+		w.Log.Warn(err.Error())
+	}
+	entries, err := w.Rescues.List()
+	if err != nil {
+		w.Log.Warn(err.Error(), problem.Run("details", "doctor"))
+	}
+	return entries, context.Cause(ctx)
+}
+
+// Restore rebuilds the named worktree if its folder is missing. Otherwise it brings
+// back the newest rescue of that name, or else its history. It never overwrites anything.
+// After an error, a result says what is back all the same.
+func Restore(ctx context.Context, w *workspace.Workspace, req Request) (*Restored, error) {
+	if req.As != "" {
+		if err := workspace.CheckName(req.As); err != nil {
+			return nil, err
+		}
+	}
+	snap, recovered, err := txn.Recover(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	txn.Announce(w, recovered.Tidied)
+	r := &restoration{Request: req, w: w}
+	if !r.finishedByRecovery(recovered) {
+		err = r.bringBack(ctx, snap)
+	}
+	if err != nil && !problem.Is(err, problem.PrepareFailed) && !problem.Is(err, problem.PostCreateFailed) {
+		return nil, err
+	}
+	return &r.restored, errors.Join(err, r.suggestNext(ctx))
+}
+
+// restoration is one request being carried out.
+type restoration struct {
+	Request
+	w        *workspace.Workspace
+	restored Restored
+}
+
+// finishedByRecovery reports whether this request repeats one that was interrupted, and is done now.
+func (r *restoration) finishedByRecovery(recovered txn.Recovered) bool {
+	for _, intent := range recovered.Restores {
+		if intent.Name == cmp.Or(r.As, r.Name) {
+			r.restored = Restored{Name: intent.Name, Path: intent.Path, Branch: intent.Branch}
+			return true
+		}
+	}
+	return false
+}
+
+func (r *restoration) bringBack(ctx context.Context, snap *view.Snapshot) error {
+	if tree := r.missingWorktree(snap); tree != nil {
+		return r.rebuild(ctx, snap, tree)
+	}
+	entries, err := List(ctx, r.w)
+	if err != nil {
+		return err
+	}
+	rescues := matching(r, entries, func(entry *rescue.Entry) rescue.Manifest { return entry.Manifest })
+	histories := matching(r, Histories(ctx, snap), func(h *rescue.History) rescue.Manifest { return h.Manifest })
+	switch {
+	// A worktree that went without our knowing may be more recent than any rescue.
+	case len(rescues) > 0 && (len(histories) == 0 || !histories[0].Missing || !histories[0].At.After(rescues[0].At)):
+		return r.fromRescues(ctx, snap, rescues)
+	case len(histories) > 0:
+		return r.fromHistory(ctx, histories[0])
+	}
+	return r.notFound(snap)
+}
+
+// notFound explains why nothing of that name can be brought back.
+func (r *restoration) notFound(snap *view.Snapshot) error {
+	if _, err := r.w.Rescues.List(); err != nil {
+		return problem.New(problem.Failed, problem.NotFound, "there is no rescue named %q among those that can be read: %v", r.Name, err).
+			Hint(problem.Run("details", "doctor"))
+	}
+	target, _ := snap.Find(r.Name, "restore")
+	if tree := target.Tree; tree != nil && r.w.Checkpoints.SeriesOf(tree.Worktree).Interrupted() != "" {
+		return problem.New(problem.Failed, problem.InProgress, "%s is there, but going back to its checkpoint was interrupted", target.Name).
+			Hint(problem.RunOn("finish it", "undo", target.Name))
+	}
+	return problem.New(problem.Failed, problem.NotFound, "there is no rescue named %q", r.Name).Hint(problem.Run("list them", "restore"))
+}
+
+// matching returns the items with the request's name or id, or else with that branch or path.
+func matching[T any](r *restoration, items []T, manifestOf func(T) rescue.Manifest) []T {
+	named := view.Select(items, func(item T) bool {
+		manifest := manifestOf(item)
+		return manifest.Name == r.Name || manifest.ID == r.Name
+	})
+	if len(named) > 0 {
+		return named
+	}
+	path := disk.Real(disk.Abs(r.w.Dir, r.Name))
+	return view.Select(items, func(item T) bool {
+		manifest := manifestOf(item)
+		return manifest.Branch == strings.TrimPrefix(r.Name, git.Heads) || manifest.Branch == r.w.BranchFor(r.Name) || manifest.Path == path
+	})
+}
+
+func (r *restoration) suggestNext(ctx context.Context) error {
+	snap, err := view.Load(ctx, r.w)
+	if err != nil {
+		return err
+	}
+	if r.restored.Path != "" {
+		if tree := snap.TreeAt(r.restored.Path); tree != nil && len(tree.Claims) == 0 {
+			r.restored.Next = problem.RunOn("claim it", "claim", snap.NameOf(tree))
+		}
+		return nil
+	}
+	branches, err := trunk.List(ctx, r.w)
+	if err != nil {
+		return err
+	}
+	r.restored.Next = snap.WorkOn("work on it", r.restored.Branch, branches)
+	return nil
+}

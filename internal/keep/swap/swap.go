@@ -1,0 +1,148 @@
+// Package swap moves a branch, and the checkout that is on it, to another
+// commit: all of it, or none.
+//
+// Everything slow or likely to fail comes first, and touches nothing: the new
+// files are written aside. The rest is renames, which can be taken back, and
+// then the move of the branch, which decides.
+package swap
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/activework/activework/internal/repo/workspace"
+	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/sys/text"
+)
+
+// Move describes the change.
+type Move struct {
+	// Admin is the checkout's git directory, and Path its folder.
+	Admin  string `json:"admin"`
+	Path   string `json:"path"`
+	Branch string `json:"branch"`
+	// Head is where the branch goes. Index and Files are commits with what the
+	// index and the files are and become. Whatever these do not change stays as it is.
+	Head  Span `json:"head"`
+	Index Span `json:"index"`
+	Files Span `json:"files"`
+	// Reason goes into the reflog.
+	Reason string `json:"reason"`
+	// NoHooks is set if the checkout's files may be a stranger's.
+	NoHooks bool `json:"no_hooks,omitempty"`
+}
+
+// Span is a step from one commit to another.
+type Span struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+// Forward returns the move that a fast-forward makes.
+func Forward(checkout git.Worktree, from, to, reason string) Move {
+	span := Span{From: from, To: to}
+	return Move{Admin: checkout.Admin, Path: checkout.Path, Branch: checkout.Branch, Head: span, Index: span, Files: span, Reason: reason}
+}
+
+// ErrMoved means that the branch or the checkout is no longer where the move starts.
+var ErrMoved = errors.New("the branch or its checkout keeps moving")
+
+// Obstacles are the local changes and other files that a move would overwrite.
+type Obstacles struct{ Paths []string }
+
+func (o *Obstacles) Error() string { return "it would overwrite " + text.Some(o.Paths) }
+
+// swapper makes moves in one repository.
+type swapper struct {
+	Repo *git.Repo
+	// step is called between the steps that a crash can separate.
+	step func(name string)
+}
+
+// workDir holds a checkout's plan and new index, and if it can the files too.
+func workDir(admin string) string { return filepath.Join(admin, "activework-swap") }
+
+// nearDir holds the files if the checkout is on another filesystem.
+func nearDir(path string) string { return filepath.Join(path, ".aw-swap") }
+
+// Begin marks a checkout as about to be moved. Only one move may be under way in it.
+func Begin(admin, path string) error {
+	if err := Finish(admin, path); err != nil {
+		return err
+	}
+	return disk.Mkdir(workDir(admin), 0o777)
+}
+
+// Finish deletes what a move has put aside.
+func Finish(admin, path string) error {
+	return errors.Join(disk.RemoveTree(nearDir(path)), disk.RemoveTree(workDir(admin)))
+}
+
+// Check returns the *Obstacles to a move, if there are any. It changes nothing.
+func Check(ctx context.Context, repo *git.Repo, move Move) error {
+	s := swapper{Repo: repo}
+	if _, err := s.plan(ctx, move); err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp("", "aw-index-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	return s.switchIndex(ctx, move, filepath.Join(dir, "index"))
+}
+
+// Run makes a move, after Begin. After an error the checkout is as it was, unless Unsettled says otherwise.
+func Run(ctx context.Context, w *workspace.Workspace, move Move) error {
+	if err := AwaitIndex(ctx, move.Admin); err != nil {
+		return err
+	}
+	p, err := prepare(ctx, w, move)
+	if interrupt := context.Cause(ctx); interrupt != nil {
+		return interrupt
+	}
+	if err != nil {
+		return err
+	}
+	w.Step("files staged")
+	if err := planFormat.Save(planPath(move.Admin), *p); err != nil {
+		return err
+	}
+	return swapper{Repo: w.Repo, step: w.Step}.apply(context.WithoutCancel(ctx), p)
+}
+
+// prepare does the part that a signal may interrupt.
+func prepare(ctx context.Context, w *workspace.Workspace, move Move) (*plan, error) {
+	repo := *w.Repo
+	var done func()
+	repo.Git, done = workspace.Interruptible(ctx, repo.Git)
+	defer done()
+	s := swapper{Repo: &repo}
+	tip, err := s.tipIfCheckedOut(ctx, move)
+	if err != nil {
+		return nil, err
+	}
+	if tip != move.Head.From {
+		return nil, ErrMoved
+	}
+	p, err := s.plan(ctx, move)
+	if err != nil {
+		return nil, err
+	}
+	return p, s.stage(ctx, p)
+}
+
+// Resume takes a move whose process died to its end, or back to its start.
+func Resume(ctx context.Context, w *workspace.Workspace, admin string) error {
+	p, planned, err := planFormat.Load(planPath(admin))
+	if !planned {
+		return err
+	}
+	return swapper{Repo: w.Repo, step: w.Step}.apply(ctx, &p)
+}
+
+// Unsettled reports whether a move has stopped between the old state and the new, and needs Resume.
+func Unsettled(admin string) bool { return disk.Exists(planPath(admin)) }

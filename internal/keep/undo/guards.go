@@ -1,0 +1,109 @@
+package undo
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/activework/activework/internal/branch/trunk"
+	"github.com/activework/activework/internal/repo/txn"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/sys/occupancy"
+	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/sys/text"
+	"github.com/activework/activework/internal/worktree/guard"
+	"github.com/activework/activework/internal/worktree/inspect"
+)
+
+func (u *undoing) checkOwner(snap *view.Snapshot, tree *view.Tree) error {
+	if tree.Main && u.w.IsAgent && !u.Force {
+		for _, own := range snap.Trees {
+			if slices.ContainsFunc(own.Claims, snap.IsCallers) {
+				return problem.New(problem.Refused, problem.Locked, "That would undo the main checkout, and you have a worktree").
+					Hint(problem.RunOn("undo yours", "undo", snap.NameOf(own)))
+			}
+		}
+	}
+	others := view.Select(tree.Claims, snap.HeldAgainstCaller)
+	if len(others) == 0 || u.Force {
+		return nil
+	}
+	return problem.New(problem.Refused, problem.Claimed, "%s is claimed by %s, not by %s", u.checkout.Name, snap.WhoHolds(others[0]), u.w.Owner).
+		Detail("owner", guard.Holder(others[0].Claim)).
+		Hint(u.forceHint("undo anyway"))
+}
+
+func (u *undoing) forceHint(label string) problem.Hint {
+	return problem.Again(label, "undo", u.checkout.Name, "--force")
+}
+
+// check refuses a plan that would move what must not move. Otherwise it returns the step, less its files.
+func (u *undoing) check(ctx context.Context, snap *view.Snapshot, tree *view.Tree) (txn.Undo, error) {
+	branches, err := trunk.List(ctx, u.w)
+	if err != nil {
+		return txn.Undo{}, err
+	}
+	step := txn.Undo{Tree: tree, Tip: branches.Tip(u.plan.To.Branch), Shared: branches.TrunkTips()}
+	if err := u.checkBranch(snap, branches, tree); err != nil {
+		return step, err
+	}
+	if step.Occupied, err = u.occupiedFolders(ctx, tree); err != nil {
+		return step, err
+	}
+	if len(u.plan.Obstacles) == 0 {
+		return step, nil
+	}
+	if step.Obstacles, err = inspect.CheckObstacles(ctx, snap, tree, u.plan.Obstacles, "undo --force"); err != nil || u.Force {
+		return step, err
+	}
+	return step, problem.New(problem.Refused, problem.LocalChanges, "Going back would overwrite what no checkpoint holds: %s", text.Some(u.plan.Obstacles)).
+		Detail(problem.PathLabel, tree.Path).
+		Hint(u.forceHint("move that away, or rescue it and undo"))
+}
+
+func (u *undoing) checkBranch(snap *view.Snapshot, branches *trunk.Branches, tree *view.Tree) error {
+	to := u.plan.To
+	if to.Branch == "" {
+		return nil
+	}
+	users, err := snap.BranchUsers()
+	if err != nil {
+		return err
+	}
+	if path, used := users[to.Branch]; used && path != tree.Path {
+		return problem.New(problem.Refused, problem.CheckedOut, "The checkpoint is on the branch %s, which is checked out in %s now", to.Branch, path).
+			Hint(problem.Shell("free it", "git", "-C", path, "switch", "--detach"), u.listHint())
+	}
+	if branches.Tip(to.Branch) == to.Tip || !branches.Protected(to.Branch) {
+		return nil
+	}
+	refusal := problem.New(problem.Refused, problem.Locked, "Going back would move %s, which undo never does to trunk or a protected branch", to.Branch).
+		Detail("now", cmp.Or(text.Short(branches.Tip(to.Branch)), "no commits")).
+		Detail("then", cmp.Or(text.Short(to.Tip), "no commits"))
+	const label = "move it yourself, then undo"
+	switch {
+	case to.Tip == "":
+	case tree.Branch == to.Branch:
+		refusal.Hint(problem.Shell(label, "git", "-C", tree.Path, "reset", "--soft", to.Tip))
+	default:
+		refusal.Hint(problem.Shell(label, "git", "branch", "--force", to.Branch, to.Tip))
+	}
+	return refusal.Hint(u.listHint())
+}
+
+// occupiedFolders returns the folders of a checkout that processes stand in. It
+// refuses a plan that would put a file in place of one.
+func (u *undoing) occupiedFolders(ctx context.Context, tree *view.Tree) ([]string, error) {
+	users, err := occupancy.Scan(ctx, []string{tree.Path})
+	if err != nil {
+		return nil, err
+	}
+	occupied := append(occupancy.Standing(tree.Path, users[tree.Path]), u.w.Dir)
+	for _, folder := range u.plan.Replaced {
+		if slices.ContainsFunc(occupied, func(dir string) bool { return disk.Within(folder, dir) }) {
+			return nil, problem.New(problem.Refused, problem.InUse, "Going back would put a file in place of %s, which a process stands in - leave that folder first", folder)
+		}
+	}
+	return occupied, nil
+}

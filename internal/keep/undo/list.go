@@ -1,0 +1,64 @@
+package undo
+
+import (
+	"context"
+
+	"github.com/activework/activework/internal/keep/checkpoint"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/repo/workspace"
+	"github.com/activework/activework/internal/sys/problem"
+)
+
+// Listed is a checkpoint, and what going back to it would change.
+type Listed struct {
+	checkpoint.Checkpoint
+	Difference checkpoint.Difference
+}
+
+// Listing is the checkpoints of one checkout.
+type Listing struct {
+	Name, Path string
+	// Checkpoints is newest first.
+	Checkpoints []Listed
+}
+
+// List compares each checkpoint of the named checkout with the present. It changes nothing.
+func List(ctx context.Context, w *workspace.Workspace, name string) (*Listing, error) {
+	snap, err := view.LoadWorktrees(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	tree, err := findCheckout(snap, name, "undo")
+	if err != nil {
+		return nil, err
+	}
+	checkout := snap.CheckoutOf(tree)
+	listing := &Listing{Name: checkout.Name, Path: tree.Path}
+	series := w.Checkpoints.SeriesOf(tree.Worktree)
+	saved := available(ctx, w, series)
+	if len(saved) == 0 {
+		return listing, nil
+	}
+	present, err := series.Read(ctx, checkout)
+	if err != nil {
+		return nil, err
+	}
+	for _, each := range saved {
+		state, err := series.Load(ctx, checkout, each)
+		if err != nil {
+			w.Log.Warn(err.Error(), problem.Run("details", "doctor"))
+			continue
+		}
+		listing.Checkpoints = append(listing.Checkpoints, Listed{Checkpoint: each, Difference: present.Compare(state)})
+	}
+	return listing, context.Cause(ctx)
+}
+
+// available returns the checkpoints that can be restored, newest first, and warns of those that cannot be read.
+func available(ctx context.Context, w *workspace.Workspace, series *checkpoint.Series) []checkpoint.Checkpoint {
+	saved, unreadable := series.Available(ctx)
+	for _, err := range unreadable {
+		w.Log.Warn(err.Error(), problem.Run("details", "doctor"))
+	}
+	return saved
+}

@@ -1,0 +1,84 @@
+package undo
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/activework/activework/internal/keep/checkpoint"
+	"github.com/activework/activework/internal/repo/txn"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/sys/text"
+)
+
+// PutBack lays the unsaved work of a worktree's current checkpoint over its
+// folder, which was just rebuilt. WithIndex is set if its index was rebuilt too.
+// It returns the checkpoint, or nil if there is none.
+func PutBack(ctx context.Context, snap *view.Snapshot, tree *view.Tree, withIndex bool) (*checkpoint.Checkpoint, error) {
+	w := snap.Workspace
+	source := Latest(ctx, w.Checkpoints.SeriesOf(tree.Worktree))
+	if source == nil {
+		return nil, nil
+	}
+	checkout := snap.CheckoutOf(tree)
+	series, err := w.Checkpoints.Open(ctx, checkout)
+	if err != nil {
+		return nil, err
+	}
+	defer series.Close()
+	saved, err := series.Load(ctx, checkout, *source)
+	if err != nil {
+		return nil, err
+	}
+	present, err := series.Read(ctx, checkout)
+	if err != nil {
+		return nil, err
+	}
+	wanted, superseded, err := present.Overlay(ctx, saved, withIndex)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := present.PlanFor(wanted)
+	if err != nil {
+		return nil, err
+	}
+	if len(plan.Obstacles) > 0 {
+		return nil, fmt.Errorf("these are in the way: %s", text.Some(plan.Obstacles))
+	}
+	staged, err := series.Stage(ctx, plan, *source)
+	if err != nil {
+		return nil, err
+	}
+	defer staged.Discard()
+	err = txn.Change(ctx, w, func(ctx context.Context, _ *txn.Tx) error {
+		if _, err := staged.Apply(ctx, nil); err != nil {
+			return err
+		}
+		return staged.Finish(ctx)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if len(superseded) > 0 {
+		w.Log.Warn("these were staged or committed after the checkpoint, and have that version: "+text.Some(superseded),
+			problem.RunOn("or go back whole", "undo", checkout.Name, "--to", source.ID))
+	}
+	for _, omitted := range saved.LeftOut {
+		w.Log.Warn("the checkpoint left out " + omitted.String())
+	}
+	return source, nil
+}
+
+// Latest returns the checkpoint that a series' checkout was last known to equal,
+// or failing that the newest that can be restored. It is nil if there is none.
+func Latest(ctx context.Context, series *checkpoint.Series) *checkpoint.Checkpoint {
+	saved, _ := series.Available(ctx)
+	if current := series.Current(); current != nil && slices.Contains(saved, *current) {
+		return current
+	}
+	if len(saved) == 0 {
+		return nil
+	}
+	return &saved[0]
+}

@@ -1,0 +1,114 @@
+package upkeep
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/activework/activework/internal/keep/checkpoint"
+	"github.com/activework/activework/internal/keep/rescue"
+	"github.com/activework/activework/internal/repo/result"
+	"github.com/activework/activework/internal/repo/state"
+	"github.com/activework/activework/internal/repo/workspace"
+	"github.com/activework/activework/internal/sys/record"
+	"github.com/activework/activework/internal/work/task"
+)
+
+// Expiry says what is dropped.
+type Expiry struct {
+	// Before is the time before which things are due.
+	Before time.Time
+	// Purge makes everything due that was kept before Now, but for the checkpoints of existing checkouts.
+	Purge bool
+	Now   time.Time
+	// Spare lists the ids of rescues that stay, because the user has only just been told of them.
+	Spare  []string
+	DryRun bool
+}
+
+func (e Expiry) due(at time.Time) bool { return at.Before(e.Before) || e.Purge && at.Before(e.Now) }
+
+// Expire drops the rescues, history, checkpoints and logs that are due. Finish then deletes their files.
+func Expire(ctx context.Context, w *workspace.Workspace, expiry Expiry) result.Outcome {
+	var outcome result.Outcome
+	expireRescues(ctx, w, expiry, &outcome)
+	if expiry.DryRun {
+		return outcome
+	}
+	outcome.Fail(expireHistory(w, expiry))
+	outcome.Fail(expireCheckpoints(ctx, w, expiry))
+	outcome.Fail(task.NewStore(w.State).DeleteLogs(expiry.due))
+	return outcome
+}
+
+func expireRescues(ctx context.Context, w *workspace.Workspace, expiry Expiry, outcome *result.Outcome) {
+	spare := slices.Clone(expiry.Spare)
+	entries, err := w.Rescues.List()
+	outcome.Fail(err)
+	for _, unreported := range w.Rescues.UnreportedRescues() {
+		spare = append(spare, unreported.ID)
+	}
+	drop := func(entry *rescue.Entry) error {
+		size := entry.Size()
+		if !expiry.DryRun {
+			if err := entry.Drop(); err != nil {
+				return fmt.Errorf("drop the rescue of %s: %w", entry.Name, err)
+			}
+		}
+		outcome.Dropped++
+		outcome.Freed += size
+		return nil
+	}
+	for _, entry := range entries {
+		switch {
+		case !expiry.due(entry.At) || slices.Contains(spare, entry.ID) || record.IsNewer(entry.CheckRecords()):
+		case expiry.DryRun:
+			outcome.Fail(drop(entry))
+		default:
+			outcome.Fail(withRescue(ctx, w, entry.ID, drop))
+		}
+	}
+}
+
+func expireHistory(w *workspace.Workspace, expiry Expiry) error {
+	batches, err := w.Rescues.HistoryBatches()
+	for _, batch := range batches {
+		if at := state.TimeOf(batch); !at.IsZero() && expiry.due(at) {
+			err = errors.Join(err, w.Rescues.DropHistory(batch))
+		}
+	}
+	return err
+}
+
+func expireCheckpoints(ctx context.Context, w *workspace.Workspace, expiry Expiry) error {
+	all, err := w.Checkpoints.AllSeries()
+	if err != nil || len(all) == 0 {
+		return err
+	}
+	inUse, err := seriesInUse(ctx, w)
+	if err != nil {
+		return err
+	}
+	for _, series := range all {
+		limits := checkpoint.Expiry{Now: time.Now(), Before: expiry.Before}
+		if expiry.Purge && !inUse[series.ID] {
+			limits.Before = expiry.Now
+		}
+		if expiry.Purge || series.NeedsUpkeep(limits) {
+			err = errors.Join(err, series.Expire(ctx, limits))
+		}
+	}
+	return err
+}
+
+// seriesInUse returns the ids of the series whose checkout is registered.
+func seriesInUse(ctx context.Context, w *workspace.Workspace) (map[string]bool, error) {
+	worktrees, err := w.Repo.Worktrees(ctx)
+	ids := map[string]bool{}
+	for _, worktree := range worktrees {
+		ids[w.Checkpoints.SeriesOf(worktree).ID] = true
+	}
+	return ids, err
+}

@@ -1,0 +1,104 @@
+// Package upkeep does the slow and the overdue: it deletes trash, packs and thins
+// rescues, and drops whatever has been kept for long enough.
+package upkeep
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/activework/activework/internal/branch/trunk"
+	"github.com/activework/activework/internal/keep/hold"
+	"github.com/activework/activework/internal/keep/rescue"
+	"github.com/activework/activework/internal/repo/journal"
+	"github.com/activework/activework/internal/repo/result"
+	"github.com/activework/activework/internal/repo/state"
+	"github.com/activework/activework/internal/repo/workspace"
+)
+
+// Background does what removals and checkpoints have asked for. Nobody watches
+// it, so it never takes the repository's lock, and tells nobody of anything.
+func Background(ctx context.Context, w *workspace.Workspace) error {
+	requests := w.Rescues.UpkeepRequests()
+	var latest time.Time
+	for _, id := range requests {
+		if at := state.TimeOf(id); at.After(latest) {
+			latest = at
+		}
+	}
+	var outcome result.Outcome
+	if !latest.IsZero() {
+		// What the asking command itself has kept is never due, however short the retention.
+		outcome = Expire(ctx, w, Expiry{Before: latest.Add(-w.Retention())})
+	}
+	outcome.Fail(Finish(ctx, w, false))
+	for _, id := range requests {
+		outcome.Fail(w.Rescues.UpkeepDone(id))
+	}
+	return outcome.Err()
+}
+
+// Finish completes earlier removals, and lets go of what nothing needs any more.
+// With wait set, it waits for the entries that another process is working on.
+func Finish(ctx context.Context, w *workspace.Workspace, wait bool) error {
+	// Each step goes ahead even if the one before has failed for some entry. Judging is repeated by the third.
+	_ = w.Rescues.Reap(ctx, rescue.ReapOptions{Wait: wait, JudgeOnly: true})
+	secureErr := SecureRescues(ctx, w)
+	reapErr := w.Rescues.Reap(ctx, rescue.ReapOptions{Wait: wait})
+	releaseErr := releaseHolds(ctx, w)
+	return errors.Join(secureErr, reapErr, releaseErr)
+}
+
+// SecureRescues packs the rescues that have no pack.
+func SecureRescues(ctx context.Context, w *workspace.Workspace) error {
+	unsecured := w.Rescues.Unsecured()
+	if len(unsecured) == 0 {
+		return nil
+	}
+	branches, err := trunk.List(ctx, w)
+	if err != nil {
+		return err
+	}
+	var failed error
+	for _, listed := range unsecured {
+		err := withRescue(ctx, w, listed.ID, func(entry *rescue.Entry) error { return entry.Secure(ctx, branches.TrunkTips()) })
+		failed = errors.Join(failed, err)
+	}
+	return failed
+}
+
+// withRescue calls do while holding a rescue, unless that is gone, cannot be
+// read, or is the subject of an unfinished restore, which has the first call on it.
+func withRescue(ctx context.Context, w *workspace.Workspace, id string, do func(*rescue.Entry) error) error {
+	entry, _ := w.Rescues.Find(id)
+	if entry == nil {
+		return nil
+	}
+	held, err := entry.Lease(ctx)
+	if held == nil {
+		return err
+	}
+	defer held.Release()
+	intents, err := w.Journal.Entries()
+	if err != nil {
+		return err
+	}
+	restoring := func(other *journal.Entry) bool { return other.Intent.Restore != nil && other.Intent.Restore.ID == id }
+	if slices.ContainsFunc(intents, restoring) {
+		return nil
+	}
+	return do(entry)
+}
+
+func releaseHolds(ctx context.Context, w *workspace.Workspace) error {
+	return w.Holds.Release(ctx, func(label hold.Label) bool {
+		switch label.Kind {
+		case hold.Rescue:
+			return w.Rescues.Has(label.ID)
+		case hold.History:
+			return w.Rescues.HasHistory(label.ID)
+		}
+		return w.Checkpoints.Has(label.ID)
+	})
+}

@@ -1,0 +1,172 @@
+package journal
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/activework/activework/internal/keep/rescue"
+	"github.com/activework/activework/internal/sys/record"
+)
+
+// Kind is the operation that an intent is for. The package txn has a recovery for each.
+type Kind string
+
+// The kinds of intent.
+const (
+	Create  Kind = "create"
+	Remove  Kind = "remove"
+	Restore Kind = "restore"
+	Advance Kind = "advance"
+)
+
+// Kinds lists the kinds that this build knows.
+var Kinds = []Kind{Create, Remove, Restore, Advance}
+
+// Intent is what a command records before it acts.
+type Intent struct {
+	// Kind says which of the operations below is set.
+	Kind Kind `json:"kind"`
+	// Caller is the id of the operation, which its git processes carry.
+	Caller  string         `json:"caller"`
+	Create  *CreateIntent  `json:"create,omitempty"`
+	Remove  Removals       `json:"remove,omitempty"`
+	Restore *RestoreIntent `json:"restore,omitempty"`
+	Advance *AdvanceIntent `json:"advance,omitempty"`
+}
+
+// operation is the part of an intent that depends on its kind.
+type operation interface {
+	touches(path string) bool
+	describe() string
+}
+
+// operation returns nil if the intent lacks the operation of its kind.
+func (i Intent) operation() operation {
+	switch {
+	case i.Kind == Create && i.Create != nil:
+		return i.Create
+	case i.Kind == Remove:
+		return i.Remove
+	case i.Kind == Restore && i.Restore != nil:
+		return i.Restore
+	case i.Kind == Advance && i.Advance != nil:
+		return i.Advance
+	}
+	return nil
+}
+
+// check refuses a stored intent that this build cannot finish.
+func (i Intent) check(path string) error {
+	switch {
+	case i.Kind != "" && !slices.Contains(Kinds, i.Kind):
+		return &record.NewerError{Path: path, Sign: fmt.Sprintf("is an unfinished operation of the unknown kind %q", i.Kind)}
+	case i.operation() == nil:
+		return &record.DamagedError{Path: path, Cause: errors.New("it names no operation")}
+	}
+	return nil
+}
+
+// Touches reports whether the operation makes or moves the folder at path.
+func (i Intent) Touches(path string) bool { return i.operation().touches(path) }
+
+// String names the operation, as in "removal of plan-29".
+func (i Intent) String() string { return i.operation().describe() }
+
+// CreateIntent is the intent to make a worktree.
+type CreateIntent struct {
+	Name string `json:"name"`
+	Path string `json:"path"`
+	// Temp is where it is registered first, if a husk stands at Path.
+	Temp string `json:"temp,omitempty"`
+	// Branch is "" for a scratch worktree.
+	Branch string `json:"branch,omitempty"`
+	// NewBranch is set if the branch is made too, at Head and from the ref Base.
+	NewBranch bool   `json:"new_branch,omitempty"`
+	Base      string `json:"base,omitempty"`
+	Head      string `json:"head"`
+	// Remote is the remote whose branch of the same name is tracked.
+	Remote string `json:"remote,omitempty"`
+	// Claim is the id of the worktree's claim. HadClaim is set if that id was claimed before.
+	Claim    string `json:"claim,omitempty"`
+	HadClaim bool   `json:"had_claim,omitempty"`
+	// Task is the task that the worktree is for.
+	Task string `json:"task,omitempty"`
+	// Lock is the reason that git's lock has at first. It marks the admin directory as this one's.
+	Lock string `json:"lock"`
+}
+
+// IsScratch reports whether the worktree is a detached, unclaimed one that lasts for one merge.
+func (c *CreateIntent) IsScratch() bool { return c.Branch == "" }
+
+func (c *CreateIntent) touches(path string) bool { return c.Path == path }
+
+func (c *CreateIntent) describe() string {
+	if c.IsScratch() {
+		return "merge of " + c.Base
+	}
+	return "creation of " + c.Name
+}
+
+// Removals are those of one transaction.
+type Removals []*RemoveIntent
+
+func (r Removals) touches(path string) bool {
+	return slices.ContainsFunc(r, func(removal *RemoveIntent) bool { return removal.Path == path })
+}
+
+func (r Removals) describe() string {
+	if len(r) == 1 {
+		return "removal of " + r[0].Name
+	}
+	return "cleanup"
+}
+
+// RemoveIntent is the intent to take away a worktree, its branch and its claims,
+// or some of these.
+type RemoveIntent struct {
+	rescue.Manifest
+	DeleteBranch bool `json:"delete_branch,omitempty"`
+	// Proof says why deleting the branch loses nothing. It is "" if the branch is rescued.
+	Proof string `json:"proof,omitempty"`
+	// Claims are the ids of the claims that end with it.
+	Claims []string `json:"claims,omitempty"`
+	// Commit is recorded with them in the release history.
+	Commit string `json:"commit,omitempty"`
+	// Forget keeps them out of the history.
+	Forget bool `json:"forget,omitempty"`
+}
+
+// NeedsRescueEntry reports whether anything goes into the rescue store: a
+// folder, or a branch that is worth a rescue.
+func (r *RemoveIntent) NeedsRescueEntry() bool { return r.Kind != rescue.Branch || r.IsRescue() }
+
+// RestoreIntent is the intent to bring a rescue back.
+type RestoreIntent struct {
+	// ID is the rescue's, and Name is what it comes back as.
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	rescue.Place
+}
+
+func (r *RestoreIntent) touches(path string) bool { return r.Path == path }
+func (r *RestoreIntent) describe() string         { return "restore of " + r.Name }
+
+// AdvanceIntent is the intent to fast-forward trunk in the checkout at Path.
+type AdvanceIntent struct {
+	Branch string `json:"branch"`
+	Old    string `json:"old"`
+	New    string `json:"new"`
+	Path   string `json:"path"`
+	// Sync is set if sync moves the branch, which may then be any, and to any commit.
+	Sync bool `json:"sync,omitempty"`
+}
+
+func (a *AdvanceIntent) touches(path string) bool { return a.Path == path }
+
+func (a *AdvanceIntent) describe() string {
+	if a.Sync {
+		return "sync of " + a.Branch
+	}
+	return "merge into " + a.Branch
+}

@@ -1,0 +1,87 @@
+package migrate
+
+import (
+	"context"
+	"path/filepath"
+
+	"github.com/activework/activework/internal/repo/state"
+	"github.com/activework/activework/internal/repo/txn"
+	"github.com/activework/activework/internal/sys/lease"
+	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/sys/record"
+	"github.com/activework/activework/internal/sys/text"
+	"github.com/activework/activework/internal/work/task"
+)
+
+// stopOlderBuilds gives the ledger version 2. It refuses while an older build is in the
+// middle of something, which that build could then neither finish nor take back.
+func (m migration) stopOlderBuilds(ctx context.Context) error {
+	format, err := m.w.State.StoredFormat()
+	if format == state.Format {
+		return nil
+	}
+	if record.IsDamaged(err) { // It stops every build as it is, and live work may be this build's.
+		_, err := m.unfinished().Set()
+		return err
+	}
+	turn, err := m.w.State.WaitTurn(ctx, state.TasksQueue, nil)
+	if err != nil {
+		return err
+	}
+	defer turn.End()
+	return txn.Locked(ctx, m.w, func(context.Context) error {
+		if format, _ := m.w.State.StoredFormat(); format == state.Format { // Another command has just made the state directory.
+			return nil
+		}
+		if err := m.checkNoWorkRuns(); err != nil {
+			return err
+		}
+		if err := m.checkNoOperationRuns(); err != nil {
+			return err
+		}
+		if _, err := m.unfinished().Set(); err != nil {
+			return err
+		}
+		ledger, err := m.w.State.Ledger()
+		if isUnreadable(err) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		return m.w.State.SaveLedger(ledger)
+	})
+}
+
+func (m migration) checkNoWorkRuns() error {
+	ids, err := record.IDs(m.tasksDir())
+	if err != nil {
+		return err
+	}
+	var running []string
+	for _, id := range ids {
+		if task.NewStore(m.w.State).Owned(id) {
+			running = append(running, id)
+		}
+	}
+	if len(running) == 0 {
+		return nil
+	}
+	return problem.New(problem.Refused, problem.InProgress, "An older activework is running work here, so this one cannot migrate the repository yet").
+		Detail("tasks", text.Some(running)).
+		Detail(problem.FixLabel, "let that run finish, or interrupt it, and repeat this command")
+}
+
+func (m migration) checkNoOperationRuns() error {
+	ids, err := record.IDs(m.journalDir())
+	if err != nil {
+		return err
+	}
+	for _, id := range ids {
+		if lease.IsHeld(filepath.Join(m.journalDir(), id+".lock")) {
+			return problem.New(problem.Refused, problem.InProgress, "An older activework is still at work here, so this one cannot migrate the repository yet").
+				Detail(problem.FixLabel, "let that command finish, and repeat this one")
+		}
+	}
+	return nil
+}

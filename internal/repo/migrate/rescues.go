@@ -1,0 +1,156 @@
+package migrate
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/activework/activework/internal/keep/hold"
+	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/sys/lease"
+	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/sys/record"
+)
+
+// In format 1, these files in a rescue's folder held what are now keys of its manifest, and of its list of dropped files.
+const (
+	securedFile    = "secured.json"
+	refsResetFile  = "refs-reset"
+	thinnedLFSFile = "thinned-lfs.json"
+)
+
+// manifest has the keys that the migration changes. Saving it keeps the others.
+type manifest struct {
+	Packed    json.RawMessage `json:"packed,omitempty"`
+	RefsReset bool            `json:"refs_reset,omitempty"`
+	// Partial has a restore check out whatever files the rescue lacks.
+	Partial bool `json:"partial,omitempty"`
+}
+
+// thinFile is a file that was dropped from a rescue because git or LFS has its bytes.
+type thinFile struct {
+	Path     []byte `json:"path"`
+	OID      string `json:"oid"`
+	Mode     uint32 `json:"mode"`
+	Modified string `json:"modified"`
+	InLFS    bool   `json:"lfs,omitempty"`
+}
+
+var (
+	// Version 2 also keeps an older build's background process off the entry.
+	manifestFormat = record.Format[manifest]{Version: 2, Mode: 0o600}
+	securedFormat  = record.Format[json.RawMessage]{Version: 1}
+	thinFormat     = record.Format[[]thinFile]{Version: 1, Mode: 0o600}
+)
+
+func (m migration) convertRescues(ctx context.Context) error {
+	// An older build's background process may still move an entry, but only to a later one of these.
+	for _, area := range []string{"staging", "trash", "rescues"} {
+		ids, err := disk.List(filepath.Join(m.w.State.Dir, area))
+		if err != nil {
+			return err
+		}
+		for _, id := range ids {
+			if err := m.convertEntry(ctx, filepath.Join(m.w.State.Dir, area, id)); err != nil {
+				return fmt.Errorf("%s: %w", id, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (m migration) convertEntry(ctx context.Context, dir string) error {
+	path := filepath.Join(dir, "manifest.json")
+	if !disk.Exists(path) {
+		return nil
+	}
+	held, err := lease.Wait(ctx, filepath.Join(dir, "lock"))
+	if errors.Is(err, lease.ErrGone) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer held.Release()
+	stored, found, err := manifestFormat.Load(path)
+	if isUnreadable(err) {
+		return nil
+	}
+	if !found {
+		return err
+	}
+
+	// If this one is damaged, the rescue is packed again.
+	packed, isPacked, err := securedFormat.Load(filepath.Join(dir, securedFile))
+	if err != nil && !isUnreadable(err) {
+		return err
+	}
+	if isPacked {
+		stored.Packed = packed
+	}
+	stored.RefsReset = stored.RefsReset || disk.Exists(filepath.Join(dir, refsResetFile))
+	if err := joinThinLists(dir); isUnreadable(err) {
+		stored.Partial = true
+	} else if err != nil {
+		return err
+	}
+	if err := manifestFormat.Save(path, stored); err != nil {
+		return err
+	}
+	m.w.Step("manifest converted")
+	if err := removeAll(dir, securedFile, refsResetFile, thinnedLFSFile); err != nil {
+		return err
+	}
+	return m.convertAdmin(filepath.Join(dir, "admin"))
+}
+
+// joinThinLists adds the files that were dropped because LFS has them to the list of the others.
+func joinThinLists(dir string) error {
+	inLFS, found, err := thinFormat.Load(filepath.Join(dir, thinnedLFSFile))
+	if !found {
+		return err
+	}
+	path := filepath.Join(dir, "thinned.json")
+	files, _, err := thinFormat.Load(path)
+	if err != nil {
+		return err
+	}
+	files = slices.DeleteFunc(files, func(file thinFile) bool { return file.InLFS }) // An earlier try has added those.
+	for _, file := range inLFS {
+		file.InLFS = true
+		files = append(files, file)
+	}
+	return thinFormat.Save(path, files)
+}
+
+// rescueRefs is where the first release kept a ref for each rescue. A mirror push would send those.
+const rescueRefs = "refs/activework/rescues/"
+
+// replaceRescueRefs turns each such ref into a hold. The rescue's pack is later made from that.
+func (m migration) replaceRescueRefs(ctx context.Context) error {
+	refs, err := m.w.Repo.Refs(ctx, rescueRefs)
+	if err != nil {
+		return err
+	}
+	for _, ref := range slices.Sorted(maps.Keys(refs)) {
+		id := strings.TrimPrefix(ref, rescueRefs)
+		if !m.w.Rescues.Has(id) {
+			m.w.Log.Warn(ref+" keeps the commits of a rescue whose files are gone",
+				problem.Shell("look at them", "git", "log", ref), problem.Shell("let them go", "git", "update-ref", "-d", ref))
+			continue
+		}
+		if err := m.w.Holds.Renew(ctx, hold.Label{Kind: hold.Rescue, ID: id}, refs[ref].OID); err != nil {
+			return err
+		}
+		m.w.Step("rescue held")
+		if err := m.w.Repo.DropOwnRef(ctx, ref); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,148 @@
+package txn
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/activework/activework/internal/keep/rescue"
+	"github.com/activework/activework/internal/repo/journal"
+	"github.com/activework/activework/internal/repo/state"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/sys/git"
+)
+
+// TaskMark ends the first entry in the reflog of a task's branch. The reflog is
+// deleted with the branch, so a later one of the same name does not have it.
+func TaskMark(task string) string { return " for the task " + task }
+
+// Register records the intent, makes the branch and adds the worktree to git's
+// registry, with no files yet. An entry that is returned, even with an error,
+// must end in Done or in RollBack.
+func (tx *Tx) Register(ctx context.Context, creation *journal.CreateIntent) (*view.Tree, *journal.Entry, error) {
+	w := tx.w
+	if err := tx.makeRoom(ctx, creation.Path); err != nil {
+		return nil, nil, err
+	}
+	if rescue.IsHusk(creation.Path) { // Git refuses a folder that is not empty.
+		creation.Temp = filepath.Join(filepath.Dir(creation.Path), ".aw-new-"+w.ID, filepath.Base(creation.Path))
+	}
+	if err := tx.exclude(ctx, creation.Name, creation.Path); err != nil {
+		return nil, nil, err
+	}
+	entry, err := tx.record(journal.Intent{Kind: journal.Create, Create: creation})
+	if err != nil {
+		return nil, nil, err
+	}
+	if creation.NewBranch {
+		if err := tx.createBranch(ctx, creation); err != nil {
+			return nil, entry, err
+		}
+	}
+	tree, err := tx.addWorktree(ctx, creation)
+	return tree, entry, err
+}
+
+// makeRoom checks that a worktree can go at path. If a husk is there, it is
+// emptied of anything written into it, and stays for the processes in it.
+func (tx *Tx) makeRoom(ctx context.Context, path string) error {
+	if err := tx.CheckRoom(path); err != nil {
+		return err
+	}
+	if rescue.IsHusk(path) {
+		return tx.emptyHusk(ctx, path)
+	}
+	return nil
+}
+
+// exclude keeps a worktree at its usual path out of the main checkout's status.
+func (tx *Tx) exclude(ctx context.Context, name, path string) error {
+	if disk.Real(tx.w.PathFor(name)) != path {
+		return nil
+	}
+	repo, excluded := tx.w.Repo, tx.w.PathToExclude(name)
+	if repo.Excluded(excluded) {
+		return nil
+	}
+	tracked, err := repo.Index(ctx, excluded)
+	if err != nil {
+		return err
+	}
+	if len(tracked) > 0 { // The folder is the project's too, and its new files must show.
+		excluded = tx.w.PathFor(name)
+	}
+	if err := repo.Exclude(excluded); err != nil {
+		return fmt.Errorf("keep %s out of git status: %w", name, err)
+	}
+	return nil
+}
+
+func (tx *Tx) createBranch(ctx context.Context, creation *journal.CreateIntent) error {
+	if _, wasOurs := tx.Ledger.Branches[creation.Branch]; wasOurs { // That branch may live on under another name.
+		if err := tx.ForgetDeletedBranches(ctx); err != nil {
+			return err
+		}
+	}
+	reason := "branch: Created from " + creation.Base
+	if creation.Task != "" {
+		reason += TaskMark(creation.Task)
+	}
+	if err := tx.w.Repo.UpdateRefs(ctx, reason, git.RefUpdate{Name: git.Heads + creation.Branch, New: creation.Head}); err != nil {
+		creation.NewBranch = false // Whatever has that name is not ours to roll back.
+		return err
+	}
+	tx.w.Step("branch made")
+	if creation.Remote == "" {
+		tx.rememberBranch(creation.Branch, state.Branch{Base: creation.Base, Fork: creation.Head})
+		return nil
+	}
+	tx.rememberBranch(creation.Branch, state.Branch{Base: creation.Base})
+	tracking := git.Settings{{Key: "remote", Value: creation.Remote}, {Key: "merge", Value: git.Heads + creation.Branch}}
+	return tx.w.Repo.SetBranchConfig(ctx, creation.Branch, tracking)
+}
+
+func (tx *Tx) addWorktree(ctx context.Context, creation *journal.CreateIntent) (*view.Tree, error) {
+	at := cmp.Or(creation.Temp, creation.Path)
+	add := git.AddOptions{Path: at, Branch: creation.Branch, Commit: creation.Head, LockReason: creation.Lock}
+	if err := disk.MkdirAll(filepath.Dir(at), 0o777); err != nil {
+		return nil, err
+	}
+	if err := tx.w.Repo.Register(ctx, add); err != nil {
+		return nil, err
+	}
+	tx.w.Step("registered")
+	admin, err := git.ReadGitFile(at)
+	if err != nil {
+		return nil, fmt.Errorf("find the new worktree's git directory: %w", err)
+	}
+	admin = disk.Real(admin)
+	disk.Share(admin)
+	if err := tx.w.Repo.CopyKeys(admin); err != nil {
+		return nil, fmt.Errorf("copy git-crypt's keys: %w", err)
+	}
+	if creation.Temp != "" {
+		if err := tx.moveIntoHusk(ctx, admin, creation); err != nil {
+			return nil, err
+		}
+		tx.w.Step("husk reused")
+	}
+	tx.forgetHusk(creation.Path)
+	tree := tx.AddTree(git.Worktree{Admin: admin, Path: creation.Path, Branch: creation.Branch, Locked: true, LockReason: creation.Lock})
+	port, err := tx.portFor(tree)
+	if err != nil {
+		return nil, err
+	}
+	return tree, tx.UpdateRecord(tree, func(stored *state.Worktree) {
+		*stored = state.Worktree{Name: creation.Name, Created: time.Now().UTC(), Port: port, Task: creation.Task, Scratch: creation.IsScratch()}
+	})
+}
+
+func (tx *Tx) moveIntoHusk(ctx context.Context, admin string, creation *journal.CreateIntent) error {
+	if err := tx.w.Repo.Relink(ctx, admin, admin, creation.Path); err != nil {
+		return fmt.Errorf("reuse the folder %s: %w", creation.Path, err)
+	}
+	return disk.RemoveTree(filepath.Dir(creation.Temp))
+}

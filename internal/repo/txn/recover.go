@@ -1,0 +1,141 @@
+package txn
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/activework/activework/internal/keep/swap"
+	"github.com/activework/activework/internal/repo/journal"
+	"github.com/activework/activework/internal/repo/state"
+	"github.com/activework/activework/internal/repo/workspace"
+	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/sys/occupancy"
+	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/sys/shell"
+)
+
+// record stores an intent before it is acted on.
+func (tx *Tx) record(intent journal.Intent) (*journal.Entry, error) {
+	intent.Caller = tx.w.ID
+	entry, err := tx.w.Journal.Begin(intent)
+	if err != nil {
+		return nil, err
+	}
+	tx.w.Step("intent recorded")
+	return entry, nil
+}
+
+// recovery finishes or undoes one abandoned intent. It may be repeated after a crash of its own.
+type recovery func(*Tx, context.Context, *journal.Entry) error
+
+// recoveries has the recovery for each kind of intent.
+func recoveries() map[journal.Kind]recovery {
+	return map[journal.Kind]recovery{
+		journal.Create:  (*Tx).resumeCreate,
+		journal.Remove:  (*Tx).resumeRemove,
+		journal.Restore: (*Tx).resumeRestore,
+		journal.Advance: (*Tx).resumeAdvance,
+	}
+}
+
+// recover finishes or undoes what dead commands left. Newest first, since
+// undoing a creation records a removal of its own.
+func (tx *Tx) recover(ctx context.Context) error {
+	for _, entry := range slices.Backward(slices.Clone(tx.Intents)) {
+		abandoned, err := entry.TakeOver()
+		if err != nil {
+			return err
+		}
+		if !abandoned {
+			continue
+		}
+		if err := tx.recoverEntry(ctx, entry); err != nil {
+			return err
+		}
+		if err := tx.reload(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (tx *Tx) recoverEntry(ctx context.Context, entry *journal.Entry) error {
+	defer entry.Leave()
+	intent := entry.Intent
+	if intent.Caller != tx.w.ID {
+		shell.Stop(ctx, 0, git.CallerVar+"="+intent.Caller)
+	}
+	err := recoveries()[intent.Kind](tx, ctx, entry)
+	if err == nil {
+		err = tx.commit(ctx)
+	}
+	if err != nil {
+		// Only the paths that it touches stay blocked. The next command tries again.
+		tx.w.Log.Warn(fmt.Sprintf("cannot finish the interrupted %s: %v", intent, err), problem.Run("details", "doctor"))
+		return nil
+	}
+	if err := entry.Done(); err != nil {
+		return err
+	}
+	tx.w.Log.Info(fmt.Sprintf("Cleared up after the interrupted %s", intent))
+	return nil
+}
+
+// clearUpAfterCrash deals with what a command that died holding the lock may
+// have left: git processes still running, and git's own lock files.
+func clearUpAfterCrash(ctx context.Context, w *workspace.Workspace, dead state.Holder) {
+	// A git command that was left running usually ends at once, and is best left to.
+	mark := git.CallerVar + "=" + dead.Caller
+	deadline := time.Now().Add(time.Second)
+	for len(occupancy.Marked(ctx, mark)) > 0 && time.Now().Before(deadline) {
+		time.Sleep(10 * time.Millisecond)
+	}
+	shell.Stop(ctx, 0, mark)
+	clearGitLocks(ctx, w, dead.Since)
+	w.Journal.Sweep()
+	w.State.Sweep()
+	if err := w.Claims.Reconcile(ctx); err != nil {
+		w.Log.Warn(err.Error())
+	}
+}
+
+// clearGitLocks deletes the lock files that appeared after since, once no git
+// command that could own them is running.
+func clearGitLocks(ctx context.Context, w *workspace.Workspace, since time.Time) {
+	const clockTick = 20 * time.Millisecond // File times lag the clock.
+	from := since.Add(-clockTick)
+	until := time.Now()
+	suspects := w.Repo.LockFiles(from, until)
+	maps.DeleteFunc(suspects, func(path string, _ time.Time) bool { return swap.IsOurLock(path) })
+	if len(suspects) == 0 || !awaitNoGit(ctx, w) {
+		return
+	}
+	for path, made := range w.Repo.LockFiles(from, until) {
+		if suspects[path].Equal(made) && os.Remove(path) == nil {
+			w.Log.Info("Removed " + path + ", left by an interrupted command")
+		}
+	}
+}
+
+// awaitNoGit waits a few seconds for a moment when no git command that may write is running here.
+func awaitNoGit(ctx context.Context, w *workspace.Workspace) bool {
+	worktrees, err := w.Repo.Worktrees(ctx)
+	if err != nil {
+		return false
+	}
+	dirs := []string{w.Repo.Common}
+	for _, worktree := range worktrees {
+		dirs = append(dirs, worktree.Path)
+	}
+	for deadline := time.Now().Add(5 * time.Second); time.Now().Before(deadline); {
+		time.Sleep(50 * time.Millisecond)
+		if running, err := occupancy.GitIn(ctx, dirs); err == nil && !running {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,56 @@
+package txn
+
+import (
+	"context"
+	"fmt"
+	"maps"
+
+	"github.com/activework/activework/internal/branch/lineage"
+	"github.com/activework/activework/internal/repo/workspace"
+)
+
+// RecordPull records the commits of a pull request's head. That must come before any checkout gets them.
+func RecordPull(ctx context.Context, w *workspace.Workspace, head lineage.Head) error {
+	return changeReviews(ctx, w, func(ctx context.Context, reviews *lineage.Reviews) error { return reviews.Add(ctx, head) })
+}
+
+// Vouch records that the user has read the code of some commits.
+func Vouch(ctx context.Context, w *workspace.Workspace, commits ...string) error {
+	return changeReviews(ctx, w, func(ctx context.Context, reviews *lineage.Reviews) error { return reviews.Vouch(ctx, commits...) })
+}
+
+// VouchForCopies records that the commits after onto, up to tip, are copies of commits that have been read.
+func VouchForCopies(ctx context.Context, w *workspace.Workspace, onto, tip string) error {
+	return changeReviews(ctx, w, func(ctx context.Context, reviews *lineage.Reviews) error {
+		return reviews.VouchForCopies(ctx, onto, tip)
+	})
+}
+
+// KeepReviews stores in the ledger what only the branches' notes say of unread code, so that it outlives those branches.
+func KeepReviews(ctx context.Context, w *workspace.Workspace) error {
+	return changeReviews(ctx, w, func(context.Context, *lineage.Reviews) error { return nil })
+}
+
+func changeReviews(ctx context.Context, w *workspace.Workspace, change func(context.Context, *lineage.Reviews) error) error {
+	err := Change(ctx, w, func(ctx context.Context, tx *Tx) error {
+		reviews, err := lineage.LoadReviews(ctx, w, tx.Ledger)
+		if err != nil {
+			return err
+		}
+		if err := change(ctx, reviews); err != nil {
+			return err
+		}
+		if err := reviews.DropUnneeded(ctx); err != nil {
+			return err
+		}
+		if !maps.Equal(tx.Ledger.PullCommits, reviews.Commits) {
+			tx.Ledger.PullCommits = reviews.Commits
+			tx.ledgerChanged = true
+		}
+		return nil
+	})
+	if err != nil {
+		return fmt.Errorf("record which commits are unread: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,102 @@
+package txn
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/activework/activework/internal/branch/lineage"
+	"github.com/activework/activework/internal/keep/checkpoint"
+	"github.com/activework/activework/internal/keep/rescue"
+	"github.com/activework/activework/internal/keep/swap"
+	"github.com/activework/activework/internal/repo/result"
+	"github.com/activework/activework/internal/repo/state"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/worktree/inspect"
+)
+
+// Undo takes a checkout to a checkpoint's state. The present has been saved, so
+// it needs no intent: after a crash the next undo saves what is there, and finishes.
+type Undo struct {
+	Tree   *view.Tree
+	Staged *checkpoint.Staged
+	// Obstacles allows rescuing what is in the way. It is nil if nothing is.
+	Obstacles *inspect.Permit
+	// Occupied lists the folders that processes stand in.
+	Occupied []string
+	// Tip is where the checkpoint's branch is now, or "" if it does not exist.
+	Tip string
+	// Shared lists trunk's commits.
+	Shared []string
+}
+
+// Undone is what an undo did besides restoring.
+type Undone struct {
+	// Rescued holds what was in the way.
+	Rescued []result.Rescued
+	// Spared lists the files that were not deleted because git ignores them.
+	Spared []string
+}
+
+// Undo changes the checkout's files, index, branch and HEAD.
+func (tx *Tx) Undo(ctx context.Context, undo Undo) (undone Undone, err error) {
+	staged := undo.Staged
+	if err := staged.Check(ctx); err != nil {
+		return undone, err
+	}
+	if err := swap.AwaitIndex(ctx, undo.Tree.Admin); err != nil {
+		return undone, err
+	}
+	if err := tx.keepMovedBranch(ctx, undo); err != nil {
+		return undone, fmt.Errorf("keep the history of %s: %w", staged.To.Branch, err)
+	}
+	if undo.Obstacles != nil {
+		if undone.Rescued, err = tx.RescueObstacles(undo.Obstacles, staged.Obstacles); err != nil {
+			return undone, err
+		}
+	}
+
+	if err := staged.Begin(); err != nil {
+		return undone, err
+	}
+	tx.w.Step("undo begun")
+	if undone.Spared, err = staged.Apply(ctx, undo.Occupied); err != nil {
+		return undone, err
+	}
+	if err := tx.moveHead(ctx, undo); err != nil {
+		return undone, fmt.Errorf("move HEAD: %w", err)
+	}
+	tx.w.Step("head moved")
+	return undone, staged.Finish(ctx)
+}
+
+func (tx *Tx) keepMovedBranch(ctx context.Context, undo Undo) error {
+	to := undo.Staged.To
+	if undo.Tip == "" || undo.Tip == to.Tip {
+		return nil
+	}
+	manifest := rescue.Manifest{
+		ID: state.NewID(), Kind: rescue.Branch, Name: to.Branch, At: time.Now().UTC(), Cause: "undo",
+		Root: tx.w.Repo.Root, Branch: to.Branch, Tip: undo.Tip,
+	}
+	return tx.w.Rescues.KeepHistory(ctx, []*rescue.History{{Manifest: manifest, Deleted: true}}, undo.Shared)
+}
+
+func (tx *Tx) moveHead(ctx context.Context, undo Undo) error {
+	const reason = lineage.UndoReason
+	from, to := undo.Staged.From, undo.Staged.To
+	g := tx.w.Repo.Admin(undo.Tree.Admin)
+	if to.Branch != "" && undo.Tip != to.Tip {
+		if err := g.UpdateRefs(ctx, reason, git.RefUpdate{Name: git.Heads + to.Branch, Old: undo.Tip, New: to.Tip}); err != nil {
+			return err
+		}
+	}
+	switch {
+	case to.Detached:
+		return g.PointHead(ctx, "", to.Head, reason)
+	case from.Detached || from.Branch != to.Branch:
+		return g.PointHead(ctx, to.Branch, "", reason)
+	}
+	return nil
+}

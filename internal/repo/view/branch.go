@@ -1,0 +1,127 @@
+package view
+
+import (
+	"context"
+	"maps"
+	"strings"
+
+	"github.com/activework/activework/internal/repo/state"
+	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/sys/problem"
+)
+
+// ManagedBranch reports whether cleanup may delete the branch without --all.
+func (s *Snapshot) ManagedBranch(ctx context.Context, name string) bool {
+	return s.hasPrefix(name) || s.OurBranch(ctx, name) != nil
+}
+
+// OurBranch returns the record of a branch that we created, or nil. The record
+// is void if the branch was since deleted and made again by hand.
+func (s *Snapshot) OurBranch(ctx context.Context, name string) *state.Branch {
+	stored, created := s.Ledger.Branches[name]
+	if !created && name != "" {
+		renamed, _ := s.RenamedBranches(ctx) // A branch that may be someone else's is kept.
+		stored, created = renamed[name]
+	}
+	if !created {
+		return nil
+	}
+	reflog, err := s.Workspace.Repo.Reflog(ctx, name)
+	if err != nil {
+		return nil // A branch that may be someone else's is kept.
+	}
+	if len(reflog) > 0 && stored.Fork != "" {
+		if _, isCreation := reflog[0].CreatedFrom(); isCreation && reflog[0].OID != stored.Fork {
+			return nil
+		}
+	}
+	return &stored
+}
+
+// RenamedBranches returns the records of our branches that were renamed by hand, by their new names.
+func (s *Snapshot) RenamedBranches(ctx context.Context) (map[string]state.Branch, error) {
+	s.findRenamed.Do(func() { s.renamed, s.renamedErr = s.readRenamed(ctx) })
+	return s.renamed, s.renamedErr
+}
+
+func (s *Snapshot) readRenamed(ctx context.Context) (map[string]state.Branch, error) {
+	if len(s.Ledger.Branches) == 0 {
+		return nil, nil
+	}
+	refs, err := s.Workspace.Repo.Refs(ctx, git.Heads)
+	if err != nil {
+		return nil, err
+	}
+	gone := maps.Clone(s.Ledger.Branches)
+	maps.DeleteFunc(gone, func(name string, _ state.Branch) bool { return refs[git.Heads+name].OID != "" })
+	renamed := map[string]state.Branch{}
+	for ref := range refs {
+		name := strings.TrimPrefix(ref, git.Heads)
+		if _, known := s.Ledger.Branches[name]; known || len(gone) == 0 {
+			continue
+		}
+		reflog, err := s.Workspace.Repo.Reflog(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		for _, former := range git.FormerNames(reflog) {
+			if stored, ours := gone[former]; ours {
+				renamed[name] = stored
+				break
+			}
+		}
+	}
+	return renamed, nil
+}
+
+func (s *Snapshot) hasPrefix(branch string) bool {
+	prefix := s.Workspace.Config.BranchPrefix
+	return prefix != "" && strings.HasPrefix(branch, prefix)
+}
+
+// BranchUsers maps each branch that a worktree depends on to that worktree's path.
+func (s *Snapshot) BranchUsers() (map[string]string, error) {
+	var registry []git.Worktree
+	for _, tree := range s.AllTrees() {
+		registry = append(registry, tree.Worktree)
+	}
+	return git.BranchUsers(registry)
+}
+
+// CheckBranchFree refuses a branch that some worktree depends on.
+func (s *Snapshot) CheckBranchFree(branch string) error {
+	users, err := s.BranchUsers()
+	if err != nil {
+		return err
+	}
+	if path, used := users[branch]; used {
+		return problem.New(problem.Refused, problem.CheckedOut, "The branch %s is checked out in %s", branch, path).
+			Hint(problem.RunOn("claim it there", "claim", path))
+	}
+	return nil
+}
+
+// CheckoutOn returns the checkout that depends on a branch, or nil.
+func (s *Snapshot) CheckoutOn(branch string) (*Tree, error) {
+	users, err := s.BranchUsers()
+	return s.CheckoutAt(users[branch]), err
+}
+
+// CheckoutToMove is CheckoutOn for a branch that is to move. It refuses a checkout whose files must not change.
+func (s *Snapshot) CheckoutToMove(ctx context.Context, branch string) (*Tree, error) {
+	tree, err := s.CheckoutOn(branch)
+	if tree == nil || err != nil {
+		return nil, err
+	}
+	if entry := s.Busy(tree.Path); entry != nil {
+		return nil, entry.Unfinished()
+	}
+	paused, err := s.Workspace.Repo.Paused(ctx, tree.Admin)
+	if err != nil {
+		return nil, err
+	}
+	if paused != "" {
+		return nil, problem.New(problem.Failed, problem.InProgress, "%s cannot move during the %s in %s: finish or abort it first", branch, paused, tree.Path)
+	}
+	return tree, s.CheckUsable(tree)
+}

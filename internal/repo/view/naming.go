@@ -1,0 +1,92 @@
+package view
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/activework/activework/internal/branch/trunk"
+	"github.com/activework/activework/internal/repo/workspace"
+	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/sys/problem"
+)
+
+// NameOf returns the most natural name that Find resolves to this very worktree.
+func (s *Snapshot) NameOf(tree *Tree) string {
+	if tree.Main {
+		return s.nameOfMain()
+	}
+	candidates := []string{tree.Record().Name}
+	if len(tree.Claims) > 0 {
+		candidates = append(candidates, tree.Claims[0].ID)
+	}
+	candidates = append(candidates, filepath.Base(tree.Path), tree.Branch)
+	for _, name := range candidates {
+		if s.leadsTo(name, tree) {
+			return name
+		}
+	}
+	return tree.Path
+}
+
+func (s *Snapshot) leadsTo(name string, tree *Tree) bool {
+	if claimed := s.claimsByID[name]; len(claimed) > 0 {
+		return len(claimed) == 1 && claimed[0].Tree == tree
+	}
+	return name != "" && name[0] != '-' && slices.Equal(s.TreesNamed(name), []*Tree{tree})
+}
+
+func (s *Snapshot) nameOfMain() string {
+	branch := s.Main.Branch
+	claimed := s.claimsByID[branch]
+	unused := len(claimed) == 0 && len(s.TreesNamed(branch)) == 0
+	if branch != "" && (unused || len(claimed) > 0 && claimed[0].Tree == s.Main) {
+		return branch
+	}
+	return s.Main.Path
+}
+
+// NameOfBranch returns a name that Find resolves to this very branch: its own,
+// unless that stands for another worktree or claim.
+func (s *Snapshot) NameOfBranch(branch string) string {
+	otherTree := func(tree *Tree) bool { return tree.WorkBranch() != branch }
+	otherClaim := func(claim *Claim) bool {
+		if claim.Tree != nil {
+			return otherTree(claim.Tree)
+		}
+		return claim.Branch != "" && claim.Branch != branch
+	}
+	isPath := s.treeAt[disk.Abs(s.Workspace.Dir, branch)] != nil && len(s.treesNamed[branch]) == 0
+	if isPath || slices.ContainsFunc(s.claimsByID[branch], otherClaim) || slices.ContainsFunc(s.TreesNamed(branch), otherTree) {
+		return git.Heads + branch
+	}
+	return branch
+}
+
+// WorkOn suggests the command that gives a worktree for exactly this branch.
+func (s *Snapshot) WorkOn(label, branch string, branches *trunk.Branches) problem.Hint {
+	w := s.Workspace
+	target := s.TargetOfBranch(branch)
+	if target.Tree != nil && workspace.CheckName(target.Name) != nil {
+		return problem.RunOn(label, "claim", target.Name)
+	}
+	prefixed := w.BranchFor(branch)
+	shadowed := target.Tree == nil && prefixed != branch && branches.Tip(prefixed) != ""
+	if shadowed || workspace.CheckName(target.Name) != nil {
+		return problem.Shell(label, "git", "worktree", "add", w.PathFor(branch+"-2"), branch)
+	}
+	return problem.RunOn(label, "worktree", target.Name)
+}
+
+// Names lists what a NAME argument may be: worktrees and claims.
+func (s *Snapshot) Names() []string {
+	var names []string
+	for _, tree := range s.Trees {
+		names = append(names, s.NameOf(tree))
+	}
+	for _, claim := range s.Claims {
+		names = append(names, claim.ID)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}

@@ -1,0 +1,93 @@
+package view
+
+import (
+	"slices"
+
+	"github.com/activework/activework/internal/claims/claimfile"
+	"github.com/activework/activework/internal/sys/problem"
+)
+
+// Pick is Find for a name that may be left out. With nothing to choose from,
+// it returns the zero Target.
+func (s *Snapshot) Pick(name, command string) (Target, error) {
+	w := s.Workspace
+	if name != "" {
+		return s.Find(name, command)
+	}
+	if w.DefaultName != "" {
+		w.Log.Info("Using " + w.DefaultName + " (from BRANCH)")
+		return s.Find(w.DefaultName, command)
+	}
+	if w.Husk != "" {
+		return Target{}, nil // The caller's worktree is gone, and they mean no other.
+	}
+	target, why := s.guess(command)
+	if !target.Found() {
+		return Target{}, s.listCandidates(command)
+	}
+	w.Log.Info("Using " + target.Name + " (" + why + ")")
+	return target, nil
+}
+
+// CallersCheckout returns the checkout that the caller is in, the main one
+// included. It is nil in a husk, and in a bare repository's git directory.
+func (s *Snapshot) CallersCheckout() *Tree {
+	if here := s.Here(); here != nil || s.Workspace.Husk != "" {
+		return here
+	}
+	return s.Main
+}
+
+func (s *Snapshot) guess(command string) (target Target, why string) {
+	w := s.Workspace
+	if here := s.Here(); here != nil {
+		return s.TargetOf(here), "the worktree you are in"
+	}
+	if own := s.ClaimsOf(w.Owner); w.ExplicitOwner != "" && len(own) == 1 {
+		return Target{Name: own[0].ID, Tree: own[0].Tree, Claims: own}, "the only claim of " + w.Owner
+	}
+	if managed := Select(s.Trees, s.Managed); len(managed) == 1 && s.workedAlone(managed[0]) {
+		return s.TargetOf(managed[0]), "the only managed worktree"
+	}
+	if main := s.Main; command == "release" && main != nil && len(main.Claims) == 1 && s.workedAlone(main) {
+		return Target{Name: main.Claims[0].ID, Tree: main, Claims: main.Claims}, "the claim on this checkout"
+	}
+	return Target{}, ""
+}
+
+// workedAlone reports whether the worktree can only be the caller's. Agents
+// often share an account, so any sign of a second claim rules that out.
+func (s *Snapshot) workedAlone(tree *Tree) bool {
+	isCaller := func(owner string) bool { return owner == "" || s.IsCaller(owner) }
+	ownClaims := min(len(tree.Claims), 1)
+	if tree.Record().Overlapped || len(s.Claims) > ownClaims {
+		return false
+	}
+	if ownClaims == 0 {
+		return isCaller(tree.Record().Owner)
+	}
+	claim := tree.Claims[0]
+	// Another tool's release leaves no mark in our record, only in the history.
+	overlapped := slices.ContainsFunc(s.File.Completed(), func(done claimfile.Completion) bool {
+		return !done.Unlocked && done.ID != claim.ID && !done.At.Before(claim.ClaimedAt)
+	})
+	return isCaller(claim.Owner) && !overlapped
+}
+
+// listCandidates returns an error that lists what the caller may have meant, or
+// nil if there is nothing.
+func (s *Snapshot) listCandidates(command string) error {
+	doubt := problem.New(problem.Usage, problem.Ambiguous, "cannot tell which one you mean: name it")
+	for _, claim := range s.Claims {
+		doubt.Hint(problem.RunOn("claimed by "+claim.Owner, command, claim.ID))
+	}
+	for _, tree := range s.Trees {
+		if len(tree.Claims) == 0 && s.Managed(tree) {
+			doubt.Hint(problem.RunOn("unclaimed", command, s.NameOf(tree)))
+		}
+	}
+	if len(doubt.Hints) == 0 {
+		return nil
+	}
+	return doubt
+}

@@ -1,0 +1,134 @@
+package view
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/activework/activework/internal/branch/trunk"
+	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/sys/problem"
+)
+
+// Target is what a name stands for: a worktree, claims, both or neither.
+// A name is resolved once, and the target is what is passed on.
+type Target struct {
+	// Name is what to call it. It is "" if there was nothing to pick.
+	Name   string
+	Tree   *Tree
+	Claims []*Claim
+	// branch is set if the target is exactly this branch, which has no worktree.
+	branch string
+}
+
+// Found reports whether the target is a worktree or a claim.
+func (t Target) Found() bool { return t.Tree != nil || len(t.Claims) > 0 }
+
+// TargetOf returns the target that is this worktree.
+func (s *Snapshot) TargetOf(tree *Tree) Target {
+	return Target{Name: s.NameOf(tree), Tree: tree, Claims: tree.Claims}
+}
+
+// TargetOfBranch returns the linked worktree that has exactly this branch, or
+// else the branch alone, whatever else goes by its name.
+func (s *Snapshot) TargetOfBranch(branch string) Target {
+	for _, tree := range s.treesNamed[branch] {
+		if tree.WorkBranch() == branch {
+			return s.TargetOf(tree)
+		}
+	}
+	return Target{Name: s.NameOfBranch(branch), Claims: s.LooseClaimsOn(branch), branch: branch}
+}
+
+// LooseClaimsOn returns the claims that stand for a branch: those that name it and have no worktree.
+func (s *Snapshot) LooseClaimsOn(branch string) []*Claim {
+	return Select(s.ClaimsOnBranch(branch), func(claim *Claim) bool { return claim.Tree == nil })
+}
+
+// BranchOf returns the target's branch: its worktree's, or else the local one
+// that goes by its name. It is "" if there is none.
+func (s *Snapshot) BranchOf(target Target, branches *trunk.Branches) string {
+	if target.Tree != nil {
+		return target.Tree.WorkBranch()
+	}
+	candidates := []string{target.Name, s.Workspace.BranchFor(target.Name)}
+	switch {
+	case target.Name == "":
+		return ""
+	case target.branch != "":
+		candidates = []string{target.branch}
+	case len(target.Claims) > 0 && target.Claims[0].Branch != "":
+		candidates = []string{target.Claims[0].Branch}
+	}
+	for _, name := range candidates {
+		if branches.Tip(name) != "" {
+			return name
+		}
+	}
+	return ""
+}
+
+// Find matches a claim id, branch, directory name or path, whole. A full ref
+// name is always that branch. The command is the one to suggest if the name is ambiguous.
+func (s *Snapshot) Find(name, command string) (Target, error) {
+	if branch, isRef := strings.CutPrefix(name, git.Heads); isRef && branch != "" && len(s.claimsByID[name]) == 0 {
+		return s.TargetOfBranch(branch), nil
+	}
+	target, err := s.FindByName(name, command)
+	if err != nil || target.Found() {
+		return target, err
+	}
+	path := disk.Real(disk.Abs(s.Workspace.Dir, name))
+	if tree := s.treeAt[path]; tree != nil {
+		return s.TargetOf(tree), nil
+	}
+	if here := s.Here(); here != nil && name == "." {
+		return s.TargetOf(here), nil
+	}
+	if s.Main != nil && (name == s.Main.Branch || path == s.Main.Path) {
+		return s.TargetOf(s.Main), nil
+	}
+	return Target{Name: name, Claims: s.LooseClaimsOn(name)}, nil
+}
+
+// FindByName matches a claim id, or a linked worktree's branch or directory name.
+func (s *Snapshot) FindByName(name, command string) (Target, error) {
+	if claimed := s.claimsByID[name]; len(claimed) > 0 {
+		return Target{Name: name, Tree: claimed[0].Tree, Claims: claimed}, nil
+	}
+	trees := s.TreesNamed(name)
+	switch len(trees) {
+	case 0:
+		return Target{Name: name}, nil
+	case 1:
+		return s.TargetOf(trees[0]), nil
+	}
+	doubt := problem.New(problem.Usage, problem.Ambiguous, "%q matches %d worktrees: name one by its path", name, len(trees))
+	for _, tree := range trees {
+		doubt.Hint(problem.RunOn("", command, tree.Path))
+	}
+	return Target{}, doubt
+}
+
+// TreesNamed returns the linked worktrees with this branch or directory name,
+// or else the one that was created under this name.
+func (s *Snapshot) TreesNamed(name string) []*Tree {
+	if trees := s.treesNamed[name]; len(trees) > 0 {
+		return trees
+	}
+	for _, tree := range s.treesNamed[filepath.Base(s.Workspace.PathFor(name))] {
+		if tree.Record().Name == name {
+			return []*Tree{tree}
+		}
+	}
+	return s.treesNamed[s.Workspace.BranchFor(name)]
+}
+
+// NotFound is the error for a name that stands for no worktree.
+func NotFound(name string) error {
+	list := problem.Run("list them", "status")
+	if name == "" {
+		return problem.New(problem.Usage, problem.NotFound, "there is no worktree to pick: name one").Hint(list)
+	}
+	return problem.New(problem.Failed, problem.NotFound, "there is no worktree named %q", name).Hint(list)
+}

@@ -1,0 +1,74 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/activework/activework/internal/claims/board"
+	"github.com/activework/activework/internal/worktree/guard"
+)
+
+// Shared is the last copy of the claims that clones share through a remote.
+type Shared struct {
+	board.Copy
+	// Clone is this clone's id, or "" if it has never shared anything.
+	Clone string
+	// Others holds the claims of the other clones. None has a worktree here.
+	Others []*Claim
+}
+
+func (s *Snapshot) loadShared() error {
+	w := s.Workspace
+	if !w.SharesClaims() {
+		return nil
+	}
+	last, err := w.Board().Load()
+	if err != nil {
+		return err
+	}
+	s.Shared = Shared{Copy: last, Clone: w.Board().CloneID()}
+	for _, entry := range last.Board.Claims {
+		if entry.Clone != s.Shared.Clone || entry.Clone == "" {
+			s.Shared.Others = append(s.Shared.Others, &Claim{Claim: entry.Claim()})
+		}
+	}
+	return nil
+}
+
+// EveryonesClaims returns the claims of this clone, and then those of the others.
+func (s *Snapshot) EveryonesClaims() []*Claim {
+	if len(s.Shared.Others) == 0 {
+		return s.Claims
+	}
+	return slices.Concat(s.Claims, s.Shared.Others)
+}
+
+// Standing is how a claim of this clone stands on the remote. Programs read it, so a value never changes.
+type Standing string
+
+// The standings.
+const (
+	Published Standing = "shared"
+	// Unshared is waiting to be published, and Clashing cannot be while another clone has its claim.
+	Unshared Standing = "unshared"
+	Clashing Standing = "clash"
+	// TakenOver was ended by force, from another clone.
+	TakenOver Standing = "taken"
+	// Elsewhere is another clone's.
+	Elsewhere Standing = "elsewhere"
+)
+
+// StandingOf says how a claim of this clone stands on a board, and if that is bad news, why.
+func StandingOf(b board.Board, entry board.Entry) (Standing, string) {
+	if taker := b.TakerOf(entry); taker != "" {
+		return TakenOver, fmt.Sprintf("%s has ended the claim %s by force", taker, entry.ID)
+	}
+	if i := b.Find(entry.Clone, entry.ID); i >= 0 && b.Claims[i].SameScope(entry) {
+		return Published, ""
+	}
+	if rivals := b.Rivals(entry); len(rivals) > 0 {
+		rival := rivals[0].Claim()
+		return Clashing, fmt.Sprintf("%s is claimed by %s (%s)", entry.Claim().Conflict(rival), rival.ID, guard.Holder(rival))
+	}
+	return Unshared, ""
+}

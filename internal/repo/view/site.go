@@ -1,0 +1,46 @@
+package view
+
+import "strconv"
+
+// Site is a worktree as the commands that run in it see it.
+type Site struct {
+	Name, Path, Branch string
+	// Port is the first of ten ports that no other worktree has, or 0 if it has none yet.
+	Port int
+	// Root is the main checkout.
+	Root string
+	// Owner is who the commands act as, or "" to leave that to them.
+	Owner string
+	// ClaimPID lets the commands act for that process of a claim, although they may not descend from it. It is 0 for none.
+	ClaimPID int
+	// Marks are further NAME=VALUE entries for the environment, by which the processes can be found.
+	Marks []string
+}
+
+// SiteOf describes a worktree for the commands that run in it.
+func (s *Snapshot) SiteOf(tree *Tree) Site {
+	return Site{
+		Name: s.NameOf(tree), Path: tree.Path, Branch: tree.Branch, Port: tree.Record().Port,
+		Root: s.Workspace.Repo.Root, Owner: s.Workspace.Owner, ClaimPID: s.Workspace.ClaimPID,
+	}
+}
+
+// Anonymous returns the site without what a spare cannot know: whose worktree it will be.
+func (s Site) Anonymous() Site {
+	return Site{Path: s.Path, Root: s.Root, Marks: append([]string{"AW_OWNER="}, s.Marks...)}
+}
+
+// Env returns the variables that describe the site.
+func (s Site) Env() []string {
+	env := []string{
+		"AW_NAME=" + s.Name, "AW_WORKTREE=" + s.Path, "AW_BRANCH=" + s.Branch,
+		"AW_ROOT=" + s.Root, "AW_PORT=" + strconv.Itoa(s.Port),
+	}
+	if s.Owner != "" {
+		env = append(env, "AW_OWNER="+s.Owner)
+	}
+	if s.ClaimPID != 0 {
+		env = append(env, "AW_CLAIM_PID="+strconv.Itoa(s.ClaimPID))
+	}
+	return append(env, s.Marks...)
+}

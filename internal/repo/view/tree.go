@@ -1,0 +1,162 @@
+package view
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/activework/activework/internal/claims/claimfile"
+	"github.com/activework/activework/internal/keep/checkpoint"
+	"github.com/activework/activework/internal/keep/rescue"
+	"github.com/activework/activework/internal/repo/state"
+	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/sys/occupancy"
+	"github.com/activework/activework/internal/sys/problem"
+)
+
+// Tree is a worktree and the claims that protect it.
+type Tree struct {
+	git.Worktree
+	Claims []*Claim
+	// Mirror is the claim in our own git lock, if the worktree has one.
+	Mirror   *claimfile.Claim
+	LockedAt time.Time
+
+	record    *state.Worktree
+	recordErr error
+}
+
+// Record returns what we stored about the worktree. One that cannot be read is
+// empty, which makes the worktree unmanaged and so keeps it.
+func (t *Tree) Record() state.Worktree {
+	if t.record == nil {
+		stored, err := state.LoadWorktree(t.Admin)
+		t.record = &stored
+		t.recordErr = err
+	}
+	return *t.record
+}
+
+// RecordErr says why the worktree's record cannot be read, or is nil.
+func (t *Tree) RecordErr() error {
+	t.Record()
+	return t.recordErr
+}
+
+// SetRecord notes that the record was replaced.
+func (t *Tree) SetRecord(stored state.Worktree) {
+	t.record = &stored
+	t.recordErr = nil
+}
+
+// CreatedByUs reports whether one of our commands made the worktree.
+func (t *Tree) CreatedByUs() bool { return !t.Record().Created.IsZero() }
+
+// HasForeignLock reports whether someone else has locked the worktree with git.
+func (t *Tree) HasForeignLock() bool { return t.Locked && t.Mirror == nil }
+
+// NeedsLock reports whether git's lock is missing or no longer mirrors the worktree's claim.
+func (t *Tree) NeedsLock() bool {
+	if len(t.Claims) == 0 || t.HasForeignLock() || !t.Claims[0].InFile() || t.Claims[0].InWorktreeFile() || t.Claims[0].Doubt != "" {
+		return false
+	}
+	return t.Mirror == nil || t.Claims[0].LockReason(t.LockedAt) != t.LockReason
+}
+
+// HasStaleLock reports whether git's lock mirrors a claim that has ended.
+func (t *Tree) HasStaleLock() bool { return t.Mirror != nil && len(t.Claims) == 0 }
+
+// names returns the worktree's branch, if it has one, and its directory name.
+func (t *Tree) names() []string {
+	folder := filepath.Base(t.Path)
+	if branch := t.WorkBranch(); branch != "" && branch != folder {
+		return []string{branch, folder}
+	}
+	return []string{folder}
+}
+
+// Managed reports whether cleanup may remove the worktree without --all.
+func (s *Snapshot) Managed(tree *Tree) bool { return tree.CreatedByUs() || s.hasPrefix(tree.Branch) }
+
+// CheckUsable refuses a worktree whose folder is gone or is no longer that worktree.
+func (s *Snapshot) CheckUsable(tree *Tree) error {
+	switch link, why := s.Link(tree); link {
+	case git.Missing:
+		name := s.NameOf(tree)
+		return problem.New(problem.Refused, problem.Missing, "Worktree %s is registered at %s, but the folder is gone", name, tree.Path).
+			Hint(problem.RunOn("unregister it", "release-and-cleanup", name), problem.RunOn("or rebuild it", "restore", name))
+	case git.Broken:
+		return problem.New(problem.Refused, problem.Broken, "Worktree %s is broken: %s", s.NameOf(tree), why).
+			Hint(problem.Run("repair it", "doctor", "--fix"))
+	}
+	return nil
+}
+
+// CheckRoom refuses a path where no new worktree can go. A husk is no obstacle.
+func (s *Snapshot) CheckRoom(path string) error {
+	repo := s.Workspace.Repo
+	if entry := s.Busy(path); entry != nil {
+		return entry.Unfinished()
+	}
+	if tree := s.TreeHolding(path); tree != nil {
+		return problem.New(problem.Refused, problem.Exists, "The path %s belongs to the worktree %s", path, s.NameOf(tree))
+	}
+	if disk.Within(repo.Common, path) || disk.Within(path, repo.Root) {
+		return problem.New(problem.Failed, problem.BadConfig, "a worktree cannot go at %s: change worktree_path in .activework.yaml", path)
+	}
+	if rescue.IsHusk(path) || isVacant(path) {
+		return nil
+	}
+	return problem.New(problem.Failed, problem.Exists, "%s already exists and is not a worktree of this repository: move it, or use another name", path)
+}
+
+// isVacant reports whether there is nothing at path, or an empty folder.
+func isVacant(path string) bool {
+	info, err := os.Lstat(path)
+	if err != nil || !info.IsDir() {
+		return disk.Absent(err)
+	}
+	names, err := disk.List(path)
+	return err == nil && len(names) == 0
+}
+
+// VacantHusks returns the recorded husks that no process is in any more.
+func (s *Snapshot) VacantHusks(ctx context.Context) ([]string, error) {
+	if len(s.Ledger.Husks) == 0 {
+		return nil, nil
+	}
+	paths := slices.Sorted(maps.Keys(s.Ledger.Husks))
+	users, err := occupancy.Scan(ctx, paths)
+	if err != nil {
+		return nil, err
+	}
+	return Select(paths, func(path string) bool {
+		return len(users[path]) == 0 && path != s.Workspace.Husk && s.Busy(path) == nil && len(s.Inside(path)) == 0
+	}), nil
+}
+
+// FolderIsGone reports whether nothing is left of a worktree's folder, or only the empty folder itself.
+func (s *Snapshot) FolderIsGone(tree *Tree) bool {
+	link, _ := tree.Link()
+	return link != git.Linked && isVacant(tree.Path) && s.Whereabouts(tree) == ""
+}
+
+// CheckoutOf describes a worktree to the store of checkpoints.
+func (s *Snapshot) CheckoutOf(tree *Tree) checkpoint.Checkout {
+	return checkpoint.Checkout{Name: s.NameOf(tree), Worktree: tree.Worktree}
+}
+
+// Users finds the processes in every checkout. Those that the calling agent has started count as the caller's.
+func (s *Snapshot) Users(ctx context.Context) (occupancy.Users, error) {
+	users, err := occupancy.Scan(ctx, s.Paths())
+	for _, processes := range users {
+		for i, process := range processes {
+			processes[i].Caller = process.Caller || s.Workspace.Agent.IsOrStarted(process.PID)
+		}
+	}
+	return users, err
+}

@@ -1,0 +1,25 @@
+package workspace
+
+import (
+	"path/filepath"
+
+	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/worktree/spare"
+)
+
+// Spares returns the checkouts that are kept ready.
+func (w *Workspace) Spares() spare.Pool {
+	return spare.Pool{Repo: w.Repo, State: w.State, Beside: w.besideWorktrees(), Disposable: w.Config.Disposable, Inputs: w.Config.PrepareInputs, Step: w.Step}
+}
+
+// besideWorktrees returns the folder that all worktrees go into, if that is outside
+// the main checkout. A spare there is on their filesystem, and a tool that looks
+// upward for node_modules or go.work finds what it would find from a worktree.
+func (w *Workspace) besideWorktrees() string {
+	sharedByAll := w.WorktreesDir() == filepath.Dir(w.PathFor("y"))
+	dir := disk.Real(w.WorktreesDir())
+	if !sharedByAll || disk.Within(w.Repo.Root, dir) {
+		return ""
+	}
+	return dir
+}

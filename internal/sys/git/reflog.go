@@ -1,0 +1,124 @@
+package git
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/activework/activework/internal/sys/disk"
+)
+
+// LogEntry is one move of a ref.
+type LogEntry struct {
+	// From is where it moved from, if that is known, and OID where it moved to.
+	From    string `json:"from,omitempty"`
+	OID     string `json:"oid"`
+	Message string `json:"message,omitempty"`
+}
+
+// Reflog returns the moves of a branch, oldest first.
+func (r *Repo) Reflog(ctx context.Context, branch string) ([]LogEntry, error) {
+	return r.reflog(ctx, r.Common, Heads+branch)
+}
+
+// TrackingLog returns the moves of a remote's branch, as far as they were seen here.
+func (r *Repo) TrackingLog(ctx context.Context, remote, branch string) ([]LogEntry, error) {
+	return r.reflog(ctx, r.Common, Remotes+remote+"/"+branch)
+}
+
+// HeadLog returns the moves of a worktree's HEAD, oldest first.
+func (r *Repo) HeadLog(ctx context.Context, admin string) ([]LogEntry, error) {
+	return r.reflog(ctx, admin, "HEAD")
+}
+
+func (r *Repo) reflog(ctx context.Context, gitDir, ref string) ([]LogEntry, error) {
+	var entries []LogEntry
+	if hasReftable(gitDir) {
+		lines, err := r.Admin(gitDir).query(ctx, "log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "--format=%H %gs", ref, "--").lines()
+		for _, line := range slices.Backward(lines) {
+			oid, message, _ := strings.Cut(line, " ")
+			entries = append(entries, LogEntry{OID: oid, Message: message})
+		}
+		return entries, err
+	}
+	data, err := disk.Read(filepath.Join(gitDir, "logs", ref))
+	if err != nil && !disk.Absent(err) {
+		return nil, err
+	}
+	return parseReflog(string(data)), nil
+}
+
+// parseReflog reads a reflog file. It passes over a line that is too damaged to
+// say where the ref moved to.
+func parseReflog(content string) []LogEntry {
+	var entries []LogEntry
+	for _, line := range records(content, "\n") {
+		head, message, _ := strings.Cut(line, "\t")
+		fields := strings.SplitN(head, " ", 3)
+		if len(fields) < 3 || !IsOID(fields[1]) {
+			continue
+		}
+		entry := LogEntry{OID: fields[1], Message: message}
+		if IsOID(fields[0]) {
+			entry.From = fields[0]
+		}
+		entries = append(entries, entry)
+	}
+	return entries
+}
+
+// Committed reports whether the move made a new commit.
+func (e LogEntry) Committed() bool {
+	action, _, _ := strings.Cut(strings.Replace(e.Message, ":", " ", 1), " ")
+	return slices.Contains([]string{"commit", "cherry-pick", "revert", "am"}, action) || strings.Contains(e.Message, ": Merge made by")
+}
+
+// CreatedFrom returns the revision that a branch was created from, if this is that move.
+func (e LogEntry) CreatedFrom() (string, bool) {
+	return strings.CutPrefix(e.Message, "branch: Created from ")
+}
+
+// LastMoved returns when HEAD last moved by a commit, checkout, reset or the
+// like. It is zero if that has not happened since the worktree was made.
+func (w Worktree) LastMoved() time.Time {
+	if info, err := os.Stat(filepath.Join(w.Admin, "reftable")); err == nil {
+		return info.ModTime()
+	}
+	data, _ := disk.Read(filepath.Join(w.Admin, "logs", "HEAD"))
+	return lastMove(string(data))
+}
+
+// lastMove is LastMoved for the content of a reflog file.
+func lastMove(reflog string) time.Time {
+	entries := records(reflog, "\n")
+	if len(entries) == 0 {
+		return time.Time{}
+	}
+	// The form is "OLD NEW NAME <EMAIL> TIME ZONE\tMESSAGE".
+	head, message, _ := strings.Cut(entries[len(entries)-1], "\t")
+	fields := strings.Fields(head)
+	if len(fields) < 4 || message == "" || fields[0] == fields[1] && len(entries) <= 2 {
+		return time.Time{}
+	}
+	seconds, err := strconv.ParseInt(fields[len(fields)-2], 10, 64)
+	if err != nil || seconds <= 0 {
+		return time.Time{}
+	}
+	return time.Unix(seconds, 0)
+}
+
+// FormerNames returns the names that a branch with this reflog has had, newest first.
+func FormerNames(reflog []LogEntry) []string {
+	var names []string
+	for _, entry := range slices.Backward(reflog) {
+		if rest, renamed := strings.CutPrefix(entry.Message, "Branch: renamed "+Heads); renamed {
+			name, _, _ := strings.Cut(rest, " ")
+			names = append(names, name)
+		}
+	}
+	return names
+}

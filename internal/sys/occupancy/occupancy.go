@@ -1,0 +1,146 @@
+// Package occupancy answers who is using a directory, and whether a process
+// that was seen earlier is still the same one.
+package occupancy
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/sys/git"
+)
+
+// Process is a process that uses a directory.
+type Process struct {
+	PID     int    `json:"pid"`
+	Command string `json:"command"`
+	// Cwd is its working directory, if that is inside.
+	Cwd string `json:"cwd,omitempty"`
+	// Writing is a file inside that it has open for writing.
+	Writing string `json:"writing,omitempty"`
+	// Caller marks our ancestors, and our process group when we run inside too.
+	Caller bool `json:"caller"`
+}
+
+// Users maps each directory that was asked about to the processes in it.
+type Users map[string][]Process
+
+// Scan finds the processes in dirs, which must be real paths. A process counts
+// for the innermost one only. Processes that we may not read are skipped.
+func Scan(ctx context.Context, dirs []string) (Users, error) {
+	watched := make(watchedDirs, len(dirs))
+	for _, dir := range dirs {
+		watched[dir] = dir
+	}
+	pids, err := listPIDs(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("list processes: %w", err)
+	}
+	self := os.Getpid()
+	ourDir, _ := watched.enclosing(workingDir(self))
+	isAncestor := ancestors()
+	users := Users{}
+	for _, pid := range pids {
+		if pid == self {
+			continue
+		}
+		for dir, process := range watched.usedBy(pid) {
+			args := commandLine(pid)
+			if isOurProbe(pid, args) {
+				continue
+			}
+			inOurJob := dir == ourDir && groupOf(pid) == groupOf(self)
+			process.Command = strings.Join(args, " ")
+			process.Caller = isAncestor[pid] || inOurJob
+			users[dir] = append(users[dir], process)
+		}
+	}
+	return users, nil
+}
+
+// isOurProbe reports whether a process only looks at a directory for activework.
+func isOurProbe(pid int, args []string) bool {
+	if slices.Contains(args, git.ProbeMark) {
+		return true
+	}
+	// A probe loses its arguments as it exits, a moment before it leaves its directory.
+	if len(args) == 1 && (args[0] == "git" || args[0] == "") && exiting(pid) {
+		return true
+	}
+	// Our own child looks like us between its fork and its exec.
+	return parentOf(pid) == os.Getpid() && slices.Equal(args, os.Args)
+}
+
+// watchedDirs maps each directory of a scan to itself.
+type watchedDirs map[string]string
+
+// enclosing returns the innermost watched directory that is path or holds it.
+func (w watchedDirs) enclosing(path string) (dir string, found bool) {
+	return disk.Enclosing(w, path)
+}
+
+func (w watchedDirs) contain(path string) bool {
+	_, found := w.enclosing(path)
+	return found
+}
+
+// usedBy returns how one process uses each watched directory that it is in or writes to.
+func (w watchedDirs) usedBy(pid int) map[string]Process {
+	cwd := workingDir(pid)
+	if cwd == "" {
+		return nil // It has ended, or we may not read it.
+	}
+	uses := map[string]Process{}
+	if dir, found := w.enclosing(cwd); found {
+		uses[dir] = Process{PID: pid, Cwd: cwd}
+	}
+	for _, file := range filesOpenForWriting(pid, w.contain) {
+		dir, _ := w.enclosing(file)
+		uses[dir] = Process{PID: pid, Cwd: uses[dir].Cwd, Writing: file}
+	}
+	return uses
+}
+
+// GitIn reports whether a git command that may write is running in any of dirs.
+func GitIn(ctx context.Context, dirs []string) (bool, error) {
+	users, err := Scan(ctx, dirs)
+	if err != nil {
+		return false, err
+	}
+	for _, processes := range users {
+		for _, process := range processes {
+			if strings.HasPrefix(programName(process.PID), "git") {
+				return true, nil
+			}
+		}
+	}
+	return false, nil
+}
+
+// ancestors returns Ancestors as a set.
+func ancestors() map[int]bool {
+	found := map[int]bool{}
+	for _, pid := range Ancestors() {
+		found[pid] = true
+	}
+	return found
+}
+
+// Others returns the processes that are not the caller's own.
+func Others(processes []Process) []Process {
+	return slices.DeleteFunc(slices.Clone(processes), func(p Process) bool { return p.Caller })
+}
+
+// Standing returns the folders of root that the processes in it need: where
+// each stands, or for one that only writes there, root itself.
+func Standing(root string, processes []Process) []string {
+	var dirs []string
+	for _, process := range processes {
+		dirs = append(dirs, cmp.Or(process.Cwd, root))
+	}
+	return dirs
+}

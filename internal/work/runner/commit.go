@@ -1,0 +1,192 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/activework/activework/internal/branch/lineage"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/repo/workspace"
+	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/sys/text"
+)
+
+// errHooksCannotRun means that a signal has left no time for git's commit hooks, so that the next run must commit the work.
+var errHooksCannotRun = errors.New("finished, but interrupted before its commit")
+
+// commitLeftovers commits what the agent left in the task's worktree. It leaves out
+// what set-up made and disposable folders, and refuses secrets.
+func (a *attempt) commitLeftovers(ctx context.Context, made *setUp) error {
+	hurried := ctx.Err() != nil
+	if hurried {
+		ctx = context.WithoutCancel(ctx)
+	}
+	// With the task's mark, a later run can stop a git command that outlives this one.
+	g, done := workspace.Interruptible(ctx, a.w.Repo.In(made.tree.Path).Marked(a.Mark()))
+	defer done()
+	status, err := g.Status(ctx, git.StatusOptions{Submodules: "dirty"})
+	if err != nil {
+		return err
+	}
+	notOfSetUp := without(status.Paths(), made.paths())
+	if a.leftOut, err = a.newDisposable(ctx, made.tree.Path, status.Head, notOfSetUp); err != nil {
+		return err
+	}
+	if err := a.checkFinished(ctx, status, made); err != nil || len(status.Paths()) == 0 {
+		return err
+	}
+	work := without(notOfSetUp, a.leftOut)
+	search := secretSearch{w: a.w, worktree: made.tree.Path, targets: a.TargetFiles}
+	secrets, err := search.inFiles(ctx, status.Head, work)
+	if err != nil {
+		return err
+	}
+	if len(secrets) > 0 {
+		return fmt.Errorf("the agent left what may be a secret: %s; delete it, have git ignore it, or name it in target_files", text.Some(secrets))
+	}
+
+	if len(work) == 0 {
+		return g.Unstage(ctx, status.Staged)
+	}
+	if g, err = a.withCommitHooks(ctx, g, made.tree, hurried); err != nil {
+		return err
+	}
+	notWork := append(made.paths(), a.leftOut...)
+	if err := g.Unstage(ctx, without(status.Staged, work)); err != nil {
+		return err
+	}
+	if err := g.StageAll(ctx, append(notWork, status.Unnormalised...)); err != nil {
+		return err
+	}
+	_, err = g.CommitStaged(ctx, a.Message)
+	return err
+}
+
+// withCommitHooks returns the Git to commit with. Hooks do not run on unread code, nor
+// after a signal. The commit is then refused, if there is a hook that could refuse it.
+func (a *attempt) withCommitHooks(ctx context.Context, g git.Git, tree *view.Tree, hurried bool) (git.Git, error) {
+	hooks, err := g.Hooks(ctx)
+	if err == nil && !disk.Exists(hooks.Dir()) { // A relative core.hooksPath may lead to a folder that only the main checkout has.
+		hooks, err = a.w.Repo.Hooks(ctx)
+	}
+	if err != nil {
+		return g, err
+	}
+	unread, err := lineage.CheckoutHoldsUnread(ctx, a.w, tree.Path)
+	switch {
+	case err != nil:
+		return g, err
+	case !unread && !hurried:
+		return g.Using(hooks), nil
+	case !hooks.Has("pre-commit", "prepare-commit-msg", "commit-msg"):
+		return g.WithoutHooks(), nil
+	case hurried:
+		return g, errHooksCannotRun
+	}
+	a.log.Info("git's commit hooks do not run on unread code", lineage.VouchFor(a.ID))
+	return g, lineage.RefuseUnread(a.Branch, "git's commit hooks were not run", lineage.VouchFor(a.ID))
+}
+
+// checkFinished refuses a worktree that holds something other than finished work.
+func (a *attempt) checkFinished(ctx context.Context, status git.Status, made *setUp) error {
+	tree := made.tree
+	paused, err := a.w.Repo.Paused(ctx, tree.Admin)
+	if err != nil {
+		return err
+	}
+	untracked := without(status.Untracked, append(made.paths(), a.leftOut...))
+	repositories := view.Select(untracked, func(path string) bool { return strings.HasSuffix(path, "/") })
+	mixed := among(status.Paths(), made.touched)
+	exposed := made.exposedBy(status.Paths())
+	switch {
+	case paused != "":
+		return fmt.Errorf("the agent left a %s unfinished", paused)
+	case tree.Branch != a.Branch:
+		return fmt.Errorf("the agent left its branch %s for %s", a.Branch, cmp.Or(tree.Branch, "a detached HEAD"))
+	case len(status.Unmerged) > 0:
+		return fmt.Errorf("the agent left conflicts unresolved in %s", text.Some(status.Unmerged))
+	case len(exposed) > 0:
+		return fmt.Errorf("set-up made %s, which git no longer ignores: commit what belongs to the work", text.Some(exposed))
+	case len(repositories) > 0:
+		return fmt.Errorf("the agent left a repository of its own in %s", text.Some(repositories))
+	case len(mixed) > 0:
+		return fmt.Errorf("set-up changed %s, and so did the agent: commit what belongs to the work", text.Some(mixed))
+	}
+	return nil
+}
+
+// checkCommitted refuses a branch on which the agent itself has committed something that is not its work. Made may be nil.
+func (a *attempt) checkCommitted(ctx context.Context, fork, tip string, made *setUp) error {
+	changes, err := a.w.Repo.Changes(ctx, fork, tip)
+	if err != nil {
+		return err
+	}
+	var paths, gitlinks []string
+	for _, change := range changes {
+		paths = append(paths, change.Path)
+		if change.New.Mode == git.ModeSubmodule && change.Old.Mode != git.ModeSubmodule {
+			gitlinks = append(gitlinks, change.Path)
+		}
+	}
+	if made != nil {
+		if ofSetUp := append(among(paths, made.paths()), made.exposedBy(paths)...); len(ofSetUp) > 0 {
+			return fmt.Errorf("the agent has committed what set-up made: %s", text.Some(ofSetUp))
+		}
+		generated, err := a.newDisposable(ctx, made.tree.Path, fork, paths)
+		if err != nil {
+			return err
+		}
+		if len(generated) > 0 {
+			return fmt.Errorf("the agent has committed a generated folder: %s; take it out, or name it in target_files", text.Some(generated))
+		}
+	}
+	if len(gitlinks) == 0 {
+		return nil
+	}
+	declared, err := a.w.Repo.SubmodulePaths(ctx, tip)
+	if stray := slices.DeleteFunc(gitlinks, func(path string) bool { return slices.Contains(declared, path) }); len(stray) > 0 {
+		return errors.Join(fmt.Errorf("the agent has committed a repository that is no submodule: %s", text.Some(stray)), err)
+	}
+	return err
+}
+
+// checkCommittedSecrets refuses a branch with a secret in any of the task's commits. Worktree and fork may be "".
+func (a *attempt) checkCommittedSecrets(ctx context.Context, worktree, fork, tip string) error {
+	search := secretSearch{w: a.w, worktree: worktree, targets: a.TargetFiles}
+	secrets, err := search.inCommits(ctx, fork, tip)
+	if err != nil || len(secrets) == 0 {
+		return err
+	}
+	return fmt.Errorf("the agent has committed what may be a secret: %s; take it out of every commit, or name it in target_files", text.Some(secrets))
+}
+
+// among returns the paths that are also in others.
+func among(paths, others []string) []string {
+	known := map[string]bool{}
+	for _, other := range others {
+		known[other] = true
+	}
+	return view.Select(paths, func(path string) bool { return known[path] })
+}
+
+// without returns the paths that are not among others, nor in a folder that is.
+func without(paths, others []string) []string {
+	known := map[string]bool{}
+	for _, other := range others {
+		known[other] = true
+	}
+	return view.Select(paths, func(file string) bool {
+		for above := path.Clean(file); above != "."; above = path.Dir(above) {
+			if known[above] {
+				return false
+			}
+		}
+		return true
+	})
+}

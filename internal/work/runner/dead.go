@@ -1,0 +1,121 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/activework/activework/internal/repo/result"
+	"github.com/activework/activework/internal/repo/state"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/repo/workspace"
+	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/work/task"
+)
+
+// CleanupOptions adjust Cleanup.
+type CleanupOptions struct {
+	// Purge forgets every task whose spec is gone, not just the old ones.
+	Purge  bool
+	DryRun bool
+}
+
+// WoundUp is what Cleanup did.
+type WoundUp struct {
+	// Tasks are the ids of the tasks whose run had died.
+	Tasks   []string
+	Outcome result.Outcome
+}
+
+// Cleanup winds up the tasks of dead runs, and forgets old tasks whose spec is gone.
+func Cleanup(ctx context.Context, w *workspace.Workspace, opts CleanupOptions, spell Spell) (WoundUp, error) {
+	r := newRun(w, Options{DryRun: opts.DryRun}, spell)
+	r.log.quiet = true
+	if !r.store.Used() {
+		return WoundUp{}, nil
+	}
+	// Without the claims, not even a dead run can be wound up.
+	snap, err := view.Load(ctx, w)
+	if err != nil {
+		return WoundUp{}, err
+	}
+	turn, err := r.queue(ctx)
+	if err != nil {
+		return WoundUp{}, err
+	}
+	defer turn.End()
+	ids, err := r.windUpDeadRuns(ctx)
+	if err == nil && !opts.DryRun {
+		err = errors.Join(r.recordLanded(ctx, snap), r.expire(opts.Purge))
+	}
+	return WoundUp{Tasks: ids, Outcome: r.log.collected}, err
+}
+
+// queue keeps other commands from taking task leases, so that one held for a
+// moment is not mistaken for a live run's.
+func (r *run) queue(ctx context.Context) (*state.Turn, error) {
+	return r.w.State.WaitTurn(ctx, state.TasksQueue, nil)
+}
+
+// forUnowned calls do for the tasks that match and that no live run has, all at
+// once and holding their leases. It returns their ids. The caller holds the queue.
+func (r *run) forUnowned(match func(task.Task) bool, do func(*task.Task) error) ([]string, error) {
+	tasks, err := r.store.List()
+	if err != nil {
+		return nil, err
+	}
+	var ids []string
+	var group errgroup.Group
+	for _, listed := range view.Select(tasks, match) {
+		held, err := r.store.TryLease(listed.ID)
+		if err != nil {
+			return ids, errors.Join(err, group.Wait())
+		}
+		if held == nil {
+			continue
+		}
+		// Its run may have ended in good order since the list was read.
+		current, err := r.store.Load(listed.ID)
+		if err != nil || !match(current) {
+			held.Release()
+			continue
+		}
+		ids = append(ids, current.ID)
+		group.Go(func() error {
+			defer held.Release()
+			return do(&current)
+		})
+	}
+	return ids, group.Wait()
+}
+
+func (r *run) windUpDeadRuns(ctx context.Context) (ids []string, err error) {
+	inProgress := func(t task.Task) bool { return t.Status == task.InProgress }
+	r.woundUp, err = r.forUnowned(inProgress, func(t *task.Task) error {
+		r.windUpDead(ctx, t)
+		return nil
+	})
+	return r.woundUp, err
+}
+
+// windUpDead winds up a task whose run has died. The caller holds its lease.
+func (r *run) windUpDead(ctx context.Context, t *task.Task) {
+	a := r.newAttempt(t)
+	if r.DryRun {
+		a.forecastWindUp(ctx)
+		return
+	}
+	a.log.deadRunsLog = r.store.RunLog(t.Run)
+	a.log.Info("its run has died")
+	a.windUp(ctx)
+}
+
+// expire deletes the old states of tasks whose spec is gone.
+func (r *run) expire(purge bool) error {
+	due := func(at time.Time) bool { return purge || time.Since(at) > r.w.Retention() }
+	forgotten := func(t task.Task) bool { return t.Status != task.InProgress && due(t.Started) && !disk.Exists(t.Spec) }
+	_, err := r.forUnowned(forgotten, func(t *task.Task) error { return r.store.Delete(t.ID) })
+	return err
+}

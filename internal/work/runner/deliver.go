@@ -1,0 +1,126 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/activework/activework/internal/branch/merge"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/sys/text"
+	"github.com/activework/activework/internal/work/task"
+)
+
+// deliver commits finished work, removes its worktree, and merges it if that was asked for.
+func (a *attempt) deliver(ctx context.Context) (ending, error) {
+	a.show("committing")
+	changed, err := a.commitWork(ctx)
+	if errors.Is(err, errHooksCannotRun) {
+		_, releaseErr := a.unclaim(ctx)
+		return ending{task.Pending, err.Error()}, releaseErr
+	}
+	if err != nil {
+		return ending{}, fmt.Errorf("its changes could not be committed: %s", problem.Summary(err))
+	}
+	if len(a.leftOut) > 0 {
+		a.log.Info("left out of its commit, as generated: " + text.Some(a.leftOut))
+	}
+	workedInMain := !changed && len(a.ChangedInMain) > 0
+	policy := keepBranch
+	if !changed && a.Merge || workedInMain {
+		policy = dropEmptyBranch
+	}
+	if err := a.removeOwn(ctx, policy, "work"); err != nil {
+		return ending{}, cleanupFailed(err)
+	}
+	switch {
+	case workedInMain:
+		a.Stage = "" // The next run starts afresh.
+		a.Branch = ""
+		a.Tip = ""
+		return ending{task.NeedsAttention, "it changed nothing in its worktree, but the main checkout gained changes while it ran: " + text.Some(a.ChangedInMain)}, nil
+	case !changed:
+		a.Stage = task.Unchanged
+		return ending{task.Completed, task.ChangedNothing}, nil
+	case !a.Merge:
+		return ending{task.Completed, ""}, nil
+	case a.windingUp:
+		return ending{task.Pending, "finished, but interrupted before its merge"}, nil
+	case ctx.Err() != nil:
+		return ending{}, context.Cause(ctx)
+	}
+	return a.land(ctx)
+}
+
+// commitWork brings all of the agent's work onto its branch, checks it, and records the tip. It reports whether there is any.
+func (a *attempt) commitWork(ctx context.Context) (changed bool, err error) {
+	steady := context.WithoutCancel(ctx)
+	snap, err := view.Load(steady, a.w)
+	if err != nil {
+		return false, err
+	}
+	var made *setUp
+	worktree := ""
+	if tree := ownTree(snap, *a.Task); tree != nil {
+		if err := snap.CheckUsable(tree); err != nil {
+			return false, err
+		}
+		worktree = tree.Path
+		if made, err = a.readSetUp(tree); err != nil {
+			return false, err
+		}
+		if err := a.commitLeftovers(ctx, made); err != nil {
+			return false, err
+		}
+	}
+	tip, err := ownTip(steady, a.w, *a.Task)
+	if err != nil {
+		return false, err
+	}
+	fork := snap.Ledger.Branches[a.Branch].Fork
+	switch {
+	case tip == "":
+		return false, fmt.Errorf("its branch %s is gone", a.Branch)
+	case a.lostWithWorktree(snap, tip):
+		return false, errors.New("its worktree is gone")
+	case fork != "" && tip != fork && tip != a.Tip:
+		if err := a.checkCommitted(steady, fork, tip, made); err != nil {
+			return false, err
+		}
+	}
+	if tip != fork {
+		if err := a.checkCommittedSecrets(steady, worktree, fork, tip); err != nil {
+			a.Tip = "" // Only a task with a tip counts as ready to merge.
+			return false, err
+		}
+	}
+	a.Tip = tip
+	a.record()
+	return tip != fork, nil
+}
+
+// lostWithWorktree reports whether the worktree went before anything of the work was committed.
+func (a *attempt) lostWithWorktree(snap *view.Snapshot, tip string) bool {
+	return a.Tip == "" && ownTree(snap, *a.Task) == nil && tip == snap.Ledger.Branches[a.Branch].Fork
+}
+
+func (a *attempt) land(ctx context.Context) (ending, error) {
+	a.show("merging")
+	merged, err := merge.Land(ctx, a.w, a.Branch, merge.Request{Verify: a.run.Verify})
+	if problem.Is(err, problem.Untrusted) {
+		return ending{}, fmt.Errorf("%w; once you have read them, merge it with --trusted", err)
+	}
+	if err != nil {
+		return ending{}, err
+	}
+	a.Merged = true
+	a.Tip = cmp.Or(merged.Commit, a.Tip)
+	outcome, err := merge.TearDown(context.WithoutCancel(ctx), a.w, merged, false)
+	a.log.outcome(outcome)
+	if err != nil {
+		return ending{}, fmt.Errorf("%s, but %w", merged.How, cleanupFailed(err))
+	}
+	return ending{task.Completed, merged.How}, nil
+}

@@ -1,0 +1,148 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/work/spec"
+	"github.com/activework/activework/internal/work/task"
+)
+
+// enlist decides which tasks are to run, and takes their leases. The specs are in
+// the order of their dependencies.
+func (r *run) enlist(ctx context.Context, specs []spec.Spec) error {
+	if !r.DryRun || r.store.Used() {
+		turn, err := r.queue(ctx)
+		if err != nil {
+			return err
+		}
+		defer turn.End()
+		if _, err := r.windUpDeadRuns(ctx); err != nil {
+			return err
+		}
+	}
+	all, err := r.loadJobs(specs)
+	if err != nil {
+		return err
+	}
+	snap, err := view.Load(ctx, r.w)
+	if err != nil {
+		return err
+	}
+	stored := make([]task.Task, len(all))
+	for i, j := range all {
+		stored[i] = j.Task
+	}
+	current, err := Current(ctx, snap, stored)
+	if err != nil {
+		return err
+	}
+	for i, j := range all {
+		j.Task = current[i]
+		if err := r.admit(j, stored[i]); err != nil {
+			return err
+		}
+	}
+	if r.DryRun {
+		r.releaseTasks()
+	}
+	return nil
+}
+
+// loadJobs makes the run's jobs. It returns them, and those outside the run that they depend on.
+func (r *run) loadJobs(specs []spec.Spec) (all []*job, err error) {
+	byID := map[string]*job{}
+	for _, s := range specs {
+		j := &job{spec: s}
+		r.jobs = append(r.jobs, j)
+		if !r.DryRun || r.store.Used() {
+			if j.lease, err = r.store.TryLease(s.ID); err != nil {
+				return nil, err
+			}
+			j.elsewhere = j.lease == nil
+		}
+		byID[s.ID] = j
+		all = append(all, j)
+		for _, id := range s.DependsOn {
+			if byID[id] == nil {
+				byID[id] = &job{spec: s.Nearby(id), outside: true}
+				all = append(all, byID[id])
+			}
+			j.needs = append(j.needs, byID[id])
+		}
+	}
+	for _, j := range all {
+		if j.Task, err = r.store.Load(j.spec.ID); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+// admit either queues a job or says why it does not run. Stored is its task as it was recorded.
+func (r *run) admit(j *job, stored task.Task) error {
+	s := j.spec
+	unmerged := j.Stage == task.Finished && j.Branch != "" && !j.Merged
+	// Under Push, other machines may have built on it, so only a changed spec runs again.
+	holdsDroppedWork := unmerged && !r.Push && slices.ContainsFunc(j.needs, func(need *job) bool { return need.dropsWork })
+	changed := j.Hash != s.Hash() || holdsDroppedWork
+	ofAnotherSpec := j.Spec != s.Path && disk.Exists(j.Spec)
+	builtUpon := j.Tip != "" && j.Tip != j.BranchTip
+	toMerge := r.Merge && unmerged
+	switch {
+	case s.Status == spec.Completed && unmerged && j.Status == task.Completed && j.outside:
+		// Its dependents still need its branch.
+	case s.Status == spec.Completed || s.Status == spec.Cancelled:
+		j.Task = task.Task{ID: s.ID, Status: task.Status(s.Status), Detail: "its spec says so", Skipped: true, InPlace: j.InPlace}
+	case j.outside:
+	case s.Status == spec.Held:
+		j.Task = task.Task{ID: s.ID, Status: task.Blocked, Detail: s.HeldBecause, Skipped: true}
+	case j.Lost && !changed:
+	case j.Status == task.Completed && !changed && !toMerge:
+		j.Skipped = true
+		if j.Merged && !stored.Merged {
+			return r.saveAndRelease(j)
+		}
+	case j.Status == task.Completed && !changed && j.BranchTip == "":
+		markLost(&j.Task)
+	case changed && unmerged && j.BranchTip != "" && (ofAnotherSpec || builtUpon):
+		// Starting afresh would put finished work, or someone's commits on top of it, into a rescue that expires.
+		j.Status = task.Blocked
+		j.Detail = fmt.Sprintf("the branch %s holds unmerged work for %s: merge or delete it first", j.Branch, j.Spec)
+	case j.elsewhere:
+		j.Task = task.Task{ID: s.ID, Status: task.Blocked, Detail: "another run has this task"}
+	default:
+		if changed {
+			j.dropsWork = unmerged
+			j.Stage = ""
+			j.Branch = stored.Branch // One that was renamed is the user's to keep.
+			j.Merged = false
+		}
+		return r.enqueue(j)
+	}
+	j.release()
+	return nil
+}
+
+func (r *run) saveAndRelease(j *job) error {
+	defer j.release()
+	return r.save(j)
+}
+
+func (r *run) enqueue(j *job) error {
+	j.Spec = j.spec.Path
+	j.Hash = j.spec.Hash()
+	j.TargetFiles = j.spec.TargetFiles
+	j.Status = task.Pending
+	j.Detail = ""
+	j.Lost = false
+	j.waiting = true
+	if r.DryRun {
+		return nil
+	}
+	return errors.Join(r.store.ClearStop(j.ID), r.save(j))
+}

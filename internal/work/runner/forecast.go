@@ -1,0 +1,122 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/activework/activework/internal/branch/merge"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/work/task"
+	"github.com/activework/activework/internal/worktree/create"
+)
+
+// forecast plays the run through as if every agent took equally long and
+// succeeded. It puts the jobs in the order in which they would start.
+func (r *run) forecast(ctx context.Context) error {
+	snap, err := view.Load(ctx, r.w)
+	if err != nil {
+		return err
+	}
+	merges, err := merge.NewForecast(r.w)
+	if err != nil {
+		return err
+	}
+	defer merges.Close()
+	var started []*job
+	for round := 1; ; round++ {
+		together := r.nextRound()
+		if len(together) == 0 {
+			break
+		}
+		for _, j := range together {
+			j.running = false
+			j.Status = task.Completed
+			j.Detail = fmt.Sprintf("would start in round %d", round)
+			r.forecastJob(ctx, snap, merges, j)
+		}
+		started = append(started, together...)
+		r.blockDependents()
+	}
+	for _, j := range started {
+		if j.Status == task.Completed {
+			j.Status = task.Pending
+		}
+	}
+	r.jobs = append(started, view.Select(r.jobs, func(j *job) bool { return !slices.Contains(started, j) })...)
+	return nil
+}
+
+// nextRound starts the jobs that are ready, as far as there is room.
+func (r *run) nextRound() []*job {
+	var together []*job
+	for _, j := range r.jobs {
+		if len(together) < max(r.Parallel, 1) && j.ready(together) {
+			j.waiting = false
+			j.running = true
+			together = append(together, j)
+		}
+	}
+	return together
+}
+
+// forecastJob finds what would stop a job, other than its agent.
+func (r *run) forecastJob(ctx context.Context, snap *view.Snapshot, merges *merge.Forecast, j *job) {
+	a := r.newAttempt(&j.Task)
+	finished := j.Stage == task.Finished && j.BranchTip != ""
+	switch {
+	case finished && r.Merge:
+		j.Detail += ", and only be merged"
+		if _, err := merge.Land(ctx, a.w, j.Branch, merge.Request{Verify: r.Verify, Forecast: merges}); err != nil && j.Tip != "" {
+			j.Status = task.NeedsAttention
+			j.Detail = problem.Summary(err)
+		}
+	case finished:
+		j.Detail += ", without its agent, which has finished"
+	default:
+		if err := a.forecastStart(ctx, snap, j); err != nil {
+			j.Status = task.Failed
+			j.Detail = problem.Summary(err)
+		}
+	}
+}
+
+func (a *attempt) forecastStart(ctx context.Context, snap *view.Snapshot, j *job) error {
+	ownBranch, err := ownTip(ctx, a.w, *a.Task)
+	if err != nil {
+		return err
+	}
+	earlier := *a.Task
+	defer func() { a.Branch, a.Worktree = earlier.Branch, earlier.Worktree }()
+	if a.Branch != "" && !slices.Contains(a.run.woundUp, a.ID) {
+		if err := a.removeOwn(ctx, discardWork, "work: replaced by a retry"); err != nil {
+			return fmt.Errorf("its earlier attempt is in the way: %w", err)
+		}
+	}
+	if a.run.Parallel == 0 {
+		return nil
+	}
+	a.Branch = a.run.branchFor(a.ID)
+	if ownBranch != "" && earlier.Branch == a.Branch {
+		return nil // Its name is free once the earlier attempt is gone.
+	}
+	if err := create.Check(ctx, a.w, a.request(j)); err != nil && len(a.otherRunsWith(snap, j)) == 0 {
+		return fmt.Errorf("its worktree could not be created: %w", err)
+	}
+	return nil
+}
+
+// forecastWindUp shows what winding a dead run's task up would remove.
+func (a *attempt) forecastWindUp(ctx context.Context) {
+	policy := discardWork
+	switch {
+	case a.Branch == "" || a.Stage == task.FailedKeep:
+		return
+	case a.Stage == task.Finished:
+		policy = keepBranch
+	}
+	if err := a.removeOwn(ctx, policy, "work: interrupted"); err != nil {
+		a.log.Warn(cleanupFailed(err).Error())
+	}
+}

@@ -1,0 +1,121 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/activework/activework/internal/repo/workspace"
+	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/work/task"
+)
+
+// Log is the output of one task, or the log of a whole run.
+type Log struct {
+	// ID is the task's or the run's.
+	ID   string
+	Path string
+	// only is set if Path is a run's log, of which only the lines about this task count.
+	only string
+	// growing reports whether more may be written.
+	growing func() bool
+}
+
+// FindLog returns a task's log, or for "" that of the latest run. With wait set,
+// it waits for a task that is queued.
+func FindLog(ctx context.Context, w *workspace.Workspace, id string, wait bool) (*Log, error) {
+	r := newRun(w, Options{}, nil)
+	if id == "" {
+		return r.latestRunLog()
+	}
+	for {
+		t, err := r.store.Find(id)
+		if err != nil {
+			return nil, err
+		}
+		starting := t.Status == task.Pending || t.Status == task.InProgress && t.Log == ""
+		if !wait || !starting || !r.hasLiveRun(ctx, id) {
+			return r.logOf(ctx, t)
+		}
+		time.Sleep(followInterval)
+	}
+}
+
+func (r *run) logOf(ctx context.Context, t task.Task) (*Log, error) {
+	log := &Log{ID: t.ID, Path: t.Log, growing: func() bool {
+		now, err := r.store.Load(t.ID)
+		return err == nil && now.Status == task.InProgress && now.Run == t.Run && r.hasLiveRun(ctx, t.ID)
+	}}
+	if t.Log == "" && t.Run != "" { // Its agent never started.
+		log.Path = r.store.RunLog(t.Run)
+		log.only = "[" + t.ID + "] "
+	}
+	switch {
+	case log.Path == "":
+		return nil, problem.New(problem.Failed, problem.NotFound, "%s has no log, since it has not started: it is %s", t.ID, t.Status)
+	case !disk.Exists(log.Path):
+		return nil, problem.New(problem.Failed, problem.NotFound, "the log of %s has expired or was purged", t.ID)
+	}
+	return log, nil
+}
+
+func (r *run) latestRunLog() (*Log, error) {
+	runs, err := r.store.Runs()
+	if err != nil {
+		return nil, err
+	}
+	if len(runs) == 0 {
+		return nil, problem.New(problem.Failed, problem.NotFound, "there are no logs: work has not run here, or they have expired")
+	}
+	id := runs[len(runs)-1]
+	return &Log{ID: id, Path: r.store.RunLog(id), growing: func() bool { return r.store.RunLives(id) }}, nil
+}
+
+// hasLiveRun reports whether some run holds a task's lock.
+func (r *run) hasLiveRun(ctx context.Context, id string) bool {
+	turn, err := r.queue(ctx)
+	if err != nil {
+		return false
+	}
+	defer turn.End()
+	return ctx.Err() == nil && r.store.Owned(id)
+}
+
+const followInterval = 100 * time.Millisecond
+
+// CopyTo copies the log to out. With follow set, it goes on until nothing more will be written.
+func (l *Log) CopyTo(ctx context.Context, out io.Writer, follow bool) error {
+	if l.only != "" {
+		return l.copyOwnLines(out)
+	}
+	file, err := os.Open(l.Path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	for {
+		more := follow && l.growing()
+		if _, err := io.Copy(out, file); err != nil || !more {
+			return errors.Join(err, context.Cause(ctx))
+		}
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(followInterval):
+		}
+	}
+}
+
+func (l *Log) copyOwnLines(out io.Writer) error {
+	data, err := os.ReadFile(l.Path)
+	for line := range strings.Lines(string(data)) {
+		if err == nil && strings.Contains(line, l.only) {
+			_, err = io.WriteString(out, line)
+		}
+	}
+	return err
+}

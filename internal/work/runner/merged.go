@@ -1,0 +1,209 @@
+package runner
+
+import (
+	"context"
+	"reflect"
+	"slices"
+
+	"github.com/activework/activework/internal/branch/merge"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/repo/workspace"
+	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/sys/text"
+	"github.com/activework/activework/internal/work/spec"
+	"github.com/activework/activework/internal/work/task"
+)
+
+// Mergeable returns the finished tasks whose work is on a branch and not on
+// trunk, each after those that it depends on, and what each depends on.
+// It warns of those that the team has from another machine.
+func Mergeable(ctx context.Context, snap *view.Snapshot) (tasks []task.Task, needs map[string][]string, err error) {
+	stored, err := task.NewStore(snap.Workspace.State).List()
+	if err != nil {
+		return nil, nil, err
+	}
+	current, err := Current(ctx, snap, stored)
+	if err != nil {
+		return nil, nil, err
+	}
+	slices.SortStableFunc(current, func(a, b task.Task) int { return a.Started.Compare(b.Started) })
+	byID := map[string]task.Task{}
+	needs = map[string][]string{}
+	var specs []spec.Spec
+	for _, t := range current {
+		if t.Stage != task.Finished || t.Tip == "" || t.BranchTip == "" || t.Merged || t.Status == task.InProgress {
+			continue
+		}
+		warnOfRival(snap, t)
+		// Without its spec, a task still started after those that it depends on.
+		s := spec.Spec{ID: t.ID, Path: t.Spec, DependsOn: spec.DependenciesOf(t.Spec)}
+		byID[t.ID] = t
+		needs[t.ID] = s.DependsOn
+		specs = append(specs, s)
+	}
+	if specs, err = spec.SortByDependency(specs); err != nil {
+		return nil, nil, err
+	}
+	for _, s := range specs {
+		tasks = append(tasks, byID[s.ID])
+	}
+	return tasks, needs, nil
+}
+
+// BranchOf returns the branch with a task's work, or "" if there is no such task or branch.
+func BranchOf(ctx context.Context, snap *view.Snapshot, id string) (string, error) {
+	stored, err := task.NewStore(snap.Workspace.State).Find(id)
+	if problem.Is(err, problem.NotFound) {
+		return "", nil
+	}
+	if err != nil {
+		return "", err
+	}
+	current, err := Current(ctx, snap, []task.Task{stored})
+	if err != nil || current[0].BranchTip == "" && stored.Status != task.InProgress {
+		return "", err
+	}
+	return current[0].Branch, nil
+}
+
+// CheckNoSecrets refuses the branch of a task whose work has not passed the search for
+// secrets, if a commit has one. It reads the spec again, so that naming the file there is enough.
+func CheckNoSecrets(ctx context.Context, snap *view.Snapshot, branch string) error {
+	w := snap.Workspace
+	stored, err := task.NewStore(w.State).List()
+	if err != nil {
+		return err
+	}
+	at := slices.IndexFunc(stored, func(t task.Task) bool { return t.Branch == branch && t.Tip == "" })
+	if at < 0 {
+		return nil
+	}
+	unchecked := stored[at]
+	tip, err := ownTip(ctx, w, unchecked)
+	if err != nil || tip == "" {
+		return err
+	}
+	search := secretSearch{w: w, worktree: unchecked.Worktree, targets: spec.TargetsOf(unchecked.Spec)}
+	secrets, err := search.inCommits(ctx, snap.Ledger.Branches[branch].Fork, tip)
+	if err != nil || len(secrets) == 0 {
+		return err
+	}
+	return problem.New(problem.Refused, problem.Secret, "The task %s has committed what may be a secret: %s", unchecked.ID, text.Some(secrets)).
+		Detail(problem.FixLabel, "take it out of every commit, or name it under target_files in "+unchecked.Spec)
+}
+
+// NoteMerged completes the task, if any, whose branch was merged by hand. That
+// needs all of its work to have been committed.
+func NoteMerged(ctx context.Context, w *workspace.Workspace, merged merge.Merged) error {
+	snap, err := view.Load(ctx, w)
+	if err != nil {
+		return err
+	}
+	wasTask := false
+	err = updateTasksOn(ctx, w, merged.Branch, func(t *task.Task) {
+		wasTask = true
+		if (&tracer{snap: snap}).hasMoreToCommit(ctx, *t) {
+			return
+		}
+		t.Status = task.Completed
+		t.Stage = task.Finished
+		t.Detail = merged.How
+		t.Merged = true
+		t.Tip = merged.Commit
+		if ownTree(snap, *t) == nil {
+			t.Worktree = ""
+		}
+	})
+	if err != nil || !wasTask {
+		return err
+	}
+	return noteCarriedAlong(ctx, w, merged)
+}
+
+// noteCarriedAlong marks the tasks whose work has landed inside a squash or a rebase of one that depends on them.
+func noteCarriedAlong(ctx context.Context, w *workspace.Workspace, merged merge.Merged) error {
+	rewritten, err := w.Repo.Log(ctx, []string{merged.Tip}, []string{merged.Commit})
+	if err != nil || len(rewritten) < 2 {
+		return err
+	}
+	stored, err := task.NewStore(w.State).List()
+	if err != nil {
+		return err
+	}
+	for _, carried := range stored {
+		isCarried := slices.ContainsFunc(rewritten, func(commit git.Commit) bool { return commit.OID == carried.Tip })
+		if !isCarried || carried.Merged || carried.Status != task.Completed {
+			continue
+		}
+		tip, err := ownTip(ctx, w, carried)
+		if err == nil && tip == carried.Tip {
+			err = updateTasksOn(ctx, w, carried.Branch, func(t *task.Task) {
+				t.Detail = "it landed as a part of " + merged.Branch
+				t.Merged = true
+				t.Tip = merged.Commit
+			})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// NoteNotMerged records why the branch of a finished task did not land.
+func NoteNotMerged(ctx context.Context, w *workspace.Workspace, branch string, failure error) error {
+	return updateTasksOn(ctx, w, branch, func(t *task.Task) {
+		if t.Stage == task.Finished && t.Tip != "" && !t.Merged {
+			t.Status = task.NeedsAttention
+			t.Detail = problem.Summary(failure)
+		}
+	})
+}
+
+// updateTasksOn changes the tasks that have a branch, unless a run has them.
+func updateTasksOn(ctx context.Context, w *workspace.Workspace, branch string, change func(*task.Task)) error {
+	r := newRun(w, Options{}, nil)
+	if !r.store.Used() {
+		return nil
+	}
+	turn, err := r.queue(ctx)
+	if err != nil {
+		return err
+	}
+	defer turn.End()
+	isIts := func(t task.Task) bool {
+		// An attempt that was rescued has no branch on record, and may have been restored.
+		rescued := t.Branch == "" && t.Status != task.Completed && t.Stage != "" && w.BranchFor(t.ID) == branch
+		return t.Status != task.InProgress && !t.AwaitsRerun() && (t.Branch == branch || rescued)
+	}
+	_, err = r.forUnowned(isIts, func(t *task.Task) error {
+		before := *t
+		change(t)
+		if reflect.DeepEqual(*t, before) {
+			return nil
+		}
+		t.Branch = branch
+		return r.store.Save(*t)
+	})
+	return err
+}
+
+// recordLanded stores that tasks have landed, while their commits are still there to show it.
+func (r *run) recordLanded(ctx context.Context, snap *view.Snapshot) error {
+	stored, err := r.store.List()
+	if err != nil {
+		return err
+	}
+	current, err := Current(ctx, snap, view.Select(stored, func(t task.Task) bool { return !t.Merged }))
+	if err != nil {
+		return err
+	}
+	landed := map[string]task.Task{}
+	for _, t := range view.Select(current, func(t task.Task) bool { return t.Merged }) {
+		landed[t.ID] = t
+	}
+	hasLanded := func(t task.Task) bool { return landed[t.ID].Merged && landed[t.ID].Run == t.Run && !t.Merged }
+	_, err = r.forUnowned(hasLanded, func(t *task.Task) error { return r.store.Save(landed[t.ID]) })
+	return err
+}

@@ -1,0 +1,183 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/activework/activework/internal/branch/trunk"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/sys/text"
+	"github.com/activework/activework/internal/work/task"
+)
+
+// A task in a worktree gets the branches of its dependencies merged in. Where a task or its
+// dependency runs without a worktree, nothing carries the work over, so it must be there already.
+
+// blockWithoutWork blocks the waiting jobs that would start without the work of a completed dependency.
+func (r *run) blockWithoutWork(ctx context.Context) error {
+	reasons := map[*job]string{}
+	for _, j := range r.jobs {
+		if !j.waiting || j.Stage == task.Finished {
+			continue
+		}
+		for _, need := range j.completedNeeds() {
+			if _, known := reasons[need]; !known {
+				why, err := r.whyWorkIsMissing(ctx, need.Task)
+				if err != nil {
+					return fmt.Errorf("find the work of %s: %w", need.ID, err)
+				}
+				reasons[need] = why
+			}
+			if why := reasons[need]; why != "" {
+				r.block(j, "it depends on "+need.ID+", whose work "+why)
+				break
+			}
+		}
+	}
+	return nil
+}
+
+// completedNeeds lists the completed tasks that a job depends on, directly or through each other.
+func (j *job) completedNeeds() []*job {
+	found := []*job{j}
+	for i := 0; i < len(found); i++ {
+		for _, need := range found[i].needs {
+			if need.Status == task.Completed && (need.Run != "" || need.InPlace != nil) && !slices.Contains(found, need) {
+				found = append(found, need)
+			}
+		}
+	}
+	return found[1:]
+}
+
+// whyWorkIsMissing says where a completed task's work is, and what to do, if this run's tasks would start without it. It is "" otherwise.
+func (r *run) whyWorkIsMissing(ctx context.Context, done task.Task) (string, error) {
+	switch {
+	case done.Branch != "" && r.Parallel == 0:
+		return r.whyBranchIsMissing(ctx, done)
+	case done.Branch != "":
+		return "", nil
+	case r.Parallel == 0 && (done.InPlace == nil || done.InPlace.Checkout == r.checkout.Path):
+		return "", nil
+	}
+	return r.whyWorkInPlaceIsMissing(ctx, done)
+}
+
+// whyBranchIsMissing is for a task that had a worktree, when the next runs in the caller's checkout.
+func (r *run) whyBranchIsMissing(ctx context.Context, done task.Task) (string, error) {
+	if done.Stage == task.Unchanged {
+		return "", nil
+	}
+	head, err := r.startingCommit(ctx)
+	if err != nil {
+		return "", err
+	}
+	holder, work := done.Branch, cmp.Or(done.BranchTip, done.Tip)
+	holdingCommits := []string{work}
+	if done.Merged { // After a squash, only trunk has it.
+		branches, err := trunk.List(ctx, r.w)
+		if err != nil {
+			return "", err
+		}
+		start, err := branches.Start(ctx)
+		if err != nil {
+			return "", err
+		}
+		holder, holdingCommits = branches.Trunk, []string{start.Commit, done.Tip}
+	}
+	for _, commit := range holdingCommits {
+		if isHere, err := r.w.Repo.IsAncestor(ctx, commit, head); isHere || err != nil {
+			return "", err
+		}
+	}
+	return "is on " + holder + ", and not in this checkout: merge that here, add --parallel" + orGoOn(done), nil
+}
+
+func orGoOn(done task.Task) string {
+	return ", or give " + done.ID + " the status completed to go on without it"
+}
+
+// whyWorkInPlaceIsMissing is for a task that ran in a checkout which this run's tasks do not share.
+func (r *run) whyWorkInPlaceIsMissing(ctx context.Context, done task.Task) (string, error) {
+	work := done.InPlace
+	if work == nil || work.Head == "" {
+		return r.whyUnknownWorkIsMissing(ctx, done)
+	}
+	arrived, err := r.changedSince(ctx, work.Head)
+	if err != nil {
+		return "", err
+	}
+	var now uncommitted
+	if disk.Exists(work.Checkout) {
+		if now, err = readUncommitted(ctx, r.w.Repo, work.Checkout); err != nil {
+			return "", err
+		}
+	}
+	// A file that was committed and then edited again is not the task's any more.
+	left := view.Select(work.Files, func(path string) bool {
+		stamp, isUncommitted := now.stamps[path]
+		return isUncommitted && (!arrived[path] || stamp.Modified <= work.Ended.UnixNano())
+	})
+	if len(left) > 0 {
+		return fmt.Sprintf("is uncommitted in %s (%s): commit that, or discard it", work.Checkout, text.Some(left)), nil
+	}
+	specSaysCompleted := done.Run == ""
+	noneArrived := len(work.Files) > 0 && !slices.ContainsFunc(work.Files, func(path string) bool { return arrived[path] })
+	if noneArrived && !specSaysCompleted {
+		return fmt.Sprintf("is not in the commit that it would start from (%s): merge that work%s", text.Some(work.Files), orGoOn(done)), nil
+	}
+	return "", nil
+}
+
+// whyUnknownWorkIsMissing is for a task whose files are not on record, so that any uncommitted file may be its work.
+func (r *run) whyUnknownWorkIsMissing(ctx context.Context, done task.Task) (string, error) {
+	if r.w.Repo.Bare || done.Run == "" {
+		return "", nil
+	}
+	now, err := readUncommitted(ctx, r.w.Repo, r.w.Repo.Root)
+	if err != nil || len(now.Paths()) == 0 {
+		return "", err
+	}
+	return fmt.Sprintf("may be uncommitted in the main checkout (%s): commit that%s", text.Some(now.Paths()), orGoOn(done)), nil
+}
+
+// changedSince returns the paths that the run's starting commit has changed since its history parted from another commit's.
+func (r *run) changedSince(ctx context.Context, other string) (map[string]bool, error) {
+	start, err := r.startingCommit(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// Git may have pruned the other commit, if its branch was squashed long ago.
+	if exists, err := r.w.Repo.Commit(ctx, other); exists == "" {
+		return nil, err
+	}
+	common, err := r.w.Repo.CommonAncestor(ctx, []string{other, start})
+	if err != nil || common == "" {
+		return nil, err
+	}
+	changes, err := r.w.Repo.Changes(ctx, common, start)
+	changed := map[string]bool{}
+	for _, change := range changes {
+		changed[change.Path] = true
+	}
+	return changed, err
+}
+
+// startingCommit returns the commit that this run's tasks start from, before any dependency is added.
+func (r *run) startingCommit(ctx context.Context) (string, error) {
+	if r.Parallel == 0 {
+		return r.w.CallersGit().Commit(ctx, "HEAD")
+	}
+	if r.base != "" {
+		return r.base, nil
+	}
+	branches, err := trunk.List(ctx, r.w)
+	if err != nil {
+		return "", err
+	}
+	start, err := branches.Start(ctx)
+	return start.Commit, err
+}

@@ -1,0 +1,127 @@
+package runner
+
+import (
+	"context"
+	"slices"
+
+	"github.com/activework/activework/internal/branch/trunk"
+	"github.com/activework/activework/internal/repo/txn"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/worktree/guard"
+	"github.com/activework/activework/internal/worktree/inspect"
+	"github.com/activework/activework/internal/worktree/remove"
+)
+
+// workPolicy says what becomes of a task's work when its worktree is removed.
+type workPolicy int
+
+const (
+	// keepBranch removes only a clean worktree.
+	keepBranch workPolicy = iota
+	// dropEmptyBranch also deletes a branch that has no commits.
+	dropEmptyBranch
+	// discardWork rescues and removes everything, the branch included.
+	discardWork
+)
+
+// removeOwn removes the task's worktree and claim. Someone else's claim or
+// process keeps it. It finishes even if ctx has ended, with little time for a hook.
+func (a *attempt) removeOwn(ctx context.Context, policy workPolicy, cause string) error {
+	hurried := ctx.Err() != nil
+	if hurried {
+		ctx = context.WithoutCancel(ctx)
+	}
+	snap, err := txn.RecoverAndLoad(ctx, a.w, a.run.DryRun)
+	if err != nil {
+		return err
+	}
+	removals, err := a.planRemovals(ctx, snap, policy, cause)
+	if err != nil {
+		return err
+	}
+	branches, err := trunk.List(ctx, a.w)
+	if err != nil {
+		return err
+	}
+	inspect.Gather(ctx, snap, branches, removals, a.run.DryRun)
+	batch := remove.Batch{Snapshot: snap, Trunk: branches.Trunk, DryRun: a.run.DryRun, IgnoreHookFailure: policy == discardWork, Hurried: hurried}
+	if a.run.DryRun {
+		asAfterWindUp(removals[0], policy)
+	} else if policy != discardWork {
+		if batch.Tidy, err = a.setUpToTakeBack(removals[0]); err != nil {
+			return err
+		}
+	}
+	outcome, err := batch.RunOrRefuse(ctx, removals...)
+	if problem.IsRefusal(err) {
+		outcome.Kept = nil // The error has the reasons.
+	}
+	a.log.outcome(outcome)
+	if err == nil {
+		a.Worktree = ""
+		a.SetUp = nil
+	}
+	return err
+}
+
+// setUpToTakeBack lets a worktree go whose only changes are those of its set-up, and folders that were
+// left out of its commit. It returns the step that takes the former back, so that they need no rescue, or nil.
+func (a *attempt) setUpToTakeBack(removal *inspect.Removal) (func(context.Context) error, error) {
+	if removal.Tree == nil || removal.Contents == nil {
+		return nil, nil
+	}
+	made, err := a.readSetUp(removal.Tree)
+	if err != nil || len(made.untouched)+len(a.leftOut) == 0 {
+		return nil, err
+	}
+	changed := slices.Concat(removal.Contents.Changed, removal.Contents.Untracked)
+	if len(without(changed, append(made.paths(), a.leftOut...))) > 0 {
+		return nil, nil
+	}
+	removal.Lift.Work = true
+	return func(ctx context.Context) error {
+		made, err := a.readSetUp(removal.Tree) // The pre_remove hook may have changed some.
+		if err != nil {
+			return err
+		}
+		return made.takeBack(ctx, a.w.Repo)
+	}, nil
+}
+
+// asAfterWindUp changes the facts to what they will be once the agent is stopped, and finished work is committed.
+func asAfterWindUp(removal *inspect.Removal, policy workPolicy) {
+	removal.Users = nil
+	if removal.Contents != nil && policy != discardWork {
+		removal.Contents.Changed = nil
+		removal.Contents.Untracked = nil
+	}
+}
+
+func (a *attempt) planRemovals(ctx context.Context, snap *view.Snapshot, policy workPolicy, cause string) ([]*inspect.Removal, error) {
+	own := &inspect.Removal{
+		Target: inspect.Target{Name: a.ID, Branch: a.Branch, Releases: ownClaims(snap, *a.Task)},
+		Policy: inspect.Policy{Lift: guard.Overrides{Work: policy == discardWork}, ForBranch: inspect.NeverDelete, Cause: cause},
+	}
+	if tree := ownTree(snap, *a.Task); tree != nil {
+		own.Tree = tree
+		own.Branch = tree.WorkBranch()
+	}
+	if policy == dropEmptyBranch {
+		own.ForBranch = inspect.DeleteIfLanded
+	}
+	if policy != discardWork {
+		return []*inspect.Removal{own}, nil
+	}
+	tip, err := ownTip(ctx, a.w, *a.Task)
+	if err != nil || tip == "" {
+		return []*inspect.Removal{own}, err
+	}
+	if own.Branch == a.Branch {
+		own.ForBranch = inspect.AlwaysDelete
+		return []*inspect.Removal{own}, nil
+	}
+	// The agent switched to another branch, which is not ours to delete.
+	branch := &inspect.Removal{Target: inspect.OfBranch(a.Branch), Policy: inspect.Policy{ForBranch: inspect.AlwaysDelete, Cause: cause}}
+	return []*inspect.Removal{own, branch}, nil
+}

@@ -1,0 +1,141 @@
+package runner
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/activework/activework/internal/claims/board"
+	"github.com/activework/activework/internal/claims/share"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/work/task"
+	"github.com/activework/activework/internal/worktree/guard"
+)
+
+// notPushed is the Detail of a task whose branch has stayed behind.
+const notPushed = "it is finished, but was not pushed; the next run tries again"
+
+// AsShared returns a task of this clone as it stands among the team's machines, by the last copy of the board.
+func AsShared(snap *view.Snapshot, t task.Task) task.Task {
+	w := snap.Workspace
+	done := snap.Shared.Board.TaskNamed(t.ID)
+	switch {
+	case !w.SharesClaims() || t.Status == task.InProgress:
+	case t.Status == task.Completed && share.IsOwed(w, t.ID):
+		if !task.NewStore(w.State).RunLives(t.Run) { // A live run is about to push it.
+			t.Status = task.NeedsAttention
+			t.Detail = notPushed
+		}
+	case t.Status == task.Completed:
+		if rival, found := rivalOf(t, snap.Shared); found {
+			t.Detail = describeRival(rival, t)
+		}
+	case done.Completes(t.Hash) && (t.Lost || done.Run != t.Run):
+		t.Status = task.Completed
+		t.Detail = "it was done on " + done.Machine
+		t.Lost = false
+	}
+	return t
+}
+
+// rivalOf returns the result that the board has instead of a task's own, which has not landed.
+func rivalOf(t task.Task, shared view.Shared) (done board.Task, found bool) {
+	done = shared.Board.TaskNamed(t.ID)
+	isAnother := !done.Failed && done.Run != t.Run && done.Tip != t.Tip
+	return done, isAnother && !t.Merged && (done.Completes(t.Hash) || done.Supersedes(t.Hash, shared.Clone))
+}
+
+func describeRival(rival board.Task, t task.Task) string {
+	if rival.Hash != t.Hash {
+		return "a newer version of its spec was done on " + rival.Machine + ", whose work the remote has instead of this"
+	}
+	return "it was also done on " + rival.Machine + ", whose work the remote has instead of this"
+}
+
+// WarnBeforeMerge says so if a branch has the work of a task that failed, or that the team has from another machine.
+func WarnBeforeMerge(snap *view.Snapshot, branch string) {
+	w := snap.Workspace
+	stored, _ := task.NewStore(w.State).List() // Doctor reports those that cannot be read.
+	for _, t := range stored {
+		if t.Branch != branch {
+			continue
+		}
+		if t.Status == task.Failed {
+			w.Log.Warn(fmt.Sprintf("the task %s failed (%s), so its work may be unfinished", t.ID, t.Detail))
+		}
+		if t.Status == task.NeedsAttention && t.Tip == "" {
+			w.Log.Warn(fmt.Sprintf("the task %s needs attention: %s", t.ID, t.Detail))
+		}
+		warnOfRival(snap, t)
+	}
+}
+
+func warnOfRival(snap *view.Snapshot, t task.Task) {
+	if rival, found := rivalOf(t, snap.Shared); found {
+		snap.Workspace.Log.Warn("the task " + t.ID + ": " + describeRival(rival, t))
+	}
+}
+
+// reportOthers puts what other machines have into the jobs' results, and says which of ours were not pushed.
+func (r *run) reportOthers() {
+	for _, j := range r.jobs {
+		switch {
+		case j.theirs != nil || j.heldItself():
+			r.leaveToOthers(j)
+		case !r.Push || j.Status != task.Completed:
+		case !r.DryRun && share.IsOwed(r.w, j.ID):
+			j.Status = task.NeedsAttention
+			j.Detail = notPushed
+			if why := r.whyNotPushed(j.ID); why != nil {
+				j.Detail += ": " + problem.Summary(why)
+			}
+		case j.Tip != "":
+			if rival, found := r.rivalResult(j); found {
+				j.Detail = describeRival(rival, j.Task)
+			}
+		}
+	}
+}
+
+// whyNotPushed returns what has kept a task's branch back, or else what has failed the whole push.
+func (r *run) whyNotPushed(id string) error {
+	if held, _ := errors.AsType[share.HeldBack](r.deliveryErr); held[id] != nil {
+		return held[id]
+	}
+	return r.deliveryErr
+}
+
+// leaveToOthers ends a job that another machine has done, or holds. If its record cannot be changed, that stays pending.
+func (r *run) leaveToOthers(j *job) {
+	if j.lease != nil && j.Run == "" && !r.DryRun { // It was only ever queued here.
+		_ = r.store.Delete(j.spec.ID)
+	} else if j.Status == task.Pending { // It has an earlier attempt here.
+		j.Detail = "another machine has taken it since its attempt here"
+		_ = r.save(j)
+	}
+	j.Task = r.asOthers(j)
+}
+
+// asOthers describes a task that another run has done, or holds.
+func (r *run) asOthers(j *job) task.Task {
+	described := task.Task{ID: j.spec.ID, Skipped: true, Elsewhere: true}
+	switch done := j.theirs; {
+	case done == nil:
+		described.Status = task.InProgress
+		described.Detail = fmt.Sprintf("%s has it; if that machine is gone: %s", guard.Holder(*j.holder), r.freeing(j.holder))
+	case done.Failed && done.Hash != j.spec.Hash():
+		described.Status = task.Failed
+		described.Detail = "a newer version of its spec failed on " + done.Machine + "; a run of that version retries it"
+	case done.Failed:
+		described.Status = task.Failed
+		described.Detail = "it failed on " + done.Machine + "; a new run retries it"
+	default:
+		described.Status = task.Completed
+		described.Branch = done.Branch
+		described.Detail = "it was done on " + done.Machine
+		if done.Hash != j.spec.Hash() {
+			described.Detail = "a newer version of its spec was done on " + done.Machine
+		}
+	}
+	return described
+}

@@ -1,0 +1,129 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/work/task"
+)
+
+// noteSetUp records what is in a new worktree and is not the agent's work.
+func (a *attempt) noteSetUp(ctx context.Context, tree *view.Tree) error {
+	status, err := a.w.Repo.Pinned(tree.Admin, tree.Path).Status(ctx, git.StatusOptions{Submodules: "all", Ignored: true})
+	if err != nil {
+		return err
+	}
+	var made []task.SetUpFile
+	for _, path := range status.Paths() {
+		digest, err := digestOf(filepath.Join(tree.Path, path))
+		if err != nil {
+			return err
+		}
+		made = append(made, task.SetUpFile{Path: []byte(path), Digest: digest})
+	}
+	for _, path := range status.Ignored {
+		made = append(made, task.SetUpFile{Path: []byte(path), Ignored: true})
+	}
+	if len(made) == 0 {
+		return nil
+	}
+	a.SetUp = made
+	return a.run.store.Save(*a.Task)
+}
+
+func digestOf(path string) (string, error) {
+	info, err := os.Lstat(path)
+	switch {
+	case disk.Absent(err):
+		return "", nil
+	case err != nil:
+		return "", err
+	case info.Mode().Type() == fs.ModeSymlink:
+		target, err := os.Readlink(path)
+		return "link to " + strconv.Quote(target), err
+	case !info.Mode().IsRegular():
+		return info.Mode().Type().String(), nil
+	}
+	sum, err := disk.SHA256(path)
+	return sum + " " + info.Mode().String(), err
+}
+
+// setUp is the record of one worktree, compared with how things are now.
+type setUp struct {
+	tree *view.Tree
+	// untouched is as set-up left it, and touched lists the other paths.
+	untouched []task.SetUpFile
+	touched   []string
+	// ignored lists what git ignored then.
+	ignored []string
+}
+
+func (a *attempt) readSetUp(tree *view.Tree) (*setUp, error) {
+	s := &setUp{tree: tree}
+	for _, file := range a.SetUp {
+		if file.Ignored {
+			s.ignored = append(s.ignored, string(file.Path))
+			continue
+		}
+		digest, err := digestOf(filepath.Join(tree.Path, string(file.Path)))
+		if err != nil {
+			return nil, err
+		}
+		if digest == file.Digest {
+			s.untouched = append(s.untouched, file)
+		} else {
+			s.touched = append(s.touched, string(file.Path))
+		}
+	}
+	return s, nil
+}
+
+// paths lists what is as set-up left it, as git's commands name it.
+func (s *setUp) paths() []string {
+	var paths []string
+	for _, file := range s.untouched {
+		paths = append(paths, strings.TrimSuffix(string(file.Path), "/"))
+	}
+	return paths
+}
+
+// exposedBy returns what set-up made and git ignored, of which some paths have a part.
+func (s *setUp) exposedBy(paths []string) []string {
+	return view.Select(s.ignored, func(ignored string) bool {
+		return slices.ContainsFunc(paths, func(path string) bool {
+			return path == ignored || strings.HasSuffix(ignored, "/") && strings.HasPrefix(path, ignored)
+		})
+	})
+}
+
+// takeBack deletes or reverts what is as set-up left it, apart from repositories.
+func (s *setUp) takeBack(ctx context.Context, repo *git.Repo) error {
+	g := repo.Pinned(s.tree.Admin, s.tree.Path)
+	index, err := g.Index(ctx)
+	if err != nil {
+		return err
+	}
+	tracked := map[string]bool{}
+	for _, entry := range index {
+		tracked[entry.Path] = true
+	}
+	var toRevert []string
+	for _, file := range s.untouched {
+		switch path := string(file.Path); {
+		case tracked[path]:
+			toRevert = append(toRevert, path)
+		case !strings.HasSuffix(path, "/"):
+			err = errors.Join(err, disk.Remove(filepath.Join(s.tree.Path, path)))
+		}
+	}
+	return errors.Join(err, g.RevertFiles(ctx, toRevert))
+}

@@ -1,0 +1,197 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/activework/activework/internal/branch/landed"
+	"github.com/activework/activework/internal/branch/trunk"
+	"github.com/activework/activework/internal/keep/rescue"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/work/task"
+)
+
+// Current returns the tasks as the repository shows them now, whatever was
+// recorded: work that has landed by hand is complete, and work that trunk lacks is not merged.
+func Current(ctx context.Context, snap *view.Snapshot, tasks []task.Task) ([]task.Task, error) {
+	tasks = slices.Clone(tasks)
+	if !slices.ContainsFunc(tasks, leavesTraces) {
+		return tasks, nil
+	}
+	branches, err := trunk.List(ctx, snap.Workspace)
+	if err != nil {
+		return nil, err
+	}
+	t := &tracer{snap: snap, branches: branches}
+	var traces []*trace
+	for i := range tasks {
+		if !leavesTraces(tasks[i]) {
+			continue
+		}
+		found, err := t.trace(ctx, &tasks[i])
+		if err != nil {
+			return nil, fmt.Errorf("find the work of %s: %w", tasks[i].ID, err)
+		}
+		traces = append(traces, found)
+	}
+	if err := t.judge(ctx, traces); err != nil {
+		return nil, err
+	}
+	for _, found := range traces {
+		t.conclude(ctx, found)
+	}
+	return tasks, nil
+}
+
+// leavesTraces reports whether git can say anything about a task.
+func leavesTraces(t task.Task) bool {
+	return t.Branch != "" && t.Status != task.InProgress && t.Stage != task.Unchanged
+}
+
+// trace is where a task's work is.
+type trace struct {
+	*task.Task
+	// work is the commit to judge. Its Tip is "" if there is none.
+	work    landed.Branch
+	verdict landed.Verdict
+}
+
+// tracer looks for the work of tasks.
+type tracer struct {
+	snap     *view.Snapshot
+	branches *trunk.Branches
+	// histories is read on first use.
+	histories []*rescue.History
+}
+
+func (t *tracer) trace(ctx context.Context, of *task.Task) (*trace, error) {
+	found := &trace{Task: of, work: landed.Branch{Tip: of.Tip}}
+	if ownTree(t.snap, *of) == nil {
+		of.Worktree = ""
+	}
+	branch, err := t.branchOf(ctx, *of)
+	if err != nil {
+		return nil, err
+	}
+	if branch != "" {
+		of.Branch = branch
+		of.BranchTip = t.branches.Tip(branch)
+	}
+	switch {
+	case of.Merged:
+	case branch != "":
+		found.work = t.branches.Subject(branch, t.snap.OurBranch(ctx, branch))
+	default:
+		if last := t.lastSeen(*of); last.Tip != "" {
+			found.work = last
+		}
+	}
+	return found, nil
+}
+
+// branchOf returns the task's own branch, or "". Finished work is followed through a rename.
+func (t *tracer) branchOf(ctx context.Context, of task.Task) (string, error) {
+	candidates := []string{of.Branch}
+	if of.Stage == task.Finished && !of.Merged && t.branches.Tip(of.Branch) == "" {
+		candidates = t.branches.Local()
+	}
+	for _, branch := range candidates {
+		tip := t.branches.Tip(branch)
+		if tip == "" {
+			continue
+		}
+		reflog, err := t.snap.Workspace.Repo.Reflog(ctx, branch)
+		if err != nil {
+			return "", err
+		}
+		tree := ownTree(t.snap, of)
+		// Without a reflog, which may have expired, only the recorded name counts.
+		recorded := branch == of.Branch && (tip == of.Tip || tree != nil && tree.Branch == branch)
+		thisAttempt := branch == of.Branch || slices.ContainsFunc(reflog, func(entry git.LogEntry) bool { return entry.OID == of.Tip })
+		if recorded || madeFor(of, reflog) && thisAttempt {
+			return branch, nil
+		}
+	}
+	return "", nil
+}
+
+// lastSeen returns the task's branch as it was when we deleted it, if its history is still kept.
+func (t *tracer) lastSeen(of task.Task) landed.Branch {
+	if t.histories == nil {
+		t.histories, _ = t.snap.Workspace.Rescues.Histories() // Doctor reports those that cannot be read.
+	}
+	for _, h := range t.histories {
+		if h.Deleted && h.At.After(of.Started) && h.Managed != nil && h.Tip != h.Managed.Fork && madeFor(of, h.BranchLog) {
+			return landed.Branch{Tip: h.Tip}
+		}
+	}
+	return landed.Branch{}
+}
+
+// judge gives a verdict to the work that git still has.
+func (t *tracer) judge(ctx context.Context, traces []*trace) error {
+	var tips []string
+	for _, found := range traces {
+		tips = append(tips, found.work.Tip)
+	}
+	objects, err := t.snap.Workspace.Repo.Objects(ctx, slices.DeleteFunc(tips, func(tip string) bool { return tip == "" }))
+	if err != nil {
+		return err
+	}
+	exists := map[string]bool{}
+	for _, object := range objects {
+		exists[object.OID] = true
+	}
+	traces = view.Select(traces, func(found *trace) bool { return exists[found.work.Tip] })
+	var subjects []landed.Branch
+	for _, found := range traces {
+		subjects = append(subjects, found.work)
+	}
+	for i, verdict := range t.branches.Judge(true).Verdicts(ctx, subjects) {
+		traces[i].verdict = verdict
+	}
+	return nil
+}
+
+// conclude corrects a task's state from the verdict on its work.
+func (t *tracer) conclude(ctx context.Context, found *trace) {
+	state := found.verdict.State
+	onTrunk := state == landed.Landed || state == landed.New && found.work.Name == ""
+	switch {
+	case found.AwaitsRerun():
+	case onTrunk && !found.Merged && !t.hasMoreToCommit(ctx, *found.Task):
+		found.Status = task.Completed
+		found.Stage = task.Finished
+		found.Detail = cmp.Or(found.verdict.Proof, "it has landed")
+		found.Merged = true
+		found.Tip = found.work.Tip
+	case state != landed.Unlanded:
+	case found.BranchTip != "" && found.Merged:
+		found.Merged = false
+		found.Tip = found.BranchTip
+		found.Detail = "it was merged, but is no longer on " + t.branches.Trunk
+	case found.BranchTip == "" && found.Status == task.Completed:
+		found.Merged = false
+		markLost(found.Task)
+	}
+}
+
+// hasMoreToCommit reports whether an unfinished task's worktree has changes, or may have.
+func (t *tracer) hasMoreToCommit(ctx context.Context, of task.Task) bool {
+	tree := ownTree(t.snap, of)
+	if tree == nil || of.Status == task.Completed {
+		return false
+	}
+	status, err := t.snap.Workspace.Repo.Pinned(tree.Admin, tree.Path).Status(ctx, git.StatusOptions{Submodules: "dirty"})
+	return err != nil || len(status.Staged)+len(status.Edited)+len(status.Deleted) > 0 || of.Stage == task.Finished && len(status.Untracked) > 0
+}
+
+// markLost says that a completed task's work cannot be found. It is not run again unasked, since it may have landed in another form.
+func markLost(t *task.Task) {
+	t.Status = task.NeedsAttention
+	t.Lost = true
+	t.Detail = "its work is not on trunk, and its branch is gone: restore that, give the spec the status completed, or change the spec to run it again"
+}

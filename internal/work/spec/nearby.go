@@ -1,0 +1,76 @@
+package spec
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/sys/text"
+)
+
+// Nearby returns the spec with an id that lies beside this one, or in an archive
+// folder next to its folder or in it. One that is archived is completed, unless it was
+// cancelled. If there is none, the result has only the id.
+func (s Spec) Nearby(id string) Spec {
+	dir := filepath.Dir(s.Path)
+	for _, path := range siblings(s.Path) {
+		if idOf(path) != id {
+			continue
+		}
+		if found, err := read(path); err == nil {
+			return found
+		}
+	}
+	for _, archive := range []string{filepath.Join(filepath.Dir(dir), "archive"), filepath.Join(dir, "archive")} {
+		files, _ := findFiles(archive)
+		if i := slices.IndexFunc(files, func(path string) bool { return idOf(path) == id }); i >= 0 {
+			found, _ := read(files[i])
+			if found.Status != Cancelled {
+				found.Status = Completed
+			}
+			found.ID = id
+			return found
+		}
+	}
+	return Spec{ID: id}
+}
+
+// siblings lists the specs in the same folder as one.
+func siblings(path string) []string {
+	names, _ := disk.List(filepath.Dir(path))
+	var paths []string
+	for _, name := range names {
+		if isSpecName(name) && !strings.HasPrefix(name, ".") {
+			paths = append(paths, filepath.Join(filepath.Dir(path), name))
+		}
+	}
+	return paths
+}
+
+var memberSuffix = text.Regexp(`^\.\d+$`)
+
+// addMembers makes a group depend on its members, ID.1, ID.2 and so on, among its siblings and some other files.
+func (s *Spec) addMembers(others []string) {
+	for _, path := range append(siblings(s.Path), others...) {
+		id := idOf(path)
+		if suffix, inGroup := strings.CutPrefix(id, s.ID); inGroup && memberSuffix().MatchString(suffix) && !slices.Contains(s.DependsOn, id) {
+			s.DependsOn = append(s.DependsOn, id)
+		}
+	}
+}
+
+// DependenciesOf returns what the spec at a path depends on, or nothing if it cannot be read.
+func DependenciesOf(path string) []string {
+	s, _ := read(path)
+	if s.IsGroup {
+		s.addMembers(nil)
+	}
+	return s.DependsOn
+}
+
+// TargetsOf returns the target_files of the spec at a path, or nothing if it cannot be read.
+func TargetsOf(path string) []string {
+	s, _ := read(path)
+	return s.TargetFiles
+}

@@ -1,0 +1,128 @@
+// Package cleanup removes everything that is safe to remove, and lists the rest.
+package cleanup
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/activework/activework/internal/branch/lineage"
+	"github.com/activework/activework/internal/branch/trunk"
+	"github.com/activework/activework/internal/repo/result"
+	"github.com/activework/activework/internal/repo/state"
+	"github.com/activework/activework/internal/repo/txn"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/repo/workspace"
+	"github.com/activework/activework/internal/worktree/inspect"
+	"github.com/activework/activework/internal/worktree/remove"
+)
+
+// Request adjusts a sweep.
+type Request struct {
+	// Force discards dirty worktrees and unlanded branches, after a rescue.
+	Force bool
+	// All includes the worktrees and branches that we do not manage, where landed.
+	All bool
+	// WorktreesOnly leaves branches alone.
+	WorktreesOnly bool
+	// Stale, if not 0, releases the claims that have been idle for this long.
+	Stale time.Duration
+	// Purge drops the rescues and history from before this sweep, and the checkpoints of removed worktrees.
+	Purge         bool
+	Fetch, DryRun bool
+}
+
+// sweep is one cleanup.
+type sweep struct {
+	Request
+	w        *workspace.Workspace
+	snap     *view.Snapshot
+	branches *trunk.Branches
+	outcome  result.Outcome
+	// started is when the command began. Nothing that it keeps itself is due.
+	started time.Time
+	// announced holds the ids of the rescues that it has told the user of.
+	announced []string
+}
+
+// Sweep cleans up. Earlier is what the same command has done already, and starts the outcome.
+func Sweep(ctx context.Context, w *workspace.Workspace, req Request, earlier result.Outcome) (result.Outcome, error) {
+	s := &sweep{Request: req, w: w, outcome: earlier, started: state.TimeOf(w.ID)}
+	steps := []func(context.Context) error{s.load, s.dropRescues, s.releaseAbandoned, s.removeUnused, s.forgetDeletedBranches}
+	for _, step := range steps {
+		if err := step(ctx); err != nil {
+			return s.outcome, err
+		}
+	}
+	return s.outcome, s.outcome.Err()
+}
+
+// load clears the vacant husks, and reads the state to plan from.
+func (s *sweep) load(ctx context.Context) (err error) {
+	var recovered txn.Recovered
+	if s.DryRun {
+		s.snap, recovered.Tidied.ClearedHusks, err = loadWithVacantHusks(ctx, s.w)
+	} else {
+		s.snap, recovered, err = txn.Recover(ctx, s.w)
+	}
+	if err != nil {
+		return err
+	}
+	if s.DryRun {
+		s.leaveOutEarlier()
+	}
+	s.outcome.Add(recovered.Tidied)
+	s.announced = recovered.Announced
+	s.branches, err = lineage.FetchBranches(ctx, s.snap, s.Fetch)
+	return err
+}
+
+// leaveOutEarlier takes out of a dry run's snapshot what the command's earlier step would have removed.
+func (s *sweep) leaveOutEarlier() {
+	for _, released := range s.outcome.Released {
+		s.snap.DropClaims(s.snap.ClaimsWithID(released.ID)...)
+	}
+	for _, removed := range slices.Concat(s.outcome.Removed, s.outcome.Pruned) {
+		s.snap.DropTree(removed.Path)
+	}
+}
+
+func loadWithVacantHusks(ctx context.Context, w *workspace.Workspace) (*view.Snapshot, []string, error) {
+	snap, err := view.Load(ctx, w)
+	if err != nil {
+		return nil, nil, err
+	}
+	vacant, err := snap.VacantHusks(ctx)
+	return snap, vacant, err
+}
+
+func (s *sweep) removeUnused(ctx context.Context) error {
+	branchRemovals, err := s.planBranches(ctx)
+	if err != nil {
+		return err
+	}
+	removals := append(s.planWorktrees(ctx), branchRemovals...)
+	inspect.Gather(ctx, s.snap, s.branches, removals, s.DryRun)
+	var inScope []*inspect.Removal
+	for _, removal := range removals {
+		if kept := s.outOfScope(removal); kept != nil {
+			s.outcome.Kept = append(s.outcome.Kept, *kept)
+		} else {
+			inScope = append(inScope, removal)
+		}
+	}
+	batch := remove.Batch{Snapshot: s.snap, Trunk: s.branches.Trunk, DryRun: s.DryRun, IgnoreHookFailure: s.Force}
+	err = batch.RunAndList(ctx, inScope...)
+	s.outcome.Add(batch.Outcome)
+	return err
+}
+
+// forgetDeletedBranches takes the lock only if some recorded branch was gone at the start.
+func (s *sweep) forgetDeletedBranches(ctx context.Context) error {
+	for name := range s.snap.Ledger.Branches {
+		if s.branches.Tip(name) == "" && !s.DryRun {
+			return txn.Change(ctx, s.w, func(ctx context.Context, tx *txn.Tx) error { return tx.ForgetDeletedBranches(ctx) })
+		}
+	}
+	return nil
+}

@@ -1,0 +1,215 @@
+package contents
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/sys/git"
+)
+
+// inspectWorkTree inspects the work tree at dir, which is "" for the worktree
+// itself. Its changes go to the report named changes. Nested repositories and
+// ignored files always go to the survey's report.
+func (s *survey) inspectWorkTree(ctx context.Context, gitDir, dir string, changes *Report) error {
+	g := s.Repo.Pinned(gitDir, s.abs(dir))
+	status, err := s.readStatus(ctx, g, dir)
+	if err != nil {
+		return err
+	}
+	index, err := readIndex(ctx, g, gitDir, len(status.Head))
+	if err != nil {
+		return err
+	}
+	hidden, err := s.hiddenEdits(ctx, g, dir, index)
+	if err != nil {
+		return err
+	}
+	changed := slices.Concat(status.Staged, status.Edited, status.Deleted, hidden)
+	slices.Sort(changed)
+	changes.Head = status.Head
+	changes.Changed = slices.Compact(changed)
+	changes.Untracked = status.Untracked
+
+	used := usedFolders(index, status.Untracked)
+	if !s.Quick {
+		if err := s.inspectUnmentionedRepos(ctx, dir, used); err != nil {
+			return err
+		}
+	}
+	for _, entry := range index {
+		if entry.Mode != git.ModeSubmodule {
+			continue
+		}
+		if err := s.inspectSubmodule(ctx, path.Join(dir, entry.Path), changes); err != nil {
+			return err
+		}
+	}
+	if s.Thorough {
+		if err := s.inspectFiltered(ctx, g, dir); err != nil {
+			return err
+		}
+	}
+	return s.inspectIgnored(ctx, g, dir, status.Ignored, used)
+}
+
+// readStatus runs git status for the work tree at dir. For a worktree that was
+// moved aside, it corrects for what has changed around it since.
+func (s *survey) readStatus(ctx context.Context, g git.Git, dir string) (git.Status, error) {
+	opts := git.StatusOptions{Ignored: !s.Quick, OneThread: s.Pooled, Submodules: "dirty"}
+	moved := s.target.Moved
+	if moved == nil {
+		return g.Status(ctx, opts)
+	}
+
+	opts.Submodules = "all" // Git cannot follow their pointers any more.
+	status, err := g.Status(ctx, opts)
+	if err != nil {
+		return git.Status{}, err
+	}
+	// The worktree's branch may have moved on, or be gone.
+	if dir == "" && moved.Head != "" && status.Head != moved.Head {
+		status.Head = moved.Head
+		status.Staged, err = g.StagedSince(ctx, moved.Head)
+		if err != nil {
+			return git.Status{}, err
+		}
+	}
+	if moved.Partial {
+		status.Deleted = nil
+	}
+	return status, nil
+}
+
+// readIndex lists the index, without starting git where that is possible.
+func readIndex(ctx context.Context, g git.Git, gitDir string, oidLength int) ([]git.IndexEntry, error) {
+	if index, ok := git.IndexOutline(gitDir, oidLength); ok {
+		return index, nil
+	}
+	return g.Index(ctx)
+}
+
+// hiddenEdits finds changes to files marked assume-unchanged or skip-worktree.
+func (s *survey) hiddenEdits(ctx context.Context, g git.Git, dir string, index []git.IndexEntry) ([]string, error) {
+	var marked []git.IndexEntry
+	for _, entry := range index {
+		if s.mayHideEdit(dir, entry) {
+			marked = append(marked, entry)
+		}
+	}
+	if len(marked) == 0 {
+		return nil, nil
+	}
+	return g.Differing(ctx, marked)
+}
+
+func (s *survey) mayHideEdit(dir string, entry git.IndexEntry) bool {
+	switch {
+	case entry.Mode == git.ModeSubmodule:
+		return false
+	case entry.SkipWorktree:
+		// A sparse checkout marks the files that it leaves out, which is no edit.
+		return disk.Exists(s.abs(path.Join(dir, entry.Path)))
+	}
+	return entry.AssumeUnchanged
+}
+
+// inspectFiltered finds files that hold more than git keeps of them, because a
+// clean filter strips something, such as a notebook's output.
+func (s *survey) inspectFiltered(ctx context.Context, g git.Git, dir string) error {
+	entries, err := g.Filtered(ctx)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		rel := path.Join(dir, entry.Path)
+		info, err := os.Lstat(s.abs(rel))
+		if err != nil || !info.Mode().IsRegular() {
+			continue // Git status has reported whatever became of the file.
+		}
+		if !checkoutReproduces(ctx, g, entry, s.abs(rel)) {
+			s.report.Filtered = append(s.report.Filtered, rel)
+		}
+	}
+	return nil
+}
+
+// checkoutReproduces reports whether checking out entry provably gives the bytes of file.
+func checkoutReproduces(ctx context.Context, g git.Git, entry git.IndexEntry, file string) bool {
+	onDisk, err := os.ReadFile(file)
+	if err != nil {
+		return false
+	}
+	checkedOut, err := g.CheckedOut(ctx, entry.OID, entry.Path)
+	if err != nil {
+		return false
+	}
+	return bytes.Equal(onDisk, checkedOut)
+}
+
+// usedFolders returns the folders that hold something git does not ignore.
+func usedFolders(index []git.IndexEntry, untracked []string) map[string]bool {
+	used := map[string]bool{}
+	for _, entry := range index {
+		addParents(used, entry.Path)
+	}
+	for _, file := range untracked {
+		addParents(used, file)
+	}
+	return used
+}
+
+// addParents adds the folders above a file to the set.
+func addParents(folders map[string]bool, file string) {
+	for {
+		slash := strings.LastIndexByte(file, '/')
+		if slash <= 0 {
+			return
+		}
+		parent := file[:slash]
+		if folders[parent] {
+			return // The folders above it were added with it.
+		}
+		folders[parent] = true
+		file = parent
+	}
+}
+
+// inspectUnmentionedRepos finds repositories that were started inside a
+// tracked folder, which git never mentions.
+func (s *survey) inspectUnmentionedRepos(ctx context.Context, dir string, folders map[string]bool) error {
+	for folder := range folders {
+		rel := path.Join(dir, folder)
+		if !disk.Exists(s.abs(rel) + "/.git") {
+			continue
+		}
+		if err := s.inspectNested(ctx, rel); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// inspectSubmodule inspects a submodule's folder, whether it is checked out or not.
+func (s *survey) inspectSubmodule(ctx context.Context, rel string, changes *Report) error {
+	info, err := os.Lstat(s.abs(rel))
+	if err != nil || !info.IsDir() {
+		return nil //nolint:nilerr // Git status has reported whatever became of the folder.
+	}
+	names, err := disk.List(s.abs(rel))
+	if err != nil {
+		return err
+	}
+	if slices.Contains(names, ".git") {
+		return s.inspectNested(ctx, rel)
+	}
+	// Git does not look into the folder of a submodule that is not checked out.
+	for _, name := range names {
+		changes.Untracked = append(changes.Untracked, path.Join(rel, name))
+	}
+	return nil
+}

@@ -1,0 +1,65 @@
+package contents
+
+import (
+	"fmt"
+
+	"github.com/activework/activework/internal/sys/text"
+)
+
+// Report is what a worktree holds. Paths are relative to it.
+type Report struct {
+	// Head is the commit checked out, or "" on a branch with no commits.
+	Head string
+	// Changed lists staged and unstaged changes to tracked files.
+	Changed   []string
+	Untracked []string
+	// Paused names an unfinished rebase, merge or the like.
+	Paused string
+	// Unheld counts the commits that only this worktree refers to.
+	Unheld int
+	// Repos are nested clones and submodules with work of their own.
+	Repos []Repo
+	// Worktrees are other repositories' worktrees inside this one.
+	Worktrees []string
+	// Ignored lists what is worth saving but does not block a removal.
+	Ignored []string
+	// Filtered lists files that a checkout would not reproduce. They do not block a removal.
+	Filtered []string
+	// Disposable lists the folders that a thorough inspection found safe to delete.
+	Disposable []string
+}
+
+// Repo is a nested repository and the work in it.
+type Repo struct {
+	Path string
+	// Work describes what would be lost, as in "2 unpushed commits".
+	Work string
+}
+
+// Dirty reports whether there are uncommitted or untracked files.
+func (r *Report) Dirty() bool { return len(r.Changed)+len(r.Untracked) > 0 }
+
+// Unique describes, a phrase for each kind, what deleting the worktree would destroy.
+func (r *Report) Unique() []string {
+	var phrases []string
+	list := func(paths []string, noun string) {
+		if len(paths) > 0 {
+			phrases = append(phrases, fmt.Sprintf("%s (%s)", text.Count(len(paths), noun), text.Some(paths)))
+		}
+	}
+	list(r.Changed, "changed file")
+	list(r.Untracked, "untracked file")
+	list(r.Ignored, "ignored file")
+	list(r.Filtered, "filtered file")
+	list(r.Worktrees, "nested worktree")
+	if r.Paused != "" {
+		phrases = append(phrases, "a paused "+r.Paused)
+	}
+	if r.Unheld > 0 {
+		phrases = append(phrases, text.Count(r.Unheld, "commit")+" on no branch")
+	}
+	for _, repo := range r.Repos {
+		phrases = append(phrases, "the repository in "+repo.Path+" ("+repo.Work+")")
+	}
+	return phrases
+}

@@ -1,0 +1,109 @@
+package create
+
+import (
+	"context"
+	"errors"
+	"strconv"
+
+	"github.com/activework/activework/internal/branch/forge"
+	"github.com/activework/activework/internal/branch/lineage"
+	"github.com/activework/activework/internal/branch/trunk"
+	"github.com/activework/activework/internal/repo/journal"
+	"github.com/activework/activework/internal/repo/txn"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/repo/workspace"
+	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/sys/text"
+)
+
+// Review is a pull request whose head has been fetched.
+type Review struct {
+	Number int
+	Remote string
+	Head   lineage.Head
+}
+
+var shortReference = text.Regexp(`^(?i:pr|mr):#?(\d{1,9})$`)
+
+// NamesPull reports whether a name is a reference to a pull request: pr:12, or its address.
+func NamesPull(name string) bool {
+	_, _, isAddress := forge.ParsePullAddress(name)
+	return isAddress || shortReference().MatchString(name)
+}
+
+// FetchReview gets the pull request that a reference names, and records its commits.
+func FetchReview(ctx context.Context, w *workspace.Workspace, reference string) (*Review, error) {
+	review, err := locateReview(ctx, w, reference)
+	if err != nil {
+		return nil, err
+	}
+	if review.Head, err = lineage.FetchHead(ctx, w, review.Remote, forge.HeadRefs(review.Number)...); err != nil {
+		return nil, err
+	}
+	if review.Head.Ref == "" {
+		return nil, problem.New(problem.Failed, problem.NotFound, "%s has no pull request %d", review.Remote, review.Number)
+	}
+	return review, txn.RecordPull(ctx, w, review.Head)
+}
+
+// locateReview finds the number and the remote of a reference.
+func locateReview(ctx context.Context, w *workspace.Workspace, reference string) (*Review, error) {
+	if match := shortReference().FindStringSubmatch(reference); match != nil {
+		branches, err := trunk.List(ctx, w)
+		if err != nil {
+			return nil, err
+		}
+		remote, err := branches.RemoteToUse(ctx)
+		if err == nil && remote == "" {
+			err = problem.New(problem.Failed, problem.NotFound, "this repository has no remote to get %s from", reference)
+		}
+		number, _ := strconv.Atoi(match[1])
+		return &Review{Number: number, Remote: remote}, err
+	}
+
+	wanted, number, _ := forge.ParsePullAddress(reference)
+	remotes, err := w.Repo.RemoteNames(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, remote := range remotes {
+		found, err := forge.Locate(ctx, w.Repo, remote)
+		if err != nil {
+			return nil, err
+		}
+		if found.Host == wanted.Host && found.Is(wanted.Path) {
+			return &Review{Number: number, Remote: remote}, nil
+		}
+	}
+	return nil, problem.New(problem.Failed, problem.NotFound, "no remote of this repository is %s/%s", wanted.Host, wanted.Path).
+		Hint(problem.RunOn("if it is the same under another address", "worktree", "pr:"+strconv.Itoa(number)))
+}
+
+// planReview plans the branch for a pull request: a new one at its head, or the one of an earlier review.
+func (c *creation) planReview(ctx context.Context, snap *view.Snapshot, branches *trunk.Branches, intent *journal.CreateIntent) error {
+	review := c.Review
+	intent.Branch = c.Name
+	intent.Base = review.Head.Ref
+	intent.Head = branches.Tip(c.Name)
+	if intent.Head != "" {
+		return errors.Join(snap.CheckBranchFree(c.Name), c.checkIsReview(ctx, c.Name))
+	}
+	intent.Head = review.Head.Commit
+	intent.NewBranch = true
+	intent.Remote = review.Remote
+	c.notes.Unvetted = true
+	c.notes.Pull = review.Number
+	c.notes.Reviewed = review.Head.Commit
+	c.notes.Merge = review.Head.Ref
+	return nil
+}
+
+// checkIsReview refuses a branch that has the name of a pull request's checkout, and is something else.
+func (c *creation) checkIsReview(ctx context.Context, branch string) error {
+	all, err := lineage.ReadNotes(ctx, c.w.Repo)
+	if notes := all[branch]; err != nil || notes.Pull == c.Review.Number && notes.Remote == c.Review.Remote {
+		return err
+	}
+	return problem.New(problem.Refused, problem.Exists, "%s exists, and is no checkout of the pull request %d of %s", c.Name, c.Review.Number, c.Review.Remote).
+		Hint(problem.Shell("rename it", "git", "branch", "--move", c.Name, c.Name+"-old"))
+}

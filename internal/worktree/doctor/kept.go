@@ -1,0 +1,172 @@
+package doctor
+
+import (
+	"context"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/activework/activework/internal/branch/trunk"
+	"github.com/activework/activework/internal/keep/checkpoint"
+	"github.com/activework/activework/internal/keep/hold"
+	"github.com/activework/activework/internal/keep/rescue"
+	"github.com/activework/activework/internal/repo/txn"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/sys/text"
+	"github.com/activework/activework/internal/work/task"
+)
+
+// checkKept makes sure that git will keep the objects of every rescue, history and checkpoint.
+func (d *diagnosis) checkKept(ctx context.Context) error {
+	w := d.Workspace
+	held, err := w.Holds.List(ctx)
+	if err != nil {
+		return err
+	}
+	if err := d.checkHoldSettings(ctx, len(held) > 0); err != nil {
+		return err
+	}
+	d.checkPacks()
+	if err := d.checkHistory(ctx, held); err != nil {
+		return err
+	}
+	if err := d.checkCheckpoints(ctx, held); err != nil {
+		return err
+	}
+	return d.noteSpace(ctx, held)
+}
+
+func (d *diagnosis) checkHoldSettings(ctx context.Context, anyHeld bool) error {
+	if !anyHeld {
+		return nil
+	}
+	protected, err := d.Workspace.Repo.HoldsProtected(ctx)
+	if err == nil && !protected {
+		d.problem(Unheld, "The settings that keep git gc from expiring checkpoints and kept history are gone").
+			fixedBy(func(ctx context.Context, _ *txn.Tx) error { return d.Workspace.Repo.ProtectHolds(ctx) })
+	}
+	return err
+}
+
+// checkPacks finds the rescues that do not have their objects in their own folder.
+func (d *diagnosis) checkPacks() {
+	w := d.Workspace
+	entries, _ := w.Rescues.List() // Those that cannot be read have been reported.
+	for _, entry := range entries {
+		switch {
+		case entry.LostItsPack():
+			d.problem(Unheld, "The rescue of %s has lost the pack with its commits", entry.Name).fixedBy(repack(entry))
+		case !entry.Secured() && entry.Kind != rescue.Files && !w.Rescues.Pending():
+			d.problem(Unheld, "Nothing keeps the commits of the rescue of %s from git gc", entry.Name).fixedBy(byAnyChange)
+		}
+	}
+}
+
+func repack(entry *rescue.Entry) fix {
+	return func(ctx context.Context, tx *txn.Tx) error {
+		branches, err := trunk.List(ctx, tx.Workspace)
+		if err != nil {
+			return err
+		}
+		return entry.Repack(ctx, branches.TrunkTips())
+	}
+}
+
+func (d *diagnosis) checkHistory(_ context.Context, held map[hold.Label]string) error {
+	histories, unreadable := d.Workspace.Rescues.Histories()
+	for _, err := range unreadable {
+		d.unreadable(StateDamaged, err, "")
+	}
+	// A live removal writes its history just before its hold.
+	unheld := view.Select(histories, func(h *rescue.History) bool { return held[h.Label()] == "" && len(d.Intents) == 0 })
+	if len(unheld) > 0 {
+		d.problem(Unheld, "Git's reflogs were cleared or a command was killed, so git gc may prune the kept history of %s", text.Count(len(unheld), "removal")).
+			fixedBy(func(ctx context.Context, tx *txn.Tx) error { return tx.Workspace.Rescues.HoldAgain(ctx, unheld) })
+	}
+	return nil
+}
+
+func (d *diagnosis) checkCheckpoints(ctx context.Context, held map[hold.Label]string) error {
+	w := d.Workspace
+	for _, tree := range d.AllTrees() {
+		if w.Checkpoints.SeriesOf(tree.Worktree).Interrupted() != "" && !d.FolderIsGone(tree) {
+			name := d.NameOf(tree)
+			d.problem(Interrupted, "Taking %s back to a checkpoint was interrupted", name).hint(problem.RunOn("finish it", "undo", name))
+		}
+	}
+	all, err := w.Checkpoints.AllSeries()
+	if err != nil {
+		return err
+	}
+	var unheld []checkpoint.Checkpoint
+	for _, series := range all {
+		saved, unreadable := series.Available(ctx)
+		for _, err := range unreadable {
+			d.unreadable(StateDamaged, err, "")
+		}
+		unheld = append(unheld, view.Select(saved, func(each checkpoint.Checkpoint) bool { return held[each.Label()] == "" })...)
+	}
+	if len(unheld) == 0 {
+		return nil
+	}
+	// One that was taken after the holds were read is held all the same.
+	if held, err = w.Holds.List(ctx); err != nil {
+		return err
+	}
+	unheld = view.Select(unheld, func(each checkpoint.Checkpoint) bool { return held[each.Label()] == "" })
+	if len(unheld) > 0 {
+		d.problem(Unheld, "Git's reflogs were cleared or a command was killed, so git gc may prune %s", text.Count(len(unheld), "checkpoint")).fixedBy(holdAgain(unheld))
+	}
+	return nil
+}
+
+func holdAgain(unheld []checkpoint.Checkpoint) fix {
+	return func(ctx context.Context, tx *txn.Tx) error {
+		for _, saved := range unheld {
+			if err := tx.Workspace.Holds.Renew(ctx, saved.Label(), saved.Commit); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// noteSpace says how much room everything that we keep takes.
+func (d *diagnosis) noteSpace(ctx context.Context, held map[hold.Label]string) error {
+	w := d.Workspace
+	commits := map[hold.Kind][]string{}
+	for label, commit := range held {
+		commits[label.Kind] = append(commits[label.Kind], commit)
+	}
+	var parts []string
+	var total int64
+	for _, kept := range []struct {
+		name, dir string
+		kind      hold.Kind
+	}{
+		{"rescues", w.Rescues.RescuesDir(), hold.Rescue},
+		{"history", w.Rescues.HistoryDir(), hold.History},
+		{"checkpoints", w.Checkpoints.Dir(), hold.Checkpoint},
+		{"LFS content", w.Holds.LFSDir(), ""},
+		{"logs", task.NewStore(w.State).Logs, ""},
+	} {
+		size := disk.Size(kept.dir)
+		if len(commits[kept.kind]) > 0 {
+			inGit, err := w.Repo.DiskUsage(ctx, commits[kept.kind])
+			if err != nil {
+				return err
+			}
+			size += inGit
+		}
+		if size > 0 {
+			parts = append(parts, kept.name+" "+humanize.Bytes(uint64(size)))
+			total += size
+		}
+	}
+	if total > 0 {
+		d.note(Space, "What is kept for %s takes %s: %s", text.Count(w.Config.RescueDays, "day"), humanize.Bytes(uint64(total)), strings.Join(parts, ", "))
+	}
+	return nil
+}

@@ -1,0 +1,81 @@
+package inspect
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/activework/activework/internal/branch/landed"
+	"github.com/activework/activework/internal/repo/journal"
+	"github.com/activework/activework/internal/repo/result"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/sys/text"
+	"github.com/activework/activework/internal/worktree/guard"
+)
+
+// planBranch says in the intent whether the branch goes, and why that loses
+// nothing. If it stays for want of having landed, the reason is returned.
+func (r *Removal) planBranch(snap *view.Snapshot, intent *journal.RemoveIntent) *result.Kept {
+	intent.Branch = r.Branch
+	intent.Tip = r.Tip
+	intent.Managed = r.Ours
+	startedHere := r.Ours != nil && r.Ours.Fork != ""
+	switch {
+	case r.keepsBranch():
+		return nil
+	case r.Verdict.State == landed.Landed:
+		intent.Proof = r.Verdict.Proof
+	case r.Verdict.State == landed.New && (startedHere || r.ForBranch == AlwaysDelete):
+		intent.Proof = "no commits"
+	case r.OnlyReviewed:
+		intent.Proof = "the remote has all of it"
+	case r.ForBranch == AlwaysDelete:
+		intent.Saved = append(intent.Saved, fmt.Sprintf("the branch %s at %s", r.Branch, text.Short(r.Tip)))
+	default:
+		return r.UnlandedBranch(snap)
+	}
+	intent.DeleteBranch = true
+	return nil
+}
+
+// UnlandedBranch explains why a branch that has not landed stays.
+func (r *Removal) UnlandedBranch(snap *view.Snapshot) *result.Kept {
+	name := snap.NameOfBranch(r.Branch)
+	kept := &result.Kept{Branch: r.Branch}
+	remove := problem.RunOn("rescue and delete it", "worktree-remove", name, "--delete-branch")
+	switch r.Verdict.State {
+	case landed.New:
+		remove.Label = "delete it"
+		kept.Reason = problem.NewBranch
+		kept.Detail = "it has no commits, and was made by hand"
+	case landed.Unverified:
+		kept.Reason = problem.Unverified
+		kept.Detail = fmt.Sprintf("cannot tell whether it has landed: %v", r.Verdict.Err)
+	default:
+		kept.Reason = problem.Unlanded
+		kept.Detail = text.Count(r.Verdict.Ahead, "commit") + " not on trunk"
+	}
+	kept.Hints = []problem.Hint{remove}
+	if !r.Fetched && r.Verdict.State != landed.New {
+		kept.Hints = append(kept.Hints, problem.RunOn("if it merged on the remote", "worktree-remove", name, "--fetch"))
+	}
+	return kept
+}
+
+// claimedBranch explains why a claim keeps a branch that has no worktree, or is nil.
+func (r *Removal) claimedBranch(snap *view.Snapshot) *result.Kept {
+	if r.keepsBranch() || r.Lift.Claim {
+		return nil
+	}
+	for _, claim := range snap.ClaimsOnBranch(r.Branch) {
+		if slices.ContainsFunc(r.Releases, claim.Same) {
+			continue
+		}
+		hint := problem.RunOn("release it", "release", claim.ID)
+		if claim.Tree != nil { // A release would leave that worktree, which is on another branch now, unprotected.
+			hint = problem.Again("delete it anyway", "worktree-remove", snap.NameOfBranch(r.Branch), "--ignore-claim")
+		}
+		return &result.Kept{Branch: r.Branch, Reason: problem.Claimed, Detail: "claimed by " + guard.Holder(claim.Claim), Hints: []problem.Hint{hint}}
+	}
+	return nil
+}

@@ -1,0 +1,160 @@
+package inspect
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/activework/activework/internal/keep/rescue"
+	"github.com/activework/activework/internal/repo/journal"
+	"github.com/activework/activework/internal/repo/result"
+	"github.com/activework/activework/internal/repo/state"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/sys/occupancy"
+	"github.com/activework/activework/internal/sys/record"
+	"github.com/activework/activework/internal/worktree/guard"
+)
+
+// Permit allows one removal. It is made only after the guards were asked.
+type Permit struct {
+	intent *journal.RemoveIntent
+	// Standing lists the folders that must stay in place for the processes in them.
+	Standing []string
+	// CallerInside is set if one of those is the caller's shell.
+	CallerInside bool
+	// Shared lists commits, such as trunk's, that will stay without our keeping them.
+	Shared []string
+}
+
+// Intent returns what is to be done.
+func (p *Permit) Intent() *journal.RemoveIntent { return p.intent }
+
+// Ruling is the answer for one removal.
+type Ruling struct {
+	guard.Decision
+	// Permit is nil if the guards refuse, and if there is nothing to do.
+	Permit *Permit
+	// KeptBranch says why the branch stays, if that is worth saying.
+	KeptBranch *result.Kept
+}
+
+// Check returns the permit for a removal, or the reasons to keep the worktree.
+func (r *Removal) Check(snap *view.Snapshot, trunkName string) Ruling {
+	var ruling Ruling
+	permit := newPermit(snap, rescue.Branch, r.Name, r.Cause)
+	permit.Shared = r.TrunkTips
+	intent := permit.intent
+	ending := r.Releases
+	if r.Tree != nil {
+		ruling.Decision = r.Guard(snap, trunkName)
+		if len(ruling.Keep) > 0 {
+			return ruling
+		}
+		permit.takeWorktree(r.Tree, r.Facts)
+		intent.Head = r.Contents.Head
+		intent.Saved = r.Contents.Unique()
+		ending = r.Tree.Claims
+	} else if ruling.KeptBranch = r.claimedBranch(snap); ruling.KeptBranch != nil {
+		return ruling
+	}
+	for _, claim := range snap.StillActive(ending) {
+		intent.Claims = append(intent.Claims, claim.ID)
+	}
+	intent.Commit = r.Commit
+	ruling.KeptBranch = r.planBranch(snap, intent)
+	if r.Tree != nil || intent.DeleteBranch || len(intent.Claims) > 0 {
+		ruling.Permit = permit
+	}
+	return ruling
+}
+
+// Guard puts the worktree before the guards.
+func (r *Removal) Guard(snap *view.Snapshot, trunkName string) guard.Decision {
+	tree := r.Tree
+	if tree.Main {
+		return guard.Check(guard.Facts{Main: true, Path: tree.Path}, r.Lift)
+	}
+	facts := r.guardFacts(snap)
+	facts.Trunk = trunkName != "" && tree.WorkBranch() == trunkName
+	return guard.Check(facts, r.Lift)
+}
+
+func (r *Removal) guardFacts(snap *view.Snapshot) guard.Facts {
+	tree := r.Tree
+	link, why := snap.Link(tree)
+	facts := guard.Facts{
+		Name: r.Name, Path: tree.Path, Command: cmp.Or(r.Command, "worktree-remove"),
+		Broken:      why,
+		ForeignLock: tree.HasForeignLock(), LockReason: tree.LockReason,
+		Creating: snap.Busy(tree.Path) != nil,
+		Nested:   snap.Inside(tree.Path),
+		Scanned:  r.Scanned, Users: r.Users,
+		Contents: r.Contents,
+		Err:      r.Err,
+	}
+	if r.ByName {
+		facts.Users = occupancy.Others(r.Users)
+	}
+	cameOrWent := link != git.Broken && r.Contents != nil && (link == git.Missing) != r.Missing
+	if cameOrWent {
+		facts.Err = guard.ErrChanged
+	}
+	if err := tree.RecordErr(); record.IsNewer(err) { // The record would go with the worktree.
+		facts.Err = err
+	}
+	for _, claim := range tree.Claims {
+		if !slices.ContainsFunc(r.Releases, claim.Same) {
+			facts.Claims = append(facts.Claims, claim.Claim)
+		}
+	}
+	return facts
+}
+
+func newPermit(snap *view.Snapshot, kind rescue.Kind, name, cause string) *Permit {
+	manifest := rescue.Manifest{
+		ID: state.NewID(), Kind: kind, Name: name, At: time.Now().UTC(), Cause: cause, Root: snap.Workspace.Repo.Root,
+	}
+	return &Permit{intent: &journal.RemoveIntent{Manifest: manifest}}
+}
+
+// takeWorktree extends the permit to a worktree that has passed the guards.
+func (p *Permit) takeWorktree(tree *view.Tree, facts Facts) {
+	p.intent.Kind = rescue.Worktree
+	p.intent.Path = tree.Path
+	p.intent.Admin = tree.Admin
+	p.intent.Missing = facts.Missing
+	p.intent.Detached = tree.Branch == ""
+	p.Standing = occupancy.Standing(tree.Path, facts.Users)
+	p.CallerInside = slices.ContainsFunc(facts.Users, func(user occupancy.Process) bool { return user.Caller && user.Cwd != "" })
+}
+
+// Report adds what the permit stands for to an outcome. RescueDir is where its rescue is kept, if it has one.
+func (p *Permit) Report(outcome *result.Outcome, rescueDir string) {
+	intent := p.intent
+	for _, id := range intent.Claims {
+		outcome.Released = append(outcome.Released, result.Released{ID: id})
+	}
+	if intent.DeleteBranch {
+		outcome.Deleted = append(outcome.Deleted, result.Deleted{Branch: intent.Branch, Tip: intent.Tip, Proof: cmp.Or(intent.Proof, "rescued")})
+	}
+	p.ReportMove(outcome, rescueDir)
+}
+
+// ReportMove is Report for the folder and the rescue alone.
+func (p *Permit) ReportMove(outcome *result.Outcome, rescueDir string) {
+	intent := p.intent
+	removed := result.Removed{Name: intent.Name, Path: intent.Path, Husk: len(p.Standing) > 0, CallerInside: p.CallerInside}
+	switch {
+	case intent.Missing:
+		outcome.Pruned = append(outcome.Pruned, removed)
+	case intent.Kind == rescue.Worktree:
+		outcome.Removed = append(outcome.Removed, removed)
+	}
+	if intent.IsRescue() {
+		outcome.Rescued = append(outcome.Rescued, result.Rescued{Name: intent.Name, ID: intent.ID, Dir: rescueDir, Saved: intent.Saved})
+	}
+}
+
+// Recorded returns the permit that a journal entry is the record of.
+func Recorded(intent *journal.RemoveIntent) *Permit { return &Permit{intent: intent} }

@@ -1,0 +1,151 @@
+package inspect
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"github.com/activework/activework/internal/branch/landed"
+	"github.com/activework/activework/internal/branch/lineage"
+	"github.com/activework/activework/internal/branch/trunk"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/repo/workspace"
+	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/worktree/contents"
+	"github.com/activework/activework/internal/worktree/guard"
+)
+
+// Gather finds out everything about the planned removals. It takes no lock.
+func Gather(ctx context.Context, snap *view.Snapshot, branches *trunk.Branches, removals []*Removal, dryRun bool) {
+	var toJudge []*Removal
+	var subjects []landed.Branch
+	for _, r := range removals {
+		r.Tip = branches.Tip(r.Branch)
+		r.TrunkTips = branches.TrunkTips()
+		r.Fetched = branches.Fetched
+		r.Protected = branches.Protected(r.Branch)
+		r.Ours = snap.OurBranch(ctx, r.Branch)
+		verdictMatters := r.ForBranch != NeverDelete || r.Sweep
+		if r.Tip != "" && r.Tip == r.JustLanded.Tip {
+			r.Verdict = landed.Verdict{State: landed.Landed, Proof: r.JustLanded.Proof}
+		} else if r.Tip != "" && !r.Protected && verdictMatters {
+			toJudge = append(toJudge, r)
+			subjects = append(subjects, branches.Subject(r.Branch, r.Ours))
+		}
+	}
+	var judging sync.WaitGroup
+	judging.Go(func() {
+		for i, verdict := range branches.Judge(dryRun).Verdicts(ctx, subjects) {
+			toJudge[i].Verdict = verdict
+		}
+		findReviewed(ctx, snap, branches, toJudge)
+	})
+	inspectAll(ctx, snap, removals)
+	judging.Wait()
+	Scan(ctx, snap, removals...)
+}
+
+func inspectAll(ctx context.Context, snap *view.Snapshot, removals []*Removal) {
+	log := snap.Workspace.Log
+	defer log.Progress("")
+	toInspect := view.Select(removals, func(r *Removal) bool {
+		// A sweep keeps a claimed worktree whatever it holds.
+		return r.Tree != nil && (!r.Sweep || len(r.Tree.Claims) == 0)
+	})
+	var done atomic.Int64
+	workspace.InParallel(toInspect, func(r *Removal) {
+		r.Inspect(ctx, snap)
+		if len(toInspect) > 1 {
+			log.Progress(fmt.Sprintf("Checking worktrees: %d of %d", done.Add(1), len(toInspect)))
+		}
+	})
+}
+
+// Inspect finds out what the worktree holds.
+func (r *Removal) Inspect(ctx context.Context, snap *view.Snapshot) {
+	w, tree := snap.Workspace, r.Tree
+	link, _ := snap.Link(tree)
+	r.Missing = link == git.Missing
+	r.Contents = nil
+	if tree.Main || link == git.Broken {
+		return
+	}
+	target := contents.Target{Admin: tree.Admin, Path: tree.Path, Detached: tree.Branch == ""}
+	if r.Missing {
+		target.Path = ""
+	}
+	inspector := contents.Inspector{Repo: w.Repo, Disposable: w.Config.Disposable, Pooled: r.Sweep}
+	found, err := inspector.Inspect(ctx, target)
+	r.Err = err
+	if err == nil {
+		r.Contents = found
+	}
+}
+
+// Scan finds the processes in the worktrees, with one pass over all processes.
+func Scan(ctx context.Context, snap *view.Snapshot, removals ...*Removal) {
+	withTrees := view.Select(removals, func(r *Removal) bool { return r.Tree != nil })
+	if len(withTrees) == 0 {
+		return
+	}
+	users, err := snap.Users(ctx)
+	for _, r := range withTrees {
+		r.Users = users[r.Tree.Path]
+		r.Scanned = err == nil
+		if r.Err == nil {
+			r.Err = err
+		}
+	}
+}
+
+// Look inspects and scans one worktree.
+func Look(ctx context.Context, snap *view.Snapshot, tree *view.Tree) Facts {
+	r := &Removal{Target: Target{Tree: tree}}
+	r.Inspect(ctx, snap)
+	Scan(ctx, snap, r)
+	return r.Facts
+}
+
+// Refresh points the removals at a later snapshot, and looks for processes
+// again. It leaves out those whose worktree another command has removed.
+func Refresh(ctx context.Context, snap *view.Snapshot, removals []*Removal) []*Removal {
+	var left []*Removal
+	for _, r := range removals {
+		if before := r.Tree; before != nil {
+			now := snap.TreeAt(before.Path)
+			if now == nil {
+				continue
+			}
+			if !sameCheckout(before, now) {
+				r.Err = guard.ErrChanged
+			}
+			r.Tree = now
+		}
+		left = append(left, r)
+	}
+	Scan(ctx, snap, left...)
+	return left
+}
+
+func sameCheckout(before, now *view.Tree) bool {
+	sameHead := now.Branch == before.Branch && now.Detached == before.Detached
+	return now.Admin == before.Admin && sameHead && now.Record().Created.Equal(before.Record().Created)
+}
+
+// findReviewed marks the unlanded branches that hold only what a remote has given us. After an error they are kept.
+func findReviewed(ctx context.Context, snap *view.Snapshot, branches *trunk.Branches, removals []*Removal) {
+	fromRemote := view.Select(removals, func(r *Removal) bool {
+		return r.Verdict.State != landed.Landed && r.Ours != nil && r.Ours.Fork == "" && r.Tree != nil
+	})
+	if len(fromRemote) == 0 {
+		return
+	}
+	family, err := lineage.Read(ctx, snap, branches)
+	if err != nil {
+		return
+	}
+	for _, r := range fromRemote {
+		r.OnlyReviewed, _ = family.OnlyReviewed(ctx, r.Branch)
+	}
+}

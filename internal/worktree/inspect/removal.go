@@ -1,0 +1,103 @@
+// Package inspect gathers the facts about what is to be removed, and asks the
+// guards. Only this package makes the permits that a removal needs.
+package inspect
+
+import (
+	"github.com/activework/activework/internal/branch/landed"
+	"github.com/activework/activework/internal/repo/state"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/sys/occupancy"
+	"github.com/activework/activework/internal/worktree/contents"
+	"github.com/activework/activework/internal/worktree/guard"
+)
+
+// Removal is the plan for one worktree and its branch, or for either alone.
+type Removal struct {
+	Target
+	Policy
+	Facts
+}
+
+// Target is what a removal is about.
+type Target struct {
+	Name string
+	// Tree is nil if there is no worktree to remove.
+	Tree *view.Tree
+	// Branch is "" if there is none.
+	Branch string
+	// Releases holds the claims that end with the removal, and so do not block it.
+	Releases []*view.Claim
+}
+
+// OfTree returns the target that is a worktree and its branch.
+func OfTree(snap *view.Snapshot, tree *view.Tree) Target {
+	return Target{Name: snap.NameOf(tree), Tree: tree, Branch: tree.WorkBranch()}
+}
+
+// OfBranch returns the target that is a branch alone.
+func OfBranch(branch string) Target { return Target{Name: branch, Branch: branch} }
+
+// BranchPolicy says when a removal deletes the branch.
+type BranchPolicy int
+
+// The policies for a branch.
+const (
+	// DeleteIfLanded deletes it only if that loses nothing.
+	DeleteIfLanded BranchPolicy = iota
+	// AlwaysDelete deletes it even if that needs a rescue.
+	AlwaysDelete
+	NeverDelete
+)
+
+// Policy is what the caller allows.
+type Policy struct {
+	Lift      guard.Overrides
+	ForBranch BranchPolicy
+	// ByName is set when the caller asked for this very worktree, so their own processes do not block it.
+	ByName bool
+	// Sweep is set when many worktrees are looked at, and the verdict on the branch also decides about each.
+	Sweep bool
+	// JustLanded spares the judging of a branch that is still at a commit which is known to have landed.
+	JustLanded Landing
+	// Command is the one that hints suggest. The default is worktree-remove.
+	Command string
+	// Cause is recorded in a rescue, and Commit in the history of released claims.
+	Cause, Commit string
+}
+
+// Landing is a commit whose work has landed, and how.
+type Landing struct{ Tip, Proof string }
+
+// Facts are what was found out.
+type Facts struct {
+	// Missing is set if the worktree's folder is gone.
+	Missing bool
+	// Contents is nil until the worktree has been inspected.
+	Contents *contents.Report
+	// Scanned is set once Users has been looked for.
+	Scanned bool
+	Users   []occupancy.Process
+	// Err is why some fact about the worktree could not be established.
+	Err error
+
+	// Tip is the branch's commit, or "" if there is no such branch.
+	Tip       string
+	Protected bool
+	// Ours is the branch's record, if we created it.
+	Ours    *state.Branch
+	Verdict landed.Verdict
+	// OnlyReviewed is set if the branch came from a remote, and has nothing of our own.
+	OnlyReviewed bool
+	// Fetched is set if the verdict followed a fetch.
+	Fetched bool
+	// TrunkTips are the commits of trunk and its upstream.
+	TrunkTips []string
+}
+
+// keepsBranch reports whether the branch stays whatever the verdict on it is.
+func (r *Removal) keepsBranch() bool { return r.ForBranch == NeverDelete || r.Tip == "" || r.Protected }
+
+// MayNeedRescue reports whether the removal is likely to be a slow one.
+func (r *Removal) MayNeedRescue() bool {
+	return r.ForBranch == AlwaysDelete || r.Contents != nil && len(r.Contents.Unique()) > 0
+}

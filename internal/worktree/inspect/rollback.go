@@ -1,0 +1,60 @@
+package inspect
+
+import (
+	"context"
+
+	"github.com/activework/activework/internal/claims/claimfile"
+	"github.com/activework/activework/internal/keep/rescue"
+	"github.com/activework/activework/internal/repo/journal"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/worktree/contents"
+	"github.com/activework/activework/internal/worktree/guard"
+)
+
+// Rollback returns the permit to take away what an unfinished creation made,
+// and nothing else. Tree is nil if it got no further than the branch.
+func Rollback(ctx context.Context, snap *view.Snapshot, creation *journal.CreateIntent, tree *view.Tree) (*Permit, error) {
+	permit := newPermit(snap, rescue.Branch, creation.Name, "an unfinished creation")
+	permit.Shared = []string{creation.Head}
+	intent := permit.intent
+	intent.Branch = creation.Branch
+	intent.Tip = creation.Head
+	intent.Head = creation.Head
+	intent.DeleteBranch = creation.NewBranch
+	intent.Partial = true
+	intent.Forget = true
+	if stillHasItsClaim(snap, creation) {
+		intent.Claims = []string{creation.Claim}
+	}
+	if tree == nil {
+		return permit, nil
+	}
+
+	link, _ := tree.Link()
+	r := &Removal{Target: Target{Name: creation.Name, Tree: tree}}
+	r.Missing = link == git.Missing
+	// Half a checkout cannot be inspected in place. The rescue store does that
+	// once it is moved aside, and keeps it if it holds anyone's work.
+	r.Contents = new(contents.Report)
+	Scan(ctx, snap, r)
+	facts := r.guardFacts(snap)
+	facts.ForeignLock = facts.ForeignLock && tree.LockReason != creation.Lock
+	facts.Creating = false
+	if err := guard.Refusal(guard.Check(facts, guard.Overrides{Claim: true, InUse: true, Work: true}).Keep); err != nil {
+		return nil, err
+	}
+	permit.takeWorktree(tree, r.Facts)
+	// Only our own commands knew of a scratch worktree, and what they made in it is no work.
+	intent.SafeToDelete = creation.IsScratch()
+	return permit, nil
+}
+
+// stillHasItsClaim reports whether the creation made a claim that nobody has taken over since.
+func stillHasItsClaim(snap *view.Snapshot, creation *journal.CreateIntent) bool {
+	made, _, ok := claimfile.FromLock(creation.Lock)
+	if !ok || creation.HadClaim {
+		return false
+	}
+	return len(snap.StillActive([]*view.Claim{{Claim: made}})) > 0
+}

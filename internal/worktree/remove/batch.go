@@ -1,0 +1,163 @@
+package remove
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/activework/activework/internal/branch/lineage"
+	"github.com/activework/activework/internal/repo/result"
+	"github.com/activework/activework/internal/repo/txn"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/worktree/guard"
+	"github.com/activework/activework/internal/worktree/inspect"
+)
+
+// One hold of the lock does at most batchWork, counted in plain removals. A
+// rescue takes several git calls, and so counts for more.
+const (
+	batchWork  = 1000
+	rescueWork = 20
+)
+
+// Batch carries out removals whose facts have been gathered.
+type Batch struct {
+	Snapshot *view.Snapshot
+	// Trunk names the branch whose worktree is never removed.
+	Trunk  string
+	DryRun bool
+	// IgnoreHookFailure goes on after a failed pre_remove hook.
+	IgnoreHookFailure bool
+	// Hurried does that too, and leaves the hook little time.
+	Hurried bool
+	// Tidy, if set, changes the one worktree of the batch once its pre_remove hook has run, and the guards let it go.
+	Tidy func(context.Context) error
+	// Outcome is what has been done so far.
+	Outcome result.Outcome
+
+	// refused is told of each worktree that the guards keep.
+	refused func(*inspect.Removal, []guard.Reason)
+}
+
+// RunAndList removes what the guards allow, and lists each worktree that they keep once.
+func (b *Batch) RunAndList(ctx context.Context, removals ...*inspect.Removal) error {
+	b.refused = func(removal *inspect.Removal, reasons []guard.Reason) {
+		b.Outcome.Kept = append(b.Outcome.Kept, keptOnce(b.Snapshot, removal, reasons))
+	}
+	return b.run(ctx, removals)
+}
+
+// RunOrRefuse removes what the guards allow. Their refusal is an error, as is any failure.
+func (b *Batch) RunOrRefuse(ctx context.Context, removals ...*inspect.Removal) (result.Outcome, error) {
+	var refusal error
+	b.refused = func(removal *inspect.Removal, reasons []guard.Reason) {
+		for _, reason := range reasons {
+			b.Outcome.Kept = append(b.Outcome.Kept, keptFor(removal, reason))
+		}
+		refusal = guard.Refusal(reasons)
+	}
+	err := b.run(ctx, removals)
+	return b.Outcome, errors.Join(err, refusal, b.Outcome.Err())
+}
+
+// run asks the guards twice: on the plan's facts, and under the lock, on fresh
+// claims, locks and processes.
+func (b *Batch) run(ctx context.Context, removals []*inspect.Removal) error {
+	w := b.Snapshot.Workspace
+	allowed, err := b.firstCheck(ctx, removals)
+	if err != nil {
+		return err
+	}
+	if b.DryRun {
+		for _, permit := range b.finalCheck(b.Snapshot, allowed) {
+			permit.Report(&b.Outcome, "")
+		}
+		return nil
+	}
+	isReview := func(removal *inspect.Removal) bool { return lineage.NumberIn(removal.Branch) != 0 }
+	if slices.ContainsFunc(allowed, isReview) {
+		if err := txn.KeepReviews(ctx, w); err != nil {
+			return err
+		}
+	}
+	w.Step("planned")
+	defer w.Log.Progress("")
+	for done := 0; done < len(allowed); {
+		if len(allowed) > 1 {
+			w.Log.Progress(fmt.Sprintf("Removing: %d of %d", done, len(allowed)))
+		}
+		portion := nextPortion(allowed[done:])
+		err := txn.Change(ctx, w, func(ctx context.Context, tx *txn.Tx) error {
+			current := inspect.Refresh(ctx, tx.Snapshot, portion)
+			return tx.Remove(ctx, b.finalCheck(tx.Snapshot, current), &b.Outcome)
+		})
+		if err != nil {
+			return err
+		}
+		done += len(portion)
+	}
+	return nil
+}
+
+// firstCheck runs the pre_remove hooks, and returns the removals that are worth taking the lock for.
+func (b *Batch) firstCheck(ctx context.Context, removals []*inspect.Removal) ([]*inspect.Removal, error) {
+	var allowed []*inspect.Removal
+	for _, removal := range removals {
+		if err := b.runPreRemove(ctx, removal); err != nil {
+			b.Outcome.Fail(err)
+			continue
+		}
+		if err := errors.Join(context.Cause(ctx), b.tidy(ctx, removal)); err != nil {
+			return nil, err
+		}
+		if ruling := removal.Check(b.Snapshot, b.Trunk); ruling.Permit != nil {
+			allowed = append(allowed, removal)
+		} else {
+			b.report(removal, ruling)
+		}
+	}
+	return allowed, nil
+}
+
+// finalCheck returns the permits, and reports everything that stays.
+func (b *Batch) finalCheck(snap *view.Snapshot, removals []*inspect.Removal) []*inspect.Permit {
+	var permits []*inspect.Permit
+	for _, removal := range removals {
+		ruling := removal.Check(snap, b.Trunk)
+		b.report(removal, ruling)
+		if ruling.Permit != nil {
+			permits = append(permits, ruling.Permit)
+		}
+	}
+	return permits
+}
+
+func (b *Batch) report(removal *inspect.Removal, ruling inspect.Ruling) {
+	if len(ruling.Keep) > 0 {
+		b.refused(removal, ruling.Keep)
+		return
+	}
+	for _, risk := range ruling.Lifted {
+		b.Snapshot.Workspace.Log.Warn(risk + "; removing it anyway")
+	}
+	if ruling.KeptBranch != nil {
+		b.Outcome.Kept = append(b.Outcome.Kept, *ruling.KeptBranch)
+	}
+}
+
+// nextPortion returns as many of the first removals as one hold of the lock may take.
+func nextPortion(removals []*inspect.Removal) []*inspect.Removal {
+	work := 0
+	for i, removal := range removals {
+		if work >= batchWork {
+			return removals[:i]
+		}
+		if removal.MayNeedRescue() {
+			work += rescueWork
+		} else if removal.Tree != nil {
+			work++
+		}
+	}
+	return removals
+}

@@ -1,0 +1,86 @@
+package remove
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/activework/activework/internal/branch/trunk"
+	"github.com/activework/activework/internal/sys/occupancy"
+	"github.com/activework/activework/internal/worktree/hook"
+	"github.com/activework/activework/internal/worktree/inspect"
+)
+
+// runPreRemove runs the pre_remove hook in a worktree that only a process could
+// still keep, and then checks the worktree again.
+func (b *Batch) runPreRemove(ctx context.Context, removal *inspect.Removal) error {
+	w := b.Snapshot.Workspace
+	if !b.needsPreRemove(removal) {
+		return nil
+	}
+	site, err := hook.SiteOf(ctx, b.Snapshot, removal.Tree)
+	if err != nil {
+		return err
+	}
+	hookCtx := ctx
+	if b.Hurried {
+		var cancel context.CancelFunc
+		hookCtx, cancel = hook.Hurry(ctx)
+		defer cancel()
+	}
+	ran, err := hook.Run(hookCtx, w, hook.PreRemove, site)
+	if err != nil {
+		goOn := (b.IgnoreHookFailure || b.Hurried) && ctx.Err() == nil
+		if !goOn {
+			return fmt.Errorf("%s stays: %w", removal.Name, err)
+		}
+		w.Log.Warn(err.Error() + "; removing " + removal.Name + " anyway")
+	}
+	if !ran {
+		return nil
+	}
+	return b.checkAgain(ctx, removal)
+}
+
+func (b *Batch) needsPreRemove(removal *inspect.Removal) bool {
+	if b.DryRun || removal.Tree == nil || removal.Missing || b.Snapshot.Workspace.Config.Commands.PreRemove == "" {
+		return false
+	}
+	// The hook may stop a server in a worktree that was asked for by name. A sweep leaves people's servers alone.
+	afterHook := *removal
+	if !removal.Sweep {
+		afterHook.Users = nil
+	}
+	return len(afterHook.Guard(b.Snapshot, b.Trunk).Keep) == 0
+}
+
+// checkAgain gathers the facts that a hook may have changed, and gives the
+// processes that it has signalled a moment to end.
+func (b *Batch) checkAgain(ctx context.Context, removal *inspect.Removal) error {
+	branches, err := trunk.List(ctx, b.Snapshot.Workspace)
+	if err != nil {
+		return err
+	}
+	if branches.Tip(removal.Branch) == removal.Tip {
+		removal.Inspect(ctx, b.Snapshot)
+	} else {
+		inspect.Gather(ctx, b.Snapshot, branches, []*inspect.Removal{removal}, false)
+	}
+	for deadline := time.Now().Add(time.Second); ; time.Sleep(25 * time.Millisecond) {
+		inspect.Scan(ctx, b.Snapshot, removal)
+		if len(occupancy.Others(removal.Users)) == 0 || time.Now().After(deadline) {
+			return nil
+		}
+	}
+}
+
+func (b *Batch) tidy(ctx context.Context, removal *inspect.Removal) error {
+	if b.Tidy == nil || ctx.Err() != nil || len(removal.Guard(b.Snapshot, b.Trunk).Keep) > 0 {
+		return nil //nolint:nilerr // The removal that follows reports an interrupt.
+	}
+	if err := b.Tidy(ctx); err != nil {
+		return err
+	}
+	removal.Inspect(ctx, b.Snapshot)
+	return nil
+}

@@ -1,0 +1,121 @@
+package spare
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/sys/glob"
+)
+
+// manifests match the names of the files that decide what a package manager installs.
+// Prisma's schemas are among them, because its package generates a client from them as it is installed.
+var manifests = []string{
+	"*.lock", "*.lockb", "*.lockfile", "*-lock.*", "*.lock.*", "*.patch",
+	"package.json", "package.json5", "package.yaml", "binding.gyp", "npm-shrinkwrap.json",
+	"pnpm-workspace.yaml", ".pnpmfile.*", ".npmrc", ".yarnrc*", "bunfig.toml", "deno.json*", "*.prisma",
+	"go.mod", "go.sum", "go.work", "go.work.sum", "Cargo.toml", "rust-toolchain*",
+	"pyproject.toml", "setup.py", "setup.cfg", "*requirements*.txt", "constraints*.txt", "Pipfile", "environment.y*ml",
+	"Gemfile", "*.gemspec", "composer.json", "mix.exs", "pubspec.yaml", "Package.swift", "Package.resolved", "Podfile",
+	"pom.xml", "*.gradle", "*.gradle.kts", "*.versions.toml", "*.csproj", "*.fsproj", "Directory.*.props", "vcpkg.json", "conanfile.*",
+	".nvmrc", ".*-version", ".tool-versions", "*mise.toml", "Makefile", "[Jj]ustfile", "Taskfile.y*ml",
+}
+
+// isManifest reports whether a file is one of the manifests, or lies in a folder of them.
+func isManifest(file string) bool {
+	matches := func(pattern string) bool {
+		matched, _ := path.Match(pattern, path.Base(file))
+		return matched
+	}
+	return slices.ContainsFunc(manifests, matches) || path.Base(path.Dir(file)) == "requirements" || strings.Contains("/"+file, "/.yarn/")
+}
+
+// Reads says which of a project's files a prepare command can read.
+type Reads string
+
+// The values of Reads.
+const (
+	// ReadsManifests is for a plain package install that runs none of the project's code.
+	ReadsManifests Reads = "manifests"
+	ReadsAnything  Reads = "anything"
+)
+
+// findReads judges the prepare command in a spare that has just been checked out.
+// The answer holds for any commit with the same manifests.
+func (s *Spare) findReads(ctx context.Context) (Reads, error) {
+	if !isPlainInstall(s.Recipe.Prepare) {
+		return ReadsAnything, nil
+	}
+	files, err := s.pool.Repo.Tree(ctx, s.Commit)
+	if err != nil {
+		return "", fmt.Errorf("list the files of a spare: %w", err)
+	}
+	for _, file := range files {
+		hidesItsChanges := file.Mode == git.ModeLink && isManifest(file.Path)
+		if hidesItsChanges || widensInstall(filepath.Join(s.Path(), file.Path)) {
+			return ReadsAnything, nil
+		}
+	}
+	return ReadsManifests, nil
+}
+
+// changesInput reports whether a manifest, a file that prepare_inputs matches,
+// or a file that the command spells out is among the changes.
+func (p Pool) changesInput(changes []git.Change, command string) bool {
+	script, err := syntax.NewParser().Parse(strings.NewReader(command), "")
+	if err != nil {
+		return len(changes) > 0
+	}
+	named := map[string]bool{}
+	for node := range syntax.Preorder(script) {
+		switch word := node.(type) {
+		case *syntax.Lit:
+			named[path.Base(word.Value)] = true
+		case *syntax.SglQuoted:
+			named[path.Base(word.Value)] = true
+		}
+	}
+	return slices.ContainsFunc(changes, func(change git.Change) bool {
+		return isManifest(change.Path) || named[path.Base(change.Path)] || glob.Matches(p.Inputs, change.Path)
+	})
+}
+
+// Fits reports whether switching the spare to a commit gives what the recipe would give from nothing.
+func (s *Spare) Fits(ctx context.Context, commit string, recipe Recipe) bool {
+	isPrepared := s.Recipe.Prepare != ""
+	if s.Recipe != recipe || isPrepared && s.Reads == "" {
+		return false
+	}
+	if s.Commit == commit {
+		return true
+	}
+	changes, err := s.pool.Repo.Changes(ctx, s.Commit, commit)
+	if err != nil || slices.ContainsFunc(changes, affectsOtherFiles) {
+		return false
+	}
+	return !isPrepared || s.preparationSurvives(changes)
+}
+
+// affectsOtherFiles reports whether a change alters how git writes the files that a switch leaves alone.
+func affectsOtherFiles(change git.Change) bool {
+	return slices.Contains([]string{".gitattributes", ".lfsconfig"}, path.Base(change.Path))
+}
+
+// preparationSurvives reports whether what the prepare command has made is still right after some changes.
+func (s *Spare) preparationSurvives(changes []git.Change) bool {
+	inputsAreKnown := s.Reads == ReadsManifests || len(s.pool.Inputs) > 0
+	if !inputsAreKnown {
+		return len(changes) == 0
+	}
+	overwritesPrepared := func(change git.Change) bool {
+		return change.Old.Mode == git.ModeAbsent && disk.Exists(filepath.Join(s.Path(), change.Path))
+	}
+	return !s.pool.changesInput(changes, s.Recipe.Prepare) && !slices.ContainsFunc(changes, overwritesPrepared)
+}

@@ -1,0 +1,101 @@
+package status
+
+import (
+	"context"
+
+	"github.com/activework/activework/internal/branch/forge"
+	"github.com/activework/activework/internal/branch/landed"
+	"github.com/activework/activework/internal/branch/lineage"
+	"github.com/activework/activework/internal/sys/occupancy"
+	"github.com/activework/activework/internal/sys/problem"
+)
+
+// nextStep suggests what to do about a worktree. It is empty if there is nothing to say.
+func (w *Worktree) nextStep(ctx context.Context, family *lineage.Family) problem.Hint {
+	claim := w.Claim
+	isTask := claim != nil && claim.Run != ""
+	abandoned := claim != nil && (claim.Dead || claim.Idle)
+	switch verdict := w.Verdict.State; {
+	case isTask && claim.Dead:
+		return problem.Run("its run has died:", "cleanup")
+	case isTask:
+		return problem.Hint{Label: "wait for its task"}
+	case w.Trouble == problem.Missing:
+		return problem.RunOn("rebuild it with", "restore", w.Name)
+	case w.Trouble == problem.Broken:
+		return problem.Run("", "doctor", "--fix")
+	case w.Trouble == problem.Unverified:
+		return problem.Shell("", "git", "-C", w.Tree.Path, "status")
+	case w.Trouble == problem.InProgress:
+		return problem.Hint{Label: "finish it"}
+	case w.Trouble != "" || w.Branch == family.Trunk:
+		return problem.Hint{}
+	case w.Changes > 0:
+		return problem.Hint{Label: "commit the changes"}
+	case verdict == landed.Landed && len(occupancy.Others(w.Users)) > 0:
+		return w.removal("once it is vacant")
+	case verdict == landed.Landed && w.Pull != nil && w.Pull.State == forge.Merged:
+		return problem.RunOn("", "finish", w.Name)
+	case verdict == landed.Landed || abandoned:
+		return w.removal("")
+	case family.Notes[w.Branch].Pull != 0:
+		return w.removal("when you have reviewed it,")
+	case w.Branch != "" && (verdict == landed.Unlanded || family.CopyOf(w.Branch).Tip != ""):
+		return w.stepTowardsTrunk(ctx, family)
+	case claim != nil:
+		return problem.Hint{}
+	case len(w.Users) > 0:
+		return problem.RunOn("", "claim", w.Name)
+	}
+	return w.removal("")
+}
+
+func (w *Worktree) removal(label string, flags ...string) problem.Hint {
+	if w.Claim != nil {
+		return problem.RunOn(label, "release-and-cleanup", w.Name, flags...)
+	}
+	return problem.RunOn(label, "worktree-remove", w.Name, flags...)
+}
+
+// stepTowardsTrunk compares the branch with its remote and its parent, as they were last fetched.
+func (w *Worktree) stepTowardsTrunk(ctx context.Context, family *lineage.Family) problem.Hint {
+	tip, pushed := family.Tip(w.Branch), family.CopyOf(w.Branch)
+	incoming, err := family.Incoming(ctx, w.Branch, pushed.Tip)
+	if err != nil {
+		return problem.Hint{}
+	}
+	switch {
+	case len(incoming.Foreign) > 0 && family.JudgeCommit(ctx, pushed.Tip, true).State != landed.Landed:
+		return problem.RunOn("pull in what was pushed to it with", "sync", w.Name)
+	case w.Verdict.State != landed.Unlanded || family.Protected(w.Branch):
+		return problem.Hint{}
+	case family.HasOutgrownParent(ctx, w.Branch, w.Parent):
+		return problem.RunOn("its parent has moved on:", "sync", w.Name)
+	case family.IsPartOf(ctx, w.Branch, w.Parent):
+		return problem.Hint{}
+	case !family.HasRemote():
+		return problem.RunOn("", "merge", w.Name)
+	case pushed.Tip != tip:
+		return problem.RunOn("push it with", "pr", w.Name)
+	case w.Pull == nil && family.Pulls().At.IsZero(): // No forge has ever been asked.
+		return w.removal("once it has merged,", "--fetch")
+	case w.Pull == nil || !w.Pull.IsOpen():
+		return problem.RunOn("open a pull request with", "pr", w.Name)
+	}
+
+	switch pull := w.Pull; {
+	case pull.Head != tip: // What is known is about an earlier push.
+		return problem.Run("see how its checks are doing with", "status", "--fetch")
+	case pull.NeedsSync:
+		return problem.RunOn("it cannot be merged as it is:", "sync", w.Name)
+	case pull.Checks == forge.Failing:
+		return problem.Hint{Label: "fix its checks"}
+	case pull.Review == forge.ChangesRequested:
+		return problem.Hint{Label: "answer its review"}
+	case pull.State == forge.Draft || pull.Review == forge.ReviewRequired || w.Parent != "" && !family.Protected(w.Parent):
+		return problem.Hint{}
+	case pull.Checks == forge.Pending || pull.State == forge.Queued:
+		return problem.RunOn("", "finish", w.Name, "--wait=30m")
+	}
+	return problem.RunOn("", "finish", w.Name)
+}

@@ -1,0 +1,220 @@
+// Package status describes every worktree and claim. It takes none of our locks and none of git's.
+package status
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/activework/activework/internal/branch/forge"
+	"github.com/activework/activework/internal/branch/landed"
+	"github.com/activework/activework/internal/branch/lineage"
+	"github.com/activework/activework/internal/branch/trunk"
+	"github.com/activework/activework/internal/claims/board"
+	"github.com/activework/activework/internal/claims/claimfile"
+	"github.com/activework/activework/internal/claims/share"
+	"github.com/activework/activework/internal/repo/txn"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/repo/workspace"
+	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/sys/occupancy"
+	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/sys/record"
+	"github.com/activework/activework/internal/worktree/contents"
+	"github.com/activework/activework/internal/worktree/inspect"
+)
+
+// IdleAfter is how long a claim goes without activity before it is called idle.
+const IdleAfter = 4 * time.Hour
+
+// Status is the state of every linked worktree and every claim.
+type Status struct {
+	Snapshot  *view.Snapshot
+	Branches  *trunk.Branches
+	Worktrees []*Worktree
+	Claims    []*Claim
+}
+
+// Worktree is the state of one linked worktree.
+type Worktree struct {
+	Tree         *view.Tree
+	Name, Branch string
+	Managed      bool
+	Claim        *Claim
+	// Parent is the branch that it is stacked on, or "".
+	Parent string
+	// Pull is its pull request as the forge described it at PullAsOf, or nil.
+	Pull     *forge.Pull
+	PullAsOf time.Time
+	// Changes counts the changed and untracked files.
+	Changes int
+	Verdict landed.Verdict
+	Users   []occupancy.Process
+	// Trouble is a reason such as "broken", which Detail explains, or "".
+	Trouble problem.Code
+	Detail  string
+	// Next is what to do about it. It has no command if that is to carry on.
+	Next problem.Hint
+
+	// found is nil if its files could not be looked at.
+	found *contents.Report
+}
+
+// Dirty reports whether the worktree has changes, or may have.
+func (w *Worktree) Dirty() bool {
+	return w.Changes > 0 || w.found == nil && w.Trouble != problem.Missing
+}
+
+// Claim is the state of one claim.
+type Claim struct {
+	claimfile.Claim
+	// InWorktree is set if it protects a linked worktree, and OnMain if the main checkout.
+	InWorktree, OnMain bool
+	// LastActive is zero if unknown.
+	LastActive time.Time
+	Idle, Dead bool
+	// SomeoneElses is set if the next step is for the claim's holder, and not for the caller.
+	SomeoneElses bool
+	// Standing is "" unless the claim is one that is shared. Trouble explains a bad one.
+	Standing view.Standing
+	Trouble  string
+}
+
+// Read looks at everything, after fetching if that is asked for.
+func Read(ctx context.Context, w *workspace.Workspace, fetch bool) (*Status, error) {
+	snap, err := view.Load(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	family, err := lineage.Fetch(ctx, snap, fetch)
+	if err != nil {
+		return nil, err
+	}
+	txn.AnnounceUnreported(w)
+	users, err := occupancy.Scan(ctx, snap.Paths())
+	if err != nil {
+		return nil, err
+	}
+	s := &Status{Snapshot: snap, Branches: family.Branches}
+	for _, tree := range snap.Trees {
+		s.Worktrees = append(s.Worktrees, &Worktree{
+			Tree: tree, Name: snap.NameOf(tree), Branch: tree.WorkBranch(), Managed: snap.Managed(tree), Users: users[tree.Path],
+		})
+	}
+	var judging sync.WaitGroup
+	judging.Go(func() { s.judge(ctx) })
+	workspace.InParallel(s.Worktrees, func(worktree *Worktree) { s.findChanges(ctx, worktree) })
+	judging.Wait()
+	s.addClaims()
+	if err := s.addShared(ctx); err != nil {
+		return nil, err
+	}
+	workspace.InParallel(s.Worktrees, func(worktree *Worktree) {
+		worktree.Parent = family.Parent(ctx, worktree.Branch)
+		worktree.Pull = family.PullOf(ctx, worktree.Branch)
+		worktree.PullAsOf = family.Pulls().At
+		worktree.Next = worktree.nextStep(ctx, family)
+		worktree.Next.ForHolder = worktree.Claim != nil && worktree.Claim.SomeoneElses
+	})
+	slices.SortFunc(s.Worktrees, func(a, b *Worktree) int { return cmp.Compare(a.Name, b.Name) })
+	return s, context.Cause(ctx)
+}
+
+// judge finds out which worktrees' work has landed.
+func (s *Status) judge(ctx context.Context) {
+	var judged []*Worktree
+	var subjects []landed.Branch
+	for _, worktree := range s.Worktrees {
+		subject := s.Branches.Subject(worktree.Branch, s.Snapshot.OurBranch(ctx, worktree.Branch))
+		subject.Tip = cmp.Or(subject.Tip, worktree.Tree.Detached)
+		if worktree.Branch == s.Branches.Trunk {
+			subject.Name = "" // Trunk has not landed on itself.
+		}
+		if git.IsOID(subject.Tip) {
+			judged = append(judged, worktree)
+			subjects = append(subjects, subject)
+		}
+	}
+	for i, verdict := range s.Branches.Judge(false).Verdicts(ctx, subjects) {
+		judged[i].Verdict = verdict
+	}
+}
+
+// findChanges looks at a worktree's files, without the search through ignored
+// ones that a removal makes.
+func (s *Status) findChanges(ctx context.Context, worktree *Worktree) {
+	tree := worktree.Tree
+	link, why := s.Snapshot.Link(tree)
+	switch busy := s.Snapshot.Busy(tree.Path); {
+	case busy != nil:
+		worktree.setTrouble(problem.InProgress, "the "+busy.Intent.String()+" has not finished")
+		return
+	case link != git.Linked && s.Snapshot.FolderIsGone(tree):
+		worktree.setTrouble(problem.Missing, "its folder is gone")
+		return
+	case link != git.Linked:
+		worktree.setTrouble(problem.Broken, why)
+		return
+	}
+	inspector := contents.Inspector{Repo: s.Snapshot.Workspace.Repo, Quick: true, Pooled: len(s.Worktrees) > 1}
+	found, err := inspector.Inspect(ctx, contents.Target{Admin: tree.Admin, Path: tree.Path, Detached: tree.Branch == ""})
+	if err != nil {
+		worktree.setTrouble(problem.Unverified, err.Error())
+		return
+	}
+	worktree.found = found
+	worktree.Changes = len(found.Changed) + len(found.Untracked) + len(found.Repos)
+	switch {
+	case found.Paused != "":
+		worktree.setTrouble(problem.InProgress, "a "+found.Paused+" is paused")
+	case record.IsNewer(tree.RecordErr()):
+		worktree.setTrouble(problem.Unverified, tree.RecordErr().Error())
+	case tree.HasForeignLock():
+		worktree.setTrouble(problem.Locked, cmp.Or(tree.LockReason, "locked with git"))
+	}
+}
+
+func (w *Worktree) setTrouble(code problem.Code, detail string) {
+	w.Trouble = code
+	w.Detail = detail
+}
+
+func (s *Status) addClaims() {
+	worktreeOf := map[*view.Tree]*Worktree{}
+	for _, worktree := range s.Worktrees {
+		worktreeOf[worktree.Tree] = worktree
+	}
+	for _, active := range s.Snapshot.Claims {
+		claim := &Claim{Claim: active.Located(), OnMain: active.Tree != nil && active.Tree.Main, Dead: active.Dead()}
+		claim.SomeoneElses = s.Snapshot.HeldAgainstCaller(active)
+		var found *contents.Report
+		if worktree := worktreeOf[active.Tree]; worktree != nil {
+			claim.InWorktree = true
+			found = worktree.found
+			worktree.Claim = cmp.Or(worktree.Claim, claim)
+		}
+		claim.LastActive = inspect.LastActive(active, found)
+		claim.Idle = !claim.LastActive.IsZero() && time.Since(claim.LastActive) > IdleAfter
+		s.Claims = append(s.Claims, claim)
+	}
+}
+
+// addShared says how this clone's claims stand on the last copy of the board, and adds everyone else's.
+func (s *Status) addShared(ctx context.Context) error {
+	snap := s.Snapshot
+	if !snap.Workspace.SharesClaims() {
+		return nil
+	}
+	entries, err := share.Publishable(ctx, snap, board.Holder{Clone: snap.Shared.Clone})
+	for _, entry := range entries {
+		if i := slices.IndexFunc(s.Claims, func(claim *Claim) bool { return claim.ID == entry.ID }); i >= 0 {
+			s.Claims[i].Standing, s.Claims[i].Trouble = view.StandingOf(snap.Shared.Board, entry)
+		}
+	}
+	for _, other := range snap.Shared.Others {
+		s.Claims = append(s.Claims, &Claim{Claim: other.Claim, Standing: view.Elsewhere})
+	}
+	return err
+}
