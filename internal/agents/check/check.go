@@ -38,15 +38,15 @@ type Blocked struct {
 
 // Paths returns those of the paths that the caller may not write. They need not
 // exist, and are relative to the caller's folder.
-func Paths(ctx context.Context, snap *view.Snapshot, paths []string) ([]Blocked, error) {
+func Paths(ctx context.Context, v *view.View, paths []string) ([]Blocked, error) {
 	var blocked []Blocked
 	for _, written := range paths {
-		path := disk.Destination(disk.Joined(snap.Workspace.Dir, written))
-		checkout := snap.CheckoutHolding(path)
+		path := disk.Destination(disk.Joined(v.Workspace.Dir, written))
+		checkout := v.CheckoutHolding(path)
 		if checkout == nil {
 			continue
 		}
-		found, err := writer{snap: snap, checkout: checkout}.check(ctx, path)
+		found, err := writer{view: v, checkout: checkout}.check(ctx, path)
 		if err != nil {
 			return nil, err
 		}
@@ -59,9 +59,9 @@ func Paths(ctx context.Context, snap *view.Snapshot, paths []string) ([]Blocked,
 
 // Staged is Paths for what a commit in the caller's checkout would change. Index
 // is the file that git has given its hook, or "".
-func Staged(ctx context.Context, snap *view.Snapshot, index string) ([]Blocked, error) {
-	w := snap.Workspace
-	checkout := snap.CallersCheckout()
+func Staged(ctx context.Context, v *view.View, index string) ([]Blocked, error) {
+	w := v.Workspace
+	checkout := v.CallersCheckout()
 	if checkout == nil {
 		return nil, problem.New(problem.Usage, problem.BadUsage, "--staged needs a checkout, and there is none here")
 	}
@@ -79,7 +79,7 @@ func Staged(ctx context.Context, snap *view.Snapshot, index string) ([]Blocked, 
 		return nil, fmt.Errorf("list what is staged: %w", err)
 	}
 
-	committer := writer{snap: snap, checkout: checkout, underItsClaim: w.ExplicitOwner == "", committing: true}
+	committer := writer{view: v, checkout: checkout, underItsClaim: w.ExplicitOwner == "", committing: true}
 	var blocked []Blocked
 	for _, rel := range paths {
 		found, err := committer.check(ctx, filepath.Join(checkout.Path, rel))
@@ -95,7 +95,7 @@ func Staged(ctx context.Context, snap *view.Snapshot, index string) ([]Blocked, 
 
 // writer is the caller, at work in one checkout.
 type writer struct {
-	snap     *view.Snapshot
+	view     *view.View
 	checkout *view.Tree
 	// underItsClaim is set if the checkout's claim counts as the caller's, whoever owns it.
 	underItsClaim bool
@@ -110,27 +110,27 @@ func (w writer) check(ctx context.Context, path string) (*Blocked, error) {
 	if w.checkout.Main && slices.Contains(claimfile.FileNames, rel) { // It is everyone's.
 		return nil, nil
 	}
-	if others := w.snap.OthersClaims(w.checkout); len(others) > 0 && !w.underItsClaim {
-		return &Blocked{Path: path, Reason: ClaimedWorktree, Claim: others[0], Instead: ownWorktree(w.snap)}, nil
+	if others := w.view.OthersClaims(w.checkout); len(others) > 0 && !w.underItsClaim {
+		return &Blocked{Path: path, Reason: ClaimedWorktree, Claim: others[0], Instead: ownWorktree(w.view)}, nil
 	}
-	if holder := HolderOf(w.snap, w.ownClaims(), rel); holder != nil {
+	if holder := HolderOf(w.view, w.ownClaims(), rel); holder != nil {
 		instead := problem.RunOn("leave it to them, or have them narrow their claim with", "claim", holder.ID, "--files", "GLOB")
-		instead.ForHolder = holder.Machine != "" || !w.snap.IsCallers(holder)
+		instead.ForHolder = holder.Machine != "" || !w.view.IsCallers(holder)
 		return &Blocked{Path: path, Reason: ClaimedFiles, Claim: holder, Instead: instead}, nil
 	}
-	if !w.checkout.Main || !w.snap.Workspace.Config.ProtectMain {
+	if !w.checkout.Main || !w.view.Workspace.Config.ProtectMain {
 		return nil, nil
 	}
 	if ignored, err := w.isIgnored(ctx, rel); ignored || err != nil {
 		return nil, err
 	}
-	return &Blocked{Path: path, Reason: MainCheckout, Instead: ownWorktree(w.snap)}, nil
+	return &Blocked{Path: path, Reason: MainCheckout, Instead: ownWorktree(w.view)}, nil
 }
 
 // ownClaims returns the checkout's claims, and the caller's that have no worktree.
 func (w writer) ownClaims() []*view.Claim {
-	return view.Select(w.snap.Claims, func(claim *view.Claim) bool {
-		return slices.Contains(w.checkout.Claims, claim) || claim.Tree == nil && w.snap.IsCallers(claim)
+	return view.Select(w.view.Claims, func(claim *view.Claim) bool {
+		return slices.Contains(w.checkout.Claims, claim) || claim.Tree == nil && w.view.IsCallers(claim)
 	})
 }
 
@@ -138,7 +138,7 @@ func (w writer) isIgnored(ctx context.Context, rel string) (bool, error) {
 	if w.committing || rel == "." {
 		return false, nil
 	}
-	ignored, err := w.snap.Workspace.Repo.IgnoresUntracked(ctx, rel)
+	ignored, err := w.view.Workspace.Repo.IgnoresUntracked(ctx, rel)
 	if err != nil {
 		return false, fmt.Errorf("ask whether git ignores %s: %w", rel, err)
 	}
@@ -146,12 +146,12 @@ func (w writer) isIgnored(ctx context.Context, rel string) (bool, error) {
 }
 
 // HolderOf returns a live claim whose files cover a path of a checkout, unless one of own covers it too.
-func HolderOf(snap *view.Snapshot, own []*view.Claim, rel string) *view.Claim {
+func HolderOf(v *view.View, own []*view.Claim, rel string) *view.Claim {
 	covers := func(claim *view.Claim) bool { return glob.Matches(claim.Files, rel) }
 	if slices.ContainsFunc(own, covers) {
 		return nil
 	}
-	for _, claim := range snap.EveryonesClaims() {
+	for _, claim := range v.EveryonesClaims() {
 		if covers(claim) && !claim.Dead() {
 			return claim
 		}
@@ -160,9 +160,9 @@ func HolderOf(snap *view.Snapshot, own []*view.Claim, rel string) *view.Claim {
 }
 
 // ownWorktree points the caller to their worktree, or to making one.
-func ownWorktree(snap *view.Snapshot) problem.Hint {
-	own := view.Select(snap.Claims, func(claim *view.Claim) bool {
-		return claim.Tree != nil && !claim.Tree.Main && snap.IsCallers(claim)
+func ownWorktree(v *view.View) problem.Hint {
+	own := view.Select(v.Claims, func(claim *view.Claim) bool {
+		return claim.Tree != nil && !claim.Tree.Main && v.IsCallers(claim)
 	})
 	if len(own) == 1 {
 		return problem.Shell("work in your own worktree", "cd", own[0].Tree.Path)

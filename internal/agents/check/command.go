@@ -22,12 +22,12 @@ type Danger struct {
 }
 
 // Effects lists what a shell command would destroy. Snap is nil if the worktrees could not be read.
-func Effects(snap *view.Snapshot, command, dir, home string) []cmdscan.Effect {
+func Effects(v *view.View, command, dir, home string) []cmdscan.Effect {
 	find := func(dir, name string) string {
-		if snap == nil {
+		if v == nil {
 			return ""
 		}
-		if tree := asWeFind(snap, dir, name); tree != nil {
+		if tree := asWeFind(v, dir, name); tree != nil {
 			return tree.Path
 		}
 		return ""
@@ -36,10 +36,10 @@ func Effects(snap *view.Snapshot, command, dir, home string) []cmdscan.Effect {
 }
 
 // Dangers finds the checkouts that the effects of a shell command concern.
-func Dangers(snap *view.Snapshot, effects []cmdscan.Effect) []Danger {
+func Dangers(v *view.View, effects []cmdscan.Effect) []Danger {
 	var dangers []Danger
 	for _, effect := range effects {
-		for _, danger := range dangersOf(snap, effect) {
+		for _, danger := range dangersOf(v, effect) {
 			if danger.Tree != nil && !slices.Contains(dangers, danger) {
 				dangers = append(dangers, danger)
 			}
@@ -48,28 +48,28 @@ func Dangers(snap *view.Snapshot, effects []cmdscan.Effect) []Danger {
 	return dangers
 }
 
-func dangersOf(snap *view.Snapshot, effect cmdscan.Effect) []Danger {
+func dangersOf(v *view.View, effect cmdscan.Effect) []Danger {
 	path := disk.Destination(effect.Path)
 	switch effect.Kind {
 	case cmdscan.Delete:
 		path = disk.Entry(effect.Path)
-		return append(removalsBelow(snap, path), Danger{Tree: snap.CheckoutHolding(path)})
+		return append(removalsBelow(v, path), Danger{Tree: v.CheckoutHolding(path)})
 	case cmdscan.Sweep, cmdscan.SweepIgnored:
-		return sweptBelow(snap, path, effect.Kind == cmdscan.SweepIgnored)
+		return sweptBelow(v, path, effect.Kind == cmdscan.SweepIgnored)
 	case cmdscan.Unregister:
-		return []Danger{{Tree: asGitFinds(snap, path, effect.Name), Removes: true}}
+		return []Danger{{Tree: asGitFinds(v, path, effect.Name), Removes: true}}
 	case cmdscan.Force:
-		return []Danger{{Tree: asWeFind(snap, path, effect.Name), Removes: true, Guarded: true}}
+		return []Danger{{Tree: asWeFind(v, path, effect.Name), Removes: true, Guarded: true}}
 	case cmdscan.Rewind:
-		return []Danger{{Tree: asWeFind(snap, path, effect.Name), Guarded: true}}
+		return []Danger{{Tree: asWeFind(v, path, effect.Name), Guarded: true}}
 	}
-	return []Danger{{Tree: snap.CheckoutHolding(path)}}
+	return []Danger{{Tree: v.CheckoutHolding(path)}}
 }
 
 // removalsBelow lists the worktrees that lose their folder, or their link to git, with a path.
-func removalsBelow(snap *view.Snapshot, path string) []Danger {
+func removalsBelow(v *view.View, path string) []Danger {
 	var dangers []Danger
-	for _, tree := range snap.Trees {
+	for _, tree := range v.Trees {
 		if disk.Within(path, filepath.Join(tree.Path, ".git")) || disk.Within(path, tree.Admin) {
 			dangers = append(dangers, Danger{Tree: tree, Removes: true})
 		}
@@ -78,9 +78,9 @@ func removalsBelow(snap *view.Snapshot, path string) []Danger {
 }
 
 // sweptBelow lists the worktrees that git clean deletes. We have git ignore those that we make.
-func sweptBelow(snap *view.Snapshot, path string, withIgnored bool) []Danger {
+func sweptBelow(v *view.View, path string, withIgnored bool) []Danger {
 	var dangers []Danger
-	for _, tree := range snap.Trees {
+	for _, tree := range v.Trees {
 		if tree.Path != path && disk.Within(path, tree.Path) && (withIgnored || !tree.CreatedByUs()) {
 			dangers = append(dangers, Danger{Tree: tree, Removes: true})
 		}
@@ -89,31 +89,31 @@ func sweptBelow(snap *view.Snapshot, path string, withIgnored bool) []Danger {
 }
 
 // asGitFinds returns the worktree that "git worktree" takes a name for: the end of its path, or else a path.
-func asGitFinds(snap *view.Snapshot, dir, name string) *view.Tree {
-	ending := view.Select(snap.Trees, func(tree *view.Tree) bool { return strings.HasSuffix(tree.Path, "/"+name) })
-	if len(ending) == 1 && snap.CheckoutHolding(dir) != nil {
+func asGitFinds(v *view.View, dir, name string) *view.Tree {
+	ending := view.Select(v.Trees, func(tree *view.Tree) bool { return strings.HasSuffix(tree.Path, "/"+name) })
+	if len(ending) == 1 && v.CheckoutHolding(dir) != nil {
 		return ending[0]
 	}
-	return snap.TreeAt(disk.Destination(disk.Joined(dir, name)))
+	return v.TreeAt(disk.Destination(disk.Joined(dir, name)))
 }
 
 // asWeFind returns the worktree that our own commands take a name for.
-func asWeFind(snap *view.Snapshot, dir, name string) *view.Tree {
+func asWeFind(v *view.View, dir, name string) *view.Tree {
 	if name == "" {
-		return snap.TreeHolding(dir)
+		return v.TreeHolding(dir)
 	}
-	if target, _ := snap.FindByName(name, ""); target.Tree != nil {
+	if target, _ := v.FindByName(name, ""); target.Tree != nil {
 		return target.Tree
 	}
-	return snap.TreeAt(disk.Destination(disk.Joined(dir, name)))
+	return v.TreeAt(disk.Destination(disk.Joined(dir, name)))
 }
 
 // Command refuses a shell command that would remove a claimed worktree, or destroy something in another owner's.
-func Command(snap *view.Snapshot, dangers []Danger) error {
+func Command(v *view.View, dangers []Danger) error {
 	var reasons []*problem.Error
 	var refused []*view.Tree
 	for _, danger := range dangers {
-		if reason := danger.refusal(snap); reason != nil && !slices.Contains(refused, danger.Tree) {
+		if reason := danger.refusal(v); reason != nil && !slices.Contains(refused, danger.Tree) {
 			refused = append(refused, danger.Tree)
 			reasons = append(reasons, reason)
 		}
@@ -121,18 +121,18 @@ func Command(snap *view.Snapshot, dangers []Danger) error {
 	return problem.Join(reasons)
 }
 
-func (d Danger) refusal(snap *view.Snapshot) *problem.Error {
-	name := snap.NameOf(d.Tree)
+func (d Danger) refusal(v *view.View) *problem.Error {
+	name := v.NameOf(d.Tree)
 	deed := "destroy work in"
 	if d.Removes {
 		deed = "remove"
 	}
-	if others := snap.OthersClaims(d.Tree); len(others) > 0 {
-		return problem.New(problem.Refused, problem.Claimed, "This command would %s the worktree %s, which %s has claimed", deed, name, snap.WhoHolds(others[0])).
+	if others := v.OthersClaims(d.Tree); len(others) > 0 {
+		return problem.New(problem.Refused, problem.Claimed, "This command would %s the worktree %s, which %s has claimed", deed, name, v.WhoHolds(others[0])).
 			Detail("owner", guard.Holder(others[0].Claim)).
 			Hint(problem.Run("leave it; to remove only what is finished", "cleanup"))
 	}
-	if d.Removes && !d.Guarded && slices.ContainsFunc(d.Tree.Claims, snap.IsCallers) {
+	if d.Removes && !d.Guarded && slices.ContainsFunc(d.Tree.Claims, v.IsCallers) {
 		return problem.New(problem.Refused, problem.Claimed, "This command would remove your claimed worktree %s, and whatever is unsaved in it", name).
 			Hint(problem.RunOn("remove it safely", "release-and-cleanup", name))
 	}

@@ -15,26 +15,26 @@ import (
 
 // KeepOutOfMain refuses an agent that has worktrees the paths in the main checkout, apart
 // from ignored files and the claims file. The paths are real. Only the agents' hooks ask this.
-func KeepOutOfMain(ctx context.Context, snap *view.Snapshot, own []*view.Tree, paths []string) error {
-	if len(own) == 0 || snap.Main == nil {
+func KeepOutOfMain(ctx context.Context, v *view.View, own []*view.Tree, paths []string) error {
+	if len(own) == 0 || v.Main == nil {
 		return nil
 	}
 	var inMain []string
 	for _, path := range paths {
-		rel, _ := disk.Below(snap.Main.Path, path)
+		rel, _ := disk.Below(v.Main.Path, path)
 		rel = filepath.ToSlash(rel)
-		if snap.CheckoutHolding(path) == snap.Main && !slices.Contains(claimfile.FileNames, rel) {
+		if v.CheckoutHolding(path) == v.Main && !slices.Contains(claimfile.FileNames, rel) {
 			inMain = append(inMain, rel)
 		}
 	}
-	rel, err := firstNotIgnored(ctx, snap, inMain)
+	rel, err := firstNotIgnored(ctx, v, inMain)
 	if err != nil {
 		return fmt.Errorf("ask what git ignores in the main checkout: %w", err)
 	}
 	if rel == "" {
 		return nil
 	}
-	refusal := problem.New(problem.Refused, problem.Locked, "Do not change %s: that is the main checkout, and you have a worktree", filepath.Join(snap.Main.Path, rel))
+	refusal := problem.New(problem.Refused, problem.Locked, "Do not change %s: that is the main checkout, and you have a worktree", filepath.Join(v.Main.Path, rel))
 	for _, tree := range own {
 		refusal.Detail(problem.FixLabel, "use "+filepath.Join(tree.Path, rel)+" instead")
 	}
@@ -45,11 +45,11 @@ func KeepOutOfMain(ctx context.Context, snap *view.Snapshot, own []*view.Tree, p
 const pathsPerCall = 500
 
 // firstNotIgnored returns a path of the main checkout that git tracks or does not ignore, or "".
-func firstNotIgnored(ctx context.Context, snap *view.Snapshot, paths []string) (string, error) {
+func firstNotIgnored(ctx context.Context, v *view.View, paths []string) (string, error) {
 	if slices.Contains(paths, ".") {
 		return ".", nil
 	}
-	repo := snap.Workspace.Repo
+	repo := v.Workspace.Repo
 	for batch := range slices.Chunk(paths, pathsPerCall) {
 		ignored, err := repo.Ignored(ctx, batch)
 		if err != nil {

@@ -9,7 +9,7 @@ import (
 )
 
 // Refusal presents blocked paths as one error, with a reason for each claim. It is nil for none.
-func Refusal(snap *view.Snapshot, blocked []Blocked) error {
+func Refusal(v *view.View, blocked []Blocked) error {
 	var reasons []*problem.Error
 	for len(blocked) > 0 {
 		first := blocked[0]
@@ -17,18 +17,18 @@ func Refusal(snap *view.Snapshot, blocked []Blocked) error {
 		var rest []Blocked
 		for _, other := range blocked {
 			if other.Reason == first.Reason && other.Claim == first.Claim {
-				paths = append(paths, result.ShortPath(snap.Workspace.Repo.Root, other.Path))
+				paths = append(paths, result.ShortPath(v.Workspace.Repo.Root, other.Path))
 			} else {
 				rest = append(rest, other)
 			}
 		}
-		reasons = append(reasons, first.explain(snap, text.Some(paths)).Hint(first.Instead))
+		reasons = append(reasons, first.explain(v, text.Some(paths)).Hint(first.Instead))
 		blocked = rest
 	}
 	return problem.Join(reasons)
 }
 
-func (b Blocked) explain(snap *view.Snapshot, paths string) *problem.Error {
+func (b Blocked) explain(v *view.View, paths string) *problem.Error {
 	if b.Reason == MainCheckout {
 		return problem.New(problem.Refused, problem.Locked, "Do not change %s: protect_main keeps work out of the main checkout", paths)
 	}
@@ -36,6 +36,6 @@ func (b Blocked) explain(snap *view.Snapshot, paths string) *problem.Error {
 	if b.Reason == ClaimedFiles {
 		what = "files (" + text.Some(b.Claim.Files) + ")"
 	}
-	refusal := problem.New(problem.Refused, problem.Claimed, "Do not change %s: %s has claimed the %s as %s", paths, snap.WhoHolds(b.Claim), what, b.Claim.ID)
+	refusal := problem.New(problem.Refused, problem.Claimed, "Do not change %s: %s has claimed the %s as %s", paths, v.WhoHolds(b.Claim), what, b.Claim.ID)
 	return refusal.Detail("owner", guard.Holder(b.Claim.Claim))
 }

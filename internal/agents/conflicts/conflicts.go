@@ -39,7 +39,7 @@ type Result struct {
 
 // forecast is one request being answered.
 type forecast struct {
-	snap     *view.Snapshot
+	view     *view.View
 	branches *trunk.Branches
 	// repo keeps its new objects apart, and scratch is a folder for index files.
 	repo    *git.Repo
@@ -51,10 +51,10 @@ type forecast struct {
 }
 
 // Forecast tries the merges. A worktree that cannot be read is an error, which comes with the result for the others.
-func Forecast(ctx context.Context, snap *view.Snapshot, req Request) (*Result, error) {
-	w := snap.Workspace
+func Forecast(ctx context.Context, v *view.View, req Request) (*Result, error) {
+	w := v.Workspace
 	var teammates []string
-	for _, other := range snap.Shared.Others {
+	for _, other := range v.Shared.Others {
 		if workspace.CheckName(other.Branch) == nil {
 			teammates = append(teammates, other.Branch)
 		}
@@ -63,7 +63,7 @@ func Forecast(ctx context.Context, snap *view.Snapshot, req Request) (*Result, e
 	if err != nil {
 		return nil, err
 	}
-	only, err := nameToShow(snap, branches, req.Name)
+	only, err := nameToShow(v, branches, req.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +73,7 @@ func Forecast(ctx context.Context, snap *view.Snapshot, req Request) (*Result, e
 	}
 	defer quarantine.Close()
 
-	f := &forecast{snap: snap, branches: branches, repo: quarantine.Repo, scratch: quarantine.Dir()}
+	f := &forecast{view: v, branches: branches, repo: quarantine.Repo, scratch: quarantine.Dir()}
 	if err := f.readSides(ctx); err != nil {
 		return nil, err
 	}
@@ -89,22 +89,22 @@ func Forecast(ctx context.Context, snap *view.Snapshot, req Request) (*Result, e
 }
 
 // nameToShow returns the name under which the asked-for worktree, or trunk, appears in pairs.
-func nameToShow(snap *view.Snapshot, branches *trunk.Branches, name string) (string, error) {
+func nameToShow(v *view.View, branches *trunk.Branches, name string) (string, error) {
 	if name == "" || name == branches.Trunk {
 		return name, nil
 	}
-	target, err := snap.Find(name, "conflicts")
+	target, err := v.Find(name, "conflicts")
 	if err != nil {
 		return "", err
 	}
 	if target.Tree == nil {
 		return "", view.NotFound(name)
 	}
-	return partyOf(snap, branches, target.Tree).Name, nil
+	return partyOf(v, branches, target.Tree).Name, nil
 }
 
-func partyOf(snap *view.Snapshot, branches *trunk.Branches, tree *view.Tree) Party {
-	party := Party{Name: snap.NameOf(tree)}
+func partyOf(v *view.View, branches *trunk.Branches, tree *view.Tree) Party {
+	party := Party{Name: v.NameOf(tree)}
 	if tree.Branch == branches.Trunk {
 		party.Name = branches.Trunk
 	}

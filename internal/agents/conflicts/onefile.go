@@ -18,12 +18,12 @@ import (
 
 // WhoChanged returns the other checkouts that have changed one file, with work
 // that has not landed. It runs before each of an agent's edits, so git is asked as little as can be.
-func WhoChanged(ctx context.Context, snap *view.Snapshot, here *view.Tree, path string) ([]*view.Tree, error) {
-	others := view.Select(snap.AllTrees(), func(tree *view.Tree) bool { return tree != here })
+func WhoChanged(ctx context.Context, v *view.View, here *view.Tree, path string) ([]*view.Tree, error) {
+	others := view.Select(v.AllTrees(), func(tree *view.Tree) bool { return tree != here })
 	if len(others) == 0 {
 		return nil, nil
 	}
-	others, err := withAnotherVersion(ctx, snap, here, others, path)
+	others, err := withAnotherVersion(ctx, v, here, others, path)
 	if err != nil || len(others) == 0 {
 		return nil, err
 	}
@@ -32,13 +32,13 @@ func WhoChanged(ctx context.Context, snap *view.Snapshot, here *view.Tree, path 
 	for _, tree := range others {
 		revisions = append(revisions, revisionOf(tree))
 	}
-	committed, err := snap.Workspace.Repo.BlobsAt(ctx, revisions, path)
+	committed, err := v.Workspace.Repo.BlobsAt(ctx, revisions, path)
 	if err != nil {
 		return nil, err
 	}
 	var changed, otherCommit []*view.Tree
 	for i, tree := range others {
-		edited, err := isEdited(ctx, snap, tree, path, committed[i+1])
+		edited, err := isEdited(ctx, v, tree, path, committed[i+1])
 		switch {
 		case err != nil:
 			return nil, err
@@ -48,7 +48,7 @@ func WhoChanged(ctx context.Context, snap *view.Snapshot, here *view.Tree, path 
 			otherCommit = append(otherCommit, tree)
 		}
 	}
-	unlanded, err := withUnlandedChange(ctx, snap, here, otherCommit, path)
+	unlanded, err := withUnlandedChange(ctx, v, here, otherCommit, path)
 	return append(changed, unlanded...), err
 }
 
@@ -61,7 +61,7 @@ func revisionOf(tree *view.Tree) string {
 
 // withAnotherVersion leaves out the checkouts whose file is the one that is committed
 // here, which most are. It returns none if all have the file as it now is here.
-func withAnotherVersion(ctx context.Context, snap *view.Snapshot, here *view.Tree, others []*view.Tree, path string) ([]*view.Tree, error) {
+func withAnotherVersion(ctx context.Context, v *view.View, here *view.Tree, others []*view.Tree, path string) ([]*view.Tree, error) {
 	ours := blobOnDisk(here, path, sha1Length)
 	theirs := make([]string, len(others))
 	for i, tree := range others {
@@ -71,7 +71,7 @@ func withAnotherVersion(ctx context.Context, snap *view.Snapshot, here *view.Tre
 		return nil, nil
 	}
 
-	committed, err := snap.Workspace.Repo.BlobsAt(ctx, []string{revisionOf(here)}, path)
+	committed, err := v.Workspace.Repo.BlobsAt(ctx, []string{revisionOf(here)}, path)
 	if err != nil {
 		return nil, err
 	}
@@ -107,19 +107,19 @@ func blobOnDisk(tree *view.Tree, path string, idLength int) string {
 
 // isEdited reports whether a checkout has an uncommitted change to a file. Git is
 // asked only if the bytes are not the committed ones, which a filter may explain.
-func isEdited(ctx context.Context, snap *view.Snapshot, tree *view.Tree, path, committed string) (bool, error) {
-	if blobOnDisk(tree, path, cmp.Or(len(committed), sha1Length)) == committed || snap.CheckUsable(tree) != nil {
+func isEdited(ctx context.Context, v *view.View, tree *view.Tree, path, committed string) (bool, error) {
+	if blobOnDisk(tree, path, cmp.Or(len(committed), sha1Length)) == committed || v.CheckUsable(tree) != nil {
 		return false, nil //nolint:nilerr // A checkout that git cannot use has no change to tell of.
 	}
-	return snap.Workspace.Repo.Pinned(tree.Admin, tree.Path).IsChanged(ctx, path)
+	return v.Workspace.Repo.Pinned(tree.Admin, tree.Path).IsChanged(ctx, path)
 }
 
 // withUnlandedChange returns the checkouts that have a commit to the file which neither trunk nor here has.
-func withUnlandedChange(ctx context.Context, snap *view.Snapshot, here *view.Tree, trees []*view.Tree, path string) ([]*view.Tree, error) {
+func withUnlandedChange(ctx context.Context, v *view.View, here *view.Tree, trees []*view.Tree, path string) ([]*view.Tree, error) {
 	if len(trees) == 0 {
 		return nil, nil
 	}
-	branches, err := trunk.List(ctx, snap.Workspace)
+	branches, err := trunk.List(ctx, v.Workspace)
 	if err != nil {
 		return nil, err
 	}
@@ -134,7 +134,7 @@ func withUnlandedChange(ctx context.Context, snap *view.Snapshot, here *view.Tre
 		for _, tree := range trees {
 			tips = append(tips, tipOf(tree))
 		}
-		commits, err := snap.Workspace.Repo.Touching(ctx, tips, known, path)
+		commits, err := v.Workspace.Repo.Touching(ctx, tips, known, path)
 		return len(commits) > 0, err
 	}
 	if touched, err := touches(trees...); !touched {

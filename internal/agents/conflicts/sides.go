@@ -47,14 +47,14 @@ func (f *forecast) readSides(ctx context.Context) error {
 		return err
 	}
 	f.trunk = &side{Party: Party{Name: f.branches.Trunk}, tip: start.Commit, work: start.Commit}
-	for _, tree := range f.snap.AllTrees() {
+	for _, tree := range f.view.AllTrees() {
 		tip := cmp.Or(f.branches.Tip(tree.WorkBranch()), tree.Detached)
-		if tip != "" && !tree.Record().Scratch && f.snap.Busy(tree.Path) == nil {
-			f.sides = append(f.sides, &side{Party: partyOf(f.snap, f.branches, tree), tree: tree, tip: tip})
+		if tip != "" && !tree.Record().Scratch && f.view.Busy(tree.Path) == nil {
+			f.sides = append(f.sides, &side{Party: partyOf(f.view, f.branches, tree), tree: tree, tip: tip})
 		}
 	}
 
-	for _, other := range f.snap.Shared.Others {
+	for _, other := range f.view.Shared.Others {
 		if pushed := f.branches.CopyOf(other.Branch); pushed.Tip != "" && other.Branch != f.branches.Trunk {
 			party := Party{Name: pushed.Remote + "/" + pushed.Branch, Owner: other.Owner}
 			f.sides = append(f.sides, &side{Party: party, tip: pushed.Tip})
@@ -84,10 +84,10 @@ func (f *forecast) readSides(ctx context.Context) error {
 }
 
 func (f *forecast) readUncommitted(ctx context.Context, s *side) error {
-	if s.tree == nil || f.snap.FolderIsGone(s.tree) {
+	if s.tree == nil || f.view.FolderIsGone(s.tree) {
 		return nil
 	}
-	if err := f.snap.CheckUsable(s.tree); err != nil {
+	if err := f.view.CheckUsable(s.tree); err != nil {
 		return err
 	}
 	g := f.repo.Pinned(s.tree.Admin, s.tree.Path)
@@ -96,7 +96,7 @@ func (f *forecast) readUncommitted(ctx context.Context, s *side) error {
 		return err
 	}
 	if status.Head != s.tip || len(status.Unmerged) > 0 {
-		f.snap.Workspace.Log.Warn("only the commits of " + s.Name + " count, since it is in the middle of a rebase or merge")
+		f.view.Workspace.Log.Warn("only the commits of " + s.Name + " count, since it is in the middle of a rebase or merge")
 		return nil
 	}
 	s.uncommitted.files = view.Select(status.Paths(), func(path string) bool {
@@ -157,7 +157,7 @@ func (f *forecast) findLanded(ctx context.Context) {
 	for _, s := range f.sides {
 		stackedOn := ""
 		if s.tree != nil {
-			stackedOn = f.snap.Ledger.Branches[s.tree.WorkBranch()].Fork
+			stackedOn = f.view.Ledger.Branches[s.tree.WorkBranch()].Fork
 		}
 		for _, commit := range []string{stackedOn, s.tip} {
 			if s.own[commit] {

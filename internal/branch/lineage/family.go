@@ -15,14 +15,14 @@ import (
 type Family struct {
 	*trunk.Branches
 	Notes map[string]Notes
-	snap  *view.Snapshot
+	view  *view.View
 	repo  *git.Repo
 }
 
 // Read adds the notes to the branches.
-func Read(ctx context.Context, snap *view.Snapshot, branches *trunk.Branches) (*Family, error) {
-	notes, err := ReadNotes(ctx, snap.Workspace.Repo)
-	return &Family{Branches: branches, Notes: notes, snap: snap, repo: snap.Workspace.Repo}, err
+func Read(ctx context.Context, v *view.View, branches *trunk.Branches) (*Family, error) {
+	notes, err := ReadNotes(ctx, v.Workspace.Repo)
+	return &Family{Branches: branches, Notes: notes, view: v, repo: v.Workspace.Repo}, err
 }
 
 // In returns the same family, read through a repository that may have more objects, as in a dry run.
@@ -37,7 +37,7 @@ func (f *Family) HasLanded(ctx context.Context, branch string) bool {
 	if f.Tip(branch) == "" {
 		return f.JudgeCommit(ctx, f.CopyOf(branch).Tip, true).OnTrunk()
 	}
-	subject := f.Subject(branch, f.snap.OurBranch(ctx, branch))
+	subject := f.Subject(branch, f.view.OurBranch(ctx, branch))
 	return f.Judge(true).Verdicts(ctx, []landed.Branch{subject})[0].State == landed.Landed
 }
 
@@ -65,7 +65,7 @@ func (f *Family) Fork(ctx context.Context, repo *git.Repo, branch, tip, onto str
 	if parent == "" {
 		return "", nil
 	}
-	former := slices.Concat(f.Notes[branch].Forks, []string{f.snap.Ledger.Branches[branch].Fork})
+	former := slices.Concat(f.Notes[branch].Forks, []string{f.view.Ledger.Branches[branch].Fork})
 	if parent != f.Trunk {
 		reflog, err := f.repo.Reflog(ctx, parent)
 		if err != nil {
@@ -100,7 +100,7 @@ func (f *Family) Fork(ctx context.Context, repo *git.Repo, branch, tip, onto str
 // OnlyReviewed reports whether a branch was taken from a remote or a pull request, and has nothing besides.
 func (f *Family) OnlyReviewed(ctx context.Context, branch string) (bool, error) {
 	theirs := f.Notes[branch].Reviewed
-	if ours := f.snap.OurBranch(ctx, branch); theirs == "" && ours != nil && ours.Fork == "" {
+	if ours := f.view.OurBranch(ctx, branch); theirs == "" && ours != nil && ours.Fork == "" {
 		theirs = f.CopyOf(branch).Tip
 	}
 	if theirs == "" {

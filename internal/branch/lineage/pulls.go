@@ -76,7 +76,7 @@ func Ask[Answer any](ctx context.Context, w *workspace.Workspace, request func(c
 
 // FindPulls asks the forge for the pull request of each of some branches: the open one, or else the newest.
 func (f *Family) FindPulls(ctx context.Context, hub Hub, branches []string) (map[string]forge.Pull, error) {
-	pulls, err := Ask(ctx, f.snap.Workspace, func(ctx context.Context) ([]forge.Pull, error) { return hub.OfBranches(ctx, branches) })
+	pulls, err := Ask(ctx, f.view.Workspace, func(ctx context.Context) ([]forge.Pull, error) { return hub.OfBranches(ctx, branches) })
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +109,7 @@ func (f *Family) concerns(ctx context.Context, hub Hub, pull forge.Pull) bool {
 	}
 	// After any error it counts as another branch's, which proves nothing.
 	if here, _ := f.repo.Existing(ctx, []string{pull.Head}); len(here) == 0 && pull.State == forge.Merged {
-		_, _ = FetchHead(ctx, f.snap.Workspace, hub.Remote, forge.HeadRefs(pull.Number)...)
+		_, _ = FetchHead(ctx, f.view.Workspace, hub.Remote, forge.HeadRefs(pull.Number)...)
 	}
 	return f.sharesWork(ctx, pull)
 }
@@ -134,12 +134,12 @@ func (f *Family) refreshPulls(ctx context.Context) error {
 	if err != nil || hub.Forge == nil {
 		return err
 	}
-	inWorktree, err := f.snap.BranchUsers()
+	inWorktree, err := f.view.BranchUsers()
 	if err != nil {
 		return err
 	}
 	branches := view.Select(f.Local(), func(branch string) bool {
-		return !f.Protected(branch) && (inWorktree[branch] != "" || f.snap.ManagedBranch(ctx, branch))
+		return !f.Protected(branch) && (inWorktree[branch] != "" || f.view.ManagedBranch(ctx, branch))
 	})
 	found, err := f.FindPulls(ctx, hub, branches)
 	if err != nil {
@@ -150,25 +150,25 @@ func (f *Family) refreshPulls(ctx context.Context) error {
 
 // FetchBranches is trunk.FetchAndList, which after a fetch asks the forge too. Content
 // remains the proof of what has landed, so a forge that does not answer is only a warning.
-func FetchBranches(ctx context.Context, snap *view.Snapshot, asked bool, wanted ...string) (*trunk.Branches, error) {
-	branches, err := trunk.FetchAndList(ctx, snap.Workspace, asked, wanted...)
+func FetchBranches(ctx context.Context, v *view.View, asked bool, wanted ...string) (*trunk.Branches, error) {
+	branches, err := trunk.FetchAndList(ctx, v.Workspace, asked, wanted...)
 	if err != nil || !branches.Fetched {
 		return branches, err
 	}
-	f := &Family{Branches: branches, snap: snap, repo: snap.Workspace.Repo}
+	f := &Family{Branches: branches, view: v, repo: v.Workspace.Repo}
 	if err := f.refreshPulls(ctx); err != nil {
-		snap.Workspace.Log.Warn("pull requests were not looked at: "+err.Error(), problem.From(err).Hints...)
+		v.Workspace.Log.Warn("pull requests were not looked at: "+err.Error(), problem.From(err).Hints...)
 	}
 	return branches, context.Cause(ctx)
 }
 
 // Fetch is FetchBranches, with the branches' notes.
-func Fetch(ctx context.Context, snap *view.Snapshot, asked bool, wanted ...string) (*Family, error) {
-	branches, err := FetchBranches(ctx, snap, asked, wanted...)
+func Fetch(ctx context.Context, v *view.View, asked bool, wanted ...string) (*Family, error) {
+	branches, err := FetchBranches(ctx, v, asked, wanted...)
 	if err != nil {
 		return nil, err
 	}
-	return Read(ctx, snap, branches)
+	return Read(ctx, v, branches)
 }
 
 // Head is a ref of a remote, whose commit is here now.

@@ -24,7 +24,7 @@ func (f *Family) ancestors(branch string) []Ancestor {
 	if notes.Parent != "" {
 		return []Ancestor{{Name: notes.Parent}}
 	}
-	if started := f.snap.Ledger.Branches[branch]; started.Fork != "" && started.Base != f.Trunk && f.Tip(started.Base) != "" {
+	if started := f.view.Ledger.Branches[branch]; started.Fork != "" && started.Base != f.Trunk && f.Tip(started.Base) != "" {
 		return []Ancestor{{Name: started.Base}} // The first release noted only this.
 	}
 	return nil
@@ -33,7 +33,7 @@ func (f *Family) ancestors(branch string) []Ancestor {
 // nameNow returns what an ancestor is called today, or "" if it is gone.
 func (f *Family) nameNow(ctx context.Context, ancestor Ancestor) string {
 	exists := f.Tip(ancestor.Name) != "" || f.CopyOf(ancestor.Name).Tip != ""
-	start := f.snap.Ledger.Branches[ancestor.Name].Fork
+	start := f.view.Ledger.Branches[ancestor.Name].Fork
 	isNamesake := start != "" && ancestor.Start != "" && start != ancestor.Start
 	if exists && !isNamesake {
 		return ancestor.Name
@@ -100,7 +100,7 @@ func (f *Family) StackOn(notes Notes, parent string) Notes {
 	if parent == f.Trunk {
 		return notes
 	}
-	notes.Stack = []Ancestor{{Name: parent, Start: f.snap.Ledger.Branches[parent].Fork}}
+	notes.Stack = []Ancestor{{Name: parent, Start: f.view.Ledger.Branches[parent].Fork}}
 	for _, below := range f.ancestors(parent) {
 		if below.Name == parent || below.Name == f.Trunk {
 			break

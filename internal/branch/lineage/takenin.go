@@ -130,7 +130,7 @@ func (f *Family) supersededIn(ctx context.Context, branch string, before past, p
 	if err != nil {
 		return nil, err
 	}
-	isParents, err := f.within(ctx, pushed, append([]string{f.snap.Ledger.Branches[branch].Fork}, notes.Forks...))
+	isParents, err := f.within(ctx, pushed, append([]string{f.view.Ledger.Branches[branch].Fork}, notes.Forks...))
 	if err != nil {
 		return nil, err
 	}

@@ -47,7 +47,7 @@ func (l *landing) runAfterHooks(ctx context.Context, checkout string) {
 
 // forecastAdvance finds what would keep trunk's checkout from moving, and lets the next branch build on the commit.
 func (l *landing) forecastAdvance(ctx context.Context, commit string) error {
-	tree, err := l.snap.CheckoutToMove(ctx, l.Trunk)
+	tree, err := l.view.CheckoutToMove(ctx, l.Trunk)
 	if err != nil {
 		return err
 	}

@@ -14,8 +14,8 @@ import (
 
 // warnOfClaimedFiles says so if the branch changes files that another claim covers.
 func (l *landing) warnOfClaimedFiles(ctx context.Context) error {
-	own := slices.Concat(l.snap.TargetOfBranch(l.Branch).Claims, l.snap.ClaimsOnBranch(l.Branch))
-	othersHaveFiles := slices.ContainsFunc(l.snap.EveryonesClaims(), func(claim *view.Claim) bool {
+	own := slices.Concat(l.view.TargetOfBranch(l.Branch).Claims, l.view.ClaimsOnBranch(l.Branch))
+	othersHaveFiles := slices.ContainsFunc(l.view.EveryonesClaims(), func(claim *view.Claim) bool {
 		return len(claim.Files) > 0 && !slices.Contains(own, claim)
 	})
 	if !othersHaveFiles {
@@ -31,10 +31,10 @@ func (l *landing) warnOfClaimedFiles(ctx context.Context) error {
 	}
 	touched := map[*view.Claim][]string{}
 	for _, change := range changes {
-		holder := check.HolderOf(l.snap, own, change.Path)
+		holder := check.HolderOf(l.view, own, change.Path)
 		touched[holder] = append(touched[holder], change.Path)
 	}
-	for _, holder := range l.snap.EveryonesClaims() {
+	for _, holder := range l.view.EveryonesClaims() {
 		if files := touched[holder]; len(files) > 0 {
 			l.w.Log.Warn(fmt.Sprintf("%s changes %s, which the claim %s covers (%s)", l.Branch, text.Some(files), holder.ID, guard.Holder(holder.Claim)))
 		}

@@ -57,16 +57,16 @@ type Merged struct {
 }
 
 // Resolve returns the branch that a name stands for, if it can be merged.
-func Resolve(snap *view.Snapshot, branches *trunk.Branches, name string) (string, error) {
-	target, err := snap.Find(name, "merge")
+func Resolve(v *view.View, branches *trunk.Branches, name string) (string, error) {
+	target, err := v.Find(name, "merge")
 	if err != nil {
 		return "", err
 	}
-	branch := snap.BranchOf(target, branches)
+	branch := v.BranchOf(target, branches)
 	if branches.Tip(branch) == "" {
 		return "", noBranch(name)
 	}
-	return branch, checkMergeable(snap.TargetOfBranch(branch), branch, branches.Trunk)
+	return branch, checkMergeable(v.TargetOfBranch(branch), branch, branches.Trunk)
 }
 
 func noBranch(name string) error {
@@ -118,7 +118,7 @@ type landing struct {
 	w *workspace.Workspace
 	// repo is under quarantine in a dry run.
 	repo     *git.Repo
-	snap     *view.Snapshot
+	view     *view.View
 	branches *trunk.Branches
 	policy   git.MergePolicy
 	// hooks are those of trunk's checkout.
@@ -192,7 +192,7 @@ func (l *landing) checkRelated(ctx context.Context) error {
 }
 
 func (l *landing) load(ctx context.Context) (err error) {
-	if l.snap, err = txn.RecoverAndLoad(ctx, l.w, l.isForecast()); err != nil {
+	if l.view, err = txn.RecoverAndLoad(ctx, l.w, l.isForecast()); err != nil {
 		return err
 	}
 	if l.branches, err = trunk.List(ctx, l.w); err != nil {
@@ -203,7 +203,7 @@ func (l *landing) load(ctx context.Context) (err error) {
 	if l.Tip == "" {
 		return noBranch(l.Branch)
 	}
-	target := l.snap.TargetOfBranch(l.Branch)
+	target := l.view.TargetOfBranch(l.Branch)
 	if target.Tree != nil {
 		l.Worktree = target.Tree.Path
 	}
@@ -221,12 +221,12 @@ func (l *landing) load(ctx context.Context) (err error) {
 
 // loadRules reads the settings and the hooks that a merge in trunk's checkout would meet.
 func (l *landing) loadRules(ctx context.Context) error {
-	tree, err := l.snap.CheckoutOn(l.Trunk)
+	tree, err := l.view.CheckoutOn(l.Trunk)
 	if err != nil {
 		return err
 	}
 	g := l.repo.Git
-	if tree != nil && l.snap.CheckUsable(tree) == nil {
+	if tree != nil && l.view.CheckUsable(tree) == nil {
 		g = g.In(tree.Path)
 	}
 	if l.policy, err = g.MergePolicy(ctx, l.Trunk); err != nil {
@@ -238,7 +238,7 @@ func (l *landing) loadRules(ctx context.Context) error {
 
 // judge finds out whether there is anything to merge, and what the branch is stacked on.
 func (l *landing) judge(ctx context.Context) error {
-	subject := l.branches.Subject(l.Branch, l.snap.OurBranch(ctx, l.Branch))
+	subject := l.branches.Subject(l.Branch, l.view.OurBranch(ctx, l.Branch))
 	verdicts := l.branches.Judge(l.isForecast()).Verdicts(ctx, []landed.Branch{subject, {Tip: cmp.Or(subject.Fork, subject.Tip)}})
 	own, below := verdicts[0], verdicts[1]
 	switch {
@@ -261,7 +261,7 @@ func (l *landing) judge(ctx context.Context) error {
 	if l.Already {
 		return nil
 	}
-	family, err := lineage.Read(ctx, l.snap, l.branches)
+	family, err := lineage.Read(ctx, l.view, l.branches)
 	if err != nil {
 		return err
 	}
@@ -271,5 +271,5 @@ func (l *landing) judge(ctx context.Context) error {
 
 func (l *landing) explain(conflict *git.Conflict) error {
 	return problem.New(problem.Failed, problem.Conflict, "%s conflicts with %s in %s", l.Branch, l.Trunk, strings.Join(conflict.Files, ", ")).
-		Hint(l.snap.WorkOn("merge "+l.Trunk+" into it in a worktree", l.Branch, l.branches))
+		Hint(l.view.WorkOn("merge "+l.Trunk+" into it in a worktree", l.Branch, l.branches))
 }

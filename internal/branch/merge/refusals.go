@@ -16,8 +16,8 @@ func IsRefusal(err error) bool {
 
 // checkCommitted refuses a branch whose worktree has uncommitted work, unless only the commits are wanted.
 func (l *landing) checkCommitted(ctx context.Context) error {
-	target := l.snap.TargetOfBranch(l.Branch)
-	changed, err := l.snap.Uncommitted(ctx, target.Tree)
+	target := l.view.TargetOfBranch(l.Branch)
+	changed, err := l.view.Uncommitted(ctx, target.Tree)
 	onlyCommits := l.sameWith("or land only the commits", "--committed")
 	switch {
 	case err != nil && l.Committed:

@@ -134,7 +134,7 @@ func (l *landing) avoidHiddenRevert(ctx context.Context, ours string) error {
 	}
 	if l.policy.NoFastForward {
 		return problem.New(problem.Failed, problem.Policy, "%s stands on commits that its parent no longer has, so it must be rebased, and git's settings ask for a merge commit", l.Branch).
-			Hint(problem.RunOn("first", "sync", l.snap.NameOfBranch(l.Branch)), l.again("or rebase it", "--rebase"))
+			Hint(problem.RunOn("first", "sync", l.view.NameOfBranch(l.Branch)), l.again("or rebase it", "--rebase"))
 	}
 	l.style = rebase
 	return nil

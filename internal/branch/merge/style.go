@@ -79,7 +79,7 @@ func (l *landing) again(label string, flags ...string) problem.Hint {
 	if l.GivenVerify != "" {
 		flags = append(flags, "--verify="+l.GivenVerify)
 	}
-	return problem.RunOn(label, "merge", l.snap.NameOfBranch(l.Branch), flags...)
+	return problem.RunOn(label, "merge", l.view.NameOfBranch(l.Branch), flags...)
 }
 
 // sameWith suggests merging this branch alone, in the same way, with one more flag.

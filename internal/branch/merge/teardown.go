@@ -15,7 +15,7 @@ import (
 // TearDown removes a merged branch and its worktree. What the guards keep is
 // in the outcome, and is no error.
 func TearDown(ctx context.Context, w *workspace.Workspace, merged Merged, dryRun bool) (result.Outcome, error) {
-	snap, err := txn.RecoverAndLoad(ctx, w, dryRun)
+	v, err := txn.RecoverAndLoad(ctx, w, dryRun)
 	if err != nil {
 		return result.Outcome{}, err
 	}
@@ -24,14 +24,14 @@ func TearDown(ctx context.Context, w *workspace.Workspace, merged Merged, dryRun
 		return result.Outcome{}, err
 	}
 	removal := &inspect.Removal{Target: inspect.OfBranch(merged.Branch), Policy: inspect.Policy{ByName: true, Cause: "merge"}}
-	if tree := snap.TargetOfBranch(merged.Branch).Tree; tree != nil {
-		removal.Target = inspect.OfTree(snap, tree)
+	if tree := v.TargetOfBranch(merged.Branch).Tree; tree != nil {
+		removal.Target = inspect.OfTree(v, tree)
 	}
 	if !merged.Empty {
 		removal.JustLanded = inspect.Landing{Tip: merged.Tip, Proof: merged.How}
 	}
-	inspect.Gather(ctx, snap, branches, []*inspect.Removal{removal}, dryRun)
-	batch := remove.Batch{Snapshot: snap, Trunk: branches.Trunk, DryRun: dryRun}
+	inspect.Gather(ctx, v, branches, []*inspect.Removal{removal}, dryRun)
+	batch := remove.Batch{View: v, Trunk: branches.Trunk, DryRun: dryRun}
 	err = batch.RunAndList(ctx, removal)
 	return batch.Outcome, errors.Join(err, batch.Outcome.Err())
 }

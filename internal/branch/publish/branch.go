@@ -18,7 +18,7 @@ import (
 // branch is the work that a command is about, after a fetch.
 type branch struct {
 	w      *workspace.Workspace
-	snap   *view.Snapshot
+	view   *view.View
 	family *lineage.Family
 	hub    lineage.Hub
 	target view.Target
@@ -30,27 +30,27 @@ type branch struct {
 
 // load resolves a name, and fetches. The branch has no name if the target has none.
 func load(ctx context.Context, w *workspace.Workspace, name, command string, dryRun bool) (*branch, error) {
-	snap, err := txn.RecoverAndLoad(ctx, w, dryRun)
+	v, err := txn.RecoverAndLoad(ctx, w, dryRun)
 	if err != nil {
 		return nil, err
 	}
-	b := &branch{w: w, snap: snap}
-	if b.target, err = snap.Pick(name, command); err != nil {
+	b := &branch{w: w, view: v}
+	if b.target, err = v.Pick(name, command); err != nil {
 		return nil, err
 	}
 	branches, err := trunk.List(ctx, w)
 	if err != nil {
 		return nil, err
 	}
-	if b.name = snap.BranchOf(b.target, branches); b.name == "" {
+	if b.name = v.BranchOf(b.target, branches); b.name == "" {
 		return b, nil
 	}
 	if branches.Protected(b.name) {
 		return nil, problem.New(problem.Refused, problem.Locked, "%s is trunk or a protected branch, which pull requests go into", b.name)
 	}
 	for _, claim := range b.target.Claims {
-		if snap.HeldAgainstCaller(claim) {
-			return nil, problem.New(problem.Refused, problem.Claimed, "%s is claimed by %s, not by %s", claim.ID, snap.WhoHolds(claim), w.Owner).
+		if v.HeldAgainstCaller(claim) {
+			return nil, problem.New(problem.Refused, problem.Claimed, "%s is claimed by %s, not by %s", claim.ID, v.WhoHolds(claim), w.Owner).
 				Detail("owner", guard.Holder(claim.Claim)).
 				Hint(problem.RunOn("to take it over", "claim", claim.ID, "--force"))
 		}
@@ -64,7 +64,7 @@ func (b *branch) fetch(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if b.family, err = lineage.Read(ctx, b.snap, branches); err != nil {
+	if b.family, err = lineage.Read(ctx, b.view, branches); err != nil {
 		return err
 	}
 	if b.hub, err = b.family.Hub(ctx); err != nil {
@@ -104,7 +104,7 @@ func (b *branch) checkRead(ctx context.Context) error {
 // push changes the remote's branch, if it is still as it was seen. It returns what the server said.
 func (b *branch) push(ctx context.Context, commit string) (said []string, err error) {
 	err = b.w.OnNetwork(ctx, workspace.NetworkLimit, func(ctx context.Context, g git.Git) error {
-		if tree := b.target.Tree; tree != nil && b.snap.CheckUsable(tree) == nil { // The pre-push hook runs there.
+		if tree := b.target.Tree; tree != nil && b.view.CheckUsable(tree) == nil { // The pre-push hook runs there.
 			if g, err = b.w.Repo.PushingFrom(ctx, g, tree.Path, b.pushed.Remote); err != nil {
 				return err
 			}
@@ -120,7 +120,7 @@ func (b *branch) push(ctx context.Context, commit string) (said []string, err er
 
 // uncommitted lists the changed and untracked files in the branch's worktree.
 func (b *branch) uncommitted(ctx context.Context) ([]string, error) {
-	return b.snap.Uncommitted(ctx, b.target.Tree)
+	return b.view.Uncommitted(ctx, b.target.Tree)
 }
 
 func (b *branch) edit(ctx context.Context, number int, changes forge.Proposal) error {

@@ -141,7 +141,7 @@ func (f *finishing) checkLandedThere(ctx context.Context) error {
 	judge := f.family.Judge(true)
 	upstream := f.family.Refs[git.Remotes+f.hub.Remote+"/"+f.family.RemoteTrunk()].OID
 	judge.Trunk.Tips = []string{upstream}
-	subject := f.family.Subject(f.name, f.snap.OurBranch(ctx, f.name))
+	subject := f.family.Subject(f.name, f.view.OurBranch(ctx, f.name))
 	if upstream != "" && judge.Verdicts(ctx, []landed.Branch{subject})[0].State == landed.Landed {
 		return nil
 	}
@@ -222,7 +222,7 @@ func (f *finishing) retargetChildren(ctx context.Context) error {
 		if err := txn.Note(ctx, f.w, child, before, after); err != nil {
 			return err
 		}
-		f.w.Log.Info(child+" is now stacked on "+after.Parent, problem.RunOn("move it there", "sync", f.snap.NameOfBranch(child)))
+		f.w.Log.Info(child+" is now stacked on "+after.Parent, problem.RunOn("move it there", "sync", f.view.NameOfBranch(child)))
 	}
 	f.w.Step("children retargeted")
 	return nil
@@ -277,6 +277,6 @@ func (f *finishing) remove(ctx context.Context) (err error) {
 	if f.Number != 0 {
 		req.Landed.Proof = fmt.Sprintf("merged into %s as pull request %d", f.pull.Base, f.Number)
 	}
-	f.Outcome, err = remove.Target(ctx, f.snap, f.target, req)
+	f.Outcome, err = remove.Target(ctx, f.view, f.target, req)
 	return err
 }

@@ -102,7 +102,7 @@ func (f *finishing) obstacle(attempt mergeAttempt) (waiting *problem.Error, err 
 		return nil, f.moved()
 	case !f.family.Protected(pull.Base) && pull.Base != f.family.RemoteTrunk():
 		return nil, refuse(problem.Unlanded, "goes into %s, which is not trunk", pull.Base).
-			Hint(problem.RunOn("finish that first", "finish", f.snap.NameOfBranch(pull.Base)))
+			Hint(problem.RunOn("finish that first", "finish", f.view.NameOfBranch(pull.Base)))
 	case pull.Head != f.head:
 		return refuse(problem.InProgress, "does not show the last push yet"), nil
 	case pull.State == forge.Queued:

@@ -38,7 +38,7 @@ type Proposed struct {
 }
 
 // SecretCheck refuses a branch on which a task has committed a secret.
-type SecretCheck func(ctx context.Context, snap *view.Snapshot, branch string) error
+type SecretCheck func(ctx context.Context, v *view.View, branch string) error
 
 // Propose pushes a branch, and opens or updates its pull request.
 func Propose(ctx context.Context, w *workspace.Workspace, req ProposeRequest, checkSecrets SecretCheck) (*Proposed, error) {
@@ -49,7 +49,7 @@ func Propose(ctx context.Context, w *workspace.Workspace, req ProposeRequest, ch
 	if b.name == "" {
 		return nil, view.NotFound(b.target.Name)
 	}
-	if err := checkSecrets(ctx, b.snap, b.name); err != nil {
+	if err := checkSecrets(ctx, b.view, b.name); err != nil {
 		return nil, err
 	}
 	done := &Proposed{Name: b.target.Name, Branch: b.name, Remote: b.pushed.Remote}
@@ -88,7 +88,7 @@ func (b *branch) base(ctx context.Context) (name, commit string, err error) {
 			return "", "", err
 		}
 		return "", "", problem.New(problem.Refused, problem.Unlanded, "%s is stacked on %s, which %s does not have", b.name, parent, b.hub.Remote).
-			Hint(problem.RunOn("open that first", "pr", b.snap.NameOfBranch(parent)))
+			Hint(problem.RunOn("open that first", "pr", b.view.NameOfBranch(parent)))
 	}
 	commit, err = b.family.Newest(ctx, parent)
 	return parent, commit, err

@@ -35,7 +35,7 @@ func (b *branch) checkNothingTakenOffParent(ctx context.Context, parent string) 
 		return err
 	}
 	find := func(tip string) (lineage.Withdrawn, error) { return b.family.Withdrawn(ctx, rewrite, b.name, tip) }
-	return b.checkPushAddsNone(find, problem.RunOn("bring the stack up to date", "sync", b.snap.NameOfBranch(parent), b.target.Name))
+	return b.checkPushAddsNone(find, problem.RunOn("bring the stack up to date", "sync", b.view.NameOfBranch(parent), b.target.Name))
 }
 
 // checkNothingPurged refuses commits that have been taken off the remote's trunk.

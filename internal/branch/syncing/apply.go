@@ -59,7 +59,7 @@ func (j *job) apply(ctx context.Context) error {
 }
 
 func (j *job) checkpoint(ctx context.Context) error {
-	_, err := undo.Save(ctx, j.r.snap, j.tree, checkpoint.Cause{Text: "before sync"})
+	_, err := undo.Save(ctx, j.r.view, j.tree, checkpoint.Cause{Text: "before sync"})
 	return err
 }
 
@@ -151,7 +151,7 @@ func (j *job) clearWay(ctx context.Context, failure error) error {
 	if !inTheWay {
 		return failure
 	}
-	permit, err := inspect.CheckObstacles(ctx, r.snap, j.tree, obstacles.Paths, "sync --force")
+	permit, err := inspect.CheckObstacles(ctx, r.view, j.tree, obstacles.Paths, "sync --force")
 	if err != nil {
 		return err
 	}

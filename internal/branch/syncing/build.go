@@ -136,7 +136,7 @@ func (j *job) isAheadOfParent(ctx context.Context, onto string) (bool, error) {
 	ahead, err := r.repo.IsAncestor(ctx, incoming.Foreign[0].OID, j.tip)
 	if ahead {
 		r.w.Log.Warn(fmt.Sprintf("%s stays on %s/%s, which has commits that %s has not taken in", j.Branch, pushed.Remote, pushed.Branch, j.parent),
-			problem.RunOn("first", "sync", r.snap.NameOfBranch(j.parent)))
+			problem.RunOn("first", "sync", r.view.NameOfBranch(j.parent)))
 	}
 	return ahead, err
 }

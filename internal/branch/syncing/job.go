@@ -47,7 +47,7 @@ type job struct {
 
 func (r *run) newJob(tree *view.Tree) *job {
 	j := &job{r: r, tree: tree, old: r.family.Tip(tree.Branch), notes: r.family.Notes[tree.Branch]}
-	j.Synced = Synced{Name: r.snap.NameOf(tree), Branch: tree.WorkBranch(), Status: Skipped, Main: tree.Main}
+	j.Synced = Synced{Name: r.view.NameOf(tree), Branch: tree.WorkBranch(), Status: Skipped, Main: tree.Main}
 	j.tip = j.old
 	return j
 }
@@ -92,10 +92,10 @@ func (j *job) run(ctx context.Context) error {
 // checkFree refuses a checkout that cannot move, or that someone else is using.
 func (j *job) checkFree(ctx context.Context) error {
 	r := j.r
-	if err := r.snap.CheckUsable(j.tree); err != nil {
+	if err := r.view.CheckUsable(j.tree); err != nil {
 		return err
 	}
-	if entry := r.snap.Busy(j.tree.Path); entry != nil {
+	if entry := r.view.Busy(j.tree.Path); entry != nil {
 		return entry.Unfinished()
 	}
 	paused, err := r.w.Repo.Paused(ctx, j.tree.Admin)
@@ -107,20 +107,20 @@ func (j *job) checkFree(ctx context.Context) error {
 	case j.old == "":
 		return problem.New(problem.Refused, problem.InProgress, "%s is on no branch with commits", j.Name)
 	}
-	return r.checkUnused(r.snap, j.tree)
+	return r.checkUnused(r.view, j.tree)
 }
 
 // checkUnused refuses a checkout that another owner holds, or an unclaimed one that a process is in.
-func (r *run) checkUnused(snap *view.Snapshot, tree *view.Tree) error {
+func (r *run) checkUnused(v *view.View, tree *view.Tree) error {
 	if r.Force && !r.All {
 		return nil
 	}
-	name := snap.NameOf(tree)
+	name := v.NameOf(tree)
 	force := problem.Again("sync it anyway", "sync", name, "--force")
 	for _, claim := range tree.Claims {
-		isTask := claim.Run != "" && !claim.Dead() && snap.Here() != tree
-		if isTask || snap.HeldAgainstCaller(claim) {
-			return problem.New(problem.Refused, problem.Claimed, "%s is claimed by %s", name, snap.WhoHolds(claim)).
+		isTask := claim.Run != "" && !claim.Dead() && v.Here() != tree
+		if isTask || v.HeldAgainstCaller(claim) {
+			return problem.New(problem.Refused, problem.Claimed, "%s is claimed by %s", name, v.WhoHolds(claim)).
 				Detail("owner", guard.Holder(claim.Claim)).Hint(force)
 		}
 	}

@@ -60,7 +60,7 @@ type Synced struct {
 type run struct {
 	Request
 	w      *workspace.Workspace
-	snap   *view.Snapshot
+	view   *view.View
 	family *lineage.Family
 	// repo is under quarantine in a dry run.
 	repo  *git.Repo
@@ -85,19 +85,19 @@ func Sync(ctx context.Context, w *workspace.Workspace, req Request) ([]Synced, e
 	if err := req.check(); err != nil {
 		return nil, err
 	}
-	snap, err := txn.RecoverAndLoad(ctx, w, req.DryRun)
+	v, err := txn.RecoverAndLoad(ctx, w, req.DryRun)
 	if err != nil {
 		return nil, err
 	}
-	trees, err := req.choose(snap)
+	trees, err := req.choose(v)
 	if err != nil {
 		return nil, err
 	}
-	family, err := fetch(ctx, snap, trees)
+	family, err := fetch(ctx, v, trees)
 	if err != nil {
 		return nil, err
 	}
-	r, err := begin(ctx, snap, family, req)
+	r, err := begin(ctx, v, family, req)
 	if err != nil {
 		return nil, err
 	}
@@ -127,11 +127,11 @@ func Sync(ctx context.Context, w *workspace.Workspace, req Request) ([]Synced, e
 // Follow brings a worktree up to date with the pull request or the remote's branch that it
 // is a checkout of, as that was last fetched. Head is the pull request's, or "".
 func Follow(ctx context.Context, w *workspace.Workspace, path, head string) (Synced, error) {
-	snap, err := view.Load(ctx, w)
+	v, err := view.Load(ctx, w)
 	if err != nil {
 		return Synced{}, err
 	}
-	tree := snap.TreeAt(path)
+	tree := v.TreeAt(path)
 	branches, err := trunk.List(ctx, w)
 	if err != nil || tree == nil {
 		return Synced{}, err
@@ -139,11 +139,11 @@ func Follow(ctx context.Context, w *workspace.Workspace, path, head string) (Syn
 	if pushed := branches.CopyOf(tree.Branch).Tip; head == "" && (pushed == "" || pushed == branches.Tip(tree.Branch)) {
 		return Synced{Status: Current}, nil
 	}
-	family, err := lineage.Read(ctx, snap, branches)
+	family, err := lineage.Read(ctx, v, branches)
 	if err != nil {
 		return Synced{}, err
 	}
-	r, err := begin(ctx, snap, family, Request{})
+	r, err := begin(ctx, v, family, Request{})
 	if err != nil {
 		return Synced{}, err
 	}
@@ -169,9 +169,9 @@ func (req Request) check() error {
 }
 
 // choose resolves every name before anything is done. With nothing to pick, it returns none.
-func (req Request) choose(snap *view.Snapshot) ([]*view.Tree, error) {
+func (req Request) choose(v *view.View) ([]*view.Tree, error) {
 	if req.All {
-		return view.Select(snap.Trees, func(tree *view.Tree) bool { return !tree.Record().Scratch }), nil
+		return view.Select(v.Trees, func(tree *view.Tree) bool { return !tree.Record().Scratch }), nil
 	}
 	names := req.Names
 	if len(names) == 0 {
@@ -179,11 +179,11 @@ func (req Request) choose(snap *view.Snapshot) ([]*view.Tree, error) {
 	}
 	var trees []*view.Tree
 	for _, name := range names {
-		target, err := snap.Pick(name, "sync")
+		target, err := v.Pick(name, "sync")
 		switch {
 		case err != nil:
 			return nil, err
-		case target.Tree == nil && (target.Name != "" || snap.Workspace.Husk != ""):
+		case target.Tree == nil && (target.Name != "" || v.Workspace.Husk != ""):
 			return nil, view.NotFound(target.Name)
 		case target.Tree != nil && !slices.Contains(trees, target.Tree):
 			trees = append(trees, target.Tree)
@@ -193,8 +193,8 @@ func (req Request) choose(snap *view.Snapshot) ([]*view.Tree, error) {
 }
 
 // fetch gets what is new on trunk's remote, and on any other that one of the worktrees is pushed to.
-func fetch(ctx context.Context, snap *view.Snapshot, trees []*view.Tree) (*lineage.Family, error) {
-	w := snap.Workspace
+func fetch(ctx context.Context, v *view.View, trees []*view.Tree) (*lineage.Family, error) {
+	w := v.Workspace
 	branches, err := trunk.List(ctx, w)
 	if err != nil {
 		return nil, err
@@ -221,12 +221,12 @@ func fetch(ctx context.Context, snap *view.Snapshot, trees []*view.Tree) (*linea
 			}
 		}
 	}
-	return lineage.Fetch(ctx, snap, true, wanted[main]...)
+	return lineage.Fetch(ctx, v, true, wanted[main]...)
 }
 
-func begin(ctx context.Context, snap *view.Snapshot, family *lineage.Family, req Request) (*run, error) {
-	w := snap.Workspace
-	r := &run{Request: req, w: w, snap: snap, family: family, repo: w.Repo.FetchingLazily(), tips: map[string]string{}}
+func begin(ctx context.Context, v *view.View, family *lineage.Family, req Request) (*run, error) {
+	w := v.Workspace
+	r := &run{Request: req, w: w, view: v, family: family, repo: w.Repo.FetchingLazily(), tips: map[string]string{}}
 	var err error
 	if r.trunk, err = family.Start(ctx); err != nil {
 		return nil, err
@@ -234,7 +234,7 @@ func begin(ctx context.Context, snap *view.Snapshot, family *lineage.Family, req
 	if r.purge, err = family.PurgeOfTrunk(ctx); err != nil {
 		return nil, err
 	}
-	if r.users, err = snap.Users(ctx); err != nil {
+	if r.users, err = v.Users(ctx); err != nil {
 		return nil, err
 	}
 	if req.DryRun {
@@ -267,7 +267,7 @@ func (r *run) isTrunks(tree *view.Tree) bool { return tree.Branch == r.family.Tr
 func (r *run) generations(ctx context.Context, trees []*view.Tree) [][]*job {
 	var subjects []landed.Branch
 	for _, tree := range trees {
-		subject := r.family.Subject(tree.Branch, r.snap.OurBranch(ctx, tree.Branch))
+		subject := r.family.Subject(tree.Branch, r.view.OurBranch(ctx, tree.Branch))
 		subject.Tip = cmp.Or(subject.Tip, r.trunk.Commit)
 		subjects = append(subjects, subject)
 	}

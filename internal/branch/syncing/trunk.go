@@ -17,12 +17,12 @@ import (
 func (r *run) syncTrunk(ctx context.Context) (Synced, error) {
 	name, old := r.family.Trunk, r.family.Tip(r.family.Trunk)
 	synced := Synced{Name: name, Branch: name, Status: Current, Onto: r.trunk.Name, Main: true}
-	tree, err := r.snap.CheckoutOn(name)
+	tree, err := r.view.CheckoutOn(name)
 	if err != nil {
 		return synced, err
 	}
 	if tree != nil && !tree.Main {
-		synced.Name = r.snap.NameOf(tree)
+		synced.Name = r.view.NameOf(tree)
 		synced.Main = false
 	}
 	if old == "" || old == r.trunk.Commit {
@@ -73,7 +73,7 @@ func (r *run) noteDivergence(ctx context.Context, synced *Synced) error {
 
 func (r *run) advanceTrunk(ctx context.Context, tree *view.Tree, old string) error {
 	if tree != nil {
-		if err := r.checkUnused(r.snap, tree); err != nil {
+		if err := r.checkUnused(r.view, tree); err != nil {
 			return err
 		}
 	}

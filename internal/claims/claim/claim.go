@@ -36,13 +36,13 @@ type Request struct {
 // Claim records a claim on the named worktree, or on a name that has none. With
 // nothing to pick, it claims the main checkout.
 func Claim(ctx context.Context, w *workspace.Workspace, name string, req Request) (claimfile.Claim, error) {
-	return take(ctx, w, req, func(snap *view.Snapshot) (view.Target, error) {
-		target, err := snap.Pick(name, "claim")
+	return take(ctx, w, req, func(v *view.View) (view.Target, error) {
+		target, err := v.Pick(name, "claim")
 		switch {
 		case err != nil || target.Found():
 			return target, err
-		case target.Name == "" && snap.Main != nil && w.Husk == "":
-			return snap.TargetOf(snap.Main), nil
+		case target.Name == "" && v.Main != nil && w.Husk == "":
+			return v.TargetOf(v.Main), nil
 		}
 		return target, workspace.CheckName(cmp.Or(name, target.Name))
 	})
@@ -50,27 +50,27 @@ func Claim(ctx context.Context, w *workspace.Workspace, name string, req Request
 
 // OnTree records a claim on exactly this worktree.
 func OnTree(ctx context.Context, w *workspace.Workspace, tree *view.Tree, req Request) (claimfile.Claim, error) {
-	return take(ctx, w, req, func(snap *view.Snapshot) (view.Target, error) {
-		current := snap.Current(tree)
+	return take(ctx, w, req, func(v *view.View) (view.Target, error) {
+		current := v.Current(tree)
 		if current == nil {
 			return view.Target{}, view.NotFound(tree.Path)
 		}
-		return snap.TargetOf(current), nil
+		return v.TargetOf(current), nil
 	})
 }
 
 // take claims the target that find picks under the lock.
-func take(ctx context.Context, w *workspace.Workspace, req Request, find func(*view.Snapshot) (view.Target, error)) (claimfile.Claim, error) {
+func take(ctx context.Context, w *workspace.Workspace, req Request, find func(*view.View) (view.Target, error)) (claimfile.Claim, error) {
 	if req.NeedsRemote(w) {
 		return takeShared(ctx, w, req, find)
 	}
 	var written *view.Claim
 	err := txn.Change(ctx, w, func(_ context.Context, tx *txn.Tx) error {
-		target, err := find(tx.Snapshot)
+		target, err := find(tx.View)
 		if err != nil {
 			return err
 		}
-		prepared, err := Prepare(ctx, tx.Snapshot, target, req, "claim")
+		prepared, err := Prepare(ctx, tx.View, target, req, "claim")
 		if err != nil {
 			return err
 		}
@@ -84,12 +84,12 @@ func take(ctx context.Context, w *workspace.Workspace, req Request, find func(*v
 }
 
 // takeShared is take for a claim that the remote must grant first.
-func takeShared(ctx context.Context, w *workspace.Workspace, req Request, find func(*view.Snapshot) (view.Target, error)) (claimfile.Claim, error) {
-	snap, err := view.Load(ctx, w)
+func takeShared(ctx context.Context, w *workspace.Workspace, req Request, find func(*view.View) (view.Target, error)) (claimfile.Claim, error) {
+	v, err := view.Load(ctx, w)
 	if err != nil {
 		return claimfile.Claim{}, err
 	}
-	target, err := find(snap)
+	target, err := find(v)
 	if err != nil {
 		return claimfile.Claim{}, err
 	}
@@ -97,7 +97,7 @@ func takeShared(ctx context.Context, w *workspace.Workspace, req Request, find f
 	if target.Tree != nil {
 		branch = target.Tree.Branch
 	}
-	reserved, err := Reserve(ctx, snap, target, req, "claim", branch)
+	reserved, err := Reserve(ctx, v, target, req, "claim", branch)
 	if err != nil {
 		return claimfile.Claim{}, err
 	}
@@ -105,7 +105,7 @@ func takeShared(ctx context.Context, w *workspace.Workspace, req Request, find f
 	if target.Tree != nil {
 		return OnTree(ctx, w, target.Tree, reserved.Request)
 	}
-	return take(ctx, w, reserved.Request, func(snap *view.Snapshot) (view.Target, error) { return snap.Find(target.Name, "claim") })
+	return take(ctx, w, reserved.Request, func(v *view.View) (view.Target, error) { return v.Find(target.Name, "claim") })
 }
 
 // Transfer passes all claims of another owner to the caller.
@@ -114,7 +114,7 @@ func Transfer(ctx context.Context, w *workspace.Workspace, from string) error {
 		for _, old := range tx.ClaimsOf(from) {
 			passed := old.Claim
 			passed.Owner = w.Owner
-			if _, err := tx.PutClaim(followingCaller(tx.Snapshot, passed), old.Tree, []*view.Claim{old}); err != nil {
+			if _, err := tx.PutClaim(followingCaller(tx.View, passed), old.Tree, []*view.Claim{old}); err != nil {
 				return err
 			}
 		}

@@ -31,47 +31,47 @@ type Prepared struct {
 
 // Prepare checks that the caller may claim the target. It changes nothing.
 // Command is the one that they ran.
-func Prepare(ctx context.Context, snap *view.Snapshot, target view.Target, req Request, command string) (Prepared, error) {
-	p := Prepared{Claim: claimfile.Claim{ID: idFor(snap, target)}, Replaces: target.Claims}
+func Prepare(ctx context.Context, v *view.View, target view.Target, req Request, command string) (Prepared, error) {
+	p := Prepared{Claim: claimfile.Claim{ID: idFor(v, target)}, Replaces: target.Claims}
 	if target.Tree != nil {
 		p.Replaces = target.Tree.Claims
 	}
 	objection := func(what, holder string, other *view.Claim, forceLabel string) *problem.Error {
 		force := problem.Again(forceLabel, command, target.Name, "--force")
 		release := problem.RunOn("if that work is over", "release", other.ID)
-		release.ForHolder = snap.Foreign(other) && snap.Workspace.ExplicitOwner != ""
+		release.ForHolder = v.Foreign(other) && v.Workspace.ExplicitOwner != ""
 		return problem.New(problem.Refused, problem.Claimed, "%s is already claimed by %s", what, holder).
 			Detail("owner", guard.Holder(other.Claim)).
 			Hint(release, force)
 	}
-	owner := snap.Workspace.Owner
+	owner := v.Workspace.Owner
 	for _, old := range p.Replaces {
 		p.Claim = old.Claim
 		switch {
-		case sameCaller(snap, old, command) || req.Repeats && snap.Owns(old):
-		case !snap.IsCaller(old.Owner) && snap.IsCallers(old): // An agent updates its user's claim for them.
+		case sameCaller(v, old, command) || req.Repeats && v.Owns(old):
+		case !v.IsCaller(old.Owner) && v.IsCallers(old): // An agent updates its user's claim for them.
 			owner = old.Owner
-		case snap.Workspace.Agent.PID != 0 && old.Dead() && old.Run == "": // An agent follows one that was killed.
+		case v.Workspace.Agent.PID != 0 && old.Dead() && old.Run == "": // An agent follows one that was killed.
 			p.takeFrom("")
 		default:
 			p.takeFrom(old.Owner)
-			p.overruled = append(p.overruled, objection(old.ID, snap.WhoHolds(old), old, "or take it over"))
+			p.overruled = append(p.overruled, objection(old.ID, v.WhoHolds(old), old, "or take it over"))
 		}
 	}
-	req.Files = relativeToCheckouts(snap, req.Files)
+	req.Files = relativeToCheckouts(v, req.Files)
 	if err := p.apply(owner, req); err != nil {
 		return Prepared{}, err
 	}
-	if snap.SameOwner(p.TakenFrom, owner) {
+	if v.SameOwner(p.TakenFrom, owner) {
 		p.TakenFrom = ""
 	}
-	p.Claim = followingCaller(snap, p.Claim)
-	others, err := p.withClaimsOnTheirWay(snap)
+	p.Claim = followingCaller(v, p.Claim)
+	others, err := p.withClaimsOnTheirWay(v)
 	if err != nil {
 		return Prepared{}, err
 	}
 	if target.Tree != nil && len(p.Replaces) == 0 && req.Run == "" {
-		p.inherit(ctx, snap, target.Tree, others)
+		p.inherit(ctx, v, target.Tree, others)
 	}
 	for _, other := range others {
 		if ctx.Err() != nil { // Comparing intricate patterns is slow.
@@ -81,8 +81,8 @@ func Prepare(ctx context.Context, snap *view.Snapshot, target view.Target, req R
 			p.overruled = append(p.overruled, objection(what, other.ID, other, "or claim it anyway"))
 		}
 	}
-	if req.Offline && snap.Workspace.SharesClaims() {
-		p.checkLastCopy(snap, command, target.Name)
+	if req.Offline && v.Workspace.SharesClaims() {
+		p.checkLastCopy(v, command, target.Name)
 	}
 	if !req.Force && len(p.overruled) > 0 {
 		return Prepared{}, problem.Join(p.overruled)
@@ -91,14 +91,14 @@ func Prepare(ctx context.Context, snap *view.Snapshot, target view.Target, req R
 }
 
 // relativeToCheckouts rewrites the patterns that are full paths into a checkout, which would otherwise match nothing.
-func relativeToCheckouts(snap *view.Snapshot, patterns []string) []string {
+func relativeToCheckouts(v *view.View, patterns []string) []string {
 	patterns = slices.Clone(patterns)
 	for i, pattern := range patterns {
 		if !filepath.IsAbs(pattern) {
 			continue
 		}
 		path := disk.Destination(pattern)
-		tree := snap.CheckoutHolding(path)
+		tree := v.CheckoutHolding(path)
 		if tree == nil {
 			continue
 		}
@@ -127,12 +127,12 @@ func (p Prepared) Write(tx *txn.Tx, tree *view.Tree) (*view.Claim, error) {
 
 // idFor returns the id of a new claim: the target's name, unless that is a path
 // because the worktree's own names are ambiguous.
-func idFor(snap *view.Snapshot, target view.Target) string {
+func idFor(v *view.View, target view.Target) string {
 	tree := target.Tree
 	switch {
 	case tree == nil || target.Name != tree.Path:
 		return target.Name
-	case tree.Branch != "" && len(snap.ClaimsWithID(tree.Branch)) == 0:
+	case tree.Branch != "" && len(v.ClaimsWithID(tree.Branch)) == 0:
 		return tree.Branch
 	}
 	return strings.Trim(strings.ReplaceAll(tree.Path, "/", "-"), "-")
@@ -140,10 +140,10 @@ func idFor(snap *view.Snapshot, target view.Target) string {
 
 // sameCaller reports whether an existing claim is the caller's to update. Agents
 // may share the default owner, so that takes an explicit one, or being inside.
-func sameCaller(snap *view.Snapshot, old *view.Claim, command string) bool {
-	w := snap.Workspace
-	inside := command == "claim" && old.Tree != nil && old.Tree == snap.Here()
-	return snap.Owns(old) && (w.ExplicitOwner != "" || inside)
+func sameCaller(v *view.View, old *view.Claim, command string) bool {
+	w := v.Workspace
+	inside := command == "claim" && old.Tree != nil && old.Tree == v.Here()
+	return v.Owns(old) && (w.ExplicitOwner != "" || inside)
 }
 
 // takeFrom drops what tied the claim to its earlier owner.
@@ -183,10 +183,10 @@ func (p *Prepared) apply(owner string, req Request) error {
 
 // inherit fills in what the request left out from the worktree's last claim. Scope
 // that someone else has claimed since is left out, so that it refuses nobody.
-func (p *Prepared) inherit(ctx context.Context, snap *view.Snapshot, tree *view.Tree, others []*view.Claim) {
+func (p *Prepared) inherit(ctx context.Context, v *view.View, tree *view.Tree, others []*view.Claim) {
 	last := tree.Record().Scope
 	if err := tree.RecordErr(); err != nil {
-		snap.Workspace.Log.Warn("the last claim's task is lost: " + err.Error())
+		v.Workspace.Log.Warn("the last claim's task is lost: " + err.Error())
 	}
 	if p.Task == "" && last.Task != "" {
 		p.Task = last.Task
@@ -217,18 +217,18 @@ func (p *Prepared) inherit(ctx context.Context, snap *view.Snapshot, tree *view.
 
 // withClaimsOnTheirWay returns the active claims, and those that other commands
 // will write in place of an earlier one as soon as their worktree has its files.
-func (p *Prepared) withClaimsOnTheirWay(snap *view.Snapshot) ([]*view.Claim, error) {
-	all := slices.Clone(snap.Claims)
-	for _, entry := range snap.Intents {
+func (p *Prepared) withClaimsOnTheirWay(v *view.View) ([]*view.Claim, error) {
+	all := slices.Clone(v.Claims)
+	for _, entry := range v.Intents {
 		creation := entry.Intent.Create
-		if creation == nil || !creation.HadClaim || entry.Intent.Caller == snap.Workspace.ID {
+		if creation == nil || !creation.HadClaim || entry.Intent.Caller == v.Workspace.ID {
 			continue
 		}
 		coming, _, _ := claimfile.FromLock(creation.Lock)
 		switch {
 		case coming.ID != p.ID:
 			all = append(all, &view.Claim{Claim: coming})
-		case !snap.SameOwner(coming.Owner, p.Owner):
+		case !v.SameOwner(coming.Owner, p.Owner):
 			return nil, entry.Unfinished()
 		}
 	}
@@ -236,9 +236,9 @@ func (p *Prepared) withClaimsOnTheirWay(snap *view.Snapshot) ([]*view.Claim, err
 }
 
 // followingCaller ties an agent's claim to its process, unless the claim has a living one.
-func followingCaller(snap *view.Snapshot, claim claimfile.Claim) claimfile.Claim {
-	w := snap.Workspace
-	if claim.Owner == w.Owner && w.Agent.PID != 0 && (claim.PID == 0 || claim.Dead(snap.Hosts.IsThisHost)) {
+func followingCaller(v *view.View, claim claimfile.Claim) claimfile.Claim {
+	w := v.Workspace
+	if claim.Owner == w.Owner && w.Agent.PID != 0 && (claim.PID == 0 || claim.Dead(v.Hosts.IsThisHost)) {
 		claim.Identity = w.Agent
 	}
 	return claim

@@ -38,17 +38,17 @@ func Release(ctx context.Context, w *workspace.Workspace, name string, req Relea
 	if err != nil {
 		return Released{}, err
 	}
-	find := func(snap *view.Snapshot) (view.Target, error) { return snap.Pick(name, "release") }
+	find := func(v *view.View) (view.Target, error) { return v.Pick(name, "release") }
 	if req.Validate {
 		validated, err := pickAndValidate(ctx, w, name, req, verify)
 		if err != nil || validated.Name == "" {
 			return Released{}, err
 		}
-		find = func(snap *view.Snapshot) (view.Target, error) { return findValidated(snap, validated) }
+		find = func(v *view.View) (view.Target, error) { return findValidated(v, validated) }
 	}
 	var released Released
 	err = txn.Change(ctx, w, func(_ context.Context, tx *txn.Tx) error {
-		target, err := find(tx.Snapshot)
+		target, err := find(tx.View)
 		if err != nil {
 			return err
 		}
@@ -77,7 +77,7 @@ func offerCommit(ctx context.Context, w *workspace.Workspace) {
 }
 
 func release(tx *txn.Tx, target view.Target, req ReleaseRequest, commit string) (Released, error) {
-	if err := CheckRelease(tx.Snapshot, target.Claims, req, "release"); err != nil {
+	if err := CheckRelease(tx.View, target.Claims, req, "release"); err != nil {
 		return Released{}, err
 	}
 	released := Released{Name: target.Name}
@@ -98,27 +98,27 @@ func release(tx *txn.Tx, target view.Target, req ReleaseRequest, commit string) 
 }
 
 // End releases exactly the claims that choose picks under the lock.
-func End(ctx context.Context, w *workspace.Workspace, choose func(*view.Snapshot) []*view.Claim) error {
+func End(ctx context.Context, w *workspace.Workspace, choose func(*view.View) []*view.Claim) error {
 	return txn.Change(ctx, w, func(_ context.Context, tx *txn.Tx) error {
-		return tx.Release("", choose(tx.Snapshot)...)
+		return tx.Release("", choose(tx.View)...)
 	})
 }
 
 // CheckRelease refuses to release someone else's claims, unless that is forced.
-func CheckRelease(snap *view.Snapshot, ending []*view.Claim, req ReleaseRequest, command string) error {
+func CheckRelease(v *view.View, ending []*view.Claim, req ReleaseRequest, command string) error {
 	if req.Force {
 		return nil
 	}
 	var reasons []*problem.Error
 	isAnothers := func(claim *view.Claim) bool {
-		return snap.Foreign(claim) || req.OnlyOwn && claim.Owner != "" && !snap.IsCallers(claim) && !claim.Dead()
+		return v.Foreign(claim) || req.OnlyOwn && claim.Owner != "" && !v.IsCallers(claim) && !claim.Dead()
 	}
 	for _, claim := range view.Select(ending, isAnothers) {
 		label := "release it anyway"
 		if command != "release" {
 			label = "release and remove it anyway"
 		}
-		reason := problem.New(problem.Refused, problem.Claimed, "Claim %s belongs to %s, not to %s", claim.ID, snap.WhoHolds(claim), snap.Workspace.Owner).
+		reason := problem.New(problem.Refused, problem.Claimed, "Claim %s belongs to %s, not to %s", claim.ID, v.WhoHolds(claim), v.Workspace.Owner).
 			Detail("owner", guard.Holder(claim.Claim)).
 			Hint(problem.Again(label, command, claim.ID, "--force"))
 		reasons = append(reasons, reason)

@@ -30,10 +30,10 @@ func (req Request) NeedsRemote(w *workspace.Workspace) bool {
 }
 
 // Reserve checks a claim here, and then asks the remote for it. Branch is the one that its worktree will have.
-func Reserve(ctx context.Context, snap *view.Snapshot, target view.Target, req Request, command, branch string) (Reserved, error) {
-	w := snap.Workspace
+func Reserve(ctx context.Context, v *view.View, target view.Target, req Request, command, branch string) (Reserved, error) {
+	w := v.Workspace
 	req.Granted = true
-	prepared, err := Prepare(ctx, snap, target, req, command)
+	prepared, err := Prepare(ctx, v, target, req, command)
 	if err != nil || !share.Applies(prepared.ID) {
 		return Reserved{Request: req, Close: func() {}}, err
 	}
@@ -78,14 +78,14 @@ func heldElsewhere(ours, theirs claimfile.Claim, command, name string) *problem.
 }
 
 // checkLastCopy objects to a claim that is taken offline, if the last copy shows that another machine has it.
-func (p *Prepared) checkLastCopy(snap *view.Snapshot, command, name string) {
-	for _, other := range snap.Shared.Others {
+func (p *Prepared) checkLastCopy(v *view.View, command, name string) {
+	for _, other := range v.Shared.Others {
 		isKnown := slices.ContainsFunc(p.Replaces, func(old *view.Claim) bool { return old.Conflict(other.Claim) != "" })
 		if p.Conflict(other.Claim) != "" && !isKnown {
 			p.overruled = append(p.overruled, heldElsewhere(p.Claim, other.Claim, command, name))
 		}
 	}
-	p.notes = append(p.notes, "The claim is not shared yet; the next command that reaches "+snap.Workspace.Config.ClaimsRemote+" publishes it")
+	p.notes = append(p.notes, "The claim is not shared yet; the next command that reaches "+v.Workspace.Config.ClaimsRemote+" publishes it")
 }
 
 // releaseElsewhere ends another machine's claim of a name, which takes force. It reports whether there was one.
@@ -93,11 +93,11 @@ func releaseElsewhere(ctx context.Context, w *workspace.Workspace, name string, 
 	if !w.SharesClaims() || name == "" {
 		return false, nil
 	}
-	snap, err := view.Load(ctx, w)
+	v, err := view.Load(ctx, w)
 	if err != nil {
 		return false, err
 	}
-	isKnown := slices.ContainsFunc(snap.Shared.Others, func(other *view.Claim) bool { return other.ID == name })
+	isKnown := slices.ContainsFunc(v.Shared.Others, func(other *view.Claim) bool { return other.ID == name })
 	if !isKnown && !force {
 		return false, nil
 	}

@@ -15,33 +15,33 @@ import (
 )
 
 func pickAndValidate(ctx context.Context, w *workspace.Workspace, name string, req ReleaseRequest, verify Verifier) (view.Target, error) {
-	snap, err := view.Load(ctx, w)
+	v, err := view.Load(ctx, w)
 	if err != nil {
 		return view.Target{}, err
 	}
-	target, err := snap.Pick(name, "release")
+	target, err := v.Pick(name, "release")
 	if err != nil || target.Name == "" {
 		return target, err
 	}
-	if err := CheckRelease(snap, target.Claims, req, "release"); err != nil {
+	if err := CheckRelease(v, target.Claims, req, "release"); err != nil {
 		return target, err
 	}
-	return target, Validate(ctx, snap, target, verify)
+	return target, Validate(ctx, v, target, verify)
 }
 
 // Verifier runs a verify command on the work in a checkout. It is passed in because
 // it may make a worktree, and the package that makes those imports this one.
-type Verifier func(ctx context.Context, snap *view.Snapshot, tree *view.Tree, line string) error
+type Verifier func(ctx context.Context, v *view.View, tree *view.Tree, line string) error
 
 // findValidated finds the very claims that were validated again, and refuses if another has taken their place.
-func findValidated(snap *view.Snapshot, validated view.Target) (view.Target, error) {
-	target := view.Target{Name: validated.Name, Claims: snap.StillActive(validated.Claims)}
+func findValidated(v *view.View, validated view.Target) (view.Target, error) {
+	target := view.Target{Name: validated.Name, Claims: v.StillActive(validated.Claims)}
 	var present []*view.Claim
 	for _, claim := range validated.Claims {
-		present = append(present, snap.ClaimsWithID(claim.ID)...)
+		present = append(present, v.ClaimsWithID(claim.ID)...)
 	}
 	if validated.Tree != nil {
-		target.Tree = snap.Current(validated.Tree)
+		target.Tree = v.Current(validated.Tree)
 	}
 	for _, claim := range present {
 		if !slices.Contains(target.Claims, claim) {
@@ -53,8 +53,8 @@ func findValidated(snap *view.Snapshot, validated view.Target) (view.Target, err
 }
 
 // Validate runs the verify command on the target's work.
-func Validate(ctx context.Context, snap *view.Snapshot, target view.Target, verify Verifier) error {
-	w := snap.Workspace
+func Validate(ctx context.Context, v *view.View, target view.Target, verify Verifier) error {
+	w := v.Workspace
 	line, err := hook.Command(w, hook.Verify, "")
 	if err != nil {
 		return err
@@ -65,11 +65,11 @@ func Validate(ctx context.Context, snap *view.Snapshot, target view.Target, veri
 	if !target.Found() {
 		return nil
 	}
-	tree := cmp.Or(target.Tree, snap.Main)
+	tree := cmp.Or(target.Tree, v.Main)
 	if tree == nil {
 		return view.NotFound(target.Name)
 	}
-	if err := verify(ctx, snap, tree, line); err != nil {
+	if err := verify(ctx, v, tree, line); err != nil {
 		return fmt.Errorf("%s stays claimed: %w", target.Name, err)
 	}
 	return nil

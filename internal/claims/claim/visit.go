@@ -23,27 +23,27 @@ type Arrival struct {
 
 // Arrive claims a worktree for an agent, the first time that it is seen there,
 // if nobody who lives has it. Where its user has it, the agent works under that claim.
-func Arrive(ctx context.Context, snap *view.Snapshot, arrival Arrival) error {
-	w, tree := snap.Workspace, arrival.Tree
+func Arrive(ctx context.Context, v *view.View, arrival Arrival) error {
+	w, tree := v.Workspace, arrival.Tree
 	visit := state.Visit{Process: w.Agent}
 	if earlier, found := state.LoadVisit(tree.Admin, w.Owner); found && earlier.Process.Is(visit.Process) && !arrival.Again {
 		return nil
 	}
 
 	live := view.Select(tree.Claims, func(claim *view.Claim) bool { return !claim.Dead() })
-	link, _ := snap.Link(tree)
+	link, _ := v.Link(tree)
 	switch {
 	case len(live) == 0 && (tree.Main || tree.Record().Scratch || link != git.Linked):
 		return nil
-	case len(live) == 0 || snap.Owns(live[0]):
+	case len(live) == 0 || v.Owns(live[0]):
 		if _, err := OnTree(ctx, w, tree, Request{Offline: true}); err != nil {
 			return err
 		}
 		share.SendLater(ctx, w)
-	case snap.IsCallers(live[0]) || snap.BelongsToAny(live[0], arrival.Users):
+	case v.IsCallers(live[0]) || v.BelongsToAny(live[0], arrival.Users):
 		visit.Under = live[0].Owner
 	default:
-		return problem.New(problem.Refused, problem.Claimed, "%s is already claimed by %s", live[0].ID, snap.WhoHolds(live[0])).
+		return problem.New(problem.Refused, problem.Claimed, "%s is already claimed by %s", live[0].ID, v.WhoHolds(live[0])).
 			Detail("owner", guard.Holder(live[0].Claim))
 	}
 	return state.SaveVisit(tree.Admin, w.Owner, visit)

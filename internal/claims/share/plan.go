@@ -36,11 +36,11 @@ func (x *exchange) plan(ctx context.Context) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	snap, err := view.Load(ctx, x.w)
+	v, err := view.Load(ctx, x.w)
 	if err != nil {
 		return nil, err
 	}
-	local, err := Publishable(ctx, snap, x.holder)
+	local, err := Publishable(ctx, v, x.holder)
 	if err != nil {
 		return nil, err
 	}
@@ -81,17 +81,17 @@ func (x *exchange) plan(ctx context.Context) (*plan, error) {
 
 // Publishable returns the claims of this clone that others are to see. Those that
 // are committed are in every clone, and a review keeps nobody else from theirs.
-func Publishable(ctx context.Context, snap *view.Snapshot, holder board.Holder) ([]board.Entry, error) {
-	committed, err := snap.Workspace.Claims.Committed(ctx)
+func Publishable(ctx context.Context, v *view.View, holder board.Holder) ([]board.Entry, error) {
+	committed, err := v.Workspace.Claims.Committed(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var entries []board.Entry
-	for _, claim := range snap.Claims {
+	for _, claim := range v.Claims {
 		isCommitted := slices.ContainsFunc(committed, func(other claimfile.Claim) bool {
 			return other.ID == claim.ID && other.ClaimedAt.Equal(claim.ClaimedAt)
 		})
-		if !isCommitted && claim.Doubt == "" && Applies(claim.ID) && snap.ClaimsWithID(claim.ID)[0] == claim {
+		if !isCommitted && claim.Doubt == "" && Applies(claim.ID) && v.ClaimsWithID(claim.ID)[0] == claim {
 			entries = append(entries, board.NewEntry(claim.Located(), holder))
 		}
 	}

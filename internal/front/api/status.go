@@ -92,9 +92,9 @@ type ClaimStatus struct {
 // Status describes the worktrees and claims. It leaves the tasks to the caller.
 func (f Front) Status(read *status.Status) *Status {
 	described := &Status{Trunk: read.Branches.Trunk, Worktrees: Each(read.Worktrees, f.worktreeStatus), Claims: Each(read.Claims, claimStatus)}
-	if w := read.Snapshot.Workspace; w.SharesClaims() {
+	if w := read.View.Workspace; w.SharesClaims() {
 		described.Shared = &Shared{Remote: w.Config.ClaimsRemote}
-		if at := read.Snapshot.Shared.At; !at.IsZero() {
+		if at := read.View.Shared.At; !at.IsZero() {
 			described.Shared.FetchedAt = new(at.Truncate(time.Second))
 		}
 	}

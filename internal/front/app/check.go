@@ -25,22 +25,22 @@ func (s *Session) Check(ctx context.Context, req CheckRequest) (*api.Checked, er
 	if len(req.Paths) == 0 && !req.Staged {
 		return nil, problem.New(problem.Usage, problem.BadUsage, "give the paths to check, or --staged")
 	}
-	snap, err := s.read(ctx)
+	v, err := s.read(ctx)
 	if err != nil {
 		return nil, err
 	}
-	blocked, err := check.Paths(ctx, snap, req.Paths)
+	blocked, err := check.Paths(ctx, v, req.Paths)
 	if err != nil {
 		return nil, err
 	}
 	if req.Staged {
-		staged, err := check.Staged(ctx, snap, req.Index)
+		staged, err := check.Staged(ctx, v, req.Index)
 		if err != nil {
 			return nil, err
 		}
 		blocked = append(blocked, staged...)
 	}
-	return s.front.Checked(blocked), check.Refusal(snap, blocked)
+	return s.front.Checked(blocked), check.Refusal(v, blocked)
 }
 
 // ConflictsRequest says which worktrees to compare.
@@ -55,11 +55,11 @@ func (s *Session) Conflicts(ctx context.Context, req ConflictsRequest) (*api.Con
 	if err := refreshShared(ctx, w, req.Fetch); err != nil {
 		return nil, err
 	}
-	snap, err := view.Load(ctx, w)
+	v, err := view.Load(ctx, w)
 	if err != nil {
 		return nil, err
 	}
-	forecast, err := conflicts.Forecast(ctx, snap, req)
+	forecast, err := conflicts.Forecast(ctx, v, req)
 	if forecast == nil {
 		return nil, err
 	}

@@ -130,27 +130,27 @@ func (s *Session) asAgent(caller state.Agent) *Session {
 
 // arrive settles whose claim the agent works under, in the checkout that the
 // event comes from. It returns the state after that.
-func (h *agentHook) arrive(ctx context.Context, snap *view.Snapshot) (*view.Snapshot, error) {
-	tree := snap.CheckoutHolding(disk.Real(h.Cwd))
+func (h *agentHook) arrive(ctx context.Context, v *view.View) (*view.View, error) {
+	tree := v.CheckoutHolding(disk.Real(h.Cwd))
 	if tree == nil || h.InTask {
-		return snap, nil
+		return v, nil
 	}
 	arrival := claim.Arrival{Tree: tree, Again: h.Opens()}
-	if h.Opens() || h.ProjectDir != "" && snap.CheckoutHolding(disk.Real(h.ProjectDir)) == tree {
+	if h.Opens() || h.ProjectDir != "" && v.CheckoutHolding(disk.Real(h.ProjectDir)) == tree {
 		arrival.Users = h.users()
 	}
 
 	wasFree := !tree.Main && !slices.ContainsFunc(tree.Claims, func(c *view.Claim) bool { return !c.Dead() })
-	switch err := claim.Arrive(ctx, snap, arrival); {
+	switch err := claim.Arrive(ctx, v, arrival); {
 	case !problem.IsRefusal(err):
 		h.warn(err)
 	case h.Kind == agent.SessionStart:
-		h.reply.ForModel = append(h.reply.ForModel, "You are in the worktree "+snap.NameOf(tree)+", but it is not yours: "+err.Error())
+		h.reply.ForModel = append(h.reply.ForModel, "You are in the worktree "+v.NameOf(tree)+", but it is not yours: "+err.Error())
 	}
 	if !wasFree {
-		return snap, nil
+		return v, nil
 	}
-	return view.Load(ctx, snap.Workspace)
+	return view.Load(ctx, v.Workspace)
 }
 
 // users returns the owners that stand for the person who has started the agent.

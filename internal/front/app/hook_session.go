@@ -38,19 +38,19 @@ func (h *agentHook) startSession(ctx context.Context) error {
 		}
 	}
 
-	snap, err := view.Load(ctx, w)
+	v, err := view.Load(ctx, w)
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(snap.ClaimsOf(w.Owner), (*view.Claim).Dead) { // It was killed, and has been resumed.
+	if slices.ContainsFunc(v.ClaimsOf(w.Owner), (*view.Claim).Dead) { // It was killed, and has been resumed.
 		if err := claim.Transfer(ctx, w, w.Owner); err != nil {
 			return err
 		}
 	}
-	if snap, err = h.arrive(ctx, snap); err != nil {
+	if v, err = h.arrive(ctx, v); err != nil {
 		return err
 	}
-	h.reply.ForModel = append(h.reply.ForModel, briefing(snap)...)
+	h.reply.ForModel = append(h.reply.ForModel, briefing(v)...)
 	return nil
 }
 
@@ -64,18 +64,18 @@ func (h *agentHook) endSession(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	snap, err := session.read(ctx)
+	v, err := session.read(ctx)
 	if err != nil {
 		return err
 	}
-	w := snap.Workspace
+	w := v.Workspace
 	switch {
-	case len(agentsClaims(snap)) == 0:
+	case len(agentsClaims(v)) == 0:
 		return nil
 	case h.Continues():
 		return h.LeaveHandover(w.State, w.Owner)
 	}
-	for _, ending := range agentsClaims(snap) {
+	for _, ending := range agentsClaims(v) {
 		if ending.Tree != nil && !ending.Tree.Main {
 			h.warn(setup.TakeBackHooks(ending.Tree.Path))
 		}
@@ -85,9 +85,9 @@ func (h *agentHook) endSession(ctx context.Context) error {
 }
 
 // agentsClaims returns the calling agent's claims. A second client that has resumed the same session has its own.
-func agentsClaims(snap *view.Snapshot) []*view.Claim {
-	w := snap.Workspace
-	return view.Select(snap.ClaimsOf(w.Owner), func(own *view.Claim) bool {
+func agentsClaims(v *view.View) []*view.Claim {
+	w := v.Workspace
+	return view.Select(v.ClaimsOf(w.Owner), func(own *view.Claim) bool {
 		_, isAgent := w.State.AgentOf(own.Identity)
 		return own.Is(w.Agent) || w.Agent.PID == 0 || !isAgent || own.Dead()
 	})
@@ -102,31 +102,31 @@ func (h *agentHook) endTurn(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	snap, err := view.Load(ctx, w)
+	v, err := view.Load(ctx, w)
 	if err == nil {
-		snap, err = h.arrive(ctx, snap)
+		v, err = h.arrive(ctx, v)
 	} else {
-		snap, err = view.LoadWorktrees(ctx, w)
+		v, err = view.LoadWorktrees(ctx, w)
 	}
 	if err != nil {
 		return err
 	}
 
-	trees := []*view.Tree{snap.CallersCheckout()}
-	for _, own := range snap.ClaimsOf(w.Owner) {
+	trees := []*view.Tree{v.CallersCheckout()}
+	for _, own := range v.ClaimsOf(w.Owner) {
 		trees = append(trees, own.Tree)
 	}
-	h.save(ctx, snap, trees, "the end of "+h.Client.Name+"'s turn")
+	h.save(ctx, v, trees, "the end of "+h.Client.Name+"'s turn")
 	return nil
 }
 
 // save takes a checkpoint of each checkout. One that fails is only a warning.
-func (h *agentHook) save(ctx context.Context, snap *view.Snapshot, trees []*view.Tree, cause string) {
+func (h *agentHook) save(ctx context.Context, v *view.View, trees []*view.Tree, cause string) {
 	for i, tree := range trees {
-		if tree == nil || slices.Index(trees, tree) < i || snap.Busy(tree.Path) != nil || snap.CheckUsable(tree) != nil {
+		if tree == nil || slices.Index(trees, tree) < i || v.Busy(tree.Path) != nil || v.CheckUsable(tree) != nil {
 			continue
 		}
-		_, err := undo.Save(ctx, snap, tree, checkpoint.Cause{Text: cause})
+		_, err := undo.Save(ctx, v, tree, checkpoint.Cause{Text: cause})
 		h.warn(err)
 	}
 }
@@ -135,9 +135,9 @@ func (h *agentHook) save(ctx context.Context, snap *view.Snapshot, trees []*view
 const briefingLimit = 9000
 
 // briefing tells an agent who it is, and who holds what.
-func briefing(snap *view.Snapshot) []string {
-	w := snap.Workspace
-	all := snap.EveryonesClaims()
+func briefing(v *view.View) []string {
+	w := v.Workspace
+	all := v.EveryonesClaims()
 	lines := []string{fmt.Sprintf("activework: you are %s. Active claims: %d. Leave other owners' worktrees alone.", w.Owner, len(all))}
 	room := briefingLimit
 	for i, active := range all {
@@ -147,7 +147,7 @@ func briefing(snap *view.Snapshot) []string {
 		if len(located.Files) > 0 {
 			line += fmt.Sprintf("; files: %.200s", strings.Join(located.Files, ", "))
 		}
-		if !snap.IsCaller(active.Owner) && snap.IsCallers(active) {
+		if !v.IsCaller(active.Owner) && v.IsCallers(active) {
 			line += "; you work under this claim"
 		}
 		room -= len(line) + 1

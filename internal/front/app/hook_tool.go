@@ -76,9 +76,9 @@ func (h *agentHook) guardEdits(ctx context.Context, session *Session, failure er
 	if len(files) == 0 {
 		return nil
 	}
-	var snap *view.Snapshot
+	var v *view.View
 	if failure == nil {
-		snap, failure = h.readAndArrive(ctx, session)
+		v, failure = h.readAndArrive(ctx, session)
 	}
 	if failure != nil {
 		h.denyUnlessRepair(session, files, failure)
@@ -86,33 +86,33 @@ func (h *agentHook) guardEdits(ctx context.Context, session *Session, failure er
 	}
 
 	if h.Kind == agent.BeforeTool {
-		if h.reply.Denial = check.KeepOutOfMain(ctx, snap, h.ownWorktrees(snap), files); h.reply.Denial != nil {
+		if h.reply.Denial = check.KeepOutOfMain(ctx, v, h.ownWorktrees(v), files); h.reply.Denial != nil {
 			return nil
 		}
-		blocked, err := check.Paths(ctx, snap, files)
-		if h.reply.Denial = errors.Join(err, check.Refusal(snap, blocked)); h.reply.Denial != nil {
+		blocked, err := check.Paths(ctx, v, files)
+		if h.reply.Denial = errors.Join(err, check.Refusal(v, blocked)); h.reply.Denial != nil {
 			return nil
 		}
 	}
 	for _, file := range files {
-		if tree := snap.CheckoutHolding(file); tree == nil {
+		if tree := v.CheckoutHolding(file); tree == nil {
 			elsewhere = append(elsewhere, file)
 		} else if h.ReachesModel() {
-			h.warn(h.tellOfOthersChanges(ctx, snap, tree, file))
+			h.warn(h.tellOfOthersChanges(ctx, v, tree, file))
 		}
 	}
 	return elsewhere
 }
 
 // ownWorktrees returns the linked worktrees in which the agent should do its work. If it is in one of them, that is the only one.
-func (h *agentHook) ownWorktrees(snap *view.Snapshot) []*view.Tree {
-	here := snap.TreeHolding(disk.Real(h.Cwd))
-	own := view.Select(snap.Trees, func(tree *view.Tree) bool {
+func (h *agentHook) ownWorktrees(v *view.View) []*view.Tree {
+	here := v.TreeHolding(disk.Real(h.Cwd))
+	own := view.Select(v.Trees, func(tree *view.Tree) bool {
 		if h.InTask { // The tasks of a run may share one owner.
 			return tree.Path == h.TaskDir
 		}
 		isSubagents := tree != here && h.Client.IsSubagentsWorktree(filepath.Base(tree.Path))
-		return !isSubagents && slices.ContainsFunc(tree.Claims, snap.IsCallers) && disk.Exists(tree.Path)
+		return !isSubagents && slices.ContainsFunc(tree.Claims, v.IsCallers) && disk.Exists(tree.Path)
 	})
 	if slices.Contains(own, here) {
 		return []*view.Tree{here}
@@ -120,12 +120,12 @@ func (h *agentHook) ownWorktrees(snap *view.Snapshot) []*view.Tree {
 	return own
 }
 
-func (h *agentHook) readAndArrive(ctx context.Context, session *Session) (*view.Snapshot, error) {
-	snap, err := session.read(ctx)
+func (h *agentHook) readAndArrive(ctx context.Context, session *Session) (*view.View, error) {
+	v, err := session.read(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return h.arrive(ctx, snap)
+	return h.arrive(ctx, v)
 }
 
 // denyUnlessRepair denies edits while the claims cannot be read, apart from those of the files that may be the cause.
@@ -141,19 +141,19 @@ func (h *agentHook) denyUnlessRepair(session *Session, files []string, cause err
 }
 
 // tellOfOthersChanges tells the agent, once, that other worktrees have changed a file too.
-func (h *agentHook) tellOfOthersChanges(ctx context.Context, snap *view.Snapshot, tree *view.Tree, file string) error {
-	told := snap.Workspace.State.ToldAbout(snap.Workspace.Owner, file)
+func (h *agentHook) tellOfOthersChanges(ctx context.Context, v *view.View, tree *view.Tree, file string) error {
+	told := v.Workspace.State.ToldAbout(v.Workspace.Owner, file)
 	if told.IsSet() {
 		return nil
 	}
 	rel, _ := disk.Below(tree.Path, file)
-	others, err := conflicts.WhoChanged(ctx, snap, tree, filepath.ToSlash(rel))
+	others, err := conflicts.WhoChanged(ctx, v, tree, filepath.ToSlash(rel))
 	if err != nil || len(others) == 0 {
 		return err
 	}
 	var who []string
 	for _, other := range others {
-		name := snap.NameOf(other)
+		name := v.NameOf(other)
 		if len(other.Claims) > 0 {
 			name += fmt.Sprintf(" (%.200s)", guard.Holder(other.Claims[0].Claim))
 		}
@@ -163,56 +163,56 @@ func (h *agentHook) tellOfOthersChanges(ctx context.Context, snap *view.Snapshot
 		return err
 	}
 	h.reply.ForModel = append(h.reply.ForModel, fmt.Sprintf("activework: %s has also been changed in the worktree %s. Your edit may conflict with that; see: %s",
-		rel, text.Some(who), h.opts.Front.Spell(problem.RunOn("", "conflicts", snap.NameOf(tree)))))
+		rel, text.Some(who), h.opts.Front.Spell(problem.RunOn("", "conflicts", v.NameOf(tree)))))
 	return nil
 }
 
 // guardCommand denies a shell command that would destroy a claimed worktree, or files in the main checkout
 // that the agent may not edit. For any other, it saves the checkouts that the command starts in or may harm.
 func (h *agentHook) guardCommand(ctx context.Context, session *Session, command, dir string) {
-	snap, failure := h.readAndArrive(ctx, session)
+	v, failure := h.readAndArrive(ctx, session)
 	if problem.Is(failure, problem.ClaimsDamaged) {
-		snap = h.worktreesOnly(ctx, session)
+		v = h.worktreesOnly(ctx, session)
 	}
-	effects := check.Effects(snap, command, dir, h.Home)
-	if snap == nil {
+	effects := check.Effects(v, command, dir, h.Home)
+	if v == nil {
 		h.denyBlindly(withoutRepairs(session, effects), failure)
 		return
 	}
 
-	dangers := check.Dangers(snap, effects)
+	dangers := check.Dangers(v, effects)
 	if failure != nil && slices.ContainsFunc(dangers, func(danger check.Danger) bool { return !danger.Tree.Main }) {
 		h.denyBlindly(effects, failure)
 		return
 	}
-	if h.reply.Denial = check.Command(snap, dangers); h.reply.Denial != nil {
+	if h.reply.Denial = check.Command(v, dangers); h.reply.Denial != nil {
 		return
 	}
 	if failure == nil { // Otherwise the command may be the repair.
-		if h.reply.Denial = check.KeepOutOfMain(ctx, snap, h.ownWorktrees(snap), check.Destroyed(effects)); h.reply.Denial != nil {
+		if h.reply.Denial = check.KeepOutOfMain(ctx, v, h.ownWorktrees(v), check.Destroyed(effects)); h.reply.Denial != nil {
 			return
 		}
 	}
 
-	trees := []*view.Tree{snap.CheckoutHolding(disk.Real(dir))}
+	trees := []*view.Tree{v.CheckoutHolding(disk.Real(dir))}
 	for _, danger := range dangers {
 		trees = append(trees, danger.Tree)
 	}
-	if own := snap.ClaimsOf(snap.Workspace.Owner); len(own) == 1 { // It may work there from outside.
+	if own := v.ClaimsOf(v.Workspace.Owner); len(own) == 1 { // It may work there from outside.
 		trees = append(trees, own[0].Tree)
 	}
 	// A command may hold a secret, so only its start is kept.
 	words := strings.Fields(command)
-	h.save(ctx, snap, trees, fmt.Sprintf("before %s ran: %.40s", h.Client.Name, strings.Join(words[:min(len(words), 3)], " ")))
+	h.save(ctx, v, trees, fmt.Sprintf("before %s ran: %.40s", h.Client.Name, strings.Join(words[:min(len(words), 3)], " ")))
 }
 
-func (h *agentHook) worktreesOnly(ctx context.Context, session *Session) *view.Snapshot {
+func (h *agentHook) worktreesOnly(ctx context.Context, session *Session) *view.View {
 	w, err := session.begin(ctx)
 	if err != nil {
 		return nil
 	}
-	snap, _ := view.LoadWorktrees(ctx, w) // The caller has the first failure to report.
-	return snap
+	v, _ := view.LoadWorktrees(ctx, w) // The caller has the first failure to report.
+	return v
 }
 
 // withoutRepairs leaves out the renaming or deleting of a misnamed file, which stops every command.

@@ -28,33 +28,33 @@ func (h *agentHook) createWorktree(ctx context.Context) error {
 	if err := workspace.CheckName(h.Worktree); err != nil {
 		return err
 	}
-	snap, err := session.read(ctx)
+	v, err := session.read(ctx)
 	if err != nil {
 		return err
 	}
-	if tree := h.usersWorktree(snap); tree != nil {
-		if err := claim.Arrive(ctx, snap, claim.Arrival{Tree: tree, Users: h.users(), Again: true}); err != nil {
+	if tree := h.usersWorktree(v); tree != nil {
+		if err := claim.Arrive(ctx, v, claim.Arrival{Tree: tree, Users: h.users(), Again: true}); err != nil {
 			return err
 		}
 		h.reply.Created = &api.Worktree{Name: h.Worktree, Path: tree.Path, Branch: tree.Branch, Owner: tree.Claims[0].Owner}
 		return nil
 	}
 
-	name, err := h.nameToCreate(ctx, snap.Workspace)
+	name, err := h.nameToCreate(ctx, v.Workspace)
 	if err != nil {
 		return err
 	}
 	created, err := session.Worktree(ctx, WorktreeRequest{Name: name})
 	if err != nil && created != nil { // The client exits now, and sends no end of the session.
-		defer share.SendLater(ctx, snap.Workspace)
-		return errors.Join(err, claim.End(ctx, snap.Workspace, func(snap *view.Snapshot) []*view.Claim {
-			return view.Select(agentsClaims(snap), func(own *view.Claim) bool { return own.Located().Path == created.Path })
+		defer share.SendLater(ctx, v.Workspace)
+		return errors.Join(err, claim.End(ctx, v.Workspace, func(v *view.View) []*view.Claim {
+			return view.Select(agentsClaims(v), func(own *view.Claim) bool { return own.Located().Path == created.Path })
 		}))
 	}
 	if err != nil {
 		return err
 	}
-	if err := setup.LendHooks(ctx, snap.Workspace.Repo, created.Path); err != nil {
+	if err := setup.LendHooks(ctx, v.Workspace.Repo, created.Path); err != nil {
 		h.opts.Log.Warn("our hooks will not run in this worktree: " + err.Error())
 	}
 	h.reply.Created = created
@@ -84,13 +84,13 @@ func (h *agentHook) nameToCreate(ctx context.Context, w *workspace.Workspace) (s
 }
 
 // usersWorktree returns the worktree that is asked for, if the agent's user has claimed it.
-func (h *agentHook) usersWorktree(snap *view.Snapshot) *view.Tree {
-	target, _ := snap.FindByName(h.Worktree, "worktree") // Creating it reports an ambiguous name.
+func (h *agentHook) usersWorktree(v *view.View) *view.Tree {
+	target, _ := v.FindByName(h.Worktree, "worktree") // Creating it reports an ambiguous name.
 	tree := target.Tree
-	if tree == nil || tree.Main || len(tree.Claims) == 0 || snap.CheckUsable(tree) != nil {
+	if tree == nil || tree.Main || len(tree.Claims) == 0 || v.CheckUsable(tree) != nil {
 		return nil
 	}
-	if holder := tree.Claims[0]; holder.Dead() || !snap.BelongsToAny(holder, h.users()) {
+	if holder := tree.Claims[0]; holder.Dead() || !v.BelongsToAny(holder, h.users()) {
 		return nil
 	}
 	return tree
@@ -114,27 +114,27 @@ func (h *agentHook) releaseAndRemove(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	snap, err := session.read(ctx)
+	v, err := session.read(ctx)
 	if err != nil {
 		return err
 	}
-	w := snap.Workspace
-	if snap, err = txn.RecoverAndLoad(ctx, w, false); err != nil {
+	w := v.Workspace
+	if v, err = txn.RecoverAndLoad(ctx, w, false); err != nil {
 		return err
 	}
-	tree := snap.TreeAt(path)
+	tree := v.TreeAt(path)
 	if tree == nil {
 		return view.NotFound(path)
 	}
 
 	var req RemoveRequest
-	if !slices.ContainsFunc(tree.Claims, func(c *view.Claim) bool { return !snap.IsCaller(c.Owner) && !c.Dead() }) {
+	if !slices.ContainsFunc(tree.Claims, func(c *view.Claim) bool { return !v.IsCaller(c.Owner) && !c.Dead() }) {
 		req.Release = new(ReleaseRequest)
 	}
 	if err := setup.TakeBackHooks(path); err != nil {
 		return err
 	}
-	outcome, err := remove.Target(ctx, snap, snap.TargetOf(tree), req)
+	outcome, err := remove.Target(ctx, v, v.TargetOf(tree), req)
 	if err != nil {
 		return errors.Join(err, setup.LendHooks(ctx, w.Repo, path))
 	}

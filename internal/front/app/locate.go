@@ -12,11 +12,11 @@ import (
 
 // Path finds a worktree. The name may be "", and command is the one to suggest if it is ambiguous.
 func (s *Session) Path(ctx context.Context, name, command string) (*api.Location, error) {
-	snap, tree, err := s.findWorktree(ctx, name, command)
+	v, tree, err := s.findWorktree(ctx, name, command)
 	if err != nil {
 		return nil, err
 	}
-	return &api.Location{Name: snap.NameOf(tree), Path: tree.Path, Branch: tree.Branch}, nil
+	return &api.Location{Name: v.NameOf(tree), Path: tree.Path, Branch: tree.Branch}, nil
 }
 
 // Environment is where a command runs, and the variables that it gets.
@@ -27,29 +27,29 @@ type Environment struct {
 
 // Environment returns what exec gives a command in the named worktree.
 func (s *Session) Environment(ctx context.Context, name string) (Environment, error) {
-	snap, tree, err := s.findWorktree(ctx, name, "exec")
+	v, tree, err := s.findWorktree(ctx, name, "exec")
 	if err != nil {
 		return Environment{}, err
 	}
-	return s.environmentOf(ctx, snap, tree)
+	return s.environmentOf(ctx, v, tree)
 }
 
 // Environments is Environment for every linked worktree. It warns of those that cannot be used.
 func (s *Session) Environments(ctx context.Context) ([]Environment, error) {
-	snap, err := s.read(ctx)
+	v, err := s.read(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var all []Environment
-	for _, tree := range snap.Trees {
-		if tree.Record().Scratch || snap.Busy(tree.Path) != nil {
+	for _, tree := range v.Trees {
+		if tree.Record().Scratch || v.Busy(tree.Path) != nil {
 			continue
 		}
-		if err := snap.CheckUsable(tree); err != nil {
-			snap.Workspace.Log.Warn("skipped: " + err.Error())
+		if err := v.CheckUsable(tree); err != nil {
+			v.Workspace.Log.Warn("skipped: " + err.Error())
 			continue
 		}
-		where, err := s.environmentOf(ctx, snap, tree)
+		where, err := s.environmentOf(ctx, v, tree)
 		if err != nil {
 			return nil, err
 		}
@@ -58,8 +58,8 @@ func (s *Session) Environments(ctx context.Context) ([]Environment, error) {
 	return all, nil
 }
 
-func (s *Session) environmentOf(ctx context.Context, snap *view.Snapshot, tree *view.Tree) (Environment, error) {
-	site, err := hook.SiteOf(ctx, snap, tree)
+func (s *Session) environmentOf(ctx context.Context, v *view.View, tree *view.Tree) (Environment, error) {
+	site, err := hook.SiteOf(ctx, v, tree)
 	if err != nil {
 		return Environment{}, err
 	}
@@ -68,31 +68,31 @@ func (s *Session) environmentOf(ctx context.Context, snap *view.Snapshot, tree *
 	return Environment{Name: site.Name, Dir: site.Path, Env: site.Env()}, nil
 }
 
-func (s *Session) findWorktree(ctx context.Context, name, command string) (*view.Snapshot, *view.Tree, error) {
-	snap, err := s.read(ctx)
+func (s *Session) findWorktree(ctx context.Context, name, command string) (*view.View, *view.Tree, error) {
+	v, err := s.read(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	target, err := snap.Pick(name, command)
+	target, err := v.Pick(name, command)
 	if err != nil {
 		return nil, nil, err
 	}
 	if target.Tree == nil {
 		return nil, nil, view.NotFound(target.Name)
 	}
-	if err := snap.CheckUsable(target.Tree); err != nil {
+	if err := v.CheckUsable(target.Tree); err != nil {
 		return nil, nil, err
 	}
-	return snap, target.Tree, nil
+	return v, target.Tree, nil
 }
 
 // Names lists the names of the worktrees and claims, or none if they cannot be read.
 func (s *Session) Names(ctx context.Context) []string {
-	snap, err := s.read(ctx)
+	v, err := s.read(ctx)
 	if err != nil {
 		return nil
 	}
-	return snap.Names()
+	return v.Names()
 }
 
 // RescueNames lists the names of the rescues and histories that can be read, without waiting for anything.
@@ -114,6 +114,6 @@ func (s *Session) Knows(ctx context.Context, name string) bool {
 	if slices.Contains(s.Names(ctx), name) || slices.Contains(s.RescueNames(ctx), name) || slices.Contains(s.TaskIDs(ctx), name) {
 		return true
 	}
-	snap, err := s.read(ctx)
-	return err == nil && snap.ManagedBranch(ctx, name)
+	v, err := s.read(ctx)
+	return err == nil && v.ManagedBranch(ctx, name)
 }

@@ -39,12 +39,12 @@ type Merged = merge.Merged
 // Merge lands branches on trunk, and removes them and their worktrees. It goes
 // on after a branch that cannot land.
 func (s *Session) Merge(ctx context.Context, req MergeRequest) (*api.Merge, error) {
-	snap, err := s.read(ctx)
+	v, err := s.read(ctx)
 	if err != nil {
 		return nil, err
 	}
-	m := &merging{MergeRequest: req, w: snap.Workspace}
-	if err := m.prepare(ctx, snap); err != nil {
+	m := &merging{MergeRequest: req, w: v.Workspace}
+	if err := m.prepare(ctx, v); err != nil {
 		return nil, err
 	}
 	if req.DryRun {
@@ -76,16 +76,16 @@ type merging struct {
 }
 
 // prepare checks the request, and resolves every name before anything is merged.
-func (m *merging) prepare(ctx context.Context, snap *view.Snapshot) (err error) {
+func (m *merging) prepare(ctx context.Context, v *view.View) (err error) {
 	switch {
 	case m.Rebase && m.Squash:
 		return problem.New(problem.Usage, problem.BadUsage, "--rebase and --squash contradict each other: give one")
 	case m.All && len(m.Names) > 0:
 		return problem.New(problem.Usage, problem.BadUsage, "--all and a name contradict each other: give one")
 	case m.All:
-		err = m.findFinished(ctx, snap)
+		err = m.findFinished(ctx, v)
 	default:
-		err = m.resolveNames(ctx, snap)
+		err = m.resolveNames(ctx, v)
 	}
 	if err != nil {
 		return err
@@ -95,8 +95,8 @@ func (m *merging) prepare(ctx context.Context, snap *view.Snapshot) (err error) 
 	return err
 }
 
-func (m *merging) findFinished(ctx context.Context, snap *view.Snapshot) error {
-	finished, needs, err := runner.Mergeable(ctx, snap)
+func (m *merging) findFinished(ctx context.Context, v *view.View) error {
+	finished, needs, err := runner.Mergeable(ctx, v)
 	m.needs = needs
 	for _, t := range finished {
 		m.tasks = append(m.tasks, task.Task{ID: t.ID, Branch: t.Branch, Status: task.Pending})
@@ -104,15 +104,15 @@ func (m *merging) findFinished(ctx context.Context, snap *view.Snapshot) error {
 	return err
 }
 
-func (m *merging) resolveNames(ctx context.Context, snap *view.Snapshot) error {
+func (m *merging) resolveNames(ctx context.Context, v *view.View) error {
 	branches, err := trunk.List(ctx, m.w)
 	if err != nil {
 		return err
 	}
 	for _, name := range m.Names {
-		branch, err := merge.Resolve(snap, branches, name)
+		branch, err := merge.Resolve(v, branches, name)
 		if problem.Is(err, problem.NotFound) {
-			branch, err = resolveTask(ctx, snap, branches, name, err)
+			branch, err = resolveTask(ctx, v, branches, name, err)
 		}
 		if err != nil {
 			return err
@@ -120,25 +120,25 @@ func (m *merging) resolveNames(ctx context.Context, snap *view.Snapshot) error {
 		if slices.ContainsFunc(m.tasks, func(earlier task.Task) bool { return earlier.Branch == branch }) {
 			continue
 		}
-		if err := runner.CheckNoSecrets(ctx, snap, branch); err != nil {
+		if err := runner.CheckNoSecrets(ctx, v, branch); err != nil {
 			return err
 		}
-		runner.WarnBeforeMerge(snap, branch)
+		runner.WarnBeforeMerge(v, branch)
 		m.tasks = append(m.tasks, task.Task{ID: name, Branch: branch, Status: task.Pending})
 	}
 	return nil
 }
 
 // resolveTask returns the branch of the task with an id, or else notFound.
-func resolveTask(ctx context.Context, snap *view.Snapshot, branches *trunk.Branches, id string, notFound error) (string, error) {
-	branch, err := runner.BranchOf(ctx, snap, id)
+func resolveTask(ctx context.Context, v *view.View, branches *trunk.Branches, id string, notFound error) (string, error) {
+	branch, err := runner.BranchOf(ctx, v, id)
 	if err != nil {
 		return "", err
 	}
 	if branch == "" {
 		return "", notFound
 	}
-	return merge.Resolve(snap, branches, git.Heads+branch)
+	return merge.Resolve(v, branches, git.Heads+branch)
 }
 
 // land lands one branch, and notes what came of it.

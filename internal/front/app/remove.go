@@ -83,11 +83,11 @@ func (s *Session) Rescues(ctx context.Context) (*api.Rescues, error) {
 
 // History lists what is kept of the removals that needed no rescue, newest first.
 func (s *Session) History(ctx context.Context) (*api.History, error) {
-	snap, err := s.read(ctx)
+	v, err := s.read(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return &api.History{History: api.Each(restore.Histories(ctx, snap), api.NewRemoval)}, nil
+	return &api.History{History: api.Each(restore.Histories(ctx, v), api.NewRemoval)}, nil
 }
 
 // Reap does the deleting, packing and expiring that other commands have left to the background.

@@ -84,7 +84,7 @@ func (s *Session) Local() *Session {
 }
 
 // read starts an operation that begins by looking at things as they are.
-func (s *Session) read(ctx context.Context) (*view.Snapshot, error) {
+func (s *Session) read(ctx context.Context) (*view.View, error) {
 	w, err := s.begin(ctx)
 	if err != nil {
 		return nil, err

@@ -25,12 +25,12 @@ func (s *Session) Status(ctx context.Context, fetch bool) (*api.Status, error) {
 	if err != nil {
 		return nil, err
 	}
-	tasks, err := currentTasks(ctx, read.Snapshot)
+	tasks, err := currentTasks(ctx, read.View)
 	if err != nil {
 		return nil, err
 	}
 	answer := s.front.Status(read)
-	answer.Tasks = s.describeTasks(read.Snapshot, tasks)
+	answer.Tasks = s.describeTasks(read.View, tasks)
 	for _, t := range answer.Tasks {
 		at := slices.IndexFunc(answer.Worktrees, func(worktree api.WorktreeStatus) bool { return worktree.Path == t.Worktree })
 		if at >= 0 && t.Status == task.NeedsAttention { // Its work is not to be committed or pushed as it is.

@@ -42,16 +42,16 @@ func (s *Session) Logs(ctx context.Context, req LogsRequest) (*api.Log, error) {
 
 // Stop ends tasks, and keeps their work.
 func (s *Session) Stop(ctx context.Context, ids []string) (*api.Work, error) {
-	snap, err := s.read(ctx)
+	v, err := s.read(ctx)
 	if err != nil {
 		return nil, err
 	}
-	tasks, err := runner.Stop(ctx, snap.Workspace, ids, s.front.Spell)
-	share.Send(ctx, snap.Workspace)
+	tasks, err := runner.Stop(ctx, v.Workspace, ids, s.front.Spell)
+	share.Send(ctx, v.Workspace)
 	if len(tasks) == 0 {
 		return nil, err
 	}
-	return &api.Work{Tasks: s.describeTasks(snap, tasks)}, err
+	return &api.Work{Tasks: s.describeTasks(v, tasks)}, err
 }
 
 // TaskIDs lists the ids of the tasks, or none if they cannot be read.
@@ -61,41 +61,41 @@ func (s *Session) TaskIDs(context.Context) []string {
 }
 
 // currentTasks returns every task, as the repository and the shared claims show it now.
-func currentTasks(ctx context.Context, snap *view.Snapshot) ([]task.Task, error) {
-	stored, err := task.NewStore(snap.Workspace.State).List()
+func currentTasks(ctx context.Context, v *view.View) ([]task.Task, error) {
+	stored, err := task.NewStore(v.Workspace.State).List()
 	if err != nil {
 		return nil, err
 	}
-	current, err := runner.Current(ctx, snap, stored)
-	return api.Each(current, func(t task.Task) task.Task { return runner.AsShared(snap, t) }), err
+	current, err := runner.Current(ctx, v, stored)
+	return api.Each(current, func(t task.Task) task.Task { return runner.AsShared(v, t) }), err
 }
 
 // describeTasks describes tasks, with the next step for those that need one.
-func (s *Session) describeTasks(snap *view.Snapshot, tasks []task.Task) []api.Task {
+func (s *Session) describeTasks(v *view.View, tasks []task.Task) []api.Task {
 	return api.Each(tasks, func(t task.Task) api.Task {
 		described := api.NewTask(t)
-		described.Next = s.nextStep(snap, t)
+		described.Next = s.nextStep(v, t)
 		return described
 	})
 }
 
-func (s *Session) nextStep(snap *view.Snapshot, t task.Task) string {
+func (s *Session) nextStep(v *view.View, t task.Task) string {
 	where := result.ShortPath(s.Root(), t.Worktree)
 	switch {
-	case t.Status == task.NeedsAttention && t.Worktree == "" && share.IsOwed(snap.Workspace, t.ID):
+	case t.Status == task.NeedsAttention && t.Worktree == "" && share.IsOwed(v.Workspace, t.ID):
 		return "run work --push again"
 	case t.Merged:
 	case t.Lost:
 		return s.front.Step(problem.RunOn("bring its branch back with", "restore", t.Branch))
 	case t.Status == task.Failed && t.Worktree != "":
-		return "run work again, or " + s.front.Step(problem.RunOn("commit a fix in "+where+", then", "merge", snap.NameOfBranch(t.Branch)))
+		return "run work again, or " + s.front.Step(problem.RunOn("commit a fix in "+where+", then", "merge", v.NameOfBranch(t.Branch)))
 	case t.Status != task.NeedsAttention:
 	case t.Worktree != "":
 		return "fix it in " + where + ", then run work again"
 	case t.Branch != "" && t.Tip == "":
 		return "fix its branch, then run work again"
 	case t.Branch != "":
-		return s.front.Step(problem.RunOn("fix it, then", "merge", snap.NameOfBranch(t.Branch)))
+		return s.front.Step(problem.RunOn("fix it, then", "merge", v.NameOfBranch(t.Branch)))
 	case len(t.ChangedInMain) > 0:
 		return "keep or undo those changes, then run work again or give its spec the status completed"
 	}

@@ -50,17 +50,17 @@ func (s *Session) Stamps() []disk.Stamp {
 // AutoCheckpoint saves the worktrees at these paths. One that is being changed by
 // another command, or is gone, is passed over. One that fails does not stop the others.
 func (s *Session) AutoCheckpoint(ctx context.Context, paths []string, cause string) error {
-	snap, err := s.read(ctx)
+	v, err := s.read(ctx)
 	if err != nil {
 		return err
 	}
 	var failures []error
 	for _, path := range paths {
-		tree := snap.TreeAt(path)
-		if tree == nil || tree.Record().Scratch || snap.Busy(path) != nil || snap.CheckUsable(tree) != nil {
+		tree := v.TreeAt(path)
+		if tree == nil || tree.Record().Scratch || v.Busy(path) != nil || v.CheckUsable(tree) != nil {
 			continue
 		}
-		_, err := undo.Save(ctx, snap, tree, checkpoint.Cause{Text: cause})
+		_, err := undo.Save(ctx, v, tree, checkpoint.Cause{Text: cause})
 		failures = append(failures, err)
 	}
 	return errors.Join(failures...)
@@ -138,11 +138,11 @@ type ownWork struct {
 }
 
 func (s *Session) findWork(ctx context.Context, req OwnWorkRequest) (ownWork, error) {
-	snap, tree, err := s.findWorktree(ctx, req.Name, "path")
+	v, tree, err := s.findWorktree(ctx, req.Name, "path")
 	if err != nil {
 		return ownWork{}, err
 	}
-	branches, err := trunk.List(ctx, snap.Workspace)
+	branches, err := trunk.List(ctx, v.Workspace)
 	if err != nil {
 		return ownWork{}, err
 	}
@@ -157,7 +157,7 @@ func (s *Session) findWork(ctx context.Context, req OwnWorkRequest) (ownWork, er
 		}
 		onto = start.Commit
 	}
-	work := ownWork{tree: tree, git: snap.Workspace.Repo.Pinned(tree.Admin, tree.Path)}
+	work := ownWork{tree: tree, git: v.Workspace.Repo.Pinned(tree.Admin, tree.Path)}
 	work.base, err = work.git.CommonAncestor(ctx, []string{"HEAD", onto})
 	if err == nil && work.base == "" {
 		err = fmt.Errorf("%s shares no history with %s", req.Name, cmp.Or(req.Parent, branches.Trunk))

@@ -50,8 +50,8 @@ func (s *Session) Work(ctx context.Context, req WorkRequest) (*api.Work, error) 
 		return nil, runErr
 	}
 	answer := &api.Work{Tasks: api.Each(ran.Tasks, api.NewTask), Log: ran.Log}
-	if snap, err := view.Load(context.WithoutCancel(ctx), w); err == nil { // Only the hints need it.
-		answer.Tasks = s.describeTasks(snap, ran.Tasks)
+	if v, err := view.Load(context.WithoutCancel(ctx), w); err == nil { // Only the hints need it.
+		answer.Tasks = s.describeTasks(v, ran.Tasks)
 	}
 	switch {
 	case runErr != nil:

@@ -21,13 +21,13 @@ import (
 
 // Histories lists what is kept of the worktrees and branches that went with no
 // rescue, newest first. That includes the checkpoints of worktrees which plain git has removed.
-func Histories(ctx context.Context, snap *view.Snapshot) []*rescue.History {
-	w := snap.Workspace
+func Histories(ctx context.Context, v *view.View) []*rescue.History {
+	w := v.Workspace
 	histories, unreadable := w.Rescues.Histories()
 	for _, err := range unreadable {
 		w.Log.Warn(err.Error(), problem.Run("details", "doctor"))
 	}
-	histories = append(histories, orphanedCheckpoints(ctx, snap, histories)...)
+	histories = append(histories, orphanedCheckpoints(ctx, v, histories)...)
 	slices.SortStableFunc(histories, func(a, b *rescue.History) int { return b.At.Compare(a.At) })
 	return histories
 }
@@ -36,16 +36,16 @@ func Histories(ctx context.Context, snap *view.Snapshot) []*rescue.History {
 const removedByOthers = "removed by other means"
 
 // orphanedCheckpoints describes as history each series that no worktree, rescue or history has.
-func orphanedCheckpoints(ctx context.Context, snap *view.Snapshot, histories []*rescue.History) []*rescue.History {
-	store := snap.Workspace.Checkpoints
+func orphanedCheckpoints(ctx context.Context, v *view.View, histories []*rescue.History) []*rescue.History {
+	store := v.Workspace.Checkpoints
 	owned := map[string]bool{}
-	for _, tree := range snap.AllTrees() {
+	for _, tree := range v.AllTrees() {
 		owned[store.SeriesOf(tree.Worktree).ID] = true
 	}
 	for _, h := range histories {
 		owned[h.Checkpoints] = true
 	}
-	rescues, _ := snap.Workspace.Rescues.List()
+	rescues, _ := v.Workspace.Rescues.List()
 	for _, entry := range rescues {
 		owned[store.SeriesOf(git.Worktree{Admin: entry.SavedAdmin()}).ID] = true
 	}
@@ -70,7 +70,7 @@ func (r *restoration) fromHistory(ctx context.Context, h *rescue.History) error 
 	}
 	var commit string
 	err := txn.Change(ctx, r.w, func(ctx context.Context, tx *txn.Tx) (err error) {
-		if commit, err = r.placeHistory(ctx, tx.Snapshot, h); err != nil || r.restored.Branch == "" {
+		if commit, err = r.placeHistory(ctx, tx.View, h); err != nil || r.restored.Branch == "" {
 			return err
 		}
 		return tx.RestoreBranch(ctx, h.Manifest, h.BranchLog, r.restored.Branch)
@@ -126,7 +126,7 @@ func (r *restoration) revive(ctx context.Context, h *rescue.History) error {
 }
 
 // placeHistory picks the branch, checks that it and the path are free, and returns the commit to check out.
-func (r *restoration) placeHistory(ctx context.Context, snap *view.Snapshot, h *rescue.History) (string, error) {
+func (r *restoration) placeHistory(ctx context.Context, v *view.View, h *rescue.History) (string, error) {
 	commit := cmp.Or(h.Head, h.Tip)
 	var obstacle error
 	if h.Branch != "" && h.Tip != "" {
@@ -144,7 +144,7 @@ func (r *restoration) placeHistory(ctx context.Context, snap *view.Snapshot, h *
 		}
 	}
 	if obstacle == nil && h.Kind == rescue.Worktree {
-		obstacle = checkPlace(snap, r.restored.Name, disk.Real(r.w.PathFor(r.restored.Name)), r.restored.Branch)
+		obstacle = checkPlace(v, r.restored.Name, disk.Real(r.w.PathFor(r.restored.Name)), r.restored.Branch)
 	}
 	if obstacle != nil {
 		return "", placeTaken(h.Name, r.restored.Name, r.Name, obstacle)

@@ -16,12 +16,12 @@ import (
 )
 
 // plan picks the place for a rescue, and checks that it is free.
-func (r *restoration) plan(ctx context.Context, snap *view.Snapshot, entry *rescue.Entry) (*journal.RestoreIntent, error) {
+func (r *restoration) plan(ctx context.Context, v *view.View, entry *rescue.Entry) (*journal.RestoreIntent, error) {
 	intent := &journal.RestoreIntent{ID: entry.ID, Name: cmp.Or(r.As, entry.Name)}
 	var obstacle error
 	if entry.Kind == rescue.Files {
 		intent.Path = r.restored.Path
-		obstacle = foreignClaimOn(snap, intent.Path)
+		obstacle = foreignClaimOn(v, intent.Path)
 	} else if entry.Branch != "" {
 		intent.Branch = r.branchFor(entry.Manifest)
 		tip, err := r.w.Repo.Commit(ctx, git.Heads+intent.Branch)
@@ -34,7 +34,7 @@ func (r *restoration) plan(ctx context.Context, snap *view.Snapshot, entry *resc
 	}
 	if obstacle == nil && entry.Kind == rescue.Worktree {
 		r.placeWorktree(entry, intent)
-		obstacle = checkPlace(snap, intent.Name, intent.Path, intent.Branch)
+		obstacle = checkPlace(v, intent.Name, intent.Path, intent.Branch)
 	}
 	if obstacle != nil {
 		return nil, placeTaken(entry.Name, intent.Name, r.w.Rescues.NameOf(entry), obstacle)
@@ -53,8 +53,8 @@ func branchMoved(branch string) error {
 }
 
 // foreignClaimOn keeps stray files out of someone else's worktree.
-func foreignClaimOn(snap *view.Snapshot, path string) error {
-	if tree := snap.TreeAt(path); tree != nil && len(tree.Claims) > 0 && snap.Foreign(tree.Claims[0]) {
+func foreignClaimOn(v *view.View, path string) error {
+	if tree := v.TreeAt(path); tree != nil && len(tree.Claims) > 0 && v.Foreign(tree.Claims[0]) {
 		return fmt.Errorf("%s has claimed that worktree", tree.Claims[0].Owner)
 	}
 	return nil
@@ -88,12 +88,12 @@ func (r *restoration) placeWorktree(entry *rescue.Entry, intent *journal.Restore
 }
 
 // checkPlace says why no worktree with this name, path and branch can be added, or is nil.
-func checkPlace(snap *view.Snapshot, name, path, branch string) error {
-	if claimed := snap.ClaimsWithID(name); len(claimed) > 0 && claimed[0].Tree != nil {
+func checkPlace(v *view.View, name, path, branch string) error {
+	if claimed := v.ClaimsWithID(name); len(claimed) > 0 && claimed[0].Tree != nil {
 		return fmt.Errorf("that name is in use at %s", claimed[0].Tree.Path)
 	}
-	if err := snap.CheckRoom(path); err != nil {
+	if err := v.CheckRoom(path); err != nil {
 		return err
 	}
-	return snap.CheckBranchFree(branch)
+	return v.CheckBranchFree(branch)
 }

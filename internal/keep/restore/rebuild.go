@@ -20,9 +20,9 @@ import (
 )
 
 // missingWorktree returns the registered worktree that the request names, if its folder is gone or empty.
-func (r *restoration) missingWorktree(snap *view.Snapshot) *view.Tree {
-	target, err := snap.Find(r.Name, "restore")
-	if err != nil || target.Tree == nil || r.As != "" || !snap.FolderIsGone(target.Tree) {
+func (r *restoration) missingWorktree(v *view.View) *view.Tree {
+	target, err := v.Find(r.Name, "restore")
+	if err != nil || target.Tree == nil || r.As != "" || !v.FolderIsGone(target.Tree) {
 		return nil
 	}
 	return target.Tree
@@ -30,11 +30,11 @@ func (r *restoration) missingWorktree(snap *view.Snapshot) *view.Tree {
 
 // rebuild gives a registered worktree its folder back: the files of its index,
 // and on top of them the unsaved work of its checkpoint.
-func (r *restoration) rebuild(ctx context.Context, snap *view.Snapshot, tree *view.Tree) error {
-	if entry := snap.Busy(tree.Path); entry != nil {
+func (r *restoration) rebuild(ctx context.Context, v *view.View, tree *view.Tree) error {
+	if entry := v.Busy(tree.Path); entry != nil {
 		return entry.Unfinished()
 	}
-	r.restored = Restored{Name: snap.NameOf(tree), Path: r.placeFor(tree), Branch: tree.WorkBranch()}
+	r.restored = Restored{Name: v.NameOf(tree), Path: r.placeFor(tree), Branch: tree.WorkBranch()}
 	turn, err := r.w.State.WaitTurn(ctx, state.RebuildQueue, nil)
 	if err != nil {
 		return err
@@ -103,16 +103,16 @@ const (
 // setUp runs the post_create hook in a folder that was checked out afresh, as in
 // any new worktree. Unsaved work is put back last, so that no hook overwrites it.
 func (r *restoration) setUp(ctx context.Context, what putBack) error {
-	snap, tree, err := r.restoredTree(ctx)
+	v, tree, err := r.restoredTree(ctx)
 	if err != nil {
 		return err
 	}
-	site, hookErr := hook.SiteOf(ctx, snap, tree)
+	site, hookErr := hook.SiteOf(ctx, v, tree)
 	if hookErr == nil {
 		hookErr = create.SetUp(ctx, r.w, tree, site)
 	}
 	if what != putBackNothing {
-		if err := r.putBack(ctx, snap, tree, what); err != nil {
+		if err := r.putBack(ctx, v, tree, what); err != nil {
 			return errors.Join(err, hookErr)
 		}
 	}
@@ -122,12 +122,12 @@ func (r *restoration) setUp(ctx context.Context, what putBack) error {
 	return nil
 }
 
-func (r *restoration) putBack(ctx context.Context, snap *view.Snapshot, tree *view.Tree, what putBack) error {
-	saved, err := undo.PutBack(ctx, snap, tree, what == putBackFilesAndIndex)
+func (r *restoration) putBack(ctx context.Context, v *view.View, tree *view.Tree, what putBack) error {
+	saved, err := undo.PutBack(ctx, v, tree, what == putBackFilesAndIndex)
 	switch {
 	case err != nil:
 		failure := fmt.Errorf("%s is checked out again, but its checkpoint could not be put back: %w", tree.Path, err)
-		return problem.Wrap(problem.Failed, problem.Other, failure).Hint(problem.RunOn("try again", "undo", snap.NameOf(tree)))
+		return problem.Wrap(problem.Failed, problem.Other, failure).Hint(problem.RunOn("try again", "undo", v.NameOf(tree)))
 	case saved == nil:
 		r.w.Log.Warn(r.restored.Name + " had no checkpoint, so only what was committed or staged is back")
 	default:
@@ -137,14 +137,14 @@ func (r *restoration) putBack(ctx context.Context, snap *view.Snapshot, tree *vi
 }
 
 // restoredTree finds the worktree that has just come back.
-func (r *restoration) restoredTree(ctx context.Context) (*view.Snapshot, *view.Tree, error) {
-	snap, err := view.Load(ctx, r.w)
+func (r *restoration) restoredTree(ctx context.Context) (*view.View, *view.Tree, error) {
+	v, err := view.Load(ctx, r.w)
 	if err != nil {
 		return nil, nil, err
 	}
-	tree := snap.TreeAt(r.restored.Path)
+	tree := v.TreeAt(r.restored.Path)
 	if tree == nil {
 		return nil, nil, fmt.Errorf("%s was removed again just now", r.restored.Path)
 	}
-	return snap, tree, nil
+	return v, tree, nil
 }

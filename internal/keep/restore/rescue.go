@@ -14,10 +14,10 @@ import (
 )
 
 // fromRescues brings back the newest of the rescues, with those that belong to it.
-func (r *restoration) fromRescues(ctx context.Context, snap *view.Snapshot, rescues []*rescue.Entry) error {
+func (r *restoration) fromRescues(ctx context.Context, v *view.View, rescues []*rescue.Entry) error {
 	newest := rescues[0]
 	r.restored.Name = cmp.Or(r.As, newest.Name)
-	worktreeExists := len(snap.TreesNamed(r.restored.Name)) > 0
+	worktreeExists := len(v.TreesNamed(r.restored.Name)) > 0
 	together := belongingWith(newest, rescues, worktreeExists)
 	r.restored.Older = len(rescues) - len(together)
 	for _, entry := range slices.Backward(together) {
@@ -70,7 +70,7 @@ func (r *restoration) restoreOne(ctx context.Context, entry *rescue.Entry) error
 		if current == nil {
 			return gone
 		}
-		intent, err := r.plan(ctx, tx.Snapshot, entry)
+		intent, err := r.plan(ctx, tx.View, entry)
 		if err != nil {
 			return err
 		}
@@ -91,11 +91,11 @@ func (r *restoration) prepare(ctx context.Context, entry *rescue.Entry) error {
 			return err
 		}
 	}
-	snap, err := view.Load(ctx, r.w)
+	v, err := view.Load(ctx, r.w)
 	if err != nil {
 		return err
 	}
-	if _, err := r.plan(ctx, snap, entry); err != nil {
+	if _, err := r.plan(ctx, v, entry); err != nil {
 		return err
 	}
 	if err := entry.Revive(ctx); err != nil {
@@ -106,18 +106,18 @@ func (r *restoration) prepare(ctx context.Context, entry *rescue.Entry) error {
 
 // findHomeForFiles finds or makes the worktree that stray files go back into.
 func (r *restoration) findHomeForFiles(ctx context.Context) error {
-	snap, err := view.Load(ctx, r.w)
+	v, err := view.Load(ctx, r.w)
 	if err != nil {
 		return err
 	}
-	target, err := snap.Find(r.restored.Name, "restore")
+	target, err := v.Find(r.restored.Name, "restore")
 	if err != nil {
 		return err
 	}
 	if tree := target.Tree; tree != nil {
 		r.restored.Path = tree.Path
 		r.restored.Branch = tree.Branch
-		return snap.CheckUsable(tree)
+		return v.CheckUsable(tree)
 	}
 	created, err := create.Create(ctx, r.w, create.Request{Name: r.restored.Name})
 	if err != nil {
@@ -125,7 +125,7 @@ func (r *restoration) findHomeForFiles(ctx context.Context) error {
 	}
 	r.restored.Path = created.Path
 	r.restored.Branch = created.Branch
-	return claim.End(ctx, r.w, func(snap *view.Snapshot) []*view.Claim {
-		return snap.StillActive([]*view.Claim{created.Claim})
+	return claim.End(ctx, r.w, func(v *view.View) []*view.Claim {
+		return v.StillActive([]*view.Claim{created.Claim})
 	})
 }

@@ -61,14 +61,14 @@ func Restore(ctx context.Context, w *workspace.Workspace, req Request) (*Restore
 			return nil, err
 		}
 	}
-	snap, recovered, err := txn.Recover(ctx, w)
+	v, recovered, err := txn.Recover(ctx, w)
 	if err != nil {
 		return nil, err
 	}
 	txn.Announce(w, recovered.Tidied)
 	r := &restoration{Request: req, w: w}
 	if !r.finishedByRecovery(recovered) {
-		err = r.bringBack(ctx, snap)
+		err = r.bringBack(ctx, v)
 	}
 	if err != nil && !problem.Is(err, problem.PrepareFailed) && !problem.Is(err, problem.PostCreateFailed) {
 		return nil, err
@@ -94,33 +94,33 @@ func (r *restoration) finishedByRecovery(recovered txn.Recovered) bool {
 	return false
 }
 
-func (r *restoration) bringBack(ctx context.Context, snap *view.Snapshot) error {
-	if tree := r.missingWorktree(snap); tree != nil {
-		return r.rebuild(ctx, snap, tree)
+func (r *restoration) bringBack(ctx context.Context, v *view.View) error {
+	if tree := r.missingWorktree(v); tree != nil {
+		return r.rebuild(ctx, v, tree)
 	}
 	entries, err := List(ctx, r.w)
 	if err != nil {
 		return err
 	}
 	rescues := matching(r, entries, func(entry *rescue.Entry) rescue.Manifest { return entry.Manifest })
-	histories := matching(r, Histories(ctx, snap), func(h *rescue.History) rescue.Manifest { return h.Manifest })
+	histories := matching(r, Histories(ctx, v), func(h *rescue.History) rescue.Manifest { return h.Manifest })
 	switch {
 	// A worktree that went without our knowing may be more recent than any rescue.
 	case len(rescues) > 0 && (len(histories) == 0 || !histories[0].Missing || !histories[0].At.After(rescues[0].At)):
-		return r.fromRescues(ctx, snap, rescues)
+		return r.fromRescues(ctx, v, rescues)
 	case len(histories) > 0:
 		return r.fromHistory(ctx, histories[0])
 	}
-	return r.notFound(snap)
+	return r.notFound(v)
 }
 
 // notFound explains why nothing of that name can be brought back.
-func (r *restoration) notFound(snap *view.Snapshot) error {
+func (r *restoration) notFound(v *view.View) error {
 	if _, err := r.w.Rescues.List(); err != nil {
 		return problem.New(problem.Failed, problem.NotFound, "there is no rescue named %q among those that can be read: %v", r.Name, err).
 			Hint(problem.Run("details", "doctor"))
 	}
-	target, _ := snap.Find(r.Name, "restore")
+	target, _ := v.Find(r.Name, "restore")
 	if tree := target.Tree; tree != nil && r.w.Checkpoints.SeriesOf(tree.Worktree).Interrupted() != "" {
 		return problem.New(problem.Failed, problem.InProgress, "%s is there, but going back to its checkpoint was interrupted", target.Name).
 			Hint(problem.RunOn("finish it", "undo", target.Name))
@@ -145,13 +145,13 @@ func matching[T any](r *restoration, items []T, manifestOf func(T) rescue.Manife
 }
 
 func (r *restoration) suggestNext(ctx context.Context) error {
-	snap, err := view.Load(ctx, r.w)
+	v, err := view.Load(ctx, r.w)
 	if err != nil {
 		return err
 	}
 	if r.restored.Path != "" {
-		if tree := snap.TreeAt(r.restored.Path); tree != nil && len(tree.Claims) == 0 {
-			r.restored.Next = problem.RunOn("claim it", "claim", snap.NameOf(tree))
+		if tree := v.TreeAt(r.restored.Path); tree != nil && len(tree.Claims) == 0 {
+			r.restored.Next = problem.RunOn("claim it", "claim", v.NameOf(tree))
 		}
 		return nil
 	}
@@ -159,6 +159,6 @@ func (r *restoration) suggestNext(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r.restored.Next = snap.WorkOn("work on it", r.restored.Branch, branches)
+	r.restored.Next = v.WorkOn("work on it", r.restored.Branch, branches)
 	return nil
 }

@@ -36,11 +36,11 @@ type Saved struct {
 
 // Checkpoint saves the checkouts that a request names. One that fails does not stop the others.
 func Checkpoint(ctx context.Context, w *workspace.Workspace, req CheckpointRequest) ([]Saved, error) {
-	snap, err := view.LoadWorktrees(ctx, w)
+	v, err := view.LoadWorktrees(ctx, w)
 	if err != nil {
 		return nil, err
 	}
-	trees, err := req.checkouts(snap)
+	trees, err := req.checkouts(v)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +48,7 @@ func Checkpoint(ctx context.Context, w *workspace.Workspace, req CheckpointReque
 	var all []Saved
 	var failures []error
 	for _, tree := range trees {
-		saved, err := Save(ctx, snap, tree, cause)
+		saved, err := Save(ctx, v, tree, cause)
 		if err != nil {
 			failures = append(failures, err)
 		} else {
@@ -58,31 +58,31 @@ func Checkpoint(ctx context.Context, w *workspace.Workspace, req CheckpointReque
 	return all, errors.Join(failures...)
 }
 
-func (req CheckpointRequest) checkouts(snap *view.Snapshot) ([]*view.Tree, error) {
+func (req CheckpointRequest) checkouts(v *view.View) ([]*view.Tree, error) {
 	if !req.All {
-		tree, err := findCheckout(snap, req.Name, "checkpoint")
+		tree, err := findCheckout(v, req.Name, "checkpoint")
 		return []*view.Tree{tree}, err
 	}
 	if req.Name != "" {
 		return nil, problem.New(problem.Usage, problem.BadUsage, "--all and a name contradict each other: give one")
 	}
-	return view.Select(snap.AllTrees(), func(tree *view.Tree) bool {
-		if tree.Record().Scratch || snap.Busy(tree.Path) != nil {
+	return view.Select(v.AllTrees(), func(tree *view.Tree) bool {
+		if tree.Record().Scratch || v.Busy(tree.Path) != nil {
 			return false
 		}
-		err := snap.CheckUsable(tree)
+		err := v.CheckUsable(tree)
 		if err != nil {
-			snap.Workspace.Log.Warn("no checkpoint was made: "+err.Error(), problem.From(err).Hints...)
+			v.Workspace.Log.Warn("no checkpoint was made: "+err.Error(), problem.From(err).Hints...)
 		}
 		return err == nil
 	}), nil
 }
 
 // findCheckout returns the named worktree, or with no name the checkout that the caller is in.
-func findCheckout(snap *view.Snapshot, name, command string) (*view.Tree, error) {
-	tree := snap.CallersCheckout()
+func findCheckout(v *view.View, name, command string) (*view.Tree, error) {
+	tree := v.CallersCheckout()
 	if name != "" {
-		target, err := snap.Find(name, command)
+		target, err := v.Find(name, command)
 		if err != nil {
 			return nil, err
 		}
@@ -91,16 +91,16 @@ func findCheckout(snap *view.Snapshot, name, command string) (*view.Tree, error)
 	if tree == nil {
 		return nil, view.NotFound(name)
 	}
-	if entry := snap.Busy(tree.Path); entry != nil {
+	if entry := v.Busy(tree.Path); entry != nil {
 		return nil, entry.Unfinished()
 	}
-	return tree, snap.CheckUsable(tree)
+	return tree, v.CheckUsable(tree)
 }
 
 // Save takes a checkpoint of exactly this checkout.
-func Save(ctx context.Context, snap *view.Snapshot, tree *view.Tree, cause checkpoint.Cause) (Saved, error) {
-	w := snap.Workspace
-	checkout := snap.CheckoutOf(tree)
+func Save(ctx context.Context, v *view.View, tree *view.Tree, cause checkpoint.Cause) (Saved, error) {
+	w := v.Workspace
+	checkout := v.CheckoutOf(tree)
 	series, err := w.Checkpoints.Open(ctx, checkout)
 	if err != nil {
 		return Saved{}, notSaved(checkout.Name, err)
@@ -114,7 +114,7 @@ func Save(ctx context.Context, snap *view.Snapshot, tree *view.Tree, cause check
 		txn.RequestUpkeep(w, taken.ID)
 		txn.ReapLater(ctx, w)
 	}
-	saved := Saved{Checkpoint: taken.Checkpoint, Created: taken.Created, LeftOut: omissions(snap, tree, taken.Present)}
+	saved := Saved{Checkpoint: taken.Checkpoint, Created: taken.Created, LeftOut: omissions(v, tree, taken.Present)}
 	saved.Name = checkout.Name
 	return saved, nil
 }
@@ -124,8 +124,8 @@ func notSaved(name string, cause error) error {
 }
 
 // omissions lists what a checkpoint leaves out, apart from our own worktrees, which have theirs.
-func omissions(snap *view.Snapshot, tree *view.Tree, present *checkpoint.Reading) []checkpoint.Omission {
+func omissions(v *view.View, tree *view.Tree, present *checkpoint.Reading) []checkpoint.Omission {
 	return view.Select(present.LeftOut, func(omitted checkpoint.Omission) bool {
-		return snap.TreeAt(filepath.Join(tree.Path, string(omitted.Path))) == nil
+		return v.TreeAt(filepath.Join(tree.Path, string(omitted.Path))) == nil
 	})
 }

@@ -16,20 +16,20 @@ import (
 	"github.com/activework/activework/internal/worktree/inspect"
 )
 
-func (u *undoing) checkOwner(snap *view.Snapshot, tree *view.Tree) error {
+func (u *undoing) checkOwner(v *view.View, tree *view.Tree) error {
 	if tree.Main && u.w.IsAgent && !u.Force {
-		for _, own := range snap.Trees {
-			if slices.ContainsFunc(own.Claims, snap.IsCallers) {
+		for _, own := range v.Trees {
+			if slices.ContainsFunc(own.Claims, v.IsCallers) {
 				return problem.New(problem.Refused, problem.Locked, "That would undo the main checkout, and you have a worktree").
-					Hint(problem.RunOn("undo yours", "undo", snap.NameOf(own)))
+					Hint(problem.RunOn("undo yours", "undo", v.NameOf(own)))
 			}
 		}
 	}
-	others := view.Select(tree.Claims, snap.HeldAgainstCaller)
+	others := view.Select(tree.Claims, v.HeldAgainstCaller)
 	if len(others) == 0 || u.Force {
 		return nil
 	}
-	return problem.New(problem.Refused, problem.Claimed, "%s is claimed by %s, not by %s", u.checkout.Name, snap.WhoHolds(others[0]), u.w.Owner).
+	return problem.New(problem.Refused, problem.Claimed, "%s is claimed by %s, not by %s", u.checkout.Name, v.WhoHolds(others[0]), u.w.Owner).
 		Detail("owner", guard.Holder(others[0].Claim)).
 		Hint(u.forceHint("undo anyway"))
 }
@@ -39,13 +39,13 @@ func (u *undoing) forceHint(label string) problem.Hint {
 }
 
 // check refuses a plan that would move what must not move. Otherwise it returns the step, less its files.
-func (u *undoing) check(ctx context.Context, snap *view.Snapshot, tree *view.Tree) (txn.Undo, error) {
+func (u *undoing) check(ctx context.Context, v *view.View, tree *view.Tree) (txn.Undo, error) {
 	branches, err := trunk.List(ctx, u.w)
 	if err != nil {
 		return txn.Undo{}, err
 	}
 	step := txn.Undo{Tree: tree, Tip: branches.Tip(u.plan.To.Branch), Shared: branches.TrunkTips()}
-	if err := u.checkBranch(snap, branches, tree); err != nil {
+	if err := u.checkBranch(v, branches, tree); err != nil {
 		return step, err
 	}
 	if step.Occupied, err = u.occupiedFolders(ctx, tree); err != nil {
@@ -54,7 +54,7 @@ func (u *undoing) check(ctx context.Context, snap *view.Snapshot, tree *view.Tre
 	if len(u.plan.Obstacles) == 0 {
 		return step, nil
 	}
-	if step.Obstacles, err = inspect.CheckObstacles(ctx, snap, tree, u.plan.Obstacles, "undo --force"); err != nil || u.Force {
+	if step.Obstacles, err = inspect.CheckObstacles(ctx, v, tree, u.plan.Obstacles, "undo --force"); err != nil || u.Force {
 		return step, err
 	}
 	return step, problem.New(problem.Refused, problem.LocalChanges, "Going back would overwrite what no checkpoint holds: %s", text.Some(u.plan.Obstacles)).
@@ -62,12 +62,12 @@ func (u *undoing) check(ctx context.Context, snap *view.Snapshot, tree *view.Tre
 		Hint(u.forceHint("move that away, or rescue it and undo"))
 }
 
-func (u *undoing) checkBranch(snap *view.Snapshot, branches *trunk.Branches, tree *view.Tree) error {
+func (u *undoing) checkBranch(v *view.View, branches *trunk.Branches, tree *view.Tree) error {
 	to := u.plan.To
 	if to.Branch == "" {
 		return nil
 	}
-	users, err := snap.BranchUsers()
+	users, err := v.BranchUsers()
 	if err != nil {
 		return err
 	}

@@ -24,15 +24,15 @@ type Listing struct {
 
 // List compares each checkpoint of the named checkout with the present. It changes nothing.
 func List(ctx context.Context, w *workspace.Workspace, name string) (*Listing, error) {
-	snap, err := view.LoadWorktrees(ctx, w)
+	v, err := view.LoadWorktrees(ctx, w)
 	if err != nil {
 		return nil, err
 	}
-	tree, err := findCheckout(snap, name, "undo")
+	tree, err := findCheckout(v, name, "undo")
 	if err != nil {
 		return nil, err
 	}
-	checkout := snap.CheckoutOf(tree)
+	checkout := v.CheckoutOf(tree)
 	listing := &Listing{Name: checkout.Name, Path: tree.Path}
 	series := w.Checkpoints.SeriesOf(tree.Worktree)
 	saved := available(ctx, w, series)

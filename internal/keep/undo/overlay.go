@@ -15,13 +15,13 @@ import (
 // PutBack lays the unsaved work of a worktree's current checkpoint over its
 // folder, which was just rebuilt. WithIndex is set if its index was rebuilt too.
 // It returns the checkpoint, or nil if there is none.
-func PutBack(ctx context.Context, snap *view.Snapshot, tree *view.Tree, withIndex bool) (*checkpoint.Checkpoint, error) {
-	w := snap.Workspace
+func PutBack(ctx context.Context, v *view.View, tree *view.Tree, withIndex bool) (*checkpoint.Checkpoint, error) {
+	w := v.Workspace
 	source := Latest(ctx, w.Checkpoints.SeriesOf(tree.Worktree))
 	if source == nil {
 		return nil, nil
 	}
-	checkout := snap.CheckoutOf(tree)
+	checkout := v.CheckoutOf(tree)
 	series, err := w.Checkpoints.Open(ctx, checkout)
 	if err != nil {
 		return nil, err

@@ -37,16 +37,16 @@ type Result struct {
 
 // Undo saves the present state of a checkout, and goes back to an earlier one.
 func Undo(ctx context.Context, w *workspace.Workspace, req Request) (*Result, error) {
-	snap, err := txn.RecoverAndLoad(ctx, w, req.DryRun)
+	v, err := txn.RecoverAndLoad(ctx, w, req.DryRun)
 	if err != nil {
 		return nil, err
 	}
-	tree, err := findCheckout(snap, req.Name, "undo")
+	tree, err := findCheckout(v, req.Name, "undo")
 	if err != nil {
 		return nil, err
 	}
-	u := &undoing{Request: req, w: w, snap: snap, tree: tree, checkout: snap.CheckoutOf(tree), series: w.Checkpoints.SeriesOf(tree.Worktree)}
-	if err := u.checkOwner(snap, tree); err != nil {
+	u := &undoing{Request: req, w: w, view: v, tree: tree, checkout: v.CheckoutOf(tree), series: w.Checkpoints.SeriesOf(tree.Worktree)}
+	if err := u.checkOwner(v, tree); err != nil {
 		return nil, err
 	}
 	if req.DryRun {
@@ -59,7 +59,7 @@ func Undo(ctx context.Context, w *workspace.Workspace, req Request) (*Result, er
 type undoing struct {
 	Request
 	w        *workspace.Workspace
-	snap     *view.Snapshot
+	view     *view.View
 	tree     *view.Tree
 	checkout checkpoint.Checkout
 	series   *checkpoint.Series
@@ -80,7 +80,7 @@ func (u *undoing) forecast(ctx context.Context) (*Result, error) {
 	if err := u.choose(ctx, present); err != nil {
 		return nil, err
 	}
-	if _, err := u.check(ctx, u.snap, u.tree); err != nil {
+	if _, err := u.check(ctx, u.view, u.tree); err != nil {
 		return nil, err
 	}
 	forecast := u.result()
@@ -139,10 +139,10 @@ func (u *undoing) apply(ctx context.Context, tx *txn.Tx, staged *checkpoint.Stag
 	if tree == nil {
 		return txn.Undone{}, view.NotFound(u.checkout.Name)
 	}
-	if err := u.checkOwner(tx.Snapshot, tree); err != nil {
+	if err := u.checkOwner(tx.View, tree); err != nil {
 		return txn.Undone{}, err
 	}
-	step, err := u.check(ctx, tx.Snapshot, tree)
+	step, err := u.check(ctx, tx.View, tree)
 	if err != nil {
 		return txn.Undone{}, err
 	}

@@ -62,7 +62,7 @@ func (tx *Tx) usedSince(ctx context.Context, creation *journal.CreateIntent) boo
 	if tree == nil || creation.IsScratch() || !disk.Exists(filepath.Join(tree.Admin, "index")) {
 		return false
 	}
-	facts := inspect.Look(ctx, tx.Snapshot, tree)
+	facts := inspect.Look(ctx, tx.View, tree)
 	entered := len(facts.Users) > 0 && creation.Temp == "" // Those in a reused husk were there before.
 	changed := facts.Contents != nil && (facts.Contents.Dirty() || facts.Contents.Head != creation.Head)
 	return facts.Err != nil || entered || changed
@@ -77,7 +77,7 @@ func (tx *Tx) undoCreate(ctx context.Context, creation *journal.CreateIntent) er
 			return fmt.Errorf("unregister %s: %w", creation.Name, err)
 		}
 	}
-	permit, err := inspect.Rollback(ctx, tx.Snapshot, creation, tree)
+	permit, err := inspect.Rollback(ctx, tx.View, creation, tree)
 	if err != nil {
 		return err
 	}

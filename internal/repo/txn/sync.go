@@ -18,7 +18,7 @@ type Sync struct {
 	Tree *view.Tree
 	Move swap.Move
 	// Check has the last word, under the lock.
-	Check func(*view.Snapshot, *view.Tree) error
+	Check func(*view.View, *view.Tree) error
 }
 
 // Run makes the move. The repository's lock is free while files are written.
@@ -35,7 +35,7 @@ func (s Sync) Run(ctx context.Context, w *workspace.Workspace) error {
 		if tree == nil || tree != tx.Current(s.Tree) {
 			return swap.ErrMoved
 		}
-		if err := s.Check(tx.Snapshot, tree); err != nil {
+		if err := s.Check(tx.View, tree); err != nil {
 			return err
 		}
 		if err := swap.Begin(tree.Admin, tree.Path); err != nil {

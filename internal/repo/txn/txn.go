@@ -16,9 +16,9 @@ import (
 	"github.com/activework/activework/internal/repo/workspace"
 )
 
-// Tx is a snapshot that was read under the repository's lock, and may be changed.
+// Tx is a view that was read under the repository's lock, and may be changed.
 type Tx struct {
-	*view.Snapshot
+	*view.View
 	w *workspace.Workspace
 	// recovered is what was cleared up before the caller's own change.
 	recovered     Recovered
@@ -55,7 +55,7 @@ func Change(ctx context.Context, w *workspace.Workspace, do func(context.Context
 
 // Recover finishes interrupted operations and clears vacant husks. It returns
 // the state after that, and what it did, which the caller must report.
-func Recover(ctx context.Context, w *workspace.Workspace) (*view.Snapshot, Recovered, error) {
+func Recover(ctx context.Context, w *workspace.Workspace) (*view.View, Recovered, error) {
 	var tx *Tx
 	err := Locked(ctx, w, func(ctx context.Context) (err error) {
 		if tx, err = begin(ctx, w); err != nil {
@@ -66,18 +66,18 @@ func Recover(ctx context.Context, w *workspace.Workspace) (*view.Snapshot, Recov
 	if err != nil {
 		return nil, Recovered{}, err
 	}
-	return tx.Snapshot, tx.recovered, nil
+	return tx.View, tx.recovered, nil
 }
 
 // RecoverAndLoad finishes interrupted operations and returns the current state.
 // A dry run changes nothing, so it gets things as they are.
-func RecoverAndLoad(ctx context.Context, w *workspace.Workspace, dryRun bool) (*view.Snapshot, error) {
+func RecoverAndLoad(ctx context.Context, w *workspace.Workspace, dryRun bool) (*view.View, error) {
 	if dryRun {
 		return view.Load(ctx, w)
 	}
-	snap, recovered, err := Recover(ctx, w)
+	v, recovered, err := Recover(ctx, w)
 	Announce(w, recovered.Tidied)
-	return snap, err
+	return v, err
 }
 
 // Locked holds the repository's lock around do, which a signal then no longer
@@ -128,11 +128,11 @@ func begin(ctx context.Context, w *workspace.Workspace) (*Tx, error) {
 }
 
 func (tx *Tx) reload(ctx context.Context) error {
-	snap, err := view.Load(ctx, tx.w)
+	v, err := view.Load(ctx, tx.w)
 	if err != nil {
 		return err
 	}
-	tx.Snapshot = snap
+	tx.View = v
 	tx.ledgerChanged = false
 	return nil
 }

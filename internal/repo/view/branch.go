@@ -11,13 +11,13 @@ import (
 )
 
 // ManagedBranch reports whether cleanup may delete the branch without --all.
-func (s *Snapshot) ManagedBranch(ctx context.Context, name string) bool {
+func (s *View) ManagedBranch(ctx context.Context, name string) bool {
 	return s.hasPrefix(name) || s.OurBranch(ctx, name) != nil
 }
 
 // OurBranch returns the record of a branch that we created, or nil. The record
 // is void if the branch was since deleted and made again by hand.
-func (s *Snapshot) OurBranch(ctx context.Context, name string) *state.Branch {
+func (s *View) OurBranch(ctx context.Context, name string) *state.Branch {
 	stored, created := s.Ledger.Branches[name]
 	if !created && name != "" {
 		renamed, _ := s.RenamedBranches(ctx) // A branch that may be someone else's is kept.
@@ -39,12 +39,12 @@ func (s *Snapshot) OurBranch(ctx context.Context, name string) *state.Branch {
 }
 
 // RenamedBranches returns the records of our branches that were renamed by hand, by their new names.
-func (s *Snapshot) RenamedBranches(ctx context.Context) (map[string]state.Branch, error) {
+func (s *View) RenamedBranches(ctx context.Context) (map[string]state.Branch, error) {
 	s.findRenamed.Do(func() { s.renamed, s.renamedErr = s.readRenamed(ctx) })
 	return s.renamed, s.renamedErr
 }
 
-func (s *Snapshot) readRenamed(ctx context.Context) (map[string]state.Branch, error) {
+func (s *View) readRenamed(ctx context.Context) (map[string]state.Branch, error) {
 	if len(s.Ledger.Branches) == 0 {
 		return nil, nil
 	}
@@ -74,13 +74,13 @@ func (s *Snapshot) readRenamed(ctx context.Context) (map[string]state.Branch, er
 	return renamed, nil
 }
 
-func (s *Snapshot) hasPrefix(branch string) bool {
+func (s *View) hasPrefix(branch string) bool {
 	prefix := s.Workspace.Config.BranchPrefix
 	return prefix != "" && strings.HasPrefix(branch, prefix)
 }
 
 // BranchUsers maps each branch that a worktree depends on to that worktree's path.
-func (s *Snapshot) BranchUsers() (map[string]string, error) {
+func (s *View) BranchUsers() (map[string]string, error) {
 	var registry []git.Worktree
 	for _, tree := range s.AllTrees() {
 		registry = append(registry, tree.Worktree)
@@ -89,7 +89,7 @@ func (s *Snapshot) BranchUsers() (map[string]string, error) {
 }
 
 // CheckBranchFree refuses a branch that some worktree depends on.
-func (s *Snapshot) CheckBranchFree(branch string) error {
+func (s *View) CheckBranchFree(branch string) error {
 	users, err := s.BranchUsers()
 	if err != nil {
 		return err
@@ -102,13 +102,13 @@ func (s *Snapshot) CheckBranchFree(branch string) error {
 }
 
 // CheckoutOn returns the checkout that depends on a branch, or nil.
-func (s *Snapshot) CheckoutOn(branch string) (*Tree, error) {
+func (s *View) CheckoutOn(branch string) (*Tree, error) {
 	users, err := s.BranchUsers()
 	return s.CheckoutAt(users[branch]), err
 }
 
 // CheckoutToMove is CheckoutOn for a branch that is to move. It refuses a checkout whose files must not change.
-func (s *Snapshot) CheckoutToMove(ctx context.Context, branch string) (*Tree, error) {
+func (s *View) CheckoutToMove(ctx context.Context, branch string) (*Tree, error) {
 	tree, err := s.CheckoutOn(branch)
 	if tree == nil || err != nil {
 		return nil, err

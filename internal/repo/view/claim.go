@@ -38,10 +38,10 @@ func (c *Claim) Located() claimfile.Claim {
 }
 
 // ClaimsWithID returns the claims with this id. A file that people edit may have several.
-func (s *Snapshot) ClaimsWithID(id string) []*Claim { return s.claimsByID[id] }
+func (s *View) ClaimsWithID(id string) []*Claim { return s.claimsByID[id] }
 
-// StillActive returns this snapshot's readings of those earlier claims that have not ended.
-func (s *Snapshot) StillActive(earlier []*Claim) []*Claim {
+// StillActive returns this view's readings of those earlier claims that have not ended.
+func (s *View) StillActive(earlier []*Claim) []*Claim {
 	var active []*Claim
 	for _, was := range earlier {
 		for _, claim := range s.claimsByID[was.ID] {
@@ -55,12 +55,12 @@ func (s *Snapshot) StillActive(earlier []*Claim) []*Claim {
 }
 
 // ClaimsOf returns the claims of an owner.
-func (s *Snapshot) ClaimsOf(owner string) []*Claim {
+func (s *View) ClaimsOf(owner string) []*Claim {
 	return Select(s.Claims, func(claim *Claim) bool { return s.SameOwner(claim.Owner, owner) })
 }
 
 // ClaimsOnBranch returns the claims that name a branch, or would get it for their worktree.
-func (s *Snapshot) ClaimsOnBranch(branch string) []*Claim {
+func (s *View) ClaimsOnBranch(branch string) []*Claim {
 	if s.claimsByBranch == nil {
 		s.claimsByBranch = map[string][]*Claim{}
 		for _, claim := range s.Claims {
@@ -75,7 +75,7 @@ func (s *Snapshot) ClaimsOnBranch(branch string) []*Claim {
 }
 
 // claimedProcesses lists the processes that the claims file and git's locks name.
-func (s *Snapshot) claimedProcesses() []occupancy.Identity {
+func (s *View) claimedProcesses() []occupancy.Identity {
 	var processes []occupancy.Identity
 	for _, claim := range s.File.Claims() {
 		processes = append(processes, claim.Identity)
@@ -89,7 +89,7 @@ func (s *Snapshot) claimedProcesses() []occupancy.Identity {
 }
 
 // bindClaims matches each claim with its worktrees.
-func (s *Snapshot) bindClaims() {
+func (s *View) bindClaims() {
 	lockedFor := map[string][]*Tree{}
 	for _, tree := range s.Trees {
 		if tree.Mirror != nil {
@@ -113,7 +113,7 @@ func (s *Snapshot) bindClaims() {
 
 // protectedBy finds a claim's worktrees. A path that leads to none, as after a
 // move, must not leave the worktree unprotected, so the name is tried then too.
-func (s *Snapshot) protectedBy(claim claimfile.Claim, folders disk.Folders, locked []*Tree) []*Tree {
+func (s *View) protectedBy(claim claimfile.Claim, folders disk.Folders, locked []*Tree) []*Tree {
 	root := s.Workspace.Repo.Root
 	namesRoot := false
 	for _, written := range []string{claim.Path, claim.SessionCwd} {
@@ -144,7 +144,7 @@ func (s *Snapshot) protectedBy(claim claimfile.Claim, folders disk.Folders, lock
 }
 
 // mentionedBy finds the worktrees that an unclear claim may have meant.
-func (s *Snapshot) mentionedBy(claim claimfile.Claim) []*Tree {
+func (s *View) mentionedBy(claim claimfile.Claim) []*Tree {
 	var trees []*Tree
 	for _, word := range claim.Mentions {
 		trees = append(trees, s.treesNamed[word]...)
@@ -157,7 +157,7 @@ func (s *Snapshot) mentionedBy(claim claimfile.Claim) []*Tree {
 
 // releasedElsewhere reports whether a script that knows nothing of our lock
 // has released the claim in it.
-func (s *Snapshot) releasedElsewhere(tree *Tree) bool {
+func (s *View) releasedElsewhere(tree *Tree) bool {
 	return slices.ContainsFunc(s.File.Completed(), func(done claimfile.Completion) bool {
 		return done.ID == tree.Mirror.ID && !done.Unlocked && !done.At.Before(tree.LockedAt)
 	})

@@ -10,7 +10,7 @@ import (
 
 // Link is the worktree's own Link, except that one which was moved is broken,
 // not missing: its registration must not be cleared away under it.
-func (s *Snapshot) Link(tree *Tree) (git.Link, string) {
+func (s *View) Link(tree *Tree) (git.Link, string) {
 	link, why := tree.Link()
 	if link == git.Linked {
 		return link, why
@@ -23,7 +23,7 @@ func (s *Snapshot) Link(tree *Tree) (git.Link, string) {
 
 // Whereabouts looks for the folder of a worktree that is not linked: it was
 // moved by hand, or the repository was, with it or without it. It is "" if none is found.
-func (s *Snapshot) Whereabouts(tree *Tree) string {
+func (s *View) Whereabouts(tree *Tree) string {
 	root := s.Workspace.Repo.Root
 	candidates := []string{tree.Path}
 	// If a folder above both was renamed, some tail of the old path hangs below an ancestor of the root.
@@ -54,7 +54,7 @@ func IsTemporary(name string) bool { return strings.HasPrefix(name, ".aw-") }
 
 // belongs reports whether the folder at path is the worktree's: it points to
 // the admin directory, or to where that was before the repository moved.
-func (s *Snapshot) belongs(tree *Tree, path string) bool {
+func (s *View) belongs(tree *Tree, path string) bool {
 	repo := s.Workspace.Repo
 	if other := s.treeAt[path]; other != nil && other != tree {
 		return false

@@ -12,7 +12,7 @@ import (
 )
 
 // NameOf returns the most natural name that Find resolves to this very worktree.
-func (s *Snapshot) NameOf(tree *Tree) string {
+func (s *View) NameOf(tree *Tree) string {
 	if tree.Main {
 		return s.nameOfMain()
 	}
@@ -29,14 +29,14 @@ func (s *Snapshot) NameOf(tree *Tree) string {
 	return tree.Path
 }
 
-func (s *Snapshot) leadsTo(name string, tree *Tree) bool {
+func (s *View) leadsTo(name string, tree *Tree) bool {
 	if claimed := s.claimsByID[name]; len(claimed) > 0 {
 		return len(claimed) == 1 && claimed[0].Tree == tree
 	}
 	return name != "" && name[0] != '-' && slices.Equal(s.TreesNamed(name), []*Tree{tree})
 }
 
-func (s *Snapshot) nameOfMain() string {
+func (s *View) nameOfMain() string {
 	branch := s.Main.Branch
 	claimed := s.claimsByID[branch]
 	unused := len(claimed) == 0 && len(s.TreesNamed(branch)) == 0
@@ -48,7 +48,7 @@ func (s *Snapshot) nameOfMain() string {
 
 // NameOfBranch returns a name that Find resolves to this very branch: its own,
 // unless that stands for another worktree or claim.
-func (s *Snapshot) NameOfBranch(branch string) string {
+func (s *View) NameOfBranch(branch string) string {
 	otherTree := func(tree *Tree) bool { return tree.WorkBranch() != branch }
 	otherClaim := func(claim *Claim) bool {
 		if claim.Tree != nil {
@@ -64,7 +64,7 @@ func (s *Snapshot) NameOfBranch(branch string) string {
 }
 
 // WorkOn suggests the command that gives a worktree for exactly this branch.
-func (s *Snapshot) WorkOn(label, branch string, branches *trunk.Branches) problem.Hint {
+func (s *View) WorkOn(label, branch string, branches *trunk.Branches) problem.Hint {
 	w := s.Workspace
 	target := s.TargetOfBranch(branch)
 	if target.Tree != nil && workspace.CheckName(target.Name) != nil {
@@ -79,7 +79,7 @@ func (s *Snapshot) WorkOn(label, branch string, branches *trunk.Branches) proble
 }
 
 // Names lists what a NAME argument may be: worktrees and claims.
-func (s *Snapshot) Names() []string {
+func (s *View) Names() []string {
 	var names []string
 	for _, tree := range s.Trees {
 		names = append(names, s.NameOf(tree))

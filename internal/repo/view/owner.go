@@ -9,7 +9,7 @@ import (
 
 // SameOwner reports whether two owners are one. Those of the form user@host or
 // user@host/TASK may differ in the host, if this machine has had both names.
-func (s *Snapshot) SameOwner(a, b string) bool {
+func (s *View) SameOwner(a, b string) bool {
 	if a == b {
 		return true
 	}
@@ -29,21 +29,21 @@ func cutHost(owner string) (host, rest string) {
 }
 
 // IsCaller reports whether an owner is the one that the caller acts as.
-func (s *Snapshot) IsCaller(owner string) bool { return s.SameOwner(owner, s.Workspace.Owner) }
+func (s *View) IsCaller(owner string) bool { return s.SameOwner(owner, s.Workspace.Owner) }
 
 // BelongsToAny reports whether one of the owners has a claim, and no other process holds it.
-func (s *Snapshot) BelongsToAny(claim *Claim, owners []string) bool {
+func (s *View) BelongsToAny(claim *Claim, owners []string) bool {
 	isOwner := func(owner string) bool { return s.SameOwner(owner, claim.Owner) }
 	return slices.ContainsFunc(owners, isOwner) && !s.HeldByOtherProcess(claim)
 }
 
 // Owns reports whether the caller is a claim's owner, and no other process holds it.
-func (s *Snapshot) Owns(claim *Claim) bool {
+func (s *View) Owns(claim *Claim) bool {
 	return s.IsCaller(claim.Owner) && !s.HeldByOtherProcess(claim)
 }
 
 // IsCallers reports whether the caller owns a claim, or is an agent that works under it.
-func (s *Snapshot) IsCallers(claim *Claim) bool {
+func (s *View) IsCallers(claim *Claim) bool {
 	w := s.Workspace
 	if s.HeldByOtherProcess(claim) {
 		return false
@@ -61,7 +61,7 @@ func (s *Snapshot) IsCallers(claim *Claim) bool {
 // Foreign reports whether releasing a claim needs force. Standing in the
 // worktree shows that it is the caller's, unless they lost it to a takeover, or
 // are an agent that has only walked in.
-func (s *Snapshot) Foreign(claim *Claim) bool {
+func (s *View) Foreign(claim *Claim) bool {
 	if s.HeldByOtherProcess(claim) {
 		return true
 	}
@@ -74,7 +74,7 @@ func (s *Snapshot) Foreign(claim *Claim) bool {
 
 // OthersClaims returns the live claims on a checkout that are not the caller's.
 // One that names no owner is taken for theirs only if they are in it.
-func (s *Snapshot) OthersClaims(tree *Tree) []*Claim {
+func (s *View) OthersClaims(tree *Tree) []*Claim {
 	return Select(tree.Claims, func(claim *Claim) bool {
 		return !s.IsCallers(claim) && !claim.Dead() && (claim.Owner != "" || tree != s.CallersCheckout())
 	})
@@ -82,7 +82,7 @@ func (s *Snapshot) OthersClaims(tree *Tree) []*Claim {
 
 // HeldAgainstCaller reports whether a claim keeps the caller from moving its checkout.
 // Standing in that counts only for a caller who has not said who they are.
-func (s *Snapshot) HeldAgainstCaller(claim *Claim) bool {
+func (s *View) HeldAgainstCaller(claim *Claim) bool {
 	if s.Workspace.ExplicitOwner == "" {
 		return s.Foreign(claim)
 	}

@@ -9,7 +9,7 @@ import (
 
 // Pick is Find for a name that may be left out. With nothing to choose from,
 // it returns the zero Target.
-func (s *Snapshot) Pick(name, command string) (Target, error) {
+func (s *View) Pick(name, command string) (Target, error) {
 	w := s.Workspace
 	if name != "" {
 		return s.Find(name, command)
@@ -31,14 +31,14 @@ func (s *Snapshot) Pick(name, command string) (Target, error) {
 
 // CallersCheckout returns the checkout that the caller is in, the main one
 // included. It is nil in a husk, and in a bare repository's git directory.
-func (s *Snapshot) CallersCheckout() *Tree {
+func (s *View) CallersCheckout() *Tree {
 	if here := s.Here(); here != nil || s.Workspace.Husk != "" {
 		return here
 	}
 	return s.Main
 }
 
-func (s *Snapshot) guess(command string) (target Target, why string) {
+func (s *View) guess(command string) (target Target, why string) {
 	w := s.Workspace
 	if here := s.Here(); here != nil {
 		return s.TargetOf(here), "the worktree you are in"
@@ -57,7 +57,7 @@ func (s *Snapshot) guess(command string) (target Target, why string) {
 
 // workedAlone reports whether the worktree can only be the caller's. Agents
 // often share an account, so any sign of a second claim rules that out.
-func (s *Snapshot) workedAlone(tree *Tree) bool {
+func (s *View) workedAlone(tree *Tree) bool {
 	isCaller := func(owner string) bool { return owner == "" || s.IsCaller(owner) }
 	ownClaims := min(len(tree.Claims), 1)
 	if tree.Record().Overlapped || len(s.Claims) > ownClaims {
@@ -76,7 +76,7 @@ func (s *Snapshot) workedAlone(tree *Tree) bool {
 
 // listCandidates returns an error that lists what the caller may have meant, or
 // nil if there is nothing.
-func (s *Snapshot) listCandidates(command string) error {
+func (s *View) listCandidates(command string) error {
 	doubt := problem.New(problem.Usage, problem.Ambiguous, "cannot tell which one you mean: name it")
 	for _, claim := range s.Claims {
 		doubt.Hint(problem.RunOn("claimed by "+claim.Owner, command, claim.ID))

@@ -12,12 +12,12 @@ import (
 
 // HeldByOtherProcess reports whether --pid has tied a claim to a running process that the
 // caller does not work for. Neither the same owner nor standing in the worktree makes it theirs.
-func (s *Snapshot) HeldByOtherProcess(claim *Claim) bool {
+func (s *View) HeldByOtherProcess(claim *Claim) bool {
 	return claim.Alive() && !claim.Dead() && !s.worksForProcess(claim) && !s.tiedWithoutPIDFlag(claim)
 }
 
 // worksForProcess reports whether the caller is on the side of a claim's process.
-func (s *Snapshot) worksForProcess(claim *Claim) bool {
+func (s *View) worksForProcess(claim *Claim) bool {
 	w := s.Workspace
 	if w.ClaimPID == claim.PID || claim.IsOrStarted(os.Getpid()) {
 		return true
@@ -28,7 +28,7 @@ func (s *Snapshot) worksForProcess(claim *Claim) bool {
 }
 
 // tiedWithoutPIDFlag reports whether a claim is a task's or an agent's, which we have tied to its process ourselves.
-func (s *Snapshot) tiedWithoutPIDFlag(claim *Claim) bool {
+func (s *View) tiedWithoutPIDFlag(claim *Claim) bool {
 	if claim.Run != "" {
 		return true
 	}
@@ -37,7 +37,7 @@ func (s *Snapshot) tiedWithoutPIDFlag(claim *Claim) bool {
 }
 
 // WhoHolds names what keeps a claim from the caller: its process, or else its owner.
-func (s *Snapshot) WhoHolds(claim *Claim) string {
+func (s *View) WhoHolds(claim *Claim) string {
 	if !s.HeldByOtherProcess(claim) {
 		return cmp.Or(claim.Owner, "someone")
 	}

@@ -25,13 +25,13 @@ type Target struct {
 func (t Target) Found() bool { return t.Tree != nil || len(t.Claims) > 0 }
 
 // TargetOf returns the target that is this worktree.
-func (s *Snapshot) TargetOf(tree *Tree) Target {
+func (s *View) TargetOf(tree *Tree) Target {
 	return Target{Name: s.NameOf(tree), Tree: tree, Claims: tree.Claims}
 }
 
 // TargetOfBranch returns the linked worktree that has exactly this branch, or
 // else the branch alone, whatever else goes by its name.
-func (s *Snapshot) TargetOfBranch(branch string) Target {
+func (s *View) TargetOfBranch(branch string) Target {
 	for _, tree := range s.treesNamed[branch] {
 		if tree.WorkBranch() == branch {
 			return s.TargetOf(tree)
@@ -41,13 +41,13 @@ func (s *Snapshot) TargetOfBranch(branch string) Target {
 }
 
 // LooseClaimsOn returns the claims that stand for a branch: those that name it and have no worktree.
-func (s *Snapshot) LooseClaimsOn(branch string) []*Claim {
+func (s *View) LooseClaimsOn(branch string) []*Claim {
 	return Select(s.ClaimsOnBranch(branch), func(claim *Claim) bool { return claim.Tree == nil })
 }
 
 // BranchOf returns the target's branch: its worktree's, or else the local one
 // that goes by its name. It is "" if there is none.
-func (s *Snapshot) BranchOf(target Target, branches *trunk.Branches) string {
+func (s *View) BranchOf(target Target, branches *trunk.Branches) string {
 	if target.Tree != nil {
 		return target.Tree.WorkBranch()
 	}
@@ -70,7 +70,7 @@ func (s *Snapshot) BranchOf(target Target, branches *trunk.Branches) string {
 
 // Find matches a claim id, branch, directory name or path, whole. A full ref
 // name is always that branch. The command is the one to suggest if the name is ambiguous.
-func (s *Snapshot) Find(name, command string) (Target, error) {
+func (s *View) Find(name, command string) (Target, error) {
 	if branch, isRef := strings.CutPrefix(name, git.Heads); isRef && branch != "" && len(s.claimsByID[name]) == 0 {
 		return s.TargetOfBranch(branch), nil
 	}
@@ -92,7 +92,7 @@ func (s *Snapshot) Find(name, command string) (Target, error) {
 }
 
 // FindByName matches a claim id, or a linked worktree's branch or directory name.
-func (s *Snapshot) FindByName(name, command string) (Target, error) {
+func (s *View) FindByName(name, command string) (Target, error) {
 	if claimed := s.claimsByID[name]; len(claimed) > 0 {
 		return Target{Name: name, Tree: claimed[0].Tree, Claims: claimed}, nil
 	}
@@ -112,7 +112,7 @@ func (s *Snapshot) FindByName(name, command string) (Target, error) {
 
 // TreesNamed returns the linked worktrees with this branch or directory name,
 // or else the one that was created under this name.
-func (s *Snapshot) TreesNamed(name string) []*Tree {
+func (s *View) TreesNamed(name string) []*Tree {
 	if trees := s.treesNamed[name]; len(trees) > 0 {
 		return trees
 	}

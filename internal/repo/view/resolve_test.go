@@ -16,24 +16,24 @@ import (
 const crossed = `git worktree add -q -b b worktrees/a; git worktree add -q -b c worktrees/b; git branch a
 echo 'claims: [{cc_id: c, worktree_path: worktrees/a}]' > active-work.yaml`
 
-func load(t *testing.T, script string) (*view.Snapshot, *trunk.Branches) {
+func load(t *testing.T, script string) (*view.View, *trunk.Branches) {
 	t.Helper()
 	repo := repotest.New(t)
 	repo.Run(script)
 	w := repo.Open("")
-	snap, err := view.Load(t.Context(), w)
+	v, err := view.Load(t.Context(), w)
 	repotest.Must(t, err)
 	branches, err := trunk.List(t.Context(), w)
 	repotest.Must(t, err)
-	return snap, branches
+	return v, branches
 }
 
 func TestTheNameOfAWorktreeLeadsBackToIt(t *testing.T) {
 	t.Parallel()
-	snap, _ := load(t, crossed+"; git worktree add -q --detach worktrees/main")
-	for _, tree := range snap.AllTrees() {
-		name := snap.NameOf(tree)
-		if target, err := snap.Find(name, "path"); target.Tree != tree {
+	v, _ := load(t, crossed+"; git worktree add -q --detach worktrees/main")
+	for _, tree := range v.AllTrees() {
+		name := v.NameOf(tree)
+		if target, err := v.Find(name, "path"); target.Tree != tree {
 			t.Errorf("%s is called %q, which leads to %v (%v)", tree.Path, name, target.Tree, err)
 		}
 	}
@@ -41,11 +41,11 @@ func TestTheNameOfAWorktreeLeadsBackToIt(t *testing.T) {
 
 func TestTheNameOfABranchLeadsBackToIt(t *testing.T) {
 	t.Parallel()
-	snap, branches := load(t, crossed)
+	v, branches := load(t, crossed)
 	for _, branch := range []string{"a", "b", "c"} {
-		name := snap.NameOfBranch(branch)
-		target, err := snap.Find(name, "merge")
-		if got := snap.BranchOf(target, branches); got != branch {
+		name := v.NameOfBranch(branch)
+		target, err := v.Find(name, "merge")
+		if got := v.BranchOf(target, branches); got != branch {
 			t.Errorf("%s is called %q, which leads to %q (%v)", branch, name, got, err)
 		}
 	}
@@ -53,16 +53,16 @@ func TestTheNameOfABranchLeadsBackToIt(t *testing.T) {
 
 func TestANameOfTwoWorktreesIsAmbiguous(t *testing.T) {
 	t.Parallel()
-	snap, _ := load(t, crossed)
-	if _, err := snap.Find("b", "path"); !problem.Is(err, problem.Ambiguous) {
+	v, _ := load(t, crossed)
+	if _, err := v.Find("b", "path"); !problem.Is(err, problem.Ambiguous) {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestAWorktreeThatWasMovedIsBrokenAndNotMissing(t *testing.T) {
 	t.Parallel()
-	snap, _ := load(t, "git worktree add -q worktrees/w; mv worktrees/w worktrees/elsewhere")
-	if link, why := snap.Link(snap.Trees[0]); link != git.Broken || !strings.HasSuffix(why, "elsewhere") {
+	v, _ := load(t, "git worktree add -q worktrees/w; mv worktrees/w worktrees/elsewhere")
+	if link, why := v.Link(v.Trees[0]); link != git.Broken || !strings.HasSuffix(why, "elsewhere") {
 		t.Errorf("got %v: %s", link, why)
 	}
 }

@@ -17,7 +17,7 @@ type Shared struct {
 	Others []*Claim
 }
 
-func (s *Snapshot) loadShared() error {
+func (s *View) loadShared() error {
 	w := s.Workspace
 	if !w.SharesClaims() {
 		return nil
@@ -36,7 +36,7 @@ func (s *Snapshot) loadShared() error {
 }
 
 // EveryonesClaims returns the claims of this clone, and then those of the others.
-func (s *Snapshot) EveryonesClaims() []*Claim {
+func (s *View) EveryonesClaims() []*Claim {
 	if len(s.Shared.Others) == 0 {
 		return s.Claims
 	}

@@ -18,7 +18,7 @@ type Site struct {
 }
 
 // SiteOf describes a worktree for the commands that run in it.
-func (s *Snapshot) SiteOf(tree *Tree) Site {
+func (s *View) SiteOf(tree *Tree) Site {
 	return Site{
 		Name: s.NameOf(tree), Path: tree.Path, Branch: tree.Branch, Port: tree.Record().Port,
 		Root: s.Workspace.Repo.Root, Owner: s.Workspace.Owner, ClaimPID: s.Workspace.ClaimPID,

@@ -80,10 +80,10 @@ func (t *Tree) names() []string {
 }
 
 // Managed reports whether cleanup may remove the worktree without --all.
-func (s *Snapshot) Managed(tree *Tree) bool { return tree.CreatedByUs() || s.hasPrefix(tree.Branch) }
+func (s *View) Managed(tree *Tree) bool { return tree.CreatedByUs() || s.hasPrefix(tree.Branch) }
 
 // CheckUsable refuses a worktree whose folder is gone or is no longer that worktree.
-func (s *Snapshot) CheckUsable(tree *Tree) error {
+func (s *View) CheckUsable(tree *Tree) error {
 	switch link, why := s.Link(tree); link {
 	case git.Missing:
 		name := s.NameOf(tree)
@@ -97,7 +97,7 @@ func (s *Snapshot) CheckUsable(tree *Tree) error {
 }
 
 // CheckRoom refuses a path where no new worktree can go. A husk is no obstacle.
-func (s *Snapshot) CheckRoom(path string) error {
+func (s *View) CheckRoom(path string) error {
 	repo := s.Workspace.Repo
 	if entry := s.Busy(path); entry != nil {
 		return entry.Unfinished()
@@ -125,7 +125,7 @@ func isVacant(path string) bool {
 }
 
 // VacantHusks returns the recorded husks that no process is in any more.
-func (s *Snapshot) VacantHusks(ctx context.Context) ([]string, error) {
+func (s *View) VacantHusks(ctx context.Context) ([]string, error) {
 	if len(s.Ledger.Husks) == 0 {
 		return nil, nil
 	}
@@ -140,18 +140,18 @@ func (s *Snapshot) VacantHusks(ctx context.Context) ([]string, error) {
 }
 
 // FolderIsGone reports whether nothing is left of a worktree's folder, or only the empty folder itself.
-func (s *Snapshot) FolderIsGone(tree *Tree) bool {
+func (s *View) FolderIsGone(tree *Tree) bool {
 	link, _ := tree.Link()
 	return link != git.Linked && isVacant(tree.Path) && s.Whereabouts(tree) == ""
 }
 
 // CheckoutOf describes a worktree to the store of checkpoints.
-func (s *Snapshot) CheckoutOf(tree *Tree) checkpoint.Checkout {
+func (s *View) CheckoutOf(tree *Tree) checkpoint.Checkout {
 	return checkpoint.Checkout{Name: s.NameOf(tree), Worktree: tree.Worktree}
 }
 
 // Users finds the processes in every checkout. Those that the calling agent has started count as the caller's.
-func (s *Snapshot) Users(ctx context.Context) (occupancy.Users, error) {
+func (s *View) Users(ctx context.Context) (occupancy.Users, error) {
 	users, err := occupancy.Scan(ctx, s.Paths())
 	for _, processes := range users {
 		for i, process := range processes {

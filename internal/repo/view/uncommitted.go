@@ -11,7 +11,7 @@ import (
 
 // Uncommitted lists the changed and untracked files in a checkout, which may be nil.
 // The main checkout's claims file is nobody's work, and is left out.
-func (s *Snapshot) Uncommitted(ctx context.Context, tree *Tree) ([]string, error) {
+func (s *View) Uncommitted(ctx context.Context, tree *Tree) ([]string, error) {
 	if tree == nil || s.FolderIsGone(tree) {
 		return nil, nil
 	}

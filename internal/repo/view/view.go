@@ -18,8 +18,8 @@ import (
 	"github.com/activework/activework/internal/sys/problem"
 )
 
-// Snapshot is the repository's worktrees and claims at one moment.
-type Snapshot struct {
+// View is the repository's worktrees and claims at one moment.
+type View struct {
 	Workspace *workspace.Workspace
 	File      *claimfile.File
 	Ledger    *state.Ledger
@@ -50,13 +50,13 @@ type Snapshot struct {
 }
 
 // Load reads everything, without the lock.
-func Load(ctx context.Context, w *workspace.Workspace) (*Snapshot, error) {
+func Load(ctx context.Context, w *workspace.Workspace) (*View, error) {
 	return load(ctx, w, w.Claims.Load)
 }
 
 // LoadWorktrees is Load for a command that only needs claims to resolve a name,
 // and must not be stopped by a damaged claims file. It then has those in git's locks.
-func LoadWorktrees(ctx context.Context, w *workspace.Workspace) (*Snapshot, error) {
+func LoadWorktrees(ctx context.Context, w *workspace.Workspace) (*View, error) {
 	return load(ctx, w, func() (*claimfile.File, error) {
 		file, err := w.Claims.Load()
 		if problem.Is(err, problem.ClaimsDamaged) {
@@ -66,7 +66,7 @@ func LoadWorktrees(ctx context.Context, w *workspace.Workspace) (*Snapshot, erro
 	})
 }
 
-func load(ctx context.Context, w *workspace.Workspace, loadClaims func() (*claimfile.File, error)) (*Snapshot, error) {
+func load(ctx context.Context, w *workspace.Workspace, loadClaims func() (*claimfile.File, error)) (*View, error) {
 	var registry []git.Worktree
 	var registryErr error
 	var reading sync.WaitGroup
@@ -79,7 +79,7 @@ func load(ctx context.Context, w *workspace.Workspace, loadClaims func() (*claim
 	if registryErr != nil {
 		return nil, fmt.Errorf("list the worktrees: %w", registryErr)
 	}
-	s := &Snapshot{
+	s := &View{
 		Workspace:  w,
 		File:       file,
 		treeAt:     map[string]*Tree{},
@@ -105,7 +105,7 @@ func load(ctx context.Context, w *workspace.Workspace, loadClaims func() (*claim
 }
 
 // AllTrees returns every worktree, the main checkout included.
-func (s *Snapshot) AllTrees() []*Tree {
+func (s *View) AllTrees() []*Tree {
 	if s.Main == nil {
 		return s.Trees
 	}
@@ -113,7 +113,7 @@ func (s *Snapshot) AllTrees() []*Tree {
 }
 
 // Paths returns the path of every worktree.
-func (s *Snapshot) Paths() []string {
+func (s *View) Paths() []string {
 	var paths []string
 	for _, tree := range s.AllTrees() {
 		paths = append(paths, tree.Path)
@@ -122,10 +122,10 @@ func (s *Snapshot) Paths() []string {
 }
 
 // TreeAt returns the linked worktree at exactly this path, or nil.
-func (s *Snapshot) TreeAt(path string) *Tree { return s.treeAt[path] }
+func (s *View) TreeAt(path string) *Tree { return s.treeAt[path] }
 
 // CheckoutAt is TreeAt, with the main checkout included.
-func (s *Snapshot) CheckoutAt(path string) *Tree {
+func (s *View) CheckoutAt(path string) *Tree {
 	if s.Main != nil && s.Main.Path == path {
 		return s.Main
 	}
@@ -133,13 +133,13 @@ func (s *Snapshot) CheckoutAt(path string) *Tree {
 }
 
 // TreeHolding returns the innermost linked worktree that is path or holds it, or nil.
-func (s *Snapshot) TreeHolding(path string) *Tree {
+func (s *View) TreeHolding(path string) *Tree {
 	tree, _ := disk.Enclosing(s.treeAt, path)
 	return tree
 }
 
 // CheckoutHolding is TreeHolding, with the main checkout included. Git's own directory is part of none.
-func (s *Snapshot) CheckoutHolding(path string) *Tree {
+func (s *View) CheckoutHolding(path string) *Tree {
 	if tree := s.TreeHolding(path); tree != nil {
 		return tree
 	}
@@ -150,11 +150,11 @@ func (s *Snapshot) CheckoutHolding(path string) *Tree {
 }
 
 // Here returns the linked worktree that the caller is in, or nil.
-func (s *Snapshot) Here() *Tree { return s.TreeHolding(s.Workspace.Dir) }
+func (s *View) Here() *Tree { return s.TreeHolding(s.Workspace.Dir) }
 
-// Current returns this snapshot's reading of a worktree from an earlier one, or
+// Current returns this view's reading of a worktree from an earlier one, or
 // nil if it is no longer registered.
-func (s *Snapshot) Current(earlier *Tree) *Tree {
+func (s *View) Current(earlier *Tree) *Tree {
 	if earlier.Main {
 		return s.Main
 	}
@@ -166,7 +166,7 @@ func (s *Snapshot) Current(earlier *Tree) *Tree {
 
 // Inside lists the registered worktrees, and the repository itself, that lie
 // inside a linked worktree or a husk.
-func (s *Snapshot) Inside(folder string) []string {
+func (s *View) Inside(folder string) []string {
 	if s.nested == nil {
 		s.nested = map[string][]string{}
 		for _, path := range append(s.Paths(), s.Workspace.Repo.Common) {
@@ -179,7 +179,7 @@ func (s *Snapshot) Inside(folder string) []string {
 }
 
 // Busy returns the unfinished command that is working on a path, or nil.
-func (s *Snapshot) Busy(path string) *journal.Entry {
+func (s *View) Busy(path string) *journal.Entry {
 	for _, entry := range s.Intents {
 		if entry.Intent.Touches(path) {
 			return entry
@@ -188,11 +188,11 @@ func (s *Snapshot) Busy(path string) *journal.Entry {
 	return nil
 }
 
-// The methods below keep a snapshot in step with what a transaction does. They
-// change nothing but the snapshot.
+// The methods below keep a view in step with what a transaction does. They
+// change nothing but the view.
 
 // AddTree adds a registered worktree.
-func (s *Snapshot) AddTree(worktree git.Worktree) *Tree {
+func (s *View) AddTree(worktree git.Worktree) *Tree {
 	tree := &Tree{Worktree: worktree}
 	s.nested = nil
 	if tree.Main {
@@ -212,13 +212,13 @@ func (s *Snapshot) AddTree(worktree git.Worktree) *Tree {
 }
 
 // DropTree takes out the worktree at path, if there is one.
-func (s *Snapshot) DropTree(path string) {
+func (s *View) DropTree(path string) {
 	s.Trees = slices.DeleteFunc(slices.Clone(s.Trees), func(tree *Tree) bool { return tree.Path == path })
 	delete(s.treeAt, path)
 }
 
 // AddClaim adds an active claim, and the worktrees that it protects.
-func (s *Snapshot) AddClaim(claim claimfile.Claim, trees ...*Tree) *Claim {
+func (s *View) AddClaim(claim claimfile.Claim, trees ...*Tree) *Claim {
 	added := &Claim{Claim: claim, hosts: s.Hosts}
 	for _, tree := range trees {
 		if !slices.Contains(tree.Claims, added) {
@@ -235,7 +235,7 @@ func (s *Snapshot) AddClaim(claim claimfile.Claim, trees ...*Tree) *Claim {
 }
 
 // DropClaims takes claims out.
-func (s *Snapshot) DropClaims(ended ...*Claim) {
+func (s *View) DropClaims(ended ...*Claim) {
 	gone := map[*Claim]bool{}
 	for _, claim := range ended {
 		gone[claim] = true

@@ -113,8 +113,8 @@ func (a *attempt) resume(ctx context.Context) (resumed bool, err error) {
 	if err != nil || tip == "" {
 		return false, err
 	}
-	snap, err := view.Load(ctx, a.w)
-	if err != nil || a.lostWithWorktree(snap, tip) {
+	v, err := view.Load(ctx, a.w)
+	if err != nil || a.lostWithWorktree(v, tip) {
 		return false, err
 	}
 	a.Status = task.InProgress

@@ -40,13 +40,13 @@ func (a *attempt) keepSaving(ctx context.Context, path string) (stop func()) {
 }
 
 func (a *attempt) save(ctx context.Context, path string) error {
-	snap, err := view.LoadWorktrees(ctx, a.w)
+	v, err := view.LoadWorktrees(ctx, a.w)
 	if err != nil {
 		return err
 	}
-	for _, tree := range snap.AllTrees() {
-		if tree.Path == path && snap.CheckUsable(tree) == nil {
-			_, err = undo.Save(ctx, snap, tree, checkpoint.Cause{Text: "the task " + a.ID})
+	for _, tree := range v.AllTrees() {
+		if tree.Path == path && v.CheckUsable(tree) == nil {
+			_, err = undo.Save(ctx, v, tree, checkpoint.Cause{Text: "the task " + a.ID})
 		}
 	}
 	return err

@@ -37,7 +37,7 @@ func Cleanup(ctx context.Context, w *workspace.Workspace, opts CleanupOptions, s
 		return WoundUp{}, nil
 	}
 	// Without the claims, not even a dead run can be wound up.
-	snap, err := view.Load(ctx, w)
+	v, err := view.Load(ctx, w)
 	if err != nil {
 		return WoundUp{}, err
 	}
@@ -48,7 +48,7 @@ func Cleanup(ctx context.Context, w *workspace.Workspace, opts CleanupOptions, s
 	defer turn.End()
 	ids, err := r.windUpDeadRuns(ctx)
 	if err == nil && !opts.DryRun {
-		err = errors.Join(r.recordLanded(ctx, snap), r.expire(opts.Purge))
+		err = errors.Join(r.recordLanded(ctx, v), r.expire(opts.Purge))
 	}
 	return WoundUp{Tasks: ids, Outcome: r.log.collected}, err
 }

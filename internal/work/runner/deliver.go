@@ -57,14 +57,14 @@ func (a *attempt) deliver(ctx context.Context) (ending, error) {
 // commitWork brings all of the agent's work onto its branch, checks it, and records the tip. It reports whether there is any.
 func (a *attempt) commitWork(ctx context.Context) (changed bool, err error) {
 	steady := context.WithoutCancel(ctx)
-	snap, err := view.Load(steady, a.w)
+	v, err := view.Load(steady, a.w)
 	if err != nil {
 		return false, err
 	}
 	var made *setUp
 	worktree := ""
-	if tree := ownTree(snap, *a.Task); tree != nil {
-		if err := snap.CheckUsable(tree); err != nil {
+	if tree := ownTree(v, *a.Task); tree != nil {
+		if err := v.CheckUsable(tree); err != nil {
 			return false, err
 		}
 		worktree = tree.Path
@@ -79,11 +79,11 @@ func (a *attempt) commitWork(ctx context.Context) (changed bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	fork := snap.Ledger.Branches[a.Branch].Fork
+	fork := v.Ledger.Branches[a.Branch].Fork
 	switch {
 	case tip == "":
 		return false, fmt.Errorf("its branch %s is gone", a.Branch)
-	case a.lostWithWorktree(snap, tip):
+	case a.lostWithWorktree(v, tip):
 		return false, errors.New("its worktree is gone")
 	case fork != "" && tip != fork && tip != a.Tip:
 		if err := a.checkCommitted(steady, fork, tip, made); err != nil {
@@ -102,8 +102,8 @@ func (a *attempt) commitWork(ctx context.Context) (changed bool, err error) {
 }
 
 // lostWithWorktree reports whether the worktree went before anything of the work was committed.
-func (a *attempt) lostWithWorktree(snap *view.Snapshot, tip string) bool {
-	return a.Tip == "" && ownTree(snap, *a.Task) == nil && tip == snap.Ledger.Branches[a.Branch].Fork
+func (a *attempt) lostWithWorktree(v *view.View, tip string) bool {
+	return a.Tip == "" && ownTree(v, *a.Task) == nil && tip == v.Ledger.Branches[a.Branch].Fork
 }
 
 func (a *attempt) land(ctx context.Context) (ending, error) {

@@ -29,7 +29,7 @@ func (r *run) enlist(ctx context.Context, specs []spec.Spec) error {
 	if err != nil {
 		return err
 	}
-	snap, err := view.Load(ctx, r.w)
+	v, err := view.Load(ctx, r.w)
 	if err != nil {
 		return err
 	}
@@ -37,7 +37,7 @@ func (r *run) enlist(ctx context.Context, specs []spec.Spec) error {
 	for i, j := range all {
 		stored[i] = j.Task
 	}
-	current, err := Current(ctx, snap, stored)
+	current, err := Current(ctx, v, stored)
 	if err != nil {
 		return err
 	}

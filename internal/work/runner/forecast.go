@@ -15,7 +15,7 @@ import (
 // forecast plays the run through as if every agent took equally long and
 // succeeded. It puts the jobs in the order in which they would start.
 func (r *run) forecast(ctx context.Context) error {
-	snap, err := view.Load(ctx, r.w)
+	v, err := view.Load(ctx, r.w)
 	if err != nil {
 		return err
 	}
@@ -34,7 +34,7 @@ func (r *run) forecast(ctx context.Context) error {
 			j.running = false
 			j.Status = task.Completed
 			j.Detail = fmt.Sprintf("would start in round %d", round)
-			r.forecastJob(ctx, snap, merges, j)
+			r.forecastJob(ctx, v, merges, j)
 		}
 		started = append(started, together...)
 		r.blockDependents()
@@ -62,7 +62,7 @@ func (r *run) nextRound() []*job {
 }
 
 // forecastJob finds what would stop a job, other than its agent.
-func (r *run) forecastJob(ctx context.Context, snap *view.Snapshot, merges *merge.Forecast, j *job) {
+func (r *run) forecastJob(ctx context.Context, v *view.View, merges *merge.Forecast, j *job) {
 	a := r.newAttempt(&j.Task)
 	finished := j.Stage == task.Finished && j.BranchTip != ""
 	switch {
@@ -75,14 +75,14 @@ func (r *run) forecastJob(ctx context.Context, snap *view.Snapshot, merges *merg
 	case finished:
 		j.Detail += ", without its agent, which has finished"
 	default:
-		if err := a.forecastStart(ctx, snap, j); err != nil {
+		if err := a.forecastStart(ctx, v, j); err != nil {
 			j.Status = task.Failed
 			j.Detail = problem.Summary(err)
 		}
 	}
 }
 
-func (a *attempt) forecastStart(ctx context.Context, snap *view.Snapshot, j *job) error {
+func (a *attempt) forecastStart(ctx context.Context, v *view.View, j *job) error {
 	ownBranch, err := ownTip(ctx, a.w, *a.Task)
 	if err != nil {
 		return err
@@ -101,7 +101,7 @@ func (a *attempt) forecastStart(ctx context.Context, snap *view.Snapshot, j *job
 	if ownBranch != "" && earlier.Branch == a.Branch {
 		return nil // Its name is free once the earlier attempt is gone.
 	}
-	if err := create.Check(ctx, a.w, a.request(j)); err != nil && len(a.otherRunsWith(snap, j)) == 0 {
+	if err := create.Check(ctx, a.w, a.request(j)); err != nil && len(a.otherRunsWith(v, j)) == 0 {
 		return fmt.Errorf("its worktree could not be created: %w", err)
 	}
 	return nil

@@ -18,23 +18,23 @@ func (r *run) joinOthers(ctx context.Context) error {
 	} else if err := r.refreshBoard(ctx); err != nil {
 		return err
 	}
-	snap, err := view.Load(ctx, r.w)
+	v, err := view.Load(ctx, r.w)
 	if err != nil {
 		return err
 	}
 	for _, j := range r.jobs {
-		switch done := snap.Shared.Board.TaskNamed(j.spec.ID); {
+		switch done := v.Shared.Board.TaskNamed(j.spec.ID); {
 		case j.Lost && done.Completes(j.Hash): // Only the local branch is gone.
 			j.endedElsewhere(done)
 		case done.Failed:
 			j.retries = done.Run
 		}
 	}
-	r.readBoard(snap.Shared)
+	r.readBoard(v.Shared)
 	if r.DryRun {
 		return nil
 	}
-	return r.offerCompleted(ctx, snap.Shared)
+	return r.offerCompleted(ctx, v.Shared)
 }
 
 // refreshBoard fetches the board, and has the branches that have stayed behind pushed as they are now.

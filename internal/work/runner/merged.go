@@ -18,12 +18,12 @@ import (
 // Mergeable returns the finished tasks whose work is on a branch and not on
 // trunk, each after those that it depends on, and what each depends on.
 // It warns of those that the team has from another machine.
-func Mergeable(ctx context.Context, snap *view.Snapshot) (tasks []task.Task, needs map[string][]string, err error) {
-	stored, err := task.NewStore(snap.Workspace.State).List()
+func Mergeable(ctx context.Context, v *view.View) (tasks []task.Task, needs map[string][]string, err error) {
+	stored, err := task.NewStore(v.Workspace.State).List()
 	if err != nil {
 		return nil, nil, err
 	}
-	current, err := Current(ctx, snap, stored)
+	current, err := Current(ctx, v, stored)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -35,7 +35,7 @@ func Mergeable(ctx context.Context, snap *view.Snapshot) (tasks []task.Task, nee
 		if t.Stage != task.Finished || t.Tip == "" || t.BranchTip == "" || t.Merged || t.Status == task.InProgress {
 			continue
 		}
-		warnOfRival(snap, t)
+		warnOfRival(v, t)
 		// Without its spec, a task still started after those that it depends on.
 		s := spec.Spec{ID: t.ID, Path: t.Spec, DependsOn: spec.DependenciesOf(t.Spec)}
 		byID[t.ID] = t
@@ -52,15 +52,15 @@ func Mergeable(ctx context.Context, snap *view.Snapshot) (tasks []task.Task, nee
 }
 
 // BranchOf returns the branch with a task's work, or "" if there is no such task or branch.
-func BranchOf(ctx context.Context, snap *view.Snapshot, id string) (string, error) {
-	stored, err := task.NewStore(snap.Workspace.State).Find(id)
+func BranchOf(ctx context.Context, v *view.View, id string) (string, error) {
+	stored, err := task.NewStore(v.Workspace.State).Find(id)
 	if problem.Is(err, problem.NotFound) {
 		return "", nil
 	}
 	if err != nil {
 		return "", err
 	}
-	current, err := Current(ctx, snap, []task.Task{stored})
+	current, err := Current(ctx, v, []task.Task{stored})
 	if err != nil || current[0].BranchTip == "" && stored.Status != task.InProgress {
 		return "", err
 	}
@@ -69,8 +69,8 @@ func BranchOf(ctx context.Context, snap *view.Snapshot, id string) (string, erro
 
 // CheckNoSecrets refuses the branch of a task whose work has not passed the search for
 // secrets, if a commit has one. It reads the spec again, so that naming the file there is enough.
-func CheckNoSecrets(ctx context.Context, snap *view.Snapshot, branch string) error {
-	w := snap.Workspace
+func CheckNoSecrets(ctx context.Context, v *view.View, branch string) error {
+	w := v.Workspace
 	stored, err := task.NewStore(w.State).List()
 	if err != nil {
 		return err
@@ -85,7 +85,7 @@ func CheckNoSecrets(ctx context.Context, snap *view.Snapshot, branch string) err
 		return err
 	}
 	search := secretSearch{w: w, worktree: unchecked.Worktree, targets: spec.TargetsOf(unchecked.Spec)}
-	secrets, err := search.inCommits(ctx, snap.Ledger.Branches[branch].Fork, tip)
+	secrets, err := search.inCommits(ctx, v.Ledger.Branches[branch].Fork, tip)
 	if err != nil || len(secrets) == 0 {
 		return err
 	}
@@ -96,14 +96,14 @@ func CheckNoSecrets(ctx context.Context, snap *view.Snapshot, branch string) err
 // NoteMerged completes the task, if any, whose branch was merged by hand. That
 // needs all of its work to have been committed.
 func NoteMerged(ctx context.Context, w *workspace.Workspace, merged merge.Merged) error {
-	snap, err := view.Load(ctx, w)
+	v, err := view.Load(ctx, w)
 	if err != nil {
 		return err
 	}
 	wasTask := false
 	err = updateTasksOn(ctx, w, merged.Branch, func(t *task.Task) {
 		wasTask = true
-		if (&tracer{snap: snap}).hasMoreToCommit(ctx, *t) {
+		if (&tracer{view: v}).hasMoreToCommit(ctx, *t) {
 			return
 		}
 		t.Status = task.Completed
@@ -111,7 +111,7 @@ func NoteMerged(ctx context.Context, w *workspace.Workspace, merged merge.Merged
 		t.Detail = merged.How
 		t.Merged = true
 		t.Tip = merged.Commit
-		if ownTree(snap, *t) == nil {
+		if ownTree(v, *t) == nil {
 			t.Worktree = ""
 		}
 	})
@@ -190,12 +190,12 @@ func updateTasksOn(ctx context.Context, w *workspace.Workspace, branch string, c
 }
 
 // recordLanded stores that tasks have landed, while their commits are still there to show it.
-func (r *run) recordLanded(ctx context.Context, snap *view.Snapshot) error {
+func (r *run) recordLanded(ctx context.Context, v *view.View) error {
 	stored, err := r.store.List()
 	if err != nil {
 		return err
 	}
-	current, err := Current(ctx, snap, view.Select(stored, func(t task.Task) bool { return !t.Merged }))
+	current, err := Current(ctx, v, view.Select(stored, func(t task.Task) bool { return !t.Merged }))
 	if err != nil {
 		return err
 	}

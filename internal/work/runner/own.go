@@ -17,8 +17,8 @@ import (
 // own, whatever else goes by their names.
 
 // ownTree returns the task's worktree, or nil.
-func ownTree(snap *view.Snapshot, t task.Task) *view.Tree {
-	for _, tree := range snap.Trees {
+func ownTree(v *view.View, t task.Task) *view.Tree {
+	for _, tree := range v.Trees {
 		if tree.Record().Task == t.ID {
 			return tree
 		}
@@ -27,8 +27,8 @@ func ownTree(snap *view.Snapshot, t task.Task) *view.Tree {
 }
 
 // ownClaims returns the claims that the task's run holds for it.
-func ownClaims(snap *view.Snapshot, t task.Task) []*view.Claim {
-	return view.Select(snap.ClaimsWithID(t.ID), func(claim *view.Claim) bool { return claim.Run != "" && claim.Run == t.Run })
+func ownClaims(v *view.View, t task.Task) []*view.Claim {
+	return view.Select(v.ClaimsWithID(t.ID), func(claim *view.Claim) bool { return claim.Run != "" && claim.Run == t.Run })
 }
 
 // ownTip returns the commit of the task's branch, or "" if that is gone or is another's.
@@ -47,11 +47,11 @@ func ownTip(ctx context.Context, w *workspace.Workspace, t task.Task) (string, e
 	if madeFor(t, reflog) {
 		return tip, nil
 	}
-	snap, err := view.Load(ctx, w) // The reflog may have expired.
+	v, err := view.Load(ctx, w) // The reflog may have expired.
 	if err != nil {
 		return "", err
 	}
-	if tree := ownTree(snap, t); tree != nil && tree.Branch == t.Branch {
+	if tree := ownTree(v, t); tree != nil && tree.Branch == t.Branch {
 		return tip, nil
 	}
 	return "", nil

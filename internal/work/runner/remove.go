@@ -32,11 +32,11 @@ func (a *attempt) removeOwn(ctx context.Context, policy workPolicy, cause string
 	if hurried {
 		ctx = context.WithoutCancel(ctx)
 	}
-	snap, err := txn.RecoverAndLoad(ctx, a.w, a.run.DryRun)
+	v, err := txn.RecoverAndLoad(ctx, a.w, a.run.DryRun)
 	if err != nil {
 		return err
 	}
-	removals, err := a.planRemovals(ctx, snap, policy, cause)
+	removals, err := a.planRemovals(ctx, v, policy, cause)
 	if err != nil {
 		return err
 	}
@@ -44,8 +44,8 @@ func (a *attempt) removeOwn(ctx context.Context, policy workPolicy, cause string
 	if err != nil {
 		return err
 	}
-	inspect.Gather(ctx, snap, branches, removals, a.run.DryRun)
-	batch := remove.Batch{Snapshot: snap, Trunk: branches.Trunk, DryRun: a.run.DryRun, IgnoreHookFailure: policy == discardWork, Hurried: hurried}
+	inspect.Gather(ctx, v, branches, removals, a.run.DryRun)
+	batch := remove.Batch{View: v, Trunk: branches.Trunk, DryRun: a.run.DryRun, IgnoreHookFailure: policy == discardWork, Hurried: hurried}
 	if a.run.DryRun {
 		asAfterWindUp(removals[0], policy)
 	} else if policy != discardWork {
@@ -98,12 +98,12 @@ func asAfterWindUp(removal *inspect.Removal, policy workPolicy) {
 	}
 }
 
-func (a *attempt) planRemovals(ctx context.Context, snap *view.Snapshot, policy workPolicy, cause string) ([]*inspect.Removal, error) {
+func (a *attempt) planRemovals(ctx context.Context, v *view.View, policy workPolicy, cause string) ([]*inspect.Removal, error) {
 	own := &inspect.Removal{
-		Target: inspect.Target{Name: a.ID, Branch: a.Branch, Releases: ownClaims(snap, *a.Task)},
+		Target: inspect.Target{Name: a.ID, Branch: a.Branch, Releases: ownClaims(v, *a.Task)},
 		Policy: inspect.Policy{Lift: guard.Overrides{Work: policy == discardWork}, ForBranch: inspect.NeverDelete, Cause: cause},
 	}
-	if tree := ownTree(snap, *a.Task); tree != nil {
+	if tree := ownTree(v, *a.Task); tree != nil {
 		own.Tree = tree
 		own.Branch = tree.WorkBranch()
 	}

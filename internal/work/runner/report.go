@@ -16,9 +16,9 @@ import (
 const notPushed = "it is finished, but was not pushed; the next run tries again"
 
 // AsShared returns a task of this clone as it stands among the team's machines, by the last copy of the board.
-func AsShared(snap *view.Snapshot, t task.Task) task.Task {
-	w := snap.Workspace
-	done := snap.Shared.Board.TaskNamed(t.ID)
+func AsShared(v *view.View, t task.Task) task.Task {
+	w := v.Workspace
+	done := v.Shared.Board.TaskNamed(t.ID)
 	switch {
 	case !w.SharesClaims() || t.Status == task.InProgress:
 	case t.Status == task.Completed && share.IsOwed(w, t.ID):
@@ -27,7 +27,7 @@ func AsShared(snap *view.Snapshot, t task.Task) task.Task {
 			t.Detail = notPushed
 		}
 	case t.Status == task.Completed:
-		if rival, found := rivalOf(t, snap.Shared); found {
+		if rival, found := rivalOf(t, v.Shared); found {
 			t.Detail = describeRival(rival, t)
 		}
 	case done.Completes(t.Hash) && (t.Lost || done.Run != t.Run):
@@ -53,8 +53,8 @@ func describeRival(rival board.Task, t task.Task) string {
 }
 
 // WarnBeforeMerge says so if a branch has the work of a task that failed, or that the team has from another machine.
-func WarnBeforeMerge(snap *view.Snapshot, branch string) {
-	w := snap.Workspace
+func WarnBeforeMerge(v *view.View, branch string) {
+	w := v.Workspace
 	stored, _ := task.NewStore(w.State).List() // Doctor reports those that cannot be read.
 	for _, t := range stored {
 		if t.Branch != branch {
@@ -66,13 +66,13 @@ func WarnBeforeMerge(snap *view.Snapshot, branch string) {
 		if t.Status == task.NeedsAttention && t.Tip == "" {
 			w.Log.Warn(fmt.Sprintf("the task %s needs attention: %s", t.ID, t.Detail))
 		}
-		warnOfRival(snap, t)
+		warnOfRival(v, t)
 	}
 }
 
-func warnOfRival(snap *view.Snapshot, t task.Task) {
-	if rival, found := rivalOf(t, snap.Shared); found {
-		snap.Workspace.Log.Warn("the task " + t.ID + ": " + describeRival(rival, t))
+func warnOfRival(v *view.View, t task.Task) {
+	if rival, found := rivalOf(t, v.Shared); found {
+		v.Workspace.Log.Warn("the task " + t.ID + ": " + describeRival(rival, t))
 	}
 }
 

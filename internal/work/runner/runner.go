@@ -151,12 +151,12 @@ func Run(ctx context.Context, w *workspace.Workspace, specs []spec.Spec, opts Op
 
 // prepare finds what would fail every task in turn, and opens the log.
 func (r *run) prepare(ctx context.Context) error {
-	snap, err := view.Load(ctx, r.w)
+	v, err := view.Load(ctx, r.w)
 	if err != nil {
 		return err
 	}
 	if r.Parallel == 0 {
-		err = r.findCheckout(ctx, snap)
+		err = r.findCheckout(ctx, v)
 	} else {
 		err = r.w.CheckPlacement()
 	}
@@ -205,16 +205,16 @@ func (r *run) checkBaseMayBePushed(ctx context.Context) error {
 	return lineage.RefuseUnread(r.Base, "no task was started for --push", lineage.VouchForCommit(r.base))
 }
 
-func (r *run) findCheckout(ctx context.Context, snap *view.Snapshot) (err error) {
-	tree := snap.CallersCheckout()
+func (r *run) findCheckout(ctx context.Context, v *view.View) (err error) {
+	tree := v.CallersCheckout()
 	if tree == nil {
 		return problem.New(problem.Usage, problem.BadUsage, "there is no checkout here to run tasks in: use --parallel")
 	}
-	r.checkout = snap.SiteOf(tree)
-	if err := snap.CheckUsable(tree); err != nil || r.DryRun {
+	r.checkout = v.SiteOf(tree)
+	if err := v.CheckUsable(tree); err != nil || r.DryRun {
 		return err
 	}
-	r.checkout, err = hook.SiteOf(ctx, snap, tree)
+	r.checkout, err = hook.SiteOf(ctx, v, tree)
 	return err
 }
 

@@ -86,11 +86,11 @@ func (a *attempt) keepForDebugging(ctx context.Context) error {
 // unclaim releases the task's claim and notes where its worktree is. It returns that worktree's name.
 func (a *attempt) unclaim(ctx context.Context) (name string, err error) {
 	err = txn.Change(context.WithoutCancel(ctx), a.w, func(_ context.Context, tx *txn.Tx) error {
-		if err := tx.Release("", ownClaims(tx.Snapshot, *a.Task)...); err != nil {
+		if err := tx.Release("", ownClaims(tx.View, *a.Task)...); err != nil {
 			return err
 		}
 		a.Worktree = ""
-		if tree := ownTree(tx.Snapshot, *a.Task); tree != nil {
+		if tree := ownTree(tx.View, *a.Task); tree != nil {
 			a.Worktree = tree.Path
 			name = tx.NameOf(tree)
 		}

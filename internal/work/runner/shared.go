@@ -149,8 +149,8 @@ func (s *scheduler) followOthers(ctx context.Context) bool {
 		}
 		s.nextPoll = time.Now().Add(s.pause)
 	}
-	if snap, err := view.Load(ctx, s.w); err == nil { // Starting a task reports the error.
-		s.readBoard(snap.Shared)
+	if v, err := view.Load(ctx, s.w); err == nil { // Starting a task reports the error.
+		s.readBoard(v.Shared)
 	}
 
 	limit := cmp.Or(s.Timeout, defaultWait)

@@ -16,16 +16,16 @@ import (
 
 // Current returns the tasks as the repository shows them now, whatever was
 // recorded: work that has landed by hand is complete, and work that trunk lacks is not merged.
-func Current(ctx context.Context, snap *view.Snapshot, tasks []task.Task) ([]task.Task, error) {
+func Current(ctx context.Context, v *view.View, tasks []task.Task) ([]task.Task, error) {
 	tasks = slices.Clone(tasks)
 	if !slices.ContainsFunc(tasks, leavesTraces) {
 		return tasks, nil
 	}
-	branches, err := trunk.List(ctx, snap.Workspace)
+	branches, err := trunk.List(ctx, v.Workspace)
 	if err != nil {
 		return nil, err
 	}
-	t := &tracer{snap: snap, branches: branches}
+	t := &tracer{view: v, branches: branches}
 	var traces []*trace
 	for i := range tasks {
 		if !leavesTraces(tasks[i]) {
@@ -61,7 +61,7 @@ type trace struct {
 
 // tracer looks for the work of tasks.
 type tracer struct {
-	snap     *view.Snapshot
+	view     *view.View
 	branches *trunk.Branches
 	// histories is read on first use.
 	histories []*rescue.History
@@ -69,7 +69,7 @@ type tracer struct {
 
 func (t *tracer) trace(ctx context.Context, of *task.Task) (*trace, error) {
 	found := &trace{Task: of, work: landed.Branch{Tip: of.Tip}}
-	if ownTree(t.snap, *of) == nil {
+	if ownTree(t.view, *of) == nil {
 		of.Worktree = ""
 	}
 	branch, err := t.branchOf(ctx, *of)
@@ -83,7 +83,7 @@ func (t *tracer) trace(ctx context.Context, of *task.Task) (*trace, error) {
 	switch {
 	case of.Merged:
 	case branch != "":
-		found.work = t.branches.Subject(branch, t.snap.OurBranch(ctx, branch))
+		found.work = t.branches.Subject(branch, t.view.OurBranch(ctx, branch))
 	default:
 		if last := t.lastSeen(*of); last.Tip != "" {
 			found.work = last
@@ -103,11 +103,11 @@ func (t *tracer) branchOf(ctx context.Context, of task.Task) (string, error) {
 		if tip == "" {
 			continue
 		}
-		reflog, err := t.snap.Workspace.Repo.Reflog(ctx, branch)
+		reflog, err := t.view.Workspace.Repo.Reflog(ctx, branch)
 		if err != nil {
 			return "", err
 		}
-		tree := ownTree(t.snap, of)
+		tree := ownTree(t.view, of)
 		// Without a reflog, which may have expired, only the recorded name counts.
 		recorded := branch == of.Branch && (tip == of.Tip || tree != nil && tree.Branch == branch)
 		thisAttempt := branch == of.Branch || slices.ContainsFunc(reflog, func(entry git.LogEntry) bool { return entry.OID == of.Tip })
@@ -121,7 +121,7 @@ func (t *tracer) branchOf(ctx context.Context, of task.Task) (string, error) {
 // lastSeen returns the task's branch as it was when we deleted it, if its history is still kept.
 func (t *tracer) lastSeen(of task.Task) landed.Branch {
 	if t.histories == nil {
-		t.histories, _ = t.snap.Workspace.Rescues.Histories() // Doctor reports those that cannot be read.
+		t.histories, _ = t.view.Workspace.Rescues.Histories() // Doctor reports those that cannot be read.
 	}
 	for _, h := range t.histories {
 		if h.Deleted && h.At.After(of.Started) && h.Managed != nil && h.Tip != h.Managed.Fork && madeFor(of, h.BranchLog) {
@@ -137,7 +137,7 @@ func (t *tracer) judge(ctx context.Context, traces []*trace) error {
 	for _, found := range traces {
 		tips = append(tips, found.work.Tip)
 	}
-	objects, err := t.snap.Workspace.Repo.Objects(ctx, slices.DeleteFunc(tips, func(tip string) bool { return tip == "" }))
+	objects, err := t.view.Workspace.Repo.Objects(ctx, slices.DeleteFunc(tips, func(tip string) bool { return tip == "" }))
 	if err != nil {
 		return err
 	}
@@ -181,11 +181,11 @@ func (t *tracer) conclude(ctx context.Context, found *trace) {
 
 // hasMoreToCommit reports whether an unfinished task's worktree has changes, or may have.
 func (t *tracer) hasMoreToCommit(ctx context.Context, of task.Task) bool {
-	tree := ownTree(t.snap, of)
+	tree := ownTree(t.view, of)
 	if tree == nil || of.Status == task.Completed {
 		return false
 	}
-	status, err := t.snap.Workspace.Repo.Pinned(tree.Admin, tree.Path).Status(ctx, git.StatusOptions{Submodules: "dirty"})
+	status, err := t.view.Workspace.Repo.Pinned(tree.Admin, tree.Path).Status(ctx, git.StatusOptions{Submodules: "dirty"})
 	return err != nil || len(status.Staged)+len(status.Edited)+len(status.Deleted) > 0 || of.Stage == task.Finished && len(status.Untracked) > 0
 }
 

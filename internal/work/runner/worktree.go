@@ -66,8 +66,8 @@ func (a *attempt) request(j *job) create.Request {
 }
 
 // otherRunsWith returns the claims of other live runs' tasks that have some of the job's files.
-func (a *attempt) otherRunsWith(snap *view.Snapshot, j *job) []*view.Claim {
-	return view.Select(snap.Claims, func(other *view.Claim) bool {
+func (a *attempt) otherRunsWith(v *view.View, j *job) []*view.Claim {
+	return view.Select(v.Claims, func(other *view.Claim) bool {
 		_, _, overlap := glob.Overlap(other.Files, j.spec.TargetFiles)
 		return overlap && other.Run != "" && other.Run != a.Run && !other.Dead()
 	})
@@ -77,11 +77,11 @@ func (a *attempt) otherRunsWith(snap *view.Snapshot, j *job) []*view.Claim {
 // It reports whether it had to.
 func (a *attempt) awaitOtherRuns(ctx context.Context, j *job) (waited bool) {
 	for ; ctx.Err() == nil; time.Sleep(200 * time.Millisecond) {
-		snap, err := view.Load(ctx, a.w)
+		v, err := view.Load(ctx, a.w)
 		if err != nil {
 			break // Creating the worktree will report it.
 		}
-		rivals := a.otherRunsWith(snap, j)
+		rivals := a.otherRunsWith(v, j)
 		if len(rivals) == 0 {
 			break
 		}

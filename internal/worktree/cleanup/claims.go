@@ -16,17 +16,17 @@ import (
 func (s *sweep) releaseAbandoned(ctx context.Context) error {
 	var abandoned []*view.Claim
 	reasons := map[string]string{}
-	for _, claim := range s.snap.Claims {
+	for _, claim := range s.view.Claims {
 		if why := s.whyAbandoned(ctx, claim); why != "" {
 			abandoned = append(abandoned, claim)
 			reasons[claim.ID] = why
 		}
 	}
 	if s.DryRun {
-		s.snap.DropClaims(abandoned...)
+		s.view.DropClaims(abandoned...)
 	} else if len(abandoned) > 0 {
 		err := txn.Change(ctx, s.w, func(_ context.Context, tx *txn.Tx) error {
-			s.snap = tx.Snapshot
+			s.view = tx.View
 			abandoned = tx.StillActive(abandoned)
 			return tx.Release("", abandoned...)
 		})
@@ -47,16 +47,16 @@ func (s *sweep) whyAbandoned(ctx context.Context, claim *view.Claim) string {
 		return fmt.Sprintf("its process %d has ended", claim.PID)
 	case s.Stale == 0 || !s.isStale(inspect.LastActive(claim, nil)):
 		return ""
-	case s.snap.HeldByOtherProcess(claim):
+	case s.view.HeldByOtherProcess(claim):
 		return ""
 	case claim.Tree == nil:
 		return "idle for " + text.Age(claim.ClaimedAt)
 	case claim.Run != "": // A task run's claim lasts as long as the run, however long its agent thinks.
 		return ""
 	}
-	facts := inspect.Look(ctx, s.snap, claim.Tree)
+	facts := inspect.Look(ctx, s.view, claim.Tree)
 	last := inspect.LastActive(claim, facts.Contents)
-	occupied := len(facts.Users) > 0 || claim.Tree == s.snap.Here()
+	occupied := len(facts.Users) > 0 || claim.Tree == s.view.Here()
 	if facts.Err != nil || occupied || !s.isStale(last) {
 		return ""
 	}

@@ -36,7 +36,7 @@ type Request struct {
 type sweep struct {
 	Request
 	w        *workspace.Workspace
-	snap     *view.Snapshot
+	view     *view.View
 	branches *trunk.Branches
 	outcome  result.Outcome
 	// started is when the command began. Nothing that it keeps itself is due.
@@ -61,9 +61,9 @@ func Sweep(ctx context.Context, w *workspace.Workspace, req Request, earlier res
 func (s *sweep) load(ctx context.Context) (err error) {
 	var recovered txn.Recovered
 	if s.DryRun {
-		s.snap, recovered.Tidied.ClearedHusks, err = loadWithVacantHusks(ctx, s.w)
+		s.view, recovered.Tidied.ClearedHusks, err = loadWithVacantHusks(ctx, s.w)
 	} else {
-		s.snap, recovered, err = txn.Recover(ctx, s.w)
+		s.view, recovered, err = txn.Recover(ctx, s.w)
 	}
 	if err != nil {
 		return err
@@ -73,27 +73,27 @@ func (s *sweep) load(ctx context.Context) (err error) {
 	}
 	s.outcome.Add(recovered.Tidied)
 	s.announced = recovered.Announced
-	s.branches, err = lineage.FetchBranches(ctx, s.snap, s.Fetch)
+	s.branches, err = lineage.FetchBranches(ctx, s.view, s.Fetch)
 	return err
 }
 
-// leaveOutEarlier takes out of a dry run's snapshot what the command's earlier step would have removed.
+// leaveOutEarlier takes out of a dry run's view what the command's earlier step would have removed.
 func (s *sweep) leaveOutEarlier() {
 	for _, released := range s.outcome.Released {
-		s.snap.DropClaims(s.snap.ClaimsWithID(released.ID)...)
+		s.view.DropClaims(s.view.ClaimsWithID(released.ID)...)
 	}
 	for _, removed := range slices.Concat(s.outcome.Removed, s.outcome.Pruned) {
-		s.snap.DropTree(removed.Path)
+		s.view.DropTree(removed.Path)
 	}
 }
 
-func loadWithVacantHusks(ctx context.Context, w *workspace.Workspace) (*view.Snapshot, []string, error) {
-	snap, err := view.Load(ctx, w)
+func loadWithVacantHusks(ctx context.Context, w *workspace.Workspace) (*view.View, []string, error) {
+	v, err := view.Load(ctx, w)
 	if err != nil {
 		return nil, nil, err
 	}
-	vacant, err := snap.VacantHusks(ctx)
-	return snap, vacant, err
+	vacant, err := v.VacantHusks(ctx)
+	return v, vacant, err
 }
 
 func (s *sweep) removeUnused(ctx context.Context) error {
@@ -102,7 +102,7 @@ func (s *sweep) removeUnused(ctx context.Context) error {
 		return err
 	}
 	removals := append(s.planWorktrees(ctx), branchRemovals...)
-	inspect.Gather(ctx, s.snap, s.branches, removals, s.DryRun)
+	inspect.Gather(ctx, s.view, s.branches, removals, s.DryRun)
 	var inScope []*inspect.Removal
 	for _, removal := range removals {
 		if kept := s.outOfScope(removal); kept != nil {
@@ -111,7 +111,7 @@ func (s *sweep) removeUnused(ctx context.Context) error {
 			inScope = append(inScope, removal)
 		}
 	}
-	batch := remove.Batch{Snapshot: s.snap, Trunk: s.branches.Trunk, DryRun: s.DryRun, IgnoreHookFailure: s.Force}
+	batch := remove.Batch{View: s.view, Trunk: s.branches.Trunk, DryRun: s.DryRun, IgnoreHookFailure: s.Force}
 	err = batch.RunAndList(ctx, inScope...)
 	s.outcome.Add(batch.Outcome)
 	return err
@@ -119,7 +119,7 @@ func (s *sweep) removeUnused(ctx context.Context) error {
 
 // forgetDeletedBranches takes the lock only if some recorded branch was gone at the start.
 func (s *sweep) forgetDeletedBranches(ctx context.Context) error {
-	for name := range s.snap.Ledger.Branches {
+	for name := range s.view.Ledger.Branches {
 		if s.branches.Tip(name) == "" && !s.DryRun {
 			return txn.Change(ctx, s.w, func(ctx context.Context, tx *txn.Tx) error { return tx.ForgetDeletedBranches(ctx) })
 		}

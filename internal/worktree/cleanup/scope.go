@@ -23,7 +23,7 @@ func (s *sweep) policy(ctx context.Context, branch string) inspect.Policy {
 	switch {
 	case s.WorktreesOnly:
 		policy.ForBranch = inspect.NeverDelete
-	case s.Force && s.snap.ManagedBranch(ctx, branch):
+	case s.Force && s.view.ManagedBranch(ctx, branch):
 		policy.ForBranch = inspect.AlwaysDelete
 	}
 	return policy
@@ -31,11 +31,11 @@ func (s *sweep) policy(ctx context.Context, branch string) inspect.Policy {
 
 func (s *sweep) planWorktrees(ctx context.Context) []*inspect.Removal {
 	var removals []*inspect.Removal
-	for _, tree := range s.snap.Trees {
+	for _, tree := range s.view.Trees {
 		branch := tree.WorkBranch()
 		onTrunk := branch != "" && branch == s.branches.Trunk
-		if (s.All || s.snap.Managed(tree)) && !tree.Record().Scratch && !onTrunk {
-			removals = append(removals, &inspect.Removal{Target: inspect.OfTree(s.snap, tree), Policy: s.policy(ctx, branch)})
+		if (s.All || s.view.Managed(tree)) && !tree.Record().Scratch && !onTrunk {
+			removals = append(removals, &inspect.Removal{Target: inspect.OfTree(s.view, tree), Policy: s.policy(ctx, branch)})
 		}
 	}
 	return removals
@@ -46,7 +46,7 @@ func (s *sweep) planBranches(ctx context.Context) ([]*inspect.Removal, error) {
 	if s.WorktreesOnly {
 		return nil, nil
 	}
-	users, err := s.snap.BranchUsers()
+	users, err := s.view.BranchUsers()
 	if err != nil {
 		return nil, err
 	}
@@ -54,10 +54,10 @@ func (s *sweep) planBranches(ctx context.Context) ([]*inspect.Removal, error) {
 	for _, branch := range s.branches.Local() {
 		_, checkedOut := users[branch]
 		deleted := slices.ContainsFunc(s.outcome.Deleted, func(earlier result.Deleted) bool { return earlier.Branch == branch })
-		if checkedOut || deleted && s.DryRun || len(s.snap.ClaimsOnBranch(branch)) > 0 || s.branches.Protected(branch) {
+		if checkedOut || deleted && s.DryRun || len(s.view.ClaimsOnBranch(branch)) > 0 || s.branches.Protected(branch) {
 			continue
 		}
-		if s.All || s.snap.ManagedBranch(ctx, branch) {
+		if s.All || s.view.ManagedBranch(ctx, branch) {
 			removals = append(removals, &inspect.Removal{Target: inspect.OfBranch(branch), Policy: s.policy(ctx, branch)})
 		}
 	}
@@ -83,24 +83,24 @@ func (s *sweep) outOfScope(removal *inspect.Removal) *result.Kept {
 
 func (s *sweep) reasonToLeave(removal *inspect.Removal) (reason problem.Code, detail string) {
 	tree, verdict := removal.Tree, removal.Verdict
-	link, _ := s.snap.Link(tree)
+	link, _ := s.view.Link(tree)
 	switch {
 	case len(tree.Claims) > 0 || link == git.Broken || tree.HasForeignLock():
 		return "", "" // The guards have the better reason.
-	case tree == s.snap.Here() || processIsIn(tree.Path):
+	case tree == s.view.Here() || processIsIn(tree.Path):
 		return problem.InUse, "you are in it"
-	case removal.Missing && !s.snap.Managed(tree):
+	case removal.Missing && !s.view.Managed(tree):
 		return problem.Missing, "its folder is gone, or not mounted"
 	case tree.CreatedByUs() || verdict.State == landed.Landed || removal.Missing:
 		return "", ""
 	case verdict.State == landed.New:
 		return problem.NewBranch, "it was made by hand and has no commits yet"
-	case s.snap.Managed(tree):
+	case s.view.Managed(tree):
 		return "", ""
 	case removal.Tip == "" || removal.Protected:
 		return problem.Unlanded, "it was made by hand, and is detached or on a protected branch"
 	}
-	branch := removal.UnlandedBranch(s.snap)
+	branch := removal.UnlandedBranch(s.view)
 	return branch.Reason, "it was made by hand: " + branch.Detail
 }
 

@@ -17,18 +17,18 @@ import (
 )
 
 // chooseBranch reuses a local branch, tracks a remote one, or plans a new one.
-func (c *creation) chooseBranch(ctx context.Context, snap *view.Snapshot, intent *journal.CreateIntent) error {
+func (c *creation) chooseBranch(ctx context.Context, v *view.View, intent *journal.CreateIntent) error {
 	branches, err := trunk.List(ctx, c.w)
 	if err != nil {
 		return err
 	}
 	if c.Review != nil {
-		return c.planReview(ctx, snap, branches, intent)
+		return c.planReview(ctx, v, branches, intent)
 	}
 	intent.Branch = c.branchName(branches)
 	if tip := branches.Tip(intent.Branch); tip != "" {
 		intent.Head = tip
-		return errors.Join(c.reuseBranch(snap, intent), c.planCatchUp(ctx, branches, intent))
+		return errors.Join(c.reuseBranch(v, intent), c.planCatchUp(ctx, branches, intent))
 	}
 	if other := branches.InTheWayOf(intent.Branch); other != "" {
 		return problem.New(problem.Failed, problem.Exists, "git cannot have a branch %s beside the branch %s: use another name", intent.Branch, other)
@@ -41,7 +41,7 @@ func (c *creation) chooseBranch(ctx context.Context, snap *view.Snapshot, intent
 		branches.Fetched = c.fetched
 		intent.Base = c.Base
 		if parent := cmp.Or(c.Parent, parentNamedBy(ctx, c.w, branches, c.Base)); parent != "" {
-			family, err := lineage.Read(ctx, snap, branches)
+			family, err := lineage.Read(ctx, v, branches)
 			if err != nil {
 				return err
 			}
@@ -78,15 +78,15 @@ func (c *creation) branchName(branches *trunk.Branches) string {
 	return prefixed
 }
 
-func (c *creation) reuseBranch(snap *view.Snapshot, intent *journal.CreateIntent) error {
+func (c *creation) reuseBranch(v *view.View, intent *journal.CreateIntent) error {
 	if c.Branch != "" {
 		return problem.New(problem.Refused, problem.Exists, "the branch %s already exists, and was not made for this task", intent.Branch)
 	}
 	if c.Base != "" {
 		c.w.Log.Warn("--base has no effect: the branch " + intent.Branch + " exists")
 	}
-	intent.Base = cmp.Or(snap.Ledger.Branches[intent.Branch].Base, intent.Branch)
-	return snap.CheckBranchFree(intent.Branch)
+	intent.Base = cmp.Or(v.Ledger.Branches[intent.Branch].Base, intent.Branch)
+	return v.CheckBranchFree(intent.Branch)
 }
 
 // ResolveBase returns the commit that --base names, for a caller who passes on that

@@ -117,25 +117,25 @@ func Check(ctx context.Context, w *workspace.Workspace, req Request) error {
 	if err := req.checkNames(w); err != nil {
 		return err
 	}
-	snap, err := view.Load(ctx, w)
+	v, err := view.Load(ctx, w)
 	if err != nil {
 		return err
 	}
 	c := &creation{Request: req, w: w}
-	target, err := c.existing(ctx, snap)
+	target, err := c.existing(ctx, v)
 	if err != nil {
 		return err
 	}
-	if _, err := claim.Prepare(ctx, snap, target, req.Claim, "worktree"); err != nil {
+	if _, err := claim.Prepare(ctx, v, target, req.Claim, "worktree"); err != nil {
 		return err
 	}
-	if err := c.chooseBranch(ctx, snap, new(journal.CreateIntent)); err != nil {
+	if err := c.chooseBranch(ctx, v, new(journal.CreateIntent)); err != nil {
 		return err
 	}
 	if err := w.CheckPlacement(); err != nil {
 		return err
 	}
-	return snap.CheckRoom(disk.Real(w.PathFor(req.Name)))
+	return v.CheckRoom(disk.Real(w.PathFor(req.Name)))
 }
 
 // creation is one try at a request.
@@ -159,11 +159,11 @@ type creation struct {
 
 // begin does the part that needs the lock: it claims an existing worktree, or registers a new one.
 func (c *creation) begin(ctx context.Context, tx *txn.Tx) error {
-	target, err := c.existing(ctx, tx.Snapshot)
+	target, err := c.existing(ctx, tx.View)
 	if err != nil {
 		return err
 	}
-	if c.prepared, err = claim.Prepare(ctx, tx.Snapshot, target, c.Claim, "worktree"); err != nil {
+	if c.prepared, err = claim.Prepare(ctx, tx.View, target, c.Claim, "worktree"); err != nil {
 		return err
 	}
 	if target.Tree == nil {
@@ -182,26 +182,26 @@ func (c *creation) begin(ctx context.Context, tx *txn.Tx) error {
 
 // existing finds the worktree or claim that already goes by the name. A name is
 // never read as a path here, and the main checkout is never handed out.
-func (c *creation) existing(ctx context.Context, snap *view.Snapshot) (view.Target, error) {
-	target, err := snap.FindByName(c.Name, "claim")
+func (c *creation) existing(ctx context.Context, v *view.View) (view.Target, error) {
+	target, err := v.FindByName(c.Name, "claim")
 	switch {
 	case err != nil:
 		return target, err
 	case !target.Found():
-		target.Claims = snap.LooseClaimsOn(c.Name)
+		target.Claims = v.LooseClaimsOn(c.Name)
 	case target.Tree != nil && target.Tree.Main:
 		target.Tree = nil
 	case target.Tree != nil && c.Branch != "":
 		return target, problem.New(problem.Refused, problem.Exists, "a worktree named %s already exists at %s", c.Name, target.Tree.Path)
-	case target.Tree != nil && len(snap.ClaimsWithID(c.Name)) == 0:
-		return target, c.checkNotAnotherBranch(ctx, snap, target.Tree)
+	case target.Tree != nil && len(v.ClaimsWithID(c.Name)) == 0:
+		return target, c.checkNotAnotherBranch(ctx, v, target.Tree)
 	}
 	return target, nil
 }
 
 // checkNotAnotherBranch refuses a worktree that only has the folder for the name,
 // as that of a/b has for a+b, if the name is also another branch's.
-func (c *creation) checkNotAnotherBranch(ctx context.Context, snap *view.Snapshot, tree *view.Tree) error {
+func (c *creation) checkNotAnotherBranch(ctx context.Context, v *view.View, tree *view.Tree) error {
 	name, branch := tree.Record().Name, tree.WorkBranch()
 	if name == c.Name || branch == c.Name || c.w.PathFor(cmp.Or(name, branch)) != c.w.PathFor(c.Name) {
 		return nil
@@ -210,7 +210,7 @@ func (c *creation) checkNotAnotherBranch(ctx context.Context, snap *view.Snapsho
 	if err != nil || tip == "" {
 		return err
 	}
-	return problem.New(problem.Refused, problem.Exists, "The folder for the branch %s belongs to the worktree %s", c.Name, snap.NameOf(tree)).
+	return problem.New(problem.Refused, problem.Exists, "The folder for the branch %s belongs to the worktree %s", c.Name, v.NameOf(tree)).
 		Hint(problem.Shell("use another folder", "git", "worktree", "add", c.w.PathFor(c.Name+"-2"), c.Name))
 }
 
@@ -245,7 +245,7 @@ func (c *creation) register(ctx context.Context, tx *txn.Tx) error {
 	if c.Claim.Run != "" {
 		intent.Task = c.Name
 	}
-	if err := c.chooseBranch(ctx, tx.Snapshot, intent); err != nil {
+	if err := c.chooseBranch(ctx, tx.View, intent); err != nil {
 		return err
 	}
 	tree, entry, err := tx.Register(ctx, intent)
@@ -284,7 +284,7 @@ func (c *creation) replaceEarlierClaim(ctx context.Context, tx *txn.Tx) error {
 		return other.ID == c.prepared.ID || other.Tree == tree || slices.ContainsFunc(c.prepared.Replaces, other.Same)
 	}
 	target := view.Target{Name: c.Name, Claims: view.Select(tx.Claims, concerned)}
-	prepared, err := claim.Prepare(ctx, tx.Snapshot, target, c.Claim, "worktree")
+	prepared, err := claim.Prepare(ctx, tx.View, target, c.Claim, "worktree")
 	if err != nil {
 		return err
 	}

@@ -80,13 +80,13 @@ func locateReview(ctx context.Context, w *workspace.Workspace, reference string)
 }
 
 // planReview plans the branch for a pull request: a new one at its head, or the one of an earlier review.
-func (c *creation) planReview(ctx context.Context, snap *view.Snapshot, branches *trunk.Branches, intent *journal.CreateIntent) error {
+func (c *creation) planReview(ctx context.Context, v *view.View, branches *trunk.Branches, intent *journal.CreateIntent) error {
 	review := c.Review
 	intent.Branch = c.Name
 	intent.Base = review.Head.Ref
 	intent.Head = branches.Tip(c.Name)
 	if intent.Head != "" {
-		return errors.Join(snap.CheckBranchFree(c.Name), c.checkIsReview(ctx, c.Name))
+		return errors.Join(v.CheckBranchFree(c.Name), c.checkIsReview(ctx, c.Name))
 	}
 	intent.Head = review.Head.Commit
 	intent.NewBranch = true

@@ -19,21 +19,21 @@ func (req *Request) reserve(ctx context.Context, w *workspace.Workspace) (done f
 	if !req.Claim.NeedsRemote(w) {
 		return func() {}, nil
 	}
-	snap, err := txn.RecoverAndLoad(ctx, w, false)
+	v, err := txn.RecoverAndLoad(ctx, w, false)
 	if err != nil {
 		return nil, err
 	}
-	target, err := (&creation{Request: *req, w: w}).existing(ctx, snap)
+	target, err := (&creation{Request: *req, w: w}).existing(ctx, v)
 	if err != nil {
 		return nil, err
 	}
 	branch := cmp.Or(req.Branch, w.BranchFor(req.Name))
 	if target.Tree != nil {
 		branch = target.Tree.Branch
-	} else if err := snap.CheckRoom(disk.Real(w.PathFor(req.Name))); err != nil && snap.Busy(disk.Real(w.PathFor(req.Name))) == nil {
+	} else if err := v.CheckRoom(disk.Real(w.PathFor(req.Name))); err != nil && v.Busy(disk.Real(w.PathFor(req.Name))) == nil {
 		return nil, err // A takeover could not be given back.
 	}
-	reserved, err := claim.Reserve(ctx, snap, target, req.Claim, "worktree", branch)
+	reserved, err := claim.Reserve(ctx, v, target, req.Claim, "worktree", branch)
 	if err != nil {
 		return nil, err
 	}

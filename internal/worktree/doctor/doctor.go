@@ -16,7 +16,7 @@ import (
 
 // Examine returns what disagrees. It changes nothing.
 func Examine(ctx context.Context, w *workspace.Workspace) ([]*Finding, error) {
-	snap, err := view.Load(ctx, w)
+	v, err := view.Load(ctx, w)
 	if finding := damagedFile(err); finding != nil {
 		return []*Finding{finding}, nil
 	}
@@ -26,7 +26,7 @@ func Examine(ctx context.Context, w *workspace.Workspace) ([]*Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	return diagnose(ctx, snap)
+	return diagnose(ctx, v)
 }
 
 // Repair fixes what it safely can. It returns those findings first, and then the ones that remain.
@@ -77,7 +77,7 @@ func except(findings, others []*Finding) []*Finding {
 func applyFixes(ctx context.Context, w *workspace.Workspace) ([]*Finding, error) {
 	var applied []*Finding
 	err := txn.Change(ctx, w, func(ctx context.Context, tx *txn.Tx) error {
-		findings, err := diagnose(ctx, tx.Snapshot)
+		findings, err := diagnose(ctx, tx.View)
 		if err != nil {
 			return err
 		}

@@ -82,9 +82,9 @@ func (f *Finding) hint(hints ...problem.Hint) *Finding {
 
 func (f *Finding) fixedBy(repair fix) { f.fix = repair }
 
-// diagnosis collects findings about one snapshot.
+// diagnosis collects findings about one view.
 type diagnosis struct {
-	*view.Snapshot
+	*view.View
 	findings []*Finding
 }
 
@@ -100,8 +100,8 @@ func (d *diagnosis) note(code Code, format string, args ...any) *Finding {
 	return finding
 }
 
-func diagnose(ctx context.Context, snap *view.Snapshot) ([]*Finding, error) {
-	d := &diagnosis{Snapshot: snap}
+func diagnose(ctx context.Context, v *view.View) ([]*Finding, error) {
+	d := &diagnosis{View: v}
 	checks := []func(context.Context) error{
 		d.checkJournal, d.checkHusks, d.checkWorktrees, d.checkLocks, d.checkClaims, d.checkClaimsFile,
 		d.checkFolders, d.checkSettings, d.checkRecords, d.checkRescues, d.checkKept, d.checkSpares,

@@ -18,7 +18,7 @@ import (
 	"github.com/activework/activework/internal/work/task"
 )
 
-// damagedFile returns the finding for a file whose damage kept a snapshot from being read, or nil.
+// damagedFile returns the finding for a file whose damage kept a view from being read, or nil.
 func damagedFile(err error) *Finding {
 	switch {
 	case problem.Is(err, problem.ClaimsDamaged):
@@ -29,7 +29,7 @@ func damagedFile(err error) *Finding {
 	return nil
 }
 
-// setDamagedFilesAside moves away each file that keeps a snapshot from being read.
+// setDamagedFilesAside moves away each file that keeps a view from being read.
 func setDamagedFilesAside(ctx context.Context, w *workspace.Workspace) ([]*Finding, error) {
 	var fixed []*Finding
 	err := txn.Locked(ctx, w, func(ctx context.Context) error {

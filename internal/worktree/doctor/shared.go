@@ -29,13 +29,13 @@ func ExamineShared(ctx context.Context, w *workspace.Workspace) []*Finding {
 		d.problem(ReadOnly, "Claims cannot be shared: %s", withAdvice(writeErr))
 	}
 
-	snap, err := view.Load(ctx, w)
+	v, err := view.Load(ctx, w)
 	if err != nil {
 		return d.findings
 	}
-	entries, _ := share.Publishable(ctx, snap, board.Holder{Clone: snap.Shared.Clone}) // The probe has met the same error.
+	entries, _ := share.Publishable(ctx, v, board.Holder{Clone: v.Shared.Clone}) // The probe has met the same error.
 	for _, entry := range entries {
-		if _, why := view.StandingOf(snap.Shared.Board, entry); why != "" {
+		if _, why := view.StandingOf(v.Shared.Board, entry); why != "" {
 			d.problem(Clash, "Claim %s holds only on this machine: %s", entry.ID, why).
 				hint(problem.RunOn("give it up", "release", entry.ID), problem.RunOn("or take it", "claim", entry.ID, "--force"))
 		}

@@ -25,7 +25,7 @@ func (d *diagnosis) checkHusks(ctx context.Context) error {
 		return err
 	}
 	for _, path := range slices.Sorted(maps.Keys(d.Ledger.Husks)) {
-		_, kept := inspect.CheckHusk(ctx, d.Snapshot, path, true)
+		_, kept := inspect.CheckHusk(ctx, d.View, path, true)
 		switch {
 		case problem.Is(kept, problem.NestedRepo):
 			d.note(Husk, "%s is left from a removed worktree, and stays: %v", path, kept).hint(problem.From(kept).Hints...)
@@ -152,14 +152,14 @@ func unregister(tree *view.Tree) fix {
 			return err
 		}
 		removal := &inspect.Removal{
-			Target: inspect.OfTree(tx.Snapshot, tree),
+			Target: inspect.OfTree(tx.View, tree),
 			Policy: inspect.Policy{Lift: guard.Overrides{Work: true}, ForBranch: inspect.NeverDelete, Cause: "doctor --fix"},
 		}
-		inspect.Gather(ctx, tx.Snapshot, branches, []*inspect.Removal{removal}, false)
+		inspect.Gather(ctx, tx.View, branches, []*inspect.Removal{removal}, false)
 		if !removal.Missing {
 			return guard.ErrChanged
 		}
-		ruling := removal.Check(tx.Snapshot, "")
+		ruling := removal.Check(tx.View, "")
 		if ruling.Permit == nil {
 			return guard.Refusal(ruling.Keep)
 		}

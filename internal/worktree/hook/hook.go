@@ -127,12 +127,12 @@ func Hurry(ctx context.Context) (context.Context, context.CancelFunc) {
 }
 
 // SiteOf describes a worktree for the commands that run in it, and gives it ports if it has none yet.
-func SiteOf(ctx context.Context, snap *view.Snapshot, tree *view.Tree) (view.Site, error) {
-	site := snap.SiteOf(tree)
+func SiteOf(ctx context.Context, v *view.View, tree *view.Tree) (view.Site, error) {
+	site := v.SiteOf(tree)
 	if site.Port != 0 {
 		return site, nil
 	}
-	err := txn.Change(ctx, snap.Workspace, func(_ context.Context, tx *txn.Tx) error {
+	err := txn.Change(ctx, v.Workspace, func(_ context.Context, tx *txn.Tx) error {
 		current := tx.Current(tree)
 		if current == nil {
 			return view.NotFound(site.Name)

@@ -15,7 +15,7 @@ import (
 
 // planBranch says in the intent whether the branch goes, and why that loses
 // nothing. If it stays for want of having landed, the reason is returned.
-func (r *Removal) planBranch(snap *view.Snapshot, intent *journal.RemoveIntent) *result.Kept {
+func (r *Removal) planBranch(v *view.View, intent *journal.RemoveIntent) *result.Kept {
 	intent.Branch = r.Branch
 	intent.Tip = r.Tip
 	intent.Managed = r.Ours
@@ -32,15 +32,15 @@ func (r *Removal) planBranch(snap *view.Snapshot, intent *journal.RemoveIntent) 
 	case r.ForBranch == AlwaysDelete:
 		intent.Saved = append(intent.Saved, fmt.Sprintf("the branch %s at %s", r.Branch, text.Short(r.Tip)))
 	default:
-		return r.UnlandedBranch(snap)
+		return r.UnlandedBranch(v)
 	}
 	intent.DeleteBranch = true
 	return nil
 }
 
 // UnlandedBranch explains why a branch that has not landed stays.
-func (r *Removal) UnlandedBranch(snap *view.Snapshot) *result.Kept {
-	name := snap.NameOfBranch(r.Branch)
+func (r *Removal) UnlandedBranch(v *view.View) *result.Kept {
+	name := v.NameOfBranch(r.Branch)
 	kept := &result.Kept{Branch: r.Branch}
 	remove := problem.RunOn("rescue and delete it", "worktree-remove", name, "--delete-branch")
 	switch r.Verdict.State {
@@ -63,17 +63,17 @@ func (r *Removal) UnlandedBranch(snap *view.Snapshot) *result.Kept {
 }
 
 // claimedBranch explains why a claim keeps a branch that has no worktree, or is nil.
-func (r *Removal) claimedBranch(snap *view.Snapshot) *result.Kept {
+func (r *Removal) claimedBranch(v *view.View) *result.Kept {
 	if r.keepsBranch() || r.Lift.Claim {
 		return nil
 	}
-	for _, claim := range snap.ClaimsOnBranch(r.Branch) {
+	for _, claim := range v.ClaimsOnBranch(r.Branch) {
 		if slices.ContainsFunc(r.Releases, claim.Same) {
 			continue
 		}
 		hint := problem.RunOn("release it", "release", claim.ID)
 		if claim.Tree != nil { // A release would leave that worktree, which is on another branch now, unprotected.
-			hint = problem.Again("delete it anyway", "worktree-remove", snap.NameOfBranch(r.Branch), "--ignore-claim")
+			hint = problem.Again("delete it anyway", "worktree-remove", v.NameOfBranch(r.Branch), "--ignore-claim")
 		}
 		return &result.Kept{Branch: r.Branch, Reason: problem.Claimed, Detail: "claimed by " + guard.Holder(claim.Claim), Hints: []problem.Hint{hint}}
 	}

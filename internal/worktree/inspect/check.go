@@ -40,14 +40,14 @@ type Ruling struct {
 }
 
 // Check returns the permit for a removal, or the reasons to keep the worktree.
-func (r *Removal) Check(snap *view.Snapshot, trunkName string) Ruling {
+func (r *Removal) Check(v *view.View, trunkName string) Ruling {
 	var ruling Ruling
-	permit := newPermit(snap, rescue.Branch, r.Name, r.Cause)
+	permit := newPermit(v, rescue.Branch, r.Name, r.Cause)
 	permit.Shared = r.TrunkTips
 	intent := permit.intent
 	ending := r.Releases
 	if r.Tree != nil {
-		ruling.Decision = r.Guard(snap, trunkName)
+		ruling.Decision = r.Guard(v, trunkName)
 		if len(ruling.Keep) > 0 {
 			return ruling
 		}
@@ -55,14 +55,14 @@ func (r *Removal) Check(snap *view.Snapshot, trunkName string) Ruling {
 		intent.Head = r.Contents.Head
 		intent.Saved = r.Contents.Unique()
 		ending = r.Tree.Claims
-	} else if ruling.KeptBranch = r.claimedBranch(snap); ruling.KeptBranch != nil {
+	} else if ruling.KeptBranch = r.claimedBranch(v); ruling.KeptBranch != nil {
 		return ruling
 	}
-	for _, claim := range snap.StillActive(ending) {
+	for _, claim := range v.StillActive(ending) {
 		intent.Claims = append(intent.Claims, claim.ID)
 	}
 	intent.Commit = r.Commit
-	ruling.KeptBranch = r.planBranch(snap, intent)
+	ruling.KeptBranch = r.planBranch(v, intent)
 	if r.Tree != nil || intent.DeleteBranch || len(intent.Claims) > 0 {
 		ruling.Permit = permit
 	}
@@ -70,25 +70,25 @@ func (r *Removal) Check(snap *view.Snapshot, trunkName string) Ruling {
 }
 
 // Guard puts the worktree before the guards.
-func (r *Removal) Guard(snap *view.Snapshot, trunkName string) guard.Decision {
+func (r *Removal) Guard(v *view.View, trunkName string) guard.Decision {
 	tree := r.Tree
 	if tree.Main {
 		return guard.Check(guard.Facts{Main: true, Path: tree.Path}, r.Lift)
 	}
-	facts := r.guardFacts(snap)
+	facts := r.guardFacts(v)
 	facts.Trunk = trunkName != "" && tree.WorkBranch() == trunkName
 	return guard.Check(facts, r.Lift)
 }
 
-func (r *Removal) guardFacts(snap *view.Snapshot) guard.Facts {
+func (r *Removal) guardFacts(v *view.View) guard.Facts {
 	tree := r.Tree
-	link, why := snap.Link(tree)
+	link, why := v.Link(tree)
 	facts := guard.Facts{
 		Name: r.Name, Path: tree.Path, Command: cmp.Or(r.Command, "worktree-remove"),
 		Broken:      why,
 		ForeignLock: tree.HasForeignLock(), LockReason: tree.LockReason,
-		Creating: snap.Busy(tree.Path) != nil,
-		Nested:   snap.Inside(tree.Path),
+		Creating: v.Busy(tree.Path) != nil,
+		Nested:   v.Inside(tree.Path),
 		Scanned:  r.Scanned, Users: r.Users,
 		Contents: r.Contents,
 		Err:      r.Err,
@@ -111,9 +111,9 @@ func (r *Removal) guardFacts(snap *view.Snapshot) guard.Facts {
 	return facts
 }
 
-func newPermit(snap *view.Snapshot, kind rescue.Kind, name, cause string) *Permit {
+func newPermit(v *view.View, kind rescue.Kind, name, cause string) *Permit {
 	manifest := rescue.Manifest{
-		ID: state.NewID(), Kind: kind, Name: name, At: time.Now().UTC(), Cause: cause, Root: snap.Workspace.Repo.Root,
+		ID: state.NewID(), Kind: kind, Name: name, At: time.Now().UTC(), Cause: cause, Root: v.Workspace.Repo.Root,
 	}
 	return &Permit{intent: &journal.RemoveIntent{Manifest: manifest}}
 }

@@ -12,22 +12,22 @@ import (
 )
 
 // plan returns the removal of a worktree with one commit of its own, and no facts yet.
-func plan(t *testing.T, policy inspect.Policy) (*inspect.Removal, *view.Snapshot, *trunk.Branches) {
+func plan(t *testing.T, policy inspect.Policy) (*inspect.Removal, *view.View, *trunk.Branches) {
 	t.Helper()
 	repo := repotest.New(t)
 	repo.Run("git worktree add -q worktrees/w; cd worktrees/w; echo work > file; git add .; git commit -qm Work")
 	w := repo.Open("")
-	snap, err := view.Load(t.Context(), w)
+	v, err := view.Load(t.Context(), w)
 	repotest.Must(t, err)
 	branches, err := trunk.List(t.Context(), w)
 	repotest.Must(t, err)
-	return &inspect.Removal{Target: inspect.OfTree(snap, snap.Trees[0]), Policy: policy}, snap, branches
+	return &inspect.Removal{Target: inspect.OfTree(v, v.Trees[0]), Policy: policy}, v, branches
 }
 
 func TestThereIsNoPermitBeforeTheFactsAreGathered(t *testing.T) {
 	t.Parallel()
-	removal, snap, _ := plan(t, inspect.Policy{Lift: guard.Overrides{Claim: true, InUse: true, Work: true}})
-	if ruling := removal.Check(snap, "main"); ruling.Permit != nil || ruling.Keep[0].Code != problem.Unverified {
+	removal, v, _ := plan(t, inspect.Policy{Lift: guard.Overrides{Claim: true, InUse: true, Work: true}})
+	if ruling := removal.Check(v, "main"); ruling.Permit != nil || ruling.Keep[0].Code != problem.Unverified {
 		t.Errorf("got %+v", ruling)
 	}
 }
@@ -35,9 +35,9 @@ func TestThereIsNoPermitBeforeTheFactsAreGathered(t *testing.T) {
 func TestAnUnlandedBranchStaysOrIsRescued(t *testing.T) {
 	t.Parallel()
 	for policy, wantDeleted := range map[inspect.BranchPolicy]bool{inspect.DeleteIfLanded: false, inspect.AlwaysDelete: true, inspect.NeverDelete: false} {
-		removal, snap, branches := plan(t, inspect.Policy{ForBranch: policy})
-		inspect.Gather(t.Context(), snap, branches, []*inspect.Removal{removal}, true)
-		intent := removal.Check(snap, "main").Permit.Intent()
+		removal, v, branches := plan(t, inspect.Policy{ForBranch: policy})
+		inspect.Gather(t.Context(), v, branches, []*inspect.Removal{removal}, true)
+		intent := removal.Check(v, "main").Permit.Intent()
 		if intent.DeleteBranch != wantDeleted || intent.IsRescue() != wantDeleted {
 			t.Errorf("policy %d: %+v", policy, intent)
 		}

@@ -17,7 +17,7 @@ import (
 )
 
 // Gather finds out everything about the planned removals. It takes no lock.
-func Gather(ctx context.Context, snap *view.Snapshot, branches *trunk.Branches, removals []*Removal, dryRun bool) {
+func Gather(ctx context.Context, v *view.View, branches *trunk.Branches, removals []*Removal, dryRun bool) {
 	var toJudge []*Removal
 	var subjects []landed.Branch
 	for _, r := range removals {
@@ -25,7 +25,7 @@ func Gather(ctx context.Context, snap *view.Snapshot, branches *trunk.Branches, 
 		r.TrunkTips = branches.TrunkTips()
 		r.Fetched = branches.Fetched
 		r.Protected = branches.Protected(r.Branch)
-		r.Ours = snap.OurBranch(ctx, r.Branch)
+		r.Ours = v.OurBranch(ctx, r.Branch)
 		verdictMatters := r.ForBranch != NeverDelete || r.Sweep
 		if r.Tip != "" && r.Tip == r.JustLanded.Tip {
 			r.Verdict = landed.Verdict{State: landed.Landed, Proof: r.JustLanded.Proof}
@@ -39,15 +39,15 @@ func Gather(ctx context.Context, snap *view.Snapshot, branches *trunk.Branches, 
 		for i, verdict := range branches.Judge(dryRun).Verdicts(ctx, subjects) {
 			toJudge[i].Verdict = verdict
 		}
-		findReviewed(ctx, snap, branches, toJudge)
+		findReviewed(ctx, v, branches, toJudge)
 	})
-	inspectAll(ctx, snap, removals)
+	inspectAll(ctx, v, removals)
 	judging.Wait()
-	Scan(ctx, snap, removals...)
+	Scan(ctx, v, removals...)
 }
 
-func inspectAll(ctx context.Context, snap *view.Snapshot, removals []*Removal) {
-	log := snap.Workspace.Log
+func inspectAll(ctx context.Context, v *view.View, removals []*Removal) {
+	log := v.Workspace.Log
 	defer log.Progress("")
 	toInspect := view.Select(removals, func(r *Removal) bool {
 		// A sweep keeps a claimed worktree whatever it holds.
@@ -55,7 +55,7 @@ func inspectAll(ctx context.Context, snap *view.Snapshot, removals []*Removal) {
 	})
 	var done atomic.Int64
 	workspace.InParallel(toInspect, func(r *Removal) {
-		r.Inspect(ctx, snap)
+		r.Inspect(ctx, v)
 		if len(toInspect) > 1 {
 			log.Progress(fmt.Sprintf("Checking worktrees: %d of %d", done.Add(1), len(toInspect)))
 		}
@@ -63,9 +63,9 @@ func inspectAll(ctx context.Context, snap *view.Snapshot, removals []*Removal) {
 }
 
 // Inspect finds out what the worktree holds.
-func (r *Removal) Inspect(ctx context.Context, snap *view.Snapshot) {
-	w, tree := snap.Workspace, r.Tree
-	link, _ := snap.Link(tree)
+func (r *Removal) Inspect(ctx context.Context, v *view.View) {
+	w, tree := v.Workspace, r.Tree
+	link, _ := v.Link(tree)
 	r.Missing = link == git.Missing
 	r.Contents = nil
 	if tree.Main || link == git.Broken {
@@ -84,12 +84,12 @@ func (r *Removal) Inspect(ctx context.Context, snap *view.Snapshot) {
 }
 
 // Scan finds the processes in the worktrees, with one pass over all processes.
-func Scan(ctx context.Context, snap *view.Snapshot, removals ...*Removal) {
+func Scan(ctx context.Context, v *view.View, removals ...*Removal) {
 	withTrees := view.Select(removals, func(r *Removal) bool { return r.Tree != nil })
 	if len(withTrees) == 0 {
 		return
 	}
-	users, err := snap.Users(ctx)
+	users, err := v.Users(ctx)
 	for _, r := range withTrees {
 		r.Users = users[r.Tree.Path]
 		r.Scanned = err == nil
@@ -100,20 +100,20 @@ func Scan(ctx context.Context, snap *view.Snapshot, removals ...*Removal) {
 }
 
 // Look inspects and scans one worktree.
-func Look(ctx context.Context, snap *view.Snapshot, tree *view.Tree) Facts {
+func Look(ctx context.Context, v *view.View, tree *view.Tree) Facts {
 	r := &Removal{Target: Target{Tree: tree}}
-	r.Inspect(ctx, snap)
-	Scan(ctx, snap, r)
+	r.Inspect(ctx, v)
+	Scan(ctx, v, r)
 	return r.Facts
 }
 
-// Refresh points the removals at a later snapshot, and looks for processes
+// Refresh points the removals at a later view, and looks for processes
 // again. It leaves out those whose worktree another command has removed.
-func Refresh(ctx context.Context, snap *view.Snapshot, removals []*Removal) []*Removal {
+func Refresh(ctx context.Context, v *view.View, removals []*Removal) []*Removal {
 	var left []*Removal
 	for _, r := range removals {
 		if before := r.Tree; before != nil {
-			now := snap.TreeAt(before.Path)
+			now := v.TreeAt(before.Path)
 			if now == nil {
 				continue
 			}
@@ -124,7 +124,7 @@ func Refresh(ctx context.Context, snap *view.Snapshot, removals []*Removal) []*R
 		}
 		left = append(left, r)
 	}
-	Scan(ctx, snap, left...)
+	Scan(ctx, v, left...)
 	return left
 }
 
@@ -134,14 +134,14 @@ func sameCheckout(before, now *view.Tree) bool {
 }
 
 // findReviewed marks the unlanded branches that hold only what a remote has given us. After an error they are kept.
-func findReviewed(ctx context.Context, snap *view.Snapshot, branches *trunk.Branches, removals []*Removal) {
+func findReviewed(ctx context.Context, v *view.View, branches *trunk.Branches, removals []*Removal) {
 	fromRemote := view.Select(removals, func(r *Removal) bool {
 		return r.Verdict.State != landed.Landed && r.Ours != nil && r.Ours.Fork == "" && r.Tree != nil
 	})
 	if len(fromRemote) == 0 {
 		return
 	}
-	family, err := lineage.Read(ctx, snap, branches)
+	family, err := lineage.Read(ctx, v, branches)
 	if err != nil {
 		return
 	}

@@ -26,8 +26,8 @@ type Husk struct {
 
 // CheckHusk asks the guards whether a husk may be emptied. With reuse set, the
 // folder itself stays, as do the processes in it.
-func CheckHusk(ctx context.Context, snap *view.Snapshot, path string, reuse bool) (Husk, error) {
-	recorded := snap.Ledger.Husks[path]
+func CheckHusk(ctx context.Context, v *view.View, path string, reuse bool) (Husk, error) {
+	recorded := v.Ledger.Husks[path]
 	name := cmp.Or(recorded.Name, filepath.Base(path))
 	strays, folders, err := rescue.Strays(path)
 	if err != nil {
@@ -39,7 +39,7 @@ func CheckHusk(ctx context.Context, snap *view.Snapshot, path string, reuse bool
 	}
 	facts := guard.Facts{
 		Name: name, Path: path, Command: "worktree-remove",
-		Nested:  snap.Inside(path),
+		Nested:  v.Inside(path),
 		Scanned: true, Users: users[path],
 		Contents: &contents.Report{Untracked: strays, Worktrees: worktreesAmong(path, strays)},
 	}
@@ -50,7 +50,7 @@ func CheckHusk(ctx context.Context, snap *view.Snapshot, path string, reuse bool
 		return Husk{Folders: folders}, nil
 	}
 	const cause = "written after its removal"
-	permit := newPermit(snap, rescue.Files, name, cause)
+	permit := newPermit(v, rescue.Files, name, cause)
 	permit.intent.Path = path
 	permit.intent.After = recorded.Removal
 	permit.intent.Saved = []string{fmt.Sprintf("%s %s (%s)", text.Count(len(strays), "file"), cause, text.Some(strays))}

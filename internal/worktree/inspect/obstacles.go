@@ -17,8 +17,8 @@ import (
 
 // CheckObstacles asks the guards whether some paths of a checkout may be moved
 // into a rescue. No override lets a worktree move that way.
-func CheckObstacles(ctx context.Context, snap *view.Snapshot, tree *view.Tree, paths []string, cause string) (*Permit, error) {
-	name := snap.NameOf(tree)
+func CheckObstacles(ctx context.Context, v *view.View, tree *view.Tree, paths []string, cause string) (*Permit, error) {
+	name := v.NameOf(tree)
 	users, err := occupancy.Scan(ctx, []string{tree.Path})
 	if err != nil {
 		return nil, err
@@ -26,8 +26,8 @@ func CheckObstacles(ctx context.Context, snap *view.Snapshot, tree *view.Tree, p
 	facts := guard.Facts{Name: name, Path: tree.Path, Scanned: true, Contents: new(contents.Report)}
 	for _, rel := range paths {
 		path := filepath.Join(tree.Path, rel)
-		facts.Nested = append(facts.Nested, snap.Inside(path)...)
-		if snap.TreeAt(path) != nil {
+		facts.Nested = append(facts.Nested, v.Inside(path)...)
+		if v.TreeAt(path) != nil {
 			facts.Nested = append(facts.Nested, path)
 		}
 		facts.Contents.Worktrees = append(facts.Contents.Worktrees, worktreesAmong(tree.Path, []string{filepath.Join(rel, ".git")})...)
@@ -40,7 +40,7 @@ func CheckObstacles(ctx context.Context, snap *view.Snapshot, tree *view.Tree, p
 	if err := guard.Refusal(guard.Check(facts, guard.Overrides{Work: true}).Keep); err != nil {
 		return nil, err
 	}
-	permit := newPermit(snap, rescue.Files, name, cause)
+	permit := newPermit(v, rescue.Files, name, cause)
 	permit.intent.Path = tree.Path
 	permit.intent.Saved = []string{fmt.Sprintf("%s in the way (%s)", text.Count(len(paths), "file"), text.Some(paths))}
 	return permit, nil

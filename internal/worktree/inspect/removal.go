@@ -30,8 +30,8 @@ type Target struct {
 }
 
 // OfTree returns the target that is a worktree and its branch.
-func OfTree(snap *view.Snapshot, tree *view.Tree) Target {
-	return Target{Name: snap.NameOf(tree), Tree: tree, Branch: tree.WorkBranch()}
+func OfTree(v *view.View, tree *view.Tree) Target {
+	return Target{Name: v.NameOf(tree), Tree: tree, Branch: tree.WorkBranch()}
 }
 
 // OfBranch returns the target that is a branch alone.

@@ -14,8 +14,8 @@ import (
 
 // Rollback returns the permit to take away what an unfinished creation made,
 // and nothing else. Tree is nil if it got no further than the branch.
-func Rollback(ctx context.Context, snap *view.Snapshot, creation *journal.CreateIntent, tree *view.Tree) (*Permit, error) {
-	permit := newPermit(snap, rescue.Branch, creation.Name, "an unfinished creation")
+func Rollback(ctx context.Context, v *view.View, creation *journal.CreateIntent, tree *view.Tree) (*Permit, error) {
+	permit := newPermit(v, rescue.Branch, creation.Name, "an unfinished creation")
 	permit.Shared = []string{creation.Head}
 	intent := permit.intent
 	intent.Branch = creation.Branch
@@ -24,7 +24,7 @@ func Rollback(ctx context.Context, snap *view.Snapshot, creation *journal.Create
 	intent.DeleteBranch = creation.NewBranch
 	intent.Partial = true
 	intent.Forget = true
-	if stillHasItsClaim(snap, creation) {
+	if stillHasItsClaim(v, creation) {
 		intent.Claims = []string{creation.Claim}
 	}
 	if tree == nil {
@@ -37,8 +37,8 @@ func Rollback(ctx context.Context, snap *view.Snapshot, creation *journal.Create
 	// Half a checkout cannot be inspected in place. The rescue store does that
 	// once it is moved aside, and keeps it if it holds anyone's work.
 	r.Contents = new(contents.Report)
-	Scan(ctx, snap, r)
-	facts := r.guardFacts(snap)
+	Scan(ctx, v, r)
+	facts := r.guardFacts(v)
 	facts.ForeignLock = facts.ForeignLock && tree.LockReason != creation.Lock
 	facts.Creating = false
 	if err := guard.Refusal(guard.Check(facts, guard.Overrides{Claim: true, InUse: true, Work: true}).Keep); err != nil {
@@ -51,10 +51,10 @@ func Rollback(ctx context.Context, snap *view.Snapshot, creation *journal.Create
 }
 
 // stillHasItsClaim reports whether the creation made a claim that nobody has taken over since.
-func stillHasItsClaim(snap *view.Snapshot, creation *journal.CreateIntent) bool {
+func stillHasItsClaim(v *view.View, creation *journal.CreateIntent) bool {
 	made, _, ok := claimfile.FromLock(creation.Lock)
 	if !ok || creation.HadClaim {
 		return false
 	}
-	return len(snap.StillActive([]*view.Claim{{Claim: made}})) > 0
+	return len(v.StillActive([]*view.Claim{{Claim: made}})) > 0
 }

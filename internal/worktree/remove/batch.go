@@ -23,7 +23,7 @@ const (
 
 // Batch carries out removals whose facts have been gathered.
 type Batch struct {
-	Snapshot *view.Snapshot
+	View *view.View
 	// Trunk names the branch whose worktree is never removed.
 	Trunk  string
 	DryRun bool
@@ -43,7 +43,7 @@ type Batch struct {
 // RunAndList removes what the guards allow, and lists each worktree that they keep once.
 func (b *Batch) RunAndList(ctx context.Context, removals ...*inspect.Removal) error {
 	b.refused = func(removal *inspect.Removal, reasons []guard.Reason) {
-		b.Outcome.Kept = append(b.Outcome.Kept, keptOnce(b.Snapshot, removal, reasons))
+		b.Outcome.Kept = append(b.Outcome.Kept, keptOnce(b.View, removal, reasons))
 	}
 	return b.run(ctx, removals)
 }
@@ -64,13 +64,13 @@ func (b *Batch) RunOrRefuse(ctx context.Context, removals ...*inspect.Removal) (
 // run asks the guards twice: on the plan's facts, and under the lock, on fresh
 // claims, locks and processes.
 func (b *Batch) run(ctx context.Context, removals []*inspect.Removal) error {
-	w := b.Snapshot.Workspace
+	w := b.View.Workspace
 	allowed, err := b.firstCheck(ctx, removals)
 	if err != nil {
 		return err
 	}
 	if b.DryRun {
-		for _, permit := range b.finalCheck(b.Snapshot, allowed) {
+		for _, permit := range b.finalCheck(b.View, allowed) {
 			permit.Report(&b.Outcome, "")
 		}
 		return nil
@@ -89,8 +89,8 @@ func (b *Batch) run(ctx context.Context, removals []*inspect.Removal) error {
 		}
 		portion := nextPortion(allowed[done:])
 		err := txn.Change(ctx, w, func(ctx context.Context, tx *txn.Tx) error {
-			current := inspect.Refresh(ctx, tx.Snapshot, portion)
-			return tx.Remove(ctx, b.finalCheck(tx.Snapshot, current), &b.Outcome)
+			current := inspect.Refresh(ctx, tx.View, portion)
+			return tx.Remove(ctx, b.finalCheck(tx.View, current), &b.Outcome)
 		})
 		if err != nil {
 			return err
@@ -111,7 +111,7 @@ func (b *Batch) firstCheck(ctx context.Context, removals []*inspect.Removal) ([]
 		if err := errors.Join(context.Cause(ctx), b.tidy(ctx, removal)); err != nil {
 			return nil, err
 		}
-		if ruling := removal.Check(b.Snapshot, b.Trunk); ruling.Permit != nil {
+		if ruling := removal.Check(b.View, b.Trunk); ruling.Permit != nil {
 			allowed = append(allowed, removal)
 		} else {
 			b.report(removal, ruling)
@@ -121,10 +121,10 @@ func (b *Batch) firstCheck(ctx context.Context, removals []*inspect.Removal) ([]
 }
 
 // finalCheck returns the permits, and reports everything that stays.
-func (b *Batch) finalCheck(snap *view.Snapshot, removals []*inspect.Removal) []*inspect.Permit {
+func (b *Batch) finalCheck(v *view.View, removals []*inspect.Removal) []*inspect.Permit {
 	var permits []*inspect.Permit
 	for _, removal := range removals {
-		ruling := removal.Check(snap, b.Trunk)
+		ruling := removal.Check(v, b.Trunk)
 		b.report(removal, ruling)
 		if ruling.Permit != nil {
 			permits = append(permits, ruling.Permit)
@@ -139,7 +139,7 @@ func (b *Batch) report(removal *inspect.Removal, ruling inspect.Ruling) {
 		return
 	}
 	for _, risk := range ruling.Lifted {
-		b.Snapshot.Workspace.Log.Warn(risk + "; removing it anyway")
+		b.View.Workspace.Log.Warn(risk + "; removing it anyway")
 	}
 	if ruling.KeptBranch != nil {
 		b.Outcome.Kept = append(b.Outcome.Kept, *ruling.KeptBranch)

@@ -16,10 +16,10 @@ func keptFor(removal *inspect.Removal, reason guard.Reason) result.Kept {
 }
 
 // keptOnce lists a worktree with all of its reasons, and the one command that removes it.
-func keptOnce(snap *view.Snapshot, removal *inspect.Removal, reasons []guard.Reason) result.Kept {
+func keptOnce(v *view.View, removal *inspect.Removal, reasons []guard.Reason) result.Kept {
 	kept := keptFor(removal, reasons[0])
 	if kept.Reason == problem.Claimed {
-		return keptByClaim(snap, removal, kept)
+		return keptByClaim(v, removal, kept)
 	}
 	var briefs []string
 	inUse := false
@@ -37,7 +37,7 @@ func keptOnce(snap *view.Snapshot, removal *inspect.Removal, reasons []guard.Rea
 	return kept
 }
 
-func keptByClaim(snap *view.Snapshot, removal *inspect.Removal, kept result.Kept) result.Kept {
+func keptByClaim(v *view.View, removal *inspect.Removal, kept result.Kept) result.Kept {
 	holder := removal.Tree.Claims[0]
 	kept.Detail = "claimed by " + guard.Holder(holder.Claim)
 	hint := problem.RunOn("when it is done", "release-and-cleanup", holder.ID)
@@ -48,7 +48,7 @@ func keptByClaim(snap *view.Snapshot, removal *inspect.Removal, kept result.Kept
 			hint = problem.RunOn("it has landed; release it", "release", holder.ID)
 		}
 	}
-	if snap.Foreign(holder) {
+	if v.Foreign(holder) {
 		hint.Args = []string{"--force"}
 	}
 	kept.Hints = []problem.Hint{hint}

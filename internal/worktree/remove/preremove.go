@@ -14,11 +14,11 @@ import (
 // runPreRemove runs the pre_remove hook in a worktree that only a process could
 // still keep, and then checks the worktree again.
 func (b *Batch) runPreRemove(ctx context.Context, removal *inspect.Removal) error {
-	w := b.Snapshot.Workspace
+	w := b.View.Workspace
 	if !b.needsPreRemove(removal) {
 		return nil
 	}
-	site, err := hook.SiteOf(ctx, b.Snapshot, removal.Tree)
+	site, err := hook.SiteOf(ctx, b.View, removal.Tree)
 	if err != nil {
 		return err
 	}
@@ -43,7 +43,7 @@ func (b *Batch) runPreRemove(ctx context.Context, removal *inspect.Removal) erro
 }
 
 func (b *Batch) needsPreRemove(removal *inspect.Removal) bool {
-	if b.DryRun || removal.Tree == nil || removal.Missing || b.Snapshot.Workspace.Config.Commands.PreRemove == "" {
+	if b.DryRun || removal.Tree == nil || removal.Missing || b.View.Workspace.Config.Commands.PreRemove == "" {
 		return false
 	}
 	// The hook may stop a server in a worktree that was asked for by name. A sweep leaves people's servers alone.
@@ -51,23 +51,23 @@ func (b *Batch) needsPreRemove(removal *inspect.Removal) bool {
 	if !removal.Sweep {
 		afterHook.Users = nil
 	}
-	return len(afterHook.Guard(b.Snapshot, b.Trunk).Keep) == 0
+	return len(afterHook.Guard(b.View, b.Trunk).Keep) == 0
 }
 
 // checkAgain gathers the facts that a hook may have changed, and gives the
 // processes that it has signalled a moment to end.
 func (b *Batch) checkAgain(ctx context.Context, removal *inspect.Removal) error {
-	branches, err := trunk.List(ctx, b.Snapshot.Workspace)
+	branches, err := trunk.List(ctx, b.View.Workspace)
 	if err != nil {
 		return err
 	}
 	if branches.Tip(removal.Branch) == removal.Tip {
-		removal.Inspect(ctx, b.Snapshot)
+		removal.Inspect(ctx, b.View)
 	} else {
-		inspect.Gather(ctx, b.Snapshot, branches, []*inspect.Removal{removal}, false)
+		inspect.Gather(ctx, b.View, branches, []*inspect.Removal{removal}, false)
 	}
 	for deadline := time.Now().Add(time.Second); ; time.Sleep(25 * time.Millisecond) {
-		inspect.Scan(ctx, b.Snapshot, removal)
+		inspect.Scan(ctx, b.View, removal)
 		if len(occupancy.Others(removal.Users)) == 0 || time.Now().After(deadline) {
 			return nil
 		}
@@ -75,12 +75,12 @@ func (b *Batch) checkAgain(ctx context.Context, removal *inspect.Removal) error 
 }
 
 func (b *Batch) tidy(ctx context.Context, removal *inspect.Removal) error {
-	if b.Tidy == nil || ctx.Err() != nil || len(removal.Guard(b.Snapshot, b.Trunk).Keep) > 0 {
+	if b.Tidy == nil || ctx.Err() != nil || len(removal.Guard(b.View, b.Trunk).Keep) > 0 {
 		return nil //nolint:nilerr // The removal that follows reports an interrupt.
 	}
 	if err := b.Tidy(ctx); err != nil {
 		return err
 	}
-	removal.Inspect(ctx, b.Snapshot)
+	removal.Inspect(ctx, b.View)
 	return nil
 }

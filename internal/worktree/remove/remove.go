@@ -75,43 +75,43 @@ func ByName(ctx context.Context, w *workspace.Workspace, name string, req Reques
 	if req.DeleteBranch && req.KeepBranch {
 		return result.Outcome{}, problem.New(problem.Usage, problem.BadUsage, "--delete-branch and --keep-branch contradict each other: give one")
 	}
-	snap, err := txn.RecoverAndLoad(ctx, w, req.DryRun)
+	v, err := txn.RecoverAndLoad(ctx, w, req.DryRun)
 	if err != nil {
 		return result.Outcome{}, err
 	}
-	target, err := snap.Pick(name, req.command())
+	target, err := v.Pick(name, req.command())
 	if err != nil {
 		return result.Outcome{}, err
 	}
-	return Target(ctx, snap, target, req)
+	return Target(ctx, v, target, req)
 }
 
 // Target is ByName for what has been resolved already.
-func Target(ctx context.Context, snap *view.Snapshot, target view.Target, req Request) (result.Outcome, error) {
-	branches, err := lineage.FetchBranches(ctx, snap, req.Fetch)
+func Target(ctx context.Context, v *view.View, target view.Target, req Request) (result.Outcome, error) {
+	branches, err := lineage.FetchBranches(ctx, v, req.Fetch)
 	if err != nil {
 		return result.Outcome{}, err
 	}
-	removal, err := plan(ctx, snap, branches, target, req)
+	removal, err := plan(ctx, v, branches, target, req)
 	if removal != nil && req.Release != nil && problem.Is(err, problem.Claimed) {
-		return result.Outcome{}, withOtherReasons(ctx, snap, branches, removal, err)
+		return result.Outcome{}, withOtherReasons(ctx, v, branches, removal, err)
 	}
 	if removal == nil || err != nil {
 		return result.Outcome{}, err
 	}
-	inspect.Gather(ctx, snap, branches, []*inspect.Removal{removal}, req.DryRun)
-	batch := Batch{Snapshot: snap, Trunk: branches.Trunk, DryRun: req.DryRun, IgnoreHookFailure: req.Force}
+	inspect.Gather(ctx, v, branches, []*inspect.Removal{removal}, req.DryRun)
+	batch := Batch{View: v, Trunk: branches.Trunk, DryRun: req.DryRun, IgnoreHookFailure: req.Force}
 	return batch.RunOrRefuse(ctx, removal)
 }
 
 // withOtherReasons adds to the refusal of a release what else forcing it would set aside.
-func withOtherReasons(ctx context.Context, snap *view.Snapshot, branches *trunk.Branches, removal *inspect.Removal, refusal error) error {
+func withOtherReasons(ctx context.Context, v *view.View, branches *trunk.Branches, removal *inspect.Removal, refusal error) error {
 	if removal.Tree == nil || removal.Tree.Main {
 		return refusal
 	}
 	removal.Releases = removal.Tree.Claims
-	inspect.Gather(ctx, snap, branches, []*inspect.Removal{removal}, true)
-	trial := Batch{Snapshot: snap, Trunk: branches.Trunk, DryRun: true}
+	inspect.Gather(ctx, v, branches, []*inspect.Removal{removal}, true)
+	trial := Batch{View: v, Trunk: branches.Trunk, DryRun: true}
 	outcome, others := trial.RunOrRefuse(ctx, removal)
 	if others == nil {
 		return refusal
@@ -124,9 +124,9 @@ func withOtherReasons(ctx context.Context, snap *view.Snapshot, branches *trunk.
 }
 
 // plan returns the removal that a request asks for, or nil if there is nothing to do.
-func plan(ctx context.Context, snap *view.Snapshot, branches *trunk.Branches, target view.Target, req Request) (*inspect.Removal, error) {
+func plan(ctx context.Context, v *view.View, branches *trunk.Branches, target view.Target, req Request) (*inspect.Removal, error) {
 	removal := &inspect.Removal{
-		Target: inspect.Target{Name: strings.TrimPrefix(target.Name, git.Heads), Tree: target.Tree, Branch: snap.BranchOf(target, branches)},
+		Target: inspect.Target{Name: strings.TrimPrefix(target.Name, git.Heads), Tree: target.Tree, Branch: v.BranchOf(target, branches)},
 		Policy: req.policy(),
 	}
 	protected := removal.Branch != "" && branches.Protected(removal.Branch)
@@ -135,13 +135,13 @@ func plan(ctx context.Context, snap *view.Snapshot, branches *trunk.Branches, ta
 		return nil, problem.New(problem.Refused, problem.Locked, "The branch %s is protected, so it is never deleted", removal.Branch)
 	}
 	if protected && target.Tree != nil && req.DeleteBranch {
-		snap.Workspace.Log.Warn("the branch " + removal.Branch + " is protected, so it stays")
+		v.Workspace.Log.Warn("the branch " + removal.Branch + " is protected, so it stays")
 	}
 	switch {
 	case req.Release != nil && !target.Found() && removal.Branch == "":
 		return nil, nil
 	case req.Release != nil:
-		return removal, planRelease(ctx, snap, target, req, removal)
+		return removal, planRelease(ctx, v, target, req, removal)
 	case target.Tree == nil:
 		return removal, planWithoutWorktree(target, removal)
 	}
@@ -149,10 +149,10 @@ func plan(ctx context.Context, snap *view.Snapshot, branches *trunk.Branches, ta
 }
 
 // planRelease adds the caller's claims to a removal.
-func planRelease(ctx context.Context, snap *view.Snapshot, target view.Target, req Request, removal *inspect.Removal) error {
+func planRelease(ctx context.Context, v *view.View, target view.Target, req Request, removal *inspect.Removal) error {
 	release := *req.Release
 	release.Force = removal.Lift.Claim
-	if err := claim.CheckRelease(snap, target.Claims, release, req.command()); err != nil {
+	if err := claim.CheckRelease(v, target.Claims, release, req.command()); err != nil {
 		return err
 	}
 	removal.Releases = target.Claims
@@ -160,18 +160,18 @@ func planRelease(ctx context.Context, snap *view.Snapshot, target view.Target, r
 	case tree == nil:
 	case !tree.Main:
 		// Someone else's claim is left to the guards, which then warn of the force.
-		removal.Releases = view.Select(target.Claims, func(c *view.Claim) bool { return !snap.Foreign(c) })
+		removal.Releases = view.Select(target.Claims, func(c *view.Claim) bool { return !v.Foreign(c) })
 	case len(target.Claims) > 0: // The claim ends, and the main checkout stays.
 		removal.Tree = nil
 		removal.Branch = ""
 	}
-	commit, err := claim.CommitToRecord(ctx, snap.Workspace, req.Release.Commit)
+	commit, err := claim.CommitToRecord(ctx, v.Workspace, req.Release.Commit)
 	if err != nil {
 		return err
 	}
 	removal.Commit = commit
 	if req.Release.Validate && !req.DryRun {
-		return claim.Validate(ctx, snap, target, scratch.VerifyWork)
+		return claim.Validate(ctx, v, target, scratch.VerifyWork)
 	}
 	return nil
 }

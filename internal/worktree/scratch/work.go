@@ -16,19 +16,19 @@ import (
 // VerifyWork runs the configured verify command on a checkout's work as it is now.
 // A worktree inside the main checkout would find that checkout's node_modules or
 // go.work, so its work is copied to a scratch worktree outside.
-func VerifyWork(ctx context.Context, snap *view.Snapshot, tree *view.Tree, line string) error {
-	w := snap.Workspace
-	if err := checkRead(ctx, snap, tree); err != nil {
+func VerifyWork(ctx context.Context, v *view.View, tree *view.Tree, line string) error {
+	w := v.Workspace
+	if err := checkRead(ctx, v, tree); err != nil {
 		return err
 	}
-	if tree.Main || snap.Main == nil || !disk.Within(snap.Main.Path, tree.Path) {
-		site, err := hook.SiteOf(ctx, snap, tree)
+	if tree.Main || v.Main == nil || !disk.Within(v.Main.Path, tree.Path) {
+		site, err := hook.SiteOf(ctx, v, tree)
 		if err != nil {
 			return err
 		}
 		return hook.RunLine(ctx, w, hook.Verify, line, site)
 	}
-	if err := snap.CheckUsable(tree); err != nil {
+	if err := v.CheckUsable(tree); err != nil {
 		return err
 	}
 	return verifyCopy(ctx, w, tree, line)
@@ -62,15 +62,15 @@ func verifyCopy(ctx context.Context, w *workspace.Workspace, tree *view.Tree, li
 }
 
 // checkRead refuses a checkout that holds unread code.
-func checkRead(ctx context.Context, snap *view.Snapshot, tree *view.Tree) error {
-	w := snap.Workspace
+func checkRead(ctx context.Context, v *view.View, tree *view.Tree) error {
+	w := v.Workspace
 	unread, err := lineage.CheckoutHoldsUnread(ctx, w, tree.Path)
 	if err != nil || !unread {
 		return err
 	}
 	const consequence = "verify was not run"
 	if !tree.Main {
-		return lineage.RefuseUnread("it", consequence, lineage.VouchFor(snap.NameOf(tree)))
+		return lineage.RefuseUnread("it", consequence, lineage.VouchFor(v.NameOf(tree)))
 	}
 	head, err := w.Repo.Commit(ctx, "HEAD")
 	if err != nil {

@@ -31,7 +31,7 @@ const IdleAfter = 4 * time.Hour
 
 // Status is the state of every linked worktree and every claim.
 type Status struct {
-	Snapshot  *view.Snapshot
+	View      *view.View
 	Branches  *trunk.Branches
 	Worktrees []*Worktree
 	Claims    []*Claim
@@ -84,23 +84,23 @@ type Claim struct {
 
 // Read looks at everything, after fetching if that is asked for.
 func Read(ctx context.Context, w *workspace.Workspace, fetch bool) (*Status, error) {
-	snap, err := view.Load(ctx, w)
+	v, err := view.Load(ctx, w)
 	if err != nil {
 		return nil, err
 	}
-	family, err := lineage.Fetch(ctx, snap, fetch)
+	family, err := lineage.Fetch(ctx, v, fetch)
 	if err != nil {
 		return nil, err
 	}
 	txn.AnnounceUnreported(w)
-	users, err := occupancy.Scan(ctx, snap.Paths())
+	users, err := occupancy.Scan(ctx, v.Paths())
 	if err != nil {
 		return nil, err
 	}
-	s := &Status{Snapshot: snap, Branches: family.Branches}
-	for _, tree := range snap.Trees {
+	s := &Status{View: v, Branches: family.Branches}
+	for _, tree := range v.Trees {
 		s.Worktrees = append(s.Worktrees, &Worktree{
-			Tree: tree, Name: snap.NameOf(tree), Branch: tree.WorkBranch(), Managed: snap.Managed(tree), Users: users[tree.Path],
+			Tree: tree, Name: v.NameOf(tree), Branch: tree.WorkBranch(), Managed: v.Managed(tree), Users: users[tree.Path],
 		})
 	}
 	var judging sync.WaitGroup
@@ -127,7 +127,7 @@ func (s *Status) judge(ctx context.Context) {
 	var judged []*Worktree
 	var subjects []landed.Branch
 	for _, worktree := range s.Worktrees {
-		subject := s.Branches.Subject(worktree.Branch, s.Snapshot.OurBranch(ctx, worktree.Branch))
+		subject := s.Branches.Subject(worktree.Branch, s.View.OurBranch(ctx, worktree.Branch))
 		subject.Tip = cmp.Or(subject.Tip, worktree.Tree.Detached)
 		if worktree.Branch == s.Branches.Trunk {
 			subject.Name = "" // Trunk has not landed on itself.
@@ -146,19 +146,19 @@ func (s *Status) judge(ctx context.Context) {
 // ones that a removal makes.
 func (s *Status) findChanges(ctx context.Context, worktree *Worktree) {
 	tree := worktree.Tree
-	link, why := s.Snapshot.Link(tree)
-	switch busy := s.Snapshot.Busy(tree.Path); {
+	link, why := s.View.Link(tree)
+	switch busy := s.View.Busy(tree.Path); {
 	case busy != nil:
 		worktree.setTrouble(problem.InProgress, "the "+busy.Intent.String()+" has not finished")
 		return
-	case link != git.Linked && s.Snapshot.FolderIsGone(tree):
+	case link != git.Linked && s.View.FolderIsGone(tree):
 		worktree.setTrouble(problem.Missing, "its folder is gone")
 		return
 	case link != git.Linked:
 		worktree.setTrouble(problem.Broken, why)
 		return
 	}
-	inspector := contents.Inspector{Repo: s.Snapshot.Workspace.Repo, Quick: true, Pooled: len(s.Worktrees) > 1}
+	inspector := contents.Inspector{Repo: s.View.Workspace.Repo, Quick: true, Pooled: len(s.Worktrees) > 1}
 	found, err := inspector.Inspect(ctx, contents.Target{Admin: tree.Admin, Path: tree.Path, Detached: tree.Branch == ""})
 	if err != nil {
 		worktree.setTrouble(problem.Unverified, err.Error())
@@ -186,9 +186,9 @@ func (s *Status) addClaims() {
 	for _, worktree := range s.Worktrees {
 		worktreeOf[worktree.Tree] = worktree
 	}
-	for _, active := range s.Snapshot.Claims {
+	for _, active := range s.View.Claims {
 		claim := &Claim{Claim: active.Located(), OnMain: active.Tree != nil && active.Tree.Main, Dead: active.Dead()}
-		claim.SomeoneElses = s.Snapshot.HeldAgainstCaller(active)
+		claim.SomeoneElses = s.View.HeldAgainstCaller(active)
 		var found *contents.Report
 		if worktree := worktreeOf[active.Tree]; worktree != nil {
 			claim.InWorktree = true
@@ -203,17 +203,17 @@ func (s *Status) addClaims() {
 
 // addShared says how this clone's claims stand on the last copy of the board, and adds everyone else's.
 func (s *Status) addShared(ctx context.Context) error {
-	snap := s.Snapshot
-	if !snap.Workspace.SharesClaims() {
+	v := s.View
+	if !v.Workspace.SharesClaims() {
 		return nil
 	}
-	entries, err := share.Publishable(ctx, snap, board.Holder{Clone: snap.Shared.Clone})
+	entries, err := share.Publishable(ctx, v, board.Holder{Clone: v.Shared.Clone})
 	for _, entry := range entries {
 		if i := slices.IndexFunc(s.Claims, func(claim *Claim) bool { return claim.ID == entry.ID }); i >= 0 {
-			s.Claims[i].Standing, s.Claims[i].Trouble = view.StandingOf(snap.Shared.Board, entry)
+			s.Claims[i].Standing, s.Claims[i].Trouble = view.StandingOf(v.Shared.Board, entry)
 		}
 	}
-	for _, other := range snap.Shared.Others {
+	for _, other := range v.Shared.Others {
 		s.Claims = append(s.Claims, &Claim{Claim: other.Claim, Standing: view.Elsewhere})
 	}
 	return err
