@@ -16,6 +16,7 @@ import (
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/sys/tempdir"
 	"github.com/activework/activework/internal/sys/text"
 	"github.com/activework/activework/internal/worktree/inspect"
 )
@@ -106,20 +107,20 @@ func (j *job) planMove(ctx context.Context) (swap.Move, error) {
 		}
 	}
 
-	scratch, err := os.MkdirTemp("", "aw-sync-")
+	temp, err := tempdir.New()
 	if err != nil {
 		return move, err
 	}
-	defer os.RemoveAll(scratch)
+	defer temp.Remove()
 	g := r.repo.Pinned(j.tree.Admin, j.tree.Path)
-	staged, err := g.IndexTree(ctx, j.tree.Admin, filepath.Join(scratch, "index"))
+	staged, err := g.IndexTree(ctx, j.tree.Admin, filepath.Join(temp.Path, "index"))
 	if err != nil {
 		return move, err
 	}
 	if move.Index, err = j.carry(ctx, staged); err != nil {
 		return move, err
 	}
-	onDisk, err := g.TreeWithFiles(ctx, j.old, changed, filepath.Join(scratch, "files"))
+	onDisk, err := g.TreeWithFiles(ctx, j.old, changed, filepath.Join(temp.Path, "files"))
 	if err != nil {
 		return move, err
 	}

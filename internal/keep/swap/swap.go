@@ -9,12 +9,12 @@ package swap
 import (
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
 
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/disk"
 	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/sys/tempdir"
 	"github.com/activework/activework/internal/sys/text"
 )
 
@@ -87,12 +87,12 @@ func Check(ctx context.Context, repo *git.Repo, move Move) error {
 	if _, err := s.plan(ctx, move); err != nil {
 		return err
 	}
-	dir, err := os.MkdirTemp("", "aw-index-")
+	temp, err := tempdir.New()
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir)
-	return s.switchIndex(ctx, move, filepath.Join(dir, "index"))
+	defer temp.Remove()
+	return s.switchIndex(ctx, move, filepath.Join(temp.Path, "index"))
 }
 
 // Run makes a move, after Begin. After an error the checkout is as it was, unless Unsettled says otherwise.

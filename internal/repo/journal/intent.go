@@ -79,6 +79,8 @@ type CreateIntent struct {
 	Path string `json:"path"`
 	// Temp is where it is registered first, if a husk stands at Path.
 	Temp string `json:"temp,omitempty"`
+	// Private keeps other users out of its folder, which lies among theirs.
+	Private bool `json:"private,omitempty"`
 	// Branch is "" for a scratch worktree.
 	Branch string `json:"branch,omitempty"`
 	// NewBranch is set if the branch is made too, at Head and from the ref Base.

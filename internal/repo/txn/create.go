@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"time"
 
@@ -109,6 +110,11 @@ func (tx *Tx) addWorktree(ctx context.Context, creation *journal.CreateIntent) (
 	add := git.AddOptions{Path: at, Branch: creation.Branch, Commit: creation.Head, LockReason: creation.Lock}
 	if err := disk.MkdirAll(filepath.Dir(at), 0o777); err != nil {
 		return nil, err
+	}
+	if creation.Private {
+		if err := os.Mkdir(at, 0o700); err != nil {
+			return nil, err
+		}
 	}
 	if err := tx.w.Repo.Register(ctx, add); err != nil {
 		return nil, err

@@ -109,6 +109,9 @@ func (tx *Tx) dropRegistration(creation *journal.CreateIntent) error {
 			_ = os.Remove(creation.Path) // Only if it is empty.
 		}
 	}
+	if creation.Private {
+		_ = os.Remove(creation.Path) // It was made before git was called.
+	}
 	if creation.Temp == "" {
 		return nil
 	}

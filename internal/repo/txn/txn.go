@@ -14,6 +14,7 @@ import (
 	"github.com/activework/activework/internal/repo/result"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
+	"github.com/activework/activework/internal/sys/tempdir"
 )
 
 // Tx is a view that was read under the repository's lock, and may be changed.
@@ -53,9 +54,10 @@ func Change(ctx context.Context, w *workspace.Workspace, do func(context.Context
 	})
 }
 
-// Recover finishes interrupted operations and clears vacant husks. It returns
+// Recover finishes interrupted operations, and clears vacant husks and abandoned temporary folders. It returns
 // the state after that, and what it did, which the caller must report.
 func Recover(ctx context.Context, w *workspace.Workspace) (*view.View, Recovered, error) {
+	tempdir.Sweep()
 	var tx *Tx
 	err := Locked(ctx, w, func(ctx context.Context) (err error) {
 		if tx, err = begin(ctx, w); err != nil {

@@ -2,8 +2,9 @@ package git
 
 import (
 	"context"
-	"os"
 	"path/filepath"
+
+	"github.com/activework/activework/internal/sys/tempdir"
 )
 
 // The calls here prepare a change of a checkout without touching it.
@@ -55,12 +56,12 @@ func (g Git) OutsideSparse(ctx context.Context, admin string, entries []IndexEnt
 	if err != nil || !settings.Bool("core.sparsecheckout") {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp("", "aw-sparse-")
+	temp, err := tempdir.New()
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(dir)
-	g = g.Pinned(admin, dir).WithIndex(filepath.Join(dir, ".aw-index")).configured(plainIndex...)
+	defer temp.Remove()
+	g = g.Pinned(admin, temp.Path).WithIndex(filepath.Join(temp.Path, ".aw-index")).configured(plainIndex...)
 	if err := g.ReplaceIndexEntries(ctx, nil, entries, 0); err != nil {
 		return nil, err
 	}

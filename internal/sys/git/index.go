@@ -4,9 +4,10 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/activework/activework/internal/sys/tempdir"
 )
 
 // The modes of tree and index entries that need special care.
@@ -94,12 +95,12 @@ func (g Git) index(ctx context.Context, paths []string) ([]IndexEntry, error) {
 // Differing returns the entries whose files differ from them, ignoring the
 // bits that hide a file from git status. It works on a scratch index.
 func (g Git) Differing(ctx context.Context, entries []IndexEntry) ([]string, error) {
-	dir, err := os.MkdirTemp("", "aw-index-")
+	temp, err := tempdir.New()
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(dir)
-	g = g.with("GIT_INDEX_FILE=" + filepath.Join(dir, "index"))
+	defer temp.Remove()
+	g = g.with("GIT_INDEX_FILE=" + filepath.Join(temp.Path, "index"))
 	config := append([]string{"core.ignoreStat=false", "core.sparseCheckout=false", "core.splitIndex=false",
 		"index.sparse=false", noHooks}, trustNoCache...)
 	var input strings.Builder

@@ -4,12 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/activework/activework/internal/sys/tempdir"
 )
 
 // Conflict is a merge or rebase that needs a person.
@@ -20,39 +21,40 @@ func (c *Conflict) Error() string { return "conflicts in " + strings.Join(c.File
 // Quarantine is a repository whose new objects go to a temporary folder, for a forecast.
 type Quarantine struct {
 	*Repo
-	dir string
+	temp *tempdir.Dir
 }
 
 // Quarantined returns the repository under quarantine, which must be closed.
 func (r *Repo) Quarantined() (*Quarantine, error) {
-	dir, err := os.MkdirTemp("", "aw-merge-")
+	temp, err := tempdir.New()
 	if err != nil {
 		return nil, err
 	}
 	repo := *r
-	repo.Git = r.with("GIT_OBJECT_DIRECTORY=" + dir).borrowing(filepath.Join(r.Common, "objects"))
-	return &Quarantine{Repo: &repo, dir: dir}, nil
+	repo.Git = r.with("GIT_OBJECT_DIRECTORY=" + temp.Path).borrowing(filepath.Join(r.Common, "objects"))
+	return &Quarantine{Repo: &repo, temp: temp}, nil
 }
 
 // Dir is the temporary folder, which has room for other files too.
-func (q *Quarantine) Dir() string { return q.dir }
+func (q *Quarantine) Dir() string { return q.temp.Path }
 
 // Close deletes the new objects.
-func (q *Quarantine) Close() { _ = os.RemoveAll(q.dir) }
+func (q *Quarantine) Close() { q.temp.Remove() }
 
 // Merger merges commits without a checkout, by the rules that a checkout of one commit would have.
 type Merger struct {
 	Git
+	temp *tempdir.Dir
 }
 
 // NewMerger returns a Merger with the attributes of a commit, which must be closed.
 // Git reads those from files only, and runs merge drivers beside them.
 func (r *Repo) NewMerger(ctx context.Context, commit string) (*Merger, error) {
-	dir, err := os.MkdirTemp("", "aw-merge-")
+	temp, err := tempdir.New()
 	if err != nil {
 		return nil, err
 	}
-	m := &Merger{r.Pinned(r.Common, dir).WithIndex(filepath.Join(dir, ".aw-no-index"))}
+	m := &Merger{temp: temp, Git: r.Pinned(r.Common, temp.Path).WithIndex(filepath.Join(temp.Path, ".aw-no-index"))}
 	if err := m.exportRules(ctx, commit); err != nil {
 		m.Close()
 		return nil, err
@@ -84,7 +86,7 @@ func (m *Merger) exportRules(ctx context.Context, commit string) error {
 }
 
 // Close deletes the Merger's files.
-func (m *Merger) Close() { _ = os.RemoveAll(m.dir) }
+func (m *Merger) Close() { m.temp.Remove() }
 
 // Merge returns the tree of the merge of two commits, or a *Conflict.
 func (m *Merger) Merge(ctx context.Context, ours, theirs string) (string, error) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/sys/tempdir"
 )
 
 // Trial is the result of a merge that was only tried.
@@ -24,15 +25,15 @@ func (r *Repo) TryMerges(ctx context.Context, merges []Span) ([]Trial, error) {
 	if len(merges) == 0 {
 		return nil, nil
 	}
-	dir, err := os.MkdirTemp("", "aw-merge-")
+	temp, err := tempdir.New()
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(dir)
-	if err := r.initScratch(dir, len(merges[0].To)); err != nil {
+	defer temp.Remove()
+	if err := r.initScratch(temp.Path, len(merges[0].To)); err != nil {
 		return nil, err
 	}
-	g := r.In(dir).with("GIT_DIR="+dir, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1",
+	g := r.In(temp.Path).with("GIT_DIR="+temp.Path, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_CONFIG_COUNT=0", "GIT_CONFIG_PARAMETERS=", "GIT_ATTR_NOSYSTEM=1")
 	if g.version.atLeast(version{2, 39}) {
 		if results, err := g.mergeBatch(ctx, merges); err == nil {

@@ -2,13 +2,12 @@ package git
 
 import (
 	"context"
-	"crypto/rand"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/sys/tempdir"
 )
 
 // UntrackedFile is a path that git does not track. A repository's ends in a slash.
@@ -19,11 +18,15 @@ type UntrackedFile struct {
 
 // UntrackedMatching lists the untracked files that some gitignore patterns select.
 func (g Git) UntrackedMatching(ctx context.Context, patterns []byte) ([]UntrackedFile, error) {
-	patternFile := filepath.Join(os.TempDir(), "aw-include-"+rand.Text())
-	if err := disk.Write(patternFile, patterns, disk.WriteOptions{Volatile: true}); err != nil {
+	temp, err := tempdir.New()
+	if err != nil {
 		return nil, err
 	}
-	defer os.Remove(patternFile)
+	defer temp.Remove()
+	patternFile := filepath.Join(temp.Path, "patterns")
+	if err := os.WriteFile(patternFile, patterns, 0o600); err != nil {
+		return nil, err
+	}
 	// The prefix keeps a name that starts with a colon from being read as pathspec magic.
 	const prefix = "./"
 	out, err := g.query(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-from="+patternFile).

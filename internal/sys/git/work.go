@@ -127,7 +127,7 @@ type Merged struct {
 
 // MergeAll merges each span's To into its From.
 func (m *Merger) MergeAll(ctx context.Context, merges []Span) ([]Merged, error) {
-	plain := &Merger{m.configured("merge.conflictStyle=merge", "core.compression=0")}
+	plain := &Merger{Git: m.configured("merge.conflictStyle=merge", "core.compression=0")}
 	if m.version.atLeast(version{2, 39}) {
 		return plain.mergeBatch(ctx, merges)
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -52,17 +51,14 @@ type Worktree struct {
 // purpose: undoing it is the clean-up, also after a crash.
 func With(ctx context.Context, w *workspace.Workspace, req Request, do func(*Worktree) error) error {
 	name := req.Activity + "-" + strings.ToLower(rand.Text()[:6])
-	path, err := req.makePath(w, name)
-	if err != nil {
-		return fmt.Errorf("make a folder to verify in: %w", err)
-	}
+	path, isUsual := req.choosePath(w, name)
 	intent := &journal.CreateIntent{
-		Name: name, Path: path, Head: req.Commit, Base: req.Branch,
+		Name: name, Path: path, Private: !isUsual, Head: req.Commit, Base: req.Branch,
 		Lock: "activework is " + req.Activity + " " + req.Branch + " in " + name,
 	}
 	s := &Worktree{Path: path, w: w, unread: req.Unread, mark: "AW_SCRATCH=" + name}
 	var entry *journal.Entry
-	err = txn.Change(ctx, w, func(ctx context.Context, tx *txn.Tx) error {
+	err := txn.Change(ctx, w, func(ctx context.Context, tx *txn.Tx) error {
 		tree, begun, err := tx.Register(ctx, intent)
 		entry = begun
 		if err != nil {
@@ -76,7 +72,6 @@ func With(ctx context.Context, w *workspace.Workspace, req Request, do func(*Wor
 		return nil
 	})
 	if entry == nil {
-		_ = os.Remove(path)
 		return err
 	}
 	defer entry.Leave()
@@ -89,19 +84,18 @@ func With(ctx context.Context, w *workspace.Workspace, req Request, do func(*Wor
 	return errors.Join(err, txn.RollBack(ctx, w, entry))
 }
 
-// makePath returns the usual place for a worktree, or a new folder if that is inside the main checkout and must not be.
-func (req Request) makePath(w *workspace.Workspace, name string) (string, error) {
+// choosePath returns the usual place for a worktree, or one among the temporary files if that is inside the main checkout and must not be.
+func (req Request) choosePath(w *workspace.Workspace, name string) (path string, isUsual bool) {
 	root := w.Repo.Root
 	usual := disk.Real(w.PathFor(name))
 	if !req.Outside || !disk.Within(root, usual) {
-		return usual, nil
+		return usual, true
 	}
 	parent := disk.Real(os.TempDir())
 	if disk.Within(root, parent) {
 		parent = filepath.Dir(root)
 	}
-	path := filepath.Join(parent, "aw-"+name)
-	return path, os.Mkdir(path, 0o700)
+	return filepath.Join(parent, "aw-"+name), false
 }
 
 func (s *Worktree) use(ctx context.Context, intent *journal.CreateIntent, do func(*Worktree) error) error {
