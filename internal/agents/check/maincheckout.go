@@ -78,7 +78,7 @@ func Destroyed(effects []cmdscan.Effect) []string {
 		switch effect.Kind {
 		case cmdscan.Delete:
 			paths = append(paths, disk.Entry(effect.Path))
-		case cmdscan.Discard, cmdscan.Prune:
+		case cmdscan.Discard:
 			paths = append(paths, disk.Destination(effect.Path))
 		}
 	}
