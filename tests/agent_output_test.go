@@ -9,6 +9,7 @@ import (
 )
 
 func TestMemoryStaysFlatHoweverMuchAnAgentPrints(t *testing.T) {
+	skipUnlessLong(t)
 	if raceDetectorIsOn() {
 		t.Skip("the race detector multiplies the memory that aw uses")
 	}

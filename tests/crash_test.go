@@ -4,6 +4,7 @@ package tests
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/activework/activework/internal/front/cli"
@@ -105,15 +106,21 @@ func TestKillAtEveryStep(t *testing.T) {
 			if c.away && otherFilesystem() == "" {
 				t.Skip("needs a second filesystem")
 			}
-			atEveryStep(t, c.killAndRecover)
+			start := c.starter(t)
+			atEveryStep(t, func(t *testing.T, step int) bool {
+				s, before := start(t)
+				return c.killAndRecover(t, s, before, step)
+			})
 		})
 	}
 }
 
-// atEveryStep has attempt kill a command at its first step boundary, then at
-// its second, and so on, until the command runs through or an attempt fails.
+// atEveryStep has attempt kill a command at its first step boundary, then at its second, and so on,
+// until the command runs through or an attempt fails. Without -long it takes only every fifth boundary.
 func atEveryStep(t *testing.T, attempt func(t *testing.T, step int) (killed bool)) {
-	for step, killed := 1, true; killed; step++ {
+	stride := bySize(5, 1)
+	first := 1 + len(t.Name())%min(stride, 3) // Commands that share steps are then killed at different ones.
+	for step, killed := first, true; killed; step += stride {
 		killed = false
 		t.Run(fmt.Sprint(step), func(t *testing.T) { killed = attempt(t, step) })
 	}
@@ -135,8 +142,19 @@ func (s *sandbox) killAtStep(t *testing.T, step int, command string) (killed boo
 	return false
 }
 
-func (c crashCase) killAndRecover(t *testing.T, step int) (killed bool) {
-	s := newSandbox(t)
+// starter returns a function that gives each attempt its starting point, and the snapshot of w from before.
+func (c crashCase) starter(t *testing.T) func(*testing.T) (*sandbox, string) {
+	canBeCopied := !c.away && !strings.Contains(c.before+c.prepare, occupant)
+	if !canBeCopied {
+		return c.build
+	}
+	s, before := c.build(t)
+	kept := keepScene(t, s)
+	return func(t *testing.T) (*sandbox, string) { return kept.freshCopy(t), before }
+}
+
+func (c crashCase) build(t *testing.T) (s *sandbox, before string) {
+	s = newSandbox(t)
 	if c.away {
 		away := s.run("mktemp -d " + otherFilesystem() + "/aw-test-XXXXXX")
 		t.Cleanup(func() {
@@ -145,12 +163,15 @@ func (c crashCase) killAndRecover(t *testing.T, step int) (killed bool) {
 		})
 		s.run("ln -s " + away + " worktrees")
 	}
-	var before string
 	if c.before != "" {
 		s.run(c.before)
 		before = s.snapshot()
 	}
 	s.run(c.prepare)
+	return s, before
+}
+
+func (c crashCase) killAndRecover(t *testing.T, s *sandbox, before string, step int) (killed bool) {
 	if !s.killAtStep(t, step, c.command) {
 		return false
 	}
@@ -184,11 +205,13 @@ func TestKillAtEveryStepOfARun(t *testing.T) {
 func TestKillAtEveryStepOfAMergeLeavesTrunkWhole(t *testing.T) {
 	t.Parallel()
 	const state = `git status --porcelain; git log -1 --format=%s; find .git -name '*.lock' -not -path '.git/activework/*'; find .git -name 'activework-swap'`
+	built := newSandbox(t)
+	built.run(`aw worktree w; cd worktrees/w
+		git rm -q README; mkdir README; echo new > README/inside; echo more >> src/app.txt; git add .; git commit -qm Work
+		cd ../..; echo mine >> .gitignore; echo staged > staged; git add staged`)
+	kept := keepScene(t, built)
 	atEveryStep(t, func(t *testing.T, step int) bool {
-		s := newSandbox(t)
-		s.run(`aw worktree w; cd worktrees/w
-			git rm -q README; mkdir README; echo new > README/inside; echo more >> src/app.txt; git add .; git commit -qm Work
-			cd ../..; echo mine >> .gitignore; echo staged > staged; git add staged`)
+		s := kept.freshCopy(t)
 		killed := s.killAtStep(t, step, "merge w")
 		s.run("aw claim next; aw release next")
 		const local = " M .gitignore\nA  staged\n"

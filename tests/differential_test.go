@@ -51,7 +51,7 @@ func randomCommits(random *rand.Rand, side string) string {
 func TestMergeGivesWhatGitMergeGives(t *testing.T) {
 	t.Parallel()
 	const describe = "git log -1 --format='%T %P %an%n%B' main"
-	for seed := range 4 * len(mergeRules) {
+	for seed := range bySize(1, 4) * len(mergeRules) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			s := parallel(t)
 			random := rand.New(rand.NewPCG(12, uint64(seed)))

@@ -60,6 +60,7 @@ func prepare(work string) (env []string, stop func() error, err error) {
 		"GORACE=" + raceOptions(work),
 	}
 	env = append(env, goEnv()...)
+	env = append(env, leanRuntime()...)
 
 	cmd := exec.Command("sh", "-ec", firstCommit)
 	cmd.Dir = work

@@ -33,6 +33,9 @@ const (
 // careless acts and crashes. After each move it checks that all promised work
 // is still stored, and at the end it brings all of it back as a user would.
 func TestModelLosesNothing(t *testing.T) {
+	if *modelTime == 0 && *modelSeed == 0 {
+		skipUnlessLong(t)
+	}
 	t.Parallel()
 	first := max(*modelSeed, 1)
 	deadline := time.Now().Add(*modelTime)

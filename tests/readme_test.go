@@ -13,6 +13,7 @@ import (
 var varying = regexp.MustCompile(`[\w.-]+@[\w.-]+|\b[0-9a-f]{7}\b|\d{8}-\d+-\w+|\b[\d.]+s\b| +`)
 
 func TestTheREADMEsCommandsPrintWhatItShows(t *testing.T) {
+	skipUnlessLong(t)
 	s := parallel(t)
 	readme, err := os.ReadFile("../README.md")
 	if err != nil {

@@ -24,6 +24,7 @@ func init() {
 }
 
 func TestForcedRemovalThenRestoreChangesNothing(t *testing.T) {
+	skipUnlessLong(t)
 	t.Parallel()
 	names := []string{"README", "src/app.txt", "a.crlf", "b.lossy", ".env", "build/out", "sp ace", "-dash", "new\nline", "é/ü", `q"\*`, "deep/er/file"}
 	if runtime.GOOS == "linux" {

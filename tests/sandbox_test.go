@@ -27,6 +27,7 @@ type reporter interface {
 	Helper()
 	Fatalf(format string, args ...any)
 	Cleanup(func())
+	Skip(args ...any)
 }
 
 // sandbox is a repository for the tests that need more than a script.
@@ -38,6 +39,9 @@ type sandbox struct {
 
 func newSandbox(t reporter) *sandbox {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("-short runs only some scripts")
+	}
 	work, err := os.MkdirTemp("", "aw-test-")
 	if err != nil {
 		t.Fatalf("%v", err)

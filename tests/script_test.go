@@ -43,6 +43,9 @@ func runScriptFolder(t *testing.T, dir string) {
 	if len(scripts) == 0 {
 		return
 	}
+	if testing.Short() {
+		scripts = scripts[:1]
+	}
 	testscript.Run(t, testscript.Params{
 		Files:              scripts,
 		Setup:              setUpScript,
@@ -68,9 +71,11 @@ func setUpScript(e *testscript.Env) error {
 	return nil
 }
 
-// scriptCondition answers [otherfs], [reftable] and [confighooks].
+// scriptCondition answers [long], [otherfs], [reftable] and [confighooks].
 func scriptCondition(name string) (bool, error) {
 	switch name {
+	case "long":
+		return *long, nil
 	case "otherfs":
 		return otherFilesystem() != "", nil
 	case "confighooks":

@@ -35,6 +35,7 @@ func inEachClone(s *sandbox, clones int, script string) map[int]int {
 const showBoard = `git -C ../origin.git show refs/activework/claims:active-work.yaml`
 
 func TestSixteenClonesRace(t *testing.T) {
+	skipUnlessLong(t)
 	s := parallel(t)
 	makeTeam(s, 16)
 	if codes := inEachClone(s, 16, `aw worktree plan-7-$i`); codes[0] != 1 || codes[3] != 15 {
@@ -138,6 +139,7 @@ func (h *history) contested(held holding, by int64) bool {
 }
 
 func TestNoTwoClonesAreToldThatTheyHoldOnePlan(t *testing.T) {
+	skipUnlessLong(t)
 	const clones = 8
 	s := parallel(t)
 	makeTeam(s, clones)

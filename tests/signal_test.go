@@ -66,6 +66,7 @@ func TestCleanupWindsUpAKilledRun(t *testing.T) {
 }
 
 func TestSignalsUnderMage(t *testing.T) {
+	skipUnlessLong(t)
 	t.Parallel()
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
 		t.Run(signal.String(), func(t *testing.T) {

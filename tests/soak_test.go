@@ -29,6 +29,9 @@ var soakCommands = []string{
 // TestSoak has processes work on a few shared names at random, and kills some.
 // Which commands run is seeded; how they interleave is not.
 func TestSoak(t *testing.T) {
+	if *soak == 0 {
+		skipUnlessLong(t)
+	}
 	s := parallel(t)
 	workers, steps, deadline := 6, 20, time.Now().Add(time.Hour)
 	if *soak > 0 {
