@@ -6,7 +6,7 @@ import (
 )
 
 // Regexp returns a function that compiles a pattern when it is first called. Compiling every
-// pattern at the start would take a fifth of the time in which aw starts.
+// pattern up front would take a fifth of aw's start-up time.
 // The pattern must be a literal, so that this package's test can check it.
 func Regexp(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })

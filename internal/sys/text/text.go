@@ -1,4 +1,5 @@
-// Package text holds the small conversions between people's text and ours.
+// Package text has small helpers that decode a user's text files, and that format
+// values for messages. Each helper stands alone, and most are in text.go.
 package text
 
 import (
@@ -25,6 +26,18 @@ func printableRune(r rune) rune {
 		return -1
 	}
 	return r
+}
+
+// Excerpt quotes one line of a file for a message, in backquotes. A tab is shown
+// as \t, since it may be the mistake. A long line is cut short.
+func Excerpt(line string) string {
+	const longest = 100
+	line = strings.TrimRight(line, "\r\n")
+	line = Printable(strings.ReplaceAll(line, "\t", `\t`))
+	if utf8.RuneCountInString(line) > longest {
+		return fmt.Sprintf("`%.*s...`", longest, line)
+	}
+	return "`" + line + "`"
 }
 
 // Quote returns s as one word for a POSIX shell or fish.

@@ -10,8 +10,8 @@ import (
 	"github.com/activework/activework/internal/sys/text"
 )
 
-// Decode is text.Decode for a file that is about to be parsed. It refuses the
-// two kinds of UTF-16 that would be misread: unmarked, and cut off.
+// Decode is text.Decode for a file that is about to be parsed. It refuses UTF-16
+// that has no byte order mark or is cut off, since either would be misread.
 func Decode(data []byte) ([]byte, error) {
 	// UTF-16 stores an ASCII character as two bytes, of which one is zero.
 	if len(data) >= 2 && bytes.Count(data[:2], []byte{0}) == 1 {

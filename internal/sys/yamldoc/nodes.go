@@ -35,8 +35,8 @@ func Key(node *yaml.Node) string {
 	return strings.ReplaceAll(key, " ", "_")
 }
 
-// Pairs yields a mapping's keys and values. Those merged in with "<<" come
-// first, so that a later pair overrides an earlier one.
+// Pairs yields a mapping's keys and values. Pairs that are merged in with "<<" come
+// first, so the mapping's own pairs override them in a caller that keeps the last value.
 func Pairs(mapping *yaml.Node) iter.Seq2[*yaml.Node, *yaml.Node] {
 	return func(yield func(key, value *yaml.Node) bool) {
 		yieldPairs(Resolve(mapping), yield)

@@ -6,7 +6,7 @@ import (
 
 const (
 	maxBytes = 16 << 20
-	// maxMarks keeps a parse under 500 MB. A claim has 10 to 30 marks.
+	// maxMarks bounds what countMarks counts, and keeps a parse under 500 MB. A claim has 10 to 30 marks.
 	maxMarks = 500_000
 )
 

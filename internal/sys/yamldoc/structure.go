@@ -58,7 +58,7 @@ func (c *treeChecker) check(node *yaml.Node) (size int, err error) {
 }
 
 func (c *treeChecker) checkAlias(alias *yaml.Node) (size int, err error) {
-	// A target that is not measured yet contains this very alias.
+	// If the target has not been measured yet, the alias is inside its own target.
 	size, measured := c.anchorSizes[alias.Alias]
 	c.aliasedNodes += size
 	if !measured || c.aliasedNodes > maxAliasedNodes {

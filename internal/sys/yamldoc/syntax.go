@@ -13,8 +13,8 @@ import (
 )
 
 // The parser's errors often name the line on which the enclosing list or
-// mapping starts, or no line. So the line is found by trial: it is the first at
-// which the file, cut off there, has the same error.
+// mapping starts, or no line. So the line is found by trial. We parse the first
+// lines of the file, and look for the fewest lines that give the same error.
 
 // parserPrefix matches what the parser puts before its message.
 var parserPrefix = text.Regexp(`^yaml: (line \d+: )?`)
@@ -22,7 +22,8 @@ var parserPrefix = text.Regexp(`^yaml: (line \d+: )?`)
 // unclosedQuote is the parser's message for text that ends inside quotes.
 const unclosedQuote = "found unexpected end of stream"
 
-// syntaxError locates and explains the mistake in a text that the parser has rejected.
+// syntaxError finds the line of the mistake in a text that the parser has rejected.
+// The error has the parser's message, and quotes that line.
 func syntaxError(data []byte, parserErr error) error {
 	lines := slices.Collect(bytes.Lines(data))
 	failure, linesRead := tryLines(lines)
@@ -38,17 +39,13 @@ func syntaxError(data []byte, parserErr error) error {
 		number = firstFailingLine(lines[:number-1], failure)
 	}
 
-	message := messageOf(failure)
-	if cause := likelyCause(message, lines[:number]); cause != "" {
-		message += "; " + cause
-	}
-	return &LineError{Line: number, Message: message}
+	return &LineError{Line: number, Message: messageOf(failure) + ": " + text.Excerpt(string(lines[number-1]))}
 }
 
 func messageOf(failure string) string { return parserPrefix().ReplaceAllString(failure, "") }
 
-// firstFailingLine returns how many of the lines it takes to get the failure
-// that all of them give.
+// firstFailingLine returns the number of the line that causes a failure.
+// Parsing all of the lines must give that failure.
 func firstFailingLine(lines [][]byte, failure string) int {
 	fails := func(count int) bool {
 		got, _ := tryLines(lines[:count])
@@ -65,7 +62,7 @@ func firstFailingLine(lines [][]byte, failure string) int {
 	return first + sort.Search(failing-first, func(i int) bool { return fails(first + i) })
 }
 
-// tryLines returns the parser's error for some lines, or "", and how many of them it read.
+// tryLines parses some lines. It returns the parser's error or "", and how many lines the parser read.
 func tryLines(lines [][]byte) (failure string, linesRead int) {
 	// The parser words an error differently if its context is on the first line.
 	reader := &lineReader{current: []byte("\n"), unread: lines}

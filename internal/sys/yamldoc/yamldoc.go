@@ -1,5 +1,7 @@
 // Package yamldoc reads YAML that people have written, with limits on its
 // size and errors that name the line.
+//
+// Start with Parse. The functions in nodes.go read the document that it returns.
 package yamldoc
 
 import (
@@ -13,7 +15,7 @@ import (
 	"github.com/activework/activework/internal/sys/disk"
 )
 
-// ReadFile returns a file's bytes, unless it is too large or no regular file.
+// ReadFile returns a file's bytes, unless the file is too large or is not a regular file.
 func ReadFile(path string) ([]byte, error) {
 	info, err := os.Stat(path)
 	switch {

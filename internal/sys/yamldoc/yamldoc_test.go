@@ -21,33 +21,58 @@ func TestAFileWithNoContentHasNoDocument(t *testing.T) {
 	}
 }
 
-func TestAMistakeIsALineErrorThatNamesItsCause(t *testing.T) {
+func TestASyntaxErrorQuotesTheLineOfTheMistake(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		content string
+		line    int
+		quoted  string
+	}{
+		{"a: b: c\n", 1, "a: b: c"},
+		{"a:\n\t- b\n", 2, `\t- b`},
+		{"a: b\n\tc: d\n", 2, `\tc: d`},
+		{"# one\n# two\nclaims: []\n  - cc_id: a\n", 4, "  - cc_id: a"},
+		{"claims: [] # none\n\n- cc_id: a\n", 3, "- cc_id: a"},
+		{"claims:\n  - cc_id: a\n  - cc_id: b\n    owner: me\n    task: [Small] fix\n    plan: 1\n", 5, "    task: [Small] fix"},
+		{"a: 1\ntask: fix: the form\n", 2, "task: fix: the form"},
+		{"a: 1\ntask: @ann", 2, "task: @ann"},
+		{"a: 1\ntask: 'it's'\nb: 2\n", 2, "task: 'it's'"},
+		{"a: 1\nfiles:\n- *.go\n", 3, "- *.go"},
+		{"a: 1\nb: 2\ntask: *urgent\nc: 3\n", 3, "task: *urgent"},
+		{"a: 1\ntask: \"fix\nb: 2\nowner: \"me\"\n", 2, `task: "fix`},
+		{"task: \"fix\nb: 2\nc: 3\n", 1, `task: "fix`},
+		{"a: 1\npath: \"C:\\Users\"\n", 2, `path: "C:\Users"`},
+		{"a: [x,\n  y]\nfiles: [a, b\nb: 2\nc: 3\n", 3, "files: [a, b"},
+		{"a: 1\nowner me\n\nb: 2\n", 2, "owner me"},
+		{"claims:\n- cc_id:a\n  owner: me\n", 3, "  owner: me"},
+		{"claims:\n  - cc_id: a\n    task: b\n   owner: me\n# note\n\n\n\nb: 1\n", 4, "   owner: me"},
+		{"claims:\n  - cc_id: a\n      owner: me\n", 3, "      owner: me"},
+		{"a: 1\r\nb:\r\n  - c\r\n  d: 2\r\n", 4, "  d: 2"},
+		{"\xff\xfea\x00:\x00 \x00@\x00", 1, "a: @"},
+	} {
+		_, err := yamldoc.Parse([]byte(c.content))
+		got, ok := errors.AsType[*yamldoc.LineError](err)
+		if !ok || got.Line != c.line || !strings.HasSuffix(got.Message, ": `"+c.quoted+"`") {
+			t.Errorf("%q: got %v, want line %d and %q", c.content, err, c.line, c.quoted)
+		}
+	}
+}
+
+func TestASyntaxErrorKeepsTheParsersMessage(t *testing.T) {
+	t.Parallel()
+	const want = "line 2: mapping values are not allowed in this context: `task: fix: the form`"
+	if _, err := yamldoc.Parse([]byte("a: 1\ntask: fix: the form\n")); err == nil || err.Error() != want {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestOurOwnChecksNameTheLineAndTheCause(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {
 		content string
 		line    int
 		cause   string
 	}{
-		{"a: b: c\n", 1, "mapping values"},
-		{"a:\n\t- b\n", 2, "a tab in the indentation"},
-		{"a: b\n\tc: d\n", 2, "a tab in the indentation"},
-		{"# one\n# two\nclaims: []\n  - cc_id: a\n", 4, "line 3, remove the []"},
-		{"claims: [] # none\n\n- cc_id: a\n", 3, "line 1, remove the []"},
-		{"claims:\n  - cc_id: a\n  - cc_id: b\n    owner: me\n    task: [Small] fix\n    plan: 1\n", 5, "in quotes"},
-		{"a: 1\ntask: fix: the form\n", 2, "in quotes"},
-		{"a: 1\ntask: @ann\n", 2, "in quotes"},
-		{"a: 1\ntask: 'it's'\nb: 2\n", 2, "quote"},
-		{"a: 1\nfiles:\n- *.go\n", 3, "in quotes"},
-		{"a: 1\nb: 2\ntask: *urgent\nc: 3\n", 3, "in quotes"},
-		{"a: 1\ntask: \"fix\nb: 2\nowner: \"me\"\n", 2, "not closed"},
-		{"task: \"fix\nb: 2\nc: 3\n", 1, "not closed"},
-		{"a: 1\npath: \"C:\\Users\"\n", 2, "backslash"},
-		{"a: [x,\n  y]\nfiles: [a, b\nb: 2\nc: 3\n", 3, "closing bracket"},
-		{"a: 1\nowner me\n\nb: 2\n", 2, "needs a colon"},
-		{"claims:\n- cc_id:a\n  owner: me\n", 3, "line 2 may lack a colon"},
-		{"claims:\n  - cc_id: a\n    task: b\n   owner: me\n# note\n\n\n\nb: 1\n", 4, "indentation"},
-		{"claims:\n  - cc_id: a\n      owner: me\n", 3, "indentation"},
-		{"a: 1\r\nb:\r\n  - c\r\n  d: 2\r\n", 4, "indentation"},
 		{"- a\n", 1, "top level"},
 		{"a: 1\na: 2\n", 2, "already on line 1"},
 		{"a: 1\n---\nb: 2\n", 2, "second YAML document"},
