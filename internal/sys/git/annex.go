@@ -2,7 +2,6 @@ package git
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
@@ -18,8 +17,9 @@ import (
 	"github.com/activework/activework/internal/sys/disk"
 )
 
-// Annex is a small repository beside ours, with our remotes and settings, for one ref that has
-// no part in our history. Only its newest commit is ever fetched, which in ours would make that shallow.
+// Annex is a small repository beside the user's, with the same remotes and settings. It stores one ref
+// whose history is unrelated to the project's. Only that ref's newest commit is fetched, and such a fetch
+// would make the user's repository shallow.
 type Annex struct {
 	Git
 	repo *Repo
@@ -29,31 +29,27 @@ type Annex struct {
 // annexTip is where the annex keeps what it has fetched.
 const annexTip = "refs/fetched/tip"
 
-// Annex returns the annex at a path, which need not exist yet. G is how it is to reach the network.
+// Annex returns the annex at a path, which need not exist yet. The annex runs git with g's environment and settings.
 func (r *Repo) Annex(g Git, path string) Annex {
 	g = g.In(r.Root).with("GIT_DIR="+path).configured("include.path="+filepath.Join(r.Common, "config"), "core.bare=true", "core.fsync=none")
 	return Annex{Git: g.WithoutHooks(), repo: r, path: path}
 }
 
-// Fetch starts the annex afresh with the newest commit of a remote's ref, and returns that, or "" if there is no such ref.
+// Fetch replaces the annex with a new one that has the newest commit of a remote's ref.
+// It returns that commit, or "" if the remote has no such ref.
 func (a Annex) Fetch(ctx context.Context, remote, ref string) (string, error) {
 	idLength, err := a.repo.IDLength(ctx)
 	if err != nil {
 		return "", err
 	}
-	config := "[core]\nbare = true\n"
-	if idLength == 2*sha256.Size {
-		config += "repositoryFormatVersion = 1\n[extensions]\nobjectFormat = sha256\n"
-	}
 	if err := disk.RemoveTree(a.path); err != nil {
-		return "", err
+		return "", fmt.Errorf("delete the last fetch: %w", err)
 	}
-	files := []file{{"HEAD", "ref: refs/heads/none\n"}, {"refs/.keep", ""}, {"objects/.keep", ""}, {"config", config}}
-	if err := writeFiles(a.path, files); err != nil {
+	if err := a.repo.initBare(ctx, a.Git, a.path, idLength); err != nil {
 		return "", err
 	}
 
-	// With a star, git has nothing to say of a ref that does not exist, though it exits with 1.
+	// With a star in the refspec, git prints no error for a missing ref, though it exits with 1.
 	args := slices.Concat(plainFetch, []string{"--depth=1", "--no-filter", "--no-prune", "--", remote, "+" + ref + "*:" + annexTip + "*"})
 	err = a.write(ctx, args...)
 	if failure, ok := errors.AsType[*Error](err); ok && saidNo(err) && failure.Stderr == "" {
@@ -69,7 +65,7 @@ func (a Annex) Fetch(ctx context.Context, remote, ref string) (string, error) {
 	return out, err
 }
 
-// OnlyFile returns the content of a commit's file, which must be its only one, and at most of some size.
+// OnlyFile returns the content of a file in a commit. It fails if the commit has any other file, or if the file is over size bytes.
 func (a Annex) OnlyFile(ctx context.Context, commit, name string, size int) ([]byte, error) {
 	// The form is "MODE TYPE OID SIZE\tPATH".
 	entries, err := a.query(ctx, "ls-tree", "--long", "--full-tree", commit+"^{commit}").lines()
@@ -87,27 +83,29 @@ func (a Annex) OnlyFile(ctx context.Context, commit, name string, size int) ([]b
 	return []byte(content), err
 }
 
-// CommitFile makes a commit whose only file has some content. Parent may be "".
+// CommitFile makes a commit that has a single file. Parent may be "".
 func (a Annex) CommitFile(ctx context.Context, parent, name string, content []byte, message string) (string, error) {
-	who := fmt.Sprintf("%s <%s> %d +0000", standInName, standInEmail, time.Now().Unix())
 	asEntry := func(blob string) string { return ModeFile + " blob " + blob + "\t" + name }
-	asCommit := func(tree string) string {
-		if parent != "" {
-			tree += "\nparent " + parent
-		}
-		return fmt.Sprintf("tree %s\nauthor %s\ncommitter %[2]s\n\n%s", tree, who, message)
-	}
-	commit, err := a.start(ctx, call{args: []string{"hash-object", "-w", "--stdin"}, stdin: string(content), writes: true}).
+	tree, err := a.start(ctx, call{args: []string{"hash-object", "-w", "--stdin"}, stdin: string(content), writes: true}).
 		through(func(pipe *script.Pipe) *script.Pipe { return pipe.FilterLine(asEntry) }).
 		into("mktree").
-		through(func(pipe *script.Pipe) *script.Pipe { return pipe.FilterLine(asCommit) }).
-		into("hash-object", "-t", "commit", "-w", "--stdin").
 		text()
-	return strings.TrimSpace(commit), err
+	if err != nil {
+		return "", err
+	}
+	var parents []string
+	if parent != "" {
+		parents = append(parents, parent)
+	}
+	// Every clone reads this commit, so the user's dates, time zone and encoding stay out of it.
+	now := fmt.Sprintf("@%d +0000", time.Now().Unix())
+	g := a.with("GIT_AUTHOR_DATE="+now, "GIT_COMMITTER_DATE="+now).configured("i18n.commitEncoding=UTF-8")
+	return g.commitAsStandIn(ctx, message+"\n", strings.TrimSpace(tree), parents)
 }
 
-// PushBeside pushes commits of the annex and of our own repository together, without hooks.
-// The remote goes by another name, or git could point a remote-tracking branch at a commit that ours lacks.
+// PushBeside pushes commits of the annex and of the user's repository in one push, without hooks.
+// It pushes to an alias of the remote. Otherwise git could point a remote-tracking
+// branch at a commit that only the annex has.
 func (a Annex) PushBeside(ctx context.Context, g Git, remote string, updates ...Update) error {
 	settings, err := g.Config(ctx, `^remote\.`+regexp.QuoteMeta(remote)+`\.`)
 	if err != nil {
@@ -119,17 +117,18 @@ func (a Annex) PushBeside(ctx context.Context, g Git, remote string, updates ...
 			g = g.configured("remote." + alias + "." + key + "=" + setting.Value)
 		}
 	}
-	edges, err := a.writeShallowEdges()
+	edges, err := a.writeShallowFile()
 	if err != nil {
 		return err
 	}
-	g = g.borrowing(filepath.Join(a.path, "objects")).with("GIT_SHALLOW_FILE=" + edges)
+	g = g.withAlternate(filepath.Join(a.path, "objects")).with("GIT_SHALLOW_FILE=" + edges)
 	_, err = g.WithoutHooks().Push(ctx, alias, updates...)
 	return err
 }
 
-// writeShallowEdges lists in one file the commits at which the history of the annex, or ours, ends. Git must not look for their parents.
-func (a Annex) writeShallowEdges() (path string, err error) {
+// writeShallowFile joins the shallow files of the annex and of the user's repository.
+// Those files list the commits whose parents git must not look for.
+func (a Annex) writeShallowFile() (path string, err error) {
 	var edges []byte
 	for _, dir := range []string{a.path, a.repo.Common} {
 		listed, err := os.ReadFile(filepath.Join(dir, "shallow"))

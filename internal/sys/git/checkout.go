@@ -1,8 +1,6 @@
 package git
 
-import (
-	"context"
-)
+import "context"
 
 // AddOptions describe a new worktree.
 type AddOptions struct {
@@ -13,7 +11,7 @@ type AddOptions struct {
 }
 
 // Register adds a worktree to the registry without checking out any file.
-// Concurrent calls corrupt each other's reads, so callers serialise them.
+// Git fails if it reads an entry that another call is still writing, so callers must not run two at once.
 func (r *Repo) Register(ctx context.Context, opts AddOptions) error {
 	args := []string{"worktree", "add", "--quiet", "--no-checkout", "--lock", "--reason", opts.LockReason}
 	if opts.Branch == "" {
@@ -41,16 +39,22 @@ func (g Git) ReadTree(ctx context.Context, commit string) error {
 	return g.write(ctx, "read-tree", commit)
 }
 
-// CheckoutIndex writes the index's files where none exist.
+// CheckoutIndex writes the index's files that are missing from the disk.
 func (g Git) CheckoutIndex(ctx context.Context) error {
 	err := g.write(ctx, "checkout-index", "--all", "--quiet")
-	if saidNo(err) { // Some were there already.
+	if saidNo(err) { // Some files were there already.
 		return nil
 	}
 	return err
 }
 
-// CheckoutWholeIndex writes the index's files into an empty folder. Those in conflict are left out.
+// CheckoutWholeIndex writes the index's files into an empty folder. Files in conflict are left out.
 func (g Git) CheckoutWholeIndex(ctx context.Context) error {
 	return g.write(ctx, "checkout-index", "--all", "--force")
+}
+
+// SwitchFiles takes the index and the files from one commit to another, and
+// leaves HEAD alone. It fails rather than overwrite an edit.
+func (g Git) SwitchFiles(ctx context.Context, from, to string) error {
+	return g.write(ctx, "read-tree", "-m", "-u", "--no-recurse-submodules", from, to)
 }

@@ -32,7 +32,7 @@ func (g Git) CommitTree(ctx context.Context, commit NewCommit) (string, error) {
 	if commit.Sign || settings.Bool("commit.gpgsign") {
 		args = append(args, "-S")
 	}
-	identity, err := g.identity(ctx)
+	identity, err := g.identitySettings(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -43,10 +43,15 @@ func (g Git) CommitTree(ctx context.Context, commit NewCommit) (string, error) {
 	return strings.TrimSpace(out), err
 }
 
-// Marker makes a commit that only serves a calculation, and never lands anywhere.
+// Marker makes a commit that is only an input to a calculation. It never goes on a branch.
 func (g Git) Marker(ctx context.Context, tree string, parents ...string) (string, error) {
+	return g.commitAsStandIn(ctx, "activework\n", tree, parents)
+}
+
+// commitAsStandIn makes an unsigned commit in activework's name, so it needs no identity of the user's.
+func (g Git) commitAsStandIn(ctx context.Context, message, tree string, parents []string) (string, error) {
 	g = g.with("GIT_AUTHOR_NAME="+standInName, "GIT_AUTHOR_EMAIL="+standInEmail, "GIT_COMMITTER_NAME="+standInName, "GIT_COMMITTER_EMAIL="+standInEmail)
-	out, err := g.run(ctx, call{args: commitTreeArgs(tree, parents), stdin: "activework\n", writes: true})
+	out, err := g.run(ctx, call{args: commitTreeArgs(tree, parents), stdin: message, writes: true})
 	return strings.TrimSpace(out), err
 }
 
@@ -56,11 +61,6 @@ func commitTreeArgs(tree string, parents []string) []string {
 		args = append(args, "-p", parent)
 	}
 	return args
-}
-
-// TreeOf returns the id of a commit's tree.
-func (g Git) TreeOf(ctx context.Context, commit string) (string, error) {
-	return g.read(ctx, "rev-parse", "--verify", commit+"^{tree}")
 }
 
 // WriteTree returns the index as a tree.
@@ -75,7 +75,7 @@ type Authored struct {
 	Message string
 }
 
-// Messages returns the ordinary commits that tip adds to some others, oldest first.
+// Messages returns the author and message of each commit that tip has and others lack, oldest first. It skips merges.
 func (g Git) Messages(ctx context.Context, tip string, others ...string) ([]Authored, error) {
 	args := []string{"rev-list", "--reverse", "--no-merges", "--no-commit-header", "--encoding=UTF-8", "--format=%aN%n%aE%n%B%x00", tip, "--not"}
 	out, err := g.run(ctx, call{args: slices.Concat(args, others, []string{"--"})})
@@ -95,14 +95,19 @@ func (g Git) Messages(ctx context.Context, tip string, others ...string) ([]Auth
 
 // User returns the committer that git would record.
 func (g Git) User(ctx context.Context) (Person, error) {
-	// The form is "NAME <EMAIL> TIME ZONE".
 	ident, err := g.read(ctx, "var", "GIT_COMMITTER_IDENT")
 	if died(err) {
 		return Person{standInName, standInEmail}, nil
 	}
+	user, _ := parseIdent(ident)
+	return user, err
+}
+
+// parseIdent reads git's "NAME <EMAIL> TIME ZONE". The date is the last two fields.
+func parseIdent(ident string) (person Person, date string) {
 	name, rest, _ := strings.Cut(ident, " <")
-	email, _, _ := strings.Cut(rest, ">")
-	return Person{name, email}, err
+	email, date, _ := strings.Cut(rest, "> ")
+	return Person{name, email}, date
 }
 
 // AddTrailers appends trailers such as "Signed-off-by: …" to a message, unless it has them.
@@ -117,7 +122,7 @@ func (g Git) AddTrailers(ctx context.Context, message string, trailers ...string
 	return g.run(ctx, call{args: args, stdin: message})
 }
 
-// StageAll stages every change and untracked file but those at the given paths.
+// StageAll stages every change and every untracked file, except at the given paths.
 func (g Git) StageAll(ctx context.Context, except []string) error {
 	specs := []string{":/"}
 	for _, path := range except {
@@ -128,12 +133,12 @@ func (g Git) StageAll(ctx context.Context, except []string) error {
 	return err
 }
 
-// CommitStaged commits the index, if that differs from HEAD.
+// CommitStaged commits the index, unless nothing is staged.
 func (g Git) CommitStaged(ctx context.Context, message string) (committed bool, err error) {
 	if _, err := g.read(ctx, "diff-index", "--cached", "--quiet", "HEAD", "--"); !saidNo(err) {
 		return false, err
 	}
-	identity, err := g.identity(ctx)
+	identity, err := g.identitySettings(ctx)
 	if err != nil {
 		return false, err
 	}
@@ -149,7 +154,7 @@ func (g Git) Unstage(ctx context.Context, paths []string) error {
 	return g.onPaths(ctx, paths, "reset", "--quiet")
 }
 
-// RevertFiles sets some files back to what the index has.
+// RevertFiles overwrites some files with their versions in the index.
 func (g Git) RevertFiles(ctx context.Context, paths []string) error {
 	return g.onPaths(ctx, paths, "restore", "--worktree")
 }

@@ -1,10 +1,14 @@
 package git
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/activework/activework/internal/sys/disk"
 )
 
 // Setting is one entry of git's configuration.
@@ -52,8 +56,8 @@ func (g Git) config(ctx context.Context, args ...string) (Settings, error) {
 	return settings, nil
 }
 
-// BranchConfig returns the repository's branch.NAME.* settings by branch,
-// with keys that lack that prefix.
+// BranchConfig returns the repository's branch.NAME.* settings for each branch.
+// The keys have no prefix: branch.main.remote becomes "remote".
 func (r *Repo) BranchConfig(ctx context.Context) (map[string]Settings, error) {
 	settings, err := r.config(ctx, "--local", "--get-regexp", `^branch\..+\.`)
 	byBranch := map[string]Settings{}
@@ -75,7 +79,7 @@ func (r *Repo) SetBranchConfig(ctx context.Context, branch string, settings Sett
 	return nil
 }
 
-// DropBranchConfig removes the settings of a branch that has some.
+// DropBranchConfig removes a branch's settings. It fails if the branch has none.
 func (r *Repo) DropBranchConfig(ctx context.Context, branch string) error {
 	return r.write(ctx, "config", "--local", "--remove-section", "branch."+branch)
 }
@@ -105,4 +109,14 @@ func (r *Repo) ReplaceInConfig(ctx context.Context, old, replacement string) err
 		}
 	}
 	return err
+}
+
+// ConfigMentions reports whether the repository's own config file contains word, ignoring case.
+// Word must be in lower case. It starts no process.
+func (r *Repo) ConfigMentions(word string) (bool, error) {
+	data, err := disk.Read(filepath.Join(r.Common, "config"))
+	if disk.Absent(err) {
+		return false, nil
+	}
+	return bytes.Contains(bytes.ToLower(data), []byte(word)), err
 }

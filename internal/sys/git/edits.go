@@ -6,16 +6,16 @@ import (
 	"strings"
 )
 
-// Edit is one thing that a commit does to a file: a line added or deleted, a mode, or a binary content.
+// Edit is one thing that a commit does to a file: it adds or deletes a line, sets the mode, or replaces binary content.
 type Edit struct {
 	// File is the heading of the file's patch.
 	File, What string
 }
 
-// Edits is a set of them. Where in its file a line goes is left out, since that moves in a rebase.
+// Edits is a set of edits. An edit has no line number, because a rebase changes line numbers.
 type Edits map[Edit]bool
 
-// Edits returns those of each of some commits, by its id.
+// Edits returns the edits of each commit, by the commit's id.
 func (g Git) Edits(ctx context.Context, commits []Commit) (map[string]Edits, error) {
 	all := map[string]Edits{}
 	var current, file, blobs string
@@ -53,7 +53,7 @@ func changesMode(line string) bool {
 	return strings.HasPrefix(line, "new ") || strings.HasPrefix(line, "deleted ")
 }
 
-// Without returns the edits that none of some other sets has.
+// Without returns the edits that are in none of the other sets.
 func (e Edits) Without(others ...Edits) Edits {
 	rest := Edits{}
 	for edit := range e {
@@ -64,7 +64,7 @@ func (e Edits) Without(others ...Edits) Edits {
 	return rest
 }
 
-// HasAFileOf reports whether it has all that another set does to some one file.
+// HasAFileOf reports whether, for at least one file, e contains all of other's edits to that file.
 func (e Edits) HasAFileOf(other Edits) bool {
 	isIncomplete := map[string]bool{}
 	for edit := range other.Without(e) {

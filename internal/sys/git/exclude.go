@@ -1,6 +1,7 @@
 package git
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -19,7 +20,7 @@ func (r *Repo) excludePattern(path string) string {
 	return "/" + escape.Replace(filepath.ToSlash(rel))
 }
 
-// Excluded reports whether Exclude has nothing to do for a path.
+// Excluded reports whether a path is already in info/exclude, or lies outside the main checkout.
 func (r *Repo) Excluded(path string) bool {
 	pattern := r.excludePattern(path)
 	data, _ := disk.ReadRegular(r.excludeFile())
@@ -40,7 +41,7 @@ func (r *Repo) Exclude(path string) error {
 	file := r.excludeFile()
 	data, err := disk.ReadRegular(file)
 	if err != nil && !disk.Absent(err) {
-		return err
+		return fmt.Errorf("read git's exclude file: %w", err)
 	}
 	if len(data) > 0 && data[len(data)-1] != '\n' {
 		data = append(data, '\n')

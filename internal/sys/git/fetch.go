@@ -7,9 +7,9 @@ import (
 	"strings"
 )
 
-// Fetch updates the remote-tracking branches of one remote, and no other ref.
-// Whatever else the remote's refspecs would write, as in a mirror, is left out.
-// The wanted branches are fetched even if the refspecs name only others.
+// Fetch updates the remote-tracking branches of one remote, and no other ref. It skips
+// any refspec that writes elsewhere, as a mirror's does. The wanted branches are
+// fetched even if the remote's refspecs do not cover them.
 func (g Git) Fetch(ctx context.Context, remote string, wanted []string) error {
 	configured, err := g.Config(ctx, `^remote\.`+regexp.QuoteMeta(remote)+`\.fetch$`)
 	if err != nil {
@@ -18,14 +18,14 @@ func (g Git) Fetch(ctx context.Context, remote string, wanted []string) error {
 	return g.write(ctx, slices.Concat(plainFetch, []string{"--", remote}, trackingRefspecs(remote, configured, wanted))...)
 }
 
-// plainFetch writes only what its refspecs name.
+// plainFetch is a git fetch that writes only the refs that its refspecs name.
 var plainFetch = []string{
 	"fetch", "--quiet", "--no-write-fetch-head", "--no-auto-maintenance", "--no-recurse-submodules",
 	"--no-tags", "--no-prune-tags", "--refmap=",
 }
 
-// trackingRefspecs returns the configured refspecs that write remote-tracking
-// branches or exclude some. If none writes any, git's usual one is added.
+// trackingRefspecs returns the refspecs for Fetch. It keeps the configured refspecs that write or
+// exclude remote-tracking branches. If no refspec writes such branches, it adds git's default refspec.
 func trackingRefspecs(remote string, configured Settings, wanted []string) []string {
 	var positive, negative []string
 	for _, setting := range configured {
@@ -46,4 +46,9 @@ func trackingRefspecs(remote string, configured Settings, wanted []string) []str
 		}
 	}
 	return append(positive, negative...)
+}
+
+// FetchObjects fetches the commits of some of a remote's refs, and changes no local ref.
+func (g Git) FetchObjects(ctx context.Context, remote string, refs ...string) error {
+	return g.write(ctx, slices.Concat(plainFetch, []string{"--no-prune", "--", remote}, refs)...)
 }

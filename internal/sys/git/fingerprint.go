@@ -39,7 +39,7 @@ func (g Git) Fingerprints(ctx context.Context, commits []Commit) (map[string]Fin
 type patchHasher struct {
 	change, message hash.Hash
 	inPatch         bool
-	// blobs is the line that names the two versions of the present file.
+	// blobs is the line that names the two versions of the current file.
 	blobs string
 }
 

@@ -21,8 +21,8 @@ func FuzzIndexIsReadOrDeclined(f *testing.F) {
 		if sha256 {
 			oidLength = 64
 		}
-		outline, outlined := parseIndex(raw, oidLength, false)
-		entries, read := parseIndex(raw, oidLength, true)
+		outline, outlined := parseIndex(raw, oidLength, outlineOnly)
+		entries, read := parseIndex(raw, oidLength, wholeEntries)
 		if !read {
 			return
 		}

@@ -1,5 +1,11 @@
 // Package git is the typed interface to the git binary and to the documented
 // layout of its repositories. No other package starts git.
+//
+// Start with repo.go, where Open returns a Repo, and git.go, where a Git is a folder
+// and an environment to run commands in. Every command is started by pipeline.go.
+// Each other file wraps one part of git, and is named after that part.
+//
+// An "admin" directory is a worktree's own git directory, such as .git/worktrees/NAME.
 package git
 
 import (
@@ -10,12 +16,12 @@ import (
 	"strings"
 )
 
-// ProbeMark is in the command line of every read-only call, so that one
-// command looking at a worktree is not taken for a user of it by another.
+// ProbeMark is in the command line of every read-only git call. Other commands see it,
+// and do not count that git process as a user of the worktree.
 const ProbeMark = "activework.probe=true"
 
-// CallerVar carries the id of the operation that started a git process, so that
-// the ones a killed command leaves running can be found.
+// CallerVar carries the id of the operation that started a git process. It lets us
+// find the git processes that a killed command has left running.
 const CallerVar = "AW_CALLER"
 
 // Git runs commands in one place.
@@ -23,7 +29,7 @@ type Git struct {
 	program string
 	version version
 	dir     string
-	// bare is set if dir is a git directory, which git may refuse unless it is named as one.
+	// bare is set if dir is a git directory. With safe.bareRepository, git opens it only through --git-dir.
 	bare bool
 	env  []string
 	// settings are passed to every command.
@@ -63,9 +69,9 @@ func (g Git) In(dir string) Git {
 	return g
 }
 
-// Pinned returns a Git for exactly this git directory and work tree, so that
-// an enclosing checkout can never answer in their place.
-// It runs no hooks, which may be among the work tree's files, and so a stranger's.
+// Pinned returns a Git for exactly this git directory and work tree, so git never
+// falls back to a checkout in a parent folder. It runs no hooks, because the hooks
+// may be files in the work tree, written by a stranger.
 func (g Git) Pinned(gitDir, workTree string) Git {
 	return g.PinnedWithHooks(gitDir, workTree).WithoutHooks()
 }
@@ -75,7 +81,7 @@ func (g Git) PinnedWithHooks(gitDir, workTree string) Git {
 	return g.In(workTree).with("GIT_DIR="+gitDir, "GIT_WORK_TREE="+workTree)
 }
 
-// Admin is Pinned for calls that need no files: the work tree may be gone.
+// Admin returns a Git for exactly this git directory. It is for calls that need no files, so the work tree may be gone.
 func (g Git) Admin(gitDir string) Git { return g.PinnedWithHooks(gitDir, gitDir) }
 
 // Marked returns a Git whose processes have the entry NAME=VALUE in their environment.
@@ -137,4 +143,12 @@ func unexpected(command, output string) error {
 func died(err error) bool {
 	failure, ok := errors.AsType[*Error](err)
 	return ok && failure.Code == 128
+}
+
+// WithoutMonitor returns a Git that starts no daemon to watch its work tree.
+func (g Git) WithoutMonitor() Git { return g.configured("core.fsmonitor=false") }
+
+// withAlternate returns a Git that also reads the objects in another objects folder.
+func (g Git) withAlternate(objects string) Git {
+	return g.with("GIT_ALTERNATE_OBJECT_DIRECTORIES=" + quotePath(objects))
 }

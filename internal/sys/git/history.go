@@ -1,10 +1,7 @@
 package git
 
 import (
-	"bufio"
 	"context"
-	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -53,7 +50,8 @@ func (g Git) Log(ctx context.Context, include, exclude []string) ([]Commit, erro
 	return commits, err
 }
 
-// NewestWithLine returns the newest merge commit that tip adds to another, whose message has a line that starts with some plain words, or "".
+// NewestWithLine looks at the merge commits that tip has and other lacks. It returns the newest whose
+// message has a line that begins with start, or "". Start must have no special characters of a regular expression.
 func (g Git) NewestWithLine(ctx context.Context, tip, other, start string) (string, error) {
 	return g.read(ctx, "rev-list", "--merges", "--max-count=1", "--basic-regexp", "--grep=^"+start, tip, "^"+other, "--")
 }
@@ -82,8 +80,8 @@ func (g Git) CommonAncestor(ctx context.Context, commits []string) (string, erro
 	return strings.Join(common, ""), nil
 }
 
-// Unheld counts the commits in the history of tips that no branch, tag or
-// remote-tracking branch holds. The branches in except do not count as holders.
+// Unheld counts the commits in the history of tips that are on no branch, tag or
+// remote-tracking branch. The branches in except are ignored.
 func (g Git) Unheld(ctx context.Context, tips, except []string) (int, error) {
 	args := append(slices.Clone(tips), "--not")
 	for _, branch := range except {
@@ -92,10 +90,10 @@ func (g Git) Unheld(ctx context.Context, tips, except []string) (int, error) {
 	return g.count(ctx, append(args, "--branches", "--tags", "--remotes")...)
 }
 
-// Unpushed counts the commits in a git directory that no remote-tracking branch
-// holds. Loose ones are surely its own. The total adds those that only a reflog
-// holds, and those that may have been fetched: by a tag, or by their id.
-func (g Git) Unpushed(ctx context.Context, gitDir string) (loose, total int, err error) {
+// Unpushed counts the commits in a git directory that are on no remote-tracking branch.
+// Local counts those that were certainly made there. Total also counts commits that are
+// only in a reflog, and commits that may have been fetched by a tag or by their id.
+func (g Git) Unpushed(ctx context.Context, gitDir string) (local, total int, err error) {
 	g = g.Admin(gitDir)
 	if total, err = g.count(ctx, "--all", "--reflog", "--not", "--remotes"); err != nil || total == 0 {
 		return 0, 0, err
@@ -116,8 +114,8 @@ func (g Git) Unpushed(ctx context.Context, gitDir string) (loose, total int, err
 			}
 		}
 	}
-	loose, err = g.count(ctx, args...)
-	return loose, total, err
+	local, err = g.count(ctx, args...)
+	return local, total, err
 }
 
 func (g Git) count(ctx context.Context, revisions ...string) (int, error) {
@@ -128,70 +126,11 @@ func (g Git) count(ctx context.Context, revisions ...string) (int, error) {
 	return strconv.Atoi(out)
 }
 
-// Version is the content of one path: its mode and object id.
-type Version struct{ Mode, OID string }
+// IsMerge reports whether a commit has several parents.
+func (c Commit) IsMerge() bool { return len(c.Parents) > 1 }
 
-// Change is one path that differs between two commits.
-type Change struct {
-	Path     string
-	Old, New Version
-}
-
-// Span is the step from one commit to another.
-type Span struct{ From, To string }
-
-// Diffs streams the changes of each span to visit, with its position in
-// spans. No setting affects them, and a rename is a deletion and an addition.
-func (g Git) Diffs(ctx context.Context, spans []Span, visit func(i int, change Change)) error {
-	return g.diffs(ctx, spans, "-r", visit)
-}
-
-// ModeFolder is the mode of a folder in a tree.
-const ModeFolder = "040000"
-
-// DiffsWithFolders is Diffs with a change for each folder too.
-func (g Git) DiffsWithFolders(ctx context.Context, spans []Span, visit func(i int, change Change)) error {
-	return g.diffs(ctx, spans, "-t", visit)
-}
-
-func (g Git) diffs(ctx context.Context, spans []Span, recursion string, visit func(i int, change Change)) error {
-	var input strings.Builder
-	for _, span := range spans {
-		input.WriteString(span.To + " " + span.From + "\n")
-	}
-	diff := call{
-		args:  []string{"diff-tree", "--stdin", "--always", recursion, "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none"},
-		stdin: input.String(),
-	}
-	return g.with("GIT_FLUSH=0").start(ctx, diff).consume(func(r io.Reader) error {
-		return parseDiffs(bufio.NewReaderSize(r, 1<<16), spans, visit)
-	})
-}
-
-// parseDiffs reads, for each span, its commit id and then ":MODE MODE OID OID STATUS"
-// and a path for each change.
-func parseDiffs(reader *bufio.Reader, spans []Span, visit func(i int, change Change)) error {
-	current := -1
-	for {
-		record, err := reader.ReadString(0)
-		if err == io.EOF && record == "" && current == len(spans)-1 {
-			return nil
-		}
-		if err != nil {
-			return fmt.Errorf("git diff-tree stopped early: %w", err)
-		}
-		if record[0] != ':' {
-			current++
-			if current >= len(spans) || !strings.HasPrefix(record, spans[current].To) {
-				return unexpected("diff-tree", record)
-			}
-			continue
-		}
-		fields := strings.Split(record[1:], " ")
-		path, err := reader.ReadString(0)
-		if err != nil || len(fields) != 5 || current < 0 {
-			return unexpected("diff-tree", record)
-		}
-		visit(current, Change{Path: path[:len(path)-1], Old: Version{fields[0], fields[2]}, New: Version{fields[1], fields[3]}})
-	}
+// Touching lists the commits that change a path. It looks at the history of tips, without the history of others.
+func (g Git) Touching(ctx context.Context, tips, others []string, path string) ([]string, error) {
+	args := slices.Concat([]string{"rev-list", "--no-merges", "--full-history"}, tips, []string{"--not"}, others, []string{"--", path})
+	return g.with("GIT_LITERAL_PATHSPECS=1").query(ctx, args...).lines()
 }

@@ -11,12 +11,12 @@ import (
 	"github.com/activework/activework/internal/sys/disk"
 )
 
-// HoldRef keeps commits from git gc, through its reflog. It lies outside refs/,
+// HoldRef is the ref whose reflog protects commits from git gc. It lies outside refs/,
 // so no push sends it, no fetch prunes it, and "git log --all" does not show it.
 const HoldRef = "ACTIVEWORK_HEAD"
 
-// holdSettings exempt that reflog from expiry. From a linked worktree, git calls
-// the ref main-worktree/ACTIVEWORK_HEAD, hence the star.
+// holdSettings keep git from expiring the reflog of HoldRef. In a linked worktree, git calls
+// the ref main-worktree/ACTIVEWORK_HEAD, so the keys need a star.
 var holdSettings = []string{"gc.*" + HoldRef + ".reflogExpire", "gc.*" + HoldRef + ".reflogExpireUnreachable"}
 
 // Holds lists what is held, oldest first. The message of each entry is its label.
@@ -24,7 +24,7 @@ func (r *Repo) Holds(ctx context.Context) ([]LogEntry, error) {
 	return r.reflog(ctx, r.Common, HoldRef)
 }
 
-// Hold keeps a commit under a label. The caller is the only writer of HoldRef.
+// Hold protects a commit from git gc, under a label. The caller must be the only writer of HoldRef.
 func (r *Repo) Hold(ctx context.Context, label, commit string) error {
 	g := r.Admin(r.Common)
 	if err := r.clearHoldLocks(); err != nil {
@@ -34,7 +34,7 @@ func (r *Repo) Hold(ctx context.Context, label, commit string) error {
 	if err != nil {
 		return err
 	}
-	if last == "" { // It is new, or names a commit that was pruned after its reflog was cleared.
+	if last == "" { // The ref is new, or someone cleared its reflog and its commit was pruned.
 		if err := r.dropHoldRef(ctx); err != nil {
 			return err
 		}
@@ -47,7 +47,7 @@ func (r *Repo) Hold(ctx context.Context, label, commit string) error {
 			return err
 		}
 	}
-	return g.quietly(ctx, "update-ref", "--no-deref", "--create-reflog", "-m", label, HoldRef, commit)
+	return g.writeOwnRefs(ctx, "update-ref", "--no-deref", "--create-reflog", "-m", label, HoldRef, commit)
 }
 
 // ProtectHolds writes the settings that keep git from expiring what is held.
@@ -57,19 +57,19 @@ func (r *Repo) ProtectHolds(ctx context.Context) error {
 	}
 	for _, key := range holdSettings {
 		if err := r.write(ctx, "config", "--local", key, "never"); err != nil {
-			return err
+			return fmt.Errorf("protect saved work from git gc: %w", err)
 		}
 	}
 	return nil
 }
 
-// HoldsProtected reports whether the repository has those settings.
+// HoldsProtected reports whether the repository has the settings that ProtectHolds writes.
 func (r *Repo) HoldsProtected(ctx context.Context) (bool, error) {
 	settings, err := r.config(ctx, "--local", "--get-regexp", `^gc\.\*`+HoldRef+`\.`, "^never$")
 	return len(settings) >= len(holdSettings), err
 }
 
-// Unhold lets go of everything whose label is not wanted. The caller is the only writer of HoldRef.
+// Unhold drops every hold whose label is not wanted. The caller must be the only writer of HoldRef.
 func (r *Repo) Unhold(ctx context.Context, wanted func(label string) bool) error {
 	holds, err := r.Holds(ctx)
 	if err != nil {
@@ -92,7 +92,7 @@ func (r *Repo) Unhold(ctx context.Context, wanted func(label string) bool) error
 		return r.dropHoldRef(ctx)
 	}
 	for chunk := range slices.Chunk(entries, 500) {
-		if err := r.Admin(r.Common).quietly(ctx, append([]string{"reflog", "delete", "--rewrite", "--updateref"}, chunk...)...); err != nil {
+		if err := r.Admin(r.Common).writeOwnRefs(ctx, append([]string{"reflog", "delete", "--rewrite", "--updateref"}, chunk...)...); err != nil {
 			return err
 		}
 	}
@@ -100,21 +100,15 @@ func (r *Repo) Unhold(ctx context.Context, wanted func(label string) bool) error
 }
 
 func (r *Repo) dropHoldRef(ctx context.Context) error {
-	if !r.Reftable() && !disk.Exists(filepath.Join(r.Common, HoldRef)) {
+	if !r.usesReftable() && !disk.Exists(filepath.Join(r.Common, HoldRef)) {
 		return nil
 	}
-	return r.Admin(r.Common).quietly(ctx, "update-ref", "--no-deref", "-d", HoldRef)
+	return r.Admin(r.Common).writeOwnRefs(ctx, "update-ref", "--no-deref", "-d", HoldRef)
 }
 
-// clearHoldLocks deletes what a killed writer has left.
+// clearHoldLocks deletes the lock files that a killed git has left on HoldRef.
 func (r *Repo) clearHoldLocks() error {
 	return errors.Join(
 		disk.Remove(filepath.Join(r.Common, HoldRef+".lock")),
 		disk.Remove(filepath.Join(r.Common, "logs", HoldRef+".lock")))
-}
-
-// quietly runs a command that changes our own refs, without the user's hooks.
-func (g Git) quietly(ctx context.Context, args ...string) error {
-	_, err := g.run(ctx, call{args: args, config: []string{noHooks, "reftable.lockTimeout=2000"}, writes: true})
-	return err
 }

@@ -14,8 +14,8 @@ import (
 // noHooks, among a call's settings, keeps it from running any of the user's hooks.
 var noHooks = "core.hooksPath=" + os.DevNull
 
-// configuredHooks remembers, for one operation, the hooks that are defined in
-// git's configuration. Those run wherever core.hooksPath points.
+// configuredHooks caches, for one operation, the hooks that are defined in git's
+// configuration. Setting core.hooksPath does not turn these hooks off.
 type configuredHooks struct {
 	once   sync.Once
 	events Settings
@@ -33,7 +33,7 @@ func (g Git) hookEvents(ctx context.Context) Settings {
 	return g.hooks.events
 }
 
-// configuredHooksOff returns the settings that disable each of them.
+// configuredHooksOff returns the settings that turn off every hook that is defined in git's configuration.
 func (g Git) configuredHooksOff(ctx context.Context) []string {
 	var settings []string
 	for _, event := range g.hookEvents(ctx) {

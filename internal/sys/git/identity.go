@@ -12,9 +12,9 @@ const (
 	standInEmail = "activework@localhost"
 )
 
-// identity returns the settings that git needs to make a commit. There are none
-// unless git cannot say who the user is, and the user is then told.
-func (g Git) identity(ctx context.Context) ([]string, error) {
+// identitySettings returns the settings that let git commit when it does not know
+// who the user is, and warns the user. If git knows the user, it returns none.
+func (g Git) identitySettings(ctx context.Context) ([]string, error) {
 	known, err := g.knowsUser(ctx)
 	if known || err != nil {
 		return nil, err

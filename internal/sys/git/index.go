@@ -1,19 +1,13 @@
 package git
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"github.com/activework/activework/internal/sys/tempdir"
-)
-
-// The modes of tree and index entries that need special care.
-const (
-	ModeAbsent    = "000000"
-	ModeSubmodule = "160000"
+	"github.com/activework/activework/internal/sys/disk"
 )
 
 // IndexEntry is one path in the index.
@@ -32,46 +26,9 @@ func (g Git) Index(ctx context.Context, paths ...string) ([]IndexEntry, error) {
 	return g.with("GIT_LITERAL_PATHSPECS=1").index(ctx, paths)
 }
 
-// Filtered lists the index entries that have a clean filter, apart from the
-// well-known filters that lose nothing.
-func (g Git) Filtered(ctx context.Context) ([]IndexEntry, error) {
-	return g.withFilter(ctx, func(name string) bool { return !isLossless(name) })
-}
-
-// StoredElsewhere lists the index entries whose blobs are pointers or ciphertext,
-// from which a well-known filter gives the exact bytes back.
-func (g Git) StoredElsewhere(ctx context.Context) ([]IndexEntry, error) {
-	return g.withFilter(ctx, isLossless)
-}
-
-func isLossless(filter string) bool { return filter == "lfs" || strings.HasPrefix(filter, "git-crypt") }
-
-// withFilter lists the index entries that have one of the configured filters which are wanted.
-func (g Git) withFilter(ctx context.Context, wanted func(name string) bool) ([]IndexEntry, error) {
-	settings, err := g.Config(ctx, `^filter\.[A-Za-z0-9_-]+\.(clean|process)$`)
-	if err != nil {
-		return nil, err
-	}
-	var specs []string
-	for _, setting := range settings {
-		if name := strings.Split(setting.Key, ".")[1]; wanted(name) {
-			specs = append(specs, ":(attr:filter="+name+")")
-		}
-	}
-	if len(specs) == 0 {
-		return nil, nil
-	}
-	return g.index(ctx, specs)
-}
-
-// Ignores reports whether git would ignore a file at path.
-func (g Git) Ignores(ctx context.Context, path string) (bool, error) {
-	return g.ask(ctx, "check-ignore", "--quiet", "--no-index", "--", "./"+path)
-}
-
 func (g Git) index(ctx context.Context, paths []string) ([]IndexEntry, error) {
 	out, err := g.run(ctx, call{
-		args: append([]string{"ls-files", "--stage", "-v", "-z", "--"}, paths...), config: trustNoCache,
+		args: append([]string{"ls-files", "--stage", "-v", "-z", "--"}, paths...), config: noStatCaches,
 	})
 	if err != nil {
 		return nil, err
@@ -90,35 +47,6 @@ func (g Git) index(ctx context.Context, paths []string) ([]IndexEntry, error) {
 		}
 	}
 	return entries, nil
-}
-
-// Differing returns the entries whose files differ from them, ignoring the
-// bits that hide a file from git status. It works on a scratch index.
-func (g Git) Differing(ctx context.Context, entries []IndexEntry) ([]string, error) {
-	temp, err := tempdir.New()
-	if err != nil {
-		return nil, err
-	}
-	defer temp.Remove()
-	g = g.with("GIT_INDEX_FILE=" + filepath.Join(temp.Path, "index"))
-	config := append([]string{"core.ignoreStat=false", "core.sparseCheckout=false", "core.splitIndex=false",
-		"index.sparse=false", noHooks}, trustNoCache...)
-	var input strings.Builder
-	for _, entry := range entries {
-		fmt.Fprintf(&input, "%s %s\t%s\x00", entry.Mode, entry.OID, entry.Path)
-	}
-	var out string
-	for _, c := range []call{
-		{args: []string{"update-index", "-z", "--index-info"}, stdin: input.String()},
-		{args: []string{"update-index", "-q", "--refresh"}},
-		{args: []string{"diff-files", "--name-only", "-z"}},
-	} {
-		c.config = append(config, g.configuredHooksOff(ctx)...)
-		if out, err = g.run(ctx, c); err != nil {
-			return nil, err
-		}
-	}
-	return records(out, "\x00"), nil
 }
 
 // SetSkipWorktree sets or clears the bit that makes git leave a file alone.
@@ -150,9 +78,71 @@ func (g Git) RefreshIndex(ctx context.Context) error {
 	return g.write(ctx, "update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh")
 }
 
-// CheckedOut returns a blob as a checkout would write it to path.
-func (g Git) CheckedOut(ctx context.Context, oid, path string) ([]byte, error) {
-	var content bytes.Buffer
-	err := g.WriteCheckedOut(ctx, oid, path, &content)
-	return content.Bytes(), err
+// Skip marks index entries as lying outside a sparse checkout.
+func (g Git) Skip(ctx context.Context, paths []string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	_, err := g.run(ctx, call{args: []string{"update-index", "-z", "--skip-worktree", "--stdin"}, stdin: terminated(paths, "\x00"), writes: true})
+	return err
+}
+
+// IntentsToAdd lists the paths that were added with "git add -N".
+func (g Git) IntentsToAdd(ctx context.Context) ([]string, error) {
+	out, err := g.run(ctx, call{args: []string{"diff-files", "--name-only", "--diff-filter=A", "--ignore-submodules", "-z"}, config: noStatCaches})
+	return records(out, "\x00"), err
+}
+
+// ReplaceIndexEntries removes some paths from the index, with all their stages, and then adds entries.
+// It changes no file. The file of an entry with IntentToAdd must exist.
+func (g Git) ReplaceIndexEntries(ctx context.Context, paths []string, entries []IndexEntry, idLength int) error {
+	var info strings.Builder
+	for _, path := range paths {
+		fmt.Fprintf(&info, "0 %s\t%s\x00", strings.Repeat("0", idLength), path)
+	}
+	var assumed, skipped, intended []string
+	for _, entry := range entries {
+		if entry.IntentToAdd {
+			intended = append(intended, entry.Path)
+		} else {
+			fmt.Fprintf(&info, "%s %s %d\t%s\x00", entry.Mode, entry.OID, entry.Stage, entry.Path)
+		}
+		if entry.AssumeUnchanged {
+			assumed = append(assumed, entry.Path)
+		}
+		if entry.SkipWorktree {
+			skipped = append(skipped, entry.Path)
+		}
+	}
+	for _, step := range []call{
+		{args: []string{"update-index", "-z", "--index-info"}, stdin: info.String()},
+		{args: []string{"add", "--intent-to-add", "--force", "--sparse", "--pathspec-from-file=-", "--pathspec-file-nul"}, stdin: terminated(intended, "\x00")},
+		{args: []string{"update-index", "-z", "--assume-unchanged", "--stdin"}, stdin: terminated(assumed, "\x00")},
+		{args: []string{"update-index", "-z", "--skip-worktree", "--stdin"}, stdin: terminated(skipped, "\x00")},
+	} {
+		if step.stdin == "" {
+			continue
+		}
+		step.config = []string{noHooks}
+		step.writes = true
+		if _, err := g.with("GIT_LITERAL_PATHSPECS=1").run(ctx, step); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// MoveIndex moves an index to another git directory. The shared files of a split index are moved first.
+func MoveIndex(from, to string) error {
+	names, err := disk.List(from)
+	if err != nil {
+		return err
+	}
+	shared := slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, "sharedindex.") })
+	for _, name := range append(shared, "index") {
+		if err := disk.Move(filepath.Join(from, name), filepath.Join(to, name)); err != nil {
+			return err
+		}
+	}
+	return nil
 }

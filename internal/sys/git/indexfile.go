@@ -9,24 +9,33 @@ import (
 )
 
 // IndexOutline reads the index file without starting git, which halves the cost
-// of checking a worktree. The entries have no OID. It reports false for
-// anything but a plain index of version 2 or 3 whose parts add up, and for one
-// that hides files from git status: Index must then be asked.
+// of checking a worktree. The entries have no OID. It reports false unless the file is a
+// well-formed, plain index of version 2 or 3 that hides no file from git status.
+// The caller must then use Index.
 func IndexOutline(gitDir string, oidLength int) ([]IndexEntry, bool) {
-	return readIndexFile(gitDir, oidLength, false)
+	return readIndexFile(gitDir, oidLength, outlineOnly)
 }
+
+// indexDetail says how much of each index entry is read.
+type indexDetail int
+
+const (
+	// outlineOnly reads the path, and whether the entry is a submodule.
+	outlineOnly indexDetail = iota
+	wholeEntries
+)
 
 var modeNames = map[uint32]string{0o100644: ModeFile, 0o100755: ModeExecutable, 0o120000: ModeLink, 0o160000: ModeSubmodule}
 
-func readIndexFile(gitDir string, oidLength int, whole bool) ([]IndexEntry, bool) {
+func readIndexFile(gitDir string, oidLength int, detail indexDetail) ([]IndexEntry, bool) {
 	raw, err := os.ReadFile(filepath.Join(gitDir, "index"))
 	if err != nil {
 		return nil, false
 	}
-	return parseIndex(raw, oidLength, whole)
+	return parseIndex(raw, oidLength, detail)
 }
 
-func parseIndex(raw []byte, oidLength int, whole bool) ([]IndexEntry, bool) {
+func parseIndex(raw []byte, oidLength int, detail indexDetail) ([]IndexEntry, bool) {
 	// The layout is that of gitformat-index(5).
 	const header, statSize, modeAt, assumeUnchanged, extended = 12, 40, 24, 0x8000, 0x4000
 	data, hashSize := string(raw), oidLength/2
@@ -46,9 +55,9 @@ func parseIndex(raw []byte, oidLength int, whole bool) ([]IndexEntry, bool) {
 		}
 		entry := IndexEntry{Path: data[name : name+length]}
 		switch mode := binary.BigEndian.Uint32(raw[at+modeAt:]); {
-		case whole && modeNames[mode] == "":
+		case detail == wholeEntries && modeNames[mode] == "":
 			return nil, false
-		case whole:
+		case detail == wholeEntries:
 			entry.Mode = modeNames[mode]
 			entry.OID = hex.EncodeToString(raw[at+statSize:][:hashSize])
 			entry.Stage = int(raw[name-2] >> 4 & 3)
@@ -67,5 +76,5 @@ func parseIndex(raw []byte, oidLength int, whole bool) ([]IndexEntry, bool) {
 
 // PlainIndex is IndexOutline with each entry's mode, id and stage.
 func PlainIndex(gitDir string, oidLength int) ([]IndexEntry, bool) {
-	return readIndexFile(gitDir, oidLength, true)
+	return readIndexFile(gitDir, oidLength, wholeEntries)
 }

@@ -47,8 +47,8 @@ func WriteGitFile(dir, gitDir string) error {
 	return disk.Write(filepath.Join(dir, ".git"), []byte("gitdir: "+gitDir+"\n"), disk.WriteOptions{Volatile: true, TempDir: filepath.Dir(dir)})
 }
 
-// WriteSignpost makes dir a git directory that no git opens. Each one says
-// that a setting is invalid and quotes its value, which is the message.
+// WriteSignpost makes dir a git directory in which every git command fails with a message.
+// The message is the value of an invalid setting, which git quotes in its error.
 func WriteSignpost(dir, message string) error {
 	value := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", " ").Replace(message)
 	return writeFiles(dir, []file{
@@ -112,8 +112,8 @@ func (w Worktree) Link() (Link, string) {
 	return Linked, ""
 }
 
-// Relink makes a folder and an admin directory point at each other, in the way
-// that a new worktree's would. The admin directory is at admin now, and will be at home.
+// Relink makes the folder at path and an admin directory point at each other, as
+// "git worktree add" would. The admin directory is at admin now, and the caller will move it to home.
 func (r *Repo) Relink(ctx context.Context, admin, home, path string) error {
 	toFolder, toAdmin := filepath.Join(path, ".git"), home
 	relative, err := r.usesRelativePaths(ctx)
@@ -134,8 +134,8 @@ func (r *Repo) Relink(ctx context.Context, admin, home, path string) error {
 	return WriteGitFile(path, toAdmin)
 }
 
-// usesRelativePaths reports whether git would link a new worktree by relative
-// paths. If so it marks the repository as git does, since older versions would prune such a worktree.
+// usesRelativePaths reports whether git would link a new worktree by relative paths. If so, it sets
+// extensions.relativeWorktrees as git does, since older versions of git would prune such a worktree.
 func (r *Repo) usesRelativePaths(ctx context.Context) (bool, error) {
 	if !r.version.atLeast(version{2, 48}) {
 		return false, nil
@@ -153,7 +153,7 @@ func (r *Repo) usesRelativePaths(ctx context.Context) (bool, error) {
 	return true, r.write(ctx, "config", "--local", "extensions.relativeWorktrees", "true")
 }
 
-// Rehome makes the admin directory that is at admin now usable at home.
+// Rehome writes the "commondir" file of the admin directory at admin, so that the directory works once it is moved to home.
 func (r *Repo) Rehome(admin, home string) error {
 	rel, err := filepath.Rel(home, r.Common)
 	if err != nil {

@@ -7,8 +7,7 @@ import (
 	"time"
 )
 
-// LockFiles lists git's lock files that were made between two times, with the
-// time of each.
+// LockFiles returns git's lock files that were last changed between two times. It maps each path to that time.
 func (r *Repo) LockFiles(from, to time.Time) map[string]time.Time {
 	found := map[string]time.Time{}
 	_ = filepath.WalkDir(r.Common, func(path string, entry fs.DirEntry, err error) error {

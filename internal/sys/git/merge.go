@@ -10,28 +10,34 @@ import (
 
 // MergePolicy is what git's configuration asks of a merge into one branch.
 type MergePolicy struct {
-	// OnlyFastForward names the setting that allows nothing else, or is "".
+	// OnlyFastForward names the setting that allows only fast-forwards, or is "".
 	OnlyFastForward string
 	NoFastForward   bool
 	Squash          bool
-	// VerifySignatures names the setting that asks for that, or is "".
+	// VerifySignatures names the setting that requires signed commits, or is "".
 	VerifySignatures   string
 	Sign, SignOff      bool
 	SkipVerifyingHooks bool
 	// Options is the branch's mergeOptions.
 	Options string
-	// Special is set if some setting counts only when git merge itself does the work.
+	// Special is set if there is a setting that only git merge itself can obey.
 	Special bool
 }
 
 // MergePolicy reads the settings for merges into a branch.
 func (g Git) MergePolicy(ctx context.Context, branch string) (MergePolicy, error) {
-	optionsKey := "branch." + branch + ".mergeoptions"
-	settings, err := g.Config(ctx, `^(merge\..*|pull\.twohead|diff\.algorithm|`+regexp.QuoteMeta(optionsKey)+`)$`)
+	settings, err := g.Config(ctx, `^(merge\..*|pull\.twohead|diff\.algorithm|`+regexp.QuoteMeta(mergeOptionsKey(branch))+`)$`)
 	if err != nil {
 		return MergePolicy{}, err
 	}
-	policy := MergePolicy{Options: settings.Get(optionsKey)}
+	return mergePolicyFrom(settings, branch), nil
+}
+
+// mergeOptionsKey is the key of a branch's mergeOptions, as git config prints it.
+func mergeOptionsKey(branch string) string { return "branch." + branch + ".mergeoptions" }
+
+func mergePolicyFrom(settings Settings, branch string) MergePolicy {
+	policy := MergePolicy{Options: settings.Get(mergeOptionsKey(branch))}
 	switch ff := settings.Get("merge.ff"); {
 	case ff == "only":
 		policy.OnlyFastForward = "merge.ff"
@@ -42,15 +48,15 @@ func (g Git) MergePolicy(ctx context.Context, branch string) (MergePolicy, error
 		policy.VerifySignatures = "merge.verifySignatures"
 	}
 	for option := range strings.FieldsSeq(policy.Options) {
-		policy.take(strings.Trim(option, `"'`), "branch."+branch+".mergeOptions")
+		policy.applyOption(strings.Trim(option, `"'`), "branch."+branch+".mergeOptions")
 	}
 	ordinary := []string{"merge.ff", "merge.verifysignatures", "merge.conflictstyle", "merge.tool", "merge.guitool", "merge.stat", "merge.autostash"}
 	policy.Special = slices.ContainsFunc(settings, func(setting Setting) bool { return !slices.Contains(ordinary, setting.Key) })
-	return policy, nil
+	return policy
 }
 
-// take applies one of git merge's options. Those for the strategy are left to git.
-func (p *MergePolicy) take(option, setting string) {
+// applyOption applies one of git merge's options. Options for the merge strategy are left to git.
+func (p *MergePolicy) applyOption(option, setting string) {
 	switch option {
 	case "--ff", "--no-ff":
 		p.OnlyFastForward = ""
@@ -86,7 +92,8 @@ func (g Git) WellSigned(ctx context.Context, commit string) (bool, error) {
 	return verdict == "G", err
 }
 
-// MergeMessage returns the message that git gives the merge of a branch, at tip, into another that HEAD is at.
+// MergeMessage returns git's default message for merging branch, which is at tip, into the branch named into.
+// HEAD must be at the commit of into.
 func (g Git) MergeMessage(ctx context.Context, branch, tip, into string, policy MergePolicy) (string, error) {
 	args := []string{"fmt-merge-msg", "--into-name=" + into}
 	for option := range strings.FieldsSeq(policy.Options) {
@@ -100,7 +107,7 @@ func (g Git) MergeMessage(ctx context.Context, branch, tip, into string, policy 
 // StartMerge merges a commit into a detached HEAD, and stops before the commit.
 // It runs no hook, and returns a *Conflict if there is one.
 func (g Git) StartMerge(ctx context.Context, commit string, policy MergePolicy) error {
-	identity, err := g.identity(ctx)
+	identity, err := g.identitySettings(ctx)
 	if err != nil {
 		return err
 	}
@@ -117,15 +124,15 @@ func (g Git) QuitMerge(ctx context.Context) error {
 	return g.WithoutHooks().write(ctx, "merge", "--quit")
 }
 
-// Rebase replays a detached HEAD's commits after since onto another. It returns
+// Rebase rebases a detached HEAD's commits after since onto another commit. It returns
 // the new HEAD, or a *Conflict, and moves no branch.
 func (g Git) Rebase(ctx context.Context, onto, since string) (string, error) {
-	identity, err := g.identity(ctx)
+	identity, err := g.identitySettings(ctx)
 	if err != nil {
 		return "", err
 	}
 	_, err = g.run(ctx, call{
-		args:   []string{"rebase", "--quiet", "--no-autostash", "--no-autosquash", "--no-update-refs", "--no-fork-point", "--onto", onto, since},
+		args:   rebaseArgs(onto, since),
 		config: append(identity, "rerere.enabled=false", "rebase.rebaseMerges=false", "maintenance.auto=false"),
 		writes: true,
 	})
@@ -133,6 +140,10 @@ func (g Git) Rebase(ctx context.Context, onto, since string) (string, error) {
 		return "", g.asConflict(ctx, err)
 	}
 	return g.Commit(ctx, "HEAD")
+}
+
+func rebaseArgs(onto, since string) []string {
+	return []string{"rebase", "--quiet", "--no-autostash", "--no-autosquash", "--no-update-refs", "--no-fork-point", "--onto", onto, since}
 }
 
 // asConflict returns a *Conflict if a failure has left unmerged files, and otherwise the failure.

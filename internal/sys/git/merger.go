@@ -18,51 +18,51 @@ type Conflict struct{ Files []string }
 
 func (c *Conflict) Error() string { return "conflicts in " + strings.Join(c.Files, ", ") }
 
-// Quarantine is a repository whose new objects go to a temporary folder, for a forecast.
+// Quarantine is a repository that writes new objects to a temporary folder, so a dry run leaves nothing behind.
 type Quarantine struct {
 	*Repo
 	temp *tempdir.Dir
 }
 
-// Quarantined returns the repository under quarantine, which must be closed.
+// Quarantined returns a Quarantine of the repository. The caller must close it.
 func (r *Repo) Quarantined() (*Quarantine, error) {
 	temp, err := tempdir.New()
 	if err != nil {
 		return nil, err
 	}
 	repo := *r
-	repo.Git = r.with("GIT_OBJECT_DIRECTORY=" + temp.Path).borrowing(filepath.Join(r.Common, "objects"))
+	repo.Git = r.with("GIT_OBJECT_DIRECTORY=" + temp.Path).withAlternate(filepath.Join(r.Common, "objects"))
 	return &Quarantine{Repo: &repo, temp: temp}, nil
 }
 
-// Dir is the temporary folder, which has room for other files too.
+// Dir returns the temporary folder. The caller may put files of its own there.
 func (q *Quarantine) Dir() string { return q.temp.Path }
 
 // Close deletes the new objects.
 func (q *Quarantine) Close() { q.temp.Remove() }
 
-// Merger merges commits without a checkout, by the rules that a checkout of one commit would have.
+// Merger merges commits without a checkout. It obeys the attributes and merge drivers of one commit.
 type Merger struct {
 	Git
 	temp *tempdir.Dir
 }
 
-// NewMerger returns a Merger with the attributes of a commit, which must be closed.
-// Git reads those from files only, and runs merge drivers beside them.
+// NewMerger returns a Merger that obeys a commit's attributes. The caller must close it.
+// Git reads attributes only from files on disk, so those files and any merge drivers are written to a temporary folder.
 func (r *Repo) NewMerger(ctx context.Context, commit string) (*Merger, error) {
 	temp, err := tempdir.New()
 	if err != nil {
 		return nil, err
 	}
 	m := &Merger{temp: temp, Git: r.Pinned(r.Common, temp.Path).WithIndex(filepath.Join(temp.Path, ".aw-no-index"))}
-	if err := m.exportRules(ctx, commit); err != nil {
+	if err := m.exportAttributes(ctx, commit); err != nil {
 		m.Close()
 		return nil, err
 	}
 	return m, nil
 }
 
-func (m *Merger) exportRules(ctx context.Context, commit string) error {
+func (m *Merger) exportAttributes(ctx context.Context, commit string) error {
 	drivers, err := m.Config(ctx, `^merge\..+\.driver$`)
 	if err != nil {
 		return err
@@ -73,7 +73,7 @@ func (m *Merger) exportRules(ctx context.Context, commit string) error {
 	}
 	var needed []string
 	for _, file := range files {
-		// A driver may be a script in the repository, which its command then names.
+		// A driver may be a script in the repository. The driver's command then contains the script's path.
 		namedByDriver := slices.ContainsFunc(drivers, func(driver Setting) bool { return strings.Contains(driver.Value, file.Path) })
 		if path.Base(file.Path) == ".gitattributes" || namedByDriver {
 			needed = append(needed, file.Path)
@@ -105,14 +105,19 @@ func (m *Merger) Merge(ctx context.Context, ours, theirs string) (string, error)
 	return fields[0], nil
 }
 
-// conflictFromMessages returns the *Conflict of a merge that leaves no file unmerged,
-// as when git cannot tell where a renamed folder has gone. Only its messages name the place.
+// conflictFromMessages returns the *Conflict of a merge that leaves no file unmerged, as when git cannot
+// tell where a renamed folder has gone. The paths appear only in git's messages, so it merges again to read those.
 func (m *Merger) conflictFromMessages(ctx context.Context, ours, theirs string) error {
 	out, err := m.run(ctx, call{args: []string{"merge-tree", "--write-tree", "--name-only", "--messages", "-z", ours, theirs}, writes: true})
 	if err != nil && !saidNo(err) {
 		return err
 	}
-	// Each message is a count, that many paths, its kind and its text.
+	return parseConflictMessages(out)
+}
+
+// parseConflictMessages returns a *Conflict with the first path of each message about a conflict.
+// A message is a count, that many paths, its kind and its text.
+func parseConflictMessages(out string) error {
 	_, messages, _ := strings.Cut(out, "\x00\x00")
 	conflict := new(Conflict)
 	for fields := records(messages, "\x00"); len(fields) > 0; {
@@ -128,8 +133,8 @@ func (m *Merger) conflictFromMessages(ctx context.Context, ours, theirs string) 
 	return conflict
 }
 
-// Apply returns the tree that results from making on one commit the change from
-// since to tip, or a *Conflict. Since must be in the history of tip.
+// Apply takes the change from since to tip, and applies it to the commit onto. It returns
+// the resulting tree, or a *Conflict. Since must be in the history of tip.
 func (m *Merger) Apply(ctx context.Context, onto, since, tip string) (string, error) {
 	ours, err := m.Marker(ctx, onto+"^{tree}", since)
 	if err != nil {
@@ -138,7 +143,7 @@ func (m *Merger) Apply(ctx context.Context, onto, since, tip string) (string, er
 	return m.Merge(ctx, ours, tip)
 }
 
-// ForecastRebase returns a commit with the tree that a rebase of tip's commits after since would end in.
+// ForecastRebase predicts a rebase of tip's commits after since. It returns a commit with the tree that the rebase would give.
 func (m *Merger) ForecastRebase(ctx context.Context, onto, since, tip string) (string, error) {
 	list := []string{"rev-list", "--reverse", "--topo-order", "--no-merges", "--cherry-pick", "--right-only", "--parents", since + "..." + tip, "--"}
 	picks, err := m.query(ctx, list...).lines()
@@ -159,4 +164,31 @@ func (m *Merger) ForecastRebase(ctx context.Context, onto, since, tip string) (s
 		}
 	}
 	return onto, nil
+}
+
+// Merged is the result of one merge. Its tree has conflict markers where there are conflicts.
+type Merged struct {
+	Tree string
+	// Conflicts is nil if the merge is clean. It is empty if no file is in conflict,
+	// as when it cannot tell where a renamed folder has gone.
+	Conflicts []string
+}
+
+// MergeAll merges each span's To into its From.
+func (m *Merger) MergeAll(ctx context.Context, merges []Span) ([]Merged, error) {
+	plain := &Merger{Git: m.configured("merge.conflictStyle=merge", "core.compression=0")}
+	if m.version.atLeast(version{2, 39}) {
+		return plain.mergeBatch(ctx, merges)
+	}
+	results := make([]Merged, len(merges))
+	for i, merge := range merges {
+		tree, err := plain.Merge(ctx, merge.From, merge.To)
+		results[i].Tree = tree
+		if conflict, conflicts := errors.AsType[*Conflict](err); conflicts {
+			results[i].Conflicts = conflict.Files
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return results, nil
 }

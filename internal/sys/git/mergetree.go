@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/activework/activework/internal/sys/disk"
 	"github.com/activework/activework/internal/sys/tempdir"
 )
 
@@ -18,9 +17,9 @@ type Trial struct {
 	Err  error
 }
 
-// TryMerges merges each span's To into its From by git's default rules. It
-// works in a scratch repository that borrows our objects, so no setting,
-// attribute or merge driver has a say, and nothing is written here.
+// TryMerges merges each span's To into its From by git's default rules. It works in a
+// scratch repository that reads our objects. So no setting, attribute or merge driver
+// affects the result, and nothing is written to the user's repository.
 func (r *Repo) TryMerges(ctx context.Context, merges []Span) ([]Trial, error) {
 	if len(merges) == 0 {
 		return nil, nil
@@ -30,11 +29,10 @@ func (r *Repo) TryMerges(ctx context.Context, merges []Span) ([]Trial, error) {
 		return nil, err
 	}
 	defer temp.Remove()
-	if err := r.initScratch(temp.Path, len(merges[0].To)); err != nil {
+	g, err := r.initScratch(ctx, temp.Path, len(merges[0].To))
+	if err != nil {
 		return nil, err
 	}
-	g := r.In(temp.Path).with("GIT_DIR="+temp.Path, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1",
-		"GIT_CONFIG_COUNT=0", "GIT_CONFIG_PARAMETERS=", "GIT_ATTR_NOSYSTEM=1")
 	if g.version.atLeast(version{2, 39}) {
 		if results, err := g.mergeBatch(ctx, merges); err == nil {
 			trials := make([]Trial, len(results))
@@ -46,7 +44,7 @@ func (r *Repo) TryMerges(ctx context.Context, merges []Span) ([]Trial, error) {
 			return trials, nil
 		}
 	}
-	// One merge that cannot be done ends a batch, so each is tried alone.
+	// Git before 2.39 has no batches, and one failed merge ends a whole batch. So each merge is tried alone.
 	trials := make([]Trial, len(merges))
 	for i, merge := range merges {
 		tree, err := g.read(ctx, "merge-tree", "--write-tree", "--no-messages", merge.From, merge.To)
@@ -59,22 +57,19 @@ func (r *Repo) TryMerges(ctx context.Context, merges []Span) ([]Trial, error) {
 	return trials, context.Cause(ctx)
 }
 
-func (r *Repo) initScratch(dir string, oidLength int) error {
-	config := "[core]\nbare = true\ncompression = 0\n[merge]\ndirectoryRenames = true\n"
-	if oidLength == 64 {
-		config += "[core]\nrepositoryFormatVersion = 1\n[extensions]\nobjectFormat = sha256\n"
-	}
-	objects := quotePath(filepath.Join(r.Common, "objects"))
-	if err := writeFiles(dir, []file{
-		{"HEAD", "ref: refs/heads/none\n"}, {"refs/.keep", ""}, {"config", config},
-		{"info/attributes", "* !merge !filter -text\n"}, {"objects/info/alternates", objects + "\n"},
-	}); err != nil {
-		return err
+// initScratch creates a repository in dir that reads our objects, and none of the user's settings.
+func (r *Repo) initScratch(ctx context.Context, dir string, idLength int) (Git, error) {
+	g := r.In(dir).with("GIT_DIR="+dir, "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1",
+		"GIT_CONFIG_COUNT=0", "GIT_CONFIG_PARAMETERS=", "GIT_ATTR_NOSYSTEM=1")
+	if err := r.initBare(ctx, g, dir, idLength); err != nil {
+		return Git{}, err
 	}
 	if r.Shallow() {
-		return disk.Copy(filepath.Join(r.Common, "shallow"), filepath.Join(dir, "shallow"), nil)
+		g = g.with("GIT_SHALLOW_FILE=" + filepath.Join(r.Common, "shallow"))
 	}
-	return nil
+	g = g.withAlternate(filepath.Join(r.Common, "objects")).configured("core.compression=0", "merge.directoryRenames=true")
+	// This overrides the user's own attributes file, which git reads even without a configuration.
+	return g, writeFiles(dir, []file{{"info/attributes", "* !merge !filter -text\n"}})
 }
 
 func (g Git) mergeBatch(ctx context.Context, merges []Span) ([]Merged, error) {
@@ -86,9 +81,14 @@ func (g Git) mergeBatch(ctx context.Context, merges []Span) ([]Merged, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Each result is "1" or "0" for a conflict, the tree, any conflicted files, and an empty field.
+	return parseMerges(out, len(merges))
+}
+
+// parseMerges reads the output of git merge-tree --stdin. Each merge has these fields:
+// "1" if it is clean or else "0", the tree, any conflicted files, and an empty field.
+func parseMerges(out string, count int) ([]Merged, error) {
 	fields := strings.Split(out, "\x00")
-	results := make([]Merged, len(merges))
+	results := make([]Merged, count)
 	for i := range results {
 		end := slices.Index(fields, "")
 		if end < 2 || !IsOID(fields[1]) {

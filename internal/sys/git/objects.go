@@ -3,8 +3,12 @@ package git
 import (
 	"bufio"
 	"context"
+	"crypto/sha1"
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -34,8 +38,8 @@ func (p *pipeline) objects() ([]Object, error) {
 	return objects, err
 }
 
-// StoredBlobs returns the ids of those blobs of a commit that the repository
-// has. A partial clone lacks some.
+// StoredBlobs returns the ids of a commit's blobs that are present in the repository.
+// A partial clone lacks some.
 func (g Git) StoredBlobs(ctx context.Context, commit string) (map[string]bool, error) {
 	// The form is "MODE TYPE OID\tPATH".
 	objects, err := g.query(ctx, "ls-tree", "-r", commit).
@@ -49,8 +53,8 @@ func (g Git) StoredBlobs(ctx context.Context, commit string) (map[string]bool, e
 	return stored, err
 }
 
-// IndexObjects lists the objects that this worktree's index needs and that
-// the given commit, if any, does not hold.
+// IndexObjects lists the objects that this worktree's index needs. If a commit is
+// given, the objects in its tree are left out.
 func (g Git) IndexObjects(ctx context.Context, commit string) ([]Object, error) {
 	args := []string{"rev-list", "--objects", "--no-object-names", "--missing=allow-any", "--single-worktree", "--indexed-objects"}
 	if commit != "" {
@@ -85,7 +89,7 @@ func (g Git) Blobs(ctx context.Context, names []string, visit func(i int, conten
 	})
 }
 
-// noObject is the size of what does not exist.
+// noObject is the size returned for a missing object.
 const noObject = -1
 
 // readObjectHeader reads the answer of git cat-file for one name. That is "OID TYPE SIZE", or else
@@ -107,7 +111,8 @@ func readObjectHeader(reader *bufio.Reader, name string) (oid string, size int64
 	return "", noObject, nil
 }
 
-// Bundle writes a commit from which all the given objects are reachable.
+// Bundle writes a commit from which all the given objects are reachable. It does not
+// use commit-tree, because there can be more parents than fit on a command line.
 func (g Git) Bundle(ctx context.Context, objects []Object, message string, unixTime int64) (string, error) {
 	var entries, parents strings.Builder
 	seen := map[string]bool{}
@@ -136,12 +141,57 @@ func (g Git) Bundle(ctx context.Context, objects []Object, message string, unixT
 	return strings.TrimSpace(commit), err
 }
 
-// CommittedFile returns a file of the commit at HEAD, or nil if it has none.
-func (g Git) CommittedFile(ctx context.Context, path string) ([]byte, error) {
-	var data []byte
-	err := g.Blobs(ctx, []string{"HEAD:" + path}, func(_ int, content io.Reader) (err error) {
-		data, err = io.ReadAll(content)
-		return err
-	})
-	return data, err
+// IsOID reports whether s is a full object id.
+func IsOID(s string) bool {
+	return (len(s) == 40 || len(s) == 64) && strings.Trim(s, "0123456789abcdef") == ""
+}
+
+// IDLength returns the length of the repository's object ids.
+func (g Git) IDLength(ctx context.Context) (int, error) {
+	id, err := g.read(ctx, "hash-object", "--stdin")
+	return len(id), err
+}
+
+// BlobID returns the id that some content has as a blob. IDLength is the length of the repository's ids.
+func BlobID(content io.Reader, size int64, idLength int) (string, error) {
+	hash := sha1.New()
+	if idLength == 2*sha256.Size {
+		hash = sha256.New()
+	}
+	_, _ = fmt.Fprintf(hash, "blob %d\x00", size)
+	if _, err := io.Copy(hash, content); err != nil {
+		return "", err
+	}
+	return hex.EncodeToString(hash.Sum(nil)), nil
+}
+
+// StoreFiles writes the exact bytes of files as blobs, and returns their ids.
+func (g Git) StoreFiles(ctx context.Context, paths []string) ([]string, error) {
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	var input strings.Builder
+	for _, path := range paths {
+		input.WriteString(quotePath(path) + "\n")
+	}
+	ids, err := g.start(ctx, call{args: []string{"hash-object", "-w", "--no-filters", "--stdin-paths"}, stdin: input.String(), writes: true}).lines()
+	if err == nil && len(ids) != len(paths) {
+		return nil, unexpected("hash-object", strings.Join(ids, " "))
+	}
+	return ids, err
+}
+
+// Existing returns the given commits that the repository still has, without duplicates.
+func (g Git) Existing(ctx context.Context, commits []string) ([]string, error) {
+	commits = slices.DeleteFunc(slices.Clone(commits), func(commit string) bool { return !IsOID(commit) })
+	slices.Sort(commits)
+	if len(commits) == 0 {
+		return nil, nil
+	}
+	objects, err := g.Objects(ctx, slices.Compact(commits))
+	var existing []string
+	for _, object := range objects {
+		existing = append(existing, object.OID)
+	}
+	return existing, err
 }

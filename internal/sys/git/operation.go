@@ -2,12 +2,14 @@ package git
 
 import (
 	"context"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/sys/text"
 )
 
 // Paused names the operation that is under way in a git directory, or is "".
@@ -42,8 +44,8 @@ func (g Git) Paused(ctx context.Context, gitDir string) (string, error) {
 	return "", nil
 }
 
-// returnFiles name the branch that a paused operation goes back to.
-var returnFiles = [...]string{"rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"}
+// returnBranchFiles name the branch that a paused operation goes back to.
+var returnBranchFiles = [...]string{"rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"}
 
 // Branches lists the branches that a worktree depends on: the one checked out,
 // or the one a paused rebase or bisect returns to, and then any others that a
@@ -56,7 +58,7 @@ func (w Worktree) Branches() ([]string, error) {
 	if w.Branch != "" {
 		branches = append(branches, w.Branch)
 	}
-	for _, file := range append(returnFiles[:], "rebase-merge/update-refs") {
+	for _, file := range append(returnBranchFiles[:], "rebase-merge/update-refs") {
 		data, err := os.ReadFile(filepath.Join(w.Admin, file))
 		if err != nil && !disk.Absent(err) {
 			return nil, err
@@ -98,9 +100,9 @@ func BranchUsers(worktrees []Worktree) (map[string]string, error) {
 	return users, nil
 }
 
-// RenamePaused makes a paused operation return to another branch.
+// RenamePaused changes the branch that a paused rebase or bisect returns to, after that branch was renamed.
 func RenamePaused(admin, from, to string) error {
-	for _, file := range returnFiles {
+	for _, file := range returnBranchFiles {
 		path := filepath.Join(admin, file)
 		line, err := readLine(path)
 		if err != nil && !disk.Absent(err) {
@@ -115,7 +117,73 @@ func RenamePaused(admin, from, to string) error {
 	return nil
 }
 
-// IsOID reports whether s is a full object id.
-func IsOID(s string) bool {
-	return (len(s) == 40 || len(s) == 64) && strings.Trim(s, "0123456789abcdef") == ""
+// CheckedOutCommits returns the commits that a checkout's files come from:
+// HEAD, and the commit that a paused merge, rebase or cherry-pick is bringing in.
+func (r *Repo) CheckedOutCommits(ctx context.Context, path string) (commits []string, err error) {
+	admin := r.Common
+	if path != r.Root {
+		if admin, err = ReadGitFile(path); err != nil {
+			return nil, err
+		}
+	}
+	paused, err := r.Paused(ctx, admin)
+	if err != nil {
+		return nil, err
+	}
+	names := []string{"HEAD"}
+	if paused != "" {
+		names = append(names, "MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD")
+	}
+	for _, name := range names {
+		commit, err := r.Admin(admin).Commit(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		if commit != "" {
+			commits = append(commits, commit)
+		}
+	}
+	return commits, nil
+}
+
+// operationFiles are the files and folders in which a paused operation keeps its state.
+var operationFiles = []string{
+	"rebase-merge", "rebase-apply", "sequencer", "MERGE_HEAD", "MERGE_MSG", "MERGE_MODE", "MERGE_RR", "SQUASH_MSG",
+	"BISECT_START", "BISECT_LOG", "BISECT_TERMS", "BISECT_NAMES", "BISECT_ANCESTORS_OK", "BISECT_FIRST_PARENT",
+}
+
+// OperationFiles lists the files of whatever is paused in a git directory, relative to it.
+func OperationFiles(admin string) ([]string, error) {
+	var files []string
+	for _, name := range operationFiles {
+		err := filepath.WalkDir(filepath.Join(admin, name), func(path string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.Type().IsRegular() {
+				rel, _ := disk.Below(admin, path)
+				files = append(files, filepath.ToSlash(rel))
+			}
+			return err
+		})
+		if err != nil && !disk.Absent(err) {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+// RemoveOperationFiles deletes the files of whatever is paused in a git directory.
+func RemoveOperationFiles(admin string) error {
+	for _, name := range operationFiles {
+		if err := disk.RemoveTree(filepath.Join(admin, name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var hexWord = text.Regexp(`\b[0-9a-f]{4,64}\b`)
+
+// ObjectsNamedIn returns the object ids in one of git's own text files. A to-do list abbreviates them.
+func ObjectsNamedIn(name string, content []byte) []string {
+	abbreviated := strings.Contains(filepath.Base(name), "todo")
+	return slices.DeleteFunc(hexWord().FindAllString(string(content), -1), func(word string) bool { return !abbreviated && !IsOID(word) })
 }

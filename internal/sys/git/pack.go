@@ -12,16 +12,16 @@ import (
 	"github.com/bitfield/script"
 )
 
-// Reach is the objects that some commits need and others do not have.
+// Reach selects the objects that are reachable from the commits in From, and not from those in Not.
 type Reach struct {
 	From []string
-	// Not may hold commits that no longer exist.
+	// Not may list commits that no longer exist.
 	Not []string
 	// NotRemotes also leaves out what the remote-tracking branches have.
 	NotRemotes bool
 }
 
-// listObjects starts a pipeline with the objects in reach. Those that a partial clone never had are skipped.
+// listObjects starts a pipeline that lists the objects in reach. It skips objects that a partial clone never fetched.
 func (g Git) listObjects(ctx context.Context, reach Reach, options ...string) *pipeline {
 	revisions := slices.Clone(reach.From)
 	for _, commit := range reach.Not {
@@ -73,7 +73,7 @@ func (g Git) ImportPack(ctx context.Context, pack io.Reader) error {
 
 // Whole reports whether the repository has a commit and everything that it needs.
 func (g Git) Whole(ctx context.Context, commit string) (bool, error) {
-	// Later versions of git pass over a missing commit, but not over one that is asked for by type.
+	// Newer versions of git skip a missing commit silently. With ^{commit} they fail.
 	_, err := g.read(ctx, "rev-list", "--quiet", "--objects", "--missing=allow-promisor", commit+"^{commit}", "--not", "--all")
 	if died(err) {
 		return false, nil
@@ -81,7 +81,7 @@ func (g Git) Whole(ctx context.Context, commit string) (bool, error) {
 	return err == nil, err
 }
 
-// SmallBlobs passes the content of each blob in reach that is below a size to visit.
+// SmallBlobs calls visit with the content of each blob in reach that is smaller than size.
 func (g Git) SmallBlobs(ctx context.Context, reach Reach, size int, visit func(content []byte)) error {
 	objects, err := g.listObjects(ctx, reach, "--no-object-names", "--filter=blob:limit="+strconv.Itoa(size)).into(checkObjects...).objects()
 	if err != nil {
@@ -100,7 +100,7 @@ func (g Git) SmallBlobs(ctx context.Context, reach Reach, size int, visit func(c
 	})
 }
 
-// DiskUsage returns the bytes that are taken by the objects which only these commits need.
+// DiskUsage returns the size on disk of the objects that these commits need and no ref reaches.
 func (g Git) DiskUsage(ctx context.Context, commits []string) (int64, error) {
 	usage := call{
 		args:  []string{"rev-list", "--objects", "--disk-usage", "--missing=allow-any", "--ignore-missing", "--stdin", "--not", "--all"},

@@ -2,20 +2,15 @@ package git
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"io"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/bitfield/script"
-
-	"github.com/activework/activework/internal/sys/disk"
 )
 
 // call is one run of git.
@@ -41,7 +36,7 @@ type pipeline struct {
 	// command names the last git stage.
 	command string
 	stderr  errorOutput
-	// outputs holds the output of every stage that another one reads.
+	// outputs holds the output of every stage but the last.
 	outputs []io.Reader
 	// earlier returns the failures of the git stages before the last one.
 	earlier []func() error
@@ -96,8 +91,8 @@ func (p *pipeline) through(filter func(*script.Pipe) *script.Pipe) *pipeline {
 
 // into feeds the output so far to another git command.
 func (p *pipeline) into(args ...string) *pipeline {
-	// A pipe keeps only its latest error, so the next command's "no" would hide
-	// a failure of this one. That is noted before the next sees its input end.
+	// A pipe keeps only its latest error, so the next command's exit code could hide
+	// a failure of this command. The filter notes that failure before the next command sees the end of its input.
 	command := p.command
 	failure := p.Error()
 	var noted error
@@ -122,7 +117,7 @@ func (p *pipeline) into(args ...string) *pipeline {
 // consume hands the output to read, and waits for every stage to end.
 func (p *pipeline) consume(read func(io.Reader) error) error {
 	readErr := read(p.Reader)
-	// A stage's output ends when the stage has, whether or not anyone wanted it all.
+	// Reading each stage's output to its end is how we wait for that stage.
 	_, _ = io.Copy(io.Discard, p.Reader)
 	for _, output := range slices.Backward(p.outputs) {
 		_, _ = io.Copy(io.Discard, output)
@@ -210,7 +205,7 @@ func (g Git) query(ctx context.Context, args ...string) *pipeline {
 // run returns c's output, also when it fails.
 func (g Git) run(ctx context.Context, c call) (string, error) { return g.start(ctx, c).text() }
 
-// read runs a read-only command and returns its output less the last newline.
+// read runs a read-only command and returns its output without the last newline.
 func (g Git) read(ctx context.Context, args ...string) (string, error) {
 	out, err := g.query(ctx, args...).text()
 	return strings.TrimSuffix(out, "\n"), err
@@ -229,47 +224,6 @@ func (g Git) ask(ctx context.Context, args ...string) (bool, error) {
 func (g Git) write(ctx context.Context, args ...string) error {
 	_, err := g.run(ctx, call{args: args, writes: true})
 	return err
-}
-
-// errorOutput collects what the stages write to stderr.
-type errorOutput interface {
-	writer() io.Writer
-	// finish returns what was written, and frees the output.
-	finish() string
-}
-
-type memoryOutput struct {
-	mu   sync.Mutex
-	data bytes.Buffer
-}
-
-func (m *memoryOutput) Write(data []byte) (int, error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.data.Write(data)
-}
-
-func (m *memoryOutput) writer() io.Writer { return m }
-func (m *memoryOutput) finish() string    { return m.data.String() }
-
-// fileOutput is for commands that run hooks. A hook's background process would
-// hold a pipe open, and us with it.
-type fileOutput struct{ file *os.File }
-
-func newFileOutput() errorOutput {
-	file, err := disk.CreateUnnamed("aw-git-")
-	if err != nil {
-		return new(memoryOutput) // A full temporary folder must not stop a clean-up.
-	}
-	return fileOutput{file}
-}
-
-func (f fileOutput) writer() io.Writer { return f.file }
-
-func (f fileOutput) finish() string {
-	defer f.file.Close()
-	data, _ := io.ReadAll(io.NewSectionReader(f.file, 0, 1<<20))
-	return string(data)
 }
 
 // records splits output whose records each end in terminator.
@@ -307,4 +261,14 @@ func eachRecord(change func(record string) string) func(*script.Pipe) *script.Pi
 			}
 		})
 	}
+}
+
+// head returns the first bytes of the output.
+func (p *pipeline) head(limit int) (string, error) {
+	var start []byte
+	err := p.consume(func(output io.Reader) (err error) {
+		start, err = io.ReadAll(io.LimitReader(output, int64(limit)))
+		return err
+	})
+	return string(start), err
 }

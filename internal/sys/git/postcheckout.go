@@ -9,9 +9,9 @@ import (
 	"strings"
 )
 
-// PostCheckout runs the hooks for a new worktree as "git worktree add" does: in
-// that worktree, and with no variable that names a repository. "git hook run"
-// sets GIT_DIR, so a hook's git commands in any other folder would act on ours.
+// PostCheckout runs the hooks for a new worktree as "git worktree add" does: in that
+// worktree, and without GIT_DIR. It cannot use "git hook run", which sets GIT_DIR.
+// A hook's git commands in any other folder would then act on our repository.
 func (g Git) PostCheckout(ctx context.Context, hooks Hooks, head string, output io.Writer) error {
 	const event = "post-checkout"
 	programs, err := g.hookPrograms(ctx, hooks, event)

@@ -2,7 +2,7 @@ package git
 
 import "testing"
 
-func TestHoldsPull(t *testing.T) {
+func TestRefsThatStandForPullRequests(t *testing.T) {
 	refspecs := Refspecs{
 		"+refs/heads/*:refs/remotes/origin/*",
 		"+refs/pull/*/head:refs/remotes/origin/review/*",
@@ -17,11 +17,12 @@ func TestHoldsPull(t *testing.T) {
 		"refs/heads/seven":              true,
 		"refs/remotes/all/pull/12/head": true,
 		"refs/remotes/all/heads/main":   false,
-		"refs/remotes/origin/pull/12":   false,
+		"refs/remotes/origin/pull/12":   true,
+		"refs/remotes/origin/pull/fix":  false,
 		"refs/heads/main":               false,
 	} {
 		if got := refspecs.HoldsPull(ref); got != want {
-			t.Errorf("HoldsPull(%q) = %v, want %v", ref, got, want)
+			t.Errorf("%s: got %v, want %v", ref, got, want)
 		}
 	}
 }

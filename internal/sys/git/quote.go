@@ -26,8 +26,3 @@ func quotePath(path string) string {
 	quoted.WriteByte('"')
 	return quoted.String()
 }
-
-// borrowing returns a Git that also reads the objects in another objects folder.
-func (g Git) borrowing(objects string) Git {
-	return g.with("GIT_ALTERNATE_OBJECT_DIRECTORIES=" + quotePath(objects))
-}

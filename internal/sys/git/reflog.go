@@ -1,7 +1,10 @@
 package git
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,7 +17,7 @@ import (
 
 // LogEntry is one move of a ref.
 type LogEntry struct {
-	// From is where it moved from, if that is known, and OID where it moved to.
+	// From is the commit before the move, or "" if unknown. OID is the commit after the move.
 	From    string `json:"from,omitempty"`
 	OID     string `json:"oid"`
 	Message string `json:"message,omitempty"`
@@ -25,7 +28,7 @@ func (r *Repo) Reflog(ctx context.Context, branch string) ([]LogEntry, error) {
 	return r.reflog(ctx, r.Common, Heads+branch)
 }
 
-// TrackingLog returns the moves of a remote's branch, as far as they were seen here.
+// TrackingLog returns the moves of a remote-tracking branch, oldest first.
 func (r *Repo) TrackingLog(ctx context.Context, remote, branch string) ([]LogEntry, error) {
 	return r.reflog(ctx, r.Common, Remotes+remote+"/"+branch)
 }
@@ -47,7 +50,7 @@ func (r *Repo) reflog(ctx context.Context, gitDir, ref string) ([]LogEntry, erro
 	}
 	data, err := disk.Read(filepath.Join(gitDir, "logs", ref))
 	if err != nil && !disk.Absent(err) {
-		return nil, err
+		return nil, fmt.Errorf("read the reflog of %s: %w", ref, err)
 	}
 	return parseReflog(string(data)), nil
 }
@@ -77,7 +80,7 @@ func (e LogEntry) Committed() bool {
 	return slices.Contains([]string{"commit", "cherry-pick", "revert", "am"}, action) || strings.Contains(e.Message, ": Merge made by")
 }
 
-// CreatedFrom returns the revision that a branch was created from, if this is that move.
+// CreatedFrom returns the revision that a branch was created from, if this entry records the branch's creation.
 func (e LogEntry) CreatedFrom() (string, bool) {
 	return strings.CutPrefix(e.Message, "branch: Created from ")
 }
@@ -121,4 +124,49 @@ func FormerNames(reflog []LogEntry) []string {
 		}
 	}
 	return names
+}
+
+// Replay rebuilds a reflog by moving a ref through the log's entries. It skips the
+// commits that the repository no longer has.
+func (g Git) Replay(ctx context.Context, ref string, log []LogEntry) error {
+	if len(log) > 0 && log[0].From != "" { // The entries before it have expired.
+		log = slices.Insert(slices.Clone(log), 0, LogEntry{OID: log[0].From})
+	}
+	var names []string
+	for _, entry := range log {
+		names = append(names, entry.OID)
+	}
+	present, err := g.Objects(ctx, names)
+	if err != nil {
+		return err
+	}
+	for _, entry := range log {
+		if !slices.Contains(present, Object{OID: entry.OID, Type: "commit"}) {
+			continue
+		}
+		message := cmp.Or(entry.Message, "activework: restored")
+		if err := g.writeOwnRefs(ctx, "update-ref", "--no-deref", "--create-reflog", "-m", message, ref, entry.OID); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// CreateBranchWithLog creates a branch at tip, with the given reflog. The reflog is built
+// on a temporary branch, so nobody sees the new branch at an earlier commit.
+func (r *Repo) CreateBranchWithLog(ctx context.Context, branch, tip string, log []LogEntry) error {
+	const tempBranch = "activework-restoring"
+	if err := r.writeOwnRefs(ctx, "update-ref", "--no-deref", "-d", Heads+tempBranch); err != nil {
+		return err
+	}
+	if err := r.Replay(ctx, Heads+tempBranch, log); err != nil {
+		return err
+	}
+	if err := r.writeOwnRefs(ctx, "update-ref", "--no-deref", "--create-reflog", "-m", "activework: restored", Heads+tempBranch, tip); err != nil {
+		return err
+	}
+	if err := r.writeOwnRefs(ctx, "branch", "--move", "--", tempBranch, branch); err != nil {
+		return errors.Join(err, r.writeOwnRefs(ctx, "update-ref", "--no-deref", "-d", Heads+tempBranch))
+	}
+	return nil
 }

@@ -86,8 +86,8 @@ func (g Git) UpdateRefs(ctx context.Context, reason string, updates ...RefUpdate
 	return err
 }
 
-// DropOwnRef deletes a ref, if it exists. The caller is the ref's only writer,
-// so a lock on it is left from a crash.
+// DropOwnRef deletes a ref, if it exists. The caller must be the ref's only writer,
+// so any lock file on the ref is left from a crash and is deleted too.
 func (r *Repo) DropOwnRef(ctx context.Context, name string) error {
 	exists, err := r.ask(ctx, "rev-parse", "--quiet", "--verify", name)
 	if !exists {
@@ -96,5 +96,11 @@ func (r *Repo) DropOwnRef(ctx context.Context, name string) error {
 	if err := disk.Remove(filepath.Join(r.Common, name+".lock")); err != nil {
 		return err
 	}
-	return r.quietly(ctx, "update-ref", "--no-deref", "-d", name)
+	return r.writeOwnRefs(ctx, "update-ref", "--no-deref", "-d", name)
+}
+
+// writeOwnRefs runs a command that changes our own refs, without the user's hooks.
+func (g Git) writeOwnRefs(ctx context.Context, args ...string) error {
+	_, err := g.run(ctx, call{args: args, config: []string{noHooks, "reftable.lockTimeout=2000"}, writes: true})
+	return err
 }

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"fmt"
 	"io/fs"
 	"path/filepath"
 	"strconv"
@@ -16,7 +17,7 @@ type Worktree struct {
 	Admin string
 	Path  string
 	Main  bool
-	// Branch is checked out here. It is "" when HEAD is detached, at Detached.
+	// Branch is checked out here. It is "" if HEAD is detached, and Detached is then the commit.
 	Branch     string
 	Detached   string
 	Locked     bool
@@ -37,7 +38,7 @@ func (r *Repo) Worktrees(ctx context.Context) ([]Worktree, error) {
 	}
 	ids, err := disk.List(r.Registry())
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("list the worktrees: %w", err)
 	}
 	folders := disk.Folders{}
 	for _, id := range ids {
@@ -54,8 +55,8 @@ func (r *Repo) Worktrees(ctx context.Context) ([]Worktree, error) {
 	return trees, nil
 }
 
-// BranchUsers maps each branch that a worktree depends on to that worktree's
-// path. A bare repository's HEAD is no checkout, but must not be left dangling either.
+// BranchUsers maps each branch that a worktree depends on to that worktree's path.
+// The branch at a bare repository's HEAD is included, since deleting it would leave HEAD dangling.
 func (r *Repo) BranchUsers(ctx context.Context) (map[string]string, error) {
 	worktrees, err := r.Worktrees(ctx)
 	if err != nil {
@@ -74,7 +75,7 @@ func (r *Repo) BranchUsers(ctx context.Context) (map[string]string, error) {
 // Registry is the folder of the linked worktrees' admin directories.
 func (r *Repo) Registry() string { return filepath.Join(r.Common, "worktrees") }
 
-// FreeAdmin returns an admin directory with this name, or a numbered one, that does not exist yet.
+// FreeAdmin returns an unused path for an admin directory. If the name is taken, it adds a number.
 func (r *Repo) FreeAdmin(name string) string {
 	admin := filepath.Join(r.Registry(), name)
 	for i := 1; disk.Exists(admin); i++ {
@@ -111,7 +112,7 @@ func (r *Repo) ReadHead(ctx context.Context, tree *Worktree) error {
 		return err
 	}
 	if head == "ref: "+Heads+".invalid" { // The placeholder of a reftable repository.
-		head, err = r.Admin(tree.Admin).askHead(ctx)
+		head, err = r.Admin(tree.Admin).headFromReftable(ctx)
 	}
 	if err != nil && !tree.Main && !disk.Exists(filepath.Join(tree.Admin, "commondir")) {
 		return fs.ErrNotExist // The worktree is being added or removed.
@@ -127,8 +128,8 @@ func (r *Repo) ReadHead(ctx context.Context, tree *Worktree) error {
 	return nil
 }
 
-// askHead returns what a HEAD file would hold.
-func (g Git) askHead(ctx context.Context) (string, error) {
+// headFromReftable asks git for HEAD, and returns it in the form of a HEAD file.
+func (g Git) headFromReftable(ctx context.Context) (string, error) {
 	ref, err := g.read(ctx, "symbolic-ref", "--quiet", "HEAD")
 	if saidNo(err) {
 		return g.Commit(ctx, "HEAD")
@@ -141,8 +142,8 @@ func readLine(path string) (string, error) {
 	return strings.TrimRight(string(data), "\r\n"), err
 }
 
-// Lock does what "git worktree lock" does, in one atomic step. It replaces a
-// lock only if the worktree was seen with one.
+// Lock does what "git worktree lock" does, in one atomic step. It leaves a lock
+// alone that someone has added since w was read.
 func (w Worktree) Lock(reason string) error {
 	path := filepath.Join(w.Admin, "locked")
 	if !w.Locked && disk.Exists(path) {
@@ -151,7 +152,7 @@ func (w Worktree) Lock(reason string) error {
 	return disk.Write(path, []byte(reason+"\n"), disk.WriteOptions{Volatile: true})
 }
 
-// Unlock lifts the lock, if it is still the one that the worktree was seen with.
+// Unlock removes the worktree's lock, unless the lock's reason has changed since w was read.
 func (w Worktree) Unlock() error {
 	path := filepath.Join(w.Admin, "locked")
 	reason, err := readLine(path)

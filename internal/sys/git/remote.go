@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -11,7 +12,7 @@ func (g Git) WithoutPrompts() Git {
 	return g.with("GCM_INTERACTIVE=never", "GIT_ASKPASS=", "SSH_ASKPASS=false", "SSH_ASKPASS_REQUIRE=force")
 }
 
-// FetchingLazily returns the repository with reads that fetch what a partial clone lacks.
+// FetchingLazily returns a Repo whose read-only calls may fetch the objects that a partial clone lacks.
 func (r *Repo) FetchingLazily() *Repo {
 	lazy := *r
 	lazy.Git = r.WithoutPrompts().with("GIT_NO_LAZY_FETCH=0")
@@ -48,4 +49,26 @@ func (g Git) RemoteRefs(ctx context.Context, remote string, names ...string) (Re
 // SetRemoteHead records which branch is a remote's default.
 func (g Git) SetRemoteHead(ctx context.Context, remote, branch string) error {
 	return g.write(ctx, "symbolic-ref", Remotes+remote+"/HEAD", Remotes+remote+"/"+branch)
+}
+
+// RemoteURLs returns a remote's address as it is configured, and as git rewrites it.
+func (g Git) RemoteURLs(ctx context.Context, remote string) ([]string, error) {
+	settings, err := g.Config(ctx, `^remote\.`+regexp.QuoteMeta(remote)+`\.url$`)
+	if err != nil || len(settings) == 0 {
+		return nil, err
+	}
+	rewritten, err := g.read(ctx, "ls-remote", "--get-url", "--", remote)
+	return []string{settings[0].Value, rewritten}, err
+}
+
+// PushReason is git's reflog message for a remote-tracking branch that a push from this clone has moved.
+const PushReason = "update by push"
+
+// Track points a remote-tracking branch at a commit, as a push would. For "" it deletes the remote-tracking branch.
+func (g Git) Track(ctx context.Context, remote, branch, commit string) error {
+	ref := Remotes + remote + "/" + branch
+	if commit == "" {
+		return g.write(ctx, "update-ref", "--no-deref", "-d", ref)
+	}
+	return g.write(ctx, "update-ref", "--no-deref", "-m", PushReason, ref, commit)
 }

@@ -4,11 +4,8 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/activework/activework/internal/sys/disk"
 )
 
 // Picks lists, oldest first, the commits of tip that are not in the history of others.
@@ -18,10 +15,7 @@ func (g Git) Picks(ctx context.Context, tip string, others ...string) ([]Commit,
 	return commits, err
 }
 
-// IsMerge reports whether a commit has several parents.
-func (c Commit) IsMerge() bool { return len(c.Parents) > 1 }
-
-// Copied returns the commits of theirs, after it has parted from ours, whose very change ours has too.
+// Copied returns the commits that theirs has and ours lacks, but whose change ours has as a cherry-pick.
 func (g Git) Copied(ctx context.Context, ours, theirs string) (map[string]bool, error) {
 	lines, err := g.query(ctx, "rev-list", "--right-only", "--cherry-mark", ours+"..."+theirs, "--").lines()
 	copied := map[string]bool{}
@@ -33,7 +27,7 @@ func (g Git) Copied(ctx context.Context, ours, theirs string) (map[string]bool, 
 	return copied, err
 }
 
-// Identities returns the Identity of each of some commits that git still has.
+// Identities returns the Identity of each of the given commits that the repository still has.
 func (g Git) Identities(ctx context.Context, commits []string) (map[string]bool, error) {
 	identities := map[string]bool{}
 	if len(commits) == 0 {
@@ -47,22 +41,7 @@ func (g Git) Identities(ctx context.Context, commits []string) (map[string]bool,
 	return identities, err
 }
 
-// Existing returns those of some commits that git still has, each once.
-func (g Git) Existing(ctx context.Context, commits []string) ([]string, error) {
-	commits = slices.DeleteFunc(slices.Clone(commits), func(commit string) bool { return !IsOID(commit) })
-	slices.Sort(commits)
-	if len(commits) == 0 {
-		return nil, nil
-	}
-	objects, err := g.Objects(ctx, slices.Compact(commits))
-	var existing []string
-	for _, object := range objects {
-		existing = append(existing, object.OID)
-	}
-	return existing, err
-}
-
-// Replayer makes commits again on another base, without a checkout.
+// Replayer copies commits onto another base, as a rebase does, without a checkout.
 type Replayer struct {
 	*Merger
 	// identity holds the settings that git needs to make a commit, and sign says whether to sign it.
@@ -70,9 +49,9 @@ type Replayer struct {
 	sign     bool
 }
 
-// NewReplayer returns a Replayer with the attributes of a commit, which must be closed.
+// NewReplayer returns a Replayer that obeys a commit's attributes. The caller must close it.
 func (r *Repo) NewReplayer(ctx context.Context, commit string) (*Replayer, error) {
-	identity, err := r.identity(ctx)
+	identity, err := r.identitySettings(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -87,8 +66,8 @@ func (r *Repo) NewReplayer(ctx context.Context, commit string) (*Replayer, error
 	return &Replayer{Merger: merger, identity: identity, sign: settings.Bool("commit.gpgsign")}, nil
 }
 
-// Replay makes some commits again, in order, on top of another, and returns the last or a
-// *Conflict. As in a rebase, authors and messages stay, and a commit that has become empty is dropped.
+// Replay copies the picks onto a commit, in order. It returns the last copy, or a *Conflict.
+// As in a rebase, authors and messages stay, and a commit that has become empty is dropped.
 func (r *Replayer) Replay(ctx context.Context, onto string, picks []Commit) (string, error) {
 	if len(picks) == 0 {
 		return onto, nil
@@ -111,7 +90,7 @@ func (r *Replayer) Replay(ctx context.Context, onto string, picks []Commit) (str
 		if wasEmpty := pick.Tree == stored[parent].tree; next == tree && !wasEmpty {
 			continue
 		}
-		if onto, err = r.commitLike(ctx, stored[pick.OID], next, onto); err != nil {
+		if onto, err = r.copyCommit(ctx, stored[pick.OID], next, onto); err != nil {
 			return "", err
 		}
 		tree = next
@@ -154,11 +133,9 @@ func (r *Replayer) readCommits(ctx context.Context, base string, picks []Commit)
 	return stored, err
 }
 
-func (r *Replayer) commitLike(ctx context.Context, original storedCommit, tree, parent string) (string, error) {
-	// The form is "NAME <EMAIL> TIME ZONE".
-	name, rest, _ := strings.Cut(original.author, " <")
-	email, date, _ := strings.Cut(rest, "> ")
-	g := r.with("GIT_AUTHOR_NAME="+name, "GIT_AUTHOR_EMAIL="+email, "GIT_AUTHOR_DATE=@"+date)
+func (r *Replayer) copyCommit(ctx context.Context, original storedCommit, tree, parent string) (string, error) {
+	author, date := parseIdent(original.author)
+	g := r.with("GIT_AUTHOR_NAME="+author.Name, "GIT_AUTHOR_EMAIL="+author.Email, "GIT_AUTHOR_DATE=@"+date)
 	return r.commit(ctx, g.configured("i18n.commitEncoding="+original.encoding), original.message, tree, parent)
 }
 
@@ -176,17 +153,16 @@ func (r *Replayer) commit(ctx context.Context, g Git, message, tree string, pare
 	return strings.TrimSpace(out), err
 }
 
-// The calls below leave git's own operation paused on a conflict, for a person, and then return a *Conflict.
+// After a conflict, the calls below return a *Conflict and leave git paused, so that a person can resolve it.
 
 // RebaseByHand rebases the checked-out branch's commits after since onto another.
 func (g Git) RebaseByHand(ctx context.Context, onto, since string) error {
-	args := []string{"rebase", "--quiet", "--no-autostash", "--no-autosquash", "--no-update-refs", "--no-fork-point", "--onto", onto, since}
-	return g.byHand(ctx, args)
+	return g.runAndPauseOnConflict(ctx, rebaseArgs(onto, since))
 }
 
 // MergeByHand merges a commit into the checked-out branch.
 func (g Git) MergeByHand(ctx context.Context, commit, message string) error {
-	return g.byHand(ctx, []string{"merge", "--quiet", "--no-ff", "--no-autostash", "--no-overwrite-ignore", "--message=" + message, commit})
+	return g.runAndPauseOnConflict(ctx, []string{"merge", "--quiet", "--no-ff", "--no-autostash", "--no-overwrite-ignore", "--message=" + message, commit})
 }
 
 // PickByHand copies commits onto the checked-out branch.
@@ -195,22 +171,14 @@ func (g Git) PickByHand(ctx context.Context, picks []Commit) error {
 	for _, pick := range picks {
 		args = append(args, pick.OID)
 	}
-	return g.byHand(ctx, args)
+	return g.runAndPauseOnConflict(ctx, args)
 }
 
-func (g Git) byHand(ctx context.Context, args []string) error {
-	identity, err := g.identity(ctx)
+func (g Git) runAndPauseOnConflict(ctx context.Context, args []string) error {
+	identity, err := g.identitySettings(ctx)
 	if err != nil {
 		return err
 	}
 	_, err = g.with("GIT_EDITOR=:").run(ctx, call{args: args, config: append(identity, "maintenance.auto=false"), writes: true})
 	return g.asConflict(ctx, err)
-}
-
-// IndexTree returns a checkout's index as a tree. Scratch is where it may put a copy of the index.
-func (g Git) IndexTree(ctx context.Context, admin, scratch string) (string, error) {
-	if err := disk.Copy(filepath.Join(admin, "index"), scratch, nil); err != nil {
-		return "", err
-	}
-	return g.WithIndex(scratch).WriteTree(ctx)
 }

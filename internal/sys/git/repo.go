@@ -119,8 +119,8 @@ func (g Git) discover(ctx context.Context) (*Repo, error) {
 	return repo, err
 }
 
-// revParse returns the answer to each option of git rev-parse. Git writes one to a
-// line and quotes none, so if a path has a newline, each option gets a call of its own.
+// revParse returns the answer to each option of git rev-parse. Git prints one unquoted answer
+// on each line. So if a path contains a newline, each option gets a call of its own.
 func (g Git) revParse(ctx context.Context, options ...string) ([]string, error) {
 	command := []string{"rev-parse", "--path-format=absolute"}
 	out, err := g.read(ctx, append(command, options...)...)
@@ -137,8 +137,8 @@ func (g Git) revParse(ctx context.Context, options ...string) ([]string, error) 
 	return answers, nil
 }
 
-// rootNote is where the main checkout's path is kept when git has no record of it.
-const rootNote = "activework/root"
+// rootFile is where the main checkout's path is kept when git has no record of it.
+const rootFile = "activework/root"
 
 // findRoot locates the main checkout from outside of it.
 func (r *Repo) findRoot(ctx context.Context, g Git) error {
@@ -158,25 +158,27 @@ func (r *Repo) findRoot(ctx context.Context, g Git) error {
 	case filepath.Base(r.Common) == ".git":
 		r.Root = filepath.Dir(r.Common)
 	default:
-		note, _ := os.ReadFile(filepath.Join(r.Common, rootNote))
-		if target, err := ReadGitFile(string(note)); len(note) == 0 || err != nil || disk.Real(target) != r.Common {
+		saved, _ := os.ReadFile(filepath.Join(r.Common, rootFile))
+		if target, err := ReadGitFile(string(saved)); len(saved) == 0 || err != nil || disk.Real(target) != r.Common {
 			return problem.New(problem.Failed, problem.NoRepository,
 				"the main checkout of %s is unknown: run this command from the main checkout once", r.Common)
 		}
-		r.Root = string(note)
+		r.Root = string(saved)
 	}
 	return nil
 }
 
 // hasPlainLayout reports whether a git directory is certainly the .git of a main checkout.
-// That saves a process in each command from a linked worktree. In any doubt, git is asked.
+// That saves a process in each command from a linked worktree. If it is not certain, findRoot asks git.
 func hasPlainLayout(common string) bool {
 	config, err := disk.ReadRegular(filepath.Join(common, "config"))
-	if err != nil || filepath.Base(common) != ".git" {
-		return false
-	}
+	return err == nil && filepath.Base(common) == ".git" && isPlainConfig(string(config))
+}
+
+// isPlainConfig reports whether a config file says "bare = false", and has nothing that could put the work tree elsewhere.
+func isPlainConfig(config string) bool {
 	notBare := false
-	for line := range strings.Lines(strings.ToLower(string(config))) {
+	for line := range strings.Lines(strings.ToLower(config)) {
 		line = strings.TrimSpace(line)
 		switch {
 		case line == "bare = false":
@@ -196,11 +198,11 @@ func (r *Repo) RememberRoot() error {
 	if r.Bare || r.Common == filepath.Join(r.Root, ".git") {
 		return nil
 	}
-	return disk.Write(filepath.Join(r.Common, rootNote), []byte(r.Root), disk.WriteOptions{Volatile: true})
+	return disk.Write(filepath.Join(r.Common, rootFile), []byte(r.Root), disk.WriteOptions{Volatile: true})
 }
 
 // Shallow reports whether part of the history is cut off.
 func (r *Repo) Shallow() bool { return disk.Exists(filepath.Join(r.Common, "shallow")) }
 
-// Reftable reports whether refs live in a database instead of in files.
-func (r *Repo) Reftable() bool { return hasReftable(r.Common) }
+// usesReftable reports whether refs live in a database instead of in files.
+func (r *Repo) usesReftable() bool { return hasReftable(r.Common) }

@@ -2,7 +2,6 @@ package git
 
 import (
 	"context"
-	"io"
 	"os"
 	"strconv"
 )
@@ -34,14 +33,4 @@ func (g Git) PatchAdding(ctx context.Context, path string, limit int) (string, e
 func (g Git) OneLineLog(ctx context.Context, base string, count int) ([]string, error) {
 	return g.query(ctx, "rev-list", "--no-commit-header", "--encoding=UTF-8", "--format=%h %s (%aN, %cr)",
 		"--max-count="+strconv.Itoa(count), "HEAD", "^"+base, "--").lines()
-}
-
-// head returns the first bytes of the output.
-func (p *pipeline) head(limit int) (string, error) {
-	var start []byte
-	err := p.consume(func(output io.Reader) (err error) {
-		start, err = io.ReadAll(io.LimitReader(output, int64(limit)))
-		return err
-	})
-	return string(start), err
 }

@@ -7,14 +7,16 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/activework/activework/internal/sys/disk"
 )
 
 // Status is what git reports about a work tree, whatever the user's settings hide.
 type Status struct {
 	// Head is "" on a branch with no commits.
 	Head string
-	// Staged differs between HEAD and the index, Edited between the index and
-	// the disk, and Deleted is in the index only.
+	// Staged paths differ between HEAD and the index. Edited paths differ between
+	// the index and the disk. Deleted paths are in the index, and not on the disk.
 	Staged, Edited, Deleted []string
 	// Unindexed are in HEAD and not in the index. They count as staged too.
 	Unindexed []string
@@ -22,8 +24,8 @@ type Status struct {
 	Unmerged []string
 	// A path that ends in a slash is a whole folder.
 	Untracked, Ignored []string
-	// Unnormalised files have the very bytes that the index has. Git calls them
-	// modified only because its attributes would now store them otherwise.
+	// Unnormalised files have exactly the bytes that the index has. Git calls them
+	// modified only because its attributes would now store them differently.
 	Unnormalised []string
 }
 
@@ -32,14 +34,14 @@ type StatusOptions struct {
 	Ignored bool
 	// Submodules is git's --ignore-submodules: "none", "dirty" or "all".
 	Submodules string
-	// OneThread suits one of many calls that run at once.
+	// OneThread keeps git to one thread, for a caller that runs many calls at once.
 	OneThread bool
 	// SkipUnreadable passes over a folder that cannot be opened, which is otherwise an error.
 	SkipUnreadable bool
 }
 
-// trustNoCache turns off the shortcuts that let git skip looking at a file.
-var trustNoCache = []string{"core.fsmonitor=false", "core.untrackedCache=false", "core.checkStat=default", "core.trustctime=true"}
+// noStatCaches are the settings that make git look at every file, and trust no cache.
+var noStatCaches = []string{"core.fsmonitor=false", "core.untrackedCache=false", "core.checkStat=default", "core.trustctime=true"}
 
 // Status reads the work tree's state without taking any lock.
 func (g Git) Status(ctx context.Context, opts StatusOptions) (Status, error) {
@@ -48,7 +50,7 @@ func (g Git) Status(ctx context.Context, opts StatusOptions) (Status, error) {
 	if opts.Ignored {
 		args = append(args, "--ignored=matching")
 	}
-	config := trustNoCache
+	config := noStatCaches
 	if opts.OneThread {
 		config = append([]string{"core.preloadIndex=false", "index.threads=1"}, config...)
 	}
@@ -92,7 +94,7 @@ func (g Git) parseStatus(out string) (Status, error) {
 			}
 			code, path := fields[0], fields[count-1]
 			// The fields are XY, submodule, the modes of HEAD, index and file, and the ids of HEAD and index.
-			if kind == "1" && code[1] == 'M' && fields[3] == fields[4] && g.holdsBlob(path, fields[6]) {
+			if kind == "1" && code[1] == 'M' && fields[3] == fields[4] && g.fileMatchesBlob(path, fields[6]) {
 				status.Unnormalised = append(status.Unnormalised, path)
 				code = code[:1] + "."
 			}
@@ -107,7 +109,8 @@ func (g Git) parseStatus(out string) (Status, error) {
 	return status, nil
 }
 
-// IsVerbatim reports whether a regular file provably has an entry's bytes and mode. It starts no process.
+// IsVerbatim reports whether an entry's file is a regular file with exactly the entry's bytes and mode.
+// An error counts as no. It starts no process.
 func (g Git) IsVerbatim(entry IndexEntry) bool {
 	info, err := os.Lstat(filepath.Join(g.dir, entry.Path))
 	if err != nil {
@@ -117,14 +120,14 @@ func (g Git) IsVerbatim(entry IndexEntry) bool {
 	if info.Mode()&0o100 != 0 {
 		mode = ModeExecutable
 	}
-	return mode == entry.Mode && g.holdsBlob(entry.Path, entry.OID)
+	return mode == entry.Mode && g.fileMatchesBlob(entry.Path, entry.OID)
 }
 
-// largestCompared bounds the time that holdsBlob takes.
+// largestCompared bounds the time that fileMatchesBlob takes.
 const largestCompared = 50 << 20
 
-// holdsBlob reports whether a file provably has exactly a blob's bytes.
-func (g Git) holdsBlob(rel, oid string) bool {
+// fileMatchesBlob reports whether a file has exactly a blob's bytes. An error or a huge file counts as no.
+func (g Git) fileMatchesBlob(rel, oid string) bool {
 	path := filepath.Join(g.dir, rel)
 	info, err := os.Lstat(path)
 	if err != nil || !info.Mode().IsRegular() || info.Size() > largestCompared {
@@ -166,4 +169,43 @@ func (s Status) Paths() []string {
 	paths := slices.Concat(s.Staged, s.Edited, s.Deleted, s.Untracked)
 	slices.Sort(paths)
 	return slices.Compact(paths)
+}
+
+// IsChanged reports whether git status lists a path.
+func (g Git) IsChanged(ctx context.Context, path string) (bool, error) {
+	out, err := g.with("GIT_LITERAL_PATHSPECS=1").read(ctx, "status", "--porcelain", "--untracked-files=all", "--", path)
+	return out != "", err
+}
+
+// ToCommit lists the paths that a commit would change. During a merge, it lists
+// only the paths that differ from every parent.
+func (g Git) ToCommit(ctx context.Context, admin string) ([]string, error) {
+	head, err := g.Commit(ctx, "HEAD")
+	if err != nil {
+		return nil, err
+	}
+	if head == "" {
+		out, err := g.read(ctx, "ls-files", "-z")
+		return records(out, "\x00"), err
+	}
+	paths, err := g.StagedSince(ctx, head)
+	if err != nil {
+		return nil, err
+	}
+	merging, err := disk.Read(filepath.Join(admin, "MERGE_HEAD"))
+	if err != nil && !disk.Absent(err) {
+		return nil, err
+	}
+	for parent := range strings.FieldsSeq(string(merging)) {
+		differing, err := g.StagedSince(ctx, parent)
+		if err != nil {
+			return nil, err
+		}
+		slices.Sort(differing)
+		paths = slices.DeleteFunc(paths, func(path string) bool {
+			_, differs := slices.BinarySearch(differing, path)
+			return !differs
+		})
+	}
+	return paths, nil
 }

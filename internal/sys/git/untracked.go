@@ -8,9 +8,10 @@ import (
 	"strings"
 
 	"github.com/activework/activework/internal/sys/tempdir"
+	"github.com/activework/activework/internal/sys/text"
 )
 
-// UntrackedFile is a path that git does not track. A repository's ends in a slash.
+// UntrackedFile is a path that git does not track. The path of a nested repository ends in a slash.
 type UntrackedFile struct {
 	Path    string
 	Ignored bool
@@ -51,4 +52,52 @@ func (g Git) UntrackedMatching(ctx context.Context, patterns []byte) ([]Untracke
 func (g Git) IgnoredBelow(ctx context.Context, folder string) ([]string, error) {
 	out, err := g.read(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", ":(literal)"+folder)
 	return records(out, "\x00"), err
+}
+
+// Untracked lists the files that git neither tracks nor ignores. A nested repository
+// is listed with a slash at the end, and so is a folder that cannot be read.
+func (g Git) Untracked(ctx context.Context) ([]string, error) {
+	list := g.start(ctx, call{args: []string{"ls-files", "--others", "--exclude-standard", "-z"}, config: noStatCaches})
+	out, err := list.text()
+	if err != nil {
+		return nil, err
+	}
+	paths := records(out, "\x00")
+	for _, match := range unreadableFolder().FindAllStringSubmatch(list.warnings, -1) {
+		paths = append(paths, match[1]+"/")
+	}
+	return paths, nil
+}
+
+var unreadableFolder = text.Regexp(`could not open directory '(?s:(.*?))/?': `)
+
+// Ignores reports whether git would ignore a file at path.
+func (g Git) Ignores(ctx context.Context, path string) (bool, error) {
+	return g.ask(ctx, "check-ignore", "--quiet", "--no-index", "--", "./"+path)
+}
+
+// Ignored returns those of the paths that git's ignore rules match, whether or not they are tracked.
+func (g Git) Ignored(ctx context.Context, paths []string) ([]string, error) {
+	var input strings.Builder
+	for _, path := range paths {
+		input.WriteString("./" + path + "\x00") // A name that starts with a colon is no pathspec magic.
+	}
+	out, err := g.run(ctx, call{args: []string{"check-ignore", "--no-index", "-z", "--stdin"}, stdin: input.String()})
+	if err != nil && !saidNo(err) {
+		return nil, err
+	}
+	ignored := records(out, "\x00")
+	for i, path := range ignored {
+		ignored[i] = strings.TrimPrefix(path, "./")
+	}
+	return ignored, nil
+}
+
+// IgnoresUntracked reports whether git ignores a path of the main checkout, and does not track it.
+func (r *Repo) IgnoresUntracked(ctx context.Context, path string) (bool, error) {
+	ignored, err := r.ask(ctx, "check-ignore", "--quiet", "--", "./"+path)
+	if died(err) { // Without --no-index, git refuses a path inside a submodule.
+		return r.Ignores(ctx, path)
+	}
+	return ignored, err
 }
