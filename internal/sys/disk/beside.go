@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 )
 
-// CanHoldBeside reports whether dir, which lies beside a folder and need not exist
-// yet, can take new folders, and is on that folder's filesystem.
+// CanHoldBeside reports whether dir is writable and on the same filesystem as folder.
+// If dir does not exist, its parent is tested.
 func CanHoldBeside(folder, dir string) bool {
 	if !Exists(dir) {
 		dir = filepath.Dir(dir)
@@ -19,7 +19,7 @@ func CanHoldBeside(folder, dir string) bool {
 	if err != nil || !there.IsDir() || device(here) != device(there) {
 		return false
 	}
-	// A container mounts the folder alone, and what lies beside it is lost with the container.
+	// If the folder is mounted into a container, anything beside it is lost when the container goes.
 	mounted, err := mountPoints()
 	return err == nil && !mounted[folder] && writable(dir)
 }

@@ -2,5 +2,5 @@
 
 package disk
 
-// clone has nothing to add here: on Linux, io.Copy calls copy_file_range, which makes a reflink where the disk can.
+// clone does nothing on these systems. On Linux, io.Copy calls copy_file_range, which makes a reflink where the disk can.
 func clone(_, _ string) bool { return false }

@@ -8,7 +8,7 @@ import (
 	"sync"
 )
 
-// searchChunk is how much of a file Contains holds at a time.
+// searchChunk is how much of a file Contains reads at a time.
 const searchChunk = 64 << 10
 
 var searchBuffers = sync.Pool{New: func() any { return new([searchChunk]byte) }}

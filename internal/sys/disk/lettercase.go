@@ -10,9 +10,9 @@ import (
 	"strings"
 )
 
-// RealWithCase is Real for the folder that a user works in. A macOS disk takes
-// "cd ~/code" for ~/Code, and $PWD then differs from every path that git and the
-// system report. So there, each name is spelt as the disk has it.
+// RealWithCase is like Real, but on macOS it also corrects the case of each name.
+// There "cd ~/code" works for ~/Code, and $PWD then differs from the paths that
+// git and the system report.
 func RealWithCase(dir string) string {
 	dir = Real(dir)
 	if runtime.GOOS != "darwin" || !filepath.IsAbs(dir) {
@@ -30,7 +30,7 @@ func storedPath(files fs.FS, typed string) string {
 	return stored
 }
 
-// storedName returns the entry of dir that a name leads to, or the name itself if that is unknown.
+// storedName returns a name as the listing of dir spells it. If that is unknown, it returns the name unchanged.
 func storedName(files fs.FS, dir, name string) string {
 	entries, err := fs.ReadDir(files, dir)
 	isListed := slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name })

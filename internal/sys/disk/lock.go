@@ -73,7 +73,7 @@ func (l *Lock) IsAt(path string) bool {
 	return err == nil && os.SameFile(locked, there)
 }
 
-// IsLocked reports whether someone holds the lock at path. It takes it for a moment to find out, and creates no file.
+// IsLocked reports whether someone holds the lock at path. It takes a free lock for a moment to find out, and creates no file.
 func IsLocked(path string) bool {
 	file := lockFile(path, 0)
 	acquired, err := file.TryLock()

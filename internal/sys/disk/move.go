@@ -1,6 +1,7 @@
 package disk
 
 import (
+	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
@@ -24,32 +25,32 @@ func Rename(from, to string) error {
 	if !errors.Is(err, fs.ErrPermission) {
 		return err
 	}
-	return renameUnsealed(from, to)
+	return renameReadOnly(from, to)
 }
 
-// renameUnsealed renames while the folders involved are writable.
-func renameUnsealed(from, to string) error {
-	resealOldParent := Unseal(filepath.Dir(from))
-	defer resealOldParent()
-	resealNewParent := Unseal(filepath.Dir(to))
-	defer resealNewParent()
+// renameReadOnly makes the folders involved writable, renames, and then restores their modes.
+func renameReadOnly(from, to string) error {
+	restoreOldParent := Unseal(filepath.Dir(from))
+	defer restoreOldParent()
+	restoreNewParent := Unseal(filepath.Dir(to))
+	defer restoreNewParent()
 
 	info, err := os.Lstat(from)
 	if err != nil || !info.IsDir() {
 		return os.Rename(from, to)
 	}
 	// Moving a folder rewrites its ".." entry, so it must be writable too.
-	reseal := Unseal(from)
+	restoreMode := Unseal(from)
 	if err := os.Rename(from, to); err != nil {
-		reseal()
+		restoreMode()
 		return err
 	}
 	return os.Chmod(to, info.Mode()&modeBits)
 }
 
-// Unseal gives the owner full access to a folder until reseal is called. If it
-// cannot, the operation that needed the access reports the error.
-func Unseal(dir string) (reseal func()) {
+// Unseal gives the owner full access to a folder until restoreMode is called. It reports
+// no error: if it fails, the operation that needed the access fails too.
+func Unseal(dir string) (restoreMode func()) {
 	const ownerAccess = 0o700
 	nothingToUndo := func() {}
 
@@ -67,9 +68,9 @@ func Unseal(dir string) (reseal func()) {
 	return func() { _ = os.Chmod(dir, mode) }
 }
 
-// Merge moves everything in from into to, and removes from. Folders that
-// exist in both keep the inode they have in to. Nothing is overwritten: a file
-// whose place is taken stays in from, and that place is returned as a clash.
+// Merge moves everything in from into to, and removes from. A folder that exists
+// on both sides keeps the inode that it has in to. Nothing is overwritten: a file
+// whose destination is taken stays in from, and the destination is returned as a clash.
 func Merge(from, to string) (clashes []string, err error) {
 	target, err := os.Lstat(to)
 	if Absent(err) {
@@ -86,8 +87,8 @@ func Merge(from, to string) (clashes []string, err error) {
 		return []string{to}, nil
 	}
 
-	reseal := Unseal(from)
-	defer reseal()
+	restoreMode := Unseal(from)
+	defer restoreMode()
 	names, err := List(from)
 	if err != nil {
 		return nil, err
@@ -103,7 +104,35 @@ func Merge(from, to string) (clashes []string, err error) {
 		return clashes, nil
 	}
 
-	resealParent := Unseal(filepath.Dir(from))
-	defer resealParent()
+	restoreParent := Unseal(filepath.Dir(from))
+	defer restoreParent()
 	return nil, os.Remove(from)
+}
+
+// Move is like Rename, but also works across filesystems. It then copies, and
+// deletes the original only once the copy is on disk.
+func Move(from, to string) error {
+	err := Rename(from, to)
+	if !CrossDevice(err) {
+		return err
+	}
+	if err := Copy(from, to, nil); err != nil {
+		return errors.Join(err, RemoveTree(to))
+	}
+	Flush()
+	return RemoveTree(from)
+}
+
+// Replace moves a file or link over another in one step, also from another filesystem.
+func Replace(from, to string) error {
+	defer Unseal(filepath.Dir(to))()
+	err := os.Rename(from, to)
+	if !CrossDevice(err) {
+		return err
+	}
+	beside := filepath.Join(filepath.Dir(to), TempPrefix+rand.Text())
+	if err := Copy(from, beside, nil); err != nil {
+		return errors.Join(err, Remove(beside))
+	}
+	return os.Rename(beside, to)
 }

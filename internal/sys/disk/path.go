@@ -1,14 +1,15 @@
 // Package disk holds the file operations that must survive crashes, symlinks,
 // read-only folders and filesystem boundaries.
+//
+// Start with write.go, which replaces a file in one step, and path.go, which compares paths.
+// Moving, copying, removing and locking each have a file of that name.
 package disk
 
 import (
-	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 )
 
 // Real resolves the symlinks in an absolute path. The part of the path that
@@ -79,7 +80,7 @@ func Below(dir, path string) (string, bool) {
 	return strings.CutPrefix(path, strings.TrimSuffix(dir, separator)+separator)
 }
 
-// Enclosing returns the value of the innermost key that is path or holds it.
+// Enclosing returns the value for the innermost folder in dirs that is path, or contains path.
 func Enclosing[T any](dirs map[string]T, path string) (T, bool) {
 	for {
 		value, ok := dirs[path]
@@ -89,55 +90,4 @@ func Enclosing[T any](dirs map[string]T, path string) (T, bool) {
 		}
 		path = parent
 	}
-}
-
-// Absent reports whether err says that there is nothing at a path.
-func Absent(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
-}
-
-// Exists reports whether anything may be at path. What cannot be checked
-// counts as present.
-func Exists(path string) bool {
-	_, err := os.Lstat(path)
-	return !Absent(err)
-}
-
-// List returns the names in dir, sorted. A missing dir has none. After an
-// error, the names are those that were read before it.
-func List(dir string) ([]string, error) {
-	entries, err := os.ReadDir(dir)
-	if Absent(err) {
-		return nil, nil
-	}
-	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i] = entry.Name()
-	}
-	return names, err
-}
-
-// Size adds up the sizes of the regular files below dir. It leaves out what
-// cannot be read.
-func Size(dir string) int64 {
-	var total int64
-	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil {
-			total += regularSize(entry)
-		}
-		return nil
-	})
-	return total
-}
-
-// regularSize returns the size of a regular file, and 0 for anything else.
-func regularSize(entry fs.DirEntry) int64 {
-	if !entry.Type().IsRegular() {
-		return 0
-	}
-	info, err := entry.Info()
-	if err != nil {
-		return 0
-	}
-	return info.Size()
 }

@@ -1,9 +1,11 @@
 package disk
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // Remove deletes one file or empty folder, if it is there.
@@ -70,4 +72,35 @@ func removeDir(dir string, rootDevice uint64, mounts map[string]bool) error {
 		return firstErr
 	}
 	return Remove(dir)
+}
+
+// RemoveEmptyFolders removes a folder that contains nothing but folders. It never deletes a file.
+func RemoveEmptyFolders(folder string) error {
+	info, err := os.Lstat(folder)
+	if Absent(err) {
+		return nil
+	}
+	if err != nil || !info.IsDir() {
+		return errors.Join(fmt.Errorf("%s is no empty folder", folder), err)
+	}
+	names, err := List(folder)
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		if err := RemoveEmptyFolders(filepath.Join(folder, name)); err != nil {
+			return err
+		}
+	}
+	return os.Remove(folder)
+}
+
+// RemoveEmptyParents removes the empty folders above a path. It stops at root, or at a folder that is listed in keep.
+func RemoveEmptyParents(root, path string, keep []string) {
+	for dir := filepath.Dir(path); dir != root; dir = filepath.Dir(dir) {
+		info, err := os.Lstat(dir)
+		if err != nil || !info.IsDir() || slices.Contains(keep, dir) || os.Remove(dir) != nil {
+			return
+		}
+	}
 }

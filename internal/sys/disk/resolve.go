@@ -9,8 +9,8 @@ import (
 // maxLinks bounds the links that Destination follows, as the system does.
 const maxLinks = 40
 
-// Destination returns the real path that writing to an absolute path would
-// reach. Unlike Real, it follows a link that leads nowhere yet, and reads ".." after a link as the system does.
+// Destination returns the real path of the file that a write to an absolute path would change.
+// Unlike Real, it follows a link whose target does not exist yet, and reads ".." after a link as the system does.
 func Destination(path string) string {
 	for range maxLinks {
 		path = Entry(path)
@@ -23,8 +23,8 @@ func Destination(path string) string {
 	return path
 }
 
-// Entry returns the real path of the entry that deleting an absolute path would
-// remove: a link at its end is not followed, unless a slash comes after it.
+// Entry returns the real path of what a deletion of an absolute path would remove.
+// A link at the end of the path is not followed, unless the path ends in a slash.
 func Entry(path string) string {
 	dir, name := filepath.Split(path)
 	trimmed := strings.TrimRight(dir, string(filepath.Separator))
@@ -38,7 +38,7 @@ func Entry(path string) string {
 	return filepath.Join(parent, name)
 }
 
-// Joined is Abs without cleaning the path, which would misread ".." after a link.
+// Joined is like Abs, but does not clean the path. Cleaning would misread ".." after a link.
 func Joined(base, path string) string {
 	if filepath.IsAbs(path) {
 		return path

@@ -7,6 +7,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"slices"
 )
 
 // Same reports whether a and b are provably files with the same content and
@@ -77,4 +79,27 @@ func SHA256(path string) (string, error) {
 	hash := sha256.New()
 	_, err = io.Copy(hash, file)
 	return hex.EncodeToString(hash.Sum(nil)), err
+}
+
+// SameTree reports whether two folders provably hold the same files and links,
+// apart from the paths below them for which skip returns true.
+func SameTree(a, b string, skip func(rel string) bool) bool {
+	return Real(a) != Real(b) && sameBelow(a, b, ".", skip)
+}
+
+func sameBelow(a, b, rel string, skip func(rel string) bool) bool {
+	if skip(rel) {
+		return true
+	}
+	pathA, pathB := filepath.Join(a, rel), filepath.Join(b, rel)
+	info, err := os.Lstat(pathA)
+	if err != nil || !info.IsDir() {
+		return Same(pathA, pathB)
+	}
+	namesA, errA := List(pathA)
+	namesB, errB := List(pathB)
+	if errA != nil || errB != nil || !slices.Equal(namesA, namesB) {
+		return false
+	}
+	return !slices.ContainsFunc(namesA, func(name string) bool { return !sameBelow(a, b, filepath.Join(rel, name), skip) })
 }

@@ -7,8 +7,8 @@ import (
 )
 
 // A repository with core.sharedRepository has folders that are setgid and
-// writable by their group. What these functions make in such a folder is open
-// to the group as it is to its owner, whatever the umask, as git's own files are.
+// writable by their group. In such a folder, these functions give the group the same
+// access as the owner, whatever the umask. Git does the same for its own files.
 
 // groupShared are the mode bits of such a folder.
 const groupShared = fs.ModeSetgid | 0o020
@@ -21,7 +21,7 @@ func Share(path string) {
 	}
 	if info, err := os.Stat(path); err == nil {
 		mode := info.Mode() & modeBits
-		_ = os.Chmod(path, mode|mode&0o700>>3) // It fails only for another user's, who has shared it.
+		_ = os.Chmod(path, mode|mode&0o700>>3) // This fails only for another user's file, which that user has already shared.
 	}
 }
 
@@ -44,7 +44,7 @@ func MkdirAll(path string, mode fs.FileMode) error {
 			return err
 		}
 	}
-	if err := os.MkdirAll(path, mode); err != nil { // Unlike Mkdir, this accepts that someone was quicker.
+	if err := os.MkdirAll(path, mode); err != nil { // Unlike Mkdir, this succeeds if another process has just made the folder.
 		return err
 	}
 	Share(path)

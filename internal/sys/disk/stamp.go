@@ -14,15 +14,15 @@ type Stamp struct {
 	Modified, Changed int64
 }
 
-// StampOf returns the stamp in a file's description.
+// StampOf returns the stamp for the result of os.Lstat.
 func StampOf(info fs.FileInfo) Stamp {
 	stamp := Stamp{Mode: info.Mode().Type() | info.Mode().Perm(), Size: info.Size(), Modified: info.ModTime().UnixNano()}
 	stamp.Inode, stamp.Changed = inodeOf(info)
 	return stamp
 }
 
-// SettledBy reports whether any change after a time is sure to give another
-// stamp. Within one tick of the filesystem's clock it might not.
+// SettledBy reports whether the stamp was old enough at a time to show every later change.
+// Two changes within one tick of the filesystem's clock can give the same stamp.
 func (s Stamp) SettledBy(at time.Time) bool {
 	tick := 50 * time.Millisecond
 	if s.Changed%int64(time.Second) == 0 { // The filesystem counts in seconds, or in pairs of them.

@@ -31,8 +31,8 @@ func NewStamper(root string) *Stamper {
 	return &Stamper{open: []openFolder{{fd: fd, err: err}}}
 }
 
-// Stamp returns the stamp of what is at a slash-separated path. It follows no
-// link, so what lies behind one is absent.
+// Stamp returns the stamp of the file at a slash-separated path. It follows no
+// link, so a path that passes through a link counts as absent.
 func (s *Stamper) Stamp(rel string) (Stamp, error) {
 	folder := s.folderOf(rel)
 	if folder.err != nil {

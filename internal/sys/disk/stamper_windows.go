@@ -11,8 +11,8 @@ type Stamper struct{ folders *RealFolders }
 // NewStamper returns a Stamper, which must be closed.
 func NewStamper(root string) *Stamper { return &Stamper{NewRealFolders(root)} }
 
-// Stamp returns the stamp of what is at a slash-separated path. It follows no
-// link, so what lies behind one is absent.
+// Stamp returns the stamp of the file at a slash-separated path. It follows no
+// link, so a path that passes through a link counts as absent.
 func (s *Stamper) Stamp(rel string) (Stamp, error) {
 	if !s.folders.LeadTo(rel) {
 		return Stamp{}, os.ErrNotExist

@@ -17,12 +17,12 @@ const TempPrefix = ".aw-tmp-"
 type WriteOptions struct {
 	// Mode is the file's permissions; the default is 0644.
 	Mode fs.FileMode
-	// TempDir keeps the temporary file out of the target's folder, where a
-	// crash would leave it in view. It is ignored across filesystems.
+	// TempDir keeps the temporary file out of the target's folder, where the user
+	// would see it after a crash. A TempDir on another filesystem is ignored.
 	TempDir string
 	// Volatile skips the flush to disk, for files that can be rebuilt.
 	Volatile bool
-	// exactMode keeps a shared folder from adding to Mode.
+	// exactMode uses Mode as it is, even in a folder that is shared with a group.
 	exactMode bool
 }
 
@@ -86,7 +86,7 @@ func Rewrite(path string, data []byte, opts WriteOptions) error {
 	return Write(path, data, opts)
 }
 
-// WriteNew is Write, but leaves a file alone that is there already.
+// WriteNew is like Write, but does nothing if the file exists.
 func WriteNew(path string, data []byte) error {
 	temp := filepath.Join(filepath.Dir(path), TempPrefix+rand.Text())
 	if err := Write(temp, data, WriteOptions{}); err != nil {

@@ -37,8 +37,8 @@ func splitOutsideBraces(list string) []string {
 }
 
 // expandBraces turns "*.{go,md}" into "*.go" and "*.md". A pattern with too many
-// expansions becomes the folder above its first brace, which can only report too
-// much overlap. It returns nothing if the budget runs out.
+// expansions becomes the whole folder above its first brace. That may report an overlap
+// where there is none, but never misses one. It returns nothing if the budget runs out.
 func expandBraces(text string, effort *budget) []string {
 	var expanded []string
 	pending := []string{text}

@@ -62,14 +62,14 @@ func standaloneWord(text string, at int) string {
 	word := bracketedWord().FindString(text[at:min(len(text), at+maxClassLength)])
 	before, _ := utf8.DecodeLastRuneInString(text[:at])
 	after, _ := utf8.DecodeRuneInString(text[at+len(word):])
-	if before == '.' || joinsClass(before) || joinsClass(after) {
+	if before == '.' || makesBracketsAClass(before) || makesBracketsAClass(after) {
 		return ""
 	}
 	return word
 }
 
-// joinsClass reports whether brackets beside a character are a class, as in "[Mm]akefile" and "[Aa][Bb]".
-func joinsClass(neighbour rune) bool {
+// makesBracketsAClass reports whether brackets next to this character are a class, as in "[Mm]akefile" and "[Aa][Bb]".
+func makesBracketsAClass(neighbour rune) bool {
 	return unicode.IsLetter(neighbour) || unicode.IsDigit(neighbour) || strings.ContainsRune("*?[]", neighbour)
 }
 

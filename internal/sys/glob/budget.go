@@ -4,7 +4,7 @@ package glob
 // a pair of tokens. The limit allows for two lists of a thousand paths.
 const (
 	maxSteps = 50_000_000
-	// stepsPerByte is the price of keeping a pattern, which bounds the memory too.
+	// stepsPerByte is charged for each byte of a parsed pattern, so the budget bounds memory too.
 	stepsPerByte = 16
 )
 

@@ -1,16 +1,21 @@
 // Package glob decides whether two file patterns can name the same file.
+//
+// Start with Overlap, which compares the patterns of two claims. Matches tests one path.
 package glob
 
 import "strings"
 
-// Overlap returns the first two patterns, one from each list, that some path
-// matches. It takes a bounded time: patterns that are too intricate to compare
+// Overlap returns the first pair of patterns, one from each list, that can match
+// the same path. It takes a bounded time: patterns that are too intricate to compare
 // count as overlapping.
 func Overlap(as, bs []string) (a, b string, found bool) {
+	return overlapWithin(as, bs, &budget{steps: maxSteps})
+}
+
+func overlapWithin(as, bs []string, effort *budget) (a, b string, found bool) {
 	if len(as) == 0 || len(bs) == 0 {
 		return "", "", false
 	}
-	effort := &budget{steps: maxSteps}
 	parsedBs := make([][]pattern, len(bs))
 	for i, b := range bs {
 		parsedBs[i] = parse(b, effort)

@@ -9,7 +9,7 @@ func Matches(patterns []string, path string) bool {
 		return false
 	}
 	effort := &budget{steps: maxSteps}
-	file := literal(path)
+	file := exactPattern(path)
 	for _, text := range patterns {
 		for _, each := range parse(text, effort) {
 			if each.path == path || isFolderOf(each, file) || tokensOverlap(each.segments, file.segments, effort) {
@@ -20,11 +20,11 @@ func Matches(patterns []string, path string) bool {
 	return effort.ranOut()
 }
 
-// literal returns the pattern that matches exactly one path.
-func literal(path string) pattern {
+// exactPattern returns the pattern that matches one path and no other.
+func exactPattern(path string) pattern {
 	exact := pattern{path: path}
 	for name := range strings.SplitSeq(path, "/") {
-		// A character that would be a wildcard stands for one that only a wildcard matches.
+		// A * or ? in a file's name is not a wildcard. It becomes NUL, which only a wildcard matches.
 		plain := strings.NewReplacer("*", "\x00", "?", "\x00").Replace(name)
 		exact.segments = append(exact.segments, segment{text: plain, characters: singleCharacters(plain)})
 	}

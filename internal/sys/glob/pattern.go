@@ -19,8 +19,8 @@ type segment struct {
 	characters []character
 	// hasWildcard is set if it has a wildcard or a class.
 	hasWildcard bool
-	// asSpelled is characters with each class read as its own text. It is nil if there is no class.
-	asSpelled []character
+	// literal is the text with its brackets read as plain characters. It is nil if the segment has no class.
+	literal []character
 }
 
 // character is one character, a wildcard or a [class].
@@ -41,15 +41,15 @@ func parse(text string, effort *budget) []pattern {
 // clean returns a pattern with forward slashes, none of them at its ends, and
 // no "." or ".." segments.
 func clean(text string) string {
-	if strings.Contains(text, `\]`) { // No Windows path has that, so its brackets were escaped as for a shell.
+	if strings.Contains(text, `\]`) { // No Windows path contains this, so the user escaped the brackets as for a shell.
 		text = strings.NewReplacer(`\[`, "[", `\]`, "]", `\(`, "(", `\)`, ")").Replace(text)
 	}
 	slashed := strings.ReplaceAll(text, `\`, "/")
 	return strings.TrimPrefix(path.Clean("/"+slashed), "/")
 }
 
-// segments splits a pattern at its slashes. One that looks like a folder also
-// covers everything below it.
+// segments splits a pattern at its slashes. A pattern that looks like a folder also
+// covers everything below that folder.
 func segments(text string) []segment {
 	cleaned := clean(text)
 	if cleaned == "" {
@@ -69,9 +69,9 @@ func segments(text string) []segment {
 func newSegment(name string) segment {
 	parsed := segment{text: name, characters: characters(name)}
 	if slices.ContainsFunc(parsed.characters, character.isClass) {
-		parsed.asSpelled = singleCharacters(name)
+		parsed.literal = singleCharacters(name)
 	}
-	parsed.hasWildcard = parsed.asSpelled != nil || slices.Contains(parsed.characters, "*") || slices.Contains(parsed.characters, "?")
+	parsed.hasWildcard = parsed.literal != nil || slices.Contains(parsed.characters, "*") || slices.Contains(parsed.characters, "?")
 	return parsed
 }
 

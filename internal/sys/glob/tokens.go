@@ -63,12 +63,12 @@ func (s segment) overlaps(other segment, effort *budget) bool {
 	if !s.hasWildcard && !other.hasWildcard {
 		return false
 	}
-	return tokensOverlap(s.characters, other.characters, effort) || s.spells(other, effort) || other.spells(s, effort)
+	return tokensOverlap(s.characters, other.characters, effort) || s.matchesLiterally(other, effort) || other.matchesLiterally(s, effort)
 }
 
-// spells reports whether a segment matches a plain name when its classes are read as their own text.
-func (s segment) spells(name segment, effort *budget) bool {
-	return s.asSpelled != nil && !name.hasWildcard && tokensOverlap(s.asSpelled, name.characters, effort)
+// matchesLiterally reports whether a segment matches a name without wildcards, if the segment's brackets are read as plain characters.
+func (s segment) matchesLiterally(name segment, effort *budget) bool {
+	return s.literal != nil && !name.hasWildcard && tokensOverlap(s.literal, name.characters, effort)
 }
 
 func (c character) isStar() bool { return c == "*" }
@@ -80,7 +80,7 @@ func (c character) overlaps(other character, effort *budget) bool {
 	case c == other || c == "?" || other == "?":
 		return true
 	case c.isClass() && other.isClass():
-		return true // Assumed, which can only report too much overlap.
+		return true // Two classes are not compared. Assuming an overlap is the safe mistake.
 	case c.isClass():
 		return c.contains(other, effort)
 	case other.isClass():

@@ -3,6 +3,7 @@
 //
 // A lease is a lock on a file beside the thing. The system releases it when its
 // holder dies, so a thing that is unfinished and not leased has been abandoned.
+// Start with Try.
 package lease
 
 import (
@@ -18,7 +19,7 @@ type Lease struct {
 	lock *disk.Lock
 }
 
-// ErrGone means that the folder of a lease was deleted or moved, with the thing that it was for.
+// ErrGone means that the leased thing was deleted or moved, together with the lease's folder.
 var ErrGone = errors.New("it was deleted by another command")
 
 // Try takes the lease at path. It returns nil if another process holds it, or its folder is gone.
@@ -63,7 +64,7 @@ func (l *Lease) Release() {
 	}
 }
 
-// End deletes the lease's file and gives the lease up, once the thing that it was for is gone.
+// End deletes the lease's file and gives the lease up. Call it once the leased thing is gone.
 func (l *Lease) End() error {
 	defer l.Release()
 	return disk.Remove(l.path)

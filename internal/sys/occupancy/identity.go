@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// Identity names one process for good, although its pid will be reused.
+// Identity identifies one process, even after its pid has been reused.
 type Identity struct {
 	PID  int    `json:"pid,omitempty"`
 	Host string `json:"host,omitempty"`
@@ -16,7 +16,7 @@ type Identity struct {
 
 // Identify describes a running process.
 func Identify(pid int) (Identity, error) {
-	if pid <= 0 || gone(pid) {
+	if pid <= 0 || hasEnded(pid) {
 		return Identity{}, fmt.Errorf("no process has pid %d", pid)
 	}
 	return Identity{PID: pid, Host: HostName(), Started: startTime(pid)}, nil
@@ -27,10 +27,10 @@ func (id Identity) Is(other Identity) bool {
 	return id.PID == other.PID && id.Started == other.Started && (id.Started != "" || id.Host == other.Host)
 }
 
-// Dead reports whether the process is known to have ended. One on another machine, in another pid
-// namespace or beyond our sight is not. IsThisHost says whether this machine has or had a host name.
+// Dead reports whether the process is known to have ended. It is false for a process on another machine,
+// in another pid namespace, or hidden from us. IsThisHost says whether this machine has or had a host name.
 func (id Identity) Dead(isThisHost func(name string) bool) bool {
-	if id.PID <= 0 || otherNamespace(id.Started) {
+	if id.PID <= 0 || inOtherNamespace(id.Started) {
 		return false
 	}
 	if !startedHere(id.Started) && !isThisHost(id.Host) {
@@ -38,7 +38,7 @@ func (id Identity) Dead(isThisHost func(name string) bool) bool {
 	}
 	started := startTime(id.PID)
 	pidReused := id.Started != "" && started != "" && started != id.Started
-	return pidReused || gone(id.PID)
+	return pidReused || hasEnded(id.PID)
 }
 
 // Alive reports whether this very process is known to be running.
@@ -46,7 +46,7 @@ func (id Identity) Alive() bool {
 	return id.PID > 0 && id.Started != "" && startTime(id.PID) == id.Started
 }
 
-// RanHere reports whether the process itself shows that its host is this machine.
+// RanHere reports whether the process runs here now, or started here since the last boot.
 func (id Identity) RanHere() bool { return startedHere(id.Started) || id.Alive() }
 
 // Launcher identifies the program that started this one, looking past shells.

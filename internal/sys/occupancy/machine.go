@@ -14,11 +14,11 @@ var HostName = sync.OnceValue(func() string {
 	return name
 })
 
-// BootID names this machine or container until it restarts, whatever its host name. It is "" if unknown.
+// BootID returns an id for this machine or container that lasts until it restarts, even if the host name changes. It is "" if unknown.
 func BootID() string { return digest(bootID()) }
 
-// MachineID names this machine through restarts, among those that can reach a folder.
-// It is "" where no id is known to tell them apart, as in a container.
+// MachineID returns an id for this machine that survives restarts. It is "" in a
+// container, or if dir is on a network disk.
 func MachineID(dir string) string { return digest(machineID(dir)) }
 
 // digest hides an id, which the system may treat as confidential.

@@ -22,7 +22,7 @@ func bootID() string {
 }
 
 // machineID reads /etc/machine-id. Containers and virtual machines that come from one image often
-// have the same one, so it counts only outside a container, and on a disk that is this machine's own.
+// have the same id. So the id is used only outside a container, and if dir is on a local disk.
 func machineID(dir string) string {
 	if _, namespace := bootAndNamespace(); namespace != hostNamespace || !isLocalDisk(dir) {
 		return ""

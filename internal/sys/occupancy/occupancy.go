@@ -1,5 +1,8 @@
 // Package occupancy answers who is using a directory, and whether a process
-// that was seen earlier is still the same one.
+// that was seen earlier is still running.
+//
+// Start with Scan for the first question, and with Identity for the second.
+// Stop ends processes. The proc_ and machine_ files read what each system offers.
 package occupancy
 
 import (
@@ -18,11 +21,11 @@ import (
 type Process struct {
 	PID     int    `json:"pid"`
 	Command string `json:"command"`
-	// Cwd is its working directory, if that is inside.
+	// Cwd is its working directory, if that is in the scanned directory.
 	Cwd string `json:"cwd,omitempty"`
-	// Writing is a file inside that it has open for writing.
+	// Writing is a file in the scanned directory that it has open for writing.
 	Writing string `json:"writing,omitempty"`
-	// Caller marks our ancestors, and our process group when we run inside too.
+	// Caller is set for our ancestors. If we run in the directory too, it is also set for our process group.
 	Caller bool `json:"caller"`
 }
 
@@ -30,7 +33,7 @@ type Process struct {
 type Users map[string][]Process
 
 // Scan finds the processes in dirs, which must be real paths. A process counts
-// for the innermost one only. Processes that we may not read are skipped.
+// for the innermost directory only. Processes that we may not read are skipped.
 func Scan(ctx context.Context, dirs []string) (Users, error) {
 	watched := make(watchedDirs, len(dirs))
 	for _, dir := range dirs {
@@ -42,7 +45,7 @@ func Scan(ctx context.Context, dirs []string) (Users, error) {
 	}
 	self := os.Getpid()
 	ourDir, _ := watched.enclosing(workingDir(self))
-	isAncestor := ancestors()
+	isAncestor := ancestorSet()
 	users := Users{}
 	for _, pid := range pids {
 		if pid == self {
@@ -62,13 +65,13 @@ func Scan(ctx context.Context, dirs []string) (Users, error) {
 	return users, nil
 }
 
-// isOurProbe reports whether a process only looks at a directory for activework.
+// isOurProbe reports whether a process is a read-only git call that activework has started.
 func isOurProbe(pid int, args []string) bool {
 	if slices.Contains(args, git.ProbeMark) {
 		return true
 	}
 	// A probe loses its arguments as it exits, a moment before it leaves its directory.
-	if len(args) == 1 && (args[0] == "git" || args[0] == "") && exiting(pid) {
+	if len(args) == 1 && (args[0] == "git" || args[0] == "") && isExiting(pid) {
 		return true
 	}
 	// Our own child looks like us between its fork and its exec.
@@ -78,7 +81,7 @@ func isOurProbe(pid int, args []string) bool {
 // watchedDirs maps each directory of a scan to itself.
 type watchedDirs map[string]string
 
-// enclosing returns the innermost watched directory that is path or holds it.
+// enclosing returns the innermost watched directory that is path or contains path.
 func (w watchedDirs) enclosing(path string) (dir string, found bool) {
 	return disk.Enclosing(w, path)
 }
@@ -121,8 +124,8 @@ func GitIn(ctx context.Context, dirs []string) (bool, error) {
 	return false, nil
 }
 
-// ancestors returns Ancestors as a set.
-func ancestors() map[int]bool {
+// ancestorSet returns Ancestors as a set.
+func ancestorSet() map[int]bool {
 	found := map[int]bool{}
 	for _, pid := range Ancestors() {
 		found[pid] = true
@@ -135,8 +138,8 @@ func Others(processes []Process) []Process {
 	return slices.DeleteFunc(slices.Clone(processes), func(p Process) bool { return p.Caller })
 }
 
-// Standing returns the folders of root that the processes in it need: where
-// each stands, or for one that only writes there, root itself.
+// Standing returns the working directory of each process in root. For a process
+// that only writes to a file in root, it returns root itself.
 func Standing(root string, processes []Process) []string {
 	var dirs []string
 	for _, process := range processes {

@@ -11,6 +11,7 @@ import (
 	"github.com/activework/activework/internal/sys/occupancy"
 )
 
+// The moment of the exit is hard to catch, so TestAGitThatHasLostItsArgumentsIsAProbe checks that decision directly.
 func TestAProbeIsNoUserEvenAsItExits(t *testing.T) {
 	t.Parallel()
 	repo := repotest.New(t)
@@ -18,7 +19,7 @@ func TestAProbeIsNoUserEvenAsItExits(t *testing.T) {
 	done := make(chan struct{})
 	probing.Go(func() error {
 		defer close(done)
-		for range 500 {
+		for range 50 {
 			probe := exec.Command("git", "-C", repo.Dir, "-c", git.ProbeMark, "rev-parse", "HEAD")
 			probe.Env = git.Environ()
 			if err := probe.Run(); err != nil {

@@ -122,14 +122,14 @@ func parentOf(pid int) int {
 	return parent
 }
 
-// zombie reports whether a process has ended and waits to be collected. With
-// more than one thread, it is only the main thread that has ended.
-func zombie(pid int) bool {
+// isZombie reports whether a process has ended and waits to be collected. If the
+// process has more than one thread, state Z only means that the main thread has ended.
+func isZombie(pid int) bool {
 	return statField(pid, statState) == "Z" && statField(pid, statThreads) == "1"
 }
 
-// exiting reports whether a process will never run again.
-func exiting(pid int) bool {
+// isExiting reports whether a process will never run again.
+func isExiting(pid int) bool {
 	const exitingFlag = 0x4 // PF_EXITING, which is about one thread.
 	flags, err := strconv.ParseUint(statField(pid, statFlags), 10, 64)
 	if err == nil && flags&exitingFlag != 0 && statField(pid, statThreads) == "1" {
@@ -139,8 +139,8 @@ func exiting(pid int) bool {
 	return errors.Is(err, os.ErrNotExist) || errors.Is(err, syscall.ESRCH)
 }
 
-// startTime counts ticks since boot, which no clock adjustment moves, and
-// names the boot and the pid namespace in which that count has meaning.
+// startTime returns "TICKS/BOOT/NAMESPACE". The ticks count from the boot, so setting
+// the clock does not change them. They mean something only in that boot and pid namespace.
 func startTime(pid int) string {
 	ticks := statField(pid, statStartTime)
 	if ticks == "" {
@@ -159,9 +159,9 @@ func bootAndNamespace() (boot, namespace string) {
 	return boot, namespace
 }
 
-// otherNamespace reports whether a start time was recorded during this boot,
+// inOtherNamespace reports whether a start time was recorded during this boot,
 // but in another pid namespace, such as a container's.
-func otherNamespace(started string) bool {
+func inOtherNamespace(started string) bool {
 	parts := strings.Split(started, "/")
 	if len(parts) != 3 {
 		return false

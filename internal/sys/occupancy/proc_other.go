@@ -54,7 +54,7 @@ func parentOf(pid int) int {
 	return int(parent)
 }
 
-func zombie(pid int) bool {
+func isZombie(pid int) bool {
 	status, _ := handle(pid).Status()
 	return slices.Contains(status, process.Zombie)
 }
@@ -67,10 +67,10 @@ func startTime(pid int) string {
 	return strconv.FormatInt(millis, 10)
 }
 
-func otherNamespace(string) bool { return false }
+func inOtherNamespace(string) bool { return false }
 
 // startedHere is false, since a start time does not name the boot on these systems.
 func startedHere(string) bool { return false }
 
-// exiting reports whether a process will never run again.
-func exiting(pid int) bool { return zombie(pid) }
+// isExiting reports whether a process will never run again.
+func isExiting(pid int) bool { return isZombie(pid) }

@@ -7,10 +7,10 @@ import (
 	"syscall"
 )
 
-// gone reports whether a process is known to have ended.
-func gone(pid int) bool {
+// hasEnded reports whether a process is known to have ended.
+func hasEnded(pid int) bool {
 	err := syscall.Kill(pid, 0) // Signal 0 only checks that the process exists.
-	return errors.Is(err, syscall.ESRCH) || zombie(pid)
+	return errors.Is(err, syscall.ESRCH) || isZombie(pid)
 }
 
 // groupOf returns the id of a process's group, or -1 if that is unknown.

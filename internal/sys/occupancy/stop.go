@@ -17,7 +17,7 @@ const (
 // apart from this one and its ancestors.
 func Marked(ctx context.Context, entry string) []int {
 	self := os.Getpid()
-	isAncestor := ancestors()
+	isAncestor := ancestorSet()
 	return pidsWhere(ctx, func(pid int) bool {
 		return pid != self && !isAncestor[pid] && slices.Contains(environment(pid), entry)
 	})
@@ -26,12 +26,12 @@ func Marked(ctx context.Context, entry string) []int {
 // InGroup lists the live members of a process group.
 func InGroup(ctx context.Context, group int) []int {
 	return pidsWhere(ctx, func(pid int) bool {
-		return groupOf(pid) == group && !gone(pid)
+		return groupOf(pid) == group && !hasEnded(pid)
 	})
 }
 
-// pidsWhere lists the processes that match. If the listing fails, it goes on
-// with those that it has, so that they at least can be stopped.
+// pidsWhere lists the processes that match. If the listing fails halfway, it uses
+// the processes found so far, so that at least those can be stopped.
 func pidsWhere(ctx context.Context, matches func(pid int) bool) []int {
 	pids, _ := listPIDs(ctx)
 	return slices.DeleteFunc(pids, func(pid int) bool { return !matches(pid) })

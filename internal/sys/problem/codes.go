@@ -72,6 +72,6 @@ const (
 	LockTimeout      Code = "lock_timeout"
 	TrashStuck       Code = "trash_stuck"
 	Signalled        Code = "interrupted"
-	// Other is the code of every failure that has none of its own.
+	// Other is the code of every failure without a more specific code.
 	Other Code = "failed"
 )

@@ -11,10 +11,10 @@ type Hint struct {
 	Name     string
 	Args     []string
 	External bool
-	// Repeats marks the caller's own request with more flags, so it keeps those that they gave.
+	// Repeats marks the caller's own request with more flags. The flags that the caller gave are kept.
 	Repeats bool
-	// ForHolder marks a command for the holder of someone else's claim. It names no owner: the
-	// caller's would be refused, and the holder's would let the caller paste it and pass for them.
+	// ForHolder marks a command for the holder of someone else's claim. It has no --owner.
+	// With the caller's name it would fail. With the holder's name, the caller could paste it and act as the holder.
 	ForHolder bool
 }
 

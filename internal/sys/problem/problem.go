@@ -1,5 +1,7 @@
 // Package problem describes failures as data: what kind they are, what caused
 // them and which commands resolve them. Front ends decide how to print them.
+//
+// Start with Error. The codes are in codes.go, and the commands to paste in hint.go.
 package problem
 
 import (
@@ -26,7 +28,7 @@ type Detail struct{ Label, Text string }
 const (
 	// PathLabel marks a path, which is shown relative to the main checkout.
 	PathLabel = "path"
-	// FixLabel marks advice that is no command.
+	// FixLabel marks advice that is not a command.
 	FixLabel = "fix"
 )
 

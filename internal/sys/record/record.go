@@ -2,6 +2,8 @@
 //
 // A later build may add keys to a record, and this build keeps them when it writes
 // the record again. A record with a higher version is neither read nor overwritten.
+//
+// Start with Format, which loads and saves one kind of record.
 package record
 
 import (
@@ -48,7 +50,7 @@ func IsDamaged(err error) bool {
 // NewerError is a record from a later release, which this build cannot use.
 type NewerError struct {
 	Path string
-	// Sign says what shows that it is newer.
+	// Sign says how we know, as in "has format version 3".
 	Sign string
 }
 
@@ -95,7 +97,8 @@ func (f Format[T]) Encode(value T) ([]byte, error) {
 	return append(data, '\n'), err
 }
 
-// Save replaces the record at path in one step, unless that is a newer one. It keeps the keys that this build does not know.
+// Save replaces the record at path in one step, unless a later release has written it.
+// It keeps the keys that this build does not know.
 func (f Format[T]) Save(path string, value T) error {
 	data, err := f.Encode(value)
 	if err != nil {
@@ -109,7 +112,7 @@ func (f Format[T]) Save(path string, value T) error {
 	return disk.Write(path, data, disk.WriteOptions{Mode: f.Mode, Volatile: f.Volatile})
 }
 
-// withUnknownKeys adds a stored record's unknown keys to its next content. A damaged record has none.
+// withUnknownKeys copies the stored record's unknown keys into the next content. A damaged record has no keys to copy.
 func (f Format[T]) withUnknownKeys(path string, stored, next []byte) ([]byte, error) {
 	value, err := f.Decode(path, stored)
 	if IsDamaged(err) {
@@ -129,7 +132,8 @@ func (f Format[T]) withUnknownKeys(path string, stored, next []byte) ([]byte, er
 	return Format[json.RawMessage]{Version: f.Version}.Encode(merged.Data)
 }
 
-// VersionOf returns the format version of the record at path, and parses no more of it than it must. It is 0 if there is no record.
+// VersionOf returns the format version of the record at path, or 0 if there is no record.
+// It usually parses only the first few bytes.
 func VersionOf(path string) (int, error) {
 	data, err := disk.ReadRegular(path)
 	if disk.Absent(err) {
@@ -148,7 +152,7 @@ func VersionOf(path string) (int, error) {
 	return stored.Version, nil
 }
 
-// IDs lists the records in a folder, in order, by their names less ".json".
+// IDs lists the records in a folder, in order, by their file names without ".json".
 func IDs(dir string) ([]string, error) {
 	names, err := disk.List(dir)
 	var ids []string

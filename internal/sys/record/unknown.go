@@ -28,7 +28,7 @@ func keepUnknown(stored, understood, next json.RawMessage) json.RawMessage {
 	if !ok || len(storedItems) != len(understoodItems) {
 		return next
 	}
-	// An item of a list has no name, so only an unchanged one can be found again.
+	// An item of a list has no name, so only an unchanged item can be matched with the stored one.
 	for i, item := range nextItems {
 		if was := slices.IndexFunc(understoodItems, func(old json.RawMessage) bool { return bytes.Equal(old, item) }); was >= 0 {
 			nextItems[i] = storedItems[was]

@@ -62,8 +62,8 @@ func copyPipe(output io.Writer, pipe *os.File) {
 	_, _ = output.Write(rest)
 }
 
-// relayThroughFile is for a hook, which may leave a server running. A pipe
-// would break that server once we exit, and our own output would be held open by it.
+// relayThroughFile is for a hook, which may leave a server running. With a pipe, the server's
+// writes would fail once we exit. With our own output, the server would keep our caller waiting.
 func relayThroughFile(output io.Writer) (relay, error) {
 	file, err := disk.CreateUnnamed("aw-hook-")
 	if err != nil {
@@ -83,7 +83,7 @@ func relayThroughFile(output io.Writer) (relay, error) {
 	return relay{file: file, finish: finish}, nil
 }
 
-// followFile copies what is added to file, a last time when stop is closed.
+// followFile copies whatever is added to file. When stop is closed, it copies once more and returns.
 func followFile(output io.Writer, file *os.File, stop <-chan struct{}) {
 	var offset int64
 	copyNew := func() {

@@ -15,7 +15,7 @@ import (
 // ErrNotStarted is part of the error for a program that could not be found.
 var ErrNotStarted = errors.New("it was not started")
 
-// Program is a program and its arguments, which no shell reads.
+// Program is a program and its arguments. No shell reads the arguments.
 type Program struct {
 	Args []string
 	Dir  string
@@ -25,8 +25,8 @@ type Program struct {
 	Stdout, Stderr io.Writer
 }
 
-// Become turns this process into the program. It returns only on failure,
-// except on Windows, which has to wait for it.
+// Become replaces this process with the program, and returns only on failure.
+// On Windows it runs the program and waits instead.
 func (p Program) Become() error {
 	cmd, err := p.command(context.Background())
 	if err != nil {

@@ -1,5 +1,7 @@
 // Package shell runs users' commands, such as hooks and agents, and makes sure
 // that they can be stopped together with their children.
+//
+// Start with Command, which runs a line in the shell. Program runs a program without a shell.
 package shell
 
 import (
@@ -29,8 +31,8 @@ type Command struct {
 	Stdin io.Reader
 	// Output receives both stdout and stderr.
 	Output io.Writer
-	// Mark, if set, is an entry of Env that identifies the command's processes
-	// even after they leave its group. They are all stopped when it ends.
+	// Mark, if set, is an entry of Env that identifies the command's processes, even
+	// after they leave its process group. They are all stopped when the command ends.
 	Mark string
 	// Started, if set, is called with the pid, which is also the process group.
 	Started func(pid int)

@@ -1,5 +1,5 @@
-// Package tempdir makes temporary folders that do not outlast a killed command for
-// long. Each has a lease, so a later command can tell which are abandoned.
+// Package tempdir makes temporary folders that are deleted even if their command is killed.
+// New gives each folder a lease, and Sweep in a later command deletes the folders that nobody has leased.
 package tempdir
 
 import (
@@ -30,11 +30,11 @@ func New() (*Dir, error) {
 		if err != nil {
 			return nil, fmt.Errorf("make a temporary folder: %w", err)
 		}
-		held, err := lease.Try(filepath.Join(outer, leaseFile))
-		if held == nil && err == nil { // Another command's Sweep came between the two steps.
+		leased, err := lease.Try(filepath.Join(outer, leaseFile))
+		if leased == nil && err == nil { // Another command's Sweep came between the two steps.
 			continue
 		}
-		dir := &Dir{Path: filepath.Join(outer, "files"), lease: held}
+		dir := &Dir{Path: filepath.Join(outer, "files"), lease: leased}
 		if err == nil {
 			err = os.Mkdir(dir.Path, 0o700)
 		}
@@ -60,9 +60,9 @@ func Sweep() {
 			continue
 		}
 		outer := filepath.Join(os.TempDir(), entry.Name())
-		if held, _ := lease.Try(filepath.Join(outer, leaseFile)); held != nil {
+		if leased, _ := lease.Try(filepath.Join(outer, leaseFile)); leased != nil {
 			_ = disk.RemoveTree(outer)
-			held.Release()
+			leased.Release()
 		}
 	}
 }

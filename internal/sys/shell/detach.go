@@ -20,7 +20,7 @@ func Detach(args ...string) error {
 	cmd.Env = git.Environ()
 	cmd.SysProcAttr = ownSession()
 	if err := cmd.Start(); err != nil {
-		return err
+		return fmt.Errorf("start a background process: %w", err)
 	}
 	lowerPriority(cmd.Process.Pid)
 	go func() { _ = cmd.Wait() }() // This leaves no zombie if it ends before we do.
