@@ -112,13 +112,13 @@ func (m migration) finishInterrupted(ctx context.Context) error {
 
 // examineSpares searches the binaries of the prepared spares for their path, which the releases did not do.
 func (m migration) examineSpares(ctx context.Context) error {
-	spares, err := m.w.Spares().List()
+	spares, _ := m.w.Spares().List() // A spare holds no work, so it must not stop the migration.
 	for _, s := range spares {
 		if s.Ready() && s.Recipe.Prepare != "" && s.Reads == "" {
 			_ = s.Examine(ctx) // A spare that fails is replaced in the ordinary way.
 		}
 	}
-	return err
+	return context.Cause(ctx)
 }
 
 func (m migration) deleteUnused(context.Context) error {

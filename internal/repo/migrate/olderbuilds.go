@@ -3,14 +3,15 @@ package migrate
 import (
 	"context"
 	"path/filepath"
+	"strings"
 
 	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/repo/txn"
+	"github.com/activework/activework/internal/sys/disk"
 	"github.com/activework/activework/internal/sys/lease"
 	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/sys/record"
 	"github.com/activework/activework/internal/sys/text"
-	"github.com/activework/activework/internal/work/task"
 )
 
 // stopOlderBuilds gives the ledger version 2. It refuses while an older build is in the
@@ -54,18 +55,9 @@ func (m migration) stopOlderBuilds(ctx context.Context) error {
 }
 
 func (m migration) checkNoWorkRuns() error {
-	ids, err := record.IDs(m.tasksDir())
-	if err != nil {
+	running, err := leasedIn(m.tasksDir())
+	if err != nil || len(running) == 0 {
 		return err
-	}
-	var running []string
-	for _, id := range ids {
-		if task.NewStore(m.w.State).Owned(id) {
-			running = append(running, id)
-		}
-	}
-	if len(running) == 0 {
-		return nil
 	}
 	return problem.New(problem.Refused, problem.InProgress, "An older activework is running work here, so this one cannot migrate the repository yet").
 		Detail("tasks", text.Some(running)).
@@ -73,15 +65,23 @@ func (m migration) checkNoWorkRuns() error {
 }
 
 func (m migration) checkNoOperationRuns() error {
-	ids, err := record.IDs(m.journalDir())
-	if err != nil {
+	running, err := leasedIn(m.journalDir())
+	if err != nil || len(running) == 0 {
 		return err
 	}
-	for _, id := range ids {
-		if lease.IsHeld(filepath.Join(m.journalDir(), id+".lock")) {
-			return problem.New(problem.Refused, problem.InProgress, "An older activework is still at work here, so this one cannot migrate the repository yet").
-				Detail(problem.FixLabel, "let that command finish, and repeat this one")
+	return problem.New(problem.Refused, problem.InProgress, "An older activework is still at work here, so this one cannot migrate the repository yet").
+		Detail(problem.FixLabel, "let that command finish, and repeat this one")
+}
+
+// leasedIn returns the ids in a folder that a live process is working on. It looks at the
+// leases and not at the records, because a run takes a task's lease before it saves the task.
+func leasedIn(dir string) ([]string, error) {
+	names, err := disk.List(dir)
+	var ids []string
+	for _, name := range names {
+		if id, isLease := strings.CutSuffix(name, ".lock"); isLease && lease.IsHeld(filepath.Join(dir, name)) {
+			ids = append(ids, id)
 		}
 	}
-	return nil
+	return ids, err
 }

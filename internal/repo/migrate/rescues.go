@@ -106,7 +106,11 @@ func (m migration) convertEntry(ctx context.Context, dir string) error {
 	if err := removeAll(dir, securedFile, refsResetFile, thinnedLFSFile); err != nil {
 		return err
 	}
-	return m.convertAdmin(filepath.Join(dir, "admin"))
+	admin := filepath.Join(dir, "admin")
+	if err := removeAll(admin, setUpListFile); err != nil { // A restored worktree belongs to no task.
+		return err
+	}
+	return m.convertAdmin(admin)
 }
 
 // joinThinLists adds the files that were dropped because LFS has them to the list of the others.

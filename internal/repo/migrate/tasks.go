@@ -40,11 +40,14 @@ func (m migration) convertTasks(context.Context) error {
 	return nil
 }
 
+// setUpListFile is where format 1 listed the files that set-up made. It lay in the admin directory of a task's worktree.
+const setUpListFile = "activework-setup.json"
+
 var setUpFormat = record.Format[[]task.SetUpFile]{Version: 1}
 
 // moveSetUpList moves the list of what set-up made from a task's admin directory into the task's record.
 func (m migration) moveSetUpList(admin, id string) error {
-	path := filepath.Join(admin, "activework-setup.json")
+	path := filepath.Join(admin, setUpListFile)
 	made, found, err := setUpFormat.Load(path)
 	if isUnreadable(err) {
 		_, err = m.w.State.SetAside(path)
