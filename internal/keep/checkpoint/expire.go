@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -91,9 +92,25 @@ func (s *Series) Expire(ctx context.Context, expiry Expiry) error {
 		}
 	}
 	if len(left) == 0 {
-		return disk.RemoveTree(s.dir())
+		return s.deleteFolder(held)
 	}
 	return s.sweep(left)
+}
+
+// deleteFolder deletes a series that has no checkpoints left. The lease's file goes
+// last, because another process can take the lease as soon as that file is gone.
+func (s *Series) deleteFolder(held *lease.Lease) error {
+	names, err := disk.List(s.dir())
+	for _, name := range names {
+		if name != leaseFile {
+			err = errors.Join(err, disk.RemoveTree(s.file(name)))
+		}
+	}
+	if err := errors.Join(err, held.End()); err != nil {
+		return err
+	}
+	_ = os.Remove(s.dir()) // This fails if another process has started a checkpoint here meanwhile.
+	return nil
 }
 
 // sweep deletes the descriptions that belong to no checkpoint, and what a crash has left.

@@ -140,6 +140,9 @@ func (e *Entry) rescueIfUnique(ctx context.Context) error {
 	if e.area != trash || e.SafeToDelete {
 		return nil
 	}
+	if e.IsRescue() { // An earlier try found something, and was killed before it moved the entry.
+		return e.promote(ctx)
+	}
 	busy, err := e.inUse(ctx)
 	if err != nil {
 		return err
@@ -257,11 +260,18 @@ func (e *Entry) Lease(ctx context.Context) (*lease.Lease, error) {
 	if held == nil {
 		return nil, err
 	}
-	now, found, err := e.store.open(e.area, e.ID)
-	if !found {
+	if found, err := e.reload(); !found {
 		held.Release()
 		return nil, err
 	}
-	e.Manifest = now.Manifest
 	return held, nil
+}
+
+// reload reads the manifest again, so that a later save keeps what other processes have added to it.
+func (e *Entry) reload() (found bool, err error) {
+	now, found, err := e.store.open(e.area, e.ID)
+	if found {
+		e.Manifest = now.Manifest
+	}
+	return found, err
 }

@@ -23,6 +23,9 @@ func (e *Entry) ForgetThinning() error {
 	if _, _, err := thinFormat.Load(e.file(thinList)); !record.IsDamaged(err) {
 		return nil
 	}
+	if found, err := e.reload(); !found {
+		return err
+	}
 	e.Partial = true
 	return e.save(true)
 }

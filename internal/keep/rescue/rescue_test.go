@@ -69,3 +69,15 @@ func TestThinningDropsOnlyWhatRefillGivesBack(t *testing.T) {
 	repotest.Must(t, rescued.Refill(t.Context()))
 	repo.Expect("cat .git/activework/rescues/*/tree/*", "hello\nmine")
 }
+
+func TestTrashThatWasFoundToHoldWorkIsKeptAfterAKill(t *testing.T) {
+	t.Parallel()
+	repo, store, entry := take(t, "true")
+	repotest.Must(t, entry.Publish())
+	// The killed process had saved its finding in the manifest, and had not moved the entry yet.
+	repo.Run(`cd .git/activework/trash/*; sed 's/"cause"/"saved":["a commit on a detached HEAD"],&/' manifest.json > new; mv new manifest.json`)
+	repotest.Must(t, store.Reap(t.Context(), rescue.ReapOptions{Wait: true}))
+	if rescued, err := store.Find(entry.ID); rescued == nil {
+		t.Errorf("it is no rescue: %v", err)
+	}
+}

@@ -65,6 +65,11 @@ func orphanedCheckpoints(ctx context.Context, v *view.View, histories []*rescue.
 // fromHistory brings back a branch with its reflog, and a new worktree for it if it had one.
 func (r *restoration) fromHistory(ctx context.Context, h *rescue.History) error {
 	r.restored = Restored{Name: cmp.Or(r.As, nameFor(h))}
+	if h.Kind == rescue.Worktree {
+		if err := r.w.CheckPlacement(); err != nil {
+			return err
+		}
+	}
 	if err := r.revive(ctx, h); err != nil {
 		return err
 	}

@@ -18,6 +18,11 @@ import (
 // plan picks the place for a rescue, and checks that it is free.
 func (r *restoration) plan(ctx context.Context, v *view.View, entry *rescue.Entry) (*journal.RestoreIntent, error) {
 	intent := &journal.RestoreIntent{ID: entry.ID, Name: cmp.Or(r.As, entry.Name)}
+	if entry.Kind == rescue.Worktree && r.As != "" {
+		if err := r.w.CheckPlacement(); err != nil {
+			return nil, err
+		}
+	}
 	var obstacle error
 	if entry.Kind == rescue.Files {
 		intent.Path = r.restored.Path

@@ -67,7 +67,8 @@ func (r *restoration) restoreOne(ctx context.Context, entry *rescue.Entry) error
 		if err != nil {
 			return err
 		}
-		if current == nil {
+		// Recovery may just have finished another command's restore of this rescue, wholly or in part.
+		if current == nil || current.Kind != entry.Kind {
 			return gone
 		}
 		intent, err := r.plan(ctx, tx.View, entry)

@@ -87,13 +87,13 @@ func expireCheckpoints(ctx context.Context, w *workspace.Workspace, expiry Expir
 	if err != nil || len(all) == 0 {
 		return err
 	}
-	inUse, err := seriesInUse(ctx, w)
+	mayBeInUse, err := seriesInUse(ctx, w)
 	if err != nil {
 		return err
 	}
 	for _, series := range all {
 		limits := checkpoint.Expiry{Now: time.Now(), Before: expiry.Before}
-		if expiry.Purge && !inUse[series.ID] {
+		if expiry.Purge && !mayBeInUse(series.ID) {
 			limits.Before = expiry.Now
 		}
 		if expiry.Purge || series.NeedsUpkeep(limits) {
@@ -103,12 +103,17 @@ func expireCheckpoints(ctx context.Context, w *workspace.Workspace, expiry Expir
 	return err
 }
 
-// seriesInUse returns the ids of the series whose checkout is registered.
-func seriesInUse(ctx context.Context, w *workspace.Workspace) (map[string]bool, error) {
+// seriesInUse returns a test of whether a series belongs to a registered checkout. A worktree's
+// record names its series, so while any record cannot be read, every series may be in use.
+func seriesInUse(ctx context.Context, w *workspace.Workspace) (func(id string) bool, error) {
 	worktrees, err := w.Repo.Worktrees(ctx)
 	ids := map[string]bool{}
+	anyUnreadable := false
 	for _, worktree := range worktrees {
 		ids[w.Checkpoints.SeriesOf(worktree).ID] = true
+		if _, err := state.LoadWorktree(worktree.Admin); err != nil {
+			anyUnreadable = true
+		}
 	}
-	return ids, err
+	return func(id string) bool { return anyUnreadable || ids[id] }, err
 }
