@@ -1,4 +1,5 @@
-// Package config reads .activework.yaml.
+// Package config reads .activework.yaml. Start reading at Config for the settings,
+// and at Parse for the keys and how each value is checked.
 package config
 
 import (
@@ -22,17 +23,17 @@ type Config struct {
 	Fetch bool
 	// ProtectedBranches are the patterns that Protects matches against.
 	ProtectedBranches []string
-	// Disposable holds the patterns of folders that are never rescued, besides those that tools generate.
+	// Disposable lists the patterns of folders that are never rescued, besides the folders that tools are known to generate.
 	Disposable []string
-	// ProtectMain has check refuse edits in the main checkout.
+	// ProtectMain makes check refuse edits in the main checkout.
 	ProtectMain bool
-	// ClaimsRemote is the remote through which claims are shared, at ClaimsRef, or "".
+	// ClaimsRemote is the remote through which claims are shared, or "". ClaimsRef is the ref there that has them.
 	ClaimsRemote, ClaimsRef string
 	// RescueDays is how long a rescue is kept.
 	RescueDays int
 	// Spares is how many checkouts are kept ready.
 	Spares int
-	// PrepareInputs holds the patterns of all the files that prepare reads, besides manifests.
+	// PrepareInputs lists the patterns of all the files that prepare reads, besides manifests.
 	PrepareInputs []string
 	Commands      Commands
 }

@@ -77,9 +77,9 @@ func (i Intent) String() string { return i.operation().describe() }
 type CreateIntent struct {
 	Name string `json:"name"`
 	Path string `json:"path"`
-	// Temp is where it is registered first, if a husk stands at Path.
+	// Temp is the path at which the worktree is registered first, if a husk stands at Path.
 	Temp string `json:"temp,omitempty"`
-	// Private keeps other users out of its folder, which lies among theirs.
+	// Private keeps other users out of the folder. It is set for a worktree in a folder that all users share.
 	Private bool `json:"private,omitempty"`
 	// Branch is "" for a scratch worktree.
 	Branch string `json:"branch,omitempty"`
@@ -94,7 +94,7 @@ type CreateIntent struct {
 	HadClaim bool   `json:"had_claim,omitempty"`
 	// Task is the task that the worktree is for.
 	Task string `json:"task,omitempty"`
-	// Lock is the reason that git's lock has at first. It marks the admin directory as this one's.
+	// Lock is the reason in the git lock that the worktree starts with. Recovery recognises the admin directory by it.
 	Lock string `json:"lock"`
 }
 
@@ -110,7 +110,7 @@ func (c *CreateIntent) describe() string {
 	return "creation of " + c.Name
 }
 
-// Removals are those of one transaction.
+// Removals are the removals of one transaction.
 type Removals []*RemoveIntent
 
 func (r Removals) touches(path string) bool {
@@ -131,11 +131,11 @@ type RemoveIntent struct {
 	DeleteBranch bool `json:"delete_branch,omitempty"`
 	// Proof says why deleting the branch loses nothing. It is "" if the branch is rescued.
 	Proof string `json:"proof,omitempty"`
-	// Claims are the ids of the claims that end with it.
+	// Claims are the ids of the claims that end with this removal.
 	Claims []string `json:"claims,omitempty"`
-	// Commit is recorded with them in the release history.
+	// Commit is recorded with those claims in the release history.
 	Commit string `json:"commit,omitempty"`
-	// Forget keeps them out of the history.
+	// Forget keeps those claims out of the release history.
 	Forget bool `json:"forget,omitempty"`
 }
 
@@ -145,7 +145,7 @@ func (r *RemoveIntent) NeedsRescueEntry() bool { return r.Kind != rescue.Branch 
 
 // RestoreIntent is the intent to bring a rescue back.
 type RestoreIntent struct {
-	// ID is the rescue's, and Name is what it comes back as.
+	// ID is the rescue's id. Name is the name that the worktree or branch gets.
 	ID   string `json:"id"`
 	Name string `json:"name"`
 	rescue.Place
@@ -160,7 +160,7 @@ type AdvanceIntent struct {
 	Old    string `json:"old"`
 	New    string `json:"new"`
 	Path   string `json:"path"`
-	// Sync is set if sync moves the branch, which may then be any, and to any commit.
+	// Sync is set if sync makes the move. The branch then need not be trunk, and the move need not be a fast-forward.
 	Sync bool `json:"sync,omitempty"`
 }
 

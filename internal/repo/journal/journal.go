@@ -1,11 +1,15 @@
-// Package journal records what a command is about to do, so that another can
-// finish or undo it. The author of an entry holds the entry's lease, so an
+// Package journal records what a command is about to do, so that a later command can
+// finish or undo it after a crash. The author of an entry holds the entry's lease, so an
 // entry whose lease is free has been abandoned.
+//
+// Start reading at Journal.Begin. The kinds of intent are in intent.go, and the
+// package txn has the recovery for each kind.
 package journal
 
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -29,7 +33,7 @@ func New(store state.Store) Journal { return Journal{filepath.Join(store.Dir, "j
 // Entry is one recorded intent.
 type Entry struct {
 	Intent Intent
-	// stem is the path of its files, less their extension.
+	// stem is the path of the record and of the lease, without the extension.
 	stem  string
 	lease *lease.Lease
 }
@@ -43,12 +47,12 @@ func (e *Entry) Began() time.Time { return state.TimeOf(filepath.Base(e.stem)) }
 // Begin records an intent durably. The caller holds the repository's lock.
 func (j Journal) Begin(intent Intent) (*Entry, error) {
 	if err := state.MakeDir(j.dir, 0o777); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("create the journal: %w", err)
 	}
 	entry := &Entry{Intent: intent, stem: filepath.Join(j.dir, state.NewID())}
 	var err error
 	if entry.lease, err = lease.Wait(context.Background(), entry.leasePath()); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("start an entry in the journal: %w", err)
 	}
 	if err := intentFormat.Save(entry.recordPath(), intent); err != nil {
 		return nil, errors.Join(err, entry.Done())
@@ -68,7 +72,7 @@ func (e *Entry) Done() error {
 // Leave gives the entry up, for a later command to deal with. After Done it does nothing.
 func (e *Entry) Leave() { e.lease.Release() }
 
-// TakeOver makes the entry ours, until Done or Leave, if its author has died.
+// TakeOver takes the entry's lease if its author has died. The caller must then call Done or Leave.
 func (e *Entry) TakeOver() (taken bool, err error) {
 	if e.lease, err = lease.Try(e.leasePath()); e.lease == nil {
 		return false, err
@@ -88,13 +92,13 @@ func (e *Entry) Wait(ctx context.Context) (err error) {
 		return err
 	}
 	if !disk.Exists(e.recordPath()) {
-		return e.Done() // Waiting has made the lease's file anew.
+		return e.Done() // Waiting has created the lease's file again, so delete it.
 	}
 	e.Leave()
 	return nil
 }
 
-// Unfinished is the refusal to touch what the entry is working on.
+// Unfinished returns the refusal for a command that needs a path which this entry is working on.
 func (e *Entry) Unfinished() error {
 	return problem.New(problem.Refused, problem.InProgress, "The %s has not finished", e.Intent).
 		Hint(problem.Run("details", "doctor"))
@@ -103,16 +107,12 @@ func (e *Entry) Unfinished() error {
 // Entries lists the journal, oldest first. An entry that cannot be read, or is of an
 // unknown kind, may concern any worktree, so it is an error.
 func (j Journal) Entries() ([]*Entry, error) {
-	names, err := disk.List(j.dir)
+	ids, err := record.IDs(j.dir)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("read the journal: %w", err)
 	}
 	var entries []*Entry
-	for _, name := range names {
-		id, isRecord := strings.CutSuffix(name, ".json")
-		if !isRecord {
-			continue
-		}
+	for _, id := range ids {
 		entry := &Entry{stem: filepath.Join(j.dir, id)}
 		intent, found, err := intentFormat.Load(entry.recordPath())
 		if found {

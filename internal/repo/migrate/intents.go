@@ -60,6 +60,7 @@ func (m migration) convertIntent(ctx context.Context, path string) error {
 	return intentFormat.Save(path, intent{Intent: withKind(stored.Intent)})
 }
 
+// withKind gives an intent of format 1 the kind of the operation that it holds.
 func withKind(old journal.Intent) journal.Intent {
 	switch {
 	case old.Create != nil:
@@ -74,8 +75,9 @@ func withKind(old journal.Intent) journal.Intent {
 	return old
 }
 
-// finishMergeInPlace finishes a merge of the first release. That let git write the files
-// in place, so some may be new, some old, and one empty. It does nothing for a later merge.
+// finishMergeInPlace finishes an interrupted merge of the first release. That release let git
+// write straight into the checkout, so some files may be new, some old, and one empty.
+// A merge of a later release is left to the ordinary recovery.
 func (m migration) finishMergeInPlace(ctx context.Context, path string, stored intent) error {
 	merge := stored.Advance
 	checkouts, err := m.w.Repo.Worktrees(ctx)
@@ -90,7 +92,7 @@ func (m migration) finishMergeInPlace(ctx context.Context, path string, stored i
 	}
 	checkout := checkouts[at]
 	isOfSecondRelease := !stored.InPlace && disk.Exists(filepath.Join(checkout.Admin, "activework-swap"))
-	if isOfSecondRelease || swap.Unsettled(checkout.Admin) { // The ordinary recovery knows what to do.
+	if isOfSecondRelease || swap.IsHalfDone(checkout.Admin) { // The ordinary recovery knows what to do.
 		return nil
 	}
 	shell.Stop(ctx, 0, git.CallerVar+"="+stored.Caller)
@@ -109,14 +111,15 @@ func (m migration) finishMergeInPlace(ctx context.Context, path string, stored i
 		return err
 	}
 	err = swap.Run(ctx, m.w, swap.Forward(checkout, merge.Old, merge.New, "merge: finished after an interruption"))
-	if err != nil && !swap.Unsettled(checkout.Admin) {
+	if err != nil && !swap.IsHalfDone(checkout.Admin) {
 		m.w.Log.Warn(fmt.Sprintf("the merge into %s was interrupted, may have changed some files, and cannot be finished: %v", merge.Branch, err),
 			problem.Shell("look", "git", "-C", checkout.Path, "status"))
 	}
 	return nil
 }
 
-// deleteEmptied deletes those files of a merge that are empty, since git was killed as it wrote them. The merge writes them again.
+// deleteEmptied deletes the empty files among those that a merge changes. Git was killed
+// while it wrote them, and finishing the merge writes them again.
 func (m migration) deleteEmptied(ctx context.Context, merge *journal.AdvanceIntent) error {
 	changes, err := m.w.Repo.Changes(ctx, merge.Old, merge.New)
 	folders := disk.NewRealFolders(merge.Path)

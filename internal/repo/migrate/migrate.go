@@ -1,8 +1,11 @@
 // Package migrate takes a repository's stored state from format 1 to format 2. No
 // other package knows format 1.
 //
-// The ledger gets version 2 first, which stops every older build. A mark stays until
-// the last step is done. Each step can be repeated, so after a kill the next command starts again.
+// The ledger gets version 2 first, which stops every older build. The file "migrating"
+// exists until the last step is done. Each step can be repeated, so after a kill the
+// next command starts again from the first step.
+//
+// Start reading at the list of steps, and then at Run.
 package migrate
 
 import (
@@ -31,7 +34,8 @@ type step struct {
 	run  func(migration, context.Context) error
 }
 
-// steps run in this order. Those that only rewrite records come first, so that the rest can use today's code.
+// steps run in this order. The steps that only rewrite records come first, so that the
+// later steps can read the records with the ordinary code.
 var steps = []step{
 	{"stop older builds", migration.stopOlderBuilds},
 	{"convert the tasks", migration.convertTasks},
@@ -59,6 +63,7 @@ func Run(ctx context.Context, w *workspace.Workspace) error {
 	return err
 }
 
+// unfinished is the mark that is set from the first step to the last.
 func (m migration) unfinished() state.Mark {
 	return state.MarkAt(filepath.Join(m.w.State.Dir, "migrating"))
 }
@@ -71,7 +76,7 @@ func (m migration) isNeeded() (bool, error) {
 	if err != nil && !record.IsDamaged(err) { // A damaged ledger may be of either format.
 		return false, err
 	}
-	// The mark is set before the format changes, so it must be read after.
+	// The mark is set before the format changes, so the mark must be read after the format.
 	return format < state.Format || format == state.Format && m.unfinished().IsSet(), nil
 }
 
@@ -98,19 +103,19 @@ func (m migration) run(ctx context.Context) error {
 	return nil
 }
 
-// finishInterrupted is the ordinary recovery, now that it can read the intents. If it fails, as
-// with a damaged claims file, the migration must still end: doctor could not run otherwise.
+// finishInterrupted runs the ordinary recovery on the converted intents. The migration goes on
+// even if recovery fails, as it does with a damaged claims file. Otherwise doctor could never run.
 func (m migration) finishInterrupted(ctx context.Context) error {
 	if entries, _ := m.w.Journal.Entries(); len(entries) > 0 {
 		_, _ = txn.RecoverAndLoad(ctx, m.w, false) // The command itself meets the same error.
 	}
-	if err := upkeep.SecureRescues(ctx, m.w); err != nil {
+	if err := upkeep.PackRescues(ctx, m.w); err != nil {
 		m.w.Log.Warn(err.Error(), problem.Run("try again", "doctor", "--fix"))
 	}
 	return context.Cause(ctx)
 }
 
-// examineSpares searches the binaries of the prepared spares for their path, which the releases did not do.
+// examineSpares checks that no prepared spare has its own path in a binary file. The releases did not check that.
 func (m migration) examineSpares(ctx context.Context) error {
 	spares, _ := m.w.Spares().List() // A spare holds no work, so it must not stop the migration.
 	for _, s := range spares {

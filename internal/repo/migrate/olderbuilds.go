@@ -14,14 +14,15 @@ import (
 	"github.com/activework/activework/internal/sys/text"
 )
 
-// stopOlderBuilds gives the ledger version 2. It refuses while an older build is in the
-// middle of something, which that build could then neither finish nor take back.
+// stopOlderBuilds gives the ledger version 2. It refuses while an older build is still
+// working, because that build could then neither finish its work nor take it back.
 func (m migration) stopOlderBuilds(ctx context.Context) error {
 	format, err := m.w.State.StoredFormat()
 	if format == state.Format {
 		return nil
 	}
-	if record.IsDamaged(err) { // It stops every build as it is, and live work may be this build's.
+	if record.IsDamaged(err) {
+		// A damaged ledger stops every build already, and a running command may be of this build.
 		_, err := m.unfinished().Set()
 		return err
 	}

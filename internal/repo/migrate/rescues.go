@@ -17,7 +17,8 @@ import (
 	"github.com/activework/activework/internal/sys/record"
 )
 
-// In format 1, these files in a rescue's folder held what are now keys of its manifest, and of its list of dropped files.
+// Format 1 had these files in a rescue's folder. The first two are now keys of the
+// manifest, and the third is now part of the list of dropped files.
 const (
 	securedFile    = "secured.json"
 	refsResetFile  = "refs-reset"
@@ -28,7 +29,7 @@ const (
 type manifest struct {
 	Packed    json.RawMessage `json:"packed,omitempty"`
 	RefsReset bool            `json:"refs_reset,omitempty"`
-	// Partial has a restore check out whatever files the rescue lacks.
+	// Partial tells a restore to check out the files that the rescue lacks.
 	Partial bool `json:"partial,omitempty"`
 }
 
@@ -49,7 +50,8 @@ var (
 )
 
 func (m migration) convertRescues(ctx context.Context) error {
-	// An older build's background process may still move an entry, but only to a later one of these.
+	// An older build's background process may still move entries. The folders are visited in the
+	// order in which an entry becomes a rescue, so no rescue is missed.
 	for _, area := range []string{"staging", "trash", "rescues"} {
 		ids, err := disk.List(filepath.Join(m.w.State.Dir, area))
 		if err != nil {
@@ -85,7 +87,7 @@ func (m migration) convertEntry(ctx context.Context, dir string) error {
 		return err
 	}
 
-	// If this one is damaged, the rescue is packed again.
+	// If this file is damaged, the rescue counts as not packed, and a later step packs it again.
 	packed, isPacked, err := securedFormat.Load(filepath.Join(dir, securedFile))
 	if err != nil && !isUnreadable(err) {
 		return err
@@ -113,7 +115,7 @@ func (m migration) convertEntry(ctx context.Context, dir string) error {
 	return m.convertAdmin(admin)
 }
 
-// joinThinLists adds the files that were dropped because LFS has them to the list of the others.
+// joinThinLists merges the list of dropped LFS files into the list of all dropped files.
 func joinThinLists(dir string) error {
 	inLFS, found, err := thinFormat.Load(filepath.Join(dir, thinnedLFSFile))
 	if !found {
@@ -132,10 +134,10 @@ func joinThinLists(dir string) error {
 	return thinFormat.Save(path, files)
 }
 
-// rescueRefs is where the first release kept a ref for each rescue. A mirror push would send those.
+// rescueRefs is where the first release kept a ref for each rescue. A mirror push would send these refs.
 const rescueRefs = "refs/activework/rescues/"
 
-// replaceRescueRefs turns each such ref into a hold. The rescue's pack is later made from that.
+// replaceRescueRefs replaces each rescue's ref with a hold. A later step packs what the hold keeps.
 func (m migration) replaceRescueRefs(ctx context.Context) error {
 	refs, err := m.w.Repo.Refs(ctx, rescueRefs)
 	if err != nil {

@@ -28,7 +28,7 @@ func (m migration) convertWorktrees(context.Context) error {
 	}
 	for _, id := range ids {
 		admin := filepath.Join(registry, id)
-		stored, _ := state.LoadWorktree(admin) // Without its record, a worktree is no task's.
+		stored, _ := state.LoadWorktree(admin) // A worktree without a record belongs to no task.
 		if err := errors.Join(m.moveSetUpList(admin, stored.Task), m.convertAdmin(admin)); err != nil {
 			return fmt.Errorf("%s: %w", id, err)
 		}

@@ -1,4 +1,5 @@
-// Package result holds what removals and sweeps report.
+// Package result describes what a removal or a cleanup has done. Commands fill in an
+// Outcome, and Outcome.Describe turns it into sentences. Start reading at Outcome.
 package result
 
 import (
@@ -25,7 +26,7 @@ type Outcome struct {
 	// DroppedSpares counts the spares that were purged, and SparesFreed their bytes.
 	DroppedSpares int
 	SparesFreed   int64
-	// Failures did not stop the rest.
+	// Failures are the errors that did not stop the rest of the work.
 	Failures []error
 }
 
@@ -104,7 +105,7 @@ func (o *Outcome) Add(more Outcome) {
 }
 
 // RestoreHint returns the command that brings back the rescue at this index.
-// Only the newest rescue of a name goes by that name.
+// If a newer rescue has the same name, the command uses the id.
 func (o *Outcome) RestoreHint(index int) problem.Hint {
 	rescued := o.Rescued[index]
 	sameName := func(later Rescued) bool { return later.Name == rescued.Name }

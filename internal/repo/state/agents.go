@@ -16,12 +16,12 @@ import (
 	"github.com/activework/activework/internal/sys/record"
 )
 
-// Agent is a coding agent's client, for as long as its process lives. Its
-// session id changes along the way, and its owner does not.
+// Agent is a coding agent's client, for as long as its process lives. The client's
+// session id may change during that time, but its owner stays the same.
 type Agent struct {
 	Owner   string             `json:"owner"`
 	Process occupancy.Identity `json:"process"`
-	// Dir is where it last said that it works.
+	// Dir is the working directory that the agent last reported.
 	Dir string `json:"dir,omitempty"`
 }
 
@@ -72,10 +72,10 @@ func (s Store) SaveAgent(agent Agent) error {
 	return agentFormat.Save(s.agentPath(agent.Process), agent)
 }
 
-// noticeLife is how long it is remembered what an agent was told.
+// noticeLife is how long we remember what an agent was told.
 const noticeLife = 7 * 24 * time.Hour
 
-// ForgetEndedAgents deletes what is stored about the agents that have ended. What is left goes next time.
+// ForgetEndedAgents deletes what is stored about the agents that have ended. After a failure, the next call tries again.
 func (s Store) ForgetEndedAgents() {
 	hosts := s.Hosts()
 	ids, _ := record.IDs(s.agentsDir())
@@ -96,7 +96,7 @@ func (s Store) ForgetEndedAgents() {
 
 func (s Store) noticesDir() string { return filepath.Join(s.agentsDir(), "told") }
 
-// ToldAbout marks that an owner has heard who else has changed a file.
+// ToldAbout returns the mark that an owner has been told who else has changed a file.
 func (s Store) ToldAbout(owner, file string) Mark {
 	return Mark{filepath.Join(s.noticesDir(), fileNameFor(owner), fileNameFor(file))}
 }
@@ -105,33 +105,4 @@ func (s Store) ToldAbout(owner, file string) Mark {
 func fileNameFor(text string) string {
 	sum := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(sum[:12])
-}
-
-// Visit says that an agent has come to work in a checkout.
-type Visit struct {
-	// Process is the agent's, if that is known.
-	Process occupancy.Identity `json:"process,omitzero"`
-	// Under is the user whose claim the agent works under, or "" if it took its own.
-	Under string `json:"under,omitempty"`
-}
-
-var visitFormat = record.Format[Visit]{Version: 1, Volatile: true}
-
-func visitPath(admin, owner string) string {
-	return filepath.Join(admin, "activework-visits", fileNameFor(owner)+".json")
-}
-
-// LoadVisit returns an owner's visit to a checkout. One that cannot be read counts as none.
-func LoadVisit(admin, owner string) (Visit, bool) {
-	visit, found, _ := visitFormat.Load(visitPath(admin, owner))
-	return visit, found
-}
-
-// SaveVisit records an owner's visit to a checkout.
-func SaveVisit(admin, owner string, visit Visit) error {
-	path := visitPath(admin, owner)
-	if err := MakeDir(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	return visitFormat.Save(path, visit)
 }

@@ -13,9 +13,9 @@ import (
 // ownName begins the name of everything that we put directly in one of git's directories.
 const ownName = "activework"
 
-// MakeDir makes a folder of ours in one of git's directories, with any others
-// of ours around it. It fails if git's directory has gone, so a command that
-// outlives its repository or worktree does not bring a piece of it back.
+// MakeDir creates one of our folders inside a git directory, and any of our folders above it.
+// It never creates the git directory itself. So a command that outlives its repository or
+// worktree fails, and does not bring a piece of it back.
 func MakeDir(path string, mode fs.FileMode) error {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return nil
@@ -32,7 +32,7 @@ func MakeDir(path string, mode fs.FileMode) error {
 	return nil
 }
 
-// makeStateDir makes the state directory, with the ledger that says its format.
+// makeStateDir creates the state directory with an empty ledger, which records the format.
 func makeStateDir(path string) error {
 	err := disk.Mkdir(path, 0o777)
 	if errors.Is(err, fs.ErrExist) {
@@ -44,7 +44,7 @@ func makeStateDir(path string) error {
 	return Store{Dir: path}.startLedger()
 }
 
-// makeFolderFor makes the folder that a path of ours is in, unless that is git's.
+// makeFolderFor creates the folder that contains path, unless that folder is one of git's.
 func makeFolderFor(path string, mode fs.FileMode) error {
 	if strings.HasPrefix(filepath.Base(path), ownName) {
 		return nil

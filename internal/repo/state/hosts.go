@@ -25,17 +25,17 @@ var hostsFormat = record.Format[[]hostUse]{Version: 1}
 // mostHosts bounds the record, since each container may bring a new name. The oldest go first.
 const mostHosts = 200
 
-// Hosts knows the names that this machine has had. It reads nothing until it meets another name than today's.
+// Hosts knows the names that this machine has had. It reads its record only when asked about an unknown name.
 type Hosts struct {
 	path string
-	// proven are the names that a process has shown to be this machine's.
+	// proven are the present host name, and the host names of processes that ran here.
 	proven    []string
 	uses      func() []hostUse
 	bootID    func() string
 	machineID func() string
 }
 
-// Hosts returns this machine's names. Those of the processes count too, if they ran here.
+// Hosts returns this machine's names. The host name of a process that ran here counts too.
 func (s Store) Hosts(processes ...occupancy.Identity) *Hosts {
 	path := filepath.Join(s.Dir, "hosts.json")
 	hosts := &Hosts{
@@ -58,7 +58,7 @@ func (s Store) Hosts(processes ...occupancy.Identity) *Hosts {
 	return hosts
 }
 
-// IsThisHost reports whether this machine has a host name, or was the last to use it here.
+// IsThisHost reports whether name is this machine's name, now or earlier.
 func (h *Hosts) IsThisHost(name string) bool {
 	if slices.Contains(h.proven, name) {
 		return true

@@ -32,16 +32,16 @@ type Lock struct {
 // it in place is much cheaper than truncating the file.
 const noteWidth = 96
 
-// Lock waits for the repository's lock, until one holder has kept it for the
-// whole of patience. A queue that is moving never times out.
+// Lock waits for the repository's lock. It gives up if one holder keeps the lock for longer
+// than patience. It waits on for as long as the holders keep changing.
 func (s Store) Lock(ctx context.Context, caller string, patience time.Duration) (*Lock, error) {
 	if err := MakeDir(s.Dir, 0o777); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("lock the repository: %w", err)
 	}
 	path := filepath.Join(s.Dir, "lock")
 	note, err := disk.OpenFile(path+".holder", os.O_RDWR|os.O_CREATE, 0o666)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("lock the repository: %w", err)
 	}
 	held, err := waitWhileMoving(ctx, path, note, patience)
 	if err != nil {
@@ -49,10 +49,10 @@ func (s Store) Lock(ctx context.Context, caller string, patience time.Duration) 
 	}
 	lock := &Lock{held: held, note: note}
 	if previous := readHolder(note); previous.PID != 0 {
-		lock.Crashed = &previous // The note stays until Recovered, in case we die too.
+		lock.Crashed = &previous // The old note stays until we have cleared up, in case we die too.
 		return lock, nil
 	}
-	lock.Recovered(caller)
+	lock.SetHolder(caller)
 	return lock, nil
 }
 
@@ -68,13 +68,13 @@ func waitWhileMoving(ctx context.Context, path string, note *os.File, patience t
 			return held, err
 		}
 		if readHolder(note) == before {
-			return nil, stuck(path, before, patience)
+			return nil, timeoutError(path, before, patience)
 		}
 	}
 }
 
-// Recovered records the caller as the holder.
-func (l *Lock) Recovered(caller string) {
+// SetHolder writes the caller into the note as the holder. If Crashed is set, call it only after clearing up.
+func (l *Lock) SetHolder(caller string) {
 	l.Crashed = nil
 	l.writeNote(fmt.Sprintf("%d %s %d", os.Getpid(), caller, time.Now().UnixNano()))
 }
@@ -104,7 +104,7 @@ func readHolder(note *os.File) Holder {
 	return holder
 }
 
-func stuck(path string, holder Holder, patience time.Duration) error {
+func timeoutError(path string, holder Holder, patience time.Duration) error {
 	who := "another process"
 	if holder.PID != 0 {
 		who = fmt.Sprintf("process %d", holder.PID)

@@ -32,7 +32,7 @@ const (
 const (
 	// HoldsQueue is for changing what is held from git gc.
 	HoldsQueue Queue = "holds"
-	// RecordsQueue is for changing a small record that is also written outside the repository's lock.
+	// RecordsQueue is for changing a worktree's record or the trust record. Both are also written outside the repository's lock.
 	RecordsQueue Queue = "records"
 )
 
@@ -45,7 +45,7 @@ func (t *Turn) End() { t.lock.Unlock() }
 // WaitTurn waits in a queue, without a time limit. It calls waiting, if that is not nil, when someone else is ahead.
 func (s Store) WaitTurn(ctx context.Context, queue Queue, waiting func()) (*Turn, error) {
 	if err := MakeDir(s.Dir, 0o777); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("join the %s queue: %w", queue, err)
 	}
 	path := filepath.Join(s.Dir, string(queue)+".lock")
 	lock, err := disk.TryLock(path)

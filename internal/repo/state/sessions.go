@@ -17,8 +17,8 @@ func (s Store) sessionPath(session string) string {
 	return filepath.Join(s.sessionsDir(), fileNameFor(session)+".json")
 }
 
-// CallingAgent returns the agent that has started this process: the nearest among
-// its ancestors, or else that of the session, which may be "".
+// CallingAgent returns the agent that has started this process. That is the nearest agent among
+// the ancestors, or else the agent of the session. The session may be "".
 func (s Store) CallingAgent(session string) (Agent, bool) {
 	if agent, found := s.AgentAbove(); found || session == "" {
 		return agent, found
@@ -42,7 +42,8 @@ func (s Store) SaveSession(session string, agent Agent) error {
 	return agentFormat.Save(s.sessionPath(session), agent)
 }
 
-// forgetEndedSessions also deletes the old ones. If one still runs, its next hook saves it again.
+// forgetEndedSessions deletes the sessions whose agent has ended, and the sessions that are
+// very old. If such an agent still runs, its next hook saves the session again.
 func (s Store) forgetEndedSessions() {
 	hosts := s.Hosts()
 	ids, _ := record.IDs(s.sessionsDir())

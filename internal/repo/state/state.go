@@ -1,13 +1,18 @@
-// Package state keeps what outlives a claim, under activework/ in git's common
-// directory. Every record carries a format version.
+// Package state stores what this clone knows besides its claims. The ledger, the agents
+// and the host names are under activework/ in git's common directory. Each worktree's
+// record is in that worktree's admin directory.
+//
+// The package also has the repository's lock, and the queues for work that only one
+// process may do at a time.
+//
+// Start reading at Ledger and Worktree for the records, and at Store.Lock and Queue for the locks.
 package state
 
 import (
-	"crypto/rand"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/activework/activework/internal/sys/disk"
 	"github.com/activework/activework/internal/sys/problem"
@@ -20,15 +25,6 @@ type Store struct{ Dir string }
 // NewStore returns the state of the repository with this common directory.
 func NewStore(common string) Store { return Store{filepath.Join(common, ownName)} }
 
-// NewID returns an id that is unique and sorts by time.
-func NewID() string { return IDAt(time.Now()) }
-
-// IDAt is NewID for another time than now.
-func IDAt(at time.Time) string {
-	stamp := at.UTC().Format("20060102-150405.000")
-	return strings.Replace(stamp, ".", "", 1) + "-" + strings.ToLower(rand.Text()[:4])
-}
-
 // Branch is a branch that was created here.
 type Branch struct {
 	// Base is the ref it started from, and Fork the commit. A branch taken from
@@ -37,7 +33,7 @@ type Branch struct {
 	Fork string `json:"fork,omitempty"`
 }
 
-// Ledger lists the things of ours that have no admin directory to live in.
+// Ledger lists the branches, husks and commits that we keep track of. None of them has an admin directory to store a record in.
 type Ledger struct {
 	Branches map[string]Branch `json:"branches"`
 	// Husks is keyed by path.
@@ -48,22 +44,22 @@ type Ledger struct {
 
 // PullCommit is a commit that came from a pull request, or a copy of one.
 type PullCommit struct {
-	// Read is set once the user has vouched for it, or if it was the tip of one of the remote's own branches.
+	// Read is set once the user has vouched for the commit, or if the commit was the tip of a branch on the remote.
 	Read bool `json:"read,omitempty"`
-	// Identity is a digest of the author, author date and subject. It and Tree recognise a copy of an unread commit.
+	// Identity is a digest of the author, author date and subject. A copy of an unread commit has the same Identity or the same Tree.
 	Identity string `json:"identity,omitempty"`
 	Tree     string `json:"tree,omitempty"`
 }
 
-// Husk is a folder that a removal left for a process.
+// Husk is the empty folder of a removed worktree. It was left because a process stood in it.
 type Husk struct {
-	// Name is the worktree that was there, and Removal the id of its rescue, if it has one.
+	// Name is the name of the removed worktree. Removal is the id of the removal, and of its rescue if there is one.
 	Name    string `json:"name"`
 	Removal string `json:"removal"`
 }
 
-// Format is the version of the stored state as a whole. The ledger's version says it,
-// and every command reads the ledger, so a build that is too old stops there.
+// Format is the version of the stored state as a whole. It is stored as the ledger's
+// version. Every command reads the ledger, so a build that is too old stops there.
 const Format = 2
 
 var ledgerFormat = record.Format[Ledger]{Version: Format}
@@ -109,7 +105,7 @@ func (s Store) SaveLedger(ledger *Ledger) error {
 func (s Store) SetAside(path string) (string, error) {
 	kept := filepath.Join(s.Dir, "damaged-"+NewID()+"-"+filepath.Base(path))
 	if err := os.Rename(path, kept); err != nil {
-		return kept, err
+		return kept, fmt.Errorf("set the damaged record aside: %w", err)
 	}
 	if path == s.ledgerPath() { // Without a ledger, nothing would say the format.
 		return kept, s.startLedger()
@@ -131,14 +127,4 @@ func (s Store) Sweep() {
 			_ = os.Remove(filepath.Join(s.Dir, name))
 		}
 	}
-}
-
-// TimeOf returns when an id was made, or the zero time for anything else.
-func TimeOf(id string) time.Time {
-	const seconds, millis = len("20060102-150405"), 3
-	if len(id) < seconds+millis {
-		return time.Time{}
-	}
-	at, _ := time.Parse("20060102-150405.000", id[:seconds]+"."+id[seconds:seconds+millis])
-	return at
 }

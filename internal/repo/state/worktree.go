@@ -17,11 +17,11 @@ type Worktree struct {
 	// Created is zero for a worktree that was made by other means.
 	Created time.Time `json:"created,omitzero"`
 	Port    int       `json:"port,omitempty"`
-	// Owner held the latest claim, and Overlapped says that another claim was
-	// active at some time during it.
+	// Owner is the owner of the latest claim. Overlapped is set if any other claim was
+	// active at the same time as that claim.
 	Owner      string `json:"owner,omitempty"`
 	Overlapped bool   `json:"overlapped,omitempty"`
-	// Scope is what the last claim was for. Whoever claims the worktree next starts from that.
+	// Scope is what the last claim was for. The next claim on the worktree starts with this scope.
 	Scope Scope `json:"scope,omitzero"`
 	// Task is the task that it was created for.
 	Task string `json:"task,omitempty"`
@@ -29,7 +29,7 @@ type Worktree struct {
 	Scratch bool `json:"scratch,omitempty"`
 	// NeedsSetUp is set until the prepare and post_create hooks have succeeded.
 	NeedsSetUp bool `json:"needs_set_up,omitempty"`
-	// SetUpSkipped is set if it got no hooks and no ignored files, because its code was unread.
+	// SetUpSkipped is set if no hooks ran and no ignored files were copied, because the code was unread.
 	SetUpSkipped bool `json:"set_up_skipped,omitempty"`
 	// Checkpoints is the id of its series of checkpoints, or "" if it has never had one.
 	Checkpoints string `json:"checkpoints,omitempty"`
@@ -56,7 +56,8 @@ func LoadWorktree(admin string) (Worktree, error) {
 	return stored, err
 }
 
-// UpdateWorktree changes a worktree's record, and returns the result. A damaged record is replaced.
+// UpdateWorktree changes a worktree's record, and returns the result. It reads the record
+// afresh, so it keeps what other processes have changed. A damaged record is replaced.
 func (s Store) UpdateWorktree(admin string, change func(*Worktree)) (Worktree, error) {
 	turn, err := s.WaitTurn(context.Background(), RecordsQueue, nil)
 	if err != nil {

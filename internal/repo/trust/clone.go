@@ -26,7 +26,7 @@ func cloneID(commonDir string) (string, error) {
 	return string(id), nil
 }
 
-// ensureCloneID returns a clone's id, and makes one if it has none. The caller holds the clone's lock.
+// ensureCloneID returns a clone's id, and makes one if it has none. The caller has called lockClone.
 func ensureCloneID(commonDir string) (string, error) {
 	id, err := cloneID(commonDir)
 	if id != "" || err != nil {

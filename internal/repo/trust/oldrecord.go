@@ -15,7 +15,7 @@ import (
 // if the clone was there when the record was written.
 
 // adoptOldRecord reports whether the old record at path belongs to the clone at
-// commonDir. If so, it writes the clone's id into the record where it can.
+// commonDir. If so, it also tries to write the clone's id into the record.
 func adoptOldRecord(path, commonDir string) bool {
 	written, err := os.Stat(path)
 	if err != nil {
@@ -31,7 +31,7 @@ func adoptOldRecord(path, commonDir string) bool {
 	}
 	defer turn.End()
 	if old, found, _ := allowanceFormat.Load(path); found && old.Clone == "" {
-		_ = save(path, commonDir, old.Hashes) // The next check tries again.
+		_ = save(path, commonDir, old.Hashes) // If this fails, the next trust check saves it.
 	}
 	return true
 }

@@ -1,6 +1,8 @@
 // Package trust remembers which commands from a repository's configuration
 // the user has allowed in one clone. The record is kept outside the repository,
 // where a clone cannot forge it.
+//
+// Start reading at Allow and Allowed.
 package trust
 
 import (
@@ -51,7 +53,7 @@ func Allow(commonDir string, settings []Setting) error {
 	return save(path, commonDir, hashes)
 }
 
-// save writes the record at path for the clone at commonDir. The caller holds the clone's lock.
+// save writes the record at path for the clone at commonDir. The caller has called lockClone.
 func save(path, commonDir string, hashes []string) error {
 	id, err := ensureCloneID(commonDir)
 	if err != nil {

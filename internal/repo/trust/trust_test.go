@@ -107,20 +107,32 @@ func TestADamagedRecordTrustsNothingUntilAllowReplacesIt(t *testing.T) {
 
 func TestARecordFromANewerReleaseIsNeitherTrustedNorOverwritten(t *testing.T) {
 	t.Parallel()
-	for _, newer := range []string{`"version":2`, `"version":1,"expires":"never"`} {
-		repo := t.TempDir()
-		allow(t, repo, verify)
-		path, before := editRecord(t, repo, `"version":1`, newer)
-		if trust.Allowed(repo, verify) {
-			t.Errorf("%s: the record is trusted", newer)
-		}
-		if err := trust.Allow(repo, []trust.Setting{agent}); !record.IsNewer(err) {
-			t.Errorf("%s: Allow returned %v", newer, err)
-		}
-		after, err := os.ReadFile(path)
-		if err != nil || string(after) != before {
-			t.Errorf("%s: the record became %s, error %v", newer, after, err)
-		}
+	repo := t.TempDir()
+	allow(t, repo, verify)
+	path, before := editRecord(t, repo, `"version":1`, `"version":2`)
+	if trust.Allowed(repo, verify) {
+		t.Error("the record is trusted")
+	}
+	if err := trust.Allow(repo, []trust.Setting{agent}); !record.IsNewer(err) {
+		t.Errorf("Allow returned %v", err)
+	}
+	if after, err := os.ReadFile(path); err != nil || string(after) != before {
+		t.Errorf("the record became %s, error %v", after, err)
+	}
+}
+
+func TestAKeyFromANewerReleaseIsKept(t *testing.T) {
+	t.Parallel()
+	repo := t.TempDir()
+	allow(t, repo, verify)
+	const unknown = `"note":"mine"`
+	path, _ := editRecord(t, repo, `"data":{`, `"data":{`+unknown+",")
+	if !trust.Allowed(repo, verify) {
+		t.Error("the record is not trusted")
+	}
+	allow(t, repo, agent)
+	if after, err := os.ReadFile(path); !strings.Contains(string(after), unknown) {
+		t.Errorf("the record became %s, error %v", after, err)
 	}
 }
 

@@ -15,9 +15,9 @@ import (
 	"github.com/activework/activework/internal/sys/git"
 )
 
-// Advance fast-forwards trunk, and the checkout that is on it, wholly or not at
-// all. It sets intent.Path to that checkout, if there is one. The caller holds
-// the queue of merges, and not the repository's lock, which is free while files are written.
+// Advance fast-forwards trunk, and the checkout that is on it, wholly or not at all. It sets
+// intent.Path to that checkout, if there is one. The caller has the turn in the merge queue.
+// Advance takes the repository's lock itself, and releases it while files are written.
 func Advance(ctx context.Context, w *workspace.Workspace, intent *journal.AdvanceIntent, reason string) error {
 	var tree *view.Tree
 	var entry *journal.Entry
@@ -32,10 +32,7 @@ func Advance(ctx context.Context, w *workspace.Workspace, intent *journal.Advanc
 			return tx.advanceRef(locked, intent, reason)
 		}
 		intent.Path = tree.Path
-		if err := swap.Begin(tree.Admin, tree.Path); err != nil {
-			return err
-		}
-		entry, err = tx.record(journal.Intent{Kind: journal.Advance, Advance: intent})
+		entry, err = tx.beginSwap(tree, intent)
 		return err
 	})
 	if entry == nil {
@@ -67,6 +64,14 @@ func (tx *Tx) advanceRef(ctx context.Context, intent *journal.AdvanceIntent, rea
 	return nil
 }
 
+// beginSwap prepares a checkout for a move, and records the intent.
+func (tx *Tx) beginSwap(tree *view.Tree, intent *journal.AdvanceIntent) (*journal.Entry, error) {
+	if err := swap.Begin(tree.Admin, tree.Path); err != nil {
+		return nil, fmt.Errorf("prepare to move %s: %w", tree.Path, err)
+	}
+	return tx.recordIntent(journal.Intent{Kind: journal.Advance, Advance: intent})
+}
+
 // runSwap makes a move whose intent has been recorded, and ends the entry unless there is something left to recover.
 func runSwap(ctx context.Context, w *workspace.Workspace, entry *journal.Entry, move swap.Move) error {
 	defer entry.Leave()
@@ -74,7 +79,7 @@ func runSwap(ctx context.Context, w *workspace.Workspace, entry *journal.Entry, 
 	if git.Killed(err) || disk.Exists(filepath.Join(move.Admin, "HEAD.lock")) {
 		clearGitLocks(context.WithoutCancel(ctx), w, entry.Began())
 	}
-	if swap.Unsettled(move.Admin) {
+	if swap.IsHalfDone(move.Admin) {
 		return fmt.Errorf("%s is half moved, and the next command tries again: %w", move.Path, err)
 	}
 	return errors.Join(err, entry.Done(), swap.Finish(move.Admin, move.Path))
@@ -88,7 +93,7 @@ func (tx *Tx) resumeAdvance(ctx context.Context, entry *journal.Entry) error {
 	}
 	clearGitLocks(ctx, tx.w, entry.Began())
 	failure := swap.Resume(ctx, tx.w, tree.Admin)
-	if swap.Unsettled(tree.Admin) {
+	if swap.IsHalfDone(tree.Admin) {
 		return failure
 	}
 	if failure != nil {

@@ -13,11 +13,11 @@ import (
 	"github.com/activework/activework/internal/sys/record"
 )
 
-// PutClaim writes a claim on a worktree, or on none for nil, in place of the ones that it replaces.
+// PutClaim writes a claim in place of the claims in replaces. Tree is nil for a claim without a worktree.
 func (tx *Tx) PutClaim(claim claimfile.Claim, tree *view.Tree, replaces []*view.Claim) (*view.Claim, error) {
 	tx.DropClaims(replaces...)
 	if len(replaces) > 1 { // The claim is a copy of the last one, which is updated in place.
-		tx.File.Drop(plain(replaces[:len(replaces)-1])...)
+		tx.File.Drop(storedClaims(replaces[:len(replaces)-1])...)
 	}
 	if tree == nil {
 		written := tx.AddClaim(tx.File.Put(claim))
@@ -40,7 +40,7 @@ func (tx *Tx) PutClaim(claim claimfile.Claim, tree *view.Tree, replaces []*view.
 // RewriteClaim writes a claim to the file as it is now.
 func (tx *Tx) RewriteClaim(claim *view.Claim) { claim.Claim = tx.File.Put(claim.Claim) }
 
-// Release ends claims, and records them in the history with a commit, or with none for "".
+// Release ends claims, and records them in the release history with a commit. The commit may be "".
 func (tx *Tx) Release(commit string, ended ...*view.Claim) error {
 	if len(ended) == 0 {
 		return nil
@@ -53,12 +53,12 @@ func (tx *Tx) Release(commit string, ended ...*view.Claim) error {
 			return err
 		}
 	}
-	tx.File.Release(time.Now(), commit, plain(ended)...)
+	tx.File.Release(time.Now(), commit, storedClaims(ended)...)
 	tx.DropClaims(ended...)
 	return nil
 }
 
-// rememberScope leaves a claim's task and scope with its worktree, for whoever claims that next.
+// rememberScope saves a claim's task and scope in its worktree's record, for the next claim on that worktree.
 func (tx *Tx) rememberScope(claim *view.Claim) error {
 	if claim.Tree == nil || claim.Tree.Main || !disk.Exists(claim.Tree.Admin) {
 		return nil
@@ -74,7 +74,7 @@ func (tx *Tx) rememberScope(claim *view.Claim) error {
 	return nil
 }
 
-func plain(active []*view.Claim) []claimfile.Claim {
+func storedClaims(active []*view.Claim) []claimfile.Claim {
 	values := make([]claimfile.Claim, len(active))
 	for i, claim := range active {
 		values[i] = claim.Claim
@@ -82,12 +82,12 @@ func plain(active []*view.Claim) []claimfile.Claim {
 	return values
 }
 
-// noteOverlap marks the worktrees of all active claims as having overlapped with
-// another, so that a nameless command does not guess one of them later.
+// noteOverlap marks every claimed worktree as Overlapped if there are two claims or more.
+// A later command that is given no name then does not guess one of these worktrees.
 //
-// Others is the number of claims that the present change leaves alone. A guess
-// needs at most one claim, and any larger number passes through two on the way
-// there, so a change among many claims need not mark any.
+// Others is the number of claims that the present change leaves alone. If that is more than
+// one, marking can wait: a guess needs at most one claim, and on the way down to one
+// claim a change with fewer others marks the worktrees that are still claimed.
 func (tx *Tx) noteOverlap(others int) error {
 	if len(tx.Claims) < 2 || others > 1 {
 		return nil

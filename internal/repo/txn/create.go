@@ -16,13 +16,13 @@ import (
 	"github.com/activework/activework/internal/sys/git"
 )
 
-// TaskMark ends the first entry in the reflog of a task's branch. The reflog is
-// deleted with the branch, so a later one of the same name does not have it.
+// TaskMark is the end of the first reflog message of a task's branch. The reflog is
+// deleted with the branch, so a later branch of the same name does not have the mark.
 func TaskMark(task string) string { return " for the task " + task }
 
 // Register records the intent, makes the branch and adds the worktree to git's
-// registry, with no files yet. An entry that is returned, even with an error,
-// must end in Done or in RollBack.
+// registry, with no files yet. If it returns an entry, even with an error, the
+// caller must call the entry's Done, or RollBack.
 func (tx *Tx) Register(ctx context.Context, creation *journal.CreateIntent) (*view.Tree, *journal.Entry, error) {
 	w := tx.w
 	if err := tx.makeRoom(ctx, creation.Path); err != nil {
@@ -34,7 +34,7 @@ func (tx *Tx) Register(ctx context.Context, creation *journal.CreateIntent) (*vi
 	if err := tx.exclude(ctx, creation.Name, creation.Path); err != nil {
 		return nil, nil, err
 	}
-	entry, err := tx.record(journal.Intent{Kind: journal.Create, Create: creation})
+	entry, err := tx.recordIntent(journal.Intent{Kind: journal.Create, Create: creation})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -47,8 +47,8 @@ func (tx *Tx) Register(ctx context.Context, creation *journal.CreateIntent) (*vi
 	return tree, entry, err
 }
 
-// makeRoom checks that a worktree can go at path. If a husk is there, it is
-// emptied of anything written into it, and stays for the processes in it.
+// makeRoom checks that a worktree can go at path. If a husk is there, any files in it
+// are rescued. The folder itself stays, for the processes that stand in it.
 func (tx *Tx) makeRoom(ctx context.Context, path string) error {
 	if err := tx.CheckRoom(path); err != nil {
 		return err
@@ -59,7 +59,7 @@ func (tx *Tx) makeRoom(ctx context.Context, path string) error {
 	return nil
 }
 
-// exclude keeps a worktree at its usual path out of the main checkout's status.
+// exclude hides a worktree from git status in the main checkout, if the worktree is at its usual path.
 func (tx *Tx) exclude(ctx context.Context, name, path string) error {
 	if disk.Real(tx.w.PathFor(name)) != path {
 		return nil
@@ -70,7 +70,7 @@ func (tx *Tx) exclude(ctx context.Context, name, path string) error {
 	}
 	tracked, err := repo.Index(ctx, excluded)
 	if err != nil {
-		return err
+		return fmt.Errorf("look for tracked files in %s: %w", excluded, err)
 	}
 	if len(tracked) > 0 { // The folder is the project's too, and its new files must show.
 		excluded = tx.w.PathFor(name)
@@ -109,11 +109,11 @@ func (tx *Tx) addWorktree(ctx context.Context, creation *journal.CreateIntent) (
 	at := cmp.Or(creation.Temp, creation.Path)
 	add := git.AddOptions{Path: at, Branch: creation.Branch, Commit: creation.Head, LockReason: creation.Lock}
 	if err := disk.MkdirAll(filepath.Dir(at), 0o777); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("create the folder for worktrees: %w", err)
 	}
 	if creation.Private {
 		if err := os.Mkdir(at, 0o700); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("create the worktree's folder: %w", err)
 		}
 	}
 	if err := tx.w.Repo.Register(ctx, add); err != nil {

@@ -24,8 +24,8 @@ type branchDeletion struct {
 	outcome *result.Outcome
 }
 
-// deleteBranches deletes the intents' branches, if they are still where they
-// were judged and no worktree uses them. For the others it clears DeleteBranch.
+// deleteBranches deletes each intent's branch, if it is still at the commit that was checked and
+// no worktree uses it. If a branch stays, deleteBranches clears DeleteBranch in its intent.
 func (tx *Tx) deleteBranches(ctx context.Context, intents []*journal.RemoveIntent, outcome *result.Outcome) error {
 	if len(deletingBranches(intents)) == 0 {
 		return nil
@@ -39,7 +39,7 @@ func (tx *Tx) deleteBranches(ctx context.Context, intents []*journal.RemoveInten
 		return err
 	}
 	tx.w.Step("branches deleted")
-	// Git deletes a branch even while it is checked out, so one that was checked out just now is put back.
+	// update-ref deletes a branch even while it is checked out. If someone checked one out just now, put it back.
 	checkedOut, err := d.keepThoseInUse(ctx)
 	if err != nil {
 		return err
@@ -83,8 +83,8 @@ func (d branchDeletion) keepThoseInUse(ctx context.Context) ([]*journal.RemoveIn
 	return kept, nil
 }
 
-// deleteRefs deletes all at once, or failing that, sorts out which cannot go.
-// It returns those that were gone already.
+// deleteRefs deletes all the branches at once. If that fails, it deletes them one by one.
+// It returns the intents whose branch was gone already.
 func (d branchDeletion) deleteRefs(ctx context.Context) (alreadyGone []*journal.RemoveIntent, err error) {
 	intents := deletingBranches(d.intents)
 	if d.deleteAtTips(ctx, intents...) == nil {
@@ -92,7 +92,7 @@ func (d branchDeletion) deleteRefs(ctx context.Context) (alreadyGone []*journal.
 	}
 	refs, err := d.w.Repo.Refs(ctx, git.Heads)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("list the branches: %w", err)
 	}
 	for _, intent := range intents {
 		switch refs[git.Heads+intent.Branch].OID {

@@ -2,17 +2,15 @@ package txn
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/activework/activework/internal/keep/rescue"
-	"github.com/activework/activework/internal/repo/result"
 	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/worktree/inspect"
 )
 
-// clearHusks removes the vacant husks. One that cannot be cleared stops nothing else.
+// clearHusks removes the husks that no process stands in. A husk that cannot be removed does not stop the command.
 func (tx *Tx) clearHusks(ctx context.Context) error {
 	vacant, err := tx.VacantHusks(ctx)
 	if err != nil || len(vacant) == 0 {
@@ -57,13 +55,6 @@ func (tx *Tx) emptyHusk(ctx context.Context, path string) error {
 	outcome, err := tx.RemoveOne(ctx, husk.Permit)
 	Announce(tx.w, outcome)
 	return err
-}
-
-// RemoveOne is Remove for a single permit, whose failure is the error.
-func (tx *Tx) RemoveOne(ctx context.Context, permit *inspect.Permit) (result.Outcome, error) {
-	var outcome result.Outcome
-	err := tx.Remove(ctx, []*inspect.Permit{permit}, &outcome)
-	return outcome, errors.Join(err, outcome.Err())
 }
 
 // RememberHusk records a husk, for a later command to clear.

@@ -7,7 +7,8 @@ import (
 	"github.com/activework/activework/internal/repo/workspace"
 )
 
-// Note changes what we keep about a branch. Writers of git's configuration fail on each other, hence the lock.
+// Note saves a branch's changed notes in git's configuration. It takes the repository's lock,
+// because git fails if two processes write the configuration at once.
 func Note(ctx context.Context, w *workspace.Workspace, branch string, before, after lineage.Notes) error {
 	changes := after.Changes(before)
 	if len(changes) == 0 {

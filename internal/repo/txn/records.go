@@ -2,8 +2,7 @@ package txn
 
 import (
 	"context"
-	"errors"
-	"hash/crc32"
+	"fmt"
 
 	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/repo/view"
@@ -25,42 +24,6 @@ func (tx *Tx) UpdateRecord(tree *view.Tree, change func(*state.Worktree)) error 
 	return nil
 }
 
-// Ports lie below the range that systems hand out to clients.
-const (
-	firstPort  = 10000
-	portsEach  = 10
-	portBlocks = 2200
-)
-
-// AssignPort gives the worktree a block of ports, unless it has one to itself.
-func (tx *Tx) AssignPort(tree *view.Tree) error {
-	port, err := tx.portFor(tree)
-	if err != nil {
-		return err
-	}
-	return tx.UpdateRecord(tree, func(stored *state.Worktree) { stored.Port = port })
-}
-
-func (tx *Tx) portFor(tree *view.Tree) (int, error) {
-	taken := map[int]bool{}
-	for _, other := range tx.AllTrees() {
-		if other != tree {
-			taken[other.Record().Port] = true
-		}
-	}
-	if own := tree.Record().Port; own != 0 && !taken[own] {
-		return own, nil
-	}
-	// Each repository starts at a block of its own, so that two rarely collide.
-	start := int(crc32.ChecksumIEEE([]byte(tx.w.Repo.Common)) % portBlocks)
-	for i := range portBlocks {
-		if port := firstPort + (start+i)%portBlocks*portsEach; !taken[port] {
-			return port, nil
-		}
-	}
-	return 0, errors.New("every block of ports is taken: remove some worktrees")
-}
-
 func (tx *Tx) rememberBranch(name string, branch state.Branch) {
 	tx.Ledger.Branches[name] = branch
 	tx.ledgerChanged = true
@@ -79,7 +42,7 @@ func (tx *Tx) forgetBranch(name string) {
 func (tx *Tx) ForgetDeletedBranches(ctx context.Context) error {
 	refs, err := tx.w.Repo.Refs(ctx, git.Heads)
 	if err != nil {
-		return err
+		return fmt.Errorf("list the branches: %w", err)
 	}
 	renamed, err := tx.RenamedBranches(ctx)
 	if err != nil {

@@ -3,12 +3,9 @@ package txn
 import (
 	"context"
 	"fmt"
-	"maps"
-	"os"
 	"slices"
 	"time"
 
-	"github.com/activework/activework/internal/keep/swap"
 	"github.com/activework/activework/internal/repo/journal"
 	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/repo/workspace"
@@ -18,8 +15,8 @@ import (
 	"github.com/activework/activework/internal/sys/shell"
 )
 
-// record stores an intent before it is acted on.
-func (tx *Tx) record(intent journal.Intent) (*journal.Entry, error) {
+// recordIntent writes an intent to the journal. Call it before acting on the intent.
+func (tx *Tx) recordIntent(intent journal.Intent) (*journal.Entry, error) {
 	intent.Caller = tx.w.ID
 	entry, err := tx.w.Journal.Begin(intent)
 	if err != nil {
@@ -42,13 +39,13 @@ func recoveries() map[journal.Kind]recovery {
 	}
 }
 
-// recover finishes or undoes what dead commands left. Newest first, since
-// undoing a creation records a removal of its own.
+// recover finishes or undoes what dead commands left. It takes the newest intent
+// first, because undoing a creation records a removal of its own.
 func (tx *Tx) recover(ctx context.Context) error {
 	for _, entry := range slices.Backward(slices.Clone(tx.Intents)) {
 		abandoned, err := entry.TakeOver()
 		if err != nil {
-			return err
+			return fmt.Errorf("check on the %s: %w", entry.Intent, err)
 		}
 		if !abandoned {
 			continue
@@ -88,7 +85,7 @@ func (tx *Tx) recoverEntry(ctx context.Context, entry *journal.Entry) error {
 // clearUpAfterCrash deals with what a command that died holding the lock may
 // have left: git processes still running, and git's own lock files.
 func clearUpAfterCrash(ctx context.Context, w *workspace.Workspace, dead state.Holder) {
-	// A git command that was left running usually ends at once, and is best left to.
+	// A git command that was left running usually ends at once, so give it a second.
 	mark := git.CallerVar + "=" + dead.Caller
 	deadline := time.Now().Add(time.Second)
 	for len(occupancy.Marked(ctx, mark)) > 0 && time.Now().Before(deadline) {
@@ -101,41 +98,4 @@ func clearUpAfterCrash(ctx context.Context, w *workspace.Workspace, dead state.H
 	if err := w.Claims.Reconcile(ctx); err != nil {
 		w.Log.Warn(err.Error())
 	}
-}
-
-// clearGitLocks deletes the lock files that appeared after since, once no git
-// command that could own them is running.
-func clearGitLocks(ctx context.Context, w *workspace.Workspace, since time.Time) {
-	const clockTick = 20 * time.Millisecond // File times lag the clock.
-	from := since.Add(-clockTick)
-	until := time.Now()
-	suspects := w.Repo.LockFiles(from, until)
-	maps.DeleteFunc(suspects, func(path string, _ time.Time) bool { return swap.IsOurLock(path) })
-	if len(suspects) == 0 || !awaitNoGit(ctx, w) {
-		return
-	}
-	for path, made := range w.Repo.LockFiles(from, until) {
-		if suspects[path].Equal(made) && os.Remove(path) == nil {
-			w.Log.Info("Removed " + path + ", left by an interrupted command")
-		}
-	}
-}
-
-// awaitNoGit waits a few seconds for a moment when no git command that may write is running here.
-func awaitNoGit(ctx context.Context, w *workspace.Workspace) bool {
-	worktrees, err := w.Repo.Worktrees(ctx)
-	if err != nil {
-		return false
-	}
-	dirs := []string{w.Repo.Common}
-	for _, worktree := range worktrees {
-		dirs = append(dirs, worktree.Path)
-	}
-	for deadline := time.Now().Add(5 * time.Second); time.Now().Before(deadline); {
-		time.Sleep(50 * time.Millisecond)
-		if running, err := occupancy.GitIn(ctx, dirs); err == nil && !running {
-			return true
-		}
-	}
-	return false
 }

@@ -32,19 +32,20 @@ func (tx *Tx) Relink(ctx context.Context, tree *view.Tree, path string) error {
 	return rescue.RepointModules(ctx, tx.w.Repo, from, rescue.Place{Path: path, Admin: tree.Admin})
 }
 
-// Refound gives a worktree whose folder is gone the files that were checked out aside, at path.
-func (tx *Tx) Refound(ctx context.Context, missing *view.Tree, aside, path string) error {
+// ReplaceMissingFolder gives a worktree whose folder is gone a new folder at path.
+// The files come from the folder aside, where they have been checked out.
+func (tx *Tx) ReplaceMissingFolder(ctx context.Context, missing *view.Tree, aside, path string) error {
 	tree := tx.Current(missing)
 	if tree == nil || !tx.FolderIsGone(tree) {
 		return guard.ErrChanged
 	}
 	if err := git.WriteGitFile(aside, tree.Admin); err != nil {
-		return err
+		return fmt.Errorf("link the new folder to its repository: %w", err)
 	}
 	// An empty folder stays, for a shell that may stand in it.
 	clashes, err := disk.Merge(aside, path)
 	if err != nil {
-		return err
+		return fmt.Errorf("move the files to %s: %w", path, err)
 	}
 	if len(clashes) > 0 {
 		return fmt.Errorf("something was written to %s meanwhile", text.Some(clashes))

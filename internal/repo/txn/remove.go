@@ -18,8 +18,8 @@ import (
 	"github.com/activework/activework/internal/worktree/inspect"
 )
 
-// Remove carries out permitted removals, and reports them in outcome. One that
-// fails is put back and reported as a failure, and the others go on.
+// Remove carries out permitted removals, and reports them in outcome. If one removal
+// fails, its files are put back, the failure is reported, and the other removals go on.
 func (tx *Tx) Remove(ctx context.Context, permits []*inspect.Permit, outcome *result.Outcome) error {
 	if len(permits) == 0 {
 		return nil
@@ -28,11 +28,11 @@ func (tx *Tx) Remove(ctx context.Context, permits []*inspect.Permit, outcome *re
 	if err := tx.noteBranchSettings(ctx, intents); err != nil {
 		return fmt.Errorf("nothing was removed: %w", err)
 	}
-	// This comes before the intent, since a crash after that deletes a branch that needs no rescue.
+	// History is kept before the intent is recorded. Once there is an intent, recovery may delete the branch.
 	if err := tx.keepHistory(ctx, permits); err != nil {
 		return fmt.Errorf("nothing was removed: keep its history: %w", err)
 	}
-	entry, err := tx.record(journal.Intent{Kind: journal.Remove, Remove: intents})
+	entry, err := tx.recordIntent(journal.Intent{Kind: journal.Remove, Remove: intents})
 	if err != nil {
 		return fmt.Errorf("nothing was removed: %w", err)
 	}
@@ -71,14 +71,14 @@ func intentsOf(permits []*inspect.Permit) []*journal.RemoveIntent {
 	return intents
 }
 
-// noteBranchSettings adds to the intents the settings that go with their branches.
+// noteBranchSettings copies each branch's git configuration into its intent, so that a restore can bring it back.
 func (tx *Tx) noteBranchSettings(ctx context.Context, intents []*journal.RemoveIntent) error {
 	if len(deletingBranches(intents)) == 0 {
 		return nil
 	}
 	settings, err := tx.w.Repo.BranchConfig(ctx)
 	if err != nil {
-		return err
+		return fmt.Errorf("read the branches' settings: %w", err)
 	}
 	for _, intent := range intents {
 		intent.BranchConfig = settings[intent.Branch]
@@ -93,7 +93,7 @@ func (tx *Tx) resumeRemove(ctx context.Context, entry *journal.Entry) error {
 	for _, intent := range entry.Intent.Remove {
 		staged := tx.w.Rescues.Staged(intent.Manifest)
 		switch {
-		case !intent.NeedsRescueEntry() || staged.Taken() || staged.Published():
+		case !intent.NeedsRescueEntry() || staged.Taken() || staged.HasLeftStaging():
 			taken = append(taken, inspect.Recorded(intent))
 		case intent.Kind == rescue.Worktree && !disk.Exists(intent.Admin): // It has been deleted for good.
 			taken = append(taken, inspect.Recorded(intent))
@@ -112,12 +112,12 @@ func (tx *Tx) resumeRemove(ctx context.Context, entry *journal.Entry) error {
 	return err
 }
 
-// finishRemove does what follows the move. Every step can be repeated. What was
-// moved is filed and reported even if the rest fails, so that it can be found.
+// finishRemove does the steps that follow the move of the folders. Every step can be repeated.
+// A moved folder is filed and reported even if another step fails, so that the user can find it.
 func (tx *Tx) finishRemove(ctx context.Context, permits []*inspect.Permit, outcome *result.Outcome) error {
 	recordErr := tx.recordRemovals(ctx, intentsOf(permits), outcome)
 	for _, permit := range permits {
-		rescueDir, err := tx.publish(ctx, permit.Intent())
+		rescueDir, err := tx.fileEntry(ctx, permit.Intent())
 		if err != nil {
 			return errors.Join(recordErr, err)
 		}
@@ -152,7 +152,7 @@ func (tx *Tx) recordRemovals(ctx context.Context, intents []*journal.RemoveInten
 	return tx.commit(ctx)
 }
 
-// keepHistory keeps the tips and reflogs of what goes with no rescue.
+// keepHistory keeps the tips and reflogs of the worktrees and branches that get no rescue.
 func (tx *Tx) keepHistory(ctx context.Context, permits []*inspect.Permit) error {
 	var histories []*rescue.History
 	for _, intent := range intentsOf(permits) {
@@ -172,8 +172,8 @@ func (tx *Tx) keepHistory(ctx context.Context, permits []*inspect.Permit) error 
 // ForgetHistory drops what was kept of a removal that has been undone or restored.
 func (tx *Tx) ForgetHistory(id string) error { return tx.w.Rescues.ForgetHistory(id) }
 
-// publish files what was taken as a rescue or as trash, and returns where.
-func (tx *Tx) publish(ctx context.Context, intent *journal.RemoveIntent) (string, error) {
+// fileEntry moves a staged entry to the rescues or the trash, and returns its folder.
+func (tx *Tx) fileEntry(ctx context.Context, intent *journal.RemoveIntent) (string, error) {
 	if !intent.NeedsRescueEntry() {
 		return "", nil
 	}
@@ -206,7 +206,14 @@ func (tx *Tx) endClaims(intent *journal.RemoveIntent) error {
 	if !intent.Forget {
 		return tx.Release(intent.Commit, ended...)
 	}
-	tx.File.Drop(plain(ended)...)
+	tx.File.Drop(storedClaims(ended)...)
 	tx.DropClaims(ended...)
 	return nil
+}
+
+// RemoveOne is Remove for a single permit. If that removal fails, RemoveOne returns the failure.
+func (tx *Tx) RemoveOne(ctx context.Context, permit *inspect.Permit) (result.Outcome, error) {
+	var outcome result.Outcome
+	err := tx.Remove(ctx, []*inspect.Permit{permit}, &outcome)
+	return outcome, errors.Join(err, outcome.Err())
 }

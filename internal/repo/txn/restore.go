@@ -14,7 +14,7 @@ import (
 	"github.com/activework/activework/internal/sys/text"
 )
 
-// Restore brings a rescue back. The caller holds the rescue, and has refilled it.
+// Restore brings a rescue back. The caller has the rescue's lease, and has called Refill.
 func (tx *Tx) Restore(ctx context.Context, rescued *rescue.Entry, intent *journal.RestoreIntent) error {
 	if rescued.Kind == rescue.Worktree {
 		if err := tx.makeRoom(ctx, intent.Path); err != nil {
@@ -24,7 +24,7 @@ func (tx *Tx) Restore(ctx context.Context, rescued *rescue.Entry, intent *journa
 			return err
 		}
 	}
-	entry, err := tx.record(journal.Intent{Kind: journal.Restore, Restore: intent})
+	entry, err := tx.recordIntent(journal.Intent{Kind: journal.Restore, Restore: intent})
 	if err != nil {
 		return err
 	}
@@ -67,7 +67,7 @@ func (tx *Tx) resumeRestore(ctx context.Context, entry *journal.Entry) error {
 	return nil
 }
 
-// startRestore makes the branch and brings the files near. It can be repeated.
+// startRestore makes the branch, and moves the files next to their destination. It can be repeated.
 func (tx *Tx) startRestore(ctx context.Context, rescued *rescue.Entry, intent *journal.RestoreIntent) error {
 	if intent.Branch != "" && rescued.Tip != "" {
 		if err := tx.RestoreBranch(ctx, rescued.Manifest, rescued.BranchLog(), intent.Branch); err != nil {
@@ -78,11 +78,11 @@ func (tx *Tx) startRestore(ctx context.Context, rescued *rescue.Entry, intent *j
 	if rescued.Kind == rescue.Branch {
 		return nil
 	}
-	return rescued.Ship(intent.Path)
+	return rescued.MoveNextTo(intent.Path)
 }
 
-// RestoreBranch makes a removed branch again under a name, with its reflog and
-// its settings. If the branch is there already, its reflog's commits are kept all the same.
+// RestoreBranch makes a removed branch again, with its reflog and its settings. If the branch
+// exists already, the commits of the old reflog are kept as history.
 func (tx *Tx) RestoreBranch(ctx context.Context, removed rescue.Manifest, reflog []git.LogEntry, branch string) error {
 	repo := tx.w.Repo
 	tip, err := repo.Commit(ctx, git.Heads+branch)
@@ -108,7 +108,7 @@ func (tx *Tx) RestoreBranch(ctx context.Context, removed rescue.Manifest, reflog
 	return nil
 }
 
-// keepLostReflog keeps an old reflog as history, if it has commits that the branch's present one lacks.
+// keepLostReflog keeps an old reflog as history, if it has commits that the branch's present reflog lacks.
 func (tx *Tx) keepLostReflog(ctx context.Context, removed rescue.Manifest, old []git.LogEntry, branch string) error {
 	present, err := tx.w.Repo.Reflog(ctx, branch)
 	if err != nil {
@@ -133,7 +133,7 @@ func (tx *Tx) keepLostReflog(ctx context.Context, removed rescue.Manifest, old [
 func (tx *Tx) finishRestore(ctx context.Context, rescued *rescue.Entry, intent *journal.RestoreIntent) (clashes []string, err error) {
 	tx.w.Step("shipped")
 	if rescued.Kind != rescue.Branch {
-		if clashes, err = rescued.Unpack(ctx, intent.Path); err != nil {
+		if clashes, err = rescued.MoveInto(ctx, intent.Path); err != nil {
 			return nil, err
 		}
 		tx.w.Step("unpacked")
@@ -147,9 +147,9 @@ func (tx *Tx) finishRestore(ctx context.Context, rescued *rescue.Entry, intent *
 		return nil, err
 	}
 	if len(clashes) > 0 {
-		return clashes, rescued.KeepRest()
+		return clashes, rescued.KeepLeftovers()
 	}
-	if err := tx.ForgetHistory(rescued.ID); err != nil { // It has some if it was found while deleting.
+	if err := tx.ForgetHistory(rescued.ID); err != nil { // A rescue that started as trash has history too.
 		return nil, err
 	}
 	return nil, rescued.Drop()

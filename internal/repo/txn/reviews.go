@@ -9,7 +9,7 @@ import (
 	"github.com/activework/activework/internal/repo/workspace"
 )
 
-// RecordPull records the commits of a pull request's head. That must come before any checkout gets them.
+// RecordPull records the commits of a pull request's head. Call it before any of them is checked out.
 func RecordPull(ctx context.Context, w *workspace.Workspace, head lineage.Head) error {
 	return changeReviews(ctx, w, func(ctx context.Context, reviews *lineage.Reviews) error { return reviews.Add(ctx, head) })
 }
@@ -19,14 +19,14 @@ func Vouch(ctx context.Context, w *workspace.Workspace, commits ...string) error
 	return changeReviews(ctx, w, func(ctx context.Context, reviews *lineage.Reviews) error { return reviews.Vouch(ctx, commits...) })
 }
 
-// VouchForCopies records that the commits after onto, up to tip, are copies of commits that have been read.
+// VouchForCopies records that the commits in onto..tip are copies of commits that the user has vouched for.
 func VouchForCopies(ctx context.Context, w *workspace.Workspace, onto, tip string) error {
 	return changeReviews(ctx, w, func(ctx context.Context, reviews *lineage.Reviews) error {
 		return reviews.VouchForCopies(ctx, onto, tip)
 	})
 }
 
-// KeepReviews stores in the ledger what only the branches' notes say of unread code, so that it outlives those branches.
+// KeepReviews copies the unread marks from git's config to the ledger, before their branches are deleted.
 func KeepReviews(ctx context.Context, w *workspace.Workspace) error {
 	return changeReviews(ctx, w, func(context.Context, *lineage.Reviews) error { return nil })
 }

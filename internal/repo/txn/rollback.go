@@ -28,10 +28,10 @@ func RollBack(ctx context.Context, w *workspace.Workspace, entry *journal.Entry)
 	if err := entry.Done(); err != nil || creation.IsScratch() {
 		return err
 	}
-	if err := w.Rescues.Reap(ctx, rescue.ReapOptions{Wait: true, JudgeOnly: true}); err != nil {
+	if err := w.Rescues.Reap(ctx, rescue.ReapOptions{Wait: true, OnlyFindRescues: true}); err != nil {
 		w.Log.Warn(err.Error())
 	}
-	reportRescues(w)
+	announceAndMarkReported(w)
 	ReapLater(ctx, w)
 	return nil
 }
@@ -43,20 +43,21 @@ func (tx *Tx) resumeCreate(ctx context.Context, entry *journal.Entry) error {
 	if !tx.usedSince(ctx, creation) {
 		return tx.undoCreate(ctx, creation)
 	}
-	coming, _, isClaim := claimfile.FromLock(creation.Lock)
+	newClaim, _, isClaim := claimfile.FromLock(creation.Lock)
 	if !isClaim || !creation.HadClaim {
 		return nil
 	}
-	// The worktree stays, so its claim takes the earlier one's place after all.
+	// The worktree stays, so its claim replaces the earlier claim with that id after all.
 	tree := tx.TreeAt(creation.Path)
-	earlier := tx.ClaimsWithID(coming.ID)
+	earlier := tx.ClaimsWithID(newClaim.ID)
 	if len(earlier) > 0 {
-		coming = coming.InPlaceOf(earlier[len(earlier)-1].Claim)
+		newClaim = newClaim.InPlaceOf(earlier[len(earlier)-1].Claim)
 	}
-	_, err := tx.PutClaim(coming, tree, earlier)
+	_, err := tx.PutClaim(newClaim, tree, earlier)
 	return err
 }
 
+// usedSince reports whether someone has entered or changed a half-made worktree. An error counts as yes.
 func (tx *Tx) usedSince(ctx context.Context, creation *journal.CreateIntent) bool {
 	tree := tx.TreeAt(creation.Path)
 	if tree == nil || creation.IsScratch() || !disk.Exists(filepath.Join(tree.Admin, "index")) {
@@ -119,8 +120,8 @@ func (tx *Tx) dropRegistration(creation *journal.CreateIntent) error {
 	return disk.RemoveTree(filepath.Dir(creation.Temp))
 }
 
-// begunBy reports whether an admin directory has no index yet, and either has
-// the creation's lock or holds nothing at all.
+// begunBy reports whether a creation has started this admin directory. Such a directory has
+// no index yet, and it either has the creation's lock or is still empty.
 func begunBy(creation *journal.CreateIntent, admin string) bool {
 	names, err := disk.List(admin)
 	if err != nil || slices.Contains(names, "index") {
@@ -133,7 +134,7 @@ func begunBy(creation *journal.CreateIntent, admin string) bool {
 	return len(names) == 0 || slices.Equal(names, []string{"locked"})
 }
 
-// unlink gives the folder back the state that it had before it pointed to admin.
+// unlink takes back the .git file that points the folder to admin. A husk that was being reused becomes a husk again.
 func (tx *Tx) unlink(creation *journal.CreateIntent, admin string) error {
 	pointer := filepath.Join(creation.Path, ".git")
 	info, err := os.Lstat(pointer)

@@ -3,21 +3,18 @@ package txn
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/activework/activework/internal/keep/swap"
 	"github.com/activework/activework/internal/repo/journal"
-	"github.com/activework/activework/internal/repo/result"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
-	"github.com/activework/activework/internal/worktree/inspect"
 )
 
 // Sync moves a worktree's branch, index and files to a state that was built aside, wholly or not at all.
 type Sync struct {
 	Tree *view.Tree
 	Move swap.Move
-	// Check has the last word, under the lock.
+	// Check is called under the lock, just before the move. An error stops the move.
 	Check func(*view.View, *view.Tree) error
 }
 
@@ -38,11 +35,8 @@ func (s Sync) Run(ctx context.Context, w *workspace.Workspace) error {
 		if err := s.Check(tx.View, tree); err != nil {
 			return err
 		}
-		if err := swap.Begin(tree.Admin, tree.Path); err != nil {
-			return err
-		}
 		intent := &journal.AdvanceIntent{Branch: s.Move.Branch, Old: s.Move.Head.From, New: s.Move.Head.To, Path: tree.Path, Sync: true}
-		entry, err = tx.record(journal.Intent{Kind: journal.Advance, Advance: intent})
+		entry, err = tx.beginSwap(tree, intent)
 		return err
 	})
 	if entry == nil {
@@ -52,17 +46,4 @@ func (s Sync) Run(ctx context.Context, w *workspace.Workspace) error {
 		return errors.Join(err, entry.Done())
 	}
 	return runSwap(ctx, w, entry, s.Move)
-}
-
-// RescueObstacles moves what is in the way of a change into a rescue.
-func (tx *Tx) RescueObstacles(permit *inspect.Permit, paths []string) ([]result.Rescued, error) {
-	entry, err := tx.w.Rescues.RescueFiles(permit.Intent().Manifest, paths)
-	var rescued []result.Rescued
-	if entry != nil {
-		rescued = []result.Rescued{{Name: entry.Name, ID: entry.ID, Dir: entry.Dir(), Saved: entry.Saved}}
-	}
-	if err != nil {
-		return rescued, fmt.Errorf("rescue what is in the way: %w", err)
-	}
-	return rescued, nil
 }

@@ -1,15 +1,15 @@
-// Package txn holds everything that is done under the repository's lock. Each
-// step records its intent first, and stands beside the code that finishes or
-// undoes it after a crash.
+// Package txn has everything that is done under the repository's lock. An operation records
+// its intent in the journal before it acts. The code that finishes or undoes the operation
+// after a crash is in the same file, or for a creation in rollback.go.
+//
+// Start reading at Change, and then at Tx.Remove for a whole operation.
 package txn
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
-	"github.com/activework/activework/internal/keep/rescue"
 	"github.com/activework/activework/internal/repo/journal"
 	"github.com/activework/activework/internal/repo/result"
 	"github.com/activework/activework/internal/repo/view"
@@ -28,11 +28,11 @@ type Tx struct {
 
 // Recovered is what a transaction cleared up as it began.
 type Recovered struct {
-	// Tidied holds the husks that were cleared, and what was rescued from them.
+	// Tidied lists the husks that were cleared, and what was rescued from them.
 	Tidied result.Outcome
-	// Restores holds the interrupted restores that were finished.
+	// Restores lists the interrupted restores that were finished.
 	Restores []*journal.RestoreIntent
-	// Announced holds the ids of the rescues that the user was told of for the first time.
+	// Announced lists the ids of the rescues that the user was told of for the first time.
 	Announced []string
 }
 
@@ -54,8 +54,8 @@ func Change(ctx context.Context, w *workspace.Workspace, do func(context.Context
 	})
 }
 
-// Recover finishes interrupted operations, and clears vacant husks and abandoned temporary folders. It returns
-// the state after that, and what it did, which the caller must report.
+// Recover finishes interrupted operations, and clears vacant husks and abandoned temporary
+// folders. It returns the view after that, and what it did. The caller must report the latter.
 func Recover(ctx context.Context, w *workspace.Workspace) (*view.View, Recovered, error) {
 	tempdir.Sweep()
 	var tx *Tx
@@ -82,8 +82,8 @@ func RecoverAndLoad(ctx context.Context, w *workspace.Workspace, dryRun bool) (*
 	return v, err
 }
 
-// Locked holds the repository's lock around do, which a signal then no longer
-// interrupts. It reads nothing, so it works while a file is damaged.
+// Locked calls do under the repository's lock. A signal does not interrupt do.
+// Locked reads no records, so it works while one is damaged.
 func Locked(ctx context.Context, w *workspace.Workspace, do func(context.Context) error) error {
 	lock, err := w.State.Lock(ctx, w.ID, w.Patience)
 	if err != nil {
@@ -93,7 +93,7 @@ func Locked(ctx context.Context, w *workspace.Workspace, do func(context.Context
 	ctx = context.WithoutCancel(ctx)
 	if lock.Crashed != nil {
 		clearUpAfterCrash(ctx, w, *lock.Crashed)
-		lock.Recovered(w.ID)
+		lock.SetHolder(w.ID)
 	}
 	if err := w.Repo.RememberRoot(); err != nil {
 		return fmt.Errorf("note where the main checkout is: %w", err)
@@ -101,7 +101,7 @@ func Locked(ctx context.Context, w *workspace.Workspace, do func(context.Context
 	return do(ctx)
 }
 
-// ReapLater has the slow part of removals done in the background.
+// ReapLater starts the background process that does the slow part of removals, if anything is waiting for it.
 func ReapLater(ctx context.Context, w *workspace.Workspace) {
 	if !w.Rescues.Pending() {
 		return
@@ -122,7 +122,7 @@ func begin(ctx context.Context, w *workspace.Workspace) (*Tx, error) {
 	if err := tx.recover(ctx); err != nil {
 		return nil, err
 	}
-	tx.recovered.Announced = append(tx.recovered.Announced, reportRescues(w)...)
+	tx.recovered.Announced = append(tx.recovered.Announced, announceAndMarkReported(w)...)
 	if err := tx.clearHusks(ctx); err != nil {
 		return nil, err
 	}
@@ -159,35 +159,7 @@ func (tx *Tx) commit(ctx context.Context) error {
 	return tx.mirrorClaims()
 }
 
-// Announce tells of rescues that were made along the way of another command.
-func Announce(w *workspace.Workspace, outcome result.Outcome) {
-	rescues := result.Outcome{Rescued: outcome.Rescued}
-	for _, line := range rescues.Describe(w.Repo.Root, false) {
-		w.Log.Info(line.Text, line.Hints...)
-	}
-}
-
-// AnnounceUnreported tells of the rescues that the background deletion has made, and returns them.
-func AnnounceUnreported(w *workspace.Workspace) []*rescue.Entry {
-	entries := w.Rescues.UnreportedRescues()
-	for _, entry := range entries {
-		message := fmt.Sprintf("Rescued from %s: %s", entry.Name, strings.Join(entry.Saved, ", "))
-		w.Log.Info(message, result.RestoreHint(w.Rescues.NameOf(entry)))
-	}
-	return entries
-}
-
-// reportRescues is AnnounceUnreported for the last time. It returns the rescues' ids.
-func reportRescues(w *workspace.Workspace) []string {
-	var ids []string
-	for _, entry := range AnnounceUnreported(w) {
-		w.Rescues.MarkReported(entry.ID)
-		ids = append(ids, entry.ID)
-	}
-	return ids
-}
-
-// RequestUpkeep has the next background run drop what had expired by the time of an id.
+// RequestUpkeep asks the background process to drop whatever had expired when id was made.
 func RequestUpkeep(w *workspace.Workspace, id string) {
 	_ = w.Rescues.RequestUpkeep(id) // The next request makes up for one that is lost.
 }

@@ -16,12 +16,12 @@ import (
 	"github.com/activework/activework/internal/worktree/inspect"
 )
 
-// Undo takes a checkout to a checkpoint's state. The present has been saved, so
-// it needs no intent: after a crash the next undo saves what is there, and finishes.
+// Undo takes a checkout to a checkpoint's state. It needs no intent, because the present state
+// has been saved. After a crash, the next undo saves what is there, and finishes the job.
 type Undo struct {
 	Tree   *view.Tree
 	Staged *checkpoint.Staged
-	// Obstacles allows rescuing what is in the way. It is nil if nothing is.
+	// Obstacles is the permit to rescue the files that are in the way. It is nil if there are none.
 	Obstacles *inspect.Permit
 	// Occupied lists the folders that processes stand in.
 	Occupied []string
@@ -33,7 +33,7 @@ type Undo struct {
 
 // Undone is what an undo did besides restoring.
 type Undone struct {
-	// Rescued holds what was in the way.
+	// Rescued lists the rescues of the files that were in the way.
 	Rescued []result.Rescued
 	// Spared lists the files that were not deleted because git ignores them.
 	Spared []string
@@ -71,6 +71,7 @@ func (tx *Tx) Undo(ctx context.Context, undo Undo) (undone Undone, err error) {
 	return undone, staged.Finish(ctx)
 }
 
+// keepMovedBranch keeps a branch's tip and reflog as history, if the undo is going to move the branch.
 func (tx *Tx) keepMovedBranch(ctx context.Context, undo Undo) error {
 	to := undo.Staged.To
 	if undo.Tip == "" || undo.Tip == to.Tip {
@@ -99,4 +100,17 @@ func (tx *Tx) moveHead(ctx context.Context, undo Undo) error {
 		return g.PointHead(ctx, to.Branch, "", reason)
 	}
 	return nil
+}
+
+// RescueObstacles moves what is in the way of a change into a rescue.
+func (tx *Tx) RescueObstacles(permit *inspect.Permit, paths []string) ([]result.Rescued, error) {
+	entry, err := tx.w.Rescues.RescueFiles(permit.Intent().Manifest, paths)
+	var rescued []result.Rescued
+	if entry != nil {
+		rescued = []result.Rescued{{Name: entry.Name, ID: entry.ID, Dir: entry.Dir(), Saved: entry.Saved}}
+	}
+	if err != nil {
+		return rescued, fmt.Errorf("rescue what is in the way: %w", err)
+	}
+	return rescued, nil
 }

@@ -11,22 +11,22 @@ import (
 )
 
 // ManagedBranch reports whether cleanup may delete the branch without --all.
-func (s *View) ManagedBranch(ctx context.Context, name string) bool {
-	return s.hasPrefix(name) || s.OurBranch(ctx, name) != nil
+func (v *View) ManagedBranch(ctx context.Context, name string) bool {
+	return v.hasPrefix(name) || v.OurBranch(ctx, name) != nil
 }
 
-// OurBranch returns the record of a branch that we created, or nil. The record
-// is void if the branch was since deleted and made again by hand.
-func (s *View) OurBranch(ctx context.Context, name string) *state.Branch {
-	stored, created := s.Ledger.Branches[name]
+// OurBranch returns the record of a branch that we created, or nil. It also returns nil
+// if the branch was since deleted and made again by hand.
+func (v *View) OurBranch(ctx context.Context, name string) *state.Branch {
+	stored, created := v.Ledger.Branches[name]
 	if !created && name != "" {
-		renamed, _ := s.RenamedBranches(ctx) // A branch that may be someone else's is kept.
+		renamed, _ := v.RenamedBranches(ctx) // A branch that may be someone else's is kept.
 		stored, created = renamed[name]
 	}
 	if !created {
 		return nil
 	}
-	reflog, err := s.Workspace.Repo.Reflog(ctx, name)
+	reflog, err := v.Workspace.Repo.Reflog(ctx, name)
 	if err != nil {
 		return nil // A branch that may be someone else's is kept.
 	}
@@ -39,28 +39,28 @@ func (s *View) OurBranch(ctx context.Context, name string) *state.Branch {
 }
 
 // RenamedBranches returns the records of our branches that were renamed by hand, by their new names.
-func (s *View) RenamedBranches(ctx context.Context) (map[string]state.Branch, error) {
-	s.findRenamed.Do(func() { s.renamed, s.renamedErr = s.readRenamed(ctx) })
-	return s.renamed, s.renamedErr
+func (v *View) RenamedBranches(ctx context.Context) (map[string]state.Branch, error) {
+	v.findRenamed.Do(func() { v.renamed, v.renamedErr = v.readRenamed(ctx) })
+	return v.renamed, v.renamedErr
 }
 
-func (s *View) readRenamed(ctx context.Context) (map[string]state.Branch, error) {
-	if len(s.Ledger.Branches) == 0 {
+func (v *View) readRenamed(ctx context.Context) (map[string]state.Branch, error) {
+	if len(v.Ledger.Branches) == 0 {
 		return nil, nil
 	}
-	refs, err := s.Workspace.Repo.Refs(ctx, git.Heads)
+	refs, err := v.Workspace.Repo.Refs(ctx, git.Heads)
 	if err != nil {
 		return nil, err
 	}
-	gone := maps.Clone(s.Ledger.Branches)
+	gone := maps.Clone(v.Ledger.Branches)
 	maps.DeleteFunc(gone, func(name string, _ state.Branch) bool { return refs[git.Heads+name].OID != "" })
 	renamed := map[string]state.Branch{}
 	for ref := range refs {
 		name := strings.TrimPrefix(ref, git.Heads)
-		if _, known := s.Ledger.Branches[name]; known || len(gone) == 0 {
+		if _, known := v.Ledger.Branches[name]; known || len(gone) == 0 {
 			continue
 		}
-		reflog, err := s.Workspace.Repo.Reflog(ctx, name)
+		reflog, err := v.Workspace.Repo.Reflog(ctx, name)
 		if err != nil {
 			return nil, err
 		}
@@ -74,23 +74,23 @@ func (s *View) readRenamed(ctx context.Context) (map[string]state.Branch, error)
 	return renamed, nil
 }
 
-func (s *View) hasPrefix(branch string) bool {
-	prefix := s.Workspace.Config.BranchPrefix
+func (v *View) hasPrefix(branch string) bool {
+	prefix := v.Workspace.Config.BranchPrefix
 	return prefix != "" && strings.HasPrefix(branch, prefix)
 }
 
 // BranchUsers maps each branch that a worktree depends on to that worktree's path.
-func (s *View) BranchUsers() (map[string]string, error) {
+func (v *View) BranchUsers() (map[string]string, error) {
 	var registry []git.Worktree
-	for _, tree := range s.AllTrees() {
+	for _, tree := range v.AllTrees() {
 		registry = append(registry, tree.Worktree)
 	}
 	return git.BranchUsers(registry)
 }
 
 // CheckBranchFree refuses a branch that some worktree depends on.
-func (s *View) CheckBranchFree(branch string) error {
-	users, err := s.BranchUsers()
+func (v *View) CheckBranchFree(branch string) error {
+	users, err := v.BranchUsers()
 	if err != nil {
 		return err
 	}
@@ -102,26 +102,27 @@ func (s *View) CheckBranchFree(branch string) error {
 }
 
 // CheckoutOn returns the checkout that depends on a branch, or nil.
-func (s *View) CheckoutOn(branch string) (*Tree, error) {
-	users, err := s.BranchUsers()
-	return s.CheckoutAt(users[branch]), err
+func (v *View) CheckoutOn(branch string) (*Tree, error) {
+	users, err := v.BranchUsers()
+	return v.CheckoutAt(users[branch]), err
 }
 
-// CheckoutToMove is CheckoutOn for a branch that is to move. It refuses a checkout whose files must not change.
-func (s *View) CheckoutToMove(ctx context.Context, branch string) (*Tree, error) {
-	tree, err := s.CheckoutOn(branch)
+// CheckoutToMove is CheckoutOn for a branch that is about to move. It refuses a checkout
+// that is busy, broken, or in a paused rebase or merge.
+func (v *View) CheckoutToMove(ctx context.Context, branch string) (*Tree, error) {
+	tree, err := v.CheckoutOn(branch)
 	if tree == nil || err != nil {
 		return nil, err
 	}
-	if entry := s.Busy(tree.Path); entry != nil {
+	if entry := v.Busy(tree.Path); entry != nil {
 		return nil, entry.Unfinished()
 	}
-	paused, err := s.Workspace.Repo.Paused(ctx, tree.Admin)
+	paused, err := v.Workspace.Repo.Paused(ctx, tree.Admin)
 	if err != nil {
 		return nil, err
 	}
 	if paused != "" {
 		return nil, problem.New(problem.Failed, problem.InProgress, "%s cannot move during the %s in %s: finish or abort it first", branch, paused, tree.Path)
 	}
-	return tree, s.CheckUsable(tree)
+	return tree, v.CheckUsable(tree)
 }

@@ -8,41 +8,41 @@ import (
 	"github.com/activework/activework/internal/sys/git"
 )
 
-// Link is the worktree's own Link, except that one which was moved is broken,
-// not missing: its registration must not be cleared away under it.
-func (s *View) Link(tree *Tree) (git.Link, string) {
+// Link is Tree.Link, except that a worktree which was moved counts as broken and not
+// as missing. Its registration must not be deleted while its folder still exists.
+func (v *View) Link(tree *Tree) (git.Link, string) {
 	link, why := tree.Link()
 	if link == git.Linked {
 		return link, why
 	}
-	if now := s.Whereabouts(tree); now != "" && now != tree.Path {
+	if now := v.Whereabouts(tree); now != "" && now != tree.Path {
 		return git.Broken, "it was moved to " + now
 	}
 	return link, why
 }
 
-// Whereabouts looks for the folder of a worktree that is not linked: it was
-// moved by hand, or the repository was, with it or without it. It is "" if none is found.
-func (s *View) Whereabouts(tree *Tree) string {
-	root := s.Workspace.Repo.Root
+// Whereabouts looks for the folder of a worktree whose link is broken. The folder, the
+// repository, or both may have been moved by hand. It returns "" if it finds no folder.
+func (v *View) Whereabouts(tree *Tree) string {
+	root := v.Workspace.Repo.Root
 	candidates := []string{tree.Path}
-	// If a folder above both was renamed, some tail of the old path hangs below an ancestor of the root.
+	// A folder above both may have been renamed. Try each ending of the old path below each ancestor of the root.
 	parts := strings.Split(tree.Path, string(filepath.Separator))
 	for above := root; above != filepath.Dir(above); above = filepath.Dir(above) {
 		for i := 1; i < len(parts); i++ {
 			candidates = append(candidates, filepath.Join(above, filepath.Join(parts[i:]...)))
 		}
 	}
-	for _, dir := range append(s.Workspace.WorktreeDirs(), filepath.Dir(tree.Path), filepath.Dir(root)) {
+	for _, dir := range append(v.Workspace.WorktreeDirs(), filepath.Dir(tree.Path), filepath.Dir(root)) {
 		names, _ := disk.List(dir)
 		for _, name := range names {
-			if path := filepath.Join(dir, name); s.treeAt[path] == nil && !IsTemporary(name) {
+			if path := filepath.Join(dir, name); v.treeAt[path] == nil && !IsTemporary(name) {
 				candidates = append(candidates, path)
 			}
 		}
 	}
 	for _, path := range candidates {
-		if s.belongs(tree, path) {
+		if v.isFolderOf(tree, path) {
 			return disk.Real(path)
 		}
 	}
@@ -52,11 +52,11 @@ func (s *View) Whereabouts(tree *Tree) string {
 // IsTemporary reports whether a folder with this name is one that we are in the midst of moving.
 func IsTemporary(name string) bool { return strings.HasPrefix(name, ".aw-") }
 
-// belongs reports whether the folder at path is the worktree's: it points to
-// the admin directory, or to where that was before the repository moved.
-func (s *View) belongs(tree *Tree, path string) bool {
-	repo := s.Workspace.Repo
-	if other := s.treeAt[path]; other != nil && other != tree {
+// isFolderOf reports whether the folder at path is the worktree's. Its .git file must point to
+// the admin directory, or to where the admin directory was before the repository moved.
+func (v *View) isFolderOf(tree *Tree, path string) bool {
+	repo := v.Workspace.Repo
+	if other := v.treeAt[path]; other != nil && other != tree {
 		return false
 	}
 	oldAdmin, err := git.ReadGitFile(path)

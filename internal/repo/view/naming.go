@@ -12,9 +12,9 @@ import (
 )
 
 // NameOf returns the most natural name that Find resolves to this very worktree.
-func (s *View) NameOf(tree *Tree) string {
+func (v *View) NameOf(tree *Tree) string {
 	if tree.Main {
-		return s.nameOfMain()
+		return v.nameOfMain()
 	}
 	candidates := []string{tree.Record().Name}
 	if len(tree.Claims) > 0 {
@@ -22,33 +22,33 @@ func (s *View) NameOf(tree *Tree) string {
 	}
 	candidates = append(candidates, filepath.Base(tree.Path), tree.Branch)
 	for _, name := range candidates {
-		if s.leadsTo(name, tree) {
+		if v.leadsTo(name, tree) {
 			return name
 		}
 	}
 	return tree.Path
 }
 
-func (s *View) leadsTo(name string, tree *Tree) bool {
-	if claimed := s.claimsByID[name]; len(claimed) > 0 {
+func (v *View) leadsTo(name string, tree *Tree) bool {
+	if claimed := v.claimsByID[name]; len(claimed) > 0 {
 		return len(claimed) == 1 && claimed[0].Tree == tree
 	}
-	return name != "" && name[0] != '-' && slices.Equal(s.TreesNamed(name), []*Tree{tree})
+	return name != "" && name[0] != '-' && slices.Equal(v.TreesNamed(name), []*Tree{tree})
 }
 
-func (s *View) nameOfMain() string {
-	branch := s.Main.Branch
-	claimed := s.claimsByID[branch]
-	unused := len(claimed) == 0 && len(s.TreesNamed(branch)) == 0
-	if branch != "" && (unused || len(claimed) > 0 && claimed[0].Tree == s.Main) {
+func (v *View) nameOfMain() string {
+	branch := v.Main.Branch
+	claimed := v.claimsByID[branch]
+	unused := len(claimed) == 0 && len(v.TreesNamed(branch)) == 0
+	if branch != "" && (unused || len(claimed) > 0 && claimed[0].Tree == v.Main) {
 		return branch
 	}
-	return s.Main.Path
+	return v.Main.Path
 }
 
-// NameOfBranch returns a name that Find resolves to this very branch: its own,
-// unless that stands for another worktree or claim.
-func (s *View) NameOfBranch(branch string) string {
+// NameOfBranch returns a name that Find resolves to this very branch. That is the branch's
+// short name, or its full ref if the short name stands for another worktree or claim.
+func (v *View) NameOfBranch(branch string) string {
 	otherTree := func(tree *Tree) bool { return tree.WorkBranch() != branch }
 	otherClaim := func(claim *Claim) bool {
 		if claim.Tree != nil {
@@ -56,17 +56,17 @@ func (s *View) NameOfBranch(branch string) string {
 		}
 		return claim.Branch != "" && claim.Branch != branch
 	}
-	isPath := s.treeAt[disk.Abs(s.Workspace.Dir, branch)] != nil && len(s.treesNamed[branch]) == 0
-	if isPath || slices.ContainsFunc(s.claimsByID[branch], otherClaim) || slices.ContainsFunc(s.TreesNamed(branch), otherTree) {
+	isPath := v.treeAt[disk.Abs(v.Workspace.Dir, branch)] != nil && len(v.treesNamed[branch]) == 0
+	if isPath || slices.ContainsFunc(v.claimsByID[branch], otherClaim) || slices.ContainsFunc(v.TreesNamed(branch), otherTree) {
 		return git.Heads + branch
 	}
 	return branch
 }
 
 // WorkOn suggests the command that gives a worktree for exactly this branch.
-func (s *View) WorkOn(label, branch string, branches *trunk.Branches) problem.Hint {
-	w := s.Workspace
-	target := s.TargetOfBranch(branch)
+func (v *View) WorkOn(label, branch string, branches *trunk.Branches) problem.Hint {
+	w := v.Workspace
+	target := v.TargetOfBranch(branch)
 	if target.Tree != nil && workspace.CheckName(target.Name) != nil {
 		return problem.RunOn(label, "claim", target.Name)
 	}
@@ -79,12 +79,12 @@ func (s *View) WorkOn(label, branch string, branches *trunk.Branches) problem.Hi
 }
 
 // Names lists what a NAME argument may be: worktrees and claims.
-func (s *View) Names() []string {
+func (v *View) Names() []string {
 	var names []string
-	for _, tree := range s.Trees {
-		names = append(names, s.NameOf(tree))
+	for _, tree := range v.Trees {
+		names = append(names, v.NameOf(tree))
 	}
-	for _, claim := range s.Claims {
+	for _, claim := range v.Claims {
 		names = append(names, claim.ID)
 	}
 	slices.Sort(names)

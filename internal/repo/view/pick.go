@@ -9,21 +9,21 @@ import (
 
 // Pick is Find for a name that may be left out. With nothing to choose from,
 // it returns the zero Target.
-func (s *View) Pick(name, command string) (Target, error) {
-	w := s.Workspace
+func (v *View) Pick(name, command string) (Target, error) {
+	w := v.Workspace
 	if name != "" {
-		return s.Find(name, command)
+		return v.Find(name, command)
 	}
 	if w.DefaultName != "" {
 		w.Log.Info("Using " + w.DefaultName + " (from BRANCH)")
-		return s.Find(w.DefaultName, command)
+		return v.Find(w.DefaultName, command)
 	}
 	if w.Husk != "" {
 		return Target{}, nil // The caller's worktree is gone, and they mean no other.
 	}
-	target, why := s.guess(command)
+	target, why := v.guess(command)
 	if !target.Found() {
-		return Target{}, s.listCandidates(command)
+		return Target{}, v.listCandidates(command)
 	}
 	w.Log.Info("Using " + target.Name + " (" + why + ")")
 	return target, nil
@@ -31,36 +31,36 @@ func (s *View) Pick(name, command string) (Target, error) {
 
 // CallersCheckout returns the checkout that the caller is in, the main one
 // included. It is nil in a husk, and in a bare repository's git directory.
-func (s *View) CallersCheckout() *Tree {
-	if here := s.Here(); here != nil || s.Workspace.Husk != "" {
+func (v *View) CallersCheckout() *Tree {
+	if here := v.Here(); here != nil || v.Workspace.Husk != "" {
 		return here
 	}
-	return s.Main
+	return v.Main
 }
 
-func (s *View) guess(command string) (target Target, why string) {
-	w := s.Workspace
-	if here := s.Here(); here != nil {
-		return s.TargetOf(here), "the worktree you are in"
+func (v *View) guess(command string) (target Target, why string) {
+	w := v.Workspace
+	if here := v.Here(); here != nil {
+		return v.TargetOf(here), "the worktree you are in"
 	}
-	if own := s.ClaimsOf(w.Owner); w.ExplicitOwner != "" && len(own) == 1 {
+	if own := v.ClaimsOf(w.Owner); w.ExplicitOwner != "" && len(own) == 1 {
 		return Target{Name: own[0].ID, Tree: own[0].Tree, Claims: own}, "the only claim of " + w.Owner
 	}
-	if managed := Select(s.Trees, s.Managed); len(managed) == 1 && s.workedAlone(managed[0]) {
-		return s.TargetOf(managed[0]), "the only managed worktree"
+	if managed := Select(v.Trees, v.Managed); len(managed) == 1 && v.workedAlone(managed[0]) {
+		return v.TargetOf(managed[0]), "the only managed worktree"
 	}
-	if main := s.Main; command == "release" && main != nil && len(main.Claims) == 1 && s.workedAlone(main) {
+	if main := v.Main; command == "release" && main != nil && len(main.Claims) == 1 && v.workedAlone(main) {
 		return Target{Name: main.Claims[0].ID, Tree: main, Claims: main.Claims}, "the claim on this checkout"
 	}
 	return Target{}, ""
 }
 
-// workedAlone reports whether the worktree can only be the caller's. Agents
-// often share an account, so any sign of a second claim rules that out.
-func (s *View) workedAlone(tree *Tree) bool {
-	isCaller := func(owner string) bool { return owner == "" || s.IsCaller(owner) }
+// workedAlone reports whether only the caller can have worked in the worktree. Agents
+// often share an account, so any sign of a second claim makes the answer no.
+func (v *View) workedAlone(tree *Tree) bool {
+	isCaller := func(owner string) bool { return owner == "" || v.IsCaller(owner) }
 	ownClaims := min(len(tree.Claims), 1)
-	if tree.Record().Overlapped || len(s.Claims) > ownClaims {
+	if tree.Record().Overlapped || len(v.Claims) > ownClaims {
 		return false
 	}
 	if ownClaims == 0 {
@@ -68,7 +68,7 @@ func (s *View) workedAlone(tree *Tree) bool {
 	}
 	claim := tree.Claims[0]
 	// Another tool's release leaves no mark in our record, only in the history.
-	overlapped := slices.ContainsFunc(s.File.Completed(), func(done claimfile.Completion) bool {
+	overlapped := slices.ContainsFunc(v.File.Completed(), func(done claimfile.Completion) bool {
 		return !done.Unlocked && done.ID != claim.ID && !done.At.Before(claim.ClaimedAt)
 	})
 	return isCaller(claim.Owner) && !overlapped
@@ -76,14 +76,14 @@ func (s *View) workedAlone(tree *Tree) bool {
 
 // listCandidates returns an error that lists what the caller may have meant, or
 // nil if there is nothing.
-func (s *View) listCandidates(command string) error {
+func (v *View) listCandidates(command string) error {
 	doubt := problem.New(problem.Usage, problem.Ambiguous, "cannot tell which one you mean: name it")
-	for _, claim := range s.Claims {
+	for _, claim := range v.Claims {
 		doubt.Hint(problem.RunOn("claimed by "+claim.Owner, command, claim.ID))
 	}
-	for _, tree := range s.Trees {
-		if len(tree.Claims) == 0 && s.Managed(tree) {
-			doubt.Hint(problem.RunOn("unclaimed", command, s.NameOf(tree)))
+	for _, tree := range v.Trees {
+		if len(tree.Claims) == 0 && v.Managed(tree) {
+			doubt.Hint(problem.RunOn("unclaimed", command, v.NameOf(tree)))
 		}
 	}
 	if len(doubt.Hints) == 0 {

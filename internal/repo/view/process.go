@@ -10,35 +10,36 @@ import (
 	"github.com/activework/activework/internal/worktree/guard"
 )
 
-// HeldByOtherProcess reports whether --pid has tied a claim to a running process that the
-// caller does not work for. Neither the same owner nor standing in the worktree makes it theirs.
-func (s *View) HeldByOtherProcess(claim *Claim) bool {
-	return claim.Alive() && !claim.Dead() && !s.worksForProcess(claim) && !s.tiedWithoutPIDFlag(claim)
+// HeldByOtherProcess reports whether --pid has tied a claim to a running process that the caller
+// does not work for. Such a claim is not the caller's, even with the same owner or from inside the worktree.
+func (v *View) HeldByOtherProcess(claim *Claim) bool {
+	return claim.Alive() && !claim.Dead() && !v.worksForProcess(claim) && !v.isTaskOrAgentClaim(claim)
 }
 
-// worksForProcess reports whether the caller is on the side of a claim's process.
-func (s *View) worksForProcess(claim *Claim) bool {
-	w := s.Workspace
+// worksForProcess reports whether the caller is the claim's process, descends from it,
+// gave its pid, or is the agent that started it.
+func (v *View) worksForProcess(claim *Claim) bool {
+	w := v.Workspace
 	if w.ClaimPID == claim.PID || claim.IsOrStarted(os.Getpid()) {
 		return true
 	}
-	// An agent may name its shell or its server, from which its hooks do not descend.
+	// An agent may give the pid of its shell or its server, and its hooks do not descend from those.
 	isAgentsOwn := w.IsAgent && claim.Owner == w.Owner && agent.IsSessionOwner(w.Owner)
 	return isAgentsOwn || w.Agent.IsOrStarted(claim.PID)
 }
 
-// tiedWithoutPIDFlag reports whether a claim is a task's or an agent's, which we have tied to its process ourselves.
-func (s *View) tiedWithoutPIDFlag(claim *Claim) bool {
+// isTaskOrAgentClaim reports whether a claim is a task's or an agent's. We tie those to a process ourselves, without --pid.
+func (v *View) isTaskOrAgentClaim(claim *Claim) bool {
 	if claim.Run != "" {
 		return true
 	}
-	client, isAgent := s.Workspace.State.AgentOf(claim.Identity)
+	client, isAgent := v.Workspace.State.AgentOf(claim.Identity)
 	return isAgent && client.Owner == claim.Owner
 }
 
-// WhoHolds names what keeps a claim from the caller: its process, or else its owner.
-func (s *View) WhoHolds(claim *Claim) string {
-	if !s.HeldByOtherProcess(claim) {
+// WhoHolds says who has a claim, for a refusal: the process that the claim is tied to, or else the owner.
+func (v *View) WhoHolds(claim *Claim) string {
+	if !v.HeldByOtherProcess(claim) {
 		return cmp.Or(claim.Owner, "someone")
 	}
 	process := occupancy.Process{PID: claim.PID, Command: strings.Join(occupancy.CommandLine(claim.PID), " ")}

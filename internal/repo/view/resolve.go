@@ -25,33 +25,33 @@ type Target struct {
 func (t Target) Found() bool { return t.Tree != nil || len(t.Claims) > 0 }
 
 // TargetOf returns the target that is this worktree.
-func (s *View) TargetOf(tree *Tree) Target {
-	return Target{Name: s.NameOf(tree), Tree: tree, Claims: tree.Claims}
+func (v *View) TargetOf(tree *Tree) Target {
+	return Target{Name: v.NameOf(tree), Tree: tree, Claims: tree.Claims}
 }
 
-// TargetOfBranch returns the linked worktree that has exactly this branch, or
-// else the branch alone, whatever else goes by its name.
-func (s *View) TargetOfBranch(branch string) Target {
-	for _, tree := range s.treesNamed[branch] {
+// TargetOfBranch returns the linked worktree that has exactly this branch, or else the
+// branch alone. It ignores any folder or claim that has the same name as the branch.
+func (v *View) TargetOfBranch(branch string) Target {
+	for _, tree := range v.treesNamed[branch] {
 		if tree.WorkBranch() == branch {
-			return s.TargetOf(tree)
+			return v.TargetOf(tree)
 		}
 	}
-	return Target{Name: s.NameOfBranch(branch), Claims: s.LooseClaimsOn(branch), branch: branch}
+	return Target{Name: v.NameOfBranch(branch), Claims: v.LooseClaimsOn(branch), branch: branch}
 }
 
 // LooseClaimsOn returns the claims that stand for a branch: those that name it and have no worktree.
-func (s *View) LooseClaimsOn(branch string) []*Claim {
-	return Select(s.ClaimsOnBranch(branch), func(claim *Claim) bool { return claim.Tree == nil })
+func (v *View) LooseClaimsOn(branch string) []*Claim {
+	return Select(v.ClaimsOnBranch(branch), func(claim *Claim) bool { return claim.Tree == nil })
 }
 
-// BranchOf returns the target's branch: its worktree's, or else the local one
-// that goes by its name. It is "" if there is none.
-func (s *View) BranchOf(target Target, branches *trunk.Branches) string {
+// BranchOf returns the branch of the target's worktree, or else the local branch with the
+// target's name. It is "" if there is no such branch.
+func (v *View) BranchOf(target Target, branches *trunk.Branches) string {
 	if target.Tree != nil {
 		return target.Tree.WorkBranch()
 	}
-	candidates := []string{target.Name, s.Workspace.BranchFor(target.Name)}
+	candidates := []string{target.Name, v.Workspace.BranchFor(target.Name)}
 	switch {
 	case target.Name == "":
 		return ""
@@ -70,38 +70,38 @@ func (s *View) BranchOf(target Target, branches *trunk.Branches) string {
 
 // Find matches a claim id, branch, directory name or path, whole. A full ref
 // name is always that branch. The command is the one to suggest if the name is ambiguous.
-func (s *View) Find(name, command string) (Target, error) {
-	if branch, isRef := strings.CutPrefix(name, git.Heads); isRef && branch != "" && len(s.claimsByID[name]) == 0 {
-		return s.TargetOfBranch(branch), nil
+func (v *View) Find(name, command string) (Target, error) {
+	if branch, isRef := strings.CutPrefix(name, git.Heads); isRef && branch != "" && len(v.claimsByID[name]) == 0 {
+		return v.TargetOfBranch(branch), nil
 	}
-	target, err := s.FindByName(name, command)
+	target, err := v.FindByName(name, command)
 	if err != nil || target.Found() {
 		return target, err
 	}
-	path := disk.Real(disk.Abs(s.Workspace.Dir, name))
-	if tree := s.treeAt[path]; tree != nil {
-		return s.TargetOf(tree), nil
+	path := disk.Real(disk.Abs(v.Workspace.Dir, name))
+	if tree := v.treeAt[path]; tree != nil {
+		return v.TargetOf(tree), nil
 	}
-	if here := s.Here(); here != nil && name == "." {
-		return s.TargetOf(here), nil
+	if here := v.Here(); here != nil && name == "." {
+		return v.TargetOf(here), nil
 	}
-	if s.Main != nil && (name == s.Main.Branch || path == s.Main.Path) {
-		return s.TargetOf(s.Main), nil
+	if v.Main != nil && (name == v.Main.Branch || path == v.Main.Path) {
+		return v.TargetOf(v.Main), nil
 	}
-	return Target{Name: name, Claims: s.LooseClaimsOn(name)}, nil
+	return Target{Name: name, Claims: v.LooseClaimsOn(name)}, nil
 }
 
 // FindByName matches a claim id, or a linked worktree's branch or directory name.
-func (s *View) FindByName(name, command string) (Target, error) {
-	if claimed := s.claimsByID[name]; len(claimed) > 0 {
+func (v *View) FindByName(name, command string) (Target, error) {
+	if claimed := v.claimsByID[name]; len(claimed) > 0 {
 		return Target{Name: name, Tree: claimed[0].Tree, Claims: claimed}, nil
 	}
-	trees := s.TreesNamed(name)
+	trees := v.TreesNamed(name)
 	switch len(trees) {
 	case 0:
 		return Target{Name: name}, nil
 	case 1:
-		return s.TargetOf(trees[0]), nil
+		return v.TargetOf(trees[0]), nil
 	}
 	doubt := problem.New(problem.Usage, problem.Ambiguous, "%q matches %d worktrees: name one by its path", name, len(trees))
 	for _, tree := range trees {
@@ -112,16 +112,16 @@ func (s *View) FindByName(name, command string) (Target, error) {
 
 // TreesNamed returns the linked worktrees with this branch or directory name,
 // or else the one that was created under this name.
-func (s *View) TreesNamed(name string) []*Tree {
-	if trees := s.treesNamed[name]; len(trees) > 0 {
+func (v *View) TreesNamed(name string) []*Tree {
+	if trees := v.treesNamed[name]; len(trees) > 0 {
 		return trees
 	}
-	for _, tree := range s.treesNamed[filepath.Base(s.Workspace.PathFor(name))] {
+	for _, tree := range v.treesNamed[filepath.Base(v.Workspace.PathFor(name))] {
 		if tree.Record().Name == name {
 			return []*Tree{tree}
 		}
 	}
-	return s.treesNamed[s.Workspace.BranchFor(name)]
+	return v.treesNamed[v.Workspace.BranchFor(name)]
 }
 
 // NotFound is the error for a name that stands for no worktree.

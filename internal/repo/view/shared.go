@@ -13,12 +13,12 @@ type Shared struct {
 	board.Copy
 	// Clone is this clone's id, or "" if it has never shared anything.
 	Clone string
-	// Others holds the claims of the other clones. None has a worktree here.
+	// Others lists the claims of the other clones. None has a worktree here.
 	Others []*Claim
 }
 
-func (s *View) loadShared() error {
-	w := s.Workspace
+func (v *View) loadShared() error {
+	w := v.Workspace
 	if !w.SharesClaims() {
 		return nil
 	}
@@ -26,30 +26,30 @@ func (s *View) loadShared() error {
 	if err != nil {
 		return err
 	}
-	s.Shared = Shared{Copy: last, Clone: w.Board().CloneID()}
+	v.Shared = Shared{Copy: last, Clone: w.Board().CloneID()}
 	for _, entry := range last.Board.Claims {
-		if entry.Clone != s.Shared.Clone || entry.Clone == "" {
-			s.Shared.Others = append(s.Shared.Others, &Claim{Claim: entry.Claim()})
+		if entry.Clone != v.Shared.Clone || entry.Clone == "" {
+			v.Shared.Others = append(v.Shared.Others, &Claim{Claim: entry.Claim()})
 		}
 	}
 	return nil
 }
 
 // EveryonesClaims returns the claims of this clone, and then those of the others.
-func (s *View) EveryonesClaims() []*Claim {
-	if len(s.Shared.Others) == 0 {
-		return s.Claims
+func (v *View) EveryonesClaims() []*Claim {
+	if len(v.Shared.Others) == 0 {
+		return v.Claims
 	}
-	return slices.Concat(s.Claims, s.Shared.Others)
+	return slices.Concat(v.Claims, v.Shared.Others)
 }
 
-// Standing is how a claim of this clone stands on the remote. Programs read it, so a value never changes.
+// Standing is the state of a claim on the remote. Programs read these values, so never change one.
 type Standing string
 
 // The standings.
 const (
 	Published Standing = "shared"
-	// Unshared is waiting to be published, and Clashing cannot be while another clone has its claim.
+	// Unshared is waiting to be published. Clashing cannot be published, because another clone's claim conflicts with it.
 	Unshared Standing = "unshared"
 	Clashing Standing = "clash"
 	// TakenOver was ended by force, from another clone.
@@ -58,7 +58,7 @@ const (
 	Elsewhere Standing = "elsewhere"
 )
 
-// StandingOf says how a claim of this clone stands on a board, and if that is bad news, why.
+// StandingOf returns the standing of one of this clone's claims. For TakenOver and Clashing it also says why.
 func StandingOf(b board.Board, entry board.Entry) (Standing, string) {
 	if taker := b.TakerOf(entry); taker != "" {
 		return TakenOver, fmt.Sprintf("%s has ended the claim %s by force", taker, entry.ID)

@@ -9,23 +9,23 @@ type Site struct {
 	Port int
 	// Root is the main checkout.
 	Root string
-	// Owner is who the commands act as, or "" to leave that to them.
+	// Owner is who the commands act as. If it is "", AW_OWNER is not set.
 	Owner string
-	// ClaimPID lets the commands act for that process of a claim, although they may not descend from it. It is 0 for none.
+	// ClaimPID is the value of --pid, or 0. The commands inherit it as AW_CLAIM_PID.
 	ClaimPID int
 	// Marks are further NAME=VALUE entries for the environment, by which the processes can be found.
 	Marks []string
 }
 
 // SiteOf describes a worktree for the commands that run in it.
-func (s *View) SiteOf(tree *Tree) Site {
+func (v *View) SiteOf(tree *Tree) Site {
 	return Site{
-		Name: s.NameOf(tree), Path: tree.Path, Branch: tree.Branch, Port: tree.Record().Port,
-		Root: s.Workspace.Repo.Root, Owner: s.Workspace.Owner, ClaimPID: s.Workspace.ClaimPID,
+		Name: v.NameOf(tree), Path: tree.Path, Branch: tree.Branch, Port: tree.Record().Port,
+		Root: v.Workspace.Repo.Root, Owner: v.Workspace.Owner, ClaimPID: v.Workspace.ClaimPID,
 	}
 }
 
-// Anonymous returns the site without what a spare cannot know: whose worktree it will be.
+// Anonymous returns the site without a name, branch, port or owner. A spare has none of those yet.
 func (s Site) Anonymous() Site {
 	return Site{Path: s.Path, Root: s.Root, Marks: append([]string{"AW_OWNER="}, s.Marks...)}
 }

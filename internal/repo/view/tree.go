@@ -22,7 +22,7 @@ import (
 type Tree struct {
 	git.Worktree
 	Claims []*Claim
-	// Mirror is the claim in our own git lock, if the worktree has one.
+	// Mirror is the copy of a claim that we wrote into the worktree's git lock, or nil.
 	Mirror   *claimfile.Claim
 	LockedAt time.Time
 
@@ -30,8 +30,8 @@ type Tree struct {
 	recordErr error
 }
 
-// Record returns what we stored about the worktree. One that cannot be read is
-// empty, which makes the worktree unmanaged and so keeps it.
+// Record returns what we stored about the worktree. A record that cannot be read is
+// empty. The worktree then counts as unmanaged, so cleanup keeps it.
 func (t *Tree) Record() state.Worktree {
 	if t.record == nil {
 		stored, err := state.LoadWorktree(t.Admin)
@@ -80,30 +80,30 @@ func (t *Tree) names() []string {
 }
 
 // Managed reports whether cleanup may remove the worktree without --all.
-func (s *View) Managed(tree *Tree) bool { return tree.CreatedByUs() || s.hasPrefix(tree.Branch) }
+func (v *View) Managed(tree *Tree) bool { return tree.CreatedByUs() || v.hasPrefix(tree.Branch) }
 
 // CheckUsable refuses a worktree whose folder is gone or is no longer that worktree.
-func (s *View) CheckUsable(tree *Tree) error {
-	switch link, why := s.Link(tree); link {
+func (v *View) CheckUsable(tree *Tree) error {
+	switch link, why := v.Link(tree); link {
 	case git.Missing:
-		name := s.NameOf(tree)
+		name := v.NameOf(tree)
 		return problem.New(problem.Refused, problem.Missing, "Worktree %s is registered at %s, but the folder is gone", name, tree.Path).
 			Hint(problem.RunOn("unregister it", "release-and-cleanup", name), problem.RunOn("or rebuild it", "restore", name))
 	case git.Broken:
-		return problem.New(problem.Refused, problem.Broken, "Worktree %s is broken: %s", s.NameOf(tree), why).
+		return problem.New(problem.Refused, problem.Broken, "Worktree %s is broken: %s", v.NameOf(tree), why).
 			Hint(problem.Run("repair it", "doctor", "--fix"))
 	}
 	return nil
 }
 
 // CheckRoom refuses a path where no new worktree can go. A husk is no obstacle.
-func (s *View) CheckRoom(path string) error {
-	repo := s.Workspace.Repo
-	if entry := s.Busy(path); entry != nil {
+func (v *View) CheckRoom(path string) error {
+	repo := v.Workspace.Repo
+	if entry := v.Busy(path); entry != nil {
 		return entry.Unfinished()
 	}
-	if tree := s.TreeHolding(path); tree != nil {
-		return problem.New(problem.Refused, problem.Exists, "The path %s belongs to the worktree %s", path, s.NameOf(tree))
+	if tree := v.TreeHolding(path); tree != nil {
+		return problem.New(problem.Refused, problem.Exists, "The path %s belongs to the worktree %s", path, v.NameOf(tree))
 	}
 	if disk.Within(repo.Common, path) || disk.Within(path, repo.Root) {
 		return problem.New(problem.Failed, problem.BadConfig, "a worktree cannot go at %s: change worktree_path in .activework.yaml", path)
@@ -125,37 +125,37 @@ func isVacant(path string) bool {
 }
 
 // VacantHusks returns the recorded husks that no process is in any more.
-func (s *View) VacantHusks(ctx context.Context) ([]string, error) {
-	if len(s.Ledger.Husks) == 0 {
+func (v *View) VacantHusks(ctx context.Context) ([]string, error) {
+	if len(v.Ledger.Husks) == 0 {
 		return nil, nil
 	}
-	paths := slices.Sorted(maps.Keys(s.Ledger.Husks))
+	paths := slices.Sorted(maps.Keys(v.Ledger.Husks))
 	users, err := occupancy.Scan(ctx, paths)
 	if err != nil {
 		return nil, err
 	}
 	return Select(paths, func(path string) bool {
-		return len(users[path]) == 0 && path != s.Workspace.Husk && s.Busy(path) == nil && len(s.Inside(path)) == 0
+		return len(users[path]) == 0 && path != v.Workspace.Husk && v.Busy(path) == nil && len(v.Inside(path)) == 0
 	}), nil
 }
 
 // FolderIsGone reports whether nothing is left of a worktree's folder, or only the empty folder itself.
-func (s *View) FolderIsGone(tree *Tree) bool {
+func (v *View) FolderIsGone(tree *Tree) bool {
 	link, _ := tree.Link()
-	return link != git.Linked && isVacant(tree.Path) && s.Whereabouts(tree) == ""
+	return link != git.Linked && isVacant(tree.Path) && v.Whereabouts(tree) == ""
 }
 
 // CheckoutOf describes a worktree to the store of checkpoints.
-func (s *View) CheckoutOf(tree *Tree) checkpoint.Checkout {
-	return checkpoint.Checkout{Name: s.NameOf(tree), Worktree: tree.Worktree}
+func (v *View) CheckoutOf(tree *Tree) checkpoint.Checkout {
+	return checkpoint.Checkout{Name: v.NameOf(tree), Worktree: tree.Worktree}
 }
 
-// Users finds the processes in every checkout. Those that the calling agent has started count as the caller's.
-func (s *View) Users(ctx context.Context) (occupancy.Users, error) {
-	users, err := occupancy.Scan(ctx, s.Paths())
+// Users finds the processes in every checkout. A process that the calling agent has started counts as the caller's.
+func (v *View) Users(ctx context.Context) (occupancy.Users, error) {
+	users, err := occupancy.Scan(ctx, v.Paths())
 	for _, processes := range users {
 		for i, process := range processes {
-			processes[i].Caller = process.Caller || s.Workspace.Agent.IsOrStarted(process.PID)
+			processes[i].Caller = process.Caller || v.Workspace.Agent.IsOrStarted(process.PID)
 		}
 	}
 	return users, err

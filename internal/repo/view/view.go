@@ -1,5 +1,8 @@
-// Package view reads the claims file, git's registry and our state, matches
-// them up, and resolves names against them. It never writes.
+// Package view is the repository as one command has read it. It reads the claims file, git's
+// registry and our state, matches claims with worktrees, and resolves names. It never writes.
+//
+// Start reading at View and Load. Names are resolved in resolve.go, and owner.go
+// decides whether a claim is the caller's.
 package view
 
 import (
@@ -23,15 +26,15 @@ type View struct {
 	Workspace *workspace.Workspace
 	File      *claimfile.File
 	Ledger    *state.Ledger
-	// Trees holds the linked worktrees.
+	// Trees lists the linked worktrees.
 	Trees []*Tree
 	// Main is the main checkout, or nil in a bare repository.
 	Main *Tree
-	// Claims holds the active claims, also those that survive only in a lock.
+	// Claims lists the active claims, including those that survive only in a worktree's git lock.
 	Claims []*Claim
 	// Shared is empty unless claims are shared.
 	Shared Shared
-	// Intents holds what other commands are doing, or left undone.
+	// Intents lists what other commands are doing, or left undone.
 	Intents []*journal.Entry
 	// Hosts knows the names that this machine has had.
 	Hosts *state.Hosts
@@ -54,8 +57,8 @@ func Load(ctx context.Context, w *workspace.Workspace) (*View, error) {
 	return load(ctx, w, w.Claims.Load)
 }
 
-// LoadWorktrees is Load for a command that only needs claims to resolve a name,
-// and must not be stopped by a damaged claims file. It then has those in git's locks.
+// LoadWorktrees is Load for a command that needs claims only to resolve a name. If the
+// claims file is damaged, it does not fail: the view then has only the claims in git's locks.
 func LoadWorktrees(ctx context.Context, w *workspace.Workspace) (*View, error) {
 	return load(ctx, w, func() (*claimfile.File, error) {
 		file, err := w.Claims.Load()
@@ -79,86 +82,86 @@ func load(ctx context.Context, w *workspace.Workspace, loadClaims func() (*claim
 	if registryErr != nil {
 		return nil, fmt.Errorf("list the worktrees: %w", registryErr)
 	}
-	s := &View{
+	v := &View{
 		Workspace:  w,
 		File:       file,
 		treeAt:     map[string]*Tree{},
 		treesNamed: map[string][]*Tree{},
 		claimsByID: map[string][]*Claim{},
 	}
-	if s.Ledger, err = w.State.Ledger(); err != nil {
+	if v.Ledger, err = w.State.Ledger(); err != nil {
 		return nil, err
 	}
-	if s.Intents, err = w.Journal.Entries(); err != nil {
+	if v.Intents, err = w.Journal.Entries(); err != nil {
 		return nil, err
 	}
 	for _, worktree := range registry {
-		s.AddTree(worktree)
+		v.AddTree(worktree)
 		w.Claims.AddWorktreeFile(ctx, file, worktree)
 	}
-	s.Hosts = w.State.Hosts(s.claimedProcesses()...)
-	s.bindClaims()
-	if err := s.loadShared(); err != nil {
+	v.Hosts = w.State.Hosts(v.claimedProcesses()...)
+	v.bindClaims()
+	if err := v.loadShared(); err != nil {
 		return nil, err
 	}
-	return s, nil
+	return v, nil
 }
 
 // AllTrees returns every worktree, the main checkout included.
-func (s *View) AllTrees() []*Tree {
-	if s.Main == nil {
-		return s.Trees
+func (v *View) AllTrees() []*Tree {
+	if v.Main == nil {
+		return v.Trees
 	}
-	return append([]*Tree{s.Main}, s.Trees...)
+	return append([]*Tree{v.Main}, v.Trees...)
 }
 
 // Paths returns the path of every worktree.
-func (s *View) Paths() []string {
+func (v *View) Paths() []string {
 	var paths []string
-	for _, tree := range s.AllTrees() {
+	for _, tree := range v.AllTrees() {
 		paths = append(paths, tree.Path)
 	}
 	return paths
 }
 
 // TreeAt returns the linked worktree at exactly this path, or nil.
-func (s *View) TreeAt(path string) *Tree { return s.treeAt[path] }
+func (v *View) TreeAt(path string) *Tree { return v.treeAt[path] }
 
 // CheckoutAt is TreeAt, with the main checkout included.
-func (s *View) CheckoutAt(path string) *Tree {
-	if s.Main != nil && s.Main.Path == path {
-		return s.Main
+func (v *View) CheckoutAt(path string) *Tree {
+	if v.Main != nil && v.Main.Path == path {
+		return v.Main
 	}
-	return s.treeAt[path]
+	return v.treeAt[path]
 }
 
-// TreeHolding returns the innermost linked worktree that is path or holds it, or nil.
-func (s *View) TreeHolding(path string) *Tree {
-	tree, _ := disk.Enclosing(s.treeAt, path)
+// TreeHolding returns the innermost linked worktree that is path or contains it, or nil.
+func (v *View) TreeHolding(path string) *Tree {
+	tree, _ := disk.Enclosing(v.treeAt, path)
 	return tree
 }
 
-// CheckoutHolding is TreeHolding, with the main checkout included. Git's own directory is part of none.
-func (s *View) CheckoutHolding(path string) *Tree {
-	if tree := s.TreeHolding(path); tree != nil {
+// CheckoutHolding is TreeHolding, with the main checkout included. Git's own directory belongs to no checkout.
+func (v *View) CheckoutHolding(path string) *Tree {
+	if tree := v.TreeHolding(path); tree != nil {
 		return tree
 	}
-	if s.Main != nil && disk.Within(s.Main.Path, path) && !disk.Within(s.Workspace.Repo.Common, path) {
-		return s.Main
+	if v.Main != nil && disk.Within(v.Main.Path, path) && !disk.Within(v.Workspace.Repo.Common, path) {
+		return v.Main
 	}
 	return nil
 }
 
 // Here returns the linked worktree that the caller is in, or nil.
-func (s *View) Here() *Tree { return s.TreeHolding(s.Workspace.Dir) }
+func (v *View) Here() *Tree { return v.TreeHolding(v.Workspace.Dir) }
 
-// Current returns this view's reading of a worktree from an earlier one, or
-// nil if it is no longer registered.
-func (s *View) Current(earlier *Tree) *Tree {
+// Current takes a worktree from an earlier view, and returns the same worktree in this
+// view. It returns nil if the worktree is no longer registered.
+func (v *View) Current(earlier *Tree) *Tree {
 	if earlier.Main {
-		return s.Main
+		return v.Main
 	}
-	if tree := s.treeAt[earlier.Path]; tree != nil && tree.Admin == earlier.Admin {
+	if tree := v.treeAt[earlier.Path]; tree != nil && tree.Admin == earlier.Admin {
 		return tree
 	}
 	return nil
@@ -166,21 +169,21 @@ func (s *View) Current(earlier *Tree) *Tree {
 
 // Inside lists the registered worktrees, and the repository itself, that lie
 // inside a linked worktree or a husk.
-func (s *View) Inside(folder string) []string {
-	if s.nested == nil {
-		s.nested = map[string][]string{}
-		for _, path := range append(s.Paths(), s.Workspace.Repo.Common) {
+func (v *View) Inside(folder string) []string {
+	if v.nested == nil {
+		v.nested = map[string][]string{}
+		for _, path := range append(v.Paths(), v.Workspace.Repo.Common) {
 			for above := filepath.Dir(path); above != filepath.Dir(above); above = filepath.Dir(above) {
-				s.nested[above] = append(s.nested[above], path)
+				v.nested[above] = append(v.nested[above], path)
 			}
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(s.nested[folder]), func(path string) bool { return !disk.Exists(path) })
+	return slices.DeleteFunc(slices.Clone(v.nested[folder]), func(path string) bool { return !disk.Exists(path) })
 }
 
 // Busy returns the unfinished command that is working on a path, or nil.
-func (s *View) Busy(path string) *journal.Entry {
-	for _, entry := range s.Intents {
+func (v *View) Busy(path string) *journal.Entry {
+	for _, entry := range v.Intents {
 		if entry.Intent.Touches(path) {
 			return entry
 		}
@@ -192,34 +195,34 @@ func (s *View) Busy(path string) *journal.Entry {
 // change nothing but the view.
 
 // AddTree adds a registered worktree.
-func (s *View) AddTree(worktree git.Worktree) *Tree {
+func (v *View) AddTree(worktree git.Worktree) *Tree {
 	tree := &Tree{Worktree: worktree}
-	s.nested = nil
+	v.nested = nil
 	if tree.Main {
-		s.Main = tree
+		v.Main = tree
 		return tree
 	}
 	if claim, lockedAt, ours := claimfile.FromLock(tree.LockReason); ours {
 		tree.Mirror = &claim
 		tree.LockedAt = lockedAt
 	}
-	s.Trees = append(s.Trees, tree)
-	s.treeAt[tree.Path] = tree
+	v.Trees = append(v.Trees, tree)
+	v.treeAt[tree.Path] = tree
 	for _, name := range tree.names() {
-		s.treesNamed[name] = append(s.treesNamed[name], tree)
+		v.treesNamed[name] = append(v.treesNamed[name], tree)
 	}
 	return tree
 }
 
 // DropTree takes out the worktree at path, if there is one.
-func (s *View) DropTree(path string) {
-	s.Trees = slices.DeleteFunc(slices.Clone(s.Trees), func(tree *Tree) bool { return tree.Path == path })
-	delete(s.treeAt, path)
+func (v *View) DropTree(path string) {
+	v.Trees = slices.DeleteFunc(slices.Clone(v.Trees), func(tree *Tree) bool { return tree.Path == path })
+	delete(v.treeAt, path)
 }
 
 // AddClaim adds an active claim, and the worktrees that it protects.
-func (s *View) AddClaim(claim claimfile.Claim, trees ...*Tree) *Claim {
-	added := &Claim{Claim: claim, hosts: s.Hosts}
+func (v *View) AddClaim(claim claimfile.Claim, trees ...*Tree) *Claim {
+	added := &Claim{Claim: claim, hosts: v.Hosts}
 	for _, tree := range trees {
 		if !slices.Contains(tree.Claims, added) {
 			tree.Claims = append(tree.Claims, added)
@@ -228,25 +231,25 @@ func (s *View) AddClaim(claim claimfile.Claim, trees ...*Tree) *Claim {
 	if len(trees) > 0 {
 		added.Tree = trees[0]
 	}
-	s.Claims = append(s.Claims, added)
-	s.claimsByID[added.ID] = append(s.claimsByID[added.ID], added)
-	s.claimsByBranch = nil
+	v.Claims = append(v.Claims, added)
+	v.claimsByID[added.ID] = append(v.claimsByID[added.ID], added)
+	v.claimsByBranch = nil
 	return added
 }
 
 // DropClaims takes claims out.
-func (s *View) DropClaims(ended ...*Claim) {
+func (v *View) DropClaims(ended ...*Claim) {
 	gone := map[*Claim]bool{}
 	for _, claim := range ended {
 		gone[claim] = true
 	}
 	remaining := func(claim *Claim) bool { return !gone[claim] }
-	s.Claims = Select(s.Claims, remaining)
-	s.claimsByBranch = nil
+	v.Claims = Select(v.Claims, remaining)
+	v.claimsByBranch = nil
 	for _, claim := range ended {
-		s.claimsByID[claim.ID] = Select(s.claimsByID[claim.ID], remaining)
+		v.claimsByID[claim.ID] = Select(v.claimsByID[claim.ID], remaining)
 	}
-	for _, tree := range s.AllTrees() {
+	for _, tree := range v.AllTrees() {
 		tree.Claims = Select(tree.Claims, remaining)
 	}
 }

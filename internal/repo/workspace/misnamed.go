@@ -17,7 +17,7 @@ import (
 // IncludeFile selects the ignored files that a new worktree gets a copy of.
 const IncludeFile = ".worktreeinclude"
 
-// Misnamed is a file whose name is nearly that of one that we read, so that it has no effect.
+// Misnamed is a file that has no effect, because its name is slightly off. Meant is the name that we read.
 type Misnamed struct{ Name, Meant string }
 
 func (m Misnamed) String() string { return m.Name + " is not read: its name must be " + m.Meant }
@@ -43,8 +43,8 @@ func (r *Repository) Misnamed() []Misnamed {
 	return found
 }
 
-// checkFileNames refuses a misnamed configuration or claims file, without which work would
-// land unverified, or a claimed worktree be removed. It only warns of a misnamed IncludeFile.
+// checkFileNames refuses a misnamed configuration or claims file. Ignoring it would land work
+// unverified, or remove a claimed worktree. A misnamed IncludeFile only gets a warning.
 func (r *Repository) checkFileNames() error {
 	for _, file := range r.Misnamed() {
 		if file.Meant != IncludeFile {
@@ -85,7 +85,7 @@ var (
 	nearIncludeName = text.Regexp(`^(?i)[._]?worktrees?[-_.]?includes?(\.txt)?$`)
 )
 
-// meantName returns the name of ours that a file's name nearly is, or "".
+// meantName returns the name that was probably meant, or "" if name is right or is not like any of ours.
 func meantName(name string) string {
 	switch {
 	case name == config.FileName || name == IncludeFile || slices.Contains(claimfile.FileNames, name):

@@ -15,7 +15,7 @@ const maxName = 200
 
 // CheckName refuses what would not work as a branch, a folder and a shell word.
 func CheckName(name string) error {
-	why := flawOf(name)
+	why := whyInvalid(name)
 	if why == "" {
 		return nil
 	}
@@ -23,7 +23,8 @@ func CheckName(name string) error {
 		Detail(problem.FixLabel, "use letters, digits and - _ . /, as in plan-29 or fix/login")
 }
 
-func flawOf(name string) string {
+// whyInvalid says what is wrong with a name, or returns "".
+func whyInvalid(name string) string {
 	special := func(r rune) bool {
 		return !unicode.In(r, unicode.L, unicode.N, unicode.M) && !strings.ContainsRune("-_./+@#=,", r)
 	}
@@ -73,8 +74,8 @@ func (w *Workspace) PathFor(name string) string {
 // WorktreesDir is the folder that new worktrees go into, side by side.
 func (w *Workspace) WorktreesDir() string { return filepath.Dir(w.PathFor("x")) }
 
-// PathToExclude returns what git status must be told to ignore for the named
-// worktree: its parent folder, if that is set aside for worktrees.
+// PathToExclude returns the path that git status must ignore for the named worktree. That is
+// the parent folder if the parent is only for worktrees, and otherwise the worktree's own folder.
 func (w *Workspace) PathToExclude(name string) string {
 	path := w.PathFor(name)
 	parent := filepath.Dir(path)

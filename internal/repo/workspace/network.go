@@ -13,7 +13,7 @@ import (
 const NetworkLimit = 5 * time.Minute
 
 // OnNetwork calls do with a Git that never prompts, and whose processes are
-// stopped when the time is up. Options.NetworkTimeout takes the place of limit.
+// stopped when the time is up. If Options.NetworkTimeout is set, it replaces limit.
 func (w *Workspace) OnNetwork(ctx context.Context, limit time.Duration, do func(context.Context, git.Git) error) error {
 	limit = cmp.Or(w.NetworkTimeout, limit)
 	tooSlow := problem.New(problem.Failed, problem.Network, "there was no answer within %s", limit).

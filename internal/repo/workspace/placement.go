@@ -23,7 +23,8 @@ const (
 // placement is where new worktrees go.
 type placement struct {
 	template string
-	// inherited names what worktrees would take from the main checkout, if they cannot go beside it. That stops their creation.
+	// inherited lists node_modules and go.work when worktrees must go inside the main checkout.
+	// If it is not empty, no worktree is created.
 	inherited []string
 }
 
@@ -53,13 +54,13 @@ func (w *Workspace) findPlacement() placement {
 // besideDir is the folder of besideTemplate.
 func (w *Workspace) besideDir() string { return w.Repo.Root + "-worktrees" }
 
-// tracks reports whether git is known to track a file, of which each worktree then has its own.
+// tracks reports whether git is known to track a file. Each worktree has its own copy of a tracked file.
 func (w *Workspace) tracks(file string) bool {
 	entries, err := w.Repo.Index(context.Background(), file)
 	return err == nil && len(entries) > 0
 }
 
-// CheckPlacement refuses a new worktree that has nowhere to go but under the main checkout's dependencies.
+// CheckPlacement refuses a new worktree that would have to lie inside the main checkout and use its node_modules or go.work.
 func (w *Workspace) CheckPlacement() error {
 	inherited := w.placement().inherited
 	if len(inherited) == 0 {
@@ -80,7 +81,7 @@ func (w *Workspace) WorktreeDirs() []string {
 	return []string{filepath.Join(w.Repo.Root, filepath.Dir(insideTemplate)), w.besideDir()}
 }
 
-// InheritedBy names what the tools in an existing worktree take from the main checkout around it.
+// InheritedBy lists node_modules and go.work if the tools in an existing worktree would use the main checkout's.
 func (w *Workspace) InheritedBy(worktree string) []string {
 	var inherited []string
 	for dir := filepath.Dir(worktree); !w.Repo.Bare && disk.Within(w.Repo.Root, dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {

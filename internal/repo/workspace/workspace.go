@@ -1,5 +1,8 @@
 // Package workspace is a repository as one caller has opened it: its stores,
 // its configuration, and where its worktrees go.
+//
+// Start reading at Find, which returns a Repository. Repository.Begin then returns
+// the Workspace for one operation, which nearly every other package is given.
 package workspace
 
 import (
@@ -33,7 +36,7 @@ import (
 type Log interface {
 	Info(message string, hints ...problem.Hint)
 	Warn(message string, hints ...problem.Hint)
-	// Progress replaces a passing remark, which an empty one clears.
+	// Progress shows a passing remark in place of the previous one. An empty message clears it.
 	Progress(message string)
 	// Output returns a writer for a command's output, shown behind label.
 	Output(label string) io.WriteCloser
@@ -47,18 +50,18 @@ type Options struct {
 	ExplicitOwner string
 	// StartedByAgent is set if a coding agent may be among the ancestors of this process, and so be the caller.
 	StartedByAgent bool
-	// AgentSession names that agent where its process is out of sight, or is "".
+	// AgentSession is the id of the agent's session, or "". It finds the agent when a sandbox hides the agent's process.
 	AgentSession string
-	// ClaimPID is the process that this command, or the one whose hook it is, was given with --pid. It is 0 for none.
+	// ClaimPID is the value of --pid, or 0. Hooks inherit it as AW_CLAIM_PID.
 	ClaimPID int
 	// DefaultName stands in for a name that was left out.
 	DefaultName string
 	// Trusted lets the configuration's commands run without a trust record.
 	Trusted bool
 	Log     Log
-	// StartReaper has the upkeep of the repository at root done, usually by another process.
+	// StartReaper starts the upkeep of the repository at root, usually in another process.
 	StartReaper func(ctx context.Context, root string) error
-	// StartFiller has another process make the spares that are missing. It may run the prepare command that is given.
+	// StartFiller starts a process that makes the missing spares. That process may run trustedPrepare.
 	StartFiller func(root, trustedPrepare string) error
 	// Patience is how long one holder may keep the repository's lock. The default is 30 s.
 	Patience time.Duration
@@ -78,14 +81,14 @@ type Repository struct {
 	State state.Store
 	// Owner is who the caller acts as: the explicit owner, or else user@host.
 	Owner string
-	// IsAgent is set if the caller works for a coding agent. Agent is its process, or zero if that is not known.
+	// IsAgent is set if the caller works for a coding agent. Agent is the agent's process, or zero if that is not known.
 	IsAgent bool
 	Agent   occupancy.Identity
 	// Husk is the removed worktree that the caller stands in, or "".
 	Husk string
 }
 
-// Find finds the repository that holds opts.Dir.
+// Find finds the repository that contains opts.Dir.
 func Find(ctx context.Context, opts Options) (*Repository, error) {
 	if info, err := os.Stat(opts.Dir); err != nil || !info.IsDir() {
 		return nil, problem.New(problem.Failed, problem.NoRepository, "there is no folder %s: change to a git repository", opts.Dir)
@@ -116,7 +119,7 @@ func Find(ctx context.Context, opts Options) (*Repository, error) {
 	return found, nil
 }
 
-// As returns the repository as an agent has opened it.
+// As returns a copy of the repository in which the caller is this agent.
 func (r Repository) As(agent state.Agent) *Repository {
 	r.Owner = agent.Owner
 	r.ExplicitOwner = agent.Owner
@@ -125,7 +128,7 @@ func (r Repository) As(agent state.Agent) *Repository {
 	return &r
 }
 
-// DefaultOwner is who a caller is who does not say: user@host.
+// DefaultOwner returns user@host, the owner of a caller who has named no owner.
 func DefaultOwner() string {
 	name := cmp.Or(os.Getenv("USER"), "user")
 	if account, err := user.Current(); err == nil {
@@ -137,8 +140,8 @@ func DefaultOwner() string {
 // Workspace is a repository for the length of one operation.
 type Workspace struct {
 	Repository
-	// ID is unique to the operation. Its git processes carry it, and recovery
-	// stops them by it, so two operations never share one.
+	// ID is unique to the operation. The operation's git processes carry the ID, and
+	// recovery uses it to stop them, so two operations must never share an ID.
 	ID          string
 	Config      config.Config
 	Claims      claimfile.Store
@@ -191,8 +194,8 @@ func (w *Workspace) BeginAs(owner string, log Log) *Workspace {
 	return other.begin(w.Config)
 }
 
-// loadConfig reads the main checkout's file. A bare repository has none, so
-// the committed copy stands in.
+// loadConfig reads the configuration file in the main checkout. A bare repository
+// has no main checkout, so there it reads the copy that is committed at HEAD.
 func (r *Repository) loadConfig(ctx context.Context) (config.Config, error) {
 	path := filepath.Join(r.Repo.Root, config.FileName)
 	if !r.Repo.Bare || disk.Exists(path) {
@@ -220,7 +223,7 @@ func (w *Workspace) Retention() time.Duration {
 	return time.Duration(w.Config.RescueDays) * 24 * time.Hour
 }
 
-// CallersGit resolves revisions as the caller means them: HEAD is their checkout's.
+// CallersGit returns a Git that runs in the caller's folder, so that HEAD means the HEAD of the caller's checkout.
 func (w *Workspace) CallersGit() git.Git {
 	if w.Husk != "" {
 		return w.Repo.Git
