@@ -36,7 +36,7 @@ func (s *Staged) Check(ctx context.Context) error {
 		}
 	}
 	for _, path := range s.Files {
-		if _, held := r.stampOf(Path(path)); held && !r.unchanged(Path(path)) {
+		if _, saved := r.stampOf(Path(path)); saved && !r.unchanged(Path(path)) {
 			return ErrChanged
 		}
 	}
@@ -60,22 +60,22 @@ func (s *Staged) Finish(ctx context.Context) error {
 		return err
 	}
 	at := cursor{Restored: s.id, Newest: ids[len(ids)-1]}
-	if slices.ContainsFunc(s.Files, holdsIgnoreRules) {
+	if slices.ContainsFunc(s.Files, isIgnoreFile) {
 		left, err := s.series.Read(ctx, s.from.checkout)
 		if err != nil {
 			return err
 		}
-		at.Left = left.digest()
+		at.DigestAfterUndo = left.digest()
 	}
 	return cursorFormat.Save(s.series.file("cursor"), at)
 }
 
-func holdsIgnoreRules(file string) bool { return path.Base(file) == ".gitignore" }
+func isIgnoreFile(file string) bool { return path.Base(file) == ".gitignore" }
 
 // Apply changes the files, the index and the paused operation, but not HEAD.
 // The folders in occupied stay even if they become empty. It returns the files
 // that it did not delete, because git ignores them now.
-func (s *Staged) Apply(ctx context.Context, occupied []string) (spared []string, err error) {
+func (s *Staged) Apply(ctx context.Context, occupied []string) (ignored []string, err error) {
 	r := s.from
 	if err := s.makeRoom(); err != nil {
 		return nil, err
@@ -86,7 +86,7 @@ func (s *Staged) Apply(ctx context.Context, occupied []string) (spared []string,
 		}
 	}
 	r.store.step("files written")
-	if spared, err = s.deleteRest(ctx, occupied); err != nil {
+	if ignored, err = s.deleteRest(ctx, occupied); err != nil {
 		return nil, err
 	}
 	r.store.step("files deleted")
@@ -99,14 +99,15 @@ func (s *Staged) Apply(ctx context.Context, occupied []string) (spared []string,
 		return nil, fmt.Errorf("restore the paused operation: %w", err)
 	}
 	_ = r.git.RefreshIndex(ctx) // Only speeds up the next status.
-	return spared, nil
+	return ignored, nil
 }
 
-// makeRoom deletes the files that are in the way of others, and the ignore rules that must not count.
+// makeRoom deletes the files that are in the way of new files. It also deletes the .gitignore
+// files that the checkpoint lacks, so that their rules do not keep other files from being deleted.
 func (s *Staged) makeRoom() error {
 	first := slices.Clone(s.blocking)
 	for file := range s.deletes {
-		if holdsIgnoreRules(string(file)) {
+		if isIgnoreFile(string(file)) {
 			first = append(first, file)
 		}
 	}
@@ -123,7 +124,7 @@ func (s *Staged) makeRoom() error {
 	return nil
 }
 
-// put moves a staged file into the checkout, over nothing or over a file that is held and unchanged.
+// put moves a staged file into the checkout. It overwrites only a file that is saved and has not changed since.
 func (s *Staged) put(staged string, path Path) error {
 	target := s.from.abs(path)
 	if disk.Exists(target) && !s.from.unchanged(path) {
@@ -135,7 +136,7 @@ func (s *Staged) put(staged string, path Path) error {
 	return disk.Replace(staged, target)
 }
 
-// delete removes a file that is held and unchanged.
+// delete removes a file that is saved and has not changed since.
 func (s *Staged) delete(path Path) error {
 	target := s.from.abs(path)
 	if !s.deletes[path] || !disk.Exists(target) {
@@ -152,9 +153,9 @@ func (s *Staged) delete(path Path) error {
 	return nil
 }
 
-// deleteRest deletes the files that the checkpoint does not have. One that git
-// ignores under the restored rules may have been there all along, and stays.
-func (s *Staged) deleteRest(ctx context.Context, occupied []string) (spared []string, err error) {
+// deleteRest deletes the files that the checkpoint does not have. A file that git ignores
+// under the restored rules stays, because it may have been there all along.
+func (s *Staged) deleteRest(ctx context.Context, occupied []string) (ignored []string, err error) {
 	tracked := byPath(s.to.Index)
 	var untracked []string
 	for path, pending := range s.deletes {
@@ -163,10 +164,10 @@ func (s *Staged) deleteRest(ctx context.Context, occupied []string) (spared []st
 		}
 	}
 	slices.Sort(untracked)
-	if spared, err = s.from.git.Ignored(ctx, untracked); err != nil {
+	if ignored, err = s.from.git.Ignored(ctx, untracked); err != nil {
 		return nil, err
 	}
-	for _, path := range spared {
+	for _, path := range ignored {
 		delete(s.deletes, Path(path))
 	}
 	for path := range s.deletes {
@@ -175,7 +176,7 @@ func (s *Staged) deleteRest(ctx context.Context, occupied []string) (spared []st
 		}
 		disk.RemoveEmptyParents(s.from.checkout.Path, s.from.abs(path), occupied)
 	}
-	return spared, nil
+	return ignored, nil
 }
 
 func (s *Staged) replaceOperation(ctx context.Context) error {

@@ -13,8 +13,8 @@ import (
 	"github.com/activework/activework/internal/sys/git"
 )
 
-// storeObjects writes the blobs that git lacks, and returns all the objects that the description needs.
-func (o *Open) storeObjects(ctx context.Context, present *Reading, d *delta) ([]git.Object, error) {
+// storeObjects writes the blobs that git lacks, and returns all the objects that the delta needs.
+func (o *OpenSeries) storeObjects(ctx context.Context, present *Reading, d *delta) ([]git.Object, error) {
 	objects, err := present.git.Objects(ctx, append(d.objectNames(), present.named...))
 	if err != nil {
 		return nil, err
@@ -35,7 +35,7 @@ func (o *Open) storeObjects(ctx context.Context, present *Reading, d *delta) ([]
 			}
 			source := filepath.Join(dir, filepath.FromSlash(string(file.Path)))
 			if file.Mode == fs.ModeSymlink {
-				if source, err = spellOutLink(source, filepath.Join(scratch, strconv.Itoa(len(sources)))); err != nil {
+				if source, err = writeLinkTarget(source, filepath.Join(scratch, strconv.Itoa(len(sources)))); err != nil {
 					return err
 				}
 			}
@@ -55,15 +55,15 @@ func (o *Open) storeObjects(ctx context.Context, present *Reading, d *delta) ([]
 		return nil, err
 	}
 	for i, oid := range oids {
-		// A file that is being written, such as a log, is held as it was a moment later.
+		// A file that is being written, such as a log, is saved as it is now, and not as it was read.
 		present.setID(unstored[i], oid)
 		objects = append(objects, git.Object{OID: oid, Type: "blob"})
 	}
 	return objects, nil
 }
 
-// spellOutLink writes a link's target into a file, and returns that file.
-func spellOutLink(link, file string) (string, error) {
+// writeLinkTarget writes a link's target into a file, and returns that file.
+func writeLinkTarget(link, file string) (string, error) {
 	target, err := os.Readlink(link)
 	if err != nil {
 		return "", errChanging
@@ -74,7 +74,7 @@ func spellOutLink(link, file string) (string, error) {
 	return file, os.WriteFile(file, []byte(target), 0o600)
 }
 
-// setID corrects the id of a file of the description, and of the same file in the reading.
+// setID corrects the id of a file in the delta, and of the same file in the reading.
 func (r *Reading) setID(file *File, oid string) {
 	if file.OID == oid {
 		return

@@ -18,7 +18,7 @@ type delta struct {
 	// Plain and Executable are the permissions that most files have.
 	Plain      fs.FileMode `json:"plain"`
 	Executable fs.FileMode `json:"executable"`
-	// Files holds those that are not as the index says, and Absent lists the tracked ones that are not held.
+	// Files lists the files that differ from the index. Absent lists the tracked files that are deleted or left out.
 	Files   []File     `json:"files,omitempty"`
 	Absent  []Path     `json:"absent,omitempty"`
 	Paused  Operation  `json:"paused,omitzero"`
@@ -87,7 +87,7 @@ func (d delta) impliedFiles(index []git.IndexEntry) []File {
 	return files
 }
 
-// expand is the reverse of newDelta, but for the order of the files.
+// expand is the reverse of newDelta, except that the files may come in another order.
 func (d delta) expand(committed []git.IndexEntry) *State {
 	state := &State{Position: d.Position, Paused: d.Paused, LeftOut: d.LeftOut}
 	restaged := setOf(d.Restaged)
@@ -116,7 +116,7 @@ func (d delta) expand(committed []git.IndexEntry) *State {
 	return state
 }
 
-// objectNames lists the commits and blobs that the description needs.
+// objectNames lists the commits and blobs that the delta needs.
 func (d delta) objectNames() []string {
 	names := []string{d.Head, d.Tip}
 	for _, entry := range d.Staged {

@@ -14,9 +14,9 @@ import (
 	"github.com/activework/activework/internal/sys/lease"
 )
 
-// period returns the span of time in which a checkpoint of this age is one too
-// many if there is a newer one. It is 0 while all are kept.
-func period(age time.Duration) time.Duration {
+// thinningInterval returns how far apart checkpoints of this age are kept: of those in one
+// interval, only the newest stays. It is 0 for an age at which all are kept.
+func thinningInterval(age time.Duration) time.Duration {
 	switch {
 	case age < 2*time.Hour:
 		return 0
@@ -29,16 +29,16 @@ func period(age time.Duration) time.Duration {
 // Expiry says which checkpoints are past their time.
 type Expiry struct {
 	Now time.Time
-	// Before is the time before which a checkpoint must have been last seen.
+	// Before is the cutoff: a checkpoint that was last seen earlier has expired.
 	Before time.Time
 }
 
-// Due returns those of the checkpoints, given newest first, that have expired or are to be thinned out.
+// Due returns the checkpoints that have expired or are to be thinned out. The list is newest first.
 func (e Expiry) Due(list []Checkpoint, current string) []Checkpoint {
 	var due []Checkpoint
 	var lastKept time.Time
 	for i, saved := range list {
-		span := period(e.Now.Sub(saved.At))
+		span := thinningInterval(e.Now.Sub(saved.At))
 		crowded := i > 0 && span > 0 && saved.At.Truncate(span).Equal(lastKept.Truncate(span))
 		if saved.Seen.Before(e.Before) || crowded && !saved.Pinned && saved.ID != current {
 			due = append(due, saved)
@@ -76,7 +76,7 @@ func (s *Series) Expire(ctx context.Context, expiry Expiry) error {
 	all, _ := s.List()
 	available, unreadable := s.Available(ctx)
 	if len(unreadable) > 0 {
-		return nil // Doctor reports that, and until then nothing is known to be gone.
+		return nil // Doctor reports the unreadable record. Until it is repaired, delete nothing.
 	}
 	current := ""
 	if saved := s.Current(); saved != nil {
@@ -113,7 +113,7 @@ func (s *Series) deleteFolder(held *lease.Lease) error {
 	return nil
 }
 
-// sweep deletes the descriptions that belong to no checkpoint, and what a crash has left.
+// sweep deletes the deltas that belong to no checkpoint, and what a crash has left.
 func (s *Series) sweep(ids map[string]bool) error {
 	names, err := disk.List(s.dir())
 	for _, name := range names {

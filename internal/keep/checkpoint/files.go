@@ -15,9 +15,9 @@ import (
 	"github.com/activework/activework/internal/sys/git"
 )
 
-// found is what is on disk at a path, or the zero value if there is no file.
-// It has no OID until that is known, or if it is not held.
-type found struct {
+// diskFile is what is on disk at a path, or the zero value if there is no file.
+// Its OID is "" until the file has been hashed, and stays "" if the file is left out.
+type diskFile struct {
 	File
 	stamp disk.Stamp
 	key   stampKey
@@ -25,7 +25,7 @@ type found struct {
 	indexOID string
 	// hidden is set if git status does not look at it.
 	hidden bool
-	// leftOut says why it is not held, or is "".
+	// leftOut says why the file is not saved, or is "".
 	leftOut string
 }
 
@@ -38,7 +38,7 @@ type fileReader struct {
 // findTracked looks at every path of the index, on all cores.
 func (f *fileReader) findTracked() {
 	const roomForUntracked = 100
-	f.found = make([]found, len(f.Index), len(f.Index)+roomForUntracked)
+	f.found = make([]diskFile, len(f.Index), len(f.Index)+roomForUntracked)
 	share := len(f.Index)/runtime.GOMAXPROCS(0) + 1
 	var looking sync.WaitGroup
 	for start := 0; start < len(f.Index); start += share {
@@ -53,13 +53,13 @@ func (f *fileReader) findTracked() {
 	looking.Wait()
 }
 
-func (f *fileReader) findEntry(stamper *disk.Stamper, i int) found {
+func (f *fileReader) findEntry(stamper *disk.Stamper, i int) diskFile {
 	entry := f.Index[i]
 	path := Path(entry.Path)
 	furtherStage := i > 0 && f.Index[i-1].Path == entry.Path
 	switch {
 	case furtherStage:
-		return found{}
+		return diskFile{}
 	case entry.Mode == git.ModeSubmodule && disk.Exists(f.abs(path+"/.git")):
 		return omitted(path, "a submodule")
 	}
@@ -84,32 +84,32 @@ func (f *fileReader) findUntracked(paths []string) {
 }
 
 // find looks for a file or link. Entry is what the index has for it.
-func (f *fileReader) find(stamper *disk.Stamper, path Path, entry git.IndexEntry) found {
+func (f *fileReader) find(stamper *disk.Stamper, path Path, entry git.IndexEntry) diskFile {
 	stamp, err := stamper.Stamp(string(path))
 	switch {
 	case err != nil && !disk.Absent(err):
 		return omitted(path, "it cannot be read")
 	case err != nil || !stamp.Mode.IsRegular() && stamp.Mode.Type() != fs.ModeSymlink:
-		return found{}
+		return diskFile{}
 	}
-	file := found{stamp: stamp, indexOID: entry.OID, hidden: entry.AssumeUnchanged || entry.SkipWorktree || entry.Stage != 0}
+	file := diskFile{stamp: stamp, indexOID: entry.OID, hidden: entry.AssumeUnchanged || entry.SkipWorktree || entry.Stage != 0}
 	file.File = File{Path: path, Mode: modeOf(file.stamp)}
 	file.key = keyOf(&file)
 	f.known.lookUp(&file)
 	return file
 }
 
-func omitted(path Path, why string) found { return found{File: File{Path: path}, leftOut: why} }
+func omitted(path Path, why string) diskFile { return diskFile{File: File{Path: path}, leftOut: why} }
 
 // identify gives each file its id, reading only those that have changed.
 func (f *fileReader) identify(ctx context.Context) error {
-	var unknown []*found
+	var unknown []*diskFile
 	for i := range f.found {
 		if file := &f.found[i]; file.Path != "" && file.OID == "" && file.leftOut == "" {
 			unknown = append(unknown, file)
 		}
 	}
-	if err := f.leaveToCheckout(ctx, unknown); err != nil {
+	if err := f.markFiltered(ctx, unknown); err != nil {
 		return err
 	}
 	var group errgroup.Group
@@ -125,15 +125,15 @@ func (f *fileReader) identify(ctx context.Context) error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	f.learnt = slices.ContainsFunc(unknown, func(file *found) bool { return file.OID != "" && file.stamp.SettledBy(f.started) })
+	f.hasNewIDs = slices.ContainsFunc(unknown, func(file *diskFile) bool { return file.OID != "" && file.stamp.SettledBy(f.started) })
 	f.collect()
 	return nil
 }
 
-// leaveToCheckout marks the unchanged tracked files that are not worth a copy:
-// the huge ones, and those that LFS or git-crypt gives back exactly.
-func (f *fileReader) leaveToCheckout(ctx context.Context, files []*found) error {
-	files = slices.DeleteFunc(slices.Clone(files), func(file *found) bool { return file.indexOID == "" || file.hidden })
+// markFiltered marks as Filtered the unchanged tracked files that are not worth a copy. These are
+// the huge files, and the files that LFS or git-crypt gives back exactly. Git can check them out again.
+func (f *fileReader) markFiltered(ctx context.Context, files []*diskFile) error {
+	files = slices.DeleteFunc(slices.Clone(files), func(file *diskFile) bool { return file.indexOID == "" || file.hidden })
 	if len(files) == 0 {
 		return nil
 	}
@@ -142,7 +142,7 @@ func (f *fileReader) leaveToCheckout(ctx context.Context, files []*found) error 
 		return err
 	}
 	filtered := byPath(elsewhere)
-	files = slices.DeleteFunc(files, func(file *found) bool {
+	files = slices.DeleteFunc(files, func(file *diskFile) bool {
 		return file.stamp.Size <= MaxFileSize && filtered[string(file.Path)] == nil
 	})
 	if len(files) == 0 {
@@ -162,8 +162,8 @@ func (f *fileReader) leaveToCheckout(ctx context.Context, files []*found) error 
 	return nil
 }
 
-// hash sets a file's id, or else says why it is left out. One that has gone gets neither.
-func (f *fileReader) hash(file *found) {
+// hash sets a file's id, or else says why the file is left out. A file that has gone gets neither.
+func (f *fileReader) hash(file *diskFile) {
 	if file.OID != "" {
 		return
 	}
@@ -208,8 +208,8 @@ func (f *fileReader) collect() {
 	}
 }
 
-// stampOf returns the stamp that a file had when it was read, if it is held.
-func (r *Reading) stampOf(path Path) (stamp disk.Stamp, held bool) {
+// stampOf returns the stamp that a file had when it was read, if the file is saved.
+func (r *Reading) stampOf(path Path) (stamp disk.Stamp, saved bool) {
 	if r.stamps == nil {
 		r.stamps = make(map[Path]disk.Stamp, len(r.found))
 		for _, file := range r.found {
@@ -218,8 +218,8 @@ func (r *Reading) stampOf(path Path) (stamp disk.Stamp, held bool) {
 			}
 		}
 	}
-	stamp, held = r.stamps[path]
-	return stamp, held
+	stamp, saved = r.stamps[path]
+	return stamp, saved
 }
 
 func modeOf(stamp disk.Stamp) fs.FileMode {

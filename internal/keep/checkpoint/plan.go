@@ -1,17 +1,14 @@
 package checkpoint
 
 import (
-	"context"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/activework/activework/internal/sys/disk"
-	"github.com/activework/activework/internal/sys/git"
 )
 
 // Plan is the way from a checkout's present state to another.
@@ -26,7 +23,7 @@ type Plan struct {
 	to      *State
 	writes  []File
 	deletes map[Path]bool
-	// blocking lists those of the deletes that must make room for a write.
+	// blocking lists the files in deletes that are in the way of a write.
 	blocking []Path
 }
 
@@ -41,7 +38,7 @@ func (r *Reading) PlanFor(to *State) (*Plan, error) {
 		if p.isInPlace(file) {
 			continue
 		}
-		if err := p.findRoom(file.Path); err != nil {
+		if err := p.noteWhatIsInTheWay(file.Path); err != nil {
 			return nil, fmt.Errorf("look at %s: %w", file.Path, err)
 		}
 		p.writes = append(p.writes, file)
@@ -60,7 +57,7 @@ func (p *Plan) ChangesNothing() bool {
 
 // isInPlace reports whether a file that git ignores now is already as it should be.
 func (p *Plan) isInPlace(file File) bool {
-	if _, held := p.from.stampOf(file.Path); held || file.Filtered {
+	if _, saved := p.from.stampOf(file.Path); saved || file.Filtered {
 		return false
 	}
 	info, err := os.Lstat(p.from.abs(file.Path))
@@ -75,33 +72,33 @@ func (p *Plan) isInPlace(file File) bool {
 	return err == nil && oid == file.OID
 }
 
-// findRoom notes whatever stands at a path, or in place of a folder above it.
-func (p *Plan) findRoom(path Path) error {
+// noteWhatIsInTheWay notes what is in the way of a new file: anything at its path, or a file in place of a folder above it.
+func (p *Plan) noteWhatIsInTheWay(path Path) error {
 	parts := strings.Split(string(path), "/")
 	for depth := 1; depth <= len(parts); depth++ {
 		step := Path(strings.Join(parts[:depth], "/"))
 		info, err := os.Lstat(p.from.abs(step))
-		_, held := p.from.stampOf(step)
+		_, saved := p.from.stampOf(step)
 		switch {
 		case disk.Absent(err):
 			return nil
 		case err != nil:
 			return err
-		case step == path && held:
+		case step == path && saved:
 			return nil
 		case !info.IsDir() || p.from.leavesOut(step):
-			p.clear(step)
+			p.noteInTheWay(step)
 			return nil
 		case step == path:
 			p.Replaced = append(p.Replaced, p.from.abs(path))
-			return p.clearFolder(path)
+			return p.noteFolderInTheWay(path)
 		}
 	}
 	return nil
 }
 
-// clear notes something that must go before a write.
-func (p *Plan) clear(path Path) {
+// noteInTheWay notes something that must go before a write.
+func (p *Plan) noteInTheWay(path Path) {
 	if p.deletes[path] {
 		p.blocking = append(p.blocking, path)
 	} else {
@@ -109,7 +106,7 @@ func (p *Plan) clear(path Path) {
 	}
 }
 
-func (p *Plan) clearFolder(folder Path) error {
+func (p *Plan) noteFolderInTheWay(folder Path) error {
 	return filepath.WalkDir(p.from.abs(folder), func(abs string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return err
@@ -117,58 +114,13 @@ func (p *Plan) clearFolder(folder Path) error {
 		rel, _ := disk.Below(p.from.checkout.Path, abs)
 		path := Path(filepath.ToSlash(rel))
 		if !entry.IsDir() {
-			p.clear(path)
+			p.noteInTheWay(path)
 			return nil
 		}
 		if disk.Exists(filepath.Join(abs, ".git")) {
-			p.clear(path)
+			p.noteInTheWay(path)
 			return fs.SkipDir
 		}
 		return nil
 	})
-}
-
-// Overlay returns the state of a checkout that was just rebuilt, with the unsaved
-// work of a checkpoint on top. A file that was committed or staged after the
-// checkpoint stays as it is, and is listed as superseded. With withIndex set,
-// the checkpoint's index and paused operation count too, if HEAD is the same.
-func (r *Reading) Overlay(ctx context.Context, saved *State, withIndex bool) (to *State, superseded []string, err error) {
-	committed, err := r.store.committed(ctx, r.checkout, saved.Head)
-	if err != nil {
-		return nil, nil, err
-	}
-	now, staged, base := byPath(r.Index), byPath(saved.Index), byPath(committed)
-	untouched := func(path Path) bool {
-		return sameContent(now[string(path)], staged[string(path)]) || sameContent(now[string(path)], base[string(path)])
-	}
-	to = &State{Position: r.Position, Index: r.Index, Paused: r.Paused}
-	if withIndex && r.Position == saved.Position {
-		to.Index = saved.Index
-		to.Paused = saved.Paused
-	}
-	files := r.filesByPath()
-	savedFiles := saved.filesByPath()
-	for path := range files {
-		_, wasThere := savedFiles[path]
-		wasTracked := staged[string(path)] != nil || base[string(path)] != nil
-		if !wasThere && wasTracked && untouched(path) && !saved.leavesOut(path) {
-			delete(files, path)
-		}
-	}
-	for _, file := range saved.Files {
-		inBase := base[string(file.Path)]
-		switch {
-		case untouched(file.Path):
-			files[file.Path] = file
-		case files[file.Path].OID != file.OID && (inBase == nil || inBase[0].OID != file.OID):
-			superseded = append(superseded, string(file.Path))
-		}
-	}
-	to.Files = slices.Collect(maps.Values(files))
-	return to, superseded, nil
-}
-
-// sameContent compares the index entries of one path, whatever their flags.
-func sameContent(a, b []git.IndexEntry) bool {
-	return slices.EqualFunc(a, b, func(x, y git.IndexEntry) bool { return x.OID == y.OID && x.Mode == y.Mode && x.Stage == y.Stage })
 }

@@ -30,11 +30,11 @@ type Reading struct {
 	git      git.Git
 	idLength int
 	started  time.Time
-	// found has the files that were on disk, and stamps finds the stamps of the held ones.
-	found  []found
+	// found lists the files that were on disk. Stamps has the stamp of each saved file.
+	found  []diskFile
 	stamps map[Path]disk.Stamp
-	// learnt is set if a file had to be read, whose id is worth remembering.
-	learnt     bool
+	// hasNewIDs is set if a file had to be hashed, so that the cache of ids is worth updating.
+	hasNewIDs  bool
 	indexStamp disk.Stamp
 	// indexIsPlain is set if no entry has a flag.
 	indexIsPlain bool
@@ -43,7 +43,7 @@ type Reading struct {
 }
 
 // read looks at a checkout. It writes nothing, and takes none of git's locks.
-// Known spares it from reading the files that have not changed.
+// Known returns the cached ids, so that unchanged files need not be read.
 func (s Store) read(ctx context.Context, checkout Checkout, known func() knownFiles) (*Reading, error) {
 	r := &Reading{store: s, checkout: checkout, git: s.Repo.Pinned(checkout.Admin, checkout.Path), started: time.Now()}
 	r.indexStamp = r.stampIndex()

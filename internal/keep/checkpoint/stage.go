@@ -15,18 +15,18 @@ import (
 	"github.com/activework/activework/internal/sys/text"
 )
 
-// Staged is a plan whose new files have been written aside. Everything that can
-// run out of space or miss an object is then behind it.
+// Staged is a plan whose new files have been written aside. The steps that remain
+// cannot run out of space or miss an object.
 type Staged struct {
 	*Plan
 	series *Series
-	// id is the checkpoint that it restores, or "" if the state is none.
+	// id is the checkpoint that the files come from.
 	id  string
 	dir string
 }
 
 // Stage writes a plan's files aside. They come from the given checkpoint. Call Discard afterwards.
-func (o *Open) Stage(ctx context.Context, plan *Plan, source Checkpoint) (*Staged, error) {
+func (o *OpenSeries) Stage(ctx context.Context, plan *Plan, source Checkpoint) (*Staged, error) {
 	s := &Staged{Plan: plan, series: o.Series, id: source.ID, dir: o.file("staged")}
 	if err := disk.RemoveTree(s.dir); err != nil {
 		return nil, err
@@ -58,7 +58,7 @@ func (s *Staged) fill(ctx context.Context, source Checkpoint) error {
 	if !whole {
 		return fmt.Errorf("git no longer has all the objects of the checkpoint %s", source.ID)
 	}
-	if err := store.Holds.Revive(ctx, source.Label()); err != nil {
+	if err := store.Holds.PutBackLFS(ctx, source.Label()); err != nil {
 		return err
 	}
 	files := s.newFiles()

@@ -11,15 +11,15 @@ import (
 	"github.com/activework/activework/internal/sys/disk"
 )
 
-// stampsFile remembers the ids of a checkout's files between checkpoints. It is
-// only a cache, and in gob because JSON would take longer to read than the files' stamps.
+// stampsFile remembers the ids of a checkout's files between checkpoints. It is only a cache.
+// It is in gob, because parsing JSON would take longer than looking at all the files.
 const stampsFile = "stamps-1.gob"
 
 // stampKey stands for a file's path, its stamp and its blob in the index. While
 // these stay the same, so does the file's id.
 type stampKey uint64
 
-func keyOf(file *found) stampKey {
+func keyOf(file *diskFile) stampKey {
 	data := make([]byte, 0, 256)
 	stamp := file.stamp
 	for _, number := range [...]uint64{uint64(stamp.Mode), uint64(stamp.Size), stamp.Inode, uint64(stamp.Modified), uint64(stamp.Changed)} {
@@ -31,20 +31,20 @@ func keyOf(file *found) stampKey {
 	return stampKey(binary.LittleEndian.Uint64(sum[:]))
 }
 
-// content is what a file holds.
+// content is a file's cached id.
 type content struct {
 	OID      string
 	Filtered bool
 }
 
-// knownFiles is the cache. Most files hold exactly their blob in the index, and need only their key.
+// knownFiles is the cache. Most files are exactly their blob in the index, so only their key is stored.
 type knownFiles struct {
 	AsInIndex []uint64
 	Others    map[stampKey]content
 }
 
 // lookUp gives a file its id, if that is known.
-func (k knownFiles) lookUp(file *found) {
+func (k knownFiles) lookUp(file *diskFile) {
 	if _, asInIndex := slices.BinarySearch(k.AsInIndex, uint64(file.key)); asInIndex {
 		file.OID = file.indexOID
 		return
@@ -67,9 +67,9 @@ func (s *Series) loadStamps() knownFiles {
 	return known
 }
 
-// saveStamps updates the cache, if that would spare some reading. A failure only costs time.
+// saveStamps updates the cache, if that would save some reading. A failure only costs time.
 func (s *Series) saveStamps(present *Reading) {
-	if !present.learnt {
+	if !present.hasNewIDs {
 		return
 	}
 	known := knownFiles{Others: map[stampKey]content{}}

@@ -1,12 +1,14 @@
 // Package checkpoint saves the whole state of a checkout, and brings it back.
 //
-// A checkpoint is a record, a description of how the checkout differed from its
-// HEAD, and a hold on the blobs and commits that the description names.
+// A checkpoint has three parts: a record, a delta that describes how the checkout
+// differed from its HEAD, and a hold on the blobs and commits that the delta names.
+//
+// Start reading at State, and then at take.go for saving. Going back has three
+// steps, in plan.go, stage.go and apply.go.
 package checkpoint
 
 import (
 	"bufio"
-	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
@@ -23,16 +25,16 @@ import (
 // MaxFileSize is the size above which a file is left out.
 const MaxFileSize = 50 << 20
 
-// State is everything about a checkout that a checkpoint holds.
+// State is everything about a checkout that a checkpoint saves.
 type State struct {
 	Position
 	// Index is in git's order.
 	Index []git.IndexEntry
-	// Files holds the tracked files in that order, and then the untracked ones.
+	// Files lists the tracked files in that order, and then the untracked ones.
 	Files []File
 	// Paused is the zero value if no operation is under way.
 	Paused Operation
-	// LeftOut lists what is not held, apart from ignored files.
+	// LeftOut lists what is not saved, apart from ignored files.
 	LeftOut []Omission
 }
 
@@ -53,7 +55,7 @@ type File struct {
 	Mode fs.FileMode `json:"mode"`
 	// OID is the blob with its exact bytes, or with the target of the link.
 	OID string `json:"oid"`
-	// Filtered is set if the bytes are instead what a checkout makes of the blob, as with LFS.
+	// Filtered is set if the blob does not have the exact bytes, and a checkout filter such as LFS produces them.
 	Filtered bool `json:"filtered,omitempty"`
 }
 
@@ -69,7 +71,7 @@ func (o Operation) equal(other Operation) bool {
 	return o.Name == other.Name && slices.Equal(o.Files, other.Files) && slices.Equal(o.Refs, other.Refs)
 }
 
-// Omission is a file or folder that a checkpoint does not hold.
+// Omission is a file or folder that a checkpoint does not save.
 type Omission struct {
 	Path Path   `json:"path"`
 	Why  string `json:"why"`
@@ -90,7 +92,7 @@ func (p *Path) UnmarshalText(text []byte) error {
 	return err
 }
 
-// digest is the same for two states exactly if they hold the same.
+// digest returns a hash that is equal for two states exactly if the states are equal.
 func (s *State) digest() string {
 	hash := sha256.New()
 	out := bufio.NewWriterSize(hash, 1<<16)
@@ -160,7 +162,7 @@ func changedEntries(from, to []git.IndexEntry) (paths []string, entries []git.In
 	return paths, entries
 }
 
-// cutEntries splits off the first entries of an index, as far as they are for one path.
+// cutEntries splits an index after its leading entries for path.
 func cutEntries(index []git.IndexEntry, path string) (entries, rest []git.IndexEntry) {
 	end := 0
 	for end < len(index) && index[end].Path == path {
@@ -174,95 +176,6 @@ func (s *State) leavesOut(path Path) bool {
 	return slices.ContainsFunc(s.LeftOut, func(omitted Omission) bool {
 		return path == omitted.Path || strings.HasPrefix(string(path), string(omitted.Path)+"/")
 	})
-}
-
-// Difference is what going from one state to another changes.
-type Difference struct {
-	// Files lists those that are written or deleted, and Staged those whose index entry changes.
-	Files, Staged []string
-	From, To      Position
-	// Ends names an operation that is paused before and not after. Resumes names one that is paused after.
-	Ends, Resumes string
-}
-
-// Compare returns what going from this state to another changes.
-func (s *State) Compare(to *State) Difference {
-	difference := Difference{From: s.Position, To: to.Position}
-	writes, deletes := s.fileChanges(to)
-	for _, file := range slices.Concat(writes, deletes) {
-		difference.Files = append(difference.Files, string(file.Path))
-	}
-	slices.Sort(difference.Files)
-	difference.Staged, _ = changedEntries(s.Index, to.Index)
-	switch {
-	case s.Paused.equal(to.Paused):
-	case to.Paused.Name != "":
-		difference.Resumes = to.Paused.Name
-	default:
-		difference.Ends = s.Paused.Name
-	}
-	return difference
-}
-
-// fileChanges returns the files to write and those to delete. What the other
-// state left out may have been there, and so is not deleted.
-func (s *State) fileChanges(to *State) (writes, deletes []File) {
-	before, after := inOrder(s.Files), inOrder(to.Files)
-	for len(before) > 0 || len(after) > 0 {
-		switch {
-		case len(after) == 0 || len(before) > 0 && before[0].Path < after[0].Path:
-			if !to.leavesOut(before[0].Path) {
-				deletes = append(deletes, before[0])
-			}
-			before = before[1:]
-		case len(before) == 0 || after[0].Path < before[0].Path:
-			writes = append(writes, after[0])
-			after = after[1:]
-		default:
-			if before[0] != after[0] {
-				writes = append(writes, after[0])
-			}
-			before, after = before[1:], after[1:]
-		}
-	}
-	return writes, deletes
-}
-
-// inOrder returns the files sorted by path.
-func inOrder(files []File) []File {
-	byName := func(a, b File) int { return cmp.Compare(a.Path, b.Path) }
-	if slices.IsSortedFunc(files, byName) {
-		return files
-	}
-	files = slices.Clone(files)
-	slices.SortStableFunc(files, byName) // It is the quicker one for what is nearly sorted.
-	return files
-}
-
-// None reports whether nothing changes.
-func (d Difference) None() bool {
-	return len(d.Files)+len(d.Staged) == 0 && d.From == d.To && d.Ends+d.Resumes == ""
-}
-
-// String describes the difference on one line.
-func (d Difference) String() string {
-	var parts []string
-	if len(d.Files) > 0 {
-		parts = append(parts, fmt.Sprintf("%s (%s)", text.Count(len(d.Files), "file"), text.Some(d.Files)))
-	}
-	if len(d.Staged) > 0 && d.From.Head == d.To.Head {
-		parts = append(parts, "the index")
-	}
-	if d.From != d.To {
-		parts = append(parts, "HEAD on "+d.To.String())
-	}
-	if d.Resumes != "" {
-		parts = append(parts, "a paused "+d.Resumes)
-	}
-	if d.Ends != "" {
-		parts = append(parts, "no paused "+d.Ends)
-	}
-	return cmp.Or(strings.Join(parts, ", "), "nothing")
 }
 
 // String is as in "main at a1b2c3d".

@@ -37,7 +37,7 @@ func (s Store) Dir() string { return filepath.Join(s.Holds.State.Dir, "checkpoin
 // Checkpoint is the record of one saved state.
 type Checkpoint struct {
 	ID string `json:"id"`
-	// Name is what the checkout went by.
+	// Name is the name that the checkout had.
 	Name string    `json:"name"`
 	At   time.Time `json:"at"`
 	// Seen is about when the checkout was last found in this state. Expiry counts from it.
@@ -46,9 +46,9 @@ type Checkpoint struct {
 	// Pinned exempts it from thinning.
 	Pinned bool `json:"pinned,omitempty"`
 	Position
-	// Digest tells its state from any other.
+	// Digest is a hash of the saved state.
 	Digest string `json:"digest"`
-	// Commit is the one that holds its objects.
+	// Commit is the commit of the checkpoint's hold. All the checkpoint's objects are reachable from it.
 	Commit string `json:"commit"`
 }
 
@@ -135,7 +135,7 @@ func (s *Series) List() ([]Checkpoint, []error) {
 	return list, unreadable
 }
 
-// Available is List, less the checkpoints whose objects git has pruned.
+// Available is List, without the checkpoints whose objects git has pruned.
 func (s *Series) Available(ctx context.Context) ([]Checkpoint, []error) {
 	list, unreadable := s.List()
 	if len(list) == 0 {
@@ -155,65 +155,7 @@ func (s *Series) Available(ctx context.Context) ([]Checkpoint, []error) {
 	return slices.DeleteFunc(list, pruned), unreadable
 }
 
-// cursor says where undo has left the checkout.
-type cursor struct {
-	// Restored is the checkpoint that was restored while Newest was the newest one.
-	Restored string `json:"restored,omitempty"`
-	Newest   string `json:"newest,omitempty"`
-	// Left is the digest of the state that the undo left, if it has changed what git ignores. Files may then show that Restored lacks.
-	Left string `json:"left,omitempty"`
-	// Confirmed is set once a checkpoint was asked for and Restored held the state. It then counts as the newest.
-	Confirmed bool `json:"confirmed,omitempty"`
-	// Restoring is set from the first change that an undo makes until its last.
-	Restoring string `json:"restoring,omitempty"`
-}
-
-var cursorFormat = record.Format[cursor]{Version: 1, Mode: 0o600}
-
-func (s *Series) cursor() cursor {
-	stored, _, _ := cursorFormat.Load(s.file("cursor")) // Without one, undo starts from the newest.
-	return stored
-}
-
-// BeginRestoring notes that the checkout is on its way to a checkpoint's state.
-func (s *Series) BeginRestoring(id string) error {
-	at := s.cursor()
-	at.Restoring = id
-	return cursorFormat.Save(s.file("cursor"), at)
-}
-
-// Interrupted returns the id of the checkpoint that an unfinished undo or rebuild was restoring, or "".
-func (s *Series) Interrupted() string {
-	if s.ID == "" {
-		return ""
-	}
-	return s.cursor().Restoring
-}
-
-// WasConfirmed reports whether the checkpoint that was last restored has been taken again since.
-func (s *Series) WasConfirmed() bool { return s.cursor().Confirmed }
-
-// IsAsUndoLeftIt reports whether a checkout is unchanged since an undo that has changed what git ignores.
-func (s *Series) IsAsUndoLeftIt(present *Reading) bool { return s.cursor().Left == present.digest() }
-
-// Current returns the checkpoint that was last taken or restored, or nil.
-func (s *Series) Current() *Checkpoint {
-	ids, _ := s.ids()
-	if len(ids) == 0 {
-		return nil
-	}
-	id := ids[len(ids)-1]
-	if at := s.cursor(); at.Newest == id && slices.Contains(ids, at.Restored) {
-		id = at.Restored
-	}
-	saved, found, _ := checkpointFormat.Load(s.recordPath(id))
-	if !found {
-		return nil
-	}
-	return &saved
-}
-
-// Load returns the state that a checkpoint holds.
+// Load returns the state that a checkpoint has saved.
 func (s *Series) Load(ctx context.Context, checkout Checkout, saved Checkpoint) (*State, error) {
 	d, found, err := deltaFormat.Load(s.deltaPath(saved.ID))
 	if err != nil {
@@ -229,7 +171,7 @@ func (s *Series) Load(ctx context.Context, checkout Checkout, saved Checkpoint) 
 	return d.expand(committed), nil
 }
 
-// committed lists the files of a commit that count for a checkout.
+// committed lists the files of a commit, without the main checkout's claims file.
 func (s Store) committed(ctx context.Context, checkout Checkout, commit string) ([]git.IndexEntry, error) {
 	entries, err := s.Repo.Tree(ctx, commit)
 	return s.withoutClaims(checkout, entries), err

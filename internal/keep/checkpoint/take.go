@@ -12,15 +12,15 @@ import (
 	"github.com/activework/activework/internal/sys/lease"
 )
 
-// Open is one checkout's series, which no other process changes until Close.
-type Open struct {
+// OpenSeries is one checkout's series, under its lease. No other process changes the series until Close.
+type OpenSeries struct {
 	*Series
 	checkout Checkout
 	lease    *lease.Lease
 }
 
-// Open waits its turn at a checkout's series, and starts one if there is none.
-func (s Store) Open(ctx context.Context, checkout Checkout) (*Open, error) {
+// Open waits for the lease of a checkout's series. It starts a series if the checkout has none.
+func (s Store) Open(ctx context.Context, checkout Checkout) (*OpenSeries, error) {
 	series, err := s.startSeries(checkout.Worktree)
 	if err != nil {
 		return nil, err
@@ -36,7 +36,7 @@ func (s Store) Open(ctx context.Context, checkout Checkout) (*Open, error) {
 		if err != nil {
 			return nil, err
 		}
-		return &Open{Series: series, checkout: checkout, lease: held}, nil
+		return &OpenSeries{Series: series, checkout: checkout, lease: held}, nil
 	}
 }
 
@@ -54,8 +54,8 @@ func (s Store) startSeries(worktree git.Worktree) (*Series, error) {
 	return s.Series(stored.Checkpoints), err
 }
 
-// Close lets other processes at the series.
-func (o *Open) Close() { o.lease.Release() }
+// Close releases the lease.
+func (o *OpenSeries) Close() { o.lease.Release() }
 
 // Read looks at a checkout, and changes nothing.
 func (s *Series) Read(ctx context.Context, checkout Checkout) (*Reading, error) {
@@ -67,11 +67,11 @@ type Cause struct {
 	Text string
 	// Pin exempts the checkpoint from thinning.
 	Pin bool
-	// Relabel gives the text also to an existing checkpoint that holds the state.
+	// Relabel also replaces the text of an existing checkpoint, if the state has not changed since then.
 	Relabel bool
 }
 
-// Taken is a checkpoint that holds the present state.
+// Taken is a checkpoint of the present state.
 type Taken struct {
 	Checkpoint
 	// Created is false if the checkout had not changed since an earlier one.
@@ -82,8 +82,8 @@ type Taken struct {
 // errChanging means that a file was written while it was being saved.
 var errChanging = errors.New("its files keep changing")
 
-// Take saves the checkout's state, unless the current checkpoint holds it.
-func (o *Open) Take(ctx context.Context, cause Cause) (Taken, error) {
+// Take saves the checkout's state, unless it has not changed since the current checkpoint.
+func (o *OpenSeries) Take(ctx context.Context, cause Cause) (Taken, error) {
 	const tries = 3
 	for try := 1; ; try++ {
 		taken, err := o.tryTake(ctx, cause)
@@ -93,7 +93,7 @@ func (o *Open) Take(ctx context.Context, cause Cause) (Taken, error) {
 	}
 }
 
-func (o *Open) tryTake(ctx context.Context, cause Cause) (Taken, error) {
+func (o *OpenSeries) tryTake(ctx context.Context, cause Cause) (Taken, error) {
 	var current *Checkpoint
 	present, err := o.store.read(ctx, o.checkout, func() knownFiles {
 		current = o.currentIfHeld(ctx)
@@ -113,8 +113,8 @@ func (o *Open) tryTake(ctx context.Context, cause Cause) (Taken, error) {
 	return Taken{Checkpoint: saved, Created: true, Present: present}, err
 }
 
-// currentIfHeld is Current, unless git may prune its objects because its hold is gone.
-func (o *Open) currentIfHeld(ctx context.Context) *Checkpoint {
+// currentIfHeld is Current, but returns nil if the checkpoint's hold is gone. Git may then prune its objects.
+func (o *OpenSeries) currentIfHeld(ctx context.Context) *Checkpoint {
 	current := o.Current()
 	if current == nil {
 		return nil
@@ -125,8 +125,8 @@ func (o *Open) currentIfHeld(ctx context.Context) *Checkpoint {
 	return current
 }
 
-// confirm notes that an existing checkpoint holds the present state.
-func (o *Open) confirm(saved Checkpoint, present *Reading, cause Cause) (Taken, error) {
+// confirm records that the present state is still that of an existing checkpoint.
+func (o *OpenSeries) confirm(saved Checkpoint, present *Reading, cause Cause) (Taken, error) {
 	if at := o.cursor(); at.Restored == saved.ID && !at.Confirmed {
 		at.Confirmed = true
 		if err := cursorFormat.Save(o.file("cursor"), at); err != nil {
@@ -148,8 +148,8 @@ func (o *Open) confirm(saved Checkpoint, present *Reading, cause Cause) (Taken, 
 	return taken, checkpointFormat.Save(o.recordPath(saved.ID), updated)
 }
 
-// save writes the blobs, the description, the hold and last the record.
-func (o *Open) save(ctx context.Context, present *Reading, cause Cause) (Checkpoint, error) {
+// save writes the blobs, the delta, the hold and last the record.
+func (o *OpenSeries) save(ctx context.Context, present *Reading, cause Cause) (Checkpoint, error) {
 	committed, err := present.committed(ctx)
 	if err != nil {
 		return Checkpoint{}, err
@@ -179,7 +179,7 @@ func (o *Open) save(ctx context.Context, present *Reading, cause Cause) (Checkpo
 }
 
 // nextID returns an id that sorts after all others, even if the clock was set back.
-func (o *Open) nextID() string {
+func (o *OpenSeries) nextID() string {
 	id := state.NewID()
 	if ids, _ := o.ids(); len(ids) > 0 && id <= ids[len(ids)-1] {
 		return state.IDAt(state.TimeOf(ids[len(ids)-1]).Add(time.Millisecond))

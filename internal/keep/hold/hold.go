@@ -1,5 +1,7 @@
 // Package hold keeps git objects, and the LFS content that they stand for, from
 // being pruned, without giving them a ref that a push could send.
+//
+// Start reading at Store.Add and Store.Release.
 package hold
 
 import (
@@ -28,8 +30,8 @@ const (
 	Checkpoint Kind = "checkpoint"
 )
 
-// Label names a hold. Whatever it is for must be on disk before the hold is
-// made, since a hold for nothing is let go.
+// Label names a hold. Save the rescue, history or checkpoint before making its hold:
+// upkeep releases any hold whose label names nothing.
 type Label struct {
 	Kind Kind
 	ID   string
@@ -74,13 +76,13 @@ func (s Store) Add(ctx context.Context, label Label, objects []git.Object, share
 	return commit, nil
 }
 
-// Renew holds a commit that Add has made.
+// Renew holds one commit, usually a commit that Add has returned earlier.
 func (s Store) Renew(ctx context.Context, label Label, commit string) error {
-	return s.alone(ctx, func() error { return s.Repo.Hold(ctx, label.String(), commit) })
+	return s.inTurn(ctx, func() error { return s.Repo.Hold(ctx, label.String(), commit) })
 }
 
-// Revive returns a hold's LFS content to where git looks for it.
-func (s Store) Revive(ctx context.Context, label Label) error {
+// PutBackLFS puts a hold's LFS content back where git looks for it.
+func (s Store) PutBackLFS(ctx context.Context, label Label) error {
 	if !disk.Exists(s.lfsDirOf(label)) {
 		return nil
 	}
@@ -116,7 +118,7 @@ func (s Store) Release(ctx context.Context, needed func(Label) bool) error {
 		label := parse(text)
 		return !slices.Contains([]Kind{Rescue, History, Checkpoint}, label.Kind) || needed(label)
 	}
-	return s.alone(ctx, func() error {
+	return s.inTurn(ctx, func() error {
 		if err := s.Repo.Unhold(ctx, wanted); err != nil {
 			return err
 		}
@@ -128,8 +130,8 @@ func (s Store) Release(ctx context.Context, needed func(Label) bool) error {
 	})
 }
 
-// alone calls do while no other process changes the holds.
-func (s Store) alone(ctx context.Context, do func() error) error {
+// inTurn calls do in the holds queue, so that no other process changes the holds meanwhile.
+func (s Store) inTurn(ctx context.Context, do func() error) error {
 	turn, err := s.State.WaitTurn(ctx, state.HoldsQueue, nil)
 	if err != nil {
 		return err

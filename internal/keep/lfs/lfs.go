@@ -1,5 +1,8 @@
 // Package lfs knows where Git LFS keeps the content that its pointers stand for.
-// "git lfs prune" deletes whatever no branch needs, and does not see what we keep.
+// "git lfs prune" deletes whatever no branch needs, and does not see our holds, so we
+// keep our own link to that content.
+//
+// Start reading at Store.Keep and Store.PutBack.
 package lfs
 
 import (
@@ -54,15 +57,15 @@ type Store struct {
 	dir  string
 }
 
-// Open returns the repository's store. Whatever its settings, LFS makes its
-// usual folder or the configured one as soon as it is used.
+// Open returns the repository's store. Its folder need not exist: LFS creates the
+// folder when it is first used.
 func Open(ctx context.Context, repo *git.Repo) (Store, error) {
 	settings, err := repo.Config(ctx, `^lfs\.storage$`)
 	dir := disk.Expand(repo.Common, cmp.Or(settings.Get("lfs.storage"), "lfs"))
 	return Store{repo, filepath.Join(dir, "objects")}, err
 }
 
-// InUse reports whether the store has ever held anything.
+// InUse reports whether LFS has ever stored anything here.
 func (s Store) InUse() bool { return disk.Exists(s.dir) }
 
 func (s Store) path(oid string) string { return filepath.Join(s.dir, oid[:2], oid[2:4], oid) }
@@ -73,7 +76,7 @@ func (s Store) Has(pointer Pointer) bool {
 	return err == nil && info.Size() == pointer.Size
 }
 
-// Keep gives the content of every pointer in reach a second name in dir, where no prune finds it.
+// Keep links or copies the content of every reachable pointer into dir, where no prune finds it.
 func (s Store) Keep(ctx context.Context, reach git.Reach, dir string) error {
 	if !s.InUse() {
 		return nil
@@ -88,7 +91,7 @@ func (s Store) Keep(ctx context.Context, reach git.Reach, dir string) error {
 		return err
 	}
 	for _, pointer := range pointers {
-		if err := share(s.path(pointer.OID), filepath.Join(dir, pointer.OID)); err != nil {
+		if err := linkOrCopy(s.path(pointer.OID), filepath.Join(dir, pointer.OID)); err != nil {
 			return err
 		}
 	}
@@ -105,15 +108,15 @@ func (s Store) PutBack(dir string) error {
 		if !git.IsOID(oid) {
 			continue
 		}
-		if err := share(filepath.Join(dir, oid), s.path(oid)); err != nil {
+		if err := linkOrCopy(filepath.Join(dir, oid), s.path(oid)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// share makes a file that never changes available under a second name, by a link or else a copy.
-func share(from, to string) error {
+// linkOrCopy makes a hard link to a file that never changes. If that fails, it makes a copy.
+func linkOrCopy(from, to string) error {
 	if disk.Exists(to) {
 		return nil
 	}

@@ -5,14 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 
 	"github.com/activework/activework/internal/sys/disk"
 	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/text"
-	"github.com/activework/activework/internal/worktree/contents"
 )
 
 // Place is where a rescued worktree comes back.
@@ -23,59 +21,59 @@ type Place struct {
 	Branch string `json:"branch,omitempty"`
 }
 
-// landing is a sibling of the destination, and so on its filesystem.
-func (e *Entry) landing(path string) string {
+// tempDir is where the files wait on their way to path. It is a sibling of path, and so on the same filesystem.
+func (e *Entry) tempDir(path string) string {
 	return filepath.Join(filepath.Dir(path), ".aw-restoring-"+e.ID)
 }
 
-// Ship moves or copies the refilled files next to path. It is the part of a
-// restore that can run out of space, and after an error the rescue is whole.
-func (e *Entry) Ship(path string) error {
+// MoveNextTo moves or copies the files into a temporary folder next to path. This is the part of a
+// restore that can run out of space. After an error the rescue is still whole.
+func (e *Entry) MoveNextTo(path string) error {
 	if !disk.Exists(e.tree()) {
 		return nil
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return fmt.Errorf("create the folder for worktrees: %w", err)
+	}
+	temp := e.tempDir(path)
+	if err := disk.RemoveTree(temp); err != nil { // Part of an interrupted copy.
 		return err
 	}
-	landing := e.landing(path)
-	if err := disk.RemoveTree(landing); err != nil { // Part of an interrupted copy.
-		return err
-	}
-	err := disk.Rename(e.tree(), landing)
+	err := disk.Rename(e.tree(), temp)
 	if !disk.CrossDevice(err) {
 		return err
 	}
-	if err := disk.Copy(e.tree(), landing, nil); err != nil {
-		return errors.Join(err, disk.RemoveTree(landing))
+	if err := disk.Copy(e.tree(), temp, nil); err != nil {
+		return errors.Join(fmt.Errorf("copy its files: %w", err), disk.RemoveTree(temp))
 	}
 	disk.Flush()
 	return disk.Rename(e.tree(), e.file("shipped"))
 }
 
-// Unpack moves the shipped files into path. Those whose place is taken go
-// back into the rescue, and are returned.
-func (e *Entry) Unpack(ctx context.Context, path string) (clashes []string, err error) {
-	landing := e.landing(path)
-	if !disk.Exists(landing) {
+// MoveInto moves the files from the temporary folder into path. If something is in a file's
+// place, the file goes back into the rescue. MoveInto returns those files.
+func (e *Entry) MoveInto(ctx context.Context, path string) (clashes []string, err error) {
+	temp := e.tempDir(path)
+	if !disk.Exists(temp) {
 		return nil, os.MkdirAll(path, 0o777)
 	}
-	if _, err := git.GitFileTarget(landing); err == nil {
-		reseal := disk.Unseal(landing)
-		err = os.Remove(filepath.Join(landing, ".git"))
+	if _, err := git.GitFileTarget(temp); err == nil {
+		reseal := disk.Unseal(temp)
+		err = os.Remove(filepath.Join(temp, ".git"))
 		reseal()
 		if err != nil {
 			return nil, err
 		}
 	}
-	if clashes, err = disk.Merge(landing, path); err != nil || len(clashes) == 0 {
+	if clashes, err = disk.Merge(temp, path); err != nil || len(clashes) == 0 {
 		return nil, err
 	}
 	left := *e
 	left.Path = path
-	if err := disk.Rename(landing, left.aside()); err != nil {
+	if err := disk.Rename(temp, left.aside()); err != nil {
 		return nil, err
 	}
-	return clashes, errors.Join(left.collect(ctx, ""), disk.RemoveTree(left.aside()), disk.RemoveTree(e.file("shipped")))
+	return clashes, errors.Join(left.moveIntoEntry(ctx, ""), disk.RemoveTree(left.aside()), disk.RemoveTree(e.file("shipped")))
 }
 
 // Register puts the admin directory back into git's registry, and points
@@ -84,7 +82,7 @@ func (e *Entry) Register(ctx context.Context, to Place) error {
 	repo := e.store.Repo
 	if disk.Exists(e.admin()) {
 		if err := e.moveAdmin(ctx, to); err != nil {
-			return err
+			return fmt.Errorf("register it with git: %w", err)
 		}
 		e.store.step("registered")
 	}
@@ -99,7 +97,7 @@ func (e *Entry) Register(ctx context.Context, to Place) error {
 	}
 	if e.Missing || e.Partial {
 		if err := g.CheckoutIndex(ctx); err != nil {
-			return err
+			return fmt.Errorf("check out its missing files: %w", err)
 		}
 	}
 	_ = g.RefreshIndex(ctx) // Only speeds up the next status.
@@ -115,7 +113,7 @@ func (e *Entry) moveAdmin(ctx context.Context, to Place) error {
 	}
 	if !repo.SameRefFormat(e.admin()) || e.RefsReset {
 		e.RefsReset = true
-		if err := e.save(true); err != nil {
+		if err := e.save(); err != nil {
 			return err
 		}
 		if err := repo.ResetRefStorage(e.admin(), cmp.Or(e.Head, "ref: "+git.Heads+to.Branch)); err != nil {
@@ -134,7 +132,7 @@ func (e *Entry) moveAdmin(ctx context.Context, to Place) error {
 	return disk.Rename(e.admin(), to.Admin)
 }
 
-// restoreHead sets what a new branch name or a new ref format has made wrong.
+// restoreHead corrects HEAD if the branch has a new name, or the repository has a new ref format.
 func (e *Entry) restoreHead(ctx context.Context, g git.Git, to Place) error {
 	renamed := to.Branch != e.Branch
 	if renamed {
@@ -155,41 +153,11 @@ func (e *Entry) restoreHead(ctx context.Context, g git.Git, to Place) error {
 	return nil
 }
 
-// RepointModules reconnects a worktree's submodules with their repositories
-// after the worktree or its admin directory has moved.
-func RepointModules(ctx context.Context, repo *git.Repo, from, to Place) error {
-	if modules, err := contents.Modules(filepath.Join(to.Admin, "modules")); err != nil || len(modules) == 0 {
-		return err
-	}
-	return filepath.WalkDir(to.Path, func(path string, entry fs.DirEntry, err error) error {
-		dir := filepath.Dir(path)
-		if err != nil || entry.Name() != ".git" || dir == to.Path || !entry.Type().IsRegular() {
-			return nil //nolint:nilerr // An unreadable folder holds no submodule that git could use.
-		}
-		rel, _ := disk.Below(to.Path, dir)
-		target, _ := git.GitFileTarget(dir)
-		module, ours := disk.Below(from.Admin, disk.Abs(filepath.Join(from.Path, rel), target))
-		if !ours {
-			return nil
-		}
-		gitDir := filepath.Join(to.Admin, module)
-		toFiles, errFiles := filepath.Rel(gitDir, dir)
-		toRepo, errRepo := filepath.Rel(dir, gitDir)
-		if err := errors.Join(errFiles, errRepo); err != nil {
-			return err
-		}
-		if err := repo.SetWorkTree(ctx, filepath.Join(gitDir, "config"), toFiles); err != nil {
-			return err
-		}
-		return git.WriteGitFile(dir, toRepo)
-	})
-}
-
-// KeepRest turns a rescue that was unpacked in part into one of the files left over.
-func (e *Entry) KeepRest() error {
+// KeepLeftovers turns a partly restored rescue into a rescue of the files that are left over.
+func (e *Entry) KeepLeftovers() error {
 	e.Kind = Files
 	e.Saved = []string{"files whose place was taken"}
-	return e.save(true)
+	return e.save()
 }
 
 // CheckRestored checks that the worktree which came back is the one that was

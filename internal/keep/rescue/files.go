@@ -8,8 +8,8 @@ import (
 	"github.com/activework/activework/internal/sys/disk"
 )
 
-// RescueFiles moves some files and folders of a checkout into a new rescue. The
-// rescue exists first, so after a crash each is either there or still in place.
+// RescueFiles moves some files and folders of a checkout into a new rescue. The rescue is
+// created first, so after a crash each file is either in the rescue or still in place.
 func (s Store) RescueFiles(manifest Manifest, paths []string) (*Entry, error) {
 	if _, err := s.area(rescues); err != nil {
 		return nil, err
@@ -18,7 +18,7 @@ func (s Store) RescueFiles(manifest Manifest, paths []string) (*Entry, error) {
 	if err := state.MakeDir(e.tree(), 0o700); err != nil {
 		return nil, err
 	}
-	if err := e.notePacked(Packed{}); err != nil {
+	if err := e.savePacked(Packed{}); err != nil {
 		return nil, err
 	}
 	for _, path := range paths {

@@ -23,7 +23,7 @@ type History struct {
 	// Checkpoints names the worktree's series of checkpoints, if it had one.
 	Checkpoints string `json:"checkpoints,omitempty"`
 
-	// batch names the file that it is in, and the hold of its commits.
+	// batch names the file that this history is stored in. It also names the hold of the commits.
 	batch string
 }
 
@@ -45,7 +45,7 @@ func (s Store) KeepHistory(ctx context.Context, histories []*History, shared []s
 	var worthKeeping []*History
 	batch := state.NewID()
 	for _, h := range histories {
-		if h.BranchLog == nil { // Otherwise the caller has it from an earlier removal.
+		if h.BranchLog == nil { // Otherwise the caller has passed the reflog of an earlier removal.
 			var err error
 			if h.Refs, err = readRefs(ctx, s.Repo, h.Admin, h.Branch); err != nil {
 				return fmt.Errorf("read the reflogs of %s: %w", h.Name, err)
@@ -143,7 +143,7 @@ func (s Store) ForgetHistory(id string) error {
 	return s.saveHistory(h.batch, slices.DeleteFunc(histories, func(other *History) bool { return other.ID == id }))
 }
 
-// HoldAgain holds whatever git still has of histories whose hold is gone.
+// HoldAgain makes new holds for histories that have lost theirs. It holds the commits that git still has.
 func (s Store) HoldAgain(ctx context.Context, histories []*History) error {
 	names := map[hold.Label][]string{}
 	for _, h := range histories {

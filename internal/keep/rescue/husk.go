@@ -11,11 +11,11 @@ import (
 	"github.com/activework/activework/internal/sys/git"
 )
 
-// signpost is the folder in the state directory that every husk's ".git" file
-// points to. It is a repository that git refuses to open, quoting the way out.
+// signpost is the folder in the state directory that every husk's ".git" file points to.
+// Git refuses to open it, and git's error message tells the user where to go.
 const signpost = "removed-worktree"
 
-// IsHusk reports whether a folder is what a removal left for a process.
+// IsHusk reports whether a folder is a husk: what is left of a removed worktree that a process stood in.
 func IsHusk(dir string) bool { return huskRepository(dir) != "" }
 
 // OwnsHusk reports whether a folder is a husk of this repository.
@@ -69,8 +69,8 @@ func Strays(husk string) (files, folders []string, err error) {
 	return files, folders, err
 }
 
-// RemoveHusk deletes a husk that holds only folders. It cannot delete a file
-// that appears meanwhile: it then fails, and the husk stays one.
+// RemoveHusk deletes a husk that contains only folders. It never deletes a file. If a
+// file appears meanwhile, RemoveHusk fails and the folder remains a husk.
 func (s Store) RemoveHusk(husk string, folders []string) error {
 	for _, folder := range folders {
 		if folder == husk {

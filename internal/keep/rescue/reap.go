@@ -10,14 +10,12 @@ import (
 
 	"github.com/activework/activework/internal/sys/disk"
 	"github.com/activework/activework/internal/sys/git"
-	"github.com/activework/activework/internal/sys/lease"
 	"github.com/activework/activework/internal/sys/occupancy"
 	"github.com/activework/activework/internal/sys/problem"
 )
 
-// unthinned ends the name of a marker in trash/ for a rescue that still holds
-// files which git can give back.
-const unthinned = ".thin"
+// thinningDue is the suffix of a marker file in trash/. The marker says that a rescue has not been thinned yet.
+const thinningDue = ".thin"
 
 // Pending reports whether Reap has anything to do.
 func (s Store) Pending() bool {
@@ -35,16 +33,16 @@ func (s Store) HasTrash() bool {
 type ReapOptions struct {
 	// Wait waits for entries that another process is working on.
 	Wait bool
-	// JudgeOnly stops once it is known which entries are rescues.
-	JudgeOnly bool
+	// OnlyFindRescues only finds out which entries in the trash are rescues. It deletes and thins nothing.
+	OnlyFindRescues bool
 }
 
-// Reap does the slow part of removals. It looks through each piece of trash
-// again, now that nothing can be added to it, and keeps it as a rescue if
-// anything unique turns up. It deletes the rest, and thins the rescues.
+// Reap does the slow part of removals. It looks through each entry in the trash again,
+// now that nothing can be added to it. If unique work turns up, the entry becomes
+// a rescue. Reap then deletes the rest of the trash, and thins the rescues.
 func (s Store) Reap(ctx context.Context, opts ReapOptions) error {
 	var failed error
-	for _, stage := range []func(*Entry, context.Context) error{(*Entry).rescueIfUnique, (*Entry).finish} {
+	for _, stage := range []func(*Entry, context.Context) error{(*Entry).rescueIfUnique, (*Entry).deleteOrThin} {
 		names, err := disk.List(filepath.Join(s.Dir, trash))
 		if err != nil {
 			return err
@@ -54,17 +52,17 @@ func (s Store) Reap(ctx context.Context, opts ReapOptions) error {
 				continue
 			}
 			if err := s.reapOne(ctx, name, opts, stage); err != nil {
-				failed = errors.Join(failed, s.stuck(name, err))
+				failed = errors.Join(failed, s.stuckError(name, err))
 			}
 		}
-		if opts.JudgeOnly {
+		if opts.OnlyFindRescues {
 			break
 		}
 	}
 	return failed
 }
 
-func (s Store) stuck(name string, err error) error {
+func (s Store) stuckError(name string, err error) error {
 	dir := filepath.Join(s.Dir, trash, name)
 	stuck := problem.New(problem.Failed, problem.TrashStuck, "cannot finish deleting %s: %v", dir, err)
 	if entry, _, _ := s.open(trash, name); entry.SafeToDelete && entry.files() != "" && errors.Is(err, fs.ErrPermission) {
@@ -73,15 +71,16 @@ func (s Store) stuck(name string, err error) error {
 	return stuck
 }
 
+// reapOne runs one stage of Reap on one name in trash/, under the lease of its entry.
 func (s Store) reapOne(ctx context.Context, name string, opts ReapOptions, stage func(*Entry, context.Context) error) error {
-	id, isRescue := strings.CutSuffix(name, unthinned)
+	id, isRescue := strings.CutSuffix(name, thinningDue)
 	area := trash
 	if isRescue {
 		area = rescues
 	}
 	entry, found, err := s.open(area, id)
 	switch {
-	case err != nil || opts.JudgeOnly && (isRescue || entry.SafeToDelete):
+	case err != nil || opts.OnlyFindRescues && (isRescue || entry.SafeToDelete):
 		return err
 	case !found && isRescue:
 		if s.Has(id) {
@@ -93,7 +92,7 @@ func (s Store) reapOne(ctx context.Context, name string, opts ReapOptions, stage
 	case !found:
 		return errors.New("its manifest is gone")
 	}
-	held, err := entry.takeLease(ctx, opts.Wait)
+	held, err := entry.leaseForReap(ctx, opts)
 	if held == nil {
 		return err
 	}
@@ -106,21 +105,6 @@ func (s Store) reapOne(ctx context.Context, name string, opts ReapOptions, stage
 		return err
 	}
 	return stage(entry, ctx)
-}
-
-const leaseFile = "lock"
-
-// takeLease keeps other processes off the entry. It returns nil if the entry is
-// gone, or is busy and wait is false.
-func (e *Entry) takeLease(ctx context.Context, wait bool) (*lease.Lease, error) {
-	if !wait {
-		return lease.Try(e.file(leaseFile))
-	}
-	held, err := lease.Wait(ctx, e.file(leaseFile))
-	if errors.Is(err, lease.ErrGone) {
-		return nil, nil
-	}
-	return held, err
 }
 
 // inUse reports whether a process walked in, or still writes to a file, after
@@ -141,13 +125,13 @@ func (e *Entry) rescueIfUnique(ctx context.Context) error {
 		return nil
 	}
 	if e.IsRescue() { // An earlier try found something, and was killed before it moved the entry.
-		return e.promote(ctx)
+		return e.makeRescue(ctx)
 	}
 	busy, err := e.inUse(ctx)
 	if err != nil {
 		return err
 	}
-	found, err := e.lateWork(ctx)
+	found, err := e.findLateWork(ctx)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -159,14 +143,15 @@ func (e *Entry) rescueIfUnique(ctx context.Context) error {
 			return nil
 		}
 		e.SafeToDelete = true
-		return e.save(false)
+		return e.saveUnflushed()
 	}
 	e.Saved = found
 	e.Cause += " (found while deleting)"
-	return e.promote(ctx)
+	return e.makeRescue(ctx)
 }
 
-func (e *Entry) lateWork(ctx context.Context) ([]string, error) {
+// findLateWork describes the work that arrived after the removal had checked the worktree.
+func (e *Entry) findLateWork(ctx context.Context) ([]string, error) {
 	repo := e.store.Repo
 	if err := repo.Rehome(e.admin(), e.admin()); err != nil {
 		return nil, err
@@ -196,8 +181,8 @@ func (e *Entry) lateWork(ctx context.Context) ([]string, error) {
 	return found, nil
 }
 
-// finish deletes spent trash, or thins a rescue.
-func (e *Entry) finish(ctx context.Context) error {
+// deleteOrThin deletes trash that is safe to delete, or thins a rescue.
+func (e *Entry) deleteOrThin(ctx context.Context) error {
 	if e.area == trash && !e.SafeToDelete {
 		return nil
 	}
@@ -206,7 +191,7 @@ func (e *Entry) finish(ctx context.Context) error {
 	}
 	e.store.step("reaping")
 	if e.area == rescues {
-		if err := e.catchUp(); err != nil {
+		if err := e.copyLateWrites(); err != nil {
 			return err
 		}
 	}
@@ -230,8 +215,8 @@ func (e *Entry) finish(ctx context.Context) error {
 	return e.removeLastTraces()
 }
 
-// removeLastTraces deletes an entry that has only its manifest and its lock.
-// Another process that is trying that lock makes the file anew, and then removes the folder itself.
+// removeLastTraces deletes an entry that has only its manifest and its lease file left. If another
+// process tries the lease meanwhile, it creates that file again, and then removes the folder itself.
 func (e *Entry) removeLastTraces() error {
 	if err := disk.RemoveTree(e.Dir()); err != nil && disk.Exists(e.file(manifestFile)) {
 		return err
@@ -242,7 +227,7 @@ func (e *Entry) removeLastTraces() error {
 // Drop gives a rescue up. Reap deletes its files.
 func (e *Entry) Drop() error {
 	e.SafeToDelete = true
-	if err := e.save(false); err != nil {
+	if err := e.saveUnflushed(); err != nil {
 		return err
 	}
 	if err := e.moveTo(trash); err != nil {
@@ -251,27 +236,4 @@ func (e *Entry) Drop() error {
 	e.store.step("dropped")
 	e.store.MarkReported(e.ID)
 	return disk.Remove(e.thinMarker())
-}
-
-// Lease keeps other processes off a rescue, and reads its manifest again. It
-// returns nil if the rescue went away while waiting.
-func (e *Entry) Lease(ctx context.Context) (*lease.Lease, error) {
-	held, err := e.takeLease(ctx, true)
-	if held == nil {
-		return nil, err
-	}
-	if found, err := e.reload(); !found {
-		held.Release()
-		return nil, err
-	}
-	return held, nil
-}
-
-// reload reads the manifest again, so that a later save keeps what other processes have added to it.
-func (e *Entry) reload() (found bool, err error) {
-	now, found, err := e.store.open(e.area, e.ID)
-	if found {
-		e.Manifest = now.Manifest
-	}
-	return found, err
 }

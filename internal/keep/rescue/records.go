@@ -5,8 +5,8 @@ import (
 	"github.com/activework/activework/internal/sys/record"
 )
 
-// CheckRecords returns the error of the first record in the entry that a restore
-// needs and cannot read. Such a rescue is left whole.
+// CheckRecords returns an error if a record that a restore needs cannot be read.
+// A restore then leaves the rescue untouched.
 func (e *Entry) CheckRecords() error {
 	if _, _, err := thinFormat.Load(e.file(thinList)); err != nil {
 		return err
@@ -17,8 +17,8 @@ func (e *Entry) CheckRecords() error {
 	return nil
 }
 
-// ForgetThinning makes a restore check out whatever the index has and the rescue
-// lacks, if the list of dropped files is damaged. A file that was deleted on purpose then comes back too.
+// ForgetThinning repairs a rescue whose list of dropped files is damaged. A restore then checks out
+// every file that the index has and the rescue lacks, even a file that was deleted on purpose.
 func (e *Entry) ForgetThinning() error {
 	if _, _, err := thinFormat.Load(e.file(thinList)); !record.IsDamaged(err) {
 		return nil
@@ -27,5 +27,5 @@ func (e *Entry) ForgetThinning() error {
 		return err
 	}
 	e.Partial = true
-	return e.save(true)
+	return e.save()
 }

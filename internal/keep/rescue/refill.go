@@ -13,10 +13,10 @@ import (
 	"github.com/activework/activework/internal/sys/disk"
 )
 
-// Refill writes back the files that thinning dropped. The caller holds the entry.
+// Refill writes back the files that thinning dropped. The caller has the entry's lease.
 func (e *Entry) Refill(ctx context.Context) error {
-	if err := e.catchUp(); err != nil {
-		return err
+	if err := e.copyLateWrites(); err != nil {
+		return fmt.Errorf("copy the latest changes into the rescue: %w", err)
 	}
 	if err := disk.Remove(e.thinMarker()); err != nil {
 		return err

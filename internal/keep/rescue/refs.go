@@ -46,15 +46,15 @@ func (r Refs) objectNames() []string {
 	return names
 }
 
-// distinct returns the names in order, each once, without the empty one.
+// distinct sorts object names, and drops duplicates, empty names and the zero id.
 func distinct(names []string) []string {
 	names = slices.DeleteFunc(names, func(name string) bool { return strings.Trim(name, "0") == "" })
 	slices.Sort(names)
 	return slices.Compact(names)
 }
 
-// Replay gives a worktree its reflog and its own refs back, and leaves HEAD on
-// a branch, or for "" detached at a commit.
+// Replay gives a worktree its reflog and its own refs back. It leaves HEAD on
+// branch, or detached at commit if branch is "".
 func (r Refs) Replay(ctx context.Context, g git.Git, branch, commit string) error {
 	if err := g.Replay(ctx, "HEAD", r.HeadLog); err != nil {
 		return err

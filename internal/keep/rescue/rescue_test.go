@@ -32,6 +32,11 @@ func take(t *testing.T, script string, saved ...string) (*repotest.Repo, rescue.
 func publishAndReap(t *testing.T, store rescue.Store, entry *rescue.Entry) []*rescue.Entry {
 	t.Helper()
 	repotest.Must(t, entry.Publish())
+	// These are upkeep's steps: a rescue that started as trash is thinned only once it is packed.
+	repotest.Must(t, store.Reap(t.Context(), rescue.ReapOptions{Wait: true, OnlyFindRescues: true}))
+	for _, found := range store.WithoutPack() {
+		repotest.Must(t, found.Pack(t.Context(), nil))
+	}
 	repotest.Must(t, store.Reap(t.Context(), rescue.ReapOptions{Wait: true}))
 	rescues, err := store.List()
 	repotest.Must(t, err)

@@ -1,8 +1,12 @@
 // Package rescue takes worktrees out of their place without destroying them,
-// keeps the ones that hold unique work, and deletes the rest later.
+// keeps the ones that have unique work, and deletes the rest later.
 //
 // A removed worktree is an entry: its folder and its admin directory, moved as
 // they are. An entry is built in staging/, and then goes to rescues/ or trash/.
+// In the background a rescue is thinned: it drops the files that git can give back.
+//
+// Start reading at Entry.Take in take.go. Then reap.go has the background work,
+// and bringback.go has the steps of a restore.
 package rescue
 
 import (
@@ -27,7 +31,7 @@ const (
 	Worktree Kind = "worktree"
 	// Branch is a branch that was deleted alone.
 	Branch Kind = "branch"
-	// Files were written into a husk.
+	// Files are loose files: they were written into a husk, or were in the way of a change.
 	Files Kind = "files"
 )
 
@@ -46,8 +50,8 @@ type Manifest struct {
 	Path  string `json:"path,omitempty"`
 	Admin string `json:"admin,omitempty"`
 	Head  string `json:"head,omitempty"`
-	// Missing means that only the admin directory was left. Partial means that
-	// the checkout had not finished.
+	// Missing means that only the admin directory was left. Partial means that tracked
+	// files may be absent, usually because the checkout had not finished.
 	Missing bool `json:"missing,omitempty"`
 	Partial bool `json:"partial,omitempty"`
 
@@ -62,9 +66,10 @@ type Manifest struct {
 	// SafeToDelete marks trash that is known to hold nothing unique.
 	SafeToDelete bool `json:"spent,omitempty"`
 
-	// Packed is set once a rescue has what it needs from git in its own folder.
+	// Packed is set once the rescue's folder has a pack of the git objects that it needs.
 	Packed *Packed `json:"packed,omitempty"`
-	// RefsReset is set once a restore has emptied the admin directory of refs in another format.
+	// RefsReset is set once a restore has deleted the refs in the admin directory, because
+	// the repository now uses another ref format. The refs are then replayed from Packed.
 	RefsReset bool `json:"refs_reset,omitempty"`
 }
 
@@ -104,7 +109,7 @@ func (e *Entry) file(name string) string { return filepath.Join(e.Dir(), name) }
 func (e *Entry) tree() string            { return e.file("tree") }
 func (e *Entry) admin() string           { return e.file("admin") }
 
-// aside is a sibling of the worktree, and so on its filesystem.
+// aside is where the files go first. It is a sibling of the worktree, so a rename can always reach it.
 func (e *Entry) aside() string { return filepath.Join(filepath.Dir(e.Path), ".aw-removed-"+e.ID) }
 
 // files returns where the worktree's files are now, or "" if there are none.
@@ -122,9 +127,13 @@ const manifestFile = "manifest.json"
 
 var manifestFormat = record.Format[Manifest]{Version: 2, Mode: 0o600}
 
-func (e *Entry) save(durable bool) error {
+// save writes the manifest, and flushes it to disk.
+func (e *Entry) save() error { return manifestFormat.Save(e.file(manifestFile), e.Manifest) }
+
+// saveUnflushed is the quicker save, for a change that a power cut may safely undo.
+func (e *Entry) saveUnflushed() error {
 	format := manifestFormat
-	format.Volatile = !durable
+	format.Volatile = true
 	return format.Save(e.file(manifestFile), e.Manifest)
 }
 
@@ -134,8 +143,8 @@ func (s Store) step(name string) {
 	}
 }
 
-// area returns one of the three folders, which only the user may enter:
-// ignored files are often secrets.
+// area creates one of our folders, and returns its path. Only the user may enter
+// the folder, because ignored files are often secrets.
 func (s Store) area(name string) (string, error) {
 	dir := filepath.Join(s.Dir, name)
 	if err := disk.Mkdir(dir, 0o700); err != nil && !errors.Is(err, os.ErrExist) {

@@ -20,9 +20,10 @@ func (s Store) Staged(m Manifest) *Entry { return &Entry{m, s, staging} }
 // IsRescue reports whether the entry is a rescue, as opposed to trash.
 func (m Manifest) IsRescue() bool { return len(m.Saved) > 0 }
 
-// Take moves the worktree into the entry. The folders in standing, and those
-// above them, stay in place as a husk. Shared lists trunk's commits, which a rescue need not pack.
-// After an error or a crash, PutBack undoes it. Once Taken is true, Publish completes it.
+// Take moves the worktree into the entry. Standing lists the folders that processes stand in.
+// They stay in place as a husk. Shared lists trunk's commits, which a rescue need not pack.
+//
+// After an error or a crash, call PutBack, unless Taken is true. Then go on with the removal.
 func (e *Entry) Take(ctx context.Context, standing, shared []string) error {
 	if _, err := e.store.area(staging); err != nil {
 		return err
@@ -30,13 +31,13 @@ func (e *Entry) Take(ctx context.Context, standing, shared []string) error {
 	if err := disk.Mkdir(e.Dir(), 0o700); err != nil {
 		return err
 	}
-	if err := e.save(false); err != nil {
+	if err := e.saveUnflushed(); err != nil {
 		return err
 	}
 	e.store.step("staged")
 	index := e.indexStamp()
 	if e.IsRescue() {
-		if err := e.secure(ctx, e.Admin, shared); err != nil {
+		if err := e.holdAndPack(ctx, e.Admin, shared); err != nil {
 			return fmt.Errorf("save its commits: %w", err)
 		}
 		e.store.step("anchored")
@@ -48,7 +49,7 @@ func (e *Entry) Take(ctx context.Context, standing, shared []string) error {
 		return disk.Mkdir(e.admin(), 0o700)
 	}
 	if e.IsRescue() && e.indexStamp() != index { // Something was staged or committed just now.
-		if err := e.secure(ctx, e.Admin, shared); err != nil {
+		if err := e.holdAndPack(ctx, e.Admin, shared); err != nil {
 			return fmt.Errorf("save its commits: %w", err)
 		}
 	}
@@ -68,11 +69,11 @@ func (e *Entry) takeFiles(ctx context.Context, standing []string) error {
 	if e.Kind == Branch || e.Missing {
 		return nil
 	}
-	if err := e.gather(standing); err != nil {
+	if err := e.moveAside(standing); err != nil {
 		return err
 	}
 	e.store.step("moved aside")
-	if err := e.collect(ctx, e.Admin); err != nil {
+	if err := e.moveIntoEntry(ctx, e.Admin); err != nil {
 		return err
 	}
 	e.store.step("collected")
@@ -82,13 +83,13 @@ func (e *Entry) takeFiles(ctx context.Context, standing []string) error {
 // Taken reports whether Take reached the point of no return.
 func (e *Entry) Taken() bool { return disk.Exists(e.admin()) }
 
-// Published reports whether the entry has left staging for good.
-func (e *Entry) Published() bool {
+// HasLeftStaging reports whether the entry has left staging for good.
+func (e *Entry) HasLeftStaging() bool {
 	return disk.Exists(filepath.Join(e.store.Dir, rescues, e.ID)) || disk.Exists(filepath.Join(e.store.Dir, trash, e.ID))
 }
 
-// gather moves the files aside, in one step if nobody stands in the folder.
-func (e *Entry) gather(standing []string) error {
+// moveAside moves the files to the folder aside. That is one rename if no process stands in the worktree.
+func (e *Entry) moveAside(standing []string) error {
 	if len(standing) == 0 {
 		return disk.Rename(e.Path, e.aside())
 	}
@@ -98,14 +99,15 @@ func (e *Entry) gather(standing []string) error {
 			stay[dir] = true
 		}
 	}
-	if err := e.hollow(e.Path, e.aside(), stay); err != nil {
+	if err := e.moveContents(e.Path, e.aside(), stay); err != nil {
 		return err
 	}
-	// The pointer is replaced, never absent, so git cannot fall through to the main checkout.
+	// The .git file is replaced and never absent. Without it, git would find the main checkout above.
 	return e.store.MarkHusk(e.Path)
 }
 
-func (e *Entry) hollow(dir, to string, stay map[string]bool) error {
+// moveContents moves everything in dir into a new folder, but leaves the folders in stay where they are, empty.
+func (e *Entry) moveContents(dir, to string, stay map[string]bool) error {
 	info, err := os.Lstat(dir)
 	if err != nil {
 		return err
@@ -122,7 +124,7 @@ func (e *Entry) hollow(dir, to string, stay map[string]bool) error {
 		switch path := filepath.Join(dir, name); {
 		case dir == e.Path && name == ".git":
 		case stay[path]:
-			err = e.hollow(path, filepath.Join(to, name), stay)
+			err = e.moveContents(path, filepath.Join(to, name), stay)
 		default:
 			err = disk.Rename(path, filepath.Join(to, name))
 		}
@@ -134,9 +136,9 @@ func (e *Entry) hollow(dir, to string, stay map[string]bool) error {
 	return os.Chmod(to, info.Mode()&(fs.ModePerm|fs.ModeSetgid|fs.ModeSticky))
 }
 
-// collect brings the files from aside into the entry. From another filesystem
-// a rescue is copied, and trash stays where it is.
-func (e *Entry) collect(ctx context.Context, admin string) error {
+// moveIntoEntry moves the files from the folder aside into the entry. If that folder is on
+// another filesystem, a rescue is copied, and trash stays where it is.
+func (e *Entry) moveIntoEntry(ctx context.Context, admin string) error {
 	err := disk.Rename(e.aside(), e.tree())
 	if !disk.CrossDevice(err) {
 		return err
@@ -200,36 +202,36 @@ func (e *Entry) PutBack(ctx context.Context) error {
 	}
 	e.Kind = Files
 	e.Saved = []string{"files whose place was taken during an interrupted removal"}
-	return e.promote(ctx)
+	return e.makeRescue(ctx)
 }
 
-// Publish files a taken entry as a rescue or as trash, for Reap to finish.
+// Publish moves a taken entry to rescues/ or trash/. Reap does the rest.
 func (e *Entry) Publish() error {
 	if !e.IsRescue() {
 		return e.moveTo(trash)
 	}
-	if err := e.store.mark(trash, e.ID+unthinned); err != nil {
+	if err := e.store.mark(trash, e.ID+thinningDue); err != nil {
 		return err
 	}
 	return e.moveTo(rescues)
 }
 
-// promote turns an entry into a rescue after all. Secure packs its objects later.
-func (e *Entry) promote(ctx context.Context) error {
+// makeRescue turns an entry into a rescue after all. Upkeep packs its objects later.
+func (e *Entry) makeRescue(ctx context.Context) error {
 	if e.files() == e.aside() {
-		if err := e.collect(ctx, e.admin()); err != nil {
+		if err := e.moveIntoEntry(ctx, e.admin()); err != nil {
 			return err
 		}
 	}
-	if err := errors.Join(e.save(true), e.store.mark(unreported, e.ID)); err != nil {
+	if err := errors.Join(e.save(), e.store.mark(unreported, e.ID)); err != nil {
 		return err
 	}
 	return e.Publish()
 }
 
-// catchUp copies again what a process wrote to the original after a rescue was
-// copied from another filesystem.
-func (e *Entry) catchUp() error {
+// copyLateWrites is for a rescue that was copied from another filesystem. It copies the files
+// again that a process has written to the original since then.
+func (e *Entry) copyLateWrites() error {
 	if e.Path == "" || !disk.Exists(e.aside()) || !disk.Exists(e.tree()) {
 		return nil
 	}

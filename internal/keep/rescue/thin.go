@@ -34,12 +34,12 @@ const thinList = "thinned.json"
 
 var thinFormat = record.Format[[]thinFile]{Version: 1, Mode: 0o600}
 
-func (e *Entry) thinMarker() string { return filepath.Join(e.store.Dir, trash, e.ID+unthinned) }
+func (e *Entry) thinMarker() string { return filepath.Join(e.store.Dir, trash, e.ID+thinningDue) }
 
 func (e *Entry) pathOf(file thinFile) string { return filepath.Join(e.tree(), string(file.Path)) }
 
-// thinOnce thins the rescue if that is still due. A failure only costs space,
-// so it is not tried again. It stays due until the rescue is secured, which has that tried again too.
+// thinOnce thins the rescue if its marker is still there. A failure only costs space, so the marker
+// goes either way. A rescue without a pack keeps its marker, so that upkeep runs again and packs it.
 func (e *Entry) thinOnce(ctx context.Context) error {
 	if !disk.Exists(e.thinMarker()) || !e.Secured() {
 		return nil
@@ -132,7 +132,7 @@ func (e *Entry) committedFiles(ctx context.Context) ([]thinFile, error) {
 	return files, nil
 }
 
-// hasID reports whether a file's raw bytes are the blob with this id.
+// hasID reports whether a file's raw bytes are those of the blob with this id.
 func hasID(path, oid string) bool {
 	file, err := os.Open(path)
 	if err != nil {

@@ -8,7 +8,7 @@ import (
 	"github.com/activework/activework/internal/sys/disk"
 )
 
-// unreported holds a marker for each rescue that was made with nobody watching.
+// unreported is the folder with a marker for each rescue that the user has not been told of.
 const unreported = "news"
 
 // mark makes an empty file in an area.
@@ -35,7 +35,7 @@ func (s Store) UnreportedRescues() []*Entry {
 // MarkReported notes that the user knows of a rescue.
 func (s Store) MarkReported(id string) { _ = os.Remove(filepath.Join(s.Dir, unreported, id)) }
 
-// NameOf returns the name that restore takes for a rescue: its own, unless a newer one has that.
+// NameOf returns what to pass to restore for a rescue: its name, or its id if a newer rescue has the same name.
 func (s Store) NameOf(entry *Entry) string {
 	entries, _ := s.List()
 	newest := slices.IndexFunc(entries, func(other *Entry) bool { return other.Name == entry.Name })

@@ -7,10 +7,10 @@ import (
 	"github.com/activework/activework/internal/sys/disk"
 )
 
-// upkeepDue ends the name of a marker in trash/ that asks for what is expired to be dropped.
+// upkeepDue is the suffix of a marker file in trash/. The marker asks upkeep to drop what has expired.
 const upkeepDue = ".upkeep"
 
-// RequestUpkeep has the next background deletion drop what was expired before the time of an id.
+// RequestUpkeep asks the background process to drop whatever had expired when id was made.
 func (s Store) RequestUpkeep(id string) error { return s.mark(trash, id+upkeepDue) }
 
 // UpkeepRequests returns the ids of the requests that are waiting, oldest first.

@@ -3,6 +3,7 @@ package restore
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -35,7 +36,8 @@ func Histories(ctx context.Context, v *view.View) []*rescue.History {
 // removedByOthers is the cause of a history that was made up from a checkpoint.
 const removedByOthers = "removed by other means"
 
-// orphanedCheckpoints describes as history each series that no worktree, rescue or history has.
+// orphanedCheckpoints finds each series of checkpoints that belongs to no worktree, rescue
+// or history, and describes it as a history.
 func orphanedCheckpoints(ctx context.Context, v *view.View, histories []*rescue.History) []*rescue.History {
 	store := v.Workspace.Checkpoints
 	owned := map[string]bool{}
@@ -70,7 +72,7 @@ func (r *restoration) fromHistory(ctx context.Context, h *rescue.History) error 
 			return err
 		}
 	}
-	if err := r.revive(ctx, h); err != nil {
+	if err := r.recoverObjects(ctx, h); err != nil {
 		return err
 	}
 	var commit string
@@ -99,7 +101,7 @@ func (r *restoration) fromHistory(ctx context.Context, h *rescue.History) error 
 	return r.setUp(ctx, putBackNothing)
 }
 
-// nameFor returns the name that a history comes back under. One that was known only by its path needs a plain one.
+// nameFor returns the name that a history comes back under. Its old name may be a path, which is no valid name.
 func nameFor(h *rescue.History) string {
 	for _, name := range []string{h.Name, h.Branch, filepath.Base(h.Name)} {
 		if workspace.CheckName(name) == nil {
@@ -109,25 +111,25 @@ func nameFor(h *rescue.History) string {
 	return "restored"
 }
 
-// revive checks that git still has the history's commits, and returns their LFS content to it.
-func (r *restoration) revive(ctx context.Context, h *rescue.History) error {
+// recoverObjects checks that git still has the history's commits, and puts their LFS content back.
+func (r *restoration) recoverObjects(ctx context.Context, h *rescue.History) error {
 	commit := cmp.Or(h.Head, h.Tip)
 	if commit == "" {
 		return problem.New(problem.Failed, problem.NotFound, "%s had no commits, so there is nothing to bring back", h.Name)
 	}
 	whole, err := r.w.Repo.Whole(ctx, commit)
 	if err != nil {
-		return err
+		return fmt.Errorf("look for the commits of %s: %w", h.Name, err)
 	}
 	if !whole {
 		return problem.New(problem.Failed, problem.NotFound, "git has pruned the commits of %s, after its reflogs were cleared", h.Name)
 	}
 	if saved := undo.Latest(ctx, r.w.Checkpoints.Series(h.Checkpoints)); saved != nil {
-		if err := r.w.Holds.Revive(ctx, saved.Label()); err != nil {
+		if err := r.w.Holds.PutBackLFS(ctx, saved.Label()); err != nil {
 			return err
 		}
 	}
-	return r.w.Holds.Revive(ctx, h.Label())
+	return r.w.Holds.PutBackLFS(ctx, h.Label())
 }
 
 // placeHistory picks the branch, checks that it and the path are free, and returns the commit to check out.

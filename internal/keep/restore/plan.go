@@ -47,7 +47,7 @@ func (r *restoration) plan(ctx context.Context, v *view.View, entry *rescue.Entr
 	return intent, nil
 }
 
-// placeTaken is the refusal to bring something back as a name. Key is what restore finds it by.
+// placeTaken is the refusal to restore original under name. Key is the argument by which restore finds it.
 func placeTaken(original, name, key string, obstacle error) error {
 	return problem.New(problem.Refused, problem.Exists, "Cannot restore %s as %s: %v", original, name, obstacle).
 		Hint(problem.RunOn("use another name", "restore", key, "--as", name+"-restored"))
@@ -57,7 +57,7 @@ func branchMoved(branch string) error {
 	return fmt.Errorf("the branch %s is at another commit now", branch)
 }
 
-// foreignClaimOn keeps stray files out of someone else's worktree.
+// foreignClaimOn returns an error if someone else has claimed the worktree at path. Loose files must not go there.
 func foreignClaimOn(v *view.View, path string) error {
 	if tree := v.TreeAt(path); tree != nil && len(tree.Claims) > 0 && v.Foreign(tree.Claims[0]) {
 		return fmt.Errorf("%s has claimed that worktree", tree.Claims[0].Owner)

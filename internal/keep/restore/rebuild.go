@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/activework/activework/internal/keep/checkpoint"
 	"github.com/activework/activework/internal/keep/undo"
 	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/repo/txn"
@@ -40,7 +41,7 @@ func (r *restoration) rebuild(ctx context.Context, v *view.View, tree *view.Tree
 		return err
 	}
 	defer turn.End()
-	// It is built beside its place, so that after a crash the folder is still just missing.
+	// The folder is built next to its place, so that after a crash it is still simply missing.
 	aside := filepath.Join(filepath.Dir(r.restored.Path), ".aw-rebuilding-"+filepath.Base(tree.Admin))
 	defer func() { _ = disk.RemoveTree(aside) }()
 	if err := r.checkOutAside(ctx, tree, aside); err != nil {
@@ -48,7 +49,7 @@ func (r *restoration) rebuild(ctx context.Context, v *view.View, tree *view.Tree
 	}
 	r.w.Step("checked out")
 	err = txn.Change(ctx, r.w, func(ctx context.Context, tx *txn.Tx) error {
-		return tx.Refound(ctx, tree, aside, r.restored.Path)
+		return tx.ReplaceMissingFolder(ctx, tree, aside, r.restored.Path)
 	})
 	if err != nil {
 		return err
@@ -60,7 +61,8 @@ func (r *restoration) rebuild(ctx context.Context, v *view.View, tree *view.Tree
 	return r.setUp(ctx, putBackFiles)
 }
 
-// placeFor returns the registered path, unless the folder that held it went with a move of the repository.
+// placeFor returns the registered path. If even its parent folder is gone, as after a move of
+// the repository, placeFor returns the usual path for the worktree's name.
 func (r *restoration) placeFor(tree *view.Tree) string {
 	usual := disk.Real(r.w.PathFor(tree.Record().Name))
 	if tree.CreatedByUs() && !disk.Exists(filepath.Dir(tree.Path)) && !disk.Exists(usual) {
@@ -78,7 +80,7 @@ func (r *restoration) checkOutAside(ctx context.Context, tree *view.Tree, aside 
 	}
 	series := r.w.Checkpoints.SeriesOf(tree.Worktree)
 	if saved := undo.Latest(ctx, series); saved != nil {
-		if err := r.w.Holds.Revive(ctx, saved.Label()); err != nil {
+		if err := r.w.Holds.PutBackLFS(ctx, saved.Label()); err != nil {
 			return err
 		}
 		// If we die once the folder is back, undo does the rest.
@@ -123,7 +125,7 @@ func (r *restoration) setUp(ctx context.Context, what putBack) error {
 }
 
 func (r *restoration) putBack(ctx context.Context, v *view.View, tree *view.Tree, what putBack) error {
-	saved, err := undo.PutBack(ctx, v, tree, what == putBackFilesAndIndex)
+	saved, err := undo.PutBack(ctx, v, tree, checkpoint.OverlayOptions{WithIndex: what == putBackFilesAndIndex})
 	switch {
 	case err != nil:
 		failure := fmt.Errorf("%s is checked out again, but its checkpoint could not be put back: %w", tree.Path, err)

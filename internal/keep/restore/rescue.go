@@ -31,8 +31,9 @@ func (r *restoration) fromRescues(ctx context.Context, v *view.View, rescues []*
 	return nil
 }
 
-// belongingWith returns the rescues that come back with the newest. Files that were
-// written into a husk go on top of the worktree that was there, unless another is there now.
+// belongingWith returns the rescues that come back together with the newest. If the newest has files
+// that were written into a husk, these are the other rescues from the same husk, and the
+// rescue of the worktree that left the husk. That worktree is skipped if a new one has its name.
 func belongingWith(newest *rescue.Entry, all []*rescue.Entry, worktreeExists bool) []*rescue.Entry {
 	removal := newest.After
 	return view.Select(all, func(entry *rescue.Entry) bool {
@@ -82,13 +83,13 @@ func (r *restoration) restoreOne(ctx context.Context, entry *rescue.Entry) error
 	})
 }
 
-// prepare does the slow part outside the lock, once it is clear that the place is free.
+// prepare checks that the place is free, and then does the slow part of the restore outside the repository's lock.
 func (r *restoration) prepare(ctx context.Context, entry *rescue.Entry) error {
 	if err := entry.CheckRecords(); err != nil {
 		return problem.From(err).Hint(problem.Run("details", "doctor"))
 	}
 	if entry.Kind == rescue.Files && r.restored.Path == "" {
-		if err := r.findHomeForFiles(ctx); err != nil {
+		if err := r.findWorktreeForFiles(ctx); err != nil {
 			return err
 		}
 	}
@@ -99,14 +100,14 @@ func (r *restoration) prepare(ctx context.Context, entry *rescue.Entry) error {
 	if _, err := r.plan(ctx, v, entry); err != nil {
 		return err
 	}
-	if err := entry.Revive(ctx); err != nil {
+	if err := entry.RecoverObjects(ctx); err != nil {
 		return err
 	}
 	return entry.Refill(ctx)
 }
 
-// findHomeForFiles finds or makes the worktree that stray files go back into.
-func (r *restoration) findHomeForFiles(ctx context.Context) error {
+// findWorktreeForFiles finds or makes the worktree that stray files go back into.
+func (r *restoration) findWorktreeForFiles(ctx context.Context) error {
 	v, err := view.Load(ctx, r.w)
 	if err != nil {
 		return err

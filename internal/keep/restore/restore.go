@@ -1,4 +1,6 @@
 // Package restore brings back what removals have kept, and worktrees whose folder was deleted.
+//
+// Start reading at Restore. Each source has a file: rescue.go, history.go, and rebuild.go for a deleted folder.
 package restore
 
 import (
@@ -39,10 +41,10 @@ type Restored struct {
 	Next problem.Hint
 }
 
-// List returns the rescues, newest first. Trash may still turn out to be one,
-// so that is settled first.
+// List returns the rescues, newest first. It first checks the trash, because an entry
+// there may still turn out to be a rescue.
 func List(ctx context.Context, w *workspace.Workspace) ([]*rescue.Entry, error) {
-	if err := w.Rescues.Reap(ctx, rescue.ReapOptions{Wait: true, JudgeOnly: true}); err != nil {
+	if err := w.Rescues.Reap(ctx, rescue.ReapOptions{Wait: true, OnlyFindRescues: true}); err != nil {
 		w.Log.Warn(err.Error())
 	}
 	entries, err := w.Rescues.List()
@@ -54,7 +56,7 @@ func List(ctx context.Context, w *workspace.Workspace) ([]*rescue.Entry, error) 
 
 // Restore rebuilds the named worktree if its folder is missing. Otherwise it brings
 // back the newest rescue of that name, or else its history. It never overwrites anything.
-// After an error, a result says what is back all the same.
+// If only a set-up hook fails, Restore returns both the result and the error.
 func Restore(ctx context.Context, w *workspace.Workspace, req Request) (*Restored, error) {
 	if req.As != "" {
 		if err := workspace.CheckName(req.As); err != nil {
@@ -83,7 +85,7 @@ type restoration struct {
 	restored Restored
 }
 
-// finishedByRecovery reports whether this request repeats one that was interrupted, and is done now.
+// finishedByRecovery reports whether recovery has just finished an interrupted restore of the same name.
 func (r *restoration) finishedByRecovery(recovered txn.Recovered) bool {
 	for _, intent := range recovered.Restores {
 		if intent.Name == cmp.Or(r.As, r.Name) {
@@ -105,13 +107,22 @@ func (r *restoration) bringBack(ctx context.Context, v *view.View) error {
 	rescues := matching(r, entries, func(entry *rescue.Entry) rescue.Manifest { return entry.Manifest })
 	histories := matching(r, Histories(ctx, v), func(h *rescue.History) rescue.Manifest { return h.Manifest })
 	switch {
-	// A worktree that went without our knowing may be more recent than any rescue.
-	case len(rescues) > 0 && (len(histories) == 0 || !histories[0].Missing || !histories[0].At.After(rescues[0].At)):
+	case comesFromRescue(rescues, histories):
 		return r.fromRescues(ctx, v, rescues)
 	case len(histories) > 0:
 		return r.fromHistory(ctx, histories[0])
 	}
 	return r.notFound(v)
+}
+
+// comesFromRescue reports whether to restore the newest rescue, and not the newest history. A rescue
+// wins, unless a worktree's folder was deleted by other means later. Both lists are newest first.
+func comesFromRescue(rescues []*rescue.Entry, histories []*rescue.History) bool {
+	if len(rescues) == 0 {
+		return false
+	}
+	deletedLater := len(histories) > 0 && histories[0].Missing && histories[0].At.After(rescues[0].At)
+	return !deletedLater
 }
 
 // notFound explains why nothing of that name can be brought back.

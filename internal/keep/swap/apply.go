@@ -10,23 +10,23 @@ import (
 	"github.com/activework/activework/internal/sys/git"
 )
 
-// apply carries a plan out, or takes back what was done of it. It is the same
-// for a new plan and for one that a crash has interrupted at any point.
+// apply carries a plan out, or takes back the part that was done. It works the same
+// for a new plan and for a plan that a crash has interrupted at any point.
 func (s swapper) apply(ctx context.Context, p *plan) error {
 	failure := lockIndex(ctx, p.Admin)
 	if failure == nil {
 		s.step("index locked")
 		failure = s.forward(ctx, p)
 	}
-	err := s.settle(ctx, p, failure)
+	err := s.completeOrTakeBack(ctx, p, failure)
 	if err == nil {
 		err = disk.Remove(planPath(p.Admin))
 	}
 	return errors.Join(failure, err, unlockIndex(p.Admin))
 }
 
-// settle makes the checkout whole, on the side that the branch is on.
-func (s swapper) settle(ctx context.Context, p *plan, failure error) error {
+// completeOrTakeBack completes the move if the branch has moved, and otherwise takes the files back.
+func (s swapper) completeOrTakeBack(ctx context.Context, p *plan, failure error) error {
 	if failure == nil {
 		return s.complete(ctx, p)
 	}
@@ -45,7 +45,7 @@ func (s swapper) settle(ctx context.Context, p *plan, failure error) error {
 // readyIndex is the new index, once all the files are in place.
 func (p *plan) readyIndex() string { return filepath.Join(workDir(p.Admin), "ready-index") }
 
-// forward goes up to and including the move of the branch.
+// forward builds the new index, moves the files, and then moves the branch.
 func (s swapper) forward(ctx context.Context, p *plan) error {
 	g := s.Repo.Pinned(p.Admin, p.Path)
 	tip, err := s.tipIfCheckedOut(ctx, p.Move)
@@ -55,7 +55,7 @@ func (s swapper) forward(ctx context.Context, p *plan) error {
 	if tip != p.Head.From && tip != p.Head.To {
 		return ErrMoved
 	}
-	// After a crash it is made again, since someone may have used the index meanwhile.
+	// The new index is built again after a crash, since someone may have staged something meanwhile.
 	index := filepath.Join(workDir(p.Admin), "index")
 	alreadyMoved := tip == p.Head.To && disk.Exists(p.readyIndex())
 	if tip == p.Head.To && !alreadyMoved {
@@ -122,7 +122,7 @@ func (s swapper) complete(ctx context.Context, p *plan) error {
 	}
 	s.step("index replaced")
 	p.tidyFolders(ctx)
-	// People and post-merge hooks find the old commit there. It is not worth a failure.
+	// People and post-merge hooks expect the old commit in ORIG_HEAD. Failing to write it does not fail the move.
 	_ = s.Repo.Admin(p.Admin).ReplaceRefs(ctx, nil, []git.NamedRef{{Name: "ORIG_HEAD", OID: p.Head.From}})
 	return nil
 }

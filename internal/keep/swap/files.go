@@ -27,7 +27,7 @@ func (p *plan) placesOf(i int) places {
 	}
 }
 
-// moveFiles takes each step that has not been taken. A file that is not as the plan has it stops that.
+// moveFiles takes each step that has not been taken yet. It stops at a file that has changed since the plan was made.
 func (s swapper) moveFiles(p *plan) error {
 	for i := range p.Steps {
 		if err := p.moveFile(i); err != nil {
@@ -43,14 +43,14 @@ func (p *plan) moveFile(i int) error {
 	inTheWay := &Obstacles{Paths: []string{string(step.Path)}}
 	toRetire := step.Old != nil && !disk.Exists(at.retired)
 	toPut := step.New != nil && disk.Exists(at.staged)
-	var expected *look
+	var expected *fileStat
 	switch {
 	case toRetire:
 		expected = step.Old
 	case !toPut:
 		expected = step.New
 	}
-	present, err := lookAt(p.Path, string(step.Path))
+	present, err := statFile(p.Path, string(step.Path))
 	if err != nil {
 		return err
 	}
@@ -62,7 +62,7 @@ func (p *plan) moveFile(i int) error {
 			return err
 		}
 		// Something may have been saved to it just before that.
-		if retired, err := lookAt(p.oldDir(), strconv.Itoa(i)); err != nil || !retired.equal(step.Old) {
+		if retired, err := statFile(p.oldDir(), strconv.Itoa(i)); err != nil || !retired.equal(step.Old) {
 			return errors.Join(inTheWay, err)
 		}
 	}
@@ -76,7 +76,7 @@ func (p *plan) moveFile(i int) error {
 func (p *plan) put(file, path string) error {
 	target := filepath.Join(p.Path, filepath.FromSlash(path))
 	for above := filepath.Dir(path); above != "."; above = filepath.Dir(above) {
-		if blocker, err := lookAt(p.Path, above); blocker != nil || err != nil {
+		if blocker, err := statFile(p.Path, above); blocker != nil || err != nil {
 			return errors.Join(&Obstacles{Paths: []string{above}}, err)
 		}
 	}
@@ -93,7 +93,7 @@ func (p *plan) put(file, path string) error {
 func (p *plan) takeBack() error {
 	for i, step := range slices.Backward(p.Steps) {
 		at := p.placesOf(i)
-		present, err := lookAt(p.Path, string(step.Path))
+		present, err := statFile(p.Path, string(step.Path))
 		if err != nil {
 			return err
 		}
@@ -115,8 +115,8 @@ func (p *plan) takeBack() error {
 	return nil
 }
 
-// tidyFolders makes the folders of new submodules, and removes those that have
-// become empty, unless a process stands in them. Git shows neither.
+// tidyFolders creates the folders of new submodules. It also removes the folders that have become
+// empty, unless a process stands in them. Git status shows neither, so errors are ignored.
 func (p *plan) tidyFolders(ctx context.Context) {
 	var emptied []string
 	for i, step := range p.Steps {
@@ -125,7 +125,7 @@ func (p *plan) tidyFolders(ctx context.Context) {
 		}
 	}
 	for _, module := range p.Submodules {
-		if !module.Comes {
+		if !module.Added {
 			emptied = append(emptied, filepath.Join(p.Path, string(module.Path), ".git"))
 		}
 	}
@@ -138,7 +138,7 @@ func (p *plan) tidyFolders(ctx context.Context) {
 		}
 	}
 	for _, module := range p.Submodules {
-		if module.Comes {
+		if module.Added {
 			_ = os.MkdirAll(filepath.Join(p.Path, string(module.Path)), 0o777)
 		}
 	}

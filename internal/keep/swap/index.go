@@ -3,6 +3,7 @@ package swap
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,7 +15,7 @@ import (
 	"github.com/activework/activework/internal/sys/problem"
 )
 
-// lockText is what our lock on a checkout's index holds, and git's never does.
+// lockText is the content of an index.lock that we made. Git's own index.lock never has this content.
 const lockText = "activework is moving this checkout\n"
 
 // indexPatience is how long another git command may keep the index.
@@ -22,7 +23,7 @@ const indexPatience = 3 * time.Second
 
 func indexLock(admin string) string { return filepath.Join(admin, "index.lock") }
 
-// IsOurLock reports whether a lock file belongs to a move, which lifts it itself.
+// IsOurLock reports whether a move made a lock file. Only the move, or its recovery, may delete that file.
 func IsOurLock(path string) bool {
 	held, _ := os.ReadFile(path)
 	return string(held) == lockText
@@ -44,7 +45,7 @@ func AwaitIndex(ctx context.Context, admin string) error {
 	return context.Cause(ctx)
 }
 
-// lockIndex keeps git's commands off the checkout. A lock of ours is left from a crash, and is taken over.
+// lockIndex keeps git's commands off the checkout. If our lock is there already, a crash has left it, and we take it over.
 func lockIndex(ctx context.Context, admin string) error {
 	if IsOurLock(indexLock(admin)) {
 		return nil
@@ -58,7 +59,7 @@ func lockIndex(ctx context.Context, admin string) error {
 			continue
 		}
 		if err != nil {
-			return err
+			return fmt.Errorf("lock the index: %w", err)
 		}
 		_, err = file.WriteString(lockText)
 		if err := errors.Join(err, file.Close()); err != nil {
@@ -82,7 +83,7 @@ func (s swapper) switchIndex(ctx context.Context, move Move, file string) error 
 	}
 	// The copy keeps the index's time, by which git knows which entries it cannot trust.
 	if err := disk.Copy(filepath.Join(move.Admin, "index"), file, nil); err != nil && !disk.Absent(err) {
-		return err
+		return fmt.Errorf("copy the index: %w", err)
 	}
 	g := s.Repo.Pinned(move.Admin, move.Path).WithIndex(file)
 	failure := g.SwitchIndex(ctx, move.Index.From, move.Index.To)

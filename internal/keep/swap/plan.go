@@ -22,7 +22,7 @@ type plan struct {
 	Steps []step `json:"steps"`
 	// Skipped lists the changed paths that a sparse checkout leaves out.
 	Skipped [][]byte `json:"skipped,omitempty"`
-	// Submodules lists the folders of those that come or go.
+	// Submodules lists the submodules that are added or removed.
 	Submodules []submodule `json:"submodules,omitempty"`
 	// Aside is the folder with the new files and the old ones.
 	Aside string `json:"aside"`
@@ -33,34 +33,34 @@ type step struct {
 	// Path is bytes, since a name need not be valid UTF-8.
 	Path []byte `json:"path"`
 	// Old is the file that is there, and New the one that comes. Either may be nil.
-	Old *look `json:"old,omitempty"`
-	New *look `json:"new,omitempty"`
+	Old *fileStat `json:"old,omitempty"`
+	New *fileStat `json:"new,omitempty"`
 }
 
 type submodule struct {
 	Path  []byte `json:"path"`
-	Comes bool   `json:"comes"`
+	Added bool   `json:"comes"`
 }
 
-// look tells a file from any other that may take its place. A rename leaves it the same.
-type look struct {
+// fileStat holds the mode, size and time that show an edit. A rename changes none of them.
+type fileStat struct {
 	Mode     fs.FileMode `json:"mode"`
 	Size     int64       `json:"size"`
 	Modified int64       `json:"modified"`
 }
 
-// lookAt returns nil if there is nothing at a path below a root, or only a folder.
-func lookAt(root, path string) (*look, error) {
+// statFile describes the file at a path below root. It returns nil if there is nothing there, or a folder.
+func statFile(root, path string) (*fileStat, error) {
 	stamper := disk.NewStamper(root)
 	defer stamper.Close()
 	stamp, err := stamper.Stamp(path)
 	if disk.Absent(err) || err == nil && stamp.Mode.IsDir() {
 		return nil, nil
 	}
-	return &look{Mode: stamp.Mode, Size: stamp.Size, Modified: stamp.Modified}, err
+	return &fileStat{Mode: stamp.Mode, Size: stamp.Size, Modified: stamp.Modified}, err
 }
 
-func (l *look) equal(other *look) bool {
+func (l *fileStat) equal(other *fileStat) bool {
 	return l == other || l != nil && other != nil && *l == *other
 }
 
@@ -74,7 +74,7 @@ type planner struct {
 	git       git.Git
 	changes   []git.Change
 	obstacles []string
-	// leaving has the files that are deleted or replaced.
+	// leaving is the set of the files that are deleted or replaced.
 	leaving map[string]bool
 }
 
@@ -108,7 +108,7 @@ func (s swapper) plan(ctx context.Context, move Move) (*plan, error) {
 	return p.plan, nil
 }
 
-// sparsePaths returns the paths that the checkout leaves out, or would if it had them.
+// sparsePaths returns the paths that a sparse checkout leaves out, including the paths that the move adds.
 func (p *planner) sparsePaths(ctx context.Context) (map[string]bool, error) {
 	var added []git.IndexEntry
 	for _, change := range p.changes {
@@ -136,7 +136,7 @@ func (p *planner) sparsePaths(ctx context.Context) (map[string]bool, error) {
 
 func (p *planner) addStep(change git.Change, sparse bool) error {
 	path := []byte(change.Path)
-	present, err := lookAt(p.Path, change.Path)
+	present, err := statFile(p.Path, change.Path)
 	if err != nil {
 		return err
 	}
@@ -146,12 +146,12 @@ func (p *planner) addStep(change git.Change, sparse bool) error {
 		}
 		return nil
 	}
-	if comes := change.New.Mode == git.ModeSubmodule; comes != (change.Old.Mode == git.ModeSubmodule) {
-		p.Submodules = append(p.Submodules, submodule{Path: path, Comes: comes})
+	if added := change.New.Mode == git.ModeSubmodule; added != (change.Old.Mode == git.ModeSubmodule) {
+		p.Submodules = append(p.Submodules, submodule{Path: path, Added: added})
 	}
 	next := step{Path: path, Old: present}
 	if change.New.IsFile() {
-		next.New = new(look) // Staging fills it in.
+		next.New = new(fileStat) // Staging fills it in.
 	}
 	if next.Old != nil || next.New != nil {
 		p.Steps = append(p.Steps, next)
@@ -160,7 +160,7 @@ func (p *planner) addStep(change git.Change, sparse bool) error {
 	return nil
 }
 
-// findEdits notes the files that would go, and are neither the old version nor the new.
+// findEdits notes as obstacles the files that the user has edited: they match neither the old version nor the new.
 func (p *planner) findEdits(ctx context.Context) error {
 	asOld, err := p.matching(ctx, nil, func(change git.Change) git.Version { return change.Old })
 	if err != nil {
@@ -170,8 +170,8 @@ func (p *planner) findEdits(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// Where case does not count, a file that is renamed by case alone seems to be in its own way.
-	deleted := map[string]*look{}
+	// On a filesystem that ignores case, a file that is renamed from a to A seems to be in its own way.
+	deleted := map[string]*fileStat{}
 	for _, step := range p.Steps {
 		if step.New == nil && asOld[string(step.Path)] {
 			deleted[strings.ToLower(string(step.Path))] = step.Old
@@ -190,8 +190,8 @@ func (p *planner) findEdits(ctx context.Context) error {
 	return nil
 }
 
-// isSameFile reports whether a path only seems to exist, because one that is deleted differs from it in case alone.
-func (p *planner) isSameFile(path string, deleted map[string]*look) bool {
+// isSameFile reports whether a path only seems to exist, because a deleted file has the same name in another case.
+func (p *planner) isSameFile(path string, deleted map[string]*fileStat) bool {
 	if deleted[strings.ToLower(path)] == nil {
 		return false
 	}
@@ -199,7 +199,7 @@ func (p *planner) isSameFile(path string, deleted map[string]*look) bool {
 	return err == nil && !slices.Contains(names, filepath.Base(path))
 }
 
-// matching returns the leaving files that are exactly one side's version, apart from those in except.
+// matching returns the files in leaving whose content is exactly one side's version. It skips the files in except.
 func (p *planner) matching(ctx context.Context, except map[string]bool, side func(git.Change) git.Version) (map[string]bool, error) {
 	same := map[string]bool{}
 	var entries []git.IndexEntry
@@ -228,7 +228,7 @@ func (p *planner) findBlockers(ctx context.Context) error {
 			continue
 		}
 		for above := path.Dir(string(step.Path)); above != "."; above = path.Dir(above) {
-			blocker, err := lookAt(p.Path, above)
+			blocker, err := statFile(p.Path, above)
 			if err != nil {
 				return err
 			}

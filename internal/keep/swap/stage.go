@@ -18,7 +18,7 @@ func (p *plan) oldDir() string { return filepath.Join(p.Aside, "old") }
 // stage writes the new files aside, on the checkout's filesystem. Filters run here.
 func (s swapper) stage(ctx context.Context, p *plan) error {
 	if err := p.makeAside(); err != nil {
-		return err
+		return fmt.Errorf("make a folder for the new files: %w", err)
 	}
 	var paths []string
 	newRules := false
@@ -43,7 +43,7 @@ func (s swapper) stage(ctx context.Context, p *plan) error {
 		if step.New == nil {
 			continue
 		}
-		written, err := lookAt(p.newDir(), string(step.Path))
+		written, err := statFile(p.newDir(), string(step.Path))
 		if err != nil || written == nil {
 			return errors.Join(fmt.Errorf("git did not write %s", step.Path), err)
 		}
@@ -58,8 +58,9 @@ func (s swapper) stage(ctx context.Context, p *plan) error {
 	return nil
 }
 
-// keepsPermissions reports whether a new file is to get other permissions, those of the one it replaces, which may be private.
-func keepsPermissions(old, written *look) bool {
+// keepsPermissions reports whether a new file must get the permissions of the file that it
+// replaces. The old file may be private. A change of the executable bit wins.
+func keepsPermissions(old, written *fileStat) bool {
 	const executable = 0o100
 	if old == nil || old.Mode == written.Mode || (old.Mode|written.Mode)&^fs.ModePerm != 0 {
 		return false
@@ -67,10 +68,11 @@ func keepsPermissions(old, written *look) bool {
 	return old.Mode&executable == written.Mode&executable
 }
 
-// makeAside makes the folder for the files, from which a rename reaches the checkout.
+// makeAside makes the folder for the new and the old files. It must be on the checkout's
+// filesystem, which makeAside tests by renaming a folder from the checkout to workDir.
 func (p *plan) makeAside() error {
 	p.Aside = filepath.Join(workDir(p.Admin), "files")
-	near := nearDir(p.Path)
+	near := dirInCheckout(p.Path)
 	if err := disk.Mkdir(near, 0o777); err != nil {
 		return err
 	}

@@ -1,9 +1,11 @@
 // Package swap moves a branch, and the checkout that is on it, to another
 // commit: all of it, or none.
 //
-// Everything slow or likely to fail comes first, and touches nothing: the new
-// files are written aside. The rest is renames, which can be taken back, and
-// then the move of the branch, which decides.
+// The slow and risky work comes first, and does not touch the checkout: the new files
+// are written aside. Then the files are renamed into place, which can be taken back.
+// Moving the branch comes last, and is the point of no return.
+//
+// Start reading at Run.
 package swap
 
 import (
@@ -24,8 +26,8 @@ type Move struct {
 	Admin  string `json:"admin"`
 	Path   string `json:"path"`
 	Branch string `json:"branch"`
-	// Head is where the branch goes. Index and Files are commits with what the
-	// index and the files are and become. Whatever these do not change stays as it is.
+	// Head is the move of the branch. Index and Files are pairs of commits that show how the
+	// index and the files change. A path that is the same in both commits is left alone.
 	Head  Span `json:"head"`
 	Index Span `json:"index"`
 	Files Span `json:"files"`
@@ -62,11 +64,11 @@ type swapper struct {
 	step func(name string)
 }
 
-// workDir holds a checkout's plan and new index, and if it can the files too.
+// workDir is the folder for a move's plan and new index. The files go there too, if it is on the checkout's filesystem.
 func workDir(admin string) string { return filepath.Join(admin, "activework-swap") }
 
-// nearDir holds the files if the checkout is on another filesystem.
-func nearDir(path string) string { return filepath.Join(path, ".aw-swap") }
+// dirInCheckout is the folder for the files if the checkout is on another filesystem than workDir.
+func dirInCheckout(path string) string { return filepath.Join(path, ".aw-swap") }
 
 // Begin marks a checkout as about to be moved. Only one move may be under way in it.
 func Begin(admin, path string) error {
@@ -78,7 +80,7 @@ func Begin(admin, path string) error {
 
 // Finish deletes what a move has put aside.
 func Finish(admin, path string) error {
-	return errors.Join(disk.RemoveTree(nearDir(path)), disk.RemoveTree(workDir(admin)))
+	return errors.Join(disk.RemoveTree(dirInCheckout(path)), disk.RemoveTree(workDir(admin)))
 }
 
 // Check returns the *Obstacles to a move, if there are any. It changes nothing.
@@ -95,7 +97,7 @@ func Check(ctx context.Context, repo *git.Repo, move Move) error {
 	return s.switchIndex(ctx, move, filepath.Join(temp.Path, "index"))
 }
 
-// Run makes a move, after Begin. After an error the checkout is as it was, unless Unsettled says otherwise.
+// Run makes a move, after Begin. After an error the checkout is as it was, unless the move is half done.
 func Run(ctx context.Context, w *workspace.Workspace, move Move) error {
 	if err := AwaitIndex(ctx, move.Admin); err != nil {
 		return err
@@ -135,7 +137,7 @@ func prepare(ctx context.Context, w *workspace.Workspace, move Move) (*plan, err
 	return p, s.stage(ctx, p)
 }
 
-// Resume takes a move whose process died to its end, or back to its start.
+// Resume finishes a move whose process died, or takes it back.
 func Resume(ctx context.Context, w *workspace.Workspace, admin string) error {
 	p, planned, err := planFormat.Load(planPath(admin))
 	if !planned {
@@ -144,5 +146,5 @@ func Resume(ctx context.Context, w *workspace.Workspace, admin string) error {
 	return swapper{Repo: w.Repo, step: w.Step}.apply(ctx, &p)
 }
 
-// Unsettled reports whether a move has stopped between the old state and the new, and needs Resume.
-func Unsettled(admin string) bool { return disk.Exists(planPath(admin)) }
+// IsHalfDone reports whether a move has stopped between the old state and the new, and needs Resume.
+func IsHalfDone(admin string) bool { return disk.Exists(planPath(admin)) }

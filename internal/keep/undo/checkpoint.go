@@ -1,4 +1,7 @@
-// Package undo takes checkpoints of checkouts, and goes back to them.
+// Package undo is the commands that take checkpoints of checkouts, and go back to them.
+// The package checkpoint does the storing.
+//
+// Start reading at Checkpoint and at Undo.
 package undo
 
 import (
@@ -26,7 +29,7 @@ type CheckpointRequest struct {
 	Message string
 }
 
-// Saved is a checkpoint that holds a checkout's present state.
+// Saved is a checkpoint of a checkout's present state.
 type Saved struct {
 	checkpoint.Checkpoint
 	// Created is false if the checkout had not changed since an earlier one.
@@ -34,7 +37,7 @@ type Saved struct {
 	LeftOut []checkpoint.Omission
 }
 
-// Checkpoint saves the checkouts that a request names. One that fails does not stop the others.
+// Checkpoint saves the checkouts that a request names. A checkout that fails does not stop the others.
 func Checkpoint(ctx context.Context, w *workspace.Workspace, req CheckpointRequest) ([]Saved, error) {
 	v, err := view.LoadWorktrees(ctx, w)
 	if err != nil {
@@ -123,7 +126,7 @@ func notSaved(name string, cause error) error {
 	return fmt.Errorf("no checkpoint was made of %s: %w", name, cause)
 }
 
-// omissions lists what a checkpoint leaves out, apart from our own worktrees, which have theirs.
+// omissions lists what a checkpoint leaves out. Nested worktrees are not listed, since they have their own checkpoints.
 func omissions(v *view.View, tree *view.Tree, present *checkpoint.Reading) []checkpoint.Omission {
 	return view.Select(present.LeftOut, func(omitted checkpoint.Omission) bool {
 		return v.TreeAt(filepath.Join(tree.Path, string(omitted.Path))) == nil

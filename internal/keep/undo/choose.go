@@ -40,8 +40,8 @@ func (u *undoing) choose(ctx context.Context, present *checkpoint.Reading) error
 	return u.nothingToUndo(len(saved) > 0)
 }
 
-// candidates returns the checkpoints to try, newest first. While the checkout
-// is as it was last restored, those are the older ones, so that undo walks back.
+// candidates returns the checkpoints to try, newest first. If the checkout is still as the
+// last undo left it, only older checkpoints count, so that repeated undos walk back.
 func (u *undoing) candidates(ctx context.Context, present *checkpoint.Reading, saved []checkpoint.Checkpoint) ([]checkpoint.Checkpoint, error) {
 	current := u.series.Current()
 	i := slices.IndexFunc(saved, func(each checkpoint.Checkpoint) bool { return current != nil && each.ID == current.ID })

@@ -38,7 +38,8 @@ func (u *undoing) forceHint(label string) problem.Hint {
 	return problem.Again(label, "undo", u.checkout.Name, "--force")
 }
 
-// check refuses a plan that would move what must not move. Otherwise it returns the step, less its files.
+// check refuses a plan that would move a protected branch, or overwrite unsaved files.
+// Otherwise it returns the txn.Undo, in which the caller still has to set Staged.
 func (u *undoing) check(ctx context.Context, v *view.View, tree *view.Tree) (txn.Undo, error) {
 	branches, err := trunk.List(ctx, u.w)
 	if err != nil {

@@ -12,10 +12,9 @@ import (
 	"github.com/activework/activework/internal/sys/text"
 )
 
-// PutBack lays the unsaved work of a worktree's current checkpoint over its
-// folder, which was just rebuilt. WithIndex is set if its index was rebuilt too.
-// It returns the checkpoint, or nil if there is none.
-func PutBack(ctx context.Context, v *view.View, tree *view.Tree, withIndex bool) (*checkpoint.Checkpoint, error) {
+// PutBack writes the unsaved work of a worktree's current checkpoint into the worktree's
+// folder, which was just rebuilt. It returns the checkpoint, or nil if there is none.
+func PutBack(ctx context.Context, v *view.View, tree *view.Tree, opts checkpoint.OverlayOptions) (*checkpoint.Checkpoint, error) {
 	w := v.Workspace
 	source := Latest(ctx, w.Checkpoints.SeriesOf(tree.Worktree))
 	if source == nil {
@@ -35,7 +34,7 @@ func PutBack(ctx context.Context, v *view.View, tree *view.Tree, withIndex bool)
 	if err != nil {
 		return nil, err
 	}
-	wanted, superseded, err := present.Overlay(ctx, saved, withIndex)
+	wanted, superseded, err := present.Overlay(ctx, saved, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -70,8 +69,8 @@ func PutBack(ctx context.Context, v *view.View, tree *view.Tree, withIndex bool)
 	return source, nil
 }
 
-// Latest returns the checkpoint that a series' checkout was last known to equal,
-// or failing that the newest that can be restored. It is nil if there is none.
+// Latest returns the checkpoint that was last taken or restored. If git has pruned that one,
+// it returns the newest checkpoint that can be restored, or nil.
 func Latest(ctx context.Context, series *checkpoint.Series) *checkpoint.Checkpoint {
 	saved, _ := series.Available(ctx)
 	if current := series.Current(); current != nil && slices.Contains(saved, *current) {

@@ -29,7 +29,7 @@ type Request struct {
 type Result struct {
 	Name, Path string
 	Restored   checkpoint.Checkpoint
-	// Saved is the checkpoint that holds what was there before. It is "" in a dry run.
+	// Saved is the id of the checkpoint of the state before the undo. It is "" in a dry run.
 	Saved      string
 	Difference checkpoint.Difference
 	txn.Undone
@@ -50,7 +50,7 @@ func Undo(ctx context.Context, w *workspace.Workspace, req Request) (*Result, er
 		return nil, err
 	}
 	if req.DryRun {
-		return u.forecast(ctx)
+		return u.dryRun(ctx)
 	}
 	return u.run(ctx)
 }
@@ -72,7 +72,7 @@ func (u *undoing) result() *Result {
 	return &Result{Name: u.checkout.Name, Path: u.tree.Path, Restored: u.target, Difference: u.plan.Difference}
 }
 
-func (u *undoing) forecast(ctx context.Context) (*Result, error) {
+func (u *undoing) dryRun(ctx context.Context) (*Result, error) {
 	present, err := u.series.Read(ctx, u.checkout)
 	if err != nil {
 		return nil, err
@@ -91,8 +91,8 @@ func (u *undoing) forecast(ctx context.Context) (*Result, error) {
 }
 
 func (u *undoing) run(ctx context.Context) (*Result, error) {
-	// What is refused, or has nothing to go back to, leaves no checkpoint behind.
-	if _, err := u.forecast(ctx); err != nil {
+	// Do a dry run first, so that an undo which is refused or has nothing to do takes no checkpoint.
+	if _, err := u.dryRun(ctx); err != nil {
 		return nil, err
 	}
 	open, err := u.w.Checkpoints.Open(ctx, u.checkout)
@@ -125,9 +125,9 @@ func (u *undoing) run(ctx context.Context) (*Result, error) {
 		txn.Announce(u.w, result.Outcome{Rescued: done.Rescued})
 		return nil, u.explain(err, saved.ID)
 	}
-	spared := slices.Sorted(slices.Values(done.Spared))
+	ignored := slices.Sorted(slices.Values(done.Spared))
 	done.Difference.Files = view.Select(done.Difference.Files, func(file string) bool {
-		_, stays := slices.BinarySearch(spared, file)
+		_, stays := slices.BinarySearch(ignored, file)
 		return !stays
 	})
 	return done, nil

@@ -18,9 +18,9 @@ import (
 
 // Expiry says what is dropped.
 type Expiry struct {
-	// Before is the time before which things are due.
+	// Before is the cutoff: whatever was kept earlier is due.
 	Before time.Time
-	// Purge makes everything due that was kept before Now, but for the checkpoints of existing checkouts.
+	// Purge makes everything due that was kept before Now, except the checkpoints of existing checkouts.
 	Purge bool
 	Now   time.Time
 	// Spare lists the ids of rescues that stay, because the user has only just been told of them.
@@ -44,11 +44,11 @@ func Expire(ctx context.Context, w *workspace.Workspace, expiry Expiry) result.O
 }
 
 func expireRescues(ctx context.Context, w *workspace.Workspace, expiry Expiry, outcome *result.Outcome) {
-	spare := slices.Clone(expiry.Spare)
+	exempt := slices.Clone(expiry.Spare)
 	entries, err := w.Rescues.List()
 	outcome.Fail(err)
 	for _, unreported := range w.Rescues.UnreportedRescues() {
-		spare = append(spare, unreported.ID)
+		exempt = append(exempt, unreported.ID)
 	}
 	drop := func(entry *rescue.Entry) error {
 		size := entry.Size()
@@ -63,7 +63,7 @@ func expireRescues(ctx context.Context, w *workspace.Workspace, expiry Expiry, o
 	}
 	for _, entry := range entries {
 		switch {
-		case !expiry.due(entry.At) || slices.Contains(spare, entry.ID) || record.IsNewer(entry.CheckRecords()):
+		case !expiry.due(entry.At) || slices.Contains(exempt, entry.ID) || record.IsNewer(entry.CheckRecords()):
 		case expiry.DryRun:
 			outcome.Fail(drop(entry))
 		default:

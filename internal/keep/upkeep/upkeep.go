@@ -1,5 +1,7 @@
-// Package upkeep does the slow and the overdue: it deletes trash, packs and thins
-// rescues, and drops whatever has been kept for long enough.
+// Package upkeep does the work that need not delay a command. It deletes trash, packs and
+// thins rescues, and drops whatever has been kept for long enough.
+//
+// Start reading at Background, which calls Expire and then Finish.
 package upkeep
 
 import (
@@ -17,8 +19,8 @@ import (
 	"github.com/activework/activework/internal/repo/workspace"
 )
 
-// Background does what removals and checkpoints have asked for. Nobody watches
-// it, so it never takes the repository's lock, and tells nobody of anything.
+// Background does the upkeep that removals and checkpoints have asked for. Nobody sees its output,
+// so it never takes the repository's lock, and it marks no rescue as reported.
 func Background(ctx context.Context, w *workspace.Workspace) error {
 	requests := w.Rescues.UpkeepRequests()
 	var latest time.Time
@@ -29,7 +31,7 @@ func Background(ctx context.Context, w *workspace.Workspace) error {
 	}
 	var outcome result.Outcome
 	if !latest.IsZero() {
-		// What the asking command itself has kept is never due, however short the retention.
+		// Count back from the request, so that nothing which the requesting command kept is due, however short the retention.
 		outcome = Expire(ctx, w, Expiry{Before: latest.Add(-w.Retention())})
 	}
 	outcome.Fail(Finish(ctx, w, false))
@@ -42,17 +44,18 @@ func Background(ctx context.Context, w *workspace.Workspace) error {
 // Finish completes earlier removals, and lets go of what nothing needs any more.
 // With wait set, it waits for the entries that another process is working on.
 func Finish(ctx context.Context, w *workspace.Workspace, wait bool) error {
-	// Each step goes ahead even if the one before has failed for some entry. Judging is repeated by the third.
-	_ = w.Rescues.Reap(ctx, rescue.ReapOptions{Wait: wait, JudgeOnly: true})
-	secureErr := SecureRescues(ctx, w)
+	// Each step runs even if an earlier step has failed for some entry. The second Reap
+	// meets the errors of the first again, and reports them.
+	_ = w.Rescues.Reap(ctx, rescue.ReapOptions{Wait: wait, OnlyFindRescues: true})
+	secureErr := PackRescues(ctx, w)
 	reapErr := w.Rescues.Reap(ctx, rescue.ReapOptions{Wait: wait})
 	releaseErr := releaseHolds(ctx, w)
 	return errors.Join(secureErr, reapErr, releaseErr)
 }
 
-// SecureRescues packs the rescues that have no pack.
-func SecureRescues(ctx context.Context, w *workspace.Workspace) error {
-	unsecured := w.Rescues.Unsecured()
+// PackRescues packs the rescues that have no pack.
+func PackRescues(ctx context.Context, w *workspace.Workspace) error {
+	unsecured := w.Rescues.WithoutPack()
 	if len(unsecured) == 0 {
 		return nil
 	}
@@ -62,14 +65,14 @@ func SecureRescues(ctx context.Context, w *workspace.Workspace) error {
 	}
 	var failed error
 	for _, listed := range unsecured {
-		err := withRescue(ctx, w, listed.ID, func(entry *rescue.Entry) error { return entry.Secure(ctx, branches.TrunkTips()) })
+		err := withRescue(ctx, w, listed.ID, func(entry *rescue.Entry) error { return entry.Pack(ctx, branches.TrunkTips()) })
 		failed = errors.Join(failed, err)
 	}
 	return failed
 }
 
-// withRescue calls do while holding a rescue, unless that is gone, cannot be
-// read, or is the subject of an unfinished restore, which has the first call on it.
+// withRescue calls do under a rescue's lease. It skips a rescue that is gone or cannot be
+// read. It also skips a rescue whose restore is unfinished, because recovery needs that rescue.
 func withRescue(ctx context.Context, w *workspace.Workspace, id string, do func(*rescue.Entry) error) error {
 	entry, _ := w.Rescues.Find(id)
 	if entry == nil {
@@ -91,6 +94,7 @@ func withRescue(ctx context.Context, w *workspace.Workspace, id string, do func(
 	return do(entry)
 }
 
+// releaseHolds releases the holds whose rescue, history or checkpoint is gone.
 func releaseHolds(ctx context.Context, w *workspace.Workspace) error {
 	return w.Holds.Release(ctx, func(label hold.Label) bool {
 		switch label.Kind {

@@ -20,7 +20,7 @@ const packFile = "objects.pack"
 
 // Packed describes what a rescue needs from git. It is recorded once the pack is whole.
 type Packed struct {
-	// Anchor is a commit from which all of that is reachable, or "" for a rescue of files alone.
+	// Anchor is a commit from which all the needed objects are reachable. It is "" for a rescue of loose files.
 	Anchor string `json:"anchor,omitempty"`
 	Refs
 }
@@ -28,7 +28,7 @@ type Packed struct {
 // Secured reports whether the rescue has its objects in its own folder.
 func (e *Entry) Secured() bool { return e.Packed != nil }
 
-// packed is empty for a rescue that is not secured yet.
+// packed is empty for a rescue that has no pack yet.
 func (e *Entry) packed() Packed { return *cmp.Or(e.Packed, new(Packed)) }
 
 // Label names the hold of the rescue's objects.
@@ -37,12 +37,12 @@ func (e *Entry) Label() hold.Label { return hold.Label{Kind: hold.Rescue, ID: e.
 // Refs returns what git's ref storage had for the rescue. It is empty if that is not known.
 func (e *Entry) Refs() Refs { return e.packed().Refs }
 
-// secure keeps everything that the entry needs from git's object store: its
-// commits and reflogs, what is staged, and what a paused operation names. All
-// of it is held, and what the shared commits lack is also packed into the entry.
-func (e *Entry) secure(ctx context.Context, admin string, shared []string) error {
+// holdAndPack keeps everything that the entry needs from git's object store: its commits and
+// reflogs, what is staged, and what a paused operation names. All of these objects are
+// held from gc. The objects that the shared commits do not reach also go into the entry's pack.
+func (e *Entry) holdAndPack(ctx context.Context, admin string, shared []string) error {
 	if e.Kind == Files {
-		return e.notePacked(Packed{})
+		return e.savePacked(Packed{})
 	}
 	refs, objects, err := e.neededObjects(ctx, admin)
 	if err != nil {
@@ -55,12 +55,12 @@ func (e *Entry) secure(ctx context.Context, admin string, shared []string) error
 	if err := e.writePack(ctx, git.Reach{From: []string{anchor}, Not: shared}); err != nil {
 		return fmt.Errorf("pack its objects: %w", err)
 	}
-	return e.notePacked(Packed{Anchor: anchor, Refs: refs})
+	return e.savePacked(Packed{Anchor: anchor, Refs: refs})
 }
 
-func (e *Entry) notePacked(packed Packed) error {
+func (e *Entry) savePacked(packed Packed) error {
 	e.Packed = &packed
-	return e.save(true)
+	return e.save()
 }
 
 // writePack replaces the entry's pack with one that is verified and on disk.
@@ -83,7 +83,7 @@ func (e *Entry) writePack(ctx context.Context, reach git.Reach) error {
 
 func (e *Entry) neededObjects(ctx context.Context, admin string) (Refs, []git.Object, error) {
 	repo := e.store.Repo
-	// Git cannot open an admin directory of another ref format. What is held for the rescue then has to do.
+	// Git cannot open an admin directory of another ref format. Then we pack only what the rescue's hold has.
 	if e.Kind != Worktree || !repo.SameRefFormat(admin) {
 		admin = ""
 	}
@@ -92,7 +92,7 @@ func (e *Entry) neededObjects(ctx context.Context, admin string) (Refs, []git.Ob
 		return refs, nil, err
 	}
 	names := []string{e.Head, e.Tip}
-	if e.area != staging { // The branch may be gone, or another by now.
+	if e.area != staging { // By now the branch may be gone, or another branch may have its name.
 		refs.BranchLog = e.BranchLog()
 		held, err := e.store.Holds.List(ctx)
 		if err != nil {
@@ -137,8 +137,8 @@ func objectsNamedIn(admin string) ([]string, error) {
 	return names, err
 }
 
-// Secure packs a rescue that has no pack yet, such as one that was found while deleting. The caller holds the entry's lease.
-func (e *Entry) Secure(ctx context.Context, shared []string) error {
+// Pack packs a rescue that has no pack yet, such as a rescue that started as trash. The caller has the entry's lease.
+func (e *Entry) Pack(ctx context.Context, shared []string) error {
 	if e.Secured() {
 		return nil
 	}
@@ -147,22 +147,22 @@ func (e *Entry) Secure(ctx context.Context, shared []string) error {
 			return err
 		}
 	}
-	if err := e.secure(ctx, e.admin(), shared); err != nil {
+	if err := e.holdAndPack(ctx, e.admin(), shared); err != nil {
 		return fmt.Errorf("save the commits of the rescue %s: %w", e.Name, err)
 	}
 	e.store.step("packed")
 	return nil
 }
 
-// Unsecured returns the rescues that have no pack yet.
-func (s Store) Unsecured() []*Entry {
+// WithoutPack returns the rescues that have no pack yet.
+func (s Store) WithoutPack() []*Entry {
 	entries, _ := s.List() // Doctor reports those that cannot be read.
 	return slices.DeleteFunc(entries, (*Entry).Secured)
 }
 
-// Revive makes sure that git has every object that the rescue needs, and holds
-// them. Whatever was pruned comes from the pack. The caller holds the entry.
-func (e *Entry) Revive(ctx context.Context) error {
+// RecoverObjects makes sure that git has every object that the rescue needs, and holds
+// them. Whatever was pruned comes from the pack. The caller has the entry's lease.
+func (e *Entry) RecoverObjects(ctx context.Context) error {
 	repo := e.store.Repo
 	anchor := e.packed().Anchor
 	needed := cmp.Or(anchor, e.Head, e.Tip)
@@ -182,7 +182,7 @@ func (e *Entry) Revive(ctx context.Context) error {
 	if err := e.store.Holds.Renew(ctx, e.Label(), needed); err != nil {
 		return err
 	}
-	return e.store.Holds.Revive(ctx, e.Label())
+	return e.store.Holds.PutBackLFS(ctx, e.Label())
 }
 
 func (e *Entry) importPack(ctx context.Context, anchor string) (whole bool, err error) {
@@ -197,7 +197,7 @@ func (e *Entry) importPack(ctx context.Context, anchor string) (whole bool, err 
 	return e.store.Repo.Whole(ctx, anchor)
 }
 
-// LostItsPack reports whether a rescue that was secured has no pack any more.
+// LostItsPack reports whether a rescue was packed, and its pack is gone.
 func (e *Entry) LostItsPack() bool {
 	return e.Kind != Files && e.Secured() && !disk.Exists(e.file(packFile))
 }
@@ -213,7 +213,7 @@ func (e *Entry) Repack(ctx context.Context, shared []string) error {
 
 // BranchLog returns the reflog that the rescue's branch had.
 func (e *Entry) BranchLog() []git.LogEntry {
-	if history := e.store.HistoryOf(e.ID); history != nil { // It was found while deleting.
+	if history := e.store.HistoryOf(e.ID); history != nil { // The rescue started as trash.
 		return history.BranchLog
 	}
 	return e.Refs().BranchLog
