@@ -1,5 +1,7 @@
-// Package board is the list of claims and finished tasks that clones share
-// through one ref of their remote, and this clone's last copy of it.
+// Package board defines the board: the list of claims and finished tasks that clones share through one
+// ref of their remote. It also stores this clone's last copy of the board.
+//
+// Start reading at Board. The package share fetches and pushes it.
 package board
 
 import (
@@ -29,20 +31,21 @@ const MaxSize = 8 << 20
 type Board struct {
 	Version int     `yaml:"version" json:"version"`
 	Claims  []Entry `yaml:"claims" json:"claims"`
-	// Released has the claims whose work is unfinished, for whoever goes on with it.
+	// Released has the ended claims whose work is unfinished, so that the next claim of that name can
+	// inherit their task and scope.
 	Released []Entry `yaml:"released,omitempty" json:"released,omitempty"`
-	// Taken has the claims that were ended by force, until their clone has heard of it.
+	// Taken has the claims that another clone ended by force. Each stays listed until its own clone has released it.
 	Taken []Taken `yaml:"taken,omitempty" json:"taken,omitempty"`
 	Tasks []Task  `yaml:"tasks,omitempty" json:"tasks,omitempty"`
 }
 
-// Holder is a clone. Only its id counts: the machine's name is for people.
+// Holder identifies a clone by its id. The machine's name is only for messages.
 type Holder struct {
 	Clone   string `yaml:"clone" json:"clone"`
 	Machine string `yaml:"machine,omitempty" json:"machine,omitempty"`
 }
 
-// Entry is one claim. It has no path and no process, which mean nothing elsewhere.
+// Entry is one claim on the board. It has no path and no process, since those mean nothing on another machine.
 type Entry struct {
 	ID        string    `yaml:"cc_id" json:"cc_id"`
 	Task      string    `yaml:"task,omitempty" json:"task,omitempty"`
@@ -65,11 +68,11 @@ type Taken struct {
 	By        string    `yaml:"by" json:"by"`
 }
 
-// These bound the lists, so that the file stays small. The oldest go first.
+// These limit the lists, so that the file stays small. The oldest entries are dropped first.
 const (
-	mostReleased = 200
-	mostTaken    = 200
-	mostTasks    = 5000
+	maxReleased = 200
+	maxTaken    = 200
+	maxTasks    = 5000
 )
 
 // NewEntry returns a claim as it is published.
@@ -103,8 +106,8 @@ func (e Entry) Same(other Entry) bool {
 	return e.SameScope(other) && e.Task == other.Task && e.Owner == other.Owner && e.ClaimedAt.Equal(other.ClaimedAt)
 }
 
-// Clone returns a copy whose lists can be changed.
-func (b Board) Clone() Board {
+// Duplicate returns a copy whose lists can be changed.
+func (b Board) Duplicate() Board {
 	return Board{Version: Version, Claims: slices.Clone(b.Claims), Released: slices.Clone(b.Released), Taken: slices.Clone(b.Taken), Tasks: slices.Clone(b.Tasks)}
 }
 
@@ -114,12 +117,12 @@ func (b Board) Same(other Board) bool {
 	return slices.EqualFunc(b.Claims, other.Claims, Entry.Same) && slices.EqualFunc(b.Taken, other.Taken, sameTaken) && slices.EqualFunc(b.Tasks, other.Tasks, Task.same)
 }
 
-// Find returns the place of a clone's claim, or -1.
+// Find returns the index in Claims of a clone's claim, or -1.
 func (b Board) Find(clone, id string) int {
 	return slices.IndexFunc(b.Claims, func(entry Entry) bool { return entry.Clone == clone && entry.ID == id })
 }
 
-// Put adds a claim, or replaces the one of its clone and name.
+// Put adds a claim, or replaces the claim with the same clone and name.
 func (b *Board) Put(entry Entry) {
 	if i := b.Find(entry.Clone, entry.ID); i >= 0 {
 		b.Claims[i] = entry
@@ -149,16 +152,16 @@ func (b Board) TakerOf(entry Entry) string {
 	return ""
 }
 
-// Is reports whether this is about that very claim.
+// Is reports whether the takeover ended exactly this claim, and not another claim of the same name.
 func (t Taken) Is(entry Entry) bool {
 	return t.Clone == entry.Clone && t.ID == entry.ID && t.ClaimedAt.Equal(entry.ClaimedAt)
 }
 
 // Encode returns the file.
 func (b Board) Encode() ([]byte, error) {
-	b.Released = b.Released[max(0, len(b.Released)-mostReleased):]
-	b.Taken = b.Taken[max(0, len(b.Taken)-mostTaken):]
-	b.Tasks = b.Tasks[max(0, len(b.Tasks)-mostTasks):]
+	b.Released = b.Released[max(0, len(b.Released)-maxReleased):]
+	b.Taken = b.Taken[max(0, len(b.Taken)-maxTaken):]
+	b.Tasks = b.Tasks[max(0, len(b.Tasks)-maxTasks):]
 	var document yaml.Node
 	if err := document.Encode(b); err != nil {
 		return nil, err
@@ -168,7 +171,7 @@ func (b Board) Encode() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := Parse(data); err != nil { // What others cannot read would stop them all.
+	if _, err := Parse(data); err != nil { // An unreadable board would stop every clone.
 		return nil, fmt.Errorf("the shared claims could not be read back: %w", err)
 	}
 	return data, nil

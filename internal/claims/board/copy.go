@@ -19,11 +19,11 @@ type Copy struct {
 	// Source is the remote and the ref that it came from.
 	Source string `json:"source"`
 	Board  Board  `json:"board"`
-	// Commit has it. It is "" if the remote had no such ref.
+	// Commit is the commit that the board came from. It is "" if the remote had no such ref.
 	Commit string `json:"commit,omitempty"`
-	// At is when the remote was known to have it. It is zero if that was never asked.
+	// At is when the remote last had this board, as far as we know. It is zero if we have never fetched.
 	At time.Time `json:"at,omitzero"`
-	// Pushes counts those since the last fetch.
+	// Pushes counts the pushes since the last fetch.
 	Pushes int `json:"pushes,omitempty"`
 	// Accepted is set if the remote has taken this clone's last push.
 	Accepted bool `json:"accepted,omitempty"`
@@ -31,7 +31,7 @@ type Copy struct {
 
 // Store is what one clone keeps about the shared claims.
 type Store struct {
-	// Dir is its folder, and Source the remote and the ref.
+	// Dir is the store's folder. Source names the remote and the ref.
 	Dir, Source string
 }
 
@@ -39,7 +39,7 @@ var copyFormat = record.Format[Copy]{Version: 1, Volatile: true}
 
 func (s Store) copyPath() string { return filepath.Join(s.Dir, "copy.json") }
 
-// Load returns the last copy. One that is damaged, or is of another ref, counts as never fetched.
+// Load returns the last copy. A copy that is damaged, or that came from another ref, counts as never fetched.
 func (s Store) Load() (Copy, error) {
 	last, _, err := copyFormat.Load(s.copyPath())
 	if err != nil && !record.IsDamaged(err) {
@@ -54,8 +54,8 @@ func (s Store) Load() (Copy, error) {
 // Save replaces the copy.
 func (s Store) Save(latest Copy) error { return copyFormat.Save(s.copyPath(), latest) }
 
-// CloneID returns this clone's id, or "" if it has none yet. The id depends on the
-// inode of its file, so that a copy of the clone is another holder.
+// CloneID returns this clone's id, or "" if it has none yet. The id depends on the inode of its file,
+// so a copy of the clone gets a different id.
 func (s Store) CloneID() string {
 	path := filepath.Join(s.Dir, "clone")
 	random, err := disk.Read(path)
@@ -74,10 +74,10 @@ func (s Store) Holder() (Holder, error) {
 		return Holder{Clone: id, Machine: machine}, nil
 	}
 	if err := state.MakeDir(s.Dir, 0o777); err != nil {
-		return Holder{}, err
+		return Holder{}, fmt.Errorf("create the folder for shared claims: %w", err)
 	}
 	if err := disk.WriteNew(filepath.Join(s.Dir, "clone"), []byte(rand.Text())); err != nil {
-		return Holder{}, err
+		return Holder{}, fmt.Errorf("give this clone an id: %w", err)
 	}
 	id := s.CloneID()
 	if id == "" {

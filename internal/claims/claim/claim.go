@@ -1,4 +1,7 @@
 // Package claim takes and releases claims.
+//
+// Start reading at Claim and Release. Prepare has the rules for who may claim what, and Reserve asks
+// the remote first if claims are shared.
 package claim
 
 import (
@@ -22,19 +25,19 @@ type Request struct {
 	PID int
 	// Force takes the claim over, and accepts conflicts of scope.
 	Force bool
-	// Repeats lets the default owner update their claim from outside its worktree.
+	// Repeats lets a caller without --owner update their own claim from outside its worktree.
 	Repeats bool
 	// Offline claims in this clone alone, until a later command reaches the remote.
 	Offline bool
-	// Granted is set if the remote has granted the claim already, as of At.
+	// Granted is set if the remote has already granted the claim. At is then the time on the board.
 	Granted bool
 	At      time.Time
-	// Run is the task run that claims. A task's name implies no plan.
+	// Run is the id of the task run that makes the claim, or "". A task named plan-29 does not claim plan 29.
 	Run string
 }
 
-// Claim records a claim on the named worktree, or on a name that has none. With
-// nothing to pick, it claims the main checkout.
+// Claim records a claim on the named worktree, or on a name that has no worktree. If no name is given
+// and the caller is in no worktree, it claims the main checkout.
 func Claim(ctx context.Context, w *workspace.Workspace, name string, req Request) (claimfile.Claim, error) {
 	return take(ctx, w, req, func(v *view.View) (view.Target, error) {
 		target, err := v.Pick(name, "claim")
@@ -114,7 +117,7 @@ func Transfer(ctx context.Context, w *workspace.Workspace, from string) error {
 		for _, old := range tx.ClaimsOf(from) {
 			passed := old.Claim
 			passed.Owner = w.Owner
-			if _, err := tx.PutClaim(followingCaller(tx.View, passed), old.Tree, []*view.Claim{old}); err != nil {
+			if _, err := tx.PutClaim(tieToAgentProcess(tx.View, passed), old.Tree, []*view.Claim{old}); err != nil {
 				return err
 			}
 		}

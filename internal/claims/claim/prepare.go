@@ -21,16 +21,16 @@ import (
 // Prepared is a claim that has passed every check.
 type Prepared struct {
 	claimfile.Claim
-	// Replaces holds the claims that it updates or takes over.
+	// Replaces lists the claims that this claim updates or takes over.
 	Replaces []*view.Claim
-	// overruled holds the objections that force has set aside.
-	overruled []*problem.Error
-	// notes say what became of the last claim's scope.
+	// objections lists the conflicts with other claims. Prepare succeeds despite them only with Force.
+	objections []*problem.Error
+	// notes are messages for Write to print, such as what was inherited from the worktree's last claim.
 	notes []string
 }
 
-// Prepare checks that the caller may claim the target. It changes nothing.
-// Command is the one that they ran.
+// Prepare checks that the caller may claim the target. It changes nothing. Command is the command that
+// the caller ran, for hints.
 func Prepare(ctx context.Context, v *view.View, target view.Target, req Request, command string) (Prepared, error) {
 	p := Prepared{Claim: claimfile.Claim{ID: idFor(v, target)}, Replaces: target.Claims}
 	if target.Tree != nil {
@@ -51,11 +51,11 @@ func Prepare(ctx context.Context, v *view.View, target view.Target, req Request,
 		case sameCaller(v, old, command) || req.Repeats && v.Owns(old):
 		case !v.IsCaller(old.Owner) && v.IsCallers(old): // An agent updates its user's claim for them.
 			owner = old.Owner
-		case v.Workspace.Agent.PID != 0 && old.Dead() && old.Run == "": // An agent follows one that was killed.
+		case v.Workspace.Agent.PID != 0 && old.Dead() && old.Run == "": // An agent takes over from a process that has ended.
 			p.takeFrom("")
 		default:
 			p.takeFrom(old.Owner)
-			p.overruled = append(p.overruled, objection(old.ID, v.WhoHolds(old), old, "or take it over"))
+			p.objections = append(p.objections, objection(old.ID, v.WhoHolds(old), old, "or take it over"))
 		}
 	}
 	req.Files = relativeToCheckouts(v, req.Files)
@@ -65,8 +65,8 @@ func Prepare(ctx context.Context, v *view.View, target view.Target, req Request,
 	if v.SameOwner(p.TakenFrom, owner) {
 		p.TakenFrom = ""
 	}
-	p.Claim = followingCaller(v, p.Claim)
-	others, err := p.withClaimsOnTheirWay(v)
+	p.Claim = tieToAgentProcess(v, p.Claim)
+	others, err := p.activeAndPendingClaims(v)
 	if err != nil {
 		return Prepared{}, err
 	}
@@ -78,14 +78,14 @@ func Prepare(ctx context.Context, v *view.View, target view.Target, req Request,
 			return Prepared{}, context.Cause(ctx)
 		}
 		if what := p.Conflict(other.Claim); what != "" && !slices.Contains(p.Replaces, other) {
-			p.overruled = append(p.overruled, objection(what, other.ID, other, "or claim it anyway"))
+			p.objections = append(p.objections, objection(what, other.ID, other, "or claim it anyway"))
 		}
 	}
 	if req.Offline && v.Workspace.SharesClaims() {
 		p.checkLastCopy(v, command, target.Name)
 	}
-	if !req.Force && len(p.overruled) > 0 {
-		return Prepared{}, problem.Join(p.overruled)
+	if !req.Force && len(p.objections) > 0 {
+		return Prepared{}, problem.Join(p.objections)
 	}
 	return p, nil
 }
@@ -116,7 +116,7 @@ func relativeToCheckouts(v *view.View, patterns []string) []string {
 
 // Write records the claim on a worktree, or on none for nil.
 func (p Prepared) Write(tx *txn.Tx, tree *view.Tree) (*view.Claim, error) {
-	for _, objection := range p.overruled {
+	for _, objection := range p.objections {
 		tx.Workspace.Log.Warn(objection.Message + "; claiming it anyway")
 	}
 	for _, note := range p.notes {
@@ -125,8 +125,8 @@ func (p Prepared) Write(tx *txn.Tx, tree *view.Tree) (*view.Claim, error) {
 	return tx.PutClaim(p.Claim, tree, p.Replaces)
 }
 
-// idFor returns the id of a new claim: the target's name, unless that is a path
-// because the worktree's own names are ambiguous.
+// idFor returns the id of a new claim, which is usually the target's name. If the target is named by
+// its path, because its other names are ambiguous, the id is its branch or is made from the path.
 func idFor(v *view.View, target view.Target) string {
 	tree := target.Tree
 	switch {
@@ -138,8 +138,8 @@ func idFor(v *view.View, target view.Target) string {
 	return strings.Trim(strings.ReplaceAll(tree.Path, "/", "-"), "-")
 }
 
-// sameCaller reports whether an existing claim is the caller's to update. Agents
-// may share the default owner, so that takes an explicit one, or being inside.
+// sameCaller reports whether the caller may update an existing claim. Several agents may share the
+// default owner, so the caller must either name the owner or run claim inside the claim's worktree.
 func sameCaller(v *view.View, old *view.Claim, command string) bool {
 	w := v.Workspace
 	inside := command == "claim" && old.Tree != nil && old.Tree == v.Here()
@@ -181,8 +181,8 @@ func (p *Prepared) apply(owner string, req Request) error {
 	return nil
 }
 
-// inherit fills in what the request left out from the worktree's last claim. Scope
-// that someone else has claimed since is left out, so that it refuses nobody.
+// inherit fills in what the request left out from the worktree's last claim. It skips any scope that
+// someone else has claimed since, so that inheriting never causes a conflict.
 func (p *Prepared) inherit(ctx context.Context, v *view.View, tree *view.Tree, others []*view.Claim) {
 	last := tree.Record().Scope
 	if err := tree.RecordErr(); err != nil {
@@ -204,20 +204,12 @@ func (p *Prepared) inherit(ctx context.Context, v *view.View, tree *view.Tree, o
 		}
 		return true
 	}
-	if p.Plan == 0 && isFree(claimfile.Claim{Plan: last.Plan}) {
-		p.Plan = last.Plan
-	}
-	if p.Feature == "" && isFree(claimfile.Claim{Feature: last.Feature}) {
-		p.Feature = last.Feature
-	}
-	if len(p.Files) == 0 && isFree(claimfile.Claim{Files: last.Files}) {
-		p.Files = last.Files
-	}
+	p.InheritScope(claimfile.Claim{Plan: last.Plan, Feature: last.Feature, Files: last.Files}, isFree)
 }
 
-// withClaimsOnTheirWay returns the active claims, and those that other commands
-// will write in place of an earlier one as soon as their worktree has its files.
-func (p *Prepared) withClaimsOnTheirWay(v *view.View) ([]*view.Claim, error) {
+// activeAndPendingClaims returns the active claims and the pending ones. A claim is pending if another
+// command is creating its worktree, and will write the claim once the files are checked out.
+func (p *Prepared) activeAndPendingClaims(v *view.View) ([]*view.Claim, error) {
 	all := slices.Clone(v.Claims)
 	for _, entry := range v.Intents {
 		creation := entry.Intent.Create
@@ -235,8 +227,8 @@ func (p *Prepared) withClaimsOnTheirWay(v *view.View) ([]*view.Claim, error) {
 	return all, nil
 }
 
-// followingCaller ties an agent's claim to its process, unless the claim has a living one.
-func followingCaller(v *view.View, claim claimfile.Claim) claimfile.Claim {
+// tieToAgentProcess ties the claim to the calling agent's process, unless the claim already has a running process.
+func tieToAgentProcess(v *view.View, claim claimfile.Claim) claimfile.Claim {
 	w := v.Workspace
 	if claim.Owner == w.Owner && w.Agent.PID != 0 && (claim.PID == 0 || claim.Dead(v.Hosts.IsThisHost)) {
 		claim.Identity = w.Agent

@@ -2,6 +2,7 @@ package claim
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/activework/activework/internal/repo/txn"
 	"github.com/activework/activework/internal/repo/view"
@@ -25,7 +26,7 @@ type ReleaseRequest struct {
 
 // Released is the result of a release.
 type Released struct {
-	// Name is what was picked, or "" if there was nothing to pick.
+	// Name is the claim or worktree that the release was about, or "" if there was none.
 	Name string
 	IDs  []string
 	// Path is the linked worktree that is now unclaimed, or "".
@@ -56,20 +57,20 @@ func Release(ctx context.Context, w *workspace.Workspace, name string, req Relea
 		return err
 	})
 	if err == nil && len(released.IDs) > 0 {
-		offerCommit(ctx, w)
+		suggestCommit(ctx, w)
 	}
 	if err != nil || len(released.IDs) > 0 {
 		return released, err
 	}
-	freed, err := releaseElsewhere(ctx, w, name, req.Force)
+	freed, err := releaseElsewhere(ctx, w, name, req)
 	if freed {
 		released.IDs = []string{name}
 	}
 	return released, err
 }
 
-// offerCommit says so if a claim that was committed has been released.
-func offerCommit(ctx context.Context, w *workspace.Workspace) {
+// suggestCommit suggests committing the claims file, if the released claim is in the committed copy.
+func suggestCommit(ctx context.Context, w *workspace.Workspace) {
 	if seen, err := w.Claims.Visibility(ctx); err == nil && seen.Differs && !seen.Hidden {
 		w.Log.Info(seen.Rel+" differs from its committed copy now",
 			problem.Shell("share the release", "git", "-C", w.Repo.Root, "commit", "-m", "Release a claim", seen.Rel))
@@ -135,8 +136,11 @@ func CommitToRecord(ctx context.Context, w *workspace.Workspace, revision string
 		return revision, nil
 	}
 	commit, err := w.CallersGit().Commit(ctx, revision)
-	if err == nil && commit == "" {
+	if err != nil {
+		return "", fmt.Errorf("look up --commit %q: %w", revision, err)
+	}
+	if commit == "" {
 		return "", problem.New(problem.Usage, problem.BadUsage, "--commit: %q is not a commit", revision)
 	}
-	return commit, err
+	return commit, nil
 }

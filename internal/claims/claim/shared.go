@@ -18,7 +18,7 @@ import (
 // Reserved is a request that the remote has granted, or that needs no remote.
 type Reserved struct {
 	Request
-	// Earlier is another machine's claim whose work this one goes on with, or nil.
+	// Earlier is another machine's claim whose work this claim continues, or nil.
 	Earlier *board.Entry
 	// Close must be called once the claim is written, or has failed.
 	Close func()
@@ -29,12 +29,13 @@ func (req Request) NeedsRemote(w *workspace.Workspace) bool {
 	return w.SharesClaims() && !req.Offline && !req.Granted
 }
 
-// Reserve checks a claim here, and then asks the remote for it. Branch is the one that its worktree will have.
+// Reserve checks a claim in this clone, and then asks the remote for it. Branch is the branch that its
+// worktree will have.
 func Reserve(ctx context.Context, v *view.View, target view.Target, req Request, command, branch string) (Reserved, error) {
 	w := v.Workspace
 	req.Granted = true
 	prepared, err := Prepare(ctx, v, target, req, command)
-	if err != nil || !share.Applies(prepared.ID) {
+	if err != nil || !share.IsShared(prepared.ID) {
 		return Reserved{Request: req, Close: func() {}}, err
 	}
 	prepared.Branch = branch
@@ -77,19 +78,21 @@ func heldElsewhere(ours, theirs claimfile.Claim, command, name string) *problem.
 		Hint(problem.Run("see what is free", "status", "--fetch"), problem.Again(force, command, name, "--force"))
 }
 
-// checkLastCopy objects to a claim that is taken offline, if the last copy shows that another machine has it.
+// checkLastCopy checks an offline claim against the last copy of the board. It objects only to
+// conflicts that the replaced claim did not have already.
 func (p *Prepared) checkLastCopy(v *view.View, command, name string) {
 	for _, other := range v.Shared.Others {
 		isKnown := slices.ContainsFunc(p.Replaces, func(old *view.Claim) bool { return old.Conflict(other.Claim) != "" })
 		if p.Conflict(other.Claim) != "" && !isKnown {
-			p.overruled = append(p.overruled, heldElsewhere(p.Claim, other.Claim, command, name))
+			p.objections = append(p.objections, heldElsewhere(p.Claim, other.Claim, command, name))
 		}
 	}
 	p.notes = append(p.notes, "The claim is not shared yet; the next command that reaches "+v.Workspace.Config.ClaimsRemote+" publishes it")
 }
 
-// releaseElsewhere ends another machine's claim of a name, which takes force. It reports whether there was one.
-func releaseElsewhere(ctx context.Context, w *workspace.Workspace, name string, force bool) (bool, error) {
+// releaseElsewhere ends another machine's claim of a name, which needs --force. It reports whether it
+// ended a claim.
+func releaseElsewhere(ctx context.Context, w *workspace.Workspace, name string, req ReleaseRequest) (bool, error) {
 	if !w.SharesClaims() || name == "" {
 		return false, nil
 	}
@@ -98,10 +101,10 @@ func releaseElsewhere(ctx context.Context, w *workspace.Workspace, name string, 
 		return false, err
 	}
 	isKnown := slices.ContainsFunc(v.Shared.Others, func(other *view.Claim) bool { return other.ID == name })
-	if !isKnown && !force {
+	if !isKnown && !req.Force {
 		return false, nil
 	}
-	reservation, err := share.Ask(ctx, w, share.Want{Entry: board.Entry{ID: name, Owner: w.Owner}, Force: force, OnlyFree: true})
+	reservation, err := share.Ask(ctx, w, share.Want{Entry: board.Entry{ID: name, Owner: w.Owner}, Force: req.Force, ReleaseOnly: true})
 	if err != nil && !isKnown {
 		w.Log.Warn("other machines' claims were not looked at: " + problem.Summary(err))
 		return false, nil
@@ -114,7 +117,7 @@ func releaseElsewhere(ctx context.Context, w *workspace.Workspace, name string, 
 		return false, nil
 	}
 	theirs := reservation.Rivals[0].Claim()
-	if !force {
+	if !req.Force {
 		return false, problem.New(problem.Refused, problem.Claimed, "Claim %s belongs to %s on %s", name, theirs.Owner, theirs.Machine).
 			Detail("owner", guard.Holder(theirs)).
 			Hint(problem.Again("release it anyway", "release", name, "--force"))

@@ -29,11 +29,12 @@ func pickAndValidate(ctx context.Context, w *workspace.Workspace, name string, r
 	return target, Validate(ctx, v, target, verify)
 }
 
-// Verifier runs a verify command on the work in a checkout. It is passed in because
-// it may make a worktree, and the package that makes those imports this one.
+// Verifier runs a verify command on the work in a checkout. It is a parameter to avoid an import cycle
+// with create.
 type Verifier func(ctx context.Context, v *view.View, tree *view.Tree, line string) error
 
-// findValidated finds the very claims that were validated again, and refuses if another has taken their place.
+// findValidated looks the validated claims up in a newer view. It refuses if one of them was replaced
+// while verify ran.
 func findValidated(v *view.View, validated view.Target) (view.Target, error) {
 	target := view.Target{Name: validated.Name, Claims: v.StillActive(validated.Claims)}
 	var present []*view.Claim

@@ -14,15 +14,16 @@ import (
 // Arrival is an agent that is at work in a checkout.
 type Arrival struct {
 	Tree *view.Tree
-	// Users are the owners that stand for the person who has started the agent
-	// there. They are none if it went there by itself.
+	// Users are the owner names of the person who started the agent in this checkout. The list is empty if
+	// the agent went there by itself.
 	Users []string
-	// Again looks at the claims even if this agent has been there before.
+	// Again checks the claims even if this agent has been in the checkout before.
 	Again bool
 }
 
-// Arrive claims a worktree for an agent, the first time that it is seen there,
-// if nobody who lives has it. Where its user has it, the agent works under that claim.
+// Arrive claims a worktree for an agent that is seen there for the first time, unless the worktree has
+// a live claim. If that claim belongs to the agent's user, the agent works under it. Anyone else's
+// claim is a refusal.
 func Arrive(ctx context.Context, v *view.View, arrival Arrival) error {
 	w, tree := v.Workspace, arrival.Tree
 	visit := state.Visit{Process: w.Agent}

@@ -1,5 +1,8 @@
-// Package claimfile reads and writes active-work.yaml, and is the only package
-// that knows where claims are stored.
+// Package claimfile reads and writes active-work.yaml, and is the only package that knows where claims
+// are stored. People edit that file by hand, so a rewrite keeps their comments and unknown keys.
+//
+// Start reading at Claim, and then at Store.Load, File.Put, File.Release and Store.Save. tracked.go is
+// about a claims file that is committed, and doubts.go about claims with typing mistakes.
 package claimfile
 
 import (
@@ -25,7 +28,7 @@ type Claim struct {
 	Plan int `json:"plan,omitempty"`
 	// Feature is a name that only one claim may have, unless it is "shared".
 	Feature string `json:"feature,omitempty"`
-	// Files are patterns that those of other claims may not overlap.
+	// Files are patterns. No other claim may have a pattern that overlaps them.
 	Files []string `json:"files,omitempty"`
 	Owner string   `json:"owner,omitempty"`
 	// TakenFrom is the owner who lost this claim to a forced takeover.
@@ -38,30 +41,31 @@ type Claim struct {
 	occupancy.Identity
 
 	Branch string `json:"-"`
-	// Path and SessionCwd are as written: they may be relative.
+	// Path and SessionCwd are exactly as the file has them, so they may be relative.
 	Path       string `json:"-"`
 	SessionCwd string `json:"-"`
 
 	// Machine is where the claim was taken, if that was in another clone.
 	Machine string `json:"-"`
 
-	// Doubt says what in its entry could not be understood, or is "". The claim
-	// then also protects the worktrees that its Mentions name.
+	// Doubt says what could not be understood in the claim's entry, or is "". Mentions then lists the
+	// words of the entry, and the claim protects every worktree that one of them names.
 	Doubt    string   `json:"-"`
 	Mentions []string `json:"-"`
 
 	// entry is the claim's place in file.
 	entry *yaml.Node
 	file  *File
-	// strayIn is the section that holds the entry, if that is not the one for claims.
-	strayIn *yaml.Node
+	// misplacedIn is the section that has the entry, if the entry is not under "claims".
+	misplacedIn *yaml.Node
 }
 
 // InFile is false for a claim that survives only in its worktree's lock.
 func (c Claim) InFile() bool { return c.entry != nil }
 
-// InWorktreeFile reports whether the claim is an older toolkit's .claim.yaml.
-// That toolkit releases by deleting the file, and would leave our git lock behind.
+// InWorktreeFile reports whether the claim comes from an older toolkit's .claim.yaml. Such a claim
+// gets no git lock, because that toolkit releases by deleting the file and would leave the lock
+// behind.
 func (c Claim) InWorktreeFile() bool { return c.file != nil && c.file.ofWorktree }
 
 // Source is the file that holds the claim, or "".
@@ -72,11 +76,11 @@ func (c Claim) Source() string {
 	return c.file.path
 }
 
-// InPlaceOf returns the claim as one that updates another's entry in the file.
+// InPlaceOf returns a copy of the claim that Put will write over the earlier claim's entry.
 func (c Claim) InPlaceOf(earlier Claim) Claim {
 	c.entry = earlier.entry
 	c.file = earlier.file
-	c.strayIn = earlier.strayIn
+	c.misplacedIn = earlier.misplacedIn
 	return c
 }
 
@@ -100,4 +104,18 @@ func (c Claim) Conflict(other Claim) string {
 		return fmt.Sprintf("%s overlaps %s, which", ours, theirs)
 	}
 	return ""
+}
+
+// InheritScope fills in the plan, the feature and the files that the claim lacks from an earlier claim.
+// isFree is asked about each of the three, so that nothing is inherited that someone else has claimed since.
+func (c *Claim) InheritScope(earlier Claim, isFree func(part Claim) bool) {
+	if c.Plan == 0 && isFree(Claim{Plan: earlier.Plan}) {
+		c.Plan = earlier.Plan
+	}
+	if c.Feature == "" && isFree(Claim{Feature: earlier.Feature}) {
+		c.Feature = earlier.Feature
+	}
+	if len(c.Files) == 0 && isFree(Claim{Files: earlier.Files}) {
+		c.Files = earlier.Files
+	}
 }

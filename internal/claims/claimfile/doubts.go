@@ -11,8 +11,8 @@ import (
 	"github.com/activework/activework/internal/sys/yamldoc"
 )
 
-// A claim that was typed by hand may be nearly right. It is then read as what it
-// resembles, and named, because ignoring it would leave someone's work unprotected.
+// A claim that was typed by hand may have a small mistake, such as a misspelled key. Ignoring the
+// claim would leave someone's work unprotected, so we read what it probably means, and tell the user.
 
 // scopeKeys say what a claim protects, each with the other words that people use for it.
 var scopeKeys = []struct {
@@ -27,7 +27,7 @@ var scopeKeys = []struct {
 	{"files", []string{"paths", "globs"}},
 }
 
-// resembledKey returns the key of a claim that an unknown one may have meant, or "".
+// resembledKey returns the key that an unknown key was probably meant to be, or "".
 func resembledKey(unknown string) string {
 	bare := strings.ReplaceAll(unknown, "_", "")
 	for _, scope := range scopeKeys {
@@ -40,7 +40,8 @@ func resembledKey(unknown string) string {
 	return ""
 }
 
-// readNearMisses reads each key that resembles one which the entry lacks. It reports whether one was the plan.
+// readNearMisses reads each misspelled key as the key that it resembles, unless the entry has that key
+// too. It reports whether it has read a plan.
 func (c *Claim) readNearMisses(entry *yaml.Node) (hasPlan bool) {
 	for nameNode, value := range yamldoc.Pairs(entry) {
 		name := yamldoc.Key(nameNode)
@@ -73,7 +74,7 @@ func hasKey(mapping *yaml.Node, wanted string) bool {
 	return false
 }
 
-// doubtID notes an entry that names nothing, or whose name is a key and a value run together.
+// doubtID sets Doubt if the entry has no id, or if its id looks like "key:value" with the space missing.
 func (c *Claim) doubtID(entry *yaml.Node) {
 	key, _, hasColon := strings.Cut(c.ID, ":")
 	switch {

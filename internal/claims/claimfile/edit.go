@@ -8,10 +8,10 @@ import (
 	"gopkg.in/yaml.v3"
 )
 
-// Put adds a claim, or updates the one from this file that it is a copy of.
-// It returns the claim as the file now holds it.
+// Put adds a claim, or updates its entry if the claim was read from this file. It returns the claim as
+// the file now has it.
 func (f *File) Put(claim Claim) Claim {
-	if claim.InWorktreeFile() { // It moves here, with its unknown keys.
+	if claim.InWorktreeFile() { // Move the claim into this file, with its unknown keys.
 		f.Drop(claim)
 		claim.file = f
 		claim.Doubt = ""
@@ -22,7 +22,7 @@ func (f *File) Put(claim Claim) Claim {
 	if claim.file != f && slices.Contains(f.others, claim.file) {
 		return claim.file.Put(claim)
 	}
-	claim = f.adoptStray(claim)
+	claim = f.moveToClaimsSection(claim)
 	claim.file = f
 	f.changed = true
 	i := slices.IndexFunc(f.claims, func(c Claim) bool { return c.entry == claim.entry })
@@ -73,7 +73,7 @@ func (f *File) Drop(claims ...Claim) {
 	dropped := map[*yaml.Node]bool{}
 	for _, claim := range claims {
 		if claim.file == f {
-			dropped[f.adoptStray(claim).entry] = true
+			dropped[f.moveToClaimsSection(claim).entry] = true
 		}
 	}
 	if len(dropped) == 0 {

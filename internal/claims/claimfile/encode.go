@@ -3,7 +3,6 @@ package claimfile
 import (
 	"bytes"
 	"fmt"
-	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -46,7 +45,7 @@ func (f *File) encodeChecked() ([]byte, error) {
 	}
 
 	data, err := encodeVerified(f.doc)
-	// Each remedy changes more of the author's layout than the one before.
+	// Try the gentler remedy first, since the second changes more of the author's layout.
 	for _, remedy := range []func(*yaml.Node){restyleLongText, quoteLongText} {
 		if err == nil {
 			break
@@ -112,38 +111,4 @@ func placeLineComment(key, list *yaml.Node) {
 	} else {
 		key.LineComment = comment
 	}
-}
-
-// saysTheSame reports whether two files differ in nothing but layout.
-func (f *File) saysTheSame(other *File) bool {
-	return len(f.claims) == len(other.claims) &&
-		slices.Equal(f.values(), other.values()) &&
-		slices.Equal(f.commentWords(), other.commentWords())
-}
-
-// values lists the file's keys and values in order. An empty section counts
-// the same as an absent one.
-func (f *File) values() []string {
-	var values []string
-	for key, section := range yamldoc.Pairs(f.top()) {
-		if len(section.Content) == 0 && yamldoc.Text(section) == "" {
-			continue
-		}
-		values = append(values, key.Value)
-		walk(copyNode(section), func(node *yaml.Node) {
-			values = append(values, valueOf(node))
-		})
-	}
-	return values
-}
-
-// commentWords lists the words of all comments. They are sorted, because an
-// edit may move a comment.
-func (f *File) commentWords() []string {
-	var words []string
-	walk(f.doc, func(node *yaml.Node) {
-		words = append(words, strings.Fields(comments(node))...)
-	})
-	slices.Sort(words)
-	return words
 }

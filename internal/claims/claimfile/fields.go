@@ -45,14 +45,14 @@ func (c Claim) fields() []field {
 	}
 }
 
-// readField stores the value of one key. It passes over unknown keys.
+// readField stores the value of one key. It ignores unknown keys.
 func (c *Claim) readField(key string, value *yaml.Node) error {
 	content := yamldoc.Text(value)
 	switch key {
 	case "plan":
 		c.Plan = matchedNumber(planValue(), content)
 	case "pid":
-		c.PID, _ = strconv.Atoi(content) // What is no number ties the claim to no process.
+		c.PID, _ = strconv.Atoi(content) // If it is not a number, the claim has no process.
 	case "claimed_at":
 		c.ClaimedAt = parseTime(content)
 	case "files":
@@ -72,8 +72,8 @@ func (c *Claim) readField(key string, value *yaml.Node) error {
 	return nil
 }
 
-// decidesProtection reports whether a key says what the claim protects. A
-// value of such a key that we cannot read must not pass as none.
+// decidesProtection reports whether a key says what the claim protects. An unreadable value of such a
+// key is an error, because treating it as empty would leave work unprotected.
 func decidesProtection(key string) bool {
 	return key == "cc_id" || key == "branch" || key == "worktree_path" || key == "session_cwd"
 }

@@ -24,12 +24,12 @@ type File struct {
 	// crlf is set for a file with Windows line ends.
 	crlf   bool
 	claims []Claim
-	// released holds the entries that Save adds to the history.
+	// released has the entries that Save adds to the history.
 	released []*yaml.Node
 	changed  bool
-	// others are the further files that hold claims. A new claim goes into none of them.
+	// others are the other files with claims. New claims never go into them.
 	others []*File
-	// ofWorktree is set for a .claim.yaml, which is one claim and is only ever deleted.
+	// ofWorktree is set for a worktree's .claim.yaml. That file has one claim, and we delete it but never rewrite it.
 	ofWorktree bool
 }
 

@@ -19,7 +19,7 @@ type Completion struct {
 	ID string
 	// At is when the claim was released, or zero if that is unknown.
 	At time.Time
-	// Unlocked is set when the release lifted the git lock too, as ours do.
+	// Unlocked is set if the release also removed the git lock. Our releases do, and other tools' releases do not.
 	Unlocked bool
 }
 

@@ -25,7 +25,7 @@ func parse(data []byte) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.claims = append(f.claims, f.readStrays()...)
+	f.claims = append(f.claims, f.readMisplaced()...)
 	for i := range f.claims {
 		f.claims[i].file = f
 		f.claims[i].ID = cmp.Or(f.claims[i].ID, fmt.Sprintf("unnamed-%d", i+1))

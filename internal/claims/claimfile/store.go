@@ -55,7 +55,7 @@ func (s Store) paths() []string {
 	return paths
 }
 
-// Load reads every claims file of the main checkout. A missing one has no claims.
+// Load reads every claims file of the main checkout. A missing file has no claims.
 func (s Store) Load() (*File, error) {
 	var files []*File
 	for _, path := range s.paths() {
@@ -83,7 +83,8 @@ func load(path string) (*File, error) {
 	return parse(data)
 }
 
-// Save writes the files that have changed. The first goes first, since a claim may be moving there.
+// Save writes the files that have changed. It writes the main file first, so that a crash cannot lose
+// a claim that is moving there from another file.
 func (s Store) Save(ctx context.Context, f *File) error {
 	for _, each := range append([]*File{f}, f.others...) {
 		var err error
@@ -115,7 +116,7 @@ func (s Store) save(ctx context.Context, path string, f *File) error {
 		if err := s.saveTracked(ctx, path, *entry, f); err != nil {
 			return err
 		}
-		return s.saveHistoryApart(released)
+		return s.saveHistorySeparately(released)
 	}
 	if err := s.repo.Exclude(path); err != nil {
 		return fmt.Errorf("keep %s out of git status: %w", fileName, err)
@@ -124,19 +125,16 @@ func (s Store) save(ctx context.Context, path string, f *File) error {
 	return s.writeFile(path, f)
 }
 
-// saveHistoryApart records releases in a file of their own. In a tracked
-// file, they would keep it from ever equalling its committed copy again.
-func (s Store) saveHistoryApart(released []*yaml.Node) error {
+// saveHistorySeparately records releases in a separate file. It is for a tracked claims file, which would
+// never equal its committed copy again if it had the history.
+func (s Store) saveHistorySeparately(released []*yaml.Node) error {
 	if len(released) == 0 {
 		return nil
 	}
 	path := filepath.Join(s.stateDir, "completed.yaml")
 	history, err := load(path)
 	if err != nil {
-		history, err = parse(nil) // A damaged history starts again.
-	}
-	if err != nil {
-		return err
+		history = Empty() // A damaged history starts again.
 	}
 	history.addToHistory(released)
 	return s.writeFile(path, history)
@@ -166,10 +164,7 @@ func (s Store) SetAside(ctx context.Context, now time.Time) (copyPath string, er
 	if err != nil {
 		return copyPath, err
 	}
-	if err := s.save(ctx, path, fresh); err != nil {
-		return copyPath, err
-	}
-	return copyPath, nil
+	return copyPath, s.save(ctx, path, fresh)
 }
 
 func isDamaged(path string) bool {
@@ -182,8 +177,8 @@ func (s Store) damagedPath(path string, now time.Time) string {
 	return filepath.Join(s.stateDir, "damaged-"+now.UTC().Format("20060102-150405.000")+"-"+filepath.Base(path))
 }
 
-// emptyFile returns a file with no claims: the committed copy of path if that
-// is one, and otherwise a new one.
+// emptyFile returns a file with no claims. It is the committed copy of path if that copy has no
+// claims, and otherwise a new file.
 func (s Store) emptyFile(ctx context.Context, path string) (*File, error) {
 	entry, err := s.indexEntry(ctx, path)
 	if err != nil {

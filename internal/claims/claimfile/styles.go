@@ -8,8 +8,8 @@ import (
 	"github.com/activework/activework/internal/sys/yamldoc"
 )
 
-// The encoder writes some values in a way that reads back as other values.
-// These functions give such a value a style that keeps it.
+// The YAML encoder writes some values so that they read back differently. These functions give such a
+// value a style that reads back the same.
 
 // lineBreaks are the characters that YAML takes for the end of a line.
 const lineBreaks = "\n\r\u0085\u2028\u2029"
@@ -48,8 +48,8 @@ func survivesEncoding(scalar *yaml.Node) bool {
 	return err == nil
 }
 
-// keepTypesOfChildren keeps the encoder from making text of other values. In
-// brackets, and in a key, it quotes an empty null; in brackets also a time.
+// keepTypesOfChildren stops the encoder from turning nulls and times into strings. The encoder would
+// quote an empty null in brackets or in a key, and would quote a time in brackets.
 func keepTypesOfChildren(parent *yaml.Node) {
 	inBrackets := parent.Style&yaml.FlowStyle != 0
 	for i, child := range parent.Content {

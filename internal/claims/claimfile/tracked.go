@@ -8,21 +8,20 @@ import (
 	"slices"
 	"time"
 
-	"gopkg.in/yaml.v3"
-
 	"github.com/activework/activework/internal/sys/disk"
 	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/yamldoc"
 )
 
-// A claims file may be committed. Its live claims are then hidden from git
-// with the skip-worktree bit, for as long as the file has a claim that the
-// committed copy lacks and no longer: the bit also stops commits and pulls of the file.
-// In a sparse checkout git clears that bit by itself, so assume-unchanged stands in for it.
+// A claims file may be committed. A claim that the committed copy lacks is "live", and must stay out
+// of commits, so we hide the file from git with the skip-worktree bit. The bit also blocks commits and
+// pulls of the file, so we clear it as soon as no claim is live.
+//
+// In a sparse checkout git clears skip-worktree by itself, so we use assume-unchanged there.
 
 // How long to wait for another git command to let go of the index.
 const (
-	indexPatience   = 3 * time.Second
+	indexTimeout    = 3 * time.Second
 	indexRetryDelay = 25 * time.Millisecond
 )
 
@@ -33,7 +32,7 @@ type Visibility struct {
 	Differs bool
 	// Live is set when it has a claim that the committed copy lacks.
 	Live bool
-	// Hidden is set when the file has a bit that hides it. Bit is that bit's name in git update-index.
+	// Hidden is set when the file is marked skip-worktree or assume-unchanged. Bit says which.
 	Hidden bool
 	Bit    string
 	// Rel is the file's path in the checkout.
@@ -51,7 +50,7 @@ func (s Store) Visibility(ctx context.Context) (Visibility, error) {
 	if entry == nil {
 		return Visibility{}, nil
 	}
-	if leftOut, err := s.isLeftOut(ctx, path, *entry); leftOut || err != nil {
+	if outside, err := s.isOutsideSparseSet(ctx, path, *entry); outside || err != nil {
 		return Visibility{}, err
 	}
 	committed, err := s.committedCopy(ctx, *entry)
@@ -66,7 +65,7 @@ func (s Store) Visibility(ctx context.Context) (Visibility, error) {
 	current, _ := yamldoc.ReadFile(path)
 	live := true
 	if present, err := parse(current); err == nil {
-		live = present.hasClaimsBeyond(committed)
+		live = present.hasClaimsNotIn(committed)
 	}
 	return Visibility{
 		Live:    live,
@@ -79,15 +78,19 @@ func (s Store) Visibility(ctx context.Context) (Visibility, error) {
 	}, nil
 }
 
-// isLeftOut reports whether a sparse checkout has left a tracked file out.
-func (s Store) isLeftOut(ctx context.Context, path string, entry git.IndexEntry) (bool, error) {
+// isOutsideSparseSet reports whether a sparse checkout has left a tracked file out.
+func (s Store) isOutsideSparseSet(ctx context.Context, path string, entry git.IndexEntry) (bool, error) {
 	if !entry.SkipWorktree || disk.Exists(path) {
 		return false, nil
 	}
-	return s.repo.IsSparse(ctx)
+	sparse, err := s.repo.IsSparse(ctx)
+	if err != nil {
+		return false, fmt.Errorf("check whether the main checkout is sparse: %w", err)
+	}
+	return sparse, nil
 }
 
-// Reconcile hides a tracked file exactly if it has live claims.
+// Reconcile hides a tracked file from git if it has live claims, and unhides it otherwise.
 func (s Store) Reconcile(ctx context.Context) error {
 	seen, err := s.Visibility(ctx)
 	if err != nil {
@@ -96,7 +99,10 @@ func (s Store) Reconcile(ctx context.Context) error {
 	if !seen.Tracked {
 		return nil
 	}
-	return s.setHidden(ctx, seen.entry, seen.Live)
+	if seen.Live {
+		return changeIndex(ctx, seen.entry, s.hide)
+	}
+	return changeIndex(ctx, seen.entry, s.unhide)
 }
 
 // saveTracked writes a tracked file, and hides it if it has live claims. If it
@@ -106,19 +112,19 @@ func (s Store) saveTracked(ctx context.Context, path string, entry git.IndexEntr
 	if err != nil {
 		return err
 	}
-	leftOut, err := s.isLeftOut(ctx, path, entry)
+	outside, err := s.isOutsideSparseSet(ctx, path, entry)
 	if err != nil {
 		return err
 	}
-	if leftOut {
-		f = f.addedTo(committed)
+	if outside {
+		f = f.mergeInto(committed)
 	}
 	original, err := parse(committed)
 	switch {
 	case err == nil && f.saysTheSame(original):
 		err = s.writeBytes(path, committed)
-	case f.hasClaimsBeyond(committed):
-		if err := s.setHidden(ctx, entry, true); err != nil {
+	case f.hasClaimsNotIn(committed):
+		if err := changeIndex(ctx, entry, s.hide); err != nil {
 			return err
 		}
 		return s.writeFile(path, f)
@@ -129,12 +135,12 @@ func (s Store) saveTracked(ctx context.Context, path string, entry git.IndexEntr
 		return err
 	}
 	// The claims are saved by now. If git's index stays busy, doctor clears the bit.
-	_ = s.setHidden(ctx, entry, false)
+	_ = changeIndex(ctx, entry, s.unhide)
 	return nil
 }
 
-// addedTo returns another text of the file with this one's claims added, or this file if that text does not parse.
-func (f *File) addedTo(text []byte) *File {
+// mergeInto parses the committed copy and adds these claims to it. If the copy does not parse, it returns f.
+func (f *File) mergeInto(text []byte) *File {
 	other, err := parse(text)
 	if err != nil {
 		return f
@@ -143,19 +149,6 @@ func (f *File) addedTo(text []byte) *File {
 		other.Put(claim.InPlaceOf(Claim{}))
 	}
 	return other
-}
-
-// hasClaimsBeyond reports whether the file has a claim that another text of it lacks, or has in another form.
-func (f *File) hasClaimsBeyond(text []byte) bool {
-	other, err := parse(text)
-	if err != nil {
-		return len(f.claims) > 0
-	}
-	entries := map[string]*yaml.Node{}
-	for _, claim := range other.claims {
-		entries[claim.ID] = copyNode(claim.entry)
-	}
-	return slices.ContainsFunc(f.claims, func(claim Claim) bool { return !sameValue(copyNode(claim.entry), entries[claim.ID]) })
 }
 
 // committedCopy returns the file as a checkout would write it.
@@ -198,14 +191,10 @@ func (s Store) surelyUntracked(rel string) bool {
 	return !slices.ContainsFunc(outline, func(entry git.IndexEntry) bool { return entry.Path == rel })
 }
 
-// setHidden sets or clears the bit that hides the file. It tries again for a while,
-// because another git command may hold the index.
-func (s Store) setHidden(ctx context.Context, entry git.IndexEntry, hidden bool) error {
-	change := s.unhide
-	if hidden {
-		change = s.hide
-	}
-	deadline := time.Now().Add(indexPatience)
+// changeIndex applies hide or unhide to the file's index entry. It tries again for a while,
+// because another git command may have locked the index.
+func changeIndex(ctx context.Context, entry git.IndexEntry, change func(context.Context, git.IndexEntry) error) error {
+	deadline := time.Now().Add(indexTimeout)
 	for {
 		err := change(ctx, entry)
 		if err == nil {
@@ -255,7 +244,7 @@ func (s Store) Committed(ctx context.Context) ([]Claim, error) {
 	if err != nil {
 		return nil, err
 	}
-	original, _ := parse(committed) // One that does not parse has given the file none.
+	original, _ := parse(committed) // A copy that does not parse has no claims.
 	if original == nil {
 		return nil, nil
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"time"
 
@@ -30,7 +31,7 @@ func (s Store) AddWorktreeFile(ctx context.Context, f *File, worktree git.Worktr
 	}
 	folder := filepath.Base(worktree.Path)
 	if claim.ID != folder && claim.ID != worktree.Branch {
-		// One that was committed by accident comes with every checkout.
+		// Ignore a file that was committed by accident, since it appears in every checkout.
 		if tracked, err := s.repo.Pinned(worktree.Admin, worktree.Path).Index(ctx, WorktreeFile); err == nil && len(tracked) > 0 {
 			return
 		}
@@ -55,17 +56,23 @@ func readWorktreeFile(path string) (Claim, error) {
 		return Claim{}, errors.New("it is empty")
 	}
 	claim, err := readClaim("", doc.Content[0])
-	claim.Doubt = "" // Its place says what it protects.
+	claim.Doubt = "" // The file protects the worktree that it is in, so nothing is unclear.
 	claim.Mentions = nil
 	return claim, err
 }
 
-// removeWorktreeFile ends the claim in a worktree's own file. Its keys have gone
-// to the claims file, so only a file that cannot be read is kept.
+// removeWorktreeFile deletes a worktree's .claim.yaml, whose keys are in the claims file by now. If
+// the file cannot be read, nothing was copied, so it is set aside instead.
 func (s Store) removeWorktreeFile(f *File) error {
 	f.changed = false
-	if _, err := readWorktreeFile(f.path); err != nil && !disk.Absent(err) {
-		return disk.Move(f.path, s.damagedPath(f.path, time.Now()))
+	_, err := readWorktreeFile(f.path)
+	if err == nil || disk.Absent(err) {
+		err = disk.Remove(f.path)
+	} else {
+		err = disk.Move(f.path, s.damagedPath(f.path, time.Now()))
 	}
-	return disk.Remove(f.path)
+	if err != nil {
+		return fmt.Errorf("end the claim in %s: %w", f.path, err)
+	}
+	return nil
 }

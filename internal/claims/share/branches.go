@@ -21,10 +21,11 @@ import (
 type branchPush struct {
 	run    Run
 	outbox *outbox
-	// held has the tasks whose branches are left out of the next push.
-	held HeldBack
-	// found has the commit, or "", of each branch that was looked up on the remote after a push of it had failed.
-	found map[string]string
+	// skipped has the tasks whose branches are left out of the next push, with the reasons.
+	skipped HeldBack
+	// remoteTips has the remote's tip of each branch that we looked up after a failed push. It is "" if the
+	// remote has no such branch.
+	remoteTips map[string]string
 	// approved lists the commits that the pre-push hook has passed.
 	approved []string
 	// failures counts the pushes that have failed, and failingSince is when the first did.
@@ -34,55 +35,55 @@ type branchPush struct {
 
 // mayPush reports whether a task's branch may go with the next push.
 func (x *exchange) mayPush(id string) bool {
-	return x.branches != nil && slices.Contains(x.branches.run.Tasks, id) && x.branches.held[id] == nil
+	return x.branches != nil && slices.Contains(x.branches.run.Tasks, id) && x.branches.skipped[id] == nil
 }
 
-// pushBranches goes on until each branch of a run has been pushed or is held back.
+// pushBranches retries until each branch of a run has been pushed or skipped.
 func (x *exchange) pushBranches(ctx context.Context, run Run, box *outbox) (HeldBack, error) {
-	held := HeldBack{}
-	x.branches = &branchPush{run: run, outbox: box, held: held, found: map[string]string{}}
+	skipped := HeldBack{}
+	x.branches = &branchPush{run: run, outbox: box, skipped: skipped, remoteTips: map[string]string{}}
 	defer func() { x.branches = nil }()
 	for {
 		p, err := x.planPush(ctx)
 		if err != nil {
-			return held, x.fail(ctx, p, err)
+			return skipped, x.failRequests(ctx, p, err)
 		}
 		if len(p.branches) == 0 {
-			return held, nil
+			return skipped, nil
 		}
 
 		// Both steps give up the turn, so each is followed by a new plan.
-		if unasked := slices.IndexFunc(p.branches, x.needsApproval); unasked >= 0 {
-			err = x.outOfTurn(ctx, func() { x.approve(ctx, p.branches[unasked]) })
+		if unasked := slices.IndexFunc(p.branches, x.needsPrePush); unasked >= 0 {
+			err = x.withTurnReleased(ctx, func() { x.runPrePush(ctx, p.branches[unasked]) })
 		} else {
 			err = x.pushWithBranches(ctx, p)
 		}
 		if err != nil {
-			return held, err
+			return skipped, err
 		}
 	}
 }
 
-// outOfTurn lets the other commands of this clone talk to the remote while slow runs.
-// They may replace the copy and the annex.
-func (x *exchange) outOfTurn(ctx context.Context, slow func()) error {
+// withTurnReleased gives up the turn, calls slow, and waits for the turn again. Other commands may fetch
+// meanwhile, so plan again afterwards.
+func (x *exchange) withTurnReleased(ctx context.Context, slow func()) error {
 	x.endTurn()
 	slow()
 	return x.takeTurn(ctx)
 }
 
-func (x *exchange) needsApproval(planned delivery) bool {
+func (x *exchange) needsPrePush(planned plannedBranch) bool {
 	return !slices.Contains(x.branches.approved, planned.Tip)
 }
 
-// approve asks the user's pre-push hook about a branch. It asks once and ahead
-// of the push, since a slow hook would lose every race for the ref.
-func (x *exchange) approve(ctx context.Context, planned delivery) {
+// runPrePush runs the user's pre-push hook for a branch. It runs once, before the push, because a slow
+// hook inside the push would lose every race for the ref.
+func (x *exchange) runPrePush(ctx context.Context, planned plannedBranch) {
 	err := x.w.OnNetwork(ctx, workspace.NetworkLimit, func(ctx context.Context, g git.Git) error {
 		return g.AskPrePush(ctx, x.w.Config.ClaimsRemote, planned.Tip, git.Heads+planned.Branch)
 	})
 	if err != nil {
-		x.holdBack(err, planned)
+		x.skipBranches(err, planned)
 		return
 	}
 	x.branches.approved = append(x.branches.approved, planned.Tip)
@@ -105,7 +106,7 @@ func (x *exchange) pushWithBranches(ctx context.Context, p *plan) error {
 	}
 
 	var failure error
-	err = x.outOfTurn(ctx, func() {
+	err = x.withTurnReleased(ctx, func() {
 		began := time.Now()
 		x.w.Step("pushing claims")
 		failure = x.w.OnNetwork(ctx, workspace.NetworkLimit, func(ctx context.Context, g git.Git) error {
@@ -122,12 +123,12 @@ func (x *exchange) pushWithBranches(ctx context.Context, p *plan) error {
 		return x.prepareRetry(ctx, p, claims, failure)
 	}
 	x.w.Step("claims pushed")
-	x.tell(p)
-	return x.keepOutbox(p, claims)
+	x.warnOnce(p)
+	return x.savePushedFromOutbox(p, claims)
 }
 
-// keepOutbox makes a board that went with branches this clone's copy, and the outbox its annex.
-func (x *exchange) keepOutbox(p *plan, pushed git.Update) error {
+// savePushedFromOutbox stores the board that was just pushed, and moves the outbox into the annex's place.
+func (x *exchange) savePushedFromOutbox(p *plan, pushed git.Update) error {
 	if x.copy.Commit != pushed.Expected { // Another command has fetched this board, or a later one.
 		return nil
 	}
@@ -138,10 +139,11 @@ func (x *exchange) keepOutbox(p *plan, pushed git.Update) error {
 		return err
 	}
 	x.fresh = true
-	return x.keepPushed(p, pushed.Commit)
+	return x.savePushed(p, pushed.Commit)
 }
 
-// prepareRetry finds out why a push with branches has failed, and holds back those that are not worth another try.
+// prepareRetry finds out why a push with branches has failed, and skips the branches that are not
+// worth another try.
 func (x *exchange) prepareRetry(ctx context.Context, p *plan, claims git.Update, failure error) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
@@ -149,8 +151,8 @@ func (x *exchange) prepareRetry(ctx context.Context, p *plan, claims git.Update,
 	if x.branches.failures++; x.branches.failures == 1 {
 		x.branches.failingSince = time.Now()
 	}
-	if problem.Is(failure, problem.Network) || time.Since(x.branches.failingSince) > patience {
-		x.holdBack(failure, p.branches...)
+	if problem.Is(failure, problem.Network) || time.Since(x.branches.failingSince) > retryTimeLimit {
+		x.skipBranches(failure, p.branches...)
 		return nil
 	}
 
@@ -161,10 +163,10 @@ func (x *exchange) prepareRetry(ctx context.Context, p *plan, claims git.Update,
 	if x.copy.Commit != claims.Expected {
 		return nil
 	}
-	return x.outOfTurn(ctx, func() { x.reconsider(ctx, p.culprit(failure), failure) })
+	return x.withTurnReleased(ctx, func() { x.lookUpRefused(ctx, p.refusedBranch(failure), failure) })
 }
 
-// HeldBack says, by the id of each task, why its branch has stayed behind.
+// HeldBack says why each task's branch was not pushed. Its keys are the ids of the tasks.
 type HeldBack map[string]error
 
 func (h HeldBack) Error() string {
@@ -175,44 +177,47 @@ func (h HeldBack) Error() string {
 	return errors.Join(reasons...).Error()
 }
 
-// holdBack leaves branches out of the next push, so that one which is refused stops nothing else.
-func (x *exchange) holdBack(failure error, branches ...delivery) {
+// skipBranches leaves branches out of the next push, so that one refused branch does not stop the others.
+func (x *exchange) skipBranches(failure error, branches ...plannedBranch) {
 	for _, refused := range branches {
-		x.branches.held[refused.ID] = fmt.Errorf("the branch %s was not pushed: %w", refused.Branch, failure)
+		x.branches.skipped[refused.ID] = fmt.Errorf("the branch %s was not pushed: %w", refused.Branch, failure)
 	}
 }
 
-// culprit returns the branch for whose sake a push has failed, or the last if the remote does not say.
-func (p *plan) culprit(failure error) delivery {
+// refusedBranch returns the branch that the remote has refused. If the remote does not say which, it returns
+// the last branch.
+func (p *plan) refusedBranch(failure error) plannedBranch {
 	rejection, rejected := errors.AsType[*git.Rejection](failure)
-	for _, delivery := range p.branches {
-		if rejected && slices.Contains(rejection.Causes, git.Heads+delivery.Branch) {
-			return delivery
+	for _, planned := range p.branches {
+		if rejected && slices.Contains(rejection.Causes, git.Heads+planned.Branch) {
+			return planned
 		}
 	}
 	return p.branches[len(p.branches)-1]
 }
 
-// reconsider looks up a branch whose push has failed, since people may have deleted or changed it. If that has been done, it holds it back.
-func (x *exchange) reconsider(ctx context.Context, refused delivery, failure error) {
-	if _, known := x.branches.found[refused.Branch]; known {
-		x.holdBack(failure, refused)
+// lookUpRefused looks a refused branch up on the remote, since someone may have deleted or changed it
+// there. It skips the branch if the remote is as we expected, or if this is the second refusal.
+func (x *exchange) lookUpRefused(ctx context.Context, refused plannedBranch, failure error) {
+	if _, known := x.branches.remoteTips[refused.Branch]; known {
+		x.skipBranches(failure, refused)
 		return
 	}
 	head, err := lineage.FetchHead(ctx, x.w, x.w.Config.ClaimsRemote, git.Heads+refused.Branch)
 	if err != nil || head.Commit == refused.replaces {
-		x.holdBack(failure, refused)
+		x.skipBranches(failure, refused)
 		return
 	}
-	x.branches.found[refused.Branch] = head.Commit
+	x.branches.remoteTips[refused.Branch] = head.Commit
 }
 
 // errOthersCommits means that a push would overwrite what someone else has put on a task's branch.
 var errOthersCommits = errors.New("the remote has other commits under that name: take them in with sync and push with pr, or delete that branch there")
 
-// adjust fits a delivery to the remote's branch, if that was looked up.
-func (x *exchange) adjust(ctx context.Context, planned delivery) (delivery, error) {
-	theirs, known := x.branches.found[planned.Branch]
+// expectRemoteTip makes the push expect the tip that the remote was found to have. It returns an error if the
+// push would then overwrite someone else's commits.
+func (x *exchange) expectRemoteTip(ctx context.Context, planned plannedBranch) (plannedBranch, error) {
+	theirs, known := x.branches.remoteTips[planned.Branch]
 	if !known {
 		return planned, nil
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/activework/activework/internal/sys/lease"
 )
 
-// outbox is a run's own copy of the annex. The run pushes its branches from
-// there, since another command's fetch would empty the annex under the push.
+// outbox is a run's own copy of the annex. The run pushes from the outbox, because another command's
+// fetch could empty the annex in the middle of the push.
 type outbox struct {
 	path  string
 	lease *lease.Lease
@@ -23,22 +23,22 @@ type outbox struct {
 
 func outboxesDir(w *workspace.Workspace) string { return filepath.Join(w.Board().Dir, "outboxes") }
 
-// openOutbox waits until no other task of a run has its outbox.
+// openOutbox takes the lease on the run's outbox, waiting for the run's other tasks.
 func (x *exchange) openOutbox(ctx context.Context, run string) (*outbox, error) {
 	if err := state.MakeDir(outboxesDir(x.w), 0o777); err != nil {
 		return nil, fmt.Errorf("create the folder for pushes: %w", err)
 	}
 	path := filepath.Join(outboxesDir(x.w), run)
-	held, err := lease.Try(path + ".lock")
-	if held == nil && err == nil {
-		turnErr := x.outOfTurn(ctx, func() { held, err = lease.Wait(ctx, path+".lock") })
+	leased, err := lease.Try(path + ".lock")
+	if leased == nil && err == nil {
+		turnErr := x.withTurnReleased(ctx, func() { leased, err = lease.Wait(ctx, path+".lock") })
 		err = errors.Join(err, turnErr)
 	}
 	if err != nil {
-		held.Release()
+		leased.Release()
 		return nil, fmt.Errorf("wait for this run's other pushes: %w", err)
 	}
-	return &outbox{path: path, lease: held}, nil
+	return &outbox{path: path, lease: leased}, nil
 }
 
 // copyFrom makes the outbox a copy of an annex.
@@ -79,8 +79,8 @@ func clearDeadOutboxes(w *workspace.Workspace) {
 		if !isLock {
 			continue
 		}
-		if held, _ := lease.Try(path + ".lock"); held != nil {
-			(&outbox{path: path, lease: held}).close()
+		if leased, _ := lease.Try(path + ".lock"); leased != nil {
+			(&outbox{path: path, lease: leased}).close()
 		}
 	}
 }

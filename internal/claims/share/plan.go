@@ -17,21 +17,26 @@ import (
 // plan is the board as it should be, given this clone's claims, tasks and requests.
 type plan struct {
 	next board.Board
-	// changes is set if that needs a push. doubts is set if something was held back
-	// or needed no change, which only a fresh copy can justify.
-	changes, doubts bool
-	answers         map[*request]Answer
-	// branches go with the push. delivered lists the tasks that need nothing more after it.
-	branches  []delivery
-	delivered []string
-	// staying lists the finished tasks whose branches do not go with the push.
-	staying []string
-	// news is what the user must hear about their own claims.
-	news []string
+	// needsPush is set if the next board differs from the last copy, or if there are branches to push.
+	needsPush bool
+	// needsFreshCopy is set if the plan refuses or skips something, or answers a request without a push.
+	// An old copy of the board is not good enough for those decisions.
+	needsFreshCopy bool
+	// answers are given to the waiting requests once the remote has the board.
+	answers map[*request]Answer
+	// branches go with the push.
+	branches []plannedBranch
+	// published lists the tasks that have nothing left to publish after the push.
+	published []string
+	// branchesLeft lists the finished tasks whose branches do not go with the push.
+	branchesLeft []string
+	// unreported has the warnings about this clone's claims and tasks that the user must still see.
+	unreported []string
 }
 
 func (x *exchange) plan(ctx context.Context) (*plan, error) {
-	// The requests are read first. One is withdrawn only after its claim is written, so the claim is seen in one place at least.
+	// Read the requests before the claims. A command writes its claim before it withdraws its request, so
+	// in this order we see at least one of the two.
 	requests, err := liveRequests(x.w)
 	if err != nil {
 		return nil, err
@@ -45,7 +50,7 @@ func (x *exchange) plan(ctx context.Context) (*plan, error) {
 		return nil, err
 	}
 
-	p := &plan{next: x.copy.Board.Clone(), answers: map[*request]Answer{}}
+	p := &plan{next: x.copy.Board.Duplicate(), answers: map[*request]Answer{}}
 	kept, err := x.planTasks(ctx, p)
 	if err != nil {
 		return nil, err
@@ -63,7 +68,7 @@ func (x *exchange) plan(ctx context.Context) (*plan, error) {
 		}
 	}
 	for _, waiting := range requests {
-		// Only a run's own claims go with its branches. The others would have to wait for those.
+		// Only the run's own claims go into a push with branches. Other claims must not wait for a branch's push.
 		if waiting.Answer == nil && (len(p.branches) == 0 || waiting.Want.Entry.Run == x.branches.run.ID) {
 			p.answers[waiting] = p.decide(waiting.Want)
 		}
@@ -71,16 +76,16 @@ func (x *exchange) plan(ctx context.Context) (*plan, error) {
 	if err := x.planReleases(ctx, p, slices.Concat(kept, asked)); err != nil {
 		return nil, err
 	}
-	p.dropHeardNews(x.holder, local)
+	p.dropEndedTakeovers(x.holder, local)
 
-	p.changes = !p.next.Same(x.copy.Board) || len(p.branches) > 0
-	// A branch that seems to stay may have arrived since the copy was made.
-	p.doubts = p.doubts || !p.changes && (len(p.answers) > 0 || len(p.staying) > 0)
+	p.needsPush = !p.next.Same(x.copy.Board) || len(p.branches) > 0
+	// Another command may have pushed the branch since the last fetch.
+	p.needsFreshCopy = p.needsFreshCopy || !p.needsPush && (len(p.answers) > 0 || len(p.branchesLeft) > 0)
 	return p, nil
 }
 
-// Publishable returns the claims of this clone that others are to see. Those that
-// are committed are in every clone, and a review keeps nobody else from theirs.
+// Publishable returns the claims of this clone that belong on the board. It leaves out committed
+// claims, which every clone already has, and claims on a pull request's checkout.
 func Publishable(ctx context.Context, v *view.View, holder board.Holder) ([]board.Entry, error) {
 	committed, err := v.Workspace.Claims.Committed(ctx)
 	if err != nil {
@@ -91,29 +96,31 @@ func Publishable(ctx context.Context, v *view.View, holder board.Holder) ([]boar
 		isCommitted := slices.ContainsFunc(committed, func(other claimfile.Claim) bool {
 			return other.ID == claim.ID && other.ClaimedAt.Equal(claim.ClaimedAt)
 		})
-		if !isCommitted && claim.Doubt == "" && Applies(claim.ID) && v.ClaimsWithID(claim.ID)[0] == claim {
+		if !isCommitted && claim.Doubt == "" && IsShared(claim.ID) && v.ClaimsWithID(claim.ID)[0] == claim {
 			entries = append(entries, board.NewEntry(claim.Located(), holder))
 		}
 	}
 	return entries, nil
 }
 
-// Applies reports whether a claim of this name is one that is shared.
-func Applies(id string) bool { return lineage.NumberIn(id) == 0 }
+// IsShared reports whether a claim with this id is shared. A claim like pr-12 is not, since several
+// people may review one pull request.
+func IsShared(id string) bool { return lineage.NumberIn(id) == 0 }
 
-// publish puts a claim that exists here on the board, unless another clone has it.
+// publish puts a local claim on the board, unless another clone has taken it over or has a conflicting claim.
 func (p *plan) publish(entry board.Entry) {
 	switch standing, why := view.StandingOf(p.next, entry); standing {
 	case view.TakenOver:
-		p.news = append(p.news, why+"; your work here is untouched")
+		p.unreported = append(p.unreported, why+"; your work here is untouched")
 	case view.Clashing:
-		p.news = append(p.news, "the claim "+entry.ID+" holds only on this machine: "+why)
+		p.unreported = append(p.unreported, "the claim "+entry.ID+" holds only on this machine: "+why)
 	default:
 		p.next.Put(entry)
 	}
 }
 
-// decide answers a request by the same rules as hold within one clone.
+// decide answers a request, and changes the next board if it grants the request. The rules are the
+// same as within one clone.
 func (p *plan) decide(want Want) Answer {
 	entry := want.Entry
 	if done := p.next.TaskNamed(entry.ID); want.Hash != "" && done.Settles(want.Hash, entry.Clone, want.Retry) {
@@ -121,18 +128,19 @@ func (p *plan) decide(want Want) Answer {
 	}
 	answer := Answer{Rivals: p.next.Rivals(entry)}
 	if len(answer.Rivals) > 0 && !want.Force {
-		p.doubts = true
+		p.needsFreshCopy = true
 		return answer
 	}
 
 	for _, rival := range answer.Rivals {
 		if rival.ID == entry.ID {
 			answer.Earlier = &rival
-			p.next.Claims = slices.Delete(p.next.Claims, p.next.Find(rival.Clone, rival.ID), p.next.Find(rival.Clone, rival.ID)+1)
+			i := p.next.Find(rival.Clone, rival.ID)
+			p.next.Claims = slices.Delete(p.next.Claims, i, i+1)
 			p.next.Taken = append(p.next.Taken, board.Taken{ID: rival.ID, Clone: rival.Clone, ClaimedAt: rival.ClaimedAt, By: entry.Owner + " on " + entry.Machine})
 		}
 	}
-	if want.OnlyFree {
+	if want.ReleaseOnly {
 		return answer
 	}
 
@@ -151,25 +159,20 @@ func (p *plan) decide(want Want) Answer {
 	return answer
 }
 
-// inherit fills in what an entry lacks from an earlier one. Scope that someone has claimed since is left out.
+// inherit fills in what an entry lacks from an earlier entry. It skips any scope that someone has claimed since.
 func (p *plan) inherit(entry, earlier board.Entry) board.Entry {
 	isFree := func(part claimfile.Claim) bool {
 		return !slices.ContainsFunc(p.next.Claims, func(other board.Entry) bool { return other.ID != entry.ID && part.Conflict(other.Claim()) != "" })
 	}
 	entry.Task = cmp.Or(entry.Task, earlier.Task)
-	if entry.Plan == 0 && isFree(claimfile.Claim{Plan: earlier.Plan}) {
-		entry.Plan = earlier.Plan
-	}
-	if entry.Feature == "" && isFree(claimfile.Claim{Feature: earlier.Feature}) {
-		entry.Feature = earlier.Feature
-	}
-	if len(entry.Files) == 0 && isFree(claimfile.Claim{Files: earlier.Files}) {
-		entry.Files = earlier.Files
-	}
+	scope := entry.Claim()
+	scope.InheritScope(earlier.Claim(), isFree)
+	entry.Plan, entry.Feature, entry.Files = scope.Plan, scope.Feature, scope.Files
 	return entry
 }
 
-// planReleases takes this clone's other claims off the board. Of those whose work is unfinished, it leaves the task and the scope.
+// planReleases takes this clone's claims off the board, apart from those in kept. If a claim's branch
+// has unfinished work, the claim moves to Released.
 func (x *exchange) planReleases(ctx context.Context, p *plan, kept []string) error {
 	hasEnded := func(entry board.Entry) bool { return entry.Clone == x.holder.Clone && !slices.Contains(kept, entry.ID) }
 	ended := view.Select(p.next.Claims, hasEnded)
@@ -197,12 +200,13 @@ func (x *exchange) planReleases(ctx context.Context, p *plan, kept []string) err
 	return nil
 }
 
-// dropHeardNews tells of takeovers of claims that have ended here since, and takes those off the board.
-func (p *plan) dropHeardNews(holder board.Holder, local []board.Entry) {
+// dropEndedTakeovers takes a takeover off the board once its claim has ended in this clone too, and warns
+// the user about it.
+func (p *plan) dropEndedTakeovers(holder board.Holder, local []board.Entry) {
 	p.next.Taken = slices.DeleteFunc(p.next.Taken, func(taken board.Taken) bool {
 		isOver := taken.Clone == holder.Clone && !slices.ContainsFunc(local, taken.Is)
 		if isOver {
-			p.news = append(p.news, fmt.Sprintf("%s had already ended the claim %s by force", taken.By, taken.ID))
+			p.unreported = append(p.unreported, fmt.Sprintf("%s had already ended the claim %s by force", taken.By, taken.ID))
 		}
 		return isOver
 	})

@@ -3,6 +3,7 @@ package share
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -12,12 +13,12 @@ import (
 	"github.com/activework/activework/internal/sys/record"
 )
 
-// request is a Want that a live command has left for whichever command talks to the remote next.
+// request is a Want that a running command has stored. Whichever command talks to the remote next answers it.
 type request struct {
 	Want   Want    `json:"want"`
 	Answer *Answer `json:"answer,omitempty"`
 
-	// stem is the path of its files, less their extension. Its author holds the lease.
+	// stem is the path of the request's files, without their extension. The asking command holds the lease.
 	stem  string
 	lease *lease.Lease
 }
@@ -28,7 +29,7 @@ func requestsDir(w *workspace.Workspace) string { return filepath.Join(w.Board()
 
 func submit(w *workspace.Workspace, want Want) (*request, error) {
 	if err := state.MakeDir(requestsDir(w), 0o777); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("create the folder for claim requests: %w", err)
 	}
 	r := &request{Want: want, stem: filepath.Join(requestsDir(w), state.NewID()+"-"+rand.Text()[:6])}
 	var err error
@@ -44,7 +45,7 @@ func submit(w *workspace.Workspace, want Want) (*request, error) {
 
 func (r *request) save() error { return requestFormat.Save(r.stem+".json", *r) }
 
-// reload reports whether the request has been answered.
+// reload reads the request's answer from disk, and reports whether there is one.
 func (r *request) reload() (bool, error) {
 	stored, _, err := requestFormat.Load(r.stem + ".json")
 	r.Answer = stored.Answer
@@ -57,11 +58,11 @@ func (r *request) withdraw() {
 	r.lease.Release()
 }
 
-// liveRequests returns those of living commands, oldest first, and deletes the others.
+// liveRequests returns the requests of running commands, oldest first. It deletes the other requests.
 func liveRequests(w *workspace.Workspace) ([]*request, error) {
 	ids, err := record.IDs(requestsDir(w))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("list the requests for claims: %w", err)
 	}
 	var live []*request
 	for _, id := range ids {
@@ -74,7 +75,8 @@ func liveRequests(w *workspace.Workspace) ([]*request, error) {
 		if err != nil {
 			return nil, err
 		}
-		if stored.stem = stem; found {
+		if found {
+			stored.stem = stem
 			live = append(live, &stored)
 		}
 	}

@@ -14,16 +14,16 @@ type Run struct {
 	Tasks []string
 }
 
-// Push publishes what has changed here, with the run's finished branches.
-// If some stay behind, the error holds a HeldBack.
+// Push publishes what has changed here, with the run's finished branches. If some branches were not
+// pushed, the error wraps a HeldBack.
 func (r Run) Push(ctx context.Context, w *workspace.Workspace) error {
 	return r.withOutbox(ctx, w, func(x *exchange, box *outbox) error {
-		held, err := x.pushBranches(ctx, r, box)
+		skipped, err := x.pushBranches(ctx, r, box)
 		if err == nil {
 			err = x.run(ctx)
 		}
-		if len(held) > 0 {
-			return errors.Join(err, held)
+		if len(skipped) > 0 {
+			return errors.Join(err, skipped)
 		}
 		return err
 	})
@@ -33,7 +33,7 @@ func (r Run) Push(ctx context.Context, w *workspace.Workspace) error {
 func (r Run) Ask(ctx context.Context, w *workspace.Workspace, want Want) (*Reservation, error) {
 	return ask(w, want, func(ours *request) error {
 		return r.withOutbox(ctx, w, func(x *exchange, box *outbox) error {
-			// Even if another command has got the claim granted, the task may need one of the branches.
+			// Push even if the claim is already granted: the task may depend on an unpushed branch.
 			if answered, err := ours.reload(); err != nil || answered && !ours.Answer.Granted {
 				return err
 			}
@@ -45,7 +45,7 @@ func (r Run) Ask(ctx context.Context, w *workspace.Workspace, want Want) (*Reser
 	})
 }
 
-// withOutbox is withTurn, once no other task of this run is pushing branches.
+// withOutbox is withTurn, but also waits until no other task of this run is pushing branches.
 func (r Run) withOutbox(ctx context.Context, w *workspace.Workspace, do func(*exchange, *outbox) error) error {
 	return withTurn(ctx, w, func(x *exchange) error {
 		box, err := x.openOutbox(ctx, r.ID)

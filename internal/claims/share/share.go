@@ -1,12 +1,15 @@
-// Package share keeps this clone's claims and finished tasks on the board that a
-// team shares through its remote. The remote decides: a change is a push of a
-// child commit, which it takes only from whoever has seen its newest one.
+// Package share publishes this clone's claims and finished tasks on the board that a team shares
+// through its remote. Each change is a commit on top of the board's last commit. The remote accepts
+// only one such push, and that decides a race between two clones.
 //
-// Nothing is queued to be sent. Each exchange compares the board with the claims
-// and tasks as they are here, so whatever a crash or an outage has left is mended by the next.
+// Changes are not queued. Each exchange compares the board with the claims and tasks as they are here,
+// so the next exchange repairs whatever a crash or an outage has left.
 //
-// The commands of one clone take turns at the remote. Only a run of work --push
-// pushes branches, and it gives up its turn while it waits for one.
+// The commands of one clone take turns at the remote. Only a run of work --push pushes branches, and
+// it gives up its turn during that push. The board's commits are kept in the annex, a small git
+// directory apart from the user's objects.
+//
+// Start reading at Ask, then at exchange.run and exchange.plan.
 package share
 
 import (
@@ -23,9 +26,9 @@ import (
 	"github.com/activework/activework/internal/sys/problem"
 )
 
-// Limits on one use of the network. A command whose own work is done waits least.
+// These limit one fetch or push. Send has the shorter limit, because its command has already done its work.
 const (
-	takeLimit = 30 * time.Second
+	askLimit  = 30 * time.Second
 	sendLimit = 10 * time.Second
 )
 
@@ -36,9 +39,11 @@ type Want struct {
 	Force bool `json:"force,omitempty"`
 	// Inherit fills in what the entry lacks from the last claim of its name.
 	Inherit bool `json:"inherit,omitempty"`
-	// OnlyFree takes nothing. It ends the other clone's claim, if that is forced.
-	OnlyFree bool `json:"only_free,omitempty"`
-	// Hash is that of a task's spec, if it is to run only once. Retry is a failed run of it that does not count.
+	// ReleaseOnly claims nothing. With Force it ends the other clone's claim, and without Force it only looks
+	// that claim up.
+	ReleaseOnly bool `json:"only_free,omitempty"`
+	// Hash identifies the version of a task's spec, if the task must run only once. Retry is the id of a
+	// failed run to repeat.
 	Hash  string `json:"hash,omitempty"`
 	Retry string `json:"retry,omitempty"`
 }
@@ -48,9 +53,9 @@ type Answer struct {
 	Granted bool `json:"granted,omitempty"`
 	// Entry is the claim as it was published.
 	Entry board.Entry `json:"entry"`
-	// Rivals are the claims that have stood in its way, or that force has overruled.
+	// Rivals are the other clones' claims that conflict with it. If it was granted all the same, Force overruled them.
 	Rivals []board.Entry `json:"rivals,omitempty"`
-	// Earlier is the claim whose work it goes on with, if any.
+	// Earlier is the claim whose work this claim continues, or nil.
 	Earlier *board.Entry `json:"earlier,omitempty"`
 	// Done is set if the task has been run already.
 	Done *board.Task `json:"done,omitempty"`
@@ -65,7 +70,7 @@ type Reservation struct {
 	request *request
 }
 
-// Close ends the reservation. If the claim has not been written by now, the next exchange gives it back.
+// Close ends the reservation. If the claim has not been written by now, the next exchange takes it off the board.
 func (r *Reservation) Close() { r.request.withdraw() }
 
 // Ask asks the remote for a claim. Commands that wait together on this machine share one push.
@@ -80,8 +85,8 @@ func Ask(ctx context.Context, w *workspace.Workspace, want Want) (*Reservation, 
 	})
 }
 
-// ask leaves a request, and returns the answer that it has after talk has ended.
-func ask(w *workspace.Workspace, want Want, talk func(ours *request) error) (*Reservation, error) {
+// ask stores a request, calls send, and returns the stored answer.
+func ask(w *workspace.Workspace, want Want, send func(ours *request) error) (*Reservation, error) {
 	holder, err := w.Board().Holder()
 	if err != nil {
 		return nil, err
@@ -91,7 +96,7 @@ func ask(w *workspace.Workspace, want Want, talk func(ours *request) error) (*Re
 	if err != nil {
 		return nil, err
 	}
-	err = talk(ours)
+	err = send(ours)
 	answered, _ := ours.reload()
 	if answered && ours.Answer.Failure == "" {
 		w.Step("remote answered")
@@ -140,14 +145,16 @@ func SendLater(ctx context.Context, w *workspace.Workspace) {
 	}
 }
 
-// WasLeftForLater reports, to one background process, that SendLater has been called.
+// WasLeftForLater reports whether SendLater has been called. It clears the mark, so only one
+// background process gets true.
 func WasLeftForLater(w *workspace.Workspace) bool { return w.SharesClaims() && later(w).Take() }
 
 func later(w *workspace.Workspace) state.Mark {
 	return state.MarkAt(filepath.Join(w.Board().Dir, "later"))
 }
 
-// Refresh fetches the board, and publishes what that lacks. Only the first must work, since a clone may be one that can only read.
+// Refresh fetches the board, and publishes what the board lacks. A failed push is only a warning,
+// since this clone may have no right to push.
 func Refresh(ctx context.Context, w *workspace.Workspace) error {
 	if !w.SharesClaims() {
 		return nil
@@ -163,7 +170,8 @@ func Refresh(ctx context.Context, w *workspace.Workspace) error {
 	})
 }
 
-// Probe finds out whether this clone can read and write the board. Unless its last push was taken, it makes one.
+// Probe finds out whether this clone can read and write the board. It makes a test push, unless the
+// remote accepted the last push.
 func Probe(ctx context.Context, w *workspace.Workspace) (readErr, writeErr error) {
 	readErr = withTurn(ctx, w, func(x *exchange) error {
 		if err := x.fetch(ctx); err != nil {

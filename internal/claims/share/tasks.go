@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -16,59 +17,63 @@ import (
 	"github.com/activework/activework/internal/work/task"
 )
 
-// A duty is a task whose end this clone must publish. It outlasts the run, so that
-// a crash or an outage never lets another machine run the task again.
-type duty struct {
+// unpushedResult marks a task whose result this clone must still publish. It is stored and outlasts the run, so
+// that a crash or an outage never lets another machine run the task again.
+type unpushedResult struct {
 	// Run is the run that has the task.
 	Run string `json:"run"`
-	// Branch and Tip, if set, are its work as a later run has found it.
+	// Branch and Tip are set if a later run has found the task's work on another branch or commit.
 	Branch string `json:"branch,omitempty"`
 	Tip    string `json:"tip,omitempty"`
 }
 
-var dutyFormat = record.Format[duty]{Version: 1}
+var resultFormat = record.Format[unpushedResult]{Version: 1}
 
-func dutiesDir(w *workspace.Workspace) string { return filepath.Join(w.Board().Dir, "tasks") }
+func resultsDir(w *workspace.Workspace) string { return filepath.Join(w.Board().Dir, "tasks") }
 
-func dutyPath(w *workspace.Workspace, id string) string {
-	return filepath.Join(dutiesDir(w), id+".json")
+func resultPath(w *workspace.Workspace, id string) string {
+	return filepath.Join(resultsDir(w), id+".json")
 }
 
-// Undertake has the end of a task published. Its record must name the run already.
-func Undertake(w *workspace.Workspace, id, run string) error { return saveDuty(w, id, duty{Run: run}) }
+// Undertake records that a task's result must be published when the task ends. The task's record must
+// already name the run.
+func Undertake(w *workspace.Workspace, id, run string) error {
+	return saveResult(w, id, unpushedResult{Run: run})
+}
 
-// Offer has a task that is complete published, with its branch as that is now.
+// Offer records that an already completed task must be published, with its branch as it is now.
 func Offer(w *workspace.Workspace, done task.Task) error {
-	return saveDuty(w, done.ID, duty{Run: done.Run, Branch: done.Branch, Tip: done.BranchTip})
+	return saveResult(w, done.ID, unpushedResult{Run: done.Run, Branch: done.Branch, Tip: done.BranchTip})
 }
 
-func saveDuty(w *workspace.Workspace, id string, owed duty) error {
-	if err := state.MakeDir(dutiesDir(w), 0o777); err != nil {
-		return err
+func saveResult(w *workspace.Workspace, id string, unpushed unpushedResult) error {
+	if err := state.MakeDir(resultsDir(w), 0o777); err != nil {
+		return fmt.Errorf("create the folder for unpushed results: %w", err)
 	}
-	return dutyFormat.Save(dutyPath(w, id), owed)
+	return resultFormat.Save(resultPath(w, id), unpushed)
 }
 
-// IsOwed reports whether the end of a task is still to be published.
-func IsOwed(w *workspace.Workspace, id string) bool { return disk.Exists(dutyPath(w, id)) }
+// IsOwed reports whether a task's result has yet to be published.
+func IsOwed(w *workspace.Workspace, id string) bool { return disk.Exists(resultPath(w, id)) }
 
-func forgetDuty(w *workspace.Workspace, id string) error { return disk.Remove(dutyPath(w, id)) }
+func forgetResult(w *workspace.Workspace, id string) error { return disk.Remove(resultPath(w, id)) }
 
-// delivery is a finished task's branch, on its way to the remote.
-type delivery struct {
+// plannedBranch is a finished task's branch that the plan pushes.
+type plannedBranch struct {
 	board.Task
 	// replaces is the commit that an earlier run of the task has pushed there, or "".
 	replaces string
 }
 
-// planTasks records the tasks that have ended. It returns those whose claims must stay on the board.
+// planTasks puts the results of ended tasks on the next board. It returns the ids of the tasks whose
+// claims must stay there.
 func (x *exchange) planTasks(ctx context.Context, p *plan) (kept []string, err error) {
-	ids, err := record.IDs(dutiesDir(x.w))
+	ids, err := record.IDs(resultsDir(x.w))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("list the unpushed results of tasks: %w", err)
 	}
 	for _, id := range ids {
-		owed, _, err := dutyFormat.Load(dutyPath(x.w, id))
+		unpushed, _, err := resultFormat.Load(resultPath(x.w, id))
 		if err != nil {
 			return nil, err
 		}
@@ -81,19 +86,19 @@ func (x *exchange) planTasks(ctx context.Context, p *plan) (kept []string, err e
 			kept = append(kept, id)
 			continue
 		}
-		if stored.Run == owed.Run && stored.Status != task.Pending && stored.Status != task.Blocked {
+		if stored.Run == unpushed.Run && stored.Status != task.Pending && stored.Status != task.Blocked {
 			if !stored.Merged {
-				stored.Branch = cmp.Or(owed.Branch, stored.Branch)
-				stored.Tip = cmp.Or(owed.Tip, stored.Tip)
+				stored.Branch = cmp.Or(unpushed.Branch, stored.Branch)
+				stored.Tip = cmp.Or(unpushed.Tip, stored.Tip)
 			}
 			if err := x.recordTask(ctx, p, stored); err != nil {
 				return nil, err
 			}
 		}
-		if slices.Contains(p.staying, id) {
+		if slices.Contains(p.branchesLeft, id) {
 			kept = append(kept, id)
 		} else {
-			p.delivered = append(p.delivered, id)
+			p.published = append(p.published, id)
 		}
 	}
 	return kept, nil
@@ -106,16 +111,16 @@ func (x *exchange) recordTask(ctx context.Context, p *plan, ended task.Task) err
 		return nil
 	}
 	if heldElsewhere || earlier.Completes(ended.Hash) || earlier.Supersedes(ended.Hash, x.holder.Clone) {
-		p.doubts = true
-		p.news = append(p.news, "another machine has taken the task "+ended.ID+" meanwhile, so its work here was not pushed")
+		p.needsFreshCopy = true
+		p.unreported = append(p.unreported, "another machine has taken the task "+ended.ID+" meanwhile, so its work here was not pushed")
 		return nil
 	}
 
 	done := board.Task{ID: ended.ID, Hash: ended.Hash, Branch: ended.Branch, Tip: ended.Tip, Run: ended.Run, Holder: x.holder}
 	if ended.Status == task.Completed {
-		return x.recordSuccess(ctx, p, done, ended.Merged)
+		return x.recordSuccess(ctx, p, done, ended)
 	}
-	// A failure keeps the branch of an earlier run on record, for the next to replace.
+	// A failure keeps the earlier run's branch on the board, so that the next run knows which commit it may replace.
 	done.Failed, done.Branch, done.Tip = true, earlier.Branch, earlier.Tip
 	p.next.PutTask(done)
 	return nil
@@ -125,43 +130,43 @@ func (x *exchange) recordTask(ctx context.Context, p *plan, ended task.Task) err
 var errChangedSince = errors.New("it has changed since its task ended; work --push pushes it as it is now")
 
 // recordSuccess plans the push of a task's branch, unless the remote's trunk has its work.
-func (x *exchange) recordSuccess(ctx context.Context, p *plan, done board.Task, merged bool) error {
+func (x *exchange) recordSuccess(ctx context.Context, p *plan, done board.Task, ended task.Task) error {
 	branches, err := trunk.List(ctx, x.w)
 	if err != nil {
 		return err
 	}
 	switch now := branches.Tip(done.Branch); {
-	case now == done.Tip && !merged:
+	case now == done.Tip && !ended.Merged:
 	case branches.PushedTrunkHas(ctx, done.Tip):
 		done.Branch, done.Tip = "", branches.PushedTrunk()
 		p.next.PutTask(done)
 		return nil
 	case branches.JudgeCommit(ctx, done.Tip, true).OnTrunk():
 	case now == "":
-		p.news = append(p.news, "the branch of the task "+done.ID+" is gone, so it was not pushed")
+		p.unreported = append(p.unreported, "the branch of the task "+done.ID+" is gone, so it was not pushed")
 		return nil
 	default:
 		if x.mayPush(done.ID) {
-			x.holdBack(errChangedSince, delivery{Task: done})
+			x.skipBranches(errChangedSince, plannedBranch{Task: done})
 		}
 	}
 	if !x.mayPush(done.ID) {
-		p.staying = append(p.staying, done.ID)
+		p.branchesLeft = append(p.branchesLeft, done.ID)
 		return nil
 	}
 
-	pushing := delivery{Task: done}
+	pushing := plannedBranch{Task: done}
 	earlier := p.next.TaskNamed(done.ID)
 	if earlier.Branch == done.Branch {
 		pushing.replaces = earlier.Tip
 	}
-	if pushing, err = x.adjust(ctx, pushing); err != nil {
-		x.holdBack(err, pushing)
-		p.staying = append(p.staying, done.ID)
+	if pushing, err = x.expectRemoteTip(ctx, pushing); err != nil {
+		x.skipBranches(err, pushing)
+		p.branchesLeft = append(p.branchesLeft, done.ID)
 		return nil
 	}
 	if earlier.Branch != "" && !earlier.Failed && earlier.Clone != done.Clone {
-		p.news = append(p.news, "the task "+done.ID+" replaces what "+earlier.Machine+" did for another version of its spec")
+		p.unreported = append(p.unreported, "the task "+done.ID+" replaces what "+earlier.Machine+" did for another version of its spec")
 	}
 	p.branches = append(p.branches, pushing)
 	p.next.PutTask(done)

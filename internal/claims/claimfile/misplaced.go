@@ -10,25 +10,25 @@ import (
 	"github.com/activework/activework/internal/sys/yamldoc"
 )
 
-// straySection matches the top-level keys that someone may have meant as "claims".
-var straySection = text.Regexp(`^(active|current|open)?_?(claims?|cl[ai]+me?s|claimed|work|worktrees)?$`)
+// similarToClaims matches the top-level keys that someone may have meant as "claims".
+var similarToClaims = text.Regexp(`^(active|current|open)?_?(claims?|cl[ai]+me?s|claimed|work|worktrees)?$`)
 
-// readStrays reads the claims that stand outside the section for them: under a
+// readMisplaced reads the claims that stand outside the section for them: under a
 // similar key, or at the top level.
-func (f *File) readStrays() []Claim {
-	var strays []Claim
+func (f *File) readMisplaced() []Claim {
+	var misplaced []Claim
 	add := func(key string, entry, section, at *yaml.Node, why string) {
 		claim, err := readClaim(key, entry)
 		if err != nil {
 			claim.Mentions = words(entry)
 		}
 		claim.Doubt = yamldoc.At(at, "%s", why).Error()
-		claim.strayIn = section
-		strays = append(strays, claim)
+		claim.misplacedIn = section
+		misplaced = append(misplaced, claim)
 	}
 	for key, section := range yamldoc.Pairs(f.top()) {
 		name := yamldoc.Key(key)
-		if name == claimsSection || !straySection().MatchString(name) || section.Kind == yaml.ScalarNode {
+		if name == claimsSection || !similarToClaims().MatchString(name) || section.Kind == yaml.ScalarNode {
 			continue
 		}
 		why := fmt.Sprintf("%q is taken for %q", key.Value, claimsSection)
@@ -51,7 +51,7 @@ func (f *File) readStrays() []Claim {
 		}
 		add("", entry, f.top(), entry, `a claim belongs in the list under "claims"`)
 	}
-	return strays
+	return misplaced
 }
 
 // namesAClaim reports whether a node is a mapping with the keys of a single claim.
@@ -59,12 +59,12 @@ func namesAClaim(node *yaml.Node) bool {
 	return node.Kind == yaml.MappingNode && (hasKey(node, "cc_id") || hasKey(node, "worktree_path"))
 }
 
-// adoptStray moves a stray claim's entry into the section for claims, where it can be changed.
-func (f *File) adoptStray(claim Claim) Claim {
-	if claim.strayIn == nil {
+// moveToClaimsSection moves a misplaced claim's entry under "claims", where it can be changed.
+func (f *File) moveToClaimsSection(claim Claim) Claim {
+	if claim.misplacedIn == nil {
 		return claim
 	}
-	section := claim.strayIn
+	section := claim.misplacedIn
 	var kept []*yaml.Node
 	for nodes := range slices.Chunk(section.Content, nodesPerEntry(section)) {
 		last := nodes[len(nodes)-1]
@@ -74,6 +74,6 @@ func (f *File) adoptStray(claim Claim) Claim {
 	}
 	section.Content = kept
 	f.appendEntry(claimsSection, claim.ID, claim.entry)
-	claim.strayIn = nil
+	claim.misplacedIn = nil
 	return claim
 }
