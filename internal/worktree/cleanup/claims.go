@@ -12,7 +12,7 @@ import (
 	"github.com/activework/activework/internal/worktree/inspect"
 )
 
-// releaseAbandoned releases the claims that are over although nobody released them.
+// releaseAbandoned releases the claims whose process has ended, and with --stale the idle ones.
 func (s *sweep) releaseAbandoned(ctx context.Context) error {
 	var abandoned []*view.Claim
 	reasons := map[string]string{}
@@ -40,7 +40,7 @@ func (s *sweep) releaseAbandoned(ctx context.Context) error {
 	return nil
 }
 
-// whyAbandoned says why a claim is over, or is "".
+// whyAbandoned says why a claim counts as abandoned. It returns "" for a claim that stays.
 func (s *sweep) whyAbandoned(ctx context.Context, claim *view.Claim) string {
 	switch {
 	case claim.Dead():

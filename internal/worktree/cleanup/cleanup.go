@@ -1,4 +1,8 @@
-// Package cleanup removes everything that is safe to remove, and lists the rest.
+// Package cleanup removes every worktree and branch that is safe to remove, and lists the rest. It
+// also releases abandoned claims, and drops expired rescues.
+//
+// Start reading at Sweep, which lists the steps. scope.go chooses what a sweep may consider, and the
+// guards decide the rest.
 package cleanup
 
 import (
@@ -21,7 +25,7 @@ import (
 type Request struct {
 	// Force discards dirty worktrees and unlanded branches, after a rescue.
 	Force bool
-	// All includes the worktrees and branches that we do not manage, where landed.
+	// All also removes the worktrees and branches that we do not manage, if they have landed.
 	All bool
 	// WorktreesOnly leaves branches alone.
 	WorktreesOnly bool
@@ -39,16 +43,16 @@ type sweep struct {
 	view     *view.View
 	branches *trunk.Branches
 	outcome  result.Outcome
-	// started is when the command began. Nothing that it keeps itself is due.
+	// started is when the command began. What the command itself saves is newer, and so is never dropped.
 	started time.Time
-	// announced holds the ids of the rescues that it has told the user of.
+	// announced lists the ids of the rescues that this command has told the user about.
 	announced []string
 }
 
-// Sweep cleans up. Earlier is what the same command has done already, and starts the outcome.
+// Sweep cleans up. Earlier is what the same command has already done, and the result includes it.
 func Sweep(ctx context.Context, w *workspace.Workspace, req Request, earlier result.Outcome) (result.Outcome, error) {
 	s := &sweep{Request: req, w: w, outcome: earlier, started: state.TimeOf(w.ID)}
-	steps := []func(context.Context) error{s.load, s.dropRescues, s.releaseAbandoned, s.removeUnused, s.forgetDeletedBranches}
+	steps := []func(context.Context) error{s.load, s.dropExpired, s.releaseAbandoned, s.removeUnused, s.forgetDeletedBranches}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return s.outcome, err
@@ -69,7 +73,7 @@ func (s *sweep) load(ctx context.Context) (err error) {
 		return err
 	}
 	if s.DryRun {
-		s.leaveOutEarlier()
+		s.hideEarlierRemovals()
 	}
 	s.outcome.Add(recovered.Tidied)
 	s.announced = recovered.Announced
@@ -77,8 +81,8 @@ func (s *sweep) load(ctx context.Context) (err error) {
 	return err
 }
 
-// leaveOutEarlier takes out of a dry run's view what the command's earlier step would have removed.
-func (s *sweep) leaveOutEarlier() {
+// hideEarlierRemovals hides the claims and worktrees that an earlier step of this dry run would have removed.
+func (s *sweep) hideEarlierRemovals() {
 	for _, released := range s.outcome.Released {
 		s.view.DropClaims(s.view.ClaimsWithID(released.ID)...)
 	}
@@ -117,7 +121,8 @@ func (s *sweep) removeUnused(ctx context.Context) error {
 	return err
 }
 
-// forgetDeletedBranches takes the lock only if some recorded branch was gone at the start.
+// forgetDeletedBranches drops the records of branches that no longer exist. It takes the lock only if
+// there is one.
 func (s *sweep) forgetDeletedBranches(ctx context.Context) error {
 	for name := range s.view.Ledger.Branches {
 		if s.branches.Tip(name) == "" && !s.DryRun {

@@ -70,37 +70,67 @@ func (s *sweep) outOfScope(removal *inspect.Removal) *result.Kept {
 	if removal.Tree == nil {
 		return nil
 	}
-	reason, detail := s.reasonToLeave(removal)
+	explainBranch := func() *result.Kept { return removal.ExplainUnlandedBranch(s.view) }
+	reason, detail := s.scopeFactsOf(removal).reasonToLeave(explainBranch)
 	if reason == "" {
 		return nil
 	}
 	hint := problem.RunOn("remove it", "worktree-remove", removal.Name)
-	if removal.Contents != nil && guard.HoldsWork(removal.Contents) {
+	if removal.Contents != nil && guard.HasWork(removal.Contents) {
 		hint.Args = []string{"--discard"}
 	}
 	return &result.Kept{Worktree: removal.Tree.Path, Branch: removal.Branch, Reason: reason, Detail: detail, Hints: []problem.Hint{hint}}
 }
 
-func (s *sweep) reasonToLeave(removal *inspect.Removal) (reason problem.Code, detail string) {
-	tree, verdict := removal.Tree, removal.Verdict
+// scopeFacts are what decides whether a sweep may consider a worktree at all.
+type scopeFacts struct {
+	// guarded is set if the worktree is claimed, broken or locked by someone else.
+	guarded bool
+	// callerInside is set if the caller works in the worktree.
+	callerInside bool
+	// missing is set if its folder is gone.
+	missing bool
+	// A worktree that we created is managed, and so are some that were made by hand.
+	createdByUs, managed bool
+	// hasOwnBranch is false for a detached HEAD and for a protected branch.
+	hasOwnBranch bool
+	branch       landed.State
+}
+
+func (s *sweep) scopeFactsOf(removal *inspect.Removal) scopeFacts {
+	tree := removal.Tree
 	link, _ := s.view.Link(tree)
+	return scopeFacts{
+		guarded:      len(tree.Claims) > 0 || link == git.Broken || tree.HasForeignLock(),
+		callerInside: tree == s.view.Here() || processIsIn(tree.Path),
+		missing:      removal.Missing,
+		createdByUs:  tree.CreatedByUs(),
+		managed:      s.view.Managed(tree),
+		hasOwnBranch: removal.Tip != "" && !removal.Protected,
+		branch:       removal.Verdict.State,
+	}
+}
+
+// reasonToLeave says why the sweep leaves a worktree alone. The reason is "" if the guards are to decide.
+// explainBranch is called if the reason is that the worktree's branch has not landed.
+func (f scopeFacts) reasonToLeave(explainBranch func() *result.Kept) (reason problem.Code, detail string) {
 	switch {
-	case len(tree.Claims) > 0 || link == git.Broken || tree.HasForeignLock():
-		return "", "" // The guards have the better reason.
-	case tree == s.view.Here() || processIsIn(tree.Path):
+	case f.guarded:
+		return "", "" // The guards will give a better reason.
+	case f.callerInside:
 		return problem.InUse, "you are in it"
-	case removal.Missing && !s.view.Managed(tree):
+	case f.missing && !f.managed:
 		return problem.Missing, "its folder is gone, or not mounted"
-	case tree.CreatedByUs() || verdict.State == landed.Landed || removal.Missing:
+	case f.createdByUs || f.branch == landed.Landed || f.missing:
 		return "", ""
-	case verdict.State == landed.New:
+	case f.branch == landed.New:
 		return problem.NewBranch, "it was made by hand and has no commits yet"
-	case s.view.Managed(tree):
+	case f.managed:
 		return "", ""
-	case removal.Tip == "" || removal.Protected:
+	case !f.hasOwnBranch:
 		return problem.Unlanded, "it was made by hand, and is detached or on a protected branch"
 	}
-	branch := removal.UnlandedBranch(s.view)
+	branch := explainBranch()
 	return branch.Reason, "it was made by hand: " + branch.Detail
 }
 

@@ -1,5 +1,8 @@
-// Package contents finds everything in a worktree that exists nowhere else,
-// including the kinds that a clean git status hides.
+// Package contents finds everything in a worktree that exists nowhere else, including what a clean git
+// status hides: ignored files, nested repositories and commits on no branch. It also knows which
+// folders are disposable, such as node_modules.
+//
+// Start reading at Inspector.Inspect, which returns a Report. IsDisposable is in generated.go.
 package contents
 
 import (
@@ -22,14 +25,14 @@ type Target struct {
 	Moved *Origin
 }
 
-// Origin is a worktree as it was before it was moved aside. Its branch may be
-// gone since, and the pointers of its submodules lead to the old places.
+// Origin describes a worktree as it was before a removal moved it aside. Its branch may have been
+// deleted since, and the .git files of its submodules still point to the old places.
 type Origin struct {
 	// Admin and Path are where its git directory and its files were.
 	Admin, Path string
 	// Head is the commit that it had checked out.
 	Head string
-	// Partial means that it was never fully checked out: absent files are no edits.
+	// Partial means that the checkout never finished, so a missing file does not count as a deletion.
 	Partial bool
 }
 
@@ -38,13 +41,13 @@ type Inspector struct {
 	Repo *git.Repo
 	// Disposable holds the user's patterns for IsDisposable.
 	Disposable []string
-	// Thorough also searches disposable folders for repositories, which is slow,
-	// and opens up the read-only ones. It is for worktrees that were moved aside.
+	// Thorough also searches disposable folders for repositories, which is slow, and makes read-only
+	// folders in them writable. It is for worktrees that were moved aside.
 	Thorough bool
-	// Quick leaves out ignored files, and repositories that git does not mention.
+	// Quick skips ignored files, and the nested repositories that git status does not list.
 	Quick bool
-	// Pooled says that many worktrees are inspected at once, so each gets one thread.
-	Pooled bool
+	// OneThread limits git to one thread. Set it when many worktrees are inspected at once.
+	OneThread bool
 }
 
 // Inspect reports on a worktree. It takes no lock.
@@ -53,7 +56,7 @@ func (in Inspector) Inspect(ctx context.Context, target Target) (*Report, error)
 	if err != nil {
 		return nil, err
 	}
-	s := &survey{
+	s := &inspection{
 		Inspector:      in,
 		target:         target,
 		report:         &Report{Paused: paused},
@@ -78,27 +81,30 @@ func (in Inspector) Inspect(ctx context.Context, target Target) (*Report, error)
 	return s.report, nil
 }
 
-// survey is one inspection. Paths named rel are relative to the worktree, with
-// forward slashes.
-type survey struct {
+// inspection is one call of Inspect. Paths named rel are relative to the worktree, with forward slashes.
+type inspection struct {
 	Inspector
 	target Target
 	report *Report
 	// The nested work trees and disposable folders inspected so far, by rel.
 	seenWorkTrees, seenDisposable map[string]bool
-	// seenGitDirs holds the git directories inspected so far, by absolute path.
+	// seenGitDirs has the git directories inspected so far, by absolute path.
 	seenGitDirs map[string]bool
 	// doubts counts the calls of saveInDoubt.
 	doubts int
 }
 
-func (s *survey) abs(rel string) string { return filepath.Join(s.target.Path, filepath.FromSlash(rel)) }
+func (s *inspection) abs(rel string) string {
+	return filepath.Join(s.target.Path, filepath.FromSlash(rel))
+}
 
 // adminHas reports whether a path exists in the worktree's admin directory.
-func (s *survey) adminHas(name string) bool { return disk.Exists(filepath.Join(s.target.Admin, name)) }
+func (s *inspection) adminHas(name string) bool {
+	return disk.Exists(filepath.Join(s.target.Admin, name))
+}
 
 // inspectIndexOnly finds the staged changes of a worktree whose files are gone.
-func (s *survey) inspectIndexOnly(ctx context.Context) error {
+func (s *inspection) inspectIndexOnly(ctx context.Context) error {
 	g := s.Repo.Admin(s.target.Admin)
 	head, err := s.head(ctx, g)
 	if err != nil {
@@ -124,17 +130,17 @@ func (s *survey) inspectIndexOnly(ctx context.Context) error {
 }
 
 // head returns the commit that the worktree has checked out, or had when it was moved.
-func (s *survey) head(ctx context.Context, g git.Git) (string, error) {
+func (s *inspection) head(ctx context.Context, g git.Git) (string, error) {
 	if s.target.Moved != nil {
 		return s.target.Moved.Head, nil
 	}
 	return g.Commit(ctx, "HEAD")
 }
 
-// inspectCommits finds the commits that no branch or tag holds.
-func (s *survey) inspectCommits(ctx context.Context) error {
+// inspectCommits counts the commits that are on no branch or tag.
+func (s *inspection) inspectCommits(ctx context.Context) error {
 	if s.target.Moved != nil {
-		return nil // The branches that held them may have gone in the same removal.
+		return nil // The same removal may have deleted the branch, so its commits would be counted.
 	}
 	g := s.Repo.Admin(s.target.Admin)
 	tips, err := s.privateTips(ctx, g)
@@ -142,14 +148,14 @@ func (s *survey) inspectCommits(ctx context.Context) error {
 		return err
 	}
 	if len(tips) > 0 {
-		s.report.Unheld, err = g.Unheld(ctx, tips, nil)
+		s.report.CommitsOnNoBranch, err = g.Unheld(ctx, tips, nil)
 	}
 	return err
 }
 
 // privateTips returns the commits of a detached HEAD, and of the refs that
 // belong to this worktree alone.
-func (s *survey) privateTips(ctx context.Context, g git.Git) ([]string, error) {
+func (s *inspection) privateTips(ctx context.Context, g git.Git) ([]string, error) {
 	var tips []string
 	if s.target.Detached && s.report.Head != "" {
 		tips = append(tips, s.report.Head)

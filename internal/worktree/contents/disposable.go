@@ -10,56 +10,45 @@ import (
 	"github.com/activework/activework/internal/sys/git"
 )
 
-// disposableFinder finds the disposable folders whose contents git lists one
-// by one. Such a folder is disposable only if git would ignore any file in it.
-type disposableFinder struct {
-	survey *survey
-	git    git.Git
+// ignoredFolders finds the disposable folders above the ignored entries of one work tree. It is
+// needed when git lists a folder's files one by one, instead of listing the folder.
+type ignoredFolders struct {
+	disposable FolderSearch
+	git        git.Git
 	// dir is the work tree, which the other paths are relative to.
 	dir string
-	// used holds the folders with something in them that git does not ignore.
+	// used has the folders with something in them that git does not ignore.
 	used map[string]bool
-	// answers remembers the result of isDisposable for each folder.
-	answers map[string]bool
+	// ignoresAll remembers, for each folder, whether git would ignore any file in it.
+	ignoresAll map[string]bool
 }
 
-// outermostAbove returns the outermost disposable folder that holds an ignored
-// entry, or "".
-func (f disposableFinder) outermostAbove(ctx context.Context, entry string) (string, error) {
-	outermost := ""
-	folder := path.Dir(strings.TrimSuffix(entry, "/"))
-	for folder != "." && !f.used[folder] {
-		disposable, err := f.isDisposable(ctx, folder)
-		if err != nil {
-			return "", err
+// outermostAbove returns the outermost disposable folder above an ignored entry, or "".
+// A folder counts only if git would ignore any file in it.
+func (f ignoredFolders) outermostAbove(ctx context.Context, entry string) (string, error) {
+	for rel := range f.disposable.above(path.Join(f.dir, entry)) {
+		folder, isBelowDir := strings.CutPrefix(rel, f.dir+"/")
+		inWorkTree := f.dir == "" || isBelowDir
+		if !inWorkTree || f.used[folder] {
+			continue
 		}
-		if disposable {
-			outermost = folder
+		if _, asked := f.ignoresAll[folder]; !asked {
+			ignored, err := f.git.Ignores(ctx, folder+"/any file")
+			if err != nil {
+				return "", err
+			}
+			f.ignoresAll[folder] = ignored
 		}
-		folder = path.Dir(folder)
+		if f.ignoresAll[folder] {
+			return folder, nil
+		}
 	}
-	return outermost, nil
+	return "", nil
 }
 
-func (f disposableFinder) isDisposable(ctx context.Context, folder string) (bool, error) {
-	if answer, asked := f.answers[folder]; asked {
-		return answer, nil
-	}
-	if !IsDisposable(f.survey.target.Path, path.Join(f.dir, folder), f.survey.Disposable) {
-		f.answers[folder] = false
-		return false, nil
-	}
-	ignored, err := f.git.Ignores(ctx, folder+"/any file")
-	if err != nil {
-		return false, err
-	}
-	f.answers[folder] = ignored
-	return ignored, nil
-}
-
-// inspectDisposable searches a disposable folder for repositories, and reports
-// it as safe to delete if none has work. Only a thorough inspection does so.
-func (s *survey) inspectDisposable(ctx context.Context, root string) error {
+// inspectDisposable searches a disposable folder for repositories, and reports the folder as safe to
+// delete if none of them has work. It does nothing unless the inspection is thorough.
+func (s *inspection) inspectDisposable(ctx context.Context, root string) error {
 	if !s.Thorough || s.seenDisposable[root] {
 		return nil
 	}
@@ -68,7 +57,7 @@ func (s *survey) inspectDisposable(ctx context.Context, root string) error {
 	reposBefore := s.reposReported()
 
 	inDoubt, err := s.searchDisposable(ctx, root)
-	// What the repositories in it ignore is a dependency's own build output.
+	// The files that those repositories ignore are only a dependency's build output.
 	s.report.Ignored = s.report.Ignored[:ignoredBefore]
 	if inDoubt {
 		s.report.Ignored = append(s.report.Ignored, root+"/")
@@ -82,9 +71,9 @@ func (s *survey) inspectDisposable(ctx context.Context, root string) error {
 	return nil
 }
 
-// searchDisposable inspects the repositories below root, and makes read-only
-// folders writable. It reports whether a nested work tree left a doubt.
-func (s *survey) searchDisposable(ctx context.Context, root string) (inDoubt bool, err error) {
+// searchDisposable inspects the repositories below root, and makes read-only folders writable. It
+// reports whether a nested work tree has something that may exist nowhere else.
+func (s *inspection) searchDisposable(ctx context.Context, root string) (inDoubt bool, err error) {
 	err = s.walk(root, func(rel string, entry fs.DirEntry, readErr error) error {
 		switch {
 		case readErr != nil:
@@ -111,4 +100,4 @@ func (s *survey) searchDisposable(ctx context.Context, root string) (inDoubt boo
 }
 
 // reposReported counts the nested repositories and worktrees in the report so far.
-func (s *survey) reposReported() int { return len(s.report.Repos) + len(s.report.Worktrees) }
+func (s *inspection) reposReported() int { return len(s.report.Repos) + len(s.report.Worktrees) }

@@ -12,10 +12,9 @@ import (
 	"github.com/activework/activework/internal/sys/git"
 )
 
-// inspectWorkTree inspects the work tree at dir, which is "" for the worktree
-// itself. Its changes go to the report named changes. Nested repositories and
-// ignored files always go to the survey's report.
-func (s *survey) inspectWorkTree(ctx context.Context, gitDir, dir string, changes *Report) error {
+// inspectWorkTree inspects the work tree at dir, which is "" for the worktree itself. Changed and
+// untracked files go into changes. Nested repositories and ignored files always go into s.report.
+func (s *inspection) inspectWorkTree(ctx context.Context, gitDir, dir string, changes *Report) error {
 	g := s.Repo.Pinned(gitDir, s.abs(dir))
 	status, err := s.readStatus(ctx, g, dir)
 	if err != nil {
@@ -37,7 +36,7 @@ func (s *survey) inspectWorkTree(ctx context.Context, gitDir, dir string, change
 
 	used := usedFolders(index, status.Untracked)
 	if !s.Quick {
-		if err := s.inspectUnmentionedRepos(ctx, dir, used); err != nil {
+		if err := s.inspectReposInTrackedFolders(ctx, dir, used); err != nil {
 			return err
 		}
 	}
@@ -59,14 +58,14 @@ func (s *survey) inspectWorkTree(ctx context.Context, gitDir, dir string, change
 
 // readStatus runs git status for the work tree at dir. For a worktree that was
 // moved aside, it corrects for what has changed around it since.
-func (s *survey) readStatus(ctx context.Context, g git.Git, dir string) (git.Status, error) {
-	opts := git.StatusOptions{Ignored: !s.Quick, OneThread: s.Pooled, Submodules: "dirty"}
+func (s *inspection) readStatus(ctx context.Context, g git.Git, dir string) (git.Status, error) {
+	opts := git.StatusOptions{Ignored: !s.Quick, OneThread: s.OneThread, Submodules: "dirty"}
 	moved := s.target.Moved
 	if moved == nil {
 		return g.Status(ctx, opts)
 	}
 
-	opts.Submodules = "all" // Git cannot follow their pointers any more.
+	opts.Submodules = "all" // Their .git files point to the old place, so git must skip them.
 	status, err := g.Status(ctx, opts)
 	if err != nil {
 		return git.Status{}, err
@@ -94,7 +93,7 @@ func readIndex(ctx context.Context, g git.Git, gitDir string, oidLength int) ([]
 }
 
 // hiddenEdits finds changes to files marked assume-unchanged or skip-worktree.
-func (s *survey) hiddenEdits(ctx context.Context, g git.Git, dir string, index []git.IndexEntry) ([]string, error) {
+func (s *inspection) hiddenEdits(ctx context.Context, g git.Git, dir string, index []git.IndexEntry) ([]string, error) {
 	var marked []git.IndexEntry
 	for _, entry := range index {
 		if s.mayHideEdit(dir, entry) {
@@ -107,20 +106,20 @@ func (s *survey) hiddenEdits(ctx context.Context, g git.Git, dir string, index [
 	return g.Differing(ctx, marked)
 }
 
-func (s *survey) mayHideEdit(dir string, entry git.IndexEntry) bool {
+func (s *inspection) mayHideEdit(dir string, entry git.IndexEntry) bool {
 	switch {
 	case entry.Mode == git.ModeSubmodule:
 		return false
 	case entry.SkipWorktree:
-		// A sparse checkout marks the files that it leaves out, which is no edit.
+		// A sparse checkout sets this bit on the files that it omits. A missing file is then no edit.
 		return disk.Exists(s.abs(path.Join(dir, entry.Path)))
 	}
 	return entry.AssumeUnchanged
 }
 
-// inspectFiltered finds files that hold more than git keeps of them, because a
-// clean filter strips something, such as a notebook's output.
-func (s *survey) inspectFiltered(ctx context.Context, g git.Git, dir string) error {
+// inspectFiltered finds files that have more in them than git stores, because a clean filter strips
+// something, such as a notebook's output.
+func (s *inspection) inspectFiltered(ctx context.Context, g git.Git, dir string) error {
 	entries, err := g.Filtered(ctx)
 	if err != nil {
 		return err
@@ -138,7 +137,7 @@ func (s *survey) inspectFiltered(ctx context.Context, g git.Git, dir string) err
 	return nil
 }
 
-// checkoutReproduces reports whether checking out entry provably gives the bytes of file.
+// checkoutReproduces reports whether checking out entry gives exactly the bytes of file. An error counts as no.
 func checkoutReproduces(ctx context.Context, g git.Git, entry git.IndexEntry, file string) bool {
 	onDisk, err := os.ReadFile(file)
 	if err != nil {
@@ -179,9 +178,9 @@ func addParents(folders map[string]bool, file string) {
 	}
 }
 
-// inspectUnmentionedRepos finds repositories that were started inside a
-// tracked folder, which git never mentions.
-func (s *survey) inspectUnmentionedRepos(ctx context.Context, dir string, folders map[string]bool) error {
+// inspectReposInTrackedFolders finds repositories that someone has created inside a tracked folder. Git
+// status never lists those.
+func (s *inspection) inspectReposInTrackedFolders(ctx context.Context, dir string, folders map[string]bool) error {
 	for folder := range folders {
 		rel := path.Join(dir, folder)
 		if !disk.Exists(s.abs(rel) + "/.git") {
@@ -195,7 +194,7 @@ func (s *survey) inspectUnmentionedRepos(ctx context.Context, dir string, folder
 }
 
 // inspectSubmodule inspects a submodule's folder, whether it is checked out or not.
-func (s *survey) inspectSubmodule(ctx context.Context, rel string, changes *Report) error {
+func (s *inspection) inspectSubmodule(ctx context.Context, rel string, changes *Report) error {
 	info, err := os.Lstat(s.abs(rel))
 	if err != nil || !info.IsDir() {
 		return nil //nolint:nilerr // Git status has reported whatever became of the folder.

@@ -28,7 +28,8 @@ const cacheTag = "CACHEDIR.TAG"
 
 var pythonEnvironment = toolSigns{marks: []string{"pyvenv.cfg", "conda-meta/history"}}
 
-// commonNames are the names that both tools and people give to folders.
+// commonNames are the folder names that a tool or a person may have chosen. Such a folder is
+// disposable only with a sign of its tool.
 var commonNames = map[string]toolSigns{
 	"target": {
 		marks:     []string{".rustc_info.json"},
@@ -44,10 +45,10 @@ var commonNames = map[string]toolSigns{
 	".turbo":  {manifests: []string{"turbo.json", "package.json"}},
 }
 
-// IsDisposable reports whether a folder of the checkout at root holds only what
-// a tool can make again. Rel is the folder's slash-separated path below root,
-// and patterns are the user's setting "disposable". It judges that folder
-// alone, not those above it, and does not ask whether git ignores it.
+// IsDisposable reports whether a folder of the checkout at root has only files that a tool can make
+// again. Rel is the folder's slash-separated path below root, and patterns are the user's setting
+// "disposable". It looks at that folder alone, not at the folders above it, and does not ask whether
+// git ignores it.
 func IsDisposable(root, rel string, patterns []string) bool {
 	rel = path.Clean(rel)
 	name := path.Base(rel)
@@ -61,6 +62,9 @@ func IsDisposable(root, rel string, patterns []string) bool {
 	folder := filepath.Join(root, filepath.FromSlash(rel))
 	return hasAnyFile(folder, cacheTag) || hasAnyFile(folder, signs.marks...) || hasAnyFile(filepath.Dir(folder), signs.manifests...)
 }
+
+// IsPythonEnvironment reports whether dir is a venv or a conda environment, whatever its name is.
+func IsPythonEnvironment(dir string) bool { return hasAnyFile(dir, pythonEnvironment.marks...) }
 
 // matchesAny reports whether a folder matches one of the patterns: by its path
 // for a pattern with a slash, and otherwise by its name.
@@ -79,7 +83,7 @@ func matchesAny(patterns []string, rel string) bool {
 	return false
 }
 
-// hasAnyFile reports whether one of the names is provably a file in dir.
+// hasAnyFile reports whether one of the names is a regular file in dir. An error counts as no.
 func hasAnyFile(dir string, names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool {
 		info, err := os.Stat(filepath.Join(dir, name))

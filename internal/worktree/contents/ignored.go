@@ -15,10 +15,13 @@ import (
 // inspectIgnored sorts the ignored entries of the work tree at dir into those
 // worth saving and those that may be deleted. Entries and used are relative to
 // dir, and an entry that ends in a slash is a folder.
-func (s *survey) inspectIgnored(ctx context.Context, g git.Git, dir string, entries []string, used map[string]bool) error {
-	finder := disposableFinder{survey: s, git: g, dir: dir, used: used, answers: map[string]bool{}}
+func (s *inspection) inspectIgnored(ctx context.Context, g git.Git, dir string, entries []string, used map[string]bool) error {
+	folders := ignoredFolders{
+		disposable: DisposableFolders(s.target.Path, s.Disposable),
+		git:        g, dir: dir, used: used, ignoresAll: map[string]bool{},
+	}
 	for _, entry := range entries {
-		folder, err := finder.outermostAbove(ctx, entry)
+		folder, err := folders.outermostAbove(ctx, entry)
 		if err != nil {
 			return err
 		}
@@ -47,9 +50,9 @@ func isPythonCache(file string) bool {
 	return path.Base(path.Dir(file)) == "__pycache__" && path.Ext(file) == ".pyc"
 }
 
-// reportIgnored lists an ignored file or folder. A folder replaces what its
-// search has just listed inside it.
-func (s *survey) reportIgnored(rel string) {
+// reportIgnored adds an ignored file or folder to the report. A folder replaces the paths inside it
+// that were just added.
+func (s *inspection) reportIgnored(rel string) {
 	ignored := s.report.Ignored
 	isFolder := strings.HasSuffix(rel, "/")
 	isInside := func(listed string) bool { return strings.HasPrefix(listed, rel) }
@@ -61,7 +64,7 @@ func (s *survey) reportIgnored(rel string) {
 
 // searchIgnored looks for repositories in an ignored file or folder, and
 // reports whether it holds anything that the main checkout has no copy of.
-func (s *survey) searchIgnored(ctx context.Context, root string) (bool, error) {
+func (s *inspection) searchIgnored(ctx context.Context, root string) (bool, error) {
 	worthSaving := false
 	err := s.walk(root, func(rel string, entry fs.DirEntry, readErr error) error {
 		switch {
@@ -71,7 +74,7 @@ func (s *survey) searchIgnored(ctx context.Context, root string) (bool, error) {
 			worthSaving = worthSaving || s.isOnlyCopy(rel, entry)
 		case IsDisposable(s.target.Path, rel, s.Disposable):
 			return errOrSkipDir(s.inspectDisposable(ctx, rel))
-		case s.hasDotGit(rel) && s.isCopyOfMains(rel):
+		case s.hasDotGit(rel) && s.mainHasSameClone(rel):
 			return fs.SkipDir
 		case s.hasDotGit(rel):
 			worthSaving = true
@@ -87,30 +90,30 @@ func (s *survey) searchIgnored(ctx context.Context, root string) (bool, error) {
 
 // isOnlyCopy reports whether a file holds data that the main checkout does not
 // have at the same path.
-func (s *survey) isOnlyCopy(rel string, entry fs.DirEntry) bool {
+func (s *inspection) isOnlyCopy(rel string, entry fs.DirEntry) bool {
 	if entry.Type()&(fs.ModeSocket|fs.ModeNamedPipe) != 0 {
 		return false
 	}
 	return s.Repo.Bare || !disk.Same(s.abs(rel), filepath.Join(s.Repo.Root, rel))
 }
 
-// isCopyOfMains reports whether the main checkout has the very same clone at the
-// same path. Its index may differ, since git status rewrites that.
-func (s *survey) isCopyOfMains(rel string) bool {
+// mainHasSameClone reports whether the main checkout has an identical clone at the same path. The two
+// indexes may differ, since git status rewrites an index.
+func (s *inspection) mainHasSameClone(rel string) bool {
 	isIndex := func(below string) bool { return filepath.ToSlash(below) == ".git/index" }
 	return !s.Repo.Bare && isGitDir(s.abs(rel)+"/.git") && disk.SameTree(s.abs(rel), filepath.Join(s.Repo.Root, rel), isIndex)
 }
 
-// hasDotGit reports whether a folder is seen to hold a ".git". If it cannot be
-// read, the walk meets the same error next.
-func (s *survey) hasDotGit(rel string) bool {
+// hasDotGit reports whether a folder has a ".git". It ignores a read error, because the walk meets the
+// same error next.
+func (s *inspection) hasDotGit(rel string) bool {
 	names, _ := disk.List(s.abs(rel))
 	return slices.Contains(names, ".git")
 }
 
-// walk visits what is at and below root, with paths relative to the worktree.
-// It passes over what vanishes meanwhile.
-func (s *survey) walk(root string, visit fs.WalkDirFunc) error {
+// walk visits root and everything below it, with paths relative to the worktree. It skips files that
+// disappear during the walk.
+func (s *inspection) walk(root string, visit fs.WalkDirFunc) error {
 	return filepath.WalkDir(s.abs(root), func(abs string, entry fs.DirEntry, err error) error {
 		if disk.Absent(err) {
 			return nil
@@ -120,7 +123,7 @@ func (s *survey) walk(root string, visit fs.WalkDirFunc) error {
 	})
 }
 
-// errOrSkipDir ends a walk with err, or else keeps it out of the current folder.
+// errOrSkipDir returns err, which ends a walk. Without an error, it makes the walk skip the current folder.
 func errOrSkipDir(err error) error {
 	if err != nil {
 		return err

@@ -22,7 +22,7 @@ func isGitDir(dir string) bool {
 }
 
 // gitDirOf finds the git directory of the nested work tree at rel.
-func (s *survey) gitDirOf(rel string) (string, error) {
+func (s *inspection) gitDirOf(rel string) (string, error) {
 	pointer, err := git.GitFileTarget(s.abs(rel))
 	if errors.Is(err, git.ErrNoGitFile) {
 		return disk.Real(s.abs(rel) + "/.git"), nil
@@ -47,7 +47,7 @@ func (s *survey) gitDirOf(rel string) (string, error) {
 }
 
 // deletedWithWorktree reports whether removing the worktree would delete a git directory.
-func (s *survey) deletedWithWorktree(gitDir string) bool {
+func (s *inspection) deletedWithWorktree(gitDir string) bool {
 	if disk.Within(s.target.Admin, gitDir) {
 		return true
 	}
@@ -55,7 +55,7 @@ func (s *survey) deletedWithWorktree(gitDir string) bool {
 }
 
 // inspectNested inspects a folder that has a ".git" of its own.
-func (s *survey) inspectNested(ctx context.Context, rel string) error {
+func (s *inspection) inspectNested(ctx context.Context, rel string) error {
 	if s.seenWorkTrees[rel] {
 		return nil
 	}
@@ -70,7 +70,7 @@ func (s *survey) inspectNested(ctx context.Context, rel string) error {
 		return nil
 	}
 	if !isLinkedWorktree && !isGitDir(gitDir) {
-		// Some tools leave an empty ".git" file as a marker. Anything more is saved unread.
+		// Some tools leave an empty ".git" file as a marker. Any other ".git" is saved, since we cannot tell what it is.
 		if !isEmptyFile(s.abs(rel) + "/.git") {
 			s.saveInDoubt(rel + "/.git")
 		}
@@ -94,18 +94,18 @@ func isEmptyFile(path string) bool {
 	return err == nil && info.Size() == 0
 }
 
-// couldNotCheck describes a failure as work, so that the repository is kept.
+// couldNotCheck describes an error as if it were work, so that the repository is kept.
 func couldNotCheck(err error) string { return "could not be checked (" + err.Error() + ")" }
 
-// saveInDoubt reports something that is probably, but not provably, elsewhere
-// too. Like an ignored file, it is saved and does not block a removal.
-func (s *survey) saveInDoubt(rel string) {
+// saveInDoubt reports a path that probably exists elsewhere too, although we cannot prove it. Like an
+// ignored file, the path is saved and does not block a removal.
+func (s *inspection) saveInDoubt(rel string) {
 	s.report.Ignored = append(s.report.Ignored, rel)
 	s.doubts++
 }
 
 // reportRepo reports a nested repository, if it has work.
-func (s *survey) reportRepo(name string, work []string) {
+func (s *inspection) reportRepo(name string, work []string) {
 	if len(work) > 0 {
 		s.report.Repos = append(s.report.Repos, Repo{Path: name, Work: strings.Join(work, ", ")})
 	}
@@ -113,7 +113,7 @@ func (s *survey) reportRepo(name string, work []string) {
 
 // workInGitDir describes what removing the worktree would destroy in a nested
 // git directory, a phrase for each kind.
-func (s *survey) workInGitDir(ctx context.Context, gitDir, name string) []string {
+func (s *inspection) workInGitDir(ctx context.Context, gitDir, name string) []string {
 	s.seenGitDirs[gitDir] = true
 	if !s.deletedWithWorktree(gitDir) {
 		return nil
@@ -141,7 +141,7 @@ func (s *survey) workInGitDir(ctx context.Context, gitDir, name string) []string
 }
 
 // inspectGitDir inspects a git directory that has no files checked out.
-func (s *survey) inspectGitDir(ctx context.Context, gitDir, name string) error {
+func (s *inspection) inspectGitDir(ctx context.Context, gitDir, name string) error {
 	if !s.seenGitDirs[gitDir] {
 		work := s.workInGitDir(ctx, gitDir, name)
 		s.reportRepo(name, work)
@@ -149,9 +149,9 @@ func (s *survey) inspectGitDir(ctx context.Context, gitDir, name string) error {
 	return ctx.Err()
 }
 
-// inspectStoredModules inspects the submodule repositories in the admin
-// directory. They outlive "git submodule deinit", and die with the worktree.
-func (s *survey) inspectStoredModules(ctx context.Context) error {
+// inspectStoredModules inspects the submodule repositories in the admin directory. "git submodule
+// deinit" leaves them there, and removing the worktree deletes them.
+func (s *inspection) inspectStoredModules(ctx context.Context) error {
 	dir := filepath.Join(s.target.Admin, "modules")
 	gitDirs, err := Modules(dir)
 	if err != nil {

@@ -6,7 +6,7 @@ import (
 	"github.com/activework/activework/internal/sys/text"
 )
 
-// Report is what a worktree holds. Paths are relative to it.
+// Report lists what is in a worktree and may exist nowhere else. Paths are relative to the worktree.
 type Report struct {
 	// Head is the commit checked out, or "" on a branch with no commits.
 	Head string
@@ -15,8 +15,8 @@ type Report struct {
 	Untracked []string
 	// Paused names an unfinished rebase, merge or the like.
 	Paused string
-	// Unheld counts the commits that only this worktree refers to.
-	Unheld int
+	// CommitsOnNoBranch counts the commits that only this worktree refers to.
+	CommitsOnNoBranch int
 	// Repos are nested clones and submodules with work of their own.
 	Repos []Repo
 	// Worktrees are other repositories' worktrees inside this one.
@@ -39,7 +39,7 @@ type Repo struct {
 // Dirty reports whether there are uncommitted or untracked files.
 func (r *Report) Dirty() bool { return len(r.Changed)+len(r.Untracked) > 0 }
 
-// Unique describes, a phrase for each kind, what deleting the worktree would destroy.
+// Unique describes what deleting the worktree would destroy, with one phrase for each kind of thing.
 func (r *Report) Unique() []string {
 	var phrases []string
 	list := func(paths []string, noun string) {
@@ -55,8 +55,8 @@ func (r *Report) Unique() []string {
 	if r.Paused != "" {
 		phrases = append(phrases, "a paused "+r.Paused)
 	}
-	if r.Unheld > 0 {
-		phrases = append(phrases, text.Count(r.Unheld, "commit")+" on no branch")
+	if r.CommitsOnNoBranch > 0 {
+		phrases = append(phrases, text.Count(r.CommitsOnNoBranch, "commit")+" on no branch")
 	}
 	for _, repo := range r.Repos {
 		phrases = append(phrases, "the repository in "+repo.Path+" ("+repo.Work+")")

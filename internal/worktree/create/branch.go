@@ -23,12 +23,12 @@ func (c *creation) chooseBranch(ctx context.Context, v *view.View, intent *journ
 		return err
 	}
 	if c.Review != nil {
-		return c.planReview(ctx, v, branches, intent)
+		return c.planPullBranch(ctx, v, branches, intent)
 	}
 	intent.Branch = c.branchName(branches)
 	if tip := branches.Tip(intent.Branch); tip != "" {
 		intent.Head = tip
-		return errors.Join(c.reuseBranch(v, intent), c.planCatchUp(ctx, branches, intent))
+		return errors.Join(c.reuseBranch(v, intent), c.planFastForward(ctx, branches, intent))
 	}
 	if other := branches.InTheWayOf(intent.Branch); other != "" {
 		return problem.New(problem.Failed, problem.Exists, "git cannot have a branch %s beside the branch %s: use another name", intent.Branch, other)
@@ -59,7 +59,8 @@ func (c *creation) chooseBranch(ctx context.Context, v *view.View, intent *journ
 	return err
 }
 
-// branchName adds the configured prefix to the name, unless only the plain name is a branch already.
+// branchName returns the name with the configured prefix. It leaves the prefix out if a branch exists
+// without the prefix and none exists with it.
 func (c *creation) branchName(branches *trunk.Branches) string {
 	if c.Branch != "" {
 		return c.Branch
@@ -89,8 +90,8 @@ func (c *creation) reuseBranch(v *view.View, intent *journal.CreateIntent) error
 	return v.CheckBranchFree(intent.Branch)
 }
 
-// ResolveBase returns the commit that --base names, for a caller who passes on that
-// commit and not the name. If the name is a pull request's ref, it records the commit.
+// ResolveBase returns the commit that --base names. If --base is a pull request's ref, it records the
+// commit as unread, since later steps see only the commit.
 func ResolveBase(ctx context.Context, w *workspace.Workspace, branches *trunk.Branches, base string) (string, error) {
 	commit, err := findBase(ctx, w, branches, base)
 	if err != nil {
@@ -99,14 +100,17 @@ func ResolveBase(ctx context.Context, w *workspace.Workspace, branches *trunk.Br
 	return commit, recordIfPull(ctx, w, base, commit)
 }
 
-// findBase returns the commit that --base names. A branch wins over a tag of its name.
+// findBase returns the commit that --base names. A branch wins over a tag with the same name.
 func findBase(ctx context.Context, w *workspace.Workspace, branches *trunk.Branches, base string) (string, error) {
 	if tip := branches.Tip(base); tip != "" {
 		return tip, nil
 	}
 	commit, err := w.CallersGit().Commit(ctx, base)
-	if err != nil || commit != "" {
-		return commit, err
+	if err != nil {
+		return "", fmt.Errorf("look up --base %q: %w", base, err)
+	}
+	if commit != "" {
+		return commit, nil
 	}
 	if ref, _ := branches.OnRemote(base); ref != "" {
 		return branches.Refs[ref].OID, nil
@@ -117,8 +121,8 @@ func findBase(ctx context.Context, w *workspace.Workspace, branches *trunk.Branc
 	return "", problem.New(problem.Usage, problem.BadBase, "--base: %q is not a branch, tag or commit here; --fetch gets new ones from the remote", base)
 }
 
-// trackRemote plans to follow the remote's branch of the same name, if there is
-// one whose work is not over.
+// trackRemote plans a branch that tracks the remote's branch of the same name. It reports false if
+// there is no such branch, or if that branch has already landed.
 func (c *creation) trackRemote(ctx context.Context, branches *trunk.Branches, intent *journal.CreateIntent) bool {
 	ref, remote := branches.OnRemote(intent.Branch)
 	if c.remote != "" {
@@ -141,10 +145,11 @@ func (c *creation) trackRemote(ctx context.Context, branches *trunk.Branches, in
 	return true
 }
 
-// parentNamedBy returns the branch, other than trunk, that --base stands for, or "".
+// parentNamedBy returns the branch that --base names, so that the new branch can be stacked on it. It
+// returns "" for trunk, and for anything that is not a branch.
 func parentNamedBy(ctx context.Context, w *workspace.Workspace, branches *trunk.Branches, base string) string {
 	if base == "HEAD" || base == "@" {
-		base, _ = w.CallersGit().CurrentBranch(ctx) // Without one, the new branch is stacked on nothing.
+		base, _ = w.CallersGit().CurrentBranch(ctx) // On a detached HEAD, the new branch has no parent.
 	}
 	name := strings.TrimPrefix(base, git.Heads)
 	if _, onRemote, _ := strings.Cut(name, "/"); branches.Tip(name) == "" && branches.Refs[git.Remotes+name].OID != "" {
@@ -156,28 +161,32 @@ func parentNamedBy(ctx context.Context, w *workspace.Workspace, branches *trunk.
 	return name
 }
 
-// planCatchUp plans to fast-forward an existing branch that is only behind its remote.
-func (c *creation) planCatchUp(ctx context.Context, branches *trunk.Branches, intent *journal.CreateIntent) error {
+// planFastForward plans to fast-forward an existing branch that is only behind its remote.
+func (c *creation) planFastForward(ctx context.Context, branches *trunk.Branches, intent *journal.CreateIntent) error {
 	pushed := branches.CopyOf(intent.Branch)
 	if pushed.Tip == "" || pushed.Tip == intent.Head {
 		return nil
 	}
 	behind, err := c.w.Repo.IsAncestor(ctx, intent.Head, pushed.Tip)
+	if err != nil {
+		return fmt.Errorf("compare the branch %s with its remote: %w", intent.Branch, err)
+	}
 	if behind {
-		c.behind = intent.Head
+		c.fastForwardFrom = intent.Head
 		intent.Head = pushed.Tip
 	}
-	return err
+	return nil
 }
 
-// recordBranch notes where a new branch comes from, or has an old one catch up. Its worktree has no files yet.
+// recordBranch writes a new branch's notes to git's config, or fast-forwards an existing branch. The
+// worktree has no files yet, so moving the branch is safe.
 func (c *creation) recordBranch(ctx context.Context, intent *journal.CreateIntent) error {
-	if c.behind == "" {
+	if c.fastForwardFrom == "" {
 		return c.w.Repo.SetBranchConfig(ctx, intent.Branch, c.notes.Changes(lineage.Notes{}))
 	}
-	update := git.RefUpdate{Name: git.Heads + intent.Branch, Old: c.behind, New: intent.Head}
+	update := git.RefUpdate{Name: git.Heads + intent.Branch, Old: c.fastForwardFrom, New: intent.Head}
 	if err := c.w.Repo.UpdateRefs(ctx, lineage.SyncReason("its remote", ""), update); err != nil {
-		return err
+		return fmt.Errorf("fast-forward the branch %s: %w", intent.Branch, err)
 	}
 	c.w.Log.Info("Fast-forwarded " + intent.Branch + ", which was behind its remote")
 	return nil

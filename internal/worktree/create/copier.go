@@ -15,17 +15,18 @@ import (
 type copier struct {
 	w  *workspace.Workspace
 	to string
-	// copied lists the paths that were copied, and leftOut the others by the reason.
-	copied  []string
-	leftOut map[string][]string
+	// copied lists the paths that were copied.
+	copied []string
+	// skipped lists the paths that were not copied, grouped by the reason.
+	skipped map[string][]string
 }
 
-func (c *copier) leaveOut(rel, why string) {
-	if c.leftOut == nil {
-		c.leftOut = map[string][]string{}
+func (c *copier) skip(rel, why string) {
+	if c.skipped == nil {
+		c.skipped = map[string][]string{}
 	}
-	if listed := c.leftOut[why]; len(listed) == 0 || listed[len(listed)-1] != rel {
-		c.leftOut[why] = append(listed, rel)
+	if listed := c.skipped[why]; len(listed) == 0 || listed[len(listed)-1] != rel {
+		c.skipped[why] = append(listed, rel)
 	}
 }
 
@@ -37,10 +38,10 @@ func (c *copier) copy(rel string) error {
 	case slices.Contains(claimfile.FileNames, rel) || disk.Within(from, c.to):
 		return nil
 	case disk.Exists(to) || disk.Real(filepath.Dir(to)) != filepath.Dir(to):
-		c.leaveOut(rel, "the worktree has something there")
+		c.skip(rel, "the worktree has something there")
 		return nil
 	case inOtherWorktree(c.w.Repo.Root, from):
-		c.leaveOut(rel, "part of another worktree")
+		c.skip(rel, "part of another worktree")
 		return nil
 	}
 	if err := os.MkdirAll(filepath.Dir(to), 0o777); err != nil {
@@ -53,16 +54,17 @@ func (c *copier) copy(rel string) error {
 	return disk.Copy(from, to, nil)
 }
 
-// targetOutside returns where a link leads, if that is outside the main checkout.
-// A relative path to there would lead elsewhere from the worktree.
+// targetOutside returns a link's absolute target, and whether that is outside the main checkout. The
+// copy of such a link must be absolute, because a relative target would point elsewhere from the
+// worktree.
 func (c *copier) targetOutside(link string) (string, bool) {
 	written, err := os.Readlink(link)
 	target := disk.Abs(filepath.Dir(link), written)
 	return target, err == nil && !disk.Within(c.w.Repo.Root, target)
 }
 
-// inOtherWorktree reports whether a path is in a folder whose ".git" points to a
-// git directory elsewhere, which a copy would share with the original.
+// inOtherWorktree reports whether a path is in a folder whose ".git" file points to a git directory
+// elsewhere. A copy of that folder would share the git directory with the original.
 func inOtherWorktree(root, path string) bool {
 	for dir := path; dir != root && disk.Within(root, dir); dir = filepath.Dir(dir) {
 		info, err := os.Lstat(dir)

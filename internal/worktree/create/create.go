@@ -1,4 +1,11 @@
-// Package create makes worktrees.
+// Package create makes a worktree together with its branch and its claim.
+//
+// Start reading at Create. It registers the worktree under the repository's lock (begin), and then
+// checks the files out and runs the set-up hooks without the lock (finish). A failed checkout is
+// rolled back through the journal.
+//
+// Code is "unread" if it may come from a fork and the user has not vouched for it with --trusted.
+// Unread code gets no hooks, no spare and no ignored files. See unread.go.
 package create
 
 import (
@@ -16,8 +23,6 @@ import (
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/disk"
-	"github.com/activework/activework/internal/sys/git"
-	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/worktree/hook"
 )
 
@@ -27,22 +32,23 @@ type Request struct {
 	Claim claim.Request
 	// Base is the revision that a new branch starts from. The default is trunk.
 	Base string
-	// Parent is the branch that it is stacked on, if Base is a commit of that.
+	// Parent is the branch that the new branch is stacked on. It is needed if Base is only a commit of that branch.
 	Parent string
 	Fetch  bool
 	// Branch overrides the branch's name. The branch and the worktree must then be new.
 	Branch string
-	// Marks are added to the environment of the post_create hook, to find what it starts.
+	// Marks are added to the environment of the set-up hooks, so that the processes they start can be found later.
 	Marks []string
 
 	// Review is the pull request to check out, or nil.
-	Review *Review
-	// Trusted vouches for that pull request's head, or else for the code that the worktree has.
+	Review *PullRequest
+	// Trusted is --trusted. It vouches for the pull request's head, or without a pull request for the worktree's HEAD.
 	Trusted bool
 
 	// fetched is set once the remote has been fetched from.
 	fetched bool
-	// fetchedBase is the commit of a base that only the remote has a ref for, or "".
+	// fetchedBase is the commit of Base, if Base is a pull request's ref that we have just fetched.
+	// Otherwise it is "".
 	fetchedBase string
 	// remote is the remote whose branch the caller named, or "".
 	remote string
@@ -57,15 +63,15 @@ type Created struct {
 	Base string
 	// Existed is set if the worktree was there before, and was only claimed.
 	Existed bool
-	// NewBranch is set if the branch was made for it.
+	// NewBranch is set if the branch was created together with the worktree.
 	NewBranch bool
 }
 
-// maxWaits bounds how often a call waits for another that is creating the same worktree.
+// maxWaits is how often Create waits for another command that is creating the same worktree.
 const maxWaits = 3
 
-// Create makes a worktree, its branch and its claim, or none of them. A failed
-// post_create hook keeps them, and its error is returned together with the result.
+// Create makes a worktree, its branch and its claim, or none of them. If a set-up hook fails, all
+// three stay, and Create returns the hook's error together with the result.
 func Create(ctx context.Context, w *workspace.Workspace, req Request) (*Created, error) {
 	if req.Name == "" && w.DefaultName != "" {
 		req.Name = w.DefaultName
@@ -80,7 +86,7 @@ func Create(ctx context.Context, w *workspace.Workspace, req Request) (*Created,
 	if err := req.splitRemote(ctx, w); err != nil {
 		return nil, err
 	}
-	done, err := req.reserve(ctx, w)
+	done, err := req.reserveClaim(ctx, w)
 	if err != nil {
 		return nil, err
 	}
@@ -94,12 +100,12 @@ func Create(ctx context.Context, w *workspace.Workspace, req Request) (*Created,
 			return c.finish(ctx, err)
 		case err != nil:
 			return nil, err
-		case c.rival == nil:
+		case c.otherCreation == nil:
 			return c.created, c.finishExisting(ctx)
 		case waits == maxWaits:
-			return nil, c.rival.Unfinished()
+			return nil, c.otherCreation.Unfinished()
 		}
-		if err := c.rival.Wait(ctx); err != nil {
+		if err := c.otherCreation.Wait(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -112,7 +118,7 @@ func (req Request) checkNames(w *workspace.Workspace) error {
 	return workspace.CheckName(cmp.Or(req.Branch, w.BranchFor(req.Name)))
 }
 
-// Check returns what would refuse a request for a new worktree. It changes nothing.
+// Check returns the refusal that Create would give for a new worktree, if any. It changes nothing.
 func Check(ctx context.Context, w *workspace.Workspace, req Request) error {
 	if err := req.checkNames(w); err != nil {
 		return err
@@ -122,7 +128,7 @@ func Check(ctx context.Context, w *workspace.Workspace, req Request) error {
 		return err
 	}
 	c := &creation{Request: req, w: w}
-	target, err := c.existing(ctx, v)
+	target, err := c.findExisting(ctx, v)
 	if err != nil {
 		return err
 	}
@@ -138,28 +144,29 @@ func Check(ctx context.Context, w *workspace.Workspace, req Request) error {
 	return v.CheckRoom(disk.Real(w.PathFor(req.Name)))
 }
 
-// creation is one try at a request.
+// creation is one attempt to carry out a request. Create makes another attempt after waiting for another command.
 type creation struct {
 	Request
 	w        *workspace.Workspace
 	prepared claim.Prepared
 	created  *Created
-	// notes are kept about a new branch. behind is where an old one is, if that is to catch up with its remote.
-	notes  lineage.Notes
-	behind string
-	// entry is the recorded intent, once a new worktree has been begun.
+	// notes go into git's config for a new branch.
+	notes lineage.Notes
+	// fastForwardFrom is the tip of an existing branch that is to be fast-forwarded to its remote, or "".
+	fastForwardFrom string
+	// entry is this creation's journal entry. It is nil until a new worktree is being registered.
 	entry *journal.Entry
-	// rival is the intent of the same owner's other command, which is creating this worktree.
-	rival *journal.Entry
-	// tookPrepared is set if the files are those of a spare in which the prepare hook has run.
+	// otherCreation is the journal entry of another command that is still creating this worktree for the same owner.
+	otherCreation *journal.Entry
+	// tookPrepared is set if the files came from a spare in which the prepare hook has already run.
 	tookPrepared bool
-	// unread is set if a new worktree's commit holds unread code.
+	// unread is set if the new worktree's commit has unread code.
 	unread bool
 }
 
 // begin does the part that needs the lock: it claims an existing worktree, or registers a new one.
 func (c *creation) begin(ctx context.Context, tx *txn.Tx) error {
-	target, err := c.existing(ctx, tx.View)
+	target, err := c.findExisting(ctx, tx.View)
 	if err != nil {
 		return err
 	}
@@ -169,68 +176,19 @@ func (c *creation) begin(ctx context.Context, tx *txn.Tx) error {
 	if target.Tree == nil {
 		return c.register(ctx, tx)
 	}
-	if c.rival = tx.Busy(target.Tree.Path); c.rival != nil {
+	if c.otherCreation = tx.Busy(target.Tree.Path); c.otherCreation != nil {
 		return nil
 	}
 	if c.Review != nil {
-		if err := c.checkIsReview(ctx, target.Tree.WorkBranch()); err != nil {
+		if err := c.checkIsPullBranch(ctx, target.Tree.WorkBranch()); err != nil {
 			return err
 		}
 	}
-	return c.adopt(tx, target.Tree)
+	return c.claimExisting(tx, target.Tree)
 }
 
-// existing finds the worktree or claim that already goes by the name. A name is
-// never read as a path here, and the main checkout is never handed out.
-func (c *creation) existing(ctx context.Context, v *view.View) (view.Target, error) {
-	target, err := v.FindByName(c.Name, "claim")
-	switch {
-	case err != nil:
-		return target, err
-	case !target.Found():
-		target.Claims = v.LooseClaimsOn(c.Name)
-	case target.Tree != nil && target.Tree.Main:
-		target.Tree = nil
-	case target.Tree != nil && c.Branch != "":
-		return target, problem.New(problem.Refused, problem.Exists, "a worktree named %s already exists at %s", c.Name, target.Tree.Path)
-	case target.Tree != nil && len(v.ClaimsWithID(c.Name)) == 0:
-		return target, c.checkNotAnotherBranch(ctx, v, target.Tree)
-	}
-	return target, nil
-}
-
-// checkNotAnotherBranch refuses a worktree that only has the folder for the name,
-// as that of a/b has for a+b, if the name is also another branch's.
-func (c *creation) checkNotAnotherBranch(ctx context.Context, v *view.View, tree *view.Tree) error {
-	name, branch := tree.Record().Name, tree.WorkBranch()
-	if name == c.Name || branch == c.Name || c.w.PathFor(cmp.Or(name, branch)) != c.w.PathFor(c.Name) {
-		return nil
-	}
-	tip, err := c.w.Repo.Commit(ctx, git.Heads+c.Name)
-	if err != nil || tip == "" {
-		return err
-	}
-	return problem.New(problem.Refused, problem.Exists, "The folder for the branch %s belongs to the worktree %s", c.Name, v.NameOf(tree)).
-		Hint(problem.Shell("use another folder", "git", "worktree", "add", c.w.PathFor(c.Name+"-2"), c.Name))
-}
-
-// adopt claims a worktree that is already there.
-func (c *creation) adopt(tx *txn.Tx, tree *view.Tree) error {
-	if err := tx.CheckUsable(tree); err != nil {
-		return err
-	}
-	if c.Base != "" && len(c.prepared.Replaces) == 0 {
-		c.w.Log.Warn("--base has no effect: the worktree exists")
-	}
-	if err := tx.AssignPort(tree); err != nil {
-		return err
-	}
-	c.created = &Created{Base: tx.Ledger.Branches[tree.Branch].Base, Existed: true}
-	return c.writeClaim(tx, tree)
-}
-
-// register begins a new worktree. An earlier claim on its name is left as it is
-// until the files are there, so that a rollback has nothing to give back.
+// register records a new worktree in the journal and in git. An earlier claim on the name stays
+// untouched until the files are checked out, so that a rollback does not have to restore it.
 func (c *creation) register(ctx context.Context, tx *txn.Tx) error {
 	if err := c.w.CheckPlacement(); err != nil {
 		return err
@@ -274,7 +232,8 @@ func (c *creation) writeClaim(tx *txn.Tx, tree *view.Tree) error {
 	return nil
 }
 
-// replaceEarlierClaim checks the claim again, now that the worktree is whole, and writes it.
+// replaceEarlierClaim writes the claim in place of the earlier one, now that the files are checked
+// out. The lock was released meanwhile, so it checks the claim again first.
 func (c *creation) replaceEarlierClaim(ctx context.Context, tx *txn.Tx) error {
 	tree := tx.Current(c.created.Tree)
 	if tree == nil {
@@ -292,7 +251,8 @@ func (c *creation) replaceEarlierClaim(ctx context.Context, tx *txn.Tx) error {
 	return c.writeClaim(tx, tree)
 }
 
-// finish checks the files out, outside the lock. If that or begin has failed, it rolls back.
+// finish checks the files out and runs the set-up, outside the lock. Err is the result of begin. If
+// begin or the checkout has failed, finish rolls the creation back.
 func (c *creation) finish(ctx context.Context, err error) (*Created, error) {
 	defer c.entry.Leave()
 	intent := c.entry.Intent.Create
@@ -303,7 +263,7 @@ func (c *creation) finish(ctx context.Context, err error) (*Created, error) {
 		err = txn.Change(ctx, c.w, c.replaceEarlierClaim)
 	}
 	if err == nil && !c.unread {
-		err = oweSetUp(c.w, c.created.Tree)
+		err = markNeedsSetUp(c.w, c.created.Tree)
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("create %s: %w", c.Name, err), txn.RollBack(ctx, c.w, c.entry))
@@ -311,7 +271,7 @@ func (c *creation) finish(ctx context.Context, err error) (*Created, error) {
 	if err := c.entry.Done(); err != nil {
 		return nil, err
 	}
-	defer replenishSpares(ctx, c.w)
+	defer refillSparesInBackground(ctx, c.w)
 	if err := c.setUp(ctx); err != nil {
 		return c.created, fmt.Errorf("%s was created, but %w", intent.Path, err)
 	}
@@ -320,7 +280,7 @@ func (c *creation) finish(ctx context.Context, err error) (*Created, error) {
 
 func (c *creation) setUp(ctx context.Context) error {
 	switch {
-	case c.unread && c.Review != nil && !c.created.NewBranch: // It has yet to move to the pull request's head.
+	case c.unread && c.Review != nil && !c.created.NewBranch: // The caller updates the branch next, and warns then.
 		return nil
 	case c.unread:
 		warnOfUnread(c.w, c.created.Name)
@@ -329,19 +289,6 @@ func (c *creation) setUp(ctx context.Context) error {
 		return runSetUpHooks(ctx, c.w, c.created.Tree, c.site(), hook.PostCreate)
 	}
 	return runSetUpHooks(ctx, c.w, c.created.Tree, c.site(), hook.Prepare, hook.PostCreate)
-}
-
-// finishExisting does what is left for a worktree that was only claimed.
-func (c *creation) finishExisting(ctx context.Context) error {
-	if c.Trusted {
-		if err := c.vouchForExisting(ctx); err != nil {
-			return err
-		}
-	}
-	if !c.created.Tree.Record().NeedsSetUp {
-		return nil
-	}
-	return SetUp(ctx, c.w, c.created.Tree, c.site())
 }
 
 func (c *creation) site() view.Site {

@@ -19,19 +19,14 @@ import (
 	"github.com/activework/activework/internal/worktree/contents"
 )
 
-// copyIncluded copies the ignored files that .worktreeinclude selects from the
-// main checkout into the new worktree at path, and names those that it leaves out.
-func copyIncluded(ctx context.Context, w *workspace.Workspace, path string) error {
-	copies, err := includeInto(ctx, w, path)
-	if err != nil {
-		return err
-	}
-	copies.report()
-	return nil
+// IncludedFiles lists the paths in the main checkout that .worktreeinclude selects now, and that a new worktree would get.
+func IncludedFiles(ctx context.Context, w *workspace.Workspace) ([]string, error) {
+	return (&copier{w: w}).selectIncluded(ctx)
 }
 
-// includeInto is copyIncluded without the report.
-func includeInto(ctx context.Context, w *workspace.Workspace, path string) (*copier, error) {
+// copyIncluded copies the ignored files that .worktreeinclude selects from the main checkout
+// to the checkout at path. The copier that it returns knows what was copied and what was skipped.
+func copyIncluded(ctx context.Context, w *workspace.Workspace, path string) (*copier, error) {
 	c := &copier{w: w, to: path}
 	files, err := c.selectIncluded(ctx)
 	if err != nil {
@@ -48,7 +43,7 @@ func includeInto(ctx context.Context, w *workspace.Workspace, path string) (*cop
 	return c, nil
 }
 
-// selectIncluded returns the paths to copy, and notes the selected ones that are left out.
+// selectIncluded returns the paths to copy. It remembers which selected paths are skipped, and why.
 func (c *copier) selectIncluded(ctx context.Context) ([]string, error) {
 	w := c.w
 	saved, err := yamldoc.ReadFile(filepath.Join(w.Repo.Root, workspace.IncludeFile))
@@ -66,17 +61,11 @@ func (c *copier) selectIncluded(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	named := namedFolders(string(patterns))
-	venvs := venvsAmong(selected)
+	rules := newIncludeRules(w.Repo.Root, w.Config.Disposable, string(patterns))
 	var files []string
 	for _, file := range selected {
-		inVenv := slices.IndexFunc(venvs, func(venv string) bool { return strings.HasPrefix(file.Path, venv) })
-		if folder := unnamedDependency(w, file.Path, named); folder != "" {
-			c.leaveOut(folder+"/", "a dependency folder that no pattern names")
-		} else if inVenv >= 0 {
-			c.leaveOut(venvs[inVenv], "a copy of a venv would run and change the original: make it in post_create")
-		} else if !file.Ignored {
-			c.leaveOut(file.Path, "git does not ignore it")
+		if skipped, why := rules.reasonToSkip(file); why != "" {
+			c.skip(skipped, why)
 		} else {
 			files = append(files, file.Path)
 		}
@@ -84,18 +73,43 @@ func (c *copier) selectIncluded(ctx context.Context) ([]string, error) {
 	return files, nil
 }
 
-// venvsAmong returns the folders of the Python environments among some files. Each ends in a slash.
-func venvsAmong(files []git.UntrackedFile) []string {
-	var venvs []string
-	for _, file := range files {
-		if folder, name := path.Split(file.Path); name == "pyvenv.cfg" && folder != "" {
-			venvs = append(venvs, folder)
-		}
-	}
-	return venvs
+// includeRules decide which of the files that .worktreeinclude selects are not copied.
+type includeRules struct {
+	disposable, venvs contents.FolderSearch
+	// named has the folder names that the patterns spell out.
+	named []string
 }
 
-// namedFolders returns the parts of the patterns' paths, apart from bare wildcards.
+func newIncludeRules(root string, disposable []string, patterns string) includeRules {
+	return includeRules{
+		disposable: contents.DisposableFolders(root, disposable),
+		venvs:      contents.PythonEnvironments(root),
+		named:      namedFolders(patterns),
+	}
+}
+
+// reasonToSkip says why a selected file is not copied, and which path to name to the user.
+// Both are "" for a file to copy.
+func (r includeRules) reasonToSkip(file git.UntrackedFile) (skipped, why string) {
+	// A pattern such as ".env" matches inside node_modules only by accident.
+	if folder := r.disposable.OutermostAbove(file.Path); folder != "" && !r.names(folder) {
+		return folder + "/", "a dependency folder that no pattern names"
+	}
+	if folder := r.venvs.OutermostAbove(file.Path); folder != "" {
+		return folder + "/", "a copy of a venv would run and change the original: make it in post_create"
+	}
+	if !file.Ignored {
+		return file.Path, "git does not ignore it"
+	}
+	return "", ""
+}
+
+// names reports whether a pattern spells out the folder's name.
+func (r includeRules) names(folder string) bool {
+	return slices.ContainsFunc(r.named, func(part string) bool { return doublestar.MatchUnvalidated(part, path.Base(folder)) })
+}
+
+// namedFolders splits the patterns at their slashes, and returns the parts that are more than a wildcard.
 func namedFolders(patterns string) []string {
 	var parts []string
 	for line := range strings.Lines(patterns) {
@@ -106,29 +120,13 @@ func namedFolders(patterns string) []string {
 	return slices.DeleteFunc(parts, func(part string) bool { return strings.Trim(part, "*") == "" })
 }
 
-// unnamedDependency returns the outermost disposable folder above a file, unless
-// a pattern names it. A pattern such as ".env" matches in those only by accident.
-func unnamedDependency(w *workspace.Workspace, file string, named []string) string {
-	for end, char := range file {
-		if char != '/' || !contents.IsDisposable(w.Repo.Root, file[:end], w.Config.Disposable) {
-			continue
-		}
-		isThisFolder := func(part string) bool { return doublestar.MatchUnvalidated(part, path.Base(file[:end])) }
-		if slices.ContainsFunc(named, isThisFolder) {
-			return ""
-		}
-		return file[:end]
-	}
-	return ""
-}
-
-// report says what .worktreeinclude has had copied, and what not.
+// report tells the user which files were copied, and which were skipped.
 func (c *copier) report() {
 	log := c.w.Log
 	if len(c.copied) > 0 {
 		log.Info(fmt.Sprintf("Copied %s from %s: %s", text.Count(len(c.copied), "file"), workspace.IncludeFile, text.Some(c.copied)))
 	}
-	for _, why := range slices.Sorted(maps.Keys(c.leftOut)) {
-		log.Info(fmt.Sprintf("Not copied (%s): %s", why, text.Some(c.leftOut[why])))
+	for _, why := range slices.Sorted(maps.Keys(c.skipped)) {
+		log.Info(fmt.Sprintf("Not copied (%s): %s", why, text.Some(c.skipped[why])))
 	}
 }

@@ -13,21 +13,26 @@ import (
 	"github.com/activework/activework/internal/sys/git"
 )
 
-// Populate checks out the files of a worktree that was just registered, runs git's hooks, and
-// copies the included files. It runs outside the lock. The commit must hold no unread code.
-func Populate(ctx context.Context, w *workspace.Workspace, intent *journal.CreateIntent) error {
-	if err := checkOut(ctx, w, w.Repo.In(intent.Path)); err != nil {
-		return err
-	}
-	return furnish(ctx, w, intent.Path, intent.Head)
+// PopulateOptions adjust Populate.
+type PopulateOptions struct {
+	// Unread is set if the commit has unread code. Then no hook runs, and no ignored file is copied.
+	Unread bool
 }
 
-// PopulateUnread is Populate for unread code: it runs no hook, and copies nothing.
-func PopulateUnread(ctx context.Context, w *workspace.Workspace, intent *journal.CreateIntent) error {
-	if err := checkOut(ctx, w, w.Repo.In(intent.Path).WithoutHooks()); err != nil {
+// Populate checks out the files of a worktree that was just registered, runs git's hooks, and
+// copies the included files. It runs outside the lock.
+func Populate(ctx context.Context, w *workspace.Workspace, intent *journal.CreateIntent, opts PopulateOptions) error {
+	g := w.Repo.In(intent.Path)
+	if opts.Unread {
+		g = g.WithoutHooks()
+	}
+	if err := checkOut(ctx, w, g); err != nil {
 		return err
 	}
-	return context.Cause(ctx)
+	if opts.Unread {
+		return context.Cause(ctx)
+	}
+	return afterCheckout(ctx, w, intent.Path, intent.Head)
 }
 
 func checkOut(ctx context.Context, w *workspace.Workspace, g git.Git) error {
@@ -41,28 +46,30 @@ func checkOut(ctx context.Context, w *workspace.Workspace, g git.Git) error {
 	return nil
 }
 
-// Furnish does for a folder that was checked out again what follows the checkout of a new worktree.
+// Furnish runs the steps that follow a checkout, for a worktree whose files are already there. For
+// unread code, it only records that the set-up was skipped.
 func Furnish(ctx context.Context, w *workspace.Workspace, path string) error {
 	unread, err := lineage.CheckoutHoldsUnread(ctx, w, path)
 	if err != nil {
 		return err
 	}
 	if unread {
-		return recordSetUpSkipped(ctx, w, path, true)
+		return markSetUpSkipped(ctx, w, path)
 	}
 	head, err := w.Repo.In(path).Commit(ctx, "HEAD")
 	if err != nil {
-		return err
+		return fmt.Errorf("read the HEAD of %s: %w", path, err)
 	}
-	return furnish(ctx, w, path, head)
+	return afterCheckout(ctx, w, path, head)
 }
 
-func furnish(ctx context.Context, w *workspace.Workspace, path, head string) error {
+// afterCheckout copies git's generated hooks, runs the post-checkout hook, and copies the included files.
+func afterCheckout(ctx context.Context, w *workspace.Workspace, path, head string) error {
 	g, done := workspace.Interruptible(ctx, w.Repo.In(path))
 	defer done()
 	hooks, err := hooksToRun(ctx, w, path)
 	if err != nil {
-		return err
+		return fmt.Errorf("find git's hooks: %w", err)
 	}
 	if err := copyHooks(ctx, w, hooks, path); err != nil {
 		return fmt.Errorf("copy the hooks in %s: %w", hooks.Dir(), err)
@@ -71,16 +78,37 @@ func furnish(ctx context.Context, w *workspace.Workspace, path, head string) err
 	if err := errors.Join(g.PostCheckout(ctx, hooks, head, output), output.Close()); err != nil {
 		return errors.Join(context.Cause(ctx), err)
 	}
-	if err := copyIncluded(ctx, w, path); err != nil {
+	copies, err := copyIncluded(ctx, w, path)
+	if err != nil {
 		return fmt.Errorf("copy the files that %s selects: %w", workspace.IncludeFile, err)
 	}
+	copies.report()
 	return context.Cause(ctx)
 }
 
-// HasSetUp reports whether a hook or a copy may put something into a new worktree besides its commit's files.
+// HasSetUp reports whether a new worktree may get more than its commit's files, from a hook or from
+// .worktreeinclude.
 func HasSetUp(ctx context.Context, w *workspace.Workspace) (bool, error) {
 	hooks, err := w.Repo.Hooks(ctx)
 	mayHaveOwnHooks := w.Repo.Bare && hooks.Dir() != filepath.Join(w.Repo.Common, "hooks")
 	includes := disk.Exists(filepath.Join(w.Repo.Root, workspace.IncludeFile))
 	return hasSetUpHooks(w) || includes || mayHaveOwnHooks || hooks.Has("post-checkout", "post-index-change"), err
+}
+
+// populate gives the new worktree its files, from a spare if one fits.
+func (c *creation) populate(ctx context.Context, intent *journal.CreateIntent) error {
+	if err := c.checkForUnread(ctx, intent); err != nil {
+		return err
+	}
+	// Unread code gets no spare, because prepare may have put something made from secrets there.
+	if !c.unread {
+		taken, err := c.takeSpare(ctx, intent)
+		if err != nil {
+			return err
+		}
+		if taken {
+			return afterCheckout(ctx, c.w, intent.Path, intent.Head)
+		}
+	}
+	return Populate(ctx, c.w, intent, PopulateOptions{Unread: c.unread})
 }

@@ -16,10 +16,11 @@ import (
 	"github.com/activework/activework/internal/worktree/spare"
 )
 
-// PrepareSpare runs a spare's prepare command. The files that .worktreeinclude
-// selects, such as .npmrc, are there only meanwhile: a worktree gets its own copies.
+// PrepareSpare runs a spare's prepare command. The files that .worktreeinclude selects, such as
+// .npmrc, are copied in for the command and deleted afterwards. Each worktree gets fresh copies of
+// them.
 func PrepareSpare(ctx context.Context, w *workspace.Workspace, s *spare.Spare) error {
-	copies, err := includeInto(ctx, w, s.Path())
+	copies, err := copyIncluded(ctx, w, s.Path())
 	if err != nil {
 		return fmt.Errorf("copy the files that %s selects: %w", workspace.IncludeFile, err)
 	}
@@ -28,18 +29,18 @@ func PrepareSpare(ctx context.Context, w *workspace.Workspace, s *spare.Spare) e
 		return err
 	}
 	for _, rel := range copies.copied {
-		if !copies.isAsCopied(rel) {
+		if !copies.isUnchanged(rel) {
 			return &spare.Unmovable{What: "changes " + rel + ", which " + workspace.IncludeFile + " selects"}
 		}
 		if err := disk.RemoveTree(filepath.Join(s.Path(), rel)); err != nil {
-			return err
+			return fmt.Errorf("delete the copy of %s from a spare: %w", rel, err)
 		}
 	}
 	return nil
 }
 
-// isAsCopied reports whether a copy is still what copy made it.
-func (c *copier) isAsCopied(rel string) bool {
+// isUnchanged reports whether a copied path has not changed since it was copied.
+func (c *copier) isUnchanged(rel string) bool {
 	from := filepath.Join(c.w.Repo.Root, rel)
 	to := filepath.Join(c.to, rel)
 	if target, outside := c.targetOutside(from); outside {
@@ -52,11 +53,12 @@ func (c *copier) isAsCopied(rel string) bool {
 	return disk.Same(from, to)
 }
 
-// digestOfIncluded changes when a file that .worktreeinclude selects does, or the choice of them.
+// digestOfIncluded returns a digest of the files that .worktreeinclude selects. It changes when such a
+// file is edited, added or removed.
 func digestOfIncluded(ctx context.Context, w *workspace.Workspace) (string, error) {
-	files, err := (&copier{w: w}).selectIncluded(ctx)
+	files, err := IncludedFiles(ctx, w)
 	if err != nil {
-		return "", err
+		return "", fmt.Errorf("list the files that %s selects: %w", workspace.IncludeFile, err)
 	}
 	var stamps []byte
 	for _, rel := range files {
@@ -66,7 +68,7 @@ func digestOfIncluded(ctx context.Context, w *workspace.Workspace) (string, erro
 		}
 		info, err := os.Lstat(path)
 		if err != nil {
-			return "", err
+			return "", fmt.Errorf("check a file that %s selects: %w", workspace.IncludeFile, err)
 		}
 		stamps = fmt.Appendf(stamps, "%q %v\n", rel, disk.StampOf(info))
 	}

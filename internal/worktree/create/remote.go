@@ -13,7 +13,8 @@ import (
 	"github.com/activework/activework/internal/sys/problem"
 )
 
-// fetch gets what the request may name from the remote, if that is asked for.
+// fetch fetches the branches and the pull request that the request may name, if --fetch or the
+// configuration asks for it.
 func (req *Request) fetch(ctx context.Context, w *workspace.Workspace) error {
 	if !req.Fetch && !w.Config.Fetch {
 		return nil
@@ -41,8 +42,8 @@ func (req *Request) fetch(ctx context.Context, w *workspace.Workspace) error {
 	return txn.RecordPull(ctx, w, head)
 }
 
-// splitRemote reads a name like origin/topic as that remote's branch topic,
-// unless a local branch has the whole name.
+// splitRemote turns a name like origin/topic into the branch topic on the remote origin, unless a
+// local branch is called origin/topic.
 func (req *Request) splitRemote(ctx context.Context, w *workspace.Workspace) error {
 	if req.Branch != "" || !strings.Contains(req.Name, "/") {
 		return nil

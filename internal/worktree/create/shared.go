@@ -13,9 +13,9 @@ import (
 	"github.com/activework/activework/internal/sys/disk"
 )
 
-// reserve has the remote grant the worktree's claim, if claims are shared. The
-// function that it returns must be called once the claim is written, or has failed.
-func (req *Request) reserve(ctx context.Context, w *workspace.Workspace) (done func(), err error) {
+// reserveClaim asks the remote for the worktree's claim, if claims are shared. The caller must call done
+// once it has written the claim, or has failed to.
+func (req *Request) reserveClaim(ctx context.Context, w *workspace.Workspace) (done func(), err error) {
 	if !req.Claim.NeedsRemote(w) {
 		return func() {}, nil
 	}
@@ -23,7 +23,7 @@ func (req *Request) reserve(ctx context.Context, w *workspace.Workspace) (done f
 	if err != nil {
 		return nil, err
 	}
-	target, err := (&creation{Request: *req, w: w}).existing(ctx, v)
+	target, err := (&creation{Request: *req, w: w}).findExisting(ctx, v)
 	if err != nil {
 		return nil, err
 	}
@@ -31,22 +31,23 @@ func (req *Request) reserve(ctx context.Context, w *workspace.Workspace) (done f
 	if target.Tree != nil {
 		branch = target.Tree.Branch
 	} else if err := v.CheckRoom(disk.Real(w.PathFor(req.Name))); err != nil && v.Busy(disk.Real(w.PathFor(req.Name))) == nil {
-		return nil, err // A takeover could not be given back.
+		return nil, err // Fail before asking: a claim taken from another machine cannot be given back.
 	}
 	reserved, err := claim.Reserve(ctx, v, target, req.Claim, "worktree", branch)
 	if err != nil {
 		return nil, err
 	}
 	req.Claim = reserved.Request
-	if err := req.fetchHandedOver(ctx, w, reserved.Earlier); err != nil {
+	if err := req.fetchEarlierBranch(ctx, w, reserved.Earlier); err != nil {
 		reserved.Close()
 		return nil, err
 	}
 	return reserved.Close, nil
 }
 
-// fetchHandedOver gets the branch of another machine's claim, whose work this worktree goes on with.
-func (req *Request) fetchHandedOver(ctx context.Context, w *workspace.Workspace, earlier *board.Entry) error {
+// fetchEarlierBranch fetches the branch of another machine's earlier claim, so that this worktree can
+// continue its work.
+func (req *Request) fetchEarlierBranch(ctx context.Context, w *workspace.Workspace, earlier *board.Entry) error {
 	namesBranch := earlier != nil && workspace.CheckName(earlier.Branch) == nil
 	if !namesBranch || req.Branch != "" {
 		return nil

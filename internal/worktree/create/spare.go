@@ -2,6 +2,7 @@ package create
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -12,52 +13,52 @@ import (
 	"github.com/activework/activework/internal/worktree/spare"
 )
 
-// populateFromSpare is Populate with the files of a spare, if one will do.
-func (c *creation) populateFromSpare(ctx context.Context, intent *journal.CreateIntent) error {
+// takeSpare moves the files of a spare into the new worktree. It reports false if no spare fits.
+func (c *creation) takeSpare(ctx context.Context, intent *journal.CreateIntent) (bool, error) {
 	w := c.w
 	if w.Config.Spares == 0 {
-		return Populate(ctx, w, intent)
+		return false, nil
 	}
 	admin := c.created.Tree.Admin
-	recipe, err := SpareRecipe(ctx, w, SpareFor{GitDir: admin, Commit: intent.Head})
+	recipe, err := SpareRecipe(ctx, w, SpareTarget{GitDir: admin, Commit: intent.Head})
 	if err != nil {
 		w.Log.Warn("no spare was used: " + err.Error())
-		return Populate(ctx, w, intent)
+		return false, nil
 	}
 	pool := w.Spares()
 	taken, err := pool.Take(ctx, spare.Destination{Admin: admin, Path: intent.Path, Commit: intent.Head, Recipe: recipe})
 	if err != nil {
-		return err
+		return false, err
 	}
-	if trouble := pool.Trouble(); trouble.Message != "" {
-		w.Log.Warn(trouble.Message)
+	if failure := pool.LastFailure(); failure.Message != "" {
+		w.Log.Warn(failure.Message)
 	}
 	if !taken {
-		return Populate(ctx, w, intent)
+		return false, nil
 	}
 	c.tookPrepared = recipe.Prepare != ""
 	w.Log.Info("Took a spare")
 	w.Step("checked out")
-	return furnish(ctx, w, intent.Path, intent.Head)
+	return true, nil
 }
 
-// SpareFor is the checkout that a spare is wanted for.
-type SpareFor struct {
+// SpareTarget describes the checkout that a spare would replace.
+type SpareTarget struct {
 	// GitDir has the checkout's settings.
 	GitDir string
 	Commit string
-	// Trusted is a prepare command that the caller has found trusted already, or "".
-	Trusted string
+	// TrustedPrepare is a prepare command that the caller already knows to be trusted, or "".
+	TrustedPrepare string
 }
 
-// SpareRecipe says how a spare must have been made to stand in for a fresh checkout.
-func SpareRecipe(ctx context.Context, w *workspace.Workspace, wanted SpareFor) (spare.Recipe, error) {
+// SpareRecipe says how a spare must have been made, if it is to replace a fresh checkout.
+func SpareRecipe(ctx context.Context, w *workspace.Workspace, wanted SpareTarget) (spare.Recipe, error) {
 	rules, err := w.Repo.CheckoutRules(ctx, wanted.GitDir)
 	if err != nil {
-		return spare.Recipe{}, err
+		return spare.Recipe{}, fmt.Errorf("read git's checkout settings: %w", err)
 	}
 	recipe := spare.Recipe{Rules: rules, User: os.Getuid()}
-	line := trustedPrepare(w, wanted.Trusted)
+	line := trustedPrepare(w, wanted.TrustedPrepare)
 	if line == "" || w.Spares().KnownUnmovable(ctx, line, wanted.Commit) {
 		return recipe, nil
 	}
@@ -74,7 +75,7 @@ func trustedPrepare(w *workspace.Workspace, trusted string) string {
 	if trusted == w.Config.Commands.Prepare {
 		return trusted
 	}
-	line, _ := hook.Command(w, hook.Prepare, "") // The set-up of the worktree warns of one that is not trusted.
+	line, _ := hook.Command(w, hook.Prepare, "") // If the command is not trusted, the worktree's set-up warns about it.
 	return line
 }
 
@@ -88,8 +89,8 @@ func hookMayAddSubmodules(ctx context.Context, w *workspace.Workspace) (bool, er
 	return hooks.Has("post-checkout"), err
 }
 
-// replenishSpares has another process bring the pool to the configured size.
-func replenishSpares(ctx context.Context, w *workspace.Workspace) {
+// refillSparesInBackground starts a background process that brings the pool to the configured size.
+func refillSparesInBackground(ctx context.Context, w *workspace.Workspace) {
 	existing, _ := disk.List(w.Spares().Dir())
 	if w.StartFiller == nil || ctx.Err() != nil || w.Config.Spares == 0 && len(existing) == 0 {
 		return

@@ -60,11 +60,7 @@ func (u Unclaimed) fill(ctx context.Context, w *workspace.Workspace, tree *view.
 	if err != nil {
 		return err
 	}
-	populate := Populate
-	if unread {
-		populate = PopulateUnread
-	}
-	if err := populate(ctx, w, intent); err != nil {
+	if err := Populate(ctx, w, intent, PopulateOptions{Unread: unread}); err != nil {
 		return err
 	}
 	return txn.Change(ctx, w, func(_ context.Context, tx *txn.Tx) error {

@@ -2,6 +2,7 @@ package create
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -15,39 +16,45 @@ import (
 	"github.com/activework/activework/internal/sys/git"
 )
 
-// populate gives a new worktree its files. Unread code gets no spare, which may hold what was made from secrets.
-func (c *creation) populate(ctx context.Context, intent *journal.CreateIntent) (err error) {
-	if err := c.recordWhatIsRead(ctx, intent); err != nil {
+// checkForUnread finds out whether the new worktree's commit has unread code, and sets c.unread.
+// If it has, the worktree is marked so that its set-up runs once the user vouches for the code.
+func (c *creation) checkForUnread(ctx context.Context, intent *journal.CreateIntent) error {
+	if err := c.recordBaseIfPull(ctx, intent); err != nil {
 		return err
 	}
-	if c.unread, err = lineage.HoldsUnread(ctx, c.w, intent.Head); err != nil {
+	if err := c.vouchIfAsked(ctx, intent); err != nil {
 		return err
 	}
-	if !c.unread {
-		return c.populateFromSpare(ctx, intent)
+	unread, err := lineage.HoldsUnread(ctx, c.w, intent.Head)
+	if err != nil || !unread {
+		return err
 	}
+	c.unread = true
 	if err := txn.KeepReviews(ctx, c.w); err != nil {
 		return err
 	}
-	if err := recordSetUpSkipped(ctx, c.w, intent.Path, true); err != nil {
-		return err
-	}
-	return PopulateUnread(ctx, c.w, intent)
+	return markSetUpSkipped(ctx, c.w, intent.Path)
 }
 
-// recordWhatIsRead records a start that is a pull request's ref, and what the caller vouches for.
-func (c *creation) recordWhatIsRead(ctx context.Context, intent *journal.CreateIntent) error {
+// recordBaseIfPull records the worktree's first commit as a pull request's, if another tool fetched it from one.
+func (c *creation) recordBaseIfPull(ctx context.Context, intent *journal.CreateIntent) error {
+	if c.Review != nil { // It was recorded when we fetched it.
+		return nil
+	}
 	startsFromRef := intent.NewBranch && (c.Base != "" || intent.Remote != "")
-	if startsFromRef && c.Review == nil && c.fetchedBase == "" {
+	if startsFromRef && c.fetchedBase == "" {
 		if err := recordIfPull(ctx, c.w, intent.Base, intent.Head); err != nil {
 			return err
 		}
 	}
-	if c.Review == nil && (c.Base != "" || !intent.NewBranch) {
-		if err := recordIfForksBranch(ctx, c.w, intent); err != nil {
-			return err
-		}
+	if c.Base != "" || !intent.NewBranch {
+		return recordIfBranchOfFork(ctx, c.w, intent)
 	}
+	return nil
+}
+
+// vouchIfAsked records that the caller has read the code, if they passed --trusted.
+func (c *creation) vouchIfAsked(ctx context.Context, intent *journal.CreateIntent) error {
 	switch {
 	case !c.Trusted:
 		return nil
@@ -57,7 +64,8 @@ func (c *creation) recordWhatIsRead(ctx context.Context, intent *journal.CreateI
 	return txn.Vouch(ctx, c.w, intent.Head)
 }
 
-// recordIfPull records a commit if the revision that named it is a pull request that plain git has fetched.
+// recordIfPull records a commit as a pull request's, if the revision names a pull request's ref that
+// someone fetched with plain git.
 func recordIfPull(ctx context.Context, w *workspace.Workspace, revision, commit string) error {
 	if end := strings.IndexAny(revision, "~^@"); end >= 0 {
 		revision = revision[:end]
@@ -67,7 +75,7 @@ func recordIfPull(ctx context.Context, w *workspace.Workspace, revision, commit 
 	}
 	refspecs, err := w.Repo.FetchRefspecs(ctx)
 	if err != nil {
-		return err
+		return fmt.Errorf("check whether %s is a pull request: %w", revision, err)
 	}
 	// A name may leave out the start of its ref, as pr/12 does for refs/remotes/origin/pr/12.
 	refs, err := w.Repo.Refs(ctx, "refs/**/"+strings.TrimPrefix(revision, "refs/"))
@@ -77,9 +85,10 @@ func recordIfPull(ctx context.Context, w *workspace.Workspace, revision, commit 
 	return txn.RecordPull(ctx, w, lineage.Head{Commit: commit})
 }
 
-// recordIfForksBranch records the start of a worktree if that is a branch which "gh pr checkout" or
-// "glab mr checkout" has made for a fork. Such a branch follows the pull request's ref, or the fork's address.
-func recordIfForksBranch(ctx context.Context, w *workspace.Workspace, intent *journal.CreateIntent) error {
+// recordIfBranchOfFork records the worktree's first commit as a pull request's, if "gh pr checkout" or
+// "glab mr checkout" made its branch from a fork. Such a branch tracks the pull request's ref, or the
+// fork's URL.
+func recordIfBranchOfFork(ctx context.Context, w *workspace.Workspace, intent *journal.CreateIntent) error {
 	branch := intent.Branch
 	if intent.NewBranch {
 		branch = strings.TrimPrefix(intent.Base, git.Heads)
@@ -100,12 +109,13 @@ func (c *creation) vouchForExisting(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if unread { // It may have been set up before this code came.
-		if err := recordSetUpSkipped(ctx, c.w, path, true); err != nil {
+	if unread { // Set it up again: the earlier set-up ran on older code.
+		if err := markSetUpSkipped(ctx, c.w, path); err != nil {
 			return err
 		}
 	}
-	// If the checkout is unread, that is what the caller has been reading, whatever the pull request has gained since.
+	// The caller has read what is checked out. Vouch for the pull request's newest head only if the
+	// checkout has nothing unread.
 	if c.Review != nil && !unread {
 		return txn.Vouch(ctx, c.w, c.Review.Head.Commit)
 	}
@@ -116,7 +126,7 @@ func (c *creation) vouchForExisting(ctx context.Context) error {
 	return txn.Vouch(ctx, c.w, commits...)
 }
 
-// SetUpIfRead does what was left out of a worktree because its code was unread, if that has been read since.
+// SetUpIfRead runs the set-up that was skipped for unread code, once the code is vouched for.
 func SetUpIfRead(ctx context.Context, w *workspace.Workspace, created *Created) error {
 	unread, err := lineage.CheckoutHoldsUnread(ctx, w, created.Path)
 	if err != nil {
@@ -133,10 +143,10 @@ func SetUpIfRead(ctx context.Context, w *workspace.Workspace, created *Created) 
 	if err := Furnish(ctx, w, created.Path); err != nil {
 		return err
 	}
-	if err := oweSetUp(w, created.Tree); err != nil {
+	if err := markNeedsSetUp(w, created.Tree); err != nil {
 		return err
 	}
-	if err := recordSetUpSkipped(ctx, w, created.Path, false); err != nil {
+	if err := clearSetUpSkipped(ctx, w, created.Path); err != nil {
 		return err
 	}
 	return SetUp(ctx, w, created.Tree, created.Site)
@@ -146,12 +156,21 @@ func warnOfUnread(w *workspace.Workspace, name string) {
 	w.Log.Warn("this code may come from a fork, so no hook was run and no ignored file was copied", lineage.VouchFor(name))
 }
 
-func recordSetUpSkipped(ctx context.Context, w *workspace.Workspace, path string, skipped bool) error {
+func markSetUpSkipped(ctx context.Context, w *workspace.Workspace, path string) error {
+	return updateRecordAt(ctx, w, path, func(stored *state.Worktree) { stored.SetUpSkipped = true })
+}
+
+func clearSetUpSkipped(ctx context.Context, w *workspace.Workspace, path string) error {
+	return updateRecordAt(ctx, w, path, func(stored *state.Worktree) { stored.SetUpSkipped = false })
+}
+
+// updateRecordAt changes the record of the worktree at path, under the lock.
+func updateRecordAt(ctx context.Context, w *workspace.Workspace, path string, change func(*state.Worktree)) error {
 	return txn.Change(ctx, w, func(_ context.Context, tx *txn.Tx) error {
 		tree := tx.TreeAt(path)
 		if tree == nil {
 			return view.NotFound(path)
 		}
-		return tx.UpdateRecord(tree, func(stored *state.Worktree) { stored.SetUpSkipped = skipped })
+		return tx.UpdateRecord(tree, change)
 	})
 }

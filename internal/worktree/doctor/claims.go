@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/activework/activework/internal/claims/claimfile"
 	"github.com/activework/activework/internal/repo/txn"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/sys/disk"
@@ -21,18 +22,18 @@ func (d *diagnosis) checkLocks(context.Context) error {
 			claim := tree.Claims[0]
 			d.problem(ClaimLost, "Claim %s is in its worktree's lock, but not in the claims file", claim.ID).
 				hint(problem.RunOn("or, if it is over", "release", claim.ID)).
-				fixedBy(rewrite(claim))
+				fixedBy(rewriteClaim(claim))
 		case tree.NeedsLock() && tree.Mirror == nil:
-			d.problem(LockMissing, "Claim %s has no git lock, so plain git could remove its worktree", tree.Claims[0].ID).fixedBy(byAnyChange)
+			d.problem(LockMissing, "Claim %s has no git lock, so plain git could remove its worktree", tree.Claims[0].ID).fixedBy(anyTransaction)
 		case tree.HasStaleLock():
-			d.problem(LockStale, "Worktree %s still has the git lock of a released claim", d.NameOf(tree)).fixedBy(byAnyChange)
+			d.problem(LockStale, "Worktree %s still has the git lock of a released claim", d.NameOf(tree)).fixedBy(anyTransaction)
 		}
 	}
 	return nil
 }
 
-// rewrite writes a claim to the file, with the path that its worktree has.
-func rewrite(claim *view.Claim) fix {
+// rewriteClaim writes a claim to the file, with the path that its worktree has.
+func rewriteClaim(claim *view.Claim) fix {
 	return func(_ context.Context, tx *txn.Tx) error {
 		claim.Path = claim.Tree.Path
 		tx.RewriteClaim(claim)
@@ -51,7 +52,7 @@ func (d *diagnosis) checkClaims(context.Context) error {
 			d.problem(NoWorktree, "Claim %s names %s, which is not a worktree", claim.ID, claim.Path).
 				hint(problem.RunOn("if it is over", "release", claim.ID))
 		case claim.Path != "" && !disk.Within(claim.Tree.Path, disk.Real(disk.Expand(w.Repo.Root, claim.Path))):
-			d.problem(ClaimPath, "Claim %s names %s, but its worktree is at %s", claim.ID, claim.Path, claim.Tree.Path).fixedBy(rewrite(claim))
+			d.problem(ClaimPath, "Claim %s names %s, but its worktree is at %s", claim.ID, claim.Path, claim.Tree.Path).fixedBy(rewriteClaim(claim))
 		case len(sameID) > 1 && sameID[0] == claim:
 			d.problem(Duplicate, "%d claims have the id %s: rename all but one in %s", len(sameID), claim.ID, claim.Source())
 		case claim.Dead():
@@ -61,7 +62,7 @@ func (d *diagnosis) checkClaims(context.Context) error {
 	return nil
 }
 
-// checkClaimsFile looks at how git sees the file.
+// checkClaimsFile looks for claims in a second claims file, and checks how git sees the first.
 func (d *diagnosis) checkClaimsFile(ctx context.Context) error {
 	store := d.Workspace.Claims
 	elsewhere := map[string]int{}
@@ -78,7 +79,12 @@ func (d *diagnosis) checkClaimsFile(ctx context.Context) error {
 		return err
 	}
 	reconcile := func(ctx context.Context, _ *txn.Tx) error { return store.Reconcile(ctx) }
-	root := d.Workspace.Repo.Root
+	d.checkHiding(seen, d.Workspace.Repo.Root, reconcile)
+	return nil
+}
+
+// checkHiding checks that a tracked claims file is hidden from git while it has live claims, and only then.
+func (d *diagnosis) checkHiding(seen claimfile.Visibility, root string, reconcile fix) {
 	switch {
 	case seen.Hidden && !seen.Live:
 		d.problem(SkipWorktree, "%s is still marked %s, though it has no live claims", seen.Rel, seen.Bit).fixedBy(reconcile)
@@ -91,5 +97,4 @@ func (d *diagnosis) checkClaimsFile(ctx context.Context) error {
 			problem.Shell("reset it", "git", "-C", root, "checkout", "--", seen.Rel),
 			problem.Run("pull, then rebuild claims from locks", "doctor", "--fix"))
 	}
-	return nil
 }

@@ -1,5 +1,8 @@
-// Package doctor explains where the claims file, git and the disk disagree, and
-// repairs what needs no decision.
+// Package doctor explains where the claims file, git and the disk disagree, and repairs what needs no
+// decision from the user.
+//
+// Start reading at diagnose, which lists the checks. Examine reports their findings, and Repair
+// applies their fixes.
 package doctor
 
 import (
@@ -29,7 +32,7 @@ func Examine(ctx context.Context, w *workspace.Workspace) ([]*Finding, error) {
 	return diagnose(ctx, v)
 }
 
-// Repair fixes what it safely can. It returns those findings first, and then the ones that remain.
+// Repair fixes what it safely can. It returns the fixed findings first, and then those that remain.
 func Repair(ctx context.Context, w *workspace.Workspace) ([]*Finding, error) {
 	fixed, err := setDamagedFilesAside(ctx, w)
 	if record.IsNewer(err) {
@@ -42,7 +45,7 @@ func Repair(ctx context.Context, w *workspace.Workspace) ([]*Finding, error) {
 	if err != nil {
 		return fixed, err
 	}
-	// These count as well, though a transaction mends some of them before it can look.
+	// Note the findings now: starting a transaction repairs some of them before applyFixes can see them.
 	attempted := view.Select(before, (*Finding).Fixable)
 	// One repair can uncover another, as when a relinked worktree's claim has the old path.
 	for range 2 {
@@ -57,7 +60,7 @@ func Repair(ctx context.Context, w *workspace.Workspace) ([]*Finding, error) {
 	}
 	remaining, err := Examine(ctx, w)
 	for _, finding := range remaining {
-		finding.fix = nil // It was tried.
+		finding.fix = nil // Do not offer a fix that has just failed.
 	}
 	for _, finding := range except(attempted, remaining) {
 		finding.Fixed = true

@@ -2,10 +2,8 @@ package doctor
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/activework/activework/internal/repo/txn"
-	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/sys/problem"
 )
 
@@ -69,8 +67,8 @@ type Finding struct {
 // fix repairs a finding under the lock.
 type fix func(context.Context, *txn.Tx) error
 
-// byAnyChange is the fix for what every transaction mends as it begins or commits.
-func byAnyChange(context.Context, *txn.Tx) error { return nil }
+// anyTransaction is the fix that does nothing, for what every transaction repairs as it begins or commits.
+func anyTransaction(context.Context, *txn.Tx) error { return nil }
 
 // Fixable reports whether doctor --fix would repair it.
 func (f *Finding) Fixable() bool { return f.fix != nil }
@@ -81,35 +79,3 @@ func (f *Finding) hint(hints ...problem.Hint) *Finding {
 }
 
 func (f *Finding) fixedBy(repair fix) { f.fix = repair }
-
-// diagnosis collects findings about one view.
-type diagnosis struct {
-	*view.View
-	findings []*Finding
-}
-
-func (d *diagnosis) problem(code Code, format string, args ...any) *Finding {
-	finding := &Finding{Code: code, Message: fmt.Sprintf(format, args...)}
-	d.findings = append(d.findings, finding)
-	return finding
-}
-
-func (d *diagnosis) note(code Code, format string, args ...any) *Finding {
-	finding := d.problem(code, format, args...)
-	finding.Note = true
-	return finding
-}
-
-func diagnose(ctx context.Context, v *view.View) ([]*Finding, error) {
-	d := &diagnosis{View: v}
-	checks := []func(context.Context) error{
-		d.checkJournal, d.checkHusks, d.checkWorktrees, d.checkLocks, d.checkClaims, d.checkClaimsFile,
-		d.checkFolders, d.checkSettings, d.checkRecords, d.checkRescues, d.checkKept, d.checkSpares,
-	}
-	for _, check := range checks {
-		if err := check(ctx); err != nil {
-			return d.findings, err
-		}
-	}
-	return d.findings, nil
-}

@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -25,41 +26,42 @@ func (d *diagnosis) checkKept(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := d.checkHoldSettings(ctx, len(held) > 0); err != nil {
+	if err := d.checkHoldSettings(ctx, held); err != nil {
 		return err
 	}
 	d.checkPacks()
-	if err := d.checkHistory(ctx, held); err != nil {
-		return err
-	}
+	d.checkHistory(held)
 	if err := d.checkCheckpoints(ctx, held); err != nil {
 		return err
 	}
 	return d.noteSpace(ctx, held)
 }
 
-func (d *diagnosis) checkHoldSettings(ctx context.Context, anyHeld bool) error {
-	if !anyHeld {
+func (d *diagnosis) checkHoldSettings(ctx context.Context, held map[hold.Label]string) error {
+	if len(held) == 0 {
 		return nil
 	}
 	protected, err := d.Workspace.Repo.HoldsProtected(ctx)
-	if err == nil && !protected {
+	if err != nil {
+		return fmt.Errorf("read the settings of git gc: %w", err)
+	}
+	if !protected {
 		d.problem(Unheld, "The settings that keep git gc from expiring checkpoints and kept history are gone").
 			fixedBy(func(ctx context.Context, _ *txn.Tx) error { return d.Workspace.Repo.ProtectHolds(ctx) })
 	}
-	return err
+	return nil
 }
 
-// checkPacks finds the rescues that do not have their objects in their own folder.
+// checkPacks finds the rescues that lack a pack with their commits.
 func (d *diagnosis) checkPacks() {
 	w := d.Workspace
-	entries, _ := w.Rescues.List() // Those that cannot be read have been reported.
+	entries, _ := w.Rescues.List() // checkRecords has reported the unreadable ones.
 	for _, entry := range entries {
 		switch {
 		case entry.LostItsPack():
 			d.problem(Unheld, "The rescue of %s has lost the pack with its commits", entry.Name).fixedBy(repack(entry))
 		case !entry.Secured() && entry.Kind != rescue.Files && !w.Rescues.Pending():
-			d.problem(Unheld, "Nothing keeps the commits of the rescue of %s from git gc", entry.Name).fixedBy(byAnyChange)
+			d.problem(Unheld, "Nothing keeps the commits of the rescue of %s from git gc", entry.Name).fixedBy(anyTransaction)
 		}
 	}
 }
@@ -74,18 +76,17 @@ func repack(entry *rescue.Entry) fix {
 	}
 }
 
-func (d *diagnosis) checkHistory(_ context.Context, held map[hold.Label]string) error {
+func (d *diagnosis) checkHistory(held map[hold.Label]string) {
 	histories, unreadable := d.Workspace.Rescues.Histories()
 	for _, err := range unreadable {
-		d.unreadable(StateDamaged, err, "")
+		d.reportUnreadable(StateDamaged, err, "")
 	}
-	// A live removal writes its history just before its hold.
+	// A running removal writes its history just before its hold, so skip this while the journal has entries.
 	unheld := view.Select(histories, func(h *rescue.History) bool { return held[h.Label()] == "" && len(d.Intents) == 0 })
 	if len(unheld) > 0 {
 		d.problem(Unheld, "Git's reflogs were cleared or a command was killed, so git gc may prune the kept history of %s", text.Count(len(unheld), "removal")).
 			fixedBy(func(ctx context.Context, tx *txn.Tx) error { return tx.Workspace.Rescues.HoldAgain(ctx, unheld) })
 	}
-	return nil
 }
 
 func (d *diagnosis) checkCheckpoints(ctx context.Context, held map[hold.Label]string) error {
@@ -104,14 +105,14 @@ func (d *diagnosis) checkCheckpoints(ctx context.Context, held map[hold.Label]st
 	for _, series := range all {
 		saved, unreadable := series.Available(ctx)
 		for _, err := range unreadable {
-			d.unreadable(StateDamaged, err, "")
+			d.reportUnreadable(StateDamaged, err, "")
 		}
 		unheld = append(unheld, view.Select(saved, func(each checkpoint.Checkpoint) bool { return held[each.Label()] == "" })...)
 	}
 	if len(unheld) == 0 {
 		return nil
 	}
-	// One that was taken after the holds were read is held all the same.
+	// Read the holds again, because a checkpoint may have been taken since the first reading.
 	if held, err = w.Holds.List(ctx); err != nil {
 		return err
 	}
@@ -133,7 +134,7 @@ func holdAgain(unheld []checkpoint.Checkpoint) fix {
 	}
 }
 
-// noteSpace says how much room everything that we keep takes.
+// noteSpace reports the disk space that rescues, history, checkpoints and logs take.
 func (d *diagnosis) noteSpace(ctx context.Context, held map[hold.Label]string) error {
 	w := d.Workspace
 	commits := map[hold.Kind][]string{}
@@ -156,7 +157,7 @@ func (d *diagnosis) noteSpace(ctx context.Context, held map[hold.Label]string) e
 		if len(commits[kept.kind]) > 0 {
 			inGit, err := w.Repo.DiskUsage(ctx, commits[kept.kind])
 			if err != nil {
-				return err
+				return fmt.Errorf("measure the %s: %w", kept.name, err)
 			}
 			size += inGit
 		}

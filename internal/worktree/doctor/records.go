@@ -18,13 +18,14 @@ import (
 	"github.com/activework/activework/internal/work/task"
 )
 
-// damagedFile returns the finding for a file whose damage kept a view from being read, or nil.
+// damagedFile returns the finding for an error of view.Load, if a damaged file caused it. Otherwise it
+// returns nil.
 func damagedFile(err error) *Finding {
 	switch {
 	case problem.Is(err, problem.ClaimsDamaged):
-		return &Finding{Code: ClaimsDamaged, Message: err.Error(), fix: byAnyChange}
+		return &Finding{Code: ClaimsDamaged, Message: err.Error(), fix: anyTransaction}
 	case record.IsDamaged(err):
-		return &Finding{Code: StateDamaged, Message: err.Error(), fix: byAnyChange}
+		return &Finding{Code: StateDamaged, Message: err.Error(), fix: anyTransaction}
 	}
 	return nil
 }
@@ -59,31 +60,31 @@ func setAside(ctx context.Context, w *workspace.Workspace, cause error) (string,
 	return w.Claims.SetAside(ctx, time.Now())
 }
 
-// checkRecords finds the records that cannot be read, though commands go on without them.
+// checkRecords finds the unreadable records that other commands silently skip.
 func (d *diagnosis) checkRecords(context.Context) error {
 	for _, tree := range d.AllTrees() {
-		d.unreadable(StateDamaged, tree.RecordErr(), "")
+		d.reportUnreadable(StateDamaged, tree.RecordErr(), "")
 	}
 	for _, err := range task.NewStore(d.Workspace.State).Unreadable() {
-		d.unreadable(StateDamaged, err, "")
+		d.reportUnreadable(StateDamaged, err, "")
 	}
 	for dir, err := range d.Workspace.Rescues.Unreadable() {
-		d.unreadable(RescueDamaged, fmt.Errorf("A rescue cannot be read, though its files may still be there: %w", err), dir) //nolint:staticcheck // A finding is a sentence.
+		d.reportUnreadable(RescueDamaged, fmt.Errorf("A rescue cannot be read, though its files may still be there: %w", err), dir) //nolint:staticcheck // A finding is a sentence.
 	}
 	entries, _ := d.Workspace.Rescues.List()
 	for _, entry := range entries {
 		switch err := entry.CheckRecords(); {
 		case record.IsDamaged(err):
-			d.problem(RescueDamaged, "%v", err).fixedBy(doWithout(entry, err))
+			d.problem(RescueDamaged, "%v", err).fixedBy(setRecordAside(entry, err))
 		case err != nil:
-			d.unreadable(RescueDamaged, err, "")
+			d.reportUnreadable(RescueDamaged, err, "")
 		}
 	}
 	return nil
 }
 
-// doWithout sets aside a damaged record of a rescue, which can be restored without it.
-func doWithout(entry *rescue.Entry, cause error) fix {
+// setRecordAside sets a rescue's damaged record aside. The rescue can be restored without that record.
+func setRecordAside(entry *rescue.Entry, cause error) fix {
 	return func(ctx context.Context, tx *txn.Tx) error {
 		if err := entry.ForgetThinning(); err != nil {
 			return err
@@ -93,9 +94,9 @@ func doWithout(entry *rescue.Entry, cause error) fix {
 	}
 }
 
-// unreadable reports a record's error, if there is one. A damaged record is set
-// aside, with the whole folder if one is given.
-func (d *diagnosis) unreadable(code Code, err error, folder string) {
+// reportUnreadable reports the error from reading a record, if there is one. For a damaged record, the fix
+// sets the file aside, or the whole folder if one is given.
+func (d *diagnosis) reportUnreadable(code Code, err error, folder string) {
 	damaged, isDamaged := errors.AsType[*record.DamagedError](err)
 	switch {
 	case err == nil:
@@ -117,13 +118,13 @@ func (d *diagnosis) unreadable(code Code, err error, folder string) {
 func (d *diagnosis) checkJournal(context.Context) error {
 	for _, entry := range d.Intents {
 		if !entry.Alive() {
-			d.problem(Interrupted, "The %s was interrupted", entry.Intent).fixedBy(byAnyChange)
+			d.problem(Interrupted, "The %s was interrupted", entry.Intent).fixedBy(anyTransaction)
 		}
 	}
 	if len(d.Intents) > 0 {
 		return nil
 	}
-	// What is staged with no intent belongs to a removal whose entry was damaged or deleted.
+	// A staged rescue with no journal entry is from a removal whose entry was damaged or deleted.
 	for _, staged := range d.Workspace.Rescues.StagedEntries() {
 		d.problem(Interrupted, "The removal of %s was interrupted, and its record is lost", staged.Name).
 			fixedBy(func(ctx context.Context, _ *txn.Tx) error {
@@ -136,7 +137,7 @@ func (d *diagnosis) checkJournal(context.Context) error {
 	return nil
 }
 
-func (d *diagnosis) checkRescues(context.Context) error {
+func (d *diagnosis) checkTrash(context.Context) error {
 	if d.Workspace.Rescues.HasTrash() {
 		d.note(Trash, "Removed files are still to be deleted").hint(problem.Run("finish that", "cleanup"))
 	}

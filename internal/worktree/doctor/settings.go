@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// checkSettings finds the files that have no effect, and a layout that misleads tools.
+// checkSettings finds misnamed configuration files, and worktrees that use the main checkout's dependencies.
 func (d *diagnosis) checkSettings(context.Context) error {
 	for _, misnamed := range d.Workspace.Misnamed() {
 		d.problem(Misnamed, "%s", misnamed)

@@ -15,7 +15,7 @@ func ExamineShared(ctx context.Context, w *workspace.Workspace) []*Finding {
 	if !w.SharesClaims() {
 		return nil
 	}
-	if _, err := view.Load(ctx, w); err != nil { // That has been reported.
+	if _, err := view.Load(ctx, w); err != nil { // Examine has reported this.
 		return nil
 	}
 	d := new(diagnosis)

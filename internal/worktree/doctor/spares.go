@@ -11,7 +11,8 @@ import (
 	"github.com/activework/activework/internal/worktree/warm"
 )
 
-// checkSpares says how much room the spares take, and what the background could not do.
+// checkSpares reports the disk space that spares take, the spares that were kept, and the last failure
+// to make one.
 func (d *diagnosis) checkSpares(ctx context.Context) error {
 	pool := d.Workspace.Spares()
 	spares, err := pool.List()
@@ -36,8 +37,8 @@ func (d *diagnosis) checkSpares(ctx context.Context) error {
 	if len(spares) > 0 {
 		d.note(Spares, "Spares take %s: %s, %d ready", humanize.Bytes(uint64(size)), text.Count(len(spares), "checkout"), ready)
 	}
-	if trouble := pool.Trouble(); trouble.Message != "" {
-		d.note(SpareFailed, "Spares: %s", trouble.Message).hint(problem.Run("try again", "warm"))
+	if failure := pool.LastFailure(); failure.Message != "" {
+		d.note(SpareFailed, "Spares: %s", failure.Message).hint(problem.Run("try again", "warm"))
 	}
 	return nil
 }

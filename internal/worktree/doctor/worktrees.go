@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -30,7 +31,7 @@ func (d *diagnosis) checkHusks(ctx context.Context) error {
 		case problem.Is(kept, problem.NestedRepo):
 			d.note(Husk, "%s is left from a removed worktree, and stays: %v", path, kept).hint(problem.From(kept).Hints...)
 		case slices.Contains(vacant, path):
-			d.problem(Husk, "%s is left from a removed worktree, and nobody is in it any more", path).fixedBy(byAnyChange)
+			d.problem(Husk, "%s is left from a removed worktree, and nobody is in it any more", path).fixedBy(anyTransaction)
 		default:
 			d.note(Husk, "%s is left from a removed worktree, and goes once no process is in it", path)
 		}
@@ -106,8 +107,8 @@ func (d *diagnosis) explainUnlinked(ctx context.Context, tree *view.Tree) {
 	}
 }
 
-// explainMissing offers to rebuild a worktree whose folder is gone. One that
-// nobody claims, and that has no checkpoint, needs no decision.
+// explainMissing offers to rebuild a worktree whose folder is gone. If the worktree has no claim and
+// no checkpoint, --fix unregisters it.
 func (d *diagnosis) explainMissing(ctx context.Context, tree *view.Tree) {
 	name := d.NameOf(tree)
 	finding := d.problem(Missing, "Worktree %s is registered at %s, but the folder is gone", name, tree.Path)
@@ -124,8 +125,8 @@ func (d *diagnosis) explainMissing(ctx context.Context, tree *view.Tree) {
 	}
 }
 
-// lostOnlyItsGitFile reports whether the folder, which has no ".git", is still
-// the worktree: most of the index's files are in it.
+// lostOnlyItsGitFile reports whether a folder without a ".git" is still the worktree. It is if most of
+// the files in the worktree's index are there.
 func (d *diagnosis) lostOnlyItsGitFile(ctx context.Context, tree *view.Tree) bool {
 	if disk.Exists(filepath.Join(tree.Path, ".git")) || disk.Real(tree.Path) != tree.Path {
 		return false
@@ -169,7 +170,7 @@ func unregister(tree *view.Tree) fix {
 	}
 }
 
-// checkFolders finds what looks like a worktree, or like a registration, but is none.
+// checkFolders finds folders that git no longer knows as worktrees, and registrations that name no folder.
 func (d *diagnosis) checkFolders(context.Context) error {
 	repo := d.Workspace.Repo
 	for _, dir := range d.Workspace.WorktreeDirs() {
@@ -195,7 +196,7 @@ func (d *diagnosis) checkFoldersIn(dir string) error {
 	repo := d.Workspace.Repo
 	names, err := disk.List(dir)
 	if err != nil {
-		return err
+		return fmt.Errorf("list the worktree folders: %w", err)
 	}
 	for _, name := range names {
 		path := filepath.Join(dir, name)
@@ -209,7 +210,7 @@ func (d *diagnosis) checkFoldersIn(dir string) error {
 				return nil
 			})
 		}
-		// After a move of the repository, it points into a registry that is no longer there.
+		// If the repository was moved, the .git file points into a registry that no longer exists.
 		ours := disk.Within(repo.Registry(), admin) || d.Workspace.CouldBeWorktree(name) && filepath.Base(filepath.Dir(admin)) == "worktrees"
 		wasMovedHere := func(tree *view.Tree) bool { return d.Whereabouts(tree) == path }
 		if ours && !disk.Exists(admin) && !slices.ContainsFunc(d.Trees, wasMovedHere) {

@@ -1,5 +1,7 @@
-// Package guard turns the facts about a folder into the reasons to keep it.
-// Everything that moves a worktree or a husk passes through Check.
+// Package guard turns the facts about a folder into the reasons to keep it. It does no I/O.
+//
+// Start reading at Check, which everything that moves a worktree or a husk must pass. A new guard
+// needs a field in Facts, which the package inspect fills in, and a reason here.
 package guard
 
 import (
@@ -22,9 +24,9 @@ type Facts struct {
 	Command string
 	// Main is set for the main checkout, and Trunk for the worktree that has trunk checked out.
 	Main, Trunk bool
-	// Broken says how directory and registration disagree.
+	// Broken says how the folder and git's registration disagree, or is "".
 	Broken string
-	// ForeignLock is set for a git lock that is not ours, with LockReason.
+	// ForeignLock is set if someone else has locked the worktree with git. LockReason is their text.
 	ForeignLock bool
 	LockReason  string
 	// Creating is set while another command is still checking it out.
@@ -32,7 +34,7 @@ type Facts struct {
 	// Nested lists the registered worktrees inside it.
 	Nested []string
 	Claims []claimfile.Claim
-	// Scanned is set once Users has been looked for.
+	// Scanned is set once the processes in the worktree have been listed in Users.
 	Scanned bool
 	Users   []occupancy.Process
 	// Contents is nil if they were not inspected.
@@ -41,7 +43,7 @@ type Facts struct {
 	Err error
 }
 
-// Overrides lift guards, one for each risk.
+// Overrides turn guards off, with one field for each risk.
 type Overrides struct {
 	Claim, InUse, Work bool
 }
@@ -50,15 +52,15 @@ type Overrides struct {
 type Decision struct {
 	// Keep lists every reason not to remove the worktree.
 	Keep []Reason
-	// Lifted lists the risks to other people that an override accepted.
-	Lifted []string
+	// Overridden has a warning for each claim or process that an override has ignored.
+	Overridden []string
 }
 
 // Check applies every guard. A fact that was never gathered is a reason to keep.
 func Check(f Facts, lift Overrides) Decision {
 	d := Decision{Keep: f.fixedReasons()}
-	d.checkClaims(f, lift.Claim)
-	d.checkUsers(f, lift.InUse)
+	d.checkClaims(f, lift)
+	d.checkUsers(f, lift)
 	if f.Contents != nil && !lift.Work {
 		d.Keep = append(d.Keep, f.workReasons()...)
 	}
@@ -74,16 +76,16 @@ func Check(f Facts, lift Overrides) Decision {
 // ErrChanged means that what was found out about a worktree no longer applies to it.
 var ErrChanged = errors.New("it changed while it was being checked")
 
-// HoldsWork reports whether a worktree with these contents goes only with a rescue.
-func HoldsWork(found *contents.Report) bool {
+// HasWork reports whether removing a worktree with these contents needs --discard and a rescue.
+func HasWork(found *contents.Report) bool {
 	return len(Facts{Contents: found}.workReasons()) > 0
 }
 
-// checkClaims protects a worktree that looks finished: clean, merged and empty of processes.
-func (d *Decision) checkClaims(f Facts, lifted bool) {
+// checkClaims keeps a claimed worktree, even if it is clean, merged and has no process in it.
+func (d *Decision) checkClaims(f Facts, lift Overrides) {
 	for _, claim := range f.Claims {
-		if lifted {
-			d.Lifted = append(d.Lifted, fmt.Sprintf("%s is claimed (%s)", f.Name, Holder(claim)))
+		if lift.Claim {
+			d.Overridden = append(d.Overridden, fmt.Sprintf("%s is claimed (%s)", f.Name, Holder(claim)))
 			continue
 		}
 		reason := worktreeIs(problem.Claimed, "in use by claim "+claim.ID, "release claim first")
@@ -95,20 +97,20 @@ func (d *Decision) checkClaims(f Facts, lifted bool) {
 	}
 }
 
-// checkUsers keeps the floor under a shell, an editor or a server.
-func (d *Decision) checkUsers(f Facts, lifted bool) {
+// checkUsers keeps a worktree that a process is using, such as a shell, an editor or a server.
+func (d *Decision) checkUsers(f Facts, lift Overrides) {
 	switch {
 	case len(f.Users) == 0:
-	case lifted:
-		d.Lifted = append(d.Lifted, fmt.Sprintf("%s is in use by %s", f.Name, Processes(f.Users)))
+	case lift.InUse:
+		d.Overridden = append(d.Overridden, fmt.Sprintf("%s is in use by %s", f.Name, Processes(f.Users)))
 	default:
 		reason := worktreeIs(problem.InUse, "in use by "+Processes(f.Users), "stop it or leave the folder first")
 		d.Keep = append(d.Keep, reason.with(f.forceHint()))
 	}
 }
 
-// fixedReasons are those that no override lifts: going on would delete the
-// wrong thing, or something that we cannot vouch for.
+// fixedReasons returns the reasons that no override lifts. Ignoring one would delete the wrong thing,
+// or something that we could not check.
 func (f Facts) fixedReasons() []Reason {
 	var keep []Reason
 	switch {
@@ -158,7 +160,7 @@ func (f Facts) nestedReasons() []Reason {
 	return keep
 }
 
-// workReasons are those that a rescue answers.
+// workReasons returns the reasons that --discard lifts, because a rescue saves the work.
 func (f Facts) workReasons() []Reason {
 	var keep []Reason
 	found := f.Contents
@@ -174,9 +176,9 @@ func (f Facts) workReasons() []Reason {
 		files := contents.Report{Changed: found.Changed, Untracked: found.Untracked}
 		keep = append(keep, worktreeIs(problem.Dirty, "has uncommitted work: "+strings.Join(files.Unique(), ", "), "").with(f.lookHint(), discard))
 	}
-	if found.Unheld > 0 && found.Paused == "" {
+	if found.CommitsOnNoBranch > 0 && found.Paused == "" {
 		keepThem := problem.Shell("keep them on a branch", "git", "branch", "saved-"+text.Short(found.Head), found.Head)
-		keep = append(keep, worktreeIs(problem.Unlanded, "has "+text.Count(found.Unheld, "commit")+" that no branch holds", "").with(keepThem, discard))
+		keep = append(keep, worktreeIs(problem.Unlanded, "has "+text.Count(found.CommitsOnNoBranch, "commit")+" that no branch holds", "").with(keepThem, discard))
 	}
 	return keep
 }

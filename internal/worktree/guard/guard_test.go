@@ -77,7 +77,7 @@ func TestEachOverrideLiftsOnlyItsOwnGuard(t *testing.T) {
 			t.Errorf("%+v: got %v, want %v", lift, got, want)
 		}
 	}
-	if lifted := guard.Check(facts, everything).Lifted; len(lifted) != 2 {
+	if lifted := guard.Check(facts, everything).Overridden; len(lifted) != 2 {
 		t.Errorf("the risks to other people are %q", lifted)
 	}
 }

@@ -13,7 +13,7 @@ import (
 // Reason is one reason to keep a worktree.
 type Reason struct {
 	*problem.Error
-	// Brief is the message as a list of kept worktrees has it: without subject or advice.
+	// Brief is the message without its subject and its advice, for a list of kept worktrees.
 	Brief string
 }
 
@@ -22,7 +22,7 @@ func because(code problem.Code, message string) Reason {
 	return Reason{problem.New(problem.Refused, code, "%s", message), message}
 }
 
-// worktreeIs returns a reason that describes the worktree's state, with advice or without.
+// worktreeIs returns the reason "Worktree STATE - ADVICE". The advice may be "".
 func worktreeIs(code problem.Code, state, advice string) Reason {
 	reason := because(code, "Worktree "+state)
 	reason.Brief = state

@@ -1,4 +1,7 @@
-// Package hook runs the user's own commands from the configuration, once they are trusted.
+// Package hook runs the user's own commands from the configuration, such as post_create and verify. A
+// command runs only after the user has trusted it. Git's hooks and the agents' hooks are elsewhere.
+//
+// Start reading at Run. Command makes the trust check, and RunLine starts the shell.
 package hook
 
 import (
@@ -65,8 +68,8 @@ func Command(w *workspace.Workspace, key Key, given string) (string, error) {
 	return "", nil
 }
 
-// Run runs a configured hook in a worktree, and reports whether there was one.
-// It is skipped with a warning if it is untrusted, or if the worktree holds unread code.
+// Run runs a configured hook in a worktree, and reports whether it ran. The hook is skipped with a
+// warning if it is not trusted, or if the worktree has unread code.
 func Run(ctx context.Context, w *workspace.Workspace, key Key, site view.Site) (ran bool, err error) {
 	line, err := commandOrWarning(w, key)
 	if err != nil || line == "" {
@@ -83,8 +86,8 @@ func Run(ctx context.Context, w *workspace.Workspace, key Key, site view.Site) (
 	return true, RunLine(ctx, w, key, line, site)
 }
 
-// RunOnReadCode is Run for a caller who knows that the worktree holds no unread code.
-func RunOnReadCode(ctx context.Context, w *workspace.Workspace, key Key, site view.Site) error {
+// RunWithoutUnreadCheck is Run for a caller who already knows that the worktree has no unread code.
+func RunWithoutUnreadCheck(ctx context.Context, w *workspace.Workspace, key Key, site view.Site) error {
 	line, err := commandOrWarning(w, key)
 	if err != nil || line == "" {
 		return err
@@ -92,7 +95,7 @@ func RunOnReadCode(ctx context.Context, w *workspace.Workspace, key Key, site vi
 	return RunLine(ctx, w, key, line, site)
 }
 
-// commandOrWarning returns a configured command. For an untrusted one it warns, and returns "".
+// commandOrWarning returns a configured command. If the command is not trusted, it warns and returns "".
 func commandOrWarning(w *workspace.Workspace, key Key) (string, error) {
 	line, err := Command(w, key, "")
 	if problem.Is(err, problem.Untrusted) {
@@ -103,7 +106,7 @@ func commandOrWarning(w *workspace.Workspace, key Key) (string, error) {
 	return line, err
 }
 
-// RunLine runs a command line in a worktree, as the command with this key.
+// RunLine runs a command line in a worktree, with no trust check. Key names the command in output and errors.
 func RunLine(ctx context.Context, w *workspace.Workspace, key Key, line string, site view.Site) error {
 	if key == Prepare {
 		site = site.Anonymous()
@@ -117,13 +120,13 @@ func RunLine(ctx context.Context, w *workspace.Workspace, key Key, line string, 
 	return err
 }
 
-// hurriedLimit is how long a hook may take once a signal has told us to stop.
-const hurriedLimit = 500 * time.Millisecond
+// limitAfterSignal is how long a hook may take once a signal has told us to stop.
+const limitAfterSignal = 500 * time.Millisecond
 
-// Hurry returns a context that leaves a clean-up hook very little time, whether or not ctx has ended.
-func Hurry(ctx context.Context) (context.Context, context.CancelFunc) {
+// WithShortDeadline returns a context that gives a clean-up hook half a second, even if ctx has already ended.
+func WithShortDeadline(ctx context.Context) (context.Context, context.CancelFunc) {
 	cause := errors.New("the pre_remove hook was cut short by the interrupt")
-	return context.WithTimeoutCause(context.WithoutCancel(ctx), hurriedLimit, cause)
+	return context.WithTimeoutCause(context.WithoutCancel(ctx), limitAfterSignal, cause)
 }
 
 // SiteOf describes a worktree for the commands that run in it, and gives it ports if it has none yet.

@@ -11,9 +11,9 @@ import (
 	"github.com/activework/activework/internal/worktree/contents"
 )
 
-// LastActive returns the latest sign of work under a claim: the claim itself, a
-// move of HEAD, or a change to one of the files in found, which may be nil. It
-// is zero if the claim's age is unknown.
+// LastActive returns the time of the latest work under a claim. That is the claim itself, a move of
+// HEAD, or an edit of a file in found, which may be nil. The result is zero if the claim's age is
+// unknown.
 func LastActive(claim *view.Claim, found *contents.Report) time.Time {
 	if claim.ClaimedAt.IsZero() || claim.Tree == nil {
 		return claim.ClaimedAt
@@ -21,7 +21,8 @@ func LastActive(claim *view.Claim, found *contents.Report) time.Time {
 	return LastChange(claim.Tree, found, claim.ClaimedAt)
 }
 
-// LastChange returns when a worktree's HEAD last moved or a changed file was written, or since if that is later.
+// LastChange returns when a worktree's HEAD last moved or a changed file was last written. The result
+// is never before since.
 func LastChange(tree *view.Tree, found *contents.Report, since time.Time) time.Time {
 	times := []time.Time{since, tree.LastMoved()}
 	if found != nil {
@@ -32,7 +33,7 @@ func LastChange(tree *view.Tree, found *contents.Report, since time.Time) time.T
 	return slices.MaxFunc(times, time.Time.Compare)
 }
 
-// changedAt returns when a file was last written. A deleted one shows in the time of its folder.
+// changedAt returns when a file was last written. For a deleted file it returns the time of its folder.
 func changedAt(root, rel string) time.Time {
 	for path := filepath.Join(root, rel); disk.Within(root, path); path = filepath.Dir(path) {
 		if info, err := os.Lstat(path); err == nil {

@@ -13,13 +13,13 @@ import (
 	"github.com/activework/activework/internal/worktree/guard"
 )
 
-// planBranch says in the intent whether the branch goes, and why that loses
-// nothing. If it stays for want of having landed, the reason is returned.
+// planBranch records in the intent whether the branch is deleted, and why that loses nothing. If the
+// branch stays because it has not landed, planBranch returns the explanation.
 func (r *Removal) planBranch(v *view.View, intent *journal.RemoveIntent) *result.Kept {
 	intent.Branch = r.Branch
 	intent.Tip = r.Tip
-	intent.Managed = r.Ours
-	startedHere := r.Ours != nil && r.Ours.Fork != ""
+	intent.Managed = r.BranchRecord
+	startedHere := r.BranchRecord != nil && r.BranchRecord.Fork != ""
 	switch {
 	case r.keepsBranch():
 		return nil
@@ -27,19 +27,19 @@ func (r *Removal) planBranch(v *view.View, intent *journal.RemoveIntent) *result
 		intent.Proof = r.Verdict.Proof
 	case r.Verdict.State == landed.New && (startedHere || r.ForBranch == AlwaysDelete):
 		intent.Proof = "no commits"
-	case r.OnlyReviewed:
+	case r.OnlyRemoteCommits:
 		intent.Proof = "the remote has all of it"
 	case r.ForBranch == AlwaysDelete:
 		intent.Saved = append(intent.Saved, fmt.Sprintf("the branch %s at %s", r.Branch, text.Short(r.Tip)))
 	default:
-		return r.UnlandedBranch(v)
+		return r.ExplainUnlandedBranch(v)
 	}
 	intent.DeleteBranch = true
 	return nil
 }
 
-// UnlandedBranch explains why a branch that has not landed stays.
-func (r *Removal) UnlandedBranch(v *view.View) *result.Kept {
+// ExplainUnlandedBranch explains why a branch that has not landed stays.
+func (r *Removal) ExplainUnlandedBranch(v *view.View) *result.Kept {
 	name := v.NameOfBranch(r.Branch)
 	kept := &result.Kept{Branch: r.Branch}
 	remove := problem.RunOn("rescue and delete it", "worktree-remove", name, "--delete-branch")
@@ -62,8 +62,8 @@ func (r *Removal) UnlandedBranch(v *view.View) *result.Kept {
 	return kept
 }
 
-// claimedBranch explains why a claim keeps a branch that has no worktree, or is nil.
-func (r *Removal) claimedBranch(v *view.View) *result.Kept {
+// explainClaimedBranch explains why a branch without a worktree stays, if a claim protects it. Otherwise it returns nil.
+func (r *Removal) explainClaimedBranch(v *view.View) *result.Kept {
 	if r.keepsBranch() || r.Lift.Claim {
 		return nil
 	}
@@ -72,7 +72,7 @@ func (r *Removal) claimedBranch(v *view.View) *result.Kept {
 			continue
 		}
 		hint := problem.RunOn("release it", "release", claim.ID)
-		if claim.Tree != nil { // A release would leave that worktree, which is on another branch now, unprotected.
+		if claim.Tree != nil { // The claim's worktree is on another branch now, and a release would leave it unprotected.
 			hint = problem.Again("delete it anyway", "worktree-remove", v.NameOfBranch(r.Branch), "--ignore-claim")
 		}
 		return &result.Kept{Branch: r.Branch, Reason: problem.Claimed, Detail: "claimed by " + guard.Holder(claim.Claim), Hints: []problem.Hint{hint}}

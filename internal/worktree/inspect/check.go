@@ -19,11 +19,11 @@ import (
 // Permit allows one removal. It is made only after the guards were asked.
 type Permit struct {
 	intent *journal.RemoveIntent
-	// Standing lists the folders that must stay in place for the processes in them.
+	// Standing lists the folders that must stay in place, because a process is in them.
 	Standing []string
-	// CallerInside is set if one of those is the caller's shell.
+	// CallerInside is set if one of those processes is the caller's shell.
 	CallerInside bool
-	// Shared lists commits, such as trunk's, that will stay without our keeping them.
+	// Shared lists commits, such as trunk's, that git keeps anyway. A rescue does not need to save them.
 	Shared []string
 }
 
@@ -47,15 +47,15 @@ func (r *Removal) Check(v *view.View, trunkName string) Ruling {
 	intent := permit.intent
 	ending := r.Releases
 	if r.Tree != nil {
-		ruling.Decision = r.Guard(v, trunkName)
+		ruling.Decision = r.AskGuards(v, trunkName)
 		if len(ruling.Keep) > 0 {
 			return ruling
 		}
-		permit.takeWorktree(r.Tree, r.Facts)
+		permit.addWorktree(r.Tree, r.Facts)
 		intent.Head = r.Contents.Head
 		intent.Saved = r.Contents.Unique()
 		ending = r.Tree.Claims
-	} else if ruling.KeptBranch = r.claimedBranch(v); ruling.KeptBranch != nil {
+	} else if ruling.KeptBranch = r.explainClaimedBranch(v); ruling.KeptBranch != nil {
 		return ruling
 	}
 	for _, claim := range v.StillActive(ending) {
@@ -69,8 +69,8 @@ func (r *Removal) Check(v *view.View, trunkName string) Ruling {
 	return ruling
 }
 
-// Guard puts the worktree before the guards.
-func (r *Removal) Guard(v *view.View, trunkName string) guard.Decision {
+// AskGuards asks the guards whether the worktree may be removed.
+func (r *Removal) AskGuards(v *view.View, trunkName string) guard.Decision {
 	tree := r.Tree
 	if tree.Main {
 		return guard.Check(guard.Facts{Main: true, Path: tree.Path}, r.Lift)
@@ -100,7 +100,7 @@ func (r *Removal) guardFacts(v *view.View) guard.Facts {
 	if cameOrWent {
 		facts.Err = guard.ErrChanged
 	}
-	if err := tree.RecordErr(); record.IsNewer(err) { // The record would go with the worktree.
+	if err := tree.RecordErr(); record.IsNewer(err) { // A newer release wrote the record, and the removal would delete it.
 		facts.Err = err
 	}
 	for _, claim := range tree.Claims {
@@ -118,8 +118,8 @@ func newPermit(v *view.View, kind rescue.Kind, name, cause string) *Permit {
 	return &Permit{intent: &journal.RemoveIntent{Manifest: manifest}}
 }
 
-// takeWorktree extends the permit to a worktree that has passed the guards.
-func (p *Permit) takeWorktree(tree *view.Tree, facts Facts) {
+// addWorktree extends the permit to a worktree that has passed the guards.
+func (p *Permit) addWorktree(tree *view.Tree, facts Facts) {
 	p.intent.Kind = rescue.Worktree
 	p.intent.Path = tree.Path
 	p.intent.Admin = tree.Admin
@@ -129,7 +129,7 @@ func (p *Permit) takeWorktree(tree *view.Tree, facts Facts) {
 	p.CallerInside = slices.ContainsFunc(facts.Users, func(user occupancy.Process) bool { return user.Caller && user.Cwd != "" })
 }
 
-// Report adds what the permit stands for to an outcome. RescueDir is where its rescue is kept, if it has one.
+// Report adds the permitted removal to an outcome. RescueDir is the folder of its rescue, if there is one.
 func (p *Permit) Report(outcome *result.Outcome, rescueDir string) {
 	intent := p.intent
 	for _, id := range intent.Claims {
@@ -141,7 +141,7 @@ func (p *Permit) Report(outcome *result.Outcome, rescueDir string) {
 	p.ReportMove(outcome, rescueDir)
 }
 
-// ReportMove is Report for the folder and the rescue alone.
+// ReportMove is Report without the claims and the branch.
 func (p *Permit) ReportMove(outcome *result.Outcome, rescueDir string) {
 	intent := p.intent
 	removed := result.Removed{Name: intent.Name, Path: intent.Path, Husk: len(p.Standing) > 0, CallerInside: p.CallerInside}
@@ -156,5 +156,5 @@ func (p *Permit) ReportMove(outcome *result.Outcome, rescueDir string) {
 	}
 }
 
-// Recorded returns the permit that a journal entry is the record of.
+// Recorded rebuilds the permit of a removal from its journal entry, for recovery.
 func Recorded(intent *journal.RemoveIntent) *Permit { return &Permit{intent: intent} }

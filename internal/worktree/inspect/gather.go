@@ -25,13 +25,13 @@ func Gather(ctx context.Context, v *view.View, branches *trunk.Branches, removal
 		r.TrunkTips = branches.TrunkTips()
 		r.Fetched = branches.Fetched
 		r.Protected = branches.Protected(r.Branch)
-		r.Ours = v.OurBranch(ctx, r.Branch)
+		r.BranchRecord = v.OurBranch(ctx, r.Branch)
 		verdictMatters := r.ForBranch != NeverDelete || r.Sweep
 		if r.Tip != "" && r.Tip == r.JustLanded.Tip {
 			r.Verdict = landed.Verdict{State: landed.Landed, Proof: r.JustLanded.Proof}
 		} else if r.Tip != "" && !r.Protected && verdictMatters {
 			toJudge = append(toJudge, r)
-			subjects = append(subjects, branches.Subject(r.Branch, r.Ours))
+			subjects = append(subjects, branches.Subject(r.Branch, r.BranchRecord))
 		}
 	}
 	var judging sync.WaitGroup
@@ -39,7 +39,7 @@ func Gather(ctx context.Context, v *view.View, branches *trunk.Branches, removal
 		for i, verdict := range branches.Judge(dryRun).Verdicts(ctx, subjects) {
 			toJudge[i].Verdict = verdict
 		}
-		findReviewed(ctx, v, branches, toJudge)
+		markOnlyRemoteCommits(ctx, v, branches, toJudge)
 	})
 	inspectAll(ctx, v, removals)
 	judging.Wait()
@@ -50,7 +50,7 @@ func inspectAll(ctx context.Context, v *view.View, removals []*Removal) {
 	log := v.Workspace.Log
 	defer log.Progress("")
 	toInspect := view.Select(removals, func(r *Removal) bool {
-		// A sweep keeps a claimed worktree whatever it holds.
+		// A sweep always keeps a claimed worktree, so its contents do not matter.
 		return r.Tree != nil && (!r.Sweep || len(r.Tree.Claims) == 0)
 	})
 	var done atomic.Int64
@@ -62,7 +62,7 @@ func inspectAll(ctx context.Context, v *view.View, removals []*Removal) {
 	})
 }
 
-// Inspect finds out what the worktree holds.
+// Inspect finds out what is in the worktree.
 func (r *Removal) Inspect(ctx context.Context, v *view.View) {
 	w, tree := v.Workspace, r.Tree
 	link, _ := v.Link(tree)
@@ -75,7 +75,7 @@ func (r *Removal) Inspect(ctx context.Context, v *view.View) {
 	if r.Missing {
 		target.Path = ""
 	}
-	inspector := contents.Inspector{Repo: w.Repo, Disposable: w.Config.Disposable, Pooled: r.Sweep}
+	inspector := contents.Inspector{Repo: w.Repo, Disposable: w.Config.Disposable, OneThread: r.Sweep}
 	found, err := inspector.Inspect(ctx, target)
 	r.Err = err
 	if err == nil {
@@ -99,7 +99,7 @@ func Scan(ctx context.Context, v *view.View, removals ...*Removal) {
 	}
 }
 
-// Look inspects and scans one worktree.
+// Look returns the contents of one worktree and the processes in it.
 func Look(ctx context.Context, v *view.View, tree *view.Tree) Facts {
 	r := &Removal{Target: Target{Tree: tree}}
 	r.Inspect(ctx, v)
@@ -107,8 +107,8 @@ func Look(ctx context.Context, v *view.View, tree *view.Tree) Facts {
 	return r.Facts
 }
 
-// Refresh points the removals at a later view, and looks for processes
-// again. It leaves out those whose worktree another command has removed.
+// Refresh updates the removals from a newer view, and looks for processes again. It drops a removal if
+// another command has removed its worktree.
 func Refresh(ctx context.Context, v *view.View, removals []*Removal) []*Removal {
 	var left []*Removal
 	for _, r := range removals {
@@ -133,10 +133,11 @@ func sameCheckout(before, now *view.Tree) bool {
 	return now.Admin == before.Admin && sameHead && now.Record().Created.Equal(before.Record().Created)
 }
 
-// findReviewed marks the unlanded branches that hold only what a remote has given us. After an error they are kept.
-func findReviewed(ctx context.Context, v *view.View, branches *trunk.Branches, removals []*Removal) {
+// markOnlyRemoteCommits marks the unlanded branches whose commits all came from a remote. After an error a
+// branch is not marked, so it is kept.
+func markOnlyRemoteCommits(ctx context.Context, v *view.View, branches *trunk.Branches, removals []*Removal) {
 	fromRemote := view.Select(removals, func(r *Removal) bool {
-		return r.Verdict.State != landed.Landed && r.Ours != nil && r.Ours.Fork == "" && r.Tree != nil
+		return r.Verdict.State != landed.Landed && r.BranchRecord != nil && r.BranchRecord.Fork == "" && r.Tree != nil
 	})
 	if len(fromRemote) == 0 {
 		return
@@ -146,6 +147,6 @@ func findReviewed(ctx context.Context, v *view.View, branches *trunk.Branches, r
 		return
 	}
 	for _, r := range fromRemote {
-		r.OnlyReviewed, _ = family.OnlyReviewed(ctx, r.Branch)
+		r.OnlyRemoteCommits, _ = family.OnlyReviewed(ctx, r.Branch)
 	}
 }

@@ -16,11 +16,11 @@ import (
 	"github.com/activework/activework/internal/worktree/guard"
 )
 
-// Husk is what was found in the folder of a removed worktree.
+// Husk describes the folder that a removal left behind, because a process was in it.
 type Husk struct {
 	// Folders lists its folders, deepest first.
 	Folders []string
-	// Permit allows rescuing the files that were written into it. It is nil if there are none.
+	// Permit allows rescuing the files that were written into the folder since. It is nil if there are none.
 	Permit *Permit
 }
 
@@ -31,7 +31,7 @@ func CheckHusk(ctx context.Context, v *view.View, path string, reuse bool) (Husk
 	name := cmp.Or(recorded.Name, filepath.Base(path))
 	strays, folders, err := rescue.Strays(path)
 	if err != nil {
-		return Husk{}, err
+		return Husk{}, fmt.Errorf("list the files left in %s: %w", path, err)
 	}
 	users, err := occupancy.Scan(ctx, []string{path})
 	if err != nil {

@@ -15,8 +15,8 @@ import (
 	"github.com/activework/activework/internal/worktree/guard"
 )
 
-// CheckObstacles asks the guards whether some paths of a checkout may be moved
-// into a rescue. No override lets a worktree move that way.
+// CheckObstacles asks the guards whether some paths of a checkout may be moved into a rescue. A path
+// that contains a worktree is always refused.
 func CheckObstacles(ctx context.Context, v *view.View, tree *view.Tree, paths []string, cause string) (*Permit, error) {
 	name := v.NameOf(tree)
 	users, err := occupancy.Scan(ctx, []string{tree.Path})

@@ -1,5 +1,7 @@
-// Package inspect gathers the facts about what is to be removed, and asks the
-// guards. Only this package makes the permits that a removal needs.
+// Package inspect gathers the facts about a worktree or branch that is to be removed, and asks the
+// guards. Every removal needs a Permit, and only this package can make one.
+//
+// Start reading at Removal. Gather fills in its facts, and Removal.Check turns them into a permit or a refusal.
 package inspect
 
 import (
@@ -25,7 +27,7 @@ type Target struct {
 	Tree *view.Tree
 	// Branch is "" if there is none.
 	Branch string
-	// Releases holds the claims that end with the removal, and so do not block it.
+	// Releases lists the claims that end with the removal, and so do not block it.
 	Releases []*view.Claim
 }
 
@@ -55,11 +57,13 @@ type Policy struct {
 	ForBranch BranchPolicy
 	// ByName is set when the caller asked for this very worktree, so their own processes do not block it.
 	ByName bool
-	// Sweep is set when many worktrees are looked at, and the verdict on the branch also decides about each.
+	// Sweep is set by cleanup, which looks at many worktrees and needs the verdict on each branch to
+	// choose among them.
 	Sweep bool
-	// JustLanded spares the judging of a branch that is still at a commit which is known to have landed.
+	// JustLanded is a commit that the caller knows to have landed. A branch that is still at that commit
+	// is not checked again.
 	JustLanded Landing
-	// Command is the one that hints suggest. The default is worktree-remove.
+	// Command is the command that hints suggest. The default is worktree-remove.
 	Command string
 	// Cause is recorded in a rescue, and Commit in the history of released claims.
 	Cause, Commit string
@@ -68,13 +72,13 @@ type Policy struct {
 // Landing is a commit whose work has landed, and how.
 type Landing struct{ Tip, Proof string }
 
-// Facts are what was found out.
+// Facts are what Gather has found out about the worktree and its branch.
 type Facts struct {
 	// Missing is set if the worktree's folder is gone.
 	Missing bool
 	// Contents is nil until the worktree has been inspected.
 	Contents *contents.Report
-	// Scanned is set once Users has been looked for.
+	// Scanned is set once the processes in the worktree have been listed in Users.
 	Scanned bool
 	Users   []occupancy.Process
 	// Err is why some fact about the worktree could not be established.
@@ -83,11 +87,11 @@ type Facts struct {
 	// Tip is the branch's commit, or "" if there is no such branch.
 	Tip       string
 	Protected bool
-	// Ours is the branch's record, if we created it.
-	Ours    *state.Branch
-	Verdict landed.Verdict
-	// OnlyReviewed is set if the branch came from a remote, and has nothing of our own.
-	OnlyReviewed bool
+	// BranchRecord is the branch's record, if we created it.
+	BranchRecord *state.Branch
+	Verdict      landed.Verdict
+	// OnlyRemoteCommits is set if the branch came from a remote, and we have added no commit to it.
+	OnlyRemoteCommits bool
 	// Fetched is set if the verdict followed a fetch.
 	Fetched bool
 	// TrunkTips are the commits of trunk and its upstream.
@@ -97,7 +101,7 @@ type Facts struct {
 // keepsBranch reports whether the branch stays whatever the verdict on it is.
 func (r *Removal) keepsBranch() bool { return r.ForBranch == NeverDelete || r.Tip == "" || r.Protected }
 
-// MayNeedRescue reports whether the removal is likely to be a slow one.
+// MayNeedRescue reports whether the removal may have to save something, which makes it slow.
 func (r *Removal) MayNeedRescue() bool {
 	return r.ForBranch == AlwaysDelete || r.Contents != nil && len(r.Contents.Unique()) > 0
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/activework/activework/internal/worktree/guard"
 )
 
-// Rollback returns the permit to take away what an unfinished creation made,
-// and nothing else. Tree is nil if it got no further than the branch.
+// Rollback returns the permit to remove what an unfinished creation made, and nothing else. Tree is
+// nil if the creation made only the branch.
 func Rollback(ctx context.Context, v *view.View, creation *journal.CreateIntent, tree *view.Tree) (*Permit, error) {
 	permit := newPermit(v, rescue.Branch, creation.Name, "an unfinished creation")
 	permit.Shared = []string{creation.Head}
@@ -34,8 +34,8 @@ func Rollback(ctx context.Context, v *view.View, creation *journal.CreateIntent,
 	link, _ := tree.Link()
 	r := &Removal{Target: Target{Name: creation.Name, Tree: tree}}
 	r.Missing = link == git.Missing
-	// Half a checkout cannot be inspected in place. The rescue store does that
-	// once it is moved aside, and keeps it if it holds anyone's work.
+	// A partial checkout cannot be inspected in place. The rescue store inspects it after moving it aside,
+	// and keeps it if anyone's work is in it.
 	r.Contents = new(contents.Report)
 	Scan(ctx, v, r)
 	facts := r.guardFacts(v)
@@ -44,8 +44,8 @@ func Rollback(ctx context.Context, v *view.View, creation *journal.CreateIntent,
 	if err := guard.Refusal(guard.Check(facts, guard.Overrides{Claim: true, InUse: true, Work: true}).Keep); err != nil {
 		return nil, err
 	}
-	permit.takeWorktree(tree, r.Facts)
-	// Only our own commands knew of a scratch worktree, and what they made in it is no work.
+	permit.addWorktree(tree, r.Facts)
+	// Only our own commands knew about a scratch worktree, so nothing in it is someone's work.
 	intent.SafeToDelete = creation.IsScratch()
 	return permit, nil
 }

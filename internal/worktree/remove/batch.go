@@ -14,11 +14,11 @@ import (
 	"github.com/activework/activework/internal/worktree/inspect"
 )
 
-// One hold of the lock does at most batchWork, counted in plain removals. A
-// rescue takes several git calls, and so counts for more.
+// These limit how long a batch keeps the lock at a time. The unit is one plain removal. A removal with
+// a rescue counts for more, because it needs several git calls.
 const (
-	batchWork  = 1000
-	rescueWork = 20
+	maxWorkPerLock = 1000
+	rescueWork     = 20
 )
 
 // Batch carries out removals whose facts have been gathered.
@@ -29,21 +29,22 @@ type Batch struct {
 	DryRun bool
 	// IgnoreHookFailure goes on after a failed pre_remove hook.
 	IgnoreHookFailure bool
-	// Hurried does that too, and leaves the hook little time.
+	// Hurried is set after a signal. The pre_remove hook then gets very little time, and its failure is ignored.
 	Hurried bool
-	// Tidy, if set, changes the one worktree of the batch once its pre_remove hook has run, and the guards let it go.
+	// Tidy, if set, may change the worktree's files just before the removal. It is called after the
+	// pre_remove hook, and only if the guards allow the removal. The batch must have a single worktree.
 	Tidy func(context.Context) error
 	// Outcome is what has been done so far.
 	Outcome result.Outcome
 
-	// refused is told of each worktree that the guards keep.
+	// refused is called for each worktree that the guards keep.
 	refused func(*inspect.Removal, []guard.Reason)
 }
 
-// RunAndList removes what the guards allow, and lists each worktree that they keep once.
+// RunAndList removes what the guards allow. Each worktree that they keep gets one entry in Outcome.Kept.
 func (b *Batch) RunAndList(ctx context.Context, removals ...*inspect.Removal) error {
 	b.refused = func(removal *inspect.Removal, reasons []guard.Reason) {
-		b.Outcome.Kept = append(b.Outcome.Kept, keptOnce(b.View, removal, reasons))
+		b.Outcome.Kept = append(b.Outcome.Kept, keptWithAllReasons(b.View, removal, reasons))
 	}
 	return b.run(ctx, removals)
 }
@@ -61,8 +62,8 @@ func (b *Batch) RunOrRefuse(ctx context.Context, removals ...*inspect.Removal) (
 	return b.Outcome, errors.Join(err, refusal, b.Outcome.Err())
 }
 
-// run asks the guards twice: on the plan's facts, and under the lock, on fresh
-// claims, locks and processes.
+// run asks the guards twice. The first check uses the gathered facts. The second is under the lock,
+// and reads the claims, git's locks and the processes again.
 func (b *Batch) run(ctx context.Context, removals []*inspect.Removal) error {
 	w := b.View.Workspace
 	allowed, err := b.firstCheck(ctx, removals)
@@ -108,7 +109,7 @@ func (b *Batch) firstCheck(ctx context.Context, removals []*inspect.Removal) ([]
 			b.Outcome.Fail(err)
 			continue
 		}
-		if err := errors.Join(context.Cause(ctx), b.tidy(ctx, removal)); err != nil {
+		if err := errors.Join(context.Cause(ctx), b.runBeforeRemoval(ctx, removal)); err != nil {
 			return nil, err
 		}
 		if ruling := removal.Check(b.View, b.Trunk); ruling.Permit != nil {
@@ -138,7 +139,7 @@ func (b *Batch) report(removal *inspect.Removal, ruling inspect.Ruling) {
 		b.refused(removal, ruling.Keep)
 		return
 	}
-	for _, risk := range ruling.Lifted {
+	for _, risk := range ruling.Overridden {
 		b.View.Workspace.Log.Warn(risk + "; removing it anyway")
 	}
 	if ruling.KeptBranch != nil {
@@ -146,11 +147,11 @@ func (b *Batch) report(removal *inspect.Removal, ruling inspect.Ruling) {
 	}
 }
 
-// nextPortion returns as many of the first removals as one hold of the lock may take.
+// nextPortion returns the first removals, as many as may be done without releasing the lock.
 func nextPortion(removals []*inspect.Removal) []*inspect.Removal {
 	work := 0
 	for i, removal := range removals {
-		if work >= batchWork {
+		if work >= maxWorkPerLock {
 			return removals[:i]
 		}
 		if removal.MayNeedRescue() {

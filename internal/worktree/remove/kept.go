@@ -15,8 +15,8 @@ func keptFor(removal *inspect.Removal, reason guard.Reason) result.Kept {
 	return result.Kept{Worktree: removal.Tree.Path, Branch: removal.Branch, Reason: reason.Code, Detail: reason.Message, Hints: reason.Hints}
 }
 
-// keptOnce lists a worktree with all of its reasons, and the one command that removes it.
-func keptOnce(v *view.View, removal *inspect.Removal, reasons []guard.Reason) result.Kept {
+// keptWithAllReasons lists a worktree with all of its reasons, and the one command that removes it.
+func keptWithAllReasons(v *view.View, removal *inspect.Removal, reasons []guard.Reason) result.Kept {
 	kept := keptFor(removal, reasons[0])
 	if kept.Reason == problem.Claimed {
 		return keptByClaim(v, removal, kept)

@@ -11,8 +11,8 @@ import (
 	"github.com/activework/activework/internal/worktree/inspect"
 )
 
-// runPreRemove runs the pre_remove hook in a worktree that only a process could
-// still keep, and then checks the worktree again.
+// runPreRemove runs the pre_remove hook, and then checks the worktree again. The hook runs only if the
+// guards have no objection, apart from processes that the hook may stop.
 func (b *Batch) runPreRemove(ctx context.Context, removal *inspect.Removal) error {
 	w := b.View.Workspace
 	if !b.needsPreRemove(removal) {
@@ -25,7 +25,7 @@ func (b *Batch) runPreRemove(ctx context.Context, removal *inspect.Removal) erro
 	hookCtx := ctx
 	if b.Hurried {
 		var cancel context.CancelFunc
-		hookCtx, cancel = hook.Hurry(ctx)
+		hookCtx, cancel = hook.WithShortDeadline(ctx)
 		defer cancel()
 	}
 	ran, err := hook.Run(hookCtx, w, hook.PreRemove, site)
@@ -51,7 +51,7 @@ func (b *Batch) needsPreRemove(removal *inspect.Removal) bool {
 	if !removal.Sweep {
 		afterHook.Users = nil
 	}
-	return len(afterHook.Guard(b.View, b.Trunk).Keep) == 0
+	return len(afterHook.AskGuards(b.View, b.Trunk).Keep) == 0
 }
 
 // checkAgain gathers the facts that a hook may have changed, and gives the
@@ -74,8 +74,8 @@ func (b *Batch) checkAgain(ctx context.Context, removal *inspect.Removal) error 
 	}
 }
 
-func (b *Batch) tidy(ctx context.Context, removal *inspect.Removal) error {
-	if b.Tidy == nil || ctx.Err() != nil || len(removal.Guard(b.View, b.Trunk).Keep) > 0 {
+func (b *Batch) runBeforeRemoval(ctx context.Context, removal *inspect.Removal) error {
+	if b.Tidy == nil || ctx.Err() != nil || len(removal.AskGuards(b.View, b.Trunk).Keep) > 0 {
 		return nil //nolint:nilerr // The removal that follows reports an interrupt.
 	}
 	if err := b.Tidy(ctx); err != nil {

@@ -1,4 +1,6 @@
-// Package remove takes worktrees and branches away, under the guards.
+// Package remove removes worktrees and branches, if the guards allow it.
+//
+// Start reading at ByName, which plans one removal. Batch carries removals out, for cleanup and merge too.
 package remove
 
 import (
@@ -31,7 +33,7 @@ type Request struct {
 	Landed inspect.Landing
 }
 
-// command is the one that the caller ran.
+// command returns the name of the command that the caller ran.
 func (req Request) command() string {
 	if req.Release != nil {
 		return "release-and-cleanup"
@@ -39,7 +41,7 @@ func (req Request) command() string {
 	return "worktree-remove"
 }
 
-// cause is the command, with the flag that made a rescue necessary.
+// cause returns the command and the flag that allowed a rescue, for the rescue's record.
 func (req Request) cause() string {
 	switch {
 	case req.Force:
@@ -86,7 +88,7 @@ func ByName(ctx context.Context, w *workspace.Workspace, name string, req Reques
 	return Target(ctx, v, target, req)
 }
 
-// Target is ByName for what has been resolved already.
+// Target is ByName for a target that the caller has already looked up.
 func Target(ctx context.Context, v *view.View, target view.Target, req Request) (result.Outcome, error) {
 	branches, err := lineage.FetchBranches(ctx, v, req.Fetch)
 	if err != nil {
@@ -104,7 +106,8 @@ func Target(ctx context.Context, v *view.View, target view.Target, req Request) 
 	return batch.RunOrRefuse(ctx, removal)
 }
 
-// withOtherReasons adds to the refusal of a release what else forcing it would set aside.
+// withOtherReasons adds the guards' other objections to a refused release, so that the user sees
+// everything that --force would override.
 func withOtherReasons(ctx context.Context, v *view.View, branches *trunk.Branches, removal *inspect.Removal, refusal error) error {
 	if removal.Tree == nil || removal.Tree.Main {
 		return refusal
@@ -159,7 +162,7 @@ func planRelease(ctx context.Context, v *view.View, target view.Target, req Requ
 	switch tree := target.Tree; {
 	case tree == nil:
 	case !tree.Main:
-		// Someone else's claim is left to the guards, which then warn of the force.
+		// Leave someone else's claim to the guards, so that they warn when --force overrides it.
 		removal.Releases = view.Select(target.Claims, func(c *view.Claim) bool { return !v.Foreign(c) })
 	case len(target.Claims) > 0: // The claim ends, and the main checkout stays.
 		removal.Tree = nil

@@ -11,16 +11,16 @@ import (
 	"github.com/activework/activework/internal/sys/git"
 )
 
-// work is how a worktree differs from a fresh checkout of its HEAD, ignored files aside.
-// It is copied as files, so that nothing uncommitted becomes an object of git's.
-type work struct {
+// uncommittedFiles describes how a worktree differs from a fresh checkout of its HEAD, apart from ignored files.
+// We copy the files instead of committing them, so that nothing uncommitted gets into git's objects.
+type uncommittedFiles struct {
 	from, head string
-	// files may differ or be gone. They are in order, so a folder comes before what is in it.
+	// files are the changed, new and deleted paths. They are sorted, so a folder comes before its contents.
 	files []string
-	// staged are the paths where the index differs from HEAD, and entries what it has there.
+	// staged are the paths where the index differs from HEAD. entries are the index's entries for those paths.
 	staged  []string
 	entries []git.IndexEntry
-	// submodules are those that are checked out.
+	// submodules lists the submodules that are checked out.
 	submodules []submodule
 }
 
@@ -29,7 +29,7 @@ type submodule struct {
 	changed bool
 }
 
-func readWork(ctx context.Context, repo *git.Repo, tree git.Worktree) (*work, error) {
+func readUncommitted(ctx context.Context, repo *git.Repo, tree git.Worktree) (*uncommittedFiles, error) {
 	g := repo.Pinned(tree.Admin, tree.Path)
 	status, err := g.Status(ctx, git.StatusOptions{Submodules: "none"})
 	if err != nil {
@@ -39,53 +39,54 @@ func readWork(ctx context.Context, repo *git.Repo, tree git.Worktree) (*work, er
 	if err != nil {
 		return nil, err
 	}
-	w := &work{from: tree.Path, head: status.Head, staged: slices.Sorted(slices.Values(status.Staged))}
+	u := &uncommittedFiles{from: tree.Path, head: status.Head, staged: slices.Sorted(slices.Values(status.Staged))}
 	isChanged := map[string]bool{}
 	for _, path := range status.Paths() {
 		isChanged[strings.TrimSuffix(path, "/")] = true
 	}
 	for _, entry := range index {
-		if _, isStaged := slices.BinarySearch(w.staged, entry.Path); isStaged {
-			w.entries = append(w.entries, entry)
+		if _, isStaged := slices.BinarySearch(u.staged, entry.Path); isStaged {
+			u.entries = append(u.entries, entry)
 		}
-		source := filepath.Join(w.from, entry.Path)
+		source := filepath.Join(u.from, entry.Path)
 		switch {
 		case entry.Mode == git.ModeSubmodule && isRepository(source):
-			w.submodules = append(w.submodules, submodule{entry.Path, isChanged[entry.Path]})
+			u.submodules = append(u.submodules, submodule{entry.Path, isChanged[entry.Path]})
 			delete(isChanged, entry.Path)
 		case entry.AssumeUnchanged || entry.SkipWorktree && disk.Exists(source): // Git status does not look at these.
 			isChanged[entry.Path] = true
 		}
 	}
 	for path := range isChanged {
-		w.files = append(w.files, path)
+		u.files = append(u.files, path)
 	}
-	slices.Sort(w.files)
-	return w, nil
+	slices.Sort(u.files)
+	return u, nil
 }
 
 // copyFiles gives a fresh checkout the changed files, and the same index.
-func (w *work) copyFiles(ctx context.Context, s *Worktree) error {
-	if err := w.replace(s.Path, w.files); err != nil {
+func (u *uncommittedFiles) copyFiles(ctx context.Context, s *Worktree) error {
+	if err := u.replace(s.Path, u.files); err != nil {
 		return err
 	}
-	return s.w.Repo.Pinned(s.Admin, s.Path).ReplaceIndexEntries(ctx, w.staged, w.entries, len(w.head))
+	return s.w.Repo.Pinned(s.Admin, s.Path).ReplaceIndexEntries(ctx, u.staged, u.entries, len(u.head))
 }
 
 // copySubmodules copies the files of the submodules that have changed, or that set-up has not checked out.
-func (w *work) copySubmodules(s *Worktree) error {
+func (u *uncommittedFiles) copySubmodules(s *Worktree) error {
 	var paths []string
-	for _, module := range w.submodules {
+	for _, module := range u.submodules {
 		if module.changed || !isRepository(filepath.Join(s.Path, module.path)) {
 			paths = append(paths, module.path)
 		}
 	}
-	return w.replace(s.Path, paths)
+	return u.replace(s.Path, paths)
 }
 
-// replace makes some paths in another checkout what they are in the worktree.
-// All are removed before any is copied, so that no removal can follow a copied symlink.
-func (w *work) replace(checkout string, paths []string) error {
+// replace copies some paths from the worktree over those in another checkout, and deletes the paths
+// that the worktree lacks. It removes all of them before it copies any, so that no removal can follow
+// a copied symlink.
+func (u *uncommittedFiles) replace(checkout string, paths []string) error {
 	root, err := os.OpenRoot(checkout)
 	if err != nil {
 		return err
@@ -97,7 +98,7 @@ func (w *work) replace(checkout string, paths []string) error {
 		}
 	}
 	for _, path := range paths {
-		source := filepath.Join(w.from, path)
+		source := filepath.Join(u.from, path)
 		present, err := isPresent(source)
 		if err != nil {
 			return err

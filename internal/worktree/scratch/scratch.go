@@ -1,4 +1,6 @@
-// Package scratch makes worktrees that last for one merge or one run of verify.
+// Package scratch makes temporary worktrees that last for one merge or one run of verify.
+//
+// Start reading at With. VerifyWork uses it to verify a copy of someone's uncommitted work.
 package scratch
 
 import (
@@ -24,13 +26,14 @@ import (
 
 // Request describes a scratch worktree.
 type Request struct {
-	// Activity says what it is for, as in "merging". Its name starts with that.
+	// Activity says what the worktree is for, as in "merging". The worktree's name starts with this word.
 	Activity string
-	// Branch is the work that it is about, and Commit what is checked out.
+	// Branch is the branch that is being merged or verified. Commit is the commit to check out.
 	Branch, Commit string
-	// Outside keeps it out of the main checkout, whose node_modules or go.work a check would otherwise find.
+	// Outside puts the worktree outside the main checkout. Inside, a check would find the main checkout's
+	// node_modules or go.work.
 	Outside bool
-	// Unread is set if it will hold unread code. It then gets no hooks and no ignored files.
+	// Unread is set if the worktree will have unread code. It then gets no hooks and no ignored files.
 	Unread bool
 }
 
@@ -41,19 +44,23 @@ type Worktree struct {
 	w      *workspace.Workspace
 	site   view.Site
 	unread bool
-	// mark is in the environment of whatever a command starts in it.
+	// mark is added to the environment of every command that runs here, so that its processes can be stopped.
 	mark string
-	// isSetUp is set once a command may have run.
-	isSetUp bool
+	// setUpStarted is set once SetUp has been called. The worktree then needs tearDown.
+	setUpStarted bool
 }
 
-// With calls do in a scratch worktree. Its creation stays unfinished on
-// purpose: undoing it is the clean-up, also after a crash.
+// With makes a scratch worktree, calls do, and removes the worktree. The creation's journal entry is
+// never marked as done, so the ordinary rollback removes the worktree, even after a crash.
 func With(ctx context.Context, w *workspace.Workspace, req Request, do func(*Worktree) error) error {
 	name := req.Activity + "-" + strings.ToLower(rand.Text()[:6])
-	path, isUsual := req.choosePath(w, name)
+	usual := disk.Real(w.PathFor(name))
+	path := usual
+	if req.Outside {
+		path = pathOutside(w.Repo.Root, usual, disk.Real(os.TempDir()), name)
+	}
 	intent := &journal.CreateIntent{
-		Name: name, Path: path, Private: !isUsual, Head: req.Commit, Base: req.Branch,
+		Name: name, Path: path, Private: path != usual, Head: req.Commit, Base: req.Branch,
 		Lock: "activework is " + req.Activity + " " + req.Branch + " in " + name,
 	}
 	s := &Worktree{Path: path, w: w, unread: req.Unread, mark: "AW_SCRATCH=" + name}
@@ -67,7 +74,7 @@ func With(ctx context.Context, w *workspace.Workspace, req Request, do func(*Wor
 		s.Admin = tree.Admin
 		s.site = tx.SiteOf(tree)
 		s.site.Branch = req.Branch
-		// After a crash, what a command left running is found by the operation's id.
+		// After a crash, recovery finds the leftover processes by the operation's id.
 		s.site.Marks = []string{s.mark, git.CallerVar + "=" + w.ID}
 		return nil
 	})
@@ -84,26 +91,20 @@ func With(ctx context.Context, w *workspace.Workspace, req Request, do func(*Wor
 	return errors.Join(err, txn.RollBack(ctx, w, entry))
 }
 
-// choosePath returns the usual place for a worktree, or one among the temporary files if that is inside the main checkout and must not be.
-func (req Request) choosePath(w *workspace.Workspace, name string) (path string, isUsual bool) {
-	root := w.Repo.Root
-	usual := disk.Real(w.PathFor(name))
-	if !req.Outside || !disk.Within(root, usual) {
-		return usual, true
+// pathOutside returns a path outside the main checkout at root for the worktree with this name.
+// It prefers the usual path, then the temporary folder, and then the main checkout's parent.
+func pathOutside(root, usual, tempDir, name string) string {
+	switch {
+	case !disk.Within(root, usual):
+		return usual
+	case !disk.Within(root, tempDir):
+		return filepath.Join(tempDir, "aw-"+name)
 	}
-	parent := disk.Real(os.TempDir())
-	if disk.Within(root, parent) {
-		parent = filepath.Dir(root)
-	}
-	return filepath.Join(parent, "aw-"+name), false
+	return filepath.Join(filepath.Dir(root), "aw-"+name)
 }
 
 func (s *Worktree) use(ctx context.Context, intent *journal.CreateIntent, do func(*Worktree) error) error {
-	populate := create.Populate
-	if s.unread {
-		populate = create.PopulateUnread
-	}
-	if err := populate(ctx, s.w, intent); err != nil {
+	if err := create.Populate(ctx, s.w, intent, create.PopulateOptions{Unread: s.unread}); err != nil {
 		return err
 	}
 	defer s.tearDown(ctx)
@@ -112,10 +113,10 @@ func (s *Worktree) use(ctx context.Context, intent *journal.CreateIntent, do fun
 
 // SetUp runs the prepare and post_create hooks, once, as in any new worktree.
 func (s *Worktree) SetUp(ctx context.Context) error {
-	if s.isSetUp {
+	if s.setUpStarted {
 		return nil
 	}
-	s.isSetUp = true
+	s.setUpStarted = true
 	if err := s.runHook(ctx, hook.Prepare); err != nil {
 		return err
 	}
@@ -126,7 +127,7 @@ func (s *Worktree) runHook(ctx context.Context, key hook.Key) error {
 	if s.unread {
 		return nil
 	}
-	return hook.RunOnReadCode(ctx, s.w, key, s.site)
+	return hook.RunWithoutUnreadCheck(ctx, s.w, key, s.site)
 }
 
 // Verify sets the worktree up and runs a verify command, unless that is "".
@@ -145,14 +146,14 @@ func (s *Worktree) Verify(ctx context.Context, line string) error {
 	return err
 }
 
-// tearDown ends whatever the set-up and the check have started.
+// tearDown runs the pre_remove hook, and stops the processes that the set-up and verify have left running.
 func (s *Worktree) tearDown(ctx context.Context) {
-	if !s.isSetUp {
+	if !s.setUpStarted {
 		return
 	}
 	if ctx.Err() != nil {
 		var cancel context.CancelFunc
-		ctx, cancel = hook.Hurry(ctx)
+		ctx, cancel = hook.WithShortDeadline(ctx)
 		defer cancel()
 	}
 	if err := s.runHook(ctx, hook.PreRemove); err != nil {

@@ -16,15 +16,15 @@ import (
 	"github.com/activework/activework/internal/worktree/contents"
 )
 
-// Discard deletes a spare, and reports whether it did. It leaves one that is being
-// taken. One that may hold someone's work stays too, and its Kept says why.
+// Discard deletes a spare, and reports whether it did. A spare stays if a worktree is taking it. It
+// also stays if someone's work may be in it, and then Kept says why.
 func (s *Spare) Discard(ctx context.Context) (bool, error) {
-	held, err := s.tryLease()
-	if held == nil {
+	leased, err := s.tryLease()
+	if leased == nil {
 		return false, err
 	}
-	defer held.Release()
-	shell.Stop(ctx, 0, s.Mark()) // A command that was killed may have left these running.
+	defer leased.Release()
+	shell.Stop(ctx, 0, s.Mark()) // A killed command may have left processes running in the spare.
 	if s.belongsToAnotherRepository() {
 		return true, disk.RemoveTree(s.dir())
 	}
@@ -35,8 +35,8 @@ func (s *Spare) Discard(ctx context.Context) (bool, error) {
 	if why != nil {
 		return false, s.keep(why)
 	}
-	if !disk.Exists(s.file(sealFile)) { // Its maker was killed.
-		if err := s.repoint(ctx); err != nil {
+	if !disk.Exists(s.file(sealFile)) { // The process that was making it was killed.
+		if err := s.replacePathInRepo(ctx); err != nil {
 			return false, err
 		}
 	}
@@ -56,7 +56,7 @@ func (s *Spare) keep(why *Reason) error {
 // delete removes the files first, so that no folder is ever left without its record.
 func (s *Spare) delete() error {
 	if err := disk.RemoveTree(s.Path()); err != nil {
-		return err
+		return fmt.Errorf("delete a spare's files: %w", err)
 	}
 	s.pool.Step("spare deleted")
 	return disk.RemoveTree(s.dir())
@@ -67,7 +67,7 @@ func (s *Spare) ReasonToKeep(ctx context.Context) *Reason {
 	if !disk.Exists(s.Path()) {
 		return nil
 	}
-	if why := s.whoIsIn(ctx); why != nil {
+	if why := s.reasonIfInUse(ctx); why != nil {
 		return why
 	}
 	files, filesErr := s.findWork(ctx)
@@ -82,8 +82,8 @@ func (s *Spare) ReasonToKeep(ctx context.Context) *Reason {
 	return nil
 }
 
-// whoIsIn describes a process that uses the spare, or is nil if there is provably none.
-func (s *Spare) whoIsIn(ctx context.Context) *Reason {
+// reasonIfInUse returns a reason to keep the spare if a process uses it, or if the processes cannot be listed.
+func (s *Spare) reasonIfInUse(ctx context.Context) *Reason {
 	users, err := occupancy.Scan(ctx, []string{s.Path()})
 	if err != nil {
 		return &Reason{Code: problem.Unverified, Detail: fmt.Sprintf("its processes could not be listed: %v", err)}
@@ -94,7 +94,7 @@ func (s *Spare) whoIsIn(ctx context.Context) *Reason {
 	return nil
 }
 
-// findWork lists the files that the seal does not vouch for, and that git cannot give back.
+// findWork lists the files that have changed since the seal, and that git could not restore.
 func (s *Spare) findWork(ctx context.Context) ([]string, error) {
 	unsealed, err := s.unsealedFiles()
 	if err != nil || len(unsealed) == 0 {
@@ -119,7 +119,7 @@ func (s *Spare) findWorkInGit(ctx context.Context) ([]string, error) {
 	if len(sealed) == 0 || s.TakenFor != "" || unchanged(s.admin(), sealed) {
 		return nil, nil
 	}
-	moves, _ := s.pool.Repo.HeadLog(ctx, s.admin()) // What is too damaged to read cannot be had back either.
+	moves, _ := s.pool.Repo.HeadLog(ctx, s.admin()) // If the reflog is too damaged to read, keeping it would save nothing.
 	var tips, work []string
 	for _, move := range moves {
 		tips = append(tips, move.OID)
@@ -129,13 +129,13 @@ func (s *Spare) findWorkInGit(ctx context.Context) ([]string, error) {
 		work = append(work, "the commit "+text.Short(commit.OID))
 	}
 	if disk.Exists(s.file("git/index")) {
-		staged, _ := s.git().StagedSince(ctx, s.Commit) // The same.
+		staged, _ := s.git().StagedSince(ctx, s.Commit) // Nor would keeping a damaged index.
 		work = append(work, staged...)
 	}
 	return work, err
 }
 
-// uniquePaths lists the files and folders that a removed worktree would have rescued.
+// uniquePaths lists the files and folders that a removal would rescue if the spare were a worktree.
 func (s *Spare) uniquePaths(ctx context.Context) ([]string, error) {
 	commit := s.Commit
 	if s.TakenFor != "" {

@@ -28,7 +28,7 @@ var manifests = []string{
 	".nvmrc", ".*-version", ".tool-versions", "*mise.toml", "Makefile", "[Jj]ustfile", "Taskfile.y*ml",
 }
 
-// isManifest reports whether a file is one of the manifests, or lies in a folder of them.
+// isManifest reports whether a file matches manifests, or lies in a requirements or .yarn folder.
 func isManifest(file string) bool {
 	matches := func(pattern string) bool {
 		matched, _ := path.Match(pattern, path.Base(file))
@@ -37,19 +37,19 @@ func isManifest(file string) bool {
 	return slices.ContainsFunc(manifests, matches) || path.Base(path.Dir(file)) == "requirements" || strings.Contains("/"+file, "/.yarn/")
 }
 
-// Reads says which of a project's files a prepare command can read.
-type Reads string
+// InputKind says which of a project's files a prepare command can read.
+type InputKind string
 
-// The values of Reads.
+// The kinds of input.
 const (
 	// ReadsManifests is for a plain package install that runs none of the project's code.
-	ReadsManifests Reads = "manifests"
-	ReadsAnything  Reads = "anything"
+	ReadsManifests InputKind = "manifests"
+	ReadsAnything  InputKind = "anything"
 )
 
-// findReads judges the prepare command in a spare that has just been checked out.
-// The answer holds for any commit with the same manifests.
-func (s *Spare) findReads(ctx context.Context) (Reads, error) {
+// classifyPrepare works out which files the prepare command can read. It looks at a spare that has just been
+// checked out, and the answer is valid for any commit with the same manifests.
+func (s *Spare) classifyPrepare(ctx context.Context) (InputKind, error) {
 	if !isPlainInstall(s.Recipe.Prepare) {
 		return ReadsAnything, nil
 	}
@@ -58,16 +58,16 @@ func (s *Spare) findReads(ctx context.Context) (Reads, error) {
 		return "", fmt.Errorf("list the files of a spare: %w", err)
 	}
 	for _, file := range files {
-		hidesItsChanges := file.Mode == git.ModeLink && isManifest(file.Path)
-		if hidesItsChanges || widensInstall(filepath.Join(s.Path(), file.Path)) {
+		isLinkedManifest := file.Mode == git.ModeLink && isManifest(file.Path)
+		if isLinkedManifest || makesInstallReadSources(filepath.Join(s.Path(), file.Path)) {
 			return ReadsAnything, nil
 		}
 	}
 	return ReadsManifests, nil
 }
 
-// changesInput reports whether a manifest, a file that prepare_inputs matches,
-// or a file that the command spells out is among the changes.
+// changesInput reports whether the changes touch an input of the prepare command: a manifest, a file
+// that prepare_inputs matches, or a file that the command names.
 func (p Pool) changesInput(changes []git.Change, command string) bool {
 	script, err := syntax.NewParser().Parse(strings.NewReader(command), "")
 	if err != nil {
@@ -87,7 +87,7 @@ func (p Pool) changesInput(changes []git.Change, command string) bool {
 	})
 }
 
-// Fits reports whether switching the spare to a commit gives what the recipe would give from nothing.
+// Fits reports whether the spare, once switched to a commit, would equal a fresh checkout made with the recipe.
 func (s *Spare) Fits(ctx context.Context, commit string, recipe Recipe) bool {
 	isPrepared := s.Recipe.Prepare != ""
 	if s.Recipe != recipe || isPrepared && s.Reads == "" {
@@ -103,7 +103,7 @@ func (s *Spare) Fits(ctx context.Context, commit string, recipe Recipe) bool {
 	return !isPrepared || s.preparationSurvives(changes)
 }
 
-// affectsOtherFiles reports whether a change alters how git writes the files that a switch leaves alone.
+// affectsOtherFiles reports whether a change alters how git writes other files. A switch would not rewrite those.
 func affectsOtherFiles(change git.Change) bool {
 	return slices.Contains([]string{".gitattributes", ".lfsconfig"}, path.Base(change.Path))
 }

@@ -14,7 +14,7 @@ var installCommands = []string{
 	"bun install", "bun i", "bun ci", "go mod download", "cargo fetch",
 }
 
-// The flags and variables that make an install read nothing more.
+// These flags and variables do not change which files an install reads.
 var (
 	plainSwitches = []string{
 		"--frozen-lockfile", "--no-frozen-lockfile", "--prefer-frozen-lockfile", "--pure-lockfile", "--no-lockfile", "--no-package-lock",
@@ -47,7 +47,8 @@ func isPlainInstall(command string) bool {
 	return true
 }
 
-// isPlainNode judges one part of a command, without the parts within it. Redirections and expansions are not plain.
+// isPlainNode checks one node of a command's syntax tree, without its children. Redirections and
+// expansions are not plain.
 func isPlainNode(node syntax.Node) bool {
 	switch node := node.(type) {
 	case *syntax.File, *syntax.Stmt, *syntax.Subshell, *syntax.Word, *syntax.Lit:

@@ -52,7 +52,7 @@ func TestTheProjectsOwnScriptsAndSourcesWidenAnInstall(t *testing.T) {
 		if err := os.WriteFile(file, []byte(test.content), 0o666); err != nil {
 			t.Fatal(err)
 		}
-		if got := widensInstall(file); got != test.want {
+		if got := makesInstallReadSources(file); got != test.want {
 			t.Errorf("%+v: got %t", test, got)
 		}
 	}

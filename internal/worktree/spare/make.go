@@ -20,18 +20,18 @@ type Order struct {
 	Prepare func(context.Context, *Spare) error
 }
 
-// Make adds a spare to the pool. The error is an *Unmovable if Prepare has tied
-// it to its place. The caller is the only one who makes or discards spares.
+// Make adds a spare to the pool. The error is an *Unmovable if the prepare command made something that
+// would break in another folder. The caller must have its turn in the queue for spares.
 func (p Pool) Make(ctx context.Context, order Order) error {
 	s := &Spare{ID: state.NewID(), pool: p, Record: Record{Commit: order.Commit, Recipe: order.Recipe, Beside: p.Beside}}
 	if err := state.MakeDir(s.dir(), 0o777); err != nil {
-		return err
+		return fmt.Errorf("create the folder for a spare: %w", err)
 	}
-	held, err := lease.Wait(ctx, s.file("lock"))
+	leased, err := lease.Wait(ctx, s.file("lock"))
 	if err != nil {
 		return err
 	}
-	defer held.Release()
+	defer leased.Release()
 	if err := s.save(); err != nil {
 		return err
 	}
@@ -54,12 +54,12 @@ func (s *Spare) build(ctx context.Context, order Order) error {
 		}
 		s.pool.Step("spare prepared")
 	}
-	if err := s.settleIndex(ctx); err != nil {
-		return err
+	if err := s.refreshIndexNextSecond(ctx); err != nil {
+		return fmt.Errorf("refresh a spare's index: %w", err)
 	}
 	sealed, err := s.stamp()
 	if err != nil {
-		return err
+		return fmt.Errorf("record the state of a spare's files: %w", err)
 	}
 	return s.writeSeal(ctx, sealed)
 }
@@ -82,26 +82,26 @@ func (s *Spare) checkOut(ctx context.Context) error {
 }
 
 func (s *Spare) prepare(ctx context.Context, order Order) (err error) {
-	if s.Reads, err = s.findReads(ctx); err != nil {
+	if s.Reads, err = s.classifyPrepare(ctx); err != nil {
 		return err
 	}
 	if err := s.save(); err != nil {
 		return err
 	}
 	err = order.Prepare(ctx, s)
-	shell.Stop(ctx, 0, s.Mark()) // What it left running would end up in someone's worktree.
+	shell.Stop(ctx, 0, s.Mark()) // A process that prepare left running would end up in someone's worktree.
 	if err != nil {
 		return err
 	}
 	return s.checkMovable(ctx)
 }
 
-// smallIndex is the size in bytes of an index whose files are all read in a moment.
+// smallIndex is the size in bytes up to which an index has so few files that git can read them all in a moment.
 const smallIndex = 16 << 10
 
-// settleIndex writes the index again in a later second than the files. Until
-// then git trusts no file's time, and would read them all when the spare is taken.
-func (s *Spare) settleIndex(ctx context.Context) error {
+// refreshIndexNextSecond waits for the next second and writes the index again. Git does not trust the time of a
+// file that is as new as the index, so it would otherwise read every file when the spare is taken.
+func (s *Spare) refreshIndexNextSecond(ctx context.Context) error {
 	index, err := os.Stat(s.file("git/index"))
 	if err != nil || index.Size() <= smallIndex {
 		return err
@@ -112,14 +112,14 @@ func (s *Spare) settleIndex(ctx context.Context) error {
 	return s.git().RefreshIndex(ctx)
 }
 
-// abandon deletes a spare that could not be finished. We have held it from the
-// start, so what is in it is our own, unless someone has walked in.
+// abandon deletes a spare that could not be finished. We have had its lease from the start, so its
+// files are our own. It stays only if another process has entered it.
 func (s *Spare) abandon(ctx context.Context) error {
 	shell.Stop(ctx, 0, s.Mark())
-	if err := s.repoint(ctx); err != nil {
+	if err := s.replacePathInRepo(ctx); err != nil {
 		return err
 	}
-	if why := s.whoIsIn(ctx); why != nil {
+	if why := s.reasonIfInUse(ctx); why != nil {
 		return s.keep(why)
 	}
 	return s.delete()

@@ -3,6 +3,7 @@ package spare
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/activework/activework/internal/sys/disk"
 	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/worktree/contents"
 )
 
 // Unmovable is something that the prepare command has made, and that would not work in another folder.
@@ -23,26 +25,26 @@ func (e *Unmovable) Error() string {
 	return "the prepare command " + e.What + ", so no spare can have it done: do that in post_create instead"
 }
 
-// checkMovable returns an *Unmovable for the first thing that ties the spare to its place.
+// checkMovable returns an *Unmovable for the first thing that would break if the spare's files moved.
 func (s *Spare) checkMovable(ctx context.Context) error {
 	if disk.Exists(filepath.Join(s.admin(), "modules")) {
 		return &Unmovable{What: "checks out submodules"}
 	}
 	status, err := s.git().Status(ctx, git.StatusOptions{Ignored: true, Submodules: "all"})
 	if err != nil {
-		return err
+		return fmt.Errorf("list what prepare has made in a spare: %w", err)
 	}
 	if status.Head != s.Commit || len(status.Staged) > 0 {
 		return &Unmovable{What: "stages or commits files"}
 	}
 	rules, err := s.pool.Repo.CheckoutRules(ctx, s.admin())
 	if err != nil {
-		return err
+		return fmt.Errorf("read a spare's checkout settings: %w", err)
 	}
 	if rules != s.Recipe.Rules {
 		return &Unmovable{What: "changes how git checks files out"}
 	}
-	// Hook managers write to the repository's own files.
+	// Hook managers write paths into the repository's config and hooks.
 	places := []string{filepath.Join(s.pool.Repo.Common, "config"), filepath.Join(s.pool.Repo.Common, "hooks")}
 	for _, made := range slices.Concat(status.Edited, status.Untracked, status.Ignored) {
 		places = append(places, filepath.Join(s.Path(), made))
@@ -64,8 +66,8 @@ func (s *Spare) checkEntry(path string, entry fs.DirEntry, err error) error {
 		return nil
 	case err != nil:
 		return err
-	case entry.IsDir() && disk.Exists(filepath.Join(path, "pyvenv.cfg")):
-		return &Unmovable{What: "makes the Python environment " + s.show(path)}
+	case entry.IsDir() && contents.IsPythonEnvironment(path):
+		return &Unmovable{What: "makes the Python environment " + s.displayPath(path)}
 	case entry.Type() == fs.ModeSymlink:
 		return s.checkLink(path)
 	case entry.Type().IsRegular() && !s.isBuildLeftover(path):
@@ -83,18 +85,18 @@ func (s *Spare) checkLink(path string) error {
 	leadsInside := disk.Within(s.Path(), disk.Abs(filepath.Dir(path), written))
 	switch {
 	case filepath.IsAbs(written) && leadsInside:
-		return &Unmovable{What: "makes " + s.show(path) + " a link to the checkout's full path"}
+		return &Unmovable{What: "makes " + s.displayPath(path) + " a link to the checkout's full path"}
 	case !filepath.IsAbs(written) && !leadsInside && s.Beside == "" && disk.Within(s.Path(), path):
-		return &Unmovable{What: "makes " + s.show(path) + " a relative link out of the checkout"}
+		return &Unmovable{What: "makes " + s.displayPath(path) + " a relative link out of the checkout"}
 	}
 	return nil
 }
 
-// checkContent refuses a file that names the spare.
+// checkContent refuses a file that contains the spare's path. It searches for the id, which is part of that path.
 func (s *Spare) checkContent(path string) error {
 	namesSpare, err := disk.Contains(path, s.ID)
 	if namesSpare {
-		return &Unmovable{What: "writes the checkout's path into " + s.show(path)}
+		return &Unmovable{What: "writes the checkout's path into " + s.displayPath(path)}
 	}
 	return err
 }
@@ -105,7 +107,7 @@ func (s *Spare) isBuildLeftover(path string) bool {
 	switch {
 	case filepath.Ext(path) == ".log":
 		return true
-	case !strings.Contains("/"+s.show(path), "/node_modules/"):
+	case !strings.Contains("/"+s.displayPath(path), "/node_modules/"):
 		return false
 	case filepath.Base(path) == "Makefile":
 		return disk.Exists(filepath.Join(filepath.Dir(path), "config.gypi"))
@@ -113,25 +115,26 @@ func (s *Spare) isBuildLeftover(path string) bool {
 	return slices.Contains([]string{".d", ".mk", ".gypi"}, filepath.Ext(path))
 }
 
-// show returns a path as the user would find it in a worktree.
-func (s *Spare) show(path string) string {
+// displayPath returns a path as the user would find it in a worktree.
+func (s *Spare) displayPath(path string) string {
 	if rel, inside := disk.Below(s.Path(), path); inside {
 		return filepath.ToSlash(rel)
 	}
 	return path
 }
 
-// Examine does for a prepared spare the checks that are part of making one, and records what its command reads.
+// Examine checks a spare that an older release has prepared, as Make would have, and records which
+// files its command reads.
 func (s *Spare) Examine(ctx context.Context) error {
-	held, err := s.tryLease()
-	if held == nil {
+	leased, err := s.tryLease()
+	if leased == nil {
 		return err
 	}
-	defer held.Release()
+	defer leased.Release()
 	if err := s.checkMovable(ctx); err != nil {
 		return err
 	}
-	if s.Reads, err = s.findReads(ctx); err != nil {
+	if s.Reads, err = s.classifyPrepare(ctx); err != nil {
 		return err
 	}
 	return s.save()

@@ -20,22 +20,23 @@ var installScripts = []string{
 // localSource matches a dependency that an install may copy or build from the project's own files.
 var localSource = text.Regexp(`"(file:|exec:|\.\.?/)|"injected"`)
 
-// widensInstall reports whether a file makes a package install run the project's
-// code or copy its sources. One that cannot be understood counts as doing so.
-func widensInstall(file string) bool {
+// makesInstallReadSources reports whether a file makes a package install run the project's code or copy its
+// sources. A file that cannot be parsed counts as yes.
+func makesInstallReadSources(file string) bool {
 	switch filepath.Base(file) {
 	case "binding.gyp", ".pnpmfile.cjs", ".pnpmfile.mjs", "package.yaml", "package.json5":
 		return disk.Exists(file)
 	case "package.json":
-		return judgeContent(file, packageWidensInstall)
+		return contentMatches(file, packageReadsSources)
 	case "pnpm-lock.yaml":
-		return judgeContent(file, func(lock []byte) bool { return bytes.Contains(lock, []byte("type: directory")) })
+		return contentMatches(file, func(lock []byte) bool { return bytes.Contains(lock, []byte("type: directory")) })
 	}
 	return false
 }
 
-// judgeContent is widensInstall for a file whose content decides.
-func judgeContent(file string, widens func(content []byte) bool) bool {
+// contentMatches reports whether matches accepts a file's content. A missing file counts as no, and an
+// unreadable file as yes.
+func contentMatches(file string, matches func(content []byte) bool) bool {
 	info, err := os.Lstat(file)
 	if disk.Absent(err) { // A sparse checkout leaves it out.
 		return false
@@ -44,10 +45,10 @@ func judgeContent(file string, widens func(content []byte) bool) bool {
 		return true
 	}
 	content, err := disk.Read(file)
-	return err != nil || widens(content)
+	return err != nil || matches(content)
 }
 
-func packageWidensInstall(content []byte) bool {
+func packageReadsSources(content []byte) bool {
 	var manifest map[string]json.RawMessage
 	if err := json.Unmarshal(content, &manifest); err != nil {
 		return true

@@ -1,11 +1,14 @@
 // Package spare keeps checkouts ready, so that a new worktree can take over their files.
 //
-// A spare is not in git's registry, so nothing that lists worktrees sees it. It
-// is ready once it has a seal, and until it is taken. Whoever makes, takes or
-// deletes it holds its lease.
+// A spare is not in git's registry, so nothing that lists worktrees sees it. A finished spare gets a
+// seal, which lists the size and time of each file and so shows any later change. A process takes the
+// spare's lease before it makes, takes or deletes the spare.
+//
+// Start reading at Pool.Make and Pool.Take. The package warm decides when spares are made.
 package spare
 
 import (
+	"fmt"
 	"path/filepath"
 
 	"github.com/activework/activework/internal/repo/state"
@@ -24,19 +27,19 @@ type Pool struct {
 	Beside string
 	// Disposable holds the user's patterns for contents.IsDisposable.
 	Disposable []string
-	// Inputs holds the patterns of all that the prepare command reads besides manifests, if the user has said.
+	// Inputs is the setting prepare_inputs: the files that the prepare command reads besides manifests.
 	Inputs []string
 	// Step marks a point between two steps that a crash can separate.
 	Step func(name string)
 }
 
-// Recipe is what a spare's files follow from, apart from its commit.
+// Recipe is everything that decides a spare's files, apart from its commit.
 type Recipe struct {
 	// Rules is the result of git.Repo.CheckoutRules.
 	Rules string `json:"rules"`
 	// User is the id of the user who owns the files.
 	User int `json:"user"`
-	// Prepare is the command that has run in it, or "".
+	// Prepare is the command that has run in the spare, or "".
 	Prepare string `json:"prepare"`
 	// Included is a digest of the copied files that Prepare could read.
 	Included string `json:"included"`
@@ -46,11 +49,11 @@ type Recipe struct {
 type Record struct {
 	Commit string `json:"commit"`
 	Recipe Recipe `json:"recipe"`
-	// Reads is set for a recipe with a prepare command. A prepared spare without it is never used.
-	Reads Reads `json:"reads"`
-	// Beside is the Pool's when the spare was made.
+	// Reads says which files the prepare command can read. A prepared spare is never used if this is empty.
+	Reads InputKind `json:"reads"`
+	// Beside is the value that Pool.Beside had when the spare was made.
 	Beside string `json:"beside"`
-	// TakenFor is the commit that a worktree wanted, once one has begun to take the spare.
+	// TakenFor is set when a worktree begins to take the spare. It is the commit that the worktree wants.
 	TakenFor string `json:"taken_for"`
 	// Kept says why the spare was not deleted, or is nil.
 	Kept *Reason `json:"kept"`
@@ -74,11 +77,11 @@ type Spare struct {
 // Dir is the folder that holds a folder for each spare.
 func (p Pool) Dir() string { return filepath.Join(p.State.Dir, "spares") }
 
-// List returns the spares in every state, oldest first, apart from a later release's.
+// List returns all spares, ready or not, oldest first. It skips those that a newer release has made.
 func (p Pool) List() ([]*Spare, error) {
 	ids, err := disk.List(p.Dir())
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("list the spares: %w", err)
 	}
 	var spares []*Spare
 	for _, id := range ids {
@@ -125,7 +128,7 @@ func (s *Spare) Path() string {
 // Mark is the entry in the environment of every process that works on the spare.
 func (s *Spare) Mark() string { return "AW_SPARE=" + s.admin() }
 
-// git runs commands in the spare. The user's hooks are for worktrees.
+// git runs git commands in the spare, without the user's hooks. Those are meant for worktrees.
 func (s *Spare) git() git.Git {
 	return s.pool.Repo.Pinned(s.admin(), s.Path()).Marked(s.Mark()).WithoutMonitor()
 }
@@ -141,19 +144,19 @@ func (s *Spare) Size() int64 { return disk.Size(s.Path()) + disk.Size(s.admin())
 // tryLease takes the spare's lease and reads its record again. The lease is nil if
 // someone else has it, or the spare is gone.
 func (s *Spare) tryLease() (*lease.Lease, error) {
-	held, err := lease.Try(s.file("lock"))
-	if held == nil {
+	leased, err := lease.Try(s.file("lock"))
+	if leased == nil {
 		return nil, err
 	}
 	if err := s.load(); err != nil {
-		held.Release()
+		leased.Release()
 		return nil, err
 	}
-	return held, nil
+	return leased, nil
 }
 
-// ownsFolder reports whether the folder points back at this spare. In a copy
-// of the repository, one beside the worktrees is still the original's.
+// ownsFolder reports whether the folder's .git file points back at this spare. It does not if the
+// repository was copied: a folder beside the worktrees still belongs to the original.
 func (s *Spare) ownsFolder() bool {
 	admin, err := git.ReadGitFile(s.Path())
 	return err == nil && admin == s.admin()

@@ -20,8 +20,8 @@ import (
 // The version of the spare's record covers it.
 const sealFile = "seal.gob"
 
-// seal is how everything in a spare was when it was finished. A folder's stamp
-// changes when an entry is added to it, so checking a seal lists no folder.
+// seal lists the stamp of every file and folder of a spare at the moment it was finished. Adding a
+// file changes the stamp of its folder, so a seal can be checked without listing any folder.
 type seal struct{ Tree, Admin []stamped }
 
 // stamped is a file, link or folder, by its slash-separated path below some root.
@@ -58,9 +58,9 @@ func (s *Spare) stamp() (seal, error) {
 	return seal{Tree: tree, Admin: admin}, err
 }
 
-// writeSeal stores a seal, once any further change is sure to break it.
+// writeSeal stores a seal. It first waits until the files are old enough that any edit would change their stamps.
 func (s *Spare) writeSeal(ctx context.Context, sealed seal) error {
-	// A clock that is behind the filesystem's must not hold us for long.
+	// Do not wait for long if our clock is behind the filesystem's.
 	deadline := time.Now().Add(3 * time.Second)
 	for _, entry := range slices.Concat(sealed.Tree, sealed.Admin) {
 		for !entry.Stamp.SettledBy(time.Now()) && time.Now().Before(deadline) && ctx.Err() == nil {
@@ -74,7 +74,8 @@ func (s *Spare) writeSeal(ctx context.Context, sealed seal) error {
 	return disk.Write(s.file(sealFile), encoded.Bytes(), disk.WriteOptions{Volatile: true})
 }
 
-// readSeal returns an empty seal, which vouches for nothing, if there is none that can be read.
+// readSeal returns the stored seal. If the seal is missing or damaged, it returns an empty one, which
+// matches nothing.
 func (s *Spare) readSeal() seal {
 	encoded, err := os.ReadFile(s.file(sealFile))
 	if err != nil {
@@ -87,21 +88,21 @@ func (s *Spare) readSeal() seal {
 	return sealed
 }
 
-// Intact reports whether everything in the spare is provably as it was made.
+// Intact reports whether nothing in the spare has changed since it was sealed. An error counts as a change.
 func (s *Spare) Intact() bool {
 	sealed := s.readSeal()
 	return s.ownsFolder() && unchanged(s.admin(), sealed.Admin) && unchanged(s.Path(), sealed.Tree)
 }
 
-// unchanged reports whether there are entries, and each still has its stamp.
+// unchanged reports whether each entry still has its stamp. An empty list counts as changed.
 func unchanged(root string, entries []stamped) bool {
 	var changed atomic.Bool
 	var workers sync.WaitGroup
-	for share := range slices.Chunk(entries, len(entries)/runtime.GOMAXPROCS(0)+1) {
+	for chunk := range slices.Chunk(entries, len(entries)/runtime.GOMAXPROCS(0)+1) {
 		workers.Go(func() {
 			stamper := disk.NewStamper(root)
 			defer stamper.Close()
-			for _, entry := range share {
+			for _, entry := range chunk {
 				if now, err := stamper.Stamp(entry.Path); err != nil || now != entry.Stamp {
 					changed.Store(true)
 					return

@@ -18,12 +18,12 @@ type Destination struct {
 	Recipe              Recipe
 }
 
-// Take gives a worktree the files and the index of a spare, and reports whether
-// one would do. Without an error, the worktree is either whole or as it was.
+// Take moves the files and the index of a spare into a worktree, and reports whether a spare fitted.
+// If there is no error, the worktree is either complete or untouched.
 func (p Pool) Take(ctx context.Context, to Destination) (bool, error) {
 	spares, err := p.List()
 	if err != nil {
-		return false, nil //nolint:nilerr // A plain checkout does as well.
+		return false, nil //nolint:nilerr // The caller falls back to a plain checkout.
 	}
 	for _, s := range spares {
 		if !s.Ready() {
@@ -38,47 +38,51 @@ func (p Pool) Take(ctx context.Context, to Destination) (bool, error) {
 }
 
 func (s *Spare) giveTo(ctx context.Context, to Destination) (bool, error) {
-	held, _ := s.tryLease()
-	if held == nil {
+	leased, _ := s.tryLease()
+	if leased == nil {
 		return false, nil
 	}
-	defer held.Release()
-	if !s.Ready() || !s.suits(ctx, to) || !s.switchFor(ctx, to) {
+	defer leased.Release()
+	if !s.Ready() || !s.canBeTakenBy(ctx, to) || !s.switchToCommit(ctx, to) {
 		return false, nil
 	}
 	s.pool.Step("spare switched")
 	moved, err := s.moveFiles(to.Path)
 	if !moved {
-		return false, nil // As on another filesystem, where a copy would be no quicker than a checkout.
+		return false, nil // The spare may be on another filesystem, where a copy would be no quicker than a checkout.
 	}
 	if err != nil {
 		return false, fmt.Errorf("move a spare into place: %w", err)
 	}
 	s.pool.Step("spare moved")
-	// The index comes last, since recovery takes a worktree that has one for whole.
+	// Move the index last, because recovery assumes that a worktree with an index is complete.
 	if err := git.MoveIndex(s.admin(), to.Admin); err != nil {
 		return false, fmt.Errorf("move a spare's index: %w", err)
 	}
 	s.pool.Step("spare adopted")
 	s.deleteEmptied()
-	// A file that was moved by itself has a new stamp, which git's plumbing would call a change.
-	return true, s.pool.Repo.Pinned(to.Admin, to.Path).RefreshIndex(ctx)
+	// A file that was moved on its own has a new stamp, and git's plumbing would report it as changed.
+	if err := s.pool.Repo.Pinned(to.Admin, to.Path).RefreshIndex(ctx); err != nil {
+		return true, fmt.Errorf("refresh the index that came from a spare: %w", err)
+	}
+	return true, nil
 }
 
-// suits makes its checks side by side, because the user is waiting.
-func (s *Spare) suits(ctx context.Context, to Destination) bool {
+// canBeTakenBy reports whether the spare fits the worktree, is unchanged, and has no process in it. The three
+// checks run in parallel, because the user is waiting.
+func (s *Spare) canBeTakenBy(ctx context.Context, to Destination) bool {
 	var fits, vacant bool
 	var checks sync.WaitGroup
 	checks.Go(func() { fits = s.Fits(ctx, to.Commit, to.Recipe) })
-	checks.Go(func() { vacant = s.whoIsIn(ctx) == nil })
+	checks.Go(func() { vacant = s.reasonIfInUse(ctx) == nil })
 	intact := s.Intact()
 	checks.Wait()
 	return fits && vacant && intact
 }
 
-// switchFor brings the files to the wanted commit, and reports whether it could.
-// Either way the spare is used up, and so will be replaced.
-func (s *Spare) switchFor(ctx context.Context, to Destination) bool {
+// switchToCommit switches the spare's files to the wanted commit, and reports whether it could. Even after
+// a failure the spare counts as taken, and will be replaced.
+func (s *Spare) switchToCommit(ctx context.Context, to Destination) bool {
 	s.TakenFor = to.Commit
 	if err := s.save(); err != nil {
 		return false
@@ -96,8 +100,8 @@ func sameMode(a, b string) bool {
 	return errA == nil && errB == nil && infoA.Mode().Perm() == infoB.Mode().Perm()
 }
 
-// moveFiles moves the spare's entries one by one, so that the worktree's folder
-// stays the one that a shell may stand in. It reports whether any has moved.
+// moveFiles moves the spare's files into the worktree's folder, and reports whether any have moved. It
+// does not replace the folder itself, because a shell may already be in it.
 func (s *Spare) moveFiles(to string) (moved bool, err error) {
 	names, err := disk.List(s.Path())
 	if err != nil {

@@ -33,13 +33,13 @@ func (w *Worktree) nextStep(ctx context.Context, family *lineage.Family) problem
 	case w.Changes > 0:
 		return problem.Hint{Label: "commit the changes"}
 	case verdict == landed.Landed && len(occupancy.Others(w.Users)) > 0:
-		return w.removal("once it is vacant")
+		return w.removalHint("once it is vacant")
 	case verdict == landed.Landed && w.Pull != nil && w.Pull.State == forge.Merged:
 		return problem.RunOn("", "finish", w.Name)
 	case verdict == landed.Landed || abandoned:
-		return w.removal("")
+		return w.removalHint("")
 	case family.Notes[w.Branch].Pull != 0:
-		return w.removal("when you have reviewed it,")
+		return w.removalHint("when you have reviewed it,")
 	case w.Branch != "" && (verdict == landed.Unlanded || family.CopyOf(w.Branch).Tip != ""):
 		return w.stepTowardsTrunk(ctx, family)
 	case claim != nil:
@@ -47,17 +47,18 @@ func (w *Worktree) nextStep(ctx context.Context, family *lineage.Family) problem
 	case len(w.Users) > 0:
 		return problem.RunOn("", "claim", w.Name)
 	}
-	return w.removal("")
+	return w.removalHint("")
 }
 
-func (w *Worktree) removal(label string, flags ...string) problem.Hint {
+func (w *Worktree) removalHint(label string, flags ...string) problem.Hint {
 	if w.Claim != nil {
 		return problem.RunOn(label, "release-and-cleanup", w.Name, flags...)
 	}
 	return problem.RunOn(label, "worktree-remove", w.Name, flags...)
 }
 
-// stepTowardsTrunk compares the branch with its remote and its parent, as they were last fetched.
+// stepTowardsTrunk suggests how to get the branch landed. It compares the branch with its remote and
+// its parent, as they were last fetched.
 func (w *Worktree) stepTowardsTrunk(ctx context.Context, family *lineage.Family) problem.Hint {
 	tip, pushed := family.Tip(w.Branch), family.CopyOf(w.Branch)
 	incoming, err := family.Incoming(ctx, w.Branch, pushed.Tip)
@@ -78,24 +79,38 @@ func (w *Worktree) stepTowardsTrunk(ctx context.Context, family *lineage.Family)
 	case pushed.Tip != tip:
 		return problem.RunOn("push it with", "pr", w.Name)
 	case w.Pull == nil && family.Pulls().At.IsZero(): // No forge has ever been asked.
-		return w.removal("once it has merged,", "--fetch")
+		return w.removalHint("once it has merged,", "--fetch")
 	case w.Pull == nil || !w.Pull.IsOpen():
 		return problem.RunOn("open a pull request with", "pr", w.Name)
 	}
+	waitsForParent := w.Parent != "" && !family.Protected(w.Parent)
+	return openPull{Pull: w.Pull, worktree: w.Name, tip: tip, waitsForParent: waitsForParent}.nextStep()
+}
 
-	switch pull := w.Pull; {
-	case pull.Head != tip: // What is known is about an earlier push.
+// openPull is an open pull request, with what we know about its branch.
+type openPull struct {
+	*forge.Pull
+	// worktree is the name for hints, and tip is the branch's commit.
+	worktree, tip string
+	// waitsForParent is set if the branch is stacked on a branch that must merge first.
+	waitsForParent bool
+}
+
+// nextStep suggests what brings the pull request closer to merging. It is empty if that is up to other people.
+func (pull openPull) nextStep() problem.Hint {
+	switch {
+	case pull.Head != pull.tip: // What we know of the pull request is from an earlier push.
 		return problem.Run("see how its checks are doing with", "status", "--fetch")
 	case pull.NeedsSync:
-		return problem.RunOn("it cannot be merged as it is:", "sync", w.Name)
+		return problem.RunOn("it cannot be merged as it is:", "sync", pull.worktree)
 	case pull.Checks == forge.Failing:
 		return problem.Hint{Label: "fix its checks"}
 	case pull.Review == forge.ChangesRequested:
 		return problem.Hint{Label: "answer its review"}
-	case pull.State == forge.Draft || pull.Review == forge.ReviewRequired || w.Parent != "" && !family.Protected(w.Parent):
+	case pull.State == forge.Draft || pull.Review == forge.ReviewRequired || pull.waitsForParent:
 		return problem.Hint{}
 	case pull.Checks == forge.Pending || pull.State == forge.Queued:
-		return problem.RunOn("", "finish", w.Name, "--wait=30m")
+		return problem.RunOn("", "finish", pull.worktree, "--wait=30m")
 	}
-	return problem.RunOn("", "finish", w.Name)
+	return problem.RunOn("", "finish", pull.worktree)
 }

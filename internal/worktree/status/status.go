@@ -1,4 +1,6 @@
 // Package status describes every worktree and claim. It takes none of our locks and none of git's.
+//
+// Start reading at Read. next.go chooses the next step to suggest for each worktree.
 package status
 
 import (
@@ -52,32 +54,41 @@ type Worktree struct {
 	Changes int
 	Verdict landed.Verdict
 	Users   []occupancy.Process
-	// Trouble is a reason such as "broken", which Detail explains, or "".
+	// Trouble says what is wrong with the worktree, such as "broken", or is "". Detail explains it.
 	Trouble problem.Code
 	Detail  string
-	// Next is what to do about it. It has no command if that is to carry on.
+	// Next is the suggested next step. It has no command if the user should just keep working.
 	Next problem.Hint
 
-	// found is nil if its files could not be looked at.
-	found *contents.Report
+	// inspected is nil if the worktree's files could not be inspected.
+	inspected *contents.Report
 }
 
 // Dirty reports whether the worktree has changes, or may have.
 func (w *Worktree) Dirty() bool {
-	return w.Changes > 0 || w.found == nil && w.Trouble != problem.Missing
+	return w.Changes > 0 || w.inspected == nil && w.Trouble != problem.Missing
+}
+
+// LastActive returns when the worktree was last claimed, committed to or edited. It is zero if unknown.
+func (w *Worktree) LastActive() time.Time {
+	if w.Claim != nil && !w.Claim.LastActive.IsZero() {
+		return w.Claim.LastActive
+	}
+	return inspect.LastChange(w.Tree, w.inspected, w.Tree.Record().Created)
 }
 
 // Claim is the state of one claim.
 type Claim struct {
 	claimfile.Claim
-	// InWorktree is set if it protects a linked worktree, and OnMain if the main checkout.
+	// InWorktree is set if the claim protects a linked worktree. OnMain is set if it protects the main checkout.
 	InWorktree, OnMain bool
 	// LastActive is zero if unknown.
 	LastActive time.Time
 	Idle, Dead bool
-	// SomeoneElses is set if the next step is for the claim's holder, and not for the caller.
+	// SomeoneElses is set if the caller does not own the claim.
 	SomeoneElses bool
-	// Standing is "" unless the claim is one that is shared. Trouble explains a bad one.
+	// Standing says how the claim compares with the shared board, and is "" if the claim is not shared.
+	// Trouble explains a clash or a takeover.
 	Standing view.Standing
 	Trouble  string
 }
@@ -142,8 +153,7 @@ func (s *Status) judge(ctx context.Context) {
 	}
 }
 
-// findChanges looks at a worktree's files, without the search through ignored
-// ones that a removal makes.
+// findChanges counts a worktree's changed files. Unlike a removal, it does not search the ignored files.
 func (s *Status) findChanges(ctx context.Context, worktree *Worktree) {
 	tree := worktree.Tree
 	link, why := s.View.Link(tree)
@@ -158,13 +168,13 @@ func (s *Status) findChanges(ctx context.Context, worktree *Worktree) {
 		worktree.setTrouble(problem.Broken, why)
 		return
 	}
-	inspector := contents.Inspector{Repo: s.View.Workspace.Repo, Quick: true, Pooled: len(s.Worktrees) > 1}
+	inspector := contents.Inspector{Repo: s.View.Workspace.Repo, Quick: true, OneThread: len(s.Worktrees) > 1}
 	found, err := inspector.Inspect(ctx, contents.Target{Admin: tree.Admin, Path: tree.Path, Detached: tree.Branch == ""})
 	if err != nil {
 		worktree.setTrouble(problem.Unverified, err.Error())
 		return
 	}
-	worktree.found = found
+	worktree.inspected = found
 	worktree.Changes = len(found.Changed) + len(found.Untracked) + len(found.Repos)
 	switch {
 	case found.Paused != "":
@@ -192,7 +202,7 @@ func (s *Status) addClaims() {
 		var found *contents.Report
 		if worktree := worktreeOf[active.Tree]; worktree != nil {
 			claim.InWorktree = true
-			found = worktree.found
+			found = worktree.inspected
 			worktree.Claim = cmp.Or(worktree.Claim, claim)
 		}
 		claim.LastActive = inspect.LastActive(active, found)
@@ -201,7 +211,7 @@ func (s *Status) addClaims() {
 	}
 }
 
-// addShared says how this clone's claims stand on the last copy of the board, and adds everyone else's.
+// addShared compares this clone's claims with the last copy of the board, and adds the claims of other clones.
 func (s *Status) addShared(ctx context.Context) error {
 	v := s.View
 	if !v.Workspace.SharesClaims() {

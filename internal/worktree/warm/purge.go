@@ -10,52 +10,58 @@ import (
 	"github.com/activework/activework/internal/worktree/spare"
 )
 
-// Purge drops every spare that nobody has used, and lists the others as kept.
-func Purge(ctx context.Context, w *workspace.Workspace, dryRun bool) (outcome result.Outcome) {
+// Purge deletes every spare that nobody has used, and lists the others as kept.
+func Purge(ctx context.Context, w *workspace.Workspace) (outcome result.Outcome) {
 	pool := w.Spares()
 	if !disk.Exists(pool.Dir()) {
 		return outcome
 	}
-	if !dryRun {
-		turn, err := awaitTurn(ctx, w)
-		if err != nil {
-			outcome.Fail(err)
-			return outcome
-		}
-		defer turn.End()
-		outcome.Fail(pool.ForgetTrouble())
+	turn, err := waitTurn(ctx, w)
+	if err != nil {
+		outcome.Fail(err)
+		return outcome
 	}
+	defer turn.End()
+	outcome.Fail(pool.ForgetFailure())
 	spares, err := pool.List()
 	outcome.Fail(err)
 	for _, s := range spares {
-		outcome.Add(purgeOne(ctx, s, dryRun))
+		size := s.Size()
+		// A spare that is neither deleted nor kept is becoming a worktree just now.
+		switch deleted, err := s.Discard(ctx); {
+		case err != nil:
+			outcome.Fail(err)
+		case deleted:
+			outcome.Add(result.Outcome{DroppedSpares: 1, SparesFreed: size})
+		case s.Kept != nil:
+			outcome.Add(outcomeOfKeeping(s, s.Kept))
+		}
 	}
 	return outcome
 }
 
-func purgeOne(ctx context.Context, s *spare.Spare, dryRun bool) result.Outcome {
-	size := s.Size()
-	var dropped bool
-	var err error
-	if dryRun {
-		s.Kept = s.ReasonToKeep(ctx)
-		dropped = s.Kept == nil
-	} else {
-		dropped, err = s.Discard(ctx)
+// PreviewPurge returns what Purge would do, for a dry run.
+func PreviewPurge(ctx context.Context, w *workspace.Workspace) (outcome result.Outcome) {
+	spares, err := w.Spares().List()
+	outcome.Fail(err)
+	for _, s := range spares {
+		size := s.Size()
+		if why := s.ReasonToKeep(ctx); why != nil {
+			outcome.Add(outcomeOfKeeping(s, why))
+		} else {
+			outcome.Add(result.Outcome{DroppedSpares: 1, SparesFreed: size})
+		}
 	}
-	switch {
-	case err != nil:
-		return result.Outcome{Failures: []error{err}}
-	case dropped:
-		return result.Outcome{DroppedSpares: 1, SparesFreed: size}
-	case s.Kept == nil: // It is becoming a worktree just now.
-		return result.Outcome{}
-	}
-	kept := result.Kept{Worktree: s.Path(), Reason: s.Kept.Code, Detail: "a spare, but " + s.Kept.Detail, Hints: []problem.Hint{DeleteHint(s)}}
+	return outcome
+}
+
+// outcomeOfKeeping lists a spare that stays.
+func outcomeOfKeeping(s *spare.Spare, why *spare.Reason) result.Outcome {
+	kept := result.Kept{Worktree: s.Path(), Reason: why.Code, Detail: "a spare, but " + why.Detail, Hints: []problem.Hint{DeleteHint(s)}}
 	return result.Outcome{Kept: []result.Kept{kept}}
 }
 
-// DeleteHint tells the user how to be rid of a spare that was kept.
+// DeleteHint tells the user how to delete a spare that was kept.
 func DeleteHint(s *spare.Spare) problem.Hint {
 	return problem.Shell("once you have what you need from it", "rm", "-rf", s.Path())
 }

@@ -1,4 +1,6 @@
-// Package warm keeps the pool of spares at the configured size.
+// Package warm keeps the pool of spares at the configured size, and empties it for cleanup --purge.
+//
+// Start reading at fill, which both Now and Background call. The spares themselves are in the package spare.
 package warm
 
 import (
@@ -17,33 +19,34 @@ import (
 	"github.com/activework/activework/internal/worktree/spare"
 )
 
-// Now fills the pool, and returns how many spares are ready. It tries again
-// what has failed before, since the user may have mended it.
+// Now fills the pool, and returns how many spares are ready. It forgets any earlier failure, since the
+// user may have fixed the cause.
 func Now(ctx context.Context, w *workspace.Workspace) (int, error) {
 	if _, err := hook.Command(w, hook.Prepare, ""); err != nil && w.Config.Spares > 0 {
 		skipped := problem.From(err)
 		w.Log.Warn("skipped: "+skipped.Message, skipped.Hints...)
 	}
-	turn, err := awaitTurn(ctx, w)
+	turn, err := waitTurn(ctx, w)
 	if err != nil {
 		return 0, err
 	}
 	defer turn.End()
-	if err := w.Spares().ForgetTrouble(); err != nil {
+	if err := w.Spares().ForgetFailure(); err != nil {
 		return 0, err
 	}
 	return fill(ctx, w, "")
 }
 
-// Background fills the pool after a creation. Trusted is the prepare command
-// that the creation trusted, or "".
+// Background fills the pool after a worktree was created. Trusted is the prepare command that was
+// trusted for that creation, or "".
 func Background(ctx context.Context, w *workspace.Workspace, trusted string) error {
-	// One process waits behind the one at work, and will see whatever is taken meanwhile. More would add nothing.
+	// At most one process waits behind the one that is filling the pool. It will replace every spare that
+	// is taken meanwhile, so a second waiter would have nothing to do.
 	next, err := lease.Try(filepath.Join(w.State.Dir, "spares-next.lock"))
 	if next == nil {
 		return err
 	}
-	turn, err := awaitTurn(ctx, w)
+	turn, err := waitTurn(ctx, w)
 	next.Release()
 	if err != nil {
 		return err
@@ -57,13 +60,13 @@ func Background(ctx context.Context, w *workspace.Workspace, trusted string) err
 	return err
 }
 
-// awaitTurn waits until nobody else is making or discarding spares.
-func awaitTurn(ctx context.Context, w *workspace.Workspace) (*state.Turn, error) {
+// waitTurn waits until nobody else is making or discarding spares.
+func waitTurn(ctx context.Context, w *workspace.Workspace) (*state.Turn, error) {
 	defer w.Log.Progress("")
 	return w.State.WaitTurn(ctx, state.SparesQueue, func() { w.Log.Progress("Waiting for the spare that is being made") })
 }
 
-// fill makes spares until there are enough, and stores why if it cannot.
+// fill makes spares until there are enough. If that fails, it stores the reason.
 func fill(ctx context.Context, w *workspace.Workspace, trusted string) (int, error) {
 	pool := w.Spares()
 	for made := 0; ; made++ {
@@ -71,15 +74,15 @@ func fill(ctx context.Context, w *workspace.Workspace, trusted string) (int, err
 		if err != nil {
 			return 0, err
 		}
-		ready, err := weed(ctx, w, order)
-		// Spares that are taken or spoilt as fast as they are made must not keep us going.
+		ready, err := discardUnusable(ctx, w, order)
+		// Give up in the end if spares are taken or changed as fast as we make them.
 		if err != nil || ready == w.Config.Spares || made > w.Config.Spares {
 			return ready, err
 		}
 		w.Log.Progress(fmt.Sprintf("Making spare %d of %d", ready+1, w.Config.Spares))
 		err = pool.Make(ctx, order)
 		w.Log.Progress("")
-		if err := noteResult(ctx, w, order, err); err != nil {
+		if err := recordOutcome(ctx, w, order, err); err != nil {
 			return ready, err
 		}
 	}
@@ -88,7 +91,7 @@ func fill(ctx context.Context, w *workspace.Workspace, trusted string) (int, err
 // nextOrder describes the spare that a new worktree from trunk could use.
 func nextOrder(ctx context.Context, w *workspace.Workspace, trusted string) (spare.Order, error) {
 	if w.Config.Spares == 0 {
-		return spare.Order{}, w.Spares().ForgetTrouble()
+		return spare.Order{}, w.Spares().ForgetFailure()
 	}
 	branches, err := trunk.List(ctx, w)
 	if err != nil {
@@ -98,13 +101,13 @@ func nextOrder(ctx context.Context, w *workspace.Workspace, trusted string) (spa
 	if err != nil {
 		return spare.Order{}, err
 	}
-	recipe, err := create.SpareRecipe(ctx, w, create.SpareFor{GitDir: w.Repo.Common, Commit: start.Commit, Trusted: trusted})
+	recipe, err := create.SpareRecipe(ctx, w, create.SpareTarget{GitDir: w.Repo.Common, Commit: start.Commit, TrustedPrepare: trusted})
 	prepare := func(ctx context.Context, s *spare.Spare) error { return create.PrepareSpare(ctx, w, s) }
 	return spare.Order{Commit: start.Commit, Recipe: recipe, Prepare: prepare}, err
 }
 
-// weed discards the spares that are of no use for an order, or too many, and counts the rest.
-func weed(ctx context.Context, w *workspace.Workspace, order spare.Order) (ready int, err error) {
+// discardUnusable discards the spares that do not fit the order, and any beyond the configured number. It counts the rest.
+func discardUnusable(ctx context.Context, w *workspace.Workspace, order spare.Order) (ready int, err error) {
 	spares, err := w.Spares().List()
 	if err != nil {
 		return 0, err
@@ -121,8 +124,8 @@ func weed(ctx context.Context, w *workspace.Workspace, order spare.Order) (ready
 	return ready, context.Cause(ctx)
 }
 
-// noteResult stores how the making of a spare went. It returns nil if the filling can go on.
-func noteResult(ctx context.Context, w *workspace.Workspace, order spare.Order, err error) error {
+// recordOutcome stores or clears the last failure after an attempt to make a spare. It returns nil if fill can go on.
+func recordOutcome(ctx context.Context, w *workspace.Workspace, order spare.Order, err error) error {
 	pool := w.Spares()
 	unmovable, isUnmovable := errors.AsType[*spare.Unmovable](err)
 	switch {
@@ -130,11 +133,11 @@ func noteResult(ctx context.Context, w *workspace.Workspace, order spare.Order, 
 		return context.Cause(ctx)
 	case isUnmovable: // The next spares are plain checkouts, and each worktree runs the command itself.
 		w.Log.Warn(unmovable.Error())
-		return pool.NoteTrouble(spare.Trouble{Message: unmovable.Error(), Unmovable: order.Recipe.Prepare, Commit: order.Commit})
+		return pool.SaveFailure(spare.Failure{Message: unmovable.Error(), Unmovable: order.Recipe.Prepare, Commit: order.Commit})
 	case err != nil:
-		return errors.Join(err, pool.NoteTrouble(spare.Trouble{Message: "the last spare could not be made: " + problem.Summary(err)}))
+		return errors.Join(err, pool.SaveFailure(spare.Failure{Message: "the last spare could not be made: " + problem.Summary(err)}))
 	case pool.KnownUnmovable(ctx, w.Config.Commands.Prepare, order.Commit):
 		return nil
 	}
-	return pool.ForgetTrouble()
+	return pool.ForgetFailure()
 }

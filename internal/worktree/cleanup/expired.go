@@ -7,12 +7,16 @@ import (
 	"github.com/activework/activework/internal/worktree/warm"
 )
 
-// dropRescues drops whatever has been kept for long enough, and finishes earlier deletions.
-func (s *sweep) dropRescues(ctx context.Context) error {
+// dropExpired drops the rescues, history and checkpoints that have expired, and finishes earlier
+// deletions. With --purge it drops the spares too.
+func (s *sweep) dropExpired(ctx context.Context) error {
 	expiry := upkeep.Expiry{Before: s.started.Add(-s.w.Retention()), Purge: s.Purge, Now: s.started, Spare: s.announced, DryRun: s.DryRun}
 	s.outcome.Add(upkeep.Expire(ctx, s.w, expiry))
-	if s.Purge {
-		s.outcome.Add(warm.Purge(ctx, s.w, s.DryRun))
+	switch {
+	case s.Purge && s.DryRun:
+		s.outcome.Add(warm.PreviewPurge(ctx, s.w))
+	case s.Purge:
+		s.outcome.Add(warm.Purge(ctx, s.w))
 	}
 	if !s.DryRun {
 		s.outcome.Fail(upkeep.Finish(ctx, s.w, s.outcome.Dropped > 0))

@@ -3,6 +3,7 @@ package create
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strconv"
 
 	"github.com/activework/activework/internal/branch/forge"
@@ -16,8 +17,8 @@ import (
 	"github.com/activework/activework/internal/sys/text"
 )
 
-// Review is a pull request whose head has been fetched.
-type Review struct {
+// PullRequest is a pull request whose head has been fetched.
+type PullRequest struct {
 	Number int
 	Remote string
 	Head   lineage.Head
@@ -25,15 +26,15 @@ type Review struct {
 
 var shortReference = text.Regexp(`^(?i:pr|mr):#?(\d{1,9})$`)
 
-// NamesPull reports whether a name is a reference to a pull request: pr:12, or its address.
+// NamesPull reports whether a name refers to a pull request, either as pr:12 or by its URL.
 func NamesPull(name string) bool {
 	_, _, isAddress := forge.ParsePullAddress(name)
 	return isAddress || shortReference().MatchString(name)
 }
 
 // FetchReview gets the pull request that a reference names, and records its commits.
-func FetchReview(ctx context.Context, w *workspace.Workspace, reference string) (*Review, error) {
-	review, err := locateReview(ctx, w, reference)
+func FetchReview(ctx context.Context, w *workspace.Workspace, reference string) (*PullRequest, error) {
+	review, err := locatePull(ctx, w, reference)
 	if err != nil {
 		return nil, err
 	}
@@ -46,8 +47,8 @@ func FetchReview(ctx context.Context, w *workspace.Workspace, reference string) 
 	return review, txn.RecordPull(ctx, w, review.Head)
 }
 
-// locateReview finds the number and the remote of a reference.
-func locateReview(ctx context.Context, w *workspace.Workspace, reference string) (*Review, error) {
+// locatePull finds the number and the remote of a reference.
+func locatePull(ctx context.Context, w *workspace.Workspace, reference string) (*PullRequest, error) {
 	if match := shortReference().FindStringSubmatch(reference); match != nil {
 		branches, err := trunk.List(ctx, w)
 		if err != nil {
@@ -58,13 +59,13 @@ func locateReview(ctx context.Context, w *workspace.Workspace, reference string)
 			err = problem.New(problem.Failed, problem.NotFound, "this repository has no remote to get %s from", reference)
 		}
 		number, _ := strconv.Atoi(match[1])
-		return &Review{Number: number, Remote: remote}, err
+		return &PullRequest{Number: number, Remote: remote}, err
 	}
 
 	wanted, number, _ := forge.ParsePullAddress(reference)
 	remotes, err := w.Repo.RemoteNames(ctx)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("list the remotes: %w", err)
 	}
 	for _, remote := range remotes {
 		found, err := forge.Locate(ctx, w.Repo, remote)
@@ -72,21 +73,22 @@ func locateReview(ctx context.Context, w *workspace.Workspace, reference string)
 			return nil, err
 		}
 		if found.Host == wanted.Host && found.Is(wanted.Path) {
-			return &Review{Number: number, Remote: remote}, nil
+			return &PullRequest{Number: number, Remote: remote}, nil
 		}
 	}
 	return nil, problem.New(problem.Failed, problem.NotFound, "no remote of this repository is %s/%s", wanted.Host, wanted.Path).
 		Hint(problem.RunOn("if it is the same under another address", "worktree", "pr:"+strconv.Itoa(number)))
 }
 
-// planReview plans the branch for a pull request: a new one at its head, or the one of an earlier review.
-func (c *creation) planReview(ctx context.Context, v *view.View, branches *trunk.Branches, intent *journal.CreateIntent) error {
+// planPullBranch plans the branch for a pull request. It reuses the branch of an earlier checkout, or
+// starts a new branch at the pull request's head.
+func (c *creation) planPullBranch(ctx context.Context, v *view.View, branches *trunk.Branches, intent *journal.CreateIntent) error {
 	review := c.Review
 	intent.Branch = c.Name
 	intent.Base = review.Head.Ref
 	intent.Head = branches.Tip(c.Name)
 	if intent.Head != "" {
-		return errors.Join(v.CheckBranchFree(c.Name), c.checkIsReview(ctx, c.Name))
+		return errors.Join(v.CheckBranchFree(c.Name), c.checkIsPullBranch(ctx, c.Name))
 	}
 	intent.Head = review.Head.Commit
 	intent.NewBranch = true
@@ -98,8 +100,8 @@ func (c *creation) planReview(ctx context.Context, v *view.View, branches *trunk
 	return nil
 }
 
-// checkIsReview refuses a branch that has the name of a pull request's checkout, and is something else.
-func (c *creation) checkIsReview(ctx context.Context, branch string) error {
+// checkIsPullBranch refuses a branch that has a name like pr-12, but was not made for this pull request.
+func (c *creation) checkIsPullBranch(ctx context.Context, branch string) error {
 	all, err := lineage.ReadNotes(ctx, c.w.Repo)
 	if notes := all[branch]; err != nil || notes.Pull == c.Review.Number && notes.Remote == c.Review.Remote {
 		return err

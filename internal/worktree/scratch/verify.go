@@ -18,7 +18,7 @@ import (
 // go.work, so its work is copied to a scratch worktree outside.
 func VerifyWork(ctx context.Context, v *view.View, tree *view.Tree, line string) error {
 	w := v.Workspace
-	if err := checkRead(ctx, v, tree); err != nil {
+	if err := refuseUnread(ctx, v, tree); err != nil {
 		return err
 	}
 	if tree.Main || v.Main == nil || !disk.Within(v.Main.Path, tree.Path) {
@@ -35,34 +35,35 @@ func VerifyWork(ctx context.Context, v *view.View, tree *view.Tree, line string)
 }
 
 func verifyCopy(ctx context.Context, w *workspace.Workspace, tree *view.Tree, line string) error {
-	work, err := readWork(ctx, w.Repo, tree.Worktree)
+	uncommitted, err := readUncommitted(ctx, w.Repo, tree.Worktree)
 	if err != nil {
 		return fmt.Errorf("look for uncommitted work: %w", err)
 	}
-	if work.head == "" {
+	if uncommitted.head == "" {
 		return problem.New(problem.Failed, problem.NoCommits, "its branch has no commit to verify: make one first")
 	}
-	req := Request{Activity: "verifying", Branch: tree.WorkBranch(), Commit: work.head, Outside: true}
+	req := Request{Activity: "verifying", Branch: tree.WorkBranch(), Commit: uncommitted.head, Outside: true}
 	return With(ctx, w, req, func(s *Worktree) error {
-		// The files come before the set-up, which must see a changed manifest.
-		if err := work.copyFiles(ctx, s); err != nil {
+		// Copy the files first, because the set-up must see a changed manifest.
+		if err := uncommitted.copyFiles(ctx, s); err != nil {
 			return fmt.Errorf("copy the uncommitted work: %w", err)
 		}
 		setUpErr := s.SetUp(ctx)
 		if setUpErr != nil && !problem.Is(setUpErr, problem.PrepareFailed) && !problem.Is(setUpErr, problem.PostCreateFailed) {
 			return setUpErr
 		}
-		// The submodules come after it, since git would not check one out over a copy.
-		if err := work.copySubmodules(s); err != nil {
+		// Copy the submodules after the set-up, because git would not check a submodule out over a copy.
+		if err := uncommitted.copySubmodules(s); err != nil {
 			return fmt.Errorf("copy the submodules: %w", err)
 		}
-		// The verdict of verify comes first, but a pass in a copy that is half set up proves nothing.
+		// If verify fails, report that. If it passes after a failed set-up, the pass proves nothing, so report
+		// the set-up's error.
 		return cmp.Or(s.Verify(ctx, line), setUpErr)
 	})
 }
 
-// checkRead refuses a checkout that holds unread code.
-func checkRead(ctx context.Context, v *view.View, tree *view.Tree) error {
+// refuseUnread refuses a checkout that has unread code.
+func refuseUnread(ctx context.Context, v *view.View, tree *view.Tree) error {
 	w := v.Workspace
 	unread, err := lineage.CheckoutHoldsUnread(ctx, w, tree.Path)
 	if err != nil || !unread {
@@ -70,11 +71,12 @@ func checkRead(ctx context.Context, v *view.View, tree *view.Tree) error {
 	}
 	const consequence = "verify was not run"
 	if !tree.Main {
-		return lineage.RefuseUnread("it", consequence, lineage.VouchFor(v.NameOf(tree)))
+		name := v.NameOf(tree)
+		return lineage.RefuseUnread(name, consequence, lineage.VouchFor(name))
 	}
 	head, err := w.Repo.Commit(ctx, "HEAD")
 	if err != nil {
-		return err
+		return fmt.Errorf("read the main checkout's HEAD: %w", err)
 	}
 	return lineage.RefuseUnread("the main checkout", consequence, lineage.VouchForCommit(head))
 }
