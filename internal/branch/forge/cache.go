@@ -1,6 +1,7 @@
 package forge
 
 import (
+	"fmt"
 	"path/filepath"
 	"time"
 
@@ -8,10 +9,10 @@ import (
 	"github.com/activework/activework/internal/sys/record"
 )
 
-// Cache is what the forge last said of our branches.
+// Cache has our branches' pull requests, as the forge last reported them.
 type Cache struct {
 	At time.Time `json:"at"`
-	// Pulls has the one that counts for each local branch.
+	// Pulls has each local branch's open pull request, or else its newest.
 	Pulls map[string]Pull `json:"pulls"`
 }
 
@@ -19,7 +20,7 @@ var cacheFormat = record.Format[Cache]{Version: 1, Volatile: true}
 
 func cachePath(store state.Store) string { return filepath.Join(store.Dir, "cache", "pulls.json") }
 
-// LoadCache returns the cache. One that cannot be read is empty, which only keeps a branch.
+// LoadCache returns the cache. An unreadable file gives an empty cache, which at worst keeps a branch longer.
 func LoadCache(store state.Store) Cache {
 	cache, _, _ := cacheFormat.Load(cachePath(store))
 	if cache.Pulls == nil {
@@ -31,7 +32,7 @@ func LoadCache(store state.Store) Cache {
 // Save replaces the cache.
 func (c Cache) Save(store state.Store) error {
 	if err := state.MakeDir(filepath.Dir(cachePath(store)), 0o777); err != nil {
-		return err
+		return fmt.Errorf("make the folder for the cache of pull requests: %w", err)
 	}
 	return cacheFormat.Save(cachePath(store), c)
 }

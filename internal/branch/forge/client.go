@@ -20,8 +20,8 @@ type client struct {
 	repo    Repository
 }
 
-// quiet keeps both programs from prompting, colouring and looking for updates.
-var quiet = []string{
+// quietEnv keeps both programs from prompting, colouring and looking for updates.
+var quietEnv = []string{
 	"GH_PROMPT_DISABLED=1", "GH_NO_UPDATE_NOTIFIER=1", "GH_FORCE_TTY=", "GH_DEBUG=",
 	"GLAB_NO_PROMPT=1", "GLAB_CHECK_UPDATE=false", "NO_COLOR=1", "CLICOLOR_FORCE=0",
 }
@@ -30,7 +30,7 @@ var quiet = []string{
 func (c client) run(ctx context.Context, input []byte, args ...string) ([]byte, error) {
 	var stdout, stderr bytes.Buffer
 	err := shell.Program{
-		Args: append([]string{c.program}, args...), Dir: string(os.PathSeparator), Env: quiet,
+		Args: append([]string{c.program}, args...), Dir: string(os.PathSeparator), Env: quietEnv,
 		Stdin: bytes.NewReader(input), Stdout: &stdout, Stderr: &stderr,
 	}.Run(ctx)
 	answer := withoutNotices(stdout.Bytes())
@@ -53,7 +53,7 @@ func withoutNotices(output []byte) []byte {
 	return output
 }
 
-// send makes one request to the forge's API. The body goes as JSON on stdin, so text stays text.
+// send makes one request to the forge's API. The body goes as JSON on stdin, so no text can be read as an option.
 func send[Answer, Body any](ctx context.Context, c client, method, path string, body Body) (Answer, error) {
 	var answer Answer
 	input, err := json.Marshal(body)
@@ -64,7 +64,7 @@ func send[Answer, Body any](ctx context.Context, c client, method, path string, 
 	if err != nil {
 		return answer, err
 	}
-	if reasons := readRefusal(out).reasons(); len(reasons) > 0 { // GraphQL fails with a status of success.
+	if reasons := readErrorBody(out).reasons(); len(reasons) > 0 { // GraphQL reports errors with the status 200.
 		return answer, c.explain(strings.Join(reasons, "; "))
 	}
 	if err := json.Unmarshal(out, &answer); err != nil {
@@ -100,7 +100,7 @@ type page[Node any] struct {
 
 const pageInfo = "pageInfo { hasNextPage endCursor }"
 
-// allPages collects a list. Get is given the argument that selects the next page.
+// allPages collects every page of a list. It calls get with the GraphQL argument that selects the next page.
 func allPages[Node any](get func(after string) (page[Node], error)) ([]Node, error) {
 	var all []Node
 	for after := ""; ; {
@@ -113,7 +113,7 @@ func allPages[Node any](get func(after string) (page[Node], error)) ([]Node, err
 	}
 }
 
-// pullsOf converts a forge's pull requests, and puts the newest first, each once.
+// pullsOf converts a forge's pull requests. It sorts them newest first, and drops duplicates.
 func pullsOf[Node interface{ pull(Repository) Pull }](repo Repository, nodes []Node) []Pull {
 	pulls := make([]Pull, len(nodes))
 	for i, node := range nodes {

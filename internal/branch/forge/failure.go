@@ -11,7 +11,8 @@ import (
 	"github.com/activework/activework/internal/sys/text"
 )
 
-// needsLogin is gh's exit code when it has no login at all. Every other failure, and each of glab's, is 1.
+// needsLogin is gh's exit code when it has no login at all. For other failures gh exits with
+// 1, as glab always does.
 const needsLogin = 4
 
 // These causes show only in what the programs print.
@@ -20,21 +21,21 @@ var (
 	rateLimited  = text.Regexp(`HTTP 429|(?i:rate limit)`)
 )
 
-// refusal is how the forges explain a failure.
-type refusal struct {
+// errorBody is the JSON with which a forge explains a failure.
+type errorBody struct {
 	Errors []struct{ Message string }
 	// Message is a string or, on GitLab, also a list or an object.
 	Message json.RawMessage
 }
 
-func readRefusal(answer []byte) refusal {
-	var found refusal
+func readErrorBody(answer []byte) errorBody {
+	var found errorBody
 	_ = json.Unmarshal(answer, &found) // Any other answer explains nothing.
 	return found
 }
 
 // reasons returns the messages in the list of errors.
-func (r refusal) reasons() []string {
+func (r errorBody) reasons() []string {
 	var messages []string
 	for _, each := range r.Errors {
 		messages = append(messages, each.Message)
@@ -42,12 +43,12 @@ func (r refusal) reasons() []string {
 	return messages
 }
 
-// failure describes a run that has failed, by its stderr and by whatever else the forge's answer says.
+// failure returns the error for a failed gh or glab. It joins stderr with any further reasons in the answer.
 func (c client) failure(err error, stderr string, answer []byte) error {
 	if exit, exited := errors.AsType[*shell.Exit](err); exited && exit.Code == needsLogin && c.repo.Kind == GitHub {
 		return c.notLoggedIn()
 	}
-	refused := readRefusal(answer)
+	refused := readErrorBody(answer)
 	said := stderr
 	for _, reason := range append(refused.reasons(), strings.Trim(string(refused.Message), `[]"`)) {
 		if !strings.Contains(said, reason) {
@@ -59,7 +60,7 @@ func (c client) failure(err error, stderr string, answer []byte) error {
 	return c.explain(cmp.Or(said, err.Error()))
 }
 
-// explain turns what was said of a failure into an error, with the way out if one is known.
+// explain turns a failure's message into an error, and adds the fix if it knows one.
 func (c client) explain(said string) error {
 	switch {
 	case loginRefused().MatchString(said):
@@ -76,7 +77,7 @@ func (c client) notLoggedIn() error {
 		Hint(problem.Shell("log in", c.program, "auth", "login", "--hostname", c.repo.Host))
 }
 
-// notFound hints at the login, since a forge denies that a private repository exists.
+// notFound suggests checking the login, because a forge says "not found" for a private repository too.
 func (c client) notFound(what string) error {
 	return problem.New(problem.Failed, problem.NotFound, "%s has no %s that this login can see", c.repo.Host, what).
 		Hint(problem.Shell("check the login", c.program, "auth", "status", "--hostname", c.repo.Host))

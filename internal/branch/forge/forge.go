@@ -1,5 +1,8 @@
-// Package forge reaches pull requests on GitHub and GitLab, through gh and glab,
-// which hold the user's login.
+// Package forge reads, opens and merges pull requests on GitHub and GitLab. It runs gh and
+// glab, which have the user's login.
+//
+// Start reading at the Forge interface. A new forge needs a file like github.go, a Kind in
+// repository.go, and a case in Connect.
 package forge
 
 import (
@@ -24,7 +27,7 @@ const (
 // Checks sums up the checks of a pull request's head.
 type Checks string
 
-// The sums.
+// The overall results of the checks.
 const (
 	NoChecks Checks = "none"
 	Pending  Checks = "pending"
@@ -48,21 +51,21 @@ type Pull struct {
 	Number int    `json:"number"`
 	URL    string `json:"url"`
 	State  State  `json:"state"`
-	// Branch is merged into Base. Head is its commit, as far as the forge knows.
+	// The pull request merges Branch into Base. Head is Branch's commit, as far as the forge knows.
 	Branch string `json:"branch"`
 	Base   string `json:"base"`
 	Head   string `json:"head"`
-	// From is the path of the repository that has the branch, or "" if that is gone.
+	// From is the path of the repository that has Branch, or "" if that repository is gone.
 	From   string `json:"from"`
 	Checks Checks `json:"checks"`
-	// Unpassed names the checks that fail, or else those that are pending, as far as they are known.
+	// Unpassed names the failing checks or, if none fails, the pending checks. It may be incomplete.
 	Unpassed []string `json:"unpassed,omitempty"`
 	Review   Review   `json:"review"`
-	// NeedsSync is set if the forge cannot merge it until it has taken in its base.
+	// NeedsSync is set if the forge cannot merge until Branch is brought up to date with Base.
 	NeedsSync bool `json:"needs_sync,omitempty"`
 }
 
-// IsOpen reports whether it is neither merged nor closed.
+// IsOpen reports whether the pull request is neither merged nor closed.
 func (p Pull) IsOpen() bool { return p.State != Merged && p.State != Closed }
 
 // Proposal describes a pull request to open, or what to change in one. An empty field changes nothing.
@@ -74,10 +77,19 @@ type Proposal struct {
 	Draft bool
 }
 
+// opened returns the pull request that a proposal has just become.
+func (p Proposal) opened(number int, address string) Pull {
+	pull := Pull{Number: number, URL: address, State: Open, Branch: p.Branch, Base: p.Base, From: p.From.Path, Checks: Pending, Review: NoReview}
+	if p.Draft {
+		pull.State = Draft
+	}
+	return pull
+}
+
 // Method is a way to merge.
 type Method string
 
-// The methods. The default is the one that the forge suggests to this user.
+// The methods. DefaultMethod is whichever the forge suggests to this user.
 const (
 	DefaultMethod Method = ""
 	MergeCommit   Method = "merge"
@@ -87,8 +99,8 @@ const (
 
 // Forge is one repository on a forge.
 type Forge interface {
-	// OfBranches lists the pull requests of some branches, newest first, those of forks included.
-	// It has every open one, but may lack old ones that have ended.
+	// OfBranches lists the pull requests of some branches, newest first, including those from forks. Every open
+	// pull request is listed. Old closed or merged ones may be missing.
 	OfBranches(ctx context.Context, branches []string) ([]Pull, error)
 	// Into lists the open pull requests into a branch.
 	Into(ctx context.Context, base string) ([]Pull, error)
@@ -100,7 +112,8 @@ type Forge interface {
 	Merge(ctx context.Context, pull Pull, method Method) error
 }
 
-// Connect returns the forge of a repository, or nil if its host is none that we know or its program is not installed.
+// Connect returns the forge of a repository. It returns nil if the host is unknown, or if the
+// forge's program is not installed.
 func Connect(repo Repository) Forge {
 	switch {
 	case repo.Kind == GitHub && shell.Installed("gh"):

@@ -19,10 +19,11 @@ const gitHubFields = `number url state isDraft isInMergeQueue isCrossRepository 
 
 const gitHubCheckNames = `contexts(first: 100) { nodes { ... on CheckRun { name conclusion } ... on StatusContext { context state } } }`
 
-// gitHubBrief has only the sum of the checks, which costs less of the rate limit. gitHubWhole names the first hundred.
+// gitHubBrief asks only for the overall result of the checks, which uses less of the rate limit. gitHubDetailed also
+// asks for the names of the first hundred checks.
 var (
-	gitHubBrief = fmt.Sprintf(gitHubFields, "")
-	gitHubWhole = fmt.Sprintf(gitHubFields, gitHubCheckNames)
+	gitHubBrief    = fmt.Sprintf(gitHubFields, "")
+	gitHubDetailed = fmt.Sprintf(gitHubFields, gitHubCheckNames)
 )
 
 type gitHubPull struct {
@@ -115,7 +116,8 @@ func askRepository[Fields any](ctx context.Context, g gitHub, fields string) (Fi
 	return *data.Repository, nil
 }
 
-// Each branch gets its newest pull requests, which forks share if they use its name. A request takes this many branches.
+// One request asks for the newest pullsPerBranch pull requests of up to branchesPerRequest branches. Pull requests
+// from a fork's branch of the same name count towards that number.
 const (
 	pullsPerBranch     = 20
 	branchesPerRequest = 100
@@ -139,7 +141,7 @@ func (g gitHub) OfBranches(ctx context.Context, branches []string) ([]Pull, erro
 			if !newest.PageInfo.HasNextPage {
 				continue
 			}
-			// Forks may have crowded ours out.
+			// Pull requests from forks may have pushed ours off the first page.
 			open, err := g.listOpen(ctx, "headRefName: "+quoted(branch))
 			if err != nil {
 				return nil, err
@@ -165,7 +167,7 @@ func (g gitHub) listOpen(ctx context.Context, filter string) ([]gitHubPull, erro
 }
 
 func (g gitHub) Numbered(ctx context.Context, number int) (Pull, error) {
-	found, err := askRepository[struct{ PullRequest *gitHubPull }](ctx, g, fmt.Sprintf("pullRequest(number: %d) { %s }", number, gitHubWhole))
+	found, err := askRepository[struct{ PullRequest *gitHubPull }](ctx, g, fmt.Sprintf("pullRequest(number: %d) { %s }", number, gitHubDetailed))
 	if err != nil {
 		return Pull{}, err
 	}
@@ -179,7 +181,7 @@ type gitHubProposal struct {
 	Title string `json:"title,omitempty"`
 	Body  string `json:"body,omitempty"`
 	Head  string `json:"head,omitempty"`
-	// HeadRepository tells a fork from its parent when they have one owner.
+	// HeadRepository tells a fork from its parent when both have the same owner.
 	HeadRepository string `json:"head_repo,omitempty"`
 	Base           string `json:"base,omitempty"`
 	Draft          bool   `json:"draft,omitempty"`
@@ -201,22 +203,13 @@ func (g gitHub) Create(ctx context.Context, p Proposal) (Pull, error) {
 	return p.opened(created.Number, created.URL), err
 }
 
-// opened returns the pull request that a proposal has just become.
-func (p Proposal) opened(number int, address string) Pull {
-	pull := Pull{Number: number, URL: address, State: Open, Branch: p.Branch, Base: p.Base, From: p.From.Path, Checks: Pending, Review: NoReview}
-	if p.Draft {
-		pull.State = Draft
-	}
-	return pull
-}
-
 func (g gitHub) Edit(ctx context.Context, number int, p Proposal) error {
 	path := fmt.Sprintf("repos/%s/pulls/%d", g.repo.Path, number)
 	_, err := send[gitHubCreated](ctx, g.client, "PATCH", path, gitHubProposal{Title: p.Title, Body: p.Body, Base: p.Base})
 	return err
 }
 
-// Merge leaves it to gh whether a merge queue applies. It never passes --delete-branch, which removes worktrees.
+// Merge lets gh decide whether to use a merge queue. It never passes --delete-branch, which removes worktrees.
 func (g gitHub) Merge(ctx context.Context, pull Pull, method Method) error {
 	if method == DefaultMethod {
 		found, err := askRepository[struct{ ViewerDefaultMergeMethod string }](ctx, g, "viewerDefaultMergeMethod")

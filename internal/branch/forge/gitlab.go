@@ -22,13 +22,14 @@ const gitLabFields = `iid webUrl state draft autoMergeEnabled autoMergeStrategy 
 
 const gitLabJobNames = `jobs(statuses: [FAILED, RUNNING, PENDING], retried: false, first: 100) { nodes { name status allowFailure } }`
 
-// gitLabBrief has only the status of the pipeline. gitLabWhole names its jobs too.
+// gitLabBrief has only the status of the pipeline. gitLabDetailed names its jobs too.
 var (
-	gitLabBrief = fmt.Sprintf(gitLabFields, "")
-	gitLabWhole = fmt.Sprintf(gitLabFields, gitLabJobNames)
+	gitLabBrief    = fmt.Sprintf(gitLabFields, "")
+	gitLabDetailed = fmt.Sprintf(gitLabFields, gitLabJobNames)
 )
 
-// mergeTrain is the strategy of a merge request that is on a train. Those that wait to join one have it in their names.
+// mergeTrain is the auto-merge strategy of a merge request that is on a merge train. The strategies that wait to
+// join a train have this word in their names too.
 const mergeTrain = "merge_train"
 
 type gitLabPull struct {
@@ -66,7 +67,7 @@ func gitLabChecks(status string) Checks {
 	return Pending
 }
 
-// unpassed names the jobs that fail or are pending as the pipeline is, or else the pipeline itself.
+// unpassed names the jobs that make the pipeline fail or wait. If it knows none, it names the pipeline.
 func (p gitLabPipeline) unpassed() []string {
 	checks := gitLabChecks(p.Status)
 	if checks != Failing && checks != Pending {
@@ -118,7 +119,7 @@ func (p gitLabPull) pull(repo Repository) Pull {
 		pull.Checks = gitLabChecks(p.HeadPipeline.Status)
 		pull.Unpassed = p.HeadPipeline.unpassed()
 	}
-	// It has not caught up with a push, or it waits for a pipeline or an outside check that it requires.
+	// In these states GitLab has not noticed a push yet, or waits for a required pipeline or external check.
 	awaited := []string{"PREPARING", "CI_MUST_PASS", "CI_STILL_RUNNING", "EXTERNAL_STATUS_CHECKS"}
 	if pull.Checks != Failing && slices.Contains(awaited, p.DetailedMergeStatus) {
 		pull.Checks = Pending
@@ -178,7 +179,7 @@ func (g gitLab) mergeRequest(ctx context.Context, number int, fields string) (gi
 }
 
 func (g gitLab) Numbered(ctx context.Context, number int) (Pull, error) {
-	found, err := g.mergeRequest(ctx, number, gitLabWhole)
+	found, err := g.mergeRequest(ctx, number, gitLabDetailed)
 	if err != nil {
 		return Pull{}, err
 	}
@@ -207,7 +208,7 @@ func (g gitLab) Create(ctx context.Context, p Proposal) (Pull, error) {
 	if p.Draft {
 		body.Title = "Draft: " + body.Title
 	}
-	if !g.repo.Is(p.From.Path) { // It is opened in the fork, which names its target by number.
+	if !g.repo.Is(p.From.Path) { // A fork opens the merge request, and names the target project by its id.
 		project, err := g.project(ctx, "id")
 		if err != nil {
 			return Pull{}, err
@@ -222,7 +223,7 @@ func (g gitLab) Create(ctx context.Context, p Proposal) (Pull, error) {
 
 func (g gitLab) Edit(ctx context.Context, number int, p Proposal) error {
 	body := gitLabProposal{Title: p.Title, Body: p.Body, Base: p.Base}
-	if p.Draft && p.Title != "" { // The title is what makes it one.
+	if p.Draft && p.Title != "" { // On GitLab, only the title marks a draft.
 		body.Title = "Draft: " + body.Title
 	}
 	_, err := send[gitLabCreated](ctx, g.client, "PUT", fmt.Sprintf("%s/%d", mergeRequestsOf(g.repo), number), body)
@@ -234,7 +235,7 @@ type gitLabMerge struct {
 	Squash *bool  `json:"squash,omitempty"`
 }
 
-// Merge joins the merge train if there is one, which GitLab's plain merge would jump.
+// Merge joins the merge train if there is one. GitLab's plain merge would skip the train.
 func (g gitLab) Merge(ctx context.Context, pull Pull, method Method) error {
 	body := gitLabMerge{Head: pull.Head}
 	if method == Rebase {

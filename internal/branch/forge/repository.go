@@ -15,16 +15,16 @@ import (
 	"github.com/activework/activework/internal/sys/text"
 )
 
-// Kind is a make of forge. It is "" for any other host.
+// Kind says which forge a host runs. It is "" for an unknown host.
 type Kind string
 
-// The makes that we know.
+// The forges that we know.
 const (
 	GitHub Kind = "github"
 	GitLab Kind = "gitlab"
 )
 
-// KindSetting is git's setting that names the make of a host whose name does not.
+// KindSetting is the git setting that names the forge, for a host whose name does not show it.
 const KindSetting = "activework.forge"
 
 // Repository is a repository on a host.
@@ -34,7 +34,7 @@ type Repository struct {
 	Host, Path string
 }
 
-// Is reports whether the repository has a path. Forges ignore its case.
+// Is reports whether path is this repository's path. Like the forges, it ignores case.
 func (r Repository) Is(path string) bool { return path != "" && strings.EqualFold(r.Path, path) }
 
 // Locate finds out which repository a remote is.
@@ -67,7 +67,7 @@ func Locate(ctx context.Context, repo *git.Repo, remote string) (Repository, err
 // scpLike matches an address such as git@host:owner/name. A single letter is a drive, not a host.
 var scpLike = text.Regexp(`^(?:[^/@]+@)?([^/:]{2,}):([^/].*|/[^/].*)$`)
 
-// ParseAddress reads one of git's addresses. A local one has no host.
+// ParseAddress reads a remote's URL. A local path gives a Repository with no host.
 func ParseAddress(address string) Repository {
 	var host, path string
 	overSSH := true

@@ -14,13 +14,13 @@ import (
 	"github.com/activework/activework/internal/sys/record"
 )
 
-// cache remembers searches by tip. Every entry is checked against the current
-// graph before use, so a rewritten trunk voids it and a new commit does not.
+// cache remembers the result of the search for each tip. An entry is checked against the current graph before it
+// is used. It survives new commits on trunk, but not a rewrite of trunk.
 type cache struct {
 	entries map[string]cacheEntry
-	// stillMissing are the misses that hold although trunk has moved. Their
-	// entries are saved again, with trunk's new tips.
-	stillMissing []*work
+	// stillMissing lists the work that still has no match, although trunk has moved. Its entries
+	// are saved again, with trunk's new tips.
+	stillMissing []*branchWork
 }
 
 // cacheEntry is the result of one search: a match or a miss.
@@ -31,24 +31,24 @@ type cacheEntry struct {
 	First  string `json:"first,omitempty"`
 	Last   string `json:"last,omitempty"`
 	Length int    `json:"length,omitempty"`
-	// A miss holds up to the trunk tips in Seen, which blanks separate, and
-	// after them until a commit touches a path whose checksum is in Paths.
+	// For a miss, Seen lists the trunk tips that were searched, with spaces between them. The miss stays valid
+	// until a newer commit touches a path whose checksum is in Paths.
 	Seen  string   `json:"seen,omitempty"`
 	Paths []uint32 `json:"paths,omitempty"`
-	// Day is when it was written, in days since 1970.
+	// Day is when the entry was written, in days since 1970.
 	Day int64 `json:"day"`
 }
 
-// CacheName is the name for the file of Judge.Cache. It changes when the search
-// does, so that no build trusts the results of another's rules.
+// CacheName is the file name for Judge.Cache. Change it whenever the search changes, so that no build trusts
+// results that were found by other rules.
 const CacheName = "landed-2.json"
 
-// cacheDays is how long an entry is kept, so that those of deleted branches go.
+// cacheDays is how long an entry is kept. Without a limit, the entries of deleted branches would pile up.
 const cacheDays = 30
 
 var cacheFormat = record.Format[map[string]cacheEntry]{Version: 1, Volatile: true}
 
-// loadCache reads the cache at path. One that is missing or unreadable is empty.
+// loadCache reads the cache at path. A missing or unreadable file gives an empty cache.
 func loadCache(path string) *cache {
 	entries, _, err := cacheFormat.Load(path)
 	if err != nil || entries == nil {
@@ -57,7 +57,7 @@ func loadCache(path string) *cache {
 	return &cache{entries: entries}
 }
 
-// checksums returns a checksum of each path, which unlike its id is the same in every run.
+// checksums returns a checksum of each path. Unlike a pathID, a checksum is the same in every process.
 func (s *diffStore) checksums(paths map[pathID]bool) []uint32 {
 	var sums []uint32
 	for p := range paths {
@@ -66,10 +66,9 @@ func (s *diffStore) checksums(paths map[pathID]bool) []uint32 {
 	return sums
 }
 
-// recall applies the cached results that still hold, and returns the works
-// that have to be searched.
-func (c *cache) recall(ctx context.Context, h *history, works []*work) (toSearch []*work, err error) {
-	missesBySeen := map[string][]*work{}
+// applyTo applies the cached results that are still valid. It returns the work that has to be searched for.
+func (c *cache) applyTo(ctx context.Context, h *history, works []*branchWork) (toSearch []*branchWork, err error) {
+	missesBySeen := map[string][]*branchWork{}
 	for _, w := range works {
 		entry := c.entries[w.tip.OID]
 		oldest := h.indexOf(entry.First)
@@ -147,7 +146,7 @@ func (s *diffStore) touchedChecksums(ctx context.Context, spans []git.Span) (map
 }
 
 // save adds the works that were searched. A cache that cannot be written costs only time.
-func (c *cache) save(path string, h *history, trunkTips []string, searched []*work) {
+func (c *cache) save(path string, h *history, trunkTips []string, searched []*branchWork) {
 	works := slices.Concat(searched, c.stillMissing)
 	if len(works) == 0 {
 		return
@@ -156,7 +155,7 @@ func (c *cache) save(path string, h *history, trunkTips []string, searched []*wo
 	today := time.Now().Unix() / secondsPerDay
 	maps.DeleteFunc(c.entries, func(_ string, entry cacheEntry) bool { return today-entry.Day > cacheDays })
 
-	// A tip that is older than every fork says nothing about what was seen.
+	// Leave out a tip that is older than every fork: no commit was searched up to it.
 	seenTips := slices.DeleteFunc(slices.Clone(trunkTips), func(tip string) bool { return h.indexOf(tip) == notLoaded })
 	seen := strings.Join(seenTips, " ")
 	for _, w := range works {

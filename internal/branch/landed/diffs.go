@@ -22,15 +22,15 @@ type change struct {
 	old, new versionID
 }
 
-// diff holds the changes between two commits.
+// diff is the changes between two commits.
 type diff struct {
 	changes []change
-	// fingerprint is the hashes of the new versions less those of the old ones.
-	// The fingerprints of commits in a row so add up to that of their net change.
+	// fingerprint is the sum of the new versions' hashes, minus the sum of the old versions' hashes. Adding up the
+	// fingerprints of consecutive commits therefore gives the fingerprint of their net change.
 	fingerprint uint64
 }
 
-// diffStore holds the diffs read so far, and the paths and versions in them.
+// diffStore keeps the diffs read so far, and the paths and versions in them.
 type diffStore struct {
 	repo *git.Repo
 	seed maphash.Seed
@@ -40,7 +40,7 @@ type diffStore struct {
 	pathIDs    map[string]pathID
 	versionIDs map[git.Version]versionID
 	diffs      map[git.Span]*diff
-	// lineSums holds, for each version, the sum of the hashes of its lines.
+	// lineSums has, for each version, the sum of the hashes of its lines.
 	lineSums []uint64
 }
 
@@ -55,7 +55,7 @@ func newDiffStore(repo *git.Repo) *diffStore {
 	}
 }
 
-// spanOf returns the step from a commit's first parent to it. A root commit's is empty.
+// spanOf returns the step from a commit's first parent to the commit. For a root commit the step is empty.
 func spanOf(commit *git.Commit) git.Span {
 	if len(commit.Parents) == 0 {
 		return git.Span{From: commit.OID, To: commit.OID}

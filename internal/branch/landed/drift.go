@@ -8,10 +8,9 @@ import (
 	"github.com/activework/activework/internal/sys/git"
 )
 
-// Trunk has drifted when it changed the branch's files before it received the
-// branch, so that no version matches. The proof is then that merging the
-// branch onto a run's parent gives exactly the run's tree. Merges are slow, so
-// fingerprints choose the few runs worth trying.
+// Trunk has drifted if it changed the branch's files before it received the branch. Then no file version matches
+// exactly. Instead, the branch is merged onto the parent of a run, and must give exactly the run's tree. Merges
+// are slow, so fingerprints choose the few runs that are worth trying.
 
 // The limits on the effort for one branch.
 const (
@@ -22,9 +21,9 @@ const (
 	maxRemainders   = 2
 )
 
-// compareBySoonness orders two trunk commits by how soon after the branch's
-// tip they were made. Those made before it come last, and a tie goes to the older.
-func (h *history) compareBySoonness(q *query, a, b int) int {
+// compareByDelay orders two trunk commits by how soon after the branch's tip they were made. Commits made
+// before the tip come last. In a tie, the commit that is earlier in history comes first.
+func (h *history) compareByDelay(q *query, a, b int) int {
 	// A negative delay wraps around to a very large one.
 	delayA := uint64(h.trunk[a].Time - q.tip.Time)
 	delayB := uint64(h.trunk[b].Time - q.tip.Time)
@@ -36,7 +35,7 @@ func (h *history) limitFitting(q *query) {
 	if len(q.fitting) <= maxCommitsRead {
 		return
 	}
-	slices.SortFunc(q.fitting, func(a, b int) int { return h.compareBySoonness(q, a, b) })
+	slices.SortFunc(q.fitting, func(a, b int) int { return h.compareByDelay(q, a, b) })
 	q.fitting = slices.Clone(q.fitting[:maxCommitsRead])
 	slices.Sort(q.fitting)
 }
@@ -125,24 +124,24 @@ func (h *history) sameEditRuns(q *query, edits map[*diff]uint64) []run {
 	return found
 }
 
-// remainderRuns returns the single commits that are likeliest to hold the rest
-// of a change that trunk already had in part.
+// remainderRuns is for a change of which trunk already had a part. It returns the single
+// commits that most likely brought the rest.
 func (h *history) remainderRuns(q *query) []run {
-	oldestPossible := h.allPathsTouchedBy(q)
+	oldestPossible := h.firstWithAllPathsChanged(q)
 	scores := map[int]int{}
 	var ranked []int
 	for _, i := range q.fitting {
 		if i > oldestPossible || len(h.parents[i]) == 0 {
 			continue
 		}
-		score, possible := h.likeness(q, i)
+		score, possible := h.resemblance(q, i)
 		if possible {
 			scores[i] = score
 			ranked = append(ranked, i)
 		}
 	}
 	slices.SortFunc(ranked, func(a, b int) int {
-		return cmp.Or(scores[b]-scores[a], h.compareBySoonness(q, a, b))
+		return cmp.Or(scores[b]-scores[a], h.compareByDelay(q, a, b))
 	})
 
 	var runs []run
@@ -154,13 +153,12 @@ func (h *history) remainderRuns(q *query) []run {
 	return runs
 }
 
-// allPathsTouchedBy returns the oldest trunk commit by which trunk had changed
-// every path of the branch. It returns notLoaded, which is less than any
-// index, if trunk has not.
-func (h *history) allPathsTouchedBy(q *query) int {
+// firstWithAllPathsChanged returns the oldest trunk commit by which trunk had changed every path of the branch. If some
+// path is still unchanged it returns notLoaded, which is less than any index.
+func (h *history) firstWithAllPathsChanged(q *query) int {
 	commit := len(h.trunk)
 	for p, own := range q.netByPath {
-		first := h.firstToTouch(q.work, p)
+		first := h.firstToTouch(q.branchWork, p)
 		if first == notLoaded && own.old == absent {
 			continue // A new file may have gone to a moved folder.
 		}
@@ -171,7 +169,7 @@ func (h *history) allPathsTouchedBy(q *query) int {
 
 // firstToTouch returns the oldest trunk commit since the fork that changes a
 // path, or notLoaded.
-func (h *history) firstToTouch(w *work, p pathID) int {
+func (h *history) firstToTouch(w *branchWork, p pathID) int {
 	for _, i := range slices.Backward(h.touching[p]) {
 		if !w.contained.has(i) {
 			return i
@@ -180,9 +178,9 @@ func (h *history) firstToTouch(w *work, p pathID) int {
 	return notLoaded
 }
 
-// likeness scores how much trunk commit i resembles the branch's change. It
+// resemblance scores how much trunk commit i resembles the branch's change. It
 // reports false if a merge of the branch cannot have made the commit.
-func (h *history) likeness(q *query, i int) (score int, possible bool) {
+func (h *history) resemblance(q *query, i int) (score int, possible bool) {
 	const (
 		sameEditScore = 3
 		samePathScore = 1

@@ -18,18 +18,17 @@ func (h *history) exactMatch(q *query) *run {
 	return best
 }
 
-// trunkHasDraft reports whether trunk, outside the run, received a draft: a
-// version of a file that the branch later gave up. The run then matches the
-// branch, yet the undoing has not landed.
+// trunkHasDraft reports whether trunk received a draft outside the run. A draft is a version of a file that the
+// branch later undid. The run may then match the branch, although the undoing has not landed.
 func (h *history) trunkHasDraft(q *query, r run) bool {
-	if !h.mayHoldTakeBack(q, r) {
+	if !h.mayHaveTakeBack(q, r) {
 		return false
 	}
 	inRun := h.commitsOf(r)
-	// Own changes come newest first, so these hold what the branch did afterwards.
+	// The branch's changes come newest first, so these two maps say what it did after the change at hand.
 	finalVersion := map[pathID]versionID{}
 	madeLater := map[change]bool{}
-	for commit, own := range h.ownChanges(q.work) {
+	for commit, own := range h.ownChanges(q.branchWork) {
 		if _, seen := finalVersion[own.path]; !seen {
 			finalVersion[own.path] = own.new
 		}
@@ -41,13 +40,13 @@ func (h *history) trunkHasDraft(q *query, r run) bool {
 			continue // This version is no draft.
 		}
 		reverted := madeLater[change{path: own.path, old: own.new, new: own.old}]
-		for i, theirs := range h.trunkChangesWithRenames(q.work, own.path) {
+		for i, theirs := range h.trunkChangesWithRenames(q.branchWork, own.path) {
 			// A copy of a reverted commit counts even if trunk's file differs elsewhere.
 			received := theirs.new == own.new || (reverted && h.trunk[i].Identity == commit.Identity)
 			if !received || slices.Contains(inRun, i) {
 				continue
 			}
-			// A draft that trunk had before the run, and that the run replaced, is a stacked branch.
+			// If trunk had the draft before the run and the run replaced it, the draft came from a parent branch.
 			replacedByRun := inNet && i >= r.newest
 			if !replacedByRun {
 				return true

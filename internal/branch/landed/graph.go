@@ -14,16 +14,16 @@ import (
 // Trunk commits are referred to by their index in trunk. Newer commits come
 // first, so a smaller index is never an ancestor of a larger one.
 type graph struct {
-	// own holds the commits that are on some branch and not on trunk.
+	// own has the commits that are on some branch and not on trunk.
 	own map[string]*git.Commit
 	// ownOrder is each own commit's position, children first.
 	ownOrder map[string]int
-	// trunk holds trunk's commits since the oldest fork.
+	// trunk lists trunk's commits since the oldest fork.
 	trunk      []git.Commit
 	trunkIndex map[string]int
-	// parents holds the indexes of each trunk commit's parents.
+	// parents has the indexes of each trunk commit's parents.
 	parents [][]int
-	// mainline holds the commits on trunk's first-parent chain.
+	// mainline has the commits on trunk's first-parent chain.
 	mainline map[string]bool
 	// ancestries remembers the results of ancestryOf.
 	ancestries map[string]*commitSet

@@ -1,14 +1,13 @@
-// Package landed decides, from content and offline, whether a branch's work is
-// on trunk. A miss only keeps a branch, so every doubt is resolved that way.
+// Package landed decides whether a branch's work is on trunk. It compares content, and needs no network. When in
+// doubt it says no, because a wrong no only keeps a branch. Start reading at Judge.Verdicts.
 //
-// A branch whose tip is in trunk's history is judged by its reflog (reflog.go).
-// For any other, the search (search.go) looks for a run of trunk commits that
-// makes the branch's change:
+// A branch whose tip is in trunk's history is judged by its reflog (reflog.go). For any other branch, the search
+// (search.go) looks for a run: one trunk commit, or several in a row, that make the branch's change.
 //
-//  1. A run that changes the same files from and to the same versions (exact.go).
-//  2. Failing that, a run that equals a trial merge of the branch (drift.go).
-//  3. The match is dropped if trunk has something that the branch later undid (undone.go).
-//     A branch that was finished before the run is spared this check (takeback.go).
+//  1. It looks for a run that changes the same files from and to the same versions (exact.go).
+//  2. Failing that, it looks for a run that equals a trial merge of the branch (drift.go).
+//  3. It drops the match if trunk has something that the branch later undid (undone.go).
+//     A branch that was finished before the run needs no such check (takeback.go).
 package landed
 
 import (
@@ -23,7 +22,7 @@ import (
 // State is where a branch's work stands.
 type State int
 
-// The states. The zero value is the one that keeps a branch and says least.
+// The states. The zero value is Unverified, so a verdict that was never filled in keeps the branch.
 const (
 	Unverified State = iota
 	Unlanded
@@ -43,7 +42,7 @@ type Verdict struct {
 	Ahead, Behind int
 }
 
-// OnTrunk reports whether trunk has all the work of a bare commit: that very commit, or its changes.
+// OnTrunk reports whether trunk has all the work of a commit: either the commit itself, or its changes.
 func (v Verdict) OnTrunk() bool { return v.State == Landed || v.State == New }
 
 // Branch is a line of work to judge.
@@ -51,16 +50,16 @@ type Branch struct {
 	// Name is the local branch, or "" for a bare commit.
 	Name string
 	Tip  string
-	// Fork is the commit that we created it at, if we did.
+	// Fork is the commit at which activework created the branch, or "" if someone else created it.
 	Fork string
-	// Elsewhere lists the commits on a remote that may contain it.
-	Elsewhere []Evidence
+	// Evidence lists other commits that may contain the branch, and may have landed.
+	Evidence []Evidence
 }
 
 // Trunk is the branch that work lands on.
 type Trunk struct {
 	Name string
-	// Tips are the local branch's and its upstream's. Work on either has landed.
+	// Tips are the commits of the local branch and of its upstream. Work on either has landed.
 	Tips []string
 }
 
@@ -70,7 +69,7 @@ type Judge struct {
 	Trunk Trunk
 	// Cache, if set, is a file that remembers searches.
 	Cache string
-	// ReadOnly leaves the cache as it is.
+	// ReadOnly reads the cache, and never writes it.
 	ReadOnly bool
 }
 
@@ -88,12 +87,21 @@ func (j Judge) Verdicts(ctx context.Context, branches []Branch) []Verdict {
 			}
 		}
 	}
-	j.weighEvidence(ctx, branches, verdicts)
+	j.applyEvidence(ctx, branches, verdicts)
 	return verdicts
 }
 
-// fillVerdicts sets the verdict of each branch. After an error, those that it
-// has not reached are still Unverified.
+// VerdictOn judges one branch.
+func (j Judge) VerdictOn(ctx context.Context, branch Branch) Verdict {
+	return j.Verdicts(ctx, []Branch{branch})[0]
+}
+
+// VerdictOnCommit judges the work up to one commit.
+func (j Judge) VerdictOnCommit(ctx context.Context, commit string) Verdict {
+	return j.VerdictOn(ctx, Branch{Tip: commit})
+}
+
+// fillVerdicts sets the verdict of each branch. After an error, the remaining branches are still Unverified.
 func (j Judge) fillVerdicts(ctx context.Context, branches []Branch, verdicts []Verdict) error {
 	if len(j.Trunk.Tips) == 0 {
 		return fmt.Errorf("trunk (%s) does not exist; set trunk in .activework.yaml", j.Trunk.Name)
@@ -103,8 +111,8 @@ func (j Judge) fillVerdicts(ctx context.Context, branches []Branch, verdicts []V
 		return err
 	}
 
-	workAt := map[string]*work{} // Branches with the same tip share one search.
-	var toSearch []*work
+	workAt := map[string]*branchWork{} // Branches with the same tip share one search.
+	var toSearch []*branchWork
 	for i, branch := range branches {
 		w, known := workAt[branch.Tip]
 		if !known {
@@ -133,7 +141,7 @@ func (j Judge) fillVerdicts(ctx context.Context, branches []Branch, verdicts []V
 }
 
 // verdictFromSearch judges a branch that has commits which trunk lacks.
-func (j Judge) verdictFromSearch(g *graph, w *work) Verdict {
+func (j Judge) verdictFromSearch(g *graph, w *branchWork) Verdict {
 	verdict := Verdict{State: Unverified, Ahead: w.ahead, Behind: w.behind}
 	switch {
 	case w.match != nil:
@@ -159,8 +167,8 @@ func (g *graph) describe(match run) string {
 	return "rebase-merged as " + oldest + ".." + newest
 }
 
-// markStackedAsNew finds the branches that were started on top of other work
-// and never moved. They are New if that work has landed, or another ref holds it.
+// markStackedAsNew finds the branches that were started on top of other work and never moved. Such a branch is New
+// if the other work has landed, or if another ref still leads to it.
 func (j Judge) markStackedAsNew(ctx context.Context, branches []Branch, verdicts []Verdict) error {
 	var stacked []int
 	var stackedNames []string
@@ -170,18 +178,18 @@ func (j Judge) markStackedAsNew(ctx context.Context, branches []Branch, verdicts
 			stackedNames = append(stackedNames, branch.Name)
 		}
 	}
-	unheldAt := map[string]int{} // The commits below each tip that only these branches hold.
+	exclusiveAt := map[string]int{} // For each tip, the number of commits that no other ref leads to.
 	for _, i := range stacked {
 		tip := branches[i].Tip
-		_, counted := unheldAt[tip]
+		_, counted := exclusiveAt[tip]
 		if !counted && verdicts[i].State != Landed {
 			count, err := j.Repo.Unheld(ctx, []string{tip}, stackedNames)
 			if err != nil {
 				return err
 			}
-			unheldAt[tip] = count
+			exclusiveAt[tip] = count
 		}
-		if unheldAt[tip] == 0 {
+		if exclusiveAt[tip] == 0 {
 			verdicts[i] = Verdict{State: New, Ahead: verdicts[i].Ahead, Behind: verdicts[i].Behind}
 		}
 	}

@@ -11,7 +11,11 @@ import (
 
 func TestGeneratedHistoriesGetNoFalseLandedAndFewMisses(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(6) {
+	seeds := []uint64{0, 1, 2, 3, 4, 5}
+	if testing.Short() {
+		seeds = []uint64{3}
+	}
+	for _, seed := range seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			dir := t.TempDir()

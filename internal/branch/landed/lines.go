@@ -19,8 +19,8 @@ func (s *diffStore) hasLines(id versionID) bool {
 	return id != absent && s.versions[id].Mode != git.ModeSubmodule
 }
 
-// loadLineSums reads the files on both sides of the diffs. A submodule, or a
-// file that a partial clone lacks, counts as empty: only a merge can then tell.
+// loadLineSums reads the files on both sides of the diffs. A submodule counts as empty, and so does a file that a
+// partial clone lacks. Only a trial merge can compare those.
 func (s *diffStore) loadLineSums(ctx context.Context, diffs map[*diff]bool) error {
 	var ids []versionID
 	listed := make([]bool, len(s.versions))
@@ -38,8 +38,8 @@ func (s *diffStore) loadLineSums(ctx context.Context, diffs map[*diff]bool) erro
 	return s.eachLine(ctx, ids, func(id versionID, hash uint64) { s.lineSums[id] += hash })
 }
 
-// editFingerprint stands for the lines that the changes add and remove, whatever
-// lines are around them. It needs loadLineSums.
+// editFingerprint is a hash of the lines that the changes add and remove, whatever lines are
+// around them. Call loadLineSums first.
 func (s *diffStore) editFingerprint(changes ...change) uint64 {
 	var sum uint64
 	for _, c := range changes {

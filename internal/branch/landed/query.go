@@ -6,25 +6,25 @@ import (
 	"slices"
 )
 
-// maxRenameGuesses is how many files a commit may add for each of them to be
-// taken as a possible new name of a file that it deletes.
+// maxRenameGuesses limits the guessing when a commit deletes a file. If the commit adds at most this many files,
+// any of them may be the deleted file under a new name.
 const maxRenameGuesses = 32
 
 // query is a branch's change, ready to be looked for.
 type query struct {
-	*work
+	*branchWork
 	// net is the whole change, from the base to the tip.
 	net       *diff
 	netByPath map[pathID]change
-	// allowedPaths holds the paths that a commit of a matching run may touch.
+	// allowedPaths has the paths that a commit of a matching run may touch.
 	allowedPaths map[pathID]bool
-	// fitting holds the trunk commits that touch some of those and no others, newest first.
+	// fitting lists the trunk commits that touch only allowed paths, newest first.
 	fitting []int
 }
 
-func (h *history) newQuery(w *work) *query {
+func (h *history) newQuery(w *branchWork) *query {
 	q := &query{
-		work:         w,
+		branchWork:   w,
 		net:          h.diffs[w.span()],
 		netByPath:    map[pathID]change{},
 		allowedPaths: map[pathID]bool{},
@@ -48,9 +48,8 @@ func (h *history) newQuery(w *work) *query {
 	return q
 }
 
-// addWithRenames adds a path to the set, and the names that trunk may have
-// moved it to since the work forked.
-func (h *history) addWithRenames(paths map[pathID]bool, w *work, p pathID) {
+// addWithRenames adds a path to the set. It also adds each name that trunk may have given the file since the fork.
+func (h *history) addWithRenames(paths map[pathID]bool, w *branchWork, p pathID) {
 	if paths[p] {
 		return
 	}
@@ -66,7 +65,7 @@ func (h *history) addWithRenames(paths map[pathID]bool, w *work, p pathID) {
 }
 
 // trunkChangesWithRenames is trunkChanges for each name that trunk may have given a file.
-func (h *history) trunkChangesWithRenames(w *work, p pathID) iter.Seq2[int, change] {
+func (h *history) trunkChangesWithRenames(w *branchWork, p pathID) iter.Seq2[int, change] {
 	names := map[pathID]bool{}
 	h.addWithRenames(names, w, p)
 	return func(yield func(int, change) bool) {

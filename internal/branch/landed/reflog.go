@@ -2,17 +2,20 @@ package landed
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/activework/activework/internal/sys/git"
 )
 
-// verdictFromReflog tells a merged branch from one that never had a commit. The
-// tips of both are in trunk's history, so the reflog and the graph's shape decide.
+// verdictFromReflog judges a branch whose tip is in trunk's history. The branch was either merged, or never had a
+// commit. Only its reflog and the shape of the graph can tell which.
 func (j Judge) verdictFromReflog(ctx context.Context, g *graph, branch Branch) Verdict {
 	if branch.Tip == branch.Fork || branch.Name == "" {
 		return Verdict{State: New}
 	}
-	hadWork, err := j.hadWork(ctx, branch, g.mainline[branch.Tip])
+	hadWork, err := j.hadWork(ctx, g, branch)
 	if err != nil {
 		return Verdict{State: Unverified, Err: err}
 	}
@@ -23,11 +26,21 @@ func (j Judge) verdictFromReflog(ctx context.Context, g *graph, branch Branch) V
 }
 
 // hadWork reports whether a branch in trunk's history once had commits of its own.
-func (j Judge) hadWork(ctx context.Context, branch Branch, onMainline bool) (bool, error) {
+func (j Judge) hadWork(ctx context.Context, g *graph, branch Branch) (bool, error) {
 	reflog, err := j.Repo.Reflog(ctx, branch.Name)
 	if err != nil {
-		return false, err
+		return false, fmt.Errorf("read the reflog of %s: %w", branch.Name, err)
 	}
+	hadWork, ifContains := reflogShowsWork(reflog, branch, g.mainline)
+	if ifContains != "" {
+		return j.contains(ctx, branch, ifContains)
+	}
+	return hadWork, nil
+}
+
+// reflogShowsWork decides from its reflog whether a branch had commits of its own. If a reset may have
+// thrown the last commit away, that commit is in ifContains: the branch had work only if it still contains it.
+func reflogShowsWork(reflog []git.LogEntry, branch Branch, mainline map[string]bool) (hadWork bool, ifContains string) {
 	var (
 		createdFrom string
 		moved       bool // By something other than a commit.
@@ -39,11 +52,10 @@ func (j Judge) hadWork(ctx context.Context, branch Branch, onMainline bool) (boo
 			continue
 		}
 		if entry.Committed() && resetLater {
-			// The reset may have thrown the commit away.
-			return j.contains(ctx, branch, entry.OID)
+			return false, entry.OID
 		}
 		if entry.Committed() {
-			return true, nil
+			return true, ""
 		}
 		moved = true
 		if strings.HasPrefix(entry.Message, "reset:") {
@@ -54,13 +66,14 @@ func (j Judge) hadWork(ctx context.Context, branch Branch, onMainline bool) (boo
 	createdFromRef := strings.Trim(createdFrom, "0123456789abcdef") != ""
 	switch {
 	case strings.HasSuffix(createdFrom, "/"+branch.Name):
-		return true, nil // It came from a remote, with the commits that it had there.
+		return true, "" // It came from a remote, with the commits that it had there.
 	case branch.Fork != "" && !moved:
-		return true, nil // It has left its fork, and nothing says that it only followed trunk.
+		return true, "" // It has left its fork, and nothing says that it only followed trunk.
 	case createdFromRef && !moved:
-		return false, nil // It is still where another ref was.
+		return false, "" // It is still where another ref was.
 	}
-	return !onMainline, nil
+	// A tip that is not on trunk's first-parent chain got there through a merge commit.
+	return !mainline[branch.Tip], ""
 }
 
 // contains reports whether a commit, which git may have pruned, is in a branch's history.

@@ -18,8 +18,8 @@ func runOfOne(i int) run { return run{oldest: i, newest: i, length: 1} }
 // may have received the change in more steps than the branch took.
 const extraCommits = 3
 
-// runsAddingUpTo yields the runs of fitting commits whose fingerprints add up
-// to want: the newest first, and of those that end alike, the shortest first.
+// runsAddingUpTo yields the runs of fitting commits whose fingerprints add up to want. Newer runs come first.
+// Among runs that end at the same commit, shorter runs come first.
 func (h *history) runsAddingUpTo(q *query, want uint64, fingerprint func(*diff) uint64) iter.Seq[run] {
 	maxLength := len(q.commits) + extraCommits
 	return func(yield func(run) bool) {
@@ -52,7 +52,7 @@ func (h *history) commitsOf(r run) []int {
 	return commits
 }
 
-// netChangeOf returns what a run changes in all.
+// netChangeOf returns the combined change of a run's commits.
 func (h *history) netChangeOf(r run) map[pathID]change {
 	net := map[pathID]change{}
 	for _, i := range h.commitsOf(r) {

@@ -12,26 +12,26 @@ import (
 type history struct {
 	*graph
 	*diffStore
-	// trunkDiffs holds each trunk commit's diff, or nil if no branch needs it.
+	// trunkDiffs has each trunk commit's diff, or nil if no branch needs it.
 	trunkDiffs []*diff
 	// touching lists, for each path, the trunk commits that change it, newest first.
 	touching map[pathID][]int
 }
 
-// search sets the match of each work whose change trunk has received.
-func (j Judge) search(ctx context.Context, g *graph, works []*work) error {
+// search looks on trunk for each branch's work, and sets its match if there is one.
+func (j Judge) search(ctx context.Context, g *graph, works []*branchWork) error {
 	h := &history{
 		graph:      g,
 		diffStore:  newDiffStore(j.Repo),
 		trunkDiffs: make([]*diff, len(g.trunk)),
 		touching:   map[pathID][]int{},
 	}
-	// Work that contains all of trunk leaves no commit that could match it.
-	containsTrunk := func(w *work) bool { return w.contained.size == len(g.trunk) }
+	// If a branch contains all of trunk, no trunk commit is left that could match it.
+	containsTrunk := func(w *branchWork) bool { return w.contained.size == len(g.trunk) }
 	works = slices.DeleteFunc(slices.Clone(works), containsTrunk)
 
 	cached := loadCache(j.Cache)
-	works, err := cached.recall(ctx, h, works)
+	works, err := cached.applyTo(ctx, h, works)
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func (j Judge) search(ctx context.Context, g *graph, works []*work) error {
 }
 
 // loadChanges reads the diffs of the works, and of the trunk commits that they lack.
-func (h *history) loadChanges(ctx context.Context, works []*work) error {
+func (h *history) loadChanges(ctx context.Context, works []*branchWork) error {
 	var spans []git.Span
 	for _, w := range works {
 		spans = append(spans, w.span())
@@ -97,7 +97,7 @@ func (h *history) loadChanges(ctx context.Context, works []*work) error {
 }
 
 // lackedByAny returns the trunk commits that some work does not contain, newest first.
-func (h *history) lackedByAny(works []*work) []int {
+func (h *history) lackedByAny(works []*branchWork) []int {
 	distinct := map[*commitSet]bool{}
 	for _, w := range works {
 		distinct[w.contained] = true
@@ -115,7 +115,7 @@ func (h *history) lackedByAny(works []*work) []int {
 }
 
 // ownChanges yields the changes of a work's commits, newest first, apart from merges.
-func (h *history) ownChanges(w *work) iter.Seq2[*git.Commit, change] {
+func (h *history) ownChanges(w *branchWork) iter.Seq2[*git.Commit, change] {
 	return func(yield func(*git.Commit, change) bool) {
 		for _, commit := range w.commits {
 			if len(commit.Parents) != 1 {
@@ -132,7 +132,7 @@ func (h *history) ownChanges(w *work) iter.Seq2[*git.Commit, change] {
 
 // trunkChanges yields each change that trunk made to a path after the work
 // forked, with its commit, newest first.
-func (h *history) trunkChanges(w *work, path pathID) iter.Seq2[int, change] {
+func (h *history) trunkChanges(w *branchWork, path pathID) iter.Seq2[int, change] {
 	return func(yield func(int, change) bool) {
 		for _, i := range h.touching[path] {
 			if w.contained.has(i) {

@@ -6,28 +6,27 @@ import (
 	"github.com/activework/activework/internal/sys/git"
 )
 
-// A take-back is a commit that undoes something which trunk has received from
-// the branch. The rest of the branch can still match a run, but it has not landed.
+// A take-back is a commit that undoes something which trunk has already received from the branch. The branch's net
+// change can still match a run, although the take-back has not landed.
 
-// mayHoldTakeBack reports whether the branch must be checked for a take-back.
+// mayHaveTakeBack reports whether the branch must be checked for a take-back.
 //
-// A run that is newer than the branch brought it to trunk as it finally was.
-// Whatever the branch had dropped by then is no take-back, even if other work
-// adds it to trunk. The exception is a branch whose commits were copied to trunk
-// outside the run: the undoing may never have been pushed.
-func (h *history) mayHoldTakeBack(q *query, r run) bool {
+// If the run is newer than every commit of the branch, it brought the finished branch to trunk. What the branch
+// had dropped by then is no take-back, even if other work adds it to trunk. There is one exception: if commits of
+// the branch were copied to trunk outside the run, the undoing may never have been pushed.
+func (h *history) mayHaveTakeBack(q *query, r run) bool {
 	landedAt := h.trunk[r.newest].Time
 	notOlder := func(commit *git.Commit) bool { return commit.Time >= landedAt }
 	return slices.ContainsFunc(q.commits, notOlder) || h.hasCopyOutside(q, r)
 }
 
-// betterMatch chooses between the match so far, if any, and another one. It
-// keeps the first, unless only the other is clear of take-backs.
+// betterMatch chooses between the best match so far, which may be nil, and another run. The other run wins only if
+// it needs no check for take-backs and the best match does.
 func (h *history) betterMatch(q *query, best *run, other run) *run {
 	if best == nil {
 		return &other
 	}
-	if h.mayHoldTakeBack(q, *best) && !h.mayHoldTakeBack(q, other) {
+	if h.mayHaveTakeBack(q, *best) && !h.mayHaveTakeBack(q, other) {
 		return &other
 	}
 	return best

@@ -5,21 +5,21 @@ import (
 	"slices"
 )
 
-// A branch can match a run and still hold an undoing that trunk lacks: trunk
-// received a draft of a file, which the branch then undid in part. Where trunk
-// also changed that file, only its lines can show this.
+// Trunk may have received a draft of a file, which the branch then partly undid. The branch can still match a run,
+// although trunk lacks the undoing. If trunk also changed the file, whole versions cannot show this, so the code
+// here compares lines.
 
-// maxLaterVersions bounds the versions of a file after the match that are read.
+// maxLaterVersions is how many of a file's versions from after the match are read.
 const maxLaterVersions = 20
 
 // revisedFile is a file that a matched branch changed more than once.
 type revisedFile struct {
-	work *work
-	// ends are its versions at the fork and at the tip, the fork's first.
+	work *branchWork
+	// ends are the file's versions at the fork and at the tip. The version at the fork comes first.
 	ends []versionID
 	// drafts are the branch's versions in between.
 	drafts []versionID
-	// atMatch are trunk's versions as of the match, under any name that it may have.
+	// atMatch are trunk's versions at the time of the match, under any name that the file may have there.
 	atMatch []versionID
 	// later are versions that trunk received afterwards.
 	later []versionID
@@ -30,7 +30,7 @@ type revisedFile struct {
 func (h *history) dropUndoneMatches(ctx context.Context, queries []*query) error {
 	var files []revisedFile
 	for _, q := range queries {
-		if q.match != nil && h.mayHoldTakeBack(q, *q.match) {
+		if q.match != nil && h.mayHaveTakeBack(q, *q.match) {
 			files = append(files, h.revisedFiles(q)...)
 		}
 	}
@@ -50,11 +50,11 @@ func (h *history) dropUndoneMatches(ctx context.Context, queries []*query) error
 	return nil
 }
 
-// revisedFiles returns the files that the branch changed more than once, and
-// of which trunk has a version that could hold part of a draft.
+// revisedFiles returns the files that the branch changed more than once. It leaves out a file if trunk has no
+// version of it that could contain part of a draft.
 func (h *history) revisedFiles(q *query) []revisedFile {
 	changesTo := map[pathID][]change{} // Newest first.
-	for _, c := range h.ownChanges(q.work) {
+	for _, c := range h.ownChanges(q.branchWork) {
 		changesTo[c.path] = append(changesTo[c.path], c)
 	}
 	var files []revisedFile
@@ -64,7 +64,7 @@ func (h *history) revisedFiles(q *query) []revisedFile {
 		}
 		newest := changes[0]
 		oldest := changes[len(changes)-1]
-		file := revisedFile{work: q.work, ends: []versionID{oldest.old, newest.new}}
+		file := revisedFile{work: q.branchWork, ends: []versionID{oldest.old, newest.new}}
 		if net, ok := q.netByPath[p]; ok {
 			file.ends = append(file.ends, net.old, net.new)
 		}
@@ -73,7 +73,7 @@ func (h *history) revisedFiles(q *query) []revisedFile {
 		}
 
 		names := map[pathID]bool{}
-		h.addWithRenames(names, q.work, p)
+		h.addWithRenames(names, q.branchWork, p)
 		for name := range names {
 			atMatch, later := h.trunkVersions(q, name)
 			if atMatch != absent && !slices.Contains(file.ends, atMatch) {
@@ -88,11 +88,11 @@ func (h *history) revisedFiles(q *query) []revisedFile {
 	return files
 }
 
-// trunkVersions returns the version that trunk had given a path as of the
-// match, or absent, and the first few that fitting commits gave it afterwards.
+// trunkVersions returns trunk's version of a path at the time of the match, or absent if trunk had not changed the
+// path. It also returns the first few versions that fitting commits made afterwards.
 func (h *history) trunkVersions(q *query, p pathID) (atMatch versionID, later []versionID) {
 	atMatch = absent
-	for i, theirs := range h.trunkChanges(q.work, p) {
+	for i, theirs := range h.trunkChanges(q.branchWork, p) {
 		if i >= q.match.newest {
 			atMatch = theirs.new
 			break
@@ -116,7 +116,7 @@ func countLines(lines []lineHash) lineCounts {
 	return counts
 }
 
-// deviation is how a version differs from all of a file's ends in one line.
+// deviation says whether a version has a line more often, or less often, than all of the file's ends.
 type deviation int
 
 const (
@@ -125,7 +125,7 @@ const (
 	fewerThanEnds
 )
 
-// endCounts holds the line counts of each of a file's ends.
+// endCounts has the line counts of each of a file's ends.
 type endCounts []lineCounts
 
 // bounds returns the fewest and the most times that any end has a line.
@@ -149,7 +149,7 @@ func (ends endCounts) deviationOf(version lineCounts, line lineHash) deviation {
 	return likeEnds
 }
 
-// trunkHasUndoneLines reports whether trunk has what a draft had and the branch gave up.
+// trunkHasUndoneLines reports whether trunk has an edit that a draft made and the branch later undid.
 func (f revisedFile) trunkHasUndoneLines(lines map[versionID][]lineHash) bool {
 	ends := make(endCounts, len(f.ends))
 	for i, version := range f.ends {
@@ -190,8 +190,8 @@ func (ends endCounts) undoneIn(draft, atFork []lineHash) map[lineHash]deviation 
 	return undone
 }
 
-// sharedWith reports whether a trunk version deviates as a draft did in all
-// the undone lines, and whether it has one of them that no end has.
+// sharedWith compares a trunk version with the lines that the branch undid. All is set if trunk has every one of
+// those edits. DraftOnlyLine is set if trunk has a line that only the draft had.
 func (ends endCounts) sharedWith(trunk lineCounts, undone map[lineHash]deviation) (all, draftOnlyLine bool) {
 	all = true
 	for line, inDraft := range undone {

@@ -7,33 +7,33 @@ import (
 	"github.com/activework/activework/internal/sys/git"
 )
 
-// work is what a branch tip has that trunk lacks, and what the search for it found.
-type work struct {
+// branchWork is what a branch tip has that trunk lacks, and what the search for it found.
+type branchWork struct {
 	ahead, behind int
 	// tip is the commit whose change is looked for.
 	tip *git.Commit
-	// commits are those up to tip that trunk lacks, newest first.
+	// commits are the commits up to tip that trunk lacks, newest first.
 	commits []*git.Commit
 	// base is the newest trunk commit that tip contains, or "" if there is none.
 	base string
-	// contained holds all the trunk commits that tip contains.
+	// contained has all the trunk commits that tip contains.
 	contained *commitSet
 
 	// match is the run that brought the change to trunk, or nil.
 	match *run
 	// err is the first failure of a trial merge.
 	err error
-	// pathChecksums stands for the paths that a match would touch, in the cache.
+	// pathChecksums has the checksums of the paths that a match would touch. The cache stores them.
 	pathChecksums []uint32
 }
 
 // span is the step from the base to the tip: the whole change.
-func (w *work) span() git.Span { return git.Span{From: w.base, To: w.tip.OID} }
+func (w *branchWork) span() git.Span { return git.Span{From: w.base, To: w.tip.OID} }
 
 // workAt returns the work of the branch with this tip.
-func (g *graph) workAt(tip string) *work {
-	whole := g.trace(tip)
-	// Merging trunk in after a squash adds nothing: what counts is the work below.
+func (g *graph) workAt(tip string) *branchWork {
+	whole := g.walkToTrunk(tip)
+	// If trunk was merged into the branch after a squash, that merge adds nothing. Judge the commit below it.
 	lastWork := whole.tip
 	for lastWork != nil && g.onlyCatchesUp(lastWork) {
 		lastWork = g.own[lastWork.Parents[0]]
@@ -41,7 +41,7 @@ func (g *graph) workAt(tip string) *work {
 	if lastWork == whole.tip {
 		return whole
 	}
-	below := g.trace(lastWork.OID)
+	below := g.walkToTrunk(lastWork.OID)
 	below.ahead = whole.ahead
 	below.behind = whole.behind
 	return below
@@ -57,8 +57,8 @@ func (g *graph) onlyCatchesUp(commit *git.Commit) bool {
 	return merged != notLoaded && g.trunk[merged].Tree == commit.Tree
 }
 
-// trace follows a tip's history down to trunk.
-func (g *graph) trace(tip string) *work {
+// walkToTrunk follows a tip's history down to trunk.
+func (g *graph) walkToTrunk(tip string) *branchWork {
 	var commits []*git.Commit
 	var bases []string // The trunk commits at which the history ends.
 	seen := map[string]bool{}
@@ -81,7 +81,7 @@ func (g *graph) trace(tip string) *work {
 	slices.SortFunc(commits, func(a, b *git.Commit) int { return g.ownOrder[a.OID] - g.ownOrder[b.OID] })
 
 	contained := g.ancestryOf(bases)
-	return &work{
+	return &branchWork{
 		ahead:     len(commits),
 		behind:    len(g.trunk) - contained.size,
 		tip:       g.own[tip],

@@ -25,24 +25,25 @@ func Read(ctx context.Context, v *view.View, branches *trunk.Branches) (*Family,
 	return &Family{Branches: branches, Notes: notes, view: v, repo: v.Workspace.Repo}, err
 }
 
-// In returns the same family, read through a repository that may have more objects, as in a dry run.
+// In returns the same family, but reads objects from another repository, such as that of a dry run.
 func (f *Family) In(repo *git.Repo) *Family {
-	view := *f
-	view.repo = repo
-	return &view
+	copied := *f
+	copied.repo = repo
+	return &copied
 }
 
-// HasLanded reports whether a branch has, here or, if it is only there, on the remote.
+// HasLanded reports whether a branch has landed. If there is no local branch, it judges the remote branch.
 func (f *Family) HasLanded(ctx context.Context, branch string) bool {
 	if f.Tip(branch) == "" {
-		return f.JudgeCommit(ctx, f.CopyOf(branch).Tip, true).OnTrunk()
+		return f.ReadOnlyJudge().VerdictOnCommit(ctx, f.CopyOf(branch).Tip).OnTrunk()
 	}
 	subject := f.Subject(branch, f.view.OurBranch(ctx, branch))
-	return f.Judge(true).Verdicts(ctx, []landed.Branch{subject})[0].State == landed.Landed
+	return f.ReadOnlyJudge().VerdictOn(ctx, subject).State == landed.Landed
 }
 
-// Newest returns a branch's commit, or that of its remote's copy if the branch is only behind that.
-func (f *Family) Newest(ctx context.Context, branch string) (string, error) {
+// NewestTip returns a branch's commit. If the branch is merely behind its remote branch, it
+// returns the remote branch's commit.
+func (f *Family) NewestTip(ctx context.Context, branch string) (string, error) {
 	local, pushed := f.Tip(branch), f.CopyOf(branch).Tip
 	if local == "" || pushed == "" || local == pushed {
 		return cmp.Or(local, pushed), nil
@@ -52,16 +53,16 @@ func (f *Family) Newest(ctx context.Context, branch string) (string, error) {
 		return local, err
 	}
 	incoming, err := f.Incoming(ctx, branch, pushed)
-	if len(incoming.Outdated) > 0 && len(incoming.Foreign) == 0 { // It has dropped those commits.
+	if len(incoming.Outdated) > 0 && len(incoming.Foreign) == 0 { // The local branch dropped those commits on purpose.
 		return local, err
 	}
 	return pushed, err
 }
 
-// Fork returns the newest commit in tip's history that is a parent's, as it is or as it
-// once was, and is not in the history of onto. It is "" if there is none.
+// Fork returns the commit at which a stacked branch's own work starts. That is the newest commit in tip's history
+// that a parent has or once had, and that onto does not contain. It returns "" if there is none.
 func (f *Family) Fork(ctx context.Context, repo *git.Repo, branch, tip, onto string) (string, error) {
-	parent := f.Recorded(ctx, branch)
+	parent := f.RecordedParent(ctx, branch)
 	if parent == "" {
 		return "", nil
 	}
@@ -76,7 +77,7 @@ func (f *Family) Fork(ctx context.Context, repo *git.Repo, branch, tip, onto str
 			former = append(former, entry.OID)
 		}
 	}
-	own, err := f.madeOn(ctx, branch)
+	own, err := f.readBranchLog(ctx, branch)
 	if err != nil {
 		return "", err
 	}
@@ -85,11 +86,11 @@ func (f *Family) Fork(ctx context.Context, repo *git.Repo, branch, tip, onto str
 		return "", err
 	}
 
-	// A parent may once have held the branch's own commits, which must not be lost with it.
+	// The parent may once have contained the branch's own commits. Those must not count as the parent's.
 	fork := ""
 	withOwn := map[string]bool{}
 	for _, commit := range commits {
-		withOwn[commit.OID] = own.commits[commit.OID] || slices.ContainsFunc(commit.Parents, func(below string) bool { return withOwn[below] })
+		withOwn[commit.OID] = own.madeHere[commit.OID] || slices.ContainsFunc(commit.Parents, func(below string) bool { return withOwn[below] })
 		if slices.Contains(former, commit.OID) && !withOwn[commit.OID] {
 			fork = commit.OID
 		}
@@ -97,7 +98,7 @@ func (f *Family) Fork(ctx context.Context, repo *git.Repo, branch, tip, onto str
 	return fork, nil
 }
 
-// OnlyReviewed reports whether a branch was taken from a remote or a pull request, and has nothing besides.
+// OnlyReviewed reports whether a branch was checked out from a remote or a pull request, and has no other commits.
 func (f *Family) OnlyReviewed(ctx context.Context, branch string) (bool, error) {
 	theirs := f.Notes[branch].Reviewed
 	if ours := f.view.OurBranch(ctx, branch); theirs == "" && ours != nil && ours.Fork == "" {
@@ -106,25 +107,25 @@ func (f *Family) OnlyReviewed(ctx context.Context, branch string) (bool, error) 
 	if theirs == "" {
 		return false, nil
 	}
-	own, err := f.madeOn(ctx, branch)
-	if err != nil || len(own.commits) > 0 && f.Notes[branch].Reviewed == "" {
+	own, err := f.readBranchLog(ctx, branch)
+	if err != nil || len(own.madeHere) > 0 && f.Notes[branch].Reviewed == "" {
 		return false, err
 	}
 	return f.repo.IsAncestor(ctx, f.Tip(branch), theirs)
 }
 
-// HasOutgrownParent reports whether a stacked branch no longer stands on the newest
-// commit of its parent, or stands on one that has ended. After an error it says no.
+// HasOutgrownParent reports whether a stacked branch needs a sync. Either it lacks its parent's newest commit, or
+// it is still built on a parent that has landed or is gone. An error counts as no.
 func (f *Family) HasOutgrownParent(ctx context.Context, branch, parent string) bool {
 	if parent != "" {
-		newest, err := f.Newest(ctx, parent)
+		newest, err := f.NewestTip(ctx, parent)
 		if err != nil || f.Protected(parent) {
 			return false
 		}
 		current, err := f.repo.IsAncestor(ctx, newest, f.Tip(branch))
 		return !current && err == nil
 	}
-	if f.Recorded(ctx, branch) == "" {
+	if f.RecordedParent(ctx, branch) == "" {
 		return false
 	}
 	start, _ := f.Start(ctx)
@@ -132,12 +133,13 @@ func (f *Family) HasOutgrownParent(ctx context.Context, branch, parent string) b
 	return fork != ""
 }
 
-// IsPartOf reports whether a parent has all of a branch, as once the branch was merged into it. After an error it says no.
+// IsPartOf reports whether a parent contains the whole branch, as after a merge into the
+// parent. An error counts as no.
 func (f *Family) IsPartOf(ctx context.Context, branch, parent string) bool {
 	if parent == "" {
 		return false
 	}
-	newest, _ := f.Newest(ctx, parent)
+	newest, _ := f.NewestTip(ctx, parent)
 	isPart, _ := f.repo.IsAncestor(ctx, f.Tip(branch), newest)
 	return isPart
 }

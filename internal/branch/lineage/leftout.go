@@ -8,19 +8,22 @@ import (
 	"github.com/activework/activework/internal/sys/text"
 )
 
-// LeftOutTrailer marks a merge commit that takes a parent's work out of a branch. That work's commits stay in the
-// branch's history, so once that is trunk's, git counts them as merged, and no merge would bring their changes.
+// LeftOutTrailer marks a merge commit that takes a parent's work out of a branch. The parent's commits stay in the
+// branch's history. If that history became trunk's, git would count those commits as merged, and no later merge
+// would bring their changes.
 const LeftOutTrailer = "Leaves-out: "
 
-// LeavesOut reports whether a branch that stands on fork loses work if it moves to onto. After a conflict, onto counts as having newer work.
+// LeavesOut reports whether a branch loses work by moving from fork to onto. If the two commits conflict, onto
+// counts as the newer version of that work, and the answer is no.
 func (f *Family) LeavesOut(ctx context.Context, fork, onto string) (bool, error) {
 	merged, own, err := f.tryMerge(ctx, onto, fork)
 	return merged != "" && merged != own, err
 }
 
-// DroppedBy returns the commit of a parent that a branch stands on, if that has work which the parent has since lost. Otherwise it is "".
+// DroppedBy returns the parent's commit that a branch is built on, if the parent has since dropped some of that
+// commit's work. Otherwise it returns "".
 func (f *Family) DroppedBy(ctx context.Context, parent, branch string) (string, error) {
-	onto, err := f.Newest(ctx, parent)
+	onto, err := f.NewestTip(ctx, parent)
 	if err != nil {
 		return "", err
 	}
@@ -38,8 +41,8 @@ func (f *Family) DroppedBy(ctx context.Context, parent, branch string) (string, 
 	return fork, nil
 }
 
-// CheckNothingLeftOut refuses to give onto the commits of a branch from which a sync's
-// merge has taken a parent's work. Squash is the command that lands it without them.
+// CheckNothingLeftOut refuses a branch that has a merge commit with LeftOutTrailer, since its history must not
+// become part of onto. Squash is the command that lands the branch without its history.
 func CheckNothingLeftOut(ctx context.Context, repo *git.Repo, branch, tip, onto string, squash problem.Hint) error {
 	merge, err := repo.NewestWithLine(ctx, tip, onto, LeftOutTrailer)
 	if err != nil || merge == "" {

@@ -7,20 +7,21 @@ import (
 	"github.com/activework/activework/internal/sys/git"
 )
 
-// Leftover is what a branch has that belongs on top of its remote's rewritten copy.
+// Leftover is the local work that belongs on top of a remote branch which someone has rewritten.
 type Leftover struct {
-	// Commits are its own, less the mere rebases of those that the copy has in a newer form.
+	// Commits are the local commits. A commit is left out if it is only a rebased copy of a commit that the remote
+	// branch has in a newer form.
 	Commits []git.Commit
-	// IsAll is set if the branch has done nothing else that the copy lacks, such as to drop or amend a commit.
-	IsAll bool
+	// OnlyAddedCommits is set if the local branch has only added Commits, and has not dropped or amended anything.
+	OnlyAddedCommits bool
 }
 
-// AfterRewrite sorts out the own commits of a branch whose remote's copy may have been rewritten.
+// AfterRewrite picks the local commits to keep, when the remote branch may have been rewritten.
 func (f *Family) AfterRewrite(ctx context.Context, rewrite Rewrite, own []git.Commit) (Leftover, error) {
 	if len(rewrite.gone) == 0 || slices.ContainsFunc(own, git.Commit.IsMerge) {
 		return Leftover{Commits: own}, nil
 	}
-	before, err := f.madeOn(ctx, rewrite.pushed.Branch)
+	before, err := f.readBranchLog(ctx, rewrite.pushed.Branch)
 	if err != nil {
 		return Leftover{}, err
 	}
@@ -45,12 +46,12 @@ func (f *Family) AfterRewrite(ctx context.Context, rewrite Rewrite, own []git.Co
 	if !untouched {
 		untouched, err = f.hasCopiesOf(ctx, f.Tip(rewrite.pushed.Branch), rewrite.tips[0])
 	}
-	return Leftover{Commits: rest, IsAll: untouched && len(overwritten) == 0}, err
+	return Leftover{Commits: rest, OnlyAddedCommits: untouched && len(overwritten) == 0}, err
 }
 
-// overwritten returns the commits that this clone has pushed, and that the remote now has
-// in a version from before that, as after a forced push from a clone that was out of date.
-func (f *Family) overwritten(ctx context.Context, rewrite Rewrite, before past) ([]git.Commit, error) {
+// overwritten returns the commits that this clone pushed, and that the remote now has in an older version. That
+// happens after a forced push from a clone that was out of date.
+func (f *Family) overwritten(ctx context.Context, rewrite Rewrite, before branchLog) ([]git.Commit, error) {
 	lastPushed := rewrite.tips[0]
 	pushedAt := slices.IndexFunc(before.moves, func(entry git.LogEntry) bool { return entry.OID == lastPushed })
 	if !rewrite.Alters() || pushedAt < 1 {
@@ -78,7 +79,7 @@ func (f *Family) overwritten(ctx context.Context, rewrite Rewrite, before past) 
 	return found, err
 }
 
-// hasCopiesOf reports whether tip has each commit of another that trunk lacks, as it is or merely rebased.
+// hasCopiesOf reports whether tip has every commit that other adds to trunk, as it is or merely rebased.
 func (f *Family) hasCopiesOf(ctx context.Context, tip, other string) (bool, error) {
 	ours, err := f.repo.Picks(ctx, tip, append(f.TrunkTips(), other)...)
 	if err != nil {
@@ -92,7 +93,7 @@ func (f *Family) hasCopiesOf(ctx context.Context, tip, other string) (bool, erro
 	return !slices.ContainsFunc(theirs, func(commit git.Commit) bool { return !hasCopyOf(ours, commit, prints) }), err
 }
 
-// hasCopyOf reports whether a commit is among some others with the same author, message and change.
+// hasCopyOf reports whether one of the others has the same author, message and change as commit.
 func hasCopyOf(others []git.Commit, commit git.Commit, prints map[string]git.Fingerprint) bool {
 	return slices.ContainsFunc(others, func(other git.Commit) bool {
 		return other.Identity == commit.Identity && prints[other.OID] == prints[commit.OID]

@@ -1,5 +1,10 @@
-// Package lineage knows where a branch comes from: which branch it is stacked on,
-// which of its commits are its own, and which of its remote's it has taken in.
+// Package lineage knows where a branch comes from. Start reading at Family, in family.go. It
+// answers four questions:
+//
+//   - Which branch is this branch stacked on? (notes.go, stack.go)
+//   - What have others pushed to it, or removed from it? (takenin.go, rewritten.go, withdrawn.go)
+//   - Which pull request belongs to it? (pulls.go)
+//   - Does it have code from a fork that nobody has read? (unread.go, pullcommits.go)
 package lineage
 
 import (
@@ -13,24 +18,27 @@ import (
 	"github.com/activework/activework/internal/sys/text"
 )
 
-// Notes are what we keep about a branch. They are among its settings in git's
-// configuration, so they follow a rename, end with the branch, and are restored with it.
+// Notes are what we keep about a branch. They are stored with the branch's settings in git's configuration. So
+// they follow a rename, are deleted with the branch, and are restored with it.
 type Notes struct {
-	// Parent is the branch that it is stacked on. Forks are commits of its parents that it has stood on.
+	// Parent is the branch that this branch is stacked on. Forks are the parents' commits that it
+	// has been built on.
 	Parent string
 	Forks  []string
-	// Stack is the parent and the branches below that, as they were when it was created or last synced.
+	// Stack lists the parent, the parent's parent and so on, as of the branch's creation or last sync.
 	Stack []Ancestor
-	// TakingIn is a commit of its remote that a person was left to merge.
+	// TakingIn is a commit of the remote branch that sync could not merge, and left to a person.
 	TakingIn string
 
-	// Pull is the pull request that it is a checkout of, or 0, and Reviewed that one's head when it was last fetched.
+	// Pull is the number of the pull request that the branch was checked out from, or 0. PullHead is the head of
+	// that pull request at the last fetch.
 	Pull     int
 	Reviewed string
-	// Unvetted is set if Reviewed may be a stranger's. HoldsUnread knows whether it has been read since.
+	// Unvetted marks the pull request's head as possibly a fork's commit. It stays set after --trusted, so ask
+	// HoldsUnread whether the code is still unread.
 	Unvetted bool
 
-	// Remote and Merge are git's own settings for what it follows.
+	// Remote and Merge are git's own settings for the branch's upstream.
 	Remote, Merge string
 }
 
@@ -41,8 +49,8 @@ const (
 	stackKey    = "activeworkstack"
 	takingInKey = "activeworktakingin"
 	pullKey     = "activeworkpull"
-	reviewedKey = "activeworkreviewed"
-	unvettedKey = "activeworkunvetted"
+	pullHeadKey = "activeworkreviewed"
+	fromForkKey = "activeworkunvetted"
 )
 
 // ReadNotes returns the notes of every branch that has settings.
@@ -57,7 +65,7 @@ func ReadNotes(ctx context.Context, repo *git.Repo) (map[string]Notes, error) {
 		all[branch] = Notes{
 			Parent: settings.Get(parentKey), Forks: strings.Fields(settings.Get(forksKey)), Stack: parseStack(settings.Get(stackKey)),
 			TakingIn: settings.Get(takingInKey),
-			Pull:     pull, Reviewed: settings.Get(reviewedKey), Unvetted: settings.Bool(unvettedKey),
+			Pull:     pull, Reviewed: settings.Get(pullHeadKey), Unvetted: settings.Bool(fromForkKey),
 			Remote: settings.Get("remote"), Merge: settings.Get("merge"),
 		}
 	}
@@ -67,13 +75,13 @@ func ReadNotes(ctx context.Context, repo *git.Repo) (map[string]Notes, error) {
 func (n Notes) settings() git.Settings {
 	const forksKept = 8
 	return git.Settings{
-		{Key: unvettedKey, Value: strconv.FormatBool(n.Unvetted)},
+		{Key: fromForkKey, Value: strconv.FormatBool(n.Unvetted)},
 		{Key: forksKey, Value: strings.Join(n.Forks[max(0, len(n.Forks)-forksKept):], " ")},
 		{Key: stackKey, Value: formatStack(n.Stack)},
 		{Key: parentKey, Value: n.Parent},
 		{Key: takingInKey, Value: n.TakingIn},
 		{Key: pullKey, Value: strconv.Itoa(n.Pull)},
-		{Key: reviewedKey, Value: n.Reviewed},
+		{Key: pullHeadKey, Value: n.Reviewed},
 		{Key: "remote", Value: n.Remote},
 		{Key: "merge", Value: n.Merge},
 	}
@@ -97,13 +105,13 @@ func parseStack(value string) []Ancestor {
 	return stack
 }
 
-// Changes returns the settings that turn some earlier notes into these.
+// Changes returns the settings to write in order to get from earlier notes to these notes.
 func (n Notes) Changes(earlier Notes) git.Settings {
 	before := earlier.settings()
 	return slices.DeleteFunc(n.settings(), func(setting git.Setting) bool { return slices.Contains(before, setting) })
 }
 
-// WithFork returns the notes with one more commit that the branch stands on, or is about to.
+// WithFork returns the notes with a commit added to Forks.
 func (n Notes) WithFork(commit string) Notes {
 	if !slices.Contains(n.Forks, commit) && commit != "" {
 		n.Forks = append(slices.Clone(n.Forks), commit)
@@ -111,14 +119,14 @@ func (n Notes) WithFork(commit string) Notes {
 	return n
 }
 
-var reviewName = text.Regexp(`^pr-(\d{1,9})$`)
+var pullWorktreeName = text.Regexp(`^pr-(\d{1,9})$`)
 
-// ReviewName is what the checkout of a pull request is called.
+// ReviewName returns the name for the worktree of a pull request.
 func ReviewName(number int) string { return "pr-" + strconv.Itoa(number) }
 
 // NumberIn returns the pull request that a name like pr-12 stands for, or 0.
 func NumberIn(name string) int {
-	match := reviewName().FindStringSubmatch(name)
+	match := pullWorktreeName().FindStringSubmatch(name)
 	if match == nil {
 		return 0
 	}

@@ -8,16 +8,17 @@ import (
 	"github.com/activework/activework/internal/sys/git"
 )
 
-// staleCopies is the commits of a remote that only repeat what a branch had before it was edited by hand.
+// staleCopies lists the commits on a remote that only repeat what the local branch had before
+// someone edited its history by hand.
 type staleCopies struct {
-	// outdated repeat a commit of ours that has been amended, squashed or dropped since.
+	// outdated are copies of local commits that have since been amended, squashed or dropped.
 	outdated []git.Commit
-	// unchanged repeat one that the branch still has. They count only beside an outdated one.
+	// unchanged are copies of commits that the branch still has. The list is empty unless some copy is outdated.
 	unchanged []git.Commit
 }
 
-// staleCopiesIn finds them among some commits, as they were made or merely rebased.
-func (f *Family) staleCopiesIn(ctx context.Context, theirs []git.Commit, tip string, before past) (staleCopies, error) {
+// staleCopiesIn finds the stale copies among a remote's commits, even if they were rebased.
+func (f *Family) staleCopiesIn(ctx context.Context, theirs []git.Commit, tip string, before branchLog) (staleCopies, error) {
 	lost, kept, err := f.editedAway(ctx, tip, before)
 	if err != nil || len(lost) == 0 {
 		return staleCopies{}, err
@@ -42,8 +43,9 @@ func (f *Family) staleCopiesIn(ctx context.Context, theirs []git.Commit, tip str
 	return found, nil
 }
 
-// editedAway returns the commits of ours that a branch had before its last edit by hand and no longer has, and all that it has kept.
-func (f *Family) editedAway(ctx context.Context, tip string, before past) (lost, kept []git.Commit, err error) {
+// editedAway looks at the last time that someone edited a branch's history by hand. Lost lists the commits made
+// here that the edit removed. Kept lists the commits that the branch had after the edit, or has now.
+func (f *Family) editedAway(ctx context.Context, tip string, before branchLog) (lost, kept []git.Commit, err error) {
 	edit := before.lastEdit()
 	if edit < 1 {
 		return nil, nil, nil
@@ -60,7 +62,7 @@ func (f *Family) editedAway(ctx context.Context, tip string, before past) (lost,
 	if err != nil || len(lost) == 0 {
 		return nil, nil, err
 	}
-	madeHere, err := f.repo.Identities(ctx, slices.Collect(maps.Keys(before.commits)))
+	madeHere, err := f.repo.Identities(ctx, slices.Collect(maps.Keys(before.madeHere)))
 	if err != nil {
 		return nil, nil, err
 	}

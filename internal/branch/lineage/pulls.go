@@ -2,17 +2,13 @@ package lineage
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/activework/activework/internal/branch/forge"
-	"github.com/activework/activework/internal/branch/trunk"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/git"
-	"github.com/activework/activework/internal/sys/problem"
 )
 
 // ForgeLimit is how long one request to a forge may take.
@@ -20,7 +16,7 @@ const ForgeLimit = time.Minute
 
 // Hub is the forge that pull requests go to.
 type Hub struct {
-	// Forge is nil if the host is none that we know, or its program is not installed.
+	// Forge is nil if the host is unknown, or if the forge's program is not installed.
 	forge.Forge
 	Repository forge.Repository
 	Remote     string
@@ -36,7 +32,8 @@ func (f *Family) Hub(ctx context.Context) (Hub, error) {
 	return Hub{Forge: forge.Connect(repo), Repository: repo, Remote: remote}, err
 }
 
-// PushRemote returns the remote that git push would use for a branch, or else the one that has the branch, or else the hub's.
+// PushRemote returns the remote to push a branch to. That is the remote in git's push settings, or else the remote
+// that has the branch, or else the hub's remote.
 func (f *Family) PushRemote(ctx context.Context, hub Hub, branch string) (string, error) {
 	choose, err := f.pushRemotes(ctx, hub)
 	if err != nil {
@@ -65,8 +62,8 @@ func (f *Family) pushRemotes(ctx context.Context, hub Hub) (func(branch string) 
 	}, nil
 }
 
-// Ask makes one request to a forge, within the time limit.
-func Ask[Answer any](ctx context.Context, w *workspace.Workspace, request func(context.Context) (Answer, error)) (answer Answer, err error) {
+// AskForge makes one request to a forge, within the time limit.
+func AskForge[Answer any](ctx context.Context, w *workspace.Workspace, request func(context.Context) (Answer, error)) (answer Answer, err error) {
 	err = w.OnNetwork(ctx, ForgeLimit, func(ctx context.Context, _ git.Git) error {
 		answer, err = request(ctx)
 		return err
@@ -74,9 +71,9 @@ func Ask[Answer any](ctx context.Context, w *workspace.Workspace, request func(c
 	return answer, err
 }
 
-// FindPulls asks the forge for the pull request of each of some branches: the open one, or else the newest.
+// FindPulls asks the forge for each branch's open pull request, or else its newest pull request.
 func (f *Family) FindPulls(ctx context.Context, hub Hub, branches []string) (map[string]forge.Pull, error) {
-	pulls, err := Ask(ctx, f.view.Workspace, func(ctx context.Context) ([]forge.Pull, error) { return hub.OfBranches(ctx, branches) })
+	pulls, err := AskForge(ctx, f.view.Workspace, func(ctx context.Context) ([]forge.Pull, error) { return hub.OfBranches(ctx, branches) })
 	if err != nil {
 		return nil, err
 	}
@@ -94,20 +91,20 @@ func (f *Family) FindPulls(ctx context.Context, hub Hub, branches []string) (map
 			}
 		}
 		newer, known := found[pull.Branch]
-		if repositories[remote].Is(pull.From) && (!known || pull.IsOpen() && !newer.IsOpen()) && f.concerns(ctx, hub, pull) {
+		if repositories[remote].Is(pull.From) && (!known || pull.IsOpen() && !newer.IsOpen()) && f.belongsToBranch(ctx, hub, pull) {
 			found[pull.Branch] = pull
 		}
 	}
 	return found, nil
 }
 
-// concerns reports whether a pull request is about the local branch of its name. One
-// that has ended may be about an earlier branch of that name.
-func (f *Family) concerns(ctx context.Context, hub Hub, pull forge.Pull) bool {
+// belongsToBranch reports whether a pull request belongs to the local branch of the same name. A closed or merged pull
+// request may belong to an earlier branch that had that name.
+func (f *Family) belongsToBranch(ctx context.Context, hub Hub, pull forge.Pull) bool {
 	if pull.IsOpen() {
 		return true
 	}
-	// After any error it counts as another branch's, which proves nothing.
+	// After an error the pull request counts as another branch's, so it cannot prove that this branch has landed.
 	if here, _ := f.repo.Existing(ctx, []string{pull.Head}); len(here) == 0 && pull.State == forge.Merged {
 		_, _ = FetchHead(ctx, f.view.Workspace, hub.Remote, forge.HeadRefs(pull.Number)...)
 	}
@@ -128,7 +125,8 @@ func (f *Family) sharesWork(ctx context.Context, pull forge.Pull) bool {
 	return len(beyondTrunk) > 0 || common == tip && f.HasLanded(ctx, pull.Branch)
 }
 
-// refreshPulls asks the forge, if there is one, about every branch that is ours or in a worktree, and remembers the answer.
+// refreshPulls asks the forge for the pull requests of the branches that activework manages or that are checked
+// out. It saves the answer. Without a forge it does nothing.
 func (f *Family) refreshPulls(ctx context.Context) error {
 	hub, err := f.Hub(ctx)
 	if err != nil || hub.Forge == nil {
@@ -148,59 +146,8 @@ func (f *Family) refreshPulls(ctx context.Context) error {
 	return f.SetPulls(found)
 }
 
-// FetchBranches is trunk.FetchAndList, which after a fetch asks the forge too. Content
-// remains the proof of what has landed, so a forge that does not answer is only a warning.
-func FetchBranches(ctx context.Context, v *view.View, asked bool, wanted ...string) (*trunk.Branches, error) {
-	branches, err := trunk.FetchAndList(ctx, v.Workspace, asked, wanted...)
-	if err != nil || !branches.Fetched {
-		return branches, err
-	}
-	f := &Family{Branches: branches, view: v, repo: v.Workspace.Repo}
-	if err := f.refreshPulls(ctx); err != nil {
-		v.Workspace.Log.Warn("pull requests were not looked at: "+err.Error(), problem.From(err).Hints...)
-	}
-	return branches, context.Cause(ctx)
-}
-
-// Fetch is FetchBranches, with the branches' notes.
-func Fetch(ctx context.Context, v *view.View, asked bool, wanted ...string) (*Family, error) {
-	branches, err := FetchBranches(ctx, v, asked, wanted...)
-	if err != nil {
-		return nil, err
-	}
-	return Read(ctx, v, branches)
-}
-
-// Head is a ref of a remote, whose commit is here now.
-type Head struct {
-	Ref, Commit string
-	// BranchTips are the commits of the remote's own branches, which need not be here.
-	BranchTips []string
-}
-
-// FetchHead gets the first of some refs that a remote has. It makes no ref here. Its Ref is "" if there is none.
-func FetchHead(ctx context.Context, w *workspace.Workspace, remote string, refs ...string) (head Head, err error) {
-	err = w.OnNetwork(ctx, workspace.NetworkLimit, func(ctx context.Context, g git.Git) error {
-		theirs, err := g.RemoteRefs(ctx, remote, append([]string{git.Heads + "*"}, refs...)...)
-		at := slices.IndexFunc(refs, func(ref string) bool { return theirs[ref].OID != "" })
-		if err != nil || at < 0 {
-			return err
-		}
-		head = Head{Ref: refs[at], Commit: theirs[refs[at]].OID}
-		for name, ref := range theirs {
-			if strings.HasPrefix(name, git.Heads) {
-				head.BranchTips = append(head.BranchTips, ref.OID)
-			}
-		}
-		return g.FetchObjects(ctx, remote, head.Ref)
-	})
-	if err != nil {
-		return Head{}, fmt.Errorf("fetch %s from %s: %w", refs[0], remote, err)
-	}
-	return head, nil
-}
-
-// PullOf returns a branch's pull request as it is remembered, or nil. That of an earlier branch of its name does not count.
+// PullOf returns a branch's pull request from the cache, or nil. It ignores the pull request
+// of an earlier branch that had the same name.
 func (f *Family) PullOf(ctx context.Context, branch string) *forge.Pull {
 	pull, known := f.Pulls().Pulls[branch]
 	if !known || !pull.IsOpen() && !f.sharesWork(ctx, pull) {

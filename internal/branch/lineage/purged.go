@@ -10,13 +10,13 @@ import (
 
 // Purge is the commits that someone else has taken off the remote's trunk by a forced push.
 type Purge struct {
-	pushed trunk.Copy
+	pushed trunk.RemoteBranch
 	gone   []git.Commit
 }
 
 // PurgeOfTrunk compares the remote's trunk with its earlier states.
 func (f *Family) PurgeOfTrunk(ctx context.Context) (Purge, error) {
-	purge := Purge{pushed: trunk.Copy{Remote: f.Remote, Branch: f.RemoteTrunk(), Tip: f.PushedTrunk()}}
+	purge := Purge{pushed: trunk.RemoteBranch{Remote: f.Remote, Branch: f.RemoteTrunk(), Tip: f.PushedTrunk()}}
 	tips, err := f.tipsSincePush(ctx, purge.pushed)
 	if err != nil || len(tips) < 2 {
 		return purge, err
@@ -25,17 +25,19 @@ func (f *Family) PurgeOfTrunk(ctx context.Context) (Purge, error) {
 	return purge, err
 }
 
-// Current returns the remote's trunk if a commit is one that has been taken off it. Otherwise it returns that commit.
-func (p Purge) Current(commit string) string {
-	if has(p.gone, git.Commit{OID: commit}) {
+// ReplaceIfPurged returns the tip of the remote's trunk if commit was removed from that trunk.
+// Otherwise it returns commit.
+func (p Purge) ReplaceIfPurged(commit string) string {
+	if hasCommit(p.gone, git.Commit{OID: commit}) {
 		return p.pushed.Tip
 	}
 	return commit
 }
 
-// Purged finds those commits in a branch that is at tip, as they were or rebased. Those whose work trunk still has do not count.
+// Purged finds the purged commits that a branch at tip still has, even if they were rebased. It leaves out a
+// commit whose work trunk still has.
 func (f *Family) Purged(ctx context.Context, purge Purge, branch, tip string) (Withdrawn, error) {
-	found := Withdrawn{from: purge.pushed, holder: branch}
+	found := Withdrawn{from: purge.pushed, branch: branch}
 	if len(purge.gone) == 0 {
 		return found, nil
 	}

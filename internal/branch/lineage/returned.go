@@ -9,13 +9,14 @@ import (
 	"github.com/activework/activework/internal/sys/text"
 )
 
-// DescribeReturned says so if someone has pushed work that was amended or dropped here. Otherwise it is "".
+// DescribeReturned returns a warning if someone has pushed work that was amended or dropped
+// here. Otherwise it returns "".
 func (f *Family) DescribeReturned(ctx context.Context, rewrite Rewrite, incoming Incoming) (string, error) {
 	isRewritten := len(rewrite.gone) > 0 && len(incoming.Foreign) > 0
 	if len(rewrite.tips) == 0 || len(incoming.Outdated) == 0 && !isRewritten {
 		return "", nil
 	}
-	before, err := f.madeOn(ctx, rewrite.pushed.Branch)
+	before, err := f.readBranchLog(ctx, rewrite.pushed.Branch)
 	if err != nil {
 		return "", err
 	}
@@ -30,9 +31,10 @@ func (f *Family) DescribeReturned(ctx context.Context, rewrite Rewrite, incoming
 		text.Count(len(returned), "commit"), rewrite.pushed.Remote, rewrite.pushed.Branch, text.Short(newestOf(returned))), nil
 }
 
-// lastAgreed returns the newest of a remote's tips that the branch has pushed or taken in. The first is the one that it pushed.
-func (p past) lastAgreed(tips []string) string {
-	for _, commit := range slices.Backward(p.held) {
+// lastAgreed returns the newest of the remote branch's tips that the local branch has pushed or taken in. Tips
+// starts with the commit that this clone last pushed.
+func (p branchLog) lastAgreed(tips []string) string {
+	for _, commit := range slices.Backward(p.onceHad) {
 		if slices.Contains(tips, commit) {
 			return commit
 		}
@@ -40,7 +42,7 @@ func (p past) lastAgreed(tips []string) string {
 	return tips[0]
 }
 
-// pushedBack returns those of some outdated commits that the remote did not have when it was at agreed.
+// pushedBack returns the outdated commits that the remote branch did not have yet when it was at agreed.
 func (f *Family) pushedBack(ctx context.Context, outdated []git.Commit, agreed string) ([]git.Commit, error) {
 	if len(outdated) == 0 {
 		return nil, nil
@@ -53,8 +55,8 @@ func (f *Family) pushedBack(ctx context.Context, outdated []git.Commit, agreed s
 	return slices.DeleteFunc(slices.Clone(outdated), func(commit git.Commit) bool { return hasCopyOf(known, commit, prints) }), err
 }
 
-// bringingBack returns those of some commits that have all that an edit by hand took out of one file.
-func (f *Family) bringingBack(ctx context.Context, foreign []git.Commit, tip string, before past) ([]git.Commit, error) {
+// bringingBack returns the foreign commits that bring back everything that a local edit removed from some file.
+func (f *Family) bringingBack(ctx context.Context, foreign []git.Commit, tip string, before branchLog) ([]git.Commit, error) {
 	lost, kept, err := f.editedAway(ctx, tip, before)
 	if err != nil || len(lost) == 0 {
 		return nil, err

@@ -11,18 +11,19 @@ import (
 
 // Rewrite is what someone else has done to the history of a remote's branch, since this clone last pushed it.
 type Rewrite struct {
-	pushed trunk.Copy
-	// tips are the commits that it has been seen at, oldest first.
+	pushed trunk.RemoteBranch
+	// tips are the commits at which this clone has seen the remote branch, oldest first.
 	tips []string
-	// gone lists the commits that it no longer has, oldest first.
+	// gone lists the commits that the remote branch no longer has, oldest first.
 	gone []git.Commit
-	// dropped lists those of them whose work it has in no other form.
+	// dropped lists the gone commits whose work the remote branch has in no other form.
 	dropped []git.Commit
-	// altered lists those that it has in a version that leaves out some of their work.
+	// altered lists the gone commits that were replaced by a version with some of their work taken out.
 	altered []alteration
 }
 
-// alteration is a commit that a remote's branch had when it was at tip, and the version that it has now.
+// alteration is a commit that someone amended on a remote branch. Tip is where the branch was while it had the
+// commit, and now is the amended version.
 type alteration struct {
 	git.Commit
 	tip string
@@ -32,8 +33,8 @@ type alteration struct {
 // Alters reports whether a commit was amended in a way that takes something out.
 func (r Rewrite) Alters() bool { return len(r.altered) > 0 }
 
-// RewriteOf compares a remote's copy of a branch with its earlier states. A parent's commits do not count.
-func (f *Family) RewriteOf(ctx context.Context, pushed trunk.Copy) (rewrite Rewrite, err error) {
+// RewriteOf compares a remote branch with its earlier states. It ignores the commits of a parent branch.
+func (f *Family) RewriteOf(ctx context.Context, pushed trunk.RemoteBranch) (rewrite Rewrite, err error) {
 	rewrite.pushed = pushed
 	if rewrite.tips, err = f.tipsSincePush(ctx, pushed); err != nil || len(rewrite.tips) < 2 {
 		return rewrite, err
@@ -48,7 +49,7 @@ func (f *Family) RewriteOf(ctx context.Context, pushed trunk.Copy) (rewrite Rewr
 		if err != nil {
 			return rewrite, err
 		}
-		gone = slices.DeleteFunc(gone, func(commit git.Commit) bool { return commit.IsMerge() || has(rewrite.gone, commit) })
+		gone = slices.DeleteFunc(gone, func(commit git.Commit) bool { return commit.IsMerge() || hasCommit(rewrite.gone, commit) })
 		if len(gone) == 0 {
 			continue
 		}
@@ -65,11 +66,12 @@ func (f *Family) RewriteOf(ctx context.Context, pushed trunk.Copy) (rewrite Rewr
 		rewrite.altered = append(rewrite.altered, altered...)
 		uncopied = append(uncopied, slices.DeleteFunc(gone, func(commit git.Commit) bool { return hasVersionOf(uncopied, commit) })...)
 	}
-	rewrite.dropped, err = f.lacking(ctx, pushed.Tip, uncopied)
+	rewrite.dropped, err = f.missingFrom(ctx, pushed.Tip, uncopied)
 	return rewrite, err
 }
 
-// alterations pairs some commits of an earlier tip with their present versions, unless the present tip has all of that one's work.
+// alterations pairs commits from an earlier tip with their versions in the present tip. It returns nothing if the
+// present tip has all the work of the earlier tip.
 func (f *Family) alterations(ctx context.Context, present, earlier string, commits []git.Commit) ([]alteration, error) {
 	if len(commits) == 0 {
 		return nil, nil
@@ -88,7 +90,7 @@ func (f *Family) alterations(ctx context.Context, present, earlier string, commi
 }
 
 // tipsSincePush lists the commits that a remote's branch has been seen at, from this clone's last push on.
-func (f *Family) tipsSincePush(ctx context.Context, pushed trunk.Copy) ([]string, error) {
+func (f *Family) tipsSincePush(ctx context.Context, pushed trunk.RemoteBranch) ([]string, error) {
 	if pushed.Tip == "" {
 		return nil, nil
 	}
@@ -107,8 +109,8 @@ func (f *Family) tipsSincePush(ctx context.Context, pushed trunk.Copy) ([]string
 	return slices.DeleteFunc(tips, func(tip string) bool { return !slices.Contains(existing, tip) }), err
 }
 
-// lacking returns those of some commits whose work tip has neither as a rebased copy nor in a squash.
-func (f *Family) lacking(ctx context.Context, tip string, commits []git.Commit) ([]git.Commit, error) {
+// missingFrom returns the commits whose work tip does not have, either as a rebased copy or in a squash.
+func (f *Family) missingFrom(ctx context.Context, tip string, commits []git.Commit) ([]git.Commit, error) {
 	if len(commits) == 0 {
 		return nil, nil
 	}
@@ -125,7 +127,7 @@ func (f *Family) lacking(ctx context.Context, tip string, commits []git.Commit) 
 		if err != nil {
 			return nil, err
 		}
-		if squashed && i == len(commits)-1 { // A squash of the newest has all below it, though it may have changed their lines.
+		if squashed && i == len(commits)-1 { // A squash of the newest commit includes the older commits too.
 			return nil, nil
 		}
 		if !squashed {
@@ -135,7 +137,8 @@ func (f *Family) lacking(ctx context.Context, tip string, commits []git.Commit) 
 	return lacking, nil
 }
 
-// hasSquashOf reports whether tip has a commit's work in commits of its own. One that is merely behind it has not, even if their files are the same.
+// hasSquashOf reports whether tip has a commit's work in other commits. If tip is merely an ancestor of the
+// commit, the answer is no, even if their files are the same.
 func (f *Family) hasSquashOf(ctx context.Context, tip, commit string) (bool, error) {
 	behind, err := f.repo.IsAncestor(ctx, tip, commit)
 	if behind || err != nil {
@@ -149,6 +152,6 @@ func hasVersionOf(others []git.Commit, commit git.Commit) bool {
 	return slices.ContainsFunc(others, func(other git.Commit) bool { return other.Identity == commit.Identity })
 }
 
-func has(commits []git.Commit, commit git.Commit) bool {
+func hasCommit(commits []git.Commit, commit git.Commit) bool {
 	return slices.ContainsFunc(commits, func(other git.Commit) bool { return other.OID == commit.OID })
 }

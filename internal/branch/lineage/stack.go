@@ -8,14 +8,15 @@ import (
 	"github.com/activework/activework/internal/sys/git"
 )
 
-// Ancestor is a branch that another stands on, directly or through others.
+// Ancestor is a branch that another branch is stacked on, directly or through others.
 type Ancestor struct {
 	Name string
-	// Start is the commit that it was created from, or "". It tells a later branch of that name apart.
+	// Start is the commit that the ancestor was created from, or "". A later branch with the same
+	// name has another.
 	Start string
 }
 
-// ancestors lists what a branch was stacked on, nearest first, whether or not those still exist.
+// ancestors lists the branches that a branch was stacked on, nearest first. They may no longer exist.
 func (f *Family) ancestors(branch string) []Ancestor {
 	notes := f.Notes[branch]
 	if at := slices.IndexFunc(notes.Stack, func(below Ancestor) bool { return below.Name == notes.Parent }); at >= 0 {
@@ -24,8 +25,10 @@ func (f *Family) ancestors(branch string) []Ancestor {
 	if notes.Parent != "" {
 		return []Ancestor{{Name: notes.Parent}}
 	}
+	// The notes name no parent. Use the branch that this branch was created from, if that is a local branch other
+	// than trunk. It may have been trunk at the time.
 	if started := f.view.Ledger.Branches[branch]; started.Fork != "" && started.Base != f.Trunk && f.Tip(started.Base) != "" {
-		return []Ancestor{{Name: started.Base}} // The first release noted only this.
+		return []Ancestor{{Name: started.Base}}
 	}
 	return nil
 }
@@ -46,8 +49,8 @@ func (f *Family) nameNow(ctx context.Context, ancestor Ancestor) string {
 	return ""
 }
 
-// Recorded returns the branch that another was stacked on, whether or not that still exists. It may be trunk, or "".
-func (f *Family) Recorded(ctx context.Context, branch string) string {
+// RecordedParent returns the branch that a branch was stacked on, which may no longer exist. It may be trunk, or "".
+func (f *Family) RecordedParent(ctx context.Context, branch string) string {
 	ancestors := f.ancestors(branch)
 	if len(ancestors) == 0 {
 		return ""
@@ -55,13 +58,13 @@ func (f *Family) Recorded(ctx context.Context, branch string) string {
 	return cmp.Or(f.nameNow(ctx, ancestors[0]), ancestors[0].Name)
 }
 
-// HasLostParent reports whether the branch that another was stacked on is gone, even if a new one has its name.
+// HasLostParent reports whether a branch's recorded parent is gone, even if a new branch has the parent's name.
 func (f *Family) HasLostParent(ctx context.Context, branch string) bool {
 	ancestors := f.ancestors(branch)
 	return len(ancestors) > 0 && f.nameNow(ctx, ancestors[0]) == ""
 }
 
-// Parent returns the nearest branch below this one that is still to land, or "" if it stands on trunk.
+// Parent returns the nearest ancestor that has not landed yet, or "" if the branch is built directly on trunk.
 func (f *Family) Parent(ctx context.Context, branch string) string {
 	seen := []string{branch}
 	for below := f.ancestors(branch); len(below) > 0; {
@@ -83,7 +86,7 @@ func (f *Family) Parent(ctx context.Context, branch string) string {
 	return ""
 }
 
-// Parents lists a branch's Parent, that one's, and so on.
+// Parents lists a branch's Parent, the parent's Parent, and so on.
 func (f *Family) Parents(ctx context.Context, branch string) []string {
 	var parents []string
 	for parent := f.Parent(ctx, branch); parent != "" && !slices.Contains(parents, parent); parent = f.Parent(ctx, parent) {
@@ -92,8 +95,8 @@ func (f *Family) Parents(ctx context.Context, branch string) []string {
 	return parents
 }
 
-// StackOn returns a branch's notes with a parent, which may be trunk. They list what
-// that one stands on too, since its own notes end when it is deleted.
+// StackOn returns the notes with a new parent, which may be trunk. It copies the parent's own ancestors into the
+// notes, because the parent's notes are lost when the parent is deleted.
 func (f *Family) StackOn(notes Notes, parent string) Notes {
 	notes.Parent = parent
 	notes.Stack = nil

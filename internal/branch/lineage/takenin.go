@@ -8,23 +8,23 @@ import (
 	"github.com/activework/activework/internal/sys/git"
 )
 
-// Incoming is what a remote's copy of a branch has, and the branch lacks.
+// Incoming is what a remote branch has, and the local branch lacks.
 type Incoming struct {
 	// Foreign lists the commits that must be taken in before anything is pushed, oldest first.
 	Foreign []git.Commit
-	// Dropped lists those of them that the branch has had, and has lost to a reset or the like.
+	// Dropped lists the foreign commits that the local branch once had, and lost to a reset or the like.
 	Dropped []git.Commit
-	// Replaced is set if the copy also has commits of which the branch has newer versions.
+	// Replaced is set if the remote branch also has commits of which the local branch has newer versions.
 	Replaced bool
-	// Outdated lists those of them that were amended, squashed or dropped here by hand.
+	// Outdated lists the replaced commits that someone amended, squashed or dropped here by hand.
 	Outdated []git.Commit
 }
 
 // IsOnlyDropped reports whether there are commits to take in, and the branch has had them all before.
 func (i Incoming) IsOnlyDropped() bool { return len(i.Foreign) > 0 && len(i.Dropped) == len(i.Foreign) }
 
-// Incoming compares a branch with a commit of its remote. A commit there may be
-// overwritten only if it was made here, or if the branch has its work and has not since lost it.
+// Incoming compares a local branch with a commit of its remote branch. A commit on the remote may be overwritten
+// only if it was made here, or if the local branch still has its work.
 func (f *Family) Incoming(ctx context.Context, branch, pushed string) (Incoming, error) {
 	tip := f.Tip(branch)
 	if pushed == "" || pushed == tip {
@@ -34,7 +34,7 @@ func (f *Family) Incoming(ctx context.Context, branch, pushed string) (Incoming,
 	if err != nil || len(theirs) == 0 {
 		return Incoming{}, err
 	}
-	before, err := f.madeOn(ctx, branch)
+	before, err := f.readBranchLog(ctx, branch)
 	if err != nil {
 		return Incoming{}, err
 	}
@@ -43,11 +43,11 @@ func (f *Family) Incoming(ctx context.Context, branch, pushed string) (Incoming,
 		return Incoming{}, err
 	}
 	isPresent := func(commit git.Commit) bool { return hasVersionOf(present, commit) }
-	isHeld, err := f.within(ctx, pushed, before.held)
+	onceHad, err := f.containedIn(ctx, pushed, before.onceHad)
 	if err != nil {
 		return Incoming{}, err
 	}
-	superseded, err := f.supersededIn(ctx, branch, before, pushed, isHeld, isPresent)
+	mayOverwrite, err := f.safeToOverwrite(ctx, branch, before, pushed, onceHad, isPresent)
 	if err != nil {
 		return Incoming{}, err
 	}
@@ -58,13 +58,14 @@ func (f *Family) Incoming(ctx context.Context, branch, pushed string) (Incoming,
 
 	incoming := Incoming{Outdated: stale.outdated}
 	for _, commit := range theirs {
-		if before.commits[commit.OID] || superseded(commit) || has(stale.outdated, commit) || has(stale.unchanged, commit) {
+		if before.madeHere[commit.OID] || mayOverwrite(commit) || hasCommit(stale.outdated, commit) || hasCommit(stale.unchanged, commit) {
 			incoming.Replaced = true
 			continue
 		}
-		// Even if it looks like one of ours: its spaces, message or place may differ.
+		// The commit is foreign even if it looks like one of ours. Its white space, message or
+		// position may differ.
 		incoming.Foreign = append(incoming.Foreign, commit)
-		if isHeld(commit) {
+		if onceHad(commit) {
 			incoming.Dropped = append(incoming.Dropped, commit)
 		}
 	}
@@ -78,13 +79,13 @@ func (f *Family) Incoming(ctx context.Context, branch, pushed string) (Incoming,
 	return incoming, err
 }
 
-// hasSquashed reports whether a branch still has all the work of a remote's commit in other
-// commits: as that has it, or as the branch had it when it last stood on that.
-func (f *Family) hasSquashed(ctx context.Context, tip, pushed string, before past) (bool, error) {
+// hasSquashed reports whether tip has all the work of pushed in other commits. It compares tip with pushed, and
+// then with the branch as it was when it last contained pushed.
+func (f *Family) hasSquashed(ctx context.Context, tip, pushed string, before branchLog) (bool, error) {
 	if whole, err := f.addsNothing(ctx, tip, pushed); whole || err != nil {
 		return whole, err
 	}
-	existing, err := f.repo.Existing(ctx, before.held)
+	existing, err := f.repo.Existing(ctx, before.onceHad)
 	if err != nil {
 		return false, err
 	}
@@ -109,7 +110,8 @@ func (f *Family) addsNothing(ctx context.Context, tip, other string) (bool, erro
 	return merged != "" && merged == own, err
 }
 
-// tryMerge returns the tree that merging another commit into tip would give, or "" after a conflict, and tip's own tree.
+// tryMerge returns the tree that merging other into tip would give, and tip's own tree. After
+// a conflict, merged is "".
 func (f *Family) tryMerge(ctx context.Context, tip, other string) (merged, own string, err error) {
 	trials, err := f.repo.TryMerges(ctx, []git.Span{{From: tip, To: other}, {From: tip, To: tip}})
 	if err != nil {
@@ -118,36 +120,42 @@ func (f *Family) tryMerge(ctx context.Context, tip, other string) (merged, own s
 	return trials[0].Tree, trials[1].Tree, nil
 }
 
-// supersededIn returns a test for the commits of pushed that the branch has once
-// held, and that it has rebased, or that are versions of its own, of those that it has now, or of its parent's.
-func (f *Family) supersededIn(ctx context.Context, branch string, before past, pushed string, isHeld, isPresent func(git.Commit) bool) (func(git.Commit) bool, error) {
+// safeToOverwrite returns a test for whether a push may overwrite a commit in the history of
+// pushed. The test passes in these cases:
+//
+//   - The commit belongs to a parent branch.
+//   - A rebase or a sync has carried its work over.
+//   - The branch once had it, and it was made here or the branch has a version of it now.
+//   - It is someone else's, a person was left to merge it, and the branch has a version of it now.
+func (f *Family) safeToOverwrite(ctx context.Context, branch string, before branchLog, pushed string, onceHad, isPresent func(git.Commit) bool) (func(git.Commit) bool, error) {
 	notes := f.Notes[branch]
-	isRebased, err := f.within(ctx, pushed, before.rebased)
+	isRebased, err := f.containedIn(ctx, pushed, before.rebased)
 	if err != nil {
 		return nil, err
 	}
-	isResolved, err := f.within(ctx, pushed, []string{notes.TakingIn})
+	isResolved, err := f.containedIn(ctx, pushed, []string{notes.TakingIn})
 	if err != nil {
 		return nil, err
 	}
-	isParents, err := f.within(ctx, pushed, append([]string{f.view.Ledger.Branches[branch].Fork}, notes.Forks...))
+	isParents, err := f.containedIn(ctx, pushed, append([]string{f.view.Ledger.Branches[branch].Fork}, notes.Forks...))
 	if err != nil {
 		return nil, err
 	}
 
-	madeHere, err := f.repo.Identities(ctx, slices.Collect(maps.Keys(before.commits)))
+	madeHere, err := f.repo.Identities(ctx, slices.Collect(maps.Keys(before.madeHere)))
 	return func(commit git.Commit) bool {
 		isOwn := madeHere[commit.Identity]
-		return isParents(commit) || isRebased(commit) || isHeld(commit) && (isOwn || isPresent(commit)) || isResolved(commit) && isPresent(commit) && !isOwn
+		return isParents(commit) || isRebased(commit) || onceHad(commit) && (isOwn || isPresent(commit)) || isResolved(commit) && isPresent(commit) && !isOwn
 	}, err
 }
 
-// within returns a test for the commits of pushed that are in the history of some others, as far as git still has those.
-func (f *Family) within(ctx context.Context, pushed string, others []string) (func(git.Commit) bool, error) {
+// containedIn returns a test for whether a commit of pushed is in the history of others. It ignores
+// any of the others that git has pruned.
+func (f *Family) containedIn(ctx context.Context, pushed string, others []string) (func(git.Commit) bool, error) {
 	others, err := f.repo.Existing(ctx, others)
 	if err != nil || len(others) == 0 {
 		return func(git.Commit) bool { return false }, err
 	}
 	beyond, err := f.repo.Log(ctx, []string{pushed}, append(f.TrunkTips(), others...))
-	return func(commit git.Commit) bool { return !has(beyond, commit) }, err
+	return func(commit git.Commit) bool { return !hasCommit(beyond, commit) }, err
 }

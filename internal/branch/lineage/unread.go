@@ -12,21 +12,21 @@ import (
 	"github.com/activework/activework/internal/sys/text"
 )
 
-// HoldsUnread reports whether the history of any of the commits has unread code: a commit
-// from a pull request, or a copy of one, that nobody has vouched for, and that neither trunk
-// nor a branch of its remote has. No hook may run on such code, and no secret may lie beside it.
+// HoldsUnread reports whether the history of any of the commits has unread code. Unread code is a commit from a
+// pull request, or a copy of such a commit, that nobody has vouched for. It stops being unread once trunk or a
+// branch on trunk's remote has it. No hook may run on unread code, and no secret may lie beside it.
 //
 // It starts no process unless a pull request has been checked out.
 func HoldsUnread(ctx context.Context, w *workspace.Workspace, commits ...string) (bool, error) {
-	return holdsUnread(ctx, w, func() ([]string, error) { return commits, nil })
+	return lookForUnread(ctx, w, func() ([]string, error) { return commits, nil })
 }
 
 // CheckoutHoldsUnread is HoldsUnread for what is checked out at path.
 func CheckoutHoldsUnread(ctx context.Context, w *workspace.Workspace, path string) (bool, error) {
-	return holdsUnread(ctx, w, func() ([]string, error) { return w.Repo.CheckedOutCommits(ctx, path) })
+	return lookForUnread(ctx, w, func() ([]string, error) { return w.Repo.CheckedOutCommits(ctx, path) })
 }
 
-func holdsUnread(ctx context.Context, w *workspace.Workspace, findCommits func() ([]string, error)) (unread bool, err error) {
+func lookForUnread(ctx context.Context, w *workspace.Workspace, findCommits func() ([]string, error)) (unread bool, err error) {
 	defer func() {
 		if err != nil {
 			unread, err = true, fmt.Errorf("look for unread code: %w", err)
@@ -47,7 +47,7 @@ func holdsUnread(ctx context.Context, w *workspace.Workspace, findCommits func()
 	if err != nil {
 		return true, err
 	}
-	return reviews.holdUnread(ctx, commits)
+	return reviews.anyUnlanded(ctx, commits)
 }
 
 // mayHaveUnread reports whether anything at all is on record as unread. It starts no process.
@@ -57,10 +57,11 @@ func mayHaveUnread(w *workspace.Workspace, ledger *state.Ledger) (bool, error) {
 			return true, nil
 		}
 	}
-	return w.Repo.ConfigMentions(unvettedKey)
+	return w.Repo.ConfigMentions(fromForkKey)
 }
 
-func (r *Reviews) holdUnread(ctx context.Context, commits []string) (bool, error) {
+// anyUnlanded reports whether the history of the commits has unread code whose work is not on trunk.
+func (r *Reviews) anyUnlanded(ctx context.Context, commits []string) (bool, error) {
 	unread, err := r.unreadIn(ctx, commits)
 	if err != nil {
 		return true, err
@@ -68,10 +69,10 @@ func (r *Reviews) holdUnread(ctx context.Context, commits []string) (bool, error
 	// A squash or a rebase brings code to trunk without its commits.
 	for len(unread) > 0 {
 		newest := unread[0].OID
-		if !r.branches.JudgeCommit(ctx, newest, true).OnTrunk() {
+		if !r.branches.ReadOnlyJudge().VerdictOnCommit(ctx, newest).OnTrunk() {
 			return true, nil
 		}
-		landed, err := r.repo.Log(ctx, []string{newest}, r.trusted)
+		landed, err := r.repo.Log(ctx, []string{newest}, r.ownTips)
 		if err != nil {
 			return true, err
 		}

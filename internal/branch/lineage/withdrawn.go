@@ -10,12 +10,12 @@ import (
 	"github.com/activework/activework/internal/sys/text"
 )
 
-// Withdrawn is the commits that someone else has taken off a remote's branch, or
-// amended there, and whose work a local one still has. A push would publish them again.
+// Withdrawn lists the commits that someone else has removed from a remote branch or amended there, while a local
+// branch still has their work. A push would publish them again.
 type Withdrawn struct {
 	Commits []git.Commit
-	from    trunk.Copy
-	holder  string
+	from    trunk.RemoteBranch
+	branch  string
 }
 
 // Newest returns the last of the commits.
@@ -23,30 +23,32 @@ func (w Withdrawn) Newest() string { return newestOf(w.Commits) }
 
 func (w Withdrawn) String() string {
 	return fmt.Sprintf("someone has taken %s off %s/%s that %s still has, the newest being %s",
-		text.Count(len(w.Commits), "commit"), w.from.Remote, w.from.Branch, w.holder, text.Short(w.Newest()))
+		text.Count(len(w.Commits), "commit"), w.from.Remote, w.from.Branch, w.branch, text.Short(w.Newest()))
 }
 
-// Beyond leaves out the commits that another branch, or version of this one, has too.
-func (w Withdrawn) Beyond(other Withdrawn) Withdrawn {
+// Without leaves out the commits that other lists too.
+func (w Withdrawn) Without(other Withdrawn) Withdrawn {
 	w.Commits = slices.DeleteFunc(slices.Clone(w.Commits), func(commit git.Commit) bool { return hasVersionOf(other.Commits, commit) })
 	return w
 }
 
-// Withdrawn finds those commits in a branch that is at tip, even if they have been rebased, reworded or squashed there.
+// Withdrawn finds the withdrawn commits that a branch at tip still has, even if it has
+// rebased, reworded or squashed them.
 func (f *Family) Withdrawn(ctx context.Context, rewrite Rewrite, branch, tip string) (Withdrawn, error) {
-	lacking, err := f.lacking(ctx, tip, rewrite.dropped)
+	lacking, err := f.missingFrom(ctx, tip, rewrite.dropped)
 	if err != nil {
 		return Withdrawn{}, err
 	}
 	unamended, err := f.unamended(ctx, rewrite, tip)
 	kept := slices.DeleteFunc(slices.Clone(rewrite.gone), func(commit git.Commit) bool {
-		isDropped := has(rewrite.dropped, commit) && !has(lacking, commit)
-		return !isDropped && !has(unamended, commit)
+		isDropped := hasCommit(rewrite.dropped, commit) && !hasCommit(lacking, commit)
+		return !isDropped && !hasCommit(unamended, commit)
 	})
-	return Withdrawn{Commits: kept, from: rewrite.pushed, holder: branch}, err
+	return Withdrawn{Commits: kept, from: rewrite.pushed, branch: branch}, err
 }
 
-// unamended returns the altered commits that tip has as they were: as a commit with the same change, as a version with the lines that were taken out, or in its files.
+// unamended returns the altered commits whose old content tip still has. Tip may have a commit with the same
+// change, a version that keeps the removed lines, or simply the old file.
 func (f *Family) unamended(ctx context.Context, rewrite Rewrite, tip string) ([]git.Commit, error) {
 	if !rewrite.Alters() {
 		return nil, nil
@@ -90,7 +92,8 @@ func (f *Family) unamended(ctx context.Context, rewrite Rewrite, tip string) ([]
 	return found, nil
 }
 
-// keepsAlteredFile reports whether a file of the commit has changed on the remote, and is in tip as it was before that.
+// keepsAlteredFile reports whether the remote has changed one of the commit's files, while tip
+// has the old version.
 func (f *Family) keepsAlteredFile(ctx context.Context, altered alteration, pushed, tip string) (bool, error) {
 	if len(altered.Parents) == 0 {
 		return false, nil

@@ -45,23 +45,6 @@ func (l *landing) runAfterHooks(ctx context.Context, checkout string) {
 	}
 }
 
-// forecastAdvance finds what would keep trunk's checkout from moving, and lets the next branch build on the commit.
-func (l *landing) forecastAdvance(ctx context.Context, commit string) error {
-	tree, err := l.view.CheckoutToMove(ctx, l.Trunk)
-	if err != nil {
-		return err
-	}
-	if tree != nil {
-		if err := swap.Check(ctx, l.repo, swap.Forward(tree.Worktree, l.branches.Tip(l.Trunk), commit, "")); err != nil {
-			return l.explainNoAdvance(tree.Path, err)
-		}
-	}
-	l.Forecast.trunk = commit
-	l.Forecast.tips = append(l.Forecast.tips, l.Tip)
-	l.Forecast.carried = append(l.Forecast.carried, l.carried...)
-	return nil
-}
-
 func (l *landing) explainNoAdvance(checkout string, failure error) error {
 	_, isKnown := errors.AsType[*problem.Error](failure)
 	if obstacles, inTheWay := errors.AsType[*swap.Obstacles](failure); inTheWay {
@@ -72,33 +55,4 @@ func (l *landing) explainNoAdvance(checkout string, failure error) error {
 		return failure
 	}
 	return fmt.Errorf("%s was not moved: %w", l.Trunk, failure)
-}
-
-// Forecast is trunk as a dry run has left it, so that each branch meets the ones before it.
-type Forecast struct {
-	quarantine *git.Quarantine
-	// trunk is "" until a branch has landed.
-	trunk string
-	// tips are those of the branches that have.
-	tips []string
-	// carried lists the parents that have landed with them.
-	carried []string
-}
-
-// NewForecast begins a dry run, which must be closed.
-func NewForecast(w *workspace.Workspace) (*Forecast, error) {
-	quarantine, err := w.Repo.Quarantined()
-	return &Forecast{quarantine: quarantine}, err
-}
-
-// Close deletes the objects that the dry run has made.
-func (f *Forecast) Close() { f.quarantine.Close() }
-
-// holds reports whether a commit has come onto trunk in the dry run.
-func (f *Forecast) holds(ctx context.Context, commit string) bool {
-	if f.trunk == "" {
-		return false
-	}
-	held, _ := f.quarantine.IsAncestor(ctx, commit, f.trunk) // After an error it is merged again, which then fails.
-	return held
 }

@@ -2,12 +2,13 @@ package merge
 
 import (
 	"context"
+	"fmt"
 )
 
-// build makes and verifies the commit that lands the branch. In a dry run, that is one with the same files.
+// build makes and verifies the commit that lands the branch. A dry run makes a stand-in with the same files.
 func (l *landing) build(ctx context.Context) (string, error) {
 	if l.style == fastForward {
-		return l.Tip, l.verifyAlone(ctx, l.Tip)
+		return l.Tip, l.verifyInScratch(ctx, l.Tip)
 	}
 	merger, err := l.repo.NewMerger(ctx, l.onto)
 	if err != nil {
@@ -35,22 +36,22 @@ func (l *landing) build(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := l.remarkOnStack(ctx, tree); err != nil {
+	if err := l.warnIfUnlikeGitMerge(ctx, tree); err != nil {
 		return "", err
 	}
 	if l.isForecast() {
 		return l.repo.Marker(ctx, tree, l.parents()...)
 	}
-	commit, err := l.describe(ctx, l.repo.Git)
+	commit, err := l.prepareCommit(ctx, l.repo.Git)
 	if err != nil {
 		return "", err
 	}
 	commit.Tree = tree
 	made, err := l.repo.CommitTree(ctx, commit)
 	if err != nil {
-		return "", err
+		return "", fmt.Errorf("commit the merge of %s: %w", l.Branch, err)
 	}
-	return made, l.verifyAlone(ctx, made)
+	return made, l.verifyInScratch(ctx, made)
 }
 
 func (l *landing) parents() []string {
@@ -60,10 +61,10 @@ func (l *landing) parents() []string {
 	return []string{l.onto, l.Tip}
 }
 
-// verifyAlone runs the verify command, if there is one, on a commit that needed no checkout to be made.
-func (l *landing) verifyAlone(ctx context.Context, commit string) error {
+// verifyInScratch runs the verify command, if there is one, on a commit that was made without a checkout.
+func (l *landing) verifyInScratch(ctx context.Context, commit string) error {
 	if l.Verify == "" || l.isForecast() {
 		return nil
 	}
-	return l.inScratch(ctx, commit, func(s *checkout) error { return s.Verify(ctx, l.Verify) })
+	return l.inScratch(ctx, commit, func(s *mergeWorktree) error { return s.Verify(ctx, l.Verify) })
 }

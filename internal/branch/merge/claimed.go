@@ -12,7 +12,7 @@ import (
 	"github.com/activework/activework/internal/worktree/guard"
 )
 
-// warnOfClaimedFiles says so if the branch changes files that another claim covers.
+// warnOfClaimedFiles warns if the branch changes files that another claim lists.
 func (l *landing) warnOfClaimedFiles(ctx context.Context) error {
 	own := slices.Concat(l.view.TargetOfBranch(l.Branch).Claims, l.view.ClaimsOnBranch(l.Branch))
 	othersHaveFiles := slices.ContainsFunc(l.view.EveryonesClaims(), func(claim *view.Claim) bool {

@@ -32,16 +32,16 @@ const (
 	checkMessage   = "commit-msg"
 )
 
-// needsCheckout reports whether a hook or a setting has a say, for which git merge itself must do the work.
+// needsCheckout reports whether git merge itself must do the work, because a hook or a setting affects the result.
 func (l *landing) needsCheckout() bool { return l.policy.Special || l.hooks.Has(l.commitHooks()...) }
 
-// buildInCheckout has git merge the branch in a scratch worktree, and commits that as git would.
+// buildInCheckout runs git merge in a scratch worktree, and commits the result as git would.
 func (l *landing) buildInCheckout(ctx context.Context, ours string) (made string, err error) {
-	err = l.inScratch(ctx, ours, func(s *checkout) error {
+	err = l.inScratch(ctx, ours, func(s *mergeWorktree) error {
 		if err := s.git.StartMerge(ctx, l.Tip, l.policy); err != nil {
 			return err
 		}
-		commit, err := l.describe(ctx, s.git)
+		commit, err := l.prepareCommit(ctx, s.git)
 		if err != nil {
 			return err
 		}
@@ -51,11 +51,11 @@ func (l *landing) buildInCheckout(ctx context.Context, ours string) (made string
 		if commit.Tree, err = s.git.WriteTree(ctx); err != nil {
 			return err
 		}
-		if err := l.remarkOnStack(ctx, commit.Tree); err != nil {
+		if err := l.warnIfUnlikeGitMerge(ctx, commit.Tree); err != nil {
 			return err
 		}
 		if made, err = s.git.CommitTree(ctx, commit); err != nil {
-			return err
+			return fmt.Errorf("commit the merge of %s: %w", l.Branch, err)
 		}
 		if err := errors.Join(s.git.QuitMerge(ctx), s.git.PointHead(ctx, "", made, "merge")); err != nil {
 			return err
@@ -65,8 +65,8 @@ func (l *landing) buildInCheckout(ctx context.Context, ours string) (made string
 	return made, err
 }
 
-// runCommitHooks returns the message as the hooks have left it.
-func (l *landing) runCommitHooks(ctx context.Context, s *checkout, message string) (string, error) {
+// runCommitHooks runs git's commit hooks. It returns the message, which they may have edited.
+func (l *landing) runCommitHooks(ctx context.Context, s *mergeWorktree, message string) (string, error) {
 	if !l.hooks.Has(l.commitHooks()...) {
 		return message, nil
 	}
@@ -82,29 +82,32 @@ func (l *landing) runCommitHooks(ctx context.Context, s *checkout, message strin
 	}
 	file := filepath.Join(s.Admin, "MERGE_MSG")
 	if err := os.WriteFile(file, []byte(message), 0o666); err != nil {
-		return "", err
+		return "", fmt.Errorf("write the commit message for the hooks: %w", err)
 	}
 	arguments := map[string][]string{prepareMessage: {file, source}, checkMessage: {file}}
 	for _, event := range l.commitHooks() {
 		if err := s.git.Marked("GIT_EDITOR=:").RunHook(ctx, event, arguments[event]...); err != nil {
 			return "", problem.Wrap(problem.Failed, problem.Policy, fmt.Errorf("%s was not merged: %w", l.Branch, err)).
-				Hint(l.sameWith("to merge without git's hooks", "--skip-hooks"))
+				Hint(l.hintWithFlag("to merge without git's hooks", "--skip-hooks"))
 		}
 	}
 	edited, err := os.ReadFile(file)
-	if err == nil && len(bytes.TrimSpace(edited)) == 0 {
+	if err != nil {
+		return "", fmt.Errorf("read the commit message after the hooks: %w", err)
+	}
+	if len(bytes.TrimSpace(edited)) == 0 {
 		return "", problem.New(problem.Failed, problem.Policy, "%s was not merged: a hook has emptied the commit message", l.Branch)
 	}
-	return string(edited), err
+	return string(edited), nil
 }
 
-// describe returns the merge commit or the squashed one, but for its tree.
-func (l *landing) describe(ctx context.Context, g git.Git) (git.NewCommit, error) {
+// prepareCommit prepares the merge commit or the squashed commit. The caller fills in the tree.
+func (l *landing) prepareCommit(ctx context.Context, g git.Git) (git.NewCommit, error) {
 	commit := git.NewCommit{Parents: l.parents(), Sign: l.policy.Sign}
 	var trailers []string
 	var err error
 	if l.style == squash {
-		trailers, err = l.describeSquash(ctx, &commit)
+		trailers, err = l.prepareSquash(ctx, &commit)
 	} else {
 		commit.Message, err = g.MergeMessage(ctx, l.Branch, l.Tip, l.Trunk, l.policy)
 	}
@@ -122,9 +125,9 @@ func (l *landing) describe(ctx context.Context, g git.Git) (git.NewCommit, error
 	return commit, err
 }
 
-// describeSquash joins the commits' messages. The first commit's author is the
-// author, and the trailers that it returns name the others.
-func (l *landing) describeSquash(ctx context.Context, commit *git.NewCommit) (trailers []string, err error) {
+// prepareSquash joins the commits' messages, and makes the first commit's author the author. It returns a
+// Co-authored-by trailer for each commit by someone else.
+func (l *landing) prepareSquash(ctx context.Context, commit *git.NewCommit) (trailers []string, err error) {
 	squashed, err := l.repo.Messages(ctx, l.Tip, l.onto, cmp.Or(l.stackedOn, l.onto))
 	if err != nil {
 		return nil, err

@@ -1,10 +1,12 @@
-// Package merge lands branches on trunk.
+// Package merge lands a branch on trunk. It builds and verifies the result away from every checkout, and moves
+// trunk last. Start reading at Land, and then landing.run, which lists the steps.
 package merge
 
 import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -27,13 +29,13 @@ type Request struct {
 	Rebase, Squash bool
 	// Verify is a command that must succeed on the result before trunk moves.
 	Verify string
-	// GivenVerify is the same, if it is not the configured one.
+	// GivenVerify repeats Verify if the command came from --verify, and not from the configuration.
 	GivenVerify string
 	// SkipHooks runs none of git's hooks for commits and merges.
 	SkipHooks bool
 	// Committed lands the commits of a branch whose worktree has uncommitted work.
 	Committed bool
-	// Trusted vouches for any unread code that the branch holds.
+	// Trusted vouches for any unread code on the branch.
 	Trusted bool
 	// Forecast makes it a dry run.
 	Forecast *Forecast
@@ -44,13 +46,13 @@ type Merged struct {
 	Branch, Trunk string
 	// Worktree is the path of the branch's worktree, if it had one.
 	Worktree string
-	// How says how it landed, as in "fast-forwarded to a1b2c3d". It is "" if it did not.
+	// How says how the branch landed, as in "fast-forwarded to a1b2c3d". It is "" if the branch did not land.
 	How string
 	// Already is set if there was nothing to merge.
 	Already bool
-	// Empty is set if that is because the branch has no commits.
+	// Empty is set, along with Already, if the branch has no commits.
 	Empty bool
-	// Tip is the commit that was merged, and Commit the one that has its work on trunk.
+	// Tip is the commit that was merged. Commit is the commit on trunk that has its work.
 	Tip, Commit string
 	// Uncommitted lists the files whose changes stayed behind in the worktree.
 	Uncommitted []string
@@ -69,27 +71,11 @@ func Resolve(v *view.View, branches *trunk.Branches, name string) (string, error
 	return branch, checkMergeable(v.TargetOfBranch(branch), branch, branches.Trunk)
 }
 
-func noBranch(name string) error {
-	return problem.New(problem.Failed, problem.NotFound, "there is no branch to merge for %q", name).Hint(problem.Run("list the worktrees", "status"))
-}
-
-func checkMergeable(target view.Target, branch, trunkName string) error {
-	running := func(claim *view.Claim) bool { return claim.Run != "" && !claim.Dead() }
-	if slices.ContainsFunc(target.Claims, running) {
-		return problem.New(problem.Refused, problem.InProgress, "The task %s is still running, so its work is not finished", target.Name).
-			Hint(problem.Run("check on it", "status"))
-	}
-	if branch == trunkName || trunkName == "" {
-		return problem.New(problem.Usage, problem.BadUsage, "%s is trunk, which is what branches are merged into", branch)
-	}
-	return nil
-}
-
 // maxTries bounds how often a merge starts again because trunk has moved.
 const maxTries = 5
 
-// Land lands exactly this branch on trunk. The result is built and verified
-// aside, so after any failure trunk and every checkout are as they were.
+// Land lands one branch on trunk. It builds and verifies the result away from every checkout, so a failure leaves
+// trunk and the checkouts as they were.
 func Land(ctx context.Context, w *workspace.Workspace, branch string, req Request) (Merged, error) {
 	if req.Forecast == nil {
 		turn, err := w.State.WaitTurn(ctx, state.MergeQueue, func() { w.Log.Info("Waiting for another merge to finish") })
@@ -102,7 +88,7 @@ func Land(ctx context.Context, w *workspace.Workspace, branch string, req Reques
 		l := &landing{Request: req, w: w, repo: w.Repo, Merged: Merged{Branch: branch}}
 		err := l.run(ctx)
 		if conflict, conflicts := errors.AsType[*git.Conflict](err); conflicts {
-			return l.Merged, l.explain(conflict)
+			return l.Merged, l.conflictError(conflict)
 		}
 		if !errors.Is(err, swap.ErrMoved) || try == maxTries {
 			return l.Merged, err
@@ -116,23 +102,31 @@ type landing struct {
 	Merged
 	stack
 	w *workspace.Workspace
-	// repo is under quarantine in a dry run.
+	// repo writes its objects to a temporary folder in a dry run.
 	repo     *git.Repo
 	view     *view.View
 	branches *trunk.Branches
 	policy   git.MergePolicy
-	// hooks are those of trunk's checkout.
+	// hooks are the git hooks of trunk's checkout.
 	hooks  git.Hooks
 	merger *git.Merger
 	// onto is the commit that the branch lands on.
 	onto  string
 	style style
-	// unread is set if the branch holds unread code.
+	// unread is set if the branch has unread code.
 	unread bool
 }
 
 func (l *landing) isForecast() bool { return l.Forecast != nil }
 
+// landedJudge returns the judge of what has landed. In a dry run it does not write its cache.
+func (l *landing) landedJudge() landed.Judge {
+	judge := l.branches.CachingJudge()
+	judge.ReadOnly = l.isForecast()
+	return judge
+}
+
+// run makes one try: it checks the branch, builds and verifies the new commit, and moves trunk.
 func (l *landing) run(ctx context.Context) (err error) {
 	if err := l.load(ctx); err != nil {
 		return err
@@ -140,13 +134,13 @@ func (l *landing) run(ctx context.Context) (err error) {
 	if err := l.checkCommitted(ctx); err != nil {
 		return err
 	}
-	if err := l.judge(ctx); err != nil || l.Already {
+	if err := l.findWhatToMerge(ctx); err != nil || l.Already {
 		return err
 	}
 	if err := l.warnOfClaimedFiles(ctx); err != nil {
 		return err
 	}
-	if err := l.loadRules(ctx); err != nil {
+	if err := l.loadGitSettings(ctx); err != nil {
 		return err
 	}
 	if l.style, err = l.chooseStyle(ctx); err != nil {
@@ -155,7 +149,7 @@ func (l *landing) run(ctx context.Context) (err error) {
 	if err := l.checkNothingLeftOut(ctx); err != nil {
 		return err
 	}
-	if err := l.checkRead(ctx); err != nil {
+	if err := l.refuseUnread(ctx); err != nil {
 		return err
 	}
 	commit, err := l.build(ctx)
@@ -166,7 +160,8 @@ func (l *landing) run(ctx context.Context) (err error) {
 		l.How = string(l.style)
 		return l.forecastAdvance(ctx, commit)
 	}
-	if l.Verify != "" { // A correction may have been made while that ran.
+	// Someone may have edited the worktree while verify ran.
+	if l.Verify != "" {
 		if err := l.checkCommitted(ctx); err != nil {
 			return err
 		}
@@ -183,14 +178,7 @@ func (l *landing) run(ctx context.Context) (err error) {
 	return nil
 }
 
-// checkRelated refuses a branch that has no commit in common with trunk.
-func (l *landing) checkRelated(ctx context.Context) error {
-	if common, err := l.repo.CommonAncestor(ctx, []string{l.onto, l.Tip}); err == nil && common == "" {
-		return trunk.Unrelated(l.Branch, l.Trunk)
-	}
-	return nil
-}
-
+// load reads the repository, and finds the branch's tip and the commit that it lands on.
 func (l *landing) load(ctx context.Context) (err error) {
 	if l.view, err = txn.RecoverAndLoad(ctx, l.w, l.isForecast()); err != nil {
 		return err
@@ -219,8 +207,8 @@ func (l *landing) load(ctx context.Context) (err error) {
 	return err
 }
 
-// loadRules reads the settings and the hooks that a merge in trunk's checkout would meet.
-func (l *landing) loadRules(ctx context.Context) error {
+// loadGitSettings reads the git settings and hooks that would apply to a merge in trunk's checkout.
+func (l *landing) loadGitSettings(ctx context.Context) error {
 	tree, err := l.view.CheckoutOn(l.Trunk)
 	if err != nil {
 		return err
@@ -230,17 +218,17 @@ func (l *landing) loadRules(ctx context.Context) error {
 		g = g.In(tree.Path)
 	}
 	if l.policy, err = g.MergePolicy(ctx, l.Trunk); err != nil {
-		return err
+		return fmt.Errorf("read git's settings for a merge: %w", err)
 	}
 	l.hooks, err = g.Hooks(ctx)
 	return err
 }
 
-// judge finds out whether there is anything to merge, and what the branch is stacked on.
-func (l *landing) judge(ctx context.Context) error {
+// findWhatToMerge finds out whether there is anything to merge, and what the branch is stacked on.
+func (l *landing) findWhatToMerge(ctx context.Context) error {
 	subject := l.branches.Subject(l.Branch, l.view.OurBranch(ctx, l.Branch))
-	verdicts := l.branches.Judge(l.isForecast()).Verdicts(ctx, []landed.Branch{subject, {Tip: cmp.Or(subject.Fork, subject.Tip)}})
-	own, below := verdicts[0], verdicts[1]
+	verdicts := l.landedJudge().Verdicts(ctx, []landed.Branch{subject, {Tip: cmp.Or(subject.Fork, subject.Tip)}})
+	own, fork := verdicts[0], verdicts[1]
 	switch {
 	case own.State == landed.Landed:
 		l.Already = true
@@ -250,11 +238,11 @@ func (l *landing) judge(ctx context.Context) error {
 		l.Already = true
 		l.Empty = true
 		l.How = "no commits"
-	case l.isForecast() && (slices.Contains(l.Forecast.carried, l.Branch) || l.Forecast.holds(ctx, l.Tip)):
+	case l.isForecast() && (slices.Contains(l.Forecast.carried, l.Branch) || l.Forecast.contains(ctx, l.Tip)):
 		l.Already = true
 		l.How = "it comes with an earlier branch"
-	case below.State == landed.Landed || l.isForecast() && slices.Contains(l.Forecast.tips, subject.Fork):
-		if err := l.findStack(ctx, subject.Fork); err != nil {
+	case fork.State == landed.Landed || l.isForecast() && slices.Contains(l.Forecast.tips, subject.Fork):
+		if err := l.skipLandedFork(ctx, subject.Fork); err != nil {
 			return err
 		}
 	}
@@ -269,7 +257,7 @@ func (l *landing) judge(ctx context.Context) error {
 	return l.findEndedParent(ctx, family)
 }
 
-func (l *landing) explain(conflict *git.Conflict) error {
+func (l *landing) conflictError(conflict *git.Conflict) error {
 	return problem.New(problem.Failed, problem.Conflict, "%s conflicts with %s in %s", l.Branch, l.Trunk, strings.Join(conflict.Files, ", ")).
 		Hint(l.view.WorkOn("merge "+l.Trunk+" into it in a worktree", l.Branch, l.branches))
 }

@@ -23,7 +23,7 @@ func (l *landing) buildRebase(ctx context.Context, ours string) (string, error) 
 		return commit, l.compareWithMerge(ctx, ours, commit)
 	}
 	var commit string
-	err := l.inScratch(ctx, l.Tip, func(s *checkout) (err error) {
+	err := l.inScratch(ctx, l.Tip, func(s *mergeWorktree) (err error) {
 		if commit, err = s.git.Rebase(ctx, l.onto, since); err != nil {
 			return err
 		}
@@ -35,8 +35,8 @@ func (l *landing) buildRebase(ctx context.Context, ours string) (string, error) 
 	return commit, err
 }
 
-// compareWithMerge refuses a rebase that ends in other files than a merge. A rebase
-// leaves out merge commits, and with them whatever was edited in one.
+// compareWithMerge refuses a rebase whose files differ from those of a merge. That happens because a rebase leaves
+// out merge commits, and so loses whatever was edited in them.
 func (l *landing) compareWithMerge(ctx context.Context, ours, rebased string) error {
 	tree, err := l.merger.Merge(ctx, ours, l.Tip)
 	conflict, conflicts := errors.AsType[*git.Conflict](err)
@@ -60,14 +60,14 @@ func (l *landing) compareWithMerge(ctx context.Context, ours, rebased string) er
 	if len(differing) > 0 {
 		failure := problem.New(problem.Failed, problem.Conflict, "a rebase of %s would not give what a merge gives, in %s: a rebase drops what was edited in a merge commit",
 			l.Branch, text.Some(differing))
-		if !l.Rebase { // It cannot be merged.
-			return failure.Hint(l.again("squash it", "--squash"))
+		if !l.Rebase { // The rebase was our choice, because a merge commit was ruled out.
+			return failure.Hint(l.hintOtherStyle("squash it", "--squash"))
 		}
-		return failure.Hint(l.again("merge it"), l.again("or squash it", "--squash"))
+		return failure.Hint(l.hintOtherStyle("merge it"), l.hintOtherStyle("or squash it", "--squash"))
 	}
 	if conflicts {
 		l.w.Log.Warn(fmt.Sprintf("a merge of %s would have conflicts in %s, which its rebase does not", l.Branch, text.Some(conflict.Files)))
 		return nil
 	}
-	return l.remarkOnStack(ctx, tree)
+	return l.warnIfUnlikeGitMerge(ctx, tree)
 }

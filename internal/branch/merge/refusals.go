@@ -2,9 +2,12 @@ package merge
 
 import (
 	"context"
+	"slices"
 
 	"github.com/activework/activework/internal/branch/lineage"
+	"github.com/activework/activework/internal/branch/trunk"
 	"github.com/activework/activework/internal/repo/txn"
+	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/sys/text"
 )
@@ -14,11 +17,36 @@ func IsRefusal(err error) bool {
 	return problem.IsRefusal(err) && (problem.Is(err, problem.Dirty) || problem.Is(err, problem.Untrusted))
 }
 
+func noBranch(name string) error {
+	return problem.New(problem.Failed, problem.NotFound, "there is no branch to merge for %q", name).Hint(problem.Run("list the worktrees", "status"))
+}
+
+// checkMergeable refuses trunk itself, and the branch of a task that is still running.
+func checkMergeable(target view.Target, branch, trunkName string) error {
+	running := func(claim *view.Claim) bool { return claim.Run != "" && !claim.Dead() }
+	if slices.ContainsFunc(target.Claims, running) {
+		return problem.New(problem.Refused, problem.InProgress, "The task %s is still running, so its work is not finished", target.Name).
+			Hint(problem.Run("check on it", "status"))
+	}
+	if branch == trunkName || trunkName == "" {
+		return problem.New(problem.Usage, problem.BadUsage, "%s is trunk, which is what branches are merged into", branch)
+	}
+	return nil
+}
+
+// checkRelated refuses a branch that has no commit in common with trunk.
+func (l *landing) checkRelated(ctx context.Context) error {
+	if common, err := l.repo.CommonAncestor(ctx, []string{l.onto, l.Tip}); err == nil && common == "" {
+		return trunk.NoSharedHistory(l.Branch, l.Trunk)
+	}
+	return nil
+}
+
 // checkCommitted refuses a branch whose worktree has uncommitted work, unless only the commits are wanted.
 func (l *landing) checkCommitted(ctx context.Context) error {
 	target := l.view.TargetOfBranch(l.Branch)
 	changed, err := l.view.Uncommitted(ctx, target.Tree)
-	onlyCommits := l.sameWith("or land only the commits", "--committed")
+	onlyCommits := l.hintWithFlag("or land only the commits", "--committed")
 	switch {
 	case err != nil && l.Committed:
 		l.w.Log.Warn("any uncommitted work stays behind: " + err.Error())
@@ -35,9 +63,9 @@ func (l *landing) checkCommitted(ctx context.Context) error {
 	return nil
 }
 
-// checkRead refuses unread code that the configured verify or git's hooks would meet.
-// They must not run on it, and it must not land without them.
-func (l *landing) checkRead(ctx context.Context) error {
+// refuseUnread refuses unread code if the configured verify command or a git hook would run on it. Running them is
+// unsafe, and so is skipping them.
+func (l *landing) refuseUnread(ctx context.Context) error {
 	unread, err := lineage.HoldsUnread(ctx, l.w, l.Tip)
 	switch {
 	case err != nil || !unread:
@@ -48,15 +76,25 @@ func (l *landing) checkRead(ctx context.Context) error {
 		return txn.Vouch(ctx, l.w, l.Tip)
 	}
 	l.unread = true
-	vouch := l.sameWith(lineage.VouchLabel, "--trusted")
+	if why := l.unsafeForUnread(l.hooks.Has); why != "" {
+		return lineage.RefuseUnread(l.Branch, why, l.hintWithFlag(lineage.VouchLabel, "--trusted"))
+	}
+	return nil
+}
+
+// unsafeForUnread returns "" if the merge would run nothing on the branch's code that the user has not named.
+// Otherwise it returns the end of the refusal. HasHook reports whether git has a hook for any of some events.
+func (l *landing) unsafeForUnread(hasHook func(events ...string) bool) string {
 	makesCommit := l.style == mergeCommit || l.style == squash
 	switch {
 	case l.Verify != "" && l.GivenVerify == "":
-		return lineage.RefuseUnread(l.Branch, "it was neither verified nor merged", vouch)
-	case makesCommit && l.hooks.Has(l.commitHooks()...):
-		return lineage.RefuseUnread(l.Branch, "git's commit hooks were not run, and it was not merged", vouch)
-	case !l.SkipHooks && l.hooks.Has("post-merge"), !l.SkipHooks && l.style == squash && l.hooks.Has("post-commit"):
-		return lineage.RefuseUnread(l.Branch, "it was not merged: git's hooks would then run on it", vouch)
+		return "it was neither verified nor merged"
+	case l.SkipHooks:
+		return ""
+	case makesCommit && hasHook(l.commitHooks()...):
+		return "git's commit hooks were not run, and it was not merged"
+	case hasHook("post-merge"), l.style == squash && hasHook("post-commit"):
+		return "it was not merged: git's hooks would then run on it"
 	}
-	return nil
+	return ""
 }

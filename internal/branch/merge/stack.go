@@ -13,17 +13,19 @@ import (
 	"github.com/activework/activework/internal/sys/problem"
 )
 
-// stack is what a branch stands on.
+// stack describes the other branches' work that a branch is built on.
 type stack struct {
-	// stackedOn is the commit that the landing work started from, if trunk lacks it and is not to get it.
+	// stackedOn is the commit at which the branch's own work starts. It is set only if the commits up to there are
+	// not on trunk, and must not land with the branch.
 	stackedOn string
-	// stackHasLanded is set if trunk has that commit's work.
+	// stackHasLanded is set if trunk has the work of stackedOn in another form, such as a squash.
 	stackHasLanded bool
-	// carried lists the parents that land whole with the branch.
+	// carried lists the parent branches whose commits all land with the branch.
 	carried []string
 }
 
-// findEndedParent goes down the stack to the first parent that has landed, been deleted, or dropped the commit that its child stands on.
+// findEndedParent walks from the branch down through its parents. It stops at the first parent that has landed,
+// was deleted, or has dropped the commit that its child is built on. Only the work above that commit is to land.
 func (l *landing) findEndedParent(ctx context.Context, family *lineage.Family) error {
 	var seen []string
 	for child, tip := l.Branch, l.Tip; !slices.Contains(seen, child); {
@@ -33,12 +35,12 @@ func (l *landing) findEndedParent(ctx context.Context, family *lineage.Family) e
 			return err
 		}
 		parent := family.Parent(ctx, child)
-		current, err := l.stillHas(ctx, family, parent, fork)
+		current, err := l.parentContains(ctx, family, parent, fork)
 		if err != nil {
 			return err
 		}
 		if !current {
-			l.standOn(ctx, fork)
+			l.skipCommitsUpTo(ctx, fork)
 			return nil
 		}
 		l.w.Log.Warn(fmt.Sprintf("%s is stacked on %s, whose commits land with it", child, parent))
@@ -50,27 +52,28 @@ func (l *landing) findEndedParent(ctx context.Context, family *lineage.Family) e
 	return nil
 }
 
-// stillHas reports whether there is a parent, and it has a commit.
-func (l *landing) stillHas(ctx context.Context, family *lineage.Family, parent, commit string) (bool, error) {
+// parentContains reports whether a parent branch contains a commit. Parent may be "", which contains nothing.
+func (l *landing) parentContains(ctx context.Context, family *lineage.Family, parent, commit string) (bool, error) {
 	if parent == "" {
 		return false, nil
 	}
-	newest, err := family.Newest(ctx, parent)
+	newest, err := family.NewestTip(ctx, parent)
 	if err != nil {
 		return false, err
 	}
 	return l.repo.IsAncestor(ctx, commit, newest)
 }
 
-func (l *landing) standOn(ctx context.Context, fork string) {
+func (l *landing) skipCommitsUpTo(ctx context.Context, fork string) {
 	if fork != l.stackedOn {
 		l.stackedOn = fork
-		l.stackHasLanded = l.branches.JudgeCommit(ctx, fork, l.isForecast()).State == landed.Landed
+		l.stackHasLanded = l.landedJudge().VerdictOnCommit(ctx, fork).State == landed.Landed
 	}
 }
 
-// findStack notes the commit that the branch started from, whose work has landed, unless trunk has that very commit.
-func (l *landing) findStack(ctx context.Context, fork string) error {
+// skipLandedFork is for a branch whose fork has landed. It sets stackedOn if the fork's work reached trunk as other
+// commits, and the branch is still built on the fork.
+func (l *landing) skipLandedFork(ctx context.Context, fork string) error {
 	onTrunk, err := l.repo.IsAncestor(ctx, fork, l.onto)
 	if err != nil || onTrunk {
 		return err
@@ -86,15 +89,15 @@ func (l *landing) findStack(ctx context.Context, fork string) error {
 // keepsHistory reports whether the branch's commits become trunk's as they are.
 func (l *landing) keepsHistory() bool { return l.style == fastForward || l.style == mergeCommit }
 
-// checkNothingLeftOut applies where the branch's history would become trunk's.
+// checkNothingLeftOut calls lineage.CheckNothingLeftOut if the branch's commits would become trunk's.
 func (l *landing) checkNothingLeftOut(ctx context.Context) error {
 	if !l.keepsHistory() {
 		return nil
 	}
-	return lineage.CheckNothingLeftOut(ctx, l.repo, l.Branch, l.Tip, l.onto, l.again("squash it", "--squash"))
+	return lineage.CheckNothingLeftOut(ctx, l.repo, l.Branch, l.Tip, l.onto, l.hintOtherStyle("squash it", "--squash"))
 }
 
-// noteOwnMerges remembers the branches that have landed, where their content cannot show it.
+// noteOwnMerges records that branches have landed, in the cases where their content will not show it.
 func (l *landing) noteOwnMerges() {
 	if l.keepsHistory() {
 		return
@@ -110,8 +113,9 @@ func (l *landing) noteOwnMerges() {
 	}
 }
 
-// ourSide returns trunk as the merge is to see it. If the branch is stacked on work
-// that was squashed, merging from the older fork would bring back what the branch removed from that work.
+// ourSide returns the commit to use as trunk's side of the merge. For a stacked branch, that is a stand-in with
+// trunk's files and with stackedOn as a second parent. Otherwise git would merge from an older fork, and bring
+// back whatever the branch removed from its parent's squashed work.
 func (l *landing) ourSide(ctx context.Context) (string, error) {
 	if l.stackedOn == "" {
 		return l.onto, nil
@@ -119,8 +123,8 @@ func (l *landing) ourSide(ctx context.Context) (string, error) {
 	return l.repo.Marker(ctx, l.onto+"^{tree}", l.onto, l.stackedOn)
 }
 
-// avoidHiddenRevert rebases a branch whose parent's work is left out. A merge commit would put the
-// parent's commits in trunk's history without their changes, and no later merge would bring those.
+// avoidHiddenRevert switches to a rebase if a parent's work is being left out. A merge commit would put the
+// parent's commits in trunk's history without their changes, and no later merge would bring those changes.
 func (l *landing) avoidHiddenRevert(ctx context.Context, ours string) error {
 	if l.style != mergeCommit || l.stackedOn == "" || l.stackHasLanded {
 		return nil
@@ -134,7 +138,7 @@ func (l *landing) avoidHiddenRevert(ctx context.Context, ours string) error {
 	}
 	if l.policy.NoFastForward {
 		return problem.New(problem.Failed, problem.Policy, "%s stands on commits that its parent no longer has, so it must be rebased, and git's settings ask for a merge commit", l.Branch).
-			Hint(problem.RunOn("first", "sync", l.view.NameOfBranch(l.Branch)), l.again("or rebase it", "--rebase"))
+			Hint(problem.RunOn("first", "sync", l.view.NameOfBranch(l.Branch)), l.hintOtherStyle("or rebase it", "--rebase"))
 	}
 	l.style = rebase
 	return nil
@@ -149,8 +153,8 @@ func (l *landing) isPlainMerge(ctx context.Context, tree string) (bool, error) {
 	return plain == tree, err
 }
 
-// remarkOnStack says so if a stacked branch lands with other files than git merge would give.
-func (l *landing) remarkOnStack(ctx context.Context, tree string) error {
+// warnIfUnlikeGitMerge warns if a stacked branch lands with other files than git merge would give.
+func (l *landing) warnIfUnlikeGitMerge(ctx context.Context, tree string) error {
 	if l.stackedOn == "" {
 		return nil
 	}

@@ -20,29 +20,46 @@ const (
 	rebase      style = "rebased"
 )
 
-// chooseStyle follows the request, and where that is silent, git's configuration.
+// chooseStyle follows the request's flags, or else git's configuration.
 func (l *landing) chooseStyle(ctx context.Context) (style, error) {
 	if err := l.checkSignature(ctx); err != nil {
 		return "", err
 	}
-	if l.Squash || l.policy.Squash && !l.Rebase {
+	if wantsSquash(l.Request, l.policy) {
 		return squash, nil
 	}
-	direct, err := l.canFastForward(ctx)
-	switch {
-	case err != nil:
+	canFastForward, err := l.canFastForward(ctx)
+	if err != nil {
 		return "", err
-	case direct && (l.Rebase || !l.policy.NoFastForward):
-		return fastForward, nil
-	case l.Rebase:
-		return rebase, nil
-	case l.policy.OnlyFastForward != "":
-		return "", problem.New(problem.Failed, problem.Policy, "%s cannot be fast-forwarded to %s, and git's %s allows nothing else", l.Trunk, l.Branch, l.policy.OnlyFastForward).
-			Hint(l.again("rebase it", "--rebase"))
 	}
-	return mergeCommit, nil
+	chosen, allowed := unsquashedStyle(l.Request, l.policy, canFastForward)
+	if !allowed {
+		return "", problem.New(problem.Failed, problem.Policy, "%s cannot be fast-forwarded to %s, and git's %s allows nothing else", l.Trunk, l.Branch, l.policy.OnlyFastForward).
+			Hint(l.hintOtherStyle("rebase it", "--rebase"))
+	}
+	return chosen, nil
 }
 
+// wantsSquash reports whether the branch is to be squashed. A flag wins over git's configuration.
+func wantsSquash(req Request, policy git.MergePolicy) bool {
+	return req.Squash || policy.Squash && !req.Rebase
+}
+
+// unsquashedStyle chooses the style for a branch that is not squashed. Allowed is false if git's
+// configuration allows only a fast-forward, and that is not possible.
+func unsquashedStyle(req Request, policy git.MergePolicy, canFastForward bool) (chosen style, allowed bool) {
+	switch {
+	case canFastForward && (req.Rebase || !policy.NoFastForward):
+		return fastForward, true
+	case req.Rebase:
+		return rebase, true
+	case policy.OnlyFastForward != "":
+		return "", false
+	}
+	return mergeCommit, true
+}
+
+// checkSignature refuses a tip without a good signature, if git's configuration asks for one.
 func (l *landing) checkSignature(ctx context.Context) error {
 	if l.policy.VerifySignatures == "" {
 		return nil
@@ -55,44 +72,16 @@ func (l *landing) checkSignature(ctx context.Context) error {
 		l.Branch, text.Short(l.Tip), l.policy.VerifySignatures)
 }
 
-// canFastForward reports whether the branch can become trunk as it is. For a rebase it must be linear too.
+// canFastForward reports whether trunk can simply move to the branch's tip. With --rebase, the
+// branch must also have no merge commits.
 func (l *landing) canFastForward(ctx context.Context) (bool, error) {
 	if l.stackedOn != "" {
 		return false, nil
 	}
-	direct, err := l.repo.IsAncestor(ctx, l.onto, l.Tip)
-	if err != nil || !direct || !l.Rebase {
-		return direct, err
+	containsTrunk, err := l.repo.IsAncestor(ctx, l.onto, l.Tip)
+	if err != nil || !containsTrunk || !l.Rebase {
+		return containsTrunk, err
 	}
 	commits, err := l.repo.Log(ctx, []string{l.Tip}, []string{l.onto})
 	return !slices.ContainsFunc(commits, git.Commit.IsMerge), err
-}
-
-// again suggests merging this branch alone, in another way.
-func (l *landing) again(label string, flags ...string) problem.Hint {
-	if l.Committed {
-		flags = append(flags, "--committed")
-	}
-	if l.isForecast() {
-		flags = append(flags, "--dry-run")
-	}
-	if l.GivenVerify != "" {
-		flags = append(flags, "--verify="+l.GivenVerify)
-	}
-	return problem.RunOn(label, "merge", l.view.NameOfBranch(l.Branch), flags...)
-}
-
-// sameWith suggests merging this branch alone, in the same way, with one more flag.
-func (l *landing) sameWith(label, flag string) problem.Hint {
-	var flags []string
-	if l.Rebase {
-		flags = append(flags, "--rebase")
-	}
-	if l.Squash {
-		flags = append(flags, "--squash")
-	}
-	if l.SkipHooks {
-		flags = append(flags, "--skip-hooks")
-	}
-	return l.again(label, append(flags, flag)...)
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/activework/activework/internal/worktree/remove"
 )
 
-// TearDown removes a merged branch and its worktree. What the guards keep is
-// in the outcome, and is no error.
+// TearDown removes a merged branch and its worktree. If a guard keeps either of them, the
+// outcome says so, and that is no error.
 func TearDown(ctx context.Context, w *workspace.Workspace, merged Merged, dryRun bool) (result.Outcome, error) {
 	v, err := txn.RecoverAndLoad(ctx, w, dryRun)
 	if err != nil {

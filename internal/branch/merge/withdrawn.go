@@ -6,8 +6,8 @@ import (
 	"github.com/activework/activework/internal/branch/lineage"
 )
 
-// warnOfWithdrawn names the commits that would land although someone has taken them
-// off the remote's branch or trunk. It is only advice, so after an error it says nothing.
+// warnOfWithdrawn warns of commits that would land although someone has removed them from the remote branch or the
+// remote's trunk. The warning is only advice, so errors are ignored.
 func (l *landing) warnOfWithdrawn(ctx context.Context, family *lineage.Family) {
 	family = family.In(l.repo)
 	if rewrite, err := family.RewriteOf(ctx, family.CopyOf(l.Branch)); err == nil {

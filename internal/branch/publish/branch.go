@@ -1,4 +1,5 @@
-// Package publish takes a branch through a pull request: it pushes it, opens that, and merges it.
+// Package publish takes a branch through a pull request. Propose pushes the branch and opens the pull request.
+// Finish merges the pull request and removes the branch. Start reading at those two.
 package publish
 
 import (
@@ -24,11 +25,11 @@ type branch struct {
 	target view.Target
 	// name is the local branch, and tip its commit.
 	name, tip string
-	// pushed is the remote's copy, as the remote has it now.
-	pushed trunk.Copy
+	// pushed is the remote branch, as the remote has it now.
+	pushed trunk.RemoteBranch
 }
 
-// load resolves a name, and fetches. The branch has no name if the target has none.
+// load finds the branch that a name stands for, and fetches. If there is no such branch, the result's name is "".
 func load(ctx context.Context, w *workspace.Workspace, name, command string, dryRun bool) (*branch, error) {
 	v, err := txn.RecoverAndLoad(ctx, w, dryRun)
 	if err != nil {
@@ -58,9 +59,9 @@ func load(ctx context.Context, w *workspace.Workspace, name, command string, dry
 	return b, b.fetch(ctx)
 }
 
-// fetch reads trunk and the branch's copy afresh.
+// fetch fetches trunk and the remote branch.
 func (b *branch) fetch(ctx context.Context) error {
-	branches, err := trunk.FetchAndList(ctx, b.w, true, b.name)
+	branches, err := trunk.FetchNow(ctx, b.w, b.name)
 	if err != nil {
 		return err
 	}
@@ -78,7 +79,7 @@ func (b *branch) fetch(ctx context.Context) error {
 	if b.pushed.Remote, err = b.family.PushRemote(ctx, b.hub, b.name); err != nil {
 		return err
 	}
-	// A remote-tracking branch outlives the remote's, so the remote itself is asked.
+	// A remote-tracking ref stays after the remote has deleted the branch, so ask the remote itself.
 	head, err := lineage.FetchHead(ctx, b.w, b.pushed.Remote, git.Heads+b.name)
 	b.pushed.Branch = b.name
 	b.pushed.Tip = head.Commit
@@ -92,8 +93,9 @@ func (b *branch) pull(ctx context.Context) (forge.Pull, bool, error) {
 	return pull, found, err
 }
 
-// checkRead refuses to push unread code. The pre-push hook would run on it, and on the remote's own branch it would count as read.
-func (b *branch) checkRead(ctx context.Context) error {
+// refuseUnread refuses to push unread code. The pre-push hook would run on that code, and once it is on a branch of
+// the remote it would no longer count as unread.
+func (b *branch) refuseUnread(ctx context.Context) error {
 	unread, err := lineage.HoldsUnread(ctx, b.w, b.tip)
 	if err != nil || !unread {
 		return err
@@ -101,7 +103,8 @@ func (b *branch) checkRead(ctx context.Context) error {
 	return lineage.RefuseUnread(b.name, "it was not pushed", lineage.VouchFor(b.target.Name))
 }
 
-// push changes the remote's branch, if it is still as it was seen. It returns what the server said.
+// push moves the remote branch to a commit, or deletes it for "". It fails if the remote branch has moved since
+// the fetch. It returns the lines that the server printed.
 func (b *branch) push(ctx context.Context, commit string) (said []string, err error) {
 	err = b.w.OnNetwork(ctx, workspace.NetworkLimit, func(ctx context.Context, g git.Git) error {
 		if tree := b.target.Tree; tree != nil && b.view.CheckUsable(tree) == nil { // The pre-push hook runs there.

@@ -32,11 +32,11 @@ type FinishRequest struct {
 	DryRun bool
 }
 
-// Finished is what came of it.
+// Finished is the result of Finish.
 type Finished struct {
 	// Number is 0 if no pull request is known.
 	Number int
-	// Merged is set if its work is on the branch that it was for, and MergedNow if this command has put it there.
+	// Merged is set if the work is on the pull request's base. MergedNow is set if this command merged it.
 	Merged, MergedNow bool
 	Outcome           result.Outcome
 }
@@ -54,8 +54,8 @@ type finishing struct {
 	started     time.Time
 }
 
-// Finish merges a branch's pull request, unless someone has, and then takes the
-// branch away everywhere. The local branch goes last, so that a repeat finds what is left to do.
+// Finish merges a branch's pull request, unless it is merged already. Then it deletes the remote branch, the
+// worktree and the local branch. The local branch goes last, so that a repeated command can finish the job.
 func Finish(ctx context.Context, w *workspace.Workspace, req FinishRequest) (*Finished, error) {
 	b, err := load(ctx, w, req.Name, "finish", req.DryRun)
 	if err != nil {
@@ -69,7 +69,7 @@ func Finish(ctx context.Context, w *workspace.Workspace, req FinishRequest) (*Fi
 		}
 		return &f.Finished, nil
 	}
-	for _, step := range []func(context.Context) error{f.find, f.merge, f.retargetChildren, f.deletePushed, f.remove} {
+	for _, step := range []func(context.Context) error{f.findPull, f.merge, f.retargetChildren, f.deletePushed, f.remove} {
 		if err := step(ctx); err != nil {
 			return &f.Finished, err
 		}
@@ -77,15 +77,15 @@ func Finish(ctx context.Context, w *workspace.Workspace, req FinishRequest) (*Fi
 	return &f.Finished, nil
 }
 
-// find looks up the pull request, and refuses if it lacks any of the work.
-func (f *finishing) find(ctx context.Context) error {
+// findPull looks up the pull request, and refuses if it lacks any of the work.
+func (f *finishing) findPull(ctx context.Context) error {
 	found := false
 	var err error
 	switch number := f.family.Notes[f.name].Pull; {
 	case f.hub.Forge == nil:
 	case number != 0:
 		f.pull.Number, found = number, true
-		err = f.look(ctx)
+		err = f.refreshPull(ctx)
 	default:
 		f.pull, found, err = f.branch.pull(ctx)
 	}
@@ -95,7 +95,7 @@ func (f *finishing) find(ctx context.Context) error {
 			f.w.Log.Warn("pull requests were not looked at: "+err.Error(), problem.From(err).Hints...)
 		}
 		f.pull = forge.Pull{State: forge.Merged, Head: f.tip, Base: f.family.RemoteTrunk()}
-		return f.checkLandedThere(ctx)
+		return f.checkLandedOnRemote(ctx)
 	}
 	switch {
 	case err != nil:
@@ -123,7 +123,8 @@ func (f *finishing) find(ctx context.Context) error {
 	return f.checkNothingLeftOut(ctx)
 }
 
-// checkNothingLeftOut applies to every method but a squash. A forge's rebase would bring the work back.
+// checkNothingLeftOut calls lineage.CheckNothingLeftOut, unless the method is a squash. Even a rebase is refused,
+// because the forge's rebase would bring the parent's work back.
 func (f *finishing) checkNothingLeftOut(ctx context.Context) error {
 	if !f.pull.IsOpen() || f.Method == forge.Squash {
 		return nil
@@ -136,13 +137,14 @@ func (f *finishing) checkNothingLeftOut(ctx context.Context) error {
 	return lineage.CheckNothingLeftOut(ctx, f.w.Repo, f.name, f.head, start.Commit, squash)
 }
 
-// checkLandedThere refuses work that only the local trunk has, since the remote's branch is then all that others have.
-func (f *finishing) checkLandedThere(ctx context.Context) error {
-	judge := f.family.Judge(true)
+// checkLandedOnRemote refuses work that has landed only on the local trunk. Until trunk is pushed, other people can
+// get the work only from the remote branch.
+func (f *finishing) checkLandedOnRemote(ctx context.Context) error {
+	judge := f.family.ReadOnlyJudge()
 	upstream := f.family.Refs[git.Remotes+f.hub.Remote+"/"+f.family.RemoteTrunk()].OID
 	judge.Trunk.Tips = []string{upstream}
 	subject := f.family.Subject(f.name, f.view.OurBranch(ctx, f.name))
-	if upstream != "" && judge.Verdicts(ctx, []landed.Branch{subject})[0].State == landed.Landed {
+	if upstream != "" && judge.VerdictOn(ctx, subject).State == landed.Landed {
 		return nil
 	}
 	return problem.New(problem.Refused, problem.Unlanded, "%s has landed on %s here, but that has not been pushed", f.name, f.family.Trunk).
@@ -154,7 +156,7 @@ func (f *finishing) checkAllPushed(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if len(changed) > 0 && f.pull.IsOpen() { // After a merge, the guards of the removal speak.
+	if len(changed) > 0 && f.pull.IsOpen() { // After a merge, the removal's own guards check this.
 		return problem.New(problem.Refused, problem.Dirty, "%s has uncommitted work: %s", f.target.Name, text.Some(changed)).
 			Hint(problem.RunOn("commit it, then", "pr", f.target.Name))
 	}
@@ -164,7 +166,7 @@ func (f *finishing) checkAllPushed(ctx context.Context) error {
 		return err
 	}
 	if len(head) == 0 {
-		return f.moved()
+		return f.refuseNewCommit()
 	}
 	unpushed, err := f.w.Repo.Picks(ctx, f.tip, f.head)
 	if err != nil || len(unpushed) == 0 || !f.pull.IsOpen() && f.family.HasLanded(ctx, f.name) {
@@ -178,25 +180,26 @@ func (f *finishing) checkAllPushed(ctx context.Context) error {
 		Hint(problem.RunOn("push them", "pr", f.target.Name))
 }
 
-func (f *finishing) moved() error {
+func (f *finishing) refuseNewCommit() error {
 	return problem.New(problem.Refused, problem.Behind, "The pull request %d has a new commit, so it was not merged", f.pull.Number).
 		Hint(problem.RunOn("look at it", "sync", f.target.Name))
 }
 
-// look reads the pull request afresh.
-func (f *finishing) look(ctx context.Context) (err error) {
+// refreshPull reads the pull request afresh.
+func (f *finishing) refreshPull(ctx context.Context) (err error) {
 	number := f.pull.Number
-	f.pull, err = lineage.Ask(ctx, f.w, func(ctx context.Context) (forge.Pull, error) { return f.hub.Numbered(ctx, number) })
+	f.pull, err = lineage.AskForge(ctx, f.w, func(ctx context.Context) (forge.Pull, error) { return f.hub.Numbered(ctx, number) })
 	return err
 }
 
-// retargetChildren moves what is stacked on the branch to its base. A forge closes a pull request whose base is deleted.
+// retargetChildren points the branches and pull requests that are stacked on this branch at its base. A forge
+// would close a pull request whose base is deleted.
 func (f *finishing) retargetChildren(ctx context.Context) error {
 	if f.DryRun {
 		return nil
 	}
 	if f.hub.Forge != nil && !f.forgeFailed && f.pushed.Remote == f.hub.Remote {
-		children, err := lineage.Ask(ctx, f.w, func(ctx context.Context) ([]forge.Pull, error) { return f.hub.Into(ctx, f.name) })
+		children, err := lineage.AskForge(ctx, f.w, func(ctx context.Context) ([]forge.Pull, error) { return f.hub.Into(ctx, f.name) })
 		if err != nil {
 			return err
 		}
@@ -230,14 +233,17 @@ func (f *finishing) retargetChildren(ctx context.Context) error {
 
 func (f *finishing) children(ctx context.Context) []string {
 	return view.Select(f.family.Local(), func(other string) bool {
-		return f.family.Recorded(ctx, other) == f.name && !f.family.HasLostParent(ctx, other)
+		return f.family.RecordedParent(ctx, other) == f.name && !f.family.HasLostParent(ctx, other)
 	})
 }
 
 // deletePushed deletes the remote's branch, if that is still at the commit that has landed.
 func (f *finishing) deletePushed(ctx context.Context) error {
 	remote := f.pushed.Remote + "/" + f.name
-	landedThere := f.pushed.Tip == f.pull.Head || f.Number == 0 && f.pushed.Tip != "" && f.family.JudgeCommit(ctx, f.pushed.Tip, true).State == landed.Landed
+	landedThere := f.pushed.Tip == f.pull.Head
+	if !landedThere && f.Number == 0 && f.pushed.Tip != "" { // Without a pull request, only content can tell.
+		landedThere = f.family.ReadOnlyJudge().VerdictOnCommit(ctx, f.pushed.Tip).State == landed.Landed
+	}
 	switch {
 	case f.pushed.Tip == "" && f.DryRun:
 		return nil

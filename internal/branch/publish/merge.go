@@ -13,7 +13,7 @@ import (
 	"github.com/activework/activework/internal/sys/text"
 )
 
-// The forge is asked again after a pause that doubles from the first to the longest.
+// The pause between two requests to the forge starts at firstPause, and doubles up to longestPause.
 const (
 	firstPause   = time.Second
 	longestPause = 20 * time.Second
@@ -24,12 +24,12 @@ const checksAppearWithin = 15 * time.Second
 
 // mergeAttempt is what has been seen and done while waiting for a merge.
 type mergeAttempt struct {
-	// firstHead is what the forge gave as the head at first, which may be from before the last push.
+	// firstHead is the head that the forge reported first. It may be from before the last push.
 	firstHead            string
 	requested, wasQueued bool
 }
 
-// merge has the forge merge the head that was first seen, once its checks pass.
+// merge waits for the checks to pass, and asks the forge to merge. Only the commit in f.head may be merged.
 func (f *finishing) merge(ctx context.Context) error {
 	if !f.pull.IsOpen() {
 		f.Merged = true
@@ -39,13 +39,14 @@ func (f *finishing) merge(ctx context.Context) error {
 	attempt := mergeAttempt{firstHead: f.pull.Head}
 	defer f.w.Log.Progress("")
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
-		if err := f.look(ctx); err != nil {
+		if err := f.refreshPull(ctx); err != nil {
 			return err
 		}
 		if f.isMerged() {
-			return f.noteMerged(ctx, attempt.requested)
+			f.MergedNow = attempt.requested
+			return f.noteMerged(ctx)
 		}
-		waiting, err := f.obstacle(attempt)
+		waiting, err := f.whyNotMergeable(attempt)
 		if err != nil {
 			return err
 		}
@@ -73,21 +74,23 @@ func (f *finishing) merge(ctx context.Context) error {
 
 func (f *finishing) isMerged() bool { return f.pull.State == forge.Merged && f.pull.Head == f.head }
 
-// afterFailedMerge finds out what became of the pull request. Only the answer may have been lost, or someone was quicker.
+// afterFailedMerge checks whether the pull request was merged after all. The forge's answer may have been lost, or
+// someone else may have merged it first.
 func (f *finishing) afterFailedMerge(ctx context.Context, failure error) error {
-	if f.look(ctx) == nil {
+	if f.refreshPull(ctx) == nil {
 		if f.isMerged() {
-			return f.noteMerged(ctx, false)
+			return f.noteMerged(ctx)
 		}
 		if f.pull.Head != f.head {
-			return f.moved()
+			return f.refuseNewCommit()
 		}
 	}
 	return fmt.Errorf("merge the pull request %d: %w", f.Number, failure)
 }
 
-// obstacle returns what is worth waiting for, or else as an error what is not. With neither, the merge may be asked for.
-func (f *finishing) obstacle(attempt mergeAttempt) (waiting *problem.Error, err error) {
+// whyNotMergeable says why the pull request cannot be merged now. Waiting is a reason that may pass, and err is a reason
+// that will not. If both are nil, the merge can go ahead.
+func (f *finishing) whyNotMergeable(attempt mergeAttempt) (waiting *problem.Error, err error) {
 	refuse := func(code problem.Code, format string, args ...any) *problem.Error {
 		return problem.New(problem.Refused, code, "The pull request %d %s", f.Number, fmt.Sprintf(format, args...)).Detail("url", f.pull.URL)
 	}
@@ -99,7 +102,7 @@ func (f *finishing) obstacle(attempt mergeAttempt) (waiting *problem.Error, err 
 		return nil, refuse(problem.Behind, "was merged by someone else, at another commit").
 			Hint(problem.RunOn("clean up, if that has all the work", "finish", f.target.Name))
 	case pull.Head != f.head && pull.Head != attempt.firstHead:
-		return nil, f.moved()
+		return nil, f.refuseNewCommit()
 	case !f.family.Protected(pull.Base) && pull.Base != f.family.RemoteTrunk():
 		return nil, refuse(problem.Unlanded, "goes into %s, which is not trunk", pull.Base).
 			Hint(problem.RunOn("finish that first", "finish", f.view.NameOfBranch(pull.Base)))
@@ -130,7 +133,7 @@ func (f *finishing) obstacle(attempt mergeAttempt) (waiting *problem.Error, err 
 	return nil, nil
 }
 
-// pause waits before the next look. If the time is up, it returns what it was waiting for.
+// pause waits before the forge is asked again. If the time is up, it returns the reason for waiting as the error.
 func (f *finishing) pause(ctx context.Context, pause time.Duration, waiting *problem.Error) error {
 	left := f.Wait - time.Since(f.started)
 	if left <= 0 || f.DryRun {
@@ -153,11 +156,10 @@ func (f *finishing) waitFlags() []string {
 }
 
 // noteMerged remembers the merge, and fetches its result.
-func (f *finishing) noteMerged(ctx context.Context, asked bool) error {
+func (f *finishing) noteMerged(ctx context.Context) error {
 	f.Merged = true
-	f.MergedNow = asked
 	if err := f.family.NotePull(f.name, f.pull); err != nil {
-		return err
+		return fmt.Errorf("record that the pull request %d was merged: %w", f.Number, err)
 	}
 	checked := f.tip // A commit that was made meanwhile has not been merged.
 	err := f.fetch(ctx)

@@ -18,7 +18,7 @@ func (b *branch) checkNothingOverwritten(ctx context.Context, rewrite lineage.Re
 	if len(incoming.Foreign) == 0 {
 		return b.warnOfReturned(ctx, rewrite, incoming)
 	}
-	if b.family.JudgeCommit(ctx, b.pushed.Tip, true).State == landed.Landed {
+	if b.family.ReadOnlyJudge().VerdictOnCommit(ctx, b.pushed.Tip).State == landed.Landed {
 		return nil
 	}
 
@@ -33,7 +33,7 @@ func (b *branch) checkNothingOverwritten(ctx context.Context, rewrite lineage.Re
 		Hint(problem.RunOn("take them in", "sync", b.target.Name))
 }
 
-// warnOfReturned names the commits of ours that someone has restored, and that the push replaces again.
+// warnOfReturned warns if someone has pushed old versions of our commits, which this push replaces again.
 func (b *branch) warnOfReturned(ctx context.Context, rewrite lineage.Rewrite, incoming lineage.Incoming) error {
 	returned, err := b.family.DescribeReturned(ctx, rewrite, incoming)
 	if returned != "" {
@@ -42,8 +42,8 @@ func (b *branch) warnOfReturned(ctx context.Context, rewrite lineage.Rewrite, in
 	return err
 }
 
-// pushAnyway is the command that replaces the remote's branch, as long as that has not moved again.
+// pushAnyway suggests the command that overwrites the remote branch, unless that branch moves again first.
 func (b *branch) pushAnyway(label string) problem.Hint {
-	lease := "--force-with-lease=" + b.name + ":" + text.Short(b.pushed.Tip)
-	return problem.Shell(label, "git", "push", lease, b.pushed.Remote, b.name)
+	force := "--force-with-lease=" + b.name + ":" + text.Short(b.pushed.Tip)
+	return problem.Shell(label, "git", "push", force, b.pushed.Remote, b.name)
 }

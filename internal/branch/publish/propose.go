@@ -27,7 +27,7 @@ type ProposeRequest struct {
 // Proposed is a branch that has been pushed, and its pull request.
 type Proposed struct {
 	Name, Branch string
-	// Remote has the branch, and Base is the one that it is to be merged into.
+	// Remote is where the branch is pushed. Base is the branch that it is to be merged into.
 	Remote, Base string
 	// Pushed is false if the remote had it already.
 	Pushed bool
@@ -76,7 +76,7 @@ func Propose(ctx context.Context, w *workspace.Workspace, req ProposeRequest, ch
 	return done, nil
 }
 
-// base returns the remote's branch that the work is to be merged into, and the commit that it stands on.
+// base returns the remote's branch that the work is to be merged into, and the commit that the work is built on.
 func (b *branch) base(ctx context.Context) (name, commit string, err error) {
 	parent := b.family.Parent(ctx, b.name)
 	if parent == "" {
@@ -84,13 +84,13 @@ func (b *branch) base(ctx context.Context) (name, commit string, err error) {
 		return b.family.RemoteTrunk(), start.Commit, err
 	}
 	if b.family.Refs[git.Remotes+b.hub.Remote+"/"+parent].OID == "" {
-		if err := b.checkRead(ctx); err != nil { // The parent would be refused for the same reason.
+		if err := b.refuseUnread(ctx); err != nil { // The parent would be refused for the same reason.
 			return "", "", err
 		}
 		return "", "", problem.New(problem.Refused, problem.Unlanded, "%s is stacked on %s, which %s does not have", b.name, parent, b.hub.Remote).
 			Hint(problem.RunOn("open that first", "pr", b.view.NameOfBranch(parent)))
 	}
-	commit, err = b.family.Newest(ctx, parent)
+	commit, err = b.family.NewestTip(ctx, parent)
 	return parent, commit, err
 }
 
@@ -110,7 +110,7 @@ func (b *branch) checkPushable(ctx context.Context, below string) error {
 		return problem.New(problem.Failed, problem.NoCommits, "%s has no commits of its own: commit the work first", b.name)
 	}
 
-	if err := b.checkRead(ctx); err != nil {
+	if err := b.refuseUnread(ctx); err != nil {
 		return err
 	}
 	rewrite, err := b.family.RewriteOf(ctx, b.pushed)
@@ -137,7 +137,7 @@ func (b *branch) checkPushable(ctx context.Context, below string) error {
 
 var link = text.Regexp(`https?://\S+`)
 
-// publish pushes the branch, has it follow its copy, and returns the link that the server gave, or "".
+// publish pushes the branch and sets its upstream. It returns the link that the server printed, or "".
 func (b *branch) publish(ctx context.Context) (string, error) {
 	var said []string
 	if b.pushed.Tip != b.tip {
@@ -203,7 +203,7 @@ func (b *branch) open(ctx context.Context, req ProposeRequest, base, below strin
 		Title: cmp.Or(req.Title, asTitle(b.task()), asTitle(title)), Body: cmp.Or(req.Body, strings.TrimSpace(body)),
 		Branch: b.name, Base: base, From: from, Draft: req.Draft,
 	}
-	return lineage.Ask(ctx, b.w, func(ctx context.Context) (forge.Pull, error) { return b.hub.Create(ctx, proposal) })
+	return lineage.AskForge(ctx, b.w, func(ctx context.Context) (forge.Pull, error) { return b.hub.Create(ctx, proposal) })
 }
 
 // longestTitle leaves room for "Draft: " in the 255 characters that GitLab allows. GitHub allows one more.
@@ -218,7 +218,7 @@ func asTitle(words string) string {
 	return string(title)
 }
 
-// task returns what the branch's claim is for, or its worktree's last one was.
+// task returns the description in the branch's claim, or else in the last claim on its worktree.
 func (b *branch) task() string {
 	if len(b.target.Claims) > 0 {
 		return b.target.Claims[0].Task
@@ -230,10 +230,11 @@ func (b *branch) task() string {
 	return scope.Task
 }
 
-// update changes what was given, and the base of a branch that has been stacked. People may have edited the rest.
+// update sets the title and the body if they were given, and the base if the branch is stacked. It leaves the rest
+// alone, since people may have edited it.
 func (b *branch) update(ctx context.Context, req ProposeRequest, pull *forge.Pull, base string) error {
 	changes := forge.Proposal{Title: req.Title, Body: req.Body, Draft: pull.State == forge.Draft}
-	if pull.Base != base && b.family.Recorded(ctx, b.name) != "" {
+	if pull.Base != base && b.family.RecordedParent(ctx, b.name) != "" {
 		changes.Base = base
 		pull.Base = base
 	}

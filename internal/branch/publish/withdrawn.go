@@ -8,7 +8,8 @@ import (
 	"github.com/activework/activework/internal/sys/text"
 )
 
-// checkNothingWithdrawn refuses to publish again what has been taken off the branch, a parent or trunk. It may be a secret.
+// checkNothingWithdrawn refuses to push commits that someone has removed from the remote branch, from a parent or
+// from trunk. They may have been removed because they contain a secret.
 func (b *branch) checkNothingWithdrawn(ctx context.Context, rewrite lineage.Rewrite) error {
 	withdrawn, err := b.family.Withdrawn(ctx, rewrite, b.name, b.tip)
 	if err != nil {
@@ -25,10 +26,10 @@ func (b *branch) checkNothingWithdrawn(ctx context.Context, rewrite lineage.Rewr
 	if err := b.checkNothingPurged(ctx); err != nil {
 		return err
 	}
-	return b.checkParentStillHasIt(ctx)
+	return b.checkParentDroppedNothing(ctx)
 }
 
-// checkNothingTakenOffParent refuses commits that have been taken off the remote's copy of a parent.
+// checkNothingTakenOffParent refuses commits that someone has removed from a parent's remote branch.
 func (b *branch) checkNothingTakenOffParent(ctx context.Context, parent string) error {
 	rewrite, err := b.family.RewriteOf(ctx, b.family.CopyOf(parent))
 	if err != nil {
@@ -59,7 +60,7 @@ func (b *branch) checkPushAddsNone(find func(tip string) (lineage.Withdrawn, err
 		if err != nil {
 			return err
 		}
-		withdrawn = withdrawn.Beyond(stillThere)
+		withdrawn = withdrawn.Without(stillThere)
 	}
 	if len(withdrawn.Commits) == 0 {
 		return nil
@@ -74,8 +75,8 @@ func (b *branch) refuseToRepublish(withdrawn lineage.Withdrawn, remedies ...prob
 		Hint(b.pushAnyway("or publish it again"))
 }
 
-// checkParentStillHasIt refuses a stacked branch that would publish work which its parent has dropped here.
-func (b *branch) checkParentStillHasIt(ctx context.Context) error {
+// checkParentDroppedNothing refuses a stacked branch that would publish work which its parent has dropped here.
+func (b *branch) checkParentDroppedNothing(ctx context.Context) error {
 	parent := b.family.Parent(ctx, b.name)
 	if parent == "" {
 		return nil

@@ -3,6 +3,7 @@ package syncing
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,7 +22,7 @@ import (
 	"github.com/activework/activework/internal/worktree/inspect"
 )
 
-// apply takes the checkout to what has been built, with its uncommitted work, after a checkpoint.
+// apply takes a checkpoint, and moves the checkout to the new commits. Uncommitted work moves along.
 func (j *job) apply(ctx context.Context) error {
 	r := j.r
 	if !r.DryRun {
@@ -41,10 +42,10 @@ func (j *job) apply(ctx context.Context) error {
 		return err
 	}
 	if r.DryRun {
-		return j.clearWay(ctx, swap.Check(ctx, r.repo, move))
+		return j.handleObstacles(ctx, swap.Check(ctx, r.repo, move))
 	}
 
-	// The notes come first. They only add to what is known of the branch, so they hold if it does not move.
+	// Save the notes first. They only add to what is known, so they stay true if the branch does not move.
 	if err := j.saveNotes(ctx); err != nil {
 		return err
 	}
@@ -53,7 +54,7 @@ func (j *job) apply(ctx context.Context) error {
 	if _, inTheWay := errors.AsType[*swap.Obstacles](err); !inTheWay {
 		return err
 	}
-	if err := j.clearWay(ctx, err); err != nil {
+	if err := j.handleObstacles(ctx, err); err != nil {
 		return err
 	}
 	return step.Run(ctx, r.w)
@@ -73,12 +74,12 @@ func trackedChanges(status git.Status) []string {
 	return status.Paths()
 }
 
-// planMove works out the index and the files that the checkout has afterwards.
+// planMove works out what the checkout's index and files will be after the move.
 func (j *job) planMove(ctx context.Context) (swap.Move, error) {
 	r := j.r
 	move := swap.Forward(j.tree.Worktree, j.old, j.tip, lineage.SyncReason(j.Onto, j.takenIn))
 	var err error
-	if move.NoHooks, err = j.holdsUnread(ctx, j.old, j.tip); err != nil {
+	if move.NoHooks, err = j.hasUnread(ctx, j.old, j.tip); err != nil {
 		return move, err
 	}
 	status, err := j.status(ctx)
@@ -103,33 +104,34 @@ func (j *job) planMove(ctx context.Context) (swap.Move, error) {
 	}
 	for _, change := range both {
 		if info, err := os.Lstat(filepath.Join(j.tree.Path, change.Path)); err == nil && info.Size() > checkpoint.MaxFileSize {
-			return move, &git.Conflict{Files: []string{change.Path}} // No checkpoint holds it.
+			return move, &git.Conflict{Files: []string{change.Path}} // It is too large for a checkpoint.
 		}
 	}
 
 	temp, err := tempdir.New()
 	if err != nil {
-		return move, err
+		return move, fmt.Errorf("make a temporary folder for the uncommitted work: %w", err)
 	}
 	defer temp.Remove()
 	g := r.repo.Pinned(j.tree.Admin, j.tree.Path)
 	staged, err := g.IndexTree(ctx, j.tree.Admin, filepath.Join(temp.Path, "index"))
 	if err != nil {
-		return move, err
+		return move, fmt.Errorf("read the staged changes: %w", err)
 	}
-	if move.Index, err = j.carry(ctx, staged); err != nil {
+	if move.Index, err = j.carryChanges(ctx, staged); err != nil {
 		return move, err
 	}
 	onDisk, err := g.TreeWithFiles(ctx, j.old, changed, filepath.Join(temp.Path, "files"))
 	if err != nil {
-		return move, err
+		return move, fmt.Errorf("read the uncommitted changes: %w", err)
 	}
-	move.Files, err = j.carry(ctx, onDisk)
+	move.Files, err = j.carryChanges(ctx, onDisk)
 	return move, err
 }
 
-// carry returns a tree that is based on the old tip, and what it becomes on the new one, as two commits.
-func (j *job) carry(ctx context.Context, tree string) (span swap.Span, err error) {
+// carryChanges moves uncommitted changes from the old tip to the new tip. Tree is the old tip with those changes. The
+// span leads from a commit of that tree to a commit of the result.
+func (j *job) carryChanges(ctx context.Context, tree string) (span swap.Span, err error) {
 	replayer, err := j.r.newReplayer()
 	if err != nil {
 		return span, err
@@ -145,8 +147,9 @@ func (j *job) carry(ctx context.Context, tree string) (span swap.Span, err error
 	return span, err
 }
 
-// clearWay deals with the failure of a move. Files that are in its way are refused by name, or if that is forced, rescued.
-func (j *job) clearWay(ctx context.Context, failure error) error {
+// handleObstacles handles the error of a move. If files are in the way, it refuses and names them. With --force it
+// rescues them instead. It returns any other error as it is.
+func (j *job) handleObstacles(ctx context.Context, failure error) error {
 	r := j.r
 	obstacles, inTheWay := errors.AsType[*swap.Obstacles](failure)
 	if !inTheWay {

@@ -42,9 +42,10 @@ func (j *job) build(ctx context.Context) error {
 	return j.moveOnto(ctx, onto, since)
 }
 
-// findBase returns the commit that the branch is to stand on, and the one of a parent that it stands on now, or "".
+// findBase returns onto, the commit that the branch is to be built on. It also returns since, the parent's commit
+// that the branch is built on now, or "".
 func (j *job) findBase(ctx context.Context) (onto, since string, err error) {
-	onto = j.r.purge.Current(j.r.trunk.Commit)
+	onto = j.r.purge.ReplaceIfPurged(j.r.trunk.Commit)
 	if j.parent != "" {
 		if onto, err = j.r.newest(ctx, j.parent); err != nil {
 			return "", "", err
@@ -57,9 +58,9 @@ func (j *job) findBase(ctx context.Context) (onto, since string, err error) {
 // moveOnto puts the branch's own commits on top of its parent or trunk.
 func (j *job) moveOnto(ctx context.Context, onto, since string) error {
 	r := j.r
-	if r.family.Recorded(ctx, j.Branch) != "" {
+	if r.family.RecordedParent(ctx, j.Branch) != "" {
 		j.notes = r.family.StackOn(j.notes.WithFork(since).WithFork(onto), j.Onto)
-		j.remarkOnLeftOut(ctx, since)
+		j.noteLeftOut(ctx, since)
 	}
 	if ahead, err := j.isAheadOfParent(ctx, onto); ahead || err != nil {
 		return err
@@ -85,7 +86,7 @@ func (j *job) moveOnto(ctx context.Context, onto, since string) error {
 		}
 		return nil
 	case len(own[0].Parents) == 0:
-		return trunk.Unrelated(j.Name, j.Onto)
+		return trunk.NoSharedHistory(j.Name, j.Onto)
 	case r.Merge || hasMerges: // A rebase would drop what was edited in a merge commit.
 		current, err := r.repo.IsAncestor(ctx, onto, j.tip)
 		if current || err != nil {
@@ -97,7 +98,7 @@ func (j *job) moveOnto(ctx context.Context, onto, since string) error {
 
 	err = j.rebase(ctx, onto, own)
 	if _, conflicts := errors.AsType[*git.Conflict](err); conflicts {
-		if rest := j.afterLanded(ctx, own); len(rest) < len(own) {
+		if rest := j.dropLandedCommits(ctx, own); len(rest) < len(own) {
 			own = rest
 			err = j.rebase(ctx, onto, own)
 		}
@@ -106,20 +107,21 @@ func (j *job) moveOnto(ctx context.Context, onto, since string) error {
 	return err
 }
 
-// remarkOnLeftOut says so if the commits up to since are about to go, other than by the wish of their own branch.
-func (j *job) remarkOnLeftOut(ctx context.Context, since string) {
+// noteLeftOut adds to the result that the commits up to since are left out. It says nothing if the parent
+// itself dropped them, or if they have landed.
+func (j *job) noteLeftOut(ctx context.Context, since string) {
 	family := j.r.family
 	switch {
 	case since == "":
 	case family.HasLostParent(ctx, j.Branch):
-		j.done = append(j.done, "left out the commits of "+family.Recorded(ctx, j.Branch)+", which is gone")
-	case family.Recorded(ctx, j.Branch) == family.Trunk && !family.JudgeCommit(ctx, since, true).OnTrunk():
+		j.done = append(j.done, "left out the commits of "+family.RecordedParent(ctx, j.Branch)+", which is gone")
+	case family.RecordedParent(ctx, j.Branch) == family.Trunk && !family.ReadOnlyJudge().VerdictOnCommit(ctx, since).OnTrunk():
 		j.done = append(j.done, "left out the commits of an earlier parent, up to "+text.Short(since))
 	}
 }
 
-// isAheadOfParent reports, with a warning, whether the branch stands on commits that someone
-// has pushed to its parent, and that the parent has yet to take in. A move would take them away.
+// isAheadOfParent reports whether the branch is built on commits that someone pushed to its parent, and that the
+// local parent lacks. Moving onto the local parent would lose those commits, so it warns.
 func (j *job) isAheadOfParent(ctx context.Context, onto string) (bool, error) {
 	r := j.r
 	if j.parent == "" || r.movedTo(j.parent) != "" || r.family.Tip(j.parent) == "" {
@@ -141,14 +143,14 @@ func (j *job) isAheadOfParent(ctx context.Context, onto string) (bool, error) {
 	return ahead, err
 }
 
-// afterLanded drops the first commits, as far as trunk has their work in another form.
-func (j *job) afterLanded(ctx context.Context, own []git.Commit) []git.Commit {
+// dropLandedCommits drops the branch's first commits if trunk has their work in another form, such as a squash.
+func (j *job) dropLandedCommits(ctx context.Context, own []git.Commit) []git.Commit {
 	const mostTried = 100
 	var prefixes []landed.Branch
 	for _, commit := range own[:min(len(own), mostTried)] {
 		prefixes = append(prefixes, landed.Branch{Tip: commit.OID})
 	}
-	for i, verdict := range slices.Backward(j.r.family.Judge(true).Verdicts(ctx, prefixes)) {
+	for i, verdict := range slices.Backward(j.r.family.ReadOnlyJudge().Verdicts(ctx, prefixes)) {
 		if verdict.State == landed.Landed && j.parent == "" {
 			return own[i+1:]
 		}
@@ -163,7 +165,7 @@ func (j *job) rebase(ctx context.Context, onto string, own []git.Commit) error {
 	return j.replay(ctx, onto, own, onto)
 }
 
-// replay makes commits again on top of onto. Target is the commit that brings in new files.
+// replay copies commits on top of onto. Target is the commit that brings in new files.
 func (j *job) replay(ctx context.Context, onto string, picks []git.Commit, target string) error {
 	j.target = target
 	replayer, err := j.r.newReplayer()
@@ -175,10 +177,10 @@ func (j *job) replay(ctx context.Context, onto string, picks []git.Commit, targe
 		return err
 	}
 	j.tip = tip
-	return j.keepRead(ctx, onto, picks)
+	return j.vouchForRebased(ctx, onto, picks)
 }
 
-// merge merges a commit into the branch. Since is a commit of the branch that the other counts as having, or "".
+// merge merges theirs into the branch. If since is not "", the merge treats it as an ancestor of theirs.
 func (j *job) merge(ctx context.Context, theirs, since string) error {
 	message := fmt.Sprintf("Merge %s into %s\n", j.Onto, j.Branch)
 	j.target = theirs
@@ -208,7 +210,7 @@ func (j *job) merge(ctx context.Context, theirs, since string) error {
 	return err
 }
 
-// leftOutTrailer returns the end of the message of a merge that takes a parent's work out of the branch, or "".
+// leftOutTrailer returns the trailer for a merge that takes a parent's work out of the branch, and otherwise "".
 func (j *job) leftOutTrailer(ctx context.Context, theirs, since string) (string, error) {
 	if since == "" || j.r.DryRun {
 		return "", nil
@@ -220,7 +222,7 @@ func (j *job) leftOutTrailer(ctx context.Context, theirs, since string) (string,
 	return "\n" + lineage.LeftOutTrailer + since + "\n", nil
 }
 
-// followPull takes the checkout of a pull request to its present head, with any commits of our own on top.
+// followPull moves a pull request's worktree to the present head, and puts any local commits on top.
 func (j *job) followPull(ctx context.Context) error {
 	j.Onto = fmt.Sprintf("pull request %d", j.notes.Pull)
 	if j.head == "" {

@@ -24,21 +24,22 @@ type job struct {
 	Synced
 	r    *run
 	tree *view.Tree
-	// parent is the branch that it is stacked on, or "".
+	// parent is the branch that this branch is stacked on, or "".
 	parent  string
 	verdict landed.Verdict
-	// head is the commit of the pull request that it is a checkout of, once that is fetched.
+	// head is the fetched head of the pull request that the worktree was checked out from, or "".
 	head string
 
-	// old is the branch's commit at the start, and tip what has been built so far.
+	// old is the branch's commit at the start. Tip is the last commit that the job has built.
 	old, tip string
 	// takenIn is the remote's commit whose work has been added, or "".
 	takenIn string
-	// notes are what is to be kept about the branch.
+	// notes are the branch's notes, as they are to be saved.
 	notes lineage.Notes
 	// done says in words what has been built.
 	done []string
-	// byHand is how git itself would take the step that has met a conflict. It leads to target.
+	// byHand repeats the conflicting step with plain git, so that a person can resolve the conflict. Target is the
+	// commit that the step brings in.
 	byHand func(context.Context, git.Git) error
 	target string
 
@@ -52,11 +53,11 @@ func (r *run) newJob(tree *view.Tree) *job {
 	return j
 }
 
-// run does the job. An error leaves the checkout as it was, but for a conflict that is to be resolved by hand.
+// run does the job. After an error the checkout is as it was, unless --resolve has left a conflict there.
 func (j *job) run(ctx context.Context) error {
 	r := j.r
 	j.Onto = cmp.Or(j.parent, r.family.Trunk)
-	if err := j.checkFree(ctx); err != nil {
+	if err := j.checkCanMove(ctx); err != nil {
 		return err
 	}
 	if j.verdict.State == landed.Landed {
@@ -68,7 +69,7 @@ func (j *job) run(ctx context.Context) error {
 
 	err := j.build(ctx)
 	if conflict, conflicts := errors.AsType[*git.Conflict](err); conflicts {
-		return j.meetConflict(ctx, conflict)
+		return j.handleConflict(ctx, conflict)
 	}
 	if err != nil {
 		return err
@@ -89,8 +90,8 @@ func (j *job) run(ctx context.Context) error {
 	return nil
 }
 
-// checkFree refuses a checkout that cannot move, or that someone else is using.
-func (j *job) checkFree(ctx context.Context) error {
+// checkCanMove refuses a checkout that cannot move, or that someone else is using.
+func (j *job) checkCanMove(ctx context.Context) error {
 	r := j.r
 	if err := r.view.CheckUsable(j.tree); err != nil {
 		return err
@@ -110,7 +111,8 @@ func (j *job) checkFree(ctx context.Context) error {
 	return r.checkUnused(r.view, j.tree)
 }
 
-// checkUnused refuses a checkout that another owner holds, or an unclaimed one that a process is in.
+// checkUnused refuses a checkout that another owner has claimed. It also refuses an unclaimed
+// checkout that a process is in.
 func (r *run) checkUnused(v *view.View, tree *view.Tree) error {
 	if r.Force && !r.All {
 		return nil
@@ -124,15 +126,15 @@ func (r *run) checkUnused(v *view.View, tree *view.Tree) error {
 				Detail("owner", guard.Holder(claim.Claim)).Hint(force)
 		}
 	}
-	isHeld := slices.ContainsFunc(tree.Claims, func(claim *view.Claim) bool { return !claim.Dead() })
-	if others := occupancy.Others(r.users[tree.Path]); len(others) > 0 && !isHeld {
+	isClaimed := slices.ContainsFunc(tree.Claims, func(claim *view.Claim) bool { return !claim.Dead() })
+	if others := occupancy.Others(r.users[tree.Path]); len(others) > 0 && !isClaimed {
 		return problem.New(problem.Refused, problem.InUse, "%s is in use by %s", name, guard.Processes(others)).Hint(force)
 	}
 	return nil
 }
 
-// reportable returns the job's failure, unless that is only a reason to pass over one worktree of many.
-func (j *job) reportable() *problem.Error {
+// failureToReport returns the job's failure, or nil. With --all, a refusal only skips the worktree, and is no failure.
+func (j *job) failureToReport() *problem.Error {
 	if j.failure == nil {
 		return nil
 	}
@@ -154,8 +156,8 @@ func (j *job) saveNotes(ctx context.Context) error {
 	return txn.Note(ctx, j.r.w, j.Branch, j.r.family.Notes[j.Branch], j.notes)
 }
 
-// meetConflict reports a conflict among the commits, and if that was asked for, leaves it to a person.
-func (j *job) meetConflict(ctx context.Context, conflict *git.Conflict) error {
+// handleConflict reports a conflict among the commits. With --resolve, it leaves the conflict in the checkout.
+func (j *job) handleConflict(ctx context.Context, conflict *git.Conflict) error {
 	j.Status = Conflict
 	j.Files = conflict.Files
 	j.Detail = "its commits conflict with " + j.Onto
@@ -170,7 +172,7 @@ func (j *job) meetConflict(ctx context.Context, conflict *git.Conflict) error {
 	}
 
 	g := j.r.w.Repo.In(j.tree.Path)
-	unread, err := j.holdsUnread(ctx, j.old, j.tip, j.target)
+	unread, err := j.hasUnread(ctx, j.old, j.tip, j.target)
 	if err != nil {
 		return err
 	}
@@ -182,7 +184,7 @@ func (j *job) meetConflict(ctx context.Context, conflict *git.Conflict) error {
 	}
 	err = j.byHand(ctx, g)
 	paused, pausedErr := g.Paused(ctx, j.tree.Admin)
-	if paused == "" { // Git has done better, or has failed.
+	if paused == "" { // Git has met no conflict, or has failed in another way.
 		if err = errors.Join(err, pausedErr); err == nil {
 			j.Status, j.Files, j.Detail = Updated, nil, "git has merged it without a conflict; sync again to go on"
 		}
@@ -210,7 +212,7 @@ func (j *job) prepareToResolve(ctx context.Context) error {
 	if err := j.checkpoint(ctx); err != nil {
 		return err
 	}
-	if err := j.clearWay(ctx, swap.Check(ctx, r.w.Repo, swap.Forward(j.tree.Worktree, j.old, j.target, ""))); err != nil {
+	if err := j.handleObstacles(ctx, swap.Check(ctx, r.w.Repo, swap.Forward(j.tree.Worktree, j.old, j.target, ""))); err != nil {
 		return err
 	}
 	if j.tip == j.old {

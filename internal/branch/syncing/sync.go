@@ -1,4 +1,7 @@
-// Package syncing brings worktrees up to date with their remote, their parent and trunk.
+// Package syncing brings worktrees up to date with their remote branch, their parent and trunk.
+//
+// Start reading at Sync, and then job.run. A job first builds the new commits without touching the checkout
+// (build.go, takein.go). Then it moves the checkout, with its uncommitted work (apply.go).
 package syncing
 
 import (
@@ -23,7 +26,7 @@ type Request struct {
 	Names []string
 	// All takes every worktree that nobody else is using, and trunk.
 	All bool
-	// Merge merges where the default is to rebase.
+	// Merge merges instead of rebasing.
 	Merge bool
 	// Resolve leaves a conflict to be resolved by hand.
 	Resolve bool
@@ -47,12 +50,12 @@ const (
 type Synced struct {
 	Name, Branch string
 	Status       Status
-	// Onto is the branch that it stands on.
+	// Onto is the branch that this branch is built on.
 	Onto string
 	// Files are those that conflict, or are in the way.
 	Files  []string
 	Detail string
-	// Main is set for the main checkout, and for trunk where it has no checkout.
+	// Main is set for the main checkout. It is also set for trunk if trunk is not checked out.
 	Main bool
 }
 
@@ -62,16 +65,16 @@ type run struct {
 	w      *workspace.Workspace
 	view   *view.View
 	family *lineage.Family
-	// repo is under quarantine in a dry run.
+	// repo writes its objects to a temporary folder in a dry run.
 	repo  *git.Repo
 	users occupancy.Users
-	// trunk is where work that is stacked on nothing goes.
+	// trunk is the commit that a branch without a parent moves onto.
 	trunk trunk.Point
 	purge lineage.Purge
-	// onlyFollow takes in a remote's commits where that needs no rebase, and does nothing else.
+	// onlyFollow limits the run to taking in the remote's commits, and only if that needs no rebase.
 	onlyFollow bool
 
-	// newReplayer makes the one Replayer of the run, when that is first needed.
+	// newReplayer returns the run's Replayer, which it creates on the first call.
 	newReplayer func() (*git.Replayer, error)
 	closers     []func()
 
@@ -80,7 +83,7 @@ type run struct {
 	tips map[string]string
 }
 
-// Sync fetches, and brings worktrees up to date, parents first. One that fails does not stop the others.
+// Sync fetches, and brings worktrees up to date, parents first. A worktree that fails does not stop the others.
 func Sync(ctx context.Context, w *workspace.Workspace, req Request) ([]Synced, error) {
 	if err := req.check(); err != nil {
 		return nil, err
@@ -97,7 +100,7 @@ func Sync(ctx context.Context, w *workspace.Workspace, req Request) ([]Synced, e
 	if err != nil {
 		return nil, err
 	}
-	r, err := begin(ctx, v, family, req)
+	r, err := newRun(ctx, v, family, req)
 	if err != nil {
 		return nil, err
 	}
@@ -105,17 +108,17 @@ func Sync(ctx context.Context, w *workspace.Workspace, req Request) ([]Synced, e
 
 	var results []Synced
 	var failures []*problem.Error
-	if req.All || len(trees) == 0 || slices.ContainsFunc(trees, r.isTrunks) {
+	if req.All || len(trees) == 0 || slices.ContainsFunc(trees, r.isTrunkCheckout) {
 		synced, err := r.syncTrunk(ctx)
 		results = append(results, synced)
 		if err != nil {
 			failures = append(failures, problem.From(err))
 		}
 	}
-	for _, generation := range r.generations(ctx, slices.DeleteFunc(trees, r.isTrunks)) {
+	for _, generation := range r.generations(ctx, slices.DeleteFunc(trees, r.isTrunkCheckout)) {
 		workspace.InParallel(generation, func(j *job) { j.failure = j.run(ctx) })
 		for _, j := range generation {
-			if failure := j.reportable(); failure != nil {
+			if failure := j.failureToReport(); failure != nil {
 				failures = append(failures, failure)
 			}
 			results = append(results, j.Synced)
@@ -124,8 +127,8 @@ func Sync(ctx context.Context, w *workspace.Workspace, req Request) ([]Synced, e
 	return results, cmp.Or(context.Cause(ctx), problem.Join(failures))
 }
 
-// Follow brings a worktree up to date with the pull request or the remote's branch that it
-// is a checkout of, as that was last fetched. Head is the pull request's, or "".
+// Follow brings a worktree up to date with the pull request or the remote branch that it was checked out from. It
+// does not fetch branches. Head is the pull request's head, or "".
 func Follow(ctx context.Context, w *workspace.Workspace, path, head string) (Synced, error) {
 	v, err := view.Load(ctx, w)
 	if err != nil {
@@ -143,7 +146,7 @@ func Follow(ctx context.Context, w *workspace.Workspace, path, head string) (Syn
 	if err != nil {
 		return Synced{}, err
 	}
-	r, err := begin(ctx, v, family, Request{})
+	r, err := newRun(ctx, v, family, Request{})
 	if err != nil {
 		return Synced{}, err
 	}
@@ -152,7 +155,7 @@ func Follow(ctx context.Context, w *workspace.Workspace, path, head string) (Syn
 	j := r.newJob(tree)
 	j.head = head
 	if j.failure = j.run(ctx); j.failure != nil {
-		failure := j.reportable()
+		failure := j.failureToReport()
 		return j.Synced, failure
 	}
 	return j.Synced, nil
@@ -168,7 +171,7 @@ func (req Request) check() error {
 	return nil
 }
 
-// choose resolves every name before anything is done. With nothing to pick, it returns none.
+// choose finds the worktrees that the request names, before anything is changed. The list may be empty.
 func (req Request) choose(v *view.View) ([]*view.Tree, error) {
 	if req.All {
 		return view.Select(v.Trees, func(tree *view.Tree) bool { return !tree.Record().Scratch }), nil
@@ -192,7 +195,7 @@ func (req Request) choose(v *view.View) ([]*view.Tree, error) {
 	return trees, nil
 }
 
-// fetch gets what is new on trunk's remote, and on any other that one of the worktrees is pushed to.
+// fetch fetches from trunk's remote, and from each other remote that one of the worktrees is pushed to.
 func fetch(ctx context.Context, v *view.View, trees []*view.Tree) (*lineage.Family, error) {
 	w := v.Workspace
 	branches, err := trunk.List(ctx, w)
@@ -221,10 +224,11 @@ func fetch(ctx context.Context, v *view.View, trees []*view.Tree) (*lineage.Fami
 			}
 		}
 	}
-	return lineage.Fetch(ctx, v, true, wanted[main]...)
+	const asked = true // A sync always fetches, whatever the configuration says.
+	return lineage.Fetch(ctx, v, asked, wanted[main]...)
 }
 
-func begin(ctx context.Context, v *view.View, family *lineage.Family, req Request) (*run, error) {
+func newRun(ctx context.Context, v *view.View, family *lineage.Family, req Request) (*run, error) {
 	w := v.Workspace
 	r := &run{Request: req, w: w, view: v, family: family, repo: w.Repo.FetchingLazily(), tips: map[string]string{}}
 	var err error
@@ -261,9 +265,9 @@ func (r *run) close() {
 	}
 }
 
-func (r *run) isTrunks(tree *view.Tree) bool { return tree.Branch == r.family.Trunk }
+func (r *run) isTrunkCheckout(tree *view.Tree) bool { return tree.Branch == r.family.Trunk }
 
-// generations groups the jobs so that each comes after those for the branches that it is stacked on.
+// generations groups the jobs by their depth in a stack, so that parents are synced before their children.
 func (r *run) generations(ctx context.Context, trees []*view.Tree) [][]*job {
 	var subjects []landed.Branch
 	for _, tree := range trees {
@@ -271,7 +275,9 @@ func (r *run) generations(ctx context.Context, trees []*view.Tree) [][]*job {
 		subject.Tip = cmp.Or(subject.Tip, r.trunk.Commit)
 		subjects = append(subjects, subject)
 	}
-	verdicts := r.family.Judge(r.DryRun).Verdicts(ctx, subjects)
+	judge := r.family.CachingJudge()
+	judge.ReadOnly = r.DryRun
+	verdicts := judge.Verdicts(ctx, subjects)
 
 	var generations [][]*job
 	for i, tree := range trees {
@@ -294,7 +300,7 @@ func (r *run) newest(ctx context.Context, branch string) (string, error) {
 	if moved := r.movedTo(branch); moved != "" {
 		return moved, nil
 	}
-	return r.family.Newest(ctx, branch)
+	return r.family.NewestTip(ctx, branch)
 }
 
 // movedTo returns where the run has moved a branch, or "".

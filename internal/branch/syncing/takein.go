@@ -35,8 +35,8 @@ func (j *job) takeIn(ctx context.Context, onto, since string) error {
 	return nil
 }
 
-// addForeign adds the commits of a remote's copy that the branch must not overwrite.
-func (j *job) addForeign(ctx context.Context, pushed trunk.Copy, rewrite lineage.Rewrite, onto, since string) error {
+// addForeign adds the remote branch's commits that a push must not overwrite.
+func (j *job) addForeign(ctx context.Context, pushed trunk.RemoteBranch, rewrite lineage.Rewrite, onto, since string) error {
 	r := j.r
 	incoming, err := r.family.Incoming(ctx, j.Branch, pushed.Tip)
 	if err != nil {
@@ -48,7 +48,7 @@ func (j *job) addForeign(ctx context.Context, pushed trunk.Copy, rewrite lineage
 	if len(incoming.Foreign) == 0 {
 		return nil
 	}
-	if verdict := r.family.JudgeCommit(ctx, pushed.Tip, true); verdict.State == landed.Landed { // It is left from an earlier branch of this name.
+	if verdict := r.family.ReadOnlyJudge().VerdictOnCommit(ctx, pushed.Tip); verdict.State == landed.Landed { // The remote branch is left from an earlier branch of this name.
 		return nil
 	}
 	behind, err := r.repo.IsAncestor(ctx, j.tip, pushed.Tip)
@@ -63,7 +63,7 @@ func (j *job) addForeign(ctx context.Context, pushed trunk.Copy, rewrite lineage
 	}
 
 	// A fast-forward would bring back any commits that were dropped here.
-	keepsDrop := j.copiesToTop(incoming) && !r.onlyFollow && !r.family.Protected(j.Branch)
+	keepsDrop := j.shouldCherryPick(incoming) && !r.onlyFollow && !r.family.Protected(j.Branch)
 	if behind && !keepsDrop {
 		j.tip = pushed.Tip
 	} else if err := j.combine(ctx, pushed.Tip, incoming, rewrite, onto, since); err != nil {
@@ -79,13 +79,14 @@ func (j *job) addForeign(ctx context.Context, pushed trunk.Copy, rewrite lineage
 	return nil
 }
 
-// copiesToTop reports whether a remote's commits stand on older versions of ours, and can be copied to the top.
-func (j *job) copiesToTop(incoming lineage.Incoming) bool {
-	mayMerge := j.r.Merge && len(incoming.Outdated) == 0 // A merge would bring those back.
+// shouldCherryPick reports whether the remote's commits should be cherry-picked onto the branch. That is the case if
+// they are built on older versions of our commits.
+func (j *job) shouldCherryPick(incoming lineage.Incoming) bool {
+	mayMerge := j.r.Merge && len(incoming.Outdated) == 0 // A merge would bring the outdated commits back.
 	return incoming.Replaced && !mayMerge && !slices.ContainsFunc(incoming.Foreign, git.Commit.IsMerge)
 }
 
-// combine adds a remote's commits to a branch that has others.
+// combine adds the remote's commits to a branch that also has commits which the remote lacks.
 func (j *job) combine(ctx context.Context, pushed string, incoming lineage.Incoming, rewrite lineage.Rewrite, onto, since string) error {
 	own, err := j.r.repo.Picks(ctx, j.tip, pushed, onto, cmp.Or(since, onto))
 	if err != nil {
@@ -95,11 +96,11 @@ func (j *job) combine(ctx context.Context, pushed string, incoming lineage.Incom
 	if err != nil {
 		return err
 	}
-	isAll := rest.IsAll && len(incoming.Outdated) == 0
-	if isAll && (!j.r.Merge || rewrite.Alters()) { // A merge would bring back what was amended away.
+	onlyAdded := rest.OnlyAddedCommits && len(incoming.Outdated) == 0
+	if onlyAdded && (!j.r.Merge || rewrite.Alters()) { // A merge would bring back what was amended away.
 		return j.rebase(ctx, pushed, rest.Commits)
 	}
-	if j.copiesToTop(incoming) {
+	if j.shouldCherryPick(incoming) {
 		j.byHand = func(ctx context.Context, g git.Git) error { return g.PickByHand(ctx, incoming.Foreign) }
 		before := j.tip
 		if err := j.replay(ctx, j.tip, incoming.Foreign, pushed); err != nil || j.tip != before {
@@ -113,7 +114,8 @@ func (j *job) combine(ctx context.Context, pushed string, incoming lineage.Incom
 	return j.rebase(ctx, pushed, rest.Commits)
 }
 
-// purgedFrom finds what has been taken off the remote's trunk, in a branch that is at tip. It is only advice, so after an error it finds nothing.
+// purgedFrom finds the commits that were removed from the remote's trunk, and that a branch at tip still has. The
+// result is only advice, so errors are ignored.
 func (r *run) purgedFrom(ctx context.Context, branch, tip string) lineage.Withdrawn {
 	purged, _ := r.family.In(r.repo).Purged(ctx, r.purge, branch, tip)
 	return purged

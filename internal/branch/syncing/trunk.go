@@ -47,7 +47,7 @@ func (r *run) syncTrunk(ctx context.Context) (Synced, error) {
 	return synced, err
 }
 
-// noteDivergence skips a trunk that lacks commits of its upstream, and has others.
+// noteDivergence marks trunk as skipped if trunk and its upstream each have commits that the other lacks.
 func (r *run) noteDivergence(ctx context.Context, synced *Synced) error {
 	tips := r.family.TrunkTips()
 	if len(tips) < 2 {
@@ -58,7 +58,7 @@ func (r *run) noteDivergence(ctx context.Context, synced *Synced) error {
 		synced.Detail = purged.String()
 		return nil
 	}
-	if r.purge.Current(tips[0]) != tips[0] {
+	if r.purge.ReplaceIfPurged(tips[0]) != tips[0] {
 		synced.Status = Skipped
 		synced.Detail = "someone has rewritten its upstream: git pull --rebase follows that"
 		return nil

@@ -1,17 +1,14 @@
-// Package trunk lists a repository's branches, knows which of them is trunk,
-// and fetches.
+// Package trunk lists a repository's branches, works out which of them is trunk, and fetches. It also sets up the
+// judge that says what has landed. Start reading at List.
 package trunk
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/activework/activework/internal/branch/forge"
-	"github.com/activework/activework/internal/branch/landed"
-	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/problem"
@@ -25,10 +22,10 @@ type Branches struct {
 	Trunk string
 	// Remote is the remote that trunk follows.
 	Remote string
-	// Fetched is set if the caller has just fetched, so that no hint should offer that.
+	// Fetched is set if the command has just fetched. A hint then need not suggest a fetch.
 	Fetched bool
-	// home is the remote that the clone came from.
-	home string
+	// cloneRemote is the remote that the clone came from.
+	cloneRemote string
 	// upstream is the remote-tracking ref of trunk, or "".
 	upstream string
 
@@ -44,7 +41,7 @@ func List(ctx context.Context, w *workspace.Workspace) (*Branches, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Branches{w: w, Refs: refs, home: findHome(refs)}
+	b := &Branches{w: w, Refs: refs, cloneRemote: findCloneRemote(refs)}
 	if b.Trunk, err = b.findTrunk(ctx); err != nil {
 		return nil, err
 	}
@@ -78,7 +75,8 @@ func (b *Branches) Local() []string {
 	return names
 }
 
-// InTheWayOf returns a branch that keeps git from making one with this name, as a does a/b, or "".
+// InTheWayOf returns a branch that keeps git from creating a branch with this name, or "". For
+// example, git cannot have both a and a/b.
 func (b *Branches) InTheWayOf(name string) string {
 	for ref := range b.Refs {
 		if other, local := strings.CutPrefix(ref, git.Heads); local && (strings.HasPrefix(other, name+"/") || strings.HasPrefix(name, other+"/")) {
@@ -88,15 +86,15 @@ func (b *Branches) InTheWayOf(name string) string {
 	return ""
 }
 
-// Protected reports whether a branch may never be deleted. Besides trunk and
-// the configured ones, that is any other default branch, and an alias.
+// Protected reports whether a branch may never be deleted. That is true of trunk, the remote's default branch,
+// main, master, a symbolic ref, and each branch that the configuration protects.
 func (b *Branches) Protected(name string) bool {
 	isDefault := slices.Contains([]string{b.Trunk, b.remoteDefault(), "main", "master"}, name)
 	isAlias := b.Refs[git.Heads+name].Target != ""
 	return isDefault || isAlias || b.w.Config.Protects(name)
 }
 
-// Point is a commit, and the ref by which it was found.
+// Point is a commit, and the name of the ref that leads to it.
 type Point struct{ Name, Commit string }
 
 // Start returns where new work begins: trunk or its upstream, whichever is ahead.
@@ -135,69 +133,11 @@ func (b *Branches) startWithoutTrunk(ctx context.Context) (Point, error) {
 	return Point{}, problem.New(problem.Failed, problem.NoTrunk, "trunk is %q, but there is no such branch: set trunk in .activework.yaml", b.Trunk)
 }
 
-// OnRemote finds a branch among the remote-tracking ones, preferring trunk's
-// remote and then the clone's own. It returns "" for both if there is none.
-func (b *Branches) OnRemote(name string) (ref, remote string) {
-	var others []string
-	for ref := range b.Refs {
-		rest, tracking := strings.CutPrefix(ref, git.Remotes)
-		if remote, branch, _ := strings.Cut(rest, "/"); tracking && branch == name {
-			others = append(others, remote)
-		}
-	}
-	slices.Sort(others)
-	for _, remote := range append([]string{b.Remote, b.home}, others...) {
-		if ref := git.Remotes + remote + "/" + name; b.Refs[ref].OID != "" {
-			return ref, remote
-		}
-	}
-	return "", ""
-}
-
-// Judge returns the judge of what has landed. It remembers its verdicts unless
-// this is a dry run.
-func (b *Branches) Judge(dryRun bool) landed.Judge {
-	repo := b.w.Repo
-	if b.Fetched {
-		repo = repo.FetchingLazily()
-	}
-	return landed.Judge{
-		Repo:     repo,
-		Trunk:    landed.Trunk{Name: b.Trunk, Tips: b.TrunkTips()},
-		Cache:    filepath.Join(b.w.State.Dir, "cache", landed.CacheName),
-		ReadOnly: dryRun,
-	}
-}
-
-// JudgeCommit returns the verdict on the work up to one commit.
-func (b *Branches) JudgeCommit(ctx context.Context, commit string, dryRun bool) landed.Verdict {
-	return b.Judge(dryRun).Verdicts(ctx, []landed.Branch{{Tip: commit}})[0]
-}
-
 // PushedTrunk returns the commit of trunk's upstream, or "".
 func (b *Branches) PushedTrunk() string { return b.Refs[b.upstream].OID }
 
-// PushedTrunkHas reports whether trunk's upstream has the work up to a commit. After an error it says no.
-func (b *Branches) PushedTrunkHas(ctx context.Context, commit string) bool {
-	if b.PushedTrunk() == "" {
-		return false
-	}
-	judge := b.Judge(true)
-	judge.Trunk.Tips = []string{b.PushedTrunk()}
-	return judge.Verdicts(ctx, []landed.Branch{{Tip: commit}})[0].OnTrunk()
-}
-
-// Subject describes a local branch to the judge. Ours is its record, if we created it.
-func (b *Branches) Subject(name string, ours *state.Branch) landed.Branch {
-	subject := landed.Branch{Name: name, Tip: b.Tip(name), Elsewhere: b.evidenceFor(name)}
-	if ours != nil {
-		subject.Fork = ours.Fork
-	}
-	return subject
-}
-
-// Unrelated is the error for two branches that have no commit in common.
-func Unrelated(branch, other string) error {
+// NoSharedHistory is the error for two branches that have no commit in common.
+func NoSharedHistory(branch, other string) error {
 	return problem.New(problem.Failed, problem.Unverified, "%s shares no history with %s here", branch, other).
 		Hint(problem.Shell("if the clone is shallow", "git", "fetch", "--unshallow"))
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/activework/activework/internal/sys/git"
 )
 
-// FetchAndList reads the branches, after fetching if the caller asked for that or
-// the configuration does. Wanted names branches to get even in a single-branch clone.
+// FetchAndList reads the branches. It fetches first if the user asked for that, or if the configuration says so.
+// Wanted names the branches to fetch even in a single-branch clone.
 func FetchAndList(ctx context.Context, w *workspace.Workspace, asked bool, wanted ...string) (*Branches, error) {
 	b, err := List(ctx, w)
 	if err != nil || !asked && !w.Config.Fetch {
@@ -30,7 +30,7 @@ func FetchAndList(ctx context.Context, w *workspace.Workspace, asked bool, wante
 		if asked {
 			return nil, err
 		}
-		// A standing setting must not stop offline work.
+		// A fetch that only the configuration asks for must not stop someone who is offline.
 		w.Log.Warn(fmt.Sprintf("going on without fetching from %s: %v", remote, errors.Unwrap(err)))
 		return List(ctx, w)
 	}
@@ -41,7 +41,13 @@ func FetchAndList(ctx context.Context, w *workspace.Workspace, asked bool, wante
 	return b, nil
 }
 
-// RemoteToUse returns trunk's remote, or else the first one, or else "".
+// FetchNow fetches whatever the configuration says, and reads the branches. A failed fetch is an error.
+func FetchNow(ctx context.Context, w *workspace.Workspace, wanted ...string) (*Branches, error) {
+	const asked = true
+	return FetchAndList(ctx, w, asked, wanted...)
+}
+
+// RemoteToUse returns trunk's remote, or else the first remote. It returns "" if there is no remote.
 func (b *Branches) RemoteToUse(ctx context.Context) (string, error) {
 	remotes, err := b.w.Repo.RemoteNames(ctx)
 	if err != nil || len(remotes) == 0 {
@@ -53,7 +59,7 @@ func (b *Branches) RemoteToUse(ctx context.Context) (string, error) {
 	return remotes[0], nil
 }
 
-// Fetch updates the remote-tracking branches of one remote, and those that are wanted.
+// Fetch updates the remote-tracking branches of one remote. Wanted is as for FetchAndList.
 func Fetch(ctx context.Context, w *workspace.Workspace, remote string, wanted ...string) error {
 	// Concurrent fetches fail on each other's ref updates.
 	turn, err := w.State.WaitTurn(ctx, state.FetchQueue, nil)
@@ -90,8 +96,8 @@ func (b *Branches) fetchWithTrunk(ctx context.Context, remote string, wanted []s
 	successor := strings.TrimPrefix(theirs["HEAD"].Target, git.Heads)
 	wasOnRemote := b.upstream != "" || b.Refs[git.Heads+b.Trunk].Upstream != ""
 	switch {
-	case theirs[git.Heads+followed].OID != "" || !wasOnRemote:
-	case successor == "" || b.w.Config.Trunk != "" || remote != b.home:
+	case theirs[git.Heads+followed].OID != "" || !wasOnRemote: // Trunk has not gone from the remote.
+	case successor == "" || b.w.Config.Trunk != "" || remote != b.cloneRemote:
 		b.w.Log.Warn(fmt.Sprintf("%s no longer has the branch %s, so trunk gets nothing new from it", remote, followed))
 	default:
 		b.w.Log.Info(fmt.Sprintf("%s no longer has the branch %s: trunk is now its default branch, %s", remote, followed, successor))

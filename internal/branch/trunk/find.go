@@ -3,6 +3,7 @@ package trunk
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -10,16 +11,17 @@ import (
 	"github.com/activework/activework/internal/sys/git"
 )
 
-// findTrunk names trunk: the configured one, the remote's default, main or master, or the main checkout's branch.
+// findTrunk returns trunk's name. The first of these that exists wins: the configured trunk, the remote's default
+// branch, main, master, and the main checkout's branch.
 func (b *Branches) findTrunk(ctx context.Context) (string, error) {
 	if named := b.w.Config.Trunk; named != "" {
-		if name, onRemote := strings.CutPrefix(named, b.home+"/"); onRemote && b.Tip(named) == "" {
+		if name, onRemote := strings.CutPrefix(named, b.cloneRemote+"/"); onRemote && b.Tip(named) == "" {
 			return name, nil
 		}
 		return named, nil
 	}
 	if named := b.remoteDefault(); named != "" {
-		return b.successorOf(ctx, named)
+		return b.nameAfterRename(ctx, named)
 	}
 	for _, name := range []string{"main", "master"} {
 		if b.Tip(name) != "" {
@@ -28,26 +30,26 @@ func (b *Branches) findTrunk(ctx context.Context) (string, error) {
 	}
 	main := git.Worktree{Admin: b.w.Repo.Common, Main: true}
 	if err := b.w.Repo.ReadHead(ctx, &main); err != nil {
-		return "", err
+		return "", fmt.Errorf("read the main checkout's branch: %w", err)
 	}
 	return main.WorkBranch(), nil
 }
 
-// successorOf returns the remote's default branch, unless that was renamed. Git
-// then leaves the remote's HEAD on the old name, so the sign is a local branch
-// that was renamed from it, and follows the remote's branch of its new name.
-func (b *Branches) successorOf(ctx context.Context, old string) (string, error) {
+// nameAfterRename returns the present name of the remote's default branch. After a rename, git leaves the remote's
+// HEAD on the old name. So it looks for a local branch that once had the old name, and whose new name the remote
+// has too.
+func (b *Branches) nameAfterRename(ctx context.Context, old string) (string, error) {
 	if b.Tip(old) != "" {
 		return old, nil
 	}
 	for _, name := range []string{"main", "master", "trunk", "develop"} {
-		upstream := b.Refs[git.Remotes+b.home+"/"+name].OID
+		upstream := b.Refs[git.Remotes+b.cloneRemote+"/"+name].OID
 		if b.Tip(name) == "" || upstream == "" {
 			continue
 		}
 		reflog, err := b.w.Repo.Reflog(ctx, name)
 		if err != nil {
-			return "", err
+			return "", fmt.Errorf("read the reflog of %s: %w", name, err)
 		}
 		if slices.Contains(git.FormerNames(reflog), old) {
 			return name, nil
@@ -56,9 +58,9 @@ func (b *Branches) successorOf(ctx context.Context, old string) (string, error) 
 	return old, nil
 }
 
-// findHome returns the remote that the clone came from: origin, or else the
-// first that has a default branch, or else the only one.
-func findHome(refs git.Refs) string {
+// findCloneRemote returns the remote that the clone came from. That is origin, or else the first remote that has a
+// default branch, or else the only remote.
+func findCloneRemote(refs git.Refs) string {
 	var withHead []string
 	remotes := map[string]bool{}
 	for name, ref := range refs {
@@ -82,23 +84,24 @@ func findHome(refs git.Refs) string {
 	return "origin"
 }
 
+// findUpstream sets the remote and the remote-tracking ref that trunk follows.
 func (b *Branches) findUpstream() {
 	local := b.Refs[git.Heads+b.Trunk]
 	b.upstream = local.Upstream
 	b.Remote = local.Remote
-	followsOldName := b.w.Config.Trunk == "" && b.Trunk != b.remoteDefault() && b.upstream == git.Remotes+b.home+"/"+b.remoteDefault()
+	followsOldName := b.w.Config.Trunk == "" && b.Trunk != b.remoteDefault() && b.upstream == git.Remotes+b.cloneRemote+"/"+b.remoteDefault()
 	if followsOldName || !strings.HasPrefix(b.upstream, git.Remotes) {
-		b.upstream = git.Remotes + b.home + "/" + b.Trunk
-		b.Remote = b.home
+		b.upstream = git.Remotes + b.cloneRemote + "/" + b.Trunk
+		b.Remote = b.cloneRemote
 	}
 	if b.PushedTrunk() == "" {
 		b.upstream = ""
 	}
 }
 
-// remoteDefault is the branch that the home remote's HEAD names, or "".
+// remoteDefault returns the default branch of the remote that the clone came from, or "".
 func (b *Branches) remoteDefault() string {
-	prefix := git.Remotes + b.home + "/"
+	prefix := git.Remotes + b.cloneRemote + "/"
 	return strings.TrimPrefix(b.Refs[prefix+"HEAD"].Target, prefix)
 }
 

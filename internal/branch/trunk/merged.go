@@ -9,13 +9,13 @@ import (
 	"github.com/activework/activework/internal/sys/record"
 )
 
-// OwnMerge is a merge of ours that content cannot show: one that took only a stacked
-// branch's own commits, or that squashed a parent together with its child.
+// OwnMerge records a merge by activework that cannot be recognised from content. Either it took only a stacked
+// branch's own commits, or it squashed a parent together with its child.
 type OwnMerge struct {
-	// Tip is the branch's commit, and Commit the one that has its work on trunk.
+	// Tip is the branch's commit. Commit is the commit on trunk that has the branch's work.
 	Tip    string `json:"tip"`
 	Commit string `json:"commit"`
-	// How is as in "rebased as a1b2c3d".
+	// How says how the branch landed, as in "rebased as a1b2c3d".
 	How string `json:"how"`
 }
 
@@ -25,7 +25,7 @@ func (b *Branches) ownMergesPath() string {
 	return filepath.Join(b.w.State.Dir, "cache", "merges.json")
 }
 
-// NoteOwnMerge remembers such a merge, for as long as the branch exists. The caller holds the queue of merges.
+// NoteOwnMerge remembers a merge for as long as the branch exists. The caller has its turn in the merge queue.
 func (b *Branches) NoteOwnMerge(branch string, merge OwnMerge) error {
 	merges := map[string]OwnMerge{}
 	maps.Copy(merges, b.ownMerges())
@@ -39,7 +39,7 @@ func (b *Branches) NoteOwnMerge(branch string, merge OwnMerge) error {
 }
 
 func (b *Branches) ownMerges() map[string]OwnMerge {
-	b.readMerges.Do(func() { b.merges, _, _ = ownMergesFormat.Load(b.ownMergesPath()) }) // A miss only keeps a branch.
+	b.readMerges.Do(func() { b.merges, _, _ = ownMergesFormat.Load(b.ownMergesPath()) }) // Without the file, a branch is only kept longer.
 	return b.merges
 }
 

@@ -8,15 +8,15 @@ import (
 	"github.com/activework/activework/internal/worktree/scratch"
 )
 
-// checkout is the scratch worktree of one merge.
-type checkout struct {
+// mergeWorktree is the scratch worktree of one merge.
+type mergeWorktree struct {
 	*scratch.Worktree
-	// git runs there, with the hooks that the merge is to meet.
+	// git runs in that worktree, with the hooks of trunk's checkout.
 	git git.Git
 }
 
 // inScratch calls do in a scratch worktree at commit.
-func (l *landing) inScratch(ctx context.Context, commit string, do func(*checkout) error) error {
+func (l *landing) inScratch(ctx context.Context, commit string, do func(*mergeWorktree) error) error {
 	req := scratch.Request{Activity: "merging", Branch: l.Branch, Commit: commit, Outside: l.Verify != "", Unread: l.unread}
 	return scratch.With(ctx, l.w, req, func(tree *scratch.Worktree) error {
 		g := l.w.Repo.In(tree.Path).Using(l.hooks)
@@ -25,6 +25,6 @@ func (l *landing) inScratch(ctx context.Context, commit string, do func(*checkou
 		}
 		g, done := workspace.Interruptible(ctx, g)
 		defer done()
-		return do(&checkout{Worktree: tree, git: g})
+		return do(&mergeWorktree{Worktree: tree, git: g})
 	})
 }

@@ -14,19 +14,19 @@ import (
 	"github.com/activework/activework/internal/sys/git"
 )
 
-// Reviews is the record of the commits that have come from pull requests, and of which have been read.
+// Reviews records the commits that came from pull requests, and which of them someone has vouched for.
 type Reviews struct {
-	// Commits is what the ledger is to store.
+	// Commits is saved as Ledger.PullCommits.
 	Commits map[string]state.PullCommit
 
 	repo     *git.Repo
 	branches *trunk.Branches
-	// trusted are the commits whose whole history counts as read.
-	trusted []string
+	// ownTips are the tips of trunk and of the branches on its remote. Nothing in their history is unread.
+	ownTips []string
 }
 
-// LoadReviews reads the record. The head of a checkout that is marked as unvetted is
-// added if the ledger lacks it, as after an upgrade or once a damaged ledger is set aside.
+// LoadReviews reads the record from the ledger. It adds any pull request's head that only a branch's notes
+// mention, as after a damaged ledger was set aside.
 func LoadReviews(ctx context.Context, w *workspace.Workspace, ledger *state.Ledger) (*Reviews, error) {
 	branches, err := trunk.List(ctx, w)
 	if err != nil {
@@ -34,14 +34,14 @@ func LoadReviews(ctx context.Context, w *workspace.Workspace, ledger *state.Ledg
 	}
 	r := &Reviews{Commits: map[string]state.PullCommit{}, repo: w.Repo, branches: branches}
 	maps.Copy(r.Commits, ledger.PullCommits)
-	if r.trusted, err = r.trustedTips(ctx); err != nil {
+	if r.ownTips, err = r.findOwnTips(ctx); err != nil {
 		return nil, err
 	}
 	return r, r.addFromNotes(ctx)
 }
 
-// trustedTips returns the commits of trunk, and of the remote's own branches as they were last fetched.
-func (r *Reviews) trustedTips(ctx context.Context) ([]string, error) {
+// findOwnTips returns the commits of trunk, and of the remote's own branches as they were last fetched.
+func (r *Reviews) findOwnTips(ctx context.Context) ([]string, error) {
 	remote, err := r.branches.RemoteToUse(ctx)
 	if err != nil {
 		return nil, err
@@ -64,27 +64,27 @@ func (r *Reviews) addFromNotes(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var vetted, unvetted []string
+	var vouched, fromForks []string
 	for _, notes := range all {
 		if _, known := r.Commits[notes.Reviewed]; known {
 			continue
 		}
 		if notes.Unvetted {
-			unvetted = append(unvetted, notes.Reviewed)
+			fromForks = append(fromForks, notes.Reviewed)
 		} else {
-			vetted = append(vetted, notes.Reviewed)
+			vouched = append(vouched, notes.Reviewed)
 		}
 	}
-	if vetted, err = r.repo.Existing(ctx, vetted); err != nil {
+	if vouched, err = r.repo.Existing(ctx, vouched); err != nil {
 		return err
 	}
-	if err := r.addHistory(ctx, vetted, nil, func(git.Commit) state.PullCommit { return state.PullCommit{Read: true} }); err != nil {
+	if err := r.addHistory(ctx, vouched, nil, func(git.Commit) state.PullCommit { return state.PullCommit{Read: true} }); err != nil {
 		return err
 	}
-	if unvetted, err = r.repo.Existing(ctx, unvetted); err != nil {
+	if fromForks, err = r.repo.Existing(ctx, fromForks); err != nil {
 		return err
 	}
-	return r.addHistory(ctx, unvetted, nil, asUnread)
+	return r.addHistory(ctx, fromForks, nil, asUnread)
 }
 
 // Add records the commits of a pull request's head as unread, apart from those that are known already.
@@ -104,12 +104,13 @@ func (r *Reviews) Add(ctx context.Context, head Head) error {
 	return err
 }
 
-// addHistory records the commits up to some heads, unless they are known, trusted, or in the history of except.
+// addHistory records the commits in the history of heads. It skips the commits that are already recorded, or are
+// in the history of ownTips or of except.
 func (r *Reviews) addHistory(ctx context.Context, heads, except []string, describe func(git.Commit) state.PullCommit) error {
 	if len(heads) == 0 {
 		return nil
 	}
-	commits, err := r.repo.Log(ctx, heads, slices.Concat(r.trusted, except))
+	commits, err := r.repo.Log(ctx, heads, slices.Concat(r.ownTips, except))
 	for _, commit := range commits {
 		if _, known := r.Commits[commit.OID]; !known {
 			r.Commits[commit.OID] = describe(commit)
@@ -126,27 +127,28 @@ func asUnread(commit git.Commit) state.PullCommit {
 // Vouch records that the code of some commits, with their whole history, has been read.
 func (r *Reviews) Vouch(ctx context.Context, commits ...string) error {
 	unread, err := r.unreadIn(ctx, commits)
-	r.markRead(unread)
+	r.markVouched(unread)
 	return err
 }
 
-// VouchForCopies records that the commits after onto, up to tip, are copies of commits that have been read.
-// Without that they could be taken for copies of an unread version, which a forced push has replaced.
+// VouchForCopies vouches for the commits after onto, up to tip, which are copies of commits that were vouched for.
+// Otherwise they could be mistaken for copies of an unread version that a forced push has replaced.
 func (r *Reviews) VouchForCopies(ctx context.Context, onto, tip string) error {
 	unread, err := r.unreadIn(ctx, []string{tip}, onto)
-	r.markRead(unread)
+	r.markVouched(unread)
 	return err
 }
 
-func (r *Reviews) markRead(commits []git.Commit) {
+func (r *Reviews) markVouched(commits []git.Commit) {
 	for _, commit := range commits {
 		r.Commits[commit.OID] = state.PullCommit{Read: true}
 	}
 }
 
-// unreadIn lists the unread commits and their copies in the history of tips and not of except, children first.
+// unreadIn lists the unread commits, and copies of them, in the history of tips. It leaves out the history of
+// except. Children come first.
 func (r *Reviews) unreadIn(ctx context.Context, tips []string, except ...string) ([]git.Commit, error) {
-	history, err := r.repo.Log(ctx, tips, slices.Concat(r.trusted, except))
+	history, err := r.repo.Log(ctx, tips, slices.Concat(r.ownTips, except))
 	if err != nil {
 		return nil, err
 	}
@@ -155,17 +157,17 @@ func (r *Reviews) unreadIn(ctx context.Context, tips []string, except ...string)
 	if err != nil {
 		return nil, err
 	}
-	unread := likenessOf(originals)
+	unread := newCopyMatcher(originals)
 	return slices.DeleteFunc(history, func(commit git.Commit) bool { return !unread.matches(asUnread(commit)) }), nil
 }
 
-// unreadOriginals returns the unread commits on record that are among some commits, or of which those have a copy.
+// unreadOriginals returns the recorded unread commits that match any of commits.
 func (r *Reviews) unreadOriginals(ctx context.Context, commits []git.Commit) (map[string]state.PullCommit, error) {
 	described := map[string]state.PullCommit{}
 	for _, commit := range commits {
 		described[commit.OID] = asUnread(commit)
 	}
-	wanted := likenessOf(described)
+	wanted := newCopyMatcher(described)
 	originals := maps.Clone(r.Commits)
 	maps.DeleteFunc(originals, func(_ string, commit state.PullCommit) bool { return commit.Read || !wanted.matches(commit) })
 
@@ -174,7 +176,7 @@ func (r *Reviews) unreadOriginals(ctx context.Context, commits []git.Commit) (ma
 	if err != nil || len(existing) == 0 {
 		return originals, err
 	}
-	untrusted, err := r.repo.Log(ctx, existing, r.trusted)
+	untrusted, err := r.repo.Log(ctx, existing, r.ownTips)
 	isUntrusted := idsOf(untrusted)
 	for _, id := range existing {
 		if !isUntrusted[id] {
@@ -184,12 +186,12 @@ func (r *Reviews) unreadOriginals(ctx context.Context, commits []git.Commit) (ma
 	return originals, err
 }
 
-// likeness recognises some commits and their copies. A rebase, a cherry-pick
-// or an amendment keeps the identity, and a new message keeps the tree.
-type likeness struct{ identities, trees map[string]bool }
+// copyMatcher recognises a set of commits and their copies. A copy made by a rebase, a cherry-pick or an amendment
+// has the same identity. A copy with a new message has the same tree.
+type copyMatcher struct{ identities, trees map[string]bool }
 
-func likenessOf(commits map[string]state.PullCommit) likeness {
-	l := likeness{identities: map[string]bool{}, trees: map[string]bool{}}
+func newCopyMatcher(commits map[string]state.PullCommit) copyMatcher {
+	l := copyMatcher{identities: map[string]bool{}, trees: map[string]bool{}}
 	for _, commit := range commits {
 		l.identities[commit.Identity] = true
 		l.trees[commit.Tree] = true
@@ -197,12 +199,12 @@ func likenessOf(commits map[string]state.PullCommit) likeness {
 	return l
 }
 
-func (l likeness) matches(commit state.PullCommit) bool {
+func (l copyMatcher) matches(commit state.PullCommit) bool {
 	return l.identities[commit.Identity] || l.trees[commit.Tree]
 }
 
-// DropUnneeded forgets the read commits that are on trunk, or that git no longer has.
-// An unread commit stays on record, since a copy may outlive it.
+// DropUnneeded forgets the vouched commits that are on trunk, or that git no longer has. An unread commit stays on
+// record, since a copy may outlive it.
 func (r *Reviews) DropUnneeded(ctx context.Context) error {
 	var read []string
 	for id, commit := range r.Commits {

@@ -1,0 +1,34 @@
+package merge
+
+import (
+	"github.com/activework/activework/internal/sys/problem"
+)
+
+// hintOtherStyle suggests merging only this branch, with the given flags in place of the request's style.
+func (l *landing) hintOtherStyle(label string, flags ...string) problem.Hint {
+	if l.Committed {
+		flags = append(flags, "--committed")
+	}
+	if l.isForecast() {
+		flags = append(flags, "--dry-run")
+	}
+	if l.GivenVerify != "" {
+		flags = append(flags, "--verify="+l.GivenVerify)
+	}
+	return problem.RunOn(label, "merge", l.view.NameOfBranch(l.Branch), flags...)
+}
+
+// hintWithFlag suggests merging only this branch, in the same style and with one more flag.
+func (l *landing) hintWithFlag(label, flag string) problem.Hint {
+	var flags []string
+	if l.Rebase {
+		flags = append(flags, "--rebase")
+	}
+	if l.Squash {
+		flags = append(flags, "--squash")
+	}
+	if l.SkipHooks {
+		flags = append(flags, "--skip-hooks")
+	}
+	return l.hintOtherStyle(label, append(flags, flag)...)
+}

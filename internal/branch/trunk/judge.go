@@ -1,0 +1,79 @@
+package trunk
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"github.com/activework/activework/internal/branch/forge"
+	"github.com/activework/activework/internal/branch/landed"
+	"github.com/activework/activework/internal/repo/state"
+	"github.com/activework/activework/internal/sys/git"
+)
+
+// CachingJudge returns the judge of what has landed. It saves its searches, so that later commands are quicker.
+func (b *Branches) CachingJudge() landed.Judge {
+	repo := b.w.Repo
+	if b.Fetched {
+		repo = repo.FetchingLazily()
+	}
+	return landed.Judge{
+		Repo:  repo,
+		Trunk: landed.Trunk{Name: b.Trunk, Tips: b.TrunkTips()},
+		Cache: filepath.Join(b.w.State.Dir, "cache", landed.CacheName),
+	}
+}
+
+// ReadOnlyJudge is like CachingJudge, but never writes the cache.
+func (b *Branches) ReadOnlyJudge() landed.Judge {
+	judge := b.CachingJudge()
+	judge.ReadOnly = true
+	return judge
+}
+
+// Judge returns the ReadOnlyJudge for a dry run, and otherwise the CachingJudge.
+func (b *Branches) Judge(dryRun bool) landed.Judge {
+	if dryRun {
+		return b.ReadOnlyJudge()
+	}
+	return b.CachingJudge()
+}
+
+// JudgeCommit returns the verdict on the work up to one commit.
+func (b *Branches) JudgeCommit(ctx context.Context, commit string, dryRun bool) landed.Verdict {
+	return b.Judge(dryRun).VerdictOnCommit(ctx, commit)
+}
+
+// PushedTrunkHas reports whether trunk's upstream has the work up to a commit. An error counts as no.
+func (b *Branches) PushedTrunkHas(ctx context.Context, commit string) bool {
+	if b.PushedTrunk() == "" {
+		return false
+	}
+	judge := b.ReadOnlyJudge()
+	judge.Trunk.Tips = []string{b.PushedTrunk()}
+	return judge.VerdictOnCommit(ctx, commit).OnTrunk()
+}
+
+// Subject describes a local branch for the judge. Ours is the branch's entry in the ledger, or nil.
+func (b *Branches) Subject(name string, ours *state.Branch) landed.Branch {
+	subject := landed.Branch{Name: name, Tip: b.Tip(name), Evidence: b.evidenceFor(name)}
+	if ours != nil {
+		subject.Fork = ours.Fork
+	}
+	return subject
+}
+
+// evidenceFor lists what may show that a branch has landed, apart from its own commits.
+func (b *Branches) evidenceFor(name string) []landed.Evidence {
+	var all []landed.Evidence
+	if pull := b.Pulls().Pulls[name]; pull.State == forge.Merged && pull.Base == b.RemoteTrunk() && git.IsOID(pull.Head) {
+		all = append(all, landed.Evidence{Commit: pull.Head, Proof: fmt.Sprintf("merged as pull request %d", pull.Number)})
+	}
+	if merge, noted := b.ownMerges()[name]; noted && merge.Tip == b.Tip(name) && git.IsOID(merge.Commit) {
+		all = append(all, merge.evidence())
+	}
+	if pushed := b.CopyOf(name).Tip; pushed != "" && name != b.Trunk {
+		all = append(all, landed.Evidence{Commit: pushed})
+	}
+	return all
+}
