@@ -70,6 +70,7 @@ func (l *landing) runCommitHooks(ctx context.Context, s *mergeWorktree, message 
 	if !l.hooks.Has(l.commitHooks()...) {
 		return message, nil
 	}
+	l.ranCommitHooks = true
 	source := "merge"
 	if l.style == squash {
 		source = "squash"

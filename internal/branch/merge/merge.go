@@ -115,6 +115,8 @@ type landing struct {
 	style style
 	// unread is set if the branch has unread code.
 	unread bool
+	// ranCommitHooks is set once git's commit hooks have run for the new commit.
+	ranCommitHooks bool
 }
 
 func (l *landing) isForecast() bool { return l.Forecast != nil }
@@ -160,8 +162,8 @@ func (l *landing) run(ctx context.Context) (err error) {
 		l.How = string(l.style)
 		return l.forecastAdvance(ctx, commit)
 	}
-	// Someone may have edited the worktree while verify ran.
-	if l.Verify != "" {
+	// Someone may have edited the worktree while verify or the commit hooks ran.
+	if l.Verify != "" || l.ranCommitHooks {
 		if err := l.checkCommitted(ctx); err != nil {
 			return err
 		}
