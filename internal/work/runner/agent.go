@@ -49,7 +49,7 @@ func (a *attempt) runAgent(ctx context.Context, j *job, site view.Site) error {
 			a.record()
 		},
 	}
-	stopSaving := a.keepSaving(ctx, site.Path)
+	stopSaving := a.startCheckpoints(ctx, site.Path)
 	err = agent.Run(ctx)
 	stopSaving()
 	exit, exited := errors.AsType[*shell.Exit](err)

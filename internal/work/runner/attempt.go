@@ -21,16 +21,16 @@ import (
 type attempt struct {
 	*task.Task
 	run *run
-	// w is an operation of the task's own owner, and log speaks behind the task's id.
+	// w acts as the task's own owner. log puts the task's id before each message.
 	w   *workspace.Workspace
 	log *taskLog
-	// reserved, if set, ends the reservation of a task whose end is to be published.
-	reserved func()
-	// windingUp leaves a pending merge to the next run.
+	// endReservation ends the task's reservation on the board. It is nil without Push.
+	endReservation func()
+	// windingUp is set if the task was interrupted. Its merge is then left to the next run.
 	windingUp bool
-	// leftOut lists the disposable folders that were kept out of its commit.
-	leftOut []string
-	// activity, if set, is where it says what it is doing.
+	// skippedFolders lists the disposable folders that were kept out of its commit.
+	skippedFolders []string
+	// activity, if set, receives what the attempt is doing, for the progress lines.
 	activity *atomic.Pointer[string]
 }
 
@@ -43,14 +43,14 @@ func (r *run) newAttempt(t *task.Task) *attempt {
 	return &attempt{Task: t, run: r, w: r.w.BeginAs(owner, log), log: log}
 }
 
-// show says what the attempt is doing.
-func (a *attempt) show(activity string) {
+// setActivity says what the attempt is doing.
+func (a *attempt) setActivity(activity string) {
 	if a.activity != nil {
 		a.activity.Store(&activity)
 	}
 }
 
-// record stores the task's state, before what that announces is done.
+// record saves the task's state. Call it before doing what the new state announces.
 func (a *attempt) record() {
 	if err := a.run.store.Save(*a.Task); err != nil {
 		a.log.Warn(err.Error())
@@ -71,8 +71,8 @@ func (a *attempt) end(status task.Status, detail string) {
 	}
 }
 
-// work takes the task as far as it goes. If ctx ends, it returns with the task
-// still in progress, for windUp. Stoppable also ends when this task alone is stopped.
+// work takes the task as far as it can go. If ctx ends, the task stays in progress, and the caller calls windUp.
+// Stoppable ends with ctx, and also when the user stops this one task.
 func (a *attempt) work(ctx, stoppable context.Context, j *job) {
 	started := time.Now()
 	defer func() { a.Took = cmp.Or(a.Took, time.Since(started)) }()
@@ -84,8 +84,8 @@ func (a *attempt) work(ctx, stoppable context.Context, j *job) {
 		if reservation == nil {
 			return
 		}
-		a.reserved = sync.OnceFunc(reservation.Close)
-		defer a.reserved()
+		a.endReservation = sync.OnceFunc(reservation.Close)
+		defer a.endReservation()
 		if need := a.run.unpushedNeed(j); need != nil { // Its branch would carry that work past the refusal.
 			a.end(task.Blocked, "it depends on "+need.ID+", which was not pushed")
 			return
@@ -100,11 +100,11 @@ func (a *attempt) work(ctx, stoppable context.Context, j *job) {
 	case err != nil:
 		a.end(task.Failed, problem.Summary(err))
 	case a.Status == task.InProgress:
-		a.settle(ctx)
+		a.finishAndRecord(ctx)
 	}
 }
 
-// resume picks up work whose agent had finished, which is never run again.
+// resume picks up the work of an agent that finished in an earlier run. That agent never runs again.
 func (a *attempt) resume(ctx context.Context) (resumed bool, err error) {
 	if a.Stage != task.Finished || a.Branch == "" {
 		return false, nil
@@ -120,30 +120,30 @@ func (a *attempt) resume(ctx context.Context) (resumed bool, err error) {
 	a.Status = task.InProgress
 	a.Merge = a.run.Merge
 	a.record()
-	if err := a.undertake(); err != nil {
+	if err := a.queueResultForPush(); err != nil {
 		return false, err
 	}
 	a.log.Info("its agent has finished before, so it does not run again")
 	return true, nil
 }
 
-// startAfresh makes a new attempt, and leaves in Stage what is to be done with
-// it. Unless ctx has ended, an error means that nothing of it exists.
+// startAfresh creates the worktree and runs the agent. It sets Stage to what must be done next. An error means
+// that nothing was created, unless ctx has ended.
 func (a *attempt) startAfresh(ctx, stoppable context.Context, j *job) error {
 	r := a.run
 	if a.Branch != "" {
-		if err := a.removeOwn(ctx, discardWork, "work: replaced by a retry"); err != nil {
-			return fmt.Errorf("its earlier attempt is in the way: %w", err)
+		if err := a.removeEarlierAttempt(ctx); err != nil {
+			return err
 		}
 	}
 	a.begin(j)
-	if err := a.undertake(); err != nil {
+	if err := a.queueResultForPush(); err != nil {
 		return err
 	}
 	site := r.checkout
 	var err error
 	if r.Parallel > 0 {
-		a.show("setting up")
+		a.setActivity("setting up")
 		site, err = a.createWorktree(stoppable, j)
 		a.Worktree = site.Path
 	}
@@ -153,7 +153,7 @@ func (a *attempt) startAfresh(ctx, stoppable context.Context, j *job) error {
 		return fmt.Errorf("its worktree could not be created: %w", err)
 	}
 	if err == nil {
-		a.show("running")
+		a.setActivity("running")
 		err = a.runWatched(stoppable, j, site)
 	}
 	a.Took = time.Since(a.Started)
@@ -180,7 +180,7 @@ func (a *attempt) begin(j *job) {
 	a.record()
 }
 
-// branchFor returns the branch that a task gets: its id, after the run's prefix or else the configured one.
+// branchFor returns the name of a task's branch: the run's prefix, or else the configured prefix, and the id.
 func (r *run) branchFor(id string) string {
 	if r.BranchPrefix == "" {
 		return r.w.BranchFor(id)

@@ -12,8 +12,8 @@ import (
 	"github.com/activework/activework/internal/sys/problem"
 )
 
-// keepSaving takes a checkpoint of the checkout at path at every interval, until stop is called.
-func (a *attempt) keepSaving(ctx context.Context, path string) (stop func()) {
+// startCheckpoints takes a checkpoint of the checkout at path at every interval, until stop is called.
+func (a *attempt) startCheckpoints(ctx context.Context, path string) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var saving sync.WaitGroup
 	saving.Go(func() {
@@ -27,7 +27,7 @@ func (a *attempt) keepSaving(ctx context.Context, path string) (stop func()) {
 			case <-tick.C:
 			}
 			// A checkpoint that fails does not stop the task, and is mentioned once.
-			if err := a.save(ctx, path); err != nil && ctx.Err() == nil && !warned {
+			if err := a.takeCheckpoint(ctx, path); err != nil && ctx.Err() == nil && !warned {
 				a.log.Warn(problem.Summary(err))
 				warned = true
 			}
@@ -39,7 +39,7 @@ func (a *attempt) keepSaving(ctx context.Context, path string) (stop func()) {
 	}
 }
 
-func (a *attempt) save(ctx context.Context, path string) error {
+func (a *attempt) takeCheckpoint(ctx context.Context, path string) error {
 	v, err := view.LoadWorktrees(ctx, a.w)
 	if err != nil {
 		return err

@@ -17,14 +17,15 @@ import (
 	"github.com/activework/activework/internal/sys/text"
 )
 
-// errHooksCannotRun means that a signal has left no time for git's commit hooks, so that the next run must commit the work.
-var errHooksCannotRun = errors.New("finished, but interrupted before its commit")
+// errInterruptedBeforeCommit means that a signal came before the commit. There is no time for git's commit hooks, so the
+// next run commits the work.
+var errInterruptedBeforeCommit = errors.New("finished, but interrupted before its commit")
 
 // commitLeftovers commits what the agent left in the task's worktree. It leaves out
 // what set-up made and disposable folders, and refuses secrets.
 func (a *attempt) commitLeftovers(ctx context.Context, made *setUp) error {
-	hurried := ctx.Err() != nil
-	if hurried {
+	interrupted := ctx.Err() != nil
+	if interrupted {
 		ctx = context.WithoutCancel(ctx)
 	}
 	// With the task's mark, a later run can stop a git command that outlives this one.
@@ -34,14 +35,14 @@ func (a *attempt) commitLeftovers(ctx context.Context, made *setUp) error {
 	if err != nil {
 		return err
 	}
-	notOfSetUp := without(status.Paths(), made.paths())
-	if a.leftOut, err = a.newDisposable(ctx, made.tree.Path, status.Head, notOfSetUp); err != nil {
+	agentsPaths := without(status.Paths(), made.paths())
+	if a.skippedFolders, err = a.addedDisposableFolders(ctx, made.tree.Path, status.Head, agentsPaths); err != nil {
 		return err
 	}
 	if err := a.checkFinished(ctx, status, made); err != nil || len(status.Paths()) == 0 {
 		return err
 	}
-	work := without(notOfSetUp, a.leftOut)
+	work := without(agentsPaths, a.skippedFolders)
 	search := secretSearch{w: a.w, worktree: made.tree.Path, targets: a.TargetFiles}
 	secrets, err := search.inFiles(ctx, status.Head, work)
 	if err != nil {
@@ -54,23 +55,23 @@ func (a *attempt) commitLeftovers(ctx context.Context, made *setUp) error {
 	if len(work) == 0 {
 		return g.Unstage(ctx, status.Staged)
 	}
-	if g, err = a.withCommitHooks(ctx, g, made.tree, hurried); err != nil {
+	if g, err = a.withCommitHooks(ctx, g, made.tree, interrupted); err != nil {
 		return err
 	}
-	notWork := append(made.paths(), a.leftOut...)
+	excluded := append(made.paths(), a.skippedFolders...)
 	if err := g.Unstage(ctx, without(status.Staged, work)); err != nil {
 		return err
 	}
-	if err := g.StageAll(ctx, append(notWork, status.Unnormalised...)); err != nil {
+	if err := g.StageAll(ctx, append(excluded, status.Unnormalised...)); err != nil {
 		return err
 	}
 	_, err = g.CommitStaged(ctx, a.Message)
 	return err
 }
 
-// withCommitHooks returns the Git to commit with. Hooks do not run on unread code, nor
-// after a signal. The commit is then refused, if there is a hook that could refuse it.
-func (a *attempt) withCommitHooks(ctx context.Context, g git.Git, tree *view.Tree, hurried bool) (git.Git, error) {
+// withCommitHooks returns the Git to commit with. Hooks do not run on unread code, or after a signal. In those
+// cases it allows the commit only if the repository has no commit hook.
+func (a *attempt) withCommitHooks(ctx context.Context, g git.Git, tree *view.Tree, interrupted bool) (git.Git, error) {
 	hooks, err := g.Hooks(ctx)
 	if err == nil && !disk.Exists(hooks.Dir()) { // A relative core.hooksPath may lead to a folder that only the main checkout has.
 		hooks, err = a.w.Repo.Hooks(ctx)
@@ -82,25 +83,25 @@ func (a *attempt) withCommitHooks(ctx context.Context, g git.Git, tree *view.Tre
 	switch {
 	case err != nil:
 		return g, err
-	case !unread && !hurried:
+	case !unread && !interrupted:
 		return g.Using(hooks), nil
 	case !hooks.Has("pre-commit", "prepare-commit-msg", "commit-msg"):
 		return g.WithoutHooks(), nil
-	case hurried:
-		return g, errHooksCannotRun
+	case interrupted:
+		return g, errInterruptedBeforeCommit
 	}
 	a.log.Info("git's commit hooks do not run on unread code", lineage.VouchFor(a.ID))
 	return g, lineage.RefuseUnread(a.Branch, "git's commit hooks were not run", lineage.VouchFor(a.ID))
 }
 
-// checkFinished refuses a worktree that holds something other than finished work.
+// checkFinished refuses a worktree that cannot simply be committed, such as one with a paused rebase.
 func (a *attempt) checkFinished(ctx context.Context, status git.Status, made *setUp) error {
 	tree := made.tree
 	paused, err := a.w.Repo.Paused(ctx, tree.Admin)
 	if err != nil {
 		return err
 	}
-	untracked := without(status.Untracked, append(made.paths(), a.leftOut...))
+	untracked := without(status.Untracked, append(made.paths(), a.skippedFolders...))
 	repositories := view.Select(untracked, func(path string) bool { return strings.HasSuffix(path, "/") })
 	mixed := among(status.Paths(), made.touched)
 	exposed := made.exposedBy(status.Paths())
@@ -121,7 +122,8 @@ func (a *attempt) checkFinished(ctx context.Context, status git.Status, made *se
 	return nil
 }
 
-// checkCommitted refuses a branch on which the agent itself has committed something that is not its work. Made may be nil.
+// checkCommitted refuses a branch on which the agent has committed set-up's files, a disposable folder or a nested
+// repository. Made is nil if the worktree is gone.
 func (a *attempt) checkCommitted(ctx context.Context, fork, tip string, made *setUp) error {
 	changes, err := a.w.Repo.Changes(ctx, fork, tip)
 	if err != nil {
@@ -138,7 +140,7 @@ func (a *attempt) checkCommitted(ctx context.Context, fork, tip string, made *se
 		if ofSetUp := append(among(paths, made.paths()), made.exposedBy(paths)...); len(ofSetUp) > 0 {
 			return fmt.Errorf("the agent has committed what set-up made: %s", text.Some(ofSetUp))
 		}
-		generated, err := a.newDisposable(ctx, made.tree.Path, fork, paths)
+		generated, err := a.addedDisposableFolders(ctx, made.tree.Path, fork, paths)
 		if err != nil {
 			return err
 		}
@@ -175,7 +177,7 @@ func among(paths, others []string) []string {
 	return view.Select(paths, func(path string) bool { return known[path] })
 }
 
-// without returns the paths that are not among others, nor in a folder that is.
+// without returns the paths that are neither among others nor inside a folder among others.
 func without(paths, others []string) []string {
 	known := map[string]bool{}
 	for _, other := range others {

@@ -15,17 +15,17 @@ import (
 
 // deliver commits finished work, removes its worktree, and merges it if that was asked for.
 func (a *attempt) deliver(ctx context.Context) (ending, error) {
-	a.show("committing")
+	a.setActivity("committing")
 	changed, err := a.commitWork(ctx)
-	if errors.Is(err, errHooksCannotRun) {
+	if errors.Is(err, errInterruptedBeforeCommit) {
 		_, releaseErr := a.unclaim(ctx)
 		return ending{task.Pending, err.Error()}, releaseErr
 	}
 	if err != nil {
 		return ending{}, fmt.Errorf("its changes could not be committed: %s", problem.Summary(err))
 	}
-	if len(a.leftOut) > 0 {
-		a.log.Info("left out of its commit, as generated: " + text.Some(a.leftOut))
+	if len(a.skippedFolders) > 0 {
+		a.log.Info("left out of its commit, as generated: " + text.Some(a.skippedFolders))
 	}
 	workedInMain := !changed && len(a.ChangedInMain) > 0
 	policy := keepBranch
@@ -54,10 +54,11 @@ func (a *attempt) deliver(ctx context.Context) (ending, error) {
 	return a.land(ctx)
 }
 
-// commitWork brings all of the agent's work onto its branch, checks it, and records the tip. It reports whether there is any.
+// commitWork commits all of the agent's work to its branch, checks it, and records the tip. It
+// reports whether the agent changed anything.
 func (a *attempt) commitWork(ctx context.Context) (changed bool, err error) {
-	steady := context.WithoutCancel(ctx)
-	v, err := view.Load(steady, a.w)
+	uninterrupted := context.WithoutCancel(ctx)
+	v, err := view.Load(uninterrupted, a.w)
 	if err != nil {
 		return false, err
 	}
@@ -75,7 +76,7 @@ func (a *attempt) commitWork(ctx context.Context) (changed bool, err error) {
 			return false, err
 		}
 	}
-	tip, err := ownTip(steady, a.w, *a.Task)
+	tip, err := ownTip(uninterrupted, a.w, *a.Task)
 	if err != nil {
 		return false, err
 	}
@@ -86,12 +87,12 @@ func (a *attempt) commitWork(ctx context.Context) (changed bool, err error) {
 	case a.lostWithWorktree(v, tip):
 		return false, errors.New("its worktree is gone")
 	case fork != "" && tip != fork && tip != a.Tip:
-		if err := a.checkCommitted(steady, fork, tip, made); err != nil {
+		if err := a.checkCommitted(uninterrupted, fork, tip, made); err != nil {
 			return false, err
 		}
 	}
 	if tip != fork {
-		if err := a.checkCommittedSecrets(steady, worktree, fork, tip); err != nil {
+		if err := a.checkCommittedSecrets(uninterrupted, worktree, fork, tip); err != nil {
 			a.Tip = "" // Only a task with a tip counts as ready to merge.
 			return false, err
 		}
@@ -101,13 +102,13 @@ func (a *attempt) commitWork(ctx context.Context) (changed bool, err error) {
 	return tip != fork, nil
 }
 
-// lostWithWorktree reports whether the worktree went before anything of the work was committed.
+// lostWithWorktree reports whether the worktree was removed before any of the work was committed.
 func (a *attempt) lostWithWorktree(v *view.View, tip string) bool {
 	return a.Tip == "" && ownTree(v, *a.Task) == nil && tip == v.Ledger.Branches[a.Branch].Fork
 }
 
 func (a *attempt) land(ctx context.Context) (ending, error) {
-	a.show("merging")
+	a.setActivity("merging")
 	merged, err := merge.Land(ctx, a.w, a.Branch, merge.Request{Verify: a.run.Verify})
 	if problem.Is(err, problem.Untrusted) {
 		return ending{}, fmt.Errorf("%w; once you have read them, merge it with --trusted", err)
@@ -117,7 +118,7 @@ func (a *attempt) land(ctx context.Context) (ending, error) {
 	}
 	a.Merged = true
 	a.Tip = cmp.Or(merged.Commit, a.Tip)
-	outcome, err := merge.TearDown(context.WithoutCancel(ctx), a.w, merged, false)
+	outcome, err := merge.TearDown(context.WithoutCancel(ctx), a.w, merged, a.run.DryRun)
 	a.log.outcome(outcome)
 	if err != nil {
 		return ending{}, fmt.Errorf("%s, but %w", merged.How, cleanupFailed(err))

@@ -8,19 +8,19 @@ import (
 	"github.com/activework/activework/internal/worktree/contents"
 )
 
-// disposableFolders finds the generated folders of one checkout, such as node_modules.
-type disposableFolders struct {
+// disposableFinder finds the disposable folders of one checkout, such as node_modules.
+type disposableFinder struct {
 	root     string
 	patterns []string
 	answers  map[string]bool
 }
 
-func newDisposableFolders(root string, patterns []string) disposableFolders {
-	return disposableFolders{root: root, patterns: patterns, answers: map[string]bool{}}
+func newDisposableFinder(root string, patterns []string) disposableFinder {
+	return disposableFinder{root: root, patterns: patterns, answers: map[string]bool{}}
 }
 
 // outermostAbove returns the outermost disposable folder above a path, or "".
-func (d disposableFolders) outermostAbove(path string) string {
+func (d disposableFinder) outermostAbove(path string) string {
 	for end, char := range path {
 		if char != '/' {
 			continue
@@ -36,10 +36,10 @@ func (d disposableFolders) outermostAbove(path string) string {
 	return ""
 }
 
-// newDisposable returns the disposable folders of a worktree that hold some of the paths.
-// A folder that the base commit has, or that target_files leads into, is a part of the project instead.
-func (a *attempt) newDisposable(ctx context.Context, worktree, base string, paths []string) ([]string, error) {
-	finder := newDisposableFolders(worktree, a.w.Config.Disposable)
+// addedDisposableFolders returns the worktree's disposable folders that contain any of the paths. It leaves out a folder
+// that the base commit has, or that target_files points into, since that folder is part of the project.
+func (a *attempt) addedDisposableFolders(ctx context.Context, worktree, base string, paths []string) ([]string, error) {
+	finder := newDisposableFinder(worktree, a.w.Config.Disposable)
 	var found []string
 	for _, path := range paths {
 		if folder := finder.outermostAbove(path); folder != "" {

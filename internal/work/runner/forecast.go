@@ -90,8 +90,8 @@ func (a *attempt) forecastStart(ctx context.Context, v *view.View, j *job) error
 	earlier := *a.Task
 	defer func() { a.Branch, a.Worktree = earlier.Branch, earlier.Worktree }()
 	if a.Branch != "" && !slices.Contains(a.run.woundUp, a.ID) {
-		if err := a.removeOwn(ctx, discardWork, "work: replaced by a retry"); err != nil {
-			return fmt.Errorf("its earlier attempt is in the way: %w", err)
+		if err := a.removeEarlierAttempt(ctx); err != nil {
+			return err
 		}
 	}
 	if a.run.Parallel == 0 {
@@ -107,7 +107,7 @@ func (a *attempt) forecastStart(ctx context.Context, v *view.View, j *job) error
 	return nil
 }
 
-// forecastWindUp shows what winding a dead run's task up would remove.
+// forecastWindUp shows what would be removed if a dead run's task were wound up.
 func (a *attempt) forecastWindUp(ctx context.Context) {
 	policy := discardWork
 	switch {

@@ -16,25 +16,28 @@ import (
 
 // includedFile is one version of a file that .worktreeinclude selects.
 type includedFile struct {
-	// blob is the id that its content would have in git.
+	// blob is the id that the file's content would have in git.
 	path, blob string
-	// text is its content without the blanks around it, or nil if that is too short or too long to search other files for.
+	// text is the file's content, trimmed of white space. It is nil if the content is too short or
+	// too long to search for.
 	text []byte
 }
 
 const (
 	// A shorter text, such as "PORT=3000", is in other files by chance.
 	shortestSearched = 16
-	// searchedBytes is how much of a file is searched for an included one.
+	// searchedBytes is how much of each file is searched for the text of an included file.
 	searchedBytes = 1 << 20
 )
 
-// isIn reports whether a file is a copy of the included one, or has all of it among other lines.
+// isIn reports whether another file is a copy of this file, or contains its whole text. The other file is given by
+// its blob id and its first bytes.
 func (f includedFile) isIn(blob string, start []byte) bool {
 	return f.blob == blob || f.text != nil && bytes.Contains(start, f.text)
 }
 
-// readIncluded reads the main checkout's included files, and a worktree's copies, which a hook may have changed. Worktree may be "".
+// readIncluded reads the included files in the main checkout. It also reads their copies in a worktree, since a
+// hook may have changed those. Worktree may be "".
 func readIncluded(ctx context.Context, w *workspace.Workspace, worktree string, idLength int) ([]includedFile, error) {
 	paths, err := create.IncludedFiles(ctx, w)
 	if err != nil {
@@ -44,7 +47,7 @@ func readIncluded(ctx context.Context, w *workspace.Workspace, worktree string, 
 	if worktree != "" {
 		checkouts = append(checkouts, worktree)
 	}
-	folders := newDisposableFolders(w.Repo.Root, w.Config.Disposable)
+	folders := newDisposableFinder(w.Repo.Root, w.Config.Disposable)
 	var included []includedFile
 	for _, rel := range paths {
 		if folders.outermostAbove(rel) != "" { // A licence in node_modules is no secret.
@@ -63,7 +66,8 @@ func readIncluded(ctx context.Context, w *workspace.Workspace, worktree string, 
 	return included, nil
 }
 
-// readIncludedFile passes over what is no file, and content such as "{}", which another file may have without being a copy.
+// readIncludedFile reads one included file. Only a regular file with a letter or a digit may be a secret: another
+// file can contain "{}" without being a copy.
 func readIncludedFile(checkout, rel string, idLength int) (file includedFile, mayBeSecret bool, err error) {
 	path := filepath.Join(checkout, rel)
 	info, err := os.Stat(path)

@@ -11,8 +11,8 @@ import (
 	"github.com/activework/activework/internal/work/task"
 )
 
-// joinOthers reads the board, and has the tasks that are complete only here published.
-func (r *run) joinOthers(ctx context.Context) error {
+// syncWithBoard reads the board, and queues for pushing the results that only this clone has.
+func (r *run) syncWithBoard(ctx context.Context) error {
 	if r.DryRun {
 		r.w.Log.Info("Other machines' tasks are as they were last fetched", problem.Run("refresh them", "status", "--fetch"))
 	} else if err := r.refreshBoard(ctx); err != nil {
@@ -27,7 +27,7 @@ func (r *run) joinOthers(ctx context.Context) error {
 		case j.Lost && done.Completes(j.Hash): // Only the local branch is gone.
 			j.endedElsewhere(done)
 		case done.Failed:
-			j.retries = done.Run
+			j.failedRun = done.Run
 		}
 	}
 	r.readBoard(v.Shared)
@@ -37,7 +37,7 @@ func (r *run) joinOthers(ctx context.Context) error {
 	return r.offerCompleted(ctx, v.Shared)
 }
 
-// refreshBoard fetches the board, and has the branches that have stayed behind pushed as they are now.
+// refreshBoard queues each unpushed branch at its present tip, and fetches the board.
 func (r *run) refreshBoard(ctx context.Context) error {
 	for _, j := range r.jobs {
 		if j.hasResult() && share.IsOwed(r.w, j.ID) {
@@ -52,7 +52,7 @@ func (r *run) refreshBoard(ctx context.Context) error {
 // hasResult reports whether a job was completed here, in a worktree.
 func (j *job) hasResult() bool { return j.Status == task.Completed && j.Tip != "" && j.Branch != "" }
 
-// offerCompleted has the results published that the board lacks.
+// offerCompleted queues for pushing the results that the board lacks.
 func (r *run) offerCompleted(ctx context.Context, shared view.Shared) error {
 	branches, err := trunk.List(ctx, r.w)
 	if err != nil {
@@ -74,8 +74,8 @@ func (r *run) offerCompleted(ctx context.Context, shared view.Shared) error {
 	return nil
 }
 
-// heedOthers is for a run without Push. It skips the tasks that another machine has done, if trunk has their work.
-func (r *run) heedOthers(ctx context.Context) error {
+// skipDoneElsewhere is for a run without Push. It skips the tasks that another machine has done, if trunk has their work.
+func (r *run) skipDoneElsewhere(ctx context.Context) error {
 	last, err := r.w.Board().Load()
 	if err != nil {
 		return err

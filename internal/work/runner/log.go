@@ -18,13 +18,13 @@ import (
 
 // runLog is what a run says, on screen and in its log file.
 type runLog struct {
-	screen workspace.Log
-	root   string
-	spell  Spell
-	// path is the file, or "" if there is none. Its lease shows that the run lives.
+	screen     workspace.Log
+	root       string
+	formatHint FormatHint
+	// path is the log file, or "" if there is none. The lease on that file shows that the run is alive.
 	path  string
 	lease *lease.Lease
-	// quiet keeps removals off the screen, for the caller to show from collected.
+	// quiet keeps removals off the screen. The caller then shows them from collected.
 	quiet  bool
 	dryRun bool
 
@@ -52,7 +52,7 @@ type taskLog struct {
 	deadRunsLog string
 }
 
-// write adds a line to the log files. One that cannot be written stops nothing.
+// write adds a line to the log files. It ignores a file that cannot be written.
 func (l *taskLog) write(message string) {
 	for _, path := range []string{l.run.path, l.deadRunsLog} {
 		if file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0); err == nil {
@@ -72,7 +72,7 @@ func (l *taskLog) Warn(message string, hints ...problem.Hint) {
 	l.run.screen.Warn("["+l.id+"] "+message, hints...)
 }
 
-// Progress is the scheduler's to show.
+// Progress does nothing, because the scheduler shows the progress of all tasks.
 func (l *taskLog) Progress(string) {}
 
 func (l *taskLog) Output(label string) io.WriteCloser {
@@ -99,7 +99,7 @@ func (t tee) Close() error {
 func (l *taskLog) outcome(outcome result.Outcome) {
 	for _, line := range outcome.Describe(l.run.root, l.run.dryRun) {
 		if len(line.Hints) > 0 {
-			line.Text += " (" + line.Hints[0].Label + ": " + l.run.spell(line.Hints[0]) + ")"
+			line.Text += " (" + line.Hints[0].Label + ": " + l.run.formatHint(line.Hints[0]) + ")"
 		}
 		if l.run.quiet {
 			l.write(line.Text)

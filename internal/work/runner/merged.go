@@ -15,9 +15,8 @@ import (
 	"github.com/activework/activework/internal/work/task"
 )
 
-// Mergeable returns the finished tasks whose work is on a branch and not on
-// trunk, each after those that it depends on, and what each depends on.
-// It warns of those that the team has from another machine.
+// Mergeable returns the finished tasks whose work is on a branch and not on trunk. Each task comes after its
+// dependencies, and needs lists those by id. It warns of a task for which the board has another machine's result.
 func Mergeable(ctx context.Context, v *view.View) (tasks []task.Task, needs map[string][]string, err error) {
 	stored, err := task.NewStore(v.Workspace.State).List()
 	if err != nil {
@@ -36,7 +35,7 @@ func Mergeable(ctx context.Context, v *view.View) (tasks []task.Task, needs map[
 			continue
 		}
 		warnOfRival(v, t)
-		// Without its spec, a task still started after those that it depends on.
+		// If a spec is gone, the order still fits: its task started after its dependencies.
 		s := spec.Spec{ID: t.ID, Path: t.Spec, DependsOn: spec.DependenciesOf(t.Spec)}
 		byID[t.ID] = t
 		needs[t.ID] = s.DependsOn
@@ -67,8 +66,8 @@ func BranchOf(ctx context.Context, v *view.View, id string) (string, error) {
 	return current[0].Branch, nil
 }
 
-// CheckNoSecrets refuses the branch of a task whose work has not passed the search for
-// secrets, if a commit has one. It reads the spec again, so that naming the file there is enough.
+// CheckNoSecrets refuses a task's branch if a commit has a secret. It checks only a task whose work has not passed
+// that search before. It reads the spec again, so the user can allow a file by adding it to target_files.
 func CheckNoSecrets(ctx context.Context, v *view.View, branch string) error {
 	w := v.Workspace
 	stored, err := task.NewStore(w.State).List()
@@ -93,8 +92,8 @@ func CheckNoSecrets(ctx context.Context, v *view.View, branch string) error {
 		Detail(problem.FixLabel, "take it out of every commit, or name it under target_files in "+unchecked.Spec)
 }
 
-// NoteMerged completes the task, if any, whose branch was merged by hand. That
-// needs all of its work to have been committed.
+// NoteMerged completes the task, if any, whose branch was merged by hand. A task with
+// uncommitted work stays as it is.
 func NoteMerged(ctx context.Context, w *workspace.Workspace, merged merge.Merged) error {
 	v, err := view.Load(ctx, w)
 	if err != nil {
@@ -121,7 +120,8 @@ func NoteMerged(ctx context.Context, w *workspace.Workspace, merged merge.Merged
 	return noteCarriedAlong(ctx, w, merged)
 }
 
-// noteCarriedAlong marks the tasks whose work has landed inside a squash or a rebase of one that depends on them.
+// noteCarriedAlong marks a task as merged if its work has landed inside the squash or rebase
+// of a task that depends on it.
 func noteCarriedAlong(ctx context.Context, w *workspace.Workspace, merged merge.Merged) error {
 	rewritten, err := w.Repo.Log(ctx, []string{merged.Tip}, []string{merged.Commit})
 	if err != nil || len(rewritten) < 2 {
@@ -161,23 +161,23 @@ func NoteNotMerged(ctx context.Context, w *workspace.Workspace, branch string, f
 	})
 }
 
-// updateTasksOn changes the tasks that have a branch, unless a run has them.
+// updateTasksOn changes the tasks whose work is on a branch. It skips a task that a live run has.
 func updateTasksOn(ctx context.Context, w *workspace.Workspace, branch string, change func(*task.Task)) error {
 	r := newRun(w, Options{}, nil)
-	if !r.store.Used() {
+	if !r.store.Exists() {
 		return nil
 	}
-	turn, err := r.queue(ctx)
+	turn, err := r.waitForTasksTurn(ctx)
 	if err != nil {
 		return err
 	}
 	defer turn.End()
-	isIts := func(t task.Task) bool {
+	isOnBranch := func(t task.Task) bool {
 		// An attempt that was rescued has no branch on record, and may have been restored.
 		rescued := t.Branch == "" && t.Status != task.Completed && t.Stage != "" && w.BranchFor(t.ID) == branch
 		return t.Status != task.InProgress && !t.AwaitsRerun() && (t.Branch == branch || rescued)
 	}
-	_, err = r.forUnowned(isIts, func(t *task.Task) error {
+	_, err = r.forTasksWithoutRun(isOnBranch, func(t *task.Task) error {
 		before := *t
 		change(t)
 		if reflect.DeepEqual(*t, before) {
@@ -204,6 +204,6 @@ func (r *run) recordLanded(ctx context.Context, v *view.View) error {
 		landed[t.ID] = t
 	}
 	hasLanded := func(t task.Task) bool { return landed[t.ID].Merged && landed[t.ID].Run == t.Run && !t.Merged }
-	_, err = r.forUnowned(hasLanded, func(t *task.Task) error { return r.store.Save(landed[t.ID]) })
+	_, err = r.forTasksWithoutRun(hasLanded, func(t *task.Task) error { return r.store.Save(landed[t.ID]) })
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/activework/activework/internal/branch/trunk"
 	"github.com/activework/activework/internal/repo/view"
@@ -13,11 +14,11 @@ import (
 	"github.com/activework/activework/internal/work/task"
 )
 
-// A task in a worktree gets the branches of its dependencies merged in. Where a task or its
-// dependency runs without a worktree, nothing carries the work over, so it must be there already.
+// A task in a worktree gets the branches of its dependencies merged in. If the task or a dependency runs without a
+// worktree, nothing carries the work over. The work must then be where the task starts already.
 
-// blockWithoutWork blocks the waiting jobs that would start without the work of a completed dependency.
-func (r *run) blockWithoutWork(ctx context.Context) error {
+// blockIfDependencyMissing blocks the waiting jobs that would start without the work of a completed dependency.
+func (r *run) blockIfDependencyMissing(ctx context.Context) error {
 	reasons := map[*job]string{}
 	for _, j := range r.jobs {
 		if !j.waiting || j.Stage == task.Finished {
@@ -53,7 +54,8 @@ func (j *job) completedNeeds() []*job {
 	return found[1:]
 }
 
-// whyWorkIsMissing says where a completed task's work is, and what to do, if this run's tasks would start without it. It is "" otherwise.
+// whyWorkIsMissing checks whether this run's tasks would start without a completed task's work. If so, it says
+// where the work is and what to do. Otherwise it returns "".
 func (r *run) whyWorkIsMissing(ctx context.Context, done task.Task) (string, error) {
 	switch {
 	case done.Branch != "" && r.Parallel == 0:
@@ -66,7 +68,7 @@ func (r *run) whyWorkIsMissing(ctx context.Context, done task.Task) (string, err
 	return r.whyWorkInPlaceIsMissing(ctx, done)
 }
 
-// whyBranchIsMissing is for a task that had a worktree, when the next runs in the caller's checkout.
+// whyBranchIsMissing is for a dependency that had a worktree, when this run's tasks run in the caller's checkout.
 func (r *run) whyBranchIsMissing(ctx context.Context, done task.Task) (string, error) {
 	if done.Stage == task.Unchanged {
 		return "", nil
@@ -75,8 +77,8 @@ func (r *run) whyBranchIsMissing(ctx context.Context, done task.Task) (string, e
 	if err != nil {
 		return "", err
 	}
-	holder, work := done.Branch, cmp.Or(done.BranchTip, done.Tip)
-	holdingCommits := []string{work}
+	branch, work := done.Branch, cmp.Or(done.BranchTip, done.Tip)
+	commitsWithWork := []string{work}
 	if done.Merged { // After a squash, only trunk has it.
 		branches, err := trunk.List(ctx, r.w)
 		if err != nil {
@@ -86,18 +88,25 @@ func (r *run) whyBranchIsMissing(ctx context.Context, done task.Task) (string, e
 		if err != nil {
 			return "", err
 		}
-		holder, holdingCommits = branches.Trunk, []string{start.Commit, done.Tip}
+		branch, commitsWithWork = branches.Trunk, []string{start.Commit, done.Tip}
 	}
-	for _, commit := range holdingCommits {
+	for _, commit := range commitsWithWork {
 		if isHere, err := r.w.Repo.IsAncestor(ctx, commit, head); isHere || err != nil {
 			return "", err
 		}
 	}
-	return "is on " + holder + ", and not in this checkout: merge that here, add --parallel" + orGoOn(done), nil
+	return withFixes("is on "+branch+", and not in this checkout", "merge that here", "add --parallel", goOnWithout(done)), nil
 }
 
-func orGoOn(done task.Task) string {
-	return ", or give " + done.ID + " the status completed to go on without it"
+// withFixes joins a cause and two or more fixes, as in "cause: do this, do that, or do the other".
+func withFixes(cause string, fixes ...string) string {
+	last := len(fixes) - 1
+	return cause + ": " + strings.Join(fixes[:last], ", ") + ", or " + fixes[last]
+}
+
+// goOnWithout is the fix that gives up on a task's work.
+func goOnWithout(done task.Task) string {
+	return "give " + done.ID + " the status completed to go on without it"
 }
 
 // whyWorkInPlaceIsMissing is for a task that ran in a checkout which this run's tasks do not share.
@@ -122,12 +131,14 @@ func (r *run) whyWorkInPlaceIsMissing(ctx context.Context, done task.Task) (stri
 		return isUncommitted && (!arrived[path] || stamp.Modified <= work.Ended.UnixNano())
 	})
 	if len(left) > 0 {
-		return fmt.Sprintf("is uncommitted in %s (%s): commit that, or discard it", work.Checkout, text.Some(left)), nil
+		cause := fmt.Sprintf("is uncommitted in %s (%s)", work.Checkout, text.Some(left))
+		return withFixes(cause, "commit that", "discard it"), nil
 	}
 	specSaysCompleted := done.Run == ""
 	noneArrived := len(work.Files) > 0 && !slices.ContainsFunc(work.Files, func(path string) bool { return arrived[path] })
 	if noneArrived && !specSaysCompleted {
-		return fmt.Sprintf("is not in the commit that it would start from (%s): merge that work%s", text.Some(work.Files), orGoOn(done)), nil
+		cause := fmt.Sprintf("is not in the commit that it would start from (%s)", text.Some(work.Files))
+		return withFixes(cause, "merge that work", goOnWithout(done)), nil
 	}
 	return "", nil
 }
@@ -141,10 +152,12 @@ func (r *run) whyUnknownWorkIsMissing(ctx context.Context, done task.Task) (stri
 	if err != nil || len(now.Paths()) == 0 {
 		return "", err
 	}
-	return fmt.Sprintf("may be uncommitted in the main checkout (%s): commit that%s", text.Some(now.Paths()), orGoOn(done)), nil
+	cause := fmt.Sprintf("may be uncommitted in the main checkout (%s)", text.Some(now.Paths()))
+	return withFixes(cause, "commit that", goOnWithout(done)), nil
 }
 
-// changedSince returns the paths that the run's starting commit has changed since its history parted from another commit's.
+// changedSince returns the paths that have changed in the run's starting commit, since its
+// common ancestor with another commit.
 func (r *run) changedSince(ctx context.Context, other string) (map[string]bool, error) {
 	start, err := r.startingCommit(ctx)
 	if err != nil {

@@ -13,8 +13,8 @@ import (
 	"github.com/activework/activework/internal/work/task"
 )
 
-// Only a worktree, a branch and a claim that were made for a task count as its
-// own, whatever else goes by their names.
+// A worktree, a branch or a claim belongs to a task only if it was made for that task. Having
+// the task's name is not enough.
 
 // ownTree returns the task's worktree, or nil.
 func ownTree(v *view.View, t task.Task) *view.Tree {
@@ -26,12 +26,13 @@ func ownTree(v *view.View, t task.Task) *view.Tree {
 	return nil
 }
 
-// ownClaims returns the claims that the task's run holds for it.
+// ownClaims returns the claims that the task's run made for the task.
 func ownClaims(v *view.View, t task.Task) []*view.Claim {
 	return view.Select(v.ClaimsWithID(t.ID), func(claim *view.Claim) bool { return claim.Run != "" && claim.Run == t.Run })
 }
 
-// ownTip returns the commit of the task's branch, or "" if that is gone or is another's.
+// ownTip returns the commit of the task's branch. It returns "" if the branch is gone, or was
+// not made for the task.
 func ownTip(ctx context.Context, w *workspace.Workspace, t task.Task) (string, error) {
 	if t.Branch == "" {
 		return "", nil
@@ -62,12 +63,12 @@ func madeFor(t task.Task, reflog []git.LogEntry) bool {
 	return slices.ContainsFunc(reflog, func(entry git.LogEntry) bool { return strings.HasSuffix(entry.Message, txn.TaskMark(t.ID)) })
 }
 
-// hasLanded reports whether trunk holds the work up to a commit.
+// hasLanded reports whether trunk has the work up to a commit.
 func hasLanded(ctx context.Context, w *workspace.Workspace, commit string) (bool, error) {
 	branches, err := trunk.List(ctx, w)
 	if err != nil {
 		return false, err
 	}
-	verdict := branches.JudgeCommit(ctx, commit, false)
+	verdict := branches.CachingJudge().VerdictOnCommit(ctx, commit)
 	return verdict.OnTrunk(), verdict.Err
 }

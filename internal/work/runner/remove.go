@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/activework/activework/internal/branch/trunk"
@@ -25,11 +26,11 @@ const (
 	discardWork
 )
 
-// removeOwn removes the task's worktree and claim. Someone else's claim or
-// process keeps it. It finishes even if ctx has ended, with little time for a hook.
+// removeOwn removes the task's worktree and claim. The worktree stays if someone else has claimed it or has a
+// process in it. The removal finishes even if ctx has ended, but a hook then gets little time.
 func (a *attempt) removeOwn(ctx context.Context, policy workPolicy, cause string) error {
-	hurried := ctx.Err() != nil
-	if hurried {
+	interrupted := ctx.Err() != nil
+	if interrupted {
 		ctx = context.WithoutCancel(ctx)
 	}
 	v, err := txn.RecoverAndLoad(ctx, a.w, a.run.DryRun)
@@ -45,11 +46,11 @@ func (a *attempt) removeOwn(ctx context.Context, policy workPolicy, cause string
 		return err
 	}
 	inspect.Gather(ctx, v, branches, removals, a.run.DryRun)
-	batch := remove.Batch{View: v, Trunk: branches.Trunk, DryRun: a.run.DryRun, IgnoreHookFailure: policy == discardWork, Hurried: hurried}
+	batch := remove.Batch{View: v, Trunk: branches.Trunk, DryRun: a.run.DryRun, IgnoreHookFailure: policy == discardWork, Hurried: interrupted}
 	if a.run.DryRun {
-		asAfterWindUp(removals[0], policy)
+		assumeWoundUp(removals[0], policy)
 	} else if policy != discardWork {
-		if batch.Tidy, err = a.setUpToTakeBack(removals[0]); err != nil {
+		if batch.Tidy, err = a.allowSetUpChanges(removals[0]); err != nil {
 			return err
 		}
 	}
@@ -65,18 +66,26 @@ func (a *attempt) removeOwn(ctx context.Context, policy workPolicy, cause string
 	return err
 }
 
-// setUpToTakeBack lets a worktree go whose only changes are those of its set-up, and folders that were
-// left out of its commit. It returns the step that takes the former back, so that they need no rescue, or nil.
-func (a *attempt) setUpToTakeBack(removal *inspect.Removal) (func(context.Context) error, error) {
+// removeEarlierAttempt rescues and removes what an earlier attempt has left, to make room for a retry.
+func (a *attempt) removeEarlierAttempt(ctx context.Context) error {
+	if err := a.removeOwn(ctx, discardWork, "work: replaced by a retry"); err != nil {
+		return fmt.Errorf("its earlier attempt is in the way: %w", err)
+	}
+	return nil
+}
+
+// allowSetUpChanges allows the removal if only set-up's files and disposable folders are changed. It returns a
+// function that reverts set-up's files, so that they need no rescue. The function is nil in any other case.
+func (a *attempt) allowSetUpChanges(removal *inspect.Removal) (func(context.Context) error, error) {
 	if removal.Tree == nil || removal.Contents == nil {
 		return nil, nil
 	}
 	made, err := a.readSetUp(removal.Tree)
-	if err != nil || len(made.untouched)+len(a.leftOut) == 0 {
+	if err != nil || len(made.untouched)+len(a.skippedFolders) == 0 {
 		return nil, err
 	}
 	changed := slices.Concat(removal.Contents.Changed, removal.Contents.Untracked)
-	if len(without(changed, append(made.paths(), a.leftOut...))) > 0 {
+	if len(without(changed, append(made.paths(), a.skippedFolders...))) > 0 {
 		return nil, nil
 	}
 	removal.Lift.Work = true
@@ -85,12 +94,13 @@ func (a *attempt) setUpToTakeBack(removal *inspect.Removal) (func(context.Contex
 		if err != nil {
 			return err
 		}
-		return made.takeBack(ctx, a.w.Repo)
+		return made.revert(ctx, a.w.Repo)
 	}, nil
 }
 
-// asAfterWindUp changes the facts to what they will be once the agent is stopped, and finished work is committed.
-func asAfterWindUp(removal *inspect.Removal, policy workPolicy) {
+// assumeWoundUp is for a dry run. It changes the facts to what they will be once the agent is stopped, and
+// finished work is committed.
+func assumeWoundUp(removal *inspect.Removal, policy workPolicy) {
 	removal.Users = nil
 	if removal.Contents != nil && policy != discardWork {
 		removal.Contents.Changed = nil

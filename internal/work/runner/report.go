@@ -12,10 +12,10 @@ import (
 	"github.com/activework/activework/internal/worktree/guard"
 )
 
-// notPushed is the Detail of a task whose branch has stayed behind.
+// notPushed is the Detail of a finished task whose branch could not be pushed.
 const notPushed = "it is finished, but was not pushed; the next run tries again"
 
-// AsShared returns a task of this clone as it stands among the team's machines, by the last copy of the board.
+// AsShared corrects a task's state with what the board says about it, as of the last fetch.
 func AsShared(v *view.View, t task.Task) task.Task {
 	w := v.Workspace
 	done := v.Shared.Board.TaskNamed(t.ID)
@@ -38,7 +38,8 @@ func AsShared(v *view.View, t task.Task) task.Task {
 	return t
 }
 
-// rivalOf returns the result that the board has instead of a task's own, which has not landed.
+// rivalOf returns another run's result for a task, if the board has that result instead of
+// ours and our work has not landed.
 func rivalOf(t task.Task, shared view.Shared) (done board.Task, found bool) {
 	done = shared.Board.TaskNamed(t.ID)
 	isAnother := !done.Failed && done.Run != t.Run && done.Tip != t.Tip
@@ -52,7 +53,8 @@ func describeRival(rival board.Task, t task.Task) string {
 	return "it was also done on " + rival.Machine + ", whose work the remote has instead of this"
 }
 
-// WarnBeforeMerge says so if a branch has the work of a task that failed, or that the team has from another machine.
+// WarnBeforeMerge warns if a branch belongs to a task that failed or needs attention, or for which the board has
+// another machine's result.
 func WarnBeforeMerge(v *view.View, branch string) {
 	w := v.Workspace
 	stored, _ := task.NewStore(w.State).List() // Doctor reports those that cannot be read.
@@ -76,11 +78,11 @@ func warnOfRival(v *view.View, t task.Task) {
 	}
 }
 
-// reportOthers puts what other machines have into the jobs' results, and says which of ours were not pushed.
+// reportOthers adds to each job's result what other machines did with the task, and whether our branch was pushed.
 func (r *run) reportOthers() {
 	for _, j := range r.jobs {
 		switch {
-		case j.theirs != nil || j.heldItself():
+		case j.theirResult != nil || j.isClaimedElsewhere():
 			r.leaveToOthers(j)
 		case !r.Push || j.Status != task.Completed:
 		case !r.DryRun && share.IsOwed(r.w, j.ID):
@@ -97,15 +99,16 @@ func (r *run) reportOthers() {
 	}
 }
 
-// whyNotPushed returns what has kept a task's branch back, or else what has failed the whole push.
+// whyNotPushed returns the reason why one task's branch was not pushed, or else why the whole push failed.
 func (r *run) whyNotPushed(id string) error {
-	if held, _ := errors.AsType[share.HeldBack](r.deliveryErr); held[id] != nil {
-		return held[id]
+	if unpushed, _ := errors.AsType[share.HeldBack](r.deliveryErr); unpushed[id] != nil {
+		return unpushed[id]
 	}
 	return r.deliveryErr
 }
 
-// leaveToOthers ends a job that another machine has done, or holds. If its record cannot be changed, that stays pending.
+// leaveToOthers ends a job that another machine has done or claimed. If the task's record
+// cannot be changed, the task stays pending here.
 func (r *run) leaveToOthers(j *job) {
 	if j.lease != nil && j.Run == "" && !r.DryRun { // It was only ever queued here.
 		_ = r.store.Delete(j.spec.ID)
@@ -113,16 +116,16 @@ func (r *run) leaveToOthers(j *job) {
 		j.Detail = "another machine has taken it since its attempt here"
 		_ = r.save(j)
 	}
-	j.Task = r.asOthers(j)
+	j.Task = r.describeTheirTask(j)
 }
 
-// asOthers describes a task that another run has done, or holds.
-func (r *run) asOthers(j *job) task.Task {
+// describeTheirTask describes a task that another machine has done or claimed.
+func (r *run) describeTheirTask(j *job) task.Task {
 	described := task.Task{ID: j.spec.ID, Skipped: true, Elsewhere: true}
-	switch done := j.theirs; {
+	switch done := j.theirResult; {
 	case done == nil:
 		described.Status = task.InProgress
-		described.Detail = fmt.Sprintf("%s has it; if that machine is gone: %s", guard.Holder(*j.holder), r.freeing(j.holder))
+		described.Detail = fmt.Sprintf("%s has it; if that machine is gone: %s", guard.Holder(*j.otherClaim), r.releaseCommand(j.otherClaim))
 	case done.Failed && done.Hash != j.spec.Hash():
 		described.Status = task.Failed
 		described.Detail = "a newer version of its spec failed on " + done.Machine + "; a run of that version retries it"

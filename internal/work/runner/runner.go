@@ -1,4 +1,8 @@
-// Package runner schedules tasks and supervises their agents.
+// Package runner schedules tasks and supervises their agents. Start reading at Run.
+//
+// A run is one work command. It makes a job of each spec and decides which jobs to run (plan.go), and starts each
+// job when it is ready (schedule.go). An attempt runs one job's agent (attempt.go), and then commits, merges or
+// removes the work (finish.go). With --push, runs on several machines share the tasks (shared.go).
 package runner
 
 import (
@@ -11,7 +15,6 @@ import (
 	"github.com/activework/activework/internal/branch/trunk"
 	"github.com/activework/activework/internal/claims/board"
 	"github.com/activework/activework/internal/claims/claimfile"
-	"github.com/activework/activework/internal/repo/txn"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/lease"
@@ -44,8 +47,8 @@ type Options struct {
 	CheckpointEvery time.Duration
 }
 
-// Spell turns a hint into a line to paste.
-type Spell func(problem.Hint) string
+// FormatHint turns a hint into a command line that the user can paste.
+type FormatHint func(problem.Hint) string
 
 // Result is the state of each task after a run, in the order of their dependencies.
 type Result struct {
@@ -58,35 +61,40 @@ type Result struct {
 type job struct {
 	task.Task
 	spec spec.Spec
-	// lease is nil if the task is not ours to run or record.
+	// lease is nil if this run may neither run the task nor save its state.
 	lease *lease.Lease
 	needs []*job
-	// outside is set for a task that is only depended on, and elsewhere for one that another run has.
-	outside, elsewhere bool
-	// dropsWork is set if it starts afresh in place of finished work that never landed.
+	// outside is set for a task that is only a dependency of this run's tasks.
+	outside bool
+	// inAnotherRun is set if another run in this clone has the task.
+	inAnotherRun bool
+	// dropsWork is set if the job starts afresh, and so replaces finished work that never landed.
 	dropsWork bool
 	// activity is what its attempt is doing, for the progress lines.
 	activity atomic.Pointer[string]
 
-	// The fields below belong to the scheduler. The rest is the job's own while it runs.
+	// Only the scheduler uses the fields below. The fields above belong to the job's attempt while it runs.
 
 	// waiting is set until the job starts or is found blocked.
 	waiting bool
 	running bool
 	since   time.Time
-	// Under Push, holder is another machine's claim on the task or its files, and theirs the result that the board has.
-	holder *claimfile.Claim
-	theirs *board.Task
-	// awaiting is the claim that it has been waiting for, and retries a failed run that it may follow.
-	awaiting, retries string
-	// turnedAway is set by an attempt that the remote did not grant the task, and claimedAt by one that asked.
-	turnedAway bool
-	claimedAt  time.Time
+	// Under Push, otherClaim is another machine's claim on the task or its files. theirResult is the result that
+	// the board has for the task.
+	otherClaim  *claimfile.Claim
+	theirResult *board.Task
+	// awaitedClaim is the id of the claim that the job is waiting for.
+	awaitedClaim string
+	// failedRun is a run in which the task failed, and which this job may retry.
+	failedRun string
+	// claimDenied is set if the remote did not grant the task to the attempt. claimedAt is when the attempt asked.
+	claimDenied bool
+	claimedAt   time.Time
 	// stop ends its set-up or its agent.
 	stop context.CancelCauseFunc
 }
 
-// run is one work command, or the winding up of dead ones.
+// run is one work command. Other commands make one too, to wind up or look at the tasks of earlier runs.
 type run struct {
 	Options
 	w     *workspace.Workspace
@@ -97,42 +105,42 @@ type run struct {
 	checkout view.Site
 	// base is the commit that Base names, or "".
 	base string
-	// hasSetUp is set if anything but the checkout may write to a new worktree.
+	// hasSetUp is set if a new worktree gets more than git's checkout, such as included files or a hook's output.
 	hasSetUp bool
 	// deliveryErr is why the last results could not be pushed.
 	deliveryErr error
-	// woundUp lists the tasks of dead runs that it has dealt with.
+	// woundUp lists the tasks of dead runs that this run has wound up.
 	woundUp []string
 }
 
-func newRun(w *workspace.Workspace, opts Options, spell Spell) *run {
-	return &run{Options: opts, w: w, store: task.NewStore(w.State), log: &runLog{screen: w.Log, root: w.Repo.Root, spell: spell, dryRun: opts.DryRun}}
+func newRun(w *workspace.Workspace, opts Options, formatHint FormatHint) *run {
+	return &run{Options: opts, w: w, store: task.NewStore(w.State), log: &runLog{screen: w.Log, root: w.Repo.Root, formatHint: formatHint, dryRun: opts.DryRun}}
 }
 
 // Run runs the specs' tasks. If ctx ends, it stops the agents, winds their
 // tasks up, and returns the cause together with the result.
-func Run(ctx context.Context, w *workspace.Workspace, specs []spec.Spec, opts Options, spell Spell) (Result, error) {
+func Run(ctx context.Context, w *workspace.Workspace, specs []spec.Spec, opts Options, formatHint FormatHint) (Result, error) {
 	w, finishUpkeep := withRareUpkeep(w)
 	defer finishUpkeep(ctx)
-	r := newRun(w, opts, spell)
+	r := newRun(w, opts, formatHint)
 	if err := r.prepare(ctx); err != nil {
 		return Result{}, err
 	}
 	defer r.log.close()
 	defer r.releaseTasks()
-	if err := r.enlist(ctx, specs); err != nil {
+	if err := r.planJobs(ctx, specs); err != nil {
 		return Result{}, err
 	}
 	var err error
 	if opts.Push {
-		err = r.joinOthers(ctx)
+		err = r.syncWithBoard(ctx)
 	} else if w.SharesClaims() {
-		err = r.heedOthers(ctx)
+		err = r.skipDoneElsewhere(ctx)
 	}
 	if err != nil {
 		return Result{}, err
 	}
-	if err := r.blockWithoutWork(ctx); err != nil {
+	if err := r.blockIfDependencyMissing(ctx); err != nil {
 		return Result{}, err
 	}
 	r.blockDependents()
@@ -149,7 +157,7 @@ func Run(ctx context.Context, w *workspace.Workspace, specs []spec.Spec, opts Op
 	return res, err
 }
 
-// prepare finds what would fail every task in turn, and opens the log.
+// prepare checks once for the problems that would fail every task, and opens the log.
 func (r *run) prepare(ctx context.Context) error {
 	v, err := view.Load(ctx, r.w)
 	if err != nil {
@@ -193,7 +201,7 @@ func (r *run) resolveBase(ctx context.Context) error {
 	return err
 }
 
-// checkBaseMayBePushed refuses to push unread code, which would count as read on the remote's own branch.
+// checkBaseMayBePushed refuses to push unread code. On a branch of the remote it would no longer count as unread.
 func (r *run) checkBaseMayBePushed(ctx context.Context) error {
 	if !r.Push {
 		return nil
@@ -235,29 +243,4 @@ func (r *run) save(j *job) error {
 		return nil
 	}
 	return r.store.Save(j.Task)
-}
-
-// upkeepInterval is the least time between two background deletions during a run.
-const upkeepInterval = time.Minute
-
-// withRareUpkeep returns the workspace with one background process for many
-// removals, and the function that starts the last one.
-func withRareUpkeep(w *workspace.Workspace) (*workspace.Workspace, func(context.Context)) {
-	rare := *w
-	var last atomic.Int64
-	var skipped atomic.Bool
-	last.Store(time.Now().UnixNano())
-	rare.StartReaper = func(ctx context.Context, root string) error {
-		if time.Since(time.Unix(0, last.Load())) < upkeepInterval || w.StartReaper == nil {
-			skipped.Store(true)
-			return nil
-		}
-		last.Store(time.Now().UnixNano())
-		return w.StartReaper(ctx, root)
-	}
-	return &rare, func(ctx context.Context) {
-		if skipped.Load() {
-			txn.ReapLater(ctx, w)
-		}
-	}
 }

@@ -15,18 +15,18 @@ import (
 	"github.com/activework/activework/internal/work/task"
 )
 
-// blockDependents blocks the waiting jobs that need one which will not complete.
+// blockDependents blocks each waiting job that has a dependency which will not complete.
 func (r *run) blockDependents() {
 	for _, j := range r.jobs {
-		if i := slices.IndexFunc(j.needs, (*job).hopeless); j.waiting && i >= 0 && !j.heldItself() {
-			r.block(j, fmt.Sprintf("it depends on %s (%s)", j.needs[i].spec.ID, j.needs[i].state()))
+		if i := slices.IndexFunc(j.needs, (*job).willNotComplete); j.waiting && i >= 0 && !j.isClaimedElsewhere() {
+			r.block(j, fmt.Sprintf("it depends on %s (%s)", j.needs[i].spec.ID, j.needs[i].whyIncomplete()))
 		}
 	}
 }
 
 func (r *run) block(j *job, why string) {
 	j.waiting = false
-	j.holder = nil
+	j.otherClaim = nil
 	j.Status = task.Blocked
 	j.Detail = why
 	if err := r.save(j); err != nil {
@@ -35,23 +35,23 @@ func (r *run) block(j *job, why string) {
 }
 
 // unfinished reports whether a job may yet complete, here or on another machine.
-func (j *job) unfinished() bool { return j.waiting || j.running || j.holder != nil }
+func (j *job) unfinished() bool { return j.waiting || j.running || j.otherClaim != nil }
 
-// hopeless reports whether a job has ended without completing.
-func (j *job) hopeless() bool {
-	if j.theirs != nil {
-		return j.theirs.Failed
+// willNotComplete reports whether a job has ended without completing.
+func (j *job) willNotComplete() bool {
+	if j.theirResult != nil {
+		return j.theirResult.Failed
 	}
 	return !j.unfinished() && j.Status != task.Completed
 }
 
-// state says why a job is not complete.
-func (j *job) state() string {
+// whyIncomplete says why a job is not complete.
+func (j *job) whyIncomplete() string {
 	switch {
-	case j.theirs != nil:
-		return "failed on " + j.theirs.Machine
-	case j.outside && j.spec.Status == spec.Held:
-		return j.spec.HeldBecause
+	case j.theirResult != nil:
+		return "failed on " + j.theirResult.Machine
+	case j.outside && j.spec.Status == spec.Paused:
+		return j.spec.PausedBecause
 	case j.Status != "":
 		return string(j.Status)
 	case j.spec.Path != "":
@@ -60,13 +60,13 @@ func (j *job) state() string {
 	return "unknown"
 }
 
-// ready reports whether a job can start now. Jobs whose files overlap take turns.
+// ready reports whether a job can start now. Jobs whose files overlap run one after the other.
 func (j *job) ready(running []*job) bool {
 	sharesFiles := func(other *job) bool {
 		_, _, overlap := glob.Overlap(j.spec.TargetFiles, other.spec.TargetFiles)
 		return overlap
 	}
-	return j.waiting && j.holder == nil && !slices.ContainsFunc(j.needs, (*job).unfinished) && !slices.ContainsFunc(running, sharesFiles)
+	return j.waiting && j.otherClaim == nil && !slices.ContainsFunc(j.needs, (*job).unfinished) && !slices.ContainsFunc(running, sharesFiles)
 }
 
 // scheduler starts jobs as they become ready.
@@ -108,7 +108,8 @@ func (r *run) schedule(ctx context.Context) error {
 	}
 }
 
-// startReadyJobs reports whether it has started any. Under Push, its claim takes the last results along.
+// startReadyJobs starts the jobs that are ready, and reports whether there were any. Under Push, a starting job
+// pushes the waiting results along with its claim.
 func (s *scheduler) startReadyJobs(ctx context.Context) (started bool) {
 	for _, j := range s.jobs {
 		if ctx.Err() != nil || s.halted || len(s.running) >= max(s.Parallel, 1) {
@@ -138,8 +139,8 @@ func (s *scheduler) noteEnd(ctx context.Context, j *job) {
 	// Tasks that share a checkout would build on the failed one's leftovers.
 	s.halted = s.Parallel == 0 && j.Status != task.Completed && !s.store.StopRequested(j.ID)
 	j.stop(nil)
-	j.waiting = j.turnedAway // The board now says why.
-	j.turnedAway = false
+	j.waiting = j.claimDenied // The board now says why.
+	j.claimDenied = false
 	s.unsent = s.Push
 	if ctx.Err() == nil {
 		s.blockDependents()

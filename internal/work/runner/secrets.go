@@ -18,12 +18,12 @@ import (
 	"github.com/activework/activework/internal/work/secret"
 )
 
-// fileVersion is what matters of one version of a file, in the search for secrets.
+// fileVersion is one version of a file, with the facts that the search for secrets needs.
 type fileVersion struct {
 	path, blob string
 	// keys are the fingerprints of the private keys in it.
 	keys []string
-	// copies are the included files whose content it has.
+	// copies are the included files whose content is in this file.
 	copies []includedFile
 }
 
@@ -35,7 +35,7 @@ type startingPoint struct {
 	versionsAt map[string][]fileVersion
 }
 
-// secretIn says what makes a file a secret, or returns "". What the repository had already is no secret.
+// secretIn says what makes a file a secret, or returns "". Content that the repository already had is no secret.
 func (before startingPoint) secretIn(file fileVersion) string {
 	earlier := before.versionsAt[file.path]
 	isNew := len(earlier) == 0
@@ -62,6 +62,9 @@ func (before startingPoint) secretIn(file fileVersion) string {
 	return ""
 }
 
+// looksSecret reports whether the file would be a secret if the repository had nothing like it.
+func (f fileVersion) looksSecret() bool { return startingPoint{}.secretIn(f) != "" }
+
 func (f fileVersion) hasCopyOf(included includedFile) bool {
 	return slices.ContainsFunc(f.copies, func(other includedFile) bool { return other.blob == included.blob })
 }
@@ -71,7 +74,7 @@ type secretSearch struct {
 	w *workspace.Workspace
 	// worktree is "" if the task has none any more.
 	worktree string
-	// targets are the spec's target_files. A file that one of them names exactly is allowed.
+	// targets are the spec's target_files. A file is allowed if a target names it exactly.
 	targets  []string
 	included []includedFile
 }
@@ -191,7 +194,7 @@ func filesChangedBy(ctx context.Context, repo *git.Repo, commits []git.Commit, f
 	return files, err
 }
 
-// parentsOutside returns the commits that some others stand on.
+// parentsOutside returns the parents that are not themselves in commits.
 func parentsOutside(commits []git.Commit) []string {
 	var parents []string
 	for _, commit := range commits {
@@ -206,7 +209,7 @@ func parentsOutside(commits []git.Commit) []string {
 func (s *secretSearch) describe(ctx context.Context, files []fileVersion, bases []string) ([]string, error) {
 	// Most work has no suspect, and then the bases need not be read.
 	suspects := slices.DeleteFunc(files, func(file fileVersion) bool {
-		return s.isTarget(file.path) || startingPoint{}.secretIn(file) == ""
+		return s.isTarget(file.path) || !file.looksSecret()
 	})
 	if len(suspects) == 0 {
 		return nil, nil

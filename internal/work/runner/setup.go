@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -26,7 +27,7 @@ func (a *attempt) noteSetUp(ctx context.Context, tree *view.Tree) error {
 	for _, path := range status.Paths() {
 		digest, err := digestOf(filepath.Join(tree.Path, path))
 		if err != nil {
-			return err
+			return fmt.Errorf("read what set-up made: %w", err)
 		}
 		made = append(made, task.SetUpFile{Path: []byte(path), Digest: digest})
 	}
@@ -57,13 +58,14 @@ func digestOf(path string) (string, error) {
 	return sum + " " + info.Mode().String(), err
 }
 
-// setUp is the record of one worktree, compared with how things are now.
+// setUp compares what set-up left in a worktree with what is there now.
 type setUp struct {
 	tree *view.Tree
-	// untouched is as set-up left it, and touched lists the other paths.
+	// untouched lists the files that are still as set-up left them. touched lists the files that
+	// have changed since.
 	untouched []task.SetUpFile
 	touched   []string
-	// ignored lists what git ignored then.
+	// ignored lists the paths that git ignored after set-up.
 	ignored []string
 }
 
@@ -76,7 +78,7 @@ func (a *attempt) readSetUp(tree *view.Tree) (*setUp, error) {
 		}
 		digest, err := digestOf(filepath.Join(tree.Path, string(file.Path)))
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("read what set-up made: %w", err)
 		}
 		if digest == file.Digest {
 			s.untouched = append(s.untouched, file)
@@ -87,7 +89,7 @@ func (a *attempt) readSetUp(tree *view.Tree) (*setUp, error) {
 	return s, nil
 }
 
-// paths lists what is as set-up left it, as git's commands name it.
+// paths lists the untouched paths, without a slash at the end.
 func (s *setUp) paths() []string {
 	var paths []string
 	for _, file := range s.untouched {
@@ -96,7 +98,7 @@ func (s *setUp) paths() []string {
 	return paths
 }
 
-// exposedBy returns what set-up made and git ignored, of which some paths have a part.
+// exposedBy returns the files and folders that git ignored after set-up, and that now show up among paths.
 func (s *setUp) exposedBy(paths []string) []string {
 	return view.Select(s.ignored, func(ignored string) bool {
 		return slices.ContainsFunc(paths, func(path string) bool {
@@ -105,8 +107,8 @@ func (s *setUp) exposedBy(paths []string) []string {
 	})
 }
 
-// takeBack deletes or reverts what is as set-up left it, apart from repositories.
-func (s *setUp) takeBack(ctx context.Context, repo *git.Repo) error {
+// revert deletes or reverts the untouched files. It leaves nested repositories alone.
+func (s *setUp) revert(ctx context.Context, repo *git.Repo) error {
 	g := repo.Pinned(s.tree.Admin, s.tree.Path)
 	index, err := g.Index(ctx)
 	if err != nil {

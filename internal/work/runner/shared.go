@@ -22,44 +22,44 @@ import (
 const (
 	// defaultWait is how long a task waits for another machine, unless the run has a time limit.
 	defaultWait = 30 * time.Minute
-	// The board is fetched again after a pause that doubles from the first to the longest.
+	// The pause between two fetches of the board starts at firstPoll, and doubles up to longestPoll.
 	firstPoll   = 250 * time.Millisecond
 	longestPoll = 10 * time.Second
 )
 
-// readBoard updates the jobs that have not started from what other machines have done and hold.
+// readBoard tells the jobs that have not started what other machines have done and claimed.
 func (r *run) readBoard(shared view.Shared) {
 	for _, j := range r.jobs {
 		for _, need := range j.needs {
-			if need.outside && need.Status != task.Completed && need.theirs == nil {
-				need.observe(shared)
+			if need.outside && need.Status != task.Completed && need.theirResult == nil {
+				need.updateFromBoard(shared)
 			}
 		}
-		if j.waiting || j.holder != nil {
-			j.observe(shared)
+		if j.waiting || j.otherClaim != nil {
+			j.updateFromBoard(shared)
 		}
 	}
 }
 
-func (j *job) observe(shared view.Shared) {
+func (j *job) updateFromBoard(shared view.Shared) {
 	done := shared.Board.TaskNamed(j.spec.ID)
-	if done.Settles(j.spec.Hash(), shared.Clone, j.retries) || j.outside && done.ID != "" {
+	if done.Settles(j.spec.Hash(), shared.Clone, j.failedRun) || j.outside && done.ID != "" {
 		j.endedElsewhere(done)
 		return
 	}
-	j.holder = nil
+	j.otherClaim = nil
 	for _, other := range shared.Others {
 		_, _, overlap := glob.Overlap(other.Files, j.spec.TargetFiles)
-		if other.ID == j.spec.ID || other.Run != "" && overlap && j.holder == nil && !j.outside {
-			j.holder = &other.Claim
+		if other.ID == j.spec.ID || other.Run != "" && overlap && j.otherClaim == nil && !j.outside {
+			j.otherClaim = &other.Claim
 		}
 	}
 }
 
-// unpushedNeed returns a task that the job depends on, and whose branch is finished here but has stayed behind. It may be nil.
+// unpushedNeed returns a dependency that was finished here and whose branch is not pushed yet, or nil.
 func (r *run) unpushedNeed(j *job) *job {
 	for _, need := range j.needs {
-		if need.theirs == nil && share.IsOwed(r.w, need.ID) {
+		if need.theirResult == nil && share.IsOwed(r.w, need.ID) {
 			return need
 		}
 	}
@@ -81,15 +81,15 @@ func (r *run) rivalResult(j *job) (done board.Task, found bool) {
 // endedElsewhere gives a job the result that the board has.
 func (j *job) endedElsewhere(done board.Task) {
 	j.waiting = false
-	j.holder = nil
-	j.theirs = &done
+	j.otherClaim = nil
+	j.theirResult = &done
 }
 
-// heldItself reports whether another machine has the job's task, and not only some of its files.
-func (j *job) heldItself() bool { return j.holder != nil && j.holder.ID == j.spec.ID }
+// isClaimedElsewhere reports whether another machine has claimed the task itself, and not only some of its files.
+func (j *job) isClaimedElsewhere() bool { return j.otherClaim != nil && j.otherClaim.ID == j.spec.ID }
 
-// asShared names the tasks whose branches this run pushes: its own, and those that they depend on.
-func (r *run) asShared() share.Run {
+// pushableTasks names the tasks whose branches this run pushes: its own, and those that they depend on.
+func (r *run) pushableTasks() share.Run {
 	shared := share.Run{ID: r.w.ID}
 	for _, j := range r.jobs {
 		shared.Tasks = append(shared.Tasks, j.spec.ID)
@@ -98,14 +98,15 @@ func (r *run) asShared() share.Run {
 	return shared
 }
 
-// reserve asks the remote for a job's task. Without the reservation, the job has a holder or a result.
+// reserve asks the remote for a job's task. It returns nil and no error if another machine has claimed or done the
+// task. The job then goes back to waiting.
 func (a *attempt) reserve(ctx context.Context, j *job) (*share.Reservation, error) {
 	wanted := a.request(j).Claim
 	j.claimedAt = time.Now().UTC().Truncate(time.Second)
 	entry := board.NewEntry(claimfile.Claim{
 		ID: a.ID, Task: wanted.Task, Files: wanted.Files, Branch: a.run.branchFor(a.ID), Owner: a.w.Owner, ClaimedAt: j.claimedAt, Run: a.run.w.ID,
 	}, board.Holder{})
-	reservation, err := a.run.asShared().Ask(ctx, a.w, share.Want{Entry: entry, Hash: j.spec.Hash(), Retry: j.retries})
+	reservation, err := a.run.pushableTasks().Ask(ctx, a.w, share.Want{Entry: entry, Hash: j.spec.Hash(), Retry: j.failedRun})
 	if err != nil {
 		return nil, fmt.Errorf("it could not be claimed: %w", err)
 	}
@@ -118,31 +119,31 @@ func (a *attempt) reserve(ctx context.Context, j *job) (*share.Reservation, erro
 			return nil, fmt.Errorf("its files are claimed by %s (%s)", rival.ID, guard.Holder(rival.Claim()))
 		}
 	}
-	j.turnedAway = true
+	j.claimDenied = true
 	return nil, nil
 }
 
-// awaited lists the waiting jobs that only another machine can set going.
-func (s *scheduler) awaited() []*job {
+// waitingForOthers lists the jobs that are waiting for another machine.
+func (s *scheduler) waitingForOthers() []*job {
 	return view.Select(s.jobs, func(j *job) bool { return j.waiting && j.waitsFor() != nil })
 }
 
-// waitsFor returns the claim of another machine that a job needs ended, or nil.
+// waitsFor returns another machine's claim that must end before the job can start, or nil.
 func (j *job) waitsFor() *claimfile.Claim {
-	if j.heldItself() {
+	if j.isClaimedElsewhere() {
 		return nil
 	}
 	for _, need := range j.needs {
-		if need.heldItself() {
-			return need.holder
+		if need.isClaimedElsewhere() {
+			return need.otherClaim
 		}
 	}
-	return j.holder
+	return j.otherClaim
 }
 
 // followOthers keeps the jobs in step with the board. It reports whether any is waiting for another machine.
 func (s *scheduler) followOthers(ctx context.Context) bool {
-	if len(s.awaited()) > 0 && time.Now().After(s.nextPoll) {
+	if len(s.waitingForOthers()) > 0 && time.Now().After(s.nextPoll) {
 		s.pause = min(max(2*s.pause, firstPoll), longestPoll)
 		if err := share.Refresh(ctx, s.w); err != nil && ctx.Err() == nil {
 			s.w.Log.Warn(problem.Summary(err))
@@ -154,39 +155,40 @@ func (s *scheduler) followOthers(ctx context.Context) bool {
 	}
 
 	limit := cmp.Or(s.Timeout, defaultWait)
-	for _, j := range s.awaited() {
-		holder := j.waitsFor()
-		if j.awaiting != holder.ID {
-			j.awaiting, j.since, s.pause = holder.ID, time.Now(), 0
-			s.w.Log.Info(fmt.Sprintf("[%s] waiting for %s, which %s has", j.ID, holder.ID, holder.Machine))
+	for _, j := range s.waitingForOthers() {
+		claim := j.waitsFor()
+		if j.awaitedClaim != claim.ID {
+			j.awaitedClaim, j.since, s.pause = claim.ID, time.Now(), 0
+			s.w.Log.Info(fmt.Sprintf("[%s] waiting for %s, which %s has", j.ID, claim.ID, claim.Machine))
 		}
 		if time.Since(j.since) > limit {
-			s.block(j, fmt.Sprintf("it has waited %s for %s (%s); if that machine is gone: %s", limit, holder.ID, guard.Holder(*holder), s.freeing(holder)))
+			s.block(j, fmt.Sprintf("it has waited %s for %s (%s); if that machine is gone: %s", limit, claim.ID, guard.Holder(*claim), s.releaseCommand(claim)))
 		}
 	}
 	s.blockDependents()
-	return len(s.awaited()) > 0 && ctx.Err() == nil
+	return len(s.waitingForOthers()) > 0 && ctx.Err() == nil
 }
 
-// freeing returns the command that ends another machine's claim.
-func (r *run) freeing(holder *claimfile.Claim) string {
-	return r.log.spell(problem.RunOn("", "release", holder.ID, "--force"))
+// releaseCommand returns the command that ends another machine's claim.
+func (r *run) releaseCommand(claim *claimfile.Claim) string {
+	return r.log.formatHint(problem.RunOn("", "release", claim.ID, "--force"))
 }
 
-// publishEnded sends the results that no next claim has taken along.
+// publishEnded pushes the results that were not pushed along with a later task's claim.
 func (s *scheduler) publishEnded(ctx context.Context) {
 	if !s.unsent || ctx.Err() != nil {
 		return
 	}
 	s.unsent = false
-	s.deliveryErr = s.asShared().Push(ctx, s.w)
+	s.deliveryErr = s.pushableTasks().Push(ctx, s.w)
 }
 
-// undertake has the end of a reserved task published. From then on, its own record keeps its claim on the board.
-func (a *attempt) undertake() error {
-	if a.reserved == nil {
+// queueResultForPush arranges for the task's result to be pushed when the task ends. It also ends the reservation, because
+// the task's own record now keeps its claim on the board.
+func (a *attempt) queueResultForPush() error {
+	if a.endReservation == nil {
 		return nil
 	}
-	defer a.reserved()
+	defer a.endReservation()
 	return share.Undertake(a.w, a.ID, a.Run)
 }

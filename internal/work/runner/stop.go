@@ -19,8 +19,8 @@ const stopPatience = 30 * time.Second
 
 // Stop ends the tasks with these ids, and keeps their work in their worktrees.
 // The rest of their runs go on. It returns their states afterwards.
-func Stop(ctx context.Context, w *workspace.Workspace, ids []string, spell Spell) ([]task.Task, error) {
-	r := newRun(w, Options{}, spell)
+func Stop(ctx context.Context, w *workspace.Workspace, ids []string, formatHint FormatHint) ([]task.Task, error) {
+	r := newRun(w, Options{}, formatHint)
 	for _, id := range ids {
 		if _, err := r.store.Find(id); err != nil {
 			return nil, err
@@ -42,15 +42,15 @@ func Stop(ctx context.Context, w *workspace.Workspace, ids []string, spell Spell
 	return tasks, failed
 }
 
-// requestStop asks live runs to stop their tasks, and stops those of dead runs itself.
+// requestStop asks live runs to stop their tasks. If a task's run has died, it stops the task itself.
 func (r *run) requestStop(ctx context.Context, ids []string) error {
-	turn, err := r.queue(ctx)
+	turn, err := r.waitForTasksTurn(ctx)
 	if err != nil {
 		return err
 	}
 	defer turn.End()
 	named := func(t task.Task) bool { return slices.Contains(ids, t.ID) }
-	unowned, err := r.forUnowned(named, func(t *task.Task) error {
+	unowned, err := r.forTasksWithoutRun(named, func(t *task.Task) error {
 		if t.Status != task.InProgress {
 			r.w.Log.Info(t.ID + " is not running")
 			return nil
@@ -83,7 +83,8 @@ func (r *run) awaitStop(ctx context.Context, id string) error {
 	return nil
 }
 
-// answerStops deals with the requests for this run's tasks. One for a running task is answered when that ends.
+// answerStops handles the requests to stop this run's tasks. A request for a running task is
+// answered once the task has ended.
 func (s *scheduler) answerStops() {
 	for _, id := range s.store.StopRequests() {
 		i := slices.IndexFunc(s.jobs, func(j *job) bool { return j.spec.ID == id && j.lease != nil })

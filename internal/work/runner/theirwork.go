@@ -12,7 +12,7 @@ import (
 	"github.com/activework/activework/internal/sys/git"
 )
 
-// fetchWork returns the commit with the work of a task that another machine has done, or "" if trunk has that.
+// fetchWork returns the last commit of a task that another machine has done. It returns "" if trunk has the work.
 func (a *attempt) fetchWork(ctx context.Context, done board.Task) (string, error) {
 	if !git.IsOID(done.Tip) || done.Branch != "" && workspace.CheckName(done.Branch) != nil {
 		return "", errors.New("its record on the remote names no commit")
@@ -39,7 +39,7 @@ func (a *attempt) fetchBranch(ctx context.Context, branch string) error {
 	if branch != "" {
 		return trunk.Fetch(ctx, a.w, a.w.Config.ClaimsRemote, branch)
 	}
-	_, err := trunk.FetchAndList(ctx, a.w, true)
+	_, err := trunk.FetchNow(ctx, a.w)
 	return err
 }
 

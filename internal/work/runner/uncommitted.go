@@ -17,7 +17,7 @@ import (
 // uncommitted is what git status shows of a checkout at one moment.
 type uncommitted struct {
 	git.Status
-	// stamps has each changed path. That of a deleted file is zero.
+	// stamps has a stamp for each changed path. A deleted file has a zero stamp.
 	stamps map[string]disk.Stamp
 }
 
@@ -47,8 +47,8 @@ func (now uncommitted) changedSince(earlier uncommitted) []string {
 // maxRecordedFiles bounds the lists of files in a task's record.
 const maxRecordedFiles = 1000
 
-// runWatched runs the agent, and records what has changed meanwhile in the checkout that
-// is not the task's own: the caller's for a task that runs there, and otherwise the main one.
+// runWatched runs the agent, and records what changed meanwhile. Without --parallel it records the task's changes.
+// With --parallel it records changes in the main checkout.
 func (a *attempt) runWatched(ctx context.Context, j *job, site view.Site) error {
 	watched, note := a.w.Repo.Root, a.noteChangesInMain
 	switch {

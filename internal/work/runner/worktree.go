@@ -25,7 +25,7 @@ func (a *attempt) createWorktree(ctx context.Context, j *job) (view.Site, error)
 		if req.Base, err = a.base(ctx, j); err != nil {
 			return view.Site{}, err
 		}
-		req.Parent = j.needAt(req.Base)
+		req.Parent = j.dependencyBranchAt(req.Base)
 		created, err := create.Create(ctx, a.w, req)
 		if created != nil && err == nil && a.run.hasSetUp {
 			err = a.noteSetUp(ctx, created.Tree)
@@ -43,8 +43,8 @@ func (a *attempt) createWorktree(ctx context.Context, j *job) (view.Site, error)
 	}
 }
 
-// needAt returns the branch of the dependency whose work is exactly this commit, or "".
-func (j *job) needAt(commit string) string {
+// dependencyBranchAt returns the branch of the unmerged dependency whose tip is this commit, or "".
+func (j *job) dependencyBranchAt(commit string) string {
 	for _, need := range j.needs {
 		if commit != "" && need.Tip == commit && !need.Merged {
 			return need.Branch
@@ -93,8 +93,8 @@ func (a *attempt) awaitOtherRuns(ctx context.Context, j *job) (waited bool) {
 	return waited
 }
 
-// base returns a commit that holds the work of the job's dependencies, or ""
-// if trunk does.
+// base returns the commit that the job starts from, which has the work of its dependencies. It
+// returns "" for trunk.
 func (a *attempt) base(ctx context.Context, j *job) (string, error) {
 	var tips []string
 	for _, need := range j.needs {
@@ -120,8 +120,8 @@ func (a *attempt) base(ctx context.Context, j *job) (string, error) {
 }
 
 func (a *attempt) workOfNeed(ctx context.Context, need *job) (string, error) {
-	if need.theirs != nil {
-		return a.fetchWork(ctx, *need.theirs)
+	if need.theirResult != nil {
+		return a.fetchWork(ctx, *need.theirResult)
 	}
 	if done, found := a.run.rivalResult(need); found {
 		return a.fetchWork(ctx, done)
@@ -129,12 +129,12 @@ func (a *attempt) workOfNeed(ctx context.Context, need *job) (string, error) {
 	return a.workOf(ctx, need.Task)
 }
 
-// workOf returns the commit that holds a completed task's work, or "" if trunk does.
+// workOf returns the commit that has a completed task's work, or "" if trunk has the work.
 func (a *attempt) workOf(ctx context.Context, done task.Task) (string, error) {
 	switch {
 	case done.Tip == "" || done.Merged && a.run.base == "":
 		return "", nil
-	case done.Merged || done.Stage == task.Unchanged: // The latter has the work that it depended on itself.
+	case done.Merged || done.Stage == task.Unchanged: // An unchanged task's tip still has the work of its own dependencies.
 		return a.unlessInBase(ctx, done.Tip)
 	}
 	tip, err := ownTip(ctx, a.w, done)
@@ -148,7 +148,8 @@ func (a *attempt) workOf(ctx context.Context, done task.Task) (string, error) {
 	return needed, err
 }
 
-// unlessInBase returns a commit, or "" if tasks start from trunk and that has its work.
+// unlessInBase returns the commit. It returns "" instead if tasks start from trunk, and trunk
+// has the commit's work.
 func (a *attempt) unlessInBase(ctx context.Context, commit string) (string, error) {
 	if a.run.base != "" {
 		return commit, nil
@@ -160,7 +161,7 @@ func (a *attempt) unlessInBase(ctx context.Context, commit string) (string, erro
 	return commit, nil
 }
 
-// combineWithBase returns a commit that holds the run's base and all the given ones.
+// combineWithBase returns a commit that contains the run's base and all the given commits.
 func (a *attempt) combineWithBase(ctx context.Context, commits []string) (string, error) {
 	base, err := a.run.startingCommit(ctx)
 	if err != nil {
@@ -174,7 +175,7 @@ func (a *attempt) combineWithBase(ctx context.Context, commits []string) (string
 	return base, nil
 }
 
-// combine returns a commit that holds both: one of them, or a new merge.
+// combine returns a commit that contains both commits. That is one of the two, or a new merge.
 func combine(ctx context.Context, repo *git.Repo, base, commit string) (string, error) {
 	common, err := repo.CommonAncestor(ctx, []string{base, commit})
 	switch {

@@ -1,5 +1,5 @@
-// Package secret recognises files that should not be committed: env files by
-// their names, and private keys by their content.
+// Package secret recognises files that should not be committed. IsEnvFile and IsKeyStore go by
+// a file's name, and FindKeys by its content.
 package secret
 
 import (
@@ -38,8 +38,8 @@ var (
 	startsWithHeader = text.Regexp(`\A\x{FEFF}?\s*-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----`)
 	// Each of these starts with plain text, which makes the search fast.
 	keyPatterns = []func() *regexp.Regexp{
-		// Elsewhere in a file the key's body must follow, since code that parses keys has the header too.
-		// Between the two stands a line break, or what JSON and source code make of one.
+		// A header that is not at the start of the file counts only if a key's body follows, since code that
+		// parses keys has the header too. A newline comes between the two, also as written in JSON or source code.
 		text.Regexp(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:[\s"'+,#/*\x60]|\\+[rn]){0,80}(?:[A-Za-z0-9+/]{24}|Proc-Type:|Version:|Comment:)`),
 		text.Regexp(`PuTTY-User-Key-File-\d: [\w@.-]+\s+Encryption:`),
 		text.Regexp(`AGE-SECRET-KEY-1[0-9A-Z]{58}`),
@@ -68,7 +68,7 @@ func FindKeys(content io.Reader) ([]string, error) {
 			starts = []int{0}
 		}
 		for _, start := range starts {
-			if atEnd || start < chunkSize { // A later one is found again in the next chunk.
+			if atEnd || start < chunkSize { // A key that starts later is found again in the next chunk.
 				keys = append(keys, fingerprint(text[start:]))
 			}
 		}
@@ -88,7 +88,7 @@ func keyStarts(text []byte) []int {
 	return starts
 }
 
-// fingerprint tells the key at the start of some text from others, however that is indented.
+// fingerprint returns a hash of the key at the start of text. Indentation does not change the hash.
 func fingerprint(text []byte) string {
 	const enough = 300
 	key, _, _ := strings.Cut(string(text[:min(len(text), longestMatch)]), "-----END")

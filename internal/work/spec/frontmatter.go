@@ -77,7 +77,7 @@ func splitFrontMatter(lines []string) (front, body []string, err error) {
 	if !slices.ContainsFunc(rest[:closing], hasKey) {
 		return nil, lines, nil
 	}
-	// Blank lines in front keep the parser's line numbers those of the file.
+	// The padding makes the parser's line numbers match the file's.
 	padding := make([]string, opening+1)
 	return append(padding, rest[:closing]...), rest[closing+1:], nil
 }
@@ -89,7 +89,7 @@ func closesFrontMatter(line string) bool {
 
 func hasKey(line string) bool { return keyLine().MatchString(strings.TrimSpace(line)) }
 
-// readField stores the value of one key. It passes over unknown keys.
+// readField stores the value of one key. An unknown key is ignored, unless it is a near miss.
 func (s *Spec) readField(key, value *yaml.Node) error {
 	switch yamldoc.Key(key) {
 	case "status":

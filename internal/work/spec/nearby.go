@@ -9,10 +9,10 @@ import (
 	"github.com/activework/activework/internal/sys/text"
 )
 
-// Nearby returns the spec with an id that lies beside this one, or in an archive
-// folder next to its folder or in it. One that is archived is completed, unless it was
-// cancelled. If there is none, the result has only the id.
-func (s Spec) Nearby(id string) Spec {
+// FindNearby finds the spec with an id. It looks in this spec's folder, and then in a folder named archive beside or
+// inside that folder. An archived spec counts as completed, unless it was cancelled. If no spec is found, the
+// result has only the id.
+func (s Spec) FindNearby(id string) Spec {
 	dir := filepath.Dir(s.Path)
 	for _, path := range siblings(s.Path) {
 		if idOf(path) != id {
@@ -36,7 +36,7 @@ func (s Spec) Nearby(id string) Spec {
 	return Spec{ID: id}
 }
 
-// siblings lists the specs in the same folder as one.
+// siblings lists the specs in the same folder as path.
 func siblings(path string) []string {
 	names, _ := disk.List(filepath.Dir(path))
 	var paths []string
@@ -50,7 +50,8 @@ func siblings(path string) []string {
 
 var memberSuffix = text.Regexp(`^\.\d+$`)
 
-// addMembers makes a group depend on its members, ID.1, ID.2 and so on, among its siblings and some other files.
+// addMembers makes a group depend on its members: ID.1, ID.2 and so on. It looks for them in the group's folder,
+// and among the other paths.
 func (s *Spec) addMembers(others []string) {
 	for _, path := range append(siblings(s.Path), others...) {
 		id := idOf(path)

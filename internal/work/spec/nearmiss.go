@@ -12,8 +12,8 @@ import (
 	"github.com/activework/activework/internal/sys/yamldoc"
 )
 
-// A near miss is something in a spec that looks as if it was meant to count,
-// and does not. To ignore it would run a task too early, or one that is done.
+// A near miss is a key that looks like one of ours, but is misspelled or lies outside the front matter. Ignoring
+// it could run a task too early, or run a task that is already done.
 
 func (s *Spec) noteNearMiss(line int, format string, args ...any) {
 	s.nearMisses = append(s.nearMisses, &yamldoc.LineError{Line: line, Message: fmt.Sprintf(format, args...)})
@@ -30,7 +30,7 @@ var otherNames = map[string][]string{
 // checkUnknownKey notes a key that was probably meant to be one of ours, unless its value is empty.
 func (s *Spec) checkUnknownKey(key, value *yaml.Node) {
 	meant := meantKey(yamldoc.Key(key))
-	if meant != "" && slices.ContainsFunc(scalarLines(value), saysSomething) {
+	if meant != "" && slices.ContainsFunc(scalarLines(value), hasValue) {
 		s.noteNearMiss(key.Line, "the key %s is not read: write %s, or remove it", yamldoc.Text(key), meant)
 	}
 }
@@ -52,10 +52,10 @@ func meantKey(unknown string) string {
 	return ""
 }
 
-// saysSomething reports whether a value is more than blanks, brackets or a word such as "none".
-func saysSomething(value string) bool { return !isFiller(strings.Trim(value, " \t\r[]*_`.")) }
+// hasValue reports whether a value is more than blanks, brackets or a word such as "none".
+func hasValue(value string) bool { return !isFiller(strings.Trim(value, " \t\r[]*_`.")) }
 
-// strayKey matches a line that would matter if it were in the front matter, however it is dressed.
+// strayKey matches a line that sets one of our keys, with or without Markdown around it.
 var strayKey = text.Regexp(`(?i)^[\s*_>-]*(status|depends[-_ ]?on|target[-_ ]?files)[*_]*\s*[:=][*_]*\s*(.*)`)
 
 var (
@@ -63,7 +63,8 @@ var (
 	codeFence = text.Regexp("^\\s*(```|~~~)")
 )
 
-// checkStrayKeys notes front matter that is not first in the file, or has other delimiters.
+// checkStrayKeys notes a key of ours near the top of a spec that has no front matter. Usually the front matter is
+// not first in the file, or has the wrong delimiters.
 func (s *Spec) checkStrayKeys(lines []string) {
 	const top = 20
 	inCode := false
@@ -82,14 +83,14 @@ func (s *Spec) checkStrayKeys(lines []string) {
 		if status, _ := statusOf(value); strings.EqualFold(key, "status") && status == Open {
 			continue
 		}
-		if saysSomething(value) {
+		if hasValue(value) {
 			s.noteNearMiss(i+1, `%s counts only in front matter: put it between two "---" lines at the very top, or reword it`, key)
 			return
 		}
 	}
 }
 
-// firstItem returns the first item of the list that some lines start with, or "".
+// firstItem returns the first item of the Markdown list at the start of lines, or "" if there is no list.
 func firstItem(lines []string) string {
 	start := slices.IndexFunc(lines, func(line string) bool { return strings.TrimSpace(line) != "" })
 	if start < 0 {

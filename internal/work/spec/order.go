@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// SortByDependency puts each spec after those that it depends on, and otherwise
-// keeps their order. It passes over dependencies that are not among specs.
+// SortByDependency puts each spec after its dependencies, and otherwise keeps the order. It
+// ignores a dependency that is not among specs.
 func SortByDependency(specs []Spec) ([]Spec, error) {
 	s := sorter{byID: map[string]Spec{}, placed: map[string]bool{}}
 	for _, spec := range specs {
@@ -23,12 +23,12 @@ func SortByDependency(specs []Spec) ([]Spec, error) {
 type sorter struct {
 	byID   map[string]Spec
 	sorted []Spec
-	// placed holds the ids that are in sorted.
+	// placed has the ids that are in sorted.
 	placed map[string]bool
 }
 
-// place appends a spec after its dependencies. Waiting holds the paths of the
-// specs whose dependencies led to this one.
+// place appends a spec after its dependencies. Waiting lists the paths of the specs that led
+// to this spec, so that a cycle can be found.
 func (s *sorter) place(spec Spec, waiting []string) error {
 	if s.placed[spec.ID] {
 		return nil

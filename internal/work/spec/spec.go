@@ -1,4 +1,5 @@
-// Package spec reads task specs: Markdown files with optional YAML front matter.
+// Package spec reads task specs: Markdown files with optional YAML front matter. It accepts the many ways in which
+// people write a status or a list of files, and refuses what looks like a mistake. Start reading at Load.
 package spec
 
 import (
@@ -20,7 +21,7 @@ import (
 
 // Spec is one task.
 type Spec struct {
-	// ID is the file's name without its extension, with dashes for what a branch's name cannot have.
+	// ID is the file's name without its extension. Dashes replace the characters that a branch's name cannot have.
 	ID string
 	// Path is absolute.
 	Path string
@@ -29,15 +30,15 @@ type Spec struct {
 	// Title is the first heading, or "".
 	Title  string
 	Status Status
-	// HeldBecause says why its status is Held.
-	HeldBecause string
-	// IsGroup is set if it waits for its members.
+	// PausedBecause gives the reason if the status is Paused.
+	PausedBecause string
+	// IsGroup is set if the spec waits for its members, which are named ID.1, ID.2 and so on.
 	IsGroup bool
-	// DependsOn holds the ids of the specs that must be done first.
+	// DependsOn lists the ids of the specs that must be done first.
 	DependsOn []string
-	// TargetFiles holds the paths and patterns that the task expects to change.
+	// TargetFiles lists the paths and patterns that the task expects to change.
 	TargetFiles []string
-	// nearMisses keep it from being run.
+	// nearMisses are the misspelled or misplaced keys. Any of them stops the run.
 	nearMisses []error
 }
 
@@ -115,7 +116,7 @@ func findFiles(root string) ([]string, error) {
 		return nil
 	})
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("list the specs in %s: %w", root, err)
 	}
 	if len(files) == 0 {
 		return nil, invalid("there are no Markdown files in %s", root)
@@ -151,7 +152,7 @@ func UsableID(name string) string {
 	return strings.Trim(unusable().ReplaceAllString(name, "-"), "-.")
 }
 
-// readToRun also refuses a near miss, unless the spec is never to be run again.
+// readToRun reads a spec and refuses its near misses. They do not matter in a completed or cancelled spec.
 func readToRun(path string) (Spec, error) {
 	spec, err := read(path)
 	if err != nil || spec.Status == Completed || spec.Status == Cancelled {

@@ -36,7 +36,7 @@ func TestMessySpecsAreRead(t *testing.T) {
 		{"---\nstatus: done\nneeds: [b]\n---\n", "completed [] []"},
 		{"# Title\n**Depends on:** none\n**Status:** Draft\n", " [] []"},
 		{"# Title\n```yaml\nweb:\n  depends_on: [db]\n```\n", " [] []"},
-		{"---\nstatus: compelted\n---\n", "held [] []"},
+		{"---\nstatus: compelted\n---\n", "paused [] []"},
 		{"---\ntarget_files: [`a.go`, `b c.go`]\ndepends_on: none\n---\n", " [] [a.go b c.go]"},
 		{"---\ntarget_files:\n  - src/a.go: add a thing\n  - whatever else is needed\n---\n", " [] [src/a.go]"},
 	} {

@@ -19,15 +19,15 @@ const (
 	Open      Status = ""
 	Completed Status = "completed"
 	Cancelled Status = "cancelled"
-	// Held is not to be run yet.
-	Held Status = "held"
+	// Paused is a spec that must not run yet.
+	Paused Status = "paused"
 )
 
 // statusWords lists how people write each status, in lower case and with single spaces.
 var statusWords = map[Status][]string{
 	Completed: {"completed", "complete", "done", "finished", "closed", "merged", "shipped", "implemented", "resolved", "archived"},
 	Cancelled: {"cancelled", "canceled", "abandoned", "dropped", "obsolete", "superseded", "wontfix", "won t fix", "won t do"},
-	Held:      {"paused", "blocked", "on hold", "hold", "held", "deferred", "postponed", "waiting", "rejected"},
+	Paused:    {"paused", "blocked", "on hold", "hold", "held", "deferred", "postponed", "waiting", "rejected"},
 	Open: {
 		"pending", "ready", "todo", "to do", "open", "new", "planned", "queued", "not started", "approved",
 		"active", "in progress", "wip", "failed", "needs attention",
@@ -52,15 +52,15 @@ func (s *Spec) readStatus(value *yaml.Node) {
 	status, known := statusOf(written)
 	switch {
 	case !known || written == "" && !yamldoc.Null(value) && yamldoc.Resolve(value).Kind != yaml.ScalarNode:
-		s.hold(fmt.Sprintf("its status %q is unknown: write pending, completed, cancelled or paused", written))
-	case status == Held:
-		s.hold("its spec has the status " + written)
+		s.pause(fmt.Sprintf("its status %q is unknown: write pending, completed, cancelled or paused", written))
+	case status == Paused:
+		s.pause("its spec has the status " + written)
 	case status != Open:
 		s.Status = status
 	}
 }
 
-// readApproval holds a spec back whose approval was rejected, or is required and still missing.
+// readApproval pauses a spec if its approval was rejected, or is required and still missing.
 func (s *Spec) readApproval(value *yaml.Node) {
 	verdict := strings.ToLower(yamldoc.Text(value))
 	required := verdict == "pending" || verdict == "required"
@@ -76,15 +76,15 @@ func (s *Spec) readApproval(value *yaml.Node) {
 	}
 	switch {
 	case verdict == "rejected":
-		s.hold("its approval was rejected")
+		s.pause("its approval was rejected")
 	case required && verdict != "approved":
-		s.hold("it needs an approval")
+		s.pause("it needs an approval")
 	}
 }
 
-func (s *Spec) hold(because string) {
+func (s *Spec) pause(because string) {
 	if s.Status == Open {
-		s.Status = Held
-		s.HeldBecause = because
+		s.Status = Paused
+		s.PausedBecause = because
 	}
 }

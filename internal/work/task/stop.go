@@ -1,6 +1,7 @@
 package task
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -9,7 +10,7 @@ import (
 	"github.com/activework/activework/internal/sys/disk"
 )
 
-// stopRequest ends the name of a file that asks a task's run to stop it. The run deletes it as its answer.
+// stopRequest is the suffix of a file that asks a run to stop a task. The run answers by deleting the file.
 const stopRequest = ".stop"
 
 func (s Store) stopPath(id string) string { return filepath.Join(s.dir, "requests", id+stopRequest) }
@@ -17,15 +18,18 @@ func (s Store) stopPath(id string) string { return filepath.Join(s.dir, "request
 // RequestStop asks the run that has a task to stop it.
 func (s Store) RequestStop(id string) error {
 	if err := state.MakeDir(filepath.Dir(s.stopPath(id)), 0o777); err != nil {
-		return err
+		return fmt.Errorf("make the folder for requests to stop: %w", err)
 	}
-	return os.WriteFile(s.stopPath(id), nil, 0o666)
+	if err := os.WriteFile(s.stopPath(id), nil, 0o666); err != nil {
+		return fmt.Errorf("ask the run to stop %s: %w", id, err)
+	}
+	return nil
 }
 
 // StopRequested reports whether a request for a task is waiting for its answer.
 func (s Store) StopRequested(id string) bool { return disk.Exists(s.stopPath(id)) }
 
-// StopRequests lists the tasks with such a request.
+// StopRequests lists the tasks whose request is waiting for an answer.
 func (s Store) StopRequests() []string {
 	names, _ := disk.List(filepath.Dir(s.stopPath("")))
 	for i, name := range names {

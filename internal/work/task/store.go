@@ -2,6 +2,7 @@ package task
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,8 +18,8 @@ import (
 
 var taskFormat = record.Format[Task]{Version: 1}
 
-// Store keeps a file for each task. Only the holder of a task's lease writes
-// it, so a task in progress whose lease is free belongs to a dead run.
+// Store keeps a file for each task. Only the process with a task's lease writes that file. So if a task is in
+// progress and its lease is free, its run has died.
 type Store struct {
 	state state.Store
 	dir   string
@@ -34,11 +35,11 @@ func NewStore(store state.Store) Store {
 func (s Store) recordPath(id string) string { return filepath.Join(s.dir, id+".json") }
 func (s Store) leasePath(id string) string  { return filepath.Join(s.dir, id+".lock") }
 
-// Used reports whether any task has ever been stored.
-func (s Store) Used() bool { return disk.Exists(s.dir) }
+// Exists reports whether any task has ever been stored.
+func (s Store) Exists() bool { return disk.Exists(s.dir) }
 
-// Load returns a task's state, which has no status if there is none. A damaged file
-// counts as none: the task runs again, and its old branch is then refused, not replaced.
+// Load returns a task's state. The status is "" if the task has no file, or a damaged file. The task then runs
+// again, and that run refuses to replace the task's old branch.
 func (s Store) Load(id string) (Task, error) {
 	stored, _, err := taskFormat.Load(s.recordPath(id))
 	if err != nil && !record.IsDamaged(err) {
@@ -48,7 +49,7 @@ func (s Store) Load(id string) (Task, error) {
 	return stored, nil
 }
 
-// Find is Load for an id that the user gave, which must be a task's.
+// Find is Load for an id that the user gave. It fails if there is no such task.
 func (s Store) Find(id string) (Task, error) {
 	ids, err := record.IDs(s.dir)
 	if err != nil {
@@ -60,7 +61,8 @@ func (s Store) Find(id string) (Task, error) {
 	return s.Load(id)
 }
 
-// Owned reports whether a live run has the task. The caller keeps other commands from taking task leases.
+// Owned reports whether a live run has the task's lease. The caller has its turn in the tasks queue, so no other
+// command takes a lease meanwhile.
 func (s Store) Owned(id string) bool { return lease.IsHeld(s.leasePath(id)) }
 
 // RunLog returns the path of a run's own log, whose lease shows that the run lives.
@@ -81,7 +83,7 @@ func (s Store) Runs() ([]string, error) {
 	return runs, err
 }
 
-// Save replaces a task's state, and sets a damaged one aside. The caller holds its lease.
+// Save replaces a task's state. It first sets a damaged file aside. The caller has the task's lease.
 func (s Store) Save(task Task) error {
 	path := s.recordPath(task.ID)
 	if _, _, err := taskFormat.Load(path); record.IsDamaged(err) {
@@ -92,15 +94,15 @@ func (s Store) Save(task Task) error {
 	return taskFormat.Save(path, task)
 }
 
-// Delete forgets a task. The caller holds its lease.
+// Delete forgets a task. The caller has the task's lease.
 func (s Store) Delete(id string) error {
 	return errors.Join(disk.Remove(s.recordPath(id)), disk.Remove(s.leasePath(id)))
 }
 
-// TryLease returns nil if a live run has the task.
+// TryLease takes a task's lease. It returns nil if a live run has the lease.
 func (s Store) TryLease(id string) (*lease.Lease, error) {
 	if err := state.MakeDir(s.dir, 0o777); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("make the folder for tasks: %w", err)
 	}
 	return lease.Try(s.leasePath(id))
 }
@@ -139,7 +141,7 @@ func (s Store) Unreadable() []error {
 	return errs
 }
 
-// DeleteLogs deletes the logs of the ended runs that were last written at a time which is due.
+// DeleteLogs deletes the logs of each run that has ended, if due says yes to the time of their last change.
 func (s Store) DeleteLogs(due func(time.Time) bool) error {
 	names, err := disk.List(s.Logs)
 	if err != nil {
@@ -152,9 +154,9 @@ func (s Store) DeleteLogs(due func(time.Time) bool) error {
 		if info, err := os.Stat(path); !isRunLog || err != nil || !due(info.ModTime()) {
 			continue
 		}
-		if held, _ := lease.Try(path); held != nil { // A live run holds its log.
+		if logLease, _ := lease.Try(path); logLease != nil { // A live run has the lease on its log.
 			failed = errors.Join(failed, disk.RemoveTree(folder), disk.Remove(path))
-			held.Release()
+			logLease.Release()
 		}
 	}
 	return failed

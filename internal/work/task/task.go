@@ -1,4 +1,5 @@
-// Package task stores the state of the tasks that work has run.
+// Package task stores the state of each task that the work command has run. Task is the record, and Store reads
+// and writes it. Package runner decides what happens to a task.
 package task
 
 import (
@@ -22,7 +23,8 @@ const (
 	Cancelled Status = "cancelled"
 )
 
-// Stage says what must be done with a task's attempt next, whoever does it.
+// Stage says what must be done next with a task's attempt. It is stored, so that another
+// command can carry on if the run dies.
 type Stage string
 
 // The stages of an attempt.
@@ -45,7 +47,7 @@ const ChangedNothing = "it changed nothing"
 // Task is the stored state of one task.
 type Task struct {
 	ID string `json:"id"`
-	// Spec is the path of its spec, and Hash that of the content that was run.
+	// Spec is the path of the task's spec. Hash identifies the version of the spec that was run.
 	Spec   string `json:"spec"`
 	Hash   string `json:"hash"`
 	Status Status `json:"status"`
@@ -57,16 +59,16 @@ type Task struct {
 	// Branch is "" for a task that ran in the caller's checkout.
 	Branch   string `json:"branch,omitempty"`
 	Worktree string `json:"worktree,omitempty"`
-	// Tip is the commit that the finished work ends in. Once it is merged, that is one of trunk's.
+	// Tip is the last commit of the finished work. After a merge, it is the commit on trunk that has the work.
 	Tip string `json:"tip,omitempty"`
-	// Merge says that the work is to go to trunk, and Merged that it has.
+	// Merge is set if the work is to be merged into trunk. Merged is set once it has been.
 	Merge  bool `json:"merge,omitempty"`
 	Merged bool `json:"merged,omitempty"`
-	// Message is for the commit of what the agent leaves.
+	// Message is the commit message for what the agent leaves uncommitted.
 	Message string `json:"message,omitempty"`
-	// TargetFiles are those of its spec.
+	// TargetFiles are the spec's target_files.
 	TargetFiles []string `json:"target_files,omitempty"`
-	// SetUp lists what its worktree had before the agent started, apart from its commit: what hooks made or changed.
+	// SetUp lists the files that set-up made or changed in the worktree, before the agent started.
 	SetUp []SetUpFile `json:"set_up,omitempty"`
 	// InPlace is the work of a task that has finished in the caller's checkout.
 	InPlace *InPlace `json:"in_place,omitempty"`
@@ -79,20 +81,21 @@ type Task struct {
 	Started  time.Time          `json:"started,omitzero"`
 	Took     time.Duration      `json:"took,omitempty"`
 
-	// Skipped is set in a run's result for a task that it had no need to run.
+	// Skipped is set in a run's result if the run had no need to run the task.
 	Skipped bool `json:"-"`
-	// Elsewhere is set there for one that another machine has, or has run.
+	// Elsewhere is set in a run's result if another machine has claimed the task, or has run it.
 	Elsewhere bool `json:"-"`
-	// BranchTip is where its branch is now, and Lost is set if its work cannot be found. Both are looked up, not stored.
+	// BranchTip is the branch's present commit. Lost is set if the work cannot be found. Both are
+	// looked up in git, and never stored.
 	BranchTip string `json:"-"`
 	Lost      bool   `json:"-"`
 }
 
 // SetUpFile is a path that git showed as changed or ignored before the agent started.
 type SetUpFile struct {
-	// Path is bytes, since a name need not be valid UTF-8. A repository's ends in a slash.
+	// Path is bytes, since a name need not be valid UTF-8. The path of a nested repository ends in a slash.
 	Path []byte `json:"path"`
-	// Digest tells its content from any other. It is "" if the path was deleted.
+	// Digest changes whenever the file's content does. It is "" if the path was deleted.
 	Digest string `json:"digest,omitempty"`
 	// Ignored is set if git ignored it, such as a copied secret. It then has no digest, and may be a folder.
 	Ignored bool `json:"ignored,omitempty"`
@@ -100,16 +103,16 @@ type SetUpFile struct {
 
 // InPlace is the work of a task that ran without a worktree.
 type InPlace struct {
-	// Checkout is where it ran, and Head the commit that was there when it started.
+	// Checkout is where the task ran. Head is the commit that was checked out when it started.
 	Checkout string `json:"checkout"`
 	Head     string `json:"head"`
-	// Files are the paths that it had changed by the time Ended.
+	// Files are the paths that the task had changed when it ended.
 	Files []string  `json:"files"`
 	Ended time.Time `json:"ended"`
 }
 
-// Mark is in the environment of every process that the task's attempt starts.
+// Mark returns the environment variable by which the processes of the task's attempt can be found.
 func (t *Task) Mark() string { return "AW_ATTEMPT=" + t.Run + "/" + t.ID }
 
-// AwaitsRerun reports whether the task's branch, if it has one, is for an earlier version of its spec.
+// AwaitsRerun reports whether the task is to start afresh. Any branch that it has is from an earlier attempt.
 func (t *Task) AwaitsRerun() bool { return t.Stage == "" && t.Status != Completed }

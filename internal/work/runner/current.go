@@ -14,11 +14,11 @@ import (
 	"github.com/activework/activework/internal/work/task"
 )
 
-// Current returns the tasks as the repository shows them now, whatever was
-// recorded: work that has landed by hand is complete, and work that trunk lacks is not merged.
+// Current returns the tasks as the repository shows them now, whatever was recorded. A task whose work was merged
+// by hand is complete. A task whose work trunk lacks is not merged.
 func Current(ctx context.Context, v *view.View, tasks []task.Task) ([]task.Task, error) {
 	tasks = slices.Clone(tasks)
-	if !slices.ContainsFunc(tasks, leavesTraces) {
+	if !slices.ContainsFunc(tasks, hasBranchToCheck) {
 		return tasks, nil
 	}
 	branches, err := trunk.List(ctx, v.Workspace)
@@ -28,7 +28,7 @@ func Current(ctx context.Context, v *view.View, tasks []task.Task) ([]task.Task,
 	t := &tracer{view: v, branches: branches}
 	var traces []*trace
 	for i := range tasks {
-		if !leavesTraces(tasks[i]) {
+		if !hasBranchToCheck(tasks[i]) {
 			continue
 		}
 		found, err := t.trace(ctx, &tasks[i])
@@ -41,13 +41,13 @@ func Current(ctx context.Context, v *view.View, tasks []task.Task) ([]task.Task,
 		return nil, err
 	}
 	for _, found := range traces {
-		t.conclude(ctx, found)
+		t.correctState(ctx, found)
 	}
 	return tasks, nil
 }
 
-// leavesTraces reports whether git can say anything about a task.
-func leavesTraces(t task.Task) bool {
+// hasBranchToCheck reports whether git can say anything about a task.
+func hasBranchToCheck(t task.Task) bool {
 	return t.Branch != "" && t.Status != task.InProgress && t.Stage != task.Unchanged
 }
 
@@ -118,7 +118,7 @@ func (t *tracer) branchOf(ctx context.Context, of task.Task) (string, error) {
 	return "", nil
 }
 
-// lastSeen returns the task's branch as it was when we deleted it, if its history is still kept.
+// lastSeen returns the last commit of a task's branch that activework deleted, if the history still has it.
 func (t *tracer) lastSeen(of task.Task) landed.Branch {
 	if t.histories == nil {
 		t.histories, _ = t.view.Workspace.Rescues.Histories() // Doctor reports those that cannot be read.
@@ -150,14 +150,14 @@ func (t *tracer) judge(ctx context.Context, traces []*trace) error {
 	for _, found := range traces {
 		subjects = append(subjects, found.work)
 	}
-	for i, verdict := range t.branches.Judge(true).Verdicts(ctx, subjects) {
+	for i, verdict := range t.branches.ReadOnlyJudge().Verdicts(ctx, subjects) {
 		traces[i].verdict = verdict
 	}
 	return nil
 }
 
-// conclude corrects a task's state from the verdict on its work.
-func (t *tracer) conclude(ctx context.Context, found *trace) {
+// correctState corrects a task's state from the verdict on its work.
+func (t *tracer) correctState(ctx context.Context, found *trace) {
 	state := found.verdict.State
 	onTrunk := state == landed.Landed || state == landed.New && found.work.Name == ""
 	switch {
@@ -179,7 +179,7 @@ func (t *tracer) conclude(ctx context.Context, found *trace) {
 	}
 }
 
-// hasMoreToCommit reports whether an unfinished task's worktree has changes, or may have.
+// hasMoreToCommit reports whether an unfinished task's worktree has changes. An error counts as yes.
 func (t *tracer) hasMoreToCommit(ctx context.Context, of task.Task) bool {
 	tree := ownTree(t.view, of)
 	if tree == nil || of.Status == task.Completed {
@@ -189,7 +189,8 @@ func (t *tracer) hasMoreToCommit(ctx context.Context, of task.Task) bool {
 	return err != nil || len(status.Staged)+len(status.Edited)+len(status.Deleted) > 0 || of.Stage == task.Finished && len(status.Untracked) > 0
 }
 
-// markLost says that a completed task's work cannot be found. It is not run again unasked, since it may have landed in another form.
+// markLost records that a completed task's work cannot be found. The task does not run again by itself, since its
+// work may have landed in another form.
 func markLost(t *task.Task) {
 	t.Status = task.NeedsAttention
 	t.Lost = true

@@ -17,7 +17,7 @@ import (
 
 // CleanupOptions adjust Cleanup.
 type CleanupOptions struct {
-	// Purge forgets every task whose spec is gone, not just the old ones.
+	// Purge forgets every task whose spec is gone, however recent the task is.
 	Purge  bool
 	DryRun bool
 }
@@ -30,10 +30,10 @@ type WoundUp struct {
 }
 
 // Cleanup winds up the tasks of dead runs, and forgets old tasks whose spec is gone.
-func Cleanup(ctx context.Context, w *workspace.Workspace, opts CleanupOptions, spell Spell) (WoundUp, error) {
-	r := newRun(w, Options{DryRun: opts.DryRun}, spell)
+func Cleanup(ctx context.Context, w *workspace.Workspace, opts CleanupOptions, formatHint FormatHint) (WoundUp, error) {
+	r := newRun(w, Options{DryRun: opts.DryRun}, formatHint)
 	r.log.quiet = true
-	if !r.store.Used() {
+	if !r.store.Exists() {
 		return WoundUp{}, nil
 	}
 	// Without the claims, not even a dead run can be wound up.
@@ -41,7 +41,7 @@ func Cleanup(ctx context.Context, w *workspace.Workspace, opts CleanupOptions, s
 	if err != nil {
 		return WoundUp{}, err
 	}
-	turn, err := r.queue(ctx)
+	turn, err := r.waitForTasksTurn(ctx)
 	if err != nil {
 		return WoundUp{}, err
 	}
@@ -53,15 +53,15 @@ func Cleanup(ctx context.Context, w *workspace.Workspace, opts CleanupOptions, s
 	return WoundUp{Tasks: ids, Outcome: r.log.collected}, err
 }
 
-// queue keeps other commands from taking task leases, so that one held for a
-// moment is not mistaken for a live run's.
-func (r *run) queue(ctx context.Context) (*state.Turn, error) {
+// waitForTasksTurn keeps other commands from taking task leases. Otherwise a lease that another command takes for a moment
+// would look like a live run's.
+func (r *run) waitForTasksTurn(ctx context.Context) (*state.Turn, error) {
 	return r.w.State.WaitTurn(ctx, state.TasksQueue, nil)
 }
 
-// forUnowned calls do for the tasks that match and that no live run has, all at
-// once and holding their leases. It returns their ids. The caller holds the queue.
-func (r *run) forUnowned(match func(task.Task) bool, do func(*task.Task) error) ([]string, error) {
+// forTasksWithoutRun calls do for each task that matches and that no live run has. The calls run in parallel, each with
+// its task's lease. It returns the tasks' ids. The caller has its turn in the tasks queue.
+func (r *run) forTasksWithoutRun(match func(task.Task) bool, do func(*task.Task) error) ([]string, error) {
 	tasks, err := r.store.List()
 	if err != nil {
 		return nil, err
@@ -69,22 +69,22 @@ func (r *run) forUnowned(match func(task.Task) bool, do func(*task.Task) error) 
 	var ids []string
 	var group errgroup.Group
 	for _, listed := range view.Select(tasks, match) {
-		held, err := r.store.TryLease(listed.ID)
+		taskLease, err := r.store.TryLease(listed.ID)
 		if err != nil {
 			return ids, errors.Join(err, group.Wait())
 		}
-		if held == nil {
+		if taskLease == nil {
 			continue
 		}
 		// Its run may have ended in good order since the list was read.
 		current, err := r.store.Load(listed.ID)
 		if err != nil || !match(current) {
-			held.Release()
+			taskLease.Release()
 			continue
 		}
 		ids = append(ids, current.ID)
 		group.Go(func() error {
-			defer held.Release()
+			defer taskLease.Release()
 			return do(&current)
 		})
 	}
@@ -93,14 +93,14 @@ func (r *run) forUnowned(match func(task.Task) bool, do func(*task.Task) error) 
 
 func (r *run) windUpDeadRuns(ctx context.Context) (ids []string, err error) {
 	inProgress := func(t task.Task) bool { return t.Status == task.InProgress }
-	r.woundUp, err = r.forUnowned(inProgress, func(t *task.Task) error {
+	r.woundUp, err = r.forTasksWithoutRun(inProgress, func(t *task.Task) error {
 		r.windUpDead(ctx, t)
 		return nil
 	})
 	return r.woundUp, err
 }
 
-// windUpDead winds up a task whose run has died. The caller holds its lease.
+// windUpDead winds up a task whose run has died. The caller has the task's lease.
 func (r *run) windUpDead(ctx context.Context, t *task.Task) {
 	a := r.newAttempt(t)
 	if r.DryRun {
@@ -116,6 +116,6 @@ func (r *run) windUpDead(ctx context.Context, t *task.Task) {
 func (r *run) expire(purge bool) error {
 	due := func(at time.Time) bool { return purge || time.Since(at) > r.w.Retention() }
 	forgotten := func(t task.Task) bool { return t.Status != task.InProgress && due(t.Started) && !disk.Exists(t.Spec) }
-	_, err := r.forUnowned(forgotten, func(t *task.Task) error { return r.store.Delete(t.ID) })
+	_, err := r.forTasksWithoutRun(forgotten, func(t *task.Task) error { return r.store.Delete(t.ID) })
 	return err
 }

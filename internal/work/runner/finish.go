@@ -20,7 +20,7 @@ func (a *attempt) windUp(ctx context.Context) {
 		a.log.Info("stopped its processes")
 	}
 	a.windingUp = true
-	a.settle(ctx)
+	a.finishAndRecord(ctx)
 }
 
 // ending is the state that a task is left in.
@@ -29,10 +29,10 @@ type ending struct {
 	detail string
 }
 
-// settle does what the task's stage calls for. If ctx ends midway, the task
-// stays in progress, and windUp finishes the job.
-func (a *attempt) settle(ctx context.Context) {
-	end, err := a.clearUp(ctx)
+// finishAndRecord does what the task's stage calls for, and records the outcome. If ctx ends midway, the task stays in
+// progress, and windUp finishes the job.
+func (a *attempt) finishAndRecord(ctx context.Context) {
+	end, err := a.finishStage(ctx)
 	if err != nil && ctx.Err() != nil && !a.windingUp {
 		return
 	}
@@ -48,7 +48,7 @@ func (a *attempt) settle(ctx context.Context) {
 	a.end(end.status, end.detail)
 }
 
-func (a *attempt) clearUp(ctx context.Context) (ending, error) {
+func (a *attempt) finishStage(ctx context.Context) (ending, error) {
 	end := ending{task.Failed, a.Detail}
 	switch a.Stage {
 	case task.Finished, task.Unchanged:

@@ -12,11 +12,11 @@ import (
 	"github.com/activework/activework/internal/work/task"
 )
 
-// enlist decides which tasks are to run, and takes their leases. The specs are in
+// planJobs decides which tasks are to run, and takes their leases. The specs are in
 // the order of their dependencies.
-func (r *run) enlist(ctx context.Context, specs []spec.Spec) error {
-	if !r.DryRun || r.store.Used() {
-		turn, err := r.queue(ctx)
+func (r *run) planJobs(ctx context.Context, specs []spec.Spec) error {
+	if !r.DryRun || r.store.Exists() {
+		turn, err := r.waitForTasksTurn(ctx)
 		if err != nil {
 			return err
 		}
@@ -43,7 +43,7 @@ func (r *run) enlist(ctx context.Context, specs []spec.Spec) error {
 	}
 	for i, j := range all {
 		j.Task = current[i]
-		if err := r.admit(j, stored[i]); err != nil {
+		if err := r.queueOrSkip(j, stored[i]); err != nil {
 			return err
 		}
 	}
@@ -53,23 +53,23 @@ func (r *run) enlist(ctx context.Context, specs []spec.Spec) error {
 	return nil
 }
 
-// loadJobs makes the run's jobs. It returns them, and those outside the run that they depend on.
+// loadJobs makes the run's jobs. It returns them along with their dependencies from outside the run.
 func (r *run) loadJobs(specs []spec.Spec) (all []*job, err error) {
 	byID := map[string]*job{}
 	for _, s := range specs {
 		j := &job{spec: s}
 		r.jobs = append(r.jobs, j)
-		if !r.DryRun || r.store.Used() {
+		if !r.DryRun || r.store.Exists() {
 			if j.lease, err = r.store.TryLease(s.ID); err != nil {
 				return nil, err
 			}
-			j.elsewhere = j.lease == nil
+			j.inAnotherRun = j.lease == nil
 		}
 		byID[s.ID] = j
 		all = append(all, j)
 		for _, id := range s.DependsOn {
 			if byID[id] == nil {
-				byID[id] = &job{spec: s.Nearby(id), outside: true}
+				byID[id] = &job{spec: s.FindNearby(id), outside: true}
 				all = append(all, byID[id])
 			}
 			j.needs = append(j.needs, byID[id])
@@ -83,13 +83,14 @@ func (r *run) loadJobs(specs []spec.Spec) (all []*job, err error) {
 	return all, nil
 }
 
-// admit either queues a job or says why it does not run. Stored is its task as it was recorded.
-func (r *run) admit(j *job, stored task.Task) error {
+// queueOrSkip queues a job, or records why the job does not run. Stored is the task as it was on disk.
+func (r *run) queueOrSkip(j *job, stored task.Task) error {
 	s := j.spec
 	unmerged := j.Stage == task.Finished && j.Branch != "" && !j.Merged
-	// Under Push, other machines may have built on it, so only a changed spec runs again.
-	holdsDroppedWork := unmerged && !r.Push && slices.ContainsFunc(j.needs, func(need *job) bool { return need.dropsWork })
-	changed := j.Hash != s.Hash() || holdsDroppedWork
+	// A job runs again if it is built on work that a dependency now drops. Under Push it does not, since other
+	// machines may have built on the job's own work.
+	hasDroppedWork := unmerged && !r.Push && slices.ContainsFunc(j.needs, func(need *job) bool { return need.dropsWork })
+	changed := j.Hash != s.Hash() || hasDroppedWork
 	ofAnotherSpec := j.Spec != s.Path && disk.Exists(j.Spec)
 	builtUpon := j.Tip != "" && j.Tip != j.BranchTip
 	toMerge := r.Merge && unmerged
@@ -99,8 +100,8 @@ func (r *run) admit(j *job, stored task.Task) error {
 	case s.Status == spec.Completed || s.Status == spec.Cancelled:
 		j.Task = task.Task{ID: s.ID, Status: task.Status(s.Status), Detail: "its spec says so", Skipped: true, InPlace: j.InPlace}
 	case j.outside:
-	case s.Status == spec.Held:
-		j.Task = task.Task{ID: s.ID, Status: task.Blocked, Detail: s.HeldBecause, Skipped: true}
+	case s.Status == spec.Paused:
+		j.Task = task.Task{ID: s.ID, Status: task.Blocked, Detail: s.PausedBecause, Skipped: true}
 	case j.Lost && !changed:
 	case j.Status == task.Completed && !changed && !toMerge:
 		j.Skipped = true
@@ -113,7 +114,7 @@ func (r *run) admit(j *job, stored task.Task) error {
 		// Starting afresh would put finished work, or someone's commits on top of it, into a rescue that expires.
 		j.Status = task.Blocked
 		j.Detail = fmt.Sprintf("the branch %s holds unmerged work for %s: merge or delete it first", j.Branch, j.Spec)
-	case j.elsewhere:
+	case j.inAnotherRun:
 		j.Task = task.Task{ID: s.ID, Status: task.Blocked, Detail: "another run has this task"}
 	default:
 		if changed {

@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -19,14 +20,14 @@ type Log struct {
 	// ID is the task's or the run's.
 	ID   string
 	Path string
-	// only is set if Path is a run's log, of which only the lines about this task count.
-	only string
+	// taskPrefix is set if Path is a whole run's log. Only the lines that contain this text belong to the task.
+	taskPrefix string
 	// growing reports whether more may be written.
 	growing func() bool
 }
 
-// FindLog returns a task's log, or for "" that of the latest run. With wait set,
-// it waits for a task that is queued.
+// FindLog returns a task's log. For the id "" it returns the latest run's log. With wait set,
+// it waits for a queued task to start.
 func FindLog(ctx context.Context, w *workspace.Workspace, id string, wait bool) (*Log, error) {
 	r := newRun(w, Options{}, nil)
 	if id == "" {
@@ -52,7 +53,7 @@ func (r *run) logOf(ctx context.Context, t task.Task) (*Log, error) {
 	}}
 	if t.Log == "" && t.Run != "" { // Its agent never started.
 		log.Path = r.store.RunLog(t.Run)
-		log.only = "[" + t.ID + "] "
+		log.taskPrefix = "[" + t.ID + "] "
 	}
 	switch {
 	case log.Path == "":
@@ -75,9 +76,9 @@ func (r *run) latestRunLog() (*Log, error) {
 	return &Log{ID: id, Path: r.store.RunLog(id), growing: func() bool { return r.store.RunLives(id) }}, nil
 }
 
-// hasLiveRun reports whether some run holds a task's lock.
+// hasLiveRun reports whether a live run has the task's lease.
 func (r *run) hasLiveRun(ctx context.Context, id string) bool {
-	turn, err := r.queue(ctx)
+	turn, err := r.waitForTasksTurn(ctx)
 	if err != nil {
 		return false
 	}
@@ -89,12 +90,12 @@ const followInterval = 100 * time.Millisecond
 
 // CopyTo copies the log to out. With follow set, it goes on until nothing more will be written.
 func (l *Log) CopyTo(ctx context.Context, out io.Writer, follow bool) error {
-	if l.only != "" {
+	if l.taskPrefix != "" {
 		return l.copyOwnLines(out)
 	}
 	file, err := os.Open(l.Path)
 	if err != nil {
-		return err
+		return fmt.Errorf("read the log of %s: %w", l.ID, err)
 	}
 	defer file.Close()
 	for {
@@ -112,10 +113,16 @@ func (l *Log) CopyTo(ctx context.Context, out io.Writer, follow bool) error {
 
 func (l *Log) copyOwnLines(out io.Writer) error {
 	data, err := os.ReadFile(l.Path)
+	if err != nil {
+		return fmt.Errorf("read the log of %s: %w", l.ID, err)
+	}
 	for line := range strings.Lines(string(data)) {
-		if err == nil && strings.Contains(line, l.only) {
-			_, err = io.WriteString(out, line)
+		if !strings.Contains(line, l.taskPrefix) {
+			continue
+		}
+		if _, err := io.WriteString(out, line); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
