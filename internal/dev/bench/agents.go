@@ -37,9 +37,9 @@ func (l *lab) agents() {
 	l.waitUntilIdle(repo)
 
 	revParse := l.timed(own, "git", "rev-parse", "HEAD")
-	ours, baseline := takeTurns(10*l.rounds, edit, revParse)
+	ours, baseline := alternate(10*l.rounds, edit, revParse)
 	l.printRow("The edit hook, among 40 claimed worktrees", ours, baseline, 10)
-	ours, saving := takeTurns(10*l.rounds, command, l.timed(own, "aw", "checkpoint"))
+	ours, saving := alternate(10*l.rounds, command, l.timed(own, "aw", "checkpoint"))
 	l.printRow("The shell hook, against ten `git rev-parse` and a checkpoint", ours, sample{took: 10*baseline.took + saving.took}, 1)
 
 	l.conflicts(repo, "40", 3)
@@ -49,14 +49,14 @@ func (l *lab) agents() {
 
 func (l *lab) claimedWorktrees(name, source string, count int) string {
 	repo := l.repository(name, source)
-	l.run(repo, "sh", "-ec", makeClaimed+"\nsleep 2;"+refresh, "sh", strconv.Itoa(count))
+	l.run(repo, "sh", "-ec", makeClaimed+"\nsleep 2;"+refreshIndexes, "sh", strconv.Itoa(count))
 	l.waitUntilIdle(repo)
 	return repo
 }
 
 func (l *lab) conflicts(repo, count string, target float64) {
 	forecast := func() sample { return l.runWith(nil, 1, repo, "aw", "conflicts", "--json") }
-	ours, baseline := takeTurns(l.rounds, forecast, l.timed(repo, "aw", "status", "--json"))
+	ours, baseline := alternate(l.rounds, forecast, l.timed(repo, "aw", "status", "--json"))
 	l.printRow("`conflicts` over "+count+" worktrees, against `status`", ours, baseline, target)
 }
 

@@ -20,6 +20,6 @@ func (l *lab) batch() {
 			return run
 		}
 	}
-	ours, baseline := takeTurns(min(l.rounds, 3), tasks(100), tasks(10))
+	ours, baseline := alternate(min(l.rounds, 3), tasks(100), tasks(10))
 	l.printRow("`work --merge`, processor time of 100 tasks against 10", ours, baseline, 11)
 }

@@ -1,4 +1,5 @@
-// Package bench times whole aw processes against plain git, in turns.
+// Package bench times whole aw processes against a baseline, which is usually plain git. Start reading at Run;
+// suites.go lists what is measured.
 package bench
 
 import (
@@ -19,7 +20,7 @@ const defaultRounds = 5
 type Options struct {
 	// Only is a comma-separated list of suites, or "" for all.
 	Only string
-	// Rounds is the number of turns that each side gets; quick jobs get more.
+	// Rounds is how often aw and the baseline each run. Quick jobs run more often.
 	Rounds int
 }
 

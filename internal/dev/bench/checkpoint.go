@@ -9,7 +9,7 @@ const changeAFew = `for file in fmt/print.go net/http/server.go os/file.go notes
 func (l *lab) checkpoint() {
 	repo := l.repository("checkpoint", "src")
 	worktree := filepath.Join(repo, "worktrees", "w")
-	l.sh(repo, "aw worktree w;"+refresh+"; sleep 2")
+	l.sh(repo, "aw worktree w;"+refreshIndexes+"; sleep 2")
 	l.waitUntilIdle(repo)
 	status := l.timed(worktree, "git", "status")
 	save := l.timed(worktree, "aw", "checkpoint")
@@ -19,9 +19,9 @@ func (l *lab) checkpoint() {
 		l.sh(worktree, changeAFew)
 		return save()
 	}
-	ours, baseline := takeTurns(5*l.rounds, afterChanges, status)
+	ours, baseline := alternate(5*l.rounds, afterChanges, status)
 	l.printRow("`checkpoint`, four files changed", ours, baseline, 2.5)
-	ours, baseline = takeTurns(5*l.rounds, save, status)
+	ours, baseline = alternate(5*l.rounds, save, status)
 	l.printRow("`checkpoint`, nothing new", ours, baseline, 1.5)
 	l.printRow("`checkpoint`, a worktree's first", first, baseline, noTarget)
 }

@@ -20,5 +20,5 @@ func peakOf(state *os.ProcessState) int64 {
 	return usage.Maxrss * 1024
 }
 
-// forgetOwnPeak resets our own high-water mark, which on Linux a child starts with.
+// forgetOwnPeak resets this process's peak memory. On Linux a child process would inherit that peak.
 func forgetOwnPeak() { _ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0) }

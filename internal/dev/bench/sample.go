@@ -9,9 +9,9 @@ import (
 // sample is one measurement.
 type sample struct {
 	took time.Duration
-	// cpu is the processor time of the process and of those that it waited for.
+	// cpu is the processor time of the process and of the children that it waited for.
 	cpu time.Duration
-	// peak is the largest resident set, in bytes, of the process or of one that it waited for.
+	// peak is the largest resident set, in bytes, of the process or of a child that it waited for.
 	peak   int64
 	output string
 }
@@ -24,8 +24,8 @@ func (s sample) plus(other sample) sample {
 	return sample{took: s.took + other.took, peak: max(s.peak, other.peak)}
 }
 
-// takeTurns runs two jobs in each round, swapping which goes first, and returns their medians.
-func takeTurns(rounds int, ours, baseline job) (ourMedian, baselineMedian sample) {
+// alternate runs two jobs in each round, swapping which goes first, and returns their medians.
+func alternate(rounds int, ours, baseline job) (ourMedian, baselineMedian sample) {
 	var ourSamples, baselineSamples []sample
 	for round := range rounds {
 		if round%2 == 0 {

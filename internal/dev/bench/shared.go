@@ -34,9 +34,9 @@ func (l *lab) shared() {
 	l.claimAgainstPush(clone, "A shared claim, against `git push` to a remote on the same disk", noTarget)
 
 	refresh := l.timed(clone, "aw", "status", "--fetch")
-	young, _ := takeTurns(l.rounds, refresh, refresh)
+	young, _ := alternate(l.rounds, refresh, refresh)
 	l.sh(team, ageBoard)
-	old, _ := takeTurns(l.rounds, refresh, refresh)
+	old, _ := alternate(l.rounds, refresh, refresh)
 	l.printRow("`status --fetch` after 10,000 changes, against before", old, young, noTarget)
 
 	l.sh(team, addLatency)
@@ -68,6 +68,6 @@ func (l *lab) claimAgainstPush(clone, title string, target float64) {
 		return l.run(clone, "git", "push", "-q")
 	}
 	claim()
-	ours, baseline := takeTurns(3*l.rounds, claim, push)
+	ours, baseline := alternate(3*l.rounds, claim, push)
 	l.printRow(title, ours, baseline, target)
 }

@@ -36,7 +36,7 @@ func (l *lab) spares() {
 		l.waitUntilIdle(repo)
 		return l.run(repo, "git", "worktree", "add", "-b", "g", "worktrees/g")
 	}
-	ours, baseline := takeTurns(l.rounds, withAw, withGit)
+	ours, baseline := alternate(l.rounds, withAw, withGit)
 	l.sh(repo, clearWorktrees)
 	l.waitUntilIdle(repo)
 	l.printRow("Create from a spare, trunk 20 files ahead", ours, baseline, 0.2)
@@ -74,7 +74,7 @@ func (l *lab) npm() {
 		l.waitUntilIdle(repo)
 		return l.run(repo, "sh", "-ec", "git worktree add -b g worktrees/g; cd worktrees/g; "+npmInstall)
 	}
-	ours, baseline := takeTurns(l.rounds, withAw, withGit)
+	ours, baseline := alternate(l.rounds, withAw, withGit)
 	l.sh(repo, clearWorktrees)
 	l.waitUntilIdle(repo)
 	l.printRow("Until an npm project's tests can start", ours, baseline, 0.1)

@@ -44,8 +44,8 @@ func (l *lab) repository(name, part string) string {
 
 const smallPart = "src/container"
 
-// refresh brings the worktrees' indexes to the state that any git status leaves them in.
-const refresh = `sleep 1.1; for w in worktrees/*; do git -C $w status >/dev/null; done`
+// refreshIndexes brings the worktrees' indexes to the state that any git status leaves them in.
+const refreshIndexes = `sleep 1.1; for w in worktrees/*; do git -C $w status >/dev/null; done`
 
 // tree creates and removes one large worktree.
 func (l *lab) tree() {
@@ -54,7 +54,7 @@ func (l *lab) tree() {
 	withAw := func() sample {
 		l.waitUntilIdle(repo)
 		creation := l.run(repo, "aw", "worktree", "w")
-		l.sh(repo, "aw release w;"+refresh)
+		l.sh(repo, "aw release w;"+refreshIndexes)
 		l.waitUntilIdle(repo)
 		removal := l.run(repo, "aw", "worktree-remove", "w")
 		inBackground := l.waitUntilIdle(repo)
@@ -65,14 +65,14 @@ func (l *lab) tree() {
 	withGit := func() sample {
 		l.waitUntilIdle(repo)
 		creation := l.run(repo, "git", "worktree", "add", "-b", "g", "worktrees/g")
-		l.sh(repo, refresh)
+		l.sh(repo, refreshIndexes)
 		l.waitUntilIdle(repo)
 		removal := l.run(repo, "git", "worktree", "remove", "worktrees/g")
 		branchDeletion := l.run(repo, "git", "branch", "-d", "g")
 		gitRemovals = append(gitRemovals, removal.plus(branchDeletion))
 		return creation
 	}
-	ours, baseline := takeTurns(l.rounds, withAw, withGit)
+	ours, baseline := alternate(l.rounds, withAw, withGit)
 	l.printRow("Create", ours, baseline, 0.85)
 	l.printRow("Remove, until the command returns", median(removals), median(gitRemovals), 0.3)
 	l.printRow("Remove, until the files are deleted", median(deletions), median(gitRemovals), noTarget)
@@ -107,10 +107,10 @@ func (l *lab) fleet() {
 	loop := l.timed(repo, "sh", "-ec", statusLoop)
 	l.sh(repo, fleetScript)
 	l.waitUntilIdle(repo)
-	staleOurs, staleBaseline := takeTurns(l.rounds, status, loop)
-	l.sh(repo, refresh)
+	staleOurs, staleBaseline := alternate(l.rounds, status, loop)
+	l.sh(repo, refreshIndexes)
 	l.waitUntilIdle(repo)
-	ours, baseline := takeTurns(3*l.rounds, status, loop)
+	ours, baseline := alternate(3*l.rounds, status, loop)
 	l.printRow("`status --json`", ours, baseline, 0.6)
 	l.printRow("`status --json`, indexes never refreshed", staleOurs, staleBaseline, noTarget)
 
@@ -124,14 +124,14 @@ func (l *lab) fleet() {
 		sweep, _ := l.sweepNewFleet(repo, "sh", "-ec", cleanupLoop)
 		return sweep
 	}
-	ours, baseline = takeTurns(l.rounds, withAw, withGit)
+	ours, baseline = alternate(l.rounds, withAw, withGit)
 	l.printRow("`cleanup`", ours, baseline, 0.25)
 	l.printRow("`cleanup`, until the files are deleted", median(deletions), baseline, noTarget)
 }
 
 // sweepNewFleet builds the fleet anew, and times a program that cleans it up.
 func (l *lab) sweepNewFleet(repo, program string, args ...string) (sweep sample, inBackground time.Duration) {
-	l.sh(repo, clearFleet+"\n"+fleetScript+refresh)
+	l.sh(repo, clearFleet+"\n"+fleetScript+refreshIndexes)
 	l.waitUntilIdle(repo)
 	sweep = l.run(repo, program, args...)
 	inBackground = l.waitUntilIdle(repo)
@@ -157,7 +157,7 @@ func (l *lab) claims() {
 		l.sh(repo, `for n in $(seq 100); do aw `+fixture.command+` c$n --task "Task $n"; done`)
 		l.waitUntilIdle(repo)
 		withAw := func() sample { return l.claimAndRelease(repo) }
-		ours, baseline := takeTurns(30*l.rounds, withAw, l.timed(repo, "git", "rev-parse", "HEAD"))
+		ours, baseline := alternate(30*l.rounds, withAw, l.timed(repo, "git", "rev-parse", "HEAD"))
 		l.printRow(fixture.title, ours, baseline, 20)
 	}
 }
@@ -176,7 +176,7 @@ func (l *lab) work() {
 		return run
 	}
 	ideal := func() sample { return sample{took: 8 * time.Second} }
-	ours, baseline := takeTurns(min(l.rounds, 3), withAw, ideal)
+	ours, baseline := alternate(min(l.rounds, 3), withAw, ideal)
 	l.printRow("`work --parallel=8`", ours, baseline, 1.15)
 }
 
@@ -195,7 +195,7 @@ func (l *lab) landed() {
 	l.waitUntilIdle(repo)
 	withAw := l.timed(repo, "aw", "cleanup", "--all", "--dry-run")
 	withGit := l.timed(repo, "sh", "-ec", landedLoop)
-	ours, baseline := takeTurns(min(l.rounds, 3), withAw, withGit)
+	ours, baseline := alternate(min(l.rounds, 3), withAw, withGit)
 	l.printRow("Judge 1,000 branches against "+commits+" commits, uncached", ours, baseline, 0.2)
 }
 
@@ -212,12 +212,12 @@ done; } > active-work.yaml
 aw claim first; aw release first
 `
 
-// scale compares a repository with one a tenth of its size, which is the baseline.
+// scale compares a large repository with a baseline of a tenth of its size.
 func (l *lab) scale() {
 	small := l.repository("small", smallPart)
 	large := l.repository("large", smallPart)
-	l.sh(small, "N=40;"+scaleScript+refresh)
-	l.sh(large, "N=400;"+scaleScript+refresh)
+	l.sh(small, "N=40;"+scaleScript+refreshIndexes)
+	l.sh(large, "N=400;"+scaleScript+refreshIndexes)
 	l.waitUntilIdle(large)
 	cases := []struct {
 		name string
@@ -231,7 +231,7 @@ func (l *lab) scale() {
 	for _, c := range cases {
 		inLarge := func() sample { return c.run(large) }
 		inSmall := func() sample { return c.run(small) }
-		ours, tenth := takeTurns(l.rounds, inLarge, inSmall)
+		ours, tenth := alternate(l.rounds, inLarge, inSmall)
 		title := fmt.Sprintf("%s at scale, against a tenth (%d MB)", c.name, tenth.peak/megabyte)
 		l.printRow(title, ours, tenth, 10)
 	}
@@ -253,7 +253,7 @@ func (l *lab) mage() {
 	for _, hashFast := range []string{"0", "1"} {
 		l.env = append(l.env, "MAGEFILE_HASHFAST="+hashFast)
 		l.run(repo, mage, "status") // The first run compiles the magefile.
-		ours, direct := takeTurns(l.rounds, l.timed(repo, mage, "status"), l.timed(repo, "aw", "status"))
+		ours, direct := alternate(l.rounds, l.timed(repo, mage, "status"), l.timed(repo, "aw", "status"))
 		l.printRow("`mage status` with `MAGEFILE_HASHFAST="+hashFast+"`, against `aw`", ours, direct, noTarget)
 	}
 }

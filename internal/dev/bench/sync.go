@@ -14,7 +14,7 @@ const changeTwenty = `for file in $(git ls-files '*.go' | head -20); do echo // 
 // sync rebases 40 worktrees onto a trunk that has moved. The baseline is a loop of git rebase.
 func (l *lab) sync() {
 	repo := l.repository("sync", "src/crypto")
-	l.sh(repo, fortyBranches+"\nsleep 2;"+refresh+"; aw checkpoint --all")
+	l.sh(repo, fortyBranches+"\nsleep 2;"+refreshIndexes+"; aw checkpoint --all")
 	afterMove := func(script string) job {
 		return func() sample {
 			l.sh(repo, changeTwenty)
@@ -22,7 +22,7 @@ func (l *lab) sync() {
 			return l.run(repo, "sh", "-ec", script)
 		}
 	}
-	ours, baseline := takeTurns(l.rounds, afterMove("aw sync --all"), afterMove(`for w in worktrees/*; do git -C "$w" rebase -q main; done`))
+	ours, baseline := alternate(l.rounds, afterMove("aw sync --all"), afterMove(`for w in worktrees/*; do git -C "$w" rebase -q main; done`))
 	l.expect("worktrees that sync has updated", strings.Count(ours.output, "Updated w"), 40)
 	l.printRow("`sync --all` over 40 worktrees", ours, baseline, 1)
 }

@@ -17,7 +17,7 @@ const watchFor = 130 * time.Second
 // ui leaves the live view open on 40 idle worktrees. The baseline is the time that passes, so the ratio is its share of a core.
 func (l *lab) ui() {
 	repo := l.repository("ui", "src/crypto")
-	l.sh(repo, fleetScript+"sleep 2;"+refresh)
+	l.sh(repo, fleetScript+"sleep 2;"+refreshIndexes)
 	l.waitUntilIdle(repo)
 	if l.err != nil {
 		return

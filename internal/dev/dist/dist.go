@@ -1,4 +1,4 @@
-// Package dist builds the release archives.
+// Package dist builds the release archives of aw, and their checksums. Start reading at Build.
 package dist
 
 import (

@@ -25,7 +25,7 @@ const (
 	rebaseTidied fate = "rebase-tidied"
 )
 
-// The fates of a branch that has not.
+// The fates of a branch that has not landed.
 const (
 	leftOpen fate = "open"
 	// squashMore is squashed, and then gets another commit.
@@ -35,12 +35,12 @@ const (
 	rebaseUndone fate = "rebase-undone"
 	// rebaseEarlyUndone is rebased, and then undoes one line of its first commit.
 	rebaseEarlyUndone fate = "rebase-early-undone"
-	// unpushedUndo and unpushedEarlyUndo are rebaseUndone and rebaseEarlyUndone
-	// with the undoing made first, and left out of what trunk receives.
+	// unpushedUndo and unpushedEarlyUndo are like rebaseUndone and rebaseEarlyUndone. But the branch undoes its
+	// edit first, and trunk receives every commit except the undoing.
 	unpushedUndo      fate = "unpushed-undo"
 	unpushedEarlyUndo fate = "unpushed-early-undo"
-	// piecesUndone and piecesEarlyUndone are the same two again, with each commit
-	// reaching trunk under a new subject.
+	// piecesUndone and piecesEarlyUndone are like rebaseUndone and rebaseEarlyUndone. But each commit reaches
+	// trunk under a new subject.
 	piecesUndone      fate = "pieces-undone"
 	piecesEarlyUndone fate = "pieces-early-undone"
 	// indented reaches trunk with other white space.
@@ -74,8 +74,8 @@ type branch struct {
 	name string
 	fate fate
 	// base is the trunk commit that it forked from.
-	base, tip snapshot
-	// commits holds the change of each commit, oldest first.
+	base, tip commitState
+	// commits has the change of each commit, oldest first.
 	commits []edits
 }
 

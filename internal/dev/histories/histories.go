@@ -1,5 +1,5 @@
-// Package histories generates repositories in which it is known which branches
-// have landed. It serves the tests and the benchmarks.
+// Package histories generates repositories in which it is known which branches have landed. The tests and the
+// benchmarks of package landed use them. Start reading at Generate; branches.go lists what can happen to a branch.
 package histories
 
 import (
@@ -18,17 +18,16 @@ type Options struct {
 	Files  int
 }
 
-// Truth says whether a branch has landed. Its name tells its fate.
+// Truth says whether a branch has landed. The branch's name starts with its fate.
 type Truth struct {
 	Branch string
 	Landed bool
 }
 
 const (
-	// maxOpenBranches bounds the branches under way. The more there are, the
-	// likelier it is that one is finished next.
+	// maxOpenBranches limits the unfinished branches. The more there are, the likelier the next step finishes one.
 	maxOpenBranches = 12
-	// renameOdds is one in how many filler commits renames a file.
+	// About one in renameOdds filler commits renames a file.
 	renameOdds = 25
 )
 
@@ -36,8 +35,8 @@ type generator struct {
 	random *rand.Rand
 	files  int
 	script importScript
-	trunk  snapshot
-	// reserved holds the lines that an open branch has edited, so that merges never conflict.
+	trunk  commitState
+	// reserved has the lines that an open branch has edited. Nobody else edits them, so merges never conflict.
 	reserved map[place]bool
 }
 
@@ -46,7 +45,7 @@ func Generate(dir string, opts Options) ([]Truth, error) {
 	g := &generator{
 		random:   rand.New(rand.NewPCG(opts.Seed, 0)),
 		files:    opts.Files,
-		trunk:    snapshot{lines: edits{}},
+		trunk:    commitState{lines: edits{}},
 		reserved: map[place]bool{},
 	}
 	names := edits{}
@@ -101,7 +100,7 @@ func (g *generator) randomChange() edits {
 	return change
 }
 
-// addFiller moves trunk on: it edits lines, also ones that landed before, or renames a file.
+// addFiller adds a commit to trunk that renames a file or edits lines. A branch may have landed those lines.
 func (g *generator) addFiller() {
 	change := g.randomChange()
 	if g.random.IntN(renameOdds) == 0 {
@@ -118,9 +117,9 @@ func (g *generator) land(changes ...edits) {
 	}
 }
 
-// landAsOtherWork is land with commits that cannot be told to come from a branch.
+// landAsOtherWork is like land, but gives the commits a subject that no branch has.
 func (g *generator) landAsOtherWork(changes ...edits) {
 	for _, change := range changes {
-		g.trunk = g.script.write(trunkName, "Other work", g.trunk, snapshot{}, change)
+		g.trunk = g.script.write(trunkName, "Other work", g.trunk, commitState{}, change)
 	}
 }

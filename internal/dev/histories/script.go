@@ -26,16 +26,16 @@ func nameOf(file int) place { return place{file: file, slot: -1} }
 // edits maps places to their new text.
 type edits map[place]string
 
-// snapshot is a commit.
-type snapshot struct {
+// commitState is a commit of the script, and the content of its files.
+type commitState struct {
 	// mark is its number in the script, or 0 before the first commit.
 	mark int
-	// lines holds all the edits up to it.
+	// lines has all the edits up to this commit.
 	lines edits
 }
 
 // content returns the text of a file.
-func (s snapshot) content(file int) string {
+func (s commitState) content(file int) string {
 	var content strings.Builder
 	for slot := range slotsPerFile {
 		fmt.Fprintf(&content, "file %d, line %d\n", file, slot)
@@ -51,21 +51,21 @@ type importScript struct {
 }
 
 // commit applies a change to parent, on a branch.
-func (s *importScript) commit(branch string, parent snapshot, change edits) snapshot {
-	return s.merge(branch, parent, snapshot{}, change)
+func (s *importScript) commit(branch string, parent commitState, change edits) commitState {
+	return s.merge(branch, parent, commitState{}, change)
 }
 
-// merge is commit with a second parent, unless other is the zero snapshot. The
+// merge is commit with a second parent, unless other is the zero commitState. The
 // author and subject depend on the change alone, as if a rebase had kept them.
-func (s *importScript) merge(branch string, parent, other snapshot, change edits) snapshot {
+func (s *importScript) merge(branch string, parent, other commitState, change edits) commitState {
 	subject := fmt.Sprint(change) // It prints a map in the order of its keys.
 	return s.write(branch, subject, parent, other, change)
 }
 
 // write is merge with a given subject.
-func (s *importScript) write(branch, subject string, parent, other snapshot, change edits) snapshot {
+func (s *importScript) write(branch, subject string, parent, other commitState, change edits) commitState {
 	s.lastMark++
-	next := snapshot{mark: s.lastMark, lines: maps.Clone(parent.lines)}
+	next := commitState{mark: s.lastMark, lines: maps.Clone(parent.lines)}
 	maps.Copy(next.lines, change)
 
 	s.line("commit refs/heads/%s", branch)
@@ -90,7 +90,7 @@ func (s *importScript) write(branch, subject string, parent, other snapshot, cha
 }
 
 // changedFiles returns the files in which a change makes a difference, in order.
-func changedFiles(parent snapshot, change edits) []int {
+func changedFiles(parent commitState, change edits) []int {
 	changed := map[int]bool{}
 	for p, text := range change {
 		if text != parent.lines[p] {

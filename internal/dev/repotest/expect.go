@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-// Equal fails the test, which goes on, unless two values are the same.
+// Equal reports an error unless two values are the same. The test goes on.
 func Equal[Value comparable](t *testing.T, what string, got, want Value) {
 	t.Helper()
 	if got != want {
@@ -13,7 +13,7 @@ func Equal[Value comparable](t *testing.T, what string, got, want Value) {
 	}
 }
 
-// Contains fails the test, which goes on, unless a text has a part.
+// Contains reports an error unless text contains part. The test goes on.
 func Contains(t *testing.T, text, part string) {
 	t.Helper()
 	if !strings.Contains(text, part) {

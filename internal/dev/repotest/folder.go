@@ -9,8 +9,8 @@ import (
 	"github.com/activework/activework/internal/sys/occupancy"
 )
 
-// Folder returns a folder that goes when the test ends. Unlike t.TempDir, it
-// does not fail the test if a process in the background writes there meanwhile.
+// Folder returns a folder that is deleted when the test ends. Unlike t.TempDir, it does not fail the test if a
+// background process writes there meanwhile.
 func Folder(t testing.TB) string {
 	t.Helper()
 	dir, err := os.MkdirTemp("", "aw-test-")
@@ -19,8 +19,8 @@ func Folder(t testing.TB) string {
 	return disk.Real(dir)
 }
 
-// Home makes a user's home in a Folder. When the test ends, so does every
-// process that has it as its HOME, such as aw emptying its trash.
+// Home makes a user's home folder at path. When the test ends, it stops every process with that HOME, such as an
+// aw that is still emptying its trash.
 func Home(t testing.TB, path string) {
 	t.Helper()
 	Must(t, os.Mkdir(path, 0o777))

@@ -1,4 +1,5 @@
-// Package repotest makes real repositories for the tests of other packages.
+// Package repotest makes real repositories for the tests of other packages. Start with New, prepare the repository
+// with Repo.Run, and get a workspace from Repo.Open.
 package repotest
 
 import (
@@ -27,7 +28,7 @@ echo hello > README; echo .env > .gitignore; git add .; git commit -qm First`
 type Repo struct {
 	t   testing.TB
 	Dir string
-	// Log holds what operations have said.
+	// Log collects what operations have said.
 	Log *Log
 }
 
