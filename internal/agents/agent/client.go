@@ -69,6 +69,9 @@ const ServerName = "activework"
 // is, which need not be where its last command ran.
 const serverTools = "mcp__" + ServerName + "__.*"
 
+// ClaudeLocalSettings is the file for the settings of Claude Code that are not meant to be committed.
+const ClaudeLocalSettings = ".claude/settings.local.json"
+
 // Claude is Claude Code.
 var Claude = &Client{
 	Name:     "claude",
@@ -141,6 +144,15 @@ func Named(name string) *Client {
 
 // Command is the command line of our hook.
 func (c *Client) Command() string { return "aw hook " + c.Name }
+
+// SettingsEntry returns the JSON, on one line, that lists our hook under an event in the client's settings.
+func (c *Client) SettingsEntry(hook Hook) string {
+	matcher := ""
+	if hook.Matcher != "" {
+		matcher = fmt.Sprintf(`"matcher": %q, `, hook.Matcher)
+	}
+	return fmt.Sprintf(`{%s"hooks": [{"type": "command", "command": %q}]}`, matcher, c.Command())
+}
 
 var unsafeInOwner = text.Regexp(`[^\w.-]`)
 

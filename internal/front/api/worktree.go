@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/activework/activework/internal/claims/claimfile"
+	"github.com/activework/activework/internal/worktree/create"
 )
 
 // Worktree is the answer of worktree.
@@ -20,6 +21,14 @@ type Worktree struct {
 	Owner string `json:"-"`
 	// NewBranch is set if the branch was made for it.
 	NewBranch bool `json:"-"`
+}
+
+// NewWorktree describes a worktree that an owner has claimed.
+func NewWorktree(created *create.Created, owner string) *Worktree {
+	return &Worktree{
+		Name: created.Name, Path: created.Path, Branch: created.Branch, Base: created.Base,
+		Port: created.Port, Created: !created.Existed, Owner: owner, NewBranch: created.NewBranch,
+	}
 }
 
 // Location is the answer of path and cd.

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"github.com/activework/activework/internal/agents/agenthook"
 	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/sys/occupancy"
 )
@@ -27,5 +28,5 @@ func (s *Session) ForServer(server Server) (session *Session, dir string) {
 	if !server.Fixed && !found {
 		caller.Process = server.Process
 	}
-	return s.asAgent(caller), caller.Dir
+	return &Session{repository: agenthook.AsAgent(s.repository, caller), front: s.front}, caller.Dir
 }

@@ -24,19 +24,21 @@ type (
 
 // Worktree creates a worktree and its branch, and claims it.
 func (s *Session) Worktree(ctx context.Context, req WorktreeRequest) (*api.Worktree, error) {
+	created, err := s.createWorktree(ctx, req)
+	if created == nil {
+		return nil, err
+	}
+	return api.NewWorktree(created, s.repository.Owner), err
+}
+
+func (s *Session) createWorktree(ctx context.Context, req WorktreeRequest) (*create.Created, error) {
 	w, err := s.begin(ctx)
 	if err != nil {
 		return nil, err
 	}
 	created, err := createOrUpdate(ctx, w, req)
 	sendAfterClaim(ctx, w, req.Claim, err)
-	if created == nil {
-		return nil, err
-	}
-	return &api.Worktree{
-		Name: created.Name, Path: created.Path, Branch: created.Branch, Base: created.Base,
-		Port: created.Port, Created: !created.Existed, Owner: w.Owner, NewBranch: created.NewBranch,
-	}, err
+	return created, err
 }
 
 func createOrUpdate(ctx context.Context, w *workspace.Workspace, req WorktreeRequest) (*create.Created, error) {

@@ -52,9 +52,11 @@ func (c *invocation) handleHook(ctx context.Context, client *agent.Client) (deni
 		return reply.Denial, nil
 	}
 
-	present(c, reply.Created, c.showWorktree)
+	if reply.Created != nil {
+		present(c, api.NewWorktree(reply.Created, reply.Owner), c.showWorktree)
+	}
 	if reply.Removed != nil {
-		c.showOutcome(reply.Removed.Details, false)
+		c.showOutcome(*reply.Removed, false)
 	}
 	encoded, encodeErr := event.Encode(reply.Reply)
 	c.sayRaw(encoded)

@@ -23,7 +23,7 @@ func (p *plan) addAgents(opts Options) error {
 			continue
 		}
 		err := p.editJSON(client.Settings, func(settings jsonNode) error {
-			if err := p.addHooks(settings, client); err != nil {
+			if err := addHooks(settings, client); err != nil {
 				return err
 			}
 			if client == agent.Gemini && opts.MCP {
@@ -87,7 +87,7 @@ func badSettings(rel string, err error) error {
 }
 
 // addHooks puts our hook on each of the client's events that lacks it.
-func (p *plan) addHooks(settings jsonNode, client *agent.Client) error {
+func addHooks(settings jsonNode, client *agent.Client) error {
 	hooks, err := settings.member("hooks")
 	if err != nil {
 		return err
@@ -104,20 +104,11 @@ func (p *plan) addHooks(settings jsonNode, client *agent.Client) error {
 		if bytes.Contains(eventHooks.value.Pack(), []byte(client.Command())) {
 			continue
 		}
-		if err := eventHooks.appendTo(list, hookEntry(client, hook)); err != nil {
+		if err := eventHooks.appendTo(list, client.SettingsEntry(hook)); err != nil {
 			return fmt.Errorf("add the %s hook: %w", hook.Event, err)
 		}
 	}
 	return nil
-}
-
-// hookEntry is what we add to the list of an event.
-func hookEntry(client *agent.Client, hook agent.Hook) string {
-	matcher := ""
-	if hook.Matcher != "" {
-		matcher = fmt.Sprintf(`"matcher": %q, `, hook.Matcher)
-	}
-	return fmt.Sprintf(`{%s"hooks": [{"type": "command", "command": %q}]}`, matcher, client.Command())
 }
 
 // hookSettings is what may defeat our hooks in a client's settings.
@@ -137,7 +128,7 @@ type hookCommand struct{ Command string }
 func (p *plan) warnOfSwitches(client *agent.Client) {
 	files := []string{client.Settings, "~/" + client.Settings}
 	if client == agent.Claude {
-		files = append(files, localSettings)
+		files = append(files, agent.ClaudeLocalSettings)
 	}
 	for _, file := range files {
 		var settings hookSettings

@@ -1,4 +1,4 @@
-package app
+package agenthook
 
 import (
 	"context"
@@ -9,26 +9,25 @@ import (
 	"github.com/activework/activework/internal/branch/lineage"
 	"github.com/activework/activework/internal/claims/claim"
 	"github.com/activework/activework/internal/claims/share"
-	"github.com/activework/activework/internal/front/api"
-	"github.com/activework/activework/internal/front/setup"
 	"github.com/activework/activework/internal/keep/rescue"
 	"github.com/activework/activework/internal/repo/txn"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/disk"
 	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/worktree/create"
 	"github.com/activework/activework/internal/worktree/remove"
 )
 
-func (h *agentHook) createWorktree(ctx context.Context) error {
-	session, err := h.open(ctx, h.Cwd)
+func (h *handler) createWorktree(ctx context.Context) error {
+	repo, err := h.open(ctx, h.Cwd)
 	if err != nil {
 		return err
 	}
 	if err := workspace.CheckName(h.Worktree); err != nil {
 		return err
 	}
-	v, err := session.read(ctx)
+	v, err := h.read(ctx, repo)
 	if err != nil {
 		return err
 	}
@@ -36,7 +35,8 @@ func (h *agentHook) createWorktree(ctx context.Context) error {
 		if err := claim.Arrive(ctx, v, claim.Arrival{Tree: tree, Users: h.users(), Again: true}); err != nil {
 			return err
 		}
-		h.reply.Created = &api.Worktree{Name: h.Worktree, Path: tree.Path, Branch: tree.Branch, Owner: tree.Claims[0].Owner}
+		h.reply.Created = &create.Created{Site: view.Site{Name: h.Worktree, Path: tree.Path, Branch: tree.Branch}, Existed: true}
+		h.reply.Owner = tree.Claims[0].Owner
 		return nil
 	}
 
@@ -44,26 +44,27 @@ func (h *agentHook) createWorktree(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	created, err := session.Worktree(ctx, WorktreeRequest{Name: name})
-	if err != nil && created != nil { // The client exits now, and sends no end of the session.
+	created, err := h.commands.CreateWorktree(ctx, repo, name)
+	if err != nil && created != nil { // The client exits now without a SessionEnd event, so end the claim here.
 		defer share.SendLater(ctx, v.Workspace)
 		return errors.Join(err, claim.End(ctx, v.Workspace, func(v *view.View) []*view.Claim {
-			return view.Select(agentsClaims(v), func(own *view.Claim) bool { return own.Located().Path == created.Path })
+			return view.Select(claimsOfAgent(v), func(own *view.Claim) bool { return own.Located().Path == created.Path })
 		}))
 	}
 	if err != nil {
 		return err
 	}
-	if err := setup.LendHooks(ctx, v.Workspace.Repo, created.Path); err != nil {
+	if err := lendHooks(ctx, v.Workspace.Repo, created.Path); err != nil {
 		h.opts.Log.Warn("our hooks will not run in this worktree: " + err.Error())
 	}
 	h.reply.Created = created
+	h.reply.Owner = repo.Owner
 	return nil
 }
 
-// nameToCreate reads pr-12 as the pull request 12, since that is all that the client
-// sends for "#12". It is a plain name if it is another branch's, or there is no remote.
-func (h *agentHook) nameToCreate(ctx context.Context, w *workspace.Workspace) (string, error) {
+// nameToCreate reads pr-12 as the pull request 12, because the client sends that name
+// for "#12". It stays a plain name if an ordinary branch has that name, or if there is no remote.
+func (h *handler) nameToCreate(ctx context.Context, w *workspace.Workspace) (string, error) {
 	number := lineage.NumberIn(h.Worktree)
 	if number == 0 {
 		return h.Worktree, nil
@@ -84,7 +85,7 @@ func (h *agentHook) nameToCreate(ctx context.Context, w *workspace.Workspace) (s
 }
 
 // usersWorktree returns the worktree that is asked for, if the agent's user has claimed it.
-func (h *agentHook) usersWorktree(v *view.View) *view.Tree {
+func (h *handler) usersWorktree(v *view.View) *view.Tree {
 	target, _ := v.FindByName(h.Worktree, "worktree") // Creating it reports an ambiguous name.
 	tree := target.Tree
 	if tree == nil || tree.Main || len(tree.Claims) == 0 || v.CheckUsable(tree) != nil {
@@ -96,7 +97,7 @@ func (h *agentHook) usersWorktree(v *view.View) *view.Tree {
 	return tree
 }
 
-func (h *agentHook) removeWorktree(ctx context.Context) error {
+func (h *handler) removeWorktree(ctx context.Context) error {
 	if h.Path == "" {
 		return errors.New("the event has no worktree_path")
 	}
@@ -108,13 +109,13 @@ func (h *agentHook) removeWorktree(ctx context.Context) error {
 	return nil
 }
 
-// releaseAndRemove removes the worktree at path under the guards. The agent's own claim ends only if it goes.
-func (h *agentHook) releaseAndRemove(ctx context.Context, path string) error {
-	session, err := h.open(ctx, path, h.Cwd)
+// releaseAndRemove removes the worktree at path under the guards. The agent's claim ends only if the worktree is removed.
+func (h *handler) releaseAndRemove(ctx context.Context, path string) error {
+	repo, err := h.open(ctx, path, h.Cwd)
 	if err != nil {
 		return err
 	}
-	v, err := session.read(ctx)
+	v, err := h.read(ctx, repo)
 	if err != nil {
 		return err
 	}
@@ -127,18 +128,18 @@ func (h *agentHook) releaseAndRemove(ctx context.Context, path string) error {
 		return view.NotFound(path)
 	}
 
-	var req RemoveRequest
+	var req remove.Request
 	if !slices.ContainsFunc(tree.Claims, func(c *view.Claim) bool { return !v.IsCaller(c.Owner) && !c.Dead() }) {
-		req.Release = new(ReleaseRequest)
+		req.Release = new(claim.ReleaseRequest)
 	}
-	if err := setup.TakeBackHooks(path); err != nil {
+	if err := takeBackHooks(path); err != nil {
 		return err
 	}
 	outcome, err := remove.Target(ctx, v, v.TargetOf(tree), req)
 	if err != nil {
-		return errors.Join(err, setup.LendHooks(ctx, w.Repo, path))
+		return errors.Join(err, lendHooks(ctx, w.Repo, path))
 	}
 	share.SendLater(ctx, w)
-	h.reply.Removed = session.front.Outcome(outcome, false)
+	h.reply.Removed = &outcome
 	return nil
 }

@@ -1,4 +1,4 @@
-package app
+package agenthook
 
 import (
 	"cmp"
@@ -11,7 +11,6 @@ import (
 
 	"github.com/activework/activework/internal/claims/claim"
 	"github.com/activework/activework/internal/claims/share"
-	"github.com/activework/activework/internal/front/setup"
 	"github.com/activework/activework/internal/keep/checkpoint"
 	"github.com/activework/activework/internal/keep/undo"
 	"github.com/activework/activework/internal/repo/result"
@@ -19,16 +18,16 @@ import (
 	"github.com/activework/activework/internal/worktree/guard"
 )
 
-func (h *agentHook) startSession(ctx context.Context) error {
+func (h *handler) startSession(ctx context.Context) error {
 	if h.InTask {
 		return nil
 	}
-	session, err := h.open(ctx, h.Cwd)
+	repo, err := h.open(ctx, h.Cwd)
 	if err != nil {
 		return errors.Join(err, h.ExportOwner(h.Client.OwnerFor(h.SessionID)))
 	}
-	h.warn(h.ExportOwner(session.repository.Owner))
-	w, err := session.begin(ctx)
+	h.warn(h.ExportOwner(repo.Owner))
+	w, err := h.commands.Begin(ctx, repo)
 	if err != nil {
 		return err
 	}
@@ -42,7 +41,7 @@ func (h *agentHook) startSession(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(v.ClaimsOf(w.Owner), (*view.Claim).Dead) { // It was killed, and has been resumed.
+	if slices.ContainsFunc(v.ClaimsOf(w.Owner), (*view.Claim).Dead) { // The agent was killed, and has been resumed.
 		if err := claim.Transfer(ctx, w, w.Owner); err != nil {
 			return err
 		}
@@ -54,38 +53,39 @@ func (h *agentHook) startSession(ctx context.Context) error {
 	return nil
 }
 
-func (h *agentHook) endSession(ctx context.Context) error {
-	// Where the process is known, the next session finds its owner by that.
+func (h *handler) endSession(ctx context.Context) error {
+	// If the client's process is known, the next session finds its owner by that process, and needs no handover.
 	if h.InTask || h.Continues() && h.Process.PID != 0 {
 		return nil
 	}
-	h.opts.Patience = time.Second // Claude Code allows this hook one and a half.
-	session, err := h.open(ctx, h.Cwd)
+	h.opts.Patience = time.Second // Claude Code allows this hook 1.5 seconds.
+	repo, err := h.open(ctx, h.Cwd)
 	if err != nil {
 		return err
 	}
-	v, err := session.read(ctx)
+	v, err := h.read(ctx, repo)
 	if err != nil {
 		return err
 	}
 	w := v.Workspace
 	switch {
-	case len(agentsClaims(v)) == 0:
+	case len(claimsOfAgent(v)) == 0:
 		return nil
 	case h.Continues():
 		return h.LeaveHandover(w.State, w.Owner)
 	}
-	for _, ending := range agentsClaims(v) {
+	for _, ending := range claimsOfAgent(v) {
 		if ending.Tree != nil && !ending.Tree.Main {
-			h.warn(setup.TakeBackHooks(ending.Tree.Path))
+			h.warn(takeBackHooks(ending.Tree.Path))
 		}
 	}
 	defer share.SendLater(ctx, w)
-	return claim.End(ctx, w, agentsClaims)
+	return claim.End(ctx, w, claimsOfAgent)
 }
 
-// agentsClaims returns the calling agent's claims. A second client that has resumed the same session has its own.
-func agentsClaims(v *view.View) []*view.Claim {
+// claimsOfAgent returns the calling agent's claims. Two clients that resume the same
+// session share an owner, so the claims of the other client are left out.
+func claimsOfAgent(v *view.View) []*view.Claim {
 	w := v.Workspace
 	return view.Select(v.ClaimsOf(w.Owner), func(own *view.Claim) bool {
 		_, isAgent := w.State.AgentOf(own.Identity)
@@ -93,12 +93,12 @@ func agentsClaims(v *view.View) []*view.Claim {
 	})
 }
 
-func (h *agentHook) endTurn(ctx context.Context) error {
-	session, err := h.open(ctx, h.Cwd)
+func (h *handler) endTurn(ctx context.Context) error {
+	repo, err := h.open(ctx, h.Cwd)
 	if err != nil {
 		return err
 	}
-	w, err := session.begin(ctx)
+	w, err := h.commands.Begin(ctx, repo)
 	if err != nil {
 		return err
 	}
@@ -116,12 +116,12 @@ func (h *agentHook) endTurn(ctx context.Context) error {
 	for _, own := range v.ClaimsOf(w.Owner) {
 		trees = append(trees, own.Tree)
 	}
-	h.save(ctx, v, trees, "the end of "+h.Client.Name+"'s turn")
+	h.checkpointAll(ctx, v, trees, "the end of "+h.Client.Name+"'s turn")
 	return nil
 }
 
-// save takes a checkpoint of each checkout. One that fails is only a warning.
-func (h *agentHook) save(ctx context.Context, v *view.View, trees []*view.Tree, cause string) {
+// checkpointAll takes a checkpoint of each checkout. A failure is only a warning.
+func (h *handler) checkpointAll(ctx context.Context, v *view.View, trees []*view.Tree, cause string) {
 	for i, tree := range trees {
 		if tree == nil || slices.Index(trees, tree) < i || v.Busy(tree.Path) != nil || v.CheckUsable(tree) != nil {
 			continue
@@ -131,10 +131,10 @@ func (h *agentHook) save(ctx context.Context, v *view.View, trees []*view.Tree, 
 	}
 }
 
-// briefingLimit keeps what the agent is told below the 10,000 characters that it is shown.
+// briefingLimit keeps the briefing below 10,000 characters, which is all that a client shows its model.
 const briefingLimit = 9000
 
-// briefing tells an agent who it is, and who holds what.
+// briefing tells an agent who it is, and who has claimed what.
 func briefing(v *view.View) []string {
 	w := v.Workspace
 	all := v.EveryonesClaims()

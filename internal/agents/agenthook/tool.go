@@ -1,4 +1,4 @@
-package app
+package agenthook
 
 import (
 	"context"
@@ -16,6 +16,7 @@ import (
 	"github.com/activework/activework/internal/claims/claimfile"
 	"github.com/activework/activework/internal/repo/config"
 	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/disk"
 	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/sys/text"
@@ -23,7 +24,7 @@ import (
 )
 
 // useTool deals with a tool that is about to run, or has run.
-func (h *agentHook) useTool(ctx context.Context) error {
+func (h *handler) useTool(ctx context.Context) error {
 	call, err := h.Call()
 	if err != nil {
 		return err
@@ -38,7 +39,7 @@ func (h *agentHook) useTool(ctx context.Context) error {
 	if err == nil || !problem.Is(err, problem.NoRepository) {
 		files = h.guardEdits(ctx, home, err, files)
 	}
-	// The rest are in no checkout of the agent's repository, and may be in another's.
+	// The remaining files are outside the agent's repository. They may be in another repository.
 	for len(files) > 0 && h.reply.Denial == nil {
 		other, err := h.openAt(ctx, existingFolderOf(files[0]))
 		if !problem.Is(err, problem.NoRepository) {
@@ -70,18 +71,18 @@ func existingFolderOf(path string) string {
 	return path
 }
 
-// guardEdits denies the edits that check refuses in a repository, which may have
-// failed to open. It returns the files that are in none of its checkouts.
-func (h *agentHook) guardEdits(ctx context.Context, session *Session, failure error, files []string) (elsewhere []string) {
+// guardEdits denies the edits that check refuses. failure is set if the repository
+// could not be opened. It returns the files that are outside all of the repository's checkouts.
+func (h *handler) guardEdits(ctx context.Context, repo *workspace.Repository, failure error, files []string) (elsewhere []string) {
 	if len(files) == 0 {
 		return nil
 	}
 	var v *view.View
 	if failure == nil {
-		v, failure = h.readAndArrive(ctx, session)
+		v, failure = h.readAndArrive(ctx, repo)
 	}
 	if failure != nil {
-		h.denyUnlessRepair(session, files, failure)
+		h.denyUnlessRepair(repo, files, failure)
 		return nil
 	}
 
@@ -104,15 +105,16 @@ func (h *agentHook) guardEdits(ctx context.Context, session *Session, failure er
 	return elsewhere
 }
 
-// ownWorktrees returns the linked worktrees in which the agent should do its work. If it is in one of them, that is the only one.
-func (h *agentHook) ownWorktrees(v *view.View) []*view.Tree {
+// ownWorktrees returns the linked worktrees in which the agent should do its work.
+// If the agent is in one of those worktrees, only that worktree is returned.
+func (h *handler) ownWorktrees(v *view.View) []*view.Tree {
 	here := v.TreeHolding(disk.Real(h.Cwd))
 	own := view.Select(v.Trees, func(tree *view.Tree) bool {
 		if h.InTask { // The tasks of a run may share one owner.
 			return tree.Path == h.TaskDir
 		}
-		isSubagents := tree != here && h.Client.IsSubagentsWorktree(filepath.Base(tree.Path))
-		return !isSubagents && slices.ContainsFunc(tree.Claims, v.IsCallers) && disk.Exists(tree.Path)
+		belongsToSubagent := tree != here && h.Client.IsSubagentsWorktree(filepath.Base(tree.Path))
+		return !belongsToSubagent && slices.ContainsFunc(tree.Claims, v.IsCallers) && disk.Exists(tree.Path)
 	})
 	if slices.Contains(own, here) {
 		return []*view.Tree{here}
@@ -120,19 +122,20 @@ func (h *agentHook) ownWorktrees(v *view.View) []*view.Tree {
 	return own
 }
 
-func (h *agentHook) readAndArrive(ctx context.Context, session *Session) (*view.View, error) {
-	v, err := session.read(ctx)
+func (h *handler) readAndArrive(ctx context.Context, repo *workspace.Repository) (*view.View, error) {
+	v, err := h.read(ctx, repo)
 	if err != nil {
 		return nil, err
 	}
 	return h.arrive(ctx, v)
 }
 
-// denyUnlessRepair denies edits while the claims cannot be read, apart from those of the files that may be the cause.
-func (h *agentHook) denyUnlessRepair(session *Session, files []string, cause error) {
+// denyUnlessRepair denies edits while the claims cannot be read. It allows edits
+// of the configuration and of the claims file, which may repair them.
+func (h *handler) denyUnlessRepair(repo *workspace.Repository, files []string, cause error) {
 	isRepair := func(file string) bool {
-		return session != nil && slices.ContainsFunc(append([]string{config.FileName}, claimfile.FileNames...), func(name string) bool {
-			return file == disk.Destination(filepath.Join(session.Root(), name))
+		return repo != nil && slices.ContainsFunc(append([]string{config.FileName}, claimfile.FileNames...), func(name string) bool {
+			return file == disk.Destination(filepath.Join(repo.Repo.Root, name))
 		})
 	}
 	if h.Kind == agent.BeforeTool && len(view.Select(files, isRepair)) < len(files) {
@@ -141,7 +144,7 @@ func (h *agentHook) denyUnlessRepair(session *Session, files []string, cause err
 }
 
 // tellOfOthersChanges tells the agent, once, that other worktrees have changed a file too.
-func (h *agentHook) tellOfOthersChanges(ctx context.Context, v *view.View, tree *view.Tree, file string) error {
+func (h *handler) tellOfOthersChanges(ctx context.Context, v *view.View, tree *view.Tree, file string) error {
 	told := v.Workspace.State.ToldAbout(v.Workspace.Owner, file)
 	if told.IsSet() {
 		return nil
@@ -163,32 +166,33 @@ func (h *agentHook) tellOfOthersChanges(ctx context.Context, v *view.View, tree 
 		return err
 	}
 	h.reply.ForModel = append(h.reply.ForModel, fmt.Sprintf("activework: %s has also been changed in the worktree %s. Your edit may conflict with that; see: %s",
-		rel, text.Some(who), h.opts.Front.Spell(problem.RunOn("", "conflicts", v.NameOf(tree)))))
+		rel, text.Some(who), h.commands.Spell(problem.RunOn("", "conflicts", v.NameOf(tree)))))
 	return nil
 }
 
 // guardCommand denies a shell command that would destroy a claimed worktree, or files in the main checkout
-// that the agent may not edit. For any other, it saves the checkouts that the command starts in or may harm.
-func (h *agentHook) guardCommand(ctx context.Context, session *Session, command, dir string) {
-	v, failure := h.readAndArrive(ctx, session)
+// that the agent may not edit. Before any other command, it takes a checkpoint of each checkout that the command starts in or may harm.
+func (h *handler) guardCommand(ctx context.Context, repo *workspace.Repository, command, dir string) {
+	v, failure := h.readAndArrive(ctx, repo)
 	if problem.Is(failure, problem.ClaimsDamaged) {
-		v = h.worktreesOnly(ctx, session)
+		v = h.worktreesOnly(ctx, repo)
 	}
 	effects := check.Effects(v, command, dir, h.Home)
 	if v == nil {
-		h.denyBlindly(withoutRepairs(session, effects), failure)
+		h.denyIfDestructive(withoutRepairs(repo, effects), failure)
 		return
 	}
 
 	dangers := check.Dangers(v, effects)
 	if failure != nil && slices.ContainsFunc(dangers, func(danger check.Danger) bool { return !danger.Tree.Main }) {
-		h.denyBlindly(effects, failure)
+		h.denyIfDestructive(effects, failure)
 		return
 	}
 	if h.reply.Denial = check.Command(v, dangers); h.reply.Denial != nil {
 		return
 	}
-	if failure == nil { // Otherwise the command may be the repair.
+	// While the claims file is damaged, allow commands in the main checkout: they may repair it.
+	if failure == nil {
 		if h.reply.Denial = check.KeepOutOfMain(ctx, v, h.ownWorktrees(v), check.Destroyed(effects)); h.reply.Denial != nil {
 			return
 		}
@@ -198,16 +202,17 @@ func (h *agentHook) guardCommand(ctx context.Context, session *Session, command,
 	for _, danger := range dangers {
 		trees = append(trees, danger.Tree)
 	}
-	if own := v.ClaimsOf(v.Workspace.Owner); len(own) == 1 { // It may work there from outside.
+	if own := v.ClaimsOf(v.Workspace.Owner); len(own) == 1 { // The agent may change its worktree without being in it.
 		trees = append(trees, own[0].Tree)
 	}
-	// A command may hold a secret, so only its start is kept.
+	// A command may contain a secret, so only its start is kept.
 	words := strings.Fields(command)
-	h.save(ctx, v, trees, fmt.Sprintf("before %s ran: %.40s", h.Client.Name, strings.Join(words[:min(len(words), 3)], " ")))
+	h.checkpointAll(ctx, v, trees, fmt.Sprintf("before %s ran: %.40s", h.Client.Name, strings.Join(words[:min(len(words), 3)], " ")))
 }
 
-func (h *agentHook) worktreesOnly(ctx context.Context, session *Session) *view.View {
-	w, err := session.begin(ctx)
+// worktreesOnly reads the worktrees without the claims file. It returns nil if that fails too.
+func (h *handler) worktreesOnly(ctx context.Context, repo *workspace.Repository) *view.View {
+	w, err := h.commands.Begin(ctx, repo)
 	if err != nil {
 		return nil
 	}
@@ -215,17 +220,19 @@ func (h *agentHook) worktreesOnly(ctx context.Context, session *Session) *view.V
 	return v
 }
 
-// withoutRepairs leaves out the renaming or deleting of a misnamed file, which stops every command.
-func withoutRepairs(session *Session, effects []cmdscan.Effect) []cmdscan.Effect {
-	for _, file := range session.repository.Misnamed() {
-		path := filepath.Join(session.Root(), file.Name)
+// withoutRepairs leaves out the renaming or deleting of a misnamed file.
+// Such a file stops every aw command, so the agent must be able to get rid of it.
+func withoutRepairs(repo *workspace.Repository, effects []cmdscan.Effect) []cmdscan.Effect {
+	for _, file := range repo.Misnamed() {
+		path := filepath.Join(repo.Repo.Root, file.Name)
 		effects = slices.DeleteFunc(effects, func(effect cmdscan.Effect) bool { return disk.Entry(effect.Path) == path })
 	}
 	return effects
 }
 
-// denyBlindly denies a command that destroys anything while the claims cannot be read. Others may repair them.
-func (h *agentHook) denyBlindly(effects []cmdscan.Effect, cause error) {
+// denyIfDestructive denies a command that destroys anything while the claims cannot be read.
+// Other commands are allowed, since they may repair the claims.
+func (h *handler) denyIfDestructive(effects []cmdscan.Effect, cause error) {
 	if len(effects) == 0 {
 		h.warn(fmt.Errorf("no checkpoint was made: %w", cause))
 		return
