@@ -36,7 +36,8 @@ var layers = []struct {
 
 // restricted says who alone may import some packages.
 var restricted = map[string][]string{
-	"os/exec":                    {"sys/git", "sys/shell", "dev"},
+	// The package tasks runs the magefile again, to learn its targets.
+	"os/exec":                    {"sys/git", "sys/shell", "dev", "tasks"},
 	"github.com/bitfield/script": {"sys/git", "sys/shell", "dev"},
 	// Only cmd/aw imports these, or every magefile would depend on them.
 	ourImports + "front/mcp": nil,
