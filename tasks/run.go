@@ -34,7 +34,7 @@ func Run(ctx context.Context, args ...string) error {
 		env = mageEnv()
 	}
 	env.Embedded = true
-	// An empty list, unlike nil, is not taken for the process's own arguments.
+	// Cobra would read os.Args if the list were nil.
 	return cli.Run(ctx, append([]string{}, args...), env)
 }
 

@@ -12,6 +12,8 @@
 // The targets and their signatures are frozen. Later commands and flags reach
 // Mage through Args, and Go code through Run.
 //
+// To read the code, start at Args and Run. Each target only passes its parameters to the command line of aw.
+//
 // A nil parameter is a flag that was not given. A target's error has an
 // ExitStatus method, which returns the code that aw would exit with.
 package tasks

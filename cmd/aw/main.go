@@ -1,5 +1,5 @@
 // Command aw keeps claims on git worktrees, and removes worktrees without
-// losing work.
+// losing work. To read the code, start at the package internal/front/cli.
 package main
 
 import (
@@ -21,7 +21,7 @@ func main() {
 }
 
 // delayFirstCollection lets a short command end before the garbage collector runs, which
-// saves a tenth in "mage bench -only=claims". Later collections keep their pace, so a large job needs no more memory.
+// saves a tenth of the time in "mage bench -only=claims". Later collections keep their pace, so a large job needs no more memory.
 func delayFirstCollection() {
 	usual := debug.SetGCPercent(400)
 	garbage := new([64]byte)

@@ -1,5 +1,8 @@
 // Package agent knows the clients of coding agents: what their hooks are sent,
-// what they expect back, and which process each one is.
+// what they expect back, and how to find a client's process.
+//
+// Start at Client: Claude, Codex and Gemini are described as data. Client.Read
+// parses an event, and Event.Encode writes the reply. The package agenthook acts on the events.
 package agent
 
 import (
@@ -13,37 +16,37 @@ import (
 
 // Client is a program that runs a coding agent.
 type Client struct {
-	// Name is its command, and the word after "aw hook".
+	// Name is the client's command, and the word after "aw hook".
 	Name string
-	// Settings is the project's file that lists its hooks.
+	// Settings is the project's file that lists the client's hooks.
 	Settings string
-	// Hooks are the events that we ask it for.
+	// Hooks are the events that we ask the client to send.
 	Hooks []Hook
 
 	// editTools and shellTools name the tools that write files, and that run commands.
 	editTools, shellTools []string
-	// projectVar holds the folder that it was started in, and pidVar its process id.
+	// projectVar and pidVar name the variables with the folder that the client was started in, and with its process id.
 	projectVar, pidVar string
-	// envFileVar names a file from which its commands get their variables.
+	// envFileVar names the variable with the path of a file, from which the agent's commands get their environment.
 	envFileVar string
-	// markVar is set in the environment of the commands that its agent runs.
+	// markVar is set in the environment of the commands that the agent runs.
 	markVar string
-	// sessionVar gives those commands the session id, if they may be unable to see the client's process.
+	// sessionVar gives those commands the session id. It is needed where a sandbox may hide the client's process.
 	sessionVar string
 	// sharedServer is the subcommand of a process that runs many agents at once, or "".
 	sharedServer string
-	// subagentWorktree matches the names that it gives the worktrees of subagents, or is nil.
+	// subagentWorktree matches the name of a worktree that the client made for a subagent. It may be nil.
 	subagentWorktree func() *regexp.Regexp
-	// tellsAfterEdit is set if the model hears nothing from a hook that comes before a tool.
+	// tellsAfterEdit is set if only a hook that runs after the tool can say something to the model.
 	tellsAfterEdit bool
 }
 
 // Hook is one event of a client.
 type Hook struct {
-	// Event is the client's name for it.
+	// Event is the client's name for the event.
 	Event string
 	Kind  Kind
-	// Matcher selects the tools that it is sent for, or is "".
+	// Matcher selects the tools that the event is sent for, or is "".
 	Matcher string
 }
 
@@ -65,8 +68,8 @@ const (
 // ServerName is what our MCP server is called in a client's settings.
 const ServerName = "activework"
 
-// serverTools matches that server's tools. The hook before each call notes where the agent
-// is, which need not be where its last command ran.
+// serverTools matches the tools of our MCP server. The hook before each call records the
+// agent's folder for the server, since the agent may have moved after its last shell command.
 const serverTools = "mcp__" + ServerName + "__.*"
 
 // ClaudeLocalSettings is the file for the settings of Claude Code that are not meant to be committed.
@@ -129,7 +132,7 @@ var Gemini = &Client{
 	tellsAfterEdit: true,
 }
 
-// Clients lists them all.
+// Clients lists every client that we know.
 var Clients = []*Client{Claude, Codex, Gemini}
 
 // Named returns the client with a name, or nil.
@@ -166,7 +169,8 @@ func IsSessionOwner(owner string) bool {
 	return slices.ContainsFunc(Clients, func(c *Client) bool { return strings.HasPrefix(owner, c.Name+"-") })
 }
 
-// IsSubagentsWorktree reports whether the client has named a worktree for a subagent, whose events come under its parent's session.
-func (c *Client) IsSubagentsWorktree(name string) bool {
+// IsSubagentWorktree reports whether a worktree has a subagent's name.
+// A subagent shares its parent's session, so only the name tells them apart.
+func (c *Client) IsSubagentWorktree(name string) bool {
 	return c.subagentWorktree != nil && c.subagentWorktree().MatchString(name)
 }

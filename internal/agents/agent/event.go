@@ -15,7 +15,7 @@ import (
 type Event struct {
 	Client *Client `json:"-"`
 	Kind   Kind    `json:"-"`
-	// Process is the client's, or zero if that is not known.
+	// Process is the client's process, or zero if that is not known.
 	Process occupancy.Identity `json:"-"`
 	// ProjectDir is the folder that the client was started in, or "".
 	ProjectDir string `json:"-"`
@@ -31,12 +31,12 @@ type Event struct {
 	// Source is why a session starts, and Reason why it ends.
 	Source string `json:"source"`
 	Reason string `json:"reason"`
-	// Tool is the tool that is called. Its input has another form for each.
+	// Tool is the tool that is called. The form of Input depends on the tool.
 	Tool  string          `json:"tool_name"`
 	Input json.RawMessage `json:"tool_input"`
 }
 
-// maxEvent bounds an event, which holds the whole of a file that is written.
+// maxEvent limits the size of an event, which may contain a whole file.
 const maxEvent = 32 << 20
 
 // Read parses one of the client's events.
@@ -61,7 +61,8 @@ func (c *Client) Read(stdin io.Reader, getenv Getenv) (Event, error) {
 	return event, nil
 }
 
-// Session is the name under which the agent's commands look for it. It is "" if they have no need to.
+// Session is the name by which the agent's commands find the agent's record.
+// It is "" for a client whose commands can find the record by the client's process.
 func (e Event) Session() string {
 	if e.Client.sessionVar == "" {
 		return ""
@@ -78,10 +79,10 @@ func (e Event) Continues() bool {
 	return why == "clear" || why == "resume" || why == "fork"
 }
 
-// Opens reports whether the event shows where the user has started the agent.
-func (e Event) Opens() bool { return e.Kind == SessionStart && e.Source != "compact" }
+// IsUserStart reports whether the user has just started the agent. A restart after compacting does not count.
+func (e Event) IsUserStart() bool { return e.Kind == SessionStart && e.Source != "compact" }
 
-// ReachesModel reports whether what is said of an edit in answer to this event reaches the model.
+// ReachesModel reports whether the model reads our reply to this event about an edit.
 func (e Event) ReachesModel() bool { return e.Client.tellsAfterEdit == (e.Kind == AfterTool) }
 
 // ExportOwner makes the session's later commands act as an owner, if the client has a way to.
@@ -90,9 +91,12 @@ func (e Event) ExportOwner(owner string) error {
 		return nil
 	}
 	file, err := os.OpenFile(e.envFile, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
-	if err != nil {
-		return err
+	if err == nil {
+		_, err = file.WriteString("\nexport AW_OWNER=" + text.Quote(owner) + "\n")
+		err = errors.Join(err, file.Close())
 	}
-	_, err = file.WriteString("\nexport AW_OWNER=" + text.Quote(owner) + "\n")
-	return errors.Join(err, file.Close())
+	if err != nil {
+		return fmt.Errorf("set AW_OWNER for the agent's commands: %w", err)
+	}
+	return nil
 }

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"time"
@@ -11,7 +12,8 @@ import (
 	"github.com/activework/activework/internal/sys/record"
 )
 
-// Where a client's process is not known, its claims pass from one session id to the next by a note.
+// An agent gets a new session id when it is cleared, resumed or forked. If the client's process is
+// not known, the ending session leaves a note, so that the next session can take over the claims.
 
 // handover says that an owner's claims are waiting for the agent's next session.
 type handover struct {
@@ -21,7 +23,7 @@ type handover struct {
 	At    time.Time          `json:"at"`
 }
 
-// handoverLife is how long a handover waits. Its claims then simply stay.
+// handoverLife is how long a handover waits. After that, the claims stay with the old owner.
 const handoverLife = time.Hour
 
 var handoverFormat = record.Format[handover]{Version: 1, Volatile: true}
@@ -31,15 +33,15 @@ func handovers(s state.Store) string { return filepath.Join(s.Dir, "handovers") 
 // LeaveHandover notes that the ending session's agent lives on.
 func (e Event) LeaveHandover(s state.Store, owner string) error {
 	if err := state.MakeDir(handovers(s), 0o777); err != nil {
-		return err
+		return fmt.Errorf("keep the claims for the agent's next session: %w", err)
 	}
 	note := handover{owner, e.Cwd, occupancy.Launcher(), time.Now().UTC()}
 	return handoverFormat.Save(filepath.Join(handovers(s), state.NewID()+".json"), note)
 }
 
 // TakeHandover returns the owner whose claims pass to the starting session, or
-// "". Neither event names the other's id, so they are matched by the agent's
-// process, and among several, by the folder.
+// "". The two sessions do not know each other's ids, so they are matched by
+// the process that launched the hook, and then by the folder.
 func (e Event) TakeHandover(s state.Store) string {
 	if !e.Continues() {
 		return ""

@@ -13,20 +13,21 @@ import (
 // Getenv reads the environment.
 type Getenv func(name string) string
 
-// Process identifies the running client that has started this process. It is the
-// zero Identity in doubt, since a claim on a wrapper's process would end with the hook.
+// Process identifies the running client that has started this process. In doubt it returns
+// the zero Identity, because a claim that is tied to a wrapper's process would end with the hook.
 func (c *Client) Process(getenv Getenv) occupancy.Identity {
 	pid, err := strconv.Atoi(getenv(c.pidVar))
 	if err != nil {
-		pid = c.amongAncestors()
+		pid = c.findAmongAncestors()
 	}
 	process, _ := occupancy.Identify(pid)
 	return process
 }
 
-// amongAncestors returns the nearest ancestor that runs the client's program, or 0.
-// A server that agents share is none of them: they would be one owner, and the first to end would release all.
-func (c *Client) amongAncestors() int {
+// findAmongAncestors returns the nearest ancestor that runs the client's program, or 0.
+// A server that runs many agents does not count: they would all be one owner,
+// and the first agent to end would release everyone's claims.
+func (c *Client) findAmongAncestors() int {
 	for _, pid := range occupancy.Ancestors() {
 		words := occupancy.CommandLine(pid)
 		if programOf(words) != c.Name {
@@ -51,12 +52,12 @@ func programOf(words []string) string {
 	return ""
 }
 
-// RunsThis reports whether an agent has started this process, as far as its environment shows.
-func RunsThis(getenv Getenv) bool {
+// StartedThisProcess reports whether an agent has started this process, as far as its environment shows.
+func StartedThisProcess(getenv Getenv) bool {
 	return slices.ContainsFunc(Clients, func(c *Client) bool { return getenv(c.markVar) != "" })
 }
 
-// SessionOfCommand names the agent's session that has started this process, as Event.Session does, or is "".
+// SessionOfCommand returns the Event.Session of the agent that has started this process, or "".
 func SessionOfCommand(getenv Getenv) string {
 	for _, client := range Clients {
 		if id := getenv(client.sessionVar); id != "" {
@@ -66,12 +67,12 @@ func SessionOfCommand(getenv Getenv) string {
 	return ""
 }
 
-// OfServer returns the client that has started this process as its MCP server, and
-// the owner for it if its hooks have not named one. The process is zero for an unknown client.
+// OfServer returns the client that has started this process as its MCP server, and the
+// owner to use if the client's hooks have recorded none. The process is zero for an unknown client.
 func OfServer(getenv Getenv) (process occupancy.Identity, owner string) {
 	parent := occupancy.Launcher()
 	if session := getenv(Claude.markVar); session != "" {
-		if named, err := occupancy.Identify(Claude.amongAncestors()); err == nil {
+		if named, err := occupancy.Identify(Claude.findAmongAncestors()); err == nil {
 			return named, Claude.OwnerFor(session)
 		}
 		return occupancy.Identity{}, Claude.OwnerFor(session)

@@ -12,11 +12,11 @@ import (
 
 // Call is what a tool is about to do.
 type Call struct {
-	// Files are those that it writes or deletes, as the agent wrote them.
+	// Files are the paths that the tool writes or deletes, as the agent spelled them.
 	Files []string
-	// Command is the shell command that it runs, or "".
+	// Command is the shell command that the tool runs, or "".
 	Command string
-	// Dir is the folder that it starts in, if that is not the agent's.
+	// Dir is the folder that the tool starts in, or "" for the agent's folder.
 	Dir string
 }
 

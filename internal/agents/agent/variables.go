@@ -5,11 +5,11 @@ import (
 	"slices"
 )
 
-// Codex and Gemini keep variables from an MCP server unless its settings name them.
+// Codex and Gemini do not pass variables to an MCP server unless the server's settings name them.
 
-// SecretVariables are those that git, ssh, gh and glab need, and that Gemini
-// takes for secrets: by a word in the name, or by a password in the value.
-var SecretVariables = []string{
+// RedactedByGemini lists the variables that git, ssh, gh and glab need, and that Gemini leaves
+// out because they look secret: by a word in the name, or by a password in the value.
+var RedactedByGemini = []string{
 	"SSH_AUTH_SOCK",
 	"GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN",
 	"GITLAB_TOKEN", "GITLAB_ACCESS_TOKEN", "OAUTH_TOKEN",
@@ -18,8 +18,9 @@ var SecretVariables = []string{
 	"GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL",
 }
 
-// ServerVariables are all that our MCP server needs beside PATH and HOME. Codex passes on none of them by itself.
-var ServerVariables = slices.Concat(SecretVariables, []string{
+// ServerVariables lists every variable that our MCP server needs, apart from PATH and HOME.
+// Codex passes on none of them by itself.
+var ServerVariables = slices.Concat(RedactedByGemini, []string{
 	"GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL", "GNUPGHOME",
 	"GIT_SSH", "GIT_SSH_COMMAND", "GIT_SSH_VARIANT",
 	"NO_PROXY", "no_proxy", "GIT_SSL_CAINFO", "GIT_SSL_CAPATH",
@@ -31,11 +32,11 @@ var ServerVariables = slices.Concat(SecretVariables, []string{
 	"AW_NETWORK_TIMEOUT",
 })
 
-// UnsetBlankVariables takes out of this process's environment the SecretVariables
-// that the user has not set. Gemini passes those on as "", or as "$NAME", and git
+// UnsetBlankVariables unsets the variables in RedactedByGemini that
+// the user has not set. Gemini passes those on as "", or as "$NAME", and git
 // would then see an author with no name, or a proxy that is turned off.
 func UnsetBlankVariables() {
-	for _, name := range SecretVariables {
+	for _, name := range RedactedByGemini {
 		if value := os.Getenv(name); value == "" || value == "$"+name {
 			_ = os.Unsetenv(name) // It fails only for a name that is not valid.
 		}

@@ -166,8 +166,8 @@ func (h *handler) arrive(ctx context.Context, v *view.View) (*view.View, error) 
 	if tree == nil || h.InTask {
 		return v, nil
 	}
-	arrival := claim.Arrival{Tree: tree, Again: h.Opens()}
-	if h.Opens() || h.ProjectDir != "" && v.CheckoutHolding(disk.Real(h.ProjectDir)) == tree {
+	arrival := claim.Arrival{Tree: tree, Again: h.IsUserStart()}
+	if h.IsUserStart() || h.ProjectDir != "" && v.CheckoutHolding(disk.Real(h.ProjectDir)) == tree {
 		arrival.Users = h.users()
 	}
 

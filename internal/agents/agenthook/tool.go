@@ -113,7 +113,7 @@ func (h *handler) ownWorktrees(v *view.View) []*view.Tree {
 		if h.InTask { // The tasks of a run may share one owner.
 			return tree.Path == h.TaskDir
 		}
-		belongsToSubagent := tree != here && h.Client.IsSubagentsWorktree(filepath.Base(tree.Path))
+		belongsToSubagent := tree != here && h.Client.IsSubagentWorktree(filepath.Base(tree.Path))
 		return !belongsToSubagent && slices.ContainsFunc(tree.Claims, v.IsCallers) && disk.Exists(tree.Path)
 	})
 	if slices.Contains(own, here) {

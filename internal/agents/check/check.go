@@ -1,5 +1,8 @@
 // Package check decides whether the caller may write a path. The command check,
 // the commit hook and the agents' hooks all ask it.
+//
+// Start at Paths, whose rules are in writer.check. command.go judges shell
+// commands, and maincheckout.go keeps an agent out of the main checkout.
 package check
 
 import (
@@ -30,13 +33,13 @@ type Blocked struct {
 	// Path is absolute.
 	Path   string
 	Reason Reason
-	// Claim holds the path. It is nil for MainCheckout.
+	// Claim is the claim that blocks the path. It is nil for MainCheckout.
 	Claim *view.Claim
-	// Instead is what to do.
+	// Instead says what the caller can do instead.
 	Instead problem.Hint
 }
 
-// Paths returns those of the paths that the caller may not write. They need not
+// Paths returns the paths that the caller may not write. The paths need not
 // exist, and are relative to the caller's folder.
 func Paths(ctx context.Context, v *view.View, paths []string) ([]Blocked, error) {
 	var blocked []Blocked
@@ -79,7 +82,7 @@ func Staged(ctx context.Context, v *view.View, index string) ([]Blocked, error) 
 		return nil, fmt.Errorf("list what is staged: %w", err)
 	}
 
-	committer := writer{view: v, checkout: checkout, underItsClaim: w.ExplicitOwner == "", committing: true}
+	committer := writer{view: v, checkout: checkout, ownsCheckoutClaim: w.ExplicitOwner == "", committing: true}
 	var blocked []Blocked
 	for _, rel := range paths {
 		found, err := committer.check(ctx, filepath.Join(checkout.Path, rel))
@@ -97,9 +100,9 @@ func Staged(ctx context.Context, v *view.View, index string) ([]Blocked, error) 
 type writer struct {
 	view     *view.View
 	checkout *view.Tree
-	// underItsClaim is set if the checkout's claim counts as the caller's, whoever owns it.
-	underItsClaim bool
-	// committing is set if the paths are staged, so that none counts as ignored.
+	// ownsCheckoutClaim is set if the checkout's claim counts as the caller's, whoever owns it.
+	ownsCheckoutClaim bool
+	// committing is set if the paths are staged, so that no path counts as ignored.
 	committing bool
 }
 
@@ -107,10 +110,10 @@ type writer struct {
 func (w writer) check(ctx context.Context, path string) (*Blocked, error) {
 	rel, _ := disk.Below(w.checkout.Path, path)
 	rel = filepath.ToSlash(rel)
-	if w.checkout.Main && slices.Contains(claimfile.FileNames, rel) { // It is everyone's.
+	if w.checkout.Main && slices.Contains(claimfile.FileNames, rel) { // Anyone may edit the claims file.
 		return nil, nil
 	}
-	if others := w.view.OthersClaims(w.checkout); len(others) > 0 && !w.underItsClaim {
+	if others := w.view.OthersClaims(w.checkout); len(others) > 0 && !w.ownsCheckoutClaim {
 		return &Blocked{Path: path, Reason: ClaimedWorktree, Claim: others[0], Instead: ownWorktree(w.view)}, nil
 	}
 	if holder := HolderOf(w.view, w.ownClaims(), rel); holder != nil {
@@ -145,7 +148,8 @@ func (w writer) isIgnored(ctx context.Context, rel string) (bool, error) {
 	return ignored, nil
 }
 
-// HolderOf returns a live claim whose files cover a path of a checkout, unless one of own covers it too.
+// HolderOf returns a live claim whose files cover a path in a checkout.
+// It returns nil if one of the caller's own claims covers the path too.
 func HolderOf(v *view.View, own []*view.Claim, rel string) *view.Claim {
 	covers := func(claim *view.Claim) bool { return glob.Matches(claim.Files, rel) }
 	if slices.ContainsFunc(own, covers) {

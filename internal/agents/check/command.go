@@ -15,19 +15,19 @@ import (
 // Danger is what a shell command would do to one checkout.
 type Danger struct {
 	Tree *view.Tree
-	// Removes is set if the worktree as a whole would go, and not only something in it.
+	// Removes is set if the command would remove the whole worktree, and not only files in it.
 	Removes bool
-	// Guarded is set if activework would do that, and so keep its work.
+	// Guarded is set if the command is one of activework's, which save the work first.
 	Guarded bool
 }
 
-// Effects lists what a shell command would destroy. Snap is nil if the worktrees could not be read.
+// Effects lists what a shell command would destroy. v is nil if the worktrees could not be read.
 func Effects(v *view.View, command, dir, home string) []cmdscan.Effect {
 	find := func(dir, name string) string {
 		if v == nil {
 			return ""
 		}
-		if tree := asWeFind(v, dir, name); tree != nil {
+		if tree := findAsWeDo(v, dir, name); tree != nil {
 			return tree.Path
 		}
 		return ""
@@ -55,18 +55,18 @@ func dangersOf(v *view.View, effect cmdscan.Effect) []Danger {
 		path = disk.Entry(effect.Path)
 		return append(removalsBelow(v, path), Danger{Tree: v.CheckoutHolding(path)})
 	case cmdscan.Sweep, cmdscan.SweepIgnored:
-		return sweptBelow(v, path, effect.Kind == cmdscan.SweepIgnored)
+		return sweptBelow(v, path, effect.Kind)
 	case cmdscan.Unregister:
-		return []Danger{{Tree: asGitFinds(v, path, effect.Name), Removes: true}}
+		return []Danger{{Tree: findAsGitDoes(v, path, effect.Name), Removes: true}}
 	case cmdscan.Force:
-		return []Danger{{Tree: asWeFind(v, path, effect.Name), Removes: true, Guarded: true}}
+		return []Danger{{Tree: findAsWeDo(v, path, effect.Name), Removes: true, Guarded: true}}
 	case cmdscan.Rewind:
-		return []Danger{{Tree: asWeFind(v, path, effect.Name), Guarded: true}}
+		return []Danger{{Tree: findAsWeDo(v, path, effect.Name), Guarded: true}}
 	}
 	return []Danger{{Tree: v.CheckoutHolding(path)}}
 }
 
-// removalsBelow lists the worktrees that lose their folder, or their link to git, with a path.
+// removalsBelow lists the worktrees that would lose their folder, or their link to git, if a path were deleted.
 func removalsBelow(v *view.View, path string) []Danger {
 	var dangers []Danger
 	for _, tree := range v.Trees {
@@ -77,8 +77,10 @@ func removalsBelow(v *view.View, path string) []Danger {
 	return dangers
 }
 
-// sweptBelow lists the worktrees that git clean deletes. We have git ignore those that we make.
-func sweptBelow(v *view.View, path string, withIgnored bool) []Danger {
+// sweptBelow lists the worktrees that git clean deletes. Git ignores the worktrees
+// that we make, so those are deleted only together with ignored files.
+func sweptBelow(v *view.View, path string, kind cmdscan.Kind) []Danger {
+	withIgnored := kind == cmdscan.SweepIgnored
 	var dangers []Danger
 	for _, tree := range v.Trees {
 		if tree.Path != path && disk.Within(path, tree.Path) && (withIgnored || !tree.CreatedByUs()) {
@@ -88,8 +90,9 @@ func sweptBelow(v *view.View, path string, withIgnored bool) []Danger {
 	return dangers
 }
 
-// asGitFinds returns the worktree that "git worktree" takes a name for: the end of its path, or else a path.
-func asGitFinds(v *view.View, dir, name string) *view.Tree {
+// findAsGitDoes returns the worktree that a name means to "git worktree". Git first matches
+// the name against the end of each worktree's path, and then reads the name as a path.
+func findAsGitDoes(v *view.View, dir, name string) *view.Tree {
 	ending := view.Select(v.Trees, func(tree *view.Tree) bool { return strings.HasSuffix(tree.Path, "/"+name) })
 	if len(ending) == 1 && v.CheckoutHolding(dir) != nil {
 		return ending[0]
@@ -97,8 +100,8 @@ func asGitFinds(v *view.View, dir, name string) *view.Tree {
 	return v.TreeAt(disk.Destination(disk.Joined(dir, name)))
 }
 
-// asWeFind returns the worktree that our own commands take a name for.
-func asWeFind(v *view.View, dir, name string) *view.Tree {
+// findAsWeDo returns the worktree that a name means to our own commands.
+func findAsWeDo(v *view.View, dir, name string) *view.Tree {
 	if name == "" {
 		return v.TreeHolding(dir)
 	}
@@ -123,12 +126,12 @@ func Command(v *view.View, dangers []Danger) error {
 
 func (d Danger) refusal(v *view.View) *problem.Error {
 	name := v.NameOf(d.Tree)
-	deed := "destroy work in"
+	action := "destroy work in"
 	if d.Removes {
-		deed = "remove"
+		action = "remove"
 	}
 	if others := v.OthersClaims(d.Tree); len(others) > 0 {
-		return problem.New(problem.Refused, problem.Claimed, "This command would %s the worktree %s, which %s has claimed", deed, name, v.WhoHolds(others[0])).
+		return problem.New(problem.Refused, problem.Claimed, "This command would %s the worktree %s, which %s has claimed", action, name, v.WhoHolds(others[0])).
 			Detail("owner", guard.Holder(others[0].Claim)).
 			Hint(problem.Run("leave it; to remove only what is finished", "cleanup"))
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/activework/activework/internal/sys/problem"
 )
 
-// KeepOutOfMain refuses an agent that has worktrees the paths in the main checkout, apart
-// from ignored files and the claims file. The paths are real. Only the agents' hooks ask this.
+// KeepOutOfMain refuses paths in the main checkout if the agent has a worktree. It allows ignored
+// files and the claims file. The paths must have their links resolved. Only the agents' hooks ask this.
 func KeepOutOfMain(ctx context.Context, v *view.View, own []*view.Tree, paths []string) error {
 	if len(own) == 0 || v.Main == nil {
 		return nil
@@ -71,7 +71,7 @@ func firstNotIgnored(ctx context.Context, v *view.View, paths []string) (string,
 	return "", nil
 }
 
-// Destroyed lists the real paths at or below which a shell command is known to destroy files.
+// Destroyed lists the existing files and folders that a command deletes or resets.
 func Destroyed(effects []cmdscan.Effect) []string {
 	var paths []string
 	for _, effect := range effects {

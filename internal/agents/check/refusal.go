@@ -8,7 +8,7 @@ import (
 	"github.com/activework/activework/internal/worktree/guard"
 )
 
-// Refusal presents blocked paths as one error, with a reason for each claim. It is nil for none.
+// Refusal presents blocked paths as one error, with a reason for each claim. It is nil if no path is blocked.
 func Refusal(v *view.View, blocked []Blocked) error {
 	var reasons []*problem.Error
 	for len(blocked) > 0 {

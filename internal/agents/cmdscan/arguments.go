@@ -5,14 +5,14 @@ import (
 	"strings"
 )
 
-// arguments are those of a program, read by the usual conventions.
+// arguments are a program's arguments, split by the usual conventions.
 type arguments struct {
-	// options lack their values.
+	// options has only the names of the options, without their values.
 	options  []string
 	operands []string
 }
 
-// parseArguments sorts words into options and operands. Each of withValue takes the next word along.
+// parseArguments sorts words into options and operands. withValue lists the options whose value is the next word.
 func parseArguments(words []string, withValue ...string) arguments {
 	var args arguments
 	for i := 0; i < len(words); i++ {

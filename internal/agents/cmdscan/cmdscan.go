@@ -1,5 +1,7 @@
 // Package cmdscan reads a shell command, and lists what it would destroy. It runs
-// nothing, and passes over whatever it cannot be sure of.
+// nothing, and skips whatever it cannot be sure of.
+//
+// Start at Scan, which follows the shell's syntax. scanner.call in programs.go knows what each program does.
 package cmdscan
 
 import (
@@ -21,12 +23,13 @@ type Kind int
 const (
 	// Delete deletes or moves away Path, with all that is in it.
 	Delete Kind = iota
-	// Discard throws away some of what is in the checkout that holds Path.
+	// Discard throws away changes in the checkout that contains Path.
 	Discard
-	// Prune deletes some of the files below Path, which may all be ignored ones.
-	Prune
-	// Sweep has git delete the repositories below Path that it does not ignore, and SweepIgnored all of them.
+	// DeleteSome deletes files below Path that we cannot list, as find -delete does. They may all be ignored files.
+	DeleteSome
+	// Sweep is git clean with two --force: it deletes the repositories below Path that git does not ignore.
 	Sweep
+	// SweepIgnored deletes the ignored repositories too.
 	SweepIgnored
 	// Unregister has git remove, move or unlock the worktree Name, as seen from the folder Path.
 	Unregister
@@ -65,7 +68,7 @@ func Scan(command string, place Place) []Effect {
 	return s.found.effects
 }
 
-// findings are shared by a scanner and those for its subshells.
+// findings are shared by a scanner and the scanners of its subshells.
 type findings struct {
 	effects []Effect
 	calls   int
@@ -77,7 +80,7 @@ type scanner struct {
 	findWorktree func(dir, name string) string
 	// dir is "" once the working directory is not known any more.
 	dir string
-	// vars has the variables that have been set. A value may be unknown.
+	// vars has the variables that have been set. A value that cannot be worked out is the constant unknown.
 	vars map[string]string
 	// depth counts the shells that were started with -c.
 	depth int
@@ -104,7 +107,8 @@ func (s *scanner) statements(list []*syntax.Stmt) {
 	}
 }
 
-// visit takes every branch of a command, in the order of its text. It reports whether to go on into the node.
+// visit scans one node of the syntax tree. Both sides of a condition are scanned, in the
+// order of the text. It reports whether the walk should go on into the node's children.
 func (s *scanner) visit(node syntax.Node) bool {
 	if s.found.calls > maxCalls {
 		return false
@@ -136,17 +140,17 @@ func (s *scanner) callExpression(call *syntax.CallExpr) {
 		return
 	}
 	for _, word := range call.Args {
-		syntax.Walk(word, s.visit) // It may hold commands.
+		syntax.Walk(word, s.visit) // A word may contain commands, as in $(rm x).
 	}
 	words := s.fields(call.Args)
-	for _, assignment := range call.Assigns { // Our commands read it from the environment, or as Make's argument.
+	for _, assignment := range call.Assigns { // BRANCH=x before one of our commands names the worktree.
 		if value, err := expand.Literal(s.config(), assignment.Value); err == nil && assignment.Name.Value == "BRANCH" && len(words) > 0 && runsActivework(words[0]) {
 			words = append(words, "BRANCH="+value)
 		}
 	}
 	for _, assignment := range call.Assigns {
 		if assignment.Name.Value == workTreeVar {
-			s = s.subshell() // It holds for this call only.
+			s = s.subshell() // The variable is set for this call only.
 			s.assign(assignment)
 		}
 	}
@@ -208,7 +212,7 @@ func (s *scanner) config() *expand.Config {
 	}
 }
 
-// substitute gives the output of $(pwd), which is the only one that is known.
+// substitute gives the output of $(pwd), which is the only substitution that we can work out.
 func (s *scanner) substitute(out io.Writer, substitution *syntax.CmdSubst) error {
 	if len(substitution.Stmts) == 1 {
 		call, isCall := substitution.Stmts[0].Cmd.(*syntax.CallExpr)

@@ -12,7 +12,7 @@ import (
 
 var kindNames = map[cmdscan.Kind]string{
 	cmdscan.Delete: "delete", cmdscan.Discard: "discard", cmdscan.Sweep: "sweep", cmdscan.SweepIgnored: "sweep-ignored",
-	cmdscan.Unregister: "unregister", cmdscan.Force: "force", cmdscan.Rewind: "rewind", cmdscan.Prune: "prune",
+	cmdscan.Unregister: "unregister", cmdscan.Force: "force", cmdscan.Rewind: "rewind", cmdscan.DeleteSome: "prune",
 }
 
 var commands = map[string]string{

@@ -15,8 +15,8 @@ const workTreeVar = "GIT_WORK_TREE"
 type gitPlace struct {
 	// dir is "" if it is not known.
 	dir string
-	// workTree and configured are as written in --work-tree and in -c core.worktree, or "".
-	workTree, configured string
+	// workTree and coreWorktree are as written in --work-tree and in -c core.worktree, or "".
+	workTree, coreWorktree string
 }
 
 // readGitOptions returns where git works, and the words from its subcommand on.
@@ -37,7 +37,7 @@ func (s *scanner) readGitOptions(words []string) (gitPlace, []string) {
 			place.workTree = value
 		case "-c":
 			if key, path, _ := strings.Cut(value, "="); strings.EqualFold(key, "core.worktree") {
-				place.configured = path
+				place.coreWorktree = path
 			}
 		}
 	}
@@ -46,11 +46,11 @@ func (s *scanner) readGitOptions(words []string) (gitPlace, []string) {
 
 // folders lists the folders in which the command may change files.
 func (p gitPlace) folders() []string {
-	if p.workTree == "" && p.configured == "" {
+	if p.workTree == "" && p.coreWorktree == "" {
 		return []string{p.dir}
 	}
-	if p.workTree == "" { // Git may pass over core.worktree when it is given with -c.
-		return []string{p.dir, locate(p.dir, p.configured)}
+	if p.workTree == "" { // Git sometimes ignores -c core.worktree, so either folder may change.
+		return []string{p.dir, locate(p.dir, p.coreWorktree)}
 	}
 	top := locate(p.dir, p.workTree)
 	if top != "" && p.dir != "" && disk.Within(filepath.Clean(top), filepath.Clean(p.dir)) {
@@ -111,7 +111,7 @@ func (s *scanner) clean(dir string, args arguments) {
 		return
 	}
 	if args.count('X') > 0 {
-		s.add(Prune, dir, "")
+		s.add(DeleteSome, dir, "")
 	} else {
 		s.add(Discard, dir, "")
 	}

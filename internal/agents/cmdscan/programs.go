@@ -91,7 +91,7 @@ func (s *scanner) deleteAll(paths []string) {
 	}
 }
 
-// remove passes over folders, unless it is recursive.
+// remove notes what rm deletes. Without -r, rm leaves folders alone.
 func (s *scanner) remove(args arguments) {
 	isRecursive := args.count('r')+args.count('R') > 0 || args.has("--recursive")
 	for _, path := range args.operands {
@@ -114,7 +114,7 @@ func (s *scanner) move(args arguments) {
 	}
 }
 
-// find takes a search with a test for one that deletes something, but no whole worktree.
+// find notes what find deletes. With a filter such as -name, it counts as deleting some files, and never a whole worktree.
 func (s *scanner) find(args []string) {
 	first := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-") || arg == "(" || arg == "!" })
 	if first < 0 {
@@ -129,7 +129,7 @@ func (s *scanner) find(args []string) {
 		s.deleteAll(starts)
 	case deletesSome().MatchString(expression):
 		for _, start := range starts {
-			s.add(Prune, locate(s.dir, start), "")
+			s.add(DeleteSome, locate(s.dir, start), "")
 		}
 	}
 }

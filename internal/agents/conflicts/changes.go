@@ -2,6 +2,7 @@ package conflicts
 
 import (
 	"context"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -13,7 +14,7 @@ import (
 type changes struct {
 	// files were added, edited or deleted. A renamed file is here under both names.
 	files []string
-	// removedFolders have no file left in them. Git may take such a folder for renamed.
+	// removedFolders have no file left in them. Git may treat such a folder as renamed.
 	removedFolders []string
 }
 
@@ -21,18 +22,18 @@ func (c changes) plus(more changes) changes {
 	return changes{files: union(c.files, more.files), removedFolders: union(c.removedFolders, more.removedFolders)}
 }
 
-// contact is where the changes of two sides meet. Sides with no contact always merge.
-type contact struct {
-	// shared are the paths that both change, or that are a file in one and a folder in the other.
+// overlap is where the changes of two sides meet. Sides with no overlap always merge.
+type overlap struct {
+	// shared are the paths that both sides change, or that are a file on one side and a folder on the other.
 	shared []string
-	// leftBehind are the files that one adds to a folder that the other has removed.
-	leftBehind []string
+	// addedToRemovedFolder are the files that one side adds to a folder that the other side has removed.
+	addedToRemovedFolder []string
 }
 
-func (c contact) isEmpty() bool { return len(c.shared) == 0 && len(c.leftBehind) == 0 }
+func (c overlap) isEmpty() bool { return len(c.shared) == 0 && len(c.addedToRemovedFolder) == 0 }
 
-func contactOf(a, b changes) contact {
-	var shared, leftBehind []string
+func overlapOf(a, b changes) overlap {
+	var shared, addedToRemovedFolder []string
 	for _, sides := range [][2]changes{{a, b}, {b, a}} {
 		one, other := sides[0], sides[1]
 		for _, file := range one.files {
@@ -43,12 +44,12 @@ func contactOf(a, b changes) contact {
 		for _, folder := range one.removedFolders {
 			for _, file := range filesIn(other.files, folder) {
 				if !has(one.files, file) {
-					leftBehind = append(leftBehind, file)
+					addedToRemovedFolder = append(addedToRemovedFolder, file)
 				}
 			}
 		}
 	}
-	return contact{shared: union(shared, nil), leftBehind: union(leftBehind, nil)}
+	return overlap{shared: union(shared, nil), addedToRemovedFolder: union(addedToRemovedFolder, nil)}
 }
 
 func has(sorted []string, file string) bool {
@@ -95,12 +96,15 @@ func (f *forecast) changesIn(ctx context.Context, spans []git.Span) (map[git.Spa
 			found[i].files = append(found[i].files, change.Path)
 		}
 	})
+	if err != nil {
+		return nil, fmt.Errorf("list the changed files: %w", err)
+	}
 	for i, span := range distinct {
 		slices.Sort(found[i].files)
 		slices.Sort(found[i].removedFolders)
 		bySpan[span] = found[i]
 	}
-	return bySpan, err
+	return bySpan, nil
 }
 
 // emptiedFolders returns the folders that a checkout's uncommitted work leaves with no tracked file.

@@ -12,7 +12,7 @@ import (
 // Clash is a place in a file that two parties have changed in different ways.
 type Clash struct {
 	File string
-	// Line is where it starts in A's version, once all that merges has been merged.
+	// Line is where the clash starts in the merged file, if A's side of each clash is kept.
 	Line int
 	A, B []string
 }
@@ -35,7 +35,7 @@ func findClashes(ctx context.Context, repo *git.Repo, tree string, files []strin
 	return clashes, err
 }
 
-// The markers are labelled with commit ids, which tells them from any that the file had before.
+// Our conflict markers are labelled with commit ids, which tells them from markers that the file had before.
 var (
 	opening = text.Regexp(`^(<+) [0-9a-f]{40}`)
 	closing = text.Regexp(`^>+ [0-9a-f]{40}`)

@@ -1,10 +1,15 @@
 // Package conflicts forecasts which worktrees would not merge, with each other or with trunk.
+//
+// Start at Forecast. It reads what each side has changed (sides.go), finds the pairs
+// whose changes overlap (changes.go), and has git merge only those pairs (trials.go).
+// WhoChanged is a quicker question about one file, for the agents' hooks.
 package conflicts
 
 import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -33,24 +38,27 @@ type Pair struct {
 
 // Result is a forecast.
 type Result struct {
-	// Conflicts would not merge, and have only the files that conflict. Overlaps would.
-	Conflicts, Overlaps []Pair
+	// Conflicts are the pairs that would not merge. Each lists only the files that conflict.
+	Conflicts []Pair
+	// Overlaps are the pairs that change the same files, and would merge.
+	Overlaps []Pair
 }
 
 // forecast is one request being answered.
 type forecast struct {
 	view     *view.View
 	branches *trunk.Branches
-	// repo keeps its new objects apart, and scratch is a folder for index files.
+	// repo writes new objects to a temporary folder, and tempDir is a folder for index files.
 	repo    *git.Repo
-	scratch string
+	tempDir string
 	trunk   *side
 	sides   []*side
 	// failures are about the worktrees that were left out.
 	failures []error
 }
 
-// Forecast tries the merges. A worktree that cannot be read is an error, which comes with the result for the others.
+// Forecast tries the merges. If a worktree cannot be read, it returns
+// an error together with the result for the other worktrees.
 func Forecast(ctx context.Context, v *view.View, req Request) (*Result, error) {
 	w := v.Workspace
 	var teammates []string
@@ -69,11 +77,11 @@ func Forecast(ctx context.Context, v *view.View, req Request) (*Result, error) {
 	}
 	quarantine, err := w.Repo.Quarantined()
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("make a folder for the trial merges: %w", err)
 	}
 	defer quarantine.Close()
 
-	f := &forecast{view: v, branches: branches, repo: quarantine.Repo, scratch: quarantine.Dir()}
+	f := &forecast{view: v, branches: branches, repo: quarantine.Repo, tempDir: quarantine.Dir()}
 	if err := f.readSides(ctx); err != nil {
 		return nil, err
 	}
@@ -84,7 +92,7 @@ func Forecast(ctx context.Context, v *view.View, req Request) (*Result, error) {
 	if err := f.merge(ctx, trials); err != nil {
 		return nil, err
 	}
-	result, err := f.report(ctx, trials, only != "")
+	result, err := f.report(ctx, trials, only)
 	return result, errors.Join(append(f.failures, err)...)
 }
 
@@ -115,7 +123,9 @@ func partyOf(v *view.View, branches *trunk.Branches, tree *view.Tree) Party {
 }
 
 // report sorts the trials into conflicts and overlaps. Trunk and the uncommitted work in its checkout are one party.
-func (f *forecast) report(ctx context.Context, trials []*trial, withLines bool) (*Result, error) {
+// If only names a worktree, the conflicts come with their lines.
+func (f *forecast) report(ctx context.Context, trials []*trial, only string) (*Result, error) {
+	withLines := only != ""
 	type names struct{ a, b string }
 	conflicts, overlaps := map[names]Pair{}, map[names]Pair{}
 	for _, t := range trials {
@@ -135,7 +145,7 @@ func (f *forecast) report(ctx context.Context, trials []*trial, withLines bool) 
 		if withLines && len(conflicting) > 0 {
 			clashes, err := findClashes(ctx, f.repo, t.merged.Tree, fresh)
 			if err != nil {
-				return nil, err
+				return nil, fmt.Errorf("read the conflicting lines of %s and %s: %w", t.a.Name, t.b.Name, err)
 			}
 			pair.Clashes = append(pair.Clashes, clashes...)
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,7 +18,7 @@ import (
 )
 
 // WhoChanged returns the other checkouts that have changed one file, with work
-// that has not landed. It runs before each of an agent's edits, so git is asked as little as can be.
+// that has not landed. It runs before each of an agent's edits, so it runs git as little as possible.
 func WhoChanged(ctx context.Context, v *view.View, here *view.Tree, path string) ([]*view.Tree, error) {
 	others := view.Select(v.AllTrees(), func(tree *view.Tree) bool { return tree != here })
 	if len(others) == 0 {
@@ -34,7 +35,7 @@ func WhoChanged(ctx context.Context, v *view.View, here *view.Tree, path string)
 	}
 	committed, err := v.Workspace.Repo.BlobsAt(ctx, revisions, path)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("look up %s in the other checkouts: %w", path, err)
 	}
 	var changed, otherCommit []*view.Tree
 	for i, tree := range others {
@@ -59,8 +60,8 @@ func revisionOf(tree *view.Tree) string {
 	return git.Heads + tree.Branch
 }
 
-// withAnotherVersion leaves out the checkouts whose file is the one that is committed
-// here, which most are. It returns none if all have the file as it now is here.
+// withAnotherVersion leaves out the checkouts whose file equals the version that is committed
+// here, as most do. It returns nothing if every checkout's file equals the file on disk here.
 func withAnotherVersion(ctx context.Context, v *view.View, here *view.Tree, others []*view.Tree, path string) ([]*view.Tree, error) {
 	ours := blobOnDisk(here, path, sha1Length)
 	theirs := make([]string, len(others))
@@ -73,7 +74,7 @@ func withAnotherVersion(ctx context.Context, v *view.View, here *view.Tree, othe
 
 	committed, err := v.Workspace.Repo.BlobsAt(ctx, []string{revisionOf(here)}, path)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("look up the committed %s: %w", path, err)
 	}
 	var differing []*view.Tree
 	for i, tree := range others {
@@ -90,7 +91,7 @@ const sha1Length = 40
 const maxCompared = 1 << 20
 
 // blobOnDisk returns the id that a checkout's file has as a blob. It is "" if there
-// is no such file, and a mere description of one that is large or cannot be read.
+// is no such file. For a large file or a link, it returns the size in place of an id.
 func blobOnDisk(tree *view.Tree, path string, idLength int) string {
 	abs := filepath.Join(tree.Path, path)
 	info, err := os.Lstat(abs)
@@ -106,7 +107,7 @@ func blobOnDisk(tree *view.Tree, path string, idLength int) string {
 }
 
 // isEdited reports whether a checkout has an uncommitted change to a file. Git is
-// asked only if the bytes are not the committed ones, which a filter may explain.
+// asked only if the bytes differ from the committed blob, since a filter may explain the difference.
 func isEdited(ctx context.Context, v *view.View, tree *view.Tree, path, committed string) (bool, error) {
 	if blobOnDisk(tree, path, cmp.Or(len(committed), sha1Length)) == committed || v.CheckUsable(tree) != nil {
 		return false, nil //nolint:nilerr // A checkout that git cannot use has no change to tell of.

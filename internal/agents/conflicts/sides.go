@@ -24,17 +24,17 @@ type side struct {
 	// tree is nil for trunk itself, and for a teammate's pushed branch.
 	tree *view.Tree
 	tip  string
-	// own has its commits that trunk lacks.
+	// own has the side's commits that trunk lacks.
 	own map[string]bool
-	// fork is the newest commit that it shares with trunk.
+	// fork is the newest commit that the side shares with trunk.
 	fork string
-	// landedUpTo is a commit of its own whose work trunk has in another form, or "".
+	// landedUpTo is one of the side's commits whose work has landed by a squash or a rebase, or "".
 	landedUpTo string
-	// uncommitted is what differs from tip, and changed is that together with the commits.
+	// uncommitted is what differs from tip. changed also has what the side's commits change.
 	uncommitted, changed changes
-	// onTrunk is what trunk has changed since it had this side's start.
+	// onTrunk is what trunk has changed since this side's start.
 	onTrunk changes
-	// work is a commit with all of it, once that is needed.
+	// work is a commit with all of the side's work, uncommitted files included. commitWork sets it.
 	work string
 }
 
@@ -107,7 +107,7 @@ func (f *forecast) readUncommitted(ctx context.Context, s *side) error {
 	return err
 }
 
-// readHistory finds where each side has left trunk, and how much of it has landed.
+// readHistory finds where each side forked from trunk, and how much of the side has landed.
 func (f *forecast) readHistory(ctx context.Context) error {
 	var tips []string
 	for _, s := range f.sides {
@@ -115,7 +115,7 @@ func (f *forecast) readHistory(ctx context.Context) error {
 	}
 	commits, err := f.repo.Log(ctx, tips, []string{f.trunk.tip})
 	if err != nil {
-		return err
+		return fmt.Errorf("list the commits that %s lacks: %w", f.trunk.Name, err)
 	}
 	parents := map[string][]string{}
 	for _, commit := range commits {
@@ -126,14 +126,14 @@ func (f *forecast) readHistory(ctx context.Context) error {
 		if len(forks) == 1 {
 			s.fork = forks[0]
 		} else if s.fork, err = f.repo.CommonAncestor(ctx, []string{s.tip, f.trunk.tip}); err != nil {
-			return err
+			return fmt.Errorf("find where %s forked from %s: %w", s.Name, f.trunk.Name, err)
 		}
 	}
 	f.findLanded(ctx)
 	return nil
 }
 
-// walk collects the side's own commits, and returns those of trunk that they stand on.
+// walk collects the side's own commits, and returns their parents that are on trunk.
 func (s *side) walk(parents map[string][]string) (forks []string) {
 	s.own = map[string]bool{}
 	for queue := []string{s.tip}; len(queue) > 0; queue = queue[1:] {
@@ -150,7 +150,7 @@ func (s *side) walk(parents map[string][]string) (forks []string) {
 	return forks
 }
 
-// findLanded notes the sides whose commits have landed, or else those of the branch that they are stacked on.
+// findLanded sets landedUpTo for each side whose tip has landed, or whose parent branch has landed.
 func (f *forecast) findLanded(ctx context.Context) {
 	var candidates []landed.Branch
 	var of []*side
@@ -173,7 +173,7 @@ func (f *forecast) findLanded(ctx context.Context) {
 	}
 }
 
-// readChanges lists the files that each side has changed, and that trunk has.
+// readChanges lists the files that each side has changed, and the files that trunk has changed meanwhile.
 func (f *forecast) readChanges(ctx context.Context) error {
 	var spans []git.Span
 	for _, s := range f.sides {

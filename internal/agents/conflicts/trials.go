@@ -19,29 +19,30 @@ import (
 // trial is the merge of two sides whose changes meet.
 type trial struct {
 	a, b *side
-	contact
-	// merged is the merge of the two sides, and ownWork holds any merges of one side's own work alone.
-	merged  git.Merged
+	overlap
+	// merged is the merge of the two sides.
+	merged git.Merged
+	// ownWork repeats the merge without the commits that a side inherited.
 	ownWork []git.Merged
 }
 
 // conflicts lists the files that conflict in every merge that was tried.
 func (t *trial) conflicts() []string {
-	files := underOwnNames(t.merged.Conflicts)
-	blamesNoFile := false
+	files := originalNames(t.merged.Conflicts)
+	conflictHasNoPath := false
 	for _, result := range append([]git.Merged{t.merged}, t.ownWork...) {
 		if result.Conflicts == nil {
 			return nil
 		}
-		blamesNoFile = blamesNoFile || len(result.Conflicts) == 0
-		again := underOwnNames(result.Conflicts)
+		conflictHasNoPath = conflictHasNoPath || len(result.Conflicts) == 0
+		again := originalNames(result.Conflicts)
 		files = view.Select(files, func(file string) bool { return has(again, file) })
 	}
 	switch {
-	case !blamesNoFile:
+	case !conflictHasNoPath:
 		return files
-	case len(t.leftBehind) > 0: // Git has found no place for them.
-		return t.leftBehind
+	case len(t.addedToRemovedFolder) > 0: // Git could not tell where these files should go.
+		return t.addedToRemovedFolder
 	}
 	return t.shared
 }
@@ -55,14 +56,14 @@ func (f *forecast) findPairs(ctx context.Context, only string) ([]*trial, error)
 			if a.Name == b.Name || only != "" && a.Name != only && b.Name != only {
 				continue
 			}
-			found, err := f.contactBetween(ctx, a, b)
+			found, err := f.overlapBetween(ctx, a, b)
 			if err != nil {
 				return nil, err
 			}
 			if found.isEmpty() {
 				continue
 			}
-			t := &trial{a: a, b: b, contact: found}
+			t := &trial{a: a, b: b, overlap: found}
 			if b.Name == only || only != a.Name && a.Name == f.trunk.Name {
 				t.a, t.b = b, a
 			}
@@ -72,15 +73,15 @@ func (f *forecast) findPairs(ctx context.Context, only string) ([]*trial, error)
 	return trials, nil
 }
 
-// contactBetween compares a side with another, or with trunk. Only two sides of a stack need git for that.
-func (f *forecast) contactBetween(ctx context.Context, a, b *side) (contact, error) {
+// overlapBetween compares a side with another side, or with trunk. It runs git only if the sides share commits.
+func (f *forecast) overlapBetween(ctx context.Context, a, b *side) (overlap, error) {
 	switch {
 	case b == f.trunk:
-		return contactOf(a.changed, a.onTrunk), nil
+		return overlapOf(a.changed, a.onTrunk), nil
 	case shareCommits(a, b):
-		return f.contactSinceParting(ctx, a, b)
+		return f.overlapSinceFork(ctx, a, b)
 	}
-	return contactOf(a.changed, b.changed), nil
+	return overlapOf(a.changed, b.changed), nil
 }
 
 func shareCommits(a, b *side) bool {
@@ -92,15 +93,15 @@ func shareCommits(a, b *side) bool {
 	return false
 }
 
-// contactSinceParting compares two sides of a stack, whose common commits are no overlap.
-func (f *forecast) contactSinceParting(ctx context.Context, a, b *side) (contact, error) {
+// overlapSinceFork compares two sides of a stack. The commits that they share do not count as overlap.
+func (f *forecast) overlapSinceFork(ctx context.Context, a, b *side) (overlap, error) {
 	common, err := f.repo.CommonAncestor(ctx, []string{a.tip, b.tip})
 	if err != nil {
-		return contact{}, err
+		return overlap{}, fmt.Errorf("find where %s and %s forked: %w", a.Name, b.Name, err)
 	}
 	toA, toB := git.Span{From: common, To: a.tip}, git.Span{From: common, To: b.tip}
 	committed, err := f.changesIn(ctx, []git.Span{toA, toB})
-	return contactOf(committed[toA].plus(a.uncommitted), committed[toB].plus(b.uncommitted)), err
+	return overlapOf(committed[toA].plus(a.uncommitted), committed[toB].plus(b.uncommitted)), err
 }
 
 // merge tries each pair.
@@ -113,7 +114,7 @@ func (f *forecast) merge(ctx context.Context, trials []*trial) error {
 	}
 	merger, err := f.repo.NewMerger(ctx, f.trunk.tip)
 	if err != nil {
-		return err
+		return fmt.Errorf("prepare the trial merges: %w", err)
 	}
 	defer merger.Close()
 
@@ -146,7 +147,7 @@ func (f *forecast) commitWork(ctx context.Context, trials []*trial) error {
 			continue
 		}
 		group.Go(func() error {
-			index := filepath.Join(f.scratch, "index-"+strconv.Itoa(i))
+			index := filepath.Join(f.tempDir, "index-"+strconv.Itoa(i))
 			tree, err := f.repo.Pinned(s.tree.Admin, s.tree.Path).TreeWithFiles(ctx, s.tip, s.uncommitted.files, index)
 			if err != nil {
 				return fmt.Errorf("read the uncommitted work in %s: %w", s.Name, err)
@@ -158,8 +159,8 @@ func (f *forecast) commitWork(ctx context.Context, trials []*trial) error {
 	return group.Wait()
 }
 
-// mergeOwnWork merges each conflicting side's own work alone. That shows which conflicts
-// come from what a side has merely started from: trunk's commits, or its own landed ones.
+// mergeOwnWork repeats each conflicting merge without the commits that a side inherited:
+// trunk's commits, and the side's landed commits. A conflict that then goes away is not that side's.
 func (f *forecast) mergeOwnWork(ctx context.Context, merger *git.Merger, trials []*trial) error {
 	var merges []git.Span
 	var of []*trial
@@ -170,7 +171,7 @@ func (f *forecast) mergeOwnWork(ctx context.Context, merger *git.Merger, trials 
 			if t.merged.Conflicts == nil || s == f.trunk || s.start() == other.start() || other == f.trunk && s.landedUpTo == "" {
 				continue
 			}
-			// With the side's start as one more parent of the other, that is where they part.
+			// Give the other side one more parent, this side's start. Git then uses that start as the merge base.
 			key := git.Span{From: s.start(), To: other.work}
 			if asIfFrom[key] == "" {
 				commit, err := f.repo.Marker(ctx, other.work+"^{tree}", other.work, s.start())
@@ -196,8 +197,8 @@ func (f *forecast) mergeOwnWork(ctx context.Context, merger *git.Merger, trials 
 	return nil
 }
 
-// underOwnNames undoes what git does to a file that has a folder in its way: it adds "~" and a commit to the name.
-func underOwnNames(files []string) []string {
+// originalNames returns the files' original names. Git adds "~" and a commit id to the name of a file that has a folder in its way.
+func originalNames(files []string) []string {
 	var names []string
 	for _, file := range files {
 		if at := strings.LastIndexByte(file, '~'); at > 0 && git.IsOID(file[at+1:]) {

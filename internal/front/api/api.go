@@ -3,6 +3,8 @@
 //
 // A key is never removed or given another meaning. Fields that are left out of
 // the JSON serve the front ends that print for people.
+//
+// Start at Answer, and at Front.Spell for the hints. The other files have the answers, by command.
 package api
 
 import (
@@ -19,7 +21,7 @@ type Answer interface {
 	SetError(*Error)
 }
 
-// Failure is a part of every answer, and the whole of one when there is nothing else to say.
+// Failure is embedded in every answer. It is the whole answer if the command has nothing else to say.
 type Failure struct {
 	Error *Error `json:"error,omitempty"`
 }
@@ -31,7 +33,7 @@ func (f *Failure) SetError(failure *Error) { f.Error = failure }
 type Error struct {
 	Code    problem.Code `json:"code"`
 	Message string       `json:"message"`
-	// Hint is a command that resolves it, or else advice, or "".
+	// Hint is a command that resolves the failure, or else advice, or "".
 	Hint string `json:"hint"`
 }
 

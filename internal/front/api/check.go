@@ -43,7 +43,7 @@ type Conflicts struct {
 	Failure
 }
 
-// Pair is two worktrees, or one and trunk, that change the same files.
+// Pair is two worktrees, or a worktree and trunk, that change the same files.
 type Pair struct {
 	A      string   `json:"a"`
 	B      string   `json:"b"`
@@ -54,10 +54,10 @@ type Pair struct {
 	Clashes []Clash `json:"clashes,omitempty"`
 }
 
-// Clash is a place in a file that the two have changed in different ways.
+// Clash is a place in a file that both sides of a pair have changed in different ways.
 type Clash struct {
 	File string `json:"file"`
-	// Line is where it starts in A's version, once all that merges has been merged.
+	// Line is where the clash starts in the merged file, if A's side of each clash is kept.
 	Line int      `json:"line"`
 	A    []string `json:"a"`
 	B    []string `json:"b"`

@@ -16,7 +16,7 @@ type Front struct {
 	Dir string
 	// Owner is the owner that the caller gave with --owner, or "".
 	Owner string
-	// Command is the one that the caller ran, and Flags are its own flags that they gave.
+	// Command is the command that the caller ran, and Flags are the flags that they gave, without the global flags.
 	Command string
 	Flags   []string
 }
@@ -32,7 +32,7 @@ type Mage struct {
 }
 
 // ReleasedTargets are the commands that are Go functions of the package tasks.
-// The set is frozen: a new target would break a magefile that has one of that name.
+// The set is frozen: a new target would break a magefile that has its own target of that name.
 var ReleasedTargets = []string{
 	"worktree", "claim", "release", "worktree-remove", "release-and-cleanup", "cleanup",
 	"status", "restore", "doctor", "work", "merge", "init",

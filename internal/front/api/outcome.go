@@ -15,16 +15,16 @@ type Outcome struct {
 	Clean    bool      `json:"clean"`
 	Proofs   []Proof   `json:"proofs"`
 	Released []string  `json:"released"`
-	// Husks were left for a process.
+	// Husks are the empty folders that stay because a process is in them.
 	Husks []string `json:"husks"`
-	// ClearedHusks were vacant, and are gone.
+	// ClearedHusks are the husks that were deleted because no process is in them any more.
 	ClearedHusks []string `json:"cleared_husks"`
 	Dropped      int      `json:"dropped_rescues"`
 	Freed        int64    `json:"freed_bytes"`
 	DryRun       bool     `json:"dry_run"`
 	Failure
 
-	// Details is what the keys were made from.
+	// Details is the full outcome, for the front ends that print for people.
 	Details result.Outcome `json:"-"`
 	// WoundUp lists the tasks of dead runs that cleanup has dealt with.
 	WoundUp []string `json:"-"`
@@ -87,7 +87,7 @@ func (f Front) Outcome(outcome result.Outcome, dryRun bool) *Outcome {
 	return described
 }
 
-// kept has the first command as its hint, with any alternative in a shell comment.
+// kept describes something that stays. The hint is the first command, with any alternative in a shell comment.
 func (f Front) kept(kept result.Kept) Kept {
 	hint := f.First(kept.Hints)
 	for _, other := range kept.Hints[min(1, len(kept.Hints)):] {

@@ -59,7 +59,7 @@ type History struct {
 	Failure
 }
 
-// Removal is a worktree or branch that went with no rescue, and whose commits are kept.
+// Removal is a worktree or branch that was removed without a rescue, and whose commits are kept.
 type Removal struct {
 	Name   string      `json:"name"`
 	ID     string      `json:"id"`

@@ -8,7 +8,7 @@ type Init struct {
 	Updated   []string `json:"updated"`
 	Unchanged []string `json:"unchanged"`
 	Warnings  []string `json:"warnings"`
-	// Next holds the commands that the user should run now.
+	// Next lists the commands that the user should run now.
 	Next []string `json:"next"`
 	Failure
 
@@ -21,7 +21,7 @@ type Trusted struct {
 	Failure
 }
 
-// Setting is a configuration key and the command that it holds.
+// Setting is a configuration key and its command.
 type Setting struct {
 	Key     string `json:"key"`
 	Command string `json:"command"`

@@ -72,22 +72,25 @@ type ClaimStatus struct {
 	Dead        bool `json:"dead"`
 	HasWorktree bool `json:"has_worktree"`
 
-	// Remote is set for another clone's claim, and Machine is where that is.
+	// Remote is set for another clone's claim, and Machine is where that clone is.
 	Remote  bool   `json:"remote"`
 	Machine string `json:"machine,omitempty"`
-	// Sharing is how it stands on the remote, if it is shared. Clash explains a bad standing.
+	// Sharing is the claim's state on the remote, if claims are shared. Clash explains what is wrong there.
 	Sharing view.Standing `json:"sharing,omitempty"`
 	Clash   string        `json:"clash,omitempty"`
-	// Unclear says what in its entry could not be understood.
+	// Unclear says what in the claim's entry could not be understood.
 	Unclear string `json:"unclear,omitempty"`
-	// OnMain is set if its worktree is the main checkout.
+	// OnMain is set if the claim is on the main checkout.
 	OnMain bool `json:"-"`
-	// SomeoneElses is set if hints about it are for its holder, and not for the caller.
-	SomeoneElses bool `json:"-"`
-	// Lost is set if it survives only in git's lock.
+	// HeldByOther is set if the caller does not own the claim.
+	HeldByOther bool `json:"-"`
+	// Lost is set if the claim survives only in git's lock.
 	Lost       bool      `json:"-"`
 	LastActive time.Time `json:"-"`
 }
+
+// IsLoose reports whether the claim protects no linked worktree.
+func (c *ClaimStatus) IsLoose() bool { return !c.HasWorktree || c.OnMain }
 
 // Status describes the worktrees and claims. It leaves the tasks to the caller.
 func (f Front) Status(read *status.Status) *Status {
@@ -136,6 +139,6 @@ func claimStatus(claim *status.Claim) *ClaimStatus {
 	return &ClaimStatus{
 		Claim: NewClaim(claim.Claim), Idle: claim.Idle, Dead: claim.Dead, HasWorktree: claim.InWorktree || claim.OnMain,
 		Unclear: claim.Doubt, OnMain: claim.OnMain, Lost: !claim.InFile() && claim.Machine == "", LastActive: claim.LastActive,
-		Remote: claim.Machine != "", Machine: claim.Machine, Sharing: claim.Standing, Clash: claim.Trouble, SomeoneElses: claim.SomeoneElses,
+		Remote: claim.Machine != "", Machine: claim.Machine, Sharing: claim.Standing, Clash: claim.Trouble, HeldByOther: claim.SomeoneElses,
 	}
 }

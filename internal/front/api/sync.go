@@ -81,7 +81,7 @@ type Finished struct {
 	Merged bool `json:"merged"`
 	*Outcome
 
-	// MergedNow is set if this command has merged it, or in a dry run would.
+	// MergedNow is set if this command has merged the pull request, or in a dry run would merge it.
 	MergedNow bool `json:"-"`
 }
 

@@ -21,7 +21,7 @@ type Task struct {
 
 	Started time.Time     `json:"-"`
 	Took    time.Duration `json:"-"`
-	// Unchanged is set if it is complete, and has changed nothing.
+	// Unchanged is set if the task completed without changing anything.
 	Unchanged bool `json:"-"`
 	// Next is what to do about a task that needs attention, or "".
 	Next string `json:"-"`
@@ -36,6 +36,11 @@ func NewTask(t task.Task) Task {
 	}
 }
 
+// IsOldAndCompleted reports whether the task is completed and over a day old. The lists for people leave such a task out.
+func (t Task) IsOldAndCompleted() bool {
+	return t.Status == task.Completed && time.Since(t.Started) > 24*time.Hour
+}
+
 // Work is the answer of work.
 type Work struct {
 	Tasks []Task `json:"tasks"`
@@ -47,7 +52,7 @@ type Work struct {
 // Log is the answer of logs.
 type Log struct {
 	ID string `json:"id"`
-	// Log is the file, and Text what it holds.
+	// Log is the file's path, and Text is its content.
 	Log  string `json:"log"`
 	Text string `json:"text"`
 	Failure

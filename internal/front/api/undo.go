@@ -15,11 +15,11 @@ type Checkpoint struct {
 	At    time.Time `json:"at"`
 	Cause string    `json:"cause"`
 	Head  string    `json:"head"`
-	// Created is set if this command has taken it.
+	// Created is set if this command has taken the checkpoint.
 	Created bool `json:"created"`
-	// LeftOut lists what checkpoint could not hold.
+	// LeftOut lists what the checkpoint could not save.
 	LeftOut []string `json:"left_out,omitempty"`
-	// Differs says what going back to it would change. Only undo --list sets it, and Files with it.
+	// Differs says what going back to this checkpoint would change. Only undo --list sets Differs and Files.
 	Differs string   `json:"differs,omitempty"`
 	Files   []string `json:"files,omitempty"`
 }
@@ -34,7 +34,7 @@ type Checkpoints struct {
 	Failure
 }
 
-// NewCheckpoints describes the checkpoints that hold the present.
+// NewCheckpoints describes the checkpoint that has the present state of each checkout.
 func NewCheckpoints(all []undo.Saved) *Checkpoints {
 	return &Checkpoints{Checkpoints: Each(all, func(saved undo.Saved) Checkpoint {
 		described := newCheckpoint(saved.Checkpoint)
@@ -67,10 +67,10 @@ func NewCheckpointList(listing *undo.Listing) *CheckpointList {
 type Undone struct {
 	Name string `json:"name"`
 	Path string `json:"path"`
-	// Restored is the checkpoint that the checkout equals now, and Saved the one that holds what it was.
+	// Restored is the checkpoint that the checkout equals now. Saved is the checkpoint of the state before the undo.
 	Restored string `json:"restored"`
 	Saved    string `json:"saved"`
-	// Files lists those that were written or deleted.
+	// Files lists the files that were written or deleted.
 	Files   []string  `json:"files"`
 	Rescued []Rescued `json:"rescued"`
 	DryRun  bool      `json:"dry_run"`

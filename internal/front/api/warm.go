@@ -2,7 +2,7 @@ package api
 
 // Warmed is the answer of warm.
 type Warmed struct {
-	// Spares counts those that are ready.
+	// Spares counts the spares that are ready.
 	Spares int `json:"spares"`
 	Failure
 }

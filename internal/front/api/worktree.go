@@ -17,9 +17,9 @@ type Worktree struct {
 	Created bool   `json:"created"`
 	Failure
 
-	// Owner holds its claim.
+	// Owner owns the worktree's claim.
 	Owner string `json:"-"`
-	// NewBranch is set if the branch was made for it.
+	// NewBranch is set if the branch was made for this worktree.
 	NewBranch bool `json:"-"`
 }
 
@@ -81,6 +81,6 @@ type Released struct {
 	Worktree string `json:"worktree"`
 	Failure
 
-	// Name is what was picked, or "" if there was nothing to pick.
+	// Name is the worktree or claim that the command acted on, or "" if there was none.
 	Name string `json:"-"`
 }

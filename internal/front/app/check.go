@@ -46,7 +46,7 @@ func (s *Session) Check(ctx context.Context, req CheckRequest) (*api.Checked, er
 // ConflictsRequest says which worktrees to compare.
 type ConflictsRequest = conflicts.Request
 
-// Conflicts forecasts which worktrees would not merge. Any that would not are an error.
+// Conflicts forecasts which worktrees would not merge. A conflict is an error.
 func (s *Session) Conflicts(ctx context.Context, req ConflictsRequest) (*api.Conflicts, error) {
 	w, err := s.begin(ctx)
 	if err != nil {

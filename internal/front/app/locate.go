@@ -10,7 +10,7 @@ import (
 	"github.com/activework/activework/internal/worktree/hook"
 )
 
-// Path finds a worktree. The name may be "", and command is the one to suggest if it is ambiguous.
+// Path finds a worktree. The name may be "", and command is the command to suggest if the name is ambiguous.
 func (s *Session) Path(ctx context.Context, name, command string) (*api.Location, error) {
 	v, tree, err := s.findWorktree(ctx, name, command)
 	if err != nil {
@@ -34,7 +34,7 @@ func (s *Session) Environment(ctx context.Context, name string) (Environment, er
 	return s.environmentOf(ctx, v, tree)
 }
 
-// Environments is Environment for every linked worktree. It warns of those that cannot be used.
+// Environments is Environment for every linked worktree. It skips an unusable worktree with a warning.
 func (s *Session) Environments(ctx context.Context) ([]Environment, error) {
 	v, err := s.read(ctx)
 	if err != nil {
@@ -63,7 +63,7 @@ func (s *Session) environmentOf(ctx context.Context, v *view.View, tree *view.Tr
 	if err != nil {
 		return Environment{}, err
 	}
-	// The default owner must not become an explicit one, which may do more.
+	// Do not pass the default owner on as AW_OWNER: an explicit owner has more rights.
 	site.Owner = s.repository.ExplicitOwner
 	return Environment{Name: site.Name, Dir: site.Path, Env: site.Env()}, nil
 }

@@ -29,7 +29,7 @@ type MergeRequest struct {
 	All    bool
 	DryRun bool
 	merge.Request
-	// Landed, if set, is told of each branch as soon as it has been dealt with.
+	// Landed, if set, is called for each branch as soon as the branch has landed, or needed no merge.
 	Landed func(merge.Merged, result.Outcome)
 }
 
@@ -68,7 +68,7 @@ func (s *Session) Merge(ctx context.Context, req MergeRequest) (*api.Merge, erro
 type merging struct {
 	MergeRequest
 	w *workspace.Workspace
-	// tasks has one for each branch, and needs the ids that each depends on.
+	// tasks has an entry for each branch. needs maps a task's id to the ids that it depends on.
 	tasks    []task.Task
 	needs    map[string][]string
 	outcome  result.Outcome
@@ -146,7 +146,7 @@ func (m *merging) land(ctx context.Context, t *task.Task) {
 	missing := slices.IndexFunc(m.tasks, func(other task.Task) bool {
 		return slices.Contains(m.needs[t.ID], other.ID) && other.Status != task.Completed
 	})
-	if missing >= 0 { // Its branch has that work too.
+	if missing >= 0 { // This task's branch contains the dependency's work, and would land it.
 		t.Status = task.Blocked
 		t.Detail = "it depends on " + m.tasks[missing].ID + ", which did not land"
 		m.failures = append(m.failures, problem.New(problem.Failed, problem.Incomplete, "%s was not merged: %s", t.ID, t.Detail))

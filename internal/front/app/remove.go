@@ -45,7 +45,7 @@ func (s *Session) Cleanup(ctx context.Context, req CleanupRequest) (*api.Outcome
 	sendUnlessDry(ctx, w, req.DryRun)
 	answer := s.front.Outcome(outcome, req.DryRun)
 	answer.WoundUp = woundUp.Tasks
-	if err != nil { // What stopped the first step will have stopped this one too.
+	if err != nil { // Whatever stopped runner.Cleanup has stopped the sweep too, so one error is enough.
 		return answer, err
 	}
 	return answer, runErr
@@ -103,7 +103,7 @@ func (s *Session) Reap(ctx context.Context) error {
 	return err
 }
 
-// Tidy finishes interrupted commands and clears vacant husks, as every change does.
+// Tidy finishes interrupted commands and deletes the husks that no process is in, as every change does.
 func (s *Session) Tidy(ctx context.Context) error {
 	w, err := s.begin(ctx)
 	if err != nil {

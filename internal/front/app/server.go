@@ -6,20 +6,20 @@ import (
 	"github.com/activework/activework/internal/sys/occupancy"
 )
 
-// Server is what is known of the client that has started this process as its server.
+// Server describes the client that has started this process as its MCP server.
 type Server struct {
-	// Process is the client's, or zero if that is not known.
+	// Process is the client's process, or zero if that is not known.
 	Process occupancy.Identity
-	// Owner is who it acts as if its hooks have named nobody.
+	// Owner is who the client acts as, unless its hooks have recorded an owner.
 	Owner string
 	// Session names the agent that makes one call, if the client has said.
 	Session string
-	// Fixed is set if Owner was given for this very server, and so always holds.
+	// Fixed is set if Owner was given to the server itself. Owner then wins over the hooks' record.
 	Fixed bool
 }
 
-// ForServer returns the session for the agent that a server works for, and the
-// folder that its hooks last came from, or "".
+// ForServer returns the session for the agent that calls the server, and the
+// folder that the agent's last hook ran in, or "".
 func (s *Session) ForServer(server Server) (session *Session, dir string) {
 	caller, found := s.repository.State.CallingAgent(server.Session)
 	if server.Fixed || !found {

@@ -3,6 +3,8 @@
 //
 // A method may return an answer together with an error: the answer then says
 // what was done before the failure.
+//
+// Start at Open, and then read a short method such as Session.Claim.
 package app
 
 import (
@@ -26,11 +28,11 @@ type Options struct {
 type Session struct {
 	repository *workspace.Repository
 	front      api.Front
-	// local is set if the fetch setting does not apply.
+	// local is set if the session ignores "fetch: true" in the configuration.
 	local bool
 }
 
-// Open finds the repository that holds opts.Dir.
+// Open finds the repository that contains opts.Dir.
 func Open(ctx context.Context, opts Options) (*Session, error) {
 	session := new(Session)
 	startElsewhere := opts.StartReaper
@@ -44,7 +46,7 @@ func Open(ctx context.Context, opts Options) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	if opts.Front.Dir != "" { // The folder that was named may be about to go.
+	if opts.Front.Dir != "" { // The folder that was named may be about to be removed, so hints name the main checkout.
 		opts.Front.Dir = repository.Repo.Root
 	}
 	session.repository = repository
@@ -76,14 +78,14 @@ func (s *Session) begin(ctx context.Context) (*workspace.Workspace, error) {
 	return w, nil
 }
 
-// Local returns the session as one that fetches only when a request asks for it.
+// Local returns a copy of the session that fetches only when a request asks for it.
 func (s *Session) Local() *Session {
 	local := *s
 	local.local = true
 	return &local
 }
 
-// read starts an operation that begins by looking at things as they are.
+// read starts an operation, and reads the worktrees and claims.
 func (s *Session) read(ctx context.Context) (*view.View, error) {
 	w, err := s.begin(ctx)
 	if err != nil {

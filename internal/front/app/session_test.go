@@ -33,7 +33,7 @@ func lifeCycle(ctx context.Context, session *app.Session, name string) error {
 	if err := os.WriteFile(filepath.Join(created.Path, name), []byte(name), 0o600); err != nil {
 		return err
 	}
-	if _, err := session.Status(ctx, false); err != nil {
+	if _, err := session.Status(ctx, app.StatusRequest{}); err != nil {
 		return err
 	}
 	if _, err := session.Remove(ctx, name, app.RemoveRequest{Discard: true, Release: new(app.ReleaseRequest)}); err != nil {
@@ -61,7 +61,7 @@ func TestOneSessionServesManyRequestsAtOnce(t *testing.T) {
 	}
 	repotest.Must(t, group.Wait())
 	repo.Expect("echo w?; git status --porcelain; git branch; ls worktrees", "w0 w1 w2 w3 w4 w5\n* main")
-	_, err := session.Doctor(t.Context(), false)
+	_, err := session.Doctor(t.Context(), app.DoctorRequest{})
 	repotest.Must(t, err)
 }
 

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/activework/activework/internal/front/api"
 	"github.com/activework/activework/internal/front/setup"
@@ -25,14 +26,14 @@ func (s *Session) Init(ctx context.Context, req InitRequest) (*api.Init, error) 
 	}
 	req.Targets = api.Each(api.ReleasedTargets, api.TargetName)
 	if req.Mage {
-		if req.Origin, err = setup.FindOrigin(ctx, w.Repo); err != nil {
+		if req.ModuleSource, err = setup.FindModuleSource(ctx, w.Repo); err != nil {
 			return nil, err
 		}
 	}
 	if req.GitHooks {
 		hooks, err := w.Repo.Hooks(ctx)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("find git's hooks folder: %w", err)
 		}
 		req.HooksDir = disk.Real(hooks.Dir())
 		req.HooksAreShared = !disk.Within(w.Repo.Root, req.HooksDir) && !disk.Within(w.Repo.Common, req.HooksDir)

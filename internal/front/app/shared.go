@@ -10,7 +10,7 @@ import (
 )
 
 // refreshShared fetches the shared claims, if the caller or the configuration asks for a fetch.
-// A standing setting must not stop offline work.
+// If only the configuration asks, a failure is a warning, so that offline work can go on.
 func refreshShared(ctx context.Context, w *workspace.Workspace, asked bool) error {
 	if !asked && !w.Config.Fetch {
 		return nil
@@ -23,15 +23,15 @@ func refreshShared(ctx context.Context, w *workspace.Workspace, asked bool) erro
 	return err
 }
 
-// sendUnlessDry publishes what a command has changed, which one that is a dry run has not.
+// sendUnlessDry publishes the claims that a command has changed. A dry run has changed none.
 func sendUnlessDry(ctx context.Context, w *workspace.Workspace, dryRun bool) {
 	if !dryRun {
 		share.Send(ctx, w)
 	}
 }
 
-// sendAfterClaim gives back what the remote has granted, if the claim has then failed here. If the
-// remote itself was the trouble, it is not waited for a second time.
+// sendAfterClaim withdraws a claim that the remote granted and that then failed on this machine.
+// If the remote caused the failure, it is not tried a second time.
 func sendAfterClaim(ctx context.Context, w *workspace.Workspace, req ClaimRequest, failure error) {
 	unreachable := slices.ContainsFunc([]problem.Code{problem.Network, problem.RefRefused, problem.ReadOnly, problem.SharedDamaged, problem.BadConfig},
 		func(code problem.Code) bool { return problem.Is(failure, code) })
@@ -40,8 +40,8 @@ func sendAfterClaim(ctx context.Context, w *workspace.Workspace, req ClaimReques
 	}
 }
 
-// refreshAlongTheWay exchanges the shared claims after a command that has reached the remote for another purpose.
-func refreshAlongTheWay(ctx context.Context, w *workspace.Workspace, dryRun bool) {
+// refreshSharedOrWarn exchanges the shared claims after a command that has reached the remote for another purpose.
+func refreshSharedOrWarn(ctx context.Context, w *workspace.Workspace, dryRun bool) {
 	if dryRun || ctx.Err() != nil {
 		return
 	}

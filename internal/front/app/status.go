@@ -12,16 +12,22 @@ import (
 	"github.com/activework/activework/internal/worktree/status"
 )
 
-// Status describes every worktree, claim and task, after fetching if that is asked for.
-func (s *Session) Status(ctx context.Context, fetch bool) (*api.Status, error) {
+// StatusRequest adjusts Status.
+type StatusRequest struct {
+	// Fetch fetches from the remote first.
+	Fetch bool
+}
+
+// Status describes every worktree, claim and task.
+func (s *Session) Status(ctx context.Context, req StatusRequest) (*api.Status, error) {
 	w, err := s.begin(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if err := refreshShared(ctx, w, fetch); err != nil {
+	if err := refreshShared(ctx, w, req.Fetch); err != nil {
 		return nil, err
 	}
-	read, err := status.Read(ctx, w, fetch)
+	read, err := status.Read(ctx, w, req.Fetch)
 	if err != nil {
 		return nil, err
 	}
@@ -33,22 +39,27 @@ func (s *Session) Status(ctx context.Context, fetch bool) (*api.Status, error) {
 	answer.Tasks = s.describeTasks(read.View, tasks)
 	for _, t := range answer.Tasks {
 		at := slices.IndexFunc(answer.Worktrees, func(worktree api.WorktreeStatus) bool { return worktree.Path == t.Worktree })
-		if at >= 0 && t.Status == task.NeedsAttention { // Its work is not to be committed or pushed as it is.
+		if at >= 0 && t.Status == task.NeedsAttention { // Do not suggest committing or pushing this work.
 			answer.Worktrees[at].Next = t.Next
 		}
 	}
 	return answer, nil
 }
 
-// Doctor explains what disagrees, and with fix repairs what it safely can.
-// Problems that remain are an error.
-func (s *Session) Doctor(ctx context.Context, fix bool) (*api.Diagnosis, error) {
+// DoctorRequest adjusts Doctor.
+type DoctorRequest struct {
+	// Fix repairs what can be repaired safely.
+	Fix bool
+}
+
+// Doctor explains where the claims file, git and the disk disagree. Problems that remain are an error.
+func (s *Session) Doctor(ctx context.Context, req DoctorRequest) (*api.Diagnosis, error) {
 	w, err := s.begin(ctx)
 	if err != nil {
 		return nil, err
 	}
 	examine := doctor.Examine
-	if fix {
+	if req.Fix {
 		examine = doctor.Repair
 	}
 	findings, err := examine(ctx, w)

@@ -28,7 +28,7 @@ func (s *Session) Sync(ctx context.Context, req SyncRequest) (*api.Sync, error) 
 	if len(results) == 0 {
 		return nil, err
 	}
-	refreshAlongTheWay(ctx, w, req.DryRun)
+	refreshSharedOrWarn(ctx, w, req.DryRun)
 	return api.NewSync(results, req.DryRun), err
 }
 
@@ -42,7 +42,7 @@ func (s *Session) Propose(ctx context.Context, req ProposeRequest) (*api.Propose
 	if done == nil {
 		return nil, err
 	}
-	refreshAlongTheWay(ctx, w, req.DryRun)
+	refreshSharedOrWarn(ctx, w, req.DryRun)
 	return api.NewProposed(done, req.DryRun), err
 }
 

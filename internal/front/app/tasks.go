@@ -70,7 +70,7 @@ func currentTasks(ctx context.Context, v *view.View) ([]task.Task, error) {
 	return api.Each(current, func(t task.Task) task.Task { return runner.AsShared(v, t) }), err
 }
 
-// describeTasks describes tasks, with the next step for those that need one.
+// describeTasks describes tasks, with the next step for each task that needs one.
 func (s *Session) describeTasks(v *view.View, tasks []task.Task) []api.Task {
 	return api.Each(tasks, func(t task.Task) api.Task {
 		described := api.NewTask(t)

@@ -17,7 +17,8 @@ func (s *Session) Warm(ctx context.Context) (*api.Warmed, error) {
 	return &api.Warmed{Spares: ready}, err
 }
 
-// FillSpares is what a creation leaves to the background. Trusted is the prepare command that it trusted, or "".
+// FillSpares makes the missing spares in the background, after a worktree was created.
+// trusted is the prepare command that the creating command trusted, or "".
 func (s *Session) FillSpares(ctx context.Context, trusted string) error {
 	w, err := s.begin(ctx)
 	if err != nil {

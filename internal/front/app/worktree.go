@@ -44,7 +44,7 @@ func (s *Session) createWorktree(ctx context.Context, req WorktreeRequest) (*cre
 func createOrUpdate(ctx context.Context, w *workspace.Workspace, req WorktreeRequest) (*create.Created, error) {
 	if create.NamesPull(cmp.Or(req.Name, w.DefaultName)) {
 		req.Name = cmp.Or(req.Name, w.DefaultName)
-		return review(ctx, w, req)
+		return checkOutPullRequest(ctx, w, req)
 	}
 	if req.Trusted { // Vouching follows a first call, which has claimed the worktree.
 		req.Claim.Repeats = true
@@ -53,7 +53,7 @@ func createOrUpdate(ctx context.Context, w *workspace.Workspace, req WorktreeReq
 	if err != nil || !created.Existed {
 		return created, err
 	}
-	if err := follow(ctx, w, created, ""); err != nil {
+	if err := updateExisting(ctx, w, created, ""); err != nil {
 		w.Log.Warn(err.Error(), problem.From(err).Hints...)
 	}
 	return created, create.SetUpIfRead(ctx, w, created)

@@ -50,27 +50,3 @@ func (c *invocation) showSweep(answer *api.Outcome, succeeded bool) {
 	}
 	c.showOutcome(answer.Details, answer.DryRun)
 }
-
-// ReapCommand is the hidden command that deletes files in the background.
-const ReapCommand = "__activework-reap"
-
-func (c *invocation) reapCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: ReapCommand, Hidden: true}
-	trustedPrepare := cmd.Flags().String(fillFlag, "", "")
-	cmd.RunE = c.inRepo(func(ctx context.Context, session *app.Session, _ []string) error {
-		if cmd.Flags().Changed(fillFlag) {
-			return session.FillSpares(ctx, *trustedPrepare)
-		}
-		return session.Reap(ctx)
-	})
-	return cmd
-}
-
-// tidyCommand is what the shell integration runs once it has left a husk.
-func (c *invocation) tidyCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:    "__tidy",
-		Hidden: true,
-		RunE:   c.inRepo(func(ctx context.Context, session *app.Session, _ []string) error { return session.Tidy(ctx) }),
-	}
-}

@@ -10,7 +10,7 @@ import (
 )
 
 func (c *invocation) doctorCommand() *cobra.Command {
-	var fix bool
+	var req app.DoctorRequest
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Explain where the claims file, git and the disk disagree",
@@ -20,12 +20,12 @@ It exits 1 while problems remain. --fix repairs those that need no decision,
 among them a damaged claims file or record, and a repository that was moved.`,
 		Args: cobra.NoArgs,
 		RunE: c.inRepo(func(ctx context.Context, session *app.Session, _ []string) error {
-			diagnosis, err := session.Doctor(ctx, fix)
+			diagnosis, err := session.Doctor(ctx, req)
 			present(c, diagnosis, c.showDiagnosis)
 			return err
 		}),
 	}
-	cmd.Flags().BoolVar(&fix, "fix", false, "repair what can be repaired safely")
+	cmd.Flags().BoolVar(&req.Fix, "fix", false, "repair what can be repaired safely")
 	return cmd
 }
 

@@ -39,7 +39,11 @@ worktree in turn, and aw exits 1 if it failed in any.`,
 				if err != nil {
 					return err
 				}
-				return c.runIn(ctx, where, command, c.env.Embedded)
+				program := c.programIn(where, command)
+				if c.env.Embedded {
+					return execFailure(command[0], program.Run(ctx))
+				}
+				return execFailure(command[0], program.Become())
 			})
 			return run(cmd, names)
 		},
@@ -56,7 +60,8 @@ func (c *invocation) runInAll(ctx context.Context, session *app.Session, command
 	var failed []string
 	for _, where := range all {
 		c.Info("[" + where.Name + "]")
-		if err := c.runIn(ctx, where, command, true); err != nil && ctx.Err() == nil {
+		program := c.programIn(where, command)
+		if err := execFailure(command[0], program.Run(ctx)); err != nil && ctx.Err() == nil {
 			c.Warn(err.Error())
 			failed = append(failed, where.Name)
 		}
@@ -70,21 +75,19 @@ func (c *invocation) runInAll(ctx context.Context, session *app.Session, command
 	return nil
 }
 
-// runIn turns this process into the command, or if it must go on, waits for that.
-func (c *invocation) runIn(ctx context.Context, where app.Environment, command []string, goOn bool) error {
-	program := shell.Program{Args: command, Dir: where.Dir, Env: where.Env, Stdin: c.env.Stdin, Stdout: c.env.Stdout, Stderr: c.env.Stderr}
-	var err error
-	if goOn {
-		err = program.Run(ctx)
-	} else {
-		err = program.Become()
-	}
+// programIn sets a command up to run in a worktree, with our standard input and outputs.
+func (c *invocation) programIn(where app.Environment, command []string) shell.Program {
+	return shell.Program{Args: command, Dir: where.Dir, Env: where.Env, Stdin: c.env.Stdin, Stdout: c.env.Stdout, Stderr: c.env.Stderr}
+}
+
+// execFailure turns a program's failure into an error with the same exit code. It returns nil for nil.
+func execFailure(name string, err error) error {
 	exit, exited := errors.AsType[*shell.Exit](err)
 	switch {
 	case !exited:
 		return err
 	case errors.Is(err, shell.ErrNotStarted):
-		return problem.New(problem.Kind(exit.Code), problem.ExecFailed, "cannot run %q: %v", command[0], err)
+		return problem.New(problem.Kind(exit.Code), problem.ExecFailed, "cannot run %q: %v", name, err)
 	}
-	return problem.New(problem.Kind(exit.Code), problem.ExecFailed, "%s failed: %v", command[0], err)
+	return problem.New(problem.Kind(exit.Code), problem.ExecFailed, "%s failed: %v", name, err)
 }

@@ -99,7 +99,7 @@ func dryRunFlag(cmd *cobra.Command, dryRun *bool) {
 	cmd.Flags().BoolVar(dryRun, "dry-run", false, "show what would happen, and change nothing")
 }
 
-// nonEmpty is a flag that takes text, and not the empty one that an unset shell variable gives.
+// nonEmpty is a flag that takes text. It refuses an empty value, which is what an unset shell variable gives.
 type nonEmpty struct{ value *string }
 
 func (n nonEmpty) Type() string { return "string" }
@@ -114,7 +114,7 @@ func (n nonEmpty) Set(given string) error {
 	return nil
 }
 
-// givenFlags spells the command's own flags that the caller gave.
+// givenFlags lists the flags that the caller gave, without the global flags.
 func givenFlags(cmd *cobra.Command) []string {
 	var given []string
 	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {

@@ -53,7 +53,7 @@ func awOnly(cmd *cobra.Command) *cobra.Command {
 	return cmd
 }
 
-// runsUnderMage reports whether both front ends have a command. Those in no group are about aw itself.
+// runsUnderMage reports whether both front ends have a command. A command in no group is about aw itself.
 func runsUnderMage(cmd *cobra.Command) bool {
 	return cmd.GroupID != "" && cmd.Annotations[awOnlyMark] == ""
 }

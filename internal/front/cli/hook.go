@@ -45,7 +45,7 @@ func (c *invocation) handleHook(ctx context.Context, client *agent.Client) (deni
 	}
 	req := app.HookRequest{Event: event, InTask: c.inTask(), TaskDir: c.env.Getenv("AW_WORKTREE"), Home: c.env.Getenv("HOME")}
 	opts := c.options()
-	opts.StartedByAgent = false // The event says which.
+	opts.StartedByAgent = false // The event itself says which agent is calling.
 	reply, err := app.HandleHook(ctx, opts, req)
 	c.rootDir = reply.Root
 	if reply.Denial != nil {

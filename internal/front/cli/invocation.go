@@ -28,7 +28,7 @@ type invocation struct {
 	dirs  []string
 	owner string
 	json  bool
-	// inShellWrapper is set when the shell integration runs us, and will leave a husk by itself.
+	// inShellWrapper is set when the shell integration runs us. The shell then leaves a removed worktree's folder by itself.
 	inShellWrapper bool
 	// networkTimeout is what AW_NETWORK_TIMEOUT says, or 0.
 	networkTimeout time.Duration
@@ -40,8 +40,8 @@ type invocation struct {
 
 func newInvocation(env Env) *invocation { return &invocation{printer: newPrinter(env), env: env} }
 
-// describing returns the commands of an invocation that runs nothing, to read their names and flags.
-func describing() *cobra.Command {
+// commandTree returns the tree of commands, only for reading their names and flags.
+func commandTree() *cobra.Command {
 	return newInvocation(Env{Getenv: func(string) string { return "" }}).root()
 }
 
@@ -108,7 +108,7 @@ func (c *invocation) readNetworkTimeout() error {
 	return nil
 }
 
-// dir returns the folder that the command applies to, or "" if that is the working directory and is gone.
+// dir returns the folder that the command applies to, or "" if it applies to a working directory that is gone.
 func (c *invocation) dir() string {
 	dir := c.env.Dir
 	for _, next := range c.dirs {
@@ -132,7 +132,7 @@ func (c *invocation) options() app.Options {
 	return app.Options{Front: front, Options: workspace.Options{
 		Dir:            c.dir(),
 		ExplicitOwner:  cmp.Or(c.owner, c.env.Getenv("AW_OWNER")),
-		StartedByAgent: agent.RunsThis(c.env.Getenv),
+		StartedByAgent: agent.StartedThisProcess(c.env.Getenv),
 		AgentSession:   agent.SessionOfCommand(c.env.Getenv),
 		ClaimPID:       c.claimPID(),
 		DefaultName:    c.env.Getenv("BRANCH"),
@@ -148,13 +148,13 @@ func (c *invocation) options() app.Options {
 	}}
 }
 
-// claimPID returns the process that the caller claims for, or 0.
+// claimPID returns the value of --pid, else of AW_CLAIM_PID, else 0.
 func (c *invocation) claimPID() int {
 	given := c.env.Getenv("AW_CLAIM_PID")
 	if c.command != nil && c.command.Flags().Changed("pid") {
 		given = c.command.Flag("pid").Value.String()
 	}
-	pid, _ := strconv.Atoi(given) // What is no number names no process.
+	pid, _ := strconv.Atoi(given) // A value that is not a number gives 0.
 	return pid
 }
 

@@ -1,6 +1,9 @@
 // Package cli is the command line behind aw and the Mage targets. Each command
 // parses its flags, makes one call to the package app, and prints the answer.
 //
+// Start at Run, and then read a short command such as claim.go. A new command gets
+// a file, and a place in groups.go. printer.go and failure.go do the printing.
+//
 // Only this file and signals.go touch the process's environment and signals.
 package cli
 
@@ -28,9 +31,9 @@ type Env struct {
 	Embedded bool
 	// Mage is set when a Mage target is the caller.
 	Mage *api.Mage
-	// ServeMCP is set by the program aw alone, so that no magefile depends on what it needs.
+	// ServeMCP is set only by the program aw, so that no magefile depends on the MCP library.
 	ServeMCP func(context.Context, Server) error
-	// ShowUI is set likewise. It returns the worktree that the user chose to go to, or nil.
+	// ShowUI is set only by the program aw too. It returns the worktree that the user chose to go to, or nil.
 	ShowUI func(context.Context, Screen) (*api.Location, error)
 
 	// Patience and Step are passed on as Patience and OnStep in workspace.Options.
@@ -46,7 +49,7 @@ func Process() Env {
 	return Env{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Dir: dir, Getenv: os.Getenv}
 }
 
-// shellVar is set by the shell integration, for us and not for what we start.
+// shellVar is set by the shell integration. Run unsets it, so that the programs we start do not inherit it.
 const shellVar = "AW_SHELL"
 
 // Main runs a command, prints its failure if any, and returns the exit code.

@@ -27,8 +27,8 @@ type printer struct {
 	rootDir string
 
 	mu sync.Mutex
-	// passing is the progress that is on the terminal now.
-	passing string
+	// progress is the progress text that is on the terminal now.
+	progress string
 }
 
 // stream is an output and what it can show.
@@ -74,19 +74,19 @@ func newPrinter(env Env) *printer {
 	return &printer{front: api.Front{Mage: env.Mage}, out: newStream(env.Stdout, env.Getenv), err: newStream(env.Stderr, env.Getenv)}
 }
 
-// clearProgress returns what takes the progress lines off the terminal.
+// clearProgress returns the escape codes that erase the progress lines.
 func (p *printer) clearProgress() string {
 	const clearLine, up = "\r\x1b[K", "\x1b[A"
-	return clearLine + strings.Repeat(up+clearLine, strings.Count(p.passing, "\n"))
+	return clearLine + strings.Repeat(up+clearLine, strings.Count(p.progress, "\n"))
 }
 
-// emit writes finished lines, below which the progress line is drawn again.
+// emit writes whole lines, and then draws the progress again below them.
 func (p *printer) emit(to stream, lines string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.passing != "" {
+	if p.progress != "" {
 		_, _ = io.WriteString(p.err, p.clearProgress())
-		defer func() { _, _ = io.WriteString(p.err, p.passing) }()
+		defer func() { _, _ = io.WriteString(p.err, p.progress) }()
 	}
 	_, _ = io.WriteString(to, lines)
 }
@@ -122,9 +122,9 @@ func (p *printer) Progress(message string) {
 	for i, line := range lines {
 		lines[i] = runewidth.Truncate(text.Printable(line), p.err.width-1, "…")
 	}
-	if shown := strings.Join(lines, "\n"); shown != p.passing {
+	if shown := strings.Join(lines, "\n"); shown != p.progress {
 		_, _ = io.WriteString(p.err, p.clearProgress()+shown)
-		p.passing = shown
+		p.progress = shown
 	}
 }
 
@@ -152,7 +152,7 @@ func (p *printer) hintLines(hints []problem.Hint) string {
 	return lines.String()
 }
 
-// giveUpOnOutputAfter stops waiting for a reader who takes nothing, once interrupted is closed.
+// giveUpOnOutputAfter makes writes stop waiting for a blocked reader, once interrupted is closed.
 func (p *printer) giveUpOnOutputAfter(interrupted <-chan struct{}) {
 	p.out.Writer = &impatient{Writer: p.out.Writer, interrupted: interrupted}
 	p.err.Writer = &impatient{Writer: p.err.Writer, interrupted: interrupted}

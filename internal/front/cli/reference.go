@@ -23,7 +23,7 @@ place of ` + "`-C`" + `.
 
 // Reference returns the command reference, in Markdown.
 func Reference() string {
-	root := describing()
+	root := commandTree()
 	root.InitDefaultCompletionCmd()
 	var out strings.Builder
 	out.WriteString(referenceIntro + flagTable(root.PersistentFlags()))

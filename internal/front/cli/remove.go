@@ -41,8 +41,8 @@ inside the worktree, and to run again.`,
 	return cmd
 }
 
-// addRemoval gives a command the body and the flags of a removal. Idle is what it says if there is nothing to do.
-func (c *invocation) addRemoval(cmd *cobra.Command, req *app.RemoveRequest, idle string) {
+// addRemoval gives a command the body and the flags of a removal. nothingToDo is printed if there is nothing to do.
+func (c *invocation) addRemoval(cmd *cobra.Command, req *app.RemoveRequest, nothingToDo string) {
 	cmd.Args = cobra.MaximumNArgs(1)
 	cmd.ValidArgsFunction = c.completeNames
 	cmd.RunE = c.inRepo(func(ctx context.Context, session *app.Session, args []string) error {
@@ -53,9 +53,9 @@ func (c *invocation) addRemoval(cmd *cobra.Command, req *app.RemoveRequest, idle
 			case err != nil:
 				outcome.Kept = nil // The refusal lists the reasons.
 			case outcome.Empty() && len(args) > 0:
-				c.say(idle + " for " + args[0])
+				c.say(nothingToDo + " for " + args[0])
 			case outcome.Empty():
-				c.say(idle)
+				c.say(nothingToDo)
 			}
 			c.showOutcome(outcome, req.DryRun)
 		})
@@ -83,7 +83,7 @@ func (c *invocation) showOutcome(outcome result.Outcome, dryRun bool) {
 	}
 }
 
-// showHusk shows the way out of an empty folder, even beside a JSON answer.
+// showHusk says how to leave the empty folder of a removed worktree. With --json it prints to stderr.
 func (c *invocation) showHusk(removed result.Removed) {
 	if removed.CallerInside && c.inShellWrapper {
 		return

@@ -1,12 +1,9 @@
 package cli
 
 import (
-	"bytes"
 	"context"
-	"io"
 	"os"
 	"os/signal"
-	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -70,36 +67,5 @@ func watchQuit(parent context.Context) (ctx context.Context, stop func()) {
 	return ctx, func() {
 		signal.Stop(quit)
 		cancel(nil)
-	}
-}
-
-// impatient is an output that stops being waited for once a signal has come,
-// so that a reader who takes nothing cannot hold up the clean-up.
-type impatient struct {
-	io.Writer
-	interrupted <-chan struct{}
-	abandoned   atomic.Bool
-}
-
-func (w *impatient) Write(data []byte) (int, error) {
-	if w.abandoned.Load() {
-		return len(data), nil
-	}
-	data, written := bytes.Clone(data), make(chan error, 1)
-	go func() {
-		_, err := w.Writer.Write(data)
-		written <- err
-	}()
-	select {
-	case err := <-written:
-		return len(data), err
-	case <-w.interrupted:
-	}
-	select {
-	case err := <-written:
-		return len(data), err
-	case <-time.After(300 * time.Millisecond):
-		w.abandoned.Store(true)
-		return len(data), nil
 	}
 }

@@ -19,19 +19,19 @@ import (
 )
 
 func (c *invocation) statusCommand() *cobra.Command {
-	var fetch bool
+	var req app.StatusRequest
 	cmd := &cobra.Command{
 		Use:     "status",
 		Aliases: []string{"list", "claims", "worktree-list"},
 		Short:   "Show every worktree, claim and task, and the next step for each",
 		Args:    cobra.NoArgs,
 		RunE: c.inRepo(func(ctx context.Context, session *app.Session, _ []string) error {
-			status, err := session.Status(ctx, fetch)
+			status, err := session.Status(ctx, req)
 			present(c, status, c.showStatus)
 			return err
 		}),
 	}
-	fetchFlag(cmd, &fetch)
+	fetchFlag(cmd, &req.Fetch)
 	return cmd
 }
 
@@ -161,7 +161,7 @@ func (c *invocation) claimNotes(claim *api.ClaimStatus) []string {
 func (c *invocation) showLooseClaims(claims []*api.ClaimStatus) {
 	var rows []row
 	for _, claim := range claims {
-		if claim.HasWorktree && !claim.OnMain {
+		if !claim.IsLoose() {
 			continue
 		}
 		where := cell{"no worktree", yellow}
@@ -173,7 +173,7 @@ func (c *invocation) showLooseClaims(claims []*api.ClaimStatus) {
 			where = cell{"on " + claim.Machine, plain}
 		} else {
 			release := problem.RunOn("when done,", "release", claim.ID)
-			release.ForHolder = claim.SomeoneElses
+			release.ForHolder = claim.HeldByOther
 			notes = append(notes, c.commandNote("next", c.front.Step(release)))
 		}
 		rows = append(rows, row{

@@ -37,7 +37,7 @@ sync back.`,
 	return cmd
 }
 
-// showSync lists the worktrees. Unless withSkipped is set, the error that follows explains those.
+// showSync lists the worktrees. Without withSkipped it leaves out the skipped worktrees, which the error explains.
 func (c *invocation) showSync(answer *api.Sync, withSkipped bool) {
 	for _, synced := range answer.All {
 		switch {

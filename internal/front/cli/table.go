@@ -82,8 +82,8 @@ func (p *printer) note(label, content string) string {
 	return "  " + p.out.paint(dim, label+":") + " " + runewidth.Truncate(text.Printable(content), p.width()-len(label)-4, "…")
 }
 
-// commandNote is a note that must stay whole to be pasted, so it is continued
-// as in a shell instead of being cut.
+// commandNote is a note with a command to paste. A long command is not cut:
+// it continues on the next line after a backslash.
 func (p *printer) commandNote(label, command string) string {
 	lead := "  " + label + ": "
 	if runewidth.StringWidth(lead+command) <= p.width() {

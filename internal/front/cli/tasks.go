@@ -12,7 +12,7 @@ import (
 
 var taskHeader = []string{"TASK", "STATE", "TIME", "BRANCH"}
 
-// showRun prints the summary of a run., with the logs.
+// showRun prints the summary of a run, with the logs.
 func (c *invocation) showRun(run *api.Work) {
 	c.table(taskHeader, api.Each(run.Tasks, func(t api.Task) row { return c.taskRow(t, !t.Skipped) }))
 }
@@ -21,7 +21,7 @@ func (c *invocation) showRun(run *api.Work) {
 func (c *invocation) showRecentTasks(tasks []api.Task) {
 	var rows []row
 	for _, t := range tasks {
-		if t.Status != task.Completed || time.Since(t.Started) <= 24*time.Hour {
+		if !t.IsOldAndCompleted() {
 			rows = append(rows, c.taskRow(t, t.Status == task.Failed || t.Status == task.NeedsAttention))
 		}
 	}
@@ -35,7 +35,7 @@ func (c *invocation) showRecentTasks(tasks []api.Task) {
 }
 
 func (c *invocation) taskRow(t api.Task, withLog bool) row {
-	// A reason or a path is of no use in part.
+	// Unlike c.note, this never cuts the text: half a reason or half a path is of no use.
 	note := func(label, content string) string { return "  " + label + ": " + text.Printable(content) }
 	branch := cmp.Or(t.Branch, "-")
 	if t.Merged {

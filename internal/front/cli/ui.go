@@ -15,7 +15,7 @@ import (
 	"github.com/activework/activework/internal/sys/problem"
 )
 
-// Screen is what the live view is started with.
+// Screen is what aw ui is started with.
 type Screen struct {
 	Session *app.Session
 	// Keyboard and Display are the terminal.
@@ -24,7 +24,7 @@ type Screen struct {
 	Colour   bool
 	// CheckpointEvery is the time between the checkpoints of changed worktrees.
 	CheckpointEvery time.Duration
-	// Log is told what was changed, once the terminal has been given back.
+	// Log is told what was changed, after the screen has closed.
 	Log workspace.Log
 }
 

@@ -8,7 +8,6 @@ import (
 	"github.com/activework/activework/internal/front/api"
 	"github.com/activework/activework/internal/front/app"
 	"github.com/activework/activework/internal/repo/config"
-	"github.com/activework/activework/internal/sys/shell"
 	"github.com/activework/activework/internal/sys/text"
 )
 
@@ -30,12 +29,4 @@ that are out of date or too many are deleted.`,
 			return err
 		}),
 	}
-}
-
-// fillFlag has ReapCommand fill the spares, since a magefile answers to no other
-// hidden command. Its value is the prepare command that the caller trusted.
-const fillFlag = "fill-spares"
-
-func startFiller(root, trustedPrepare string) error {
-	return shell.Detach(ReapCommand, "--"+fillFlag+"="+trustedPrepare, "-C", root)
 }

@@ -55,5 +55,5 @@ func (c *invocation) showWorktree(worktree *api.Worktree) {
 	c.say(worktree.Path)
 }
 
-// gitSubcommands are the names that someone who knows "git worktree" may not mean as names.
+// gitSubcommands are words that someone who knows "git worktree" may type as a subcommand, and not as a name.
 var gitSubcommands = []string{"list", "ls", "add", "remove", "prune", "help"}

@@ -82,7 +82,7 @@ func (t *translation) isOperand(c *call, word string) (bool, error) {
 	if ours || theirs {
 		return false, nil
 	}
-	// An alias is an argument if it can be one: it names something, or is claimed anew.
+	// The user's alias counts as a NAME only if something has that name, or if claim is about to create the name.
 	return c.Operand != "NAME" || c.Name == "claim" || !t.isAlias(word) || t.Exists(word), nil
 }
 
@@ -95,7 +95,7 @@ func (c *call) needsOperand() bool {
 	return c.Required && len(c.operands) == 0 && !slices.Contains(c.flags, "--all=true")
 }
 
-// takeFlag consumes a flag and its value. Mage's own spelling of an argument, as in -name=x, is one too.
+// takeFlag consumes a flag and its value. Mage's own spelling of an argument, as in -name=x, counts as a flag too.
 func (t *translation) takeFlag(c *call) error {
 	word := t.next()
 	name, value, hasValue := strings.Cut(strings.TrimPrefix(word[1:], "-"), "=")

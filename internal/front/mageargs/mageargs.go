@@ -1,5 +1,7 @@
 // Package mageargs translates a command line in aw's style into Mage's, which
 // has neither "--flag value" nor optional arguments.
+//
+// Start at Magefile.Translate. pack.go explains how the result reaches a target.
 package mageargs
 
 import (
@@ -10,12 +12,12 @@ import (
 	"github.com/activework/activework/internal/front/cli"
 )
 
-// carrier is the target that runs the commands which have none of their own.
+// carrier is the target that runs the commands which have no target of their own.
 const carrier = "status"
 
 // Magefile is what the translation must know about its surroundings.
 type Magefile struct {
-	// Commands are ours.
+	// Commands are activework's commands.
 	Commands []cli.Command
 	// Prefix is the name under which our targets are imported, or "".
 	Prefix string
@@ -40,12 +42,12 @@ func (m Magefile) Translate(args []string) ([]string, error) {
 			}
 			continue
 		}
-		// There is nothing more to do, and so no need to ask Mage, unless one of ours may follow.
+		// Asking Mage about a target is slow, so stop if none of our commands can follow.
 		if !slices.ContainsFunc(t.rest, m.Spells) {
 			t.keep(len(t.rest))
 			break
 		}
-		arguments, _ := m.theirs(t.rest[0])
+		arguments, _ := m.usersTargetOrAlias(t.rest[0])
 		t.keep(1 + arguments)
 	}
 	return t.out, nil
@@ -115,21 +117,21 @@ func (m Magefile) spelling(word string) (cli.Command, bool) {
 	return cli.Command{}, false
 }
 
-// theirs reports whether a word is one of the user's targets or aliases, and how many arguments that takes.
-func (m Magefile) theirs(word string) (arguments int, found bool) {
+// usersTargetOrAlias reports whether a word is one of the user's targets or aliases, and how many arguments that takes.
+func (m Magefile) usersTargetOrAlias(word string) (arguments int, found bool) {
 	if arguments, isTarget := m.Target(word); isTarget {
 		return arguments, true
 	}
 	return m.Alias(word)
 }
 
-// command is spelling, except that a word which is none of the released targets
-// gives way to the user's target or alias of that name.
+// command finds the command that a word runs. A target or alias of the user's wins
+// over our command of the same name, unless ours is a released target.
 func (m Magefile) command(word string) (cli.Command, bool) {
 	command, found := m.spelling(word)
 	if !found || m.IsReleasedTarget(word) {
 		return command, found
 	}
-	_, theirs := m.theirs(word)
+	_, theirs := m.usersTargetOrAlias(word)
 	return command, !theirs
 }

@@ -19,7 +19,7 @@ type callLog struct {
 	text []byte
 }
 
-// maxRemarks is how much is kept. The end counts, since a failure is there.
+// maxRemarks is how many bytes are kept. The end is kept, because a failure is reported last.
 const maxRemarks = 8 << 10
 
 func (l *callLog) Write(data []byte) (int, error) {

@@ -1,5 +1,7 @@
 // Package mcp serves activework's commands to coding agents, as tools of the
 // Model Context Protocol. No tool can force anything.
+//
+// Start at addTools in tools.go, which lists the tools. server.open finds the calling agent and its folder.
 package mcp
 
 import (
@@ -41,8 +43,8 @@ func Serve(ctx context.Context, opts cli.Server) error {
 	if session, err := app.Open(ctx, opts.Options); err == nil { // Otherwise each call says what is wrong.
 		s.root = session.Root()
 	}
-	if err := os.Chdir(string(os.PathSeparator)); err != nil { // It must not keep a worktree in use.
-		return err
+	if err := os.Chdir(string(os.PathSeparator)); err != nil { // The server must not keep a worktree in use.
+		return fmt.Errorf("leave the starting folder: %w", err)
 	}
 
 	err := s.sdk.Run(ctx, &sdk.IOTransport{Reader: io.NopCloser(opts.Stdin), Writer: keptOpen{opts.Stdout}, MaxLineLength: maxMessage})
@@ -52,7 +54,7 @@ func Serve(ctx context.Context, opts cli.Server) error {
 	return nil // A signal is how some clients stop their servers.
 }
 
-// keptOpen is an output that its owner closes.
+// keptOpen is an output whose Close does nothing.
 type keptOpen struct{ io.Writer }
 
 func (keptOpen) Close() error { return nil }
@@ -67,19 +69,19 @@ type server struct {
 // call is one use of a tool.
 type call struct {
 	*app.Session
-	// adrift is set if the agent's folder is gone, so that the main checkout stands in.
-	adrift bool
+	// folderIsGone is set if the agent's folder is gone, and the call runs in the main checkout instead.
+	folderIsGone bool
 }
 
-// named refuses to guess a name when the agent's folder is gone.
-func (c call) named(name string) error {
-	if name == "" && c.adrift {
+// requireNameIfGone refuses to guess a name when the agent's folder is gone.
+func (c call) requireNameIfGone(name string) error {
+	if name == "" && c.folderIsGone {
 		return problem.New(problem.Usage, problem.Ambiguous, "the worktree that you were in is gone: give a name")
 	}
 	return nil
 }
 
-// callerOf returns who makes a call. One process of Codex may run many agents, so it names the session in each.
+// callerOf returns who makes a call. One process of Codex may run many agents, so Codex names the session in each call.
 func (s *server) callerOf(req *sdk.CallToolRequest) app.Server {
 	caller := s.Client
 	id, _ := req.Params.Meta["sessionId"].(string)
@@ -108,8 +110,8 @@ func (s *server) open(ctx context.Context, req *sdk.CallToolRequest, log workspa
 	}
 
 	session, lastSeen, err := openAt(s.Options.Dir)
-	adrift := err != nil && s.root != ""
-	if adrift {
+	folderIsGone := err != nil && s.root != ""
+	if folderIsGone {
 		session, lastSeen, err = openAt(s.root)
 	}
 	if lastSeen == "" {
@@ -120,9 +122,9 @@ func (s *server) open(ctx context.Context, req *sdk.CallToolRequest, log workspa
 		if thereErr == nil {
 			return call{Session: there}, nil
 		}
-		adrift = adrift || !disk.Exists(lastSeen)
+		folderIsGone = folderIsGone || !disk.Exists(lastSeen)
 	}
-	return call{Session: session, adrift: adrift}, err
+	return call{Session: session, folderIsGone: folderIsGone}, err
 }
 
 // rootsPatience is how long a client has to say where it is.
@@ -171,7 +173,7 @@ func addTool[In, T any, Out interface {
 	})
 }
 
-// refuseEmptyName keeps a name that was meant to be given from becoming a guess.
+// refuseEmptyName refuses a name of "", which would otherwise mean the caller's own worktree.
 func refuseEmptyName(req *sdk.CallToolRequest) error {
 	var args struct{ Name *string }
 	_ = json.Unmarshal(req.Params.Arguments, &args) // The SDK has checked them, and there may be none.

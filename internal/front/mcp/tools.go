@@ -104,7 +104,7 @@ type prArgs struct {
 	dryRunArg
 }
 
-// undoAnswer is that of undo, with or without list.
+// undoAnswer is the answer of undo, whose type depends on the argument list.
 type undoAnswer struct{ api.Answer }
 
 func (a undoAnswer) MarshalJSON() ([]byte, error) { return json.Marshal(a.Answer) }
@@ -132,7 +132,7 @@ func (s *server) addTools() {
 }
 
 func status(ctx context.Context, c call, args fetchArg) (*api.Status, error) {
-	return c.Status(ctx, args.Fetch)
+	return c.Status(ctx, app.StatusRequest{Fetch: args.Fetch})
 }
 
 func worktree(ctx context.Context, c call, args worktreeArgs) (*api.Worktree, error) {
@@ -140,7 +140,7 @@ func worktree(ctx context.Context, c call, args worktreeArgs) (*api.Worktree, er
 }
 
 func claim(ctx context.Context, c call, args claimArgs) (*api.Claimed, error) {
-	if err := c.named(args.Name); err != nil {
+	if err := c.requireNameIfGone(args.Name); err != nil {
 		return nil, err
 	}
 	return c.Claim(ctx, args.Name, args.request())
@@ -167,14 +167,14 @@ func conflicts(ctx context.Context, c call, args conflictsArgs) (*api.Conflicts,
 }
 
 func checkpoint(ctx context.Context, c call, args checkpointArgs) (*api.Checkpoints, error) {
-	if err := c.named(args.Name); err != nil && !args.All {
+	if err := c.requireNameIfGone(args.Name); err != nil && !args.All {
 		return nil, err
 	}
 	return c.Checkpoint(ctx, app.CheckpointRequest{Name: args.Name, All: args.All, Message: args.Message})
 }
 
 func undo(ctx context.Context, c call, args undoArgs) (*undoAnswer, error) {
-	if err := c.named(args.Name); err != nil {
+	if err := c.requireNameIfGone(args.Name); err != nil {
 		return nil, err
 	}
 	var answer api.Answer

@@ -37,10 +37,10 @@ func (p *plan) addAgents(opts Options) error {
 		if slices.Contains(p.Created, client.Settings) || slices.Contains(p.Updated, client.Settings) {
 			p.Next = append(p.Next, problem.Shell("commit it, so that every worktree has the hooks", "git", "add", client.Settings))
 		}
-		p.warnOfSwitches(client)
+		p.warnOfHookSettings(client)
 	}
 	if opts.Codex {
-		p.warnOfCodexSwitch()
+		p.warnIfCodexHooksOff()
 		p.Next = append(p.Next, problem.Shell("trust the hooks, with /hooks in", "codex"))
 	}
 	if !opts.MCP {
@@ -66,7 +66,7 @@ func (p *plan) editJSON(rel string, change func(settings jsonNode) error) error 
 	if err != nil {
 		return badSettings(rel, err)
 	}
-	file, err := parseJSONFile(before, rel == agent.Gemini.Settings)
+	file, err := parseJSONFile(before, jsonOptions{allowComments: rel == agent.Gemini.Settings})
 	if err != nil {
 		return badSettings(rel, err)
 	}
@@ -111,7 +111,7 @@ func addHooks(settings jsonNode, client *agent.Client) error {
 	return nil
 }
 
-// hookSettings is what may defeat our hooks in a client's settings.
+// hookSettings has the keys of a client's settings that can turn our hooks off, or compete with them.
 type hookSettings struct {
 	Hooks struct {
 		WorktreeCreate, WorktreeRemove []hookGroup
@@ -124,8 +124,8 @@ type hookGroup struct{ Hooks []hookCommand }
 
 type hookCommand struct{ Command string }
 
-// warnOfSwitches looks through the project's and the user's settings for what would defeat our hooks.
-func (p *plan) warnOfSwitches(client *agent.Client) {
+// warnOfHookSettings warns if the project's or the user's settings turn our hooks off, or compete with them.
+func (p *plan) warnOfHookSettings(client *agent.Client) {
 	files := []string{client.Settings, "~/" + client.Settings}
 	if client == agent.Claude {
 		files = append(files, agent.ClaudeLocalSettings)

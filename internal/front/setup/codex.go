@@ -51,7 +51,7 @@ func (p *plan) addCodexServer() error {
 // serverKey returns the path of one of our server's settings.
 func serverKey(name string) []string { return []string{"mcp_servers", agent.ServerName, name} }
 
-// listCodexServer adds our server, unless there is one of its name.
+// listCodexServer adds our server, unless a server of that name is listed.
 func listCodexServer(config *tomlFile) error {
 	if config.get("mcp_servers", agent.ServerName) != nil {
 		return nil
@@ -85,7 +85,7 @@ func askCodexForVariables(config *tomlFile) error {
 	}
 }
 
-// namesVariable reports whether an entry of env_vars, which is a name or a table with one, is about a variable.
+// namesVariable reports whether an entry of env_vars is for a variable. An entry is a name, or a table with the key "name".
 func namesVariable(entry any, name string) bool {
 	if table, isTable := entry.(map[string]any); isTable {
 		entry = table["name"]
@@ -96,8 +96,8 @@ func namesVariable(entry any, name string) bool {
 // codexHookSwitches are the keys that turn Codex's hooks on or off. The first that is set decides.
 var codexHookSwitches = [][]string{{"hooks"}, {"features", "hooks"}, {"features", "codex_hooks"}}
 
-// warnOfCodexSwitch warns if Codex's configuration turns hooks off. The project's overrides the user's.
-func (p *plan) warnOfCodexSwitch() {
+// warnIfCodexHooksOff warns if Codex's configuration turns hooks off. The project's overrides the user's.
+func (p *plan) warnIfCodexHooksOff() {
 	usersConfig := "~/" + codexConfig
 	if home := os.Getenv("CODEX_HOME"); home != "" {
 		usersConfig = filepath.Join(home, "config.toml")

@@ -10,7 +10,7 @@ import (
 )
 
 // makeWayForFolders makes sure that nothing stands where the files need a folder.
-// It deletes only the empty file that some versions of Codex leave in place of theirs.
+// It deletes only the empty file that some versions of Codex leave in place of their folder.
 func (p *plan) makeWayForFolders(files []string) error {
 	hasCodexStub := false
 	for _, file := range files {
@@ -39,7 +39,7 @@ func (p *plan) obstacleTo(file string) string {
 			continue
 		}
 		info, err := os.Stat(path)
-		if disk.Absent(err) || err == nil && !info.IsDir() { // The first is a link that leads nowhere.
+		if disk.Absent(err) || err == nil && !info.IsDir() { // If only Lstat finds it, it is a broken link.
 			return dir
 		}
 	}

@@ -26,8 +26,10 @@ type jsonFile struct {
 	indent string
 }
 
-// parseJSONFile reads JSON, with comments if those are allowed. An empty file counts as an empty object.
-func parseJSONFile(data []byte, withComments bool) (*jsonFile, error) {
+type jsonOptions struct{ allowComments bool }
+
+// parseJSONFile reads JSON. An empty file counts as an empty object.
+func parseJSONFile(data []byte, opts jsonOptions) (*jsonFile, error) {
 	decoded, err := yamldoc.Decode(data)
 	if err != nil {
 		return nil, err
@@ -36,7 +38,7 @@ func parseJSONFile(data []byte, withComments bool) (*jsonFile, error) {
 		decoded = []byte("{}\n")
 	}
 	// Hujson would accept comments and trailing commas.
-	if err := jsondoc.Unmarshal(decoded, new(json.RawMessage)); err != nil && !withComments {
+	if err := jsondoc.Unmarshal(decoded, new(json.RawMessage)); err != nil && !opts.allowComments {
 		return nil, err
 	}
 
@@ -84,7 +86,7 @@ type jsonNode struct {
 	value *hujson.Value
 	// startsLine is set if the value, or its key, is the first thing on its line.
 	startsLine bool
-	// indentation is that of the line that it starts.
+	// indentation is the indentation of that line.
 	indentation string
 }
 
@@ -97,7 +99,7 @@ func (n jsonNode) child(value *hujson.Value, spaceBefore hujson.Extra) jsonNode 
 func (n jsonNode) isNull() bool { return n.value.Value.Kind() == 'n' }
 
 // member returns the value of a key, which it adds as null if it is missing.
-// The node must be an object, or null, which becomes one.
+// The node must be an object, or null, which becomes an object.
 func (n jsonNode) member(key string) (jsonNode, error) {
 	if n.isNull() {
 		n.value.Value = new(hujson.Object)
@@ -128,7 +130,7 @@ func (n jsonNode) member(key string) (jsonNode, error) {
 	return n.child(&added.Value, space), nil
 }
 
-// asList returns the node as a list. Null becomes an empty one.
+// asList returns the node as a list. Null becomes an empty list.
 func (n jsonNode) asList() (*hujson.Array, bool) {
 	if n.isNull() {
 		n.value.Value = new(hujson.Array)
@@ -165,7 +167,7 @@ func (n jsonNode) spaceLike(neighbour hujson.Extra) hujson.Extra {
 }
 
 // spaceAroundOnlyItem returns the white space to put around the first item of
-// an empty object or list. The item gets its own line if n has one.
+// an empty object or list. The item gets its own line if n starts a line.
 func (n jsonNode) spaceAroundOnlyItem() (before, after hujson.Extra) {
 	if !n.startsLine {
 		return nil, nil

@@ -27,7 +27,7 @@ var (
 	unexportedFunc = text.Regexp(`^func [a-z]`)
 )
 
-// addMage plans a magefile with our targets, unless one has them already.
+// addMage plans a magefile with our targets, unless a magefile has them already.
 func (p *plan) addMage(opts Options) error {
 	dir, theirs, err := p.findMagefiles()
 	if err != nil {
@@ -39,7 +39,7 @@ func (p *plan) addMage(opts Options) error {
 	}
 	if i := slices.IndexFunc(theirs, existingMagefile.hasOurTargets); i >= 0 {
 		p.keep(theirs[i].path)
-		return p.suggestModuleSteps(home, opts.Origin)
+		return p.suggestModuleSteps(home, opts.ModuleSource)
 	}
 
 	// Mage resolves a mage:import in the folder where it was started, and so in the wrong module.
@@ -47,17 +47,17 @@ func (p *plan) addMage(opts Options) error {
 	if ours.useImport {
 		ours.wrappers = NotImportable(opts.Wrappers)
 	}
-	if clashes := ours.giveWayTo(theirs, opts.Targets); len(clashes) > 0 {
+	if clashes := ours.avoidClashesWith(theirs, opts.Targets); len(clashes) > 0 {
 		p.warn("your magefile has %s, so activework's targets get a prefix: mage %s:worktree", strings.Join(clashes, ", "), importPrefix)
 	}
 	p.create(p.freeMagefileName(home.dir), ours.source())
 	if home.module == separateModule {
 		p.addSeparateModule()
 	}
-	return p.suggestModuleSteps(home, opts.Origin)
+	return p.suggestModuleSteps(home, opts.ModuleSource)
 }
 
-// existingMagefile is one that the repository has already.
+// existingMagefile is a magefile that the repository has already.
 type existingMagefile struct {
 	// path is relative to the root.
 	path   string

@@ -11,11 +11,11 @@ import (
 type mageModule int
 
 const (
-	// newModule is one at the root, which the user has yet to make and which serves only Mage.
+	// newModule is a module at the root, only for Mage, which the user still has to create.
 	newModule mageModule = iota
-	// separateModule is one in mageFolder.
+	// separateModule is a module in mageFolder.
 	separateModule
-	// applicationModule is the one at the root. Its go.mod must work on every machine.
+	// applicationModule is the application's own module, at the root. Its go.mod must work on every machine.
 	applicationModule
 )
 
@@ -27,7 +27,7 @@ type mageHome struct {
 
 const goVersionLine = "go 1.26.0\n"
 
-// chooseMageHome keeps our magefile out of the application's module, unless that
+// chooseMageHome keeps our magefile out of the application's module, unless that module
 // has magefiles already, or requires us. dir is the folder that Mage reads now.
 func (p *plan) chooseMageHome(dir string, hasMagefiles bool) (mageHome, error) {
 	if dir == mageFolder && p.exists(path.Join(mageFolder, "go.mod")) {
@@ -64,7 +64,7 @@ func (p *plan) addSeparateModule() {
 
 // suggestModuleSteps lists the commands that make the magefile's import
 // resolve, unless its go.mod has our module already.
-func (p *plan) suggestModuleSteps(home mageHome, origin Origin) error {
+func (p *plan) suggestModuleSteps(home mageHome, source ModuleSource) error {
 	moduleDir := "."
 	if home.module == separateModule {
 		moduleDir = mageFolder
@@ -73,7 +73,7 @@ func (p *plan) suggestModuleSteps(home mageHome, origin Origin) error {
 	if err != nil || required {
 		return err
 	}
-	require := home.requireHints(origin)
+	require := home.requireHints(source)
 	if len(require) == 0 {
 		p.warn("the magefile needs a clone of activework, and this build knows of none: clone it to %s", cloneBeside(p.root))
 		p.Next = append(p.Next, problem.Run("once the clone is there", "init", "--mage"))
@@ -90,15 +90,15 @@ func (p *plan) suggestModuleSteps(home mageHome, origin Origin) error {
 	return nil
 }
 
-// requireHints returns the commands that get our module from its origin, or none if no command can.
-func (h mageHome) requireHints(origin Origin) []problem.Hint {
+// requireHints returns the commands that get our module from its source, or none if no command can.
+func (h mageHome) requireHints(source ModuleSource) []problem.Hint {
 	switch {
-	case origin.Dir != "" && h.module != applicationModule:
-		return []problem.Hint{h.goHint("point it at your clone", "mod", "edit", "-replace="+module+"="+origin.Dir)}
-	case origin.Version != "":
-		return []problem.Hint{h.getHint(origin.Version)}
-	case origin.IsClone:
-		redirect := problem.Shell("point git at your clone", "git", "config", "--global", "url."+origin.Dir+".insteadOf", moduleURL)
+	case source.Dir != "" && h.module != applicationModule:
+		return []problem.Hint{h.goHint("point it at your clone", "mod", "edit", "-replace="+module+"="+source.Dir)}
+	case source.Version != "":
+		return []problem.Hint{h.getHint(source.Version)}
+	case source.IsClone:
+		redirect := problem.Shell("point git at your clone", "git", "config", "--global", "url."+source.Dir+".insteadOf", moduleURL)
 		return []problem.Hint{redirect, h.getHint("latest")}
 	}
 	return nil

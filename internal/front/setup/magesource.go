@@ -15,10 +15,10 @@ type newMagefile struct {
 	wrappers  []Wrapper
 }
 
-// giveWayTo leaves the user's magefiles their names. If they have some of
-// ourTargets, it returns those, and all of ours get a prefix. Otherwise it drops
-// the wrappers whose names are taken.
-func (m *newMagefile) giveWayTo(theirs []existingMagefile, ourTargets []string) (clashes []string) {
+// avoidClashesWith avoids the names that the user's magefiles use. If they use any of
+// ourTargets, all our targets get a prefix, and it returns the clashing names.
+// Otherwise it drops the wrappers whose names are taken.
+func (m *newMagefile) avoidClashesWith(theirs []existingMagefile, ourTargets []string) (clashes []string) {
 	free := slices.Clone(m.wrappers)
 	for _, file := range theirs {
 		clashes = append(clashes, mageClashes(file.source, ourTargets)...)

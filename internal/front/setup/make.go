@@ -70,7 +70,7 @@ func (p *plan) addMake() error {
 		addition = p.includeLines(name, clashes)
 	}
 	addition += missingHelp(whole, clashes)
-	after := p.skippingMore(name, before, clashes)
+	after := p.addNewClashesToSkip(name, before, clashes)
 	if addition != "" {
 		after = appendParagraph(after, addition)
 	}
@@ -80,8 +80,8 @@ func (p *plan) addMake() error {
 
 var ourIncludeLine = regexp.MustCompile(`(?m)^[ ]*[-s]?include\s.*` + regexp.QuoteMeta(makeInclude))
 
-// skippingMore returns a Makefile that includes our targets already, with any new clashes listed before that.
-func (p *plan) skippingMore(name string, makefile []byte, clashes []string) []byte {
+// addNewClashesToSkip adds any new clashes to AW_SKIP, in a Makefile that includes our targets already.
+func (p *plan) addNewClashesToSkip(name string, makefile []byte, clashes []string) []byte {
 	skipped := skippedTargets(string(makefile))
 	clashes = slices.DeleteFunc(slices.Clone(clashes), func(target string) bool { return slices.Contains(skipped, target) })
 	at := ourIncludeLine.FindIndex(makefile)
@@ -130,7 +130,7 @@ func includedFiles(makefile string) []string {
 func isOurInclude(file string) bool { return strings.HasSuffix(file, makeInclude) }
 
 // readIncludes returns the text of the included files, apart from ours. It
-// passes over those that it cannot find or read, which make may yet generate.
+// skips the files that it cannot find or read, which make may yet generate.
 func (p *plan) readIncludes(patterns []string) string {
 	var all strings.Builder
 	for _, pattern := range patterns {
@@ -150,7 +150,7 @@ func (p *plan) readIncludes(patterns []string) string {
 	return all.String()
 }
 
-// makeClashes returns those of our targets that a Makefile has a rule for.
+// makeClashes returns our targets for which a Makefile has its own rule.
 func makeClashes(makefile string) []string {
 	var theirs []string
 	for _, match := range makeRule().FindAllStringSubmatch(makefile, -1) {

@@ -31,7 +31,7 @@ func (s helpStyle) line(target makeTarget) string {
 }
 
 // missingHelp returns the lines that would put our targets into a Makefile's
-// help, or "" if it has none. They belong in the Makefile itself, because many
+// help, or "" if the Makefile has no help. They belong in the Makefile itself, because many
 // help targets can read only one file. clashes are the targets that stay the user's.
 func missingHelp(makefile string, clashes []string) string {
 	theirs := withoutOurHelp(makefile)

@@ -7,7 +7,7 @@ import (
 	"github.com/activework/activework/internal/agents/agent"
 )
 
-// addServer lists our MCP server in a client's settings, unless they have one of its name.
+// addServer lists our MCP server in a client's settings, unless they list a server of that name.
 func addServer(settings jsonNode) error {
 	ours, err := serverIn(settings)
 	if err != nil || !ours.isNull() {
@@ -24,7 +24,7 @@ func serverIn(settings jsonNode) (jsonNode, error) {
 	return servers.member(agent.ServerName)
 }
 
-// addGeminiServer is addServer, and asks by name for the variables that Gemini would keep back.
+// addGeminiServer is addServer, and asks by name for the variables that Gemini would not pass on.
 func addGeminiServer(settings jsonNode) error {
 	if err := addServer(settings); err != nil {
 		return err
@@ -37,7 +37,7 @@ func addGeminiServer(settings jsonNode) error {
 	if err != nil {
 		return fmt.Errorf("the server %s: %w", agent.ServerName, err)
 	}
-	for _, name := range agent.SecretVariables {
+	for _, name := range agent.RedactedByGemini {
 		value, err := env.member(name)
 		if err == nil && value.isNull() {
 			err = value.set(strconv.Quote("$" + name))
@@ -55,7 +55,7 @@ func (p *plan) geminiHasServer() bool {
 	if err != nil {
 		return false
 	}
-	file, err := parseJSONFile(data, true)
+	file, err := parseJSONFile(data, jsonOptions{allowComments: true})
 	if err != nil {
 		return false
 	}

@@ -1,5 +1,7 @@
 // Package setup adds activework's files to a repository. It can be repeated,
 // and it only ever adds to what is there.
+//
+// Start at Init. Each integration adds its files to a plan, and the plan is written last.
 package setup
 
 import (
@@ -20,35 +22,35 @@ type Options struct {
 	Make, Mage bool
 	// Claude, Codex and Gemini add our hooks to that client's settings, and MCP our server.
 	Claude, Codex, Gemini, MCP bool
-	// GitHooks has git check each commit. HooksDir is where it looks for hooks,
+	// GitHooks makes git check each commit. HooksDir is where git looks for hooks,
 	// and HooksAreShared is set if other repositories look there too.
 	GitHooks       bool
 	HooksDir       string
 	HooksAreShared bool
 	// Targets are the names of our Mage targets, which may clash with the user's.
 	Targets []string
-	// Wrappers describes the commands that came after those.
+	// Wrappers describes our commands, for the magefile's functions that run them.
 	Wrappers []Wrapper
-	// Origin is where the magefile can get our module.
-	Origin Origin
+	// ModuleSource is where the magefile can get our module.
+	ModuleSource ModuleSource
 }
 
 // Result is what was done. Paths are relative to the root.
 type Result struct {
 	Created, Updated, Unchanged []string
 	Warnings                    []string
-	// Next holds the commands that the user should run now.
+	// Next lists the commands that the user should run now.
 	Next []problem.Hint
 }
 
 // plan collects the files to write, so that a failure in any integration
-// leaves all of them as they were.
+// leaves every file as it was.
 type plan struct {
 	Result
 	root string
 	// files maps paths relative to root to their new content.
 	files map[string][]byte
-	// programs lists those of them that must be executable.
+	// programs lists the files that must be executable.
 	programs []string
 }
 
@@ -86,7 +88,7 @@ func (p *plan) write() error {
 	if err := p.makeWayForFolders(files); err != nil {
 		return err
 	}
-	// A hook that moves to a longer name is written there before it is replaced.
+	// Go backwards, so that a git hook's copy, which has a longer name, is written before the hook is replaced.
 	for _, rel := range slices.Backward(files) {
 		data := p.files[rel]
 		path := disk.Real(filepath.Join(p.root, rel))
@@ -99,7 +101,7 @@ func (p *plan) write() error {
 	}
 	for _, rel := range p.programs {
 		if err := os.Chmod(filepath.Join(p.root, rel), 0o755); err != nil {
-			return err
+			return fmt.Errorf("make %s executable: %w", rel, err)
 		}
 	}
 	return nil

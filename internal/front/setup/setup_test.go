@@ -95,7 +95,7 @@ func TestOnlyAModuleThatServesMageAloneIsGivenAReplace(t *testing.T) {
 		{map[string]string{"go.mod": app, "a.go": theirs}, "magefile.go", false},
 		{map[string]string{"go.mod": app, "a.go": theirs, "magefiles/a.go": theirs}, "magefile.go", false},
 	} {
-		result := mustInit(t, checkoutWith(t, c.files), setup.Options{Mage: true, Origin: setup.Origin{Dir: "/clone", IsClone: true}})
+		result := mustInit(t, checkoutWith(t, c.files), setup.Options{Mage: true, ModuleSource: setup.ModuleSource{Dir: "/clone", IsClone: true}})
 		replaces := strings.Contains(fmt.Sprint(result.Next), "-replace")
 		if !slices.Contains(result.Created, c.wantFile) || replaces != c.wantReplace {
 			t.Errorf("with %q: %+v", c.files, result)
@@ -113,25 +113,25 @@ func TestAWrappedTargetGetsAPrefixWhenATypeHasItsName(t *testing.T) {
 	}
 }
 
-func TestMageStepsNameOnlyAnOriginThatServes(t *testing.T) {
+func TestMageStepsNameOnlyASourceThatServes(t *testing.T) {
 	t.Parallel()
 	inApplication := map[string]string{"go.mod": "module example.com/app\n", "a.go": "//go:build mage\n\npackage main\n"}
 	const askForClone = "[{once the clone is there init"
 	for _, c := range []struct {
 		files  map[string]string
-		origin setup.Origin
+		source setup.ModuleSource
 		want   string
 	}{
-		{nil, setup.Origin{Dir: "/source"}, "activework=/source"},
-		{nil, setup.Origin{Version: "v1.2.3"}, "activework@v1.2.3"},
-		{nil, setup.Origin{}, askForClone},
-		{inApplication, setup.Origin{Dir: "/source", IsClone: true}, "url./source.insteadOf"},
-		{inApplication, setup.Origin{Dir: "/source", Version: "latest"}, "activework@latest"},
-		{inApplication, setup.Origin{Dir: "/source"}, askForClone},
+		{nil, setup.ModuleSource{Dir: "/source"}, "activework=/source"},
+		{nil, setup.ModuleSource{Version: "v1.2.3"}, "activework@v1.2.3"},
+		{nil, setup.ModuleSource{}, askForClone},
+		{inApplication, setup.ModuleSource{Dir: "/source", IsClone: true}, "url./source.insteadOf"},
+		{inApplication, setup.ModuleSource{Dir: "/source", Version: "latest"}, "activework@latest"},
+		{inApplication, setup.ModuleSource{Dir: "/source"}, askForClone},
 	} {
-		result := mustInit(t, checkoutWith(t, c.files), setup.Options{Mage: true, Origin: c.origin})
+		result := mustInit(t, checkoutWith(t, c.files), setup.Options{Mage: true, ModuleSource: c.source})
 		if !strings.Contains(fmt.Sprint(result.Next), c.want) {
-			t.Errorf("%+v: want %q in %v", c.origin, c.want, result.Next)
+			t.Errorf("%+v: want %q in %v", c.source, c.want, result.Next)
 		}
 	}
 }

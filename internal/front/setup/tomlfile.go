@@ -20,9 +20,9 @@ type tomlFile struct {
 	pairs       []tomlPair
 }
 
-// tomlPair is where a "key = value" stands in a file.
+// tomlPair is the position of one key and value in a file.
 type tomlPair struct {
-	// table is the path of the header or the inline table that it stands in, and path is that of its value.
+	// table is the path of the header or the inline table that contains the pair. path is the full path of the value.
 	table, path []string
 	inline      bool
 	// valueStart and valueEnd are offsets in the source.
@@ -67,7 +67,7 @@ func (f *tomlFile) load(source []byte) error {
 	return parser.Error()
 }
 
-// notePair fills in and records a pair, and then those of its value if that is an inline table.
+// notePair fills in and records a pair, and then the pairs inside its value, if the value is an inline table.
 func (f *tomlFile) notePair(node *unstable.Node, pair tomlPair) {
 	key, keyEnd := keyOf(node)
 	pair.path = slices.Concat(pair.table, key)
@@ -109,7 +109,7 @@ func (f *tomlFile) add(path []string, value string) error {
 	parent := path[:len(path)-1]
 	pairIn := func(table []string) string { return strings.Join(path[len(table):], ".") + " = " + value }
 
-	// It goes after the last key of its table, spelled as that key is.
+	// The new key goes after the last key of its table, in the same form: dotted, inline or under a header.
 	for _, pair := range slices.Backward(f.pairs) {
 		if !isBelow(pair.path, parent) || isBelow(pair.table, parent) {
 			continue
@@ -119,7 +119,7 @@ func (f *tomlFile) add(path []string, value string) error {
 		}
 		return f.insert(f.endOfLine(pair.valueEnd), f.withLineEndings("\n"+pairIn(pair.table)))
 	}
-	// No header can add to an inline table, so it goes into the innermost one around it.
+	// No header can add to an inline table, so the key goes into the innermost inline table on its path.
 	for _, pair := range slices.Backward(f.pairs) {
 		if !isBelow(path, pair.path) {
 			continue

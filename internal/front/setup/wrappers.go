@@ -13,9 +13,9 @@ const WrapperMark = "Provided by activework."
 
 // Wrapper describes a command, for a function in the user's magefile that runs it.
 type Wrapper struct {
-	// Command is its name, and Target is Mage's spelling of that.
+	// Command is the command's name, and Target is Mage's spelling of the name.
 	Command, Target string
-	// Summary says what it does, in the imperative.
+	// Summary says what the command does, in the imperative.
 	Summary string
 	// Importable is set for a target of the package tasks. A magefile with
 	// mage:import needs no wrapper for it.

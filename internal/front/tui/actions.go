@@ -11,13 +11,13 @@ import (
 	"github.com/activework/activework/internal/sys/text"
 )
 
-// plan is an action that waits for a yes. None is ever forced: a refusal has the command for that.
+// plan is an action that waits for a yes. No action uses force: a refusal shows the command that would.
 type plan struct {
 	question string
 	do       func(ctx context.Context, out *report) error
 }
 
-// planner changes nothing. It tells out what an action on a row would do, or returns the refusal.
+// planner writes to out what an action on a row would do, or returns the refusal. It changes nothing.
 type planner func(ctx context.Context, out *report, r row) (*plan, error)
 
 func lacks(r row, what string) error {
@@ -84,7 +84,7 @@ func planRelease(_ context.Context, out *report, r row) (*plan, error) {
 	if r.claim == nil {
 		return nil, lacks(r, "claim")
 	}
-	if r.sharesID { // A release goes by the id, and might end the other one.
+	if r.sharesID { // A release goes by the id, and might end the other claim.
 		return nil, problem.New(problem.Usage, problem.Ambiguous, "more than one claim has the id %s", r.name).Hint(problem.Run("list them", "status"))
 	}
 	out.Info("It is held by " + r.owner() + ". No file is removed.")

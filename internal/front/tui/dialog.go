@@ -14,17 +14,17 @@ import (
 type dialog struct {
 	title string
 	lines []line
-	// asked is set if it is a question.
+	// asked is the action that a yes carries out. It is nil unless the dialog is a question.
 	asked *plan
 	// waiting is set until a request answers with the next dialog.
 	waiting  bool
 	scrolled int
 }
 
-// chosenMsg ends the view with a worktree to go to.
+// chosenMsg closes the screen with a worktree to go to.
 type chosenMsg struct{ location *api.Location }
 
-// await keeps the keys waiting until a request has answered.
+// await starts a request, and shows a dialog that ignores the keys until the request has answered.
 func (m *model) await(start func(job) tea.Cmd, request func(context.Context, *report) tea.Msg) tea.Cmd {
 	m.dialog = &dialog{title: "Working…", waiting: true}
 	out := m.newReport()
@@ -39,7 +39,7 @@ func failureDialog(out *report, err error) *dialog {
 	return &dialog{title: "Not done", lines: out.lines()}
 }
 
-// goThere ends the view, if the selected row has a worktree that can still be entered.
+// goThere closes the screen, if the selected row has a worktree that can still be entered.
 func (m *model) goThere() tea.Cmd {
 	if m.selected() == nil {
 		return nil

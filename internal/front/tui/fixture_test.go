@@ -54,8 +54,13 @@ func (f fixture) claim(name, owner, task string) {
 	repotest.Must(f.t, err)
 }
 
+// quickPace keeps the tests from waiting. Its pauses ignore the processor time, which the parallel tests share.
+var quickPace = pace{tick: 20 * time.Millisecond, minIdlePause: 200 * time.Millisecond, minPanePause: 200 * time.Millisecond}
+
 func (f fixture) model() *model {
-	return newModel(f.t.Context(), cli.Screen{Session: f.as(me), CheckpointEvery: time.Hour})
+	m := newModel(f.t.Context(), cli.Screen{Session: f.as(me), CheckpointEvery: time.Hour})
+	m.watch.pace = quickPace
+	return m
 }
 
 // watched is a model that keeps its last view, since a terminal gets only the differences between views.

@@ -14,7 +14,7 @@ import (
 type jobs struct {
 	ctx    context.Context
 	cancel context.CancelFunc
-	// running is held by each job, most of which share it.
+	// running is locked while a job runs. An action locks it alone, and the other jobs share it.
 	running sync.RWMutex
 }
 
@@ -30,12 +30,13 @@ type job func(context.Context) tea.Msg
 type crashMsg struct{ err error }
 
 // start returns the command that does a job, unless stop has been called by then.
-func (j *jobs) start(do job) tea.Cmd { return j.holding(j.running.RLocker(), do) }
+func (j *jobs) start(do job) tea.Cmd { return j.underLock(j.running.RLocker(), do) }
 
-// startAlone is start for an action, whose guards must not take another job's git for a user of the worktree.
-func (j *jobs) startAlone(do job) tea.Cmd { return j.holding(&j.running, do) }
+// startAlone is like start, but waits until no other job runs. An action's guards
+// would otherwise see another job's git process, and report the worktree as in use.
+func (j *jobs) startAlone(do job) tea.Cmd { return j.underLock(&j.running, do) }
 
-func (j *jobs) holding(lock sync.Locker, do job) tea.Cmd {
+func (j *jobs) underLock(lock sync.Locker, do job) tea.Cmd {
 	return func() (msg tea.Msg) {
 		defer func() {
 			if cause := recover(); cause != nil {

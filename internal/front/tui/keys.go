@@ -40,9 +40,9 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 	case "end":
 		m.moveCursor(len(m.rows))
 	case "tab", "right":
-		m.turnPane(1)
+		m.switchTab(1)
 	case "shift+tab", "left":
-		m.turnPane(-1)
+		m.switchTab(-1)
 	case "pgup":
 		m.scrollPane(-1)
 	case "pgdown":

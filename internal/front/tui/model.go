@@ -17,12 +17,12 @@ type model struct {
 	session *app.Session
 	jobs    *jobs
 	painter painter
-	// history holds the reports of the actions, to print on leaving.
+	// history collects the reports of the actions, to print on leaving.
 	history *report
 
 	width, height int
 	watch         watch
-	// rows are those that the filter lets through, and cursor is the index of the selected one.
+	// rows are the rows that match the filter, and cursor is the index of the selected row.
 	filter string
 	rows   []row
 	cursor int
@@ -30,7 +30,7 @@ type model struct {
 	// dialog, if set, covers the list and takes the keys.
 	dialog *dialog
 
-	// chosen or failure is what the view ends with.
+	// chosen or failure is what Show returns.
 	chosen  *api.Location
 	failure error
 }
@@ -41,19 +41,19 @@ func newModel(ctx context.Context, screen cli.Screen) *model {
 		jobs:    newJobs(ctx),
 		painter: painter{colour: screen.Colour},
 		history: new(report),
-		watch:   watch{checkpointEvery: screen.CheckpointEvery, saved: time.Now()},
+		watch:   watch{pace: usualPace, checkpointEvery: screen.CheckpointEvery, savedAt: time.Now()},
 	}
 }
 
 // tickMsg is the time to see whether anything is due.
 type tickMsg struct{}
 
-func tick() tea.Cmd {
-	return tea.Tick(time.Second, func(time.Time) tea.Msg { return tickMsg{} })
+func (m *model) tick() tea.Cmd {
+	return tea.Tick(m.watch.pace.tick, func(time.Time) tea.Msg { return tickMsg{} })
 }
 
 // Init implements tea.Model.
-func (m *model) Init() tea.Cmd { return tea.Batch(m.surveyIfDue(), tick()) }
+func (m *model) Init() tea.Cmd { return tea.Batch(m.surveyIfDue(), m.tick()) }
 
 // Update implements tea.Model.
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
@@ -69,13 +69,13 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			m.setFilter(m.filter + msg.Content)
 		}
 	case tickMsg:
-		cmd = tea.Batch(m.surveyIfDue(), tick())
+		cmd = tea.Batch(m.surveyIfDue(), m.tick())
 	case statusMsg:
 		cmd = m.takeStatus(msg)
 	case followUpMsg:
 		m.takeFollowUp(msg)
 	case paneMsg:
-		m.pane.take(msg)
+		m.pane.take(msg, m.watch.pace.panePause(msg.cost))
 	case *dialog:
 		m.dialog = msg
 		cmd = m.surveyNow()

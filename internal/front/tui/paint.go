@@ -22,7 +22,7 @@ const (
 	cyan     style = "36"
 )
 
-// line is text in one style. The text may be anyone's, and hold anything.
+// line is text in one style. The text may come from anyone, and may contain control characters.
 type line struct {
 	text  string
 	style style

@@ -39,13 +39,13 @@ type subject struct {
 
 // pane shows more of the selected row.
 type pane struct {
-	// preferred is the tab that the user last turned to.
+	// preferred is the tab that the user last switched to.
 	preferred tab
 	subject   subject
 	lines     []line
 	// scrolled counts the lines that are skipped: from the end of a task's output, and otherwise from the start.
 	scrolled int
-	// loading is set while a request runs. There is one at a time, however fast the cursor moves.
+	// loading is set while a request runs. Only one request runs at a time, however fast the cursor moves.
 	loading bool
 	due     time.Time
 }
@@ -57,14 +57,12 @@ type paneMsg struct {
 	cost    time.Duration
 }
 
-// panePause is to the pane what idlePause is to the list.
-const panePause = 100
-
-func (p *pane) take(msg paneMsg) {
+// take shows what was loaded, unless the selection has moved on. The next load is due after pause.
+func (p *pane) take(msg paneMsg, pause time.Duration) {
 	p.loading = false
 	if msg.subject == p.subject {
 		p.lines = msg.lines
-		p.due = time.Now().Add(min(max(time.Second, panePause*msg.cost), time.Minute))
+		p.due = time.Now().Add(pause)
 	}
 }
 
@@ -104,7 +102,7 @@ func (m *model) loadPaneIfDue() tea.Cmd {
 	})
 }
 
-func (m *model) turnPane(by int) {
+func (m *model) switchTab(by int) {
 	if m.pane.subject.tab == "" {
 		return
 	}
@@ -125,7 +123,7 @@ func (m *model) scrollPane(pages int) {
 	m.pane.scrolled = max(0, min(m.pane.scrolled+pages*room, len(m.pane.lines)-room))
 }
 
-// paneHead is the title with the tabs, and the row's facts. Those leave half of the pane to a tab.
+// paneHead is the title with the tabs, and the row's facts. If the row has tabs, the head takes at most half of the pane.
 func (m *model) paneHead(size area) []line {
 	r := m.selected()
 	title := "── " + r.name + " "

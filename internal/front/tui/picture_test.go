@@ -49,7 +49,7 @@ func TestThePictureInTheREADMEIsCurrent(t *testing.T) {
 	u.leave()
 
 	// Only the times are set, since they would differ from run to run.
-	m.watch.read = time.Now()
+	m.watch.readAt = time.Now()
 	for i, minutes := range []time.Duration{1, 3, 12, 130} {
 		m.watch.status.Worktrees[i].LastActive = time.Now().Add(-minutes * time.Minute)
 	}

@@ -116,7 +116,7 @@ func (t *tail) Write(data []byte) (int, error) {
 
 func (t *tail) Close() error { return nil }
 
-// lines returns the output without its colours, and of a line that was redrawn only the last state.
+// lines returns the output without its colours, and shows only the last state of a line that was redrawn.
 func (t *tail) lines() []line {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -9,7 +9,6 @@ import (
 	"github.com/activework/activework/internal/front/api"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/sys/text"
-	"github.com/activework/activework/internal/work/task"
 )
 
 // row is a worktree with its claim and its task, or a claim or a task that has no worktree.
@@ -19,9 +18,9 @@ type row struct {
 	worktree *api.WorktreeStatus
 	claim    *api.ClaimStatus
 	task     *api.Task
-	// conflicts are the others that it would not merge with.
+	// conflicts lists what the worktree would not merge with.
 	conflicts []conflict
-	// sharesID is set if it is a claim with no worktree, and another claim has its id.
+	// sharesID is set if the row is a claim with no worktree, and another claim has its id.
 	sharesID bool
 }
 
@@ -58,20 +57,20 @@ func newRows(status *api.Status, pairs []api.Pair) []row {
 		claimsWithID[claim.ID]++
 	}
 	for _, claim := range status.Claims {
-		if !claim.HasWorktree || claim.OnMain {
+		if claim.IsLoose() {
 			rows = append(rows, row{name: claim.ID, claim: claim, sharesID: claimsWithID[claim.ID] > 1})
 		}
 	}
 	return rows
 }
 
-// addTask puts a task in its worktree's row, or in one of its own. As in status, a completed one lasts a day.
+// addTask puts a task in its worktree's row, or else in a new row. As in status, old completed tasks get no row.
 func addTask(rows []row, t *api.Task) []row {
 	index := slices.IndexFunc(rows, func(r row) bool { return r.task == nil && r.worktree != nil && r.worktree.Path == t.Worktree })
 	switch {
 	case index >= 0:
 		rows[index].task = t
-	case t.Status != task.Completed || time.Since(t.Started) <= 24*time.Hour:
+	case !t.IsOldAndCompleted():
 		rows = append(rows, row{name: t.ID, task: t})
 	}
 	return rows

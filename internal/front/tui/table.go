@@ -17,7 +17,7 @@ type column struct {
 	cell  func(row) line
 	// essential is set if it is shown even in a narrow window.
 	essential bool
-	// width is that of its widest cell, until the columns are squeezed.
+	// width is the width of the widest cell, until the columns are squeezed.
 	width int
 }
 
@@ -85,30 +85,36 @@ func (m *model) paintList(size area) []string {
 	}
 	columns := columnsFor(m.rows, size.width)
 	header := api.Each(columns, func(c column) line { return line{c.title, dim} })
-	painted := []string{m.paintCells(columns, header, false, size.width)}
+	painted := []string{m.paintRow(columns, header, size.width)}
 	perPage := size.height - 1
 	first := max(0, min(m.cursor-perPage/2, len(m.rows)-perPage))
 	for i := first; i < min(first+perPage, len(m.rows)); i++ {
 		cells := api.Each(columns, func(c column) line { return c.cell(m.rows[i]) })
-		painted = append(painted, m.paintCells(columns, cells, i == m.cursor, size.width))
+		paint := m.paintRow
+		if i == m.cursor {
+			paint = m.paintSelectedRow
+		}
+		painted = append(painted, paint(columns, cells, size.width))
 	}
 	return append(painted, m.painter.block(nil, area{size.width, size.height - len(painted)})...)
 }
 
-func (m *model) paintCells(columns []column, cells []line, selected bool, width int) string {
-	p := m.painter
-	if selected { // It is one bar, with no colours of its own.
-		p.colour = false
-	}
+func (m *model) paintRow(columns []column, cells []line, width int) string {
+	return strings.Repeat(" ", len(cursorMark)) + m.painter.joinCells(columns, cells) + strings.Repeat(" ", width-totalWidth(columns))
+}
+
+// paintSelectedRow draws one reversed bar, in which the cells have no colours of their own.
+func (m *model) paintSelectedRow(columns []column, cells []line, width int) string {
+	joined := painter{colour: false}.joinCells(columns, cells)
+	return m.painter.fit(line{cursorMark + joined, reversed}, width)
+}
+
+func (p painter) joinCells(columns []column, cells []line) string {
 	var parts []string
 	for i, c := range columns {
 		parts = append(parts, p.fit(cells[i], c.width))
 	}
-	joined := strings.Join(parts, columnGap)
-	if selected {
-		return m.painter.fit(line{cursorMark + joined, reversed}, width)
-	}
-	return strings.Repeat(" ", len(cursorMark)) + joined + strings.Repeat(" ", width-totalWidth(columns))
+	return strings.Join(parts, columnGap)
 }
 
 func (m *model) whyNoRows() string {

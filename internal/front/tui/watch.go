@@ -13,37 +13,32 @@ import (
 	"github.com/activework/activework/internal/sys/problem"
 )
 
-// A survey reads the status, and then takes the checkpoints and the forecast that
-// are due. The pause after it is a multiple of the processor time that it took,
-// so that a large fleet costs the same share of a core as a small one.
-const (
-	idlePause   = 70
-	activePause = 5 // After a claim, a task or a commit has changed.
-	minPause    = 2 * time.Second
-	// forecastLife limits how long edits in the main checkout, which status does not read, go unnoticed.
-	forecastLife = 5 * time.Minute
-)
+// A survey reads the status, and then takes the checkpoints and the forecast that are due.
+
+// forecastLife limits how long edits in the main checkout, which status does not read, go unnoticed.
+const forecastLife = 5 * time.Minute
 
 // watch is what the surveys have found, and when.
 type watch struct {
-	// status is nil until it has been read, at the time read.
+	pace pace
+	// status is nil until it has been read, at the time readAt.
 	status *api.Status
-	read   time.Time
+	readAt time.Time
 	// conflicts were forecast at forecastAt, for the work in forecastFor.
 	conflicts   []api.Pair
 	forecastAt  time.Time
 	forecastFor []workState
-	// saved is when the last round of checkpoints looked at the worktrees.
-	saved           time.Time
+	// savedAt is when the last round of checkpoints looked at the worktrees.
+	savedAt         time.Time
 	checkpointEvery time.Duration
 	// statusTrouble, checkpointTrouble and forecastTrouble are what went wrong in each step's last run.
 	statusTrouble, checkpointTrouble, forecastTrouble string
-	// remark is what status said on the way.
+	// remark is any warning that status gave.
 	remark string
 
-	// running is set during a survey, and wanted if another must follow at once.
+	// running is set during a survey, and wanted is set if another survey must follow at once.
 	running, wanted bool
-	// began and ended are those of the last survey. Stamps and usedBefore are from its beginning.
+	// began and ended are the times of the last survey. stamps and usedBefore are from its beginning.
 	began, ended     time.Time
 	stamps           []disk.Stamp
 	usedBefore, cost time.Duration
@@ -62,7 +57,7 @@ func workStates(status *api.Status) []workState {
 	})
 }
 
-func (w *watch) checkpointsDue() bool { return time.Since(w.saved) >= w.checkpointEvery }
+func (w *watch) checkpointsDue() bool { return time.Since(w.savedAt) >= w.checkpointEvery }
 
 func (w *watch) surveyDue(stamps []disk.Stamp) bool {
 	rested := time.Since(w.ended)
@@ -70,14 +65,14 @@ func (w *watch) surveyDue(stamps []disk.Stamp) bool {
 	case w.wanted || w.checkpointsDue() && w.statusTrouble == "":
 		return true
 	case !slices.Equal(stamps, w.stamps):
-		return rested >= activePause*w.cost
+		return rested >= w.pace.activePause(w.cost)
 	}
-	return rested >= max(minPause, idlePause*w.cost)
+	return rested >= w.pace.idlePause(w.cost)
 }
 
-// changedWorktrees lists the paths of those with uncommitted work, or with activity since the last checkpoints.
+// changedWorktrees lists the paths of the worktrees with uncommitted work, or with activity since the last checkpoints.
 func (w *watch) changedWorktrees() []string {
-	since := w.saved.Truncate(time.Second) // A reflog has whole seconds.
+	since := w.savedAt.Truncate(time.Second) // A reflog has whole seconds.
 	var paths []string
 	for _, worktree := range w.status.Worktrees {
 		if worktree.Dirty || !worktree.LastActive.Before(since) {
@@ -127,12 +122,12 @@ func (m *model) surveyIfDue() tea.Cmd {
 	w.usedBefore = processorTime()
 	remarks := m.newReport()
 	return m.jobs.start(func(ctx context.Context) tea.Msg {
-		status, err := remarks.session.Local().Status(ctx, false)
+		status, err := remarks.session.Local().Status(ctx, app.StatusRequest{})
 		return statusMsg{status: status, err: err, remarks: remarks}
 	})
 }
 
-// takeStatus shows a status, and starts the rest of the survey. Only the first failure to read one ends the view.
+// takeStatus shows a status, and starts the rest of the survey. A failure closes the screen only if no status was ever read.
 func (m *model) takeStatus(msg statusMsg) tea.Cmd {
 	w := &m.watch
 	if msg.err != nil && w.status == nil {
@@ -145,7 +140,7 @@ func (m *model) takeStatus(msg statusMsg) tea.Cmd {
 		return nil
 	}
 	w.status = msg.status
-	w.read = w.began
+	w.readAt = w.began
 	w.statusTrouble = ""
 	w.remark = msg.remarks.oneLine()
 	m.updateRows()
@@ -160,7 +155,7 @@ func (m *model) followUp() tea.Cmd {
 	if w.checkpointsDue() {
 		msg.triedCheckpoints = true
 		changed = w.changedWorktrees()
-		w.saved = w.began
+		w.savedAt = w.began
 	}
 	if work := workStates(w.status); !slices.Equal(work, w.forecastFor) || time.Since(w.forecastAt) > forecastLife {
 		msg.triedForecast = true
@@ -180,7 +175,7 @@ func (m *model) followUp() tea.Cmd {
 	})
 }
 
-// forecast returns the pairs that would not merge. Finding some is no failure.
+// forecast returns the pairs that would not merge. A conflict is not an error here.
 func forecast(ctx context.Context, session *app.Session) ([]api.Pair, error) {
 	found, err := session.Local().Conflicts(ctx, app.ConflictsRequest{})
 	if found == nil {

@@ -37,7 +37,7 @@ type Flag struct {
 // Shared describes the commands that run under Mage too.
 func Shared() []Command {
 	var commands []Command
-	for _, cmd := range describing().Commands() {
+	for _, cmd := range commandTree().Commands() {
 		if runsUnderMage(cmd) {
 			commands = append(commands, describe(cmd))
 		}

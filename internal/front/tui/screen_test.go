@@ -154,7 +154,9 @@ func TestChangedWorktreesGetCheckpoints(t *testing.T) {
 	f.worktree("edited", "agent-1", "", "echo idea > notes")
 	f.worktree("untouched", "agent-2", "", "")
 	m := f.model()
-	m.watch.saved = time.Now().Add(time.Second) // After the creation of both.
+	// Activity is known to the second, so the screen must open in a later second than the worktrees were made in.
+	time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
+	m.watch.savedAt = time.Now()
 	m.watch.checkpointEvery = time.Millisecond
 	u := f.show(m)
 	u.sees("> edited")
@@ -193,10 +195,10 @@ func TestSurveysArePacedByTheirCost(t *testing.T) {
 		want               bool
 	}{
 		{rested: 20 * time.Minute, want: false},
-		{rested: (idlePause + 1) * time.Minute, want: true},
+		{rested: (usualPace.idleFactor + 1) * time.Minute, want: true},
 		{rested: 0, sinceSaved: 2 * time.Hour, want: true},
 	} {
-		w := watch{cost: time.Minute, checkpointEvery: time.Hour, ended: time.Now().Add(-c.rested), saved: time.Now().Add(-c.sinceSaved)}
+		w := watch{pace: usualPace, cost: time.Minute, checkpointEvery: time.Hour, ended: time.Now().Add(-c.rested), savedAt: time.Now().Add(-c.sinceSaved)}
 		if got := w.surveyDue(nil); got != c.want {
 			t.Errorf("%+v: got %t", c, got)
 		}

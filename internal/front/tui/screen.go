@@ -27,7 +27,7 @@ const (
 
 func (m *model) tooSmall() bool { return m.width < minWidth || m.height < minHeight }
 
-// body is what the top line, the notice and the keys leave.
+// body is the screen without the top line, the notice and the list of keys.
 func (m *model) body() area { return area{m.width, m.height - 3} }
 
 // layout divides the body between the list and the pane.
@@ -87,8 +87,8 @@ func (m *model) paintTop() string {
 		filter = line{"Filter: " + m.filter, bold}
 	}
 	place := line{fmt.Sprintf(" %d of %d", min(m.cursor+1, len(m.rows)), len(m.rows)), dim}
-	if m.watch.status != nil && time.Since(m.watch.read) >= staleAfter {
-		place.text = " read " + text.Age(m.watch.read) + " ago," + place.text
+	if m.watch.status != nil && time.Since(m.watch.readAt) >= staleAfter {
+		place.text = " read " + text.Age(m.watch.readAt) + " ago," + place.text
 	}
 	if status := m.watch.status; status != nil && status.Shared != nil {
 		place.text = " " + fetchedAge(status.Shared) + "," + place.text

@@ -14,8 +14,8 @@ import (
 	"github.com/activework/activework/internal/sys/text"
 )
 
-// Origin says where Go can get our module on this machine. It is empty if that is unknown.
-type Origin struct {
+// ModuleSource says where Go can get our module on this machine. It is empty if that is unknown.
+type ModuleSource struct {
 	// Version can be fetched by module path.
 	Version string
 	// Dir is a folder with the module's source, and IsClone is set if git can fetch from it.
@@ -23,25 +23,25 @@ type Origin struct {
 	IsClone bool
 }
 
-// FindOrigin looks for our module, on behalf of a repository. It does not use the network.
-func FindOrigin(ctx context.Context, repo *git.Repo) (Origin, error) {
+// FindModuleSource looks for our module, on behalf of a repository. It does not use the network.
+func FindModuleSource(ctx context.Context, repo *git.Repo) (ModuleSource, error) {
 	if version := fetchedVersion(); version != "" {
-		return Origin{Version: version}, nil
+		return ModuleSource{Version: version}, nil
 	}
-	var origin Origin
+	var source ModuleSource
 	candidates := []string{builtFrom(), cloneBeside(repo.Root)}
 	if i := slices.IndexFunc(candidates, hasOurModule); i >= 0 {
-		origin.Dir = candidates[i]
-		origin.IsClone = disk.Exists(filepath.Join(origin.Dir, ".git"))
+		source.Dir = candidates[i]
+		source.IsClone = disk.Exists(filepath.Join(source.Dir, ".git"))
 	}
 	redirects, err := repo.Config(ctx, `^url\..*\.insteadof$`)
 	if err != nil {
-		return Origin{}, fmt.Errorf("read where git fetches activework from: %w", err)
+		return ModuleSource{}, fmt.Errorf("read where git fetches activework from: %w", err)
 	}
 	if slices.ContainsFunc(redirects, func(redirect git.Setting) bool { return redirect.Value == moduleURL }) {
-		origin.Version = "latest"
+		source.Version = "latest"
 	}
-	return origin, nil
+	return source, nil
 }
 
 // moduleURL is the address that Go asks git for.
@@ -67,7 +67,7 @@ func builtFrom() string {
 	return filepath.Join(thisFile, "..", "..", "..", "..")
 }
 
-// cloneBeside returns where init looks for a clone when this program does not lead to one.
+// cloneBeside returns where init looks for a clone if the folder that this program was built from is unknown.
 func cloneBeside(root string) string { return filepath.Join(root, "..", "activework") }
 
 var moduleLine = text.Regexp(`(?m)^module\s+(\S+)`)
@@ -76,7 +76,7 @@ func hasOurModule(dir string) bool {
 	if !filepath.IsAbs(dir) {
 		return false
 	}
-	goMod, _ := disk.ReadRegular(filepath.Join(dir, "go.mod")) // Go could not read it either.
+	goMod, _ := disk.ReadRegular(filepath.Join(dir, "go.mod")) // An unreadable go.mod is of no use to Go, so it counts as absent.
 	match := moduleLine().FindSubmatch(goMod)
 	return match != nil && strings.Trim(string(match[1]), `"`) == module
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/activework/activework/internal/worktree/create"
 )
 
-// review checks out a pull request, or brings its checkout up to date.
-func review(ctx context.Context, w *workspace.Workspace, req WorktreeRequest) (*create.Created, error) {
+// checkOutPullRequest checks out a pull request, or brings its checkout up to date.
+func checkOutPullRequest(ctx context.Context, w *workspace.Workspace, req WorktreeRequest) (*create.Created, error) {
 	if req.Base != "" {
 		return nil, problem.New(problem.Usage, problem.BadUsage, "--base and a pull request contradict each other: give one")
 	}
@@ -27,14 +27,14 @@ func review(ctx context.Context, w *workspace.Workspace, req WorktreeRequest) (*
 	if err != nil || created.NewBranch {
 		return created, err
 	}
-	if err := follow(ctx, w, created, found.Head.Commit); err != nil {
+	if err := updateExisting(ctx, w, created, found.Head.Commit); err != nil {
 		return created, err
 	}
 	return created, create.SetUpIfRead(ctx, w, created)
 }
 
-// follow brings a worktree that was there already up to date with what it is a checkout of.
-func follow(ctx context.Context, w *workspace.Workspace, created *create.Created, head string) error {
+// updateExisting updates an existing worktree from the pull request or the remote branch that it checks out.
+func updateExisting(ctx context.Context, w *workspace.Workspace, created *create.Created, head string) error {
 	synced, err := syncing.Follow(ctx, w, created.Path, head)
 	if synced.Status == syncing.Updated {
 		w.Log.Info("Updated " + created.Name + ": " + synced.Detail)
