@@ -55,7 +55,7 @@ func (f fixture) claim(name, owner, task string) {
 }
 
 // quickPace keeps the tests from waiting. Its pauses ignore the processor time, which the parallel tests share.
-var quickPace = pace{tick: 20 * time.Millisecond, minIdlePause: 200 * time.Millisecond, minPanePause: 200 * time.Millisecond}
+var quickPace = pace{tick: 50 * time.Millisecond, minIdlePause: 400 * time.Millisecond, minPanePause: 400 * time.Millisecond}
 
 func (f fixture) model() *model {
 	m := newModel(f.t.Context(), cli.Screen{Session: f.as(me), CheckpointEvery: time.Hour})
