@@ -18,7 +18,7 @@ linters:
         - (net.Conn).Close
         - os.Remove
         - os.RemoveAll
-        - (*github.com/activework/activework/internal/problem.Error).Hint
+        - (*github.com/activework/activework/internal/sys/problem.Error).Hint
     gocritic:
       disabled-checks: [appendAssign]
     revive:

@@ -120,7 +120,7 @@ func (h *handler) releaseAndRemove(ctx context.Context, path string) error {
 		return err
 	}
 	w := v.Workspace
-	if v, err = txn.RecoverAndLoad(ctx, w, false); err != nil {
+	if v, err = txn.RecoverAndLoad(ctx, w); err != nil {
 		return err
 	}
 	tree := v.TreeAt(path)

@@ -148,7 +148,7 @@ func withUnlandedChange(ctx context.Context, v *view.View, here *view.Tree, tree
 		if err != nil {
 			return nil, err
 		}
-		if touched && branches.JudgeCommit(ctx, tipOf(tree), false).State != landed.Landed {
+		if touched && branches.CachingJudge().VerdictOnCommit(ctx, tipOf(tree)).State != landed.Landed {
 			found = append(found, tree)
 		}
 	}

@@ -166,7 +166,7 @@ func (f *forecast) findLanded(ctx context.Context) {
 			}
 		}
 	}
-	for i, verdict := range f.branches.Judge(true).Verdicts(ctx, candidates) {
+	for i, verdict := range f.branches.ReadOnlyJudge().Verdicts(ctx, candidates) {
 		if verdict.State == landed.Landed {
 			of[i].landedUpTo = candidates[i].Tip
 		}

@@ -182,7 +182,7 @@ func (l *landing) run(ctx context.Context) (err error) {
 
 // load reads the repository, and finds the branch's tip and the commit that it lands on.
 func (l *landing) load(ctx context.Context) (err error) {
-	if l.view, err = txn.RecoverAndLoad(ctx, l.w, l.isForecast()); err != nil {
+	if l.view, err = txn.LoadToChange(ctx, l.w, l.isForecast()); err != nil {
 		return err
 	}
 	if l.branches, err = trunk.List(ctx, l.w); err != nil {

@@ -15,7 +15,7 @@ import (
 // TearDown removes a merged branch and its worktree. If a guard keeps either of them, the
 // outcome says so, and that is no error.
 func TearDown(ctx context.Context, w *workspace.Workspace, merged Merged, dryRun bool) (result.Outcome, error) {
-	v, err := txn.RecoverAndLoad(ctx, w, dryRun)
+	v, err := txn.LoadToChange(ctx, w, dryRun)
 	if err != nil {
 		return result.Outcome{}, err
 	}

@@ -31,7 +31,7 @@ type branch struct {
 
 // load finds the branch that a name stands for, and fetches. If there is no such branch, the result's name is "".
 func load(ctx context.Context, w *workspace.Workspace, name, command string, dryRun bool) (*branch, error) {
-	v, err := txn.RecoverAndLoad(ctx, w, dryRun)
+	v, err := txn.LoadToChange(ctx, w, dryRun)
 	if err != nil {
 		return nil, err
 	}

@@ -88,7 +88,7 @@ func Sync(ctx context.Context, w *workspace.Workspace, req Request) ([]Synced, e
 	if err := req.check(); err != nil {
 		return nil, err
 	}
-	v, err := txn.RecoverAndLoad(ctx, w, req.DryRun)
+	v, err := txn.LoadToChange(ctx, w, req.DryRun)
 	if err != nil {
 		return nil, err
 	}

@@ -31,19 +31,6 @@ func (b *Branches) ReadOnlyJudge() landed.Judge {
 	return judge
 }
 
-// Judge returns the ReadOnlyJudge for a dry run, and otherwise the CachingJudge.
-func (b *Branches) Judge(dryRun bool) landed.Judge {
-	if dryRun {
-		return b.ReadOnlyJudge()
-	}
-	return b.CachingJudge()
-}
-
-// JudgeCommit returns the verdict on the work up to one commit.
-func (b *Branches) JudgeCommit(ctx context.Context, commit string, dryRun bool) landed.Verdict {
-	return b.Judge(dryRun).VerdictOnCommit(ctx, commit)
-}
-
 // PushedTrunkHas reports whether trunk's upstream has the work up to a commit. An error counts as no.
 func (b *Branches) PushedTrunkHas(ctx context.Context, commit string) bool {
 	if b.PushedTrunk() == "" {

@@ -230,7 +230,7 @@ func (x *exchange) expectRemoteTip(ctx context.Context, planned plannedBranch) (
 		return planned, err
 	}
 	isOurs, err := x.w.Repo.IsAncestor(ctx, theirs, planned.Tip)
-	if isOurs || err != nil || branches.JudgeCommit(ctx, theirs, true).State == landed.Landed {
+	if isOurs || err != nil || branches.ReadOnlyJudge().VerdictOnCommit(ctx, theirs).State == landed.Landed {
 		return planned, err
 	}
 	return planned, errOthersCommits

@@ -192,7 +192,7 @@ func (x *exchange) planReleases(ctx context.Context, p *plan, kept []string) err
 		if tip == "" {
 			continue
 		}
-		verdict := branches.JudgeCommit(ctx, tip, true).State
+		verdict := branches.ReadOnlyJudge().VerdictOnCommit(ctx, tip).State
 		if verdict != landed.Landed && (verdict != landed.New || branches.Tip(entry.Branch) != "") {
 			p.next.Released = append(p.next.Released, entry)
 		}

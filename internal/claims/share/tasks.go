@@ -141,7 +141,7 @@ func (x *exchange) recordSuccess(ctx context.Context, p *plan, done board.Task, 
 		done.Branch, done.Tip = "", branches.PushedTrunk()
 		p.next.PutTask(done)
 		return nil
-	case branches.JudgeCommit(ctx, done.Tip, true).OnTrunk():
+	case branches.ReadOnlyJudge().VerdictOnCommit(ctx, done.Tip).OnTrunk():
 	case now == "":
 		p.unreported = append(p.unreported, "the branch of the task "+done.ID+" is gone, so it was not pushed")
 		return nil

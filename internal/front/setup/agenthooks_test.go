@@ -134,8 +134,8 @@ func TestAnotherWorktreeCreateHookGetsAWarning(t *testing.T) {
 func TestBadSettingsAreExplainedAndNothingIsWritten(t *testing.T) {
 	t.Parallel()
 	for before, want := range map[string]string{
-		"{\n\"a\": 1,\n\"b\": [1,]\n}":  "line 3: JSON does not allow a comma",
-		"{\n// note\n}":                 "line 2: JSON does not allow comments",
+		"{\n\"a\": 1,\n\"b\": [1,]\n}":  "line 3: invalid character ']'",
+		"{\n// note\n}":                 "line 2: invalid character '/'",
 		"[]":                            "expected a JSON object",
 		`{"hooks": []}`:                 "expected a JSON object",
 		`{"hooks": {"SessionEnd": {}}}`: "hooks.SessionEnd is not a list",

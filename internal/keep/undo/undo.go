@@ -37,7 +37,7 @@ type Result struct {
 
 // Undo saves the present state of a checkout, and goes back to an earlier one.
 func Undo(ctx context.Context, w *workspace.Workspace, req Request) (*Result, error) {
-	v, err := txn.RecoverAndLoad(ctx, w, req.DryRun)
+	v, err := txn.LoadToChange(ctx, w, req.DryRun)
 	if err != nil {
 		return nil, err
 	}

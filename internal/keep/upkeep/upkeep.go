@@ -34,21 +34,26 @@ func Background(ctx context.Context, w *workspace.Workspace) error {
 		// Count back from the request, so that nothing which the requesting command kept is due, however short the retention.
 		outcome = Expire(ctx, w, Expiry{Before: latest.Add(-w.Retention())})
 	}
-	outcome.Fail(Finish(ctx, w, false))
+	outcome.Fail(Finish(ctx, w, FinishOptions{}))
 	for _, id := range requests {
 		outcome.Fail(w.Rescues.UpkeepDone(id))
 	}
 	return outcome.Err()
 }
 
+// FinishOptions adjust Finish.
+type FinishOptions struct {
+	// Wait waits for the entries that another process is working on.
+	Wait bool
+}
+
 // Finish completes earlier removals, and lets go of what nothing needs any more.
-// With wait set, it waits for the entries that another process is working on.
-func Finish(ctx context.Context, w *workspace.Workspace, wait bool) error {
+func Finish(ctx context.Context, w *workspace.Workspace, opts FinishOptions) error {
 	// Each step runs even if an earlier step has failed for some entry. The second Reap
 	// meets the errors of the first again, and reports them.
-	_ = w.Rescues.Reap(ctx, rescue.ReapOptions{Wait: wait, OnlyFindRescues: true})
+	_ = w.Rescues.Reap(ctx, rescue.ReapOptions{Wait: opts.Wait, OnlyFindRescues: true})
 	secureErr := PackRescues(ctx, w)
-	reapErr := w.Rescues.Reap(ctx, rescue.ReapOptions{Wait: wait})
+	reapErr := w.Rescues.Reap(ctx, rescue.ReapOptions{Wait: opts.Wait})
 	releaseErr := releaseHolds(ctx, w)
 	return errors.Join(secureErr, reapErr, releaseErr)
 }

@@ -107,7 +107,7 @@ func (m migration) run(ctx context.Context) error {
 // even if recovery fails, as it does with a damaged claims file. Otherwise doctor could never run.
 func (m migration) finishInterrupted(ctx context.Context) error {
 	if entries, _ := m.w.Journal.Entries(); len(entries) > 0 {
-		_, _ = txn.RecoverAndLoad(ctx, m.w, false) // The command itself meets the same error.
+		_, _ = txn.RecoverAndLoad(ctx, m.w) // The command itself meets the same error.
 	}
 	if err := upkeep.PackRescues(ctx, m.w); err != nil {
 		m.w.Log.Warn(err.Error(), problem.Run("try again", "doctor", "--fix"))

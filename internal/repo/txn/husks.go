@@ -34,7 +34,7 @@ func (tx *Tx) clearHusks(ctx context.Context) error {
 }
 
 func (tx *Tx) clearHusk(ctx context.Context, path string) error {
-	husk, err := inspect.CheckHusk(ctx, tx.View, path, false)
+	husk, err := inspect.CheckHusk(ctx, tx.View, path)
 	if err != nil {
 		return err
 	}
@@ -48,7 +48,7 @@ func (tx *Tx) clearHusk(ctx context.Context, path string) error {
 
 // emptyHusk rescues what was written into a husk that is about to be reused.
 func (tx *Tx) emptyHusk(ctx context.Context, path string) error {
-	husk, err := inspect.CheckHusk(ctx, tx.View, path, true)
+	husk, err := inspect.CheckHuskForReuse(ctx, tx.View, path)
 	if err != nil || husk.Permit == nil {
 		return err
 	}

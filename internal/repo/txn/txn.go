@@ -71,12 +71,16 @@ func Recover(ctx context.Context, w *workspace.Workspace) (*view.View, Recovered
 	return tx.View, tx.recovered, nil
 }
 
-// RecoverAndLoad finishes interrupted operations and returns the current state.
-// A dry run changes nothing, so it gets things as they are.
-func RecoverAndLoad(ctx context.Context, w *workspace.Workspace, dryRun bool) (*view.View, error) {
+// LoadToChange is RecoverAndLoad, unless this is a dry run. That changes nothing, so it gets things as they are.
+func LoadToChange(ctx context.Context, w *workspace.Workspace, dryRun bool) (*view.View, error) {
 	if dryRun {
 		return view.Load(ctx, w)
 	}
+	return RecoverAndLoad(ctx, w)
+}
+
+// RecoverAndLoad finishes interrupted operations and returns the current state.
+func RecoverAndLoad(ctx context.Context, w *workspace.Workspace) (*view.View, error) {
 	v, recovered, err := Recover(ctx, w)
 	Announce(w, recovered.Tidied)
 	return v, err

@@ -125,11 +125,7 @@ func (f Format[T]) withUnknownKeys(path string, stored, next []byte) ([]byte, er
 	if err != nil || bytes.Equal(understood, stored) {
 		return next, err
 	}
-	var merged envelope[json.RawMessage]
-	if err := json.Unmarshal(keepUnknown(stored, understood, next), &merged); err != nil {
-		return nil, fmt.Errorf("encode %s: %w", path, err)
-	}
-	return Format[json.RawMessage]{Version: f.Version}.Encode(merged.Data)
+	return append(keepUnknown(stored, understood, next), '\n'), nil
 }
 
 // VersionOf returns the format version of the record at path, or 0 if there is no record.

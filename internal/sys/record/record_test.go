@@ -84,7 +84,7 @@ type book struct {
 func TestUnknownKeysSurviveAChange(t *testing.T) {
 	t.Parallel()
 	books := record.Format[book]{Version: 1}
-	path := fileWith(t, `{"version":1,"data":{"title":"old","id":12345678901234567890,
+	path := fileWith(t, `{"version":1,"by":"later","data":{"title":"old","id":12345678901234567890,
 		"notes":{"kept":{"text":"a","by":"x"},"deleted":{"text":"b","by":"y"}},
 		"pages":[{"text":"1","ink":"red"},{"text":"2","ink":"blue"}]}}`)
 	stored, _, err := books.Load(path)
@@ -97,7 +97,7 @@ func TestUnknownKeysSurviveAChange(t *testing.T) {
 	if err := books.Save(path, stored); err != nil {
 		t.Fatal(err)
 	}
-	want := `{"version":1,"data":{"id":12345678901234567890,"notes":{"kept":{"by":"x","text":"changed"}},"pages":[{"text":"2","ink":"blue"}]}}` + "\n"
+	want := `{"by":"later","data":{"id":12345678901234567890,"notes":{"kept":{"by":"x","text":"changed"}},"pages":[{"text":"2","ink":"blue"}]},"version":1}` + "\n"
 	if got, _ := os.ReadFile(path); string(got) != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/disk"
 	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/worktree/contents"
 	"github.com/activework/activework/internal/worktree/create"
 )
 
@@ -47,10 +48,10 @@ func readIncluded(ctx context.Context, w *workspace.Workspace, worktree string, 
 	if worktree != "" {
 		checkouts = append(checkouts, worktree)
 	}
-	folders := newDisposableFinder(w.Repo.Root, w.Config.Disposable)
+	folders := contents.DisposableFolders(w.Repo.Root, w.Config.Disposable)
 	var included []includedFile
 	for _, rel := range paths {
-		if folders.outermostAbove(rel) != "" { // A licence in node_modules is no secret.
+		if folders.OutermostAbove(rel) != "" { // A licence in node_modules is no secret.
 			continue
 		}
 		for _, checkout := range checkouts {

@@ -33,7 +33,7 @@ func (a *attempt) removeOwn(ctx context.Context, policy workPolicy, cause string
 	if interrupted {
 		ctx = context.WithoutCancel(ctx)
 	}
-	v, err := txn.RecoverAndLoad(ctx, a.w, a.run.DryRun)
+	v, err := txn.LoadToChange(ctx, a.w, a.run.DryRun)
 	if err != nil {
 		return err
 	}

@@ -19,7 +19,7 @@ func (s *sweep) dropExpired(ctx context.Context) error {
 		s.outcome.Add(warm.Purge(ctx, s.w))
 	}
 	if !s.DryRun {
-		s.outcome.Fail(upkeep.Finish(ctx, s.w, s.outcome.Dropped > 0))
+		s.outcome.Fail(upkeep.Finish(ctx, s.w, upkeep.FinishOptions{Wait: s.outcome.Dropped > 0}))
 	}
 	return nil
 }

@@ -133,7 +133,7 @@ func (c *creation) trackRemote(ctx context.Context, branches *trunk.Branches, in
 	}
 	name := strings.TrimPrefix(ref, git.Remotes)
 	tip := branches.Refs[ref].OID
-	verdict := branches.JudgeCommit(ctx, tip, true)
+	verdict := branches.ReadOnlyJudge().VerdictOnCommit(ctx, tip)
 	onTrunk := verdict.OnTrunk()
 	if onTrunk && c.remote == "" && !branches.Protected(intent.Branch) {
 		c.w.Log.Info(fmt.Sprintf("%s has landed, so %s starts afresh", name, intent.Branch))

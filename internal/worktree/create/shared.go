@@ -19,7 +19,7 @@ func (req *Request) reserveClaim(ctx context.Context, w *workspace.Workspace) (d
 	if !req.Claim.NeedsRemote(w) {
 		return func() {}, nil
 	}
-	v, err := txn.RecoverAndLoad(ctx, w, false)
+	v, err := txn.RecoverAndLoad(ctx, w)
 	if err != nil {
 		return nil, err
 	}

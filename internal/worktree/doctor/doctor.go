@@ -55,7 +55,7 @@ func Repair(ctx context.Context, w *workspace.Workspace) ([]*Finding, error) {
 		}
 		attempted = append(attempted, except(more, attempted)...)
 	}
-	if err := upkeep.Finish(ctx, w, true); err != nil {
+	if err := upkeep.Finish(ctx, w, upkeep.FinishOptions{Wait: true}); err != nil {
 		w.Log.Warn(err.Error())
 	}
 	remaining, err := Examine(ctx, w)

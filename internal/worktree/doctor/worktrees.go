@@ -26,7 +26,7 @@ func (d *diagnosis) checkHusks(ctx context.Context) error {
 		return err
 	}
 	for _, path := range slices.Sorted(maps.Keys(d.Ledger.Husks)) {
-		_, kept := inspect.CheckHusk(ctx, d.View, path, true)
+		_, kept := inspect.CheckHuskForReuse(ctx, d.View, path)
 		switch {
 		case problem.Is(kept, problem.NestedRepo):
 			d.note(Husk, "%s is left from a removed worktree, and stays: %v", path, kept).hint(problem.From(kept).Hints...)

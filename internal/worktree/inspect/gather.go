@@ -36,7 +36,9 @@ func Gather(ctx context.Context, v *view.View, branches *trunk.Branches, removal
 	}
 	var judging sync.WaitGroup
 	judging.Go(func() {
-		for i, verdict := range branches.Judge(dryRun).Verdicts(ctx, subjects) {
+		judge := branches.CachingJudge()
+		judge.ReadOnly = dryRun
+		for i, verdict := range judge.Verdicts(ctx, subjects) {
 			toJudge[i].Verdict = verdict
 		}
 		markOnlyRemoteCommits(ctx, v, branches, toJudge)

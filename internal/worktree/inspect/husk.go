@@ -24,9 +24,19 @@ type Husk struct {
 	Permit *Permit
 }
 
-// CheckHusk asks the guards whether a husk may be emptied. With reuse set, the
-// folder itself stays, as do the processes in it.
-func CheckHusk(ctx context.Context, v *view.View, path string, reuse bool) (Husk, error) {
+// CheckHusk asks the guards whether a husk may be deleted.
+func CheckHusk(ctx context.Context, v *view.View, path string) (Husk, error) {
+	const reuse = false
+	return checkHusk(ctx, v, path, reuse)
+}
+
+// CheckHuskForReuse asks the guards whether a husk may be emptied. The folder itself stays, as do the processes in it.
+func CheckHuskForReuse(ctx context.Context, v *view.View, path string) (Husk, error) {
+	const reuse = true
+	return checkHusk(ctx, v, path, reuse)
+}
+
+func checkHusk(ctx context.Context, v *view.View, path string, reuse bool) (Husk, error) {
 	recorded := v.Ledger.Husks[path]
 	name := cmp.Or(recorded.Name, filepath.Base(path))
 	strays, folders, err := rescue.Strays(path)

@@ -77,7 +77,7 @@ func ByName(ctx context.Context, w *workspace.Workspace, name string, req Reques
 	if req.DeleteBranch && req.KeepBranch {
 		return result.Outcome{}, problem.New(problem.Usage, problem.BadUsage, "--delete-branch and --keep-branch contradict each other: give one")
 	}
-	v, err := txn.RecoverAndLoad(ctx, w, req.DryRun)
+	v, err := txn.LoadToChange(ctx, w, req.DryRun)
 	if err != nil {
 		return result.Outcome{}, err
 	}

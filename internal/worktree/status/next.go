@@ -66,7 +66,7 @@ func (w *Worktree) stepTowardsTrunk(ctx context.Context, family *lineage.Family)
 		return problem.Hint{}
 	}
 	switch {
-	case len(incoming.Foreign) > 0 && family.JudgeCommit(ctx, pushed.Tip, true).State != landed.Landed:
+	case len(incoming.Foreign) > 0 && family.ReadOnlyJudge().VerdictOnCommit(ctx, pushed.Tip).State != landed.Landed:
 		return problem.RunOn("pull in what was pushed to it with", "sync", w.Name)
 	case w.Verdict.State != landed.Unlanded || family.Protected(w.Branch):
 		return problem.Hint{}

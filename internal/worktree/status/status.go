@@ -148,7 +148,7 @@ func (s *Status) judge(ctx context.Context) {
 			subjects = append(subjects, subject)
 		}
 	}
-	for i, verdict := range s.Branches.Judge(false).Verdicts(ctx, subjects) {
+	for i, verdict := range s.Branches.CachingJudge().Verdicts(ctx, subjects) {
 		judged[i].Verdict = verdict
 	}
 }
