@@ -162,12 +162,12 @@ func AsAgent(repo *workspace.Repository, caller state.Agent) *workspace.Reposito
 // arrive decides which claim the agent works under, in the checkout that the event
 // comes from. It may claim a free worktree, so it returns the view to go on with.
 func (h *handler) arrive(ctx context.Context, v *view.View) (*view.View, error) {
-	tree := v.CheckoutHolding(disk.Real(h.Cwd))
+	tree := v.CheckoutContaining(disk.Real(h.Cwd))
 	if tree == nil || h.InTask {
 		return v, nil
 	}
-	arrival := claim.Arrival{Tree: tree, Again: h.IsUserStart()}
-	if h.IsUserStart() || h.ProjectDir != "" && v.CheckoutHolding(disk.Real(h.ProjectDir)) == tree {
+	arrival := claim.Arrival{Tree: tree, Recheck: h.IsUserStart()}
+	if h.IsUserStart() || h.ProjectDir != "" && v.CheckoutContaining(disk.Real(h.ProjectDir)) == tree {
 		arrival.Users = h.users()
 	}
 

@@ -123,7 +123,7 @@ func (h *handler) endTurn(ctx context.Context) error {
 // checkpointAll takes a checkpoint of each checkout. A failure is only a warning.
 func (h *handler) checkpointAll(ctx context.Context, v *view.View, trees []*view.Tree, cause string) {
 	for i, tree := range trees {
-		if tree == nil || slices.Index(trees, tree) < i || v.Busy(tree.Path) != nil || v.CheckUsable(tree) != nil {
+		if tree == nil || slices.Index(trees, tree) < i || v.UnfinishedAt(tree.Path) != nil || v.CheckUsable(tree) != nil {
 			continue
 		}
 		_, err := undo.Save(ctx, v, tree, checkpoint.Cause{Text: cause})
@@ -147,7 +147,7 @@ func briefing(v *view.View) []string {
 		if len(located.Files) > 0 {
 			line += fmt.Sprintf("; files: %.200s", strings.Join(located.Files, ", "))
 		}
-		if !v.IsCaller(active.Owner) && v.IsCallers(active) {
+		if !v.IsCallerName(active.Owner) && v.CallerMayUse(active) {
 			line += "; you work under this claim"
 		}
 		room -= len(line) + 1

@@ -32,7 +32,7 @@ func (h *handler) useTool(ctx context.Context) error {
 	dir := disk.Abs(h.Cwd, call.Dir)
 	var files []string
 	for _, file := range call.Files {
-		files = append(files, disk.Destination(disk.Joined(dir, file)))
+		files = append(files, disk.Destination(disk.AbsUncleaned(dir, file)))
 	}
 
 	home, err := h.openAt(ctx, h.Cwd)
@@ -96,7 +96,7 @@ func (h *handler) guardEdits(ctx context.Context, repo *workspace.Repository, fa
 		}
 	}
 	for _, file := range files {
-		if tree := v.CheckoutHolding(file); tree == nil {
+		if tree := v.CheckoutContaining(file); tree == nil {
 			elsewhere = append(elsewhere, file)
 		} else if h.ReachesModel() {
 			h.warn(h.tellOfOthersChanges(ctx, v, tree, file))
@@ -108,13 +108,13 @@ func (h *handler) guardEdits(ctx context.Context, repo *workspace.Repository, fa
 // ownWorktrees returns the linked worktrees in which the agent should do its work.
 // If the agent is in one of those worktrees, only that worktree is returned.
 func (h *handler) ownWorktrees(v *view.View) []*view.Tree {
-	here := v.TreeHolding(disk.Real(h.Cwd))
+	here := v.TreeContaining(disk.Real(h.Cwd))
 	own := view.Select(v.Trees, func(tree *view.Tree) bool {
 		if h.InTask { // The tasks of a run may share one owner.
 			return tree.Path == h.TaskDir
 		}
 		belongsToSubagent := tree != here && h.Client.IsSubagentWorktree(filepath.Base(tree.Path))
-		return !belongsToSubagent && slices.ContainsFunc(tree.Claims, v.IsCallers) && disk.Exists(tree.Path)
+		return !belongsToSubagent && slices.ContainsFunc(tree.Claims, v.CallerMayUse) && disk.Exists(tree.Path)
 	})
 	if slices.Contains(own, here) {
 		return []*view.Tree{here}
@@ -166,7 +166,7 @@ func (h *handler) tellOfOthersChanges(ctx context.Context, v *view.View, tree *v
 		return err
 	}
 	h.reply.ForModel = append(h.reply.ForModel, fmt.Sprintf("activework: %s has also been changed in the worktree %s. Your edit may conflict with that; see: %s",
-		rel, text.Some(who), h.commands.Spell(problem.RunOn("", "conflicts", v.NameOf(tree)))))
+		rel, text.FirstFew(who), h.commands.Spell(problem.RunOn("", "conflicts", v.NameOf(tree)))))
 	return nil
 }
 
@@ -198,7 +198,7 @@ func (h *handler) guardCommand(ctx context.Context, repo *workspace.Repository, 
 		}
 	}
 
-	trees := []*view.Tree{v.CheckoutHolding(disk.Real(dir))}
+	trees := []*view.Tree{v.CheckoutContaining(disk.Real(dir))}
 	for _, danger := range dangers {
 		trees = append(trees, danger.Tree)
 	}
@@ -225,7 +225,7 @@ func (h *handler) worktreesOnly(ctx context.Context, repo *workspace.Repository)
 func withoutRepairs(repo *workspace.Repository, effects []cmdscan.Effect) []cmdscan.Effect {
 	for _, file := range repo.Misnamed() {
 		path := filepath.Join(repo.Repo.Root, file.Name)
-		effects = slices.DeleteFunc(effects, func(effect cmdscan.Effect) bool { return disk.Entry(effect.Path) == path })
+		effects = slices.DeleteFunc(effects, func(effect cmdscan.Effect) bool { return disk.RealEntry(effect.Path) == path })
 	}
 	return effects
 }

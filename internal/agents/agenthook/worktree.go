@@ -32,7 +32,7 @@ func (h *handler) createWorktree(ctx context.Context) error {
 		return err
 	}
 	if tree := h.usersWorktree(v); tree != nil {
-		if err := claim.Arrive(ctx, v, claim.Arrival{Tree: tree, Users: h.users(), Again: true}); err != nil {
+		if err := claim.Arrive(ctx, v, claim.Arrival{Tree: tree, Users: h.users(), Recheck: true}); err != nil {
 			return err
 		}
 		h.reply.Created = &create.Created{Site: view.Site{Name: h.Worktree, Path: tree.Path, Branch: tree.Branch}, Existed: true}
@@ -65,7 +65,7 @@ func (h *handler) createWorktree(ctx context.Context) error {
 // nameToCreate reads pr-12 as the pull request 12, because the client sends that name
 // for "#12". It stays a plain name if an ordinary branch has that name, or if there is no remote.
 func (h *handler) nameToCreate(ctx context.Context, w *workspace.Workspace) (string, error) {
-	number := lineage.NumberIn(h.Worktree)
+	number := lineage.PullNumberIn(h.Worktree)
 	if number == 0 {
 		return h.Worktree, nil
 	}
@@ -73,7 +73,7 @@ func (h *handler) nameToCreate(ctx context.Context, w *workspace.Workspace) (str
 	if err != nil {
 		return "", err
 	}
-	tip, err := w.Repo.Commit(ctx, git.Heads+h.Worktree)
+	tip, err := w.Repo.ResolveCommit(ctx, git.Heads+h.Worktree)
 	if err != nil {
 		return "", err
 	}
@@ -129,7 +129,7 @@ func (h *handler) releaseAndRemove(ctx context.Context, path string) error {
 	}
 
 	var req remove.Request
-	if !slices.ContainsFunc(tree.Claims, func(c *view.Claim) bool { return !v.IsCaller(c.Owner) && !c.Dead() }) {
+	if !slices.ContainsFunc(tree.Claims, func(c *view.Claim) bool { return !v.IsCallerName(c.Owner) && !c.Dead() }) {
 		req.Release = new(claim.ReleaseRequest)
 	}
 	if err := takeBackHooks(path); err != nil {

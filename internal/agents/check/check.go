@@ -44,8 +44,8 @@ type Blocked struct {
 func Paths(ctx context.Context, v *view.View, paths []string) ([]Blocked, error) {
 	var blocked []Blocked
 	for _, written := range paths {
-		path := disk.Destination(disk.Joined(v.Workspace.Dir, written))
-		checkout := v.CheckoutHolding(path)
+		path := disk.Destination(disk.AbsUncleaned(v.Workspace.Dir, written))
+		checkout := v.CheckoutContaining(path)
 		if checkout == nil {
 			continue
 		}
@@ -77,7 +77,7 @@ func Staged(ctx context.Context, v *view.View, index string) ([]Blocked, error) 
 			g = g.WithIndex(path)
 		}
 	}
-	paths, err := g.ToCommit(ctx, checkout.Admin)
+	paths, err := g.PathsToCommit(ctx, checkout.Admin)
 	if err != nil {
 		return nil, fmt.Errorf("list what is staged: %w", err)
 	}
@@ -118,7 +118,7 @@ func (w writer) check(ctx context.Context, path string) (*Blocked, error) {
 	}
 	if holder := HolderOf(w.view, w.ownClaims(), rel); holder != nil {
 		instead := problem.RunOn("leave it to them, or have them narrow their claim with", "claim", holder.ID, "--files", "GLOB")
-		instead.ForHolder = holder.Machine != "" || !w.view.IsCallers(holder)
+		instead.ForHolder = holder.Machine != "" || !w.view.CallerMayUse(holder)
 		return &Blocked{Path: path, Reason: ClaimedFiles, Claim: holder, Instead: instead}, nil
 	}
 	if !w.checkout.Main || !w.view.Workspace.Config.ProtectMain {
@@ -133,7 +133,7 @@ func (w writer) check(ctx context.Context, path string) (*Blocked, error) {
 // ownClaims returns the checkout's claims, and the caller's that have no worktree.
 func (w writer) ownClaims() []*view.Claim {
 	return view.Select(w.view.Claims, func(claim *view.Claim) bool {
-		return slices.Contains(w.checkout.Claims, claim) || claim.Tree == nil && w.view.IsCallers(claim)
+		return slices.Contains(w.checkout.Claims, claim) || claim.Tree == nil && w.view.CallerMayUse(claim)
 	})
 }
 
@@ -166,7 +166,7 @@ func HolderOf(v *view.View, own []*view.Claim, rel string) *view.Claim {
 // ownWorktree points the caller to their worktree, or to making one.
 func ownWorktree(v *view.View) problem.Hint {
 	own := view.Select(v.Claims, func(claim *view.Claim) bool {
-		return claim.Tree != nil && !claim.Tree.Main && v.IsCallers(claim)
+		return claim.Tree != nil && !claim.Tree.Main && v.CallerMayUse(claim)
 	})
 	if len(own) == 1 {
 		return problem.Shell("work in your own worktree", "cd", own[0].Tree.Path)

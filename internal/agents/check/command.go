@@ -52,8 +52,8 @@ func dangersOf(v *view.View, effect cmdscan.Effect) []Danger {
 	path := disk.Destination(effect.Path)
 	switch effect.Kind {
 	case cmdscan.Delete:
-		path = disk.Entry(effect.Path)
-		return append(removalsBelow(v, path), Danger{Tree: v.CheckoutHolding(path)})
+		path = disk.RealEntry(effect.Path)
+		return append(removalsBelow(v, path), Danger{Tree: v.CheckoutContaining(path)})
 	case cmdscan.Sweep, cmdscan.SweepIgnored:
 		return sweptBelow(v, path, effect.Kind)
 	case cmdscan.Unregister:
@@ -63,7 +63,7 @@ func dangersOf(v *view.View, effect cmdscan.Effect) []Danger {
 	case cmdscan.Rewind:
 		return []Danger{{Tree: findAsWeDo(v, path, effect.Name), Guarded: true}}
 	}
-	return []Danger{{Tree: v.CheckoutHolding(path)}}
+	return []Danger{{Tree: v.CheckoutContaining(path)}}
 }
 
 // removalsBelow lists the worktrees that would lose their folder, or their link to git, if a path were deleted.
@@ -94,21 +94,21 @@ func sweptBelow(v *view.View, path string, kind cmdscan.Kind) []Danger {
 // the name against the end of each worktree's path, and then reads the name as a path.
 func findAsGitDoes(v *view.View, dir, name string) *view.Tree {
 	ending := view.Select(v.Trees, func(tree *view.Tree) bool { return strings.HasSuffix(tree.Path, "/"+name) })
-	if len(ending) == 1 && v.CheckoutHolding(dir) != nil {
+	if len(ending) == 1 && v.CheckoutContaining(dir) != nil {
 		return ending[0]
 	}
-	return v.TreeAt(disk.Destination(disk.Joined(dir, name)))
+	return v.TreeAt(disk.Destination(disk.AbsUncleaned(dir, name)))
 }
 
 // findAsWeDo returns the worktree that a name means to our own commands.
 func findAsWeDo(v *view.View, dir, name string) *view.Tree {
 	if name == "" {
-		return v.TreeHolding(dir)
+		return v.TreeContaining(dir)
 	}
 	if target, _ := v.FindByName(name, ""); target.Tree != nil {
 		return target.Tree
 	}
-	return v.TreeAt(disk.Destination(disk.Joined(dir, name)))
+	return v.TreeAt(disk.Destination(disk.AbsUncleaned(dir, name)))
 }
 
 // Command refuses a shell command that would remove a claimed worktree, or destroy something in another owner's.
@@ -135,7 +135,7 @@ func (d Danger) refusal(v *view.View) *problem.Error {
 			Detail("owner", guard.Holder(others[0].Claim)).
 			Hint(problem.Run("leave it; to remove only what is finished", "cleanup"))
 	}
-	if d.Removes && !d.Guarded && slices.ContainsFunc(d.Tree.Claims, v.IsCallers) {
+	if d.Removes && !d.Guarded && slices.ContainsFunc(d.Tree.Claims, v.CallerMayUse) {
 		return problem.New(problem.Refused, problem.Claimed, "This command would remove your claimed worktree %s, and whatever is unsaved in it", name).
 			Hint(problem.RunOn("remove it safely", "release-and-cleanup", name))
 	}

@@ -23,7 +23,7 @@ func KeepOutOfMain(ctx context.Context, v *view.View, own []*view.Tree, paths []
 	for _, path := range paths {
 		rel, _ := disk.Below(v.Main.Path, path)
 		rel = filepath.ToSlash(rel)
-		if v.CheckoutHolding(path) == v.Main && !slices.Contains(claimfile.FileNames, rel) {
+		if v.CheckoutContaining(path) == v.Main && !slices.Contains(claimfile.FileNames, rel) {
 			inMain = append(inMain, rel)
 		}
 	}
@@ -77,7 +77,7 @@ func Destroyed(effects []cmdscan.Effect) []string {
 	for _, effect := range effects {
 		switch effect.Kind {
 		case cmdscan.Delete:
-			paths = append(paths, disk.Entry(effect.Path))
+			paths = append(paths, disk.RealEntry(effect.Path))
 		case cmdscan.Discard:
 			paths = append(paths, disk.Destination(effect.Path))
 		}

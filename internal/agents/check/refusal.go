@@ -22,7 +22,7 @@ func Refusal(v *view.View, blocked []Blocked) error {
 				rest = append(rest, other)
 			}
 		}
-		reasons = append(reasons, first.explain(v, text.Some(paths)).Hint(first.Instead))
+		reasons = append(reasons, first.explain(v, text.FirstFew(paths)).Hint(first.Instead))
 		blocked = rest
 	}
 	return problem.Join(reasons)
@@ -34,7 +34,7 @@ func (b Blocked) explain(v *view.View, paths string) *problem.Error {
 	}
 	what := "worktree"
 	if b.Reason == ClaimedFiles {
-		what = "files (" + text.Some(b.Claim.Files) + ")"
+		what = "files (" + text.FirstFew(b.Claim.Files) + ")"
 	}
 	refusal := problem.New(problem.Refused, problem.Claimed, "Do not change %s: %s has claimed the %s as %s", paths, v.WhoHolds(b.Claim), what, b.Claim.ID)
 	return refusal.Detail("owner", guard.Holder(b.Claim.Claim))

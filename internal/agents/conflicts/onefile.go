@@ -135,7 +135,7 @@ func withUnlandedChange(ctx context.Context, v *view.View, here *view.Tree, tree
 		for _, tree := range trees {
 			tips = append(tips, tipOf(tree))
 		}
-		commits, err := v.Workspace.Repo.Touching(ctx, tips, known, path)
+		commits, err := v.Workspace.Repo.CommitsChanging(ctx, tips, known, path)
 		return len(commits) > 0, err
 	}
 	if touched, err := touches(trees...); !touched {

@@ -49,13 +49,13 @@ func (f *forecast) readSides(ctx context.Context) error {
 	f.trunk = &side{Party: Party{Name: f.branches.Trunk}, tip: start.Commit, work: start.Commit}
 	for _, tree := range f.view.AllTrees() {
 		tip := cmp.Or(f.branches.Tip(tree.WorkBranch()), tree.Detached)
-		if tip != "" && !tree.Record().Scratch && f.view.Busy(tree.Path) == nil {
+		if tip != "" && !tree.Record().Scratch && f.view.UnfinishedAt(tree.Path) == nil {
 			f.sides = append(f.sides, &side{Party: partyOf(f.view, f.branches, tree), tree: tree, tip: tip})
 		}
 	}
 
 	for _, other := range f.view.Shared.Others {
-		if pushed := f.branches.CopyOf(other.Branch); pushed.Tip != "" && other.Branch != f.branches.Trunk {
+		if pushed := f.branches.RemoteBranchOf(other.Branch); pushed.Tip != "" && other.Branch != f.branches.Trunk {
 			party := Party{Name: pushed.Remote + "/" + pushed.Branch, Owner: other.Owner}
 			f.sides = append(f.sides, &side{Party: party, tip: pushed.Tip})
 		}

@@ -152,7 +152,7 @@ func (f *forecast) commitWork(ctx context.Context, trials []*trial) error {
 			if err != nil {
 				return fmt.Errorf("read the uncommitted work in %s: %w", s.Name, err)
 			}
-			s.work, err = f.repo.Marker(ctx, tree, s.tip)
+			s.work, err = f.repo.ScratchCommit(ctx, tree, s.tip)
 			return err
 		})
 	}
@@ -174,7 +174,7 @@ func (f *forecast) mergeOwnWork(ctx context.Context, merger *git.Merger, trials 
 			// Give the other side one more parent, this side's start. Git then uses that start as the merge base.
 			key := git.Span{From: s.start(), To: other.work}
 			if asIfFrom[key] == "" {
-				commit, err := f.repo.Marker(ctx, other.work+"^{tree}", other.work, s.start())
+				commit, err := f.repo.ScratchCommit(ctx, other.work+"^{tree}", other.work, s.start())
 				if err != nil {
 					return err
 				}

@@ -159,11 +159,11 @@ func (j Judge) verdictFromSearch(g *graph, w *branchWork) Verdict {
 
 // describe says how a branch that matches the run has landed.
 func (g *graph) describe(match run) string {
-	newest := text.Short(g.trunk[match.newest].OID)
+	newest := text.ShortID(g.trunk[match.newest].OID)
 	if match.length <= 1 {
 		return "squash-merged as " + newest
 	}
-	oldest := text.Short(g.trunk[match.oldest].OID)
+	oldest := text.ShortID(g.trunk[match.oldest].OID)
 	return "rebase-merged as " + oldest + ".." + newest
 }
 
@@ -183,7 +183,7 @@ func (j Judge) markStackedAsNew(ctx context.Context, branches []Branch, verdicts
 		tip := branches[i].Tip
 		_, counted := exclusiveAt[tip]
 		if !counted && verdicts[i].State != Landed {
-			count, err := j.Repo.Unheld(ctx, []string{tip}, stackedNames)
+			count, err := j.Repo.CountUnreferenced(ctx, []string{tip}, stackedNames)
 			if err != nil {
 				return err
 			}

@@ -78,7 +78,7 @@ func reflogShowsWork(reflog []git.LogEntry, branch Branch, mainline map[string]b
 
 // contains reports whether a commit, which git may have pruned, is in a branch's history.
 func (j Judge) contains(ctx context.Context, branch Branch, commit string) (bool, error) {
-	found, err := j.Repo.Commit(ctx, commit)
+	found, err := j.Repo.ResolveCommit(ctx, commit)
 	if err != nil {
 		return false, err
 	}

@@ -35,7 +35,7 @@ func (f *Family) In(repo *git.Repo) *Family {
 // HasLanded reports whether a branch has landed. If there is no local branch, it judges the remote branch.
 func (f *Family) HasLanded(ctx context.Context, branch string) bool {
 	if f.Tip(branch) == "" {
-		return f.ReadOnlyJudge().VerdictOnCommit(ctx, f.CopyOf(branch).Tip).OnTrunk()
+		return f.ReadOnlyJudge().VerdictOnCommit(ctx, f.RemoteBranchOf(branch).Tip).OnTrunk()
 	}
 	subject := f.Subject(branch, f.view.OurBranch(ctx, branch))
 	return f.ReadOnlyJudge().VerdictOn(ctx, subject).State == landed.Landed
@@ -44,7 +44,7 @@ func (f *Family) HasLanded(ctx context.Context, branch string) bool {
 // NewestTip returns a branch's commit. If the branch is merely behind its remote branch, it
 // returns the remote branch's commit.
 func (f *Family) NewestTip(ctx context.Context, branch string) (string, error) {
-	local, pushed := f.Tip(branch), f.CopyOf(branch).Tip
+	local, pushed := f.Tip(branch), f.RemoteBranchOf(branch).Tip
 	if local == "" || pushed == "" || local == pushed {
 		return cmp.Or(local, pushed), nil
 	}
@@ -72,7 +72,7 @@ func (f *Family) Fork(ctx context.Context, repo *git.Repo, branch, tip, onto str
 		if err != nil {
 			return "", err
 		}
-		former = append(former, f.Tip(parent), f.CopyOf(parent).Tip)
+		former = append(former, f.Tip(parent), f.RemoteBranchOf(parent).Tip)
 		for _, entry := range reflog {
 			former = append(former, entry.OID)
 		}
@@ -98,25 +98,25 @@ func (f *Family) Fork(ctx context.Context, repo *git.Repo, branch, tip, onto str
 	return fork, nil
 }
 
-// OnlyReviewed reports whether a branch was checked out from a remote or a pull request, and has no other commits.
-func (f *Family) OnlyReviewed(ctx context.Context, branch string) (bool, error) {
-	theirs := f.Notes[branch].Reviewed
+// HasOnlyRemoteCommits reports whether a branch was checked out from a remote or a pull request, and has no other commits.
+func (f *Family) HasOnlyRemoteCommits(ctx context.Context, branch string) (bool, error) {
+	theirs := f.Notes[branch].PullHead
 	if ours := f.view.OurBranch(ctx, branch); theirs == "" && ours != nil && ours.Fork == "" {
-		theirs = f.CopyOf(branch).Tip
+		theirs = f.RemoteBranchOf(branch).Tip
 	}
 	if theirs == "" {
 		return false, nil
 	}
 	own, err := f.readBranchLog(ctx, branch)
-	if err != nil || len(own.madeHere) > 0 && f.Notes[branch].Reviewed == "" {
+	if err != nil || len(own.madeHere) > 0 && f.Notes[branch].PullHead == "" {
 		return false, err
 	}
 	return f.repo.IsAncestor(ctx, f.Tip(branch), theirs)
 }
 
-// HasOutgrownParent reports whether a stacked branch needs a sync. Either it lacks its parent's newest commit, or
+// IsBehindParent reports whether a stacked branch needs a sync. Either it lacks its parent's newest commit, or
 // it is still built on a parent that has landed or is gone. An error counts as no.
-func (f *Family) HasOutgrownParent(ctx context.Context, branch, parent string) bool {
+func (f *Family) IsBehindParent(ctx context.Context, branch, parent string) bool {
 	if parent != "" {
 		newest, err := f.NewestTip(ctx, parent)
 		if err != nil || f.Protected(parent) {

@@ -32,7 +32,7 @@ func (f *Family) DroppedBy(ctx context.Context, parent, branch string) (string, 
 	if err != nil || fork == "" {
 		return "", err
 	}
-	if merge, err := f.repo.NewestWithLine(ctx, tip, onto, LeftOutTrailer+fork); merge != "" || err != nil { // A sync has dealt with it.
+	if merge, err := f.repo.NewestMergeWithLine(ctx, tip, onto, LeftOutTrailer+fork); merge != "" || err != nil { // A sync has dealt with it.
 		return "", err
 	}
 	if leavesOut, err := f.LeavesOut(ctx, fork, onto); !leavesOut {
@@ -44,10 +44,10 @@ func (f *Family) DroppedBy(ctx context.Context, parent, branch string) (string, 
 // CheckNothingLeftOut refuses a branch that has a merge commit with LeftOutTrailer, since its history must not
 // become part of onto. Squash is the command that lands the branch without its history.
 func CheckNothingLeftOut(ctx context.Context, repo *git.Repo, branch, tip, onto string, squash problem.Hint) error {
-	merge, err := repo.NewestWithLine(ctx, tip, onto, LeftOutTrailer)
+	merge, err := repo.NewestMergeWithLine(ctx, tip, onto, LeftOutTrailer)
 	if err != nil || merge == "" {
 		return err
 	}
-	return problem.New(problem.Failed, problem.Conflict, "%s has commits of a parent whose work %s took out, and after a merge git would count that work as landed", branch, text.Short(merge)).
+	return problem.New(problem.Failed, problem.Conflict, "%s has commits of a parent whose work %s took out, and after a merge git would count that work as landed", branch, text.ShortID(merge)).
 		Hint(squash)
 }

@@ -57,7 +57,7 @@ func (f *Family) overwritten(ctx context.Context, rewrite Rewrite, before branch
 	if !rewrite.Alters() || pushedAt < 1 {
 		return nil, nil
 	}
-	earlier, err := f.repo.Existing(ctx, commitsOf(before.moves[:pushedAt]))
+	earlier, err := f.repo.ExistingCommits(ctx, commitsOf(before.moves[:pushedAt]))
 	if err != nil {
 		return nil, err
 	}

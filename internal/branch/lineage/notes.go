@@ -33,10 +33,10 @@ type Notes struct {
 	// Pull is the number of the pull request that the branch was checked out from, or 0. PullHead is the head of
 	// that pull request at the last fetch.
 	Pull     int
-	Reviewed string
-	// Unvetted marks the pull request's head as possibly a fork's commit. It stays set after --trusted, so ask
-	// HoldsUnread whether the code is still unread.
-	Unvetted bool
+	PullHead string
+	// MayBeFromFork marks the pull request's head as possibly a fork's commit. It stays set after --trusted, so ask
+	// HasUnread whether the code is still unread.
+	MayBeFromFork bool
 
 	// Remote and Merge are git's own settings for the branch's upstream.
 	Remote, Merge string
@@ -65,7 +65,7 @@ func ReadNotes(ctx context.Context, repo *git.Repo) (map[string]Notes, error) {
 		all[branch] = Notes{
 			Parent: settings.Get(parentKey), Forks: strings.Fields(settings.Get(forksKey)), Stack: parseStack(settings.Get(stackKey)),
 			TakingIn: settings.Get(takingInKey),
-			Pull:     pull, Reviewed: settings.Get(pullHeadKey), Unvetted: settings.Bool(fromForkKey),
+			Pull:     pull, PullHead: settings.Get(pullHeadKey), MayBeFromFork: settings.Bool(fromForkKey),
 			Remote: settings.Get("remote"), Merge: settings.Get("merge"),
 		}
 	}
@@ -75,13 +75,13 @@ func ReadNotes(ctx context.Context, repo *git.Repo) (map[string]Notes, error) {
 func (n Notes) settings() git.Settings {
 	const forksKept = 8
 	return git.Settings{
-		{Key: fromForkKey, Value: strconv.FormatBool(n.Unvetted)},
+		{Key: fromForkKey, Value: strconv.FormatBool(n.MayBeFromFork)},
 		{Key: forksKey, Value: strings.Join(n.Forks[max(0, len(n.Forks)-forksKept):], " ")},
 		{Key: stackKey, Value: formatStack(n.Stack)},
 		{Key: parentKey, Value: n.Parent},
 		{Key: takingInKey, Value: n.TakingIn},
 		{Key: pullKey, Value: strconv.Itoa(n.Pull)},
-		{Key: pullHeadKey, Value: n.Reviewed},
+		{Key: pullHeadKey, Value: n.PullHead},
 		{Key: "remote", Value: n.Remote},
 		{Key: "merge", Value: n.Merge},
 	}
@@ -121,11 +121,11 @@ func (n Notes) WithFork(commit string) Notes {
 
 var pullWorktreeName = text.Regexp(`^pr-(\d{1,9})$`)
 
-// ReviewName returns the name for the worktree of a pull request.
-func ReviewName(number int) string { return "pr-" + strconv.Itoa(number) }
+// PullWorktreeName returns the name for the worktree of a pull request.
+func PullWorktreeName(number int) string { return "pr-" + strconv.Itoa(number) }
 
-// NumberIn returns the pull request that a name like pr-12 stands for, or 0.
-func NumberIn(name string) int {
+// PullNumberIn returns the pull request that a name like pr-12 stands for, or 0.
+func PullNumberIn(name string) int {
 	match := pullWorktreeName().FindStringSubmatch(name)
 	if match == nil {
 		return 0

@@ -50,11 +50,11 @@ func (f *Family) editedAway(ctx context.Context, tip string, before branchLog) (
 	if edit < 1 {
 		return nil, nil, nil
 	}
-	earlier, err := f.repo.Existing(ctx, commitsOf(before.moves[:edit]))
+	earlier, err := f.repo.ExistingCommits(ctx, commitsOf(before.moves[:edit]))
 	if err != nil || len(earlier) == 0 {
 		return nil, nil, err
 	}
-	later, err := f.repo.Existing(ctx, []string{before.moves[edit].OID, tip})
+	later, err := f.repo.ExistingCommits(ctx, []string{before.moves[edit].OID, tip})
 	if err != nil {
 		return nil, nil, err
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/activework/activework/internal/sys/git"
 )
 
-// Reviews records the commits that came from pull requests, and which of them someone has vouched for.
-type Reviews struct {
+// PullCommits records the commits that came from pull requests, and which of them someone has vouched for.
+type PullCommits struct {
 	// Commits is saved as Ledger.PullCommits.
 	Commits map[string]state.PullCommit
 
@@ -25,14 +25,14 @@ type Reviews struct {
 	ownTips []string
 }
 
-// LoadReviews reads the record from the ledger. It adds any pull request's head that only a branch's notes
+// LoadPullCommits reads the record from the ledger. It adds any pull request's head that only a branch's notes
 // mention, as after a damaged ledger was set aside.
-func LoadReviews(ctx context.Context, w *workspace.Workspace, ledger *state.Ledger) (*Reviews, error) {
+func LoadPullCommits(ctx context.Context, w *workspace.Workspace, ledger *state.Ledger) (*PullCommits, error) {
 	branches, err := trunk.List(ctx, w)
 	if err != nil {
 		return nil, err
 	}
-	r := &Reviews{Commits: map[string]state.PullCommit{}, repo: w.Repo, branches: branches}
+	r := &PullCommits{Commits: map[string]state.PullCommit{}, repo: w.Repo, branches: branches}
 	maps.Copy(r.Commits, ledger.PullCommits)
 	if r.ownTips, err = r.findOwnTips(ctx); err != nil {
 		return nil, err
@@ -41,7 +41,7 @@ func LoadReviews(ctx context.Context, w *workspace.Workspace, ledger *state.Ledg
 }
 
 // findOwnTips returns the commits of trunk, and of the remote's own branches as they were last fetched.
-func (r *Reviews) findOwnTips(ctx context.Context) ([]string, error) {
+func (r *PullCommits) findOwnTips(ctx context.Context) ([]string, error) {
 	remote, err := r.branches.RemoteToUse(ctx)
 	if err != nil {
 		return nil, err
@@ -52,44 +52,44 @@ func (r *Reviews) findOwnTips(ctx context.Context) ([]string, error) {
 	}
 	tips := r.branches.TrunkTips()
 	for name, ref := range r.branches.Refs {
-		if strings.HasPrefix(name, git.Remotes+remote+"/") && !refspecs.HoldsPull(name) {
+		if strings.HasPrefix(name, git.Remotes+remote+"/") && !refspecs.MapsPullTo(name) {
 			tips = append(tips, ref.OID)
 		}
 	}
 	return tips, nil
 }
 
-func (r *Reviews) addFromNotes(ctx context.Context) error {
+func (r *PullCommits) addFromNotes(ctx context.Context) error {
 	all, err := ReadNotes(ctx, r.repo)
 	if err != nil {
 		return err
 	}
 	var vouched, fromForks []string
 	for _, notes := range all {
-		if _, known := r.Commits[notes.Reviewed]; known {
+		if _, known := r.Commits[notes.PullHead]; known {
 			continue
 		}
-		if notes.Unvetted {
-			fromForks = append(fromForks, notes.Reviewed)
+		if notes.MayBeFromFork {
+			fromForks = append(fromForks, notes.PullHead)
 		} else {
-			vouched = append(vouched, notes.Reviewed)
+			vouched = append(vouched, notes.PullHead)
 		}
 	}
-	if vouched, err = r.repo.Existing(ctx, vouched); err != nil {
+	if vouched, err = r.repo.ExistingCommits(ctx, vouched); err != nil {
 		return err
 	}
-	if err := r.addHistory(ctx, vouched, nil, func(git.Commit) state.PullCommit { return state.PullCommit{Read: true} }); err != nil {
+	if err := r.addHistory(ctx, vouched, nil, func(git.Commit) state.PullCommit { return state.PullCommit{Vouched: true} }); err != nil {
 		return err
 	}
-	if fromForks, err = r.repo.Existing(ctx, fromForks); err != nil {
+	if fromForks, err = r.repo.ExistingCommits(ctx, fromForks); err != nil {
 		return err
 	}
 	return r.addHistory(ctx, fromForks, nil, asUnread)
 }
 
 // Add records the commits of a pull request's head as unread, apart from those that are known already.
-func (r *Reviews) Add(ctx context.Context, head Head) error {
-	branchTips, err := r.repo.Existing(ctx, head.BranchTips)
+func (r *PullCommits) Add(ctx context.Context, head Head) error {
+	branchTips, err := r.repo.ExistingCommits(ctx, head.BranchTips)
 	if err != nil {
 		return err
 	}
@@ -100,13 +100,13 @@ func (r *Reviews) Add(ctx context.Context, head Head) error {
 		return nil
 	}
 	err = r.Vouch(ctx, head.Commit)
-	r.Commits[head.Commit] = state.PullCommit{Read: true}
+	r.Commits[head.Commit] = state.PullCommit{Vouched: true}
 	return err
 }
 
 // addHistory records the commits in the history of heads. It skips the commits that are already recorded, or are
 // in the history of ownTips or of except.
-func (r *Reviews) addHistory(ctx context.Context, heads, except []string, describe func(git.Commit) state.PullCommit) error {
+func (r *PullCommits) addHistory(ctx context.Context, heads, except []string, describe func(git.Commit) state.PullCommit) error {
 	if len(heads) == 0 {
 		return nil
 	}
@@ -125,7 +125,7 @@ func asUnread(commit git.Commit) state.PullCommit {
 }
 
 // Vouch records that the code of some commits, with their whole history, has been read.
-func (r *Reviews) Vouch(ctx context.Context, commits ...string) error {
+func (r *PullCommits) Vouch(ctx context.Context, commits ...string) error {
 	unread, err := r.unreadIn(ctx, commits)
 	r.markVouched(unread)
 	return err
@@ -133,26 +133,26 @@ func (r *Reviews) Vouch(ctx context.Context, commits ...string) error {
 
 // VouchForCopies vouches for the commits after onto, up to tip, which are copies of commits that were vouched for.
 // Otherwise they could be mistaken for copies of an unread version that a forced push has replaced.
-func (r *Reviews) VouchForCopies(ctx context.Context, onto, tip string) error {
+func (r *PullCommits) VouchForCopies(ctx context.Context, onto, tip string) error {
 	unread, err := r.unreadIn(ctx, []string{tip}, onto)
 	r.markVouched(unread)
 	return err
 }
 
-func (r *Reviews) markVouched(commits []git.Commit) {
+func (r *PullCommits) markVouched(commits []git.Commit) {
 	for _, commit := range commits {
-		r.Commits[commit.OID] = state.PullCommit{Read: true}
+		r.Commits[commit.OID] = state.PullCommit{Vouched: true}
 	}
 }
 
 // unreadIn lists the unread commits, and copies of them, in the history of tips. It leaves out the history of
 // except. Children come first.
-func (r *Reviews) unreadIn(ctx context.Context, tips []string, except ...string) ([]git.Commit, error) {
+func (r *PullCommits) unreadIn(ctx context.Context, tips []string, except ...string) ([]git.Commit, error) {
 	history, err := r.repo.Log(ctx, tips, slices.Concat(r.ownTips, except))
 	if err != nil {
 		return nil, err
 	}
-	history = slices.DeleteFunc(history, func(commit git.Commit) bool { return r.Commits[commit.OID].Read })
+	history = slices.DeleteFunc(history, func(commit git.Commit) bool { return r.Commits[commit.OID].Vouched })
 	originals, err := r.unreadOriginals(ctx, history)
 	if err != nil {
 		return nil, err
@@ -162,17 +162,17 @@ func (r *Reviews) unreadIn(ctx context.Context, tips []string, except ...string)
 }
 
 // unreadOriginals returns the recorded unread commits that match any of commits.
-func (r *Reviews) unreadOriginals(ctx context.Context, commits []git.Commit) (map[string]state.PullCommit, error) {
+func (r *PullCommits) unreadOriginals(ctx context.Context, commits []git.Commit) (map[string]state.PullCommit, error) {
 	described := map[string]state.PullCommit{}
 	for _, commit := range commits {
 		described[commit.OID] = asUnread(commit)
 	}
 	wanted := newCopyMatcher(described)
 	originals := maps.Clone(r.Commits)
-	maps.DeleteFunc(originals, func(_ string, commit state.PullCommit) bool { return commit.Read || !wanted.matches(commit) })
+	maps.DeleteFunc(originals, func(_ string, commit state.PullCommit) bool { return commit.Vouched || !wanted.matches(commit) })
 
 	// An original may have reached trunk or a branch of the remote since it was recorded.
-	existing, err := r.repo.Existing(ctx, slices.Collect(maps.Keys(originals)))
+	existing, err := r.repo.ExistingCommits(ctx, slices.Collect(maps.Keys(originals)))
 	if err != nil || len(existing) == 0 {
 		return originals, err
 	}
@@ -205,14 +205,14 @@ func (l copyMatcher) matches(commit state.PullCommit) bool {
 
 // DropUnneeded forgets the vouched commits that are on trunk, or that git no longer has. An unread commit stays on
 // record, since a copy may outlive it.
-func (r *Reviews) DropUnneeded(ctx context.Context) error {
+func (r *PullCommits) DropUnneeded(ctx context.Context) error {
 	var read []string
 	for id, commit := range r.Commits {
-		if commit.Read {
+		if commit.Vouched {
 			read = append(read, id)
 		}
 	}
-	existing, err := r.repo.Existing(ctx, read)
+	existing, err := r.repo.ExistingCommits(ctx, read)
 	if err != nil || len(read) == 0 {
 		return err
 	}
@@ -221,7 +221,7 @@ func (r *Reviews) DropUnneeded(ctx context.Context) error {
 		return err
 	}
 	isNeeded := idsOf(beyondTrunk)
-	maps.DeleteFunc(r.Commits, func(id string, commit state.PullCommit) bool { return commit.Read && !isNeeded[id] })
+	maps.DeleteFunc(r.Commits, func(id string, commit state.PullCommit) bool { return commit.Vouched && !isNeeded[id] })
 	return nil
 }
 

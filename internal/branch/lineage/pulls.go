@@ -53,7 +53,7 @@ func (f *Family) pushRemotes(ctx context.Context, hub Hub) (func(branch string) 
 		return nil, err
 	}
 	return func(branch string) string {
-		for _, remote := range []string{settings.Get("branch." + branch + ".pushremote"), settings.Get("remote.pushdefault"), f.CopyOf(branch).Remote} {
+		for _, remote := range []string{settings.Get("branch." + branch + ".pushremote"), settings.Get("remote.pushdefault"), f.RemoteBranchOf(branch).Remote} {
 			if slices.Contains(remotes, remote) {
 				return remote
 			}
@@ -105,7 +105,7 @@ func (f *Family) belongsToBranch(ctx context.Context, hub Hub, pull forge.Pull) 
 		return true
 	}
 	// After an error the pull request counts as another branch's, so it cannot prove that this branch has landed.
-	if here, _ := f.repo.Existing(ctx, []string{pull.Head}); len(here) == 0 && pull.State == forge.Merged {
+	if here, _ := f.repo.ExistingCommits(ctx, []string{pull.Head}); len(here) == 0 && pull.State == forge.Merged {
 		_, _ = FetchHead(ctx, f.view.Workspace, hub.Remote, forge.HeadRefs(pull.Number)...)
 	}
 	return f.sharesWork(ctx, pull)

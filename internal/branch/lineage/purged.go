@@ -52,7 +52,7 @@ func (f *Family) Purged(ctx context.Context, purge Purge, branch, tip string) (W
 	if squashed, err := f.hasSquashOf(ctx, purge.pushed.Tip, newestOf(kept)); squashed || err != nil {
 		return found, err
 	}
-	copied, err := f.repo.Copied(ctx, purge.pushed.Tip, tip)
+	copied, err := f.repo.CherryPicked(ctx, purge.pushed.Tip, tip)
 	if err != nil {
 		return found, err
 	}

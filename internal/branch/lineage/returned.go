@@ -28,7 +28,7 @@ func (f *Family) DescribeReturned(ctx context.Context, rewrite Rewrite, incoming
 		return "", err
 	}
 	return fmt.Sprintf("someone has pushed %s to %s/%s with work that you had amended or dropped, the newest being %s",
-		text.Count(len(returned), "commit"), rewrite.pushed.Remote, rewrite.pushed.Branch, text.Short(newestOf(returned))), nil
+		text.Count(len(returned), "commit"), rewrite.pushed.Remote, rewrite.pushed.Branch, text.ShortID(newestOf(returned))), nil
 }
 
 // lastAgreed returns the newest of the remote branch's tips that the local branch has pushed or taken in. Tips
@@ -74,6 +74,6 @@ func (f *Family) bringingBack(ctx context.Context, foreign []git.Commit, tip str
 		takenOut = append(takenOut, edits[commit.OID].Without(present...))
 	}
 	return slices.DeleteFunc(slices.Clone(foreign), func(commit git.Commit) bool {
-		return !slices.ContainsFunc(takenOut, edits[commit.OID].HasAFileOf)
+		return !slices.ContainsFunc(takenOut, edits[commit.OID].CoversAFileOf)
 	}), nil
 }

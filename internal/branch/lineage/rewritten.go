@@ -54,7 +54,7 @@ func (f *Family) RewriteOf(ctx context.Context, pushed trunk.RemoteBranch) (rewr
 			continue
 		}
 		rewrite.gone = append(rewrite.gone, gone...)
-		copied, err := f.repo.Copied(ctx, pushed.Tip, tip)
+		copied, err := f.repo.CherryPicked(ctx, pushed.Tip, tip)
 		if err != nil {
 			return rewrite, err
 		}
@@ -105,7 +105,7 @@ func (f *Family) tipsSincePush(ctx context.Context, pushed trunk.RemoteBranch) (
 	if err != nil || len(tips) < 2 {
 		return nil, err
 	}
-	existing, err := f.repo.Existing(ctx, tips)
+	existing, err := f.repo.ExistingCommits(ctx, tips)
 	return slices.DeleteFunc(tips, func(tip string) bool { return !slices.Contains(existing, tip) }), err
 }
 

@@ -35,7 +35,7 @@ func (f *Family) ancestors(branch string) []Ancestor {
 
 // nameNow returns what an ancestor is called today, or "" if it is gone.
 func (f *Family) nameNow(ctx context.Context, ancestor Ancestor) string {
-	exists := f.Tip(ancestor.Name) != "" || f.CopyOf(ancestor.Name).Tip != ""
+	exists := f.Tip(ancestor.Name) != "" || f.RemoteBranchOf(ancestor.Name).Tip != ""
 	start := f.view.Ledger.Branches[ancestor.Name].Fork
 	isNamesake := start != "" && ancestor.Start != "" && start != ancestor.Start
 	if exists && !isNamesake {

@@ -85,7 +85,7 @@ func (f *Family) hasSquashed(ctx context.Context, tip, pushed string, before bra
 	if whole, err := f.addsNothing(ctx, tip, pushed); whole || err != nil {
 		return whole, err
 	}
-	existing, err := f.repo.Existing(ctx, before.onceHad)
+	existing, err := f.repo.ExistingCommits(ctx, before.onceHad)
 	if err != nil {
 		return false, err
 	}
@@ -152,7 +152,7 @@ func (f *Family) safeToOverwrite(ctx context.Context, branch string, before bran
 // containedIn returns a test for whether a commit of pushed is in the history of others. It ignores
 // any of the others that git has pruned.
 func (f *Family) containedIn(ctx context.Context, pushed string, others []string) (func(git.Commit) bool, error) {
-	others, err := f.repo.Existing(ctx, others)
+	others, err := f.repo.ExistingCommits(ctx, others)
 	if err != nil || len(others) == 0 {
 		return func(git.Commit) bool { return false }, err
 	}

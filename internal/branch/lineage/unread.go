@@ -12,17 +12,17 @@ import (
 	"github.com/activework/activework/internal/sys/text"
 )
 
-// HoldsUnread reports whether the history of any of the commits has unread code. Unread code is a commit from a
+// HasUnread reports whether the history of any of the commits has unread code. Unread code is a commit from a
 // pull request, or a copy of such a commit, that nobody has vouched for. It stops being unread once trunk or a
 // branch on trunk's remote has it. No hook may run on unread code, and no secret may lie beside it.
 //
 // It starts no process unless a pull request has been checked out.
-func HoldsUnread(ctx context.Context, w *workspace.Workspace, commits ...string) (bool, error) {
+func HasUnread(ctx context.Context, w *workspace.Workspace, commits ...string) (bool, error) {
 	return lookForUnread(ctx, w, func() ([]string, error) { return commits, nil })
 }
 
-// CheckoutHoldsUnread is HoldsUnread for what is checked out at path.
-func CheckoutHoldsUnread(ctx context.Context, w *workspace.Workspace, path string) (bool, error) {
+// CheckoutHasUnread is HasUnread for what is checked out at path.
+func CheckoutHasUnread(ctx context.Context, w *workspace.Workspace, path string) (bool, error) {
 	return lookForUnread(ctx, w, func() ([]string, error) { return w.Repo.CheckedOutCommits(ctx, path) })
 }
 
@@ -43,7 +43,7 @@ func lookForUnread(ctx context.Context, w *workspace.Workspace, findCommits func
 	if err != nil {
 		return true, err
 	}
-	reviews, err := LoadReviews(ctx, w, ledger)
+	reviews, err := LoadPullCommits(ctx, w, ledger)
 	if err != nil {
 		return true, err
 	}
@@ -53,7 +53,7 @@ func lookForUnread(ctx context.Context, w *workspace.Workspace, findCommits func
 // mayHaveUnread reports whether anything at all is on record as unread. It starts no process.
 func mayHaveUnread(w *workspace.Workspace, ledger *state.Ledger) (bool, error) {
 	for _, commit := range ledger.PullCommits {
-		if !commit.Read {
+		if !commit.Vouched {
 			return true, nil
 		}
 	}
@@ -61,7 +61,7 @@ func mayHaveUnread(w *workspace.Workspace, ledger *state.Ledger) (bool, error) {
 }
 
 // anyUnlanded reports whether the history of the commits has unread code whose work is not on trunk.
-func (r *Reviews) anyUnlanded(ctx context.Context, commits []string) (bool, error) {
+func (r *PullCommits) anyUnlanded(ctx context.Context, commits []string) (bool, error) {
 	unread, err := r.unreadIn(ctx, commits)
 	if err != nil {
 		return true, err
@@ -97,5 +97,5 @@ func VouchFor(name string) problem.Hint {
 
 // VouchForCommit suggests the command that vouches for a commit which has no worktree of its own.
 func VouchForCommit(commit string) problem.Hint {
-	return problem.RunOn(VouchLabel, "worktree", "read-"+text.Short(commit), "--base="+commit, "--trusted")
+	return problem.RunOn(VouchLabel, "worktree", "read-"+text.ShortID(commit), "--base="+commit, "--trusted")
 }

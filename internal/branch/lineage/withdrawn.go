@@ -23,7 +23,7 @@ func (w Withdrawn) Newest() string { return newestOf(w.Commits) }
 
 func (w Withdrawn) String() string {
 	return fmt.Sprintf("someone has taken %s off %s/%s that %s still has, the newest being %s",
-		text.Count(len(w.Commits), "commit"), w.from.Remote, w.from.Branch, w.branch, text.Short(w.Newest()))
+		text.Count(len(w.Commits), "commit"), w.from.Remote, w.from.Branch, w.branch, text.ShortID(w.Newest()))
 }
 
 // Without leaves out the commits that other lists too.
@@ -78,7 +78,7 @@ func (f *Family) unamended(ctx context.Context, rewrite Rewrite, tip string) ([]
 		}
 		isKept := slices.ContainsFunc(unpushed, func(commit git.Commit) bool {
 			isVersion := commit.Identity == altered.Identity
-			return prints[commit.OID].Change == prints[altered.OID].Change || isVersion && edits[commit.OID].HasAFileOf(takenOut)
+			return prints[commit.OID].Change == prints[altered.OID].Change || isVersion && edits[commit.OID].CoversAFileOf(takenOut)
 		})
 		if !isKept {
 			if isKept, err = f.keepsAlteredFile(ctx, altered, rewrite.pushed.Tip, tip); err != nil {

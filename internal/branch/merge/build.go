@@ -40,7 +40,7 @@ func (l *landing) build(ctx context.Context) (string, error) {
 		return "", err
 	}
 	if l.isForecast() {
-		return l.repo.Marker(ctx, tree, l.parents()...)
+		return l.repo.ScratchCommit(ctx, tree, l.parents()...)
 	}
 	commit, err := l.prepareCommit(ctx, l.repo.Git)
 	if err != nil {

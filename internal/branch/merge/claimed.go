@@ -36,7 +36,7 @@ func (l *landing) warnOfClaimedFiles(ctx context.Context) error {
 	}
 	for _, holder := range l.view.EveryonesClaims() {
 		if files := touched[holder]; len(files) > 0 {
-			l.w.Log.Warn(fmt.Sprintf("%s changes %s, which the claim %s covers (%s)", l.Branch, text.Some(files), holder.ID, guard.Holder(holder.Claim)))
+			l.w.Log.Warn(fmt.Sprintf("%s changes %s, which the claim %s covers (%s)", l.Branch, text.FirstFew(files), holder.ID, guard.Holder(holder.Claim)))
 		}
 	}
 	return nil

@@ -33,7 +33,9 @@ const (
 )
 
 // needsCheckout reports whether git merge itself must do the work, because a hook or a setting affects the result.
-func (l *landing) needsCheckout() bool { return l.policy.Special || l.hooks.Has(l.commitHooks()...) }
+func (l *landing) needsCheckout() bool {
+	return l.policy.NeedsGitMerge || l.hooks.Has(l.commitHooks()...)
+}
 
 // buildInCheckout runs git merge in a scratch worktree, and commits the result as git would.
 func (l *landing) buildInCheckout(ctx context.Context, ours string) (made string, err error) {
@@ -87,7 +89,7 @@ func (l *landing) runCommitHooks(ctx context.Context, s *mergeWorktree, message 
 	}
 	arguments := map[string][]string{prepareMessage: {file, source}, checkMessage: {file}}
 	for _, event := range l.commitHooks() {
-		if err := s.git.Marked("GIT_EDITOR=:").RunHook(ctx, event, arguments[event]...); err != nil {
+		if err := s.git.WithEnv("GIT_EDITOR=:").RunHook(ctx, event, arguments[event]...); err != nil {
 			return "", problem.Wrap(problem.Failed, problem.Policy, fmt.Errorf("%s was not merged: %w", l.Branch, err)).
 				Hint(l.hintWithFlag("to merge without git's hooks", "--skip-hooks"))
 		}

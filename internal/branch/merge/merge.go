@@ -172,9 +172,9 @@ func (l *landing) run(ctx context.Context) (err error) {
 		return err
 	}
 	l.Commit = commit
-	l.How = string(l.style) + " as " + text.Short(commit)
+	l.How = string(l.style) + " as " + text.ShortID(commit)
 	if l.style == fastForward {
-		l.How = string(l.style) + " to " + text.Short(commit)
+		l.How = string(l.style) + " to " + text.ShortID(commit)
 	}
 	l.noteOwnMerges()
 	return nil

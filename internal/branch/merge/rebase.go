@@ -43,7 +43,7 @@ func (l *landing) compareWithMerge(ctx context.Context, ours, rebased string) er
 	if err != nil && !conflicts {
 		return err
 	}
-	merged, err := l.repo.Marker(ctx, tree)
+	merged, err := l.repo.ScratchCommit(ctx, tree)
 	if err != nil {
 		return err
 	}
@@ -59,14 +59,14 @@ func (l *landing) compareWithMerge(ctx context.Context, ours, rebased string) er
 	}
 	if len(differing) > 0 {
 		failure := problem.New(problem.Failed, problem.Conflict, "a rebase of %s would not give what a merge gives, in %s: a rebase drops what was edited in a merge commit",
-			l.Branch, text.Some(differing))
+			l.Branch, text.FirstFew(differing))
 		if !l.Rebase { // The rebase was our choice, because a merge commit was ruled out.
 			return failure.Hint(l.hintOtherStyle("squash it", "--squash"))
 		}
 		return failure.Hint(l.hintOtherStyle("merge it"), l.hintOtherStyle("or squash it", "--squash"))
 	}
 	if conflicts {
-		l.w.Log.Warn(fmt.Sprintf("a merge of %s would have conflicts in %s, which its rebase does not", l.Branch, text.Some(conflict.Files)))
+		l.w.Log.Warn(fmt.Sprintf("a merge of %s would have conflicts in %s, which its rebase does not", l.Branch, text.FirstFew(conflict.Files)))
 		return nil
 	}
 	return l.warnIfUnlikeGitMerge(ctx, tree)

@@ -12,8 +12,8 @@ import (
 	"github.com/activework/activework/internal/sys/text"
 )
 
-// IsRefusal reports whether a merge was refused because of uncommitted work or unread code.
-func IsRefusal(err error) bool {
+// IsDirtyOrUnread reports whether a merge was refused because of uncommitted work or unread code.
+func IsDirtyOrUnread(err error) bool {
 	return problem.IsRefusal(err) && (problem.Is(err, problem.Dirty) || problem.Is(err, problem.Untrusted))
 }
 
@@ -55,7 +55,7 @@ func (l *landing) checkCommitted(ctx context.Context) error {
 	case l.Committed:
 		l.Uncommitted = changed
 	case len(changed) > 0:
-		return problem.New(problem.Refused, problem.Dirty, "%s has uncommitted work: %s", target.Name, text.Some(changed)).
+		return problem.New(problem.Refused, problem.Dirty, "%s has uncommitted work: %s", target.Name, text.FirstFew(changed)).
 			Detail(problem.PathLabel, target.Tree.Path).
 			Detail(problem.FixLabel, "commit it, and merge again").
 			Hint(onlyCommits)
@@ -66,7 +66,7 @@ func (l *landing) checkCommitted(ctx context.Context) error {
 // refuseUnread refuses unread code if the configured verify command or a git hook would run on it. Running them is
 // unsafe, and so is skipping them.
 func (l *landing) refuseUnread(ctx context.Context) error {
-	unread, err := lineage.HoldsUnread(ctx, l.w, l.Tip)
+	unread, err := lineage.HasUnread(ctx, l.w, l.Tip)
 	switch {
 	case err != nil || !unread:
 		return err

@@ -120,7 +120,7 @@ func (l *landing) ourSide(ctx context.Context) (string, error) {
 	if l.stackedOn == "" {
 		return l.onto, nil
 	}
-	return l.repo.Marker(ctx, l.onto+"^{tree}", l.onto, l.stackedOn)
+	return l.repo.ScratchCommit(ctx, l.onto+"^{tree}", l.onto, l.stackedOn)
 }
 
 // avoidHiddenRevert switches to a rebase if a parent's work is being left out. A merge commit would put the

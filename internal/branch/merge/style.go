@@ -69,7 +69,7 @@ func (l *landing) checkSignature(ctx context.Context) error {
 		return err
 	}
 	return problem.New(problem.Failed, problem.Policy, "%s is at %s, which has no good signature from a trusted key, and git's %s asks for one",
-		l.Branch, text.Short(l.Tip), l.policy.VerifySignatures)
+		l.Branch, text.ShortID(l.Tip), l.policy.VerifySignatures)
 }
 
 // canFastForward reports whether trunk can simply move to the branch's tip. With --rebase, the

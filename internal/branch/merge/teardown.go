@@ -28,7 +28,7 @@ func TearDown(ctx context.Context, w *workspace.Workspace, merged Merged, dryRun
 		removal.Target = inspect.OfTree(v, tree)
 	}
 	if !merged.Empty {
-		removal.JustLanded = inspect.Landing{Tip: merged.Tip, Proof: merged.How}
+		removal.JustLanded = inspect.LandedCommit{Tip: merged.Tip, Proof: merged.How}
 	}
 	inspect.Gather(ctx, v, branches, []*inspect.Removal{removal}, dryRun)
 	batch := remove.Batch{View: v, Trunk: branches.Trunk, DryRun: dryRun}

@@ -10,7 +10,7 @@ import (
 // remote's trunk. The warning is only advice, so errors are ignored.
 func (l *landing) warnOfWithdrawn(ctx context.Context, family *lineage.Family) {
 	family = family.In(l.repo)
-	if rewrite, err := family.RewriteOf(ctx, family.CopyOf(l.Branch)); err == nil {
+	if rewrite, err := family.RewriteOf(ctx, family.RemoteBranchOf(l.Branch)); err == nil {
 		if withdrawn, _ := family.Withdrawn(ctx, rewrite, l.Branch, l.Tip); len(withdrawn.Commits) > 0 {
 			l.w.Log.Warn(withdrawn.String())
 		}

@@ -19,7 +19,7 @@ type mergeWorktree struct {
 func (l *landing) inScratch(ctx context.Context, commit string, do func(*mergeWorktree) error) error {
 	req := scratch.Request{Activity: "merging", Branch: l.Branch, Commit: commit, Outside: l.Verify != "", Unread: l.unread}
 	return scratch.With(ctx, l.w, req, func(tree *scratch.Worktree) error {
-		g := l.w.Repo.In(tree.Path).Using(l.hooks)
+		g := l.w.Repo.In(tree.Path).WithHooksOf(l.hooks)
 		if l.SkipHooks || l.unread {
 			g = g.WithoutHooks()
 		}

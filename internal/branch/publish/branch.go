@@ -50,7 +50,7 @@ func load(ctx context.Context, w *workspace.Workspace, name, command string, dry
 		return nil, problem.New(problem.Refused, problem.Locked, "%s is trunk or a protected branch, which pull requests go into", b.name)
 	}
 	for _, claim := range b.target.Claims {
-		if v.HeldAgainstCaller(claim) {
+		if v.BlocksCaller(claim) {
 			return nil, problem.New(problem.Refused, problem.Claimed, "%s is claimed by %s, not by %s", claim.ID, v.WhoHolds(claim), w.Owner).
 				Detail("owner", guard.Holder(claim.Claim)).
 				Hint(problem.RunOn("to take it over", "claim", claim.ID, "--force"))
@@ -96,7 +96,7 @@ func (b *branch) pull(ctx context.Context) (forge.Pull, bool, error) {
 // refuseUnread refuses to push unread code. The pre-push hook would run on that code, and once it is on a branch of
 // the remote it would no longer count as unread.
 func (b *branch) refuseUnread(ctx context.Context) error {
-	unread, err := lineage.HoldsUnread(ctx, b.w, b.tip)
+	unread, err := lineage.HasUnread(ctx, b.w, b.tip)
 	if err != nil || !unread {
 		return err
 	}
@@ -118,7 +118,7 @@ func (b *branch) push(ctx context.Context, commit string) (said []string, err er
 	if err != nil {
 		return nil, err
 	}
-	return said, b.w.Repo.Track(ctx, b.pushed.Remote, b.name, commit)
+	return said, b.w.Repo.SetTrackingBranch(ctx, b.pushed.Remote, b.name, commit)
 }
 
 // uncommitted lists the changed and untracked files in the branch's worktree.

@@ -157,11 +157,11 @@ func (f *finishing) checkAllPushed(ctx context.Context) error {
 		return err
 	}
 	if len(changed) > 0 && f.pull.IsOpen() { // After a merge, the removal's own guards check this.
-		return problem.New(problem.Refused, problem.Dirty, "%s has uncommitted work: %s", f.target.Name, text.Some(changed)).
+		return problem.New(problem.Refused, problem.Dirty, "%s has uncommitted work: %s", f.target.Name, text.FirstFew(changed)).
 			Hint(problem.RunOn("commit it, then", "pr", f.target.Name))
 	}
 
-	head, err := f.w.Repo.Existing(ctx, []string{f.head})
+	head, err := f.w.Repo.ExistingCommits(ctx, []string{f.head})
 	if err != nil {
 		return err
 	}
@@ -174,9 +174,9 @@ func (f *finishing) checkAllPushed(ctx context.Context) error {
 	}
 	var ids []string
 	for _, commit := range slices.Backward(unpushed) {
-		ids = append(ids, text.Short(commit.OID))
+		ids = append(ids, text.ShortID(commit.OID))
 	}
-	return problem.New(problem.Refused, problem.Unlanded, "%s has %s that the pull request %d lacks: %s", f.name, text.Count(len(ids), "commit"), f.pull.Number, text.Some(ids)).
+	return problem.New(problem.Refused, problem.Unlanded, "%s has %s that the pull request %d lacks: %s", f.name, text.Count(len(ids), "commit"), f.pull.Number, text.FirstFew(ids)).
 		Hint(problem.RunOn("push them", "pr", f.target.Name))
 }
 
@@ -222,7 +222,7 @@ func (f *finishing) retargetChildren(ctx context.Context) error {
 		}
 		before := f.family.Notes[child]
 		after := f.family.StackOn(before.WithFork(fork), cmp.Or(f.family.Parent(ctx, f.name), f.family.Trunk))
-		if err := txn.Note(ctx, f.w, child, before, after); err != nil {
+		if err := txn.SaveNotes(ctx, f.w, child, before, after); err != nil {
 			return err
 		}
 		f.w.Log.Info(child+" is now stacked on "+after.Parent, problem.RunOn("move it there", "sync", f.view.NameOfBranch(child)))
@@ -248,7 +248,7 @@ func (f *finishing) deletePushed(ctx context.Context) error {
 	case f.pushed.Tip == "" && f.DryRun:
 		return nil
 	case f.pushed.Tip == "":
-		return f.w.Repo.Track(ctx, f.pushed.Remote, f.name, "")
+		return f.w.Repo.SetTrackingBranch(ctx, f.pushed.Remote, f.name, "")
 	case !landedThere:
 		f.w.Log.Warn(remote + " stays: it has commits that were not merged")
 		return nil
@@ -263,7 +263,7 @@ func (f *finishing) deletePushed(ctx context.Context) error {
 	_, err := f.push(ctx, "")
 	if rejection, rejected := errors.AsType[*git.Rejection](err); rejected { // The forge may have deleted it just now.
 		if head, err := lineage.FetchHead(ctx, f.w, f.pushed.Remote, git.Heads+f.name); err == nil && head.Ref == "" {
-			return f.w.Repo.Track(ctx, f.pushed.Remote, f.name, "")
+			return f.w.Repo.SetTrackingBranch(ctx, f.pushed.Remote, f.name, "")
 		}
 		f.w.Log.Warn(remote + " stays: " + rejection.Error())
 		return nil
@@ -279,7 +279,7 @@ func (f *finishing) deletePushed(ctx context.Context) error {
 // remove releases the claim, and removes the worktree and the branch under the guards.
 func (f *finishing) remove(ctx context.Context) (err error) {
 	req := remove.Request{Release: new(claim.ReleaseRequest), DryRun: f.DryRun}
-	req.Landed = inspect.Landing{Tip: f.tip, Proof: "landed on " + f.pull.Base}
+	req.Landed = inspect.LandedCommit{Tip: f.tip, Proof: "landed on " + f.pull.Base}
 	if f.Number != 0 {
 		req.Landed.Proof = fmt.Sprintf("merged into %s as pull request %d", f.pull.Base, f.Number)
 	}

@@ -94,7 +94,7 @@ func (f *finishing) whyNotMergeable(attempt mergeAttempt) (waiting *problem.Erro
 	refuse := func(code problem.Code, format string, args ...any) *problem.Error {
 		return problem.New(problem.Refused, code, "The pull request %d %s", f.Number, fmt.Sprintf(format, args...)).Detail("url", f.pull.URL)
 	}
-	names := cmp.Or(text.Some(f.pull.Unpassed), "see its page")
+	names := cmp.Or(text.FirstFew(f.pull.Unpassed), "see its page")
 	switch pull := f.pull; {
 	case pull.State == forge.Closed:
 		return nil, refuse(problem.Unlanded, "was closed without a merge")

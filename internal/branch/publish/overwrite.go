@@ -24,7 +24,7 @@ func (b *branch) checkNothingOverwritten(ctx context.Context, rewrite lineage.Re
 
 	there := b.pushed.Remote + "/" + b.name
 	count := text.Count(len(incoming.Foreign), "commit")
-	newest := text.Short(incoming.Foreign[len(incoming.Foreign)-1].OID)
+	newest := text.ShortID(incoming.Foreign[len(incoming.Foreign)-1].OID)
 	if incoming.IsOnlyDropped() {
 		return problem.New(problem.Refused, problem.Behind, "%s has %s from another clone that %s has dropped, the newest being %s", there, count, b.name, newest).
 			Hint(problem.RunOn("bring them back", "sync", b.target.Name), b.pushAnyway("or drop them there too"))
@@ -44,6 +44,6 @@ func (b *branch) warnOfReturned(ctx context.Context, rewrite lineage.Rewrite, in
 
 // pushAnyway suggests the command that overwrites the remote branch, unless that branch moves again first.
 func (b *branch) pushAnyway(label string) problem.Hint {
-	force := "--force-with-lease=" + b.name + ":" + text.Short(b.pushed.Tip)
+	force := "--force-with-lease=" + b.name + ":" + text.ShortID(b.pushed.Tip)
 	return problem.Shell(label, "git", "push", force, b.pushed.Remote, b.name)
 }

@@ -124,13 +124,13 @@ func (b *branch) checkPushable(ctx context.Context, below string) error {
 		return err
 	}
 	if tree := b.target.Tree; tree != nil {
-		if paused, _ := b.w.Repo.Paused(ctx, tree.Admin); paused != "" { // The next check meets any error.
+		if paused, _ := b.w.Repo.PausedOperation(ctx, tree.Admin); paused != "" { // The next check meets any error.
 			b.w.Log.Warn("a " + paused + " is paused, so " + b.name + " is pushed as it was before that")
 		}
 	}
 	changed, err := b.uncommitted(ctx)
 	if len(changed) > 0 {
-		b.w.Log.Warn("what is uncommitted is not pushed: " + text.Some(changed))
+		b.w.Log.Warn("what is uncommitted is not pushed: " + text.FirstFew(changed))
 	}
 	return err
 }
@@ -151,7 +151,7 @@ func (b *branch) publish(ctx context.Context) (string, error) {
 	after := before
 	after.Remote = b.pushed.Remote
 	after.Merge = git.Heads + b.name
-	if err := txn.Note(ctx, b.w, b.name, before, after); err != nil {
+	if err := txn.SaveNotes(ctx, b.w, b.name, before, after); err != nil {
 		return "", err
 	}
 	b.family.Refs[git.Heads+b.name] = git.Ref{OID: b.tip, Remote: after.Remote, Upstream: git.Remotes + after.Remote + "/" + b.name}

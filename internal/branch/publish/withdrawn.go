@@ -31,7 +31,7 @@ func (b *branch) checkNothingWithdrawn(ctx context.Context, rewrite lineage.Rewr
 
 // checkNothingTakenOffParent refuses commits that someone has removed from a parent's remote branch.
 func (b *branch) checkNothingTakenOffParent(ctx context.Context, parent string) error {
-	rewrite, err := b.family.RewriteOf(ctx, b.family.CopyOf(parent))
+	rewrite, err := b.family.RewriteOf(ctx, b.family.RemoteBranchOf(parent))
 	if err != nil {
 		return err
 	}
@@ -70,7 +70,7 @@ func (b *branch) checkPushAddsNone(find func(tip string) (lineage.Withdrawn, err
 
 func (b *branch) refuseToRepublish(withdrawn lineage.Withdrawn, remedies ...problem.Hint) error {
 	return problem.New(problem.Refused, problem.Behind, "Not pushed: %s", withdrawn).
-		Hint(problem.Shell("see it, to drop it here too", "git", "show", text.Short(withdrawn.Newest()))).
+		Hint(problem.Shell("see it, to drop it here too", "git", "show", text.ShortID(withdrawn.Newest()))).
 		Hint(remedies...).
 		Hint(b.pushAnyway("or publish it again"))
 }
@@ -90,6 +90,6 @@ func (b *branch) checkParentDroppedNothing(ctx context.Context) error {
 			return err
 		}
 	}
-	return problem.New(problem.Refused, problem.Behind, "Not pushed: %s stands on %s, which has work that its parent %s has dropped since", b.name, text.Short(fork), parent).
+	return problem.New(problem.Refused, problem.Behind, "Not pushed: %s stands on %s, which has work that its parent %s has dropped since", b.name, text.ShortID(fork), parent).
 		Hint(problem.RunOn("drop it here too", "sync", b.target.Name), b.pushAnyway("or publish it"))
 }

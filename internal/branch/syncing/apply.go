@@ -35,7 +35,7 @@ func (j *job) apply(ctx context.Context) error {
 		j.Status = Conflict
 		j.Files = conflict.Files
 		j.Detail = "its uncommitted work conflicts with " + j.Onto
-		return problem.New(problem.Failed, problem.Conflict, "the uncommitted work in %s conflicts with %s in %s, so nothing was changed", j.Name, j.Onto, text.Some(j.Files)).
+		return problem.New(problem.Failed, problem.Conflict, "the uncommitted work in %s conflicts with %s in %s, so nothing was changed", j.Name, j.Onto, text.FirstFew(j.Files)).
 			Hint(problem.RunOn("commit it, then", "sync", j.Name, "--resolve"))
 	}
 	if err != nil {
@@ -136,14 +136,14 @@ func (j *job) carryChanges(ctx context.Context, tree string) (span swap.Span, er
 	if err != nil {
 		return span, err
 	}
-	if span.From, err = replayer.Marker(ctx, tree, j.old); err != nil {
+	if span.From, err = replayer.ScratchCommit(ctx, tree, j.old); err != nil {
 		return span, err
 	}
 	carried, err := replayer.Apply(ctx, j.tip, j.old, span.From)
 	if err != nil {
 		return span, err
 	}
-	span.To, err = replayer.Marker(ctx, carried, j.tip)
+	span.To, err = replayer.ScratchCommit(ctx, carried, j.tip)
 	return span, err
 }
 
@@ -161,11 +161,11 @@ func (j *job) handleObstacles(ctx context.Context, failure error) error {
 	}
 	if !r.Force {
 		j.Status, j.Files, j.Detail = Skipped, obstacles.Paths, ""
-		return problem.New(problem.Refused, problem.LocalChanges, "Syncing %s would overwrite %s", j.Name, text.Some(obstacles.Paths)).
+		return problem.New(problem.Refused, problem.LocalChanges, "Syncing %s would overwrite %s", j.Name, text.FirstFew(obstacles.Paths)).
 			Hint(problem.RunOn("move that away, or rescue it and sync", "sync", j.Name, "--force"))
 	}
 	if r.DryRun {
-		j.done = append(j.done, "would rescue "+text.Some(obstacles.Paths))
+		j.done = append(j.done, "would rescue "+text.FirstFew(obstacles.Paths))
 		return nil
 	}
 	return txn.Change(ctx, r.w, func(_ context.Context, tx *txn.Tx) error {

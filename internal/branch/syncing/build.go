@@ -30,7 +30,7 @@ func (j *job) build(ctx context.Context) error {
 		return err
 	}
 	if j.r.family.Protected(j.Branch) { // Its history is shared, so it only follows its remote.
-		j.Onto = j.r.family.CopyOf(j.Branch).Remote + "/" + j.Branch
+		j.Onto = j.r.family.RemoteBranchOf(j.Branch).Remote + "/" + j.Branch
 		return nil
 	}
 	if j.tip != j.old {
@@ -116,7 +116,7 @@ func (j *job) noteLeftOut(ctx context.Context, since string) {
 	case family.HasLostParent(ctx, j.Branch):
 		j.done = append(j.done, "left out the commits of "+family.RecordedParent(ctx, j.Branch)+", which is gone")
 	case family.RecordedParent(ctx, j.Branch) == family.Trunk && !family.ReadOnlyJudge().VerdictOnCommit(ctx, since).OnTrunk():
-		j.done = append(j.done, "left out the commits of an earlier parent, up to "+text.Short(since))
+		j.done = append(j.done, "left out the commits of an earlier parent, up to "+text.ShortID(since))
 	}
 }
 
@@ -127,7 +127,7 @@ func (j *job) isAheadOfParent(ctx context.Context, onto string) (bool, error) {
 	if j.parent == "" || r.movedTo(j.parent) != "" || r.family.Tip(j.parent) == "" {
 		return false, nil
 	}
-	pushed := r.family.CopyOf(j.parent)
+	pushed := r.family.RemoteBranchOf(j.parent)
 	if pushed.Tip == "" || pushed.Tip == onto {
 		return false, nil
 	}
@@ -191,7 +191,7 @@ func (j *job) merge(ctx context.Context, theirs, since string) error {
 	}
 	asMerged := theirs
 	if since != "" {
-		if asMerged, err = replayer.Marker(ctx, theirs+"^{tree}", theirs, since); err != nil {
+		if asMerged, err = replayer.ScratchCommit(ctx, theirs+"^{tree}", theirs, since); err != nil {
 			return err
 		}
 	}
@@ -240,13 +240,13 @@ func (j *job) followPull(ctx context.Context) error {
 			}
 		}
 	}
-	j.notes.Unvetted = j.notes.Unvetted || j.head != j.notes.Reviewed
-	earlier, err := j.r.repo.Existing(ctx, append([]string{j.notes.Reviewed, j.head}, j.notes.Forks...))
+	j.notes.MayBeFromFork = j.notes.MayBeFromFork || j.head != j.notes.PullHead
+	earlier, err := j.r.repo.ExistingCommits(ctx, append([]string{j.notes.PullHead, j.head}, j.notes.Forks...))
 	if err != nil {
 		return err
 	}
-	j.notes = j.notes.WithFork(j.notes.Reviewed)
-	j.notes.Reviewed = j.head
+	j.notes = j.notes.WithFork(j.notes.PullHead)
+	j.notes.PullHead = j.head
 	own, err := j.r.repo.Picks(ctx, j.tip, earlier...)
 	if err != nil {
 		return err

@@ -61,7 +61,7 @@ func (j *job) run(ctx context.Context) error {
 		return err
 	}
 	if j.verdict.State == landed.Landed {
-		if incoming, err := r.family.Incoming(ctx, j.Branch, r.family.CopyOf(j.Branch).Tip); err != nil || len(incoming.Foreign) == 0 || j.verdict.Ahead > 0 {
+		if incoming, err := r.family.Incoming(ctx, j.Branch, r.family.RemoteBranchOf(j.Branch).Tip); err != nil || len(incoming.Foreign) == 0 || j.verdict.Ahead > 0 {
 			j.Detail = "it has landed (" + j.verdict.Proof + ")"
 			return err
 		}
@@ -96,10 +96,10 @@ func (j *job) checkCanMove(ctx context.Context) error {
 	if err := r.view.CheckUsable(j.tree); err != nil {
 		return err
 	}
-	if entry := r.view.Busy(j.tree.Path); entry != nil {
-		return entry.Unfinished()
+	if entry := r.view.UnfinishedAt(j.tree.Path); entry != nil {
+		return entry.UnfinishedError()
 	}
-	paused, err := r.w.Repo.Paused(ctx, j.tree.Admin)
+	paused, err := r.w.Repo.PausedOperation(ctx, j.tree.Admin)
 	switch {
 	case err != nil:
 		return err
@@ -121,7 +121,7 @@ func (r *run) checkUnused(v *view.View, tree *view.Tree) error {
 	force := problem.Again("sync it anyway", "sync", name, "--force")
 	for _, claim := range tree.Claims {
 		isTask := claim.Run != "" && !claim.Dead() && v.Here() != tree
-		if isTask || v.HeldAgainstCaller(claim) {
+		if isTask || v.BlocksCaller(claim) {
 			return problem.New(problem.Refused, problem.Claimed, "%s is claimed by %s", name, v.WhoHolds(claim)).
 				Detail("owner", guard.Holder(claim.Claim)).Hint(force)
 		}
@@ -153,7 +153,7 @@ func (j *job) saveNotes(ctx context.Context) error {
 	if j.r.DryRun {
 		return nil
 	}
-	return txn.Note(ctx, j.r.w, j.Branch, j.r.family.Notes[j.Branch], j.notes)
+	return txn.SaveNotes(ctx, j.r.w, j.Branch, j.r.family.Notes[j.Branch], j.notes)
 }
 
 // handleConflict reports a conflict among the commits. With --resolve, it leaves the conflict in the checkout.
@@ -161,7 +161,7 @@ func (j *job) handleConflict(ctx context.Context, conflict *git.Conflict) error 
 	j.Status = Conflict
 	j.Files = conflict.Files
 	j.Detail = "its commits conflict with " + j.Onto
-	failure := problem.New(problem.Failed, problem.Conflict, "%s conflicts with %s in %s", j.Name, j.Onto, text.Some(conflict.Files))
+	failure := problem.New(problem.Failed, problem.Conflict, "%s conflicts with %s in %s", j.Name, j.Onto, text.FirstFew(conflict.Files))
 	if !j.r.Resolve || j.r.DryRun {
 		failure.Message += ", so nothing was changed"
 		flags := []string{"--resolve"}
@@ -183,7 +183,7 @@ func (j *job) handleConflict(ctx context.Context, conflict *git.Conflict) error 
 		return err
 	}
 	err = j.byHand(ctx, g)
-	paused, pausedErr := g.Paused(ctx, j.tree.Admin)
+	paused, pausedErr := g.PausedOperation(ctx, j.tree.Admin)
 	if paused == "" { // Git has met no conflict, or has failed in another way.
 		if err = errors.Join(err, pausedErr); err == nil {
 			j.Status, j.Files, j.Detail = Updated, nil, "git has merged it without a conflict; sync again to go on"
@@ -207,7 +207,7 @@ func (j *job) prepareToResolve(ctx context.Context) error {
 	}
 	if changed := trackedChanges(status); len(changed) > 0 {
 		j.Status, j.Files, j.Detail = Skipped, changed, ""
-		return problem.New(problem.Refused, problem.Dirty, "%s has uncommitted work in %s - commit it before --resolve", j.Name, text.Some(changed))
+		return problem.New(problem.Refused, problem.Dirty, "%s has uncommitted work in %s - commit it before --resolve", j.Name, text.FirstFew(changed))
 	}
 	if err := j.checkpoint(ctx); err != nil {
 		return err

@@ -139,7 +139,7 @@ func Follow(ctx context.Context, w *workspace.Workspace, path, head string) (Syn
 	if err != nil || tree == nil {
 		return Synced{}, err
 	}
-	if pushed := branches.CopyOf(tree.Branch).Tip; head == "" && (pushed == "" || pushed == branches.Tip(tree.Branch)) {
+	if pushed := branches.RemoteBranchOf(tree.Branch).Tip; head == "" && (pushed == "" || pushed == branches.Tip(tree.Branch)) {
 		return Synced{Status: Current}, nil
 	}
 	family, err := lineage.Read(ctx, v, branches)
@@ -209,7 +209,7 @@ func fetch(ctx context.Context, v *view.View, trees []*view.Tree) (*lineage.Fami
 	wanted := map[string][]string{}
 	for _, tree := range trees {
 		if tree.Branch != "" {
-			pushed := branches.CopyOf(tree.Branch)
+			pushed := branches.RemoteBranchOf(tree.Branch)
 			wanted[pushed.Remote] = append(wanted[pushed.Remote], tree.Branch)
 		}
 	}

@@ -17,7 +17,7 @@ import (
 // takeIn adds what others have pushed to the branch.
 func (j *job) takeIn(ctx context.Context, onto, since string) error {
 	r := j.r
-	pushed := r.family.CopyOf(j.Branch)
+	pushed := r.family.RemoteBranchOf(j.Branch)
 	if pushed.Tip == j.tip {
 		return nil
 	}

@@ -8,13 +8,13 @@ import (
 	"github.com/activework/activework/internal/sys/git"
 )
 
-// hasUnread calls lineage.HoldsUnread. A dry run skips the check: it runs no hook, and its
+// hasUnread calls lineage.HasUnread. A dry run skips the check: it runs no hook, and its
 // commits are not in the repository.
 func (j *job) hasUnread(ctx context.Context, commits ...string) (bool, error) {
 	if j.r.DryRun {
 		return false, nil
 	}
-	return lineage.HoldsUnread(ctx, j.r.w, commits...)
+	return lineage.HasUnread(ctx, j.r.w, commits...)
 }
 
 // vouchForRebased marks the commits that were just rebased as vouched for, if the originals were.

@@ -120,7 +120,7 @@ func (b *Branches) Start(ctx context.Context) (Point, error) {
 }
 
 func (b *Branches) startWithoutTrunk(ctx context.Context) (Point, error) {
-	head, err := b.w.Repo.Commit(ctx, "HEAD")
+	head, err := b.w.Repo.ResolveCommit(ctx, "HEAD")
 	switch {
 	case err != nil:
 		return Point{}, err

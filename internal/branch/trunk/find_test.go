@@ -78,7 +78,7 @@ func TestABranchIsMatchedWithTheRemoteBranchOfItsName(t *testing.T) {
 		"topic>origin/main origin/main":            "",
 		"topic origin/main stranger/topic":         "",
 	} {
-		if got := branchesWith(refs).CopyOf("topic").Tip; got != want {
+		if got := branchesWith(refs).RemoteBranchOf("topic").Tip; got != want {
 			t.Errorf("%s: got %q, want %q", refs, got, want)
 		}
 	}

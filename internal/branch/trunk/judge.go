@@ -59,7 +59,7 @@ func (b *Branches) evidenceFor(name string) []landed.Evidence {
 	if merge, noted := b.ownMerges()[name]; noted && merge.Tip == b.Tip(name) && git.IsOID(merge.Commit) {
 		all = append(all, merge.evidence())
 	}
-	if pushed := b.CopyOf(name).Tip; pushed != "" && name != b.Trunk {
+	if pushed := b.RemoteBranchOf(name).Tip; pushed != "" && name != b.Trunk {
 		all = append(all, landed.Evidence{Commit: pushed})
 	}
 	return all

@@ -14,9 +14,9 @@ type RemoteBranch struct {
 	Tip string
 }
 
-// CopyOf returns the remote branch with the same name as a local branch. It tries the local branch's upstream,
+// RemoteBranchOf returns the remote branch with the same name as a local branch. It tries the local branch's upstream,
 // then the remote that the clone came from, and then trunk's remote.
-func (b *Branches) CopyOf(name string) RemoteBranch {
+func (b *Branches) RemoteBranchOf(name string) RemoteBranch {
 	if local := b.Refs[git.Heads+name]; local.Upstream == git.Remotes+local.Remote+"/"+name {
 		return RemoteBranch{Remote: local.Remote, Branch: name, Tip: b.Refs[local.Upstream].OID}
 	}

@@ -53,7 +53,7 @@ func TestWhenACloneHasNothingToRun(t *testing.T) {
 		{id: "failed", hash: "v1", clone: "bob", retry: "r1", want: true},
 		{id: "unknown", hash: "v1", clone: "bob"},
 	} {
-		if got := b.TaskNamed(test.id).Settles(test.hash, test.clone, test.retry); got != test.want {
+		if got := b.TaskNamed(test.id).LeavesNothingToRun(test.hash, test.clone, test.retry); got != test.want {
 			t.Errorf("%+v: got %t", test, got)
 		}
 	}

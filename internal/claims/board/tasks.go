@@ -40,9 +40,9 @@ func (t Task) Supersedes(hash, clone string) bool {
 	return t.Clone != clone && slices.Contains(t.EarlierHashes, shortHash(hash))
 }
 
-// Settles reports whether a clone has no need to run its version of the spec, because that version or
+// LeavesNothingToRun reports whether a clone has no need to run its version of the spec, because that version or
 // a newer one has been run. Retry is the id of a failed run that the clone wants to repeat, or "".
-func (t Task) Settles(hash, clone, retry string) bool {
+func (t Task) LeavesNothingToRun(hash, clone, retry string) bool {
 	return t.Hash == hash && (!t.Failed || t.Run != retry) || t.Supersedes(hash, clone)
 }
 

@@ -25,8 +25,8 @@ type Request struct {
 	PID int
 	// Force takes the claim over, and accepts conflicts of scope.
 	Force bool
-	// Repeats lets a caller without --owner update their own claim from outside its worktree.
-	Repeats bool
+	// MayUpdateOwn lets a caller without --owner update their own claim from outside its worktree.
+	MayUpdateOwn bool
 	// Offline claims in this clone alone, until a later command reaches the remote.
 	Offline bool
 	// Granted is set if the remote has already granted the claim. At is then the time on the board.

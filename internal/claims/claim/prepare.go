@@ -39,7 +39,7 @@ func Prepare(ctx context.Context, v *view.View, target view.Target, req Request,
 	objection := func(what, holder string, other *view.Claim, forceLabel string) *problem.Error {
 		force := problem.Again(forceLabel, command, target.Name, "--force")
 		release := problem.RunOn("if that work is over", "release", other.ID)
-		release.ForHolder = v.Foreign(other) && v.Workspace.ExplicitOwner != ""
+		release.ForHolder = v.NeedsForceToRelease(other) && v.Workspace.ExplicitOwner != ""
 		return problem.New(problem.Refused, problem.Claimed, "%s is already claimed by %s", what, holder).
 			Detail("owner", guard.Holder(other.Claim)).
 			Hint(release, force)
@@ -48,8 +48,8 @@ func Prepare(ctx context.Context, v *view.View, target view.Target, req Request,
 	for _, old := range p.Replaces {
 		p.Claim = old.Claim
 		switch {
-		case sameCaller(v, old, command) || req.Repeats && v.Owns(old):
-		case !v.IsCaller(old.Owner) && v.IsCallers(old): // An agent updates its user's claim for them.
+		case sameCaller(v, old, command) || req.MayUpdateOwn && v.Owns(old):
+		case !v.IsCallerName(old.Owner) && v.CallerMayUse(old): // An agent updates its user's claim for them.
 			owner = old.Owner
 		case v.Workspace.Agent.PID != 0 && old.Dead() && old.Run == "": // An agent takes over from a process that has ended.
 			p.takeFrom("")
@@ -98,7 +98,7 @@ func relativeToCheckouts(v *view.View, patterns []string) []string {
 			continue
 		}
 		path := disk.Destination(pattern)
-		tree := v.CheckoutHolding(path)
+		tree := v.CheckoutContaining(path)
 		if tree == nil {
 			continue
 		}
@@ -221,7 +221,7 @@ func (p *Prepared) activeAndPendingClaims(v *view.View) ([]*view.Claim, error) {
 		case coming.ID != p.ID:
 			all = append(all, &view.Claim{Claim: coming})
 		case !v.SameOwner(coming.Owner, p.Owner):
-			return nil, entry.Unfinished()
+			return nil, entry.UnfinishedError()
 		}
 	}
 	return all, nil

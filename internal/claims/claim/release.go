@@ -83,7 +83,7 @@ func release(tx *txn.Tx, target view.Target, req ReleaseRequest, commit string) 
 	}
 	released := Released{Name: target.Name}
 	for _, claim := range target.Claims {
-		if tx.Foreign(claim) {
+		if tx.NeedsForceToRelease(claim) {
 			tx.Workspace.Log.Warn("releasing the claim of " + guard.Holder(claim.Claim))
 		}
 		released.IDs = append(released.IDs, claim.ID)
@@ -112,7 +112,7 @@ func CheckRelease(v *view.View, ending []*view.Claim, req ReleaseRequest, comman
 	}
 	var reasons []*problem.Error
 	isAnothers := func(claim *view.Claim) bool {
-		return v.Foreign(claim) || req.OnlyOwn && claim.Owner != "" && !v.IsCallers(claim) && !claim.Dead()
+		return v.NeedsForceToRelease(claim) || req.OnlyOwn && claim.Owner != "" && !v.CallerMayUse(claim) && !claim.Dead()
 	}
 	for _, claim := range view.Select(ending, isAnothers) {
 		label := "release it anyway"
@@ -135,7 +135,7 @@ func CommitToRecord(ctx context.Context, w *workspace.Workspace, revision string
 	if revision == "" || commitID().MatchString(revision) {
 		return revision, nil
 	}
-	commit, err := w.CallersGit().Commit(ctx, revision)
+	commit, err := w.CallersGit().ResolveCommit(ctx, revision)
 	if err != nil {
 		return "", fmt.Errorf("look up --commit %q: %w", revision, err)
 	}

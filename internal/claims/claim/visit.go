@@ -17,8 +17,8 @@ type Arrival struct {
 	// Users are the owner names of the person who started the agent in this checkout. The list is empty if
 	// the agent went there by itself.
 	Users []string
-	// Again checks the claims even if this agent has been in the checkout before.
-	Again bool
+	// Recheck checks the claims even if this agent has been in the checkout before.
+	Recheck bool
 }
 
 // Arrive claims a worktree for an agent that is seen there for the first time, unless the worktree has
@@ -27,7 +27,7 @@ type Arrival struct {
 func Arrive(ctx context.Context, v *view.View, arrival Arrival) error {
 	w, tree := v.Workspace, arrival.Tree
 	visit := state.Visit{Process: w.Agent}
-	if earlier, found := state.LoadVisit(tree.Admin, w.Owner); found && earlier.Process.Is(visit.Process) && !arrival.Again {
+	if earlier, found := state.LoadVisit(tree.Admin, w.Owner); found && earlier.Process.Is(visit.Process) && !arrival.Recheck {
 		return nil
 	}
 
@@ -41,7 +41,7 @@ func Arrive(ctx context.Context, v *view.View, arrival Arrival) error {
 			return err
 		}
 		share.SendLater(ctx, w)
-	case v.IsCallers(live[0]) || v.BelongsToAny(live[0], arrival.Users):
+	case v.CallerMayUse(live[0]) || v.BelongsToAny(live[0], arrival.Users):
 		visit.Under = live[0].Owner
 	default:
 		return problem.New(problem.Refused, problem.Claimed, "%s is already claimed by %s", live[0].ID, v.WhoHolds(live[0])).

@@ -22,7 +22,7 @@ type branchPush struct {
 	run    Run
 	outbox *outbox
 	// skipped has the tasks whose branches are left out of the next push, with the reasons.
-	skipped HeldBack
+	skipped SkippedBranches
 	// remoteTips has the remote's tip of each branch that we looked up after a failed push. It is "" if the
 	// remote has no such branch.
 	remoteTips map[string]string
@@ -39,8 +39,8 @@ func (x *exchange) mayPush(id string) bool {
 }
 
 // pushBranches retries until each branch of a run has been pushed or skipped.
-func (x *exchange) pushBranches(ctx context.Context, run Run, box *outbox) (HeldBack, error) {
-	skipped := HeldBack{}
+func (x *exchange) pushBranches(ctx context.Context, run Run, box *outbox) (SkippedBranches, error) {
+	skipped := SkippedBranches{}
 	x.branches = &branchPush{run: run, outbox: box, skipped: skipped, remoteTips: map[string]string{}}
 	defer func() { x.branches = nil }()
 	for {
@@ -110,7 +110,7 @@ func (x *exchange) pushWithBranches(ctx context.Context, p *plan) error {
 		began := time.Now()
 		x.w.Step("pushing claims")
 		failure = x.w.OnNetwork(ctx, workspace.NetworkLimit, func(ctx context.Context, g git.Git) error {
-			return x.w.Repo.Annex(g, box.path).PushBeside(ctx, g, x.w.Config.ClaimsRemote, updates...)
+			return x.w.Repo.Annex(g, box.path).PushWithBranches(ctx, g, x.w.Config.ClaimsRemote, updates...)
 		})
 		if failure != nil && !problem.Is(failure, problem.Network) {
 			failure = cmp.Or(backOff(ctx, x.branches.failures, time.Since(began)), failure)
@@ -166,10 +166,10 @@ func (x *exchange) prepareRetry(ctx context.Context, p *plan, claims git.Update,
 	return x.withTurnReleased(ctx, func() { x.lookUpRefused(ctx, p.refusedBranch(failure), failure) })
 }
 
-// HeldBack says why each task's branch was not pushed. Its keys are the ids of the tasks.
-type HeldBack map[string]error
+// SkippedBranches says why each task's branch was not pushed. Its keys are the ids of the tasks.
+type SkippedBranches map[string]error
 
-func (h HeldBack) Error() string {
+func (h SkippedBranches) Error() string {
 	var reasons []error
 	for _, id := range slices.Sorted(maps.Keys(h)) {
 		reasons = append(reasons, h[id])

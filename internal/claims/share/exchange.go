@@ -186,7 +186,7 @@ func (x *exchange) saveCopy(latest board.Copy) error {
 	if err := x.store.Save(latest); err != nil {
 		return err
 	}
-	x.unsure().Take()
+	x.unsure().Clear()
 	return nil
 }
 

@@ -105,7 +105,7 @@ func Publishable(ctx context.Context, v *view.View, holder board.Holder) ([]boar
 
 // IsShared reports whether a claim with this id is shared. A claim like pr-12 is not, since several
 // people may review one pull request.
-func IsShared(id string) bool { return lineage.NumberIn(id) == 0 }
+func IsShared(id string) bool { return lineage.PullNumberIn(id) == 0 }
 
 // publish puts a local claim on the board, unless another clone has taken it over or has a conflicting claim.
 func (p *plan) publish(entry board.Entry) {
@@ -123,7 +123,7 @@ func (p *plan) publish(entry board.Entry) {
 // same as within one clone.
 func (p *plan) decide(want Want) Answer {
 	entry := want.Entry
-	if done := p.next.TaskNamed(entry.ID); want.Hash != "" && done.Settles(want.Hash, entry.Clone, want.Retry) {
+	if done := p.next.TaskNamed(entry.ID); want.Hash != "" && done.LeavesNothingToRun(want.Hash, entry.Clone, want.Retry) {
 		return Answer{Done: &done}
 	}
 	answer := Answer{Rivals: p.next.Rivals(entry)}
@@ -188,7 +188,7 @@ func (x *exchange) planReleases(ctx context.Context, p *plan, kept []string) err
 	}
 	for _, entry := range ended {
 		p.next.Released = slices.DeleteFunc(p.next.Released, func(earlier board.Entry) bool { return earlier.ID == entry.ID })
-		tip := cmp.Or(branches.Tip(entry.Branch), branches.CopyOf(entry.Branch).Tip)
+		tip := cmp.Or(branches.Tip(entry.Branch), branches.RemoteBranchOf(entry.Branch).Tip)
 		if tip == "" {
 			continue
 		}

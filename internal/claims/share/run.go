@@ -15,7 +15,7 @@ type Run struct {
 }
 
 // Push publishes what has changed here, with the run's finished branches. If some branches were not
-// pushed, the error wraps a HeldBack.
+// pushed, the error wraps a SkippedBranches.
 func (r Run) Push(ctx context.Context, w *workspace.Workspace) error {
 	return r.withOutbox(ctx, w, func(x *exchange, box *outbox) error {
 		skipped, err := x.pushBranches(ctx, r, box)

@@ -121,13 +121,13 @@ func Send(ctx context.Context, w *workspace.Workspace) {
 	limit := cmp.Or(w.NetworkTimeout, sendLimit)
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("there was no answer within %s", limit))
 	defer cancel()
-	if err := Deliver(ctx, w); err != nil {
+	if err := SendOrFail(ctx, w); err != nil {
 		w.Log.Warn("other machines do not see this yet: "+problem.Summary(err), problem.Run("the next command that reaches the remote sends it, such as", "status", "--fetch"))
 	}
 }
 
-// Deliver is Send with its failure as an error, and with more time.
-func Deliver(ctx context.Context, w *workspace.Workspace) error {
+// SendOrFail is Send with its failure as an error, and with more time.
+func SendOrFail(ctx context.Context, w *workspace.Workspace) error {
 	return withTurn(ctx, w, func(x *exchange) error { return x.run(ctx) })
 }
 
@@ -147,7 +147,7 @@ func SendLater(ctx context.Context, w *workspace.Workspace) {
 
 // WasLeftForLater reports whether SendLater has been called. It clears the mark, so only one
 // background process gets true.
-func WasLeftForLater(w *workspace.Workspace) bool { return w.SharesClaims() && later(w).Take() }
+func WasLeftForLater(w *workspace.Workspace) bool { return w.SharesClaims() && later(w).Clear() }
 
 func later(w *workspace.Workspace) state.Mark {
 	return state.MarkAt(filepath.Join(w.Board().Dir, "later"))

@@ -35,14 +35,14 @@ func resultPath(w *workspace.Workspace, id string) string {
 	return filepath.Join(resultsDir(w), id+".json")
 }
 
-// Undertake records that a task's result must be published when the task ends. The task's record must
+// QueueResultForPush records that a task's result must be published when the task ends. The task's record must
 // already name the run.
-func Undertake(w *workspace.Workspace, id, run string) error {
+func QueueResultForPush(w *workspace.Workspace, id, run string) error {
 	return saveResult(w, id, unpushedResult{Run: run})
 }
 
-// Offer records that an already completed task must be published, with its branch as it is now.
-func Offer(w *workspace.Workspace, done task.Task) error {
+// QueueCompletedForPush records that an already completed task must be published, with its branch as it is now.
+func QueueCompletedForPush(w *workspace.Workspace, done task.Task) error {
 	return saveResult(w, done.ID, unpushedResult{Run: done.Run, Branch: done.Branch, Tip: done.BranchTip})
 }
 
@@ -53,8 +53,8 @@ func saveResult(w *workspace.Workspace, id string, unpushed unpushedResult) erro
 	return resultFormat.Save(resultPath(w, id), unpushed)
 }
 
-// IsOwed reports whether a task's result has yet to be published.
-func IsOwed(w *workspace.Workspace, id string) bool { return disk.Exists(resultPath(w, id)) }
+// HasUnpushedResult reports whether a task's result has yet to be published.
+func HasUnpushedResult(w *workspace.Workspace, id string) bool { return disk.Exists(resultPath(w, id)) }
 
 func forgetResult(w *workspace.Workspace, id string) error { return disk.Remove(resultPath(w, id)) }
 

@@ -139,6 +139,6 @@ func claimStatus(claim *status.Claim) *ClaimStatus {
 	return &ClaimStatus{
 		Claim: NewClaim(claim.Claim), Idle: claim.Idle, Dead: claim.Dead, HasWorktree: claim.InWorktree || claim.OnMain,
 		Unclear: claim.Doubt, OnMain: claim.OnMain, Lost: !claim.InFile() && claim.Machine == "", LastActive: claim.LastActive,
-		Remote: claim.Machine != "", Machine: claim.Machine, Sharing: claim.Standing, Clash: claim.Trouble, HeldByOther: claim.SomeoneElses,
+		Remote: claim.Machine != "", Machine: claim.Machine, Sharing: claim.Standing, Clash: claim.Trouble, HeldByOther: claim.HeldByOther,
 	}
 }

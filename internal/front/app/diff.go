@@ -94,7 +94,7 @@ func (s *Session) findWork(ctx context.Context, req OwnWorkRequest) (ownWork, er
 	}
 	onto := ""
 	if req.Parent != "" {
-		onto = cmp.Or(branches.Tip(req.Parent), branches.CopyOf(req.Parent).Tip)
+		onto = cmp.Or(branches.Tip(req.Parent), branches.RemoteBranchOf(req.Parent).Tip)
 	}
 	if onto == "" {
 		start, err := branches.Start(ctx)

@@ -42,7 +42,7 @@ func (s *Session) Environments(ctx context.Context) ([]Environment, error) {
 	}
 	var all []Environment
 	for _, tree := range v.Trees {
-		if tree.Record().Scratch || v.Busy(tree.Path) != nil {
+		if tree.Record().Scratch || v.UnfinishedAt(tree.Path) != nil {
 			continue
 		}
 		if err := v.CheckUsable(tree); err != nil {

@@ -15,13 +15,13 @@ func checkOutPullRequest(ctx context.Context, w *workspace.Workspace, req Worktr
 	if req.Base != "" {
 		return nil, problem.New(problem.Usage, problem.BadUsage, "--base and a pull request contradict each other: give one")
 	}
-	found, err := create.FetchReview(ctx, w, req.Name)
+	found, err := create.FetchPull(ctx, w, req.Name)
 	if err != nil {
 		return nil, err
 	}
-	req.Name = lineage.ReviewName(found.Number)
-	req.Review = found
-	req.Claim.Repeats = true
+	req.Name = lineage.PullWorktreeName(found.Number)
+	req.Pull = found
+	req.Claim.MayUpdateOwn = true
 
 	created, err := create.Create(ctx, w, req)
 	if err != nil || created.NewBranch {
@@ -30,7 +30,7 @@ func checkOutPullRequest(ctx context.Context, w *workspace.Workspace, req Worktr
 	if err := updateExisting(ctx, w, created, found.Head.Commit); err != nil {
 		return created, err
 	}
-	return created, create.SetUpIfRead(ctx, w, created)
+	return created, create.SetUpIfVouched(ctx, w, created)
 }
 
 // updateExisting updates an existing worktree from the pull request or the remote branch that it checks out.

@@ -98,7 +98,7 @@ func (s *Session) Reap(ctx context.Context) error {
 	}
 	err = upkeep.Background(ctx, w)
 	if share.WasLeftForLater(w) {
-		err = errors.Join(err, share.Deliver(ctx, w))
+		err = errors.Join(err, share.SendOrFail(ctx, w))
 	}
 	return err
 }

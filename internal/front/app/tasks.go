@@ -82,7 +82,7 @@ func (s *Session) describeTasks(v *view.View, tasks []task.Task) []api.Task {
 func (s *Session) nextStep(v *view.View, t task.Task) string {
 	where := result.ShortPath(s.Root(), t.Worktree)
 	switch {
-	case t.Status == task.NeedsAttention && t.Worktree == "" && share.IsOwed(v.Workspace, t.ID):
+	case t.Status == task.NeedsAttention && t.Worktree == "" && share.HasUnpushedResult(v.Workspace, t.ID):
 		return "run work --push again"
 	case t.Merged:
 	case t.Lost:

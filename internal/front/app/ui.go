@@ -52,7 +52,7 @@ func (s *Session) AutoCheckpoint(ctx context.Context, paths []string, cause stri
 	var failures []error
 	for _, path := range paths {
 		tree := v.TreeAt(path)
-		if tree == nil || tree.Record().Scratch || v.Busy(path) != nil || v.CheckUsable(tree) != nil {
+		if tree == nil || tree.Record().Scratch || v.UnfinishedAt(path) != nil || v.CheckUsable(tree) != nil {
 			continue
 		}
 		_, err := undo.Save(ctx, v, tree, checkpoint.Cause{Text: cause})

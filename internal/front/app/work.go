@@ -119,7 +119,7 @@ func incomplete(tasks []task.Task) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	return problem.New(problem.Failed, problem.Incomplete, "%d of %s did not complete: %s", len(ids), text.Count(len(tasks), "task"), text.Some(ids))
+	return problem.New(problem.Failed, problem.Incomplete, "%d of %s did not complete: %s", len(ids), text.Count(len(tasks), "task"), text.FirstFew(ids))
 }
 
 // wouldFail is the error for the tasks that a dry run finds would fail, or nil.
@@ -131,5 +131,5 @@ func wouldFail(tasks []task.Task) error {
 		return nil
 	}
 	ids := api.Each(failing, func(t task.Task) string { return t.ID })
-	return problem.New(problem.Failed, problem.Incomplete, "%d of %s would not complete: %s", len(ids), text.Count(len(tasks), "task"), text.Some(ids))
+	return problem.New(problem.Failed, problem.Incomplete, "%d of %s would not complete: %s", len(ids), text.Count(len(tasks), "task"), text.FirstFew(ids))
 }

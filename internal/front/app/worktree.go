@@ -47,7 +47,7 @@ func createOrUpdate(ctx context.Context, w *workspace.Workspace, req WorktreeReq
 		return checkOutPullRequest(ctx, w, req)
 	}
 	if req.Trusted { // Vouching follows a first call, which has claimed the worktree.
-		req.Claim.Repeats = true
+		req.Claim.MayUpdateOwn = true
 	}
 	created, err := create.Create(ctx, w, req)
 	if err != nil || !created.Existed {
@@ -56,7 +56,7 @@ func createOrUpdate(ctx context.Context, w *workspace.Workspace, req WorktreeReq
 	if err := updateExisting(ctx, w, created, ""); err != nil {
 		w.Log.Warn(err.Error(), problem.From(err).Hints...)
 	}
-	return created, create.SetUpIfRead(ctx, w, created)
+	return created, create.SetUpIfVouched(ctx, w, created)
 }
 
 // Claim claims a worktree, or a name that has none. The name may be "".

@@ -42,9 +42,9 @@ claimed or occupied worktree, even with --force.`,
 func (c *invocation) showSweep(answer *api.Outcome, succeeded bool) {
 	switch {
 	case len(answer.WoundUp) > 0 && answer.DryRun:
-		c.say("Would wind up the tasks of a dead run: " + text.Some(answer.WoundUp))
+		c.say("Would wind up the tasks of a dead run: " + text.FirstFew(answer.WoundUp))
 	case len(answer.WoundUp) > 0:
-		c.say("Wound up the tasks of a dead run: " + text.Some(answer.WoundUp))
+		c.say("Wound up the tasks of a dead run: " + text.FirstFew(answer.WoundUp))
 	case answer.Details.Empty() && succeeded:
 		c.say("nothing to clean")
 	}

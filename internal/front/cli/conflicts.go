@@ -47,7 +47,7 @@ func (c *invocation) showConflicts(forecast *api.Conflicts, succeeded bool) {
 		}
 	}
 	for _, pair := range forecast.Overlaps {
-		c.say(pairName(pair) + " would merge, but both change " + text.Some(pair.Files))
+		c.say(pairName(pair) + " would merge, but both change " + text.FirstFew(pair.Files))
 	}
 	if succeeded {
 		c.say("No conflicts")

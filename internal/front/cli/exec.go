@@ -43,7 +43,7 @@ worktree in turn, and aw exits 1 if it failed in any.`,
 				if c.env.Embedded {
 					return execFailure(command[0], program.Run(ctx))
 				}
-				return execFailure(command[0], program.Become())
+				return execFailure(command[0], program.Exec())
 			})
 			return run(cmd, names)
 		},
@@ -70,7 +70,7 @@ func (c *invocation) runInAll(ctx context.Context, session *app.Session, command
 		}
 	}
 	if len(failed) > 0 {
-		return problem.New(problem.Failed, problem.ExecFailed, "it failed in %d of %s: %s", len(failed), text.Count(len(all), "worktree"), text.Some(failed))
+		return problem.New(problem.Failed, problem.ExecFailed, "it failed in %d of %s: %s", len(failed), text.Count(len(all), "worktree"), text.FirstFew(failed))
 	}
 	return nil
 }

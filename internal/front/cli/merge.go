@@ -73,5 +73,5 @@ func (c *invocation) showMerged(merged app.Merged, dryRun bool) {
 	if dryRun {
 		verb = "would stay"
 	}
-	c.say(fmt.Sprintf("Uncommitted work %s behind in %s: %s", verb, c.short(merged.Worktree), text.Some(merged.Uncommitted)))
+	c.say(fmt.Sprintf("Uncommitted work %s behind in %s: %s", verb, c.short(merged.Worktree), text.FirstFew(merged.Uncommitted)))
 }

@@ -111,7 +111,7 @@ func (c *invocation) showHistory(answer *api.History) {
 	}
 	c.table([]string{"NAME", "AGE", "TIP", "CAUSE"}, api.Each(answer.History, func(removal api.Removal) row {
 		return row{
-			cells: []cell{{removal.Name, bold}, {text.Age(removal.At), plain}, {text.Short(removal.Tip), plain}, {removal.Cause, plain}},
+			cells: []cell{{removal.Name, bold}, {text.Age(removal.At), plain}, {text.ShortID(removal.Tip), plain}, {removal.Cause, plain}},
 			notes: []string{c.commandNote("bring it back", c.front.Spell(result.RestoreHint(removal.ID)))},
 		}
 	}))

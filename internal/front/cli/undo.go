@@ -45,7 +45,7 @@ func (c *invocation) showCheckpoints(answer *api.Checkpoints) {
 			c.say(fmt.Sprintf("Nothing new in %s since checkpoint %s", saved.Name, saved.ID))
 		}
 		if len(saved.LeftOut) > 0 {
-			c.say("  left out: " + text.Some(saved.LeftOut))
+			c.say("  left out: " + text.FirstFew(saved.LeftOut))
 		}
 	}
 }
@@ -97,8 +97,8 @@ func (c *invocation) showUndone(undone *api.Undone) {
 	}
 	c.say("Took " + target)
 	c.say("  changed: "+done.Difference.String(), problem.RunOn("take that back", "undo", done.Name, "--to", done.Saved))
-	if len(done.Spared) > 0 {
-		c.Info("Left in place, since git ignores them: " + text.Some(done.Spared))
+	if len(done.KeptIgnored) > 0 {
+		c.Info("Left in place, since git ignores them: " + text.FirstFew(done.KeptIgnored))
 	}
 }
 

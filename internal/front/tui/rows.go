@@ -149,7 +149,7 @@ func (r row) facts() []line {
 		add(red, string(w.Trouble), w.Detail)
 	}
 	for _, c := range r.conflicts {
-		add(red, "conflicts with "+c.with, text.Some(c.files))
+		add(red, "conflicts with "+c.with, text.FirstFew(c.files))
 	}
 	add(plain, "task", r.purpose())
 	if t := r.task; t != nil {
@@ -169,7 +169,7 @@ func (r row) facts() []line {
 			add(plain, "machine", c.Machine)
 			add(plain, "branch", c.Branch)
 		}
-		add(plain, "files", text.Some(c.Files))
+		add(plain, "files", text.FirstFew(c.Files))
 		add(yellow, "unclear", c.Unclear)
 		add(red, string(c.Sharing), c.Clash)
 		if c.Sharing == view.Unshared {

@@ -73,7 +73,7 @@ func diffLines(diff *app.Diff) []line {
 		lines = append(lines, line{"The rest is too long to show", yellow})
 	}
 	if len(diff.NotShown) > 0 {
-		lines = append(lines, line{"Untracked, and not shown: " + text.Some(diff.NotShown), yellow})
+		lines = append(lines, line{"Untracked, and not shown: " + text.FirstFew(diff.NotShown), yellow})
 	}
 	return lines
 }

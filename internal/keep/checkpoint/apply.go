@@ -145,7 +145,7 @@ func (s *Staged) delete(path Path) error {
 	if !s.from.unchanged(path) {
 		return fmt.Errorf("delete %s: %w", path, ErrChanged)
 	}
-	defer disk.Unseal(filepath.Dir(target))()
+	defer disk.MakeWritable(filepath.Dir(target))()
 	if err := os.Remove(target); err != nil {
 		return err
 	}

@@ -81,7 +81,7 @@ func (d Difference) None() bool {
 func (d Difference) String() string {
 	var parts []string
 	if len(d.Files) > 0 {
-		parts = append(parts, fmt.Sprintf("%s (%s)", text.Count(len(d.Files), "file"), text.Some(d.Files)))
+		parts = append(parts, fmt.Sprintf("%s (%s)", text.Count(len(d.Files), "file"), text.FirstFew(d.Files)))
 	}
 	if len(d.Staged) > 0 && d.From.Head == d.To.Head {
 		parts = append(parts, "the index")

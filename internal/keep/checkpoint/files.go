@@ -125,7 +125,7 @@ func (f *fileReader) identify(ctx context.Context) error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	f.hasNewIDs = slices.ContainsFunc(unknown, func(file *diskFile) bool { return file.OID != "" && file.stamp.SettledBy(f.started) })
+	f.hasNewIDs = slices.ContainsFunc(unknown, func(file *diskFile) bool { return file.OID != "" && file.stamp.IsReliableAt(f.started) })
 	f.collect()
 	return nil
 }

@@ -108,7 +108,7 @@ func positionOf(ctx context.Context, repo *git.Repo, checkout Checkout) (Positio
 	if position.Branch == "" {
 		return position, nil
 	}
-	tip, err := repo.Commit(ctx, git.Heads+position.Branch)
+	tip, err := repo.ResolveCommit(ctx, git.Heads+position.Branch)
 	position.Tip = tip
 	if !position.Detached {
 		position.Head = tip
@@ -150,7 +150,7 @@ func (r *Reading) committed(ctx context.Context) ([]git.IndexEntry, error) {
 
 func (r *Reading) readOperation(ctx context.Context) (err error) {
 	admin := r.checkout.Admin
-	if r.Paused.Name, err = r.store.Repo.Paused(ctx, admin); err != nil || r.Paused.Name == "" {
+	if r.Paused.Name, err = r.store.Repo.PausedOperation(ctx, admin); err != nil || r.Paused.Name == "" {
 		return err
 	}
 	if r.Paused.Refs, err = r.store.Repo.OperationRefs(ctx, admin); err != nil {

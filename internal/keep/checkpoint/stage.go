@@ -51,7 +51,7 @@ func (s *Staged) pathOf(index int) string { return filepath.Join(s.dir, strconv.
 
 func (s *Staged) fill(ctx context.Context, source Checkpoint) error {
 	store := s.series.store
-	whole, err := store.Repo.Whole(ctx, source.Commit)
+	whole, err := store.Repo.HasWholeCommit(ctx, source.Commit)
 	if err != nil {
 		return err
 	}

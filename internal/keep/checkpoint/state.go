@@ -187,5 +187,5 @@ func (p Position) String() string {
 	if p.Head == "" {
 		return name + ", with no commits"
 	}
-	return name + " at " + text.Short(p.Head)
+	return name + " at " + text.ShortID(p.Head)
 }

@@ -59,25 +59,25 @@ func (s Store) Add(ctx context.Context, label Label, objects []git.Object, share
 	opening.Go(func() { content, contentErr = lfs.Open(ctx, s.Repo) })
 	defer opening.Wait()
 
-	commit, err := s.Repo.Bundle(ctx, objects, "activework "+label.String(), time.Now().Unix())
+	commit, err := s.Repo.CommitReaching(ctx, objects, "activework "+label.String(), time.Now().Unix())
 	if err != nil {
 		return "", err
 	}
-	if err := s.Renew(ctx, label, commit); err != nil {
+	if err := s.HoldCommit(ctx, label, commit); err != nil {
 		return "", err
 	}
 	opening.Wait()
 	if contentErr != nil {
 		return "", contentErr
 	}
-	if err := content.Keep(ctx, git.Reach{From: []string{commit}, Not: shared, NotRemotes: true}, s.lfsDirOf(label)); err != nil {
+	if err := content.Keep(ctx, git.ObjectRange{From: []string{commit}, Not: shared, NotRemotes: true}, s.lfsDirOf(label)); err != nil {
 		return "", fmt.Errorf("keep the LFS content: %w", err)
 	}
 	return commit, nil
 }
 
-// Renew holds one commit, usually a commit that Add has returned earlier.
-func (s Store) Renew(ctx context.Context, label Label, commit string) error {
+// HoldCommit holds one commit, usually a commit that Add has returned earlier.
+func (s Store) HoldCommit(ctx context.Context, label Label, commit string) error {
 	return s.inTurn(ctx, func() error { return s.Repo.Hold(ctx, label.String(), commit) })
 }
 
@@ -119,7 +119,7 @@ func (s Store) Release(ctx context.Context, needed func(Label) bool) error {
 		return !slices.Contains([]Kind{Rescue, History, Checkpoint}, label.Kind) || needed(label)
 	}
 	return s.inTurn(ctx, func() error {
-		if err := s.Repo.Unhold(ctx, wanted); err != nil {
+		if err := s.Repo.DropHolds(ctx, wanted); err != nil {
 			return err
 		}
 		labels, err := disk.List(s.LFSDir())

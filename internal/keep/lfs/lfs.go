@@ -77,7 +77,7 @@ func (s Store) Has(pointer Pointer) bool {
 }
 
 // Keep links or copies the content of every reachable pointer into dir, where no prune finds it.
-func (s Store) Keep(ctx context.Context, reach git.Reach, dir string) error {
+func (s Store) Keep(ctx context.Context, reach git.ObjectRange, dir string) error {
 	if !s.InUse() {
 		return nil
 	}

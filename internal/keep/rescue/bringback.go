@@ -58,14 +58,14 @@ func (e *Entry) MoveInto(ctx context.Context, path string) (clashes []string, er
 		return nil, os.MkdirAll(path, 0o777)
 	}
 	if _, err := git.GitFileTarget(temp); err == nil {
-		reseal := disk.Unseal(temp)
+		reseal := disk.MakeWritable(temp)
 		err = os.Remove(filepath.Join(temp, ".git"))
 		reseal()
 		if err != nil {
 			return nil, err
 		}
 	}
-	if clashes, err = disk.Merge(temp, path); err != nil || len(clashes) == 0 {
+	if clashes, err = disk.MergeFolders(temp, path); err != nil || len(clashes) == 0 {
 		return nil, err
 	}
 	left := *e
@@ -120,7 +120,7 @@ func (e *Entry) moveAdmin(ctx context.Context, to Place) error {
 			return err
 		}
 	}
-	if err := repo.Rehome(e.admin(), to.Admin); err != nil {
+	if err := repo.WriteCommonDir(e.admin(), to.Admin); err != nil {
 		return err
 	}
 	if err := repo.Relink(ctx, e.admin(), to.Admin, to.Path); err != nil {
@@ -136,7 +136,7 @@ func (e *Entry) moveAdmin(ctx context.Context, to Place) error {
 func (e *Entry) restoreHead(ctx context.Context, g git.Git, to Place) error {
 	renamed := to.Branch != e.Branch
 	if renamed {
-		if err := git.RenamePaused(to.Admin, e.Branch, to.Branch); err != nil {
+		if err := git.RenameReturnBranch(to.Admin, e.Branch, to.Branch); err != nil {
 			return err
 		}
 	}
@@ -167,12 +167,12 @@ func (e *Entry) CheckRestored(ctx context.Context, to Place) error {
 		return errors.New(why)
 	}
 	g := e.store.Repo.In(to.Path)
-	head, err := g.Commit(ctx, "HEAD")
+	head, err := g.ResolveCommit(ctx, "HEAD")
 	if err != nil {
 		return err
 	}
 	if head != e.Head && head != e.Tip {
-		return fmt.Errorf("its HEAD is at %q, not at %s", head, text.Short(e.Head))
+		return fmt.Errorf("its HEAD is at %q, not at %s", head, text.ShortID(e.Head))
 	}
 	_, err = g.Index(ctx, "HEAD")
 	return err

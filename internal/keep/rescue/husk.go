@@ -51,9 +51,9 @@ func EnclosingHusk(dir string) (husk, common string) {
 	return "", ""
 }
 
-// Strays lists the files that were written into a husk, and its folders,
+// HuskContents lists the files that were written into a husk, and its folders,
 // deepest first.
-func Strays(husk string) (files, folders []string, err error) {
+func HuskContents(husk string) (files, folders []string, err error) {
 	err = filepath.WalkDir(husk, func(path string, entry fs.DirEntry, err error) error {
 		switch rel, _ := disk.Below(husk, path); {
 		case err != nil:
@@ -76,12 +76,12 @@ func (s Store) RemoveHusk(husk string, folders []string) error {
 		if folder == husk {
 			break
 		}
-		disk.Unseal(filepath.Dir(folder))
+		disk.MakeWritable(filepath.Dir(folder))
 		if err := os.Remove(folder); err != nil {
 			return err
 		}
 	}
-	disk.Unseal(husk)
+	disk.MakeWritable(husk)
 	if err := disk.Remove(filepath.Join(husk, ".git")); err != nil {
 		return err
 	}

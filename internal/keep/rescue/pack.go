@@ -25,8 +25,8 @@ type Packed struct {
 	Refs
 }
 
-// Secured reports whether the rescue has its objects in its own folder.
-func (e *Entry) Secured() bool { return e.Packed != nil }
+// IsPacked reports whether the rescue has its objects in its own folder.
+func (e *Entry) IsPacked() bool { return e.Packed != nil }
 
 // packed is empty for a rescue that has no pack yet.
 func (e *Entry) packed() Packed { return *cmp.Or(e.Packed, new(Packed)) }
@@ -52,7 +52,7 @@ func (e *Entry) holdAndPack(ctx context.Context, admin string, shared []string) 
 	if err != nil {
 		return err
 	}
-	if err := e.writePack(ctx, git.Reach{From: []string{anchor}, Not: shared}); err != nil {
+	if err := e.writePack(ctx, git.ObjectRange{From: []string{anchor}, Not: shared}); err != nil {
 		return fmt.Errorf("pack its objects: %w", err)
 	}
 	return e.savePacked(Packed{Anchor: anchor, Refs: refs})
@@ -64,7 +64,7 @@ func (e *Entry) savePacked(packed Packed) error {
 }
 
 // writePack replaces the entry's pack with one that is verified and on disk.
-func (e *Entry) writePack(ctx context.Context, reach git.Reach) error {
+func (e *Entry) writePack(ctx context.Context, reach git.ObjectRange) error {
 	partial := e.file("partial.pack")
 	defer os.Remove(partial)
 	out, err := disk.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
@@ -109,7 +109,7 @@ func (e *Entry) neededObjects(ctx context.Context, admin string) (Refs, []git.Ob
 	if err != nil {
 		return refs, nil, err
 	}
-	g := repo.Admin(admin)
+	g := repo.InGitDir(admin)
 	objects, err := g.Objects(ctx, distinct(slices.Concat(names, named, []string{"HEAD"})))
 	if err != nil {
 		return refs, nil, err
@@ -139,11 +139,11 @@ func objectsNamedIn(admin string) ([]string, error) {
 
 // Pack packs a rescue that has no pack yet, such as a rescue that started as trash. The caller has the entry's lease.
 func (e *Entry) Pack(ctx context.Context, shared []string) error {
-	if e.Secured() {
+	if e.IsPacked() {
 		return nil
 	}
 	if e.Kind == Worktree && disk.Exists(e.admin()) {
-		if err := e.store.Repo.Rehome(e.admin(), e.admin()); err != nil {
+		if err := e.store.Repo.WriteCommonDir(e.admin(), e.admin()); err != nil {
 			return err
 		}
 	}
@@ -157,7 +157,7 @@ func (e *Entry) Pack(ctx context.Context, shared []string) error {
 // WithoutPack returns the rescues that have no pack yet.
 func (s Store) WithoutPack() []*Entry {
 	entries, _ := s.List() // Doctor reports those that cannot be read.
-	return slices.DeleteFunc(entries, (*Entry).Secured)
+	return slices.DeleteFunc(entries, (*Entry).IsPacked)
 }
 
 // RecoverObjects makes sure that git has every object that the rescue needs, and holds
@@ -169,7 +169,7 @@ func (e *Entry) RecoverObjects(ctx context.Context) error {
 	if e.Kind == Files || needed == "" {
 		return nil
 	}
-	whole, err := repo.Whole(ctx, needed)
+	whole, err := repo.HasWholeCommit(ctx, needed)
 	if err == nil && !whole && anchor != "" {
 		whole, err = e.importPack(ctx, needed)
 	}
@@ -179,7 +179,7 @@ func (e *Entry) RecoverObjects(ctx context.Context) error {
 	if !whole {
 		return fmt.Errorf("git no longer has the commits that the rescue of %s builds on; its files are in %s", e.Name, e.Dir())
 	}
-	if err := e.store.Holds.Renew(ctx, e.Label(), needed); err != nil {
+	if err := e.store.Holds.HoldCommit(ctx, e.Label(), needed); err != nil {
 		return err
 	}
 	return e.store.Holds.PutBackLFS(ctx, e.Label())
@@ -194,21 +194,21 @@ func (e *Entry) importPack(ctx context.Context, anchor string) (whole bool, err 
 	if err := e.store.Repo.ImportPack(ctx, pack); err != nil {
 		return false, fmt.Errorf("read %s: %w", pack.Name(), err)
 	}
-	return e.store.Repo.Whole(ctx, anchor)
+	return e.store.Repo.HasWholeCommit(ctx, anchor)
 }
 
 // LostItsPack reports whether a rescue was packed, and its pack is gone.
 func (e *Entry) LostItsPack() bool {
-	return e.Kind != Files && e.Secured() && !disk.Exists(e.file(packFile))
+	return e.Kind != Files && e.IsPacked() && !disk.Exists(e.file(packFile))
 }
 
 // Repack packs a rescue again. It fails if git no longer has the objects.
 func (e *Entry) Repack(ctx context.Context, shared []string) error {
 	anchor := e.packed().Anchor
-	if whole, err := e.store.Repo.Whole(ctx, anchor); err != nil || !whole {
+	if whole, err := e.store.Repo.HasWholeCommit(ctx, anchor); err != nil || !whole {
 		return errors.Join(err, errors.New("git no longer has its commits"))
 	}
-	return e.writePack(ctx, git.Reach{From: []string{anchor}, Not: shared})
+	return e.writePack(ctx, git.ObjectRange{From: []string{anchor}, Not: shared})
 }
 
 // BranchLog returns the reflog that the rescue's branch had.

@@ -153,14 +153,14 @@ func (e *Entry) rescueIfUnique(ctx context.Context) error {
 // findLateWork describes the work that arrived after the removal had checked the worktree.
 func (e *Entry) findLateWork(ctx context.Context) ([]string, error) {
 	repo := e.store.Repo
-	if err := repo.Rehome(e.admin(), e.admin()); err != nil {
+	if err := repo.WriteCommonDir(e.admin(), e.admin()); err != nil {
 		return nil, err
 	}
 	if e.Partial && !disk.Exists(filepath.Join(e.admin(), "index")) {
 		if err := disk.Remove(filepath.Join(e.admin(), "index.lock")); err != nil {
 			return nil, err
 		}
-		if err := repo.Admin(e.admin()).ReadTree(ctx, e.Head); err != nil {
+		if err := repo.InGitDir(e.admin()).ReadTree(ctx, e.Head); err != nil {
 			return nil, err
 		}
 	}
@@ -168,7 +168,7 @@ func (e *Entry) findLateWork(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	found := report.Unique()
+	found := report.DescribeWork()
 	now := git.Worktree{Admin: e.admin()}
 	if err := repo.ReadHead(ctx, &now); err != nil {
 		return nil, err

@@ -17,9 +17,9 @@ func (e *Entry) CheckRecords() error {
 	return nil
 }
 
-// ForgetThinning repairs a rescue whose list of dropped files is damaged. A restore then checks out
+// CheckOutMissingOnRestore repairs a rescue whose list of dropped files is damaged. A restore then checks out
 // every file that the index has and the rescue lacks, even a file that was deleted on purpose.
-func (e *Entry) ForgetThinning() error {
+func (e *Entry) CheckOutMissingOnRestore() error {
 	if _, _, err := thinFormat.Load(e.file(thinList)); !record.IsDamaged(err) {
 		return nil
 	}

@@ -56,7 +56,7 @@ func distinct(names []string) []string {
 // Replay gives a worktree its reflog and its own refs back. It leaves HEAD on
 // branch, or detached at commit if branch is "".
 func (r Refs) Replay(ctx context.Context, g git.Git, branch, commit string) error {
-	if err := g.Replay(ctx, "HEAD", r.HeadLog); err != nil {
+	if err := g.RebuildReflog(ctx, "HEAD", r.HeadLog); err != nil {
 		return err
 	}
 	if err := g.PointHead(ctx, branch, commit, "activework: restored"); err != nil {

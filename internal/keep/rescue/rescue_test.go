@@ -31,7 +31,7 @@ func take(t *testing.T, script string, saved ...string) (*repotest.Repo, rescue.
 
 func publishAndReap(t *testing.T, store rescue.Store, entry *rescue.Entry) []*rescue.Entry {
 	t.Helper()
-	repotest.Must(t, entry.Publish())
+	repotest.Must(t, entry.LeaveStaging())
 	// These are upkeep's steps: a rescue that started as trash is thinned only once it is packed.
 	repotest.Must(t, store.Reap(t.Context(), rescue.ReapOptions{Wait: true, OnlyFindRescues: true}))
 	for _, found := range store.WithoutPack() {
@@ -78,7 +78,7 @@ func TestThinningDropsOnlyWhatRefillGivesBack(t *testing.T) {
 func TestTrashThatWasFoundToHoldWorkIsKeptAfterAKill(t *testing.T) {
 	t.Parallel()
 	repo, store, entry := take(t, "true")
-	repotest.Must(t, entry.Publish())
+	repotest.Must(t, entry.LeaveStaging())
 	// The killed process had saved its finding in the manifest, and had not moved the entry yet.
 	repo.Run(`cd .git/activework/trash/*; sed 's/"cause"/"saved":["a commit on a detached HEAD"],&/' manifest.json > new; mv new manifest.json`)
 	repotest.Must(t, store.Reap(t.Context(), rescue.ReapOptions{Wait: true}))

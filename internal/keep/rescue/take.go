@@ -115,7 +115,7 @@ func (e *Entry) moveContents(dir, to string, stay map[string]bool) error {
 	if err := os.Mkdir(to, 0o700); err != nil {
 		return err
 	}
-	defer disk.Unseal(dir)()
+	defer disk.MakeWritable(dir)()
 	names, err := disk.List(dir)
 	if err != nil {
 		return err
@@ -172,7 +172,7 @@ func (e *Entry) inspect(ctx context.Context, admin string) (*contents.Report, er
 	inspector := contents.Inspector{Repo: e.store.Repo, Disposable: e.store.Disposable, Thorough: true}
 	return inspector.Inspect(ctx, contents.Target{
 		Admin: admin, Path: e.files(),
-		Moved: &contents.Origin{Admin: e.Admin, Path: e.Path, Head: e.Head, Partial: e.Partial},
+		Moved: &contents.BeforeMove{Admin: e.Admin, Path: e.Path, Head: e.Head, Partial: e.Partial},
 	})
 }
 
@@ -188,7 +188,7 @@ func (e *Entry) PutBack(ctx context.Context) error {
 			from = e.aside() // The original; the tree is then a copy.
 		}
 		var err error
-		if clashes, err = disk.Merge(from, e.Path); err != nil {
+		if clashes, err = disk.MergeFolders(from, e.Path); err != nil {
 			return fmt.Errorf("move %s back from %s: %w", e.Path, from, err)
 		}
 	}
@@ -205,8 +205,8 @@ func (e *Entry) PutBack(ctx context.Context) error {
 	return e.makeRescue(ctx)
 }
 
-// Publish moves a taken entry to rescues/ or trash/. Reap does the rest.
-func (e *Entry) Publish() error {
+// LeaveStaging moves a taken entry to rescues/ or trash/. Reap does the rest.
+func (e *Entry) LeaveStaging() error {
 	if !e.IsRescue() {
 		return e.moveTo(trash)
 	}
@@ -226,7 +226,7 @@ func (e *Entry) makeRescue(ctx context.Context) error {
 	if err := errors.Join(e.save(), e.store.mark(unreported, e.ID)); err != nil {
 		return err
 	}
-	return e.Publish()
+	return e.LeaveStaging()
 }
 
 // copyLateWrites is for a rescue that was copied from another filesystem. It copies the files

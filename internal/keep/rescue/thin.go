@@ -41,7 +41,7 @@ func (e *Entry) pathOf(file thinFile) string { return filepath.Join(e.tree(), st
 // thinOnce thins the rescue if its marker is still there. A failure only costs space, so the marker
 // goes either way. A rescue without a pack keeps its marker, so that upkeep runs again and packs it.
 func (e *Entry) thinOnce(ctx context.Context) error {
-	if !disk.Exists(e.thinMarker()) || !e.Secured() {
+	if !disk.Exists(e.thinMarker()) || !e.IsPacked() {
 		return nil
 	}
 	var err error
@@ -55,7 +55,7 @@ func (e *Entry) thinOnce(ctx context.Context) error {
 }
 
 func (e *Entry) thin(ctx context.Context) error {
-	if err := e.store.Repo.Rehome(e.admin(), e.admin()); err != nil {
+	if err := e.store.Repo.WriteCommonDir(e.admin(), e.admin()); err != nil {
 		return err
 	}
 	if !disk.Exists(e.file(thinList)) {

@@ -85,7 +85,7 @@ func (r *restoration) fromHistory(ctx context.Context, h *rescue.History) error 
 	if err != nil {
 		return err
 	}
-	r.restored.Saved = []string{"its commits up to " + text.Short(commit)}
+	r.restored.Saved = []string{"its commits up to " + text.ShortID(commit)}
 	if h.Kind == rescue.Worktree {
 		if err := r.recreate(ctx, h, commit); err != nil {
 			return err
@@ -117,7 +117,7 @@ func (r *restoration) recoverObjects(ctx context.Context, h *rescue.History) err
 	if commit == "" {
 		return problem.New(problem.Failed, problem.NotFound, "%s had no commits, so there is nothing to bring back", h.Name)
 	}
-	whole, err := r.w.Repo.Whole(ctx, commit)
+	whole, err := r.w.Repo.HasWholeCommit(ctx, commit)
 	if err != nil {
 		return fmt.Errorf("look for the commits of %s: %w", h.Name, err)
 	}
@@ -138,7 +138,7 @@ func (r *restoration) placeHistory(ctx context.Context, v *view.View, h *rescue.
 	var obstacle error
 	if h.Branch != "" && h.Tip != "" {
 		r.restored.Branch = r.branchFor(h.Manifest)
-		tip, err := r.w.Repo.Commit(ctx, git.Heads+r.restored.Branch)
+		tip, err := r.w.Repo.ResolveCommit(ctx, git.Heads+r.restored.Branch)
 		if err != nil {
 			return "", err
 		}
@@ -164,11 +164,11 @@ func (r *restoration) recreate(ctx context.Context, h *rescue.History, commit st
 	if h.Detached {
 		worktree.Branch = ""
 	}
-	worktree.Prepare = func(ctx context.Context, tree *view.Tree) error {
+	worktree.BeforeCheckout = func(ctx context.Context, tree *view.Tree) error {
 		if err := r.w.Checkpoints.Series(h.Checkpoints).AttachTo(tree.Admin); err != nil {
 			return err
 		}
-		return h.Replay(ctx, r.w.Repo.Admin(tree.Admin), worktree.Branch, commit)
+		return h.Replay(ctx, r.w.Repo.InGitDir(tree.Admin), worktree.Branch, commit)
 	}
 	tree, err := worktree.Create(ctx, r.w)
 	if err != nil {

@@ -29,7 +29,7 @@ func (r *restoration) plan(ctx context.Context, v *view.View, entry *rescue.Entr
 		obstacle = foreignClaimOn(v, intent.Path)
 	} else if entry.Branch != "" {
 		intent.Branch = r.branchFor(entry.Manifest)
-		tip, err := r.w.Repo.Commit(ctx, git.Heads+intent.Branch)
+		tip, err := r.w.Repo.ResolveCommit(ctx, git.Heads+intent.Branch)
 		if err != nil {
 			return nil, err
 		}
@@ -59,7 +59,7 @@ func branchMoved(branch string) error {
 
 // foreignClaimOn returns an error if someone else has claimed the worktree at path. Loose files must not go there.
 func foreignClaimOn(v *view.View, path string) error {
-	if tree := v.TreeAt(path); tree != nil && len(tree.Claims) > 0 && v.Foreign(tree.Claims[0]) {
+	if tree := v.TreeAt(path); tree != nil && len(tree.Claims) > 0 && v.NeedsForceToRelease(tree.Claims[0]) {
 		return fmt.Errorf("%s has claimed that worktree", tree.Claims[0].Owner)
 	}
 	return nil
@@ -89,7 +89,7 @@ func (r *restoration) placeWorktree(entry *rescue.Entry, intent *journal.Restore
 	default:
 		intent.Path = entry.Path
 	}
-	intent.Admin = r.w.Repo.FreeAdmin(adminName)
+	intent.Admin = r.w.Repo.UnusedAdminDir(adminName)
 }
 
 // checkPlace says why no worktree with this name, path and branch can be added, or is nil.

@@ -32,8 +32,8 @@ func (r *restoration) missingWorktree(v *view.View) *view.Tree {
 // rebuild gives a registered worktree its folder back: the files of its index,
 // and on top of them the unsaved work of its checkpoint.
 func (r *restoration) rebuild(ctx context.Context, v *view.View, tree *view.Tree) error {
-	if entry := v.Busy(tree.Path); entry != nil {
-		return entry.Unfinished()
+	if entry := v.UnfinishedAt(tree.Path); entry != nil {
+		return entry.UnfinishedError()
 	}
 	r.restored = Restored{Name: v.NameOf(tree), Path: r.placeFor(tree), Branch: tree.WorkBranch()}
 	turn, err := r.w.State.WaitTurn(ctx, state.RebuildQueue, nil)
@@ -55,7 +55,7 @@ func (r *restoration) rebuild(ctx context.Context, v *view.View, tree *view.Tree
 		return err
 	}
 	r.w.Step("folder back")
-	if err := create.Furnish(ctx, r.w, r.restored.Path); err != nil {
+	if err := create.AfterCheckout(ctx, r.w, r.restored.Path); err != nil {
 		r.w.Log.Warn(err.Error())
 	}
 	return r.setUp(ctx, putBackFiles)

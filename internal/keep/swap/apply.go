@@ -30,7 +30,7 @@ func (s swapper) completeOrTakeBack(ctx context.Context, p *plan, failure error)
 	if failure == nil {
 		return s.complete(ctx, p)
 	}
-	tip, err := s.Repo.Commit(ctx, git.Heads+p.Branch)
+	tip, err := s.Repo.ResolveCommit(ctx, git.Heads+p.Branch)
 	switch {
 	case err != nil:
 		return err
@@ -64,7 +64,7 @@ func (s swapper) forward(ctx context.Context, p *plan) error {
 	if err := s.switchIndex(ctx, p.Move, index); err != nil {
 		return err
 	}
-	if err := g.WithIndex(index).Skip(ctx, asStrings(p.Skipped)); err != nil {
+	if err := g.WithIndex(index).MarkSkipWorktree(ctx, asStrings(p.Skipped)); err != nil {
 		return err
 	}
 	if !alreadyMoved {
@@ -88,7 +88,7 @@ func (s swapper) moveBranch(ctx context.Context, p *plan) error {
 	}
 	if failure := g.UpdateRefs(ctx, p.Reason, update); failure != nil {
 		// Git may have been killed once it had done the work.
-		switch tip, err := s.Repo.Commit(ctx, update.Name); {
+		switch tip, err := s.Repo.ResolveCommit(ctx, update.Name); {
 		case err != nil || tip == p.Head.From:
 			return errors.Join(failure, err)
 		case tip != p.Head.To:
@@ -105,14 +105,14 @@ func (s swapper) tipIfCheckedOut(ctx context.Context, move Move) (string, error)
 	if err := s.Repo.ReadHead(ctx, &now); err != nil {
 		return "", err
 	}
-	paused, err := s.Repo.Paused(ctx, move.Admin)
+	paused, err := s.Repo.PausedOperation(ctx, move.Admin)
 	if err != nil {
 		return "", err
 	}
 	if now.Branch != move.Branch || paused != "" {
 		return "", ErrMoved
 	}
-	return s.Repo.Commit(ctx, git.Heads+move.Branch)
+	return s.Repo.ResolveCommit(ctx, git.Heads+move.Branch)
 }
 
 // complete does what follows the move of the branch.
@@ -123,7 +123,7 @@ func (s swapper) complete(ctx context.Context, p *plan) error {
 	s.step("index replaced")
 	p.tidyFolders(ctx)
 	// People and post-merge hooks expect the old commit in ORIG_HEAD. Failing to write it does not fail the move.
-	_ = s.Repo.Admin(p.Admin).ReplaceRefs(ctx, nil, []git.NamedRef{{Name: "ORIG_HEAD", OID: p.Head.From}})
+	_ = s.Repo.InGitDir(p.Admin).ReplaceRefs(ctx, nil, []git.NamedRef{{Name: "ORIG_HEAD", OID: p.Head.From}})
 	return nil
 }
 

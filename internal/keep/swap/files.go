@@ -131,7 +131,7 @@ func (p *plan) tidyFolders(ctx context.Context) {
 	}
 	if len(emptied) > 0 {
 		if users, err := occupancy.Scan(ctx, []string{p.Path}); err == nil {
-			standing := occupancy.Standing(p.Path, users[p.Path])
+			standing := occupancy.WorkingDirs(p.Path, users[p.Path])
 			for _, file := range emptied {
 				disk.RemoveEmptyParents(p.Path, file, standing)
 			}

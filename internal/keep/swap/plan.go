@@ -214,7 +214,7 @@ func (p *planner) matching(ctx context.Context, except map[string]bool, side fun
 	if len(entries) == 0 {
 		return same, nil
 	}
-	differing, err := p.git.Differing(ctx, entries)
+	differing, err := p.git.DifferingFiles(ctx, entries)
 	for _, path := range differing {
 		delete(same, path)
 	}

@@ -55,7 +55,7 @@ var ErrMoved = errors.New("the branch or its checkout keeps moving")
 // Obstacles are the local changes and other files that a move would overwrite.
 type Obstacles struct{ Paths []string }
 
-func (o *Obstacles) Error() string { return "it would overwrite " + text.Some(o.Paths) }
+func (o *Obstacles) Error() string { return "it would overwrite " + text.FirstFew(o.Paths) }
 
 // swapper makes moves in one repository.
 type swapper struct {

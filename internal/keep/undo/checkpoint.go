@@ -70,7 +70,7 @@ func (req CheckpointRequest) checkouts(v *view.View) ([]*view.Tree, error) {
 		return nil, problem.New(problem.Usage, problem.BadUsage, "--all and a name contradict each other: give one")
 	}
 	return view.Select(v.AllTrees(), func(tree *view.Tree) bool {
-		if tree.Record().Scratch || v.Busy(tree.Path) != nil {
+		if tree.Record().Scratch || v.UnfinishedAt(tree.Path) != nil {
 			return false
 		}
 		err := v.CheckUsable(tree)
@@ -94,8 +94,8 @@ func findCheckout(v *view.View, name, command string) (*view.Tree, error) {
 	if tree == nil {
 		return nil, view.NotFound(name)
 	}
-	if entry := v.Busy(tree.Path); entry != nil {
-		return nil, entry.Unfinished()
+	if entry := v.UnfinishedAt(tree.Path); entry != nil {
+		return nil, entry.UnfinishedError()
 	}
 	return tree, v.CheckUsable(tree)
 }

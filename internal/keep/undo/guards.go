@@ -19,13 +19,13 @@ import (
 func (u *undoing) checkOwner(v *view.View, tree *view.Tree) error {
 	if tree.Main && u.w.IsAgent && !u.Force {
 		for _, own := range v.Trees {
-			if slices.ContainsFunc(own.Claims, v.IsCallers) {
+			if slices.ContainsFunc(own.Claims, v.CallerMayUse) {
 				return problem.New(problem.Refused, problem.Locked, "That would undo the main checkout, and you have a worktree").
 					Hint(problem.RunOn("undo yours", "undo", v.NameOf(own)))
 			}
 		}
 	}
-	others := view.Select(tree.Claims, v.HeldAgainstCaller)
+	others := view.Select(tree.Claims, v.BlocksCaller)
 	if len(others) == 0 || u.Force {
 		return nil
 	}
@@ -58,7 +58,7 @@ func (u *undoing) check(ctx context.Context, v *view.View, tree *view.Tree) (txn
 	if step.Obstacles, err = inspect.CheckObstacles(ctx, v, tree, u.plan.Obstacles, "undo --force"); err != nil || u.Force {
 		return step, err
 	}
-	return step, problem.New(problem.Refused, problem.LocalChanges, "Going back would overwrite what no checkpoint holds: %s", text.Some(u.plan.Obstacles)).
+	return step, problem.New(problem.Refused, problem.LocalChanges, "Going back would overwrite what no checkpoint holds: %s", text.FirstFew(u.plan.Obstacles)).
 		Detail(problem.PathLabel, tree.Path).
 		Hint(u.forceHint("move that away, or rescue it and undo"))
 }
@@ -80,8 +80,8 @@ func (u *undoing) checkBranch(v *view.View, branches *trunk.Branches, tree *view
 		return nil
 	}
 	refusal := problem.New(problem.Refused, problem.Locked, "Going back would move %s, which undo never does to trunk or a protected branch", to.Branch).
-		Detail("now", cmp.Or(text.Short(branches.Tip(to.Branch)), "no commits")).
-		Detail("then", cmp.Or(text.Short(to.Tip), "no commits"))
+		Detail("now", cmp.Or(text.ShortID(branches.Tip(to.Branch)), "no commits")).
+		Detail("then", cmp.Or(text.ShortID(to.Tip), "no commits"))
 	const label = "move it yourself, then undo"
 	switch {
 	case to.Tip == "":
@@ -100,7 +100,7 @@ func (u *undoing) occupiedFolders(ctx context.Context, tree *view.Tree) ([]strin
 	if err != nil {
 		return nil, err
 	}
-	occupied := append(occupancy.Standing(tree.Path, users[tree.Path]), u.w.Dir)
+	occupied := append(occupancy.WorkingDirs(tree.Path, users[tree.Path]), u.w.Dir)
 	for _, folder := range u.plan.Replaced {
 		if slices.ContainsFunc(occupied, func(dir string) bool { return disk.Within(folder, dir) }) {
 			return nil, problem.New(problem.Refused, problem.InUse, "Going back would put a file in place of %s, which a process stands in - leave that folder first", folder)

@@ -43,7 +43,7 @@ func PutBack(ctx context.Context, v *view.View, tree *view.Tree, opts checkpoint
 		return nil, err
 	}
 	if len(plan.Obstacles) > 0 {
-		return nil, fmt.Errorf("these are in the way: %s", text.Some(plan.Obstacles))
+		return nil, fmt.Errorf("these are in the way: %s", text.FirstFew(plan.Obstacles))
 	}
 	staged, err := series.Stage(ctx, plan, *source)
 	if err != nil {
@@ -60,7 +60,7 @@ func PutBack(ctx context.Context, v *view.View, tree *view.Tree, opts checkpoint
 		return nil, err
 	}
 	if len(superseded) > 0 {
-		w.Log.Warn("these were staged or committed after the checkpoint, and have that version: "+text.Some(superseded),
+		w.Log.Warn("these were staged or committed after the checkpoint, and have that version: "+text.FirstFew(superseded),
 			problem.RunOn("or go back whole", "undo", checkout.Name, "--to", source.ID))
 	}
 	for _, omitted := range saved.LeftOut {

@@ -125,7 +125,7 @@ func (u *undoing) run(ctx context.Context) (*Result, error) {
 		txn.Announce(u.w, result.Outcome{Rescued: done.Rescued})
 		return nil, u.explain(err, saved.ID)
 	}
-	ignored := slices.Sorted(slices.Values(done.Spared))
+	ignored := slices.Sorted(slices.Values(done.KeptIgnored))
 	done.Difference.Files = view.Select(done.Difference.Files, func(file string) bool {
 		_, stays := slices.BinarySearch(ignored, file)
 		return !stays
@@ -146,7 +146,7 @@ func (u *undoing) apply(ctx context.Context, tx *txn.Tx, staged *checkpoint.Stag
 	if err != nil {
 		return txn.Undone{}, err
 	}
-	for _, claim := range view.Select(tree.Claims, tx.HeldAgainstCaller) {
+	for _, claim := range view.Select(tree.Claims, tx.BlocksCaller) {
 		u.w.Log.Warn(fmt.Sprintf("%s is claimed (%s); undoing anyway", u.checkout.Name, guard.Holder(claim.Claim)))
 	}
 	step.Staged = staged

@@ -23,8 +23,8 @@ type Expiry struct {
 	// Purge makes everything due that was kept before Now, except the checkpoints of existing checkouts.
 	Purge bool
 	Now   time.Time
-	// Spare lists the ids of rescues that stay, because the user has only just been told of them.
-	Spare  []string
+	// Exempt lists the ids of rescues that stay, because the user has only just been told of them.
+	Exempt []string
 	DryRun bool
 }
 
@@ -44,7 +44,7 @@ func Expire(ctx context.Context, w *workspace.Workspace, expiry Expiry) result.O
 }
 
 func expireRescues(ctx context.Context, w *workspace.Workspace, expiry Expiry, outcome *result.Outcome) {
-	exempt := slices.Clone(expiry.Spare)
+	exempt := slices.Clone(expiry.Exempt)
 	entries, err := w.Rescues.List()
 	outcome.Fail(err)
 	for _, unreported := range w.Rescues.UnreportedRescues() {

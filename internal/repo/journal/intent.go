@@ -60,7 +60,7 @@ func (i Intent) operation() operation {
 func (i Intent) check(path string) error {
 	switch {
 	case i.Kind != "" && !slices.Contains(Kinds, i.Kind):
-		return &record.NewerError{Path: path, Sign: fmt.Sprintf("is an unfinished operation of the unknown kind %q", i.Kind)}
+		return &record.NewerError{Path: path, Evidence: fmt.Sprintf("is an unfinished operation of the unknown kind %q", i.Kind)}
 	case i.operation() == nil:
 		return &record.DamagedError{Path: path, Cause: errors.New("it names no operation")}
 	}

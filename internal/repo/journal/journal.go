@@ -98,8 +98,8 @@ func (e *Entry) Wait(ctx context.Context) (err error) {
 	return nil
 }
 
-// Unfinished returns the refusal for a command that needs a path which this entry is working on.
-func (e *Entry) Unfinished() error {
+// UnfinishedError returns the refusal for a command that needs a path which this entry is working on.
+func (e *Entry) UnfinishedError() error {
 	return problem.New(problem.Refused, problem.InProgress, "The %s has not finished", e.Intent).
 		Hint(problem.Run("details", "doctor"))
 }

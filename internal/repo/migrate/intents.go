@@ -96,7 +96,7 @@ func (m migration) finishMergeInPlace(ctx context.Context, path string, stored i
 		return nil
 	}
 	shell.Stop(ctx, 0, git.CallerVar+"="+stored.Caller)
-	if tip, err := m.w.Repo.Commit(ctx, git.Heads+merge.Branch); err != nil || tip != merge.Old {
+	if tip, err := m.w.Repo.ResolveCommit(ctx, git.Heads+merge.Branch); err != nil || tip != merge.Old {
 		return err
 	}
 

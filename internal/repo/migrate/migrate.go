@@ -99,7 +99,7 @@ func (m migration) run(ctx context.Context) error {
 		}
 		m.w.Step(next.name)
 	}
-	m.unfinished().Take()
+	m.unfinished().Clear()
 	return nil
 }
 
@@ -120,7 +120,7 @@ func (m migration) examineSpares(ctx context.Context) error {
 	spares, _ := m.w.Spares().List() // A spare holds no work, so it must not stop the migration.
 	for _, s := range spares {
 		if s.Ready() && s.Recipe.Prepare != "" && s.Reads == "" {
-			_ = s.Examine(ctx) // A spare that fails is replaced in the ordinary way.
+			_ = s.CheckPrepared(ctx) // A spare that fails is replaced in the ordinary way.
 		}
 	}
 	return context.Cause(ctx)

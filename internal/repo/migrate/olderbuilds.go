@@ -61,7 +61,7 @@ func (m migration) checkNoWorkRuns() error {
 		return err
 	}
 	return problem.New(problem.Refused, problem.InProgress, "An older activework is running work here, so this one cannot migrate the repository yet").
-		Detail("tasks", text.Some(running)).
+		Detail("tasks", text.FirstFew(running)).
 		Detail(problem.FixLabel, "let that run finish, or interrupt it, and repeat this command")
 }
 

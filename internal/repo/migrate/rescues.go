@@ -150,7 +150,7 @@ func (m migration) replaceRescueRefs(ctx context.Context) error {
 				problem.Shell("look at them", "git", "log", ref), problem.Shell("let them go", "git", "update-ref", "-d", ref))
 			continue
 		}
-		if err := m.w.Holds.Renew(ctx, hold.Label{Kind: hold.Rescue, ID: id}, refs[ref].OID); err != nil {
+		if err := m.w.Holds.HoldCommit(ctx, hold.Label{Kind: hold.Rescue, ID: id}, refs[ref].OID); err != nil {
 			return err
 		}
 		m.w.Step("rescue held")

@@ -42,7 +42,7 @@ func (o *Outcome) Describe(root string, dryRun bool) []Line {
 		say("Unregistered", "unregister", "worktree "+ShortPath(root, pruned.Path)+", whose folder is gone")
 	}
 	for _, deleted := range o.Deleted {
-		say("Deleted", "delete", fmt.Sprintf("branch %s (%s; was %s)", deleted.Branch, deleted.Proof, text.Short(deleted.Tip)))
+		say("Deleted", "delete", fmt.Sprintf("branch %s (%s; was %s)", deleted.Branch, deleted.Proof, text.ShortID(deleted.Tip)))
 	}
 	for _, path := range o.ClearedHusks {
 		say("Cleared", "clear", "the empty folder "+ShortPath(root, path))

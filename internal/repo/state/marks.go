@@ -32,5 +32,5 @@ func (m Mark) Set() (isNew bool, err error) {
 // IsSet reports whether the mark is set.
 func (m Mark) IsSet() bool { return disk.Exists(m.path) }
 
-// Take clears the mark, and reports whether it was set. If several processes call it at once, only one gets true.
-func (m Mark) Take() bool { return os.Remove(m.path) == nil }
+// Clear clears the mark, and reports whether it was set. If several processes call it at once, only one gets true.
+func (m Mark) Clear() bool { return os.Remove(m.path) == nil }

@@ -44,8 +44,8 @@ type Ledger struct {
 
 // PullCommit is a commit that came from a pull request, or a copy of one.
 type PullCommit struct {
-	// Read is set once the user has vouched for the commit, or if the commit was the tip of a branch on the remote.
-	Read bool `json:"read,omitempty"`
+	// Vouched is set once the user has vouched for the commit, or if the commit was the tip of a branch on the remote.
+	Vouched bool `json:"read,omitempty"`
 	// Identity is a digest of the author, author date and subject. A copy of an unread commit has the same Identity or the same Tree.
 	Identity string `json:"identity,omitempty"`
 	Tree     string `json:"tree,omitempty"`

@@ -55,7 +55,7 @@ func (tx *Tx) advanceRef(ctx context.Context, intent *journal.AdvanceIntent, rea
 	if git.Killed(failure) {
 		clearGitLocks(ctx, tx.w, started)
 	}
-	switch now, err := repo.Commit(ctx, git.Heads+intent.Branch); {
+	switch now, err := repo.ResolveCommit(ctx, git.Heads+intent.Branch); {
 	case err != nil || now == intent.Old:
 		return errors.Join(failure, err)
 	case now != intent.New:

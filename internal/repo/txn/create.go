@@ -126,7 +126,7 @@ func (tx *Tx) addWorktree(ctx context.Context, creation *journal.CreateIntent) (
 	}
 	admin = disk.Real(admin)
 	disk.Share(admin)
-	if err := tx.w.Repo.CopyKeys(admin); err != nil {
+	if err := tx.w.Repo.CopyCryptKeys(admin); err != nil {
 		return nil, fmt.Errorf("copy git-crypt's keys: %w", err)
 	}
 	if creation.Temp != "" {

@@ -41,7 +41,7 @@ func awaitNoGit(ctx context.Context, w *workspace.Workspace) bool {
 	}
 	for deadline := time.Now().Add(5 * time.Second); time.Now().Before(deadline); {
 		time.Sleep(50 * time.Millisecond)
-		if running, err := occupancy.GitIn(ctx, dirs); err == nil && !running {
+		if running, err := occupancy.IsGitRunningIn(ctx, dirs); err == nil && !running {
 			return true
 		}
 	}

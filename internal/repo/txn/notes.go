@@ -7,9 +7,9 @@ import (
 	"github.com/activework/activework/internal/repo/workspace"
 )
 
-// Note saves a branch's changed notes in git's configuration. It takes the repository's lock,
+// SaveNotes saves a branch's changed notes in git's configuration. It takes the repository's lock,
 // because git fails if two processes write the configuration at once.
-func Note(ctx context.Context, w *workspace.Workspace, branch string, before, after lineage.Notes) error {
+func SaveNotes(ctx context.Context, w *workspace.Workspace, branch string, before, after lineage.Notes) error {
 	changes := after.Changes(before)
 	if len(changes) == 0 {
 		return nil

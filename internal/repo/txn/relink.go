@@ -43,12 +43,12 @@ func (tx *Tx) ReplaceMissingFolder(ctx context.Context, missing *view.Tree, asid
 		return fmt.Errorf("link the new folder to its repository: %w", err)
 	}
 	// An empty folder stays, for a shell that may stand in it.
-	clashes, err := disk.Merge(aside, path)
+	clashes, err := disk.MergeFolders(aside, path)
 	if err != nil {
 		return fmt.Errorf("move the files to %s: %w", path, err)
 	}
 	if len(clashes) > 0 {
-		return fmt.Errorf("something was written to %s meanwhile", text.Some(clashes))
+		return fmt.Errorf("something was written to %s meanwhile", text.FirstFew(clashes))
 	}
 	if err := tx.w.Repo.Relink(ctx, tree.Admin, tree.Admin, path); err != nil || path == tree.Path {
 		return err

@@ -48,7 +48,7 @@ func (tx *Tx) Remove(ctx context.Context, permits []*inspect.Permit, outcome *re
 			continue
 		}
 		staged := tx.w.Rescues.Staged(intent.Manifest)
-		if err := staged.Take(ctx, permit.Standing, permit.Shared); err != nil {
+		if err := staged.Take(ctx, permit.OccupiedFolders, permit.KeptByGit); err != nil {
 			outcome.Fail(fmt.Errorf("%s was not removed: %w", intent.Name, err))
 			notPutBack = errors.Join(notPutBack, staged.PutBack(ctx), tx.ForgetHistory(intent.ID))
 			continue
@@ -94,9 +94,9 @@ func (tx *Tx) resumeRemove(ctx context.Context, entry *journal.Entry) error {
 		staged := tx.w.Rescues.Staged(intent.Manifest)
 		switch {
 		case !intent.NeedsRescueEntry() || staged.Taken() || staged.HasLeftStaging():
-			taken = append(taken, inspect.Recorded(intent))
+			taken = append(taken, inspect.PermitFromJournal(intent))
 		case intent.Kind == rescue.Worktree && !disk.Exists(intent.Admin): // It has been deleted for good.
-			taken = append(taken, inspect.Recorded(intent))
+			taken = append(taken, inspect.PermitFromJournal(intent))
 		default:
 			if err := errors.Join(staged.PutBack(ctx), tx.ForgetHistory(intent.ID)); err != nil {
 				return err
@@ -166,7 +166,7 @@ func (tx *Tx) keepHistory(ctx context.Context, permits []*inspect.Permit) error 
 		}
 		histories = append(histories, history)
 	}
-	return tx.w.Rescues.KeepHistory(ctx, histories, permits[0].Shared)
+	return tx.w.Rescues.KeepHistory(ctx, histories, permits[0].KeptByGit)
 }
 
 // ForgetHistory drops what was kept of a removal that has been undone or restored.
@@ -185,7 +185,7 @@ func (tx *Tx) fileEntry(ctx context.Context, intent *journal.RemoveIntent) (stri
 		intent.Saved = nil
 		return "", staged.PutBack(ctx)
 	}
-	if err := staged.Publish(); err != nil {
+	if err := staged.LeaveStaging(); err != nil {
 		return "", fmt.Errorf("file the rescue of %s: %w", intent.Name, err)
 	}
 	tx.w.Step("published")

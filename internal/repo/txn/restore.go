@@ -43,7 +43,7 @@ func (tx *Tx) Restore(ctx context.Context, rescued *rescue.Entry, intent *journa
 	if len(clashes) == 0 {
 		return nil
 	}
-	return problem.New(problem.Refused, problem.Exists, "Not overwritten, and still in the rescue: %s", text.Some(clashes)).
+	return problem.New(problem.Refused, problem.Exists, "Not overwritten, and still in the rescue: %s", text.FirstFew(clashes)).
 		Detail(problem.PathLabel, rescued.Files()).
 		Hint(problem.RunOn("copy them from there; or move away what is in their place, then", "restore", rescued.ID))
 }
@@ -85,7 +85,7 @@ func (tx *Tx) startRestore(ctx context.Context, rescued *rescue.Entry, intent *j
 // exists already, the commits of the old reflog are kept as history.
 func (tx *Tx) RestoreBranch(ctx context.Context, removed rescue.Manifest, reflog []git.LogEntry, branch string) error {
 	repo := tx.w.Repo
-	tip, err := repo.Commit(ctx, git.Heads+branch)
+	tip, err := repo.ResolveCommit(ctx, git.Heads+branch)
 	if err != nil {
 		return err
 	}

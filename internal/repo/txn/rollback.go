@@ -63,7 +63,7 @@ func (tx *Tx) usedSince(ctx context.Context, creation *journal.CreateIntent) boo
 	if tree == nil || creation.IsScratch() || !disk.Exists(filepath.Join(tree.Admin, "index")) {
 		return false
 	}
-	facts := inspect.Look(ctx, tx.View, tree)
+	facts := inspect.FactsAbout(ctx, tx.View, tree)
 	entered := len(facts.Users) > 0 && creation.Temp == "" // Those in a reused husk were there before.
 	changed := facts.Contents != nil && (facts.Contents.Dirty() || facts.Contents.Head != creation.Head)
 	return facts.Err != nil || entered || changed

@@ -35,8 +35,8 @@ type Undo struct {
 type Undone struct {
 	// Rescued lists the rescues of the files that were in the way.
 	Rescued []result.Rescued
-	// Spared lists the files that were not deleted because git ignores them.
-	Spared []string
+	// KeptIgnored lists the files that were not deleted because git ignores them.
+	KeptIgnored []string
 }
 
 // Undo changes the checkout's files, index, branch and HEAD.
@@ -61,7 +61,7 @@ func (tx *Tx) Undo(ctx context.Context, undo Undo) (undone Undone, err error) {
 		return undone, err
 	}
 	tx.w.Step("undo begun")
-	if undone.Spared, err = staged.Apply(ctx, undo.Occupied); err != nil {
+	if undone.KeptIgnored, err = staged.Apply(ctx, undo.Occupied); err != nil {
 		return undone, err
 	}
 	if err := tx.moveHead(ctx, undo); err != nil {
@@ -87,7 +87,7 @@ func (tx *Tx) keepMovedBranch(ctx context.Context, undo Undo) error {
 func (tx *Tx) moveHead(ctx context.Context, undo Undo) error {
 	const reason = lineage.UndoReason
 	from, to := undo.Staged.From, undo.Staged.To
-	g := tx.w.Repo.Admin(undo.Tree.Admin)
+	g := tx.w.Repo.InGitDir(undo.Tree.Admin)
 	if to.Branch != "" && undo.Tip != to.Tip {
 		if err := g.UpdateRefs(ctx, reason, git.RefUpdate{Name: git.Heads + to.Branch, Old: undo.Tip, New: to.Tip}); err != nil {
 			return err

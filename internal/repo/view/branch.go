@@ -114,10 +114,10 @@ func (v *View) CheckoutToMove(ctx context.Context, branch string) (*Tree, error)
 	if tree == nil || err != nil {
 		return nil, err
 	}
-	if entry := v.Busy(tree.Path); entry != nil {
-		return nil, entry.Unfinished()
+	if entry := v.UnfinishedAt(tree.Path); entry != nil {
+		return nil, entry.UnfinishedError()
 	}
-	paused, err := v.Workspace.Repo.Paused(ctx, tree.Admin)
+	paused, err := v.Workspace.Repo.PausedOperation(ctx, tree.Admin)
 	if err != nil {
 		return nil, err
 	}

@@ -96,7 +96,7 @@ func (v *View) bindClaims() {
 			lockedFor[tree.Mirror.ID] = append(lockedFor[tree.Mirror.ID], tree)
 		}
 	}
-	folders := disk.Folders{}
+	folders := disk.PathResolver{}
 	for _, claim := range v.File.Claims() {
 		v.AddClaim(claim, slices.Concat(v.protectedBy(claim, folders, lockedFor[claim.ID]), v.mentionedBy(claim))...)
 	}
@@ -113,7 +113,7 @@ func (v *View) bindClaims() {
 
 // protectedBy finds a claim's worktrees. It tries the claim's path first. If no worktree is
 // there, as after a move, it tries the claim's name, so that the worktree stays protected.
-func (v *View) protectedBy(claim claimfile.Claim, folders disk.Folders, locked []*Tree) []*Tree {
+func (v *View) protectedBy(claim claimfile.Claim, folders disk.PathResolver, locked []*Tree) []*Tree {
 	root := v.Workspace.Repo.Root
 	namesRoot := false
 	for _, written := range []string{claim.Path, claim.SessionCwd} {
@@ -124,7 +124,7 @@ func (v *View) protectedBy(claim claimfile.Claim, folders disk.Folders, locked [
 		tree := v.treeAt[path]
 		if tree == nil {
 			path = folders.Real(path)
-			tree = v.TreeHolding(path)
+			tree = v.TreeContaining(path)
 		}
 		if tree != nil {
 			return []*Tree{tree}
@@ -148,7 +148,7 @@ func (v *View) mentionedBy(claim claimfile.Claim) []*Tree {
 	var trees []*Tree
 	for _, word := range claim.Mentions {
 		trees = append(trees, v.treesNamed[word]...)
-		if tree := v.TreeHolding(disk.Real(disk.Expand(v.Workspace.Repo.Root, word))); tree != nil {
+		if tree := v.TreeContaining(disk.Real(disk.Expand(v.Workspace.Repo.Root, word))); tree != nil {
 			trees = append(trees, tree)
 		}
 	}

@@ -15,15 +15,15 @@ func (v *View) Link(tree *Tree) (git.Link, string) {
 	if link == git.Linked {
 		return link, why
 	}
-	if now := v.Whereabouts(tree); now != "" && now != tree.Path {
+	if now := v.FindMovedFolder(tree); now != "" && now != tree.Path {
 		return git.Broken, "it was moved to " + now
 	}
 	return link, why
 }
 
-// Whereabouts looks for the folder of a worktree whose link is broken. The folder, the
+// FindMovedFolder looks for the folder of a worktree whose link is broken. The folder, the
 // repository, or both may have been moved by hand. It returns "" if it finds no folder.
-func (v *View) Whereabouts(tree *Tree) string {
+func (v *View) FindMovedFolder(tree *Tree) string {
 	root := v.Workspace.Repo.Root
 	candidates := []string{tree.Path}
 	// A folder above both may have been renamed. Try each ending of the old path below each ancestor of the root.

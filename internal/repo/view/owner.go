@@ -28,27 +28,27 @@ func cutHost(owner string) (host, rest string) {
 	return account[at+1:], account[:at+1] + "/" + task
 }
 
-// IsCaller reports whether the caller acts under this owner name.
-func (v *View) IsCaller(owner string) bool { return v.SameOwner(owner, v.Workspace.Owner) }
+// IsCallerName reports whether the caller acts under this owner name.
+func (v *View) IsCallerName(owner string) bool { return v.SameOwner(owner, v.Workspace.Owner) }
 
 // BelongsToAny reports whether a claim belongs to one of the owners, and is not tied to another process.
 func (v *View) BelongsToAny(claim *Claim, owners []string) bool {
 	isOwner := func(owner string) bool { return v.SameOwner(owner, claim.Owner) }
-	return slices.ContainsFunc(owners, isOwner) && !v.HeldByOtherProcess(claim)
+	return slices.ContainsFunc(owners, isOwner) && !v.TiedToOtherProcess(claim)
 }
 
 // Owns reports whether the caller is a claim's owner, and the claim is not tied to another process.
 func (v *View) Owns(claim *Claim) bool {
-	return v.IsCaller(claim.Owner) && !v.HeldByOtherProcess(claim)
+	return v.IsCallerName(claim.Owner) && !v.TiedToOtherProcess(claim)
 }
 
-// IsCallers reports whether the caller owns a claim, or is an agent that works under it.
-func (v *View) IsCallers(claim *Claim) bool {
+// CallerMayUse reports whether the caller owns a claim, or is an agent that works under it.
+func (v *View) CallerMayUse(claim *Claim) bool {
 	w := v.Workspace
-	if v.HeldByOtherProcess(claim) {
+	if v.TiedToOtherProcess(claim) {
 		return false
 	}
-	if v.IsCaller(claim.Owner) {
+	if v.IsCallerName(claim.Owner) {
 		return true
 	}
 	if claim.Tree == nil || claim.Owner == "" || w.ExplicitOwner == "" {
@@ -58,33 +58,33 @@ func (v *View) IsCallers(claim *Claim) bool {
 	return v.SameOwner(visit.Under, claim.Owner)
 }
 
-// Foreign reports whether releasing a claim needs force. A caller who stands in the claim's
+// NeedsForceToRelease reports whether releasing a claim needs force. A caller who stands in the claim's
 // worktree counts as its owner, with two exceptions: the claim was taken over from that
 // caller, or the caller is an agent that does not work under the claim.
-func (v *View) Foreign(claim *Claim) bool {
-	if v.HeldByOtherProcess(claim) {
+func (v *View) NeedsForceToRelease(claim *Claim) bool {
+	if v.TiedToOtherProcess(claim) {
 		return true
 	}
-	inside := claim.Tree != nil && claim.Tree == v.Here() && !v.IsCaller(claim.TakenFrom)
+	inside := claim.Tree != nil && claim.Tree == v.Here() && !v.IsCallerName(claim.TakenFrom)
 	if inside && v.Workspace.IsAgent {
-		inside = v.IsCallers(claim)
+		inside = v.CallerMayUse(claim)
 	}
-	return claim.Owner != "" && !v.IsCaller(claim.Owner) && !inside && !claim.Dead()
+	return claim.Owner != "" && !v.IsCallerName(claim.Owner) && !inside && !claim.Dead()
 }
 
 // OthersClaims returns the live claims on a checkout that are not the caller's.
 // A claim without an owner counts as the caller's only if the caller is in that checkout.
 func (v *View) OthersClaims(tree *Tree) []*Claim {
 	return Select(tree.Claims, func(claim *Claim) bool {
-		return !v.IsCallers(claim) && !claim.Dead() && (claim.Owner != "" || tree != v.CallersCheckout())
+		return !v.CallerMayUse(claim) && !claim.Dead() && (claim.Owner != "" || tree != v.CallersCheckout())
 	})
 }
 
-// HeldAgainstCaller reports whether a claim forbids the caller to change the claimed checkout.
+// BlocksCaller reports whether a claim forbids the caller to change the claimed checkout.
 // Standing in the checkout allows it only if the caller has named no owner.
-func (v *View) HeldAgainstCaller(claim *Claim) bool {
+func (v *View) BlocksCaller(claim *Claim) bool {
 	if v.Workspace.ExplicitOwner == "" {
-		return v.Foreign(claim)
+		return v.NeedsForceToRelease(claim)
 	}
-	return claim.Owner != "" && !v.IsCallers(claim) && !claim.Dead()
+	return claim.Owner != "" && !v.CallerMayUse(claim) && !claim.Dead()
 }

@@ -38,10 +38,10 @@ func TestWhoMayReleaseOrChangeAClaimedWorktree(t *testing.T) {
 		if c.namedOwner {
 			w.ExplicitOwner = w.Owner
 		}
-		if got := v.Foreign(claim); got != c.needsForce {
+		if got := v.NeedsForceToRelease(claim); got != c.needsForce {
 			t.Errorf("%s: releasing needs force: got %t", name, got)
 		}
-		if got := v.HeldAgainstCaller(claim); got != c.blocksChanging {
+		if got := v.BlocksCaller(claim); got != c.blocksChanging {
 			t.Errorf("%s: changing is blocked: got %t", name, got)
 		}
 	}

@@ -58,7 +58,7 @@ func (v *View) guess(command string) (target Target, why string) {
 // workedAlone reports whether only the caller can have worked in the worktree. Agents
 // often share an account, so any sign of a second claim makes the answer no.
 func (v *View) workedAlone(tree *Tree) bool {
-	isCaller := func(owner string) bool { return owner == "" || v.IsCaller(owner) }
+	isCaller := func(owner string) bool { return owner == "" || v.IsCallerName(owner) }
 	ownClaims := min(len(tree.Claims), 1)
 	if tree.Record().Overlapped || len(v.Claims) > ownClaims {
 		return false

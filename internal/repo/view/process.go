@@ -10,9 +10,9 @@ import (
 	"github.com/activework/activework/internal/worktree/guard"
 )
 
-// HeldByOtherProcess reports whether --pid has tied a claim to a running process that the caller
+// TiedToOtherProcess reports whether --pid has tied a claim to a running process that the caller
 // does not work for. Such a claim is not the caller's, even with the same owner or from inside the worktree.
-func (v *View) HeldByOtherProcess(claim *Claim) bool {
+func (v *View) TiedToOtherProcess(claim *Claim) bool {
 	return claim.Alive() && !claim.Dead() && !v.worksForProcess(claim) && !v.isTaskOrAgentClaim(claim)
 }
 
@@ -20,12 +20,12 @@ func (v *View) HeldByOtherProcess(claim *Claim) bool {
 // gave its pid, or is the agent that started it.
 func (v *View) worksForProcess(claim *Claim) bool {
 	w := v.Workspace
-	if w.ClaimPID == claim.PID || claim.IsOrStarted(os.Getpid()) {
+	if w.ClaimPID == claim.PID || claim.IsOrIsAncestorOf(os.Getpid()) {
 		return true
 	}
 	// An agent may give the pid of its shell or its server, and its hooks do not descend from those.
 	isAgentsOwn := w.IsAgent && claim.Owner == w.Owner && agent.IsSessionOwner(w.Owner)
-	return isAgentsOwn || w.Agent.IsOrStarted(claim.PID)
+	return isAgentsOwn || w.Agent.IsOrIsAncestorOf(claim.PID)
 }
 
 // isTaskOrAgentClaim reports whether a claim is a task's or an agent's. We tie those to a process ourselves, without --pid.
@@ -39,7 +39,7 @@ func (v *View) isTaskOrAgentClaim(claim *Claim) bool {
 
 // WhoHolds says who has a claim, for a refusal: the process that the claim is tied to, or else the owner.
 func (v *View) WhoHolds(claim *Claim) string {
-	if !v.HeldByOtherProcess(claim) {
+	if !v.TiedToOtherProcess(claim) {
 		return cmp.Or(claim.Owner, "someone")
 	}
 	process := occupancy.Process{PID: claim.PID, Command: strings.Join(occupancy.CommandLine(claim.PID), " ")}

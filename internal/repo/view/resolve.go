@@ -37,11 +37,11 @@ func (v *View) TargetOfBranch(branch string) Target {
 			return v.TargetOf(tree)
 		}
 	}
-	return Target{Name: v.NameOfBranch(branch), Claims: v.LooseClaimsOn(branch), branch: branch}
+	return Target{Name: v.NameOfBranch(branch), Claims: v.ClaimsWithoutWorktreeOn(branch), branch: branch}
 }
 
-// LooseClaimsOn returns the claims that stand for a branch: those that name it and have no worktree.
-func (v *View) LooseClaimsOn(branch string) []*Claim {
+// ClaimsWithoutWorktreeOn returns the claims that stand for a branch: those that name it and have no worktree.
+func (v *View) ClaimsWithoutWorktreeOn(branch string) []*Claim {
 	return Select(v.ClaimsOnBranch(branch), func(claim *Claim) bool { return claim.Tree == nil })
 }
 
@@ -88,7 +88,7 @@ func (v *View) Find(name, command string) (Target, error) {
 	if v.Main != nil && (name == v.Main.Branch || path == v.Main.Path) {
 		return v.TargetOf(v.Main), nil
 	}
-	return Target{Name: name, Claims: v.LooseClaimsOn(name)}, nil
+	return Target{Name: name, Claims: v.ClaimsWithoutWorktreeOn(name)}, nil
 }
 
 // FindByName matches a claim id, or a linked worktree's branch or directory name.

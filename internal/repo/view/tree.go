@@ -99,10 +99,10 @@ func (v *View) CheckUsable(tree *Tree) error {
 // CheckRoom refuses a path where no new worktree can go. A husk is no obstacle.
 func (v *View) CheckRoom(path string) error {
 	repo := v.Workspace.Repo
-	if entry := v.Busy(path); entry != nil {
-		return entry.Unfinished()
+	if entry := v.UnfinishedAt(path); entry != nil {
+		return entry.UnfinishedError()
 	}
-	if tree := v.TreeHolding(path); tree != nil {
+	if tree := v.TreeContaining(path); tree != nil {
 		return problem.New(problem.Refused, problem.Exists, "The path %s belongs to the worktree %s", path, v.NameOf(tree))
 	}
 	if disk.Within(repo.Common, path) || disk.Within(path, repo.Root) {
@@ -135,14 +135,14 @@ func (v *View) VacantHusks(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	return Select(paths, func(path string) bool {
-		return len(users[path]) == 0 && path != v.Workspace.Husk && v.Busy(path) == nil && len(v.Inside(path)) == 0
+		return len(users[path]) == 0 && path != v.Workspace.Husk && v.UnfinishedAt(path) == nil && len(v.Inside(path)) == 0
 	}), nil
 }
 
 // FolderIsGone reports whether nothing is left of a worktree's folder, or only the empty folder itself.
 func (v *View) FolderIsGone(tree *Tree) bool {
 	link, _ := tree.Link()
-	return link != git.Linked && isVacant(tree.Path) && v.Whereabouts(tree) == ""
+	return link != git.Linked && isVacant(tree.Path) && v.FindMovedFolder(tree) == ""
 }
 
 // CheckoutOf describes a worktree to the store of checkpoints.
@@ -155,7 +155,7 @@ func (v *View) Users(ctx context.Context) (occupancy.Users, error) {
 	users, err := occupancy.Scan(ctx, v.Paths())
 	for _, processes := range users {
 		for i, process := range processes {
-			processes[i].Caller = process.Caller || v.Workspace.Agent.IsOrStarted(process.PID)
+			processes[i].Caller = process.Caller || v.Workspace.Agent.IsOrIsAncestorOf(process.PID)
 		}
 	}
 	return users, err

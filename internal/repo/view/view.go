@@ -135,15 +135,15 @@ func (v *View) CheckoutAt(path string) *Tree {
 	return v.treeAt[path]
 }
 
-// TreeHolding returns the innermost linked worktree that is path or contains it, or nil.
-func (v *View) TreeHolding(path string) *Tree {
+// TreeContaining returns the innermost linked worktree that is path or contains it, or nil.
+func (v *View) TreeContaining(path string) *Tree {
 	tree, _ := disk.Enclosing(v.treeAt, path)
 	return tree
 }
 
-// CheckoutHolding is TreeHolding, with the main checkout included. Git's own directory belongs to no checkout.
-func (v *View) CheckoutHolding(path string) *Tree {
-	if tree := v.TreeHolding(path); tree != nil {
+// CheckoutContaining is TreeContaining, with the main checkout included. Git's own directory belongs to no checkout.
+func (v *View) CheckoutContaining(path string) *Tree {
+	if tree := v.TreeContaining(path); tree != nil {
 		return tree
 	}
 	if v.Main != nil && disk.Within(v.Main.Path, path) && !disk.Within(v.Workspace.Repo.Common, path) {
@@ -153,7 +153,7 @@ func (v *View) CheckoutHolding(path string) *Tree {
 }
 
 // Here returns the linked worktree that the caller is in, or nil.
-func (v *View) Here() *Tree { return v.TreeHolding(v.Workspace.Dir) }
+func (v *View) Here() *Tree { return v.TreeContaining(v.Workspace.Dir) }
 
 // Current takes a worktree from an earlier view, and returns the same worktree in this
 // view. It returns nil if the worktree is no longer registered.
@@ -181,8 +181,8 @@ func (v *View) Inside(folder string) []string {
 	return slices.DeleteFunc(slices.Clone(v.nested[folder]), func(path string) bool { return !disk.Exists(path) })
 }
 
-// Busy returns the unfinished command that is working on a path, or nil.
-func (v *View) Busy(path string) *journal.Entry {
+// UnfinishedAt returns the unfinished command that is working on a path, or nil.
+func (v *View) UnfinishedAt(path string) *journal.Entry {
 	for _, entry := range v.Intents {
 		if entry.Intent.Touches(path) {
 			return entry

@@ -27,7 +27,7 @@ func Interruptible(ctx context.Context, g git.Git) (interruptible git.Git, done 
 			shell.Stop(ctx, 0, mark)
 		}
 	})
-	return g.Marked(mark), func() {
+	return g.WithEnv(mark), func() {
 		close(finished)
 		if !stopWatching() {
 			<-stopped

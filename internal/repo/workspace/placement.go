@@ -45,7 +45,7 @@ func (w *Workspace) findPlacement() placement {
 		inherited = append(inherited, "go.work")
 	}
 	mayInherit := len(inherited) > 0 || disk.Exists(filepath.Join(root, "package.json"))
-	if mayInherit && disk.CanHoldBeside(root, w.besideDir()) {
+	if mayInherit && disk.CanCreateBeside(root, w.besideDir()) {
 		return placement{template: besideTemplate}
 	}
 	return placement{template: insideTemplate, inherited: inherited}

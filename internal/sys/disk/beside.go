@@ -5,9 +5,9 @@ import (
 	"path/filepath"
 )
 
-// CanHoldBeside reports whether dir is writable and on the same filesystem as folder.
+// CanCreateBeside reports whether dir is writable and on the same filesystem as folder.
 // If dir does not exist, its parent is tested.
-func CanHoldBeside(folder, dir string) bool {
+func CanCreateBeside(folder, dir string) bool {
 	if !Exists(dir) {
 		dir = filepath.Dir(dir)
 	}

@@ -120,7 +120,7 @@ func TestRenameAndMergeOverwriteNothing(t *testing.T) {
 	if err := disk.Rename(from+"/both", to+"/both"); !errors.Is(err, fs.ErrExist) {
 		t.Errorf("rename: got %v", err)
 	}
-	clashes, err := disk.Merge(from, to)
+	clashes, err := disk.MergeFolders(from, to)
 	must(t, err)
 	if !slices.Equal(clashes, []string{filepath.Join(to, "both")}) {
 		t.Errorf("clashes: got %q", clashes)

@@ -30,9 +30,9 @@ func Rename(from, to string) error {
 
 // renameReadOnly makes the folders involved writable, renames, and then restores their modes.
 func renameReadOnly(from, to string) error {
-	restoreOldParent := Unseal(filepath.Dir(from))
+	restoreOldParent := MakeWritable(filepath.Dir(from))
 	defer restoreOldParent()
-	restoreNewParent := Unseal(filepath.Dir(to))
+	restoreNewParent := MakeWritable(filepath.Dir(to))
 	defer restoreNewParent()
 
 	info, err := os.Lstat(from)
@@ -40,7 +40,7 @@ func renameReadOnly(from, to string) error {
 		return os.Rename(from, to)
 	}
 	// Moving a folder rewrites its ".." entry, so it must be writable too.
-	restoreMode := Unseal(from)
+	restoreMode := MakeWritable(from)
 	if err := os.Rename(from, to); err != nil {
 		restoreMode()
 		return err
@@ -48,9 +48,9 @@ func renameReadOnly(from, to string) error {
 	return os.Chmod(to, info.Mode()&modeBits)
 }
 
-// Unseal gives the owner full access to a folder until restoreMode is called. It reports
+// MakeWritable gives the owner full access to a folder until restoreMode is called. It reports
 // no error: if it fails, the operation that needed the access fails too.
-func Unseal(dir string) (restoreMode func()) {
+func MakeWritable(dir string) (restoreMode func()) {
 	const ownerAccess = 0o700
 	nothingToUndo := func() {}
 
@@ -68,10 +68,10 @@ func Unseal(dir string) (restoreMode func()) {
 	return func() { _ = os.Chmod(dir, mode) }
 }
 
-// Merge moves everything in from into to, and removes from. A folder that exists
+// MergeFolders moves everything in from into to, and removes from. A folder that exists
 // on both sides keeps the inode that it has in to. Nothing is overwritten: a file
 // whose destination is taken stays in from, and the destination is returned as a clash.
-func Merge(from, to string) (clashes []string, err error) {
+func MergeFolders(from, to string) (clashes []string, err error) {
 	target, err := os.Lstat(to)
 	if Absent(err) {
 		return nil, Rename(from, to)
@@ -87,14 +87,14 @@ func Merge(from, to string) (clashes []string, err error) {
 		return []string{to}, nil
 	}
 
-	restoreMode := Unseal(from)
+	restoreMode := MakeWritable(from)
 	defer restoreMode()
 	names, err := List(from)
 	if err != nil {
 		return nil, err
 	}
 	for _, name := range names {
-		more, err := Merge(filepath.Join(from, name), filepath.Join(to, name))
+		more, err := MergeFolders(filepath.Join(from, name), filepath.Join(to, name))
 		clashes = append(clashes, more...)
 		if err != nil {
 			return clashes, err
@@ -104,7 +104,7 @@ func Merge(from, to string) (clashes []string, err error) {
 		return clashes, nil
 	}
 
-	restoreParent := Unseal(filepath.Dir(from))
+	restoreParent := MakeWritable(filepath.Dir(from))
 	defer restoreParent()
 	return nil, os.Remove(from)
 }
@@ -125,7 +125,7 @@ func Move(from, to string) error {
 
 // Replace moves a file or link over another in one step, also from another filesystem.
 func Replace(from, to string) error {
-	defer Unseal(filepath.Dir(to))()
+	defer MakeWritable(filepath.Dir(to))()
 	err := os.Rename(from, to)
 	if !CrossDevice(err) {
 		return err

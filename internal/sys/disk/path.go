@@ -26,12 +26,12 @@ func Real(path string) string {
 	return filepath.Join(Real(parent), filepath.Base(path))
 }
 
-// Folders resolves many paths that share a few parent folders. It maps each
+// PathResolver resolves many paths that share a few parent folders. It maps each
 // parent that it has seen to its real path.
-type Folders map[string]string
+type PathResolver map[string]string
 
-// Parent resolves the symlinks in all but the last element of a clean path.
-func (f Folders) Parent(path string) string {
+// RealParent resolves the symlinks in all but the last element of a clean path.
+func (f PathResolver) RealParent(path string) string {
 	parent := filepath.Dir(path)
 	if f[parent] == "" {
 		f[parent] = Real(parent)
@@ -40,11 +40,11 @@ func (f Folders) Parent(path string) string {
 }
 
 // Real resolves all the symlinks in a clean path, as the function Real does.
-func (f Folders) Real(path string) string {
+func (f PathResolver) Real(path string) string {
 	if info, err := os.Lstat(path); err == nil && info.Mode().Type() == fs.ModeSymlink {
 		return Real(path)
 	}
-	return f.Parent(path)
+	return f.RealParent(path)
 }
 
 // Abs returns path, taken relative to base unless it is absolute.

@@ -51,7 +51,7 @@ func removeDir(dir string, rootDevice uint64, mounts map[string]bool) error {
 		return fmt.Errorf("%s is a mount point: unmount it first", dir)
 	}
 
-	Unseal(dir)
+	MakeWritable(dir)
 	entries, err := os.ReadDir(dir)
 	if err != nil && !Absent(err) {
 		return err

@@ -13,19 +13,19 @@ const maxLinks = 40
 // Unlike Real, it follows a link whose target does not exist yet, and reads ".." after a link as the system does.
 func Destination(path string) string {
 	for range maxLinks {
-		path = Entry(path)
+		path = RealEntry(path)
 		target, err := os.Readlink(path)
 		if err != nil {
 			break
 		}
-		path = Joined(filepath.Dir(path), target)
+		path = AbsUncleaned(filepath.Dir(path), target)
 	}
 	return path
 }
 
-// Entry returns the real path of what a deletion of an absolute path would remove.
+// RealEntry returns the real path of what a deletion of an absolute path would remove.
 // A link at the end of the path is not followed, unless the path ends in a slash.
-func Entry(path string) string {
+func RealEntry(path string) string {
 	dir, name := filepath.Split(path)
 	trimmed := strings.TrimRight(dir, string(filepath.Separator))
 	if trimmed == filepath.VolumeName(path) {
@@ -33,13 +33,13 @@ func Entry(path string) string {
 	}
 	parent, err := filepath.EvalSymlinks(trimmed)
 	if err != nil {
-		parent = Entry(trimmed)
+		parent = RealEntry(trimmed)
 	}
 	return filepath.Join(parent, name)
 }
 
-// Joined is like Abs, but does not clean the path. Cleaning would misread ".." after a link.
-func Joined(base, path string) string {
+// AbsUncleaned is like Abs, but does not clean the path. Cleaning would misread ".." after a link.
+func AbsUncleaned(base, path string) string {
 	if filepath.IsAbs(path) {
 		return path
 	}

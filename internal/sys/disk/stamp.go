@@ -21,9 +21,9 @@ func StampOf(info fs.FileInfo) Stamp {
 	return stamp
 }
 
-// SettledBy reports whether the stamp was old enough at a time to show every later change.
+// IsReliableAt reports whether the stamp was old enough at a time to show every later change.
 // Two changes within one tick of the filesystem's clock can give the same stamp.
-func (s Stamp) SettledBy(at time.Time) bool {
+func (s Stamp) IsReliableAt(at time.Time) bool {
 	tick := 50 * time.Millisecond
 	if s.Changed%int64(time.Second) == 0 { // The filesystem counts in seconds, or in pairs of them.
 		tick = 2 * time.Second

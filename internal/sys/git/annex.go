@@ -103,10 +103,10 @@ func (a Annex) CommitFile(ctx context.Context, parent, name string, content []by
 	return g.commitAsStandIn(ctx, message+"\n", strings.TrimSpace(tree), parents)
 }
 
-// PushBeside pushes commits of the annex and of the user's repository in one push, without hooks.
+// PushWithBranches pushes commits of the annex and of the user's repository in one push, without hooks.
 // It pushes to an alias of the remote. Otherwise git could point a remote-tracking
 // branch at a commit that only the annex has.
-func (a Annex) PushBeside(ctx context.Context, g Git, remote string, updates ...Update) error {
+func (a Annex) PushWithBranches(ctx context.Context, g Git, remote string, updates ...Update) error {
 	settings, err := g.Config(ctx, `^remote\.`+regexp.QuoteMeta(remote)+`\.`)
 	if err != nil {
 		return err

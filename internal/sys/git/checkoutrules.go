@@ -17,7 +17,7 @@ const checkoutSettings = `^(core\.(autocrlf|eol|symlinks|filemode|ignorecase|att
 // CheckoutRules returns a digest of everything, apart from the commit, that
 // decides what a checkout with this git directory writes.
 func (r *Repo) CheckoutRules(ctx context.Context, gitDir string) (string, error) {
-	settings, err := r.Admin(gitDir).Config(ctx, checkoutSettings)
+	settings, err := r.InGitDir(gitDir).Config(ctx, checkoutSettings)
 	if err != nil {
 		return "", err
 	}

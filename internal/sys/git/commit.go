@@ -43,8 +43,8 @@ func (g Git) CommitTree(ctx context.Context, commit NewCommit) (string, error) {
 	return strings.TrimSpace(out), err
 }
 
-// Marker makes a commit that is only an input to a calculation. It never goes on a branch.
-func (g Git) Marker(ctx context.Context, tree string, parents ...string) (string, error) {
+// ScratchCommit makes a commit that is only an input to a calculation. It never goes on a branch.
+func (g Git) ScratchCommit(ctx context.Context, tree string, parents ...string) (string, error) {
 	return g.commitAsStandIn(ctx, "activework\n", tree, parents)
 }
 

@@ -10,9 +10,9 @@ import (
 // cryptKeys is where git-crypt keeps the keys of an unlocked checkout, below its git directory.
 const cryptKeys = "git-crypt"
 
-// CopyKeys unlocks a new worktree of a git-crypt repository, whose filter looks
+// CopyCryptKeys unlocks a new worktree of a git-crypt repository, whose filter looks
 // for the keys in each worktree's own git directory.
-func (r *Repo) CopyKeys(admin string) error {
+func (r *Repo) CopyCryptKeys(admin string) error {
 	sources := []string{filepath.Join(r.Common, cryptKeys)}
 	if r.Bare { // It was unlocked in one of the worktrees.
 		ids, err := disk.List(r.Registry())

@@ -64,8 +64,8 @@ func (e Edits) Without(others ...Edits) Edits {
 	return rest
 }
 
-// HasAFileOf reports whether, for at least one file, e contains all of other's edits to that file.
-func (e Edits) HasAFileOf(other Edits) bool {
+// CoversAFileOf reports whether, for at least one file, e contains all of other's edits to that file.
+func (e Edits) CoversAFileOf(other Edits) bool {
 	isIncomplete := map[string]bool{}
 	for edit := range other.Without(e) {
 		isIncomplete[edit.File] = true

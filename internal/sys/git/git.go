@@ -81,11 +81,11 @@ func (g Git) PinnedWithHooks(gitDir, workTree string) Git {
 	return g.In(workTree).with("GIT_DIR="+gitDir, "GIT_WORK_TREE="+workTree)
 }
 
-// Admin returns a Git for exactly this git directory. It is for calls that need no files, so the work tree may be gone.
-func (g Git) Admin(gitDir string) Git { return g.PinnedWithHooks(gitDir, gitDir) }
+// InGitDir returns a Git for exactly this git directory. It is for calls that need no files, so the work tree may be gone.
+func (g Git) InGitDir(gitDir string) Git { return g.PinnedWithHooks(gitDir, gitDir) }
 
-// Marked returns a Git whose processes have the entry NAME=VALUE in their environment.
-func (g Git) Marked(entry string) Git { return g.with(entry) }
+// WithEnv returns a Git whose processes have the entry NAME=VALUE in their environment.
+func (g Git) WithEnv(entry string) Git { return g.with(entry) }
 
 func (g Git) with(env ...string) Git {
 	g.env = append(slices.Clip(g.env), env...)

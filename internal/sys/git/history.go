@@ -50,9 +50,9 @@ func (g Git) Log(ctx context.Context, include, exclude []string) ([]Commit, erro
 	return commits, err
 }
 
-// NewestWithLine looks at the merge commits that tip has and other lacks. It returns the newest whose
+// NewestMergeWithLine looks at the merge commits that tip has and other lacks. It returns the newest whose
 // message has a line that begins with start, or "". Start must have no special characters of a regular expression.
-func (g Git) NewestWithLine(ctx context.Context, tip, other, start string) (string, error) {
+func (g Git) NewestMergeWithLine(ctx context.Context, tip, other, start string) (string, error) {
 	return g.read(ctx, "rev-list", "--merges", "--max-count=1", "--basic-regexp", "--grep=^"+start, tip, "^"+other, "--")
 }
 
@@ -80,9 +80,9 @@ func (g Git) CommonAncestor(ctx context.Context, commits []string) (string, erro
 	return strings.Join(common, ""), nil
 }
 
-// Unheld counts the commits in the history of tips that are on no branch, tag or
+// CountUnreferenced counts the commits in the history of tips that are on no branch, tag or
 // remote-tracking branch. The branches in except are ignored.
-func (g Git) Unheld(ctx context.Context, tips, except []string) (int, error) {
+func (g Git) CountUnreferenced(ctx context.Context, tips, except []string) (int, error) {
 	args := append(slices.Clone(tips), "--not")
 	for _, branch := range except {
 		args = append(args, "--exclude="+branch)
@@ -90,11 +90,11 @@ func (g Git) Unheld(ctx context.Context, tips, except []string) (int, error) {
 	return g.count(ctx, append(args, "--branches", "--tags", "--remotes")...)
 }
 
-// Unpushed counts the commits in a git directory that are on no remote-tracking branch.
+// CountUnpushed counts the commits in a git directory that are on no remote-tracking branch.
 // Local counts those that were certainly made there. Total also counts commits that are
 // only in a reflog, and commits that may have been fetched by a tag or by their id.
-func (g Git) Unpushed(ctx context.Context, gitDir string) (local, total int, err error) {
-	g = g.Admin(gitDir)
+func (g Git) CountUnpushed(ctx context.Context, gitDir string) (local, total int, err error) {
+	g = g.InGitDir(gitDir)
 	if total, err = g.count(ctx, "--all", "--reflog", "--not", "--remotes"); err != nil || total == 0 {
 		return 0, 0, err
 	}
@@ -129,8 +129,8 @@ func (g Git) count(ctx context.Context, revisions ...string) (int, error) {
 // IsMerge reports whether a commit has several parents.
 func (c Commit) IsMerge() bool { return len(c.Parents) > 1 }
 
-// Touching lists the commits that change a path. It looks at the history of tips, without the history of others.
-func (g Git) Touching(ctx context.Context, tips, others []string, path string) ([]string, error) {
+// CommitsChanging lists the commits that change a path. It looks at the history of tips, without the history of others.
+func (g Git) CommitsChanging(ctx context.Context, tips, others []string, path string) ([]string, error) {
 	args := slices.Concat([]string{"rev-list", "--no-merges", "--full-history"}, tips, []string{"--not"}, others, []string{"--", path})
 	return g.with("GIT_LITERAL_PATHSPECS=1").query(ctx, args...).lines()
 }

@@ -26,11 +26,11 @@ func (r *Repo) Holds(ctx context.Context) ([]LogEntry, error) {
 
 // Hold protects a commit from git gc, under a label. The caller must be the only writer of HoldRef.
 func (r *Repo) Hold(ctx context.Context, label, commit string) error {
-	g := r.Admin(r.Common)
+	g := r.InGitDir(r.Common)
 	if err := r.clearHoldLocks(); err != nil {
 		return err
 	}
-	last, err := g.Commit(ctx, HoldRef)
+	last, err := g.ResolveCommit(ctx, HoldRef)
 	if err != nil {
 		return err
 	}
@@ -43,7 +43,7 @@ func (r *Repo) Hold(ctx context.Context, label, commit string) error {
 		}
 	}
 	if last == commit { // Git logs no update that changes nothing, and this label needs its own entry.
-		if commit, err = r.Bundle(ctx, []Object{{OID: commit, Type: "commit"}}, label, time.Now().Unix()); err != nil {
+		if commit, err = r.CommitReaching(ctx, []Object{{OID: commit, Type: "commit"}}, label, time.Now().Unix()); err != nil {
 			return err
 		}
 	}
@@ -69,8 +69,8 @@ func (r *Repo) HoldsProtected(ctx context.Context) (bool, error) {
 	return len(settings) >= len(holdSettings), err
 }
 
-// Unhold drops every hold whose label is not wanted. The caller must be the only writer of HoldRef.
-func (r *Repo) Unhold(ctx context.Context, wanted func(label string) bool) error {
+// DropHolds drops every hold whose label is not wanted. The caller must be the only writer of HoldRef.
+func (r *Repo) DropHolds(ctx context.Context, wanted func(label string) bool) error {
 	holds, err := r.Holds(ctx)
 	if err != nil {
 		return err
@@ -92,7 +92,7 @@ func (r *Repo) Unhold(ctx context.Context, wanted func(label string) bool) error
 		return r.dropHoldRef(ctx)
 	}
 	for chunk := range slices.Chunk(entries, 500) {
-		if err := r.Admin(r.Common).writeOwnRefs(ctx, append([]string{"reflog", "delete", "--rewrite", "--updateref"}, chunk...)...); err != nil {
+		if err := r.InGitDir(r.Common).writeOwnRefs(ctx, append([]string{"reflog", "delete", "--rewrite", "--updateref"}, chunk...)...); err != nil {
 			return err
 		}
 	}
@@ -103,7 +103,7 @@ func (r *Repo) dropHoldRef(ctx context.Context) error {
 	if !r.usesReftable() && !disk.Exists(filepath.Join(r.Common, HoldRef)) {
 		return nil
 	}
-	return r.Admin(r.Common).writeOwnRefs(ctx, "update-ref", "--no-deref", "-d", HoldRef)
+	return r.InGitDir(r.Common).writeOwnRefs(ctx, "update-ref", "--no-deref", "-d", HoldRef)
 }
 
 // clearHoldLocks deletes the lock files that a killed git has left on HoldRef.

@@ -70,9 +70,9 @@ func (h Hooks) hasFile(event string) bool {
 // Dir is the folder that git looks for hooks in.
 func (h Hooks) Dir() string { return h.dir }
 
-// Using returns a Git that runs another checkout's hooks. A relative
+// WithHooksOf returns a Git that runs another checkout's hooks. A relative
 // core.hooksPath often leads to files that only the main checkout has.
-func (g Git) Using(hooks Hooks) Git { return g.configured("core.hooksPath=" + hooks.dir) }
+func (g Git) WithHooksOf(hooks Hooks) Git { return g.configured("core.hooksPath=" + hooks.dir) }
 
 // HookError is a hook that failed.
 type HookError struct {

@@ -78,8 +78,8 @@ func (g Git) RefreshIndex(ctx context.Context) error {
 	return g.write(ctx, "update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh")
 }
 
-// Skip marks index entries as lying outside a sparse checkout.
-func (g Git) Skip(ctx context.Context, paths []string) error {
+// MarkSkipWorktree marks index entries as lying outside a sparse checkout.
+func (g Git) MarkSkipWorktree(ctx context.Context, paths []string) error {
 	if len(paths) == 0 {
 		return nil
 	}

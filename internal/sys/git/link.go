@@ -43,7 +43,7 @@ func ReadGitFile(dir string) (string, error) {
 
 // WriteGitFile points dir at a git directory.
 func WriteGitFile(dir, gitDir string) error {
-	defer disk.Unseal(dir)()
+	defer disk.MakeWritable(dir)()
 	return disk.Write(filepath.Join(dir, ".git"), []byte("gitdir: "+gitDir+"\n"), disk.WriteOptions{Volatile: true, TempDir: filepath.Dir(dir)})
 }
 
@@ -153,8 +153,8 @@ func (r *Repo) usesRelativePaths(ctx context.Context) (bool, error) {
 	return true, r.write(ctx, "config", "--local", "extensions.relativeWorktrees", "true")
 }
 
-// Rehome writes the "commondir" file of the admin directory at admin, so that the directory works once it is moved to home.
-func (r *Repo) Rehome(admin, home string) error {
+// WriteCommonDir writes the "commondir" file of the admin directory at admin, so that the directory works once it is moved to home.
+func (r *Repo) WriteCommonDir(admin, home string) error {
 	rel, err := filepath.Rel(home, r.Common)
 	if err != nil {
 		return err

@@ -20,8 +20,8 @@ type MergePolicy struct {
 	SkipVerifyingHooks bool
 	// Options is the branch's mergeOptions.
 	Options string
-	// Special is set if there is a setting that only git merge itself can obey.
-	Special bool
+	// NeedsGitMerge is set if there is a setting that only git merge itself can obey.
+	NeedsGitMerge bool
 }
 
 // MergePolicy reads the settings for merges into a branch.
@@ -51,7 +51,7 @@ func mergePolicyFrom(settings Settings, branch string) MergePolicy {
 		policy.applyOption(strings.Trim(option, `"'`), "branch."+branch+".mergeOptions")
 	}
 	ordinary := []string{"merge.ff", "merge.verifysignatures", "merge.conflictstyle", "merge.tool", "merge.guitool", "merge.stat", "merge.autostash"}
-	policy.Special = slices.ContainsFunc(settings, func(setting Setting) bool { return !slices.Contains(ordinary, setting.Key) })
+	policy.NeedsGitMerge = slices.ContainsFunc(settings, func(setting Setting) bool { return !slices.Contains(ordinary, setting.Key) })
 	return policy
 }
 
@@ -139,7 +139,7 @@ func (g Git) Rebase(ctx context.Context, onto, since string) (string, error) {
 	if err != nil {
 		return "", g.asConflict(ctx, err)
 	}
-	return g.Commit(ctx, "HEAD")
+	return g.ResolveCommit(ctx, "HEAD")
 }
 
 func rebaseArgs(onto, since string) []string {

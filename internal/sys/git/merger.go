@@ -136,7 +136,7 @@ func parseConflictMessages(out string) error {
 // Apply takes the change from since to tip, and applies it to the commit onto. It returns
 // the resulting tree, or a *Conflict. Since must be in the history of tip.
 func (m *Merger) Apply(ctx context.Context, onto, since, tip string) (string, error) {
-	ours, err := m.Marker(ctx, onto+"^{tree}", since)
+	ours, err := m.ScratchCommit(ctx, onto+"^{tree}", since)
 	if err != nil {
 		return "", err
 	}
@@ -159,7 +159,7 @@ func (m *Merger) ForecastRebase(ctx context.Context, onto, since, tip string) (s
 		if err != nil {
 			return "", err
 		}
-		if onto, err = m.Marker(ctx, tree, onto); err != nil {
+		if onto, err = m.ScratchCommit(ctx, tree, onto); err != nil {
 			return "", err
 		}
 	}

@@ -111,9 +111,9 @@ func readObjectHeader(reader *bufio.Reader, name string) (oid string, size int64
 	return "", noObject, nil
 }
 
-// Bundle writes a commit from which all the given objects are reachable. It does not
+// CommitReaching writes a commit from which all the given objects are reachable. It does not
 // use commit-tree, because there can be more parents than fit on a command line.
-func (g Git) Bundle(ctx context.Context, objects []Object, message string, unixTime int64) (string, error) {
+func (g Git) CommitReaching(ctx context.Context, objects []Object, message string, unixTime int64) (string, error) {
 	var entries, parents strings.Builder
 	seen := map[string]bool{}
 	for _, object := range objects {
@@ -181,8 +181,8 @@ func (g Git) StoreFiles(ctx context.Context, paths []string) ([]string, error) {
 	return ids, err
 }
 
-// Existing returns the given commits that the repository still has, without duplicates.
-func (g Git) Existing(ctx context.Context, commits []string) ([]string, error) {
+// ExistingCommits returns the given commits that the repository still has, without duplicates.
+func (g Git) ExistingCommits(ctx context.Context, commits []string) ([]string, error) {
 	commits = slices.DeleteFunc(slices.Clone(commits), func(commit string) bool { return !IsOID(commit) })
 	slices.Sort(commits)
 	if len(commits) == 0 {

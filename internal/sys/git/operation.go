@@ -12,15 +12,15 @@ import (
 	"github.com/activework/activework/internal/sys/text"
 )
 
-// Paused names the operation that is under way in a git directory, or is "".
-func (g Git) Paused(ctx context.Context, gitDir string) (string, error) {
+// PausedOperation names the operation that is under way in a git directory, or is "".
+func (g Git) PausedOperation(ctx context.Context, gitDir string) (string, error) {
 	names, err := disk.List(gitDir)
 	if err != nil {
 		return "", err
 	}
 	if slices.Contains(names, "reftable") {
 		for _, name := range []string{"CHERRY_PICK_HEAD", "REVERT_HEAD"} {
-			oid, err := g.Admin(gitDir).Commit(ctx, name)
+			oid, err := g.InGitDir(gitDir).ResolveCommit(ctx, name)
 			if err != nil {
 				return "", err
 			}
@@ -100,8 +100,8 @@ func BranchUsers(worktrees []Worktree) (map[string]string, error) {
 	return users, nil
 }
 
-// RenamePaused changes the branch that a paused rebase or bisect returns to, after that branch was renamed.
-func RenamePaused(admin, from, to string) error {
+// RenameReturnBranch changes the branch that a paused rebase or bisect returns to, after that branch was renamed.
+func RenameReturnBranch(admin, from, to string) error {
 	for _, file := range returnBranchFiles {
 		path := filepath.Join(admin, file)
 		line, err := readLine(path)
@@ -126,7 +126,7 @@ func (r *Repo) CheckedOutCommits(ctx context.Context, path string) (commits []st
 			return nil, err
 		}
 	}
-	paused, err := r.Paused(ctx, admin)
+	paused, err := r.PausedOperation(ctx, admin)
 	if err != nil {
 		return nil, err
 	}
@@ -135,7 +135,7 @@ func (r *Repo) CheckedOutCommits(ctx context.Context, path string) (commits []st
 		names = append(names, "MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD")
 	}
 	for _, name := range names {
-		commit, err := r.Admin(admin).Commit(ctx, name)
+		commit, err := r.InGitDir(admin).ResolveCommit(ctx, name)
 		if err != nil {
 			return nil, err
 		}

@@ -12,8 +12,8 @@ import (
 	"github.com/bitfield/script"
 )
 
-// Reach selects the objects that are reachable from the commits in From, and not from those in Not.
-type Reach struct {
+// ObjectRange selects the objects that are reachable from the commits in From, and not from those in Not.
+type ObjectRange struct {
 	From []string
 	// Not may list commits that no longer exist.
 	Not []string
@@ -22,7 +22,7 @@ type Reach struct {
 }
 
 // listObjects starts a pipeline that lists the objects in reach. It skips objects that a partial clone never fetched.
-func (g Git) listObjects(ctx context.Context, reach Reach, options ...string) *pipeline {
+func (g Git) listObjects(ctx context.Context, reach ObjectRange, options ...string) *pipeline {
 	revisions := slices.Clone(reach.From)
 	for _, commit := range reach.Not {
 		revisions = append(revisions, "^"+commit)
@@ -35,12 +35,12 @@ func (g Git) listObjects(ctx context.Context, reach Reach, options ...string) *p
 }
 
 // WritePack writes the objects in reach to out, as a pack that stands on its own.
-func (g Git) WritePack(ctx context.Context, reach Reach, out io.Writer) error {
+func (g Git) WritePack(ctx context.Context, reach ObjectRange, out io.Writer) error {
 	return g.listObjects(ctx, reach).into("pack-objects", "--stdout", "--quiet", "--delta-base-offset").copyTo(out)
 }
 
 // VerifyPack checks that a pack file is sound, and has every object in reach.
-func (g Git) VerifyPack(ctx context.Context, path string, reach Reach) error {
+func (g Git) VerifyPack(ctx context.Context, path string, reach ObjectRange) error {
 	index := path + ".idx"
 	defer os.Remove(index)
 	if _, err := g.read(ctx, "index-pack", "--no-rev-index", "-o", index, path); err != nil {
@@ -71,8 +71,8 @@ func (g Git) ImportPack(ctx context.Context, pack io.Reader) error {
 	return err
 }
 
-// Whole reports whether the repository has a commit and everything that it needs.
-func (g Git) Whole(ctx context.Context, commit string) (bool, error) {
+// HasWholeCommit reports whether the repository has a commit and everything that it needs.
+func (g Git) HasWholeCommit(ctx context.Context, commit string) (bool, error) {
 	// Newer versions of git skip a missing commit silently. With ^{commit} they fail.
 	_, err := g.read(ctx, "rev-list", "--quiet", "--objects", "--missing=allow-promisor", commit+"^{commit}", "--not", "--all")
 	if died(err) {
@@ -82,7 +82,7 @@ func (g Git) Whole(ctx context.Context, commit string) (bool, error) {
 }
 
 // SmallBlobs calls visit with the content of each blob in reach that is smaller than size.
-func (g Git) SmallBlobs(ctx context.Context, reach Reach, size int, visit func(content []byte)) error {
+func (g Git) SmallBlobs(ctx context.Context, reach ObjectRange, size int, visit func(content []byte)) error {
 	objects, err := g.listObjects(ctx, reach, "--no-object-names", "--filter=blob:limit="+strconv.Itoa(size)).into(checkObjects...).objects()
 	if err != nil {
 		return err

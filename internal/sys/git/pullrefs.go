@@ -29,9 +29,9 @@ func (g Git) FetchRefspecs(ctx context.Context) (Refspecs, error) {
 // fetchedPull matches the usual names for a pull request that was fetched as a remote-tracking branch.
 var fetchedPull = text.Regexp(`^refs/remotes/[^/]+/(pr|pull|mr|merge-requests)/\d+(/|$)`)
 
-// HoldsPull reports whether a local ref stands for a pull request. For example,
+// MapsPullTo reports whether a local ref stands for a pull request. For example,
 // refs/remotes/origin/pr/12 does with the refspec +refs/pull/*/head:refs/remotes/origin/pr/*.
-func (r Refspecs) HoldsPull(ref string) bool {
+func (r Refspecs) MapsPullTo(ref string) bool {
 	if IsPullRef(ref) || fetchedPull().MatchString(ref) {
 		return true
 	}

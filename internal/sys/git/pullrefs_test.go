@@ -21,7 +21,7 @@ func TestRefsThatStandForPullRequests(t *testing.T) {
 		"refs/remotes/origin/pull/fix":  false,
 		"refs/heads/main":               false,
 	} {
-		if got := refspecs.HoldsPull(ref); got != want {
+		if got := refspecs.MapsPullTo(ref); got != want {
 			t.Errorf("%s: got %v, want %v", ref, got, want)
 		}
 	}

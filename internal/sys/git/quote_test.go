@@ -27,7 +27,7 @@ func TestARepositoryUnderAnyNameLendsItsObjects(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		head, err := quarantine.Commit(t.Context(), "HEAD")
+		head, err := quarantine.ResolveCommit(t.Context(), "HEAD")
 		quarantine.Close()
 		if err != nil || head == "" {
 			t.Fatalf("%q: HEAD is %q under quarantine, with error %v", name, head, err)

@@ -41,7 +41,7 @@ func (r *Repo) HeadLog(ctx context.Context, admin string) ([]LogEntry, error) {
 func (r *Repo) reflog(ctx context.Context, gitDir, ref string) ([]LogEntry, error) {
 	var entries []LogEntry
 	if hasReftable(gitDir) {
-		lines, err := r.Admin(gitDir).query(ctx, "log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "--format=%H %gs", ref, "--").lines()
+		lines, err := r.InGitDir(gitDir).query(ctx, "log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "--format=%H %gs", ref, "--").lines()
 		for _, line := range slices.Backward(lines) {
 			oid, message, _ := strings.Cut(line, " ")
 			entries = append(entries, LogEntry{OID: oid, Message: message})
@@ -126,9 +126,9 @@ func FormerNames(reflog []LogEntry) []string {
 	return names
 }
 
-// Replay rebuilds a reflog by moving a ref through the log's entries. It skips the
+// RebuildReflog rebuilds a reflog by moving a ref through the log's entries. It skips the
 // commits that the repository no longer has.
-func (g Git) Replay(ctx context.Context, ref string, log []LogEntry) error {
+func (g Git) RebuildReflog(ctx context.Context, ref string, log []LogEntry) error {
 	if len(log) > 0 && log[0].From != "" { // The entries before it have expired.
 		log = slices.Insert(slices.Clone(log), 0, LogEntry{OID: log[0].From})
 	}
@@ -159,7 +159,7 @@ func (r *Repo) CreateBranchWithLog(ctx context.Context, branch, tip string, log 
 	if err := r.writeOwnRefs(ctx, "update-ref", "--no-deref", "-d", Heads+tempBranch); err != nil {
 		return err
 	}
-	if err := r.Replay(ctx, Heads+tempBranch, log); err != nil {
+	if err := r.RebuildReflog(ctx, Heads+tempBranch, log); err != nil {
 		return err
 	}
 	if err := r.writeOwnRefs(ctx, "update-ref", "--no-deref", "--create-reflog", "-m", "activework: restored", Heads+tempBranch, tip); err != nil {

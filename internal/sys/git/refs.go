@@ -45,8 +45,8 @@ func (g Git) Refs(ctx context.Context, prefixes ...string) (Refs, error) {
 	return refs, nil
 }
 
-// Commit resolves a revision to a commit id, or to "" if it names none.
-func (g Git) Commit(ctx context.Context, revision string) (string, error) {
+// ResolveCommit resolves a revision to a commit id, or to "" if it names none.
+func (g Git) ResolveCommit(ctx context.Context, revision string) (string, error) {
 	out, err := g.read(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", revision+"^{commit}")
 	if saidNo(err) {
 		return "", nil

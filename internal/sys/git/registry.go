@@ -40,7 +40,7 @@ func (r *Repo) Worktrees(ctx context.Context) ([]Worktree, error) {
 	if err != nil {
 		return nil, fmt.Errorf("list the worktrees: %w", err)
 	}
-	folders := disk.Folders{}
+	folders := disk.PathResolver{}
 	for _, id := range ids {
 		tree, err := r.readWorktree(ctx, filepath.Join(r.Registry(), id))
 		if disk.Absent(err) {
@@ -49,7 +49,7 @@ func (r *Repo) Worktrees(ctx context.Context) ([]Worktree, error) {
 		if err != nil {
 			return nil, err
 		}
-		tree.Path = folders.Parent(tree.Path)
+		tree.Path = folders.RealParent(tree.Path)
 		trees = append(trees, tree)
 	}
 	return trees, nil
@@ -75,8 +75,8 @@ func (r *Repo) BranchUsers(ctx context.Context) (map[string]string, error) {
 // Registry is the folder of the linked worktrees' admin directories.
 func (r *Repo) Registry() string { return filepath.Join(r.Common, "worktrees") }
 
-// FreeAdmin returns an unused path for an admin directory. If the name is taken, it adds a number.
-func (r *Repo) FreeAdmin(name string) string {
+// UnusedAdminDir returns an unused path for an admin directory. If the name is taken, it adds a number.
+func (r *Repo) UnusedAdminDir(name string) string {
 	admin := filepath.Join(r.Registry(), name)
 	for i := 1; disk.Exists(admin); i++ {
 		admin = filepath.Join(r.Registry(), name+strconv.Itoa(i))
@@ -112,7 +112,7 @@ func (r *Repo) ReadHead(ctx context.Context, tree *Worktree) error {
 		return err
 	}
 	if head == "ref: "+Heads+".invalid" { // The placeholder of a reftable repository.
-		head, err = r.Admin(tree.Admin).headFromReftable(ctx)
+		head, err = r.InGitDir(tree.Admin).headFromReftable(ctx)
 	}
 	if err != nil && !tree.Main && !disk.Exists(filepath.Join(tree.Admin, "commondir")) {
 		return fs.ErrNotExist // The worktree is being added or removed.
@@ -132,7 +132,7 @@ func (r *Repo) ReadHead(ctx context.Context, tree *Worktree) error {
 func (g Git) headFromReftable(ctx context.Context) (string, error) {
 	ref, err := g.read(ctx, "symbolic-ref", "--quiet", "HEAD")
 	if saidNo(err) {
-		return g.Commit(ctx, "HEAD")
+		return g.ResolveCommit(ctx, "HEAD")
 	}
 	return "ref: " + ref, err
 }

@@ -64,8 +64,8 @@ func (g Git) RemoteURLs(ctx context.Context, remote string) ([]string, error) {
 // PushReason is git's reflog message for a remote-tracking branch that a push from this clone has moved.
 const PushReason = "update by push"
 
-// Track points a remote-tracking branch at a commit, as a push would. For "" it deletes the remote-tracking branch.
-func (g Git) Track(ctx context.Context, remote, branch, commit string) error {
+// SetTrackingBranch points a remote-tracking branch at a commit, as a push would. For "" it deletes the remote-tracking branch.
+func (g Git) SetTrackingBranch(ctx context.Context, remote, branch, commit string) error {
 	ref := Remotes + remote + "/" + branch
 	if commit == "" {
 		return g.write(ctx, "update-ref", "--no-deref", "-d", ref)

@@ -15,8 +15,8 @@ func (g Git) Picks(ctx context.Context, tip string, others ...string) ([]Commit,
 	return commits, err
 }
 
-// Copied returns the commits that theirs has and ours lacks, but whose change ours has as a cherry-pick.
-func (g Git) Copied(ctx context.Context, ours, theirs string) (map[string]bool, error) {
+// CherryPicked returns the commits that theirs has and ours lacks, but whose change ours has as a cherry-pick.
+func (g Git) CherryPicked(ctx context.Context, ours, theirs string) (map[string]bool, error) {
 	lines, err := g.query(ctx, "rev-list", "--right-only", "--cherry-mark", ours+"..."+theirs, "--").lines()
 	copied := map[string]bool{}
 	for _, line := range lines {

@@ -76,9 +76,9 @@ func (g Git) OutsideSparse(ctx context.Context, admin string, entries []IndexEnt
 	return outside, err
 }
 
-// Differing returns the paths of the entries whose files have changed. It also checks
+// DifferingFiles returns the paths of the entries whose files have changed. It also checks
 // files that are marked skip-worktree or assume-unchanged.
-func (g Git) Differing(ctx context.Context, entries []IndexEntry) ([]string, error) {
+func (g Git) DifferingFiles(ctx context.Context, entries []IndexEntry) ([]string, error) {
 	temp, err := tempdir.New()
 	if err != nil {
 		return nil, err

@@ -29,10 +29,10 @@ func TestABranchsMergeOptionsOverrideTheMergeSettings(t *testing.T) {
 		{settingsOf("merge.ff=false", "merge.ff=Yes"), MergePolicy{}},
 		{settingsOf("merge.verifysignatures=true"), MergePolicy{VerifySignatures: "merge.verifySignatures"}},
 		{settingsOf("merge.conflictstyle=diff3"), MergePolicy{}},
-		{settingsOf("merge.renames=false"), MergePolicy{Special: true}},
-		{settingsOf("merge.ff=only", options+"--no-ff"), MergePolicy{NoFastForward: true, Options: "--no-ff", Special: true}},
-		{settingsOf("merge.ff=false", options+"--ff-only"), MergePolicy{OnlyFastForward: "branch.main.mergeOptions", Options: "--ff-only", Special: true}},
-		{settingsOf(options + "'--squash' -S"), MergePolicy{Squash: true, Sign: true, Options: "'--squash' -S", Special: true}},
+		{settingsOf("merge.renames=false"), MergePolicy{NeedsGitMerge: true}},
+		{settingsOf("merge.ff=only", options+"--no-ff"), MergePolicy{NoFastForward: true, Options: "--no-ff", NeedsGitMerge: true}},
+		{settingsOf("merge.ff=false", options+"--ff-only"), MergePolicy{OnlyFastForward: "branch.main.mergeOptions", Options: "--ff-only", NeedsGitMerge: true}},
+		{settingsOf(options + "'--squash' -S"), MergePolicy{Squash: true, Sign: true, Options: "'--squash' -S", NeedsGitMerge: true}},
 	} {
 		if got := mergePolicyFrom(c.settings, "main"); got != c.want {
 			t.Errorf("%v: got %+v, want %+v", c.settings, got, c.want)

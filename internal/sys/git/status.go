@@ -177,10 +177,10 @@ func (g Git) IsChanged(ctx context.Context, path string) (bool, error) {
 	return out != "", err
 }
 
-// ToCommit lists the paths that a commit would change. During a merge, it lists
+// PathsToCommit lists the paths that a commit would change. During a merge, it lists
 // only the paths that differ from every parent.
-func (g Git) ToCommit(ctx context.Context, admin string) ([]string, error) {
-	head, err := g.Commit(ctx, "HEAD")
+func (g Git) PathsToCommit(ctx context.Context, admin string) ([]string, error) {
+	head, err := g.ResolveCommit(ctx, "HEAD")
 	if err != nil {
 		return nil, err
 	}

@@ -42,7 +42,7 @@ func (g Git) Tree(ctx context.Context, commit string) ([]IndexEntry, error) {
 
 // CommittedNames lists the names at the top of the commit at HEAD. It is empty if there is no commit.
 func (g Git) CommittedNames(ctx context.Context) ([]string, error) {
-	head, err := g.Commit(ctx, "HEAD")
+	head, err := g.ResolveCommit(ctx, "HEAD")
 	if err != nil || head == "" {
 		return nil, err
 	}

@@ -21,13 +21,13 @@ func (r *Repo) AddUnregistered(ctx context.Context, admin, path, commit string) 
 	if err := r.ResetRefStorage(admin, commit); err != nil {
 		return err
 	}
-	if err := r.Rehome(admin, admin); err != nil {
+	if err := r.WriteCommonDir(admin, admin); err != nil {
 		return err
 	}
 	if err := r.inheritSettings(ctx, admin); err != nil {
 		return fmt.Errorf("copy the main checkout's settings: %w", err)
 	}
-	if err := r.CopyKeys(admin); err != nil {
+	if err := r.CopyCryptKeys(admin); err != nil {
 		return fmt.Errorf("copy git-crypt's keys: %w", err)
 	}
 	if err := writeFiles(path, []file{{".git", "gitdir: " + admin + "\n"}}); err != nil {
@@ -36,7 +36,7 @@ func (r *Repo) AddUnregistered(ctx context.Context, admin, path, commit string) 
 	if !r.usesReftable() {
 		return nil
 	}
-	return r.Admin(admin).WithoutHooks().write(ctx, "update-ref", "--no-deref", "HEAD", commit)
+	return r.InGitDir(admin).WithoutHooks().write(ctx, "update-ref", "--no-deref", "HEAD", commit)
 }
 
 func (r *Repo) inheritSettings(ctx context.Context, admin string) error {

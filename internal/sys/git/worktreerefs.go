@@ -34,7 +34,7 @@ func (r *Repo) PrivateRefs(ctx context.Context, admin string) ([]NamedRef, error
 
 func (r *Repo) refsOf(ctx context.Context, admin string, names []string, prefixes ...string) ([]NamedRef, error) {
 	var found []NamedRef
-	g := r.Admin(admin)
+	g := r.InGitDir(admin)
 	inDatabase := hasReftable(admin)
 	if inDatabase {
 		values, err := g.start(ctx, call{args: []string{"cat-file", "--batch-check=%(objectname)"}, stdin: terminated(names, "\n")}).lines()

@@ -16,7 +16,7 @@ func ancestorsOf(pid int) []int {
 	return found
 }
 
-// IsOrStarted reports whether pid is the identified process, or one of its descendants.
-func (id Identity) IsOrStarted(pid int) bool {
+// IsOrIsAncestorOf reports whether pid is the identified process, or one of its descendants.
+func (id Identity) IsOrIsAncestorOf(pid int) bool {
 	return id.Alive() && (pid == id.PID || slices.Contains(ancestorsOf(pid), id.PID))
 }

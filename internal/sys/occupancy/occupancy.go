@@ -108,8 +108,8 @@ func (w watchedDirs) usedBy(pid int) map[string]Process {
 	return uses
 }
 
-// GitIn reports whether a git command that may write is running in any of dirs.
-func GitIn(ctx context.Context, dirs []string) (bool, error) {
+// IsGitRunningIn reports whether a git command that may write is running in any of dirs.
+func IsGitRunningIn(ctx context.Context, dirs []string) (bool, error) {
 	users, err := Scan(ctx, dirs)
 	if err != nil {
 		return false, err
@@ -138,9 +138,9 @@ func Others(processes []Process) []Process {
 	return slices.DeleteFunc(slices.Clone(processes), func(p Process) bool { return p.Caller })
 }
 
-// Standing returns the working directory of each process in root. For a process
+// WorkingDirs returns the working directory of each process in root. For a process
 // that only writes to a file in root, it returns root itself.
-func Standing(root string, processes []Process) []string {
+func WorkingDirs(root string, processes []Process) []string {
 	var dirs []string
 	for _, process := range processes {
 		dirs = append(dirs, cmp.Or(process.Cwd, root))

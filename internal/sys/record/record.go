@@ -50,11 +50,13 @@ func IsDamaged(err error) bool {
 // NewerError is a record from a later release, which this build cannot use.
 type NewerError struct {
 	Path string
-	// Sign says how we know, as in "has format version 3".
-	Sign string
+	// Evidence says how we know, as in "has format version 3".
+	Evidence string
 }
 
-func (e *NewerError) Error() string { return fmt.Sprintf("%s %s: upgrade activework", e.Path, e.Sign) }
+func (e *NewerError) Error() string {
+	return fmt.Sprintf("%s %s: upgrade activework", e.Path, e.Evidence)
+}
 
 // IsNewer reports whether err is a NewerError.
 func IsNewer(err error) bool {

@@ -25,9 +25,9 @@ type Program struct {
 	Stdout, Stderr io.Writer
 }
 
-// Become replaces this process with the program, and returns only on failure.
+// Exec replaces this process with the program, and returns only on failure.
 // On Windows it runs the program and waits instead.
-func (p Program) Become() error {
+func (p Program) Exec() error {
 	cmd, err := p.command(context.Background())
 	if err != nil {
 		return err

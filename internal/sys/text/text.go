@@ -67,8 +67,8 @@ func Count(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-// Some lists the first few items and counts the rest.
-func Some(items []string) string {
+// FirstFew lists the first few items and counts the rest.
+func FirstFew(items []string) string {
 	const shown = 5
 	if len(items) <= shown {
 		return strings.Join(items, ", ")
@@ -92,5 +92,5 @@ func Age(t time.Time) string {
 	return fmt.Sprintf("%dd", int(d.Hours()/24))
 }
 
-// Short abbreviates an object id.
-func Short(oid string) string { return oid[:min(7, len(oid))] }
+// ShortID abbreviates an object id.
+func ShortID(oid string) string { return oid[:min(7, len(oid))] }

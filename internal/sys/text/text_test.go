@@ -58,7 +58,7 @@ func TestCountsListsAndAgesAreShort(t *testing.T) {
 	for _, c := range []struct{ got, want string }{
 		{text.Count(1, "file"), "1 file"},
 		{text.Count(2, "branch"), "2 branches"},
-		{text.Some([]string{"a", "b", "c", "d", "e", "f", "g"}), "a, b, c, d, e and 2 more"},
+		{text.FirstFew([]string{"a", "b", "c", "d", "e", "f", "g"}), "a, b, c, d, e and 2 more"},
 		{text.Age(time.Time{}), "?"},
 		{text.Age(time.Now().Add(time.Hour)), "0s"},
 		{text.Age(time.Now().Add(-30 * time.Hour)), "30h"},

@@ -29,7 +29,7 @@ func (a *attempt) commitLeftovers(ctx context.Context, made *setUp) error {
 		ctx = context.WithoutCancel(ctx)
 	}
 	// With the task's mark, a later run can stop a git command that outlives this one.
-	g, done := workspace.Interruptible(ctx, a.w.Repo.In(made.tree.Path).Marked(a.Mark()))
+	g, done := workspace.Interruptible(ctx, a.w.Repo.In(made.tree.Path).WithEnv(a.Mark()))
 	defer done()
 	status, err := g.Status(ctx, git.StatusOptions{Submodules: "dirty"})
 	if err != nil {
@@ -49,7 +49,7 @@ func (a *attempt) commitLeftovers(ctx context.Context, made *setUp) error {
 		return err
 	}
 	if len(secrets) > 0 {
-		return fmt.Errorf("the agent left what may be a secret: %s; delete it, have git ignore it, or name it in target_files", text.Some(secrets))
+		return fmt.Errorf("the agent left what may be a secret: %s; delete it, have git ignore it, or name it in target_files", text.FirstFew(secrets))
 	}
 
 	if len(work) == 0 {
@@ -79,12 +79,12 @@ func (a *attempt) withCommitHooks(ctx context.Context, g git.Git, tree *view.Tre
 	if err != nil {
 		return g, err
 	}
-	unread, err := lineage.CheckoutHoldsUnread(ctx, a.w, tree.Path)
+	unread, err := lineage.CheckoutHasUnread(ctx, a.w, tree.Path)
 	switch {
 	case err != nil:
 		return g, err
 	case !unread && !interrupted:
-		return g.Using(hooks), nil
+		return g.WithHooksOf(hooks), nil
 	case !hooks.Has("pre-commit", "prepare-commit-msg", "commit-msg"):
 		return g.WithoutHooks(), nil
 	case interrupted:
@@ -97,7 +97,7 @@ func (a *attempt) withCommitHooks(ctx context.Context, g git.Git, tree *view.Tre
 // checkFinished refuses a worktree that cannot simply be committed, such as one with a paused rebase.
 func (a *attempt) checkFinished(ctx context.Context, status git.Status, made *setUp) error {
 	tree := made.tree
-	paused, err := a.w.Repo.Paused(ctx, tree.Admin)
+	paused, err := a.w.Repo.PausedOperation(ctx, tree.Admin)
 	if err != nil {
 		return err
 	}
@@ -111,13 +111,13 @@ func (a *attempt) checkFinished(ctx context.Context, status git.Status, made *se
 	case tree.Branch != a.Branch:
 		return fmt.Errorf("the agent left its branch %s for %s", a.Branch, cmp.Or(tree.Branch, "a detached HEAD"))
 	case len(status.Unmerged) > 0:
-		return fmt.Errorf("the agent left conflicts unresolved in %s", text.Some(status.Unmerged))
+		return fmt.Errorf("the agent left conflicts unresolved in %s", text.FirstFew(status.Unmerged))
 	case len(exposed) > 0:
-		return fmt.Errorf("set-up made %s, which git no longer ignores: commit what belongs to the work", text.Some(exposed))
+		return fmt.Errorf("set-up made %s, which git no longer ignores: commit what belongs to the work", text.FirstFew(exposed))
 	case len(repositories) > 0:
-		return fmt.Errorf("the agent left a repository of its own in %s", text.Some(repositories))
+		return fmt.Errorf("the agent left a repository of its own in %s", text.FirstFew(repositories))
 	case len(mixed) > 0:
-		return fmt.Errorf("set-up changed %s, and so did the agent: commit what belongs to the work", text.Some(mixed))
+		return fmt.Errorf("set-up changed %s, and so did the agent: commit what belongs to the work", text.FirstFew(mixed))
 	}
 	return nil
 }
@@ -138,14 +138,14 @@ func (a *attempt) checkCommitted(ctx context.Context, fork, tip string, made *se
 	}
 	if made != nil {
 		if ofSetUp := append(among(paths, made.paths()), made.exposedBy(paths)...); len(ofSetUp) > 0 {
-			return fmt.Errorf("the agent has committed what set-up made: %s", text.Some(ofSetUp))
+			return fmt.Errorf("the agent has committed what set-up made: %s", text.FirstFew(ofSetUp))
 		}
 		generated, err := a.addedDisposableFolders(ctx, made.tree.Path, fork, paths)
 		if err != nil {
 			return err
 		}
 		if len(generated) > 0 {
-			return fmt.Errorf("the agent has committed a generated folder: %s; take it out, or name it in target_files", text.Some(generated))
+			return fmt.Errorf("the agent has committed a generated folder: %s; take it out, or name it in target_files", text.FirstFew(generated))
 		}
 	}
 	if len(gitlinks) == 0 {
@@ -153,7 +153,7 @@ func (a *attempt) checkCommitted(ctx context.Context, fork, tip string, made *se
 	}
 	declared, err := a.w.Repo.SubmodulePaths(ctx, tip)
 	if stray := slices.DeleteFunc(gitlinks, func(path string) bool { return slices.Contains(declared, path) }); len(stray) > 0 {
-		return errors.Join(fmt.Errorf("the agent has committed a repository that is no submodule: %s", text.Some(stray)), err)
+		return errors.Join(fmt.Errorf("the agent has committed a repository that is no submodule: %s", text.FirstFew(stray)), err)
 	}
 	return err
 }
@@ -165,7 +165,7 @@ func (a *attempt) checkCommittedSecrets(ctx context.Context, worktree, fork, tip
 	if err != nil || len(secrets) == 0 {
 		return err
 	}
-	return fmt.Errorf("the agent has committed what may be a secret: %s; take it out of every commit, or name it in target_files", text.Some(secrets))
+	return fmt.Errorf("the agent has committed what may be a secret: %s; take it out of every commit, or name it in target_files", text.FirstFew(secrets))
 }
 
 // among returns the paths that are also in others.

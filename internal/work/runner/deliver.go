@@ -25,7 +25,7 @@ func (a *attempt) deliver(ctx context.Context) (ending, error) {
 		return ending{}, fmt.Errorf("its changes could not be committed: %s", problem.Summary(err))
 	}
 	if len(a.skippedFolders) > 0 {
-		a.log.Info("left out of its commit, as generated: " + text.Some(a.skippedFolders))
+		a.log.Info("left out of its commit, as generated: " + text.FirstFew(a.skippedFolders))
 	}
 	workedInMain := !changed && len(a.ChangedInMain) > 0
 	policy := keepBranch
@@ -40,7 +40,7 @@ func (a *attempt) deliver(ctx context.Context) (ending, error) {
 		a.Stage = "" // The next run starts afresh.
 		a.Branch = ""
 		a.Tip = ""
-		return ending{task.NeedsAttention, "it changed nothing in its worktree, but the main checkout gained changes while it ran: " + text.Some(a.ChangedInMain)}, nil
+		return ending{task.NeedsAttention, "it changed nothing in its worktree, but the main checkout gained changes while it ran: " + text.FirstFew(a.ChangedInMain)}, nil
 	case !changed:
 		a.Stage = task.Unchanged
 		return ending{task.Completed, task.ChangedNothing}, nil

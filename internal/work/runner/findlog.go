@@ -83,7 +83,7 @@ func (r *run) hasLiveRun(ctx context.Context, id string) bool {
 		return false
 	}
 	defer turn.End()
-	return ctx.Err() == nil && r.store.Owned(id)
+	return ctx.Err() == nil && r.store.HasLiveRun(id)
 }
 
 const followInterval = 100 * time.Millisecond

@@ -40,8 +40,8 @@ func (r *run) syncWithBoard(ctx context.Context) error {
 // refreshBoard queues each unpushed branch at its present tip, and fetches the board.
 func (r *run) refreshBoard(ctx context.Context) error {
 	for _, j := range r.jobs {
-		if j.hasResult() && share.IsOwed(r.w, j.ID) {
-			if err := share.Offer(r.w, j.Task); err != nil {
+		if j.hasResult() && share.HasUnpushedResult(r.w, j.ID) {
+			if err := share.QueueCompletedForPush(r.w, j.Task); err != nil {
 				return err
 			}
 		}
@@ -67,7 +67,7 @@ func (r *run) offerCompleted(ctx context.Context, shared view.Shared) error {
 			r.w.Log.Warn(fmt.Sprintf("%s has landed here, but other machines may run it again until you push %s and repeat this command", j.ID, branches.Trunk))
 			continue
 		}
-		if err := share.Offer(r.w, j.Task); err != nil {
+		if err := share.QueueCompletedForPush(r.w, j.Task); err != nil {
 			return err
 		}
 	}

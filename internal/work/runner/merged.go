@@ -88,7 +88,7 @@ func CheckNoSecrets(ctx context.Context, v *view.View, branch string) error {
 	if err != nil || len(secrets) == 0 {
 		return err
 	}
-	return problem.New(problem.Refused, problem.Secret, "The task %s has committed what may be a secret: %s", unchecked.ID, text.Some(secrets)).
+	return problem.New(problem.Refused, problem.Secret, "The task %s has committed what may be a secret: %s", unchecked.ID, text.FirstFew(secrets)).
 		Detail(problem.FixLabel, "take it out of every commit, or name it under target_files in "+unchecked.Spec)
 }
 

@@ -131,13 +131,13 @@ func (r *run) whyWorkInPlaceIsMissing(ctx context.Context, done task.Task) (stri
 		return isUncommitted && (!arrived[path] || stamp.Modified <= work.Ended.UnixNano())
 	})
 	if len(left) > 0 {
-		cause := fmt.Sprintf("is uncommitted in %s (%s)", work.Checkout, text.Some(left))
+		cause := fmt.Sprintf("is uncommitted in %s (%s)", work.Checkout, text.FirstFew(left))
 		return withFixes(cause, "commit that", "discard it"), nil
 	}
 	specSaysCompleted := done.Run == ""
 	noneArrived := len(work.Files) > 0 && !slices.ContainsFunc(work.Files, func(path string) bool { return arrived[path] })
 	if noneArrived && !specSaysCompleted {
-		cause := fmt.Sprintf("is not in the commit that it would start from (%s)", text.Some(work.Files))
+		cause := fmt.Sprintf("is not in the commit that it would start from (%s)", text.FirstFew(work.Files))
 		return withFixes(cause, "merge that work", goOnWithout(done)), nil
 	}
 	return "", nil
@@ -152,7 +152,7 @@ func (r *run) whyUnknownWorkIsMissing(ctx context.Context, done task.Task) (stri
 	if err != nil || len(now.Paths()) == 0 {
 		return "", err
 	}
-	cause := fmt.Sprintf("may be uncommitted in the main checkout (%s)", text.Some(now.Paths()))
+	cause := fmt.Sprintf("may be uncommitted in the main checkout (%s)", text.FirstFew(now.Paths()))
 	return withFixes(cause, "commit that", goOnWithout(done)), nil
 }
 
@@ -164,7 +164,7 @@ func (r *run) changedSince(ctx context.Context, other string) (map[string]bool, 
 		return nil, err
 	}
 	// Git may have pruned the other commit, if its branch was squashed long ago.
-	if exists, err := r.w.Repo.Commit(ctx, other); exists == "" {
+	if exists, err := r.w.Repo.ResolveCommit(ctx, other); exists == "" {
 		return nil, err
 	}
 	common, err := r.w.Repo.CommonAncestor(ctx, []string{other, start})
@@ -182,7 +182,7 @@ func (r *run) changedSince(ctx context.Context, other string) (map[string]bool, 
 // startingCommit returns the commit that this run's tasks start from, before any dependency is added.
 func (r *run) startingCommit(ctx context.Context) (string, error) {
 	if r.Parallel == 0 {
-		return r.w.CallersGit().Commit(ctx, "HEAD")
+		return r.w.CallersGit().ResolveCommit(ctx, "HEAD")
 	}
 	if r.base != "" {
 		return r.base, nil

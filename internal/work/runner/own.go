@@ -37,7 +37,7 @@ func ownTip(ctx context.Context, w *workspace.Workspace, t task.Task) (string, e
 	if t.Branch == "" {
 		return "", nil
 	}
-	tip, err := w.Repo.Commit(ctx, git.Heads+t.Branch)
+	tip, err := w.Repo.ResolveCommit(ctx, git.Heads+t.Branch)
 	if err != nil || tip == "" || tip == t.Tip {
 		return tip, err
 	}

@@ -46,11 +46,11 @@ func (a *attempt) removeOwn(ctx context.Context, policy workPolicy, cause string
 		return err
 	}
 	inspect.Gather(ctx, v, branches, removals, a.run.DryRun)
-	batch := remove.Batch{View: v, Trunk: branches.Trunk, DryRun: a.run.DryRun, IgnoreHookFailure: policy == discardWork, Hurried: interrupted}
+	batch := remove.Batch{View: v, Trunk: branches.Trunk, DryRun: a.run.DryRun, IgnoreHookFailure: policy == discardWork, AfterSignal: interrupted}
 	if a.run.DryRun {
 		assumeWoundUp(removals[0], policy)
 	} else if policy != discardWork {
-		if batch.Tidy, err = a.allowSetUpChanges(removals[0]); err != nil {
+		if batch.BeforeRemoval, err = a.allowSetUpChanges(removals[0]); err != nil {
 			return err
 		}
 	}

@@ -21,7 +21,7 @@ func AsShared(v *view.View, t task.Task) task.Task {
 	done := v.Shared.Board.TaskNamed(t.ID)
 	switch {
 	case !w.SharesClaims() || t.Status == task.InProgress:
-	case t.Status == task.Completed && share.IsOwed(w, t.ID):
+	case t.Status == task.Completed && share.HasUnpushedResult(w, t.ID):
 		if !task.NewStore(w.State).RunLives(t.Run) { // A live run is about to push it.
 			t.Status = task.NeedsAttention
 			t.Detail = notPushed
@@ -85,7 +85,7 @@ func (r *run) reportOthers() {
 		case j.theirResult != nil || j.isClaimedElsewhere():
 			r.leaveToOthers(j)
 		case !r.Push || j.Status != task.Completed:
-		case !r.DryRun && share.IsOwed(r.w, j.ID):
+		case !r.DryRun && share.HasUnpushedResult(r.w, j.ID):
 			j.Status = task.NeedsAttention
 			j.Detail = notPushed
 			if why := r.whyNotPushed(j.ID); why != nil {
@@ -101,7 +101,7 @@ func (r *run) reportOthers() {
 
 // whyNotPushed returns the reason why one task's branch was not pushed, or else why the whole push failed.
 func (r *run) whyNotPushed(id string) error {
-	if unpushed, _ := errors.AsType[share.HeldBack](r.deliveryErr); unpushed[id] != nil {
+	if unpushed, _ := errors.AsType[share.SkippedBranches](r.deliveryErr); unpushed[id] != nil {
 		return unpushed[id]
 	}
 	return r.deliveryErr

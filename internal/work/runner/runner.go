@@ -188,7 +188,7 @@ func (r *run) resolveBase(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if r.base, err = create.ResolveBase(ctx, r.w, branches, r.Base); err != nil {
+	if r.base, err = create.ResolveAndRecordBase(ctx, r.w, branches, r.Base); err != nil {
 		return err
 	}
 	if err := r.checkBaseMayBePushed(ctx); err != nil || !r.Merge {
@@ -206,7 +206,7 @@ func (r *run) checkBaseMayBePushed(ctx context.Context) error {
 	if !r.Push {
 		return nil
 	}
-	unread, err := lineage.HoldsUnread(ctx, r.w, r.base)
+	unread, err := lineage.HasUnread(ctx, r.w, r.base)
 	if err != nil || !unread {
 		return err
 	}

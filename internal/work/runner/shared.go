@@ -43,7 +43,7 @@ func (r *run) readBoard(shared view.Shared) {
 
 func (j *job) updateFromBoard(shared view.Shared) {
 	done := shared.Board.TaskNamed(j.spec.ID)
-	if done.Settles(j.spec.Hash(), shared.Clone, j.failedRun) || j.outside && done.ID != "" {
+	if done.LeavesNothingToRun(j.spec.Hash(), shared.Clone, j.failedRun) || j.outside && done.ID != "" {
 		j.endedElsewhere(done)
 		return
 	}
@@ -59,7 +59,7 @@ func (j *job) updateFromBoard(shared view.Shared) {
 // unpushedNeed returns a dependency that was finished here and whose branch is not pushed yet, or nil.
 func (r *run) unpushedNeed(j *job) *job {
 	for _, need := range j.needs {
-		if need.theirResult == nil && share.IsOwed(r.w, need.ID) {
+		if need.theirResult == nil && share.HasUnpushedResult(r.w, need.ID) {
 			return need
 		}
 	}
@@ -190,5 +190,5 @@ func (a *attempt) queueResultForPush() error {
 		return nil
 	}
 	defer a.endReservation()
-	return share.Undertake(a.w, a.ID, a.Run)
+	return share.QueueResultForPush(a.w, a.ID, a.Run)
 }

@@ -17,10 +17,10 @@ func (a *attempt) fetchWork(ctx context.Context, done board.Task) (string, error
 	if !git.IsOID(done.Tip) || done.Branch != "" && workspace.CheckName(done.Branch) != nil {
 		return "", errors.New("its record on the remote names no commit")
 	}
-	present, err := a.w.Repo.Existing(ctx, []string{done.Tip})
+	present, err := a.w.Repo.ExistingCommits(ctx, []string{done.Tip})
 	if err == nil && len(present) == 0 {
 		if err = a.fetchBranch(ctx, done.Branch); err == nil {
-			present, err = a.w.Repo.Existing(ctx, []string{done.Tip})
+			present, err = a.w.Repo.ExistingCommits(ctx, []string{done.Tip})
 		}
 	}
 	if err != nil {

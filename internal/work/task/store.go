@@ -61,9 +61,9 @@ func (s Store) Find(id string) (Task, error) {
 	return s.Load(id)
 }
 
-// Owned reports whether a live run has the task's lease. The caller has its turn in the tasks queue, so no other
+// HasLiveRun reports whether a live run has the task's lease. The caller has its turn in the tasks queue, so no other
 // command takes a lease meanwhile.
-func (s Store) Owned(id string) bool { return lease.IsHeld(s.leasePath(id)) }
+func (s Store) HasLiveRun(id string) bool { return lease.IsHeld(s.leasePath(id)) }
 
 // RunLog returns the path of a run's own log, whose lease shows that the run lives.
 func (s Store) RunLog(run string) string { return filepath.Join(s.Logs, run+".log") }

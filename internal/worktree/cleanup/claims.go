@@ -47,14 +47,14 @@ func (s *sweep) whyAbandoned(ctx context.Context, claim *view.Claim) string {
 		return fmt.Sprintf("its process %d has ended", claim.PID)
 	case s.Stale == 0 || !s.isStale(inspect.LastActive(claim, nil)):
 		return ""
-	case s.view.HeldByOtherProcess(claim):
+	case s.view.TiedToOtherProcess(claim):
 		return ""
 	case claim.Tree == nil:
 		return "idle for " + text.Age(claim.ClaimedAt)
 	case claim.Run != "": // A task run's claim lasts as long as the run, however long its agent thinks.
 		return ""
 	}
-	facts := inspect.Look(ctx, s.view, claim.Tree)
+	facts := inspect.FactsAbout(ctx, s.view, claim.Tree)
 	last := inspect.LastActive(claim, facts.Contents)
 	occupied := len(facts.Users) > 0 || claim.Tree == s.view.Here()
 	if facts.Err != nil || occupied || !s.isStale(last) {

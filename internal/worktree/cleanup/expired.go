@@ -10,7 +10,7 @@ import (
 // dropExpired drops the rescues, history and checkpoints that have expired, and finishes earlier
 // deletions. With --purge it drops the spares too.
 func (s *sweep) dropExpired(ctx context.Context) error {
-	expiry := upkeep.Expiry{Before: s.started.Add(-s.w.Retention()), Purge: s.Purge, Now: s.started, Spare: s.announced, DryRun: s.DryRun}
+	expiry := upkeep.Expiry{Before: s.started.Add(-s.w.Retention()), Purge: s.Purge, Now: s.started, Exempt: s.announced, DryRun: s.DryRun}
 	s.outcome.Add(upkeep.Expire(ctx, s.w, expiry))
 	switch {
 	case s.Purge && s.DryRun:

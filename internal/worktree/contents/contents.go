@@ -22,12 +22,12 @@ type Target struct {
 	// Detached is set when HEAD is on no branch.
 	Detached bool
 	// Moved is set once the worktree has been moved aside.
-	Moved *Origin
+	Moved *BeforeMove
 }
 
-// Origin describes a worktree as it was before a removal moved it aside. Its branch may have been
+// BeforeMove describes a worktree as it was before a removal moved it aside. Its branch may have been
 // deleted since, and the .git files of its submodules still point to the old places.
-type Origin struct {
+type BeforeMove struct {
 	// Admin and Path are where its git directory and its files were.
 	Admin, Path string
 	// Head is the commit that it had checked out.
@@ -52,7 +52,7 @@ type Inspector struct {
 
 // Inspect reports on a worktree. It takes no lock.
 func (in Inspector) Inspect(ctx context.Context, target Target) (*Report, error) {
-	paused, err := in.Repo.Paused(ctx, target.Admin)
+	paused, err := in.Repo.PausedOperation(ctx, target.Admin)
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +105,7 @@ func (s *inspection) adminHas(name string) bool {
 
 // inspectIndexOnly finds the staged changes of a worktree whose files are gone.
 func (s *inspection) inspectIndexOnly(ctx context.Context) error {
-	g := s.Repo.Admin(s.target.Admin)
+	g := s.Repo.InGitDir(s.target.Admin)
 	head, err := s.head(ctx, g)
 	if err != nil {
 		return err
@@ -134,7 +134,7 @@ func (s *inspection) head(ctx context.Context, g git.Git) (string, error) {
 	if s.target.Moved != nil {
 		return s.target.Moved.Head, nil
 	}
-	return g.Commit(ctx, "HEAD")
+	return g.ResolveCommit(ctx, "HEAD")
 }
 
 // inspectCommits counts the commits that are on no branch or tag.
@@ -142,13 +142,13 @@ func (s *inspection) inspectCommits(ctx context.Context) error {
 	if s.target.Moved != nil {
 		return nil // The same removal may have deleted the branch, so its commits would be counted.
 	}
-	g := s.Repo.Admin(s.target.Admin)
+	g := s.Repo.InGitDir(s.target.Admin)
 	tips, err := s.privateTips(ctx, g)
 	if err != nil {
 		return err
 	}
 	if len(tips) > 0 {
-		s.report.CommitsOnNoBranch, err = g.Unheld(ctx, tips, nil)
+		s.report.CommitsOnNoBranch, err = g.CountUnreferenced(ctx, tips, nil)
 	}
 	return err
 }

@@ -92,7 +92,7 @@ func (s *inspection) searchDisposable(ctx context.Context, root string) (inDoubt
 			bareRepo := path.Dir(rel)
 			return errOrSkipDir(s.inspectGitDir(ctx, s.abs(bareRepo), bareRepo))
 		case entry.IsDir():
-			disk.Unseal(s.abs(rel))
+			disk.MakeWritable(s.abs(rel))
 		}
 		return nil
 	})

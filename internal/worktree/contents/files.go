@@ -103,7 +103,7 @@ func (s *inspection) hiddenEdits(ctx context.Context, g git.Git, dir string, ind
 	if len(marked) == 0 {
 		return nil, nil
 	}
-	return g.Differing(ctx, marked)
+	return g.DifferingFiles(ctx, marked)
 }
 
 func (s *inspection) mayHideEdit(dir string, entry git.IndexEntry) bool {

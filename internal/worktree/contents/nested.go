@@ -119,8 +119,8 @@ func (s *inspection) workInGitDir(ctx context.Context, gitDir, name string) []st
 		return nil
 	}
 	var work []string
-	paused, pausedErr := s.Repo.Paused(ctx, gitDir)
-	surelyUnpushed, maybeUnpushed, unpushedErr := s.Repo.Unpushed(ctx, gitDir)
+	paused, pausedErr := s.Repo.PausedOperation(ctx, gitDir)
+	surelyUnpushed, maybeUnpushed, unpushedErr := s.Repo.CountUnpushed(ctx, gitDir)
 	worktrees, worktreesErr := disk.List(filepath.Join(gitDir, "worktrees"))
 	err := errors.Join(pausedErr, unpushedErr, worktreesErr)
 	switch {

@@ -39,12 +39,12 @@ type Repo struct {
 // Dirty reports whether there are uncommitted or untracked files.
 func (r *Report) Dirty() bool { return len(r.Changed)+len(r.Untracked) > 0 }
 
-// Unique describes what deleting the worktree would destroy, with one phrase for each kind of thing.
-func (r *Report) Unique() []string {
+// DescribeWork describes what deleting the worktree would destroy, with one phrase for each kind of thing.
+func (r *Report) DescribeWork() []string {
 	var phrases []string
 	list := func(paths []string, noun string) {
 		if len(paths) > 0 {
-			phrases = append(phrases, fmt.Sprintf("%s (%s)", text.Count(len(paths), noun), text.Some(paths)))
+			phrases = append(phrases, fmt.Sprintf("%s (%s)", text.Count(len(paths), noun), text.FirstFew(paths)))
 		}
 	}
 	list(r.Changed, "changed file")

@@ -22,7 +22,7 @@ func (c *creation) chooseBranch(ctx context.Context, v *view.View, intent *journ
 	if err != nil {
 		return err
 	}
-	if c.Review != nil {
+	if c.Pull != nil {
 		return c.planPullBranch(ctx, v, branches, intent)
 	}
 	intent.Branch = c.branchName(branches)
@@ -90,9 +90,9 @@ func (c *creation) reuseBranch(v *view.View, intent *journal.CreateIntent) error
 	return v.CheckBranchFree(intent.Branch)
 }
 
-// ResolveBase returns the commit that --base names. If --base is a pull request's ref, it records the
+// ResolveAndRecordBase returns the commit that --base names. If --base is a pull request's ref, it records the
 // commit as unread, since later steps see only the commit.
-func ResolveBase(ctx context.Context, w *workspace.Workspace, branches *trunk.Branches, base string) (string, error) {
+func ResolveAndRecordBase(ctx context.Context, w *workspace.Workspace, branches *trunk.Branches, base string) (string, error) {
 	commit, err := findBase(ctx, w, branches, base)
 	if err != nil {
 		return "", err
@@ -105,7 +105,7 @@ func findBase(ctx context.Context, w *workspace.Workspace, branches *trunk.Branc
 	if tip := branches.Tip(base); tip != "" {
 		return tip, nil
 	}
-	commit, err := w.CallersGit().Commit(ctx, base)
+	commit, err := w.CallersGit().ResolveCommit(ctx, base)
 	if err != nil {
 		return "", fmt.Errorf("look up --base %q: %w", base, err)
 	}
@@ -163,7 +163,7 @@ func parentNamedBy(ctx context.Context, w *workspace.Workspace, branches *trunk.
 
 // planFastForward plans to fast-forward an existing branch that is only behind its remote.
 func (c *creation) planFastForward(ctx context.Context, branches *trunk.Branches, intent *journal.CreateIntent) error {
-	pushed := branches.CopyOf(intent.Branch)
+	pushed := branches.RemoteBranchOf(intent.Branch)
 	if pushed.Tip == "" || pushed.Tip == intent.Head {
 		return nil
 	}

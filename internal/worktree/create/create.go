@@ -40,8 +40,8 @@ type Request struct {
 	// Marks are added to the environment of the set-up hooks, so that the processes they start can be found later.
 	Marks []string
 
-	// Review is the pull request to check out, or nil.
-	Review *PullRequest
+	// Pull is the pull request to check out, or nil.
+	Pull *PullRequest
 	// Trusted is --trusted. It vouches for the pull request's head, or without a pull request for the worktree's HEAD.
 	Trusted bool
 
@@ -103,7 +103,7 @@ func Create(ctx context.Context, w *workspace.Workspace, req Request) (*Created,
 		case c.otherCreation == nil:
 			return c.created, c.finishExisting(ctx)
 		case waits == maxWaits:
-			return nil, c.otherCreation.Unfinished()
+			return nil, c.otherCreation.UnfinishedError()
 		}
 		if err := c.otherCreation.Wait(ctx); err != nil {
 			return nil, err
@@ -176,10 +176,10 @@ func (c *creation) begin(ctx context.Context, tx *txn.Tx) error {
 	if target.Tree == nil {
 		return c.register(ctx, tx)
 	}
-	if c.otherCreation = tx.Busy(target.Tree.Path); c.otherCreation != nil {
+	if c.otherCreation = tx.UnfinishedAt(target.Tree.Path); c.otherCreation != nil {
 		return nil
 	}
-	if c.Review != nil {
+	if c.Pull != nil {
 		if err := c.checkIsPullBranch(ctx, target.Tree.WorkBranch()); err != nil {
 			return err
 		}
@@ -280,7 +280,7 @@ func (c *creation) finish(ctx context.Context, err error) (*Created, error) {
 
 func (c *creation) setUp(ctx context.Context) error {
 	switch {
-	case c.unread && c.Review != nil && !c.created.NewBranch: // The caller updates the branch next, and warns then.
+	case c.unread && c.Pull != nil && !c.created.NewBranch: // The caller updates the branch next, and warns then.
 		return nil
 	case c.unread:
 		warnOfUnread(c.w, c.created.Name)

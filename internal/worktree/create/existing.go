@@ -18,7 +18,7 @@ func (c *creation) findExisting(ctx context.Context, v *view.View) (view.Target,
 	case err != nil:
 		return target, err
 	case !target.Found():
-		target.Claims = v.LooseClaimsOn(c.Name)
+		target.Claims = v.ClaimsWithoutWorktreeOn(c.Name)
 	case target.Tree != nil && target.Tree.Main:
 		target.Tree = nil
 	case target.Tree != nil && c.Branch != "":
@@ -36,7 +36,7 @@ func (c *creation) checkNotAnotherBranch(ctx context.Context, v *view.View, tree
 	if name == c.Name || branch == c.Name || c.w.PathFor(cmp.Or(name, branch)) != c.w.PathFor(c.Name) {
 		return nil
 	}
-	tip, err := c.w.Repo.Commit(ctx, git.Heads+c.Name)
+	tip, err := c.w.Repo.ResolveCommit(ctx, git.Heads+c.Name)
 	if err != nil || tip == "" {
 		return err
 	}

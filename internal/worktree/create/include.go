@@ -124,9 +124,9 @@ func namedFolders(patterns string) []string {
 func (c *copier) report() {
 	log := c.w.Log
 	if len(c.copied) > 0 {
-		log.Info(fmt.Sprintf("Copied %s from %s: %s", text.Count(len(c.copied), "file"), workspace.IncludeFile, text.Some(c.copied)))
+		log.Info(fmt.Sprintf("Copied %s from %s: %s", text.Count(len(c.copied), "file"), workspace.IncludeFile, text.FirstFew(c.copied)))
 	}
 	for _, why := range slices.Sorted(maps.Keys(c.skipped)) {
-		log.Info(fmt.Sprintf("Not copied (%s): %s", why, text.Some(c.skipped[why])))
+		log.Info(fmt.Sprintf("Not copied (%s): %s", why, text.FirstFew(c.skipped[why])))
 	}
 }

@@ -46,17 +46,17 @@ func checkOut(ctx context.Context, w *workspace.Workspace, g git.Git) error {
 	return nil
 }
 
-// Furnish runs the steps that follow a checkout, for a worktree whose files are already there. For
+// AfterCheckout runs the steps that follow a checkout, for a worktree whose files are already there. For
 // unread code, it only records that the set-up was skipped.
-func Furnish(ctx context.Context, w *workspace.Workspace, path string) error {
-	unread, err := lineage.CheckoutHoldsUnread(ctx, w, path)
+func AfterCheckout(ctx context.Context, w *workspace.Workspace, path string) error {
+	unread, err := lineage.CheckoutHasUnread(ctx, w, path)
 	if err != nil {
 		return err
 	}
 	if unread {
 		return markSetUpSkipped(ctx, w, path)
 	}
-	head, err := w.Repo.In(path).Commit(ctx, "HEAD")
+	head, err := w.Repo.In(path).ResolveCommit(ctx, "HEAD")
 	if err != nil {
 		return fmt.Errorf("read the HEAD of %s: %w", path, err)
 	}

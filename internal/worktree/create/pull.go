@@ -32,8 +32,8 @@ func NamesPull(name string) bool {
 	return isAddress || shortReference().MatchString(name)
 }
 
-// FetchReview gets the pull request that a reference names, and records its commits.
-func FetchReview(ctx context.Context, w *workspace.Workspace, reference string) (*PullRequest, error) {
+// FetchPull gets the pull request that a reference names, and records its commits.
+func FetchPull(ctx context.Context, w *workspace.Workspace, reference string) (*PullRequest, error) {
 	review, err := locatePull(ctx, w, reference)
 	if err != nil {
 		return nil, err
@@ -83,7 +83,7 @@ func locatePull(ctx context.Context, w *workspace.Workspace, reference string) (
 // planPullBranch plans the branch for a pull request. It reuses the branch of an earlier checkout, or
 // starts a new branch at the pull request's head.
 func (c *creation) planPullBranch(ctx context.Context, v *view.View, branches *trunk.Branches, intent *journal.CreateIntent) error {
-	review := c.Review
+	review := c.Pull
 	intent.Branch = c.Name
 	intent.Base = review.Head.Ref
 	intent.Head = branches.Tip(c.Name)
@@ -93,9 +93,9 @@ func (c *creation) planPullBranch(ctx context.Context, v *view.View, branches *t
 	intent.Head = review.Head.Commit
 	intent.NewBranch = true
 	intent.Remote = review.Remote
-	c.notes.Unvetted = true
+	c.notes.MayBeFromFork = true
 	c.notes.Pull = review.Number
-	c.notes.Reviewed = review.Head.Commit
+	c.notes.PullHead = review.Head.Commit
 	c.notes.Merge = review.Head.Ref
 	return nil
 }
@@ -103,9 +103,9 @@ func (c *creation) planPullBranch(ctx context.Context, v *view.View, branches *t
 // checkIsPullBranch refuses a branch that has a name like pr-12, but was not made for this pull request.
 func (c *creation) checkIsPullBranch(ctx context.Context, branch string) error {
 	all, err := lineage.ReadNotes(ctx, c.w.Repo)
-	if notes := all[branch]; err != nil || notes.Pull == c.Review.Number && notes.Remote == c.Review.Remote {
+	if notes := all[branch]; err != nil || notes.Pull == c.Pull.Number && notes.Remote == c.Pull.Remote {
 		return err
 	}
-	return problem.New(problem.Refused, problem.Exists, "%s exists, and is no checkout of the pull request %d of %s", c.Name, c.Review.Number, c.Review.Remote).
+	return problem.New(problem.Refused, problem.Exists, "%s exists, and is no checkout of the pull request %d of %s", c.Name, c.Pull.Number, c.Pull.Remote).
 		Hint(problem.Shell("rename it", "git", "branch", "--move", c.Name, c.Name+"-old"))
 }

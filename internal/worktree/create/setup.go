@@ -18,7 +18,7 @@ import (
 // SetUp runs the prepare hook and then the post_create hook. If either fails, both run again the next
 // time someone asks for the worktree. For unread code, SetUp only warns.
 func SetUp(ctx context.Context, w *workspace.Workspace, tree *view.Tree, site view.Site) error {
-	unread, err := lineage.CheckoutHoldsUnread(ctx, w, site.Path)
+	unread, err := lineage.CheckoutHasUnread(ctx, w, site.Path)
 	if err != nil {
 		return err
 	}

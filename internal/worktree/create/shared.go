@@ -30,7 +30,7 @@ func (req *Request) reserveClaim(ctx context.Context, w *workspace.Workspace) (d
 	branch := cmp.Or(req.Branch, w.BranchFor(req.Name))
 	if target.Tree != nil {
 		branch = target.Tree.Branch
-	} else if err := v.CheckRoom(disk.Real(w.PathFor(req.Name))); err != nil && v.Busy(disk.Real(w.PathFor(req.Name))) == nil {
+	} else if err := v.CheckRoom(disk.Real(w.PathFor(req.Name))); err != nil && v.UnfinishedAt(disk.Real(w.PathFor(req.Name))) == nil {
 		return nil, err // Fail before asking: a claim taken from another machine cannot be given back.
 	}
 	reserved, err := claim.Reserve(ctx, v, target, req.Claim, "worktree", branch)
@@ -56,7 +56,7 @@ func (req *Request) fetchEarlierBranch(ctx context.Context, w *workspace.Workspa
 		return err
 	}
 	branches, err := trunk.List(ctx, w)
-	if err == nil && branches.CopyOf(earlier.Branch).Tip == "" {
+	if err == nil && branches.RemoteBranchOf(earlier.Branch).Tip == "" {
 		w.Log.Warn(fmt.Sprintf("%s on %s has not pushed the branch %s, so any work of theirs is not here", earlier.Owner, earlier.Machine, earlier.Branch))
 	}
 	return err

@@ -20,8 +20,8 @@ type Unclaimed struct {
 	Name string
 	// Branch is "" for a detached HEAD.
 	Branch, Commit string
-	// Prepare is called once the worktree is registered, and before it has files.
-	Prepare func(context.Context, *view.Tree) error
+	// BeforeCheckout is called once the worktree is registered, and before it has files.
+	BeforeCheckout func(context.Context, *view.Tree) error
 }
 
 // Create makes the worktree and checks it out, or rolls back. The caller runs the post_create hook.
@@ -53,10 +53,10 @@ func (u Unclaimed) Create(ctx context.Context, w *workspace.Workspace) (*view.Tr
 }
 
 func (u Unclaimed) fill(ctx context.Context, w *workspace.Workspace, tree *view.Tree, intent *journal.CreateIntent) error {
-	if err := u.Prepare(ctx, tree); err != nil {
+	if err := u.BeforeCheckout(ctx, tree); err != nil {
 		return err
 	}
-	unread, err := lineage.HoldsUnread(ctx, w, u.Commit)
+	unread, err := lineage.HasUnread(ctx, w, u.Commit)
 	if err != nil {
 		return err
 	}

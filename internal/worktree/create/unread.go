@@ -25,12 +25,12 @@ func (c *creation) checkForUnread(ctx context.Context, intent *journal.CreateInt
 	if err := c.vouchIfAsked(ctx, intent); err != nil {
 		return err
 	}
-	unread, err := lineage.HoldsUnread(ctx, c.w, intent.Head)
+	unread, err := lineage.HasUnread(ctx, c.w, intent.Head)
 	if err != nil || !unread {
 		return err
 	}
 	c.unread = true
-	if err := txn.KeepReviews(ctx, c.w); err != nil {
+	if err := txn.SaveUnreadFromNotes(ctx, c.w); err != nil {
 		return err
 	}
 	return markSetUpSkipped(ctx, c.w, intent.Path)
@@ -38,7 +38,7 @@ func (c *creation) checkForUnread(ctx context.Context, intent *journal.CreateInt
 
 // recordBaseIfPull records the worktree's first commit as a pull request's, if another tool fetched it from one.
 func (c *creation) recordBaseIfPull(ctx context.Context, intent *journal.CreateIntent) error {
-	if c.Review != nil { // It was recorded when we fetched it.
+	if c.Pull != nil { // It was recorded when we fetched it.
 		return nil
 	}
 	startsFromRef := intent.NewBranch && (c.Base != "" || intent.Remote != "")
@@ -58,8 +58,8 @@ func (c *creation) vouchIfAsked(ctx context.Context, intent *journal.CreateInten
 	switch {
 	case !c.Trusted:
 		return nil
-	case c.Review != nil:
-		return txn.Vouch(ctx, c.w, c.Review.Head.Commit)
+	case c.Pull != nil:
+		return txn.Vouch(ctx, c.w, c.Pull.Head.Commit)
 	}
 	return txn.Vouch(ctx, c.w, intent.Head)
 }
@@ -79,7 +79,7 @@ func recordIfPull(ctx context.Context, w *workspace.Workspace, revision, commit 
 	}
 	// A name may leave out the start of its ref, as pr/12 does for refs/remotes/origin/pr/12.
 	refs, err := w.Repo.Refs(ctx, "refs/**/"+strings.TrimPrefix(revision, "refs/"))
-	if err != nil || !slices.ContainsFunc(slices.Collect(maps.Keys(refs)), refspecs.HoldsPull) {
+	if err != nil || !slices.ContainsFunc(slices.Collect(maps.Keys(refs)), refspecs.MapsPullTo) {
 		return err
 	}
 	return txn.RecordPull(ctx, w, lineage.Head{Commit: commit})
@@ -105,7 +105,7 @@ func recordIfBranchOfFork(ctx context.Context, w *workspace.Workspace, intent *j
 // vouchForExisting records that the caller has read the code of a worktree that was there already.
 func (c *creation) vouchForExisting(ctx context.Context) error {
 	path := c.created.Path
-	unread, err := lineage.CheckoutHoldsUnread(ctx, c.w, path)
+	unread, err := lineage.CheckoutHasUnread(ctx, c.w, path)
 	if err != nil {
 		return err
 	}
@@ -116,8 +116,8 @@ func (c *creation) vouchForExisting(ctx context.Context) error {
 	}
 	// The caller has read what is checked out. Vouch for the pull request's newest head only if the
 	// checkout has nothing unread.
-	if c.Review != nil && !unread {
-		return txn.Vouch(ctx, c.w, c.Review.Head.Commit)
+	if c.Pull != nil && !unread {
+		return txn.Vouch(ctx, c.w, c.Pull.Head.Commit)
 	}
 	commits, err := c.w.Repo.CheckedOutCommits(ctx, path)
 	if err != nil || !unread {
@@ -126,9 +126,9 @@ func (c *creation) vouchForExisting(ctx context.Context) error {
 	return txn.Vouch(ctx, c.w, commits...)
 }
 
-// SetUpIfRead runs the set-up that was skipped for unread code, once the code is vouched for.
-func SetUpIfRead(ctx context.Context, w *workspace.Workspace, created *Created) error {
-	unread, err := lineage.CheckoutHoldsUnread(ctx, w, created.Path)
+// SetUpIfVouched runs the set-up that was skipped for unread code, once the code is vouched for.
+func SetUpIfVouched(ctx context.Context, w *workspace.Workspace, created *Created) error {
+	unread, err := lineage.CheckoutHasUnread(ctx, w, created.Path)
 	if err != nil {
 		return err
 	}
@@ -140,7 +140,7 @@ func SetUpIfRead(ctx context.Context, w *workspace.Workspace, created *Created) 
 	if !stored.SetUpSkipped {
 		return nil
 	}
-	if err := Furnish(ctx, w, created.Path); err != nil {
+	if err := AfterCheckout(ctx, w, created.Path); err != nil {
 		return err
 	}
 	if err := markNeedsSetUp(w, created.Tree); err != nil {

@@ -17,7 +17,7 @@ import (
 func (d *diagnosis) checkLocks(context.Context) error {
 	for _, tree := range d.Trees {
 		switch {
-		case d.Busy(tree.Path) != nil:
+		case d.UnfinishedAt(tree.Path) != nil:
 		case len(tree.Claims) > 0 && !tree.Claims[0].InFile():
 			claim := tree.Claims[0]
 			d.problem(ClaimLost, "Claim %s is in its worktree's lock, but not in the claims file", claim.ID).

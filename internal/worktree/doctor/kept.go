@@ -60,7 +60,7 @@ func (d *diagnosis) checkPacks() {
 		switch {
 		case entry.LostItsPack():
 			d.problem(Unheld, "The rescue of %s has lost the pack with its commits", entry.Name).fixedBy(repack(entry))
-		case !entry.Secured() && entry.Kind != rescue.Files && !w.Rescues.Pending():
+		case !entry.IsPacked() && entry.Kind != rescue.Files && !w.Rescues.Pending():
 			d.problem(Unheld, "Nothing keeps the commits of the rescue of %s from git gc", entry.Name).fixedBy(anyTransaction)
 		}
 	}
@@ -126,7 +126,7 @@ func (d *diagnosis) checkCheckpoints(ctx context.Context, held map[hold.Label]st
 func holdAgain(unheld []checkpoint.Checkpoint) fix {
 	return func(ctx context.Context, tx *txn.Tx) error {
 		for _, saved := range unheld {
-			if err := tx.Workspace.Holds.Renew(ctx, saved.Label(), saved.Commit); err != nil {
+			if err := tx.Workspace.Holds.HoldCommit(ctx, saved.Label(), saved.Commit); err != nil {
 				return err
 			}
 		}

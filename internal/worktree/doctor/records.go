@@ -86,7 +86,7 @@ func (d *diagnosis) checkRecords(context.Context) error {
 // setRecordAside sets a rescue's damaged record aside. The rescue can be restored without that record.
 func setRecordAside(entry *rescue.Entry, cause error) fix {
 	return func(ctx context.Context, tx *txn.Tx) error {
-		if err := entry.ForgetThinning(); err != nil {
+		if err := entry.CheckOutMissingOnRestore(); err != nil {
 			return err
 		}
 		_, err := setAside(ctx, tx.Workspace, cause)
@@ -129,7 +129,7 @@ func (d *diagnosis) checkJournal(context.Context) error {
 		d.problem(Interrupted, "The removal of %s was interrupted, and its record is lost", staged.Name).
 			fixedBy(func(ctx context.Context, _ *txn.Tx) error {
 				if staged.Taken() {
-					return staged.Publish()
+					return staged.LeaveStaging()
 				}
 				return staged.PutBack(ctx)
 			})

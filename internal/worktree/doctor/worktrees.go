@@ -50,7 +50,7 @@ func (d *diagnosis) checkWorktrees(ctx context.Context) error {
 	for _, tree := range d.Trees {
 		link, _ := tree.Link()
 		switch name := d.NameOf(tree); {
-		case d.Busy(tree.Path) != nil:
+		case d.UnfinishedAt(tree.Path) != nil:
 		case link != git.Linked:
 			d.explainUnlinked(ctx, tree)
 		case tree.CreatedByUs() && branches.Tip(tree.Branch) != "" && !disk.Exists(filepath.Join(tree.Admin, "index")):
@@ -72,7 +72,7 @@ func (d *diagnosis) checkWorktrees(ctx context.Context) error {
 }
 
 func (d *diagnosis) hasUnreadableIndex(ctx context.Context, tree *view.Tree) bool {
-	_, err := d.Workspace.Repo.Admin(tree.Admin).Index(ctx, "HEAD")
+	_, err := d.Workspace.Repo.InGitDir(tree.Admin).Index(ctx, "HEAD")
 	return err != nil && disk.Exists(filepath.Join(tree.Admin, "index"))
 }
 
@@ -91,7 +91,7 @@ func finishCheckout(tree *view.Tree) fix {
 func (d *diagnosis) explainUnlinked(ctx context.Context, tree *view.Tree) {
 	name := d.NameOf(tree)
 	link, why := tree.Link()
-	switch now := d.Whereabouts(tree); {
+	switch now := d.FindMovedFolder(tree); {
 	case now == tree.Path:
 		d.problem(Moved, "Worktree %s points to where the repository was before it moved", name).fixedBy(relink(tree, now))
 	case now != "":
@@ -131,7 +131,7 @@ func (d *diagnosis) lostOnlyItsGitFile(ctx context.Context, tree *view.Tree) boo
 	if disk.Exists(filepath.Join(tree.Path, ".git")) || disk.Real(tree.Path) != tree.Path {
 		return false
 	}
-	index, err := d.Workspace.Repo.Admin(tree.Admin).Index(ctx)
+	index, err := d.Workspace.Repo.InGitDir(tree.Admin).Index(ctx)
 	if err != nil {
 		return false
 	}
@@ -212,7 +212,7 @@ func (d *diagnosis) checkFoldersIn(dir string) error {
 		}
 		// If the repository was moved, the .git file points into a registry that no longer exists.
 		ours := disk.Within(repo.Registry(), admin) || d.Workspace.CouldBeWorktree(name) && filepath.Base(filepath.Dir(admin)) == "worktrees"
-		wasMovedHere := func(tree *view.Tree) bool { return d.Whereabouts(tree) == path }
+		wasMovedHere := func(tree *view.Tree) bool { return d.FindMovedFolder(tree) == path }
 		if ours && !disk.Exists(admin) && !slices.ContainsFunc(d.Trees, wasMovedHere) {
 			d.problem(Unregistered, "%s was a worktree, but git no longer knows it: save what you need from it, and delete it", path)
 		}

@@ -174,10 +174,10 @@ func (f Facts) workReasons() []Reason {
 	}
 	if found.Dirty() {
 		files := contents.Report{Changed: found.Changed, Untracked: found.Untracked}
-		keep = append(keep, worktreeIs(problem.Dirty, "has uncommitted work: "+strings.Join(files.Unique(), ", "), "").with(f.lookHint(), discard))
+		keep = append(keep, worktreeIs(problem.Dirty, "has uncommitted work: "+strings.Join(files.DescribeWork(), ", "), "").with(f.lookHint(), discard))
 	}
 	if found.CommitsOnNoBranch > 0 && found.Paused == "" {
-		keepThem := problem.Shell("keep them on a branch", "git", "branch", "saved-"+text.Short(found.Head), found.Head)
+		keepThem := problem.Shell("keep them on a branch", "git", "branch", "saved-"+text.ShortID(found.Head), found.Head)
 		keep = append(keep, worktreeIs(problem.Unlanded, "has "+text.Count(found.CommitsOnNoBranch, "commit")+" that no branch holds", "").with(keepThem, discard))
 	}
 	return keep

@@ -70,5 +70,5 @@ func Processes(users []occupancy.Process) string {
 	for i, user := range users {
 		names[i] = fmt.Sprintf("pid %d (%.60s)", user.PID, user.Command)
 	}
-	return text.Some(names)
+	return text.FirstFew(names)
 }

@@ -75,7 +75,7 @@ func Run(ctx context.Context, w *workspace.Workspace, key Key, site view.Site) (
 	if err != nil || line == "" {
 		return false, err
 	}
-	unread, err := lineage.CheckoutHoldsUnread(ctx, w, site.Path)
+	unread, err := lineage.CheckoutHasUnread(ctx, w, site.Path)
 	if err != nil {
 		return false, err
 	}

@@ -30,7 +30,7 @@ func (r *Removal) planBranch(v *view.View, intent *journal.RemoveIntent) *result
 	case r.OnlyRemoteCommits:
 		intent.Proof = "the remote has all of it"
 	case r.ForBranch == AlwaysDelete:
-		intent.Saved = append(intent.Saved, fmt.Sprintf("the branch %s at %s", r.Branch, text.Short(r.Tip)))
+		intent.Saved = append(intent.Saved, fmt.Sprintf("the branch %s at %s", r.Branch, text.ShortID(r.Tip)))
 	default:
 		return r.ExplainUnlandedBranch(v)
 	}

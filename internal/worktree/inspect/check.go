@@ -19,12 +19,12 @@ import (
 // Permit allows one removal. It is made only after the guards were asked.
 type Permit struct {
 	intent *journal.RemoveIntent
-	// Standing lists the folders that must stay in place, because a process is in them.
-	Standing []string
+	// OccupiedFolders lists the folders that must stay in place, because a process is in them.
+	OccupiedFolders []string
 	// CallerInside is set if one of those processes is the caller's shell.
 	CallerInside bool
-	// Shared lists commits, such as trunk's, that git keeps anyway. A rescue does not need to save them.
-	Shared []string
+	// KeptByGit lists commits, such as trunk's, that git keeps anyway. A rescue does not need to save them.
+	KeptByGit []string
 }
 
 // Intent returns what is to be done.
@@ -43,7 +43,7 @@ type Ruling struct {
 func (r *Removal) Check(v *view.View, trunkName string) Ruling {
 	var ruling Ruling
 	permit := newPermit(v, rescue.Branch, r.Name, r.Cause)
-	permit.Shared = r.TrunkTips
+	permit.KeptByGit = r.TrunkTips
 	intent := permit.intent
 	ending := r.Releases
 	if r.Tree != nil {
@@ -53,7 +53,7 @@ func (r *Removal) Check(v *view.View, trunkName string) Ruling {
 		}
 		permit.addWorktree(r.Tree, r.Facts)
 		intent.Head = r.Contents.Head
-		intent.Saved = r.Contents.Unique()
+		intent.Saved = r.Contents.DescribeWork()
 		ending = r.Tree.Claims
 	} else if ruling.KeptBranch = r.explainClaimedBranch(v); ruling.KeptBranch != nil {
 		return ruling
@@ -87,7 +87,7 @@ func (r *Removal) guardFacts(v *view.View) guard.Facts {
 		Name: r.Name, Path: tree.Path, Command: cmp.Or(r.Command, "worktree-remove"),
 		Broken:      why,
 		ForeignLock: tree.HasForeignLock(), LockReason: tree.LockReason,
-		Creating: v.Busy(tree.Path) != nil,
+		Creating: v.UnfinishedAt(tree.Path) != nil,
 		Nested:   v.Inside(tree.Path),
 		Scanned:  r.Scanned, Users: r.Users,
 		Contents: r.Contents,
@@ -125,7 +125,7 @@ func (p *Permit) addWorktree(tree *view.Tree, facts Facts) {
 	p.intent.Admin = tree.Admin
 	p.intent.Missing = facts.Missing
 	p.intent.Detached = tree.Branch == ""
-	p.Standing = occupancy.Standing(tree.Path, facts.Users)
+	p.OccupiedFolders = occupancy.WorkingDirs(tree.Path, facts.Users)
 	p.CallerInside = slices.ContainsFunc(facts.Users, func(user occupancy.Process) bool { return user.Caller && user.Cwd != "" })
 }
 
@@ -144,7 +144,7 @@ func (p *Permit) Report(outcome *result.Outcome, rescueDir string) {
 // ReportMove is Report without the claims and the branch.
 func (p *Permit) ReportMove(outcome *result.Outcome, rescueDir string) {
 	intent := p.intent
-	removed := result.Removed{Name: intent.Name, Path: intent.Path, Husk: len(p.Standing) > 0, CallerInside: p.CallerInside}
+	removed := result.Removed{Name: intent.Name, Path: intent.Path, Husk: len(p.OccupiedFolders) > 0, CallerInside: p.CallerInside}
 	switch {
 	case intent.Missing:
 		outcome.Pruned = append(outcome.Pruned, removed)
@@ -156,5 +156,5 @@ func (p *Permit) ReportMove(outcome *result.Outcome, rescueDir string) {
 	}
 }
 
-// Recorded rebuilds the permit of a removal from its journal entry, for recovery.
-func Recorded(intent *journal.RemoveIntent) *Permit { return &Permit{intent: intent} }
+// PermitFromJournal rebuilds the permit of a removal from its journal entry, for recovery.
+func PermitFromJournal(intent *journal.RemoveIntent) *Permit { return &Permit{intent: intent} }

@@ -101,8 +101,8 @@ func Scan(ctx context.Context, v *view.View, removals ...*Removal) {
 	}
 }
 
-// Look returns the contents of one worktree and the processes in it.
-func Look(ctx context.Context, v *view.View, tree *view.Tree) Facts {
+// FactsAbout returns the contents of one worktree and the processes in it.
+func FactsAbout(ctx context.Context, v *view.View, tree *view.Tree) Facts {
 	r := &Removal{Target: Target{Tree: tree}}
 	r.Inspect(ctx, v)
 	Scan(ctx, v, r)
@@ -149,6 +149,6 @@ func markOnlyRemoteCommits(ctx context.Context, v *view.View, branches *trunk.Br
 		return
 	}
 	for _, r := range fromRemote {
-		r.OnlyRemoteCommits, _ = family.OnlyReviewed(ctx, r.Branch)
+		r.OnlyRemoteCommits, _ = family.HasOnlyRemoteCommits(ctx, r.Branch)
 	}
 }

@@ -39,7 +39,7 @@ func CheckHuskForReuse(ctx context.Context, v *view.View, path string) (Husk, er
 func checkHusk(ctx context.Context, v *view.View, path string, reuse bool) (Husk, error) {
 	recorded := v.Ledger.Husks[path]
 	name := cmp.Or(recorded.Name, filepath.Base(path))
-	strays, folders, err := rescue.Strays(path)
+	strays, folders, err := rescue.HuskContents(path)
 	if err != nil {
 		return Husk{}, fmt.Errorf("list the files left in %s: %w", path, err)
 	}
@@ -63,9 +63,9 @@ func checkHusk(ctx context.Context, v *view.View, path string, reuse bool) (Husk
 	permit := newPermit(v, rescue.Files, name, cause)
 	permit.intent.Path = path
 	permit.intent.After = recorded.Removal
-	permit.intent.Saved = []string{fmt.Sprintf("%s %s (%s)", text.Count(len(strays), "file"), cause, text.Some(strays))}
+	permit.intent.Saved = []string{fmt.Sprintf("%s %s (%s)", text.Count(len(strays), "file"), cause, text.FirstFew(strays))}
 	if reuse {
-		permit.Standing = append(occupancy.Standing(path, users[path]), path)
+		permit.OccupiedFolders = append(occupancy.WorkingDirs(path, users[path]), path)
 	}
 	return Husk{Folders: folders, Permit: permit}, nil
 }

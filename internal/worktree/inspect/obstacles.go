@@ -42,6 +42,6 @@ func CheckObstacles(ctx context.Context, v *view.View, tree *view.Tree, paths []
 	}
 	permit := newPermit(v, rescue.Files, name, cause)
 	permit.intent.Path = tree.Path
-	permit.intent.Saved = []string{fmt.Sprintf("%s in the way (%s)", text.Count(len(paths), "file"), text.Some(paths))}
+	permit.intent.Saved = []string{fmt.Sprintf("%s in the way (%s)", text.Count(len(paths), "file"), text.FirstFew(paths))}
 	return permit, nil
 }

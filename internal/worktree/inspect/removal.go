@@ -62,15 +62,15 @@ type Policy struct {
 	Sweep bool
 	// JustLanded is a commit that the caller knows to have landed. A branch that is still at that commit
 	// is not checked again.
-	JustLanded Landing
+	JustLanded LandedCommit
 	// Command is the command that hints suggest. The default is worktree-remove.
 	Command string
 	// Cause is recorded in a rescue, and Commit in the history of released claims.
 	Cause, Commit string
 }
 
-// Landing is a commit whose work has landed, and how.
-type Landing struct{ Tip, Proof string }
+// LandedCommit is a commit whose work has landed, and how.
+type LandedCommit struct{ Tip, Proof string }
 
 // Facts are what Gather has found out about the worktree and its branch.
 type Facts struct {
@@ -103,5 +103,5 @@ func (r *Removal) keepsBranch() bool { return r.ForBranch == NeverDelete || r.Ti
 
 // MayNeedRescue reports whether the removal may have to save something, which makes it slow.
 func (r *Removal) MayNeedRescue() bool {
-	return r.ForBranch == AlwaysDelete || r.Contents != nil && len(r.Contents.Unique()) > 0
+	return r.ForBranch == AlwaysDelete || r.Contents != nil && len(r.Contents.DescribeWork()) > 0
 }

@@ -16,7 +16,7 @@ import (
 // nil if the creation made only the branch.
 func Rollback(ctx context.Context, v *view.View, creation *journal.CreateIntent, tree *view.Tree) (*Permit, error) {
 	permit := newPermit(v, rescue.Branch, creation.Name, "an unfinished creation")
-	permit.Shared = []string{creation.Head}
+	permit.KeptByGit = []string{creation.Head}
 	intent := permit.intent
 	intent.Branch = creation.Branch
 	intent.Tip = creation.Head

@@ -29,11 +29,11 @@ type Batch struct {
 	DryRun bool
 	// IgnoreHookFailure goes on after a failed pre_remove hook.
 	IgnoreHookFailure bool
-	// Hurried is set after a signal. The pre_remove hook then gets very little time, and its failure is ignored.
-	Hurried bool
+	// AfterSignal is set after a signal. The pre_remove hook then gets very little time, and its failure is ignored.
+	AfterSignal bool
 	// Tidy, if set, may change the worktree's files just before the removal. It is called after the
 	// pre_remove hook, and only if the guards allow the removal. The batch must have a single worktree.
-	Tidy func(context.Context) error
+	BeforeRemoval func(context.Context) error
 	// Outcome is what has been done so far.
 	Outcome result.Outcome
 
@@ -76,9 +76,9 @@ func (b *Batch) run(ctx context.Context, removals []*inspect.Removal) error {
 		}
 		return nil
 	}
-	isReview := func(removal *inspect.Removal) bool { return lineage.NumberIn(removal.Branch) != 0 }
+	isReview := func(removal *inspect.Removal) bool { return lineage.PullNumberIn(removal.Branch) != 0 }
 	if slices.ContainsFunc(allowed, isReview) {
-		if err := txn.KeepReviews(ctx, w); err != nil {
+		if err := txn.SaveUnreadFromNotes(ctx, w); err != nil {
 			return err
 		}
 	}

@@ -48,7 +48,7 @@ func keptByClaim(v *view.View, removal *inspect.Removal, kept result.Kept) resul
 			hint = problem.RunOn("it has landed; release it", "release", holder.ID)
 		}
 	}
-	if v.Foreign(holder) {
+	if v.NeedsForceToRelease(holder) {
 		hint.Args = []string{"--force"}
 	}
 	kept.Hints = []problem.Hint{hint}

@@ -23,14 +23,14 @@ func (b *Batch) runPreRemove(ctx context.Context, removal *inspect.Removal) erro
 		return err
 	}
 	hookCtx := ctx
-	if b.Hurried {
+	if b.AfterSignal {
 		var cancel context.CancelFunc
 		hookCtx, cancel = hook.WithShortDeadline(ctx)
 		defer cancel()
 	}
 	ran, err := hook.Run(hookCtx, w, hook.PreRemove, site)
 	if err != nil {
-		goOn := (b.IgnoreHookFailure || b.Hurried) && ctx.Err() == nil
+		goOn := (b.IgnoreHookFailure || b.AfterSignal) && ctx.Err() == nil
 		if !goOn {
 			return fmt.Errorf("%s stays: %w", removal.Name, err)
 		}
@@ -75,10 +75,10 @@ func (b *Batch) checkAgain(ctx context.Context, removal *inspect.Removal) error 
 }
 
 func (b *Batch) runBeforeRemoval(ctx context.Context, removal *inspect.Removal) error {
-	if b.Tidy == nil || ctx.Err() != nil || len(removal.AskGuards(b.View, b.Trunk).Keep) > 0 {
+	if b.BeforeRemoval == nil || ctx.Err() != nil || len(removal.AskGuards(b.View, b.Trunk).Keep) > 0 {
 		return nil //nolint:nilerr // The removal that follows reports an interrupt.
 	}
-	if err := b.Tidy(ctx); err != nil {
+	if err := b.BeforeRemoval(ctx); err != nil {
 		return err
 	}
 	removal.Inspect(ctx, b.View)

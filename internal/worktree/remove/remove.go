@@ -30,7 +30,7 @@ type Request struct {
 	// Release, if set, ends the caller's claim together with the removal.
 	Release *claim.ReleaseRequest
 	// Landed is a commit that is known to have landed, if any.
-	Landed inspect.Landing
+	Landed inspect.LandedCommit
 }
 
 // command returns the name of the command that the caller ran.
@@ -163,7 +163,7 @@ func planRelease(ctx context.Context, v *view.View, target view.Target, req Requ
 	case tree == nil:
 	case !tree.Main:
 		// Leave someone else's claim to the guards, so that they warn when --force overrides it.
-		removal.Releases = view.Select(target.Claims, func(c *view.Claim) bool { return !v.Foreign(c) })
+		removal.Releases = view.Select(target.Claims, func(c *view.Claim) bool { return !v.NeedsForceToRelease(c) })
 	case len(target.Claims) > 0: // The claim ends, and the main checkout stays.
 		removal.Tree = nil
 		removal.Branch = ""

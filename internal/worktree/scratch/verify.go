@@ -65,7 +65,7 @@ func verifyCopy(ctx context.Context, w *workspace.Workspace, tree *view.Tree, li
 // refuseUnread refuses a checkout that has unread code.
 func refuseUnread(ctx context.Context, v *view.View, tree *view.Tree) error {
 	w := v.Workspace
-	unread, err := lineage.CheckoutHoldsUnread(ctx, w, tree.Path)
+	unread, err := lineage.CheckoutHasUnread(ctx, w, tree.Path)
 	if err != nil || !unread {
 		return err
 	}
@@ -74,7 +74,7 @@ func refuseUnread(ctx context.Context, v *view.View, tree *view.Tree) error {
 		name := v.NameOf(tree)
 		return lineage.RefuseUnread(name, consequence, lineage.VouchFor(name))
 	}
-	head, err := w.Repo.Commit(ctx, "HEAD")
+	head, err := w.Repo.ResolveCommit(ctx, "HEAD")
 	if err != nil {
 		return fmt.Errorf("read the main checkout's HEAD: %w", err)
 	}

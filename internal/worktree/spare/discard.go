@@ -77,7 +77,7 @@ func (s *Spare) ReasonToKeep(ctx context.Context) *Reason {
 	case err != nil:
 		return &Reason{Code: problem.Unverified, Detail: fmt.Sprintf("it could not be checked: %v", err)}
 	case len(work) > 0:
-		return &Reason{Code: problem.Dirty, Detail: "it may hold someone's work: " + text.Some(work)}
+		return &Reason{Code: problem.Dirty, Detail: "it may hold someone's work: " + text.FirstFew(work)}
 	}
 	return nil
 }
@@ -126,7 +126,7 @@ func (s *Spare) findWorkInGit(ctx context.Context) ([]string, error) {
 	}
 	own, err := s.pool.Repo.Log(ctx, tips, []string{s.Commit})
 	for _, commit := range own {
-		work = append(work, "the commit "+text.Short(commit.OID))
+		work = append(work, "the commit "+text.ShortID(commit.OID))
 	}
 	if disk.Exists(s.file("git/index")) {
 		staged, _ := s.git().StagedSince(ctx, s.Commit) // Nor would keeping a damaged index.
@@ -150,7 +150,7 @@ func (s *Spare) uniquePaths(ctx context.Context) ([]string, error) {
 		}
 	}
 	inspector := contents.Inspector{Repo: s.pool.Repo, Disposable: s.pool.Disposable, Thorough: true}
-	origin := &contents.Origin{Admin: s.admin(), Path: s.Path(), Head: commit, Partial: true}
+	origin := &contents.BeforeMove{Admin: s.admin(), Path: s.Path(), Head: commit, Partial: true}
 	report, err := inspector.Inspect(ctx, contents.Target{Admin: s.admin(), Path: s.Path(), Detached: true, Moved: origin})
 	if err != nil {
 		return nil, err

@@ -123,9 +123,9 @@ func (s *Spare) displayPath(path string) string {
 	return path
 }
 
-// Examine checks a spare that an older release has prepared, as Make would have, and records which
+// CheckPrepared checks a spare that an older release has prepared, as Make would have, and records which
 // files its command reads.
-func (s *Spare) Examine(ctx context.Context) error {
+func (s *Spare) CheckPrepared(ctx context.Context) error {
 	leased, err := s.tryLease()
 	if leased == nil {
 		return err

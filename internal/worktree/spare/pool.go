@@ -130,7 +130,7 @@ func (s *Spare) Mark() string { return "AW_SPARE=" + s.admin() }
 
 // git runs git commands in the spare, without the user's hooks. Those are meant for worktrees.
 func (s *Spare) git() git.Git {
-	return s.pool.Repo.Pinned(s.admin(), s.Path()).Marked(s.Mark()).WithoutMonitor()
+	return s.pool.Repo.Pinned(s.admin(), s.Path()).WithEnv(s.Mark()).WithoutMonitor()
 }
 
 // Ready reports whether the spare was finished, and has not been taken or set aside since.

@@ -63,7 +63,7 @@ func (s *Spare) writeSeal(ctx context.Context, sealed seal) error {
 	// Do not wait for long if our clock is behind the filesystem's.
 	deadline := time.Now().Add(3 * time.Second)
 	for _, entry := range slices.Concat(sealed.Tree, sealed.Admin) {
-		for !entry.Stamp.SettledBy(time.Now()) && time.Now().Before(deadline) && ctx.Err() == nil {
+		for !entry.Stamp.IsReliableAt(time.Now()) && time.Now().Before(deadline) && ctx.Err() == nil {
 			time.Sleep(10 * time.Millisecond)
 		}
 	}

@@ -108,7 +108,7 @@ func (s *Spare) moveFiles(to string) (moved bool, err error) {
 		return false, err
 	}
 	for _, name := range slices.DeleteFunc(names, func(name string) bool { return name == ".git" }) {
-		clashes, err := disk.Merge(filepath.Join(s.Path(), name), filepath.Join(to, name))
+		clashes, err := disk.MergeFolders(filepath.Join(s.Path(), name), filepath.Join(to, name))
 		if err != nil {
 			return moved || !disk.CrossDevice(err), err
 		}

@@ -40,7 +40,7 @@ func (w *Worktree) nextStep(ctx context.Context, family *lineage.Family) problem
 		return w.removalHint("")
 	case family.Notes[w.Branch].Pull != 0:
 		return w.removalHint("when you have reviewed it,")
-	case w.Branch != "" && (verdict == landed.Unlanded || family.CopyOf(w.Branch).Tip != ""):
+	case w.Branch != "" && (verdict == landed.Unlanded || family.RemoteBranchOf(w.Branch).Tip != ""):
 		return w.stepTowardsTrunk(ctx, family)
 	case claim != nil:
 		return problem.Hint{}
@@ -60,7 +60,7 @@ func (w *Worktree) removalHint(label string, flags ...string) problem.Hint {
 // stepTowardsTrunk suggests how to get the branch landed. It compares the branch with its remote and
 // its parent, as they were last fetched.
 func (w *Worktree) stepTowardsTrunk(ctx context.Context, family *lineage.Family) problem.Hint {
-	tip, pushed := family.Tip(w.Branch), family.CopyOf(w.Branch)
+	tip, pushed := family.Tip(w.Branch), family.RemoteBranchOf(w.Branch)
 	incoming, err := family.Incoming(ctx, w.Branch, pushed.Tip)
 	if err != nil {
 		return problem.Hint{}
@@ -70,7 +70,7 @@ func (w *Worktree) stepTowardsTrunk(ctx context.Context, family *lineage.Family)
 		return problem.RunOn("pull in what was pushed to it with", "sync", w.Name)
 	case w.Verdict.State != landed.Unlanded || family.Protected(w.Branch):
 		return problem.Hint{}
-	case family.HasOutgrownParent(ctx, w.Branch, w.Parent):
+	case family.IsBehindParent(ctx, w.Branch, w.Parent):
 		return problem.RunOn("its parent has moved on:", "sync", w.Name)
 	case family.IsPartOf(ctx, w.Branch, w.Parent):
 		return problem.Hint{}

@@ -85,8 +85,8 @@ type Claim struct {
 	// LastActive is zero if unknown.
 	LastActive time.Time
 	Idle, Dead bool
-	// SomeoneElses is set if the caller does not own the claim.
-	SomeoneElses bool
+	// HeldByOther is set if the caller does not own the claim.
+	HeldByOther bool
 	// Standing says how the claim compares with the shared board, and is "" if the claim is not shared.
 	// Trouble explains a clash or a takeover.
 	Standing view.Standing
@@ -127,7 +127,7 @@ func Read(ctx context.Context, w *workspace.Workspace, fetch bool) (*Status, err
 		worktree.Pull = family.PullOf(ctx, worktree.Branch)
 		worktree.PullAsOf = family.Pulls().At
 		worktree.Next = worktree.nextStep(ctx, family)
-		worktree.Next.ForHolder = worktree.Claim != nil && worktree.Claim.SomeoneElses
+		worktree.Next.ForHolder = worktree.Claim != nil && worktree.Claim.HeldByOther
 	})
 	slices.SortFunc(s.Worktrees, func(a, b *Worktree) int { return cmp.Compare(a.Name, b.Name) })
 	return s, context.Cause(ctx)
@@ -157,7 +157,7 @@ func (s *Status) judge(ctx context.Context) {
 func (s *Status) findChanges(ctx context.Context, worktree *Worktree) {
 	tree := worktree.Tree
 	link, why := s.View.Link(tree)
-	switch busy := s.View.Busy(tree.Path); {
+	switch busy := s.View.UnfinishedAt(tree.Path); {
 	case busy != nil:
 		worktree.setTrouble(problem.InProgress, "the "+busy.Intent.String()+" has not finished")
 		return
@@ -198,7 +198,7 @@ func (s *Status) addClaims() {
 	}
 	for _, active := range s.View.Claims {
 		claim := &Claim{Claim: active.Located(), OnMain: active.Tree != nil && active.Tree.Main, Dead: active.Dead()}
-		claim.SomeoneElses = s.View.HeldAgainstCaller(active)
+		claim.HeldByOther = s.View.BlocksCaller(active)
 		var found *contents.Report
 		if worktree := worktreeOf[active.Tree]; worktree != nil {
 			claim.InWorktree = true
