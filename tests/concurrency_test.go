@@ -51,6 +51,7 @@ func TestOneOwnerRepeatingACreateAlwaysGetsAWholeWorktree(t *testing.T) {
 }
 
 func TestSweepsBesideSweepsAndCreatesAreSafe(t *testing.T) {
+	skipUnlessLong(t)
 	s := parallel(t)
 	s.run("for n in 1 2 3 4 5 6 7 8; do aw worktree old$n; aw release old$n; done")
 	if codes, output := s.together(12, "if [ $((N % 3)) = 0 ]; then aw cleanup --force; else aw worktree new$N; fi"); codes[0] != 12 {

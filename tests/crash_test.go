@@ -116,9 +116,9 @@ func TestKillAtEveryStep(t *testing.T) {
 }
 
 // atEveryStep has attempt kill a command at its first step boundary, then at its second, and so on,
-// until the command runs through or an attempt fails. Without -long it takes only every fifth boundary.
+// until the command runs through or an attempt fails. Without -long it takes only every seventh boundary.
 func atEveryStep(t *testing.T, attempt func(t *testing.T, step int) (killed bool)) {
-	stride := bySize(5, 1)
+	stride := bySize(7, 1)
 	first := 1 + len(t.Name())%min(stride, 3) // Commands that share steps are then killed at different ones.
 	for step, killed := first, true; killed; step += stride {
 		killed = false

@@ -62,11 +62,8 @@ func prepare(work string) (env []string, stop func() error, err error) {
 	env = append(env, goEnv()...)
 	env = append(env, leanRuntime()...)
 
-	cmd := exec.Command("sh", "-ec", firstCommit)
-	cmd.Dir = work
-	cmd.Env = env
-	if out, err := cmd.CombinedOutput(); err != nil {
-		return nil, nil, fmt.Errorf("%w: %s", err, out)
+	if err := copyFirstRepository(filepath.Join(work, "repo"), env); err != nil {
+		return nil, nil, err
 	}
 
 	stop = func() error {
@@ -74,6 +71,42 @@ func prepare(work string) (env []string, stop func() error, err error) {
 		return reportedRaces(work)
 	}
 	return env, stop, nil
+}
+
+// firstRepository runs firstCommit once, and returns the repository.
+var firstRepository = sync.OnceValues(func() (string, error) {
+	// The folder that holds aw is deleted when the last test has ended.
+	aw, err := exec.LookPath("aw")
+	if err != nil {
+		return "", err
+	}
+	dir := filepath.Dir(aw)
+	if err := os.WriteFile(filepath.Join(dir, ".gitconfig"), []byte(gitConfig), 0o666); err != nil {
+		return "", err
+	}
+	cmd := exec.Command("sh", "-ec", firstCommit)
+	cmd.Dir = dir
+	cmd.Env = []string{"HOME=" + dir, "PATH=" + testPath(), "GIT_CONFIG_NOSYSTEM=1"}
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("%w: %s", err, out)
+	}
+	return filepath.Join(dir, "repo"), nil
+})
+
+func copyFirstRepository(to string, env []string) error {
+	from, err := firstRepository()
+	if err != nil {
+		return err
+	}
+	if err := os.CopyFS(to, os.DirFS(from)); err != nil {
+		return err
+	}
+	refresh := exec.Command("git", "-C", to, "update-index", "--refresh") // The index knows the original files.
+	refresh.Env = env
+	if out, err := refresh.CombinedOutput(); err != nil {
+		return fmt.Errorf("%w: %s", err, out)
+	}
+	return nil
 }
 
 // testPath is our own PATH, which has aw, with the programs in testdata/bin.

@@ -54,7 +54,7 @@ func TestLifeCycleInEveryLayout(t *testing.T) {
 		{"another remote and trunk", "develop", `git -C repo switch -qc develop; git clone -q -o hub "$URL" c; cd c; git branch -q main hub/main`},
 		{"renamed default", "trunk", `git clone -q "$URL" c; git -C repo branch -m trunk; cd c`},
 	}
-	for _, layout := range layouts {
+	for _, layout := range sample(layouts) {
 		t.Run(layout.name, func(t *testing.T) {
 			parallel(t).run(`UPSTREAM=$PWD URL=file://$PWD TRUNK=` + layout.trunk + `
 				git config uploadpack.allowFilter true

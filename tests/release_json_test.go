@@ -134,6 +134,10 @@ func jsonDifferences(place string, got, want any) []string {
 	case []any:
 		return listDifferences(place, got.([]any), want)
 	}
+	// A message is prose, to which a release may add.
+	if message, isText := want.(string); isText && place == ".error.message" && strings.HasPrefix(got.(string), message) {
+		return nil
+	}
 	if got != want {
 		return []string{fmt.Sprintf("%s is %#v, want %#v", place, got, want)}
 	}

@@ -46,7 +46,7 @@ func interruptRun(s *sandbox, program string, signal syscall.Signal, toGroup boo
 
 func TestASignalStopsTheAgentsAndRescuesTheirWork(t *testing.T) {
 	t.Parallel()
-	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
+	for _, signal := range sample([]syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP}) {
 		t.Run(signal.String(), func(t *testing.T) {
 			// A terminal sends SIGINT to the whole group.
 			if r := interruptRun(parallel(t), "aw", signal, signal == syscall.SIGINT, ""); r.code != 128+int(signal) {

@@ -59,7 +59,7 @@ func TestAWorktreeFromASpareIsLikeAFreshOne(t *testing.T) {
 		{name: "edit by prepare and by trunk", prepare: "echo prepared >> README", unused: true},
 		{name: "later umask", after: "umask 077", unused: true},
 	}
-	for _, c := range cases {
+	for _, c := range sample(cases) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			s := newSandbox(t)
@@ -86,6 +86,7 @@ func TestAWorktreeFromASpareIsLikeAFreshOne(t *testing.T) {
 }
 
 func TestThirtyTwoCallersNeverGetTheSameSpare(t *testing.T) {
+	skipUnlessLong(t)
 	s := parallel(t)
 	s.run(withSpares(8) + "aw warm; cat .git/activework/spares/*/tree/node_modules/id > ../ids")
 	if codes, output := s.together(32, "aw worktree w$N"); codes[0] != 32 {
