@@ -154,7 +154,7 @@ type RestoreIntent struct {
 func (r *RestoreIntent) touches(path string) bool { return r.Path == path }
 func (r *RestoreIntent) describe() string         { return "restore of " + r.Name }
 
-// AdvanceIntent is the intent to fast-forward trunk in the checkout at Path.
+// AdvanceIntent is the intent to move a branch, and the checkout at Path that is on it. A merge fast-forwards trunk this way.
 type AdvanceIntent struct {
 	Branch string `json:"branch"`
 	Old    string `json:"old"`

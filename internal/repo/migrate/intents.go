@@ -77,7 +77,7 @@ func withKind(old journal.Intent) journal.Intent {
 
 // finishMergeInPlace finishes an interrupted merge of the first release. That release let git
 // write straight into the checkout, so some files may be new, some old, and one empty.
-// A merge of a later release is left to the ordinary recovery.
+// A merge of the second release is left to the ordinary recovery.
 func (m migration) finishMergeInPlace(ctx context.Context, path string, stored intent) error {
 	merge := stored.Advance
 	checkouts, err := m.w.Repo.Worktrees(ctx)

@@ -5,6 +5,9 @@
 // exists until the last step is done. Each step can be repeated, so after a kill the
 // next command starts again from the first step.
 //
+// Two releases wrote format 1. "The first release" is commit 3abb843, and "the second
+// release" is 179e824. What they stored is recorded in tests/testdata/release.
+//
 // Start reading at the list of steps, and then at Run.
 package migrate
 
@@ -115,7 +118,7 @@ func (m migration) finishInterrupted(ctx context.Context) error {
 	return context.Cause(ctx)
 }
 
-// examineSpares checks that no prepared spare has its own path in a binary file. The releases did not check that.
+// examineSpares checks that no prepared spare has its own path in a binary file. Neither release checked that.
 func (m migration) examineSpares(ctx context.Context) error {
 	spares, _ := m.w.Spares().List() // A spare holds no work, so it must not stop the migration.
 	for _, s := range spares {

@@ -43,7 +43,7 @@ type thinFile struct {
 }
 
 var (
-	// Version 2 also keeps an older build's background process off the entry.
+	// An older build cannot read version 2, so its background process leaves a converted entry alone.
 	manifestFormat = record.Format[manifest]{Version: 2, Mode: 0o600}
 	securedFormat  = record.Format[json.RawMessage]{Version: 1}
 	thinFormat     = record.Format[[]thinFile]{Version: 1, Mode: 0o600}

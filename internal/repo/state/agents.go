@@ -72,7 +72,7 @@ func (s Store) SaveAgent(agent Agent) error {
 	return agentFormat.Save(s.agentPath(agent.Process), agent)
 }
 
-// noticeLife is how long we remember what an agent was told.
+// noticeLife is how long we remember what an agent was told, and which agent a session has.
 const noticeLife = 7 * 24 * time.Hour
 
 // ForgetEndedAgents deletes what is stored about the agents that have ended. After a failure, the next call tries again.

@@ -35,7 +35,7 @@ type Hosts struct {
 	machineID func() string
 }
 
-// Hosts returns this machine's names. The host name of a process that ran here counts too.
+// Hosts returns this machine's names. If one of the processes ran on this machine, its host name counts too.
 func (s Store) Hosts(processes ...occupancy.Identity) *Hosts {
 	path := filepath.Join(s.Dir, "hosts.json")
 	hosts := &Hosts{

@@ -19,7 +19,8 @@ type Holder struct {
 	Since  time.Time
 }
 
-// Lock serialises every change to claims, state, refs and git's registry.
+// Lock is the repository's lock. It serialises changes to the claims, the ledger and git's
+// registry, and the creation and deletion of branches.
 type Lock struct {
 	// Crashed is the previous holder, if it died with the lock.
 	Crashed *Holder
@@ -33,7 +34,7 @@ type Lock struct {
 const noteWidth = 96
 
 // Lock waits for the repository's lock. It gives up if one holder keeps the lock for longer
-// than patience. It waits on for as long as the holders keep changing.
+// than patience. It keeps waiting for as long as the holders keep changing.
 func (s Store) Lock(ctx context.Context, caller string, patience time.Duration) (*Lock, error) {
 	if err := MakeDir(s.Dir, 0o777); err != nil {
 		return nil, fmt.Errorf("lock the repository: %w", err)

@@ -11,7 +11,8 @@ import (
 // Queue names a kind of work that one process at a time may do in a repository.
 type Queue string
 
-// These queues are for slow work. Join them in this order, before taking the repository's lock.
+// These queues are for slow work. Join MigrationQueue first, then TasksQueue, and then at most one of
+// the others. Join them all before taking the repository's lock.
 const (
 	// MigrationQueue is for bringing the stored state to the present format.
 	MigrationQueue Queue = "migration"

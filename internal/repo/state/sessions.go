@@ -23,7 +23,7 @@ func (s Store) CallingAgent(session string) (Agent, bool) {
 	if agent, found := s.AgentAbove(); found || session == "" {
 		return agent, found
 	}
-	agent, found, _ := agentFormat.Load(s.sessionPath(session)) // As in AgentOf.
+	agent, found, _ := agentFormat.Load(s.sessionPath(session)) // A record that cannot be read counts as none.
 	return agent, found
 }
 

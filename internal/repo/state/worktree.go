@@ -23,7 +23,7 @@ type Worktree struct {
 	Overlapped bool   `json:"overlapped,omitempty"`
 	// Scope is what the last claim was for. The next claim on the worktree starts with this scope.
 	Scope Scope `json:"scope,omitzero"`
-	// Task is the task that it was created for.
+	// Task is the id of the task of the work command that the worktree was created for.
 	Task string `json:"task,omitempty"`
 	// Scratch marks a worktree that exists only while a merge is prepared or work is verified.
 	Scratch bool `json:"scratch,omitempty"`

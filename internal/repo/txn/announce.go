@@ -9,7 +9,7 @@ import (
 	"github.com/activework/activework/internal/repo/workspace"
 )
 
-// Announce reports the rescues that a command has made on the side.
+// Announce reports the rescues in an outcome. It is for rescues that the user did not ask for, as when a husk is cleared.
 func Announce(w *workspace.Workspace, outcome result.Outcome) {
 	rescues := result.Outcome{Rescued: outcome.Rescued}
 	for _, line := range rescues.Describe(w.Repo.Root, false) {

@@ -85,9 +85,9 @@ func storedClaims(active []*view.Claim) []claimfile.Claim {
 // noteOverlap marks every claimed worktree as Overlapped if there are two claims or more.
 // A later command that is given no name then does not guess one of these worktrees.
 //
-// Others is the number of claims that the present change leaves alone. If that is more than
-// one, marking can wait: a guess needs at most one claim, and on the way down to one
-// claim a change with fewer others marks the worktrees that are still claimed.
+// Others is the number of claims that the present change leaves alone. While two or more such
+// claims remain, no command guesses, so the marking is skipped. It is done by the later change that
+// leaves at most one claim alone, for the worktrees that are claimed at that time.
 func (tx *Tx) noteOverlap(others int) error {
 	if len(tx.Claims) < 2 || others > 1 {
 		return nil

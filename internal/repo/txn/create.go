@@ -82,7 +82,7 @@ func (tx *Tx) exclude(ctx context.Context, name, path string) error {
 }
 
 func (tx *Tx) createBranch(ctx context.Context, creation *journal.CreateIntent) error {
-	if _, wasOurs := tx.Ledger.Branches[creation.Branch]; wasOurs { // That branch may live on under another name.
+	if _, wasOurs := tx.Ledger.Branches[creation.Branch]; wasOurs { // Our earlier branch of this name may have been renamed.
 		if err := tx.ForgetDeletedBranches(ctx); err != nil {
 			return err
 		}

@@ -33,7 +33,7 @@ func (tx *Tx) Relink(ctx context.Context, tree *view.Tree, path string) error {
 }
 
 // ReplaceMissingFolder gives a worktree whose folder is gone a new folder at path.
-// The files come from the folder aside, where they have been checked out.
+// Aside is the temporary folder in which the files have been checked out.
 func (tx *Tx) ReplaceMissingFolder(ctx context.Context, missing *view.Tree, aside, path string) error {
 	tree := tx.Current(missing)
 	if tree == nil || !tx.FolderIsGone(tree) {

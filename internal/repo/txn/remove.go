@@ -172,7 +172,7 @@ func (tx *Tx) keepHistory(ctx context.Context, permits []*inspect.Permit) error 
 // ForgetHistory drops what was kept of a removal that has been undone or restored.
 func (tx *Tx) ForgetHistory(id string) error { return tx.w.Rescues.ForgetHistory(id) }
 
-// fileEntry moves a staged entry to the rescues or the trash, and returns its folder.
+// fileEntry files a staged entry: it moves the entry to the rescues or the trash, and returns its folder.
 func (tx *Tx) fileEntry(ctx context.Context, intent *journal.RemoveIntent) (string, error) {
 	if !intent.NeedsRescueEntry() {
 		return "", nil

@@ -14,7 +14,7 @@ import (
 	"github.com/activework/activework/internal/sys/text"
 )
 
-// Restore brings a rescue back. The caller has the rescue's lease, and has called Refill.
+// Restore brings a rescue back. The caller has the rescue's lease, and has called rescued.Refill.
 func (tx *Tx) Restore(ctx context.Context, rescued *rescue.Entry, intent *journal.RestoreIntent) error {
 	if rescued.Kind == rescue.Worktree {
 		if err := tx.makeRoom(ctx, intent.Path); err != nil {

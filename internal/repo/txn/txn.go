@@ -1,6 +1,8 @@
-// Package txn has everything that is done under the repository's lock. An operation records
-// its intent in the journal before it acts. The code that finishes or undoes the operation
-// after a crash is in the same file, or for a creation in rollback.go.
+// Package txn takes the repository's lock, and has the changes that are made under it.
+//
+// A creation, a removal, a restore and a move of a checkout each record an intent in the journal
+// before they act. The code that finishes or undoes such an operation after a crash is in the
+// operation's file, or for a creation in rollback.go. recover.go lists these recoveries.
 //
 // Start reading at Change, and then at Tx.Remove for a whole operation.
 package txn
@@ -55,7 +57,7 @@ func Change(ctx context.Context, w *workspace.Workspace, do func(context.Context
 }
 
 // Recover finishes interrupted operations, and clears vacant husks and abandoned temporary
-// folders. It returns the view after that, and what it did. The caller must report the latter.
+// folders. It returns the view after that, and what it did. The caller must report Recovered.Tidied.
 func Recover(ctx context.Context, w *workspace.Workspace) (*view.View, Recovered, error) {
 	tempdir.Sweep()
 	var tx *Tx
@@ -71,7 +73,7 @@ func Recover(ctx context.Context, w *workspace.Workspace) (*view.View, Recovered
 	return tx.View, tx.recovered, nil
 }
 
-// LoadToChange is RecoverAndLoad, unless this is a dry run. That changes nothing, so it gets things as they are.
+// LoadToChange is RecoverAndLoad, except in a dry run. A dry run must change nothing, so it only loads the view.
 func LoadToChange(ctx context.Context, w *workspace.Workspace, dryRun bool) (*view.View, error) {
 	if dryRun {
 		return view.Load(ctx, w)
@@ -143,9 +145,9 @@ func (tx *Tx) reload(ctx context.Context) error {
 	return nil
 }
 
-// commit saves the changes and mirrors the claims as git locks. A lock is
-// lifted before its claim goes and set after its claim is written, so a crash
-// in between leaves a claim without a lock, which the next commit mends.
+// commit saves the changes and mirrors the claims as git locks. A lock is lifted
+// before its claim goes, and set after its claim is written. So a crash can only
+// leave a claim without a lock, and the next commit sets that lock.
 func (tx *Tx) commit(ctx context.Context) error {
 	unlocked, err := tx.liftStaleLocks()
 	if err != nil {

@@ -27,7 +27,7 @@ type Undo struct {
 	Occupied []string
 	// Tip is where the checkpoint's branch is now, or "" if it does not exist.
 	Tip string
-	// Shared lists trunk's commits.
+	// Shared lists trunk's commits, which git keeps anyway, so the history need not hold them.
 	Shared []string
 }
 

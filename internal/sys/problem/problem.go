@@ -100,7 +100,7 @@ func Is(err error, code Code) bool {
 	return ok && known.Code == code
 }
 
-// IsDirtyOrUnread reports whether err is a guard's refusal, as opposed to a failure.
+// IsRefusal reports whether err is a guard's refusal, as opposed to a failure.
 func IsRefusal(err error) bool {
 	known, ok := errors.AsType[*Error](err)
 	return ok && known.Kind == Refused

@@ -6,9 +6,9 @@ import (
 	"slices"
 )
 
-// keepUnknown returns the JSON that is about to be written, with the keys of the stored
-// JSON that this build does not know. Understood is the stored JSON as this build would
-// write it again, so a key that only the stored JSON has is an unknown one.
+// keepUnknown adds the unknown keys of the stored JSON to next, which is about to be written.
+// Understood is the stored JSON after this build has decoded and encoded it again. So a key
+// is unknown if stored has it and understood does not.
 func keepUnknown(stored, understood, next json.RawMessage) json.RawMessage {
 	if storedKeys, understoodKeys, nextKeys, ok := decodeAll[map[string]json.RawMessage](stored, understood, next); ok {
 		for key, value := range storedKeys {

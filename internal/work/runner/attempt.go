@@ -50,7 +50,7 @@ func (a *attempt) setActivity(activity string) {
 	}
 }
 
-// record saves the task's state. Call it before doing what the new state announces.
+// record saves the task's state. Save a new state before acting on it, so that a later run can go on after a crash.
 func (a *attempt) record() {
 	if err := a.run.store.Save(*a.Task); err != nil {
 		a.log.Warn(err.Error())
@@ -86,7 +86,7 @@ func (a *attempt) work(ctx, stoppable context.Context, j *job) {
 		}
 		a.endReservation = sync.OnceFunc(reservation.Close)
 		defer a.endReservation()
-		if need := a.run.unpushedNeed(j); need != nil { // Its branch would carry that work past the refusal.
+		if need := a.run.unpushedNeed(j); need != nil { // Pushing this task's branch would push the dependency's commits too.
 			a.end(task.Blocked, "it depends on "+need.ID+", which was not pushed")
 			return
 		}

@@ -53,8 +53,8 @@ func Cleanup(ctx context.Context, w *workspace.Workspace, opts CleanupOptions, f
 	return WoundUp{Tasks: ids, Outcome: r.log.collected}, err
 }
 
-// waitForTasksTurn keeps other commands from taking task leases. Otherwise a lease that another command takes for a moment
-// would look like a live run's.
+// waitForTasksTurn keeps other commands from taking task leases. Some commands take a lease for only a
+// moment, and without the queue such a lease would look like a live run's.
 func (r *run) waitForTasksTurn(ctx context.Context) (*state.Turn, error) {
 	return r.w.State.WaitTurn(ctx, state.TasksQueue, nil)
 }

@@ -14,8 +14,8 @@ import (
 	"github.com/activework/activework/internal/work/task"
 )
 
-// Current returns the tasks as the repository shows them now, whatever was recorded. A task whose work was merged
-// by hand is complete. A task whose work trunk lacks is not merged.
+// Current corrects the tasks' recorded states from what git shows now. A task whose work was merged by hand
+// becomes completed. A task that was recorded as merged loses that mark if trunk lacks its work.
 func Current(ctx context.Context, v *view.View, tasks []task.Task) ([]task.Task, error) {
 	tasks = slices.Clone(tasks)
 	if !slices.ContainsFunc(tasks, hasBranchToCheck) {
@@ -131,7 +131,7 @@ func (t *tracer) lastSeen(of task.Task) landed.Branch {
 	return landed.Branch{}
 }
 
-// judge gives a verdict to the work that git still has.
+// judge finds out whether each task's work has landed. It skips a commit that git no longer has.
 func (t *tracer) judge(ctx context.Context, traces []*trace) error {
 	var tips []string
 	for _, found := range traces {

@@ -189,7 +189,7 @@ func updateTasksOn(ctx context.Context, w *workspace.Workspace, branch string, c
 	return err
 }
 
-// recordLanded stores that tasks have landed, while their commits are still there to show it.
+// recordLanded saves which tasks have landed. Once git has pruned a task's commits, that could no longer be proved.
 func (r *run) recordLanded(ctx context.Context, v *view.View) error {
 	stored, err := r.store.List()
 	if err != nil {

@@ -120,7 +120,7 @@ func (r *run) queueOrSkip(j *job, stored task.Task) error {
 		if changed {
 			j.dropsWork = unmerged
 			j.Stage = ""
-			j.Branch = stored.Branch // One that was renamed is the user's to keep.
+			j.Branch = stored.Branch // Use the recorded name: a branch that the user has renamed is theirs to keep.
 			j.Merged = false
 		}
 		return r.enqueue(j)

@@ -2,7 +2,11 @@
 //
 // A run is one work command. It makes a job of each spec and decides which jobs to run (plan.go), and starts each
 // job when it is ready (schedule.go). An attempt runs one job's agent (attempt.go), and then commits, merges or
-// removes the work (finish.go). With --push, runs on several machines share the tasks (shared.go).
+// removes the work (finish.go, deliver.go). To wind a task up is to do that last part for an attempt that was
+// interrupted, or whose run has died.
+//
+// With --push, runs on several machines share the tasks (join.go, shared.go). They do so through the board: the
+// list of claims and finished tasks on the remote. "Under Push" means that Options.Push is set.
 package runner
 
 import (
@@ -85,7 +89,8 @@ type job struct {
 	theirResult *board.Task
 	// awaitedClaim is the id of the claim that the job is waiting for.
 	awaitedClaim string
-	// failedRun is a run in which the task failed, and which this job may retry.
+	// failedRun is the run in which the task had failed, as the board said when this run began. The job may
+	// retry that failure, but not a later one.
 	failedRun string
 	// claimDenied is set if the remote did not grant the task to the attempt. claimedAt is when the attempt asked.
 	claimDenied bool

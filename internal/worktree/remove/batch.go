@@ -31,7 +31,7 @@ type Batch struct {
 	IgnoreHookFailure bool
 	// AfterSignal is set after a signal. The pre_remove hook then gets very little time, and its failure is ignored.
 	AfterSignal bool
-	// Tidy, if set, may change the worktree's files just before the removal. It is called after the
+	// BeforeRemoval, if set, may change the worktree's files just before the removal. It is called after the
 	// pre_remove hook, and only if the guards allow the removal. The batch must have a single worktree.
 	BeforeRemoval func(context.Context) error
 	// Outcome is what has been done so far.
