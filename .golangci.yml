@@ -19,6 +19,7 @@ linters:
         - os.Remove
         - os.RemoveAll
         - (*github.com/activework/activework/internal/sys/problem.Error).Hint
+        - (*github.com/activework/activework/internal/sys/problem.Error).Detail
     gocritic:
       disabled-checks: [appendAssign]
     revive:

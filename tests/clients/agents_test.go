@@ -47,7 +47,7 @@ func TestAnAgentIsKeptFromAnotherOwnersWork(t *testing.T) {
 
 func TestAnAgentIsOneOwnerUntilItExitsAndItsWorkIsSaved(t *testing.T) {
 	forEachClient(t, func(t *testing.T, c client, p *project) {
-		mine := p.freeWorktree("mine")
+		mine := p.freeWorktree()
 		talk := p.start(c, mine)
 		owner := p.owner("mine")
 		if !strings.HasPrefix(owner, c.name()+"-") {
@@ -80,7 +80,7 @@ func TestAnAgentIsOneOwnerUntilItExitsAndItsWorkIsSaved(t *testing.T) {
 
 func TestAKilledAgentsClaimIsDead(t *testing.T) {
 	forEachClient(t, func(t *testing.T, c client, p *project) {
-		talk := p.start(c, p.freeWorktree("mine"))
+		talk := p.start(c, p.freeWorktree())
 		if claim := p.claim("mine"); claim == nil || claim.Dead || claim.PID == 0 {
 			t.Fatalf("the claim is %+v, want one that is tied to a live process", claim)
 		}

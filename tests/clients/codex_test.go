@@ -93,7 +93,7 @@ func TestCodexIsStillItselfInItsSandbox(t *testing.T) {
 	c := codex{sandbox: "workspace-write"}
 	p := newProject(t, "--codex", "--mcp")
 	p.aw("worktree", "theirs", "--owner=bob")
-	mine := p.freeWorktree("mine")
+	mine := p.freeWorktree()
 	talk := p.start(c, mine)
 	if heard := talk.call(c.shell("echo draft > notes")); strings.Contains(heard, "bwrap:") {
 		t.Skip("this system does not let Codex make its sandbox:\n" + heard)

@@ -62,11 +62,11 @@ func (p *project) aw(args ...string) string {
 	return p.run(filepath.Join(awDir, "aw"), args...)
 }
 
-// freeWorktree makes a worktree that nobody has claimed, and returns its path.
-func (p *project) freeWorktree(name string) string {
+// freeWorktree makes the worktree "mine", which nobody has claimed, and returns its path.
+func (p *project) freeWorktree() string {
 	p.t.Helper()
-	path := p.aw("worktree", name)
-	p.aw("release", name)
+	path := p.aw("worktree", "mine")
+	p.aw("release", "mine")
 	return path
 }
 

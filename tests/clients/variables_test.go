@@ -33,7 +33,7 @@ func TestTheServerHasTheVariablesThatAPushNeeds(t *testing.T) {
 			p.run("git", "clone", "--bare", ".", remote)
 			p.run("git", "remote", "add", "origin", "host.test:"+remote)
 			p.run("git", "push", "--set-upstream", "origin", "main")
-			mine := p.freeWorktree("mine")
+			mine := p.freeWorktree()
 			p.run("git", "-C", mine, "commit", "--allow-empty", "-m", "Work")
 			must(t, os.Remove(ssh+".env"))
 

@@ -11,7 +11,7 @@ git commit -qam More`
 
 // clearWorktrees takes away what a round has made, once the next spare is ready.
 const clearWorktrees = `aw warm
-if [ -e worktrees/w ]; then aw release-and-cleanup w; fi
+if aw path w >/dev/null 2>&1; then aw release-and-cleanup w; fi
 if [ -e worktrees/g ]; then git worktree remove --force worktrees/g; git branch -D g; fi`
 
 // createFromSpare times the creation of the worktree w, which must use a spare.
@@ -66,7 +66,7 @@ func (l *lab) npm() {
 		l.sh(repo, clearWorktrees+"\necho '// more' >> app.js; git commit -qam More")
 		l.waitUntilIdle(repo)
 		creation := l.createFromSpare(repo)
-		l.sh(repo, "cd worktrees/w; npm test")
+		l.sh(repo, "aw exec w -- npm test")
 		return creation
 	}
 	withGit := func() sample {

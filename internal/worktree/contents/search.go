@@ -2,7 +2,9 @@ package contents
 
 import (
 	"iter"
+	"path"
 	"path/filepath"
+	"strings"
 )
 
 // FolderSearch finds the folders of one kind, such as the disposable ones, above the paths of a
@@ -19,6 +21,16 @@ func newFolderSearch(matches func(folder string) bool) FolderSearch {
 // DisposableFolders searches the checkout at root for the folders that IsDisposable accepts.
 func DisposableFolders(root string, patterns []string) FolderSearch {
 	return newFolderSearch(func(folder string) bool { return IsDisposable(root, folder, patterns) })
+}
+
+// ToolFolders is DisposableFolders, but takes a hidden name such as .next at its word.
+// That is too little proof for deleting a folder, and enough for not copying out of it.
+func ToolFolders(root string, patterns []string) FolderSearch {
+	return newFolderSearch(func(folder string) bool {
+		name := path.Base(folder)
+		_, mayBeGenerated := commonNames[name]
+		return mayBeGenerated && strings.HasPrefix(name, ".") || IsDisposable(root, folder, patterns)
+	})
 }
 
 // PythonEnvironments searches the checkout at root for the folders that IsPythonEnvironment accepts.

@@ -82,7 +82,7 @@ type includeRules struct {
 
 func newIncludeRules(root string, disposable []string, patterns string) includeRules {
 	return includeRules{
-		disposable: contents.DisposableFolders(root, disposable),
+		disposable: contents.ToolFolders(root, disposable),
 		venvs:      contents.PythonEnvironments(root),
 		named:      namedFolders(patterns),
 	}

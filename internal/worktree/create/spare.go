@@ -23,7 +23,7 @@ func (c *creation) takeSpare(ctx context.Context, intent *journal.CreateIntent) 
 	recipe, err := SpareRecipe(ctx, w, SpareTarget{GitDir: admin, Commit: intent.Head})
 	if err != nil {
 		w.Log.Warn("no spare was used: " + err.Error())
-		return false, nil
+		return false, nil //nolint:nilerr // A fresh checkout does as well.
 	}
 	pool := w.Spares()
 	taken, err := pool.Take(ctx, spare.Destination{Admin: admin, Path: intent.Path, Commit: intent.Head, Recipe: recipe})

@@ -11,27 +11,27 @@ import (
 
 // RecordPull records the commits of a pull request's head. Call it before any of them is checked out.
 func RecordPull(ctx context.Context, w *workspace.Workspace, head lineage.Head) error {
-	return changeReviews(ctx, w, func(ctx context.Context, reviews *lineage.PullCommits) error { return reviews.Add(ctx, head) })
+	return changePullCommits(ctx, w, func(ctx context.Context, reviews *lineage.PullCommits) error { return reviews.Add(ctx, head) })
 }
 
 // Vouch records that the user has read the code of some commits.
 func Vouch(ctx context.Context, w *workspace.Workspace, commits ...string) error {
-	return changeReviews(ctx, w, func(ctx context.Context, reviews *lineage.PullCommits) error { return reviews.Vouch(ctx, commits...) })
+	return changePullCommits(ctx, w, func(ctx context.Context, reviews *lineage.PullCommits) error { return reviews.Vouch(ctx, commits...) })
 }
 
 // VouchForCopies records that the commits in onto..tip are copies of commits that the user has vouched for.
 func VouchForCopies(ctx context.Context, w *workspace.Workspace, onto, tip string) error {
-	return changeReviews(ctx, w, func(ctx context.Context, reviews *lineage.PullCommits) error {
+	return changePullCommits(ctx, w, func(ctx context.Context, reviews *lineage.PullCommits) error {
 		return reviews.VouchForCopies(ctx, onto, tip)
 	})
 }
 
 // SaveUnreadFromNotes copies the unread marks from git's config to the ledger, before their branches are deleted.
 func SaveUnreadFromNotes(ctx context.Context, w *workspace.Workspace) error {
-	return changeReviews(ctx, w, func(context.Context, *lineage.PullCommits) error { return nil })
+	return changePullCommits(ctx, w, func(context.Context, *lineage.PullCommits) error { return nil })
 }
 
-func changeReviews(ctx context.Context, w *workspace.Workspace, change func(context.Context, *lineage.PullCommits) error) error {
+func changePullCommits(ctx context.Context, w *workspace.Workspace, change func(context.Context, *lineage.PullCommits) error) error {
 	err := Change(ctx, w, func(ctx context.Context, tx *Tx) error {
 		reviews, err := lineage.LoadPullCommits(ctx, w, tx.Ledger)
 		if err != nil {
