@@ -38,11 +38,9 @@ func Prepare(ctx context.Context, v *view.View, target view.Target, req Request,
 	}
 	objection := func(what, holder string, other *view.Claim, forceLabel string) *problem.Error {
 		force := problem.Again(forceLabel, command, target.Name, "--force")
-		release := problem.RunOn("if that work is over", "release", other.ID)
-		release.ForHolder = v.NeedsForceToRelease(other) && v.Workspace.ExplicitOwner != ""
 		return problem.New(problem.Refused, problem.Claimed, "%s is already claimed by %s", what, holder).
 			Detail("owner", guard.Holder(other.Claim)).
-			Hint(release, force)
+			Hint(problem.Release("if that work is over", other.ID, other.Owner), force)
 	}
 	owner := v.Workspace.Owner
 	for _, old := range p.Replaces {

@@ -59,7 +59,8 @@ func (f Front) Spell(hint problem.Hint) string {
 		given := slices.DeleteFunc(slices.Clone(f.Flags), func(flag string) bool { return slices.Contains(hint.Args, flag) })
 		hint.Args = append(given, hint.Args...)
 	}
-	if f.Owner != "" && !hint.External && !hint.ForHolder && hint.Name != "" && slices.Contains(ownerMatters, hint.Command) {
+	forHolder := hint.ForHolder || hint.ClaimOwner != "" && hint.ClaimOwner != f.Owner
+	if f.Owner != "" && !hint.External && !forHolder && hint.Name != "" && slices.Contains(ownerMatters, hint.Command) {
 		hint.Args = append(slices.Clone(hint.Args), "--owner="+f.Owner)
 	}
 	var words []string

@@ -24,6 +24,8 @@ func TestAHintActsOnExactlyWhatItNames(t *testing.T) {
 		{api.Front{Dir: "/app"}, remove("w"), "aw -C /app worktree-remove w --force"},
 		{api.Front{Dir: "/app"}, problem.Shell("", "git", "branch", "x"), "git -C /app branch x"},
 		{api.Front{Owner: "ann"}, problem.RunOn("", "release", "w"), "aw release w --owner=ann"},
+		{api.Front{Owner: "ann"}, problem.Release("", "w", "bob"), "aw release w"},
+		{api.Front{Owner: "ann"}, problem.Release("", "w", "ann"), "aw release w --owner=ann"},
 		{api.Front{Owner: "ann"}, problem.Hint{Command: "release", Name: "w", ForHolder: true}, "aw release w"},
 		{mage, remove("w"), "mage aw:worktreeRemove w --force"},
 		{mage, remove("test"), "mage aw:worktreeRemove -name=test --force"},

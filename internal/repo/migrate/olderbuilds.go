@@ -2,11 +2,14 @@ package migrate
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/repo/txn"
+	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/sys/disk"
 	"github.com/activework/activework/internal/sys/lease"
 	"github.com/activework/activework/internal/sys/problem"
@@ -35,7 +38,7 @@ func (m migration) stopOlderBuilds(ctx context.Context) error {
 		if format, _ := m.w.State.StoredFormat(); format == state.Format { // Another command has just made the state directory.
 			return nil
 		}
-		if err := m.checkNoWorkRuns(); err != nil {
+		if err := m.checkNoWorkRuns(ctx); err != nil {
 			return err
 		}
 		if err := m.checkNoOperationRuns(); err != nil {
@@ -51,18 +54,25 @@ func (m migration) stopOlderBuilds(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		m.w.Log.Info("Migrating this repository's records, after which an older activework stops here")
 		return m.w.State.SaveLedger(ledger)
 	})
 }
 
-func (m migration) checkNoWorkRuns() error {
+func (m migration) checkNoWorkRuns(ctx context.Context) error {
 	running, err := leasedIn(m.tasksDir())
 	if err != nil || len(running) == 0 {
 		return err
 	}
+	run := "that run"
+	if v, err := view.Load(ctx, m.w); err == nil { // Only the advice needs the claims.
+		if at := slices.IndexFunc(v.Claims, func(claim *view.Claim) bool { return claim.Run != "" && !claim.Dead() }); at >= 0 {
+			run = fmt.Sprintf("that run (process %d)", v.Claims[at].PID)
+		}
+	}
 	return problem.New(problem.Refused, problem.InProgress, "An older activework is running work here, so this one cannot migrate the repository yet").
 		Detail("tasks", text.FirstFew(running)).
-		Detail(problem.FixLabel, "let that run finish, or interrupt it, and repeat this command")
+		Detail(problem.FixLabel, "let "+run+" finish, or interrupt it, and repeat this command")
 }
 
 func (m migration) checkNoOperationRuns() error {

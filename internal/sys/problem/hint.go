@@ -16,6 +16,13 @@ type Hint struct {
 	// ForHolder marks a command for the holder of someone else's claim. It has no --owner.
 	// With the caller's name it would fail. With the holder's name, the caller could paste it and act as the holder.
 	ForHolder bool
+	// ClaimOwner owns the claim that the command ends. For any other caller, the hint counts as ForHolder.
+	ClaimOwner string
+}
+
+// Release suggests that a claim be released by its owner.
+func Release(label, id, owner string) Hint {
+	return Hint{Label: label, Command: "release", Name: id, ClaimOwner: owner}
 }
 
 // Run suggests one of our own commands.

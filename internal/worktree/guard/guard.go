@@ -92,7 +92,7 @@ func (d *Decision) checkClaims(f Facts, lift Overrides) {
 		if claim.Doubt != "" {
 			reason.Error = reason.Detail("unclear", claim.Source()+": "+claim.Doubt)
 		}
-		reason.Detail("owner", Holder(claim)).Hint(problem.RunOn("release it", "release", claim.ID), f.forceHint())
+		reason.Detail("owner", Holder(claim)).Hint(problem.Release("release it", claim.ID, claim.Owner), f.forceHint())
 		d.Keep = append(d.Keep, reason)
 	}
 }

@@ -71,7 +71,7 @@ func (r *Removal) explainClaimedBranch(v *view.View) *result.Kept {
 		if slices.ContainsFunc(r.Releases, claim.Same) {
 			continue
 		}
-		hint := problem.RunOn("release it", "release", claim.ID)
+		hint := problem.Release("release it", claim.ID, claim.Owner)
 		if claim.Tree != nil { // The claim's worktree is on another branch now, and a release would leave it unprotected.
 			hint = problem.Again("delete it anyway", "worktree-remove", v.NameOfBranch(r.Branch), "--ignore-claim")
 		}

@@ -48,6 +48,7 @@ func keptByClaim(v *view.View, removal *inspect.Removal, kept result.Kept) resul
 			hint = problem.RunOn("it has landed; release it", "release", holder.ID)
 		}
 	}
+	hint.ClaimOwner = holder.Owner
 	if v.NeedsForceToRelease(holder) {
 		hint.Args = []string{"--force"}
 	}
