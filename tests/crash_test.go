@@ -41,6 +41,13 @@ pid=$(cat ../pid)
 kill $pid
 while [ -e /proc/$pid/cwd ]; do sleep 0.01; done`
 
+// stackWithAGap is a stack whose lower branch has no worktree, and was amended, while trunk has moved.
+const stackWithAGap = `aw worktree low; cd worktrees/low; echo old > low; git add .; git commit -qm Low; cd ../..
+aw worktree top --base low; cd worktrees/top; echo top > top; git add .; git commit -qm Top; cd ../low
+echo new > low; git commit -qam Better --amend; cd ../..; aw release-and-cleanup low
+echo news > news; git add news; git commit -qm News
+`
+
 // These scripts follow a crash. Each repeats or undoes the command, and checks the outcome.
 const (
 	createAgain = `aw worktree w
@@ -59,6 +66,11 @@ const (
 	syncAndUndo = `aw sync w
 		test -f worktrees/w/a
 		aw undo w`
+	syncStackAgain = `aw sync top
+		git -C worktrees/top log --format=%s main.. > ../subjects
+		printf 'Top\nBetter\n' | cmp - ../subjects
+		cat .git/activework/branches/*.json > ../records
+		grep -q "\"stands_on\":\"$(git rev-parse low)" ../records`
 	undoAgain    = `aw undo w`
 	rebuildAgain = `if [ -e worktrees/w ]; then aw undo w; else aw restore w; fi
 		echo SECRET > worktrees/w/.env # No checkpoint holds an ignored file.`
@@ -95,6 +107,7 @@ var crashCases = []crashCase{
 	{name: "rebuild", before: precious, prepare: "aw checkpoint w; rm -rf worktrees/w", command: "restore w", after: rebuildAgain},
 	{name: "restore from history", before: landedWork, prepare: "aw release-and-cleanup w", command: "restore w", after: restoreIfGone},
 	{name: "sync", before: precious, prepare: "seq 3 > a; echo x >> src/app.txt; git add .; git commit -qm News", command: "sync w", after: syncAndUndo},
+	{name: "sync a stack", before: precious, prepare: stackWithAGap, command: "sync top", after: syncStackAgain},
 	{name: "thin", before: precious, prepare: unthinnedRescue, command: cli.ReapCommand, after: restoreIfGone},
 }
 

@@ -75,3 +75,34 @@ func TestMergeGivesWhatGitMergeGives(t *testing.T) {
 		})
 	}
 }
+
+// TestSyncGivesWhatGitRebaseGives compares the two on seeded histories. Merge --rebase must give the same.
+func TestSyncGivesWhatGitRebaseGives(t *testing.T) {
+	t.Parallel()
+	const describe = "git log --format='%T %an %at %B' w"
+	for seed := range bySize(6, 30) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			s := parallel(t)
+			random := rand.New(rand.NewPCG(22, uint64(seed)))
+			s.run(startingPoint + "git switch -q w\n" + randomCommits(random, "theirs") + "git switch -q main\n" + randomCommits(random, "ours"))
+			s.run("git config merge.keep.driver 'sh keep.sh %A %B'; cp -R . ../control; cp -R . ../landing; aw worktree w")
+
+			control := s.try("cd ../control; git rebase main w")
+			if control.code != 0 {
+				s.run("cd ../control; git rebase --abort")
+			}
+			want := s.run("cd ../control; " + describe)
+			forecast, got := s.try("aw sync w --dry-run"), s.try("aw sync w")
+			if (got.code == 0) != (control.code == 0) || forecast.code != got.code {
+				t.Fatalf("aw: %s\nits dry run: %s\ngit: %s", got, forecast, control)
+			}
+			if strings.Contains(got.stdout, "it has landed") {
+				return
+			}
+			s.expect(describe+"; git -C worktrees/w status --porcelain; git fsck --strict --no-dangling", want)
+			if landing := s.try("cd ../landing; aw merge w --rebase"); landing.code == 0 {
+				s.expect("cd ../landing; git log --format='%T %an %at %B' main", want)
+			}
+		})
+	}
+}

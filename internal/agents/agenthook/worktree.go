@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/activework/activework/internal/branch/lineage"
+	"github.com/activework/activework/internal/branch/trunk"
 	"github.com/activework/activework/internal/claims/claim"
 	"github.com/activework/activework/internal/claims/share"
 	"github.com/activework/activework/internal/keep/rescue"
@@ -14,7 +15,6 @@ import (
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/disk"
-	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/worktree/create"
 	"github.com/activework/activework/internal/worktree/remove"
 )
@@ -69,19 +69,14 @@ func (h *handler) nameToCreate(ctx context.Context, w *workspace.Workspace) (str
 	if number == 0 {
 		return h.Worktree, nil
 	}
-	remotes, err := w.Repo.RemoteNames(ctx)
+	branches, err := trunk.List(ctx, w)
 	if err != nil {
 		return "", err
 	}
-	tip, err := w.Repo.ResolveCommit(ctx, git.Heads+h.Worktree)
-	if err != nil {
-		return "", err
+	if branches.TrunkRemote() == "" || branches.Tip(h.Worktree) != "" && branches.Record(h.Worktree).Review.Number == 0 {
+		return h.Worktree, nil
 	}
-	notes, err := lineage.ReadNotes(ctx, w.Repo)
-	if len(remotes) == 0 || tip != "" && notes[h.Worktree].Pull == 0 {
-		return h.Worktree, err
-	}
-	return "pr:" + strconv.Itoa(number), err
+	return "pr:" + strconv.Itoa(number), nil
 }
 
 // usersWorktree returns the worktree that is asked for, if the agent's user has claimed it.

@@ -157,7 +157,8 @@ func (f *forecast) findLanded(ctx context.Context) {
 	for _, s := range f.sides {
 		stackedOn := ""
 		if s.tree != nil {
-			stackedOn = f.view.Ledger.Branches[s.tree.WorkBranch()].Fork
+			record := f.branches.Record(s.tree.WorkBranch())
+			stackedOn = cmp.Or(record.Footing.StandsOn, record.Fork)
 		}
 		for _, commit := range []string{stackedOn, s.tip} {
 			if s.own[commit] {

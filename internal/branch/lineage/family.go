@@ -1,145 +1,155 @@
+// Package lineage knows what a branch is built on, and how it stands with its remote. It works from the branch's
+// record, state.Branch. Start reading at Family, in family.go. It answers these questions:
+//
+//   - What is the branch's parent, and which commits are the branch's own? (parent.go, base.go, own.go)
+//   - What have others done to its remote branch? (seen.go, standing.go, and the rule itself in rule.go)
+//   - Which commits has someone taken off the remote? (dropped.go)
+//   - May the branch be published? (outgoing.go)
+//   - Which pull request belongs to it? (pulls.go)
+//   - Does it have code from a fork that nobody has read? (unread.go, pullcommits.go)
 package lineage
 
 import (
-	"cmp"
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/activework/activework/internal/branch/landed"
 	"github.com/activework/activework/internal/branch/trunk"
+	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/sys/git"
 )
 
-// Family is the branches of a repository and their notes, at one moment.
+// Family is the branches of a repository at one moment, with what has been found out about them.
+// Several goroutines may ask it questions at once, but none may do so during Choose or Moved.
 type Family struct {
 	*trunk.Branches
-	Notes map[string]Notes
-	view  *view.View
-	repo  *git.Repo
+	// Graph has the commits that neither the local trunk nor the remote's has.
+	Graph *git.Graph
+	// ForgeErr is set if the forge was asked for the pull requests, and did not answer.
+	ForgeErr error
+
+	view *view.View
+	repo *git.Repo
+	// chosen has the parents that this command was told to use.
+	chosen map[string]state.Parent
+	// movedFrom has the commits that this command has moved branches away from.
+	movedFrom map[string]string
+
+	verdicts  memo[landed.Verdict]
+	standings memo[Standing]
+	unpushed  memo[[]git.Commit]
+	prints    printCache
+	dropped   droppedList
 }
 
-// Read adds the notes to the branches.
-func Read(ctx context.Context, v *view.View, branches *trunk.Branches) (*Family, error) {
-	notes, err := ReadNotes(ctx, v.Workspace.Repo)
-	return &Family{Branches: branches, Notes: notes, view: v, repo: v.Workspace.Repo}, err
+// New returns the family of some branches. It reads nothing yet.
+func New(v *view.View, branches *trunk.Branches) *Family {
+	return NewIn(v.Workspace.Repo, v, branches)
 }
 
-// In returns the same family, but reads objects from another repository, such as that of a dry run.
-func (f *Family) In(repo *git.Repo) *Family {
-	copied := *f
-	copied.repo = repo
-	return &copied
+// NewIn is New for a command that reads objects through another Repo, such as that of a dry run.
+func NewIn(repo *git.Repo, v *view.View, branches *trunk.Branches) *Family {
+	return &Family{
+		Branches: branches, Graph: repo.NewGraph(branches.TrunkTips()), view: v, repo: repo,
+		chosen: map[string]state.Parent{}, movedFrom: map[string]string{},
+	}
 }
 
-// HasLanded reports whether a branch has landed. If there is no local branch, it judges the remote branch.
+// Load reads the commits of some branches and of their ancestors with one process. It only saves time.
+func (f *Family) Load(ctx context.Context, branches []string) error {
+	var tips []string
+	for _, branch := range f.WithAncestors(branches) {
+		stored := f.Record(branch)
+		tips = append(tips, f.Tip(branch), f.remoteTipOf(branch), stored.Footing.StandsOn, stored.Seen.Tip)
+	}
+	return f.Graph.Load(ctx, tips...)
+}
+
+// Judge finds out at once which of some branches, and of their ancestors, have landed. It only saves time.
+func (f *Family) Judge(ctx context.Context, judge landed.Judge, branches []string) {
+	names := slices.DeleteFunc(f.WithAncestors(branches), func(name string) bool { return f.subject(name).Tip == "" })
+	var subjects []landed.Branch
+	for _, name := range names {
+		subjects = append(subjects, f.subject(name))
+	}
+	for i, verdict := range judge.Verdicts(ctx, subjects) {
+		f.verdicts.set(names[i], verdict)
+	}
+}
+
+// Verdict says whether a branch has landed. If there is no local branch, it judges the remote's.
+func (f *Family) Verdict(ctx context.Context, branch string) landed.Verdict {
+	verdict, _ := f.verdicts.get(branch, func() (landed.Verdict, error) {
+		return f.ReadOnlyJudge().VerdictOn(ctx, f.subject(branch)), nil
+	})
+	return verdict
+}
+
+func (f *Family) subject(branch string) landed.Branch {
+	switch {
+	case f.Tip(branch) == "":
+		return landed.Branch{Tip: f.remoteTipOf(branch)}
+	case branch == f.Trunk: // Trunk has not landed on itself.
+		return landed.Branch{Tip: f.Tip(branch)}
+	}
+	return f.Subject(branch)
+}
+
+// HasLanded reports whether a branch has landed.
 func (f *Family) HasLanded(ctx context.Context, branch string) bool {
-	if f.Tip(branch) == "" {
-		return f.ReadOnlyJudge().VerdictOnCommit(ctx, f.RemoteBranchOf(branch).Tip).OnTrunk()
-	}
-	subject := f.Subject(branch, f.view.OurBranch(ctx, branch))
-	return f.ReadOnlyJudge().VerdictOn(ctx, subject).State == landed.Landed
+	return f.Verdict(ctx, branch).State == landed.Landed
 }
 
-// NewestTip returns a branch's commit. If the branch is merely behind its remote branch, it
-// returns the remote branch's commit.
-func (f *Family) NewestTip(ctx context.Context, branch string) (string, error) {
-	local, pushed := f.Tip(branch), f.RemoteBranchOf(branch).Tip
-	if local == "" || pushed == "" || local == pushed {
-		return cmp.Or(local, pushed), nil
+// remoteTipOf returns the commit of a branch's remote version, or "". There need be no local branch of that name.
+func (f *Family) remoteTipOf(branch string) string { return f.Refs[f.remoteRefOf(branch)].OID }
+
+func (f *Family) remoteRefOf(branch string) string {
+	if f.Tip(branch) != "" {
+		return f.RemoteBranchOf(branch).Ref()
 	}
-	behind, err := f.repo.IsAncestor(ctx, local, pushed)
-	if !behind {
-		return local, err
+	if pushed := f.RemoteBranchOf(branch); pushed.Tip != "" {
+		return pushed.Ref()
 	}
-	incoming, err := f.Incoming(ctx, branch, pushed)
-	if len(incoming.Outdated) > 0 && len(incoming.Foreign) == 0 { // The local branch dropped those commits on purpose.
-		return local, err
-	}
-	return pushed, err
+	ref, _ := f.OnRemote(branch)
+	return ref
 }
 
-// Fork returns the commit at which a stacked branch's own work starts. That is the newest commit in tip's history
-// that a parent has or once had, and that onto does not contain. It returns "" if there is none.
-func (f *Family) Fork(ctx context.Context, repo *git.Repo, branch, tip, onto string) (string, error) {
-	parent := f.RecordedParent(ctx, branch)
-	if parent == "" {
-		return "", nil
-	}
-	former := slices.Concat(f.Notes[branch].Forks, []string{f.view.Ledger.Branches[branch].Fork})
-	if parent != f.Trunk {
-		reflog, err := f.repo.Reflog(ctx, parent)
-		if err != nil {
-			return "", err
-		}
-		former = append(former, f.Tip(parent), f.RemoteBranchOf(parent).Tip)
-		for _, entry := range reflog {
-			former = append(former, entry.OID)
-		}
-	}
-	own, err := f.readBranchLog(ctx, branch)
-	if err != nil {
-		return "", err
-	}
-	commits, err := repo.Picks(ctx, tip, onto)
-	if err != nil {
-		return "", err
-	}
-
-	// The parent may once have contained the branch's own commits. Those must not count as the parent's.
-	fork := ""
-	withOwn := map[string]bool{}
-	for _, commit := range commits {
-		withOwn[commit.OID] = own.madeHere[commit.OID] || slices.ContainsFunc(commit.Parents, func(below string) bool { return withOwn[below] })
-		if slices.Contains(former, commit.OID) && !withOwn[commit.OID] {
-			fork = commit.OID
-		}
-	}
-	return fork, nil
+// Moved tells the family that this command has moved a branch, or in a dry run would have.
+func (f *Family) Moved(branch, tip string) {
+	ref := f.Refs[git.Heads+branch]
+	f.movedFrom[branch] = ref.OID
+	ref.OID = tip
+	f.Refs[git.Heads+branch] = ref
 }
 
-// HasOnlyRemoteCommits reports whether a branch was checked out from a remote or a pull request, and has no other commits.
-func (f *Family) HasOnlyRemoteCommits(ctx context.Context, branch string) (bool, error) {
-	theirs := f.Notes[branch].PullHead
-	if ours := f.view.OurBranch(ctx, branch); theirs == "" && ours != nil && ours.Fork == "" {
-		theirs = f.RemoteBranchOf(branch).Tip
-	}
-	if theirs == "" {
-		return false, nil
-	}
-	own, err := f.readBranchLog(ctx, branch)
-	if err != nil || len(own.madeHere) > 0 && f.Notes[branch].PullHead == "" {
-		return false, err
-	}
-	return f.repo.IsAncestor(ctx, f.Tip(branch), theirs)
+// memo remembers the answers to one question, by key.
+type memo[Answer any] struct {
+	mu      sync.Mutex
+	answers map[string]Answer
 }
 
-// IsBehindParent reports whether a stacked branch needs a sync. Either it lacks its parent's newest commit, or
-// it is still built on a parent that has landed or is gone. An error counts as no.
-func (f *Family) IsBehindParent(ctx context.Context, branch, parent string) bool {
-	if parent != "" {
-		newest, err := f.NewestTip(ctx, parent)
-		if err != nil || f.Protected(parent) {
-			return false
-		}
-		current, err := f.repo.IsAncestor(ctx, newest, f.Tip(branch))
-		return !current && err == nil
+// get returns the answer for a key. It calls find, without any lock, if there is none yet.
+func (m *memo[Answer]) get(key string, find func() (Answer, error)) (Answer, error) {
+	m.mu.Lock()
+	answer, known := m.answers[key]
+	m.mu.Unlock()
+	if known {
+		return answer, nil
 	}
-	if f.RecordedParent(ctx, branch) == "" {
-		return false
+	answer, err := find()
+	if err == nil {
+		m.set(key, answer)
 	}
-	start, _ := f.Start(ctx)
-	fork, _ := f.Fork(ctx, f.repo, branch, f.Tip(branch), start.Commit)
-	return fork != ""
+	return answer, err
 }
 
-// IsPartOf reports whether a parent contains the whole branch, as after a merge into the
-// parent. An error counts as no.
-func (f *Family) IsPartOf(ctx context.Context, branch, parent string) bool {
-	if parent == "" {
-		return false
+func (m *memo[Answer]) set(key string, answer Answer) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.answers == nil {
+		m.answers = map[string]Answer{}
 	}
-	newest, _ := f.NewestTip(ctx, parent)
-	isPart, _ := f.repo.IsAncestor(ctx, f.Tip(branch), newest)
-	return isPart
+	m.answers[key] = answer
 }

@@ -10,30 +10,28 @@ import (
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/git"
-	"github.com/activework/activework/internal/sys/problem"
 )
 
-// FetchBranches calls trunk.FetchAndList. If that has fetched, it also refreshes the pull requests. A forge that
-// does not answer causes only a warning, because content can still show what has landed.
-func FetchBranches(ctx context.Context, v *view.View, asked bool, wanted ...string) (*trunk.Branches, error) {
-	branches, err := trunk.FetchAndList(ctx, v.Workspace, asked, wanted...)
-	if err != nil || !branches.Fetched {
-		return branches, err
-	}
-	f := &Family{Branches: branches, view: v, repo: v.Workspace.Repo}
-	if err := f.refreshPulls(ctx); err != nil {
-		v.Workspace.Log.Warn("pull requests were not looked at: "+err.Error(), problem.From(err).Hints...)
-	}
-	return branches, context.Cause(ctx)
-}
-
-// Fetch is FetchBranches, with the branches' notes.
+// Fetch calls trunk.FetchAndList, and then RefreshPulls if that has fetched.
 func Fetch(ctx context.Context, v *view.View, asked bool, wanted ...string) (*Family, error) {
-	branches, err := FetchBranches(ctx, v, asked, wanted...)
+	branches, err := trunk.FetchAndList(ctx, v.Workspace, asked, wanted...)
 	if err != nil {
 		return nil, err
 	}
-	return Read(ctx, v, branches)
+	f := New(v, branches)
+	if branches.Fetched {
+		f.RefreshPulls(ctx)
+	}
+	return f, context.Cause(ctx)
+}
+
+// FetchBranches is Fetch for a caller that needs only the branches.
+func FetchBranches(ctx context.Context, v *view.View, asked bool) (*trunk.Branches, error) {
+	f, err := Fetch(ctx, v, asked)
+	if err != nil {
+		return nil, err
+	}
+	return f.Branches, nil
 }
 
 // Head is a ref on a remote, whose commit has been fetched.

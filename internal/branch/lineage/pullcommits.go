@@ -2,8 +2,6 @@ package lineage
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"maps"
 	"slices"
 	"strings"
@@ -25,8 +23,8 @@ type PullCommits struct {
 	ownTips []string
 }
 
-// LoadPullCommits reads the record from the ledger. It adds any pull request's head that only a branch's notes
-// mention, as after a damaged ledger was set aside.
+// LoadPullCommits reads the record from the ledger. It adds any pull request's head that only a branch's record
+// mentions, as after a damaged ledger was set aside.
 func LoadPullCommits(ctx context.Context, w *workspace.Workspace, ledger *state.Ledger) (*PullCommits, error) {
 	branches, err := trunk.List(ctx, w)
 	if err != nil {
@@ -37,15 +35,12 @@ func LoadPullCommits(ctx context.Context, w *workspace.Workspace, ledger *state.
 	if r.ownTips, err = r.findOwnTips(ctx); err != nil {
 		return nil, err
 	}
-	return r, r.addFromNotes(ctx)
+	return r, r.addFromRecords(ctx)
 }
 
 // findOwnTips returns the commits of trunk, and of the remote's own branches as they were last fetched.
 func (r *PullCommits) findOwnTips(ctx context.Context) ([]string, error) {
-	remote, err := r.branches.RemoteToUse(ctx)
-	if err != nil {
-		return nil, err
-	}
+	remote := r.branches.TrunkRemote()
 	refspecs, err := r.repo.FetchRefspecs(ctx)
 	if err != nil {
 		return nil, err
@@ -59,20 +54,23 @@ func (r *PullCommits) findOwnTips(ctx context.Context) ([]string, error) {
 	return tips, nil
 }
 
-func (r *PullCommits) addFromNotes(ctx context.Context) error {
-	all, err := ReadNotes(ctx, r.repo)
-	if err != nil {
-		return err
-	}
+func (r *PullCommits) addFromRecords(ctx context.Context) (err error) {
 	var vouched, fromForks []string
-	for _, notes := range all {
-		if _, known := r.Commits[notes.PullHead]; known {
+	for branch, settings := range r.branches.Settings {
+		if !git.IsPullRef(settings.Get("merge")) {
 			continue
 		}
-		if notes.MayBeFromFork {
-			fromForks = append(fromForks, notes.PullHead)
-		} else {
-			vouched = append(vouched, notes.PullHead)
+		if err := r.branches.CheckRecord(branch); err != nil {
+			return err
+		}
+		stored := r.branches.Record(branch)
+		head := stored.Footing.StandsOn
+		switch _, known := r.Commits[head]; {
+		case known || stored.Review.Number == 0:
+		case stored.Review.MayBeFromFork:
+			fromForks = append(fromForks, head)
+		default:
+			vouched = append(vouched, head)
 		}
 	}
 	if vouched, err = r.repo.ExistingCommits(ctx, vouched); err != nil {
@@ -120,8 +118,7 @@ func (r *PullCommits) addHistory(ctx context.Context, heads, except []string, de
 }
 
 func asUnread(commit git.Commit) state.PullCommit {
-	digest := sha256.Sum256([]byte(commit.Identity))
-	return state.PullCommit{Identity: hex.EncodeToString(digest[:12]), Tree: commit.Tree}
+	return state.PullCommit{Identity: commit.IdentityDigest(), Tree: commit.Tree}
 }
 
 // Vouch records that the code of some commits, with their whole history, has been read.

@@ -6,9 +6,11 @@ import (
 	"time"
 
 	"github.com/activework/activework/internal/branch/forge"
+	"github.com/activework/activework/internal/branch/landed"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/sys/problem"
 )
 
 // ForgeLimit is how long one request to a forge may take.
@@ -24,42 +26,12 @@ type Hub struct {
 
 // Hub finds the forge of trunk's remote.
 func (f *Family) Hub(ctx context.Context) (Hub, error) {
-	remote, err := f.RemoteToUse(ctx)
-	if err != nil || remote == "" {
-		return Hub{}, err
+	remote := f.TrunkRemote()
+	if remote == "" {
+		return Hub{}, nil
 	}
 	repo, err := forge.Locate(ctx, f.repo, remote)
 	return Hub{Forge: forge.Connect(repo), Repository: repo, Remote: remote}, err
-}
-
-// PushRemote returns the remote to push a branch to. That is the remote in git's push settings, or else the remote
-// that has the branch, or else the hub's remote.
-func (f *Family) PushRemote(ctx context.Context, hub Hub, branch string) (string, error) {
-	choose, err := f.pushRemotes(ctx, hub)
-	if err != nil {
-		return "", err
-	}
-	return choose(branch), nil
-}
-
-// pushRemotes reads git's settings once, and returns a PushRemote for any number of branches.
-func (f *Family) pushRemotes(ctx context.Context, hub Hub) (func(branch string) string, error) {
-	settings, err := f.repo.Config(ctx, `^(remote\.pushdefault|branch\..*\.pushremote)$`)
-	if err != nil {
-		return nil, err
-	}
-	remotes, err := f.repo.RemoteNames(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return func(branch string) string {
-		for _, remote := range []string{settings.Get("branch." + branch + ".pushremote"), settings.Get("remote.pushdefault"), f.RemoteBranchOf(branch).Remote} {
-			if slices.Contains(remotes, remote) {
-				return remote
-			}
-		}
-		return hub.Remote
-	}, nil
 }
 
 // AskForge makes one request to a forge, within the time limit.
@@ -71,36 +43,43 @@ func AskForge[Answer any](ctx context.Context, w *workspace.Workspace, request f
 	return answer, err
 }
 
-// FindPulls asks the forge for each branch's open pull request, or else its newest pull request.
+// FindPulls asks the forge for each local branch's open pull request, or else its newest pull request.
 func (f *Family) FindPulls(ctx context.Context, hub Hub, branches []string) (map[string]forge.Pull, error) {
-	pulls, err := AskForge(ctx, f.view.Workspace, func(ctx context.Context) ([]forge.Pull, error) { return hub.OfBranches(ctx, branches) })
+	var names []string
+	for _, branch := range branches {
+		names = append(names, f.PushTarget(branch).Branch)
+	}
+	pulls, err := AskForge(ctx, f.view.Workspace, func(ctx context.Context) ([]forge.Pull, error) { return hub.OfBranches(ctx, names) })
 	if err != nil {
 		return nil, err
 	}
-	pushRemote, err := f.pushRemotes(ctx, hub)
-	if err != nil {
-		return nil, err
+	byName := map[string][]forge.Pull{}
+	for _, pull := range pulls {
+		byName[pull.Branch] = append(byName[pull.Branch], pull)
 	}
+
 	found := map[string]forge.Pull{}
 	repositories := map[string]forge.Repository{hub.Remote: hub.Repository}
-	for _, pull := range pulls {
-		remote := pushRemote(pull.Branch)
-		if _, located := repositories[remote]; !located {
-			if repositories[remote], err = forge.Locate(ctx, f.repo, remote); err != nil {
-				return nil, err
+	for _, branch := range branches {
+		target := f.PushTarget(branch)
+		for _, pull := range byName[target.Branch] {
+			if _, located := repositories[target.Remote]; !located {
+				if repositories[target.Remote], err = forge.Locate(ctx, f.repo, target.Remote); err != nil {
+					return nil, err
+				}
 			}
-		}
-		newer, known := found[pull.Branch]
-		if repositories[remote].Is(pull.From) && (!known || pull.IsOpen() && !newer.IsOpen()) && f.belongsToBranch(ctx, hub, pull) {
-			found[pull.Branch] = pull
+			newer, known := found[branch]
+			if repositories[target.Remote].Is(pull.From) && (!known || pull.IsOpen() && !newer.IsOpen()) && f.belongsToBranch(ctx, hub, pull, branch) {
+				found[branch] = pull
+			}
 		}
 	}
 	return found, nil
 }
 
-// belongsToBranch reports whether a pull request belongs to the local branch of the same name. A closed or merged pull
+// belongsToBranch reports whether a pull request belongs to a local branch. A closed or merged pull
 // request may belong to an earlier branch that had that name.
-func (f *Family) belongsToBranch(ctx context.Context, hub Hub, pull forge.Pull) bool {
+func (f *Family) belongsToBranch(ctx context.Context, hub Hub, pull forge.Pull, branch string) bool {
 	if pull.IsOpen() {
 		return true
 	}
@@ -108,12 +87,12 @@ func (f *Family) belongsToBranch(ctx context.Context, hub Hub, pull forge.Pull) 
 	if here, _ := f.repo.ExistingCommits(ctx, []string{pull.Head}); len(here) == 0 && pull.State == forge.Merged {
 		_, _ = FetchHead(ctx, f.view.Workspace, hub.Remote, forge.HeadRefs(pull.Number)...)
 	}
-	return f.sharesWork(ctx, pull)
+	return f.sharesWork(ctx, pull, branch)
 }
 
-// sharesWork reports whether a pull request and the branch of its name have a commit in common, apart from trunk's.
-func (f *Family) sharesWork(ctx context.Context, pull forge.Pull) bool {
-	tip := f.Tip(pull.Branch)
+// sharesWork reports whether a pull request and a branch have a commit in common, apart from trunk's.
+func (f *Family) sharesWork(ctx context.Context, pull forge.Pull, branch string) bool {
+	tip := f.Tip(branch)
 	if !git.IsOID(pull.Head) || tip == "" {
 		return false
 	}
@@ -122,12 +101,19 @@ func (f *Family) sharesWork(ctx context.Context, pull forge.Pull) bool {
 		return false
 	}
 	beyondTrunk, _ := f.repo.Log(ctx, []string{common}, f.TrunkTips())
-	return len(beyondTrunk) > 0 || common == tip && f.HasLanded(ctx, pull.Branch)
+	return len(beyondTrunk) > 0 || common == tip && f.HasLanded(ctx, branch)
 }
 
-// refreshPulls asks the forge for the pull requests of the branches that activework manages or that are checked
-// out. It saves the answer. Without a forge it does nothing.
-func (f *Family) refreshPulls(ctx context.Context) error {
+// RefreshPulls asks the forge for the pull requests of the wanted branches, and of those that activework manages or
+// that are checked out. It saves the answer. A forge that does not answer sets ForgeErr, and causes only a warning.
+func (f *Family) RefreshPulls(ctx context.Context, wanted ...string) {
+	if f.ForgeErr = f.refreshPulls(ctx, wanted); f.ForgeErr != nil {
+		f.view.Workspace.Log.Warn("pull requests were not looked at: "+f.ForgeErr.Error(), problem.From(f.ForgeErr).Hints...)
+	}
+	f.verdicts = memo[landed.Verdict]{} // A merged pull request is evidence.
+}
+
+func (f *Family) refreshPulls(ctx context.Context, wanted []string) error {
 	hub, err := f.Hub(ctx)
 	if err != nil || hub.Forge == nil {
 		return err
@@ -137,7 +123,7 @@ func (f *Family) refreshPulls(ctx context.Context) error {
 		return err
 	}
 	branches := view.Select(f.Local(), func(branch string) bool {
-		return !f.Protected(branch) && (inWorktree[branch] != "" || f.view.ManagedBranch(ctx, branch))
+		return !f.Protected(branch) && (inWorktree[branch] != "" || f.Managed(branch) || slices.Contains(wanted, branch))
 	})
 	found, err := f.FindPulls(ctx, hub, branches)
 	if err != nil {
@@ -150,7 +136,7 @@ func (f *Family) refreshPulls(ctx context.Context) error {
 // of an earlier branch that had the same name.
 func (f *Family) PullOf(ctx context.Context, branch string) *forge.Pull {
 	pull, known := f.Pulls().Pulls[branch]
-	if !known || !pull.IsOpen() && !f.sharesWork(ctx, pull) {
+	if !known || !pull.IsOpen() && !f.sharesWork(ctx, pull, branch) {
 		return nil
 	}
 	return &pull

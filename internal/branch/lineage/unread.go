@@ -50,14 +50,14 @@ func lookForUnread(ctx context.Context, w *workspace.Workspace, findCommits func
 	return reviews.anyUnlanded(ctx, commits)
 }
 
-// mayHaveUnread reports whether anything at all is on record as unread. It starts no process.
+// mayHaveUnread reports whether anything is on record as unread, or any branch follows a pull request. It starts no process.
 func mayHaveUnread(w *workspace.Workspace, ledger *state.Ledger) (bool, error) {
 	for _, commit := range ledger.PullCommits {
 		if !commit.Vouched {
 			return true, nil
 		}
 	}
-	return w.Repo.ConfigMentions(fromForkKey)
+	return w.Repo.ConfigMentions("merge = refs/pull/", "merge = refs/merge-requests/")
 }
 
 // anyUnlanded reports whether the history of the commits has unread code whose work is not on trunk.

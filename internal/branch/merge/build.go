@@ -10,12 +10,6 @@ func (l *landing) build(ctx context.Context) (string, error) {
 	if l.style == fastForward {
 		return l.Tip, l.verifyInScratch(ctx, l.Tip)
 	}
-	merger, err := l.repo.NewMerger(ctx, l.onto)
-	if err != nil {
-		return "", err
-	}
-	defer merger.Close()
-	l.merger = merger
 	ours, err := l.ourSide(ctx)
 	if err != nil {
 		return "", err
@@ -32,7 +26,7 @@ func (l *landing) build(ctx context.Context) (string, error) {
 	if l.isForecast() && l.policy.Options != "" {
 		l.w.Log.Warn("a dry run does not apply the strategy in branch." + l.Trunk + ".mergeOptions")
 	}
-	tree, err := merger.Merge(ctx, ours, l.Tip)
+	tree, err := l.replayer.Merge(ctx, ours, l.Tip)
 	if err != nil {
 		return "", err
 	}

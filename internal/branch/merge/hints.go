@@ -1,6 +1,9 @@
 package merge
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/activework/activework/internal/sys/problem"
 )
 
@@ -8,6 +11,9 @@ import (
 func (l *landing) hintOtherStyle(label string, flags ...string) problem.Hint {
 	if l.Committed {
 		flags = append(flags, "--committed")
+	}
+	if l.Allow != "" && !slices.ContainsFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, "--allow=") }) {
+		flags = append(flags, "--allow="+l.Allow)
 	}
 	if l.isForecast() {
 		flags = append(flags, "--dry-run")

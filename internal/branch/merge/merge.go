@@ -37,6 +37,8 @@ type Request struct {
 	Committed bool
 	// Trusted vouches for any unread code on the branch.
 	Trusted bool
+	// Allow names a commit whose history may land, although someone has taken some of it off the remote.
+	Allow string
 	// Forecast makes it a dry run.
 	Forecast *Forecast
 }
@@ -108,8 +110,11 @@ type landing struct {
 	branches *trunk.Branches
 	policy   git.MergePolicy
 	// hooks are the git hooks of trunk's checkout.
-	hooks  git.Hooks
-	merger *git.Merger
+	hooks    git.Hooks
+	family   *lineage.Family
+	replayer *git.Replayer
+	// replayed is set if the branch's commits were rebased.
+	replayed git.Replayed
 	// onto is the commit that the branch lands on.
 	onto  string
 	style style
@@ -151,9 +156,14 @@ func (l *landing) run(ctx context.Context) (err error) {
 	if err := l.checkNothingLeftOut(ctx); err != nil {
 		return err
 	}
+	if err := l.refuseDropped(ctx); err != nil {
+		return err
+	}
 	if err := l.refuseUnread(ctx); err != nil {
 		return err
 	}
+	l.replayer = l.repo.NewReplayer(l.onto)
+	defer l.replayer.Close()
 	commit, err := l.build(ctx)
 	if err != nil {
 		return cmp.Or(l.checkRelated(ctx), err)
@@ -176,7 +186,10 @@ func (l *landing) run(ctx context.Context) (err error) {
 	if l.style == fastForward {
 		l.How = string(l.style) + " to " + text.ShortID(commit)
 	}
-	l.noteOwnMerges()
+	if err := l.replayer.CopyNotes(context.WithoutCancel(ctx), l.replayed); err != nil {
+		l.w.Log.Warn("the commits' notes were not copied: " + err.Error())
+	}
+	l.recordLanding(context.WithoutCancel(ctx))
 	return nil
 }
 
@@ -228,7 +241,7 @@ func (l *landing) loadGitSettings(ctx context.Context) error {
 
 // findWhatToMerge finds out whether there is anything to merge, and what the branch is stacked on.
 func (l *landing) findWhatToMerge(ctx context.Context) error {
-	subject := l.branches.Subject(l.Branch, l.view.OurBranch(ctx, l.Branch))
+	subject := l.branches.Subject(l.Branch)
 	verdicts := l.landedJudge().Verdicts(ctx, []landed.Branch{subject, {Tip: cmp.Or(subject.Fork, subject.Tip)}})
 	own, fork := verdicts[0], verdicts[1]
 	switch {
@@ -251,12 +264,11 @@ func (l *landing) findWhatToMerge(ctx context.Context) error {
 	if l.Already {
 		return nil
 	}
-	family, err := lineage.Read(ctx, l.view, l.branches)
-	if err != nil {
+	l.family = lineage.NewIn(l.repo, l.view, l.branches)
+	if err := l.family.CheckRecords(l.Branch); err != nil {
 		return err
 	}
-	l.warnOfWithdrawn(ctx, family)
-	return l.findEndedParent(ctx, family)
+	return l.findEndedParent(ctx)
 }
 
 func (l *landing) conflictError(conflict *git.Conflict) error {

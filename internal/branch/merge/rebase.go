@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/activework/activework/internal/branch/lineage"
 	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/sys/text"
@@ -14,31 +15,23 @@ import (
 
 // buildRebase replays the branch's commits on trunk.
 func (l *landing) buildRebase(ctx context.Context, ours string) (string, error) {
-	since := cmp.Or(l.stackedOn, l.onto)
-	if l.isForecast() {
-		commit, err := l.merger.ForecastRebase(ctx, l.onto, since, l.Tip)
-		if err != nil {
-			return "", err
-		}
-		return commit, l.compareWithMerge(ctx, ours, commit)
+	own, err := l.repo.Picks(ctx, l.Tip, l.onto, cmp.Or(l.stackedOn, l.onto))
+	if err != nil {
+		return "", err
 	}
-	var commit string
-	err := l.inScratch(ctx, l.Tip, func(s *mergeWorktree) (err error) {
-		if commit, err = s.git.Rebase(ctx, l.onto, since); err != nil {
-			return err
-		}
-		if err := l.compareWithMerge(ctx, ours, commit); err != nil {
-			return err
-		}
-		return s.Verify(ctx, l.Verify)
-	})
-	return commit, err
+	if l.replayed, err = l.replayer.Replay(ctx, l.onto, lineage.WithoutMerges(own)); err != nil {
+		return "", err
+	}
+	if err := l.compareWithMerge(ctx, ours, l.replayed.Tip); err != nil {
+		return "", err
+	}
+	return l.replayed.Tip, l.verifyInScratch(ctx, l.replayed.Tip)
 }
 
 // compareWithMerge refuses a rebase whose files differ from those of a merge. That happens because a rebase leaves
 // out merge commits, and so loses whatever was edited in them.
 func (l *landing) compareWithMerge(ctx context.Context, ours, rebased string) error {
-	tree, err := l.merger.Merge(ctx, ours, l.Tip)
+	tree, err := l.replayer.Merge(ctx, ours, l.Tip)
 	conflict, conflicts := errors.AsType[*git.Conflict](err)
 	if err != nil && !conflicts {
 		return err

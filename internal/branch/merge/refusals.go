@@ -12,9 +12,10 @@ import (
 	"github.com/activework/activework/internal/sys/text"
 )
 
-// IsDirtyOrUnread reports whether a merge was refused because of uncommitted work or unread code.
-func IsDirtyOrUnread(err error) bool {
-	return problem.IsRefusal(err) && (problem.Is(err, problem.Dirty) || problem.Is(err, problem.Untrusted))
+// IsRefusedForContent reports whether a merge was refused because of what the branch or its worktree holds.
+func IsRefusedForContent(err error) bool {
+	codes := []problem.Code{problem.Dirty, problem.Untrusted, problem.NotOurs, problem.Diverged}
+	return problem.IsRefusal(err) && slices.Contains(codes, problem.From(err).Code)
 }
 
 func noBranch(name string) error {
@@ -61,6 +62,31 @@ func (l *landing) checkCommitted(ctx context.Context) error {
 			Hint(onlyCommits)
 	}
 	return nil
+}
+
+// refuseDropped refuses to land a commit that someone has taken off the remote.
+func (l *landing) refuseDropped(ctx context.Context) error {
+	family := l.family
+	allowed, err := lineage.ResolveAllowed(ctx, l.w, l.Allow)
+	if err != nil {
+		return err
+	}
+	if err := family.NoticeDropped(ctx, l.Branch); err != nil {
+		return err
+	}
+	except := []string{allowed}
+	if !l.keepsHistory() {
+		except = append(except, l.stackedOn)
+	}
+	dropped, err := family.DroppedBeyondTrunk(ctx, l.Tip, except...)
+	if err == nil && !l.isForecast() {
+		err = family.SaveDropped(ctx)
+	}
+	if err != nil || len(dropped) == 0 {
+		return err
+	}
+	return problem.New(problem.Refused, problem.NotOurs, "Not merged: %s", lineage.DescribeDropped(l.Branch, dropped)).
+		Hint(family.HintToLeaveOut(ctx, l.Branch, dropped), l.hintWithFlag("or land it all the same", lineage.AllowFlag(lineage.CommitsOf(dropped))))
 }
 
 // refuseUnread refuses unread code if the configured verify command or a git hook would run on it. Running them is

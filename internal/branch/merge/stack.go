@@ -1,6 +1,7 @@
 package merge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,9 +9,11 @@ import (
 
 	"github.com/activework/activework/internal/branch/landed"
 	"github.com/activework/activework/internal/branch/lineage"
-	"github.com/activework/activework/internal/branch/trunk"
+	"github.com/activework/activework/internal/repo/state"
+	"github.com/activework/activework/internal/repo/txn"
 	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/sys/text"
 )
 
 // stack describes the other branches' work that a branch is built on.
@@ -26,42 +29,60 @@ type stack struct {
 
 // findEndedParent walks from the branch down through its parents. It stops at the first parent that has landed,
 // was deleted, or has dropped the commit that its child is built on. Only the work above that commit is to land.
-func (l *landing) findEndedParent(ctx context.Context, family *lineage.Family) error {
-	var seen []string
-	for child, tip := l.Branch, l.Tip; !slices.Contains(seen, child); {
-		seen = append(seen, child)
-		fork, err := family.Fork(ctx, l.repo, child, tip, l.onto)
-		if err != nil || fork == "" {
+func (l *landing) findEndedParent(ctx context.Context) error {
+	family := l.family
+	var passed []string
+	for child, tip := l.Branch, l.Tip; !slices.Contains(passed, child); {
+		passed = append(passed, child)
+		footing := family.Footing(child)
+		if family.RecordedParent(child) == "" && footing.StoodOn == "" || footing.Parent.Pin.Commit != "" {
+			return nil
+		}
+		work, err := family.WorkOf(ctx, child, tip)
+		if err != nil || work.Fork == "" {
 			return err
 		}
+		if l.isForecast() && l.Forecast.contains(ctx, work.Fork) {
+			return nil
+		}
 		parent := family.Parent(ctx, child)
-		current, err := l.parentContains(ctx, family, parent, fork)
+		parentsTip, err := family.NewestTip(ctx, parent)
 		if err != nil {
 			return err
 		}
-		if !current {
-			l.skipCommitsUpTo(ctx, fork)
-			return nil
+		stale, err := family.Graph.Beyond(ctx, work.Fork, parentsTip)
+		if err != nil {
+			return err
+		}
+		if len(stale) > 0 {
+			return l.leaveOutParent(ctx, child, work, parentsTip)
 		}
 		l.w.Log.Warn(fmt.Sprintf("%s is stacked on %s, whose commits land with it", child, parent))
-		if family.Tip(parent) == fork && !family.Protected(parent) {
+		if family.Tip(parent) == work.Fork && !family.Protected(parent) {
 			l.carried = append(l.carried, parent)
 		}
-		child, tip = parent, fork
+		child, tip = parent, work.Fork
 	}
 	return nil
 }
 
-// parentContains reports whether a parent branch contains a commit. Parent may be "", which contains nothing.
-func (l *landing) parentContains(ctx context.Context, family *lineage.Family, parent, commit string) (bool, error) {
-	if parent == "" {
-		return false, nil
+// leaveOutParent is for a branch that stands on commits which its parent no longer has. ParentsTip is "" if the
+// parent has landed or is gone. It names the commits whose changes do not land, or asks what is to become of them.
+func (l *landing) leaveOutParent(ctx context.Context, child string, work lineage.Work, parentsTip string) error {
+	family := l.family
+	l.skipCommitsUpTo(ctx, work.Fork)
+	if l.stackHasLanded || l.isForecast() && slices.Contains(l.Forecast.tips, work.Fork) {
+		return nil
 	}
-	newest, err := family.NewestTip(ctx, parent)
-	if err != nil {
-		return false, err
+	leftOut, err := family.LeftOut(ctx, work, cmp.Or(parentsTip, l.onto))
+	if err != nil || len(leftOut.Lost) == 0 {
+		return err
 	}
-	return l.repo.IsAncestor(ctx, commit, newest)
+	if parent := family.Parent(ctx, child); leftOut.MovedBack && parent != "" && parent == family.RecordedParent(child) {
+		return family.RefuseMovedBack(child, parent, leftOut.Lost)
+	}
+	l.w.Log.Warn(fmt.Sprintf("%s stands on %s that no parent of it has any more, which will not land: %s", child, text.Count(len(leftOut.Lost), "commit"), lineage.Describe(leftOut.Lost)))
+	return nil
 }
 
 func (l *landing) skipCommitsUpTo(ctx context.Context, fork string) {
@@ -97,8 +118,8 @@ func (l *landing) checkNothingLeftOut(ctx context.Context) error {
 	return lineage.CheckNothingLeftOut(ctx, l.repo, l.Branch, l.Tip, l.onto, l.hintOtherStyle("squash it", "--squash"))
 }
 
-// noteOwnMerges records that branches have landed, in the cases where their content will not show it.
-func (l *landing) noteOwnMerges() {
+// recordLanding records that branches have landed, in the cases where their content will not show it.
+func (l *landing) recordLanding(ctx context.Context) {
 	if l.keepsHistory() {
 		return
 	}
@@ -107,7 +128,9 @@ func (l *landing) noteOwnMerges() {
 		branches = append(branches, l.Branch)
 	}
 	for _, branch := range branches {
-		if err := l.branches.NoteOwnMerge(branch, trunk.OwnMerge{Tip: l.branches.Tip(branch), Commit: l.Commit, How: l.How}); err != nil {
+		record := l.branches.Record(branch)
+		record.Landing = state.Landing{Tip: l.branches.Tip(branch), Commit: l.Commit, How: l.How}
+		if err := txn.SaveBranch(ctx, l.w, branch, record); err != nil {
 			l.w.Log.Warn(fmt.Sprintf("%s has landed, but may be shown as unlanded: %v", branch, err))
 		}
 	}
@@ -129,7 +152,7 @@ func (l *landing) avoidHiddenRevert(ctx context.Context, ours string) error {
 	if l.style != mergeCommit || l.stackedOn == "" || l.stackHasLanded {
 		return nil
 	}
-	tree, err := l.merger.Merge(ctx, ours, l.Tip)
+	tree, err := l.replayer.Merge(ctx, ours, l.Tip)
 	if err != nil {
 		return err
 	}
@@ -146,7 +169,7 @@ func (l *landing) avoidHiddenRevert(ctx context.Context, ours string) error {
 
 // isPlainMerge reports whether git merge would give this tree.
 func (l *landing) isPlainMerge(ctx context.Context, tree string) (bool, error) {
-	plain, err := l.merger.Merge(ctx, l.onto, l.Tip)
+	plain, err := l.replayer.Merge(ctx, l.onto, l.Tip)
 	if _, conflicts := errors.AsType[*git.Conflict](err); conflicts {
 		return false, nil
 	}

@@ -49,23 +49,40 @@ func load(ctx context.Context, w *workspace.Workspace, name, command string, dry
 	if branches.Protected(b.name) {
 		return nil, problem.New(problem.Refused, problem.Locked, "%s is trunk or a protected branch, which pull requests go into", b.name)
 	}
-	for _, claim := range b.target.Claims {
-		if v.BlocksCaller(claim) {
-			return nil, problem.New(problem.Refused, problem.Claimed, "%s is claimed by %s, not by %s", claim.ID, v.WhoHolds(claim), w.Owner).
-				Detail("owner", guard.Holder(claim.Claim)).
-				Hint(problem.RunOn("to take it over", "claim", claim.ID, "--force"))
-		}
+	if err := b.checkIsCallers(); err != nil {
+		return nil, err
 	}
 	return b, b.fetch(ctx)
 }
 
+// checkIsCallers refuses a branch that someone else has claimed.
+func (b *branch) checkIsCallers() error {
+	for _, claim := range b.target.Claims {
+		if b.view.BlocksCaller(claim) {
+			return problem.New(problem.Refused, problem.Claimed, "%s is claimed by %s, not by %s", claim.ID, b.view.WhoHolds(claim), b.w.Owner).
+				Detail("owner", guard.Holder(claim.Claim)).
+				Hint(problem.RunOn("to take it over", "claim", claim.ID, "--force"))
+		}
+	}
+	return nil
+}
+
 // fetch fetches trunk and the remote branch.
 func (b *branch) fetch(ctx context.Context) error {
-	branches, err := trunk.FetchNow(ctx, b.w, b.name)
+	branches, err := trunk.List(ctx, b.w)
 	if err != nil {
 		return err
 	}
-	if b.family, err = lineage.Read(ctx, b.view, branches); err != nil {
+	var wanted []string
+	for _, name := range lineage.New(b.view, branches).WithAncestors([]string{b.name}) {
+		wanted = append(wanted, branches.RemoteBranchOf(name).Branch)
+	}
+	const asked = true
+	if branches, err = branches.Refetch(ctx, asked, wanted...); err != nil {
+		return err
+	}
+	b.family = lineage.New(b.view, branches)
+	if err := b.family.CheckRecords(b.name); err != nil {
 		return err
 	}
 	if b.hub, err = b.family.Hub(ctx); err != nil {
@@ -75,13 +92,14 @@ func (b *branch) fetch(ctx context.Context) error {
 		return problem.New(problem.Failed, problem.NotFound, "this repository has no remote, and so no pull requests").
 			Hint(problem.RunOn("land it here", "merge", b.target.Name))
 	}
-	b.tip = branches.Tip(b.name)
-	if b.pushed.Remote, err = b.family.PushRemote(ctx, b.hub, b.name); err != nil {
-		return err
-	}
-	// A remote-tracking ref stays after the remote has deleted the branch, so ask the remote itself.
-	head, err := lineage.FetchHead(ctx, b.w, b.pushed.Remote, git.Heads+b.name)
-	b.pushed.Branch = b.name
+	return b.lookUpPushed(ctx)
+}
+
+// lookUpPushed sets tip and pushed. A remote-tracking ref stays after the remote has deleted the branch, so it asks the remote itself.
+func (b *branch) lookUpPushed(ctx context.Context) error {
+	b.tip = b.family.Tip(b.name)
+	b.pushed = b.family.PushTarget(b.name)
+	head, err := lineage.FetchHead(ctx, b.w, b.pushed.Remote, git.Heads+b.pushed.Branch)
 	b.pushed.Tip = head.Commit
 	return err
 }
@@ -112,13 +130,13 @@ func (b *branch) push(ctx context.Context, commit string) (said []string, err er
 				return err
 			}
 		}
-		said, err = g.Push(ctx, b.pushed.Remote, git.Update{Ref: git.Heads + b.name, Commit: commit, Expected: b.pushed.Tip})
+		said, err = g.Push(ctx, b.pushed.Remote, git.Update{Ref: git.Heads + b.pushed.Branch, Commit: commit, Expected: b.pushed.Tip})
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	return said, b.w.Repo.SetTrackingBranch(ctx, b.pushed.Remote, b.name, commit)
+	return said, b.w.Repo.SetTrackingBranch(ctx, b.pushed.Remote, b.pushed.Branch, commit)
 }
 
 // uncommitted lists the changed and untracked files in the branch's worktree.

@@ -81,7 +81,7 @@ func Finish(ctx context.Context, w *workspace.Workspace, req FinishRequest) (*Fi
 func (f *finishing) findPull(ctx context.Context) error {
 	found := false
 	var err error
-	switch number := f.family.Notes[f.name].Pull; {
+	switch number := f.family.Record(f.name).Review.Number; {
 	case f.hub.Forge == nil:
 	case number != 0:
 		f.pull.Number, found = number, true
@@ -114,7 +114,7 @@ func (f *finishing) findPull(ctx context.Context) error {
 	}
 	f.Number = f.pull.Number
 	f.head = f.pull.Head
-	if f.pull.IsOpen() && f.pushed.Tip != "" && f.family.Notes[f.name].Pull == 0 {
+	if f.pull.IsOpen() && f.pushed.Tip != "" && f.family.Record(f.name).Review.Number == 0 {
 		f.head = f.pushed.Tip // A forge takes a moment to notice a push.
 	}
 	if err := f.checkAllPushed(ctx); err != nil {
@@ -143,7 +143,7 @@ func (f *finishing) checkLandedOnRemote(ctx context.Context) error {
 	judge := f.family.ReadOnlyJudge()
 	upstream := f.family.Refs[git.Remotes+f.hub.Remote+"/"+f.family.RemoteTrunk()].OID
 	judge.Trunk.Tips = []string{upstream}
-	subject := f.family.Subject(f.name, f.view.OurBranch(ctx, f.name))
+	subject := f.family.Subject(f.name)
 	if upstream != "" && judge.VerdictOn(ctx, subject).State == landed.Landed {
 		return nil
 	}
@@ -199,7 +199,7 @@ func (f *finishing) retargetChildren(ctx context.Context) error {
 		return nil
 	}
 	if f.hub.Forge != nil && !f.forgeFailed && f.pushed.Remote == f.hub.Remote {
-		children, err := lineage.AskForge(ctx, f.w, func(ctx context.Context) ([]forge.Pull, error) { return f.hub.Into(ctx, f.name) })
+		children, err := lineage.AskForge(ctx, f.w, func(ctx context.Context) ([]forge.Pull, error) { return f.hub.Into(ctx, f.pushed.Branch) })
 		if err != nil {
 			return err
 		}
@@ -211,35 +211,34 @@ func (f *finishing) retargetChildren(ctx context.Context) error {
 		}
 	}
 
-	start, err := f.family.Start(ctx)
-	if err != nil {
-		return err
-	}
-	for _, child := range f.children(ctx) {
-		fork, err := f.family.Fork(ctx, f.w.Repo, child, f.family.Tip(child), start.Commit)
+	heir := f.family.ParentBranch(cmp.Or(f.family.Parent(ctx, f.name), f.family.Trunk))
+	for _, child := range f.children() {
+		work, err := f.family.WorkOf(ctx, child, f.family.Tip(child))
 		if err != nil {
 			return err
 		}
-		before := f.family.Notes[child]
-		after := f.family.StackOn(before.WithFork(fork), cmp.Or(f.family.Parent(ctx, f.name), f.family.Trunk))
-		if err := txn.SaveNotes(ctx, f.w, child, before, after); err != nil {
+		record := f.family.Record(child)
+		record.Footing = f.family.Footing(child)
+		record.Footing.Parent = heir
+		record.Footing.MoveTo(cmp.Or(work.Fork, record.Footing.StandsOn))
+		if err := txn.SaveBranch(ctx, f.w, child, record); err != nil {
 			return err
 		}
-		f.w.Log.Info(child+" is now stacked on "+after.Parent, problem.RunOn("move it there", "sync", f.view.NameOfBranch(child)))
+		f.w.Log.Info(child+" is now stacked on "+cmp.Or(heir.BranchName(), f.family.Trunk), problem.RunOn("move it there", "sync", f.view.NameOfBranch(child)))
 	}
 	f.w.Step("children retargeted")
 	return nil
 }
 
-func (f *finishing) children(ctx context.Context) []string {
+func (f *finishing) children() []string {
 	return view.Select(f.family.Local(), func(other string) bool {
-		return f.family.RecordedParent(ctx, other) == f.name && !f.family.HasLostParent(ctx, other)
+		return f.family.RecordedParent(other) == f.name && !f.family.HasLostParent(other) && f.family.CheckRecord(other) == nil
 	})
 }
 
 // deletePushed deletes the remote's branch, if that is still at the commit that has landed.
 func (f *finishing) deletePushed(ctx context.Context) error {
-	remote := f.pushed.Remote + "/" + f.name
+	remote := f.pushed.String()
 	landedThere := f.pushed.Tip == f.pull.Head
 	if !landedThere && f.Number == 0 && f.pushed.Tip != "" { // Without a pull request, only content can tell.
 		landedThere = f.family.ReadOnlyJudge().VerdictOnCommit(ctx, f.pushed.Tip).State == landed.Landed
@@ -248,11 +247,11 @@ func (f *finishing) deletePushed(ctx context.Context) error {
 	case f.pushed.Tip == "" && f.DryRun:
 		return nil
 	case f.pushed.Tip == "":
-		return f.w.Repo.SetTrackingBranch(ctx, f.pushed.Remote, f.name, "")
+		return f.w.Repo.SetTrackingBranch(ctx, f.pushed.Remote, f.pushed.Branch, "")
 	case !landedThere:
 		f.w.Log.Warn(remote + " stays: it has commits that were not merged")
 		return nil
-	case f.forgeFailed || f.hub.Forge == nil && len(f.children(ctx)) > 0:
+	case f.forgeFailed || f.hub.Forge == nil && len(f.children()) > 0:
 		f.w.Log.Warn(remote + " stays: deleting it might close the pull requests that are stacked on it")
 		return nil
 	case f.DryRun:
@@ -262,8 +261,8 @@ func (f *finishing) deletePushed(ctx context.Context) error {
 
 	_, err := f.push(ctx, "")
 	if rejection, rejected := errors.AsType[*git.Rejection](err); rejected { // The forge may have deleted it just now.
-		if head, err := lineage.FetchHead(ctx, f.w, f.pushed.Remote, git.Heads+f.name); err == nil && head.Ref == "" {
-			return f.w.Repo.SetTrackingBranch(ctx, f.pushed.Remote, f.name, "")
+		if head, err := lineage.FetchHead(ctx, f.w, f.pushed.Remote, git.Heads+f.pushed.Branch); err == nil && head.Ref == "" {
+			return f.w.Repo.SetTrackingBranch(ctx, f.pushed.Remote, f.pushed.Branch, "")
 		}
 		f.w.Log.Warn(remote + " stays: " + rejection.Error())
 		return nil

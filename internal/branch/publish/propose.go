@@ -8,11 +8,12 @@ import (
 
 	"github.com/activework/activework/internal/branch/forge"
 	"github.com/activework/activework/internal/branch/lineage"
+	"github.com/activework/activework/internal/branch/trunk"
+	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/repo/txn"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/git"
-	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/sys/text"
 )
 
@@ -20,154 +21,152 @@ import (
 type ProposeRequest struct {
 	Name string
 	// Title defaults to the claim's task, and Body to the message of a single commit.
-	Title, Body   string
+	Title, Body string
+	// Stack also proposes the branches that this one stands on, and those that stand on it.
+	Stack bool
+	// Allow names a commit whose history may be published, although some of it is not the branch's own.
+	Allow         string
 	Draft, DryRun bool
 }
 
 // Proposed is a branch that has been pushed, and its pull request.
 type Proposed struct {
 	Name, Branch string
-	// Remote is where the branch is pushed. Base is the branch that it is to be merged into.
-	Remote, Base string
+	// Remote is where the branch is pushed, under the name RemoteBranch. Base is the branch that it is to be merged into.
+	Remote, RemoteBranch, Base string
 	// Pushed is false if the remote had it already.
 	Pushed bool
 	// Number is 0 if no forge was asked. URL is then the link that the server gave, or "".
 	Number  int
 	URL     string
 	Created bool
+	// IsNamed is set for the branch that the user has named.
+	IsNamed bool
 }
 
 // SecretCheck refuses a branch on which a task has committed a secret.
 type SecretCheck func(ctx context.Context, v *view.View, branch string) error
 
-// Propose pushes a branch, and opens or updates its pull request.
-func Propose(ctx context.Context, w *workspace.Workspace, req ProposeRequest, checkSecrets SecretCheck) (*Proposed, error) {
-	b, err := load(ctx, w, req.Name, "pr", req.DryRun)
+// proposal is the push of one branch, and what follows it on the forge.
+type proposal struct {
+	*branch
+	req ProposeRequest
+	// existing is the branch's pull request. Its Number is 0 if there is none.
+	existing forge.Pull
+	// base is the remote's branch that the work is to be merged into. Below is the commit that the work is built on.
+	base     trunk.RemoteBranch
+	below    string
+	standing lineage.Standing
+}
+
+// Propose pushes a branch or a stack, and opens or updates each pull request. It checks every branch before it pushes
+// the first. The result is bottom first, and lists only the branches that the remote has by then.
+func Propose(ctx context.Context, w *workspace.Workspace, req ProposeRequest, checkSecrets SecretCheck) ([]*Proposed, error) {
+	named, err := load(ctx, w, req.Name, "pr", req.DryRun)
 	if err != nil {
 		return nil, err
 	}
-	if b.name == "" {
-		return nil, view.NotFound(b.target.Name)
+	if named.name == "" {
+		return nil, view.NotFound(named.target.Name)
 	}
-	if err := checkSecrets(ctx, b.view, b.name); err != nil {
+	proposals, err := plan(ctx, named, req)
+	if err != nil {
 		return nil, err
 	}
-	done := &Proposed{Name: b.target.Name, Branch: b.name, Remote: b.pushed.Remote}
-	var below string
-	if done.Base, below, err = b.base(ctx); err != nil {
-		return nil, err
+	err = checkAll(ctx, proposals, checkSecrets)
+	if !req.DryRun {
+		err = cmp.Or(err, named.family.SaveDropped(ctx))
 	}
-	if err := b.checkPushable(ctx, below); err != nil {
+	if err != nil {
 		return nil, err
 	}
 
-	done.Pushed = b.pushed.Tip != b.tip
-	if !req.DryRun {
-		if done.URL, err = b.publish(ctx); err != nil {
+	var all []*Proposed
+	for _, p := range proposals {
+		done, err := p.propose(ctx)
+		if done != nil {
+			done.IsNamed = p.branch == named
+			all = append(all, done)
+		}
+		if err != nil {
+			return all, err
+		}
+	}
+	return all, nil
+}
+
+// propose pushes one branch, and opens or updates its pull request. The result is nil if the push has failed.
+func (p *proposal) propose(ctx context.Context) (done *Proposed, err error) {
+	done = &Proposed{
+		Name: p.target.Name, Branch: p.name, Remote: p.pushed.Remote, RemoteBranch: p.pushed.Branch, Base: p.base.Branch, Pushed: p.pushed.Tip != p.tip,
+	}
+	record := p.family.Record(p.name)
+	record.Footing = p.family.Footing(p.name)
+	if !p.req.DryRun {
+		if done.URL, err = p.publish(ctx, &record); err != nil {
 			return nil, err
 		}
 	}
-	if b.hub.Forge == nil {
+	if p.hub.Forge == nil {
 		return done, nil
 	}
-	if err := b.openOrUpdate(ctx, req, done, below); err != nil {
-		return done, fmt.Errorf("the pull request for %s was not opened or changed: %w", b.name, err)
+	if err := p.openOrUpdate(ctx, done); err != nil {
+		return done, fmt.Errorf("the pull request for %s was not opened or changed: %w", p.name, err)
 	}
-	return done, nil
-}
-
-// base returns the remote's branch that the work is to be merged into, and the commit that the work is built on.
-func (b *branch) base(ctx context.Context) (name, commit string, err error) {
-	parent := b.family.Parent(ctx, b.name)
-	if parent == "" {
-		start, err := b.family.Start(ctx)
-		return b.family.RemoteTrunk(), start.Commit, err
+	if p.req.DryRun || record.Footing.PullBase == p.base.Branch && !record.Footing.Retarget {
+		return done, nil
 	}
-	if b.family.Refs[git.Remotes+b.hub.Remote+"/"+parent].OID == "" {
-		if err := b.refuseUnread(ctx); err != nil { // The parent would be refused for the same reason.
-			return "", "", err
-		}
-		return "", "", problem.New(problem.Refused, problem.Unlanded, "%s is stacked on %s, which %s does not have", b.name, parent, b.hub.Remote).
-			Hint(problem.RunOn("open that first", "pr", b.view.NameOfBranch(parent)))
-	}
-	commit, err = b.family.NewestTip(ctx, parent)
-	return parent, commit, err
-}
-
-// checkPushable refuses a push that has nothing to propose, or would overwrite someone's commits.
-func (b *branch) checkPushable(ctx context.Context, below string) error {
-	if number := b.family.Notes[b.name].Pull; number != 0 {
-		return problem.New(problem.Refused, problem.Exists, "%s is a checkout of the pull request %d: push to that one's own branch with git", b.name, number)
-	}
-	if b.family.HasLanded(ctx, b.name) {
-		return problem.New(problem.Refused, problem.Exists, "%s has landed already", b.name).Hint(problem.RunOn("clean up", "finish", b.target.Name))
-	}
-	own, err := b.w.Repo.Picks(ctx, b.tip, below)
-	if err != nil {
-		return err
-	}
-	if len(own) == 0 {
-		return problem.New(problem.Failed, problem.NoCommits, "%s has no commits of its own: commit the work first", b.name)
-	}
-
-	if err := b.refuseUnread(ctx); err != nil {
-		return err
-	}
-	rewrite, err := b.family.RewriteOf(ctx, b.pushed)
-	if err != nil {
-		return err
-	}
-	if err := b.checkNothingOverwritten(ctx, rewrite); err != nil {
-		return err
-	}
-	if err := b.checkNothingWithdrawn(ctx, rewrite); err != nil {
-		return err
-	}
-	if tree := b.target.Tree; tree != nil {
-		if paused, _ := b.w.Repo.PausedOperation(ctx, tree.Admin); paused != "" { // The next check meets any error.
-			b.w.Log.Warn("a " + paused + " is paused, so " + b.name + " is pushed as it was before that")
-		}
-	}
-	changed, err := b.uncommitted(ctx)
-	if len(changed) > 0 {
-		b.w.Log.Warn("what is uncommitted is not pushed: " + text.FirstFew(changed))
-	}
-	return err
+	record.Footing.PullBase = p.base.Branch
+	record.Footing.Retarget = false
+	return done, txn.SaveBranch(context.WithoutCancel(ctx), p.w, p.name, record)
 }
 
 var link = text.Regexp(`https?://\S+`)
 
-// publish pushes the branch and sets its upstream. It returns the link that the server printed, or "".
-func (b *branch) publish(ctx context.Context) (string, error) {
+// publish pushes the branch, and records that. It returns the link that the server printed, or "".
+func (p *proposal) publish(ctx context.Context, record *state.Branch) (address string, err error) {
 	var said []string
-	if b.pushed.Tip != b.tip {
-		var err error
-		if said, err = b.push(ctx, b.tip); err != nil {
-			return "", fmt.Errorf("push %s to %s: %w", b.name, b.pushed.Remote, err)
+	if p.pushed.Tip != p.tip {
+		if said, err = p.push(ctx, p.tip); err != nil {
+			return "", fmt.Errorf("push %s to %s: %w", p.name, p.pushed.Remote, err)
 		}
-		b.w.Step("pushed")
+		p.w.Step("pushed")
 	}
-	before := b.family.Notes[b.name]
-	after := before
-	after.Remote = b.pushed.Remote
-	after.Merge = git.Heads + b.name
-	if err := txn.SaveNotes(ctx, b.w, b.name, before, after); err != nil {
+	ctx = context.WithoutCancel(ctx)
+	record.Seen = p.standing.Seen
+	if p.pushed.Tip != p.tip || p.standing.HasMoved {
+		if record.Seen, err = p.family.SeenAfterPush(ctx, p.standing, p.tip); err != nil {
+			return "", err
+		}
+	}
+	if err := p.family.SaveDropped(ctx); err != nil {
 		return "", err
 	}
-	b.family.Refs[git.Heads+b.name] = git.Ref{OID: b.tip, Remote: after.Remote, Upstream: git.Remotes + after.Remote + "/" + b.name}
-	return link().FindString(strings.Join(said, " ")), nil
+	err = txn.SavePushedBranch(ctx, p.w, p.name, *record, p.upstreamToSet())
+	return link().FindString(strings.Join(said, " ")), err
 }
 
-func (b *branch) openOrUpdate(ctx context.Context, req ProposeRequest, done *Proposed, below string) error {
-	pull, found, err := b.pull(ctx)
-	if err != nil {
-		return err
+// upstreamToSet returns the settings that make the pushed branch the upstream. An upstream that the branch is built on stays.
+func (p *proposal) upstreamToSet() git.Settings {
+	if p.family.UpstreamBelow(p.name).Branch != "" {
+		return nil
 	}
-	done.Created = !found || !pull.IsOpen()
+	wanted := git.Settings{{Key: "remote", Value: p.pushed.Remote}, {Key: "merge", Value: git.Heads + p.pushed.Branch}}
+	return view.Select(wanted, func(setting git.Setting) bool { return p.family.Settings[p.name].Get(setting.Key) != setting.Value })
+}
+
+func (p *proposal) openOrUpdate(ctx context.Context, done *Proposed) (err error) {
+	pull := p.existing
+	if p.pushed.Tip == "" { // The forge was not asked before the push.
+		if pull, _, err = p.pull(ctx); err != nil {
+			return err
+		}
+	}
+	done.Created = pull.Number == 0 || !pull.IsOpen()
 	if done.Created {
-		pull, err = b.open(ctx, req, done.Base, below)
+		pull, err = p.open(ctx, p.req, done.Base, p.below)
 	} else {
-		err = b.update(ctx, req, &pull, done.Base)
+		err = p.update(ctx, p.req, &pull, done.Base)
 	}
 	if err != nil {
 		done.Created = false
@@ -175,74 +174,13 @@ func (b *branch) openOrUpdate(ctx context.Context, req ProposeRequest, done *Pro
 	}
 	done.Number = pull.Number
 	done.URL = pull.URL
-	if req.DryRun {
+	if p.req.DryRun {
 		return nil
 	}
-	if pull.Head != b.tip || done.Pushed {
-		pull.Head = b.tip
+	if pull.Head != p.tip || done.Pushed {
+		pull.Head = p.tip
 		pull.Checks = forge.Pending
 		pull.NeedsSync = false
 	}
-	return b.family.NotePull(b.name, pull)
-}
-
-func (b *branch) open(ctx context.Context, req ProposeRequest, base, below string) (forge.Pull, error) {
-	from, err := forge.Locate(ctx, b.w.Repo, b.pushed.Remote)
-	if err != nil || req.DryRun {
-		return forge.Pull{}, err
-	}
-	commits, err := b.w.Repo.Messages(ctx, b.tip, below)
-	if err != nil {
-		return forge.Pull{}, err
-	}
-	title, body := b.name, ""
-	if len(commits) == 1 {
-		title, body, _ = strings.Cut(commits[0].Message, "\n")
-	}
-	proposal := forge.Proposal{
-		Title: cmp.Or(req.Title, asTitle(b.task()), asTitle(title)), Body: cmp.Or(req.Body, strings.TrimSpace(body)),
-		Branch: b.name, Base: base, From: from, Draft: req.Draft,
-	}
-	return lineage.AskForge(ctx, b.w, func(ctx context.Context) (forge.Pull, error) { return b.hub.Create(ctx, proposal) })
-}
-
-// longestTitle leaves room for "Draft: " in the 255 characters that GitLab allows. GitHub allows one more.
-const longestTitle = 240
-
-// asTitle makes one line of some text, short enough for a forge to accept.
-func asTitle(words string) string {
-	title := []rune(text.Printable(strings.Join(strings.Fields(words), " ")))
-	if len(title) > longestTitle {
-		return string(title[:longestTitle]) + "…"
-	}
-	return string(title)
-}
-
-// task returns the description in the branch's claim, or else in the last claim on its worktree.
-func (b *branch) task() string {
-	if len(b.target.Claims) > 0 {
-		return b.target.Claims[0].Task
-	}
-	if b.target.Tree == nil {
-		return ""
-	}
-	scope := b.target.Tree.Record().Scope
-	return scope.Task
-}
-
-// update sets the title and the body if they were given, and the base if the branch is stacked. It leaves the rest
-// alone, since people may have edited it.
-func (b *branch) update(ctx context.Context, req ProposeRequest, pull *forge.Pull, base string) error {
-	changes := forge.Proposal{Title: req.Title, Body: req.Body, Draft: pull.State == forge.Draft}
-	if pull.Base != base && b.family.RecordedParent(ctx, b.name) != "" {
-		changes.Base = base
-		pull.Base = base
-	}
-	if req.Draft && pull.State != forge.Draft {
-		b.w.Log.Warn("--draft has no effect: the pull request is open already")
-	}
-	if changes.Title+changes.Body+changes.Base == "" || req.DryRun {
-		return nil
-	}
-	return b.edit(ctx, pull.Number, changes)
+	return p.family.NotePull(p.name, pull)
 }

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/activework/activework/internal/branch/lineage"
 	"github.com/activework/activework/internal/keep/checkpoint"
 	"github.com/activework/activework/internal/keep/swap"
 	"github.com/activework/activework/internal/keep/undo"
@@ -22,8 +21,48 @@ import (
 	"github.com/activework/activework/internal/worktree/inspect"
 )
 
-// apply takes a checkpoint, and moves the checkout to the new commits. Uncommitted work moves along.
+// apply moves the branch to the job's tip, and saves its record.
 func (j *job) apply(ctx context.Context) error {
+	r := j.r
+	if r.DryRun && (j.tree == nil || j.tip == j.old) {
+		return nil
+	}
+	if !r.DryRun {
+		// The marks come first: once the record has moved on, nothing else would show that those commits were dropped.
+		if err := r.family.SaveDropped(ctx); err != nil {
+			return err
+		}
+	}
+	if j.tip == j.old {
+		return j.saveRecord(ctx)
+	}
+	if err := j.copyNotes(ctx); err != nil {
+		return err
+	}
+	if j.tree == nil {
+		move := swap.Forward(git.Worktree{Branch: j.Branch}, j.old, j.tip, syncReason(j.Onto))
+		return txn.Sync{Move: move, Record: j.changedRecord(), Check: j.checkUnused}.Run(ctx, r.w)
+	}
+	return j.moveCheckout(ctx)
+}
+
+// syncReason is the reflog message of a sync.
+func syncReason(onto string) string { return "activework: sync onto " + onto }
+
+func (j *job) copyNotes(ctx context.Context) error {
+	if j.r.DryRun {
+		return nil
+	}
+	for _, replayed := range j.replays {
+		if err := j.r.replayer.CopyNotes(ctx, replayed); err != nil {
+			return fmt.Errorf("copy the commits' notes: %w", err)
+		}
+	}
+	return nil
+}
+
+// moveCheckout takes a checkpoint, and moves the checkout to the new commits. Uncommitted work moves along.
+func (j *job) moveCheckout(ctx context.Context) error {
 	r := j.r
 	if !r.DryRun {
 		if err := j.checkpoint(ctx); err != nil {
@@ -45,11 +84,7 @@ func (j *job) apply(ctx context.Context) error {
 		return j.handleObstacles(ctx, swap.Check(ctx, r.repo, move))
 	}
 
-	// Save the notes first. They only add to what is known, so they stay true if the branch does not move.
-	if err := j.saveNotes(ctx); err != nil {
-		return err
-	}
-	step := txn.Sync{Tree: j.tree, Move: move, Check: r.checkUnused}
+	step := txn.Sync{Tree: j.tree, Move: move, Record: j.changedRecord(), Check: j.checkUnused}
 	err = step.Run(ctx, r.w)
 	if _, inTheWay := errors.AsType[*swap.Obstacles](err); !inTheWay {
 		return err
@@ -77,7 +112,7 @@ func trackedChanges(status git.Status) []string {
 // planMove works out what the checkout's index and files will be after the move.
 func (j *job) planMove(ctx context.Context) (swap.Move, error) {
 	r := j.r
-	move := swap.Forward(j.tree.Worktree, j.old, j.tip, lineage.SyncReason(j.Onto, j.takenIn))
+	move := swap.Forward(j.tree.Worktree, j.old, j.tip, syncReason(j.Onto))
 	var err error
 	if move.NoHooks, err = j.hasUnread(ctx, j.old, j.tip); err != nil {
 		return move, err
@@ -102,7 +137,9 @@ func (j *job) planMove(ctx context.Context) (swap.Move, error) {
 	if len(both) == 0 { // The move leaves alone what it does not change.
 		return move, nil
 	}
+	var overlapping []string
 	for _, change := range both {
+		overlapping = append(overlapping, change.Path)
 		if info, err := os.Lstat(filepath.Join(j.tree.Path, change.Path)); err == nil && info.Size() > checkpoint.MaxFileSize {
 			return move, &git.Conflict{Files: []string{change.Path}} // It is too large for a checkpoint.
 		}
@@ -121,7 +158,7 @@ func (j *job) planMove(ctx context.Context) (swap.Move, error) {
 	if move.Index, err = j.carryChanges(ctx, staged); err != nil {
 		return move, err
 	}
-	onDisk, err := g.TreeWithFiles(ctx, j.old, changed, filepath.Join(temp.Path, "files"))
+	onDisk, err := g.TreeWithFiles(ctx, j.old, overlapping, filepath.Join(temp.Path, "files"))
 	if err != nil {
 		return move, fmt.Errorf("read the uncommitted changes: %w", err)
 	}
@@ -131,20 +168,9 @@ func (j *job) planMove(ctx context.Context) (swap.Move, error) {
 
 // carryChanges moves uncommitted changes from the old tip to the new tip. Tree is the old tip with those changes. The
 // span leads from a commit of that tree to a commit of the result.
-func (j *job) carryChanges(ctx context.Context, tree string) (span swap.Span, err error) {
-	replayer, err := j.r.newReplayer()
-	if err != nil {
-		return span, err
-	}
-	if span.From, err = replayer.ScratchCommit(ctx, tree, j.old); err != nil {
-		return span, err
-	}
-	carried, err := replayer.Apply(ctx, j.tip, j.old, span.From)
-	if err != nil {
-		return span, err
-	}
-	span.To, err = replayer.ScratchCommit(ctx, carried, j.tip)
-	return span, err
+func (j *job) carryChanges(ctx context.Context, tree string) (swap.Span, error) {
+	carried, err := j.r.replayer.Carry(ctx, tree, git.Span{From: j.old, To: j.tip})
+	return swap.Span(carried), err
 }
 
 // handleObstacles handles the error of a move. If files are in the way, it refuses and names them. With --force it
@@ -159,7 +185,7 @@ func (j *job) handleObstacles(ctx context.Context, failure error) error {
 	if err != nil {
 		return err
 	}
-	if !r.Force {
+	if !j.isForced() {
 		j.Status, j.Files, j.Detail = Skipped, obstacles.Paths, ""
 		return problem.New(problem.Refused, problem.LocalChanges, "Syncing %s would overwrite %s", j.Name, text.FirstFew(obstacles.Paths)).
 			Hint(problem.RunOn("move that away, or rescue it and sync", "sync", j.Name, "--force"))

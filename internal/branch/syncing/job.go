@@ -4,65 +4,93 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
+	"fmt"
 	"strings"
 
 	"github.com/activework/activework/internal/branch/landed"
 	"github.com/activework/activework/internal/branch/lineage"
-	"github.com/activework/activework/internal/keep/swap"
+	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/repo/txn"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/sys/git"
-	"github.com/activework/activework/internal/sys/occupancy"
 	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/sys/text"
-	"github.com/activework/activework/internal/worktree/guard"
 )
 
-// job is the sync of one checkout.
+// job is the sync of one branch.
 type job struct {
 	Synced
-	r    *run
+	r *run
+	// tree is nil if the branch is not checked out.
 	tree *view.Tree
-	// parent is the branch that this branch is stacked on, or "".
-	parent  string
-	verdict landed.Verdict
+	// parent is the job for the branch's parent, or nil. It has ended before this one starts.
+	parent *job
+	// isOnlyParent is set if nobody asked for this branch, but a child needs it.
+	isOnlyParent bool
+	// onlyFollows limits the job to a fast-forward to the remote branch.
+	onlyFollows bool
 	// head is the fetched head of the pull request that the worktree was checked out from, or "".
 	head string
 
 	// old is the branch's commit at the start. Tip is the last commit that the job has built.
 	old, tip string
-	// takenIn is the remote's commit whose work has been added, or "".
-	takenIn string
-	// notes are the branch's notes, as they are to be saved.
-	notes lineage.Notes
-	// done says in words what has been built.
-	done []string
-	// byHand repeats the conflicting step with plain git, so that a person can resolve the conflict. Target is the
-	// commit that the step brings in.
-	byHand func(context.Context, git.Git) error
-	target string
+	// record is the branch's record, as it is to be saved.
+	record state.Branch
+	// replays are those that led to tip. Done says in words what has been built.
+	replays []git.Replayed
+	done    []string
+	// byHand is the step that is being built. After a conflict, plain git can repeat it for a person.
+	byHand stepByHand
 
 	failure error
+	// obstacle says what keeps the branch, and so its children, from being up to date. It is "" if nothing does.
+	obstacle string
 }
 
-func (r *run) newJob(tree *view.Tree) *job {
-	j := &job{r: r, tree: tree, old: r.family.Tip(tree.Branch), notes: r.family.Notes[tree.Branch]}
-	j.Synced = Synced{Name: r.view.NameOf(tree), Branch: tree.WorkBranch(), Status: Skipped, Main: tree.Main}
+func (r *run) newJob(of checkout) *job {
+	j := &job{r: r, tree: of.tree, old: r.family.Tip(of.branch), record: r.family.Record(of.branch), onlyFollows: r.family.Protected(of.branch)}
+	j.Synced = Synced{Name: r.view.NameOfBranch(of.branch), Branch: of.branch, Status: Skipped}
+	if of.tree != nil {
+		j.Branch = of.tree.WorkBranch()
+		j.Main = of.tree.Main
+	}
+	if of.tree != nil && (!of.tree.Main || of.branch == "") {
+		j.Name = r.view.NameOf(of.tree)
+	}
 	j.tip = j.old
 	return j
 }
 
 // run does the job. After an error the checkout is as it was, unless --resolve has left a conflict there.
 func (j *job) run(ctx context.Context) error {
+	if j.parent != nil {
+		j.obstacle = j.parent.obstacle
+	}
+	err := j.sync(ctx)
+	if err != nil && j.Status != Updated && j.needsSync(ctx) {
+		j.obstacle = problem.Summary(j.named(err))
+	}
+	if j.parent == nil || j.parent.obstacle == "" || err != nil {
+		return err
+	}
+	if j.Status == Current {
+		j.Status = Skipped
+		j.Detail = "it is held back: " + j.obstacle
+	} else {
+		j.Detail += ", but it is held back: " + j.obstacle
+	}
+	return nil
+}
+
+func (j *job) sync(ctx context.Context) error {
 	r := j.r
-	j.Onto = cmp.Or(j.parent, r.family.Trunk)
+	j.Onto = cmp.Or(r.family.Parent(ctx, j.Branch), r.family.Trunk)
 	if err := j.checkCanMove(ctx); err != nil {
 		return err
 	}
-	if j.verdict.State == landed.Landed {
-		if incoming, err := r.family.Incoming(ctx, j.Branch, r.family.RemoteBranchOf(j.Branch).Tip); err != nil || len(incoming.Foreign) == 0 || j.verdict.Ahead > 0 {
-			j.Detail = "it has landed (" + j.verdict.Proof + ")"
+	if verdict := r.family.Verdict(ctx, j.Branch); verdict.State == landed.Landed && !j.isOnlyParent {
+		if incoming, err := r.family.HasIncoming(ctx, j.Branch); err != nil || !incoming || verdict.Ahead > 0 {
+			j.Detail = "it has landed (" + verdict.Proof + ")"
 			return err
 		}
 	}
@@ -74,149 +102,135 @@ func (j *job) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if purged := r.purgedFrom(ctx, j.Branch, j.tip); len(purged.Commits) > 0 {
-		r.w.Log.Warn(purged.String())
-	}
-	if j.tip == j.old {
-		j.Status = Current
-		return j.saveNotes(ctx)
-	}
 	if err := j.apply(ctx); err != nil {
 		return err
 	}
-	r.noteMoved(j.Branch, j.tip)
-	j.Status = Updated
 	j.Detail = strings.Join(j.done, ", ")
-	return nil
-}
-
-// checkCanMove refuses a checkout that cannot move, or that someone else is using.
-func (j *job) checkCanMove(ctx context.Context) error {
-	r := j.r
-	if err := r.view.CheckUsable(j.tree); err != nil {
-		return err
-	}
-	if entry := r.view.UnfinishedAt(j.tree.Path); entry != nil {
-		return entry.UnfinishedError()
-	}
-	paused, err := r.w.Repo.PausedOperation(ctx, j.tree.Admin)
-	switch {
-	case err != nil:
-		return err
-	case paused != "":
-		return problem.New(problem.Refused, problem.InProgress, "%s has a paused %s - finish or abort it first", j.Name, paused)
-	case j.old == "":
-		return problem.New(problem.Refused, problem.InProgress, "%s is on no branch with commits", j.Name)
-	}
-	return r.checkUnused(r.view, j.tree)
-}
-
-// checkUnused refuses a checkout that another owner has claimed. It also refuses an unclaimed
-// checkout that a process is in.
-func (r *run) checkUnused(v *view.View, tree *view.Tree) error {
-	if r.Force && !r.All {
+	if j.tip == j.old && j.Detail == "" {
+		j.Status = Current
 		return nil
 	}
-	name := v.NameOf(tree)
-	force := problem.Again("sync it anyway", "sync", name, "--force")
-	for _, claim := range tree.Claims {
-		isTask := claim.Run != "" && !claim.Dead() && v.Here() != tree
-		if isTask || v.BlocksCaller(claim) {
-			return problem.New(problem.Refused, problem.Claimed, "%s is claimed by %s", name, v.WhoHolds(claim)).
-				Detail("owner", guard.Holder(claim.Claim)).Hint(force)
-		}
-	}
-	isClaimed := slices.ContainsFunc(tree.Claims, func(claim *view.Claim) bool { return !claim.Dead() })
-	if others := occupancy.Others(r.users[tree.Path]); len(others) > 0 && !isClaimed {
-		return problem.New(problem.Refused, problem.InUse, "%s is in use by %s", name, guard.Processes(others)).Hint(force)
-	}
-	return nil
+	j.Status = Updated
+	return j.followUp(ctx)
 }
 
-// failureToReport returns the job's failure, or nil. With --all, a refusal only skips the worktree, and is no failure.
+// build makes the branch's new commits and its new record, and touches no checkout.
+func (j *job) build(ctx context.Context) error {
+	switch {
+	case j.record.Review.Number != 0:
+		return j.followPull(ctx)
+	case j.onlyFollows:
+		return j.followRemote(ctx)
+	}
+	if err := j.checkParentIsKnown(); err != nil {
+		return err
+	}
+	if err := j.r.family.NoticeDropped(ctx, j.Branch); err != nil {
+		return err
+	}
+	if err := j.takeIn(ctx); err != nil {
+		return err
+	}
+	return j.restack(ctx)
+}
+
+// checkParentIsKnown refuses to rebase someone else's branch if the forge could not say what it is meant for.
+func (j *job) checkParentIsKnown() error {
+	family := j.r.family
+	cameFromRemote := j.record.Fork == "" && family.RemoteBranchOf(j.Branch).Tip != ""
+	if family.ForgeErr == nil || !cameFromRemote || !family.Footing(j.Branch).Parent.IsZero() {
+		return nil
+	}
+	return problem.New(problem.Failed, problem.Forge, "%s came from the remote, and the forge did not say which branch it is meant for", j.Name).
+		Hint(problem.RunOn("if it is meant for "+family.Trunk, "sync", j.Name, "--onto="+family.Trunk))
+}
+
+// needsSync reports whether a branch that could not be synced is out of date. An error counts as yes.
+func (j *job) needsSync(ctx context.Context) bool {
+	family := j.r.family
+	if j.old == "" {
+		return true
+	}
+	if incoming, err := family.HasIncoming(ctx, j.Branch); incoming || err != nil || j.onlyFollows {
+		return incoming || err != nil
+	}
+	behind, err := family.IsBehind(ctx, j.Branch)
+	return behind || err != nil
+}
+
+// keep and parentCommits return the user's answers, which count only for the branches that they asked for.
+func (j *job) keep() Side {
+	if j.isOnlyParent {
+		return ""
+	}
+	return j.r.Keep
+}
+
+func (j *job) parentCommits() Fate {
+	if j.isOnlyParent {
+		return ""
+	}
+	return j.r.ParentCommits
+}
+
+// isWorthReporting leaves out a parent that needed nothing.
+func (j *job) isWorthReporting() bool {
+	return !j.isOnlyParent || j.Status == Updated || j.obstacle != ""
+}
+
+// failureToReport returns the job's failure, or nil. A refusal only skips a branch that nobody named, unless it
+// asks a question.
 func (j *job) failureToReport() *problem.Error {
 	if j.failure == nil {
 		return nil
 	}
 	failure := problem.From(j.failure)
 	j.Detail = cmp.Or(j.Detail, failure.Message)
-	if j.r.All && failure.Kind == problem.Refused {
+	if (j.r.All || j.isOnlyParent) && failure.Kind == problem.Refused && failure.Code != problem.Diverged {
 		return nil
 	}
+	return j.named(failure)
+}
+
+// named returns a failure whose message names the branch.
+func (j *job) named(err error) *problem.Error {
+	failure := *problem.From(err)
 	if !strings.Contains(failure.Message, j.Name) {
 		failure.Message = j.Name + " was not synced: " + failure.Message
 	}
-	return failure
+	return &failure
 }
 
-func (j *job) saveNotes(ctx context.Context) error {
-	if j.r.DryRun {
+// changedRecord returns the record to save, or nil if there is nothing new in it.
+func (j *job) changedRecord() *state.Branch {
+	stored := j.r.family.Record(j.Branch)
+	record := j.record
+	if record.Seen.Position != stored.Seen.Position {
+		record.Seen.LocalTip = j.tip
+	}
+	onlySaysTrunk := record.Equal(state.Branch{Footing: state.Footing{Parent: state.Parent{Trunk: true}}})
+	if record.Equal(stored) || onlySaysTrunk && j.r.Onto == "" {
 		return nil
 	}
-	return txn.SaveNotes(ctx, j.r.w, j.Branch, j.r.family.Notes[j.Branch], j.notes)
+	return &record
 }
 
-// handleConflict reports a conflict among the commits. With --resolve, it leaves the conflict in the checkout.
-func (j *job) handleConflict(ctx context.Context, conflict *git.Conflict) error {
-	j.Status = Conflict
-	j.Files = conflict.Files
-	j.Detail = "its commits conflict with " + j.Onto
-	failure := problem.New(problem.Failed, problem.Conflict, "%s conflicts with %s in %s", j.Name, j.Onto, text.FirstFew(conflict.Files))
-	if !j.r.Resolve || j.r.DryRun {
-		failure.Message += ", so nothing was changed"
-		flags := []string{"--resolve"}
-		if j.r.Merge {
-			flags = append(flags, "--merge")
-		}
-		return failure.Hint(problem.RunOn("resolve it by hand", "sync", j.Name, flags...))
+// saveRecord is for a branch that does not move.
+func (j *job) saveRecord(ctx context.Context) error {
+	record := j.changedRecord()
+	if record == nil {
+		return nil
 	}
-
-	g := j.r.w.Repo.In(j.tree.Path)
-	unread, err := j.hasUnread(ctx, j.old, j.tip, j.target)
-	if err != nil {
-		return err
-	}
-	if unread {
-		g = g.WithoutHooks()
-	}
-	if err := j.prepareToResolve(ctx); err != nil {
-		return err
-	}
-	err = j.byHand(ctx, g)
-	paused, pausedErr := g.PausedOperation(ctx, j.tree.Admin)
-	if paused == "" { // Git has met no conflict, or has failed in another way.
-		if err = errors.Join(err, pausedErr); err == nil {
-			j.Status, j.Files, j.Detail = Updated, nil, "git has merged it without a conflict; sync again to go on"
-		}
-		return err
-	}
-	j.Detail += ", and the " + paused + " is paused"
-	failure.Message += ", and the " + paused + " is paused"
-	return failure.Hint(
-		problem.Shell("when it is resolved and added", "git", "-C", j.tree.Path, paused, "--continue"),
-		problem.Shell("or give up", "git", "-C", j.tree.Path, paused, "--abort"),
-		problem.RunOn("then", "sync", j.Name))
+	return txn.SaveBranch(ctx, j.r.w, j.Branch, *record)
 }
 
-// prepareToResolve does the steps before the conflict, and makes sure that git will overwrite nothing.
-func (j *job) prepareToResolve(ctx context.Context) error {
-	r := j.r
-	status, err := j.status(ctx)
-	if err != nil {
-		return err
+func (j *job) report(format string, args ...any) {
+	j.done = append(j.done, fmt.Sprintf(format, args...))
+}
+
+// reportLeftOut names commits that the branch no longer has.
+func (j *job) reportLeftOut(whose string, commits []git.Commit) {
+	if len(commits) > 0 {
+		j.report("left out %s %s (%s)", text.Count(len(commits), "commit"), whose, lineage.Describe(commits))
 	}
-	if changed := trackedChanges(status); len(changed) > 0 {
-		j.Status, j.Files, j.Detail = Skipped, changed, ""
-		return problem.New(problem.Refused, problem.Dirty, "%s has uncommitted work in %s - commit it before --resolve", j.Name, text.FirstFew(changed))
-	}
-	if err := j.checkpoint(ctx); err != nil {
-		return err
-	}
-	if err := j.handleObstacles(ctx, swap.Check(ctx, r.w.Repo, swap.Forward(j.tree.Worktree, j.old, j.target, ""))); err != nil {
-		return err
-	}
-	if j.tip == j.old {
-		return j.saveNotes(ctx)
-	}
-	return j.apply(ctx)
 }

@@ -1,16 +1,15 @@
-// Package syncing brings worktrees up to date with their remote branch, their parent and trunk.
+// Package syncing brings branches up to date with their remote branch, their parent and trunk.
 //
-// Start reading at Sync, and then job.run. A job first builds the new commits without touching the checkout
-// (build.go, takein.go). Then it moves the checkout, with its uncommitted work (apply.go).
+// Start reading at Sync, and then job.run. A job first builds the new commits without touching the checkout: it takes
+// in the remote's commits (takein.go), and moves the branch's own onto its parent (restack.go). Then it moves the
+// checkout, with its uncommitted work (apply.go).
 package syncing
 
 import (
 	"cmp"
 	"context"
 	"slices"
-	"sync"
 
-	"github.com/activework/activework/internal/branch/landed"
 	"github.com/activework/activework/internal/branch/lineage"
 	"github.com/activework/activework/internal/branch/trunk"
 	"github.com/activework/activework/internal/repo/txn"
@@ -21,21 +20,7 @@ import (
 	"github.com/activework/activework/internal/sys/problem"
 )
 
-// Request says what to bring up to date, and how.
-type Request struct {
-	Names []string
-	// All takes every worktree that nobody else is using, and trunk.
-	All bool
-	// Merge merges instead of rebasing.
-	Merge bool
-	// Resolve leaves a conflict to be resolved by hand.
-	Resolve bool
-	// Force syncs a named worktree that someone else is using, and rescues files that are in the way.
-	Force  bool
-	DryRun bool
-}
-
-// Status is what came of one worktree. Programs read it, so a value never changes.
+// Status is what came of one branch. Programs read it, so a value never changes.
 type Status string
 
 // The outcomes.
@@ -46,11 +31,11 @@ const (
 	Skipped  Status = "skipped"
 )
 
-// Synced is the result for one checkout.
+// Synced is the result for one branch.
 type Synced struct {
 	Name, Branch string
 	Status       Status
-	// Onto is the branch that this branch is built on.
+	// Onto is the branch or the tag that this branch is built on.
 	Onto string
 	// Files are those that conflict, or are in the way.
 	Files  []string
@@ -66,65 +51,78 @@ type run struct {
 	view   *view.View
 	family *lineage.Family
 	// repo writes its objects to a temporary folder in a dry run.
-	repo  *git.Repo
-	users occupancy.Users
-	// trunk is the commit that a branch without a parent moves onto.
-	trunk trunk.Point
-	purge lineage.Purge
-	// onlyFollow limits the run to taking in the remote's commits, and only if that needs no rebase.
-	onlyFollow bool
-
-	// newReplayer returns the run's Replayer, which it creates on the first call.
-	newReplayer func() (*git.Replayer, error)
-	closers     []func()
-
-	mu sync.Mutex
-	// tips has the branches that the run has moved, or in a dry run would have.
-	tips map[string]string
+	repo     *git.Repo
+	replayer *git.Replayer
+	users    occupancy.Users
+	// trunk is the local trunk or the remote's, whichever is ahead.
+	trunk   trunk.Point
+	closers []func()
 }
 
-// Sync fetches, and brings worktrees up to date, parents first. A worktree that fails does not stop the others.
+// Sync fetches, and brings branches up to date, parents first. A branch that fails does not stop the others.
 func Sync(ctx context.Context, w *workspace.Workspace, req Request) ([]Synced, error) {
 	if err := req.check(); err != nil {
 		return nil, err
 	}
+	w, stopReader := w.WithReader()
+	defer stopReader()
 	v, err := txn.LoadToChange(ctx, w, req.DryRun)
 	if err != nil {
 		return nil, err
 	}
-	trees, err := req.choose(v)
+	branches, err := trunk.List(ctx, w)
 	if err != nil {
 		return nil, err
 	}
-	family, err := fetch(ctx, v, trees)
+	wanted, err := req.choose(v, branches)
 	if err != nil {
 		return nil, err
 	}
-	r, err := newRun(ctx, v, family, req)
+	if branches, err = fetch(ctx, v, branches, branchesOf(wanted)); err != nil {
+		return nil, err
+	}
+	r, err := newRun(ctx, v, branches, req)
 	if err != nil {
 		return nil, err
 	}
 	defer r.close()
+	r.family.RefreshPulls(ctx, branchesOf(wanted)...)
+	if err := r.chooseParent(ctx, wanted); err != nil {
+		return nil, err
+	}
+	return r.syncAll(ctx, wanted)
+}
 
+func (r *run) syncAll(ctx context.Context, wanted []checkout) ([]Synced, error) {
 	var results []Synced
 	var failures []*problem.Error
-	if req.All || len(trees) == 0 || slices.ContainsFunc(trees, r.isTrunkCheckout) {
+	isTrunk := func(each checkout) bool { return each.branch == r.family.Trunk }
+	if r.All || len(wanted) == 0 || slices.ContainsFunc(wanted, isTrunk) {
 		synced, err := r.syncTrunk(ctx)
 		results = append(results, synced)
 		if err != nil {
 			failures = append(failures, problem.From(err))
 		}
 	}
-	for _, generation := range r.generations(ctx, slices.DeleteFunc(trees, r.isTrunkCheckout)) {
+	generations, err := r.plan(ctx, slices.DeleteFunc(wanted, isTrunk))
+	if err != nil {
+		return results, err
+	}
+	for _, generation := range generations {
 		workspace.InParallel(generation, func(j *job) { j.failure = j.run(ctx) })
 		for _, j := range generation {
+			if j.Status == Updated {
+				r.family.Moved(j.Branch, j.tip)
+			}
 			if failure := j.failureToReport(); failure != nil {
 				failures = append(failures, failure)
 			}
-			results = append(results, j.Synced)
+			if j.isWorthReporting() {
+				results = append(results, j.Synced)
+			}
 		}
 	}
-	return results, cmp.Or(context.Cause(ctx), problem.Join(failures))
+	return results, cmp.Or(context.Cause(ctx), problem.Join(failures), r.saveDropped(ctx))
 }
 
 // Follow brings a worktree up to date with the pull request or the remote branch that it was checked out from. It
@@ -142,17 +140,13 @@ func Follow(ctx context.Context, w *workspace.Workspace, path, head string) (Syn
 	if pushed := branches.RemoteBranchOf(tree.Branch).Tip; head == "" && (pushed == "" || pushed == branches.Tip(tree.Branch)) {
 		return Synced{Status: Current}, nil
 	}
-	family, err := lineage.Read(ctx, v, branches)
-	if err != nil {
-		return Synced{}, err
-	}
-	r, err := newRun(ctx, v, family, Request{})
+	r, err := newRun(ctx, v, branches, Request{})
 	if err != nil {
 		return Synced{}, err
 	}
 	defer r.close()
-	r.onlyFollow = true
-	j := r.newJob(tree)
+	j := r.newJob(checkout{tree: tree, branch: tree.Branch})
+	j.onlyFollows = true
 	j.head = head
 	if j.failure = j.run(ctx); j.failure != nil {
 		failure := j.failureToReport()
@@ -161,83 +155,28 @@ func Follow(ctx context.Context, w *workspace.Workspace, path, head string) (Syn
 	return j.Synced, nil
 }
 
-func (req Request) check() error {
-	switch {
-	case req.All && len(req.Names) > 0:
-		return problem.New(problem.Usage, problem.BadUsage, "--all and a name contradict each other: give one")
-	case req.Resolve && (req.All || len(req.Names) > 1):
-		return problem.New(problem.Usage, problem.BadUsage, "--resolve takes one worktree at a time")
-	}
-	return nil
-}
-
-// choose finds the worktrees that the request names, before anything is changed. The list may be empty.
-func (req Request) choose(v *view.View) ([]*view.Tree, error) {
-	if req.All {
-		return view.Select(v.Trees, func(tree *view.Tree) bool { return !tree.Record().Scratch }), nil
-	}
-	names := req.Names
-	if len(names) == 0 {
-		names = []string{""}
-	}
-	var trees []*view.Tree
-	for _, name := range names {
-		target, err := v.Pick(name, "sync")
-		switch {
-		case err != nil:
-			return nil, err
-		case target.Tree == nil && (target.Name != "" || v.Workspace.Husk != ""):
-			return nil, view.NotFound(target.Name)
-		case target.Tree != nil && !slices.Contains(trees, target.Tree):
-			trees = append(trees, target.Tree)
+// fetch fetches from trunk's remote, and from each other remote that one of the wanted branches follows.
+func fetch(ctx context.Context, v *view.View, branches *trunk.Branches, wanted []string) (*trunk.Branches, error) {
+	family := lineage.New(v, branches)
+	byRemote := map[string][]string{}
+	for _, name := range family.WithAncestors(wanted) {
+		for _, there := range []trunk.RemoteBranch{branches.RemoteBranchOf(name), branches.UpstreamBelow(name)} {
+			byRemote[there.Remote] = append(byRemote[there.Remote], there.Branch)
 		}
 	}
-	return trees, nil
-}
-
-// fetch fetches from trunk's remote, and from each other remote that one of the worktrees is pushed to.
-func fetch(ctx context.Context, v *view.View, trees []*view.Tree) (*lineage.Family, error) {
-	w := v.Workspace
-	branches, err := trunk.List(ctx, w)
-	if err != nil {
-		return nil, err
-	}
-	main, err := branches.RemoteToUse(ctx)
-	if err != nil {
-		return nil, err
-	}
-	wanted := map[string][]string{}
-	for _, tree := range trees {
-		if tree.Branch != "" {
-			pushed := branches.RemoteBranchOf(tree.Branch)
-			wanted[pushed.Remote] = append(wanted[pushed.Remote], tree.Branch)
-		}
-	}
-	remotes, err := w.Repo.RemoteNames(ctx)
-	if err != nil {
-		return nil, err
-	}
-	for _, remote := range remotes {
-		if remote != main && len(wanted[remote]) > 0 {
-			if err := trunk.Fetch(ctx, w, remote, wanted[remote]...); err != nil {
+	for remote, names := range byRemote {
+		if remote != branches.TrunkRemote() && branches.IsRemote(remote) {
+			if err := trunk.Fetch(ctx, v.Workspace, remote, names...); err != nil {
 				return nil, err
 			}
 		}
 	}
 	const asked = true // A sync always fetches, whatever the configuration says.
-	return lineage.Fetch(ctx, v, asked, wanted[main]...)
+	return branches.Refetch(ctx, asked, byRemote[branches.TrunkRemote()]...)
 }
 
-func newRun(ctx context.Context, v *view.View, family *lineage.Family, req Request) (*run, error) {
-	w := v.Workspace
-	r := &run{Request: req, w: w, view: v, family: family, repo: w.Repo.FetchingLazily(), tips: map[string]string{}}
-	var err error
-	if r.trunk, err = family.Start(ctx); err != nil {
-		return nil, err
-	}
-	if r.purge, err = family.PurgeOfTrunk(ctx); err != nil {
-		return nil, err
-	}
+func newRun(ctx context.Context, v *view.View, branches *trunk.Branches, req Request) (r *run, err error) {
+	r = &run{Request: req, w: v.Workspace, view: v, repo: v.Workspace.Repo.FetchingLazily()}
 	if r.users, err = v.Users(ctx); err != nil {
 		return nil, err
 	}
@@ -246,16 +185,17 @@ func newRun(ctx context.Context, v *view.View, family *lineage.Family, req Reque
 		if err != nil {
 			return nil, err
 		}
-		r.repo = quarantine.Repo
-		r.closers = append(r.closers, quarantine.Close)
+		repo, stopReader := quarantine.WithReader()
+		r.repo = repo
+		r.closers = append(r.closers, stopReader, quarantine.Close)
 	}
-	r.newReplayer = sync.OnceValues(func() (*git.Replayer, error) {
-		replayer, err := r.repo.NewReplayer(ctx, r.trunk.Commit)
-		if err == nil {
-			r.closers = append(r.closers, replayer.Close)
-		}
-		return replayer, err
-	})
+	r.family = lineage.NewIn(r.repo, v, branches)
+	if r.trunk, err = r.family.NewestTrunk(ctx); err != nil {
+		r.close()
+		return nil, err
+	}
+	r.replayer = r.repo.NewReplayer(r.trunk.Commit)
+	r.closers = append(r.closers, r.replayer.Close)
 	return r, nil
 }
 
@@ -265,53 +205,9 @@ func (r *run) close() {
 	}
 }
 
-func (r *run) isTrunkCheckout(tree *view.Tree) bool { return tree.Branch == r.family.Trunk }
-
-// generations groups the jobs by their depth in a stack, so that parents are synced before their children.
-func (r *run) generations(ctx context.Context, trees []*view.Tree) [][]*job {
-	var subjects []landed.Branch
-	for _, tree := range trees {
-		subject := r.family.Subject(tree.Branch, r.view.OurBranch(ctx, tree.Branch))
-		subject.Tip = cmp.Or(subject.Tip, r.trunk.Commit)
-		subjects = append(subjects, subject)
+func (r *run) saveDropped(ctx context.Context) error {
+	if r.DryRun {
+		return nil
 	}
-	judge := r.family.CachingJudge()
-	judge.ReadOnly = r.DryRun
-	verdicts := judge.Verdicts(ctx, subjects)
-
-	var generations [][]*job
-	for i, tree := range trees {
-		j := r.newJob(tree)
-		j.verdict = verdicts[i]
-		below := r.family.Parents(ctx, tree.Branch)
-		if len(below) > 0 {
-			j.parent = below[0]
-		}
-		for len(generations) <= len(below) {
-			generations = append(generations, nil)
-		}
-		generations[len(below)] = append(generations[len(below)], j)
-	}
-	return generations
-}
-
-// newest returns where a branch is, after what the run has done so far.
-func (r *run) newest(ctx context.Context, branch string) (string, error) {
-	if moved := r.movedTo(branch); moved != "" {
-		return moved, nil
-	}
-	return r.family.NewestTip(ctx, branch)
-}
-
-// movedTo returns where the run has moved a branch, or "".
-func (r *run) movedTo(branch string) string {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.tips[branch]
-}
-
-func (r *run) noteMoved(branch, tip string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.tips[branch] = tip
+	return r.family.SaveDropped(ctx)
 }

@@ -47,24 +47,22 @@ func (r *run) syncTrunk(ctx context.Context) (Synced, error) {
 	return synced, err
 }
 
-// noteDivergence marks trunk as skipped if trunk and its upstream each have commits that the other lacks.
+// noteDivergence marks trunk as skipped if it has a dropped commit, or if trunk and its upstream each have commits that the other lacks.
 func (r *run) noteDivergence(ctx context.Context, synced *Synced) error {
-	tips := r.family.TrunkTips()
-	if len(tips) < 2 {
-		return nil
+	unpushed, err := r.family.UnpushedTrunk(ctx)
+	if err != nil {
+		return err
 	}
-	if purged := r.purgedFrom(ctx, synced.Branch, tips[0]); len(purged.Commits) > 0 {
+	dropped, err := r.family.DroppedAmong(ctx, unpushed)
+	if err != nil {
+		return err
+	}
+	diverged, err := r.family.TrunkHasDiverged(ctx)
+	switch {
+	case len(dropped) > 0:
 		synced.Status = Skipped
-		synced.Detail = purged.String()
-		return nil
-	}
-	if r.purge.ReplaceIfPurged(tips[0]) != tips[0] {
-		synced.Status = Skipped
-		synced.Detail = "someone has rewritten its upstream: git pull --rebase follows that"
-		return nil
-	}
-	ahead, err := r.repo.IsAncestor(ctx, tips[1], tips[0])
-	if err == nil && !ahead {
+		synced.Detail = lineage.DescribeDropped(synced.Branch, dropped)
+	case diverged:
 		synced.Status = Skipped
 		synced.Detail = "it has commits that its upstream lacks, and lacks some: git pull joins them"
 	}
@@ -72,8 +70,8 @@ func (r *run) noteDivergence(ctx context.Context, synced *Synced) error {
 }
 
 func (r *run) advanceTrunk(ctx context.Context, tree *view.Tree, old string) error {
-	if tree != nil {
-		if err := r.checkUnused(r.view, tree); err != nil {
+	if tree != nil && (!r.Force || r.All) {
+		if err := r.checkUnused(r.view, r.view.NameOf(tree), checkout{tree: tree, branch: r.family.Trunk}); err != nil {
 			return err
 		}
 	}
@@ -89,5 +87,5 @@ func (r *run) advanceTrunk(ctx context.Context, tree *view.Tree, old string) err
 	}
 	defer turn.End()
 	intent := &journal.AdvanceIntent{Branch: r.family.Trunk, Old: old, New: r.trunk.Commit, Sync: true}
-	return txn.Advance(ctx, r.w, intent, lineage.SyncReason(r.trunk.Name, ""))
+	return txn.Advance(ctx, r.w, intent, syncReason(r.trunk.Name))
 }

@@ -1,14 +1,18 @@
-// Package trunk lists a repository's branches, works out which of them is trunk, and fetches. It also sets up the
+// Package trunk lists a repository's branches with their records, works out which of them is trunk, and fetches. It also sets up the
 // judge that says what has landed. Start reading at List.
 package trunk
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/activework/activework/internal/branch/forge"
+	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/problem"
@@ -18,6 +22,8 @@ import (
 type Branches struct {
 	w    *workspace.Workspace
 	Refs git.Refs
+	// Settings has each branch's settings in git's configuration.
+	Settings map[string]git.Settings
 	// Trunk is a local branch's name, though the branch may exist only upstream.
 	Trunk string
 	// Remote is the remote that trunk follows.
@@ -29,24 +35,47 @@ type Branches struct {
 	// upstream is the remote-tracking ref of trunk, or "".
 	upstream string
 
-	readPulls  sync.Once
-	merges     map[string]OwnMerge
-	readMerges sync.Once
-	pulls      forge.Cache
+	// pushSettings are git's settings for remotes and pushes.
+	pushSettings git.Settings
+
+	records   records
+	readPulls sync.Once
+	pulls     forge.Cache
 }
 
 // List reads the branches, without fetching.
 func List(ctx context.Context, w *workspace.Workspace) (*Branches, error) {
+	b := &Branches{w: w}
+	var ids git.Settings
+	var reading errgroup.Group
+	reading.Go(func() (err error) {
+		ids, err = b.readSettings(ctx)
+		return err
+	})
 	refs, err := w.Repo.Refs(ctx, git.Heads, git.Remotes)
-	if err != nil {
+	if err := cmp.Or(err, reading.Wait()); err != nil {
 		return nil, err
 	}
-	b := &Branches{w: w, Refs: refs, cloneRemote: findCloneRemote(refs)}
+	b.Refs = refs
+	b.findOwners(ids)
+	b.cloneRemote = findCloneRemote(refs)
 	if b.Trunk, err = b.findTrunk(ctx); err != nil {
 		return nil, err
 	}
 	b.findUpstream()
 	return b, nil
+}
+
+// readSettings reads git's configuration, and returns the settings that give the branches' ids.
+func (b *Branches) readSettings(ctx context.Context) (ids git.Settings, err error) {
+	repo := b.w.Repo
+	if b.Settings, err = repo.BranchConfig(ctx); err != nil {
+		return nil, err
+	}
+	if b.pushSettings, err = repo.Config(ctx, `^(push\.default$|remote\.pushdefault$|remote\..*\.url$)`); err != nil {
+		return nil, err
+	}
+	return repo.Config(ctx, `^branch\..*\.`+state.BranchIDKey+`$`)
 }
 
 // Tip returns a local branch's commit, or "".
@@ -132,6 +161,9 @@ func (b *Branches) startWithoutTrunk(ctx context.Context) (Point, error) {
 	}
 	return Point{}, problem.New(problem.Failed, problem.NoTrunk, "trunk is %q, but there is no such branch: set trunk in .activework.yaml", b.Trunk)
 }
+
+// PushedTrunkRef returns the remote-tracking ref of trunk, or "".
+func (b *Branches) PushedTrunkRef() string { return b.upstream }
 
 // PushedTrunk returns the commit of trunk's upstream, or "".
 func (b *Branches) PushedTrunk() string { return b.Refs[b.upstream].OID }

@@ -68,18 +68,3 @@ func TestTrunkAndItsUpstreamAreFound(t *testing.T) {
 		}
 	}
 }
-
-func TestABranchIsMatchedWithTheRemoteBranchOfItsName(t *testing.T) {
-	t.Parallel()
-	for refs, want := range map[string]string{
-		"topic":              "",
-		"topic origin/topic": "origin/topic",
-		"topic>fork/topic fork/topic origin/topic": "fork/topic",
-		"topic>origin/main origin/main":            "",
-		"topic origin/main stranger/topic":         "",
-	} {
-		if got := branchesWith(refs).RemoteBranchOf("topic").Tip; got != want {
-			t.Errorf("%s: got %q, want %q", refs, got, want)
-		}
-	}
-}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/activework/activework/internal/branch/forge"
 	"github.com/activework/activework/internal/branch/landed"
-	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/sys/git"
 )
 
@@ -41,13 +40,9 @@ func (b *Branches) PushedTrunkHas(ctx context.Context, commit string) bool {
 	return judge.VerdictOnCommit(ctx, commit).OnTrunk()
 }
 
-// Subject describes a local branch for the judge. Ours is the branch's entry in the ledger, or nil.
-func (b *Branches) Subject(name string, ours *state.Branch) landed.Branch {
-	subject := landed.Branch{Name: name, Tip: b.Tip(name), Evidence: b.evidenceFor(name)}
-	if ours != nil {
-		subject.Fork = ours.Fork
-	}
-	return subject
+// Subject describes a local branch for the judge.
+func (b *Branches) Subject(name string) landed.Branch {
+	return landed.Branch{Name: name, Tip: b.Tip(name), Fork: b.Record(name).Fork, Evidence: b.evidenceFor(name)}
 }
 
 // evidenceFor lists what may show that a branch has landed, apart from its own commits.
@@ -56,8 +51,8 @@ func (b *Branches) evidenceFor(name string) []landed.Evidence {
 	if pull := b.Pulls().Pulls[name]; pull.State == forge.Merged && pull.Base == b.RemoteTrunk() && git.IsOID(pull.Head) {
 		all = append(all, landed.Evidence{Commit: pull.Head, Proof: fmt.Sprintf("merged as pull request %d", pull.Number)})
 	}
-	if merge, noted := b.ownMerges()[name]; noted && merge.Tip == b.Tip(name) && git.IsOID(merge.Commit) {
-		all = append(all, merge.evidence())
+	if landing := b.Record(name).Landing; landing.Tip == b.Tip(name) && git.IsOID(landing.Commit) {
+		all = append(all, landed.Evidence{Commit: landing.Tip, Proof: landing.How, LandedAs: landing.Commit})
 	}
 	if pushed := b.RemoteBranchOf(name).Tip; pushed != "" && name != b.Trunk {
 		all = append(all, landed.Evidence{Commit: pushed})

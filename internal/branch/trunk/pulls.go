@@ -12,6 +12,15 @@ func (b *Branches) Pulls() forge.Cache {
 	return b.pulls
 }
 
+// KnowPull sets a branch's pull request for this command alone. A pull request with no number means that there is none.
+func (b *Branches) KnowPull(branch string, pull forge.Pull) {
+	if pull.Number == 0 {
+		delete(b.Pulls().Pulls, branch)
+		return
+	}
+	b.Pulls().Pulls[branch] = pull
+}
+
 // NotePull remembers a branch's pull request.
 func (b *Branches) NotePull(branch string, pull forge.Pull) error {
 	cache := b.Pulls()

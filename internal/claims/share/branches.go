@@ -9,9 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/activework/activework/internal/branch/landed"
 	"github.com/activework/activework/internal/branch/lineage"
-	"github.com/activework/activework/internal/branch/trunk"
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/problem"
@@ -123,6 +121,7 @@ func (x *exchange) pushWithBranches(ctx context.Context, p *plan) error {
 		return x.prepareRetry(ctx, p, claims, failure)
 	}
 	x.w.Step("claims pushed")
+	x.recordPushed(ctx, p.branches)
 	x.warnOnce(p)
 	return x.savePushedFromOutbox(p, claims)
 }
@@ -209,29 +208,4 @@ func (x *exchange) lookUpRefused(ctx context.Context, refused plannedBranch, fai
 		return
 	}
 	x.branches.remoteTips[refused.Branch] = head.Commit
-}
-
-// errOthersCommits means that a push would overwrite what someone else has put on a task's branch.
-var errOthersCommits = errors.New("the remote has other commits under that name: take them in with sync and push with pr, or delete that branch there")
-
-// expectRemoteTip makes the push expect the tip that the remote was found to have. It returns an error if the
-// push would then overwrite someone else's commits.
-func (x *exchange) expectRemoteTip(ctx context.Context, planned plannedBranch) (plannedBranch, error) {
-	theirs, known := x.branches.remoteTips[planned.Branch]
-	if !known {
-		return planned, nil
-	}
-	planned.replaces = theirs
-	if theirs == "" {
-		return planned, nil
-	}
-	branches, err := trunk.List(ctx, x.w)
-	if err != nil {
-		return planned, err
-	}
-	isOurs, err := x.w.Repo.IsAncestor(ctx, theirs, planned.Tip)
-	if isOurs || err != nil || branches.ReadOnlyJudge().VerdictOnCommit(ctx, theirs).State == landed.Landed {
-		return planned, err
-	}
-	return planned, errOthersCommits
 }

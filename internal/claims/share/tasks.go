@@ -160,7 +160,7 @@ func (x *exchange) recordSuccess(ctx context.Context, p *plan, done board.Task, 
 	if earlier.Branch == done.Branch {
 		pushing.replaces = earlier.Tip
 	}
-	if pushing, err = x.expectRemoteTip(ctx, pushing); err != nil {
+	if pushing, err = x.checkOutgoing(ctx, branches, pushing); err != nil {
 		x.skipBranches(err, pushing)
 		p.branchesLeft = append(p.branchesLeft, done.ID)
 		return nil

@@ -54,6 +54,9 @@ type WorktreeStatus struct {
 	Verdict landed.Verdict `json:"-"`
 	// LastActive is zero if unknown.
 	LastActive time.Time `json:"-"`
+	// Ancestors lists Parent, its parent and so on. Tag is the tag that the branch stays on, or "".
+	Ancestors []string `json:"-"`
+	Tag       string   `json:"-"`
 }
 
 // Process is a process that uses a worktree.
@@ -115,8 +118,8 @@ func (f Front) worktreeStatus(worktree *status.Worktree) WorktreeStatus {
 		Pull:    newPull(worktree.Pull, worktree.PullAsOf),
 		Dirty:   worktree.Dirty(),
 		Changes: worktree.Changes,
-		Ahead:   worktree.Verdict.Ahead,
-		Behind:  worktree.Verdict.Behind,
+		Ahead:   worktree.Ahead,
+		Behind:  worktree.Behind,
 		Landed:  worktree.Verdict.State == landed.Landed,
 		Proof:   worktree.Verdict.Proof,
 		InUse:   Each(worktree.Users, func(user occupancy.Process) Process { return Process(user) }),
@@ -129,6 +132,8 @@ func (f Front) worktreeStatus(worktree *status.Worktree) WorktreeStatus {
 		Verdict: worktree.Verdict,
 
 		LastActive: worktree.LastActive(),
+		Ancestors:  worktree.Ancestors,
+		Tag:        worktree.Tag,
 	}
 }
 

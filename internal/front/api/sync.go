@@ -44,8 +44,19 @@ func NewSync(results []syncing.Synced, dryRun bool) *Sync {
 	return answer
 }
 
-// Proposed is the answer of pr.
+// Proposed is the answer of pr. It describes the named branch, or after a failure below that the last one to be pushed.
 type Proposed struct {
+	ProposedBranch
+	// Stack is set by --stack. It is bottom first.
+	Stack  []ProposedBranch `json:"stack,omitempty"`
+	DryRun bool             `json:"dry_run"`
+	Failure
+
+	All []ProposedBranch `json:"-"`
+}
+
+// ProposedBranch is one pushed branch and its pull request.
+type ProposedBranch struct {
 	Name   string `json:"name"`
 	Branch string `json:"branch"`
 	Base   string `json:"base"`
@@ -54,25 +65,29 @@ type Proposed struct {
 	URL     string `json:"url"`
 	Created bool   `json:"created"`
 	Pushed  bool   `json:"pushed"`
-	DryRun  bool   `json:"dry_run"`
-	Failure
 
-	Remote string `json:"-"`
+	Remote       string `json:"-"`
+	RemoteBranch string `json:"-"`
 }
 
-// NewProposed describes a push and its pull request.
-func NewProposed(done *publish.Proposed, dryRun bool) *Proposed {
-	return &Proposed{
-		Name: done.Name, Branch: done.Branch, Base: done.Base, Number: orNull(done.Number), URL: done.URL,
-		Created: done.Created, Pushed: done.Pushed, DryRun: dryRun, Remote: done.Remote,
+// NewProposed describes some pushes and their pull requests.
+func NewProposed(all []*publish.Proposed, req publish.ProposeRequest) *Proposed {
+	answer := &Proposed{DryRun: req.DryRun}
+	isFound := false
+	for _, done := range all {
+		described := ProposedBranch{
+			Name: done.Name, Branch: done.Branch, Base: done.Base, Number: orNull(done.Number), URL: done.URL,
+			Created: done.Created, Pushed: done.Pushed, Remote: done.Remote, RemoteBranch: done.RemoteBranch,
+		}
+		answer.All = append(answer.All, described)
+		if !isFound {
+			answer.ProposedBranch, isFound = described, done.IsNamed
+		}
 	}
-}
-
-func orNull(number int) *int {
-	if number == 0 {
-		return nil
+	if req.Stack {
+		answer.Stack = answer.All
 	}
-	return &number
+	return answer
 }
 
 // Finished is the answer of finish.
@@ -119,4 +134,11 @@ func (p *Pull) String() string {
 		}
 	}
 	return strings.Join(parts, ", ")
+}
+
+func orNull(number int) *int {
+	if number == 0 {
+		return nil
+	}
+	return &number
 }

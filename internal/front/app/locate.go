@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/activework/activework/internal/branch/trunk"
 	"github.com/activework/activework/internal/front/api"
 	"github.com/activework/activework/internal/keep/rescue"
 	"github.com/activework/activework/internal/repo/view"
@@ -114,6 +115,10 @@ func (s *Session) Knows(ctx context.Context, name string) bool {
 	if slices.Contains(s.Names(ctx), name) || slices.Contains(s.RescueNames(ctx), name) || slices.Contains(s.TaskIDs(ctx), name) {
 		return true
 	}
-	v, err := s.read(ctx)
-	return err == nil && v.ManagedBranch(ctx, name)
+	w, err := s.begin(ctx)
+	if err != nil {
+		return false
+	}
+	branches, err := trunk.List(ctx, w)
+	return err == nil && branches.Managed(name)
 }

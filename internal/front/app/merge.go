@@ -154,7 +154,7 @@ func (m *merging) land(ctx context.Context, t *task.Task) {
 	}
 	if err := m.landAndTearDown(ctx, t); err != nil {
 		failure := problem.From(err)
-		if !merge.IsDirtyOrUnread(failure) {
+		if !merge.IsRefusedForContent(failure) {
 			failure.Kind = problem.Failed
 		}
 		m.failures = append(m.failures, failure)

@@ -39,11 +39,11 @@ func (s *Session) Propose(ctx context.Context, req ProposeRequest) (*api.Propose
 		return nil, err
 	}
 	done, err := publish.Propose(ctx, w, req, runner.CheckNoSecrets)
-	if done == nil {
+	if len(done) == 0 {
 		return nil, err
 	}
 	refreshSharedOrWarn(ctx, w, req.DryRun)
-	return api.NewProposed(done, req.DryRun), err
+	return api.NewProposed(done, req), err
 }
 
 // Finish merges a branch's pull request, and removes the branch and its worktree.

@@ -53,6 +53,7 @@ stays. NAME may also be a task's id.`,
 	flags.BoolVar(&req.SkipHooks, "skip-hooks", false, "run none of git's hooks for commits and merges")
 	flags.BoolVar(&req.Committed, "committed", false, "land the commits even if the worktree has uncommitted work, which stays there")
 	flags.BoolVar(&req.Trusted, "trusted", false, "vouch for code that may come from a fork, so that verify and hooks run on it")
+	flags.Var(nonEmpty{&req.Allow}, "allow", "land `COMMIT` and its history, although someone has taken it off the remote")
 	dryRunFlag(cmd, &req.DryRun)
 	return cmd
 }

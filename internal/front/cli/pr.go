@@ -19,7 +19,8 @@ func (c *invocation) prCommand() *cobra.Command {
 		Short: "Push a branch, and open or update its pull request",
 		Long: `Push a branch, and open or update its pull request.
 
-It never pushes over commits that the branch has not taken in. The pull request
+It never pushes over commits that the branch has not taken in, and publishes only
+the branch's own commits. The pull request
 goes into the branch's parent or trunk, and is opened with gh or glab. Without
 those, it prints the link that the server gave.`,
 		Args:              cobra.MaximumNArgs(1),
@@ -27,29 +28,39 @@ those, it prints the link that the server gave.`,
 		RunE: c.inRepo(func(ctx context.Context, session *app.Session, args []string) error {
 			req.Name = nameIn(args)
 			proposed, err := session.Propose(ctx, req)
-			present(c, proposed, func(proposed *api.Proposed) { c.showProposed(proposed, err == nil) })
+			present(c, proposed, func(answer *api.Proposed) {
+				for _, each := range answer.All {
+					c.showProposed(each, answer.DryRun, err == nil)
+				}
+			})
 			return err
 		}),
 	}
 	flags := cmd.Flags()
 	flags.Var(nonEmpty{&req.Title}, "title", "give it the title `TEXT`, instead of the claim's task")
 	flags.StringVar(&req.Body, "body", "", "describe it as `TEXT`")
+	flags.BoolVar(&req.Stack, "stack", false, "do the same for the whole stack, bottom first")
+	flags.Var(nonEmpty{&req.Allow}, "allow", "publish `COMMIT` and its history, although that is not all the branch's own")
 	flags.BoolVar(&req.Draft, "draft", false, "open it as a draft")
 	dryRunFlag(cmd, &req.DryRun)
 	return cmd
 }
 
-func (c *invocation) showProposed(proposed *api.Proposed, succeeded bool) {
+func (c *invocation) showProposed(proposed api.ProposedBranch, dryRun, succeeded bool) {
+	where := proposed.Remote
+	if proposed.RemoteBranch != proposed.Branch {
+		where += " as " + proposed.RemoteBranch
+	}
 	switch {
 	case !proposed.Pushed:
 		c.Info(proposed.Remote + " has " + proposed.Branch + " already")
-	case proposed.DryRun:
-		c.Info("Would push " + proposed.Branch + " to " + proposed.Remote)
+	case dryRun:
+		c.Info("Would push " + proposed.Branch + " to " + where)
 	default:
-		c.Info("Pushed " + proposed.Branch + " to " + proposed.Remote)
+		c.Info("Pushed " + proposed.Branch + " to " + where)
 	}
 	switch {
-	case proposed.Created && proposed.DryRun:
+	case proposed.Created && dryRun:
 		c.Info("Would open a pull request into " + proposed.Base)
 	case proposed.Created:
 		c.Info(fmt.Sprintf("Opened the pull request %d into %s", *proposed.Number, proposed.Base))

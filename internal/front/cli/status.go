@@ -42,7 +42,7 @@ func (c *invocation) showStatus(status *api.Status) {
 	if len(status.Worktrees) == 0 {
 		c.say("No worktrees", problem.Run("create one", "worktree", "NAME"))
 	} else {
-		c.table([]string{"NAME", "OWNER", "AGE", "CHANGES", "AHEAD/BEHIND", "LANDED", "IN USE"}, api.Each(status.Worktrees, c.worktreeRow))
+		c.table([]string{"NAME", "OWNER", "AGE", "CHANGES", "AHEAD/BEHIND", "LANDED", "IN USE"}, api.Each(asTree(status.Worktrees), c.worktreeRow))
 	}
 	c.showLooseClaims(status.Claims)
 	c.showRecentTasks(status.Tasks)
@@ -64,7 +64,8 @@ var verdictCells = map[landed.State]cell{
 	landed.Unverified: {"?", red}, landed.Unlanded: {"no", plain}, landed.New: {"new", dim}, landed.Landed: {"yes", green},
 }
 
-func (c *invocation) worktreeRow(worktree api.WorktreeStatus) row {
+func (c *invocation) worktreeRow(node stackNode) row {
+	worktree := node.WorktreeStatus
 	owner := cell{"unclaimed", dim}
 	age := text.Age(worktree.Created)
 	var notes []string
@@ -73,8 +74,8 @@ func (c *invocation) worktreeRow(worktree api.WorktreeStatus) row {
 		age = claimAge(claim)
 		notes = c.claimNotes(claim)
 	}
-	if worktree.Parent != "" {
-		notes = append(notes, c.note("parent", worktree.Parent))
+	if parent := cmp.Or(worktree.Parent, worktree.Tag); parent != "" && !node.isUnderParent {
+		notes = append(notes, c.note("parent", parent))
 	}
 	if pull := worktree.Pull; pull != nil {
 		notes = append(notes, c.note("pr", pull.String()+" ("+text.Age(pull.At)+" ago)"))
@@ -90,7 +91,7 @@ func (c *invocation) worktreeRow(worktree api.WorktreeStatus) row {
 	}
 	return row{
 		cells: []cell{
-			{worktree.Name, bold},
+			{node.lines + worktree.Name, bold},
 			owner,
 			{age, plain},
 			changesCell(worktree),

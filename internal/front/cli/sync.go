@@ -17,9 +17,9 @@ func (c *invocation) syncCommand() *cobra.Command {
 		Short: "Bring worktrees up to date with their remote, their parent and trunk",
 		Long: `Bring worktrees up to date with their remote, their parent and trunk.
 
-It fetches, takes in what others have pushed to the branch, and rebases it.
-Uncommitted work comes along. On a conflict nothing changes, and undo takes a
-sync back.`,
+It fetches, takes in what others have pushed to the branch, and rebases it. The
+parents of a stacked branch are synced first. Uncommitted work comes along. On a
+conflict nothing changes, and undo takes a sync back.`,
 		ValidArgsFunction: c.completeNames,
 		RunE: c.inRepo(func(ctx context.Context, session *app.Session, args []string) error {
 			req.Names = args
@@ -31,6 +31,9 @@ sync back.`,
 	flags := cmd.Flags()
 	flags.BoolVar(&req.All, "all", false, "sync trunk, and every worktree that nobody else is using")
 	flags.BoolVar(&req.Merge, "merge", false, "merge instead of rebasing")
+	flags.Var(nonEmpty{&req.Onto}, "onto", "make the branch or tag `REF` the parent, and move the branch's own commits onto it")
+	flags.Var(nonEmpty{(*string)(&req.Keep)}, "keep", "where the branch and its remote disagree, keep `SIDE`: ours or theirs")
+	flags.Var(nonEmpty{(*string)(&req.ParentCommits)}, "parent-commits", "say `WHAT` to do with commits that the parent has given up: keep or drop")
 	flags.BoolVar(&req.Resolve, "resolve", false, "on a conflict, leave git's paused rebase to be resolved by hand")
 	flags.BoolVar(&req.Force, "force", false, "sync a named worktree that someone else is using, and rescue what is in the way")
 	dryRunFlag(cmd, &req.DryRun)
@@ -46,7 +49,7 @@ func (c *invocation) showSync(answer *api.Sync, withSkipped bool) {
 		case synced.Status == syncing.Updated:
 			c.say("Updated " + synced.Name + ": " + synced.Detail)
 		case synced.Status == syncing.Current:
-			c.say(synced.Name + " is up to date")
+			c.say(synced.Name + " is up to date with " + synced.Onto)
 		case synced.Status == syncing.Skipped && withSkipped:
 			c.say("Skipped " + synced.Name + ": " + synced.Detail)
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/activework/activework/internal/keep/rescue"
+	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/sys/record"
 )
 
@@ -154,7 +155,7 @@ type RestoreIntent struct {
 func (r *RestoreIntent) touches(path string) bool { return r.Path == path }
 func (r *RestoreIntent) describe() string         { return "restore of " + r.Name }
 
-// AdvanceIntent is the intent to move a branch, and the checkout at Path that is on it. A merge fast-forwards trunk this way.
+// AdvanceIntent is the intent to move a branch, and the checkout at Path that is on it, if any. A merge fast-forwards trunk this way.
 type AdvanceIntent struct {
 	Branch string `json:"branch"`
 	Old    string `json:"old"`
@@ -162,6 +163,8 @@ type AdvanceIntent struct {
 	Path   string `json:"path"`
 	// Sync is set if sync makes the move. The branch then need not be trunk, and the move need not be a fast-forward.
 	Sync bool `json:"sync,omitempty"`
+	// Record is saved as the branch's record once the branch has moved. It is nil if the record stays as it is.
+	Record *state.Branch `json:"record,omitempty"`
 }
 
 func (a *AdvanceIntent) touches(path string) bool { return a.Path == path }

@@ -43,10 +43,12 @@ var steps = []step{
 	{"stop older builds", migration.stopOlderBuilds},
 	{"convert the tasks", migration.convertTasks},
 	{"convert the worktrees", migration.convertWorktrees},
+	{"convert the branches", migration.convertBranches},
 	{"convert the rescues", migration.convertRescues},
 	{"hold the commits of the rescues", migration.replaceRescueRefs},
 	{"convert the interrupted operations", migration.convertIntents},
 	{"finish the interrupted operations", migration.finishInterrupted},
+	{"record what the branches have pushed", migration.recordSeen},
 	{"examine the spares", migration.examineSpares},
 	{"delete what is no longer used", migration.deleteUnused},
 }
@@ -131,7 +133,7 @@ func (m migration) examineSpares(ctx context.Context) error {
 
 func (m migration) deleteUnused(context.Context) error {
 	var err error
-	for _, name := range []string{"told", "series.lock", "shared/clone.lock"} {
+	for _, name := range []string{"told", "series.lock", "shared/clone.lock", ownMergesFile} {
 		err = errors.Join(err, disk.RemoveTree(filepath.Join(m.w.State.Dir, name)))
 	}
 	return err

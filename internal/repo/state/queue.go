@@ -33,7 +33,7 @@ const (
 const (
 	// HoldsQueue is for changing what is held from git gc.
 	HoldsQueue Queue = "holds"
-	// RecordsQueue is for changing a worktree's record or the trust record. Both are also written outside the repository's lock.
+	// RecordsQueue is for changing a worktree's record, the dropped commits or the trust record. They are also written outside the repository's lock.
 	RecordsQueue Queue = "records"
 )
 

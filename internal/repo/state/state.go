@@ -1,11 +1,11 @@
-// Package state stores what this clone knows besides its claims. The ledger, the agents
-// and the host names are under activework/ in git's common directory. Each worktree's
+// Package state stores what this clone knows besides its claims. The ledger, the branches' records, the
+// agents and the host names are under activework/ in git's common directory. Each worktree's
 // record is in that worktree's admin directory.
 //
 // The package also has the repository's lock, and the queues for work that only one
 // process may do at a time.
 //
-// Start reading at Ledger and Worktree for the records, and at Store.Lock and Queue for the locks.
+// Start reading at Branch, Worktree and Ledger for the records, and at Store.Lock and Queue for the locks.
 package state
 
 import (
@@ -25,17 +25,8 @@ type Store struct{ Dir string }
 // NewStore returns the state of the repository with this common directory.
 func NewStore(common string) Store { return Store{filepath.Join(common, ownName)} }
 
-// Branch is a branch that was created here.
-type Branch struct {
-	// Base is the ref it started from, and Fork the commit. A branch taken from
-	// a remote has no Fork, since it came with commits of its own.
-	Base string `json:"base,omitempty"`
-	Fork string `json:"fork,omitempty"`
-}
-
-// Ledger lists the branches, husks and commits that we keep track of. None of them has an admin directory to store a record in.
+// Ledger lists the husks and commits that we keep track of.
 type Ledger struct {
-	Branches map[string]Branch `json:"branches"`
 	// Husks is keyed by path.
 	Husks map[string]Husk `json:"husks"`
 	// PullCommits is keyed by commit id.
@@ -86,9 +77,6 @@ func (s Store) Ledger() (*Ledger, error) {
 	}
 	if err != nil {
 		return nil, err
-	}
-	if ledger.Branches == nil {
-		ledger.Branches = map[string]Branch{}
 	}
 	if ledger.Husks == nil {
 		ledger.Husks = map[string]Husk{}

@@ -82,11 +82,41 @@ func runSwap(ctx context.Context, w *workspace.Workspace, entry *journal.Entry, 
 	if swap.IsHalfDone(move.Admin) {
 		return fmt.Errorf("%s is half moved, and the next command tries again: %w", move.Path, err)
 	}
+	if intent := entry.Intent.Advance; err == nil && intent.Record != nil {
+		if err := SaveBranch(context.WithoutCancel(ctx), w, intent.Branch, *intent.Record); err != nil {
+			return fmt.Errorf("%s has moved, and the next command finishes the job: %w", intent.Branch, err)
+		}
+		w.Step("branch recorded")
+	}
 	return errors.Join(err, entry.Done(), swap.Finish(move.Admin, move.Path))
 }
 
 // resumeAdvance finishes a move whose command died, or takes it back if anything has come in its way.
 func (tx *Tx) resumeAdvance(ctx context.Context, entry *journal.Entry) error {
+	if err := tx.resumeSwap(ctx, entry); err != nil {
+		return err
+	}
+	return tx.recordAdvance(ctx, entry.Intent.Advance)
+}
+
+// recordAdvance saves the intent's record, if the branch has arrived. Someone may have committed on it since.
+func (tx *Tx) recordAdvance(ctx context.Context, intent *journal.AdvanceIntent) error {
+	if intent.Record == nil {
+		return nil
+	}
+	tip, err := tx.w.Repo.ResolveCommit(ctx, git.Heads+intent.Branch)
+	if err != nil || tip == "" || tip == intent.Old {
+		return err
+	}
+	if tip != intent.New {
+		if arrived, _ := tx.w.Repo.IsAncestor(ctx, intent.New, tip); !arrived { // Git may have pruned a commit that never arrived.
+			return nil
+		}
+	}
+	return saveBranch(ctx, tx.w, intent.Branch, *intent.Record)
+}
+
+func (tx *Tx) resumeSwap(ctx context.Context, entry *journal.Entry) error {
 	tree := tx.CheckoutAt(entry.Intent.Advance.Path)
 	if tree == nil {
 		return nil

@@ -16,14 +16,10 @@ import (
 	"github.com/activework/activework/internal/sys/git"
 )
 
-// TaskMark is the end of the first reflog message of a task's branch. The reflog is
-// deleted with the branch, so a later branch of the same name does not have the mark.
-func TaskMark(task string) string { return " for the task " + task }
-
 // Register records the intent, makes the branch and adds the worktree to git's
 // registry, with no files yet. If it returns an entry, even with an error, the
-// caller must call the entry's Done, or RollBack.
-func (tx *Tx) Register(ctx context.Context, creation *journal.CreateIntent) (*view.Tree, *journal.Entry, error) {
+// caller must call the entry's Done, or RollBack. Record is for a new branch, and need not repeat the intent.
+func (tx *Tx) Register(ctx context.Context, creation *journal.CreateIntent, record state.Branch) (*view.Tree, *journal.Entry, error) {
 	w := tx.w
 	if err := tx.makeRoom(ctx, creation.Path); err != nil {
 		return nil, nil, err
@@ -39,7 +35,7 @@ func (tx *Tx) Register(ctx context.Context, creation *journal.CreateIntent) (*vi
 		return nil, nil, err
 	}
 	if creation.NewBranch {
-		if err := tx.createBranch(ctx, creation); err != nil {
+		if err := tx.createBranch(ctx, creation, record); err != nil {
 			return nil, entry, err
 		}
 	}
@@ -81,28 +77,29 @@ func (tx *Tx) exclude(ctx context.Context, name, path string) error {
 	return nil
 }
 
-func (tx *Tx) createBranch(ctx context.Context, creation *journal.CreateIntent) error {
-	if _, wasOurs := tx.Ledger.Branches[creation.Branch]; wasOurs { // Our earlier branch of this name may have been renamed.
-		if err := tx.ForgetDeletedBranches(ctx); err != nil {
-			return err
-		}
-	}
+func (tx *Tx) createBranch(ctx context.Context, creation *journal.CreateIntent, record state.Branch) error {
 	reason := "branch: Created from " + creation.Base
-	if creation.Task != "" {
-		reason += TaskMark(creation.Task)
-	}
 	if err := tx.w.Repo.UpdateRefs(ctx, reason, git.RefUpdate{Name: git.Heads + creation.Branch, New: creation.Head}); err != nil {
 		creation.NewBranch = false // Whatever has that name is not ours to roll back.
 		return err
 	}
 	tx.w.Step("branch made")
+	record.Created = true
+	record.Base = creation.Base
+	record.Task = creation.Task
 	if creation.Remote == "" {
-		tx.rememberBranch(creation.Branch, state.Branch{Base: creation.Base, Fork: creation.Head})
-		return nil
+		record.Fork = creation.Head
+		return attachRecord(ctx, tx.w, creation.Branch, record)
 	}
-	tx.rememberBranch(creation.Branch, state.Branch{Base: creation.Base})
-	tracking := git.Settings{{Key: "remote", Value: creation.Remote}, {Key: "merge", Value: git.Heads + creation.Branch}}
-	return tx.w.Repo.SetBranchConfig(ctx, creation.Branch, tracking)
+	upstream := git.Heads + creation.Branch
+	if record.Review.Number != 0 {
+		upstream = creation.Base
+	}
+	tracking := git.Settings{{Key: "remote", Value: creation.Remote}, {Key: "merge", Value: upstream}}
+	if err := tx.w.Repo.SetBranchConfig(ctx, creation.Branch, tracking); err != nil {
+		return err
+	}
+	return attachRecord(ctx, tx.w, creation.Branch, record)
 }
 
 func (tx *Tx) addWorktree(ctx context.Context, creation *journal.CreateIntent) (*view.Tree, error) {

@@ -49,12 +49,7 @@ func (tx *Tx) deleteBranches(ctx context.Context, intents []*journal.RemoveInten
 			return fmt.Errorf("put the branch %s back: %w", intent.Branch, err)
 		}
 	}
-	for _, intent := range slices.Concat(deletingBranches(intents), alreadyGone) {
-		tx.forgetBranch(intent.Branch)
-		if len(intent.BranchConfig) > 0 {
-			_ = tx.w.Repo.DropBranchConfig(ctx, intent.Branch) // It fails if an earlier attempt dropped it.
-		}
-	}
+	tx.forgetBranches(ctx, slices.Concat(deletingBranches(intents), alreadyGone))
 	return nil
 }
 

@@ -26,8 +26,8 @@ func VouchForCopies(ctx context.Context, w *workspace.Workspace, onto, tip strin
 	})
 }
 
-// SaveUnreadFromNotes copies the unread marks from git's config to the ledger, before their branches are deleted.
-func SaveUnreadFromNotes(ctx context.Context, w *workspace.Workspace) error {
+// SaveUnreadFromRecords copies the unread marks that a ledger has lost from the branches' records, before those are deleted.
+func SaveUnreadFromRecords(ctx context.Context, w *workspace.Workspace) error {
 	return changePullCommits(ctx, w, func(context.Context, *lineage.PullCommits) error { return nil })
 }
 

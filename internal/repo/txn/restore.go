@@ -9,6 +9,7 @@ import (
 	"github.com/activework/activework/internal/keep/rescue"
 	"github.com/activework/activework/internal/repo/journal"
 	"github.com/activework/activework/internal/repo/state"
+	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/sys/text"
@@ -97,15 +98,29 @@ func (tx *Tx) RestoreBranch(ctx context.Context, removed rescue.Manifest, reflog
 	if err != nil {
 		return err
 	}
+	return tx.restoreRecord(ctx, removed, branch)
+}
+
+// restoreRecord gives a restored branch its settings and its record. A branch that has a record of its own keeps that.
+func (tx *Tx) restoreRecord(ctx context.Context, removed rescue.Manifest, branch string) error {
 	if branch == removed.Branch {
-		if err := repo.SetBranchConfig(ctx, branch, removed.BranchConfig); err != nil {
+		settings := view.Select(removed.BranchConfig, func(setting git.Setting) bool { return setting.Key != state.BranchIDKey })
+		if err := tx.w.Repo.SetBranchConfig(ctx, branch, settings); err != nil {
 			return err
 		}
 	}
-	if removed.Managed != nil {
-		tx.rememberBranch(branch, *removed.Managed)
+	present, err := tx.w.Repo.BranchConfig(ctx)
+	if err != nil || removed.Managed == nil || present[branch].Get(state.BranchIDKey) != "" {
+		return err
 	}
-	return nil
+	record := *removed.Managed
+	if usedByAnother(present, record.ID, branch) {
+		record.ID = ""
+	}
+	if branch != removed.Branch { // It is a new branch, which nobody has pushed.
+		record.Seen = state.Seen{}
+	}
+	return attachRecord(ctx, tx.w, branch, record)
 }
 
 // keepLostReflog keeps an old reflog as history, if it has commits that the branch's present reflog lacks.

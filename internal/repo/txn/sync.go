@@ -6,20 +6,25 @@ import (
 
 	"github.com/activework/activework/internal/keep/swap"
 	"github.com/activework/activework/internal/repo/journal"
+	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
 )
 
-// Sync moves a worktree's branch, index and files to a state that was built aside, wholly or not at all.
+// Sync moves a branch, with its checkout and its record, to a state that was built aside, wholly or not at all.
 type Sync struct {
+	// Tree is nil for a branch that is not checked out.
 	Tree *view.Tree
 	Move swap.Move
+	// Record is the branch's new record, or nil if that stays as it is.
+	Record *state.Branch
 	// Check is called under the lock, just before the move. An error stops the move.
 	Check func(*view.View, *view.Tree) error
 }
 
 // Run makes the move. The repository's lock is free while files are written.
 func (s Sync) Run(ctx context.Context, w *workspace.Workspace) error {
+	intent := &journal.AdvanceIntent{Branch: s.Move.Branch, Old: s.Move.Head.From, New: s.Move.Head.To, Sync: true, Record: s.Record}
 	var entry *journal.Entry
 	err := Change(ctx, w, func(locked context.Context, tx *Tx) error {
 		if err := context.Cause(ctx); err != nil {
@@ -29,13 +34,16 @@ func (s Sync) Run(ctx context.Context, w *workspace.Workspace) error {
 		if err != nil {
 			return err
 		}
-		if tree == nil || tree != tx.Current(s.Tree) {
+		if (tree == nil) != (s.Tree == nil) || tree != nil && tree != tx.Current(s.Tree) {
 			return swap.ErrMoved
 		}
 		if err := s.Check(tx.View, tree); err != nil {
 			return err
 		}
-		intent := &journal.AdvanceIntent{Branch: s.Move.Branch, Old: s.Move.Head.From, New: s.Move.Head.To, Path: tree.Path, Sync: true}
+		if tree == nil {
+			return tx.syncRef(locked, intent, s.Move.Reason)
+		}
+		intent.Path = tree.Path
 		entry, err = tx.beginSwap(tree, intent)
 		return err
 	})
@@ -46,4 +54,21 @@ func (s Sync) Run(ctx context.Context, w *workspace.Workspace) error {
 		return errors.Join(err, entry.Done())
 	}
 	return runSwap(ctx, w, entry, s.Move)
+}
+
+// syncRef moves a branch that no checkout is on, and saves its record.
+func (tx *Tx) syncRef(ctx context.Context, intent *journal.AdvanceIntent, reason string) error {
+	entry, err := tx.recordIntent(journal.Intent{Kind: journal.Advance, Advance: intent})
+	if err != nil {
+		return err
+	}
+	defer entry.Leave()
+	if err := tx.advanceRef(ctx, intent, reason); err != nil {
+		return errors.Join(err, entry.Done())
+	}
+	tx.w.Step("branch moved")
+	if err := tx.recordAdvance(ctx, intent); err != nil {
+		return err
+	}
+	return entry.Done()
 }

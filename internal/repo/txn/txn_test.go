@@ -8,6 +8,7 @@ import (
 	"github.com/activework/activework/internal/claims/claimfile"
 	"github.com/activework/activework/internal/dev/repotest"
 	"github.com/activework/activework/internal/repo/journal"
+	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/repo/txn"
 	"github.com/activework/activework/internal/repo/workspace"
 )
@@ -20,7 +21,7 @@ func register(t *testing.T, w *workspace.Workspace, repo *repotest.Repo) *journa
 	}
 	var entry *journal.Entry
 	repotest.Must(t, txn.Change(t.Context(), w, func(ctx context.Context, tx *txn.Tx) (err error) {
-		_, entry, err = tx.Register(ctx, creation)
+		_, entry, err = tx.Register(ctx, creation, state.Branch{})
 		return err
 	}))
 	return entry

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/activework/activework/internal/branch/lineage"
 	"github.com/activework/activework/internal/keep/checkpoint"
 	"github.com/activework/activework/internal/keep/rescue"
 	"github.com/activework/activework/internal/keep/swap"
@@ -85,7 +84,7 @@ func (tx *Tx) keepMovedBranch(ctx context.Context, undo Undo) error {
 }
 
 func (tx *Tx) moveHead(ctx context.Context, undo Undo) error {
-	const reason = lineage.UndoReason
+	const reason = "activework: undo"
 	from, to := undo.Staged.From, undo.Staged.To
 	g := tx.w.Repo.InGitDir(undo.Tree.Admin)
 	if to.Branch != "" && undo.Tip != to.Tip {

@@ -46,10 +46,6 @@ type View struct {
 	// These two are filled in on first use.
 	claimsByBranch map[string][]*Claim
 	nested         map[string][]string
-
-	findRenamed sync.Once
-	renamed     map[string]state.Branch
-	renamedErr  error
 }
 
 // Load reads everything, without the lock.

@@ -167,8 +167,12 @@ func (r *Repository) Begin(ctx context.Context) (*Workspace, error) {
 
 func (r Repository) begin(settings config.Config) *Workspace {
 	id := state.NewID()
-	var once sync.Once
-	warnOnce := func(message string) { once.Do(func() { r.Log.Warn(message) }) }
+	var said sync.Map
+	warnOnce := func(message string) {
+		if _, repeated := said.LoadOrStore(message, true); !repeated {
+			r.Log.Warn(message)
+		}
+	}
 	r.Repo = r.Repo.CalledBy(git.Caller{ID: id, Warn: warnOnce})
 	holds := hold.Store{Repo: r.Repo, State: r.State}
 	w := &Workspace{

@@ -29,7 +29,7 @@ func (g Git) CommitTree(ctx context.Context, commit NewCommit) (string, error) {
 		return "", err
 	}
 	args := commitTreeArgs(commit.Tree, commit.Parents)
-	if commit.Sign || settings.Bool("commit.gpgsign") {
+	if (commit.Sign || settings.Bool("commit.gpgsign")) && !g.isQuarantined {
 		args = append(args, "-S")
 	}
 	identity, err := g.identitySettings(ctx)

@@ -2,11 +2,13 @@ package git
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/activework/activework/internal/sys/disk"
 )
@@ -37,7 +39,14 @@ func (s Settings) Bool(key string) bool {
 
 // Config returns the settings whose keys match a regular expression.
 func (g Git) Config(ctx context.Context, pattern string) (Settings, error) {
-	return g.config(ctx, "--get-regexp", pattern)
+	if g.allSettings == nil {
+		return g.config(ctx, "--get-regexp", pattern)
+	}
+	all, _, err := g.allSettings.read(ctx, g)
+	if err != nil {
+		return nil, err
+	}
+	return all.matching(pattern)
 }
 
 func (g Git) config(ctx context.Context, args ...string) (Settings, error) {
@@ -47,41 +56,59 @@ func (g Git) config(ctx context.Context, args ...string) (Settings, error) {
 	}
 	var settings Settings
 	for _, record := range records(out, "\x00") {
-		key, value, hasValue := strings.Cut(record, "\n")
-		if !hasValue {
-			value = "true"
-		}
-		settings = append(settings, Setting{key, value})
+		settings = append(settings, parseSetting(record))
 	}
 	return settings, nil
 }
 
-// BranchConfig returns the repository's branch.NAME.* settings for each branch.
+// parseSetting reads one entry of git config -z. A key without a value means true.
+func parseSetting(record string) Setting {
+	key, value, hasValue := strings.Cut(record, "\n")
+	if !hasValue {
+		value = "true"
+	}
+	return Setting{key, value}
+}
+
+// BranchConfig returns the repository's branch.NAME.* settings for each branch. The caller must not change them.
 // The keys have no prefix: branch.main.remote becomes "remote".
 func (r *Repo) BranchConfig(ctx context.Context) (map[string]Settings, error) {
-	settings, err := r.config(ctx, "--local", "--get-regexp", `^branch\..+\.`)
-	byBranch := map[string]Settings{}
-	for _, setting := range settings {
-		dot := strings.LastIndexByte(setting.Key, '.')
-		name := setting.Key[len("branch."):dot]
-		byBranch[name] = append(byBranch[name], Setting{setting.Key[dot+1:], setting.Value})
-	}
+	_, byBranch, err := cmp.Or(r.allSettings, newSettingsCache(r.Common)).read(ctx, r.Git)
 	return byBranch, err
 }
 
 // SetBranchConfig gives a branch settings in the form that BranchConfig returns.
 func (r *Repo) SetBranchConfig(ctx context.Context, branch string, settings Settings) error {
 	for _, setting := range settings {
-		if err := r.write(ctx, "config", "--local", "--replace-all", "--", "branch."+branch+"."+setting.Key, setting.Value); err != nil {
+		if err := r.changeConfig(ctx, "--replace-all", "--", "branch."+branch+"."+setting.Key, setting.Value); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// UnsetBranchConfig removes one of a branch's settings. It fails if the branch has no such setting.
+func (r *Repo) UnsetBranchConfig(ctx context.Context, branch, key string) error {
+	return r.changeConfig(ctx, "--unset-all", "--", "branch."+branch+"."+key)
+}
+
+// changeConfig changes the repository's own file. Git fails at once if another command is writing that file, so
+// this tries again for up to a second.
+func (r *Repo) changeConfig(ctx context.Context, args ...string) error {
+	const fileIsLocked = 255
+	for tries := 1; ; tries++ {
+		err := r.write(ctx, append([]string{"config", "--local"}, args...)...)
+		failure, isGits := errors.AsType[*Error](err)
+		if !isGits || failure.Code != fileIsLocked || tries == 20 {
+			return err
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
+}
+
 // DropBranchConfig removes a branch's settings. It fails if the branch has none.
 func (r *Repo) DropBranchConfig(ctx context.Context, branch string) error {
-	return r.write(ctx, "config", "--local", "--remove-section", "branch."+branch)
+	return r.changeConfig(ctx, "--remove-section", "branch."+branch)
 }
 
 // SetWorkTree points a submodule's repository at its files.
@@ -111,12 +138,11 @@ func (r *Repo) ReplaceInConfig(ctx context.Context, old, replacement string) err
 	return err
 }
 
-// ConfigMentions reports whether the repository's own config file contains word, ignoring case.
-// Word must be in lower case. It starts no process.
-func (r *Repo) ConfigMentions(word string) (bool, error) {
+// ConfigMentions reports whether the repository's own config file contains any of some phrases. It starts no process.
+func (r *Repo) ConfigMentions(phrases ...string) (bool, error) {
 	data, err := disk.Read(filepath.Join(r.Common, "config"))
 	if disk.Absent(err) {
 		return false, nil
 	}
-	return bytes.Contains(bytes.ToLower(data), []byte(word)), err
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return bytes.Contains(data, []byte(phrase)) }), err
 }

@@ -10,13 +10,20 @@ import (
 // Fetch updates the remote-tracking branches of one remote, and no other ref. It skips
 // any refspec that writes elsewhere, as a mirror's does. The wanted branches are
 // fetched even if the remote's refspecs do not cover them.
-func (g Git) Fetch(ctx context.Context, remote string, wanted []string) error {
+//
+// Each of the required refspecs makes the fetch fail if the remote lacks its branch.
+func (g Git) Fetch(ctx context.Context, remote string, wanted []string, required ...string) error {
 	configured, err := g.Config(ctx, `^remote\.`+regexp.QuoteMeta(remote)+`\.fetch$`)
 	if err != nil {
 		return err
 	}
-	return g.write(ctx, slices.Concat(plainFetch, []string{"--", remote}, trackingRefspecs(remote, configured, wanted))...)
+	args := slices.Concat(plainFetch, []string{"--", remote}, trackingRefspecs(remote, configured, wanted), required)
+	_, err = g.run(ctx, call{args: args, config: []string{keepReflogs}, writes: true})
+	return err
 }
+
+// keepReflogs has git log a ref's moves even in a bare repository. Once a ref has a log, plain git adds to it too.
+const keepReflogs = "core.logAllRefUpdates=true"
 
 // plainFetch is a git fetch that writes only the refs that its refspecs name.
 var plainFetch = []string{

@@ -3,42 +3,62 @@ package git
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/hex"
 	"hash"
+	"slices"
 	"strings"
 )
 
-// Fingerprint is what a rebase keeps of a commit. Unlike git's patch id, it tells apart changes that differ only in spaces.
+// Fingerprint is what a rebase keeps of a commit. Git's patch id will not do: it changes when trunk edits a nearby
+// line, and it stays the same when only spaces or the message change.
 type Fingerprint struct {
-	Change, Message [sha256.Size]byte
+	// Patch is a digest of the patch without its context, or "" for a commit that changes nothing.
+	Patch string
+	// Message is a digest of the author, the author date and the message.
+	Message string
 }
 
-// Fingerprints returns the Fingerprint of each of some commits, by its id.
-func (g Git) Fingerprints(ctx context.Context, commits []Commit) (map[string]Fingerprint, error) {
-	prints := map[string]Fingerprint{}
+// Fingerprints returns the Fingerprint of each of some commits, by its id. A merge has no Patch.
+func (g Git) Fingerprints(ctx context.Context, commits []string) (map[string]Fingerprint, error) {
+	if len(commits) == 0 {
+		return nil, nil
+	}
+	commits = slices.Compact(slices.Sorted(slices.Values(commits)))
+	args := []string{
+		"diff-tree", "--stdin", "--always", "--root", "--pretty=raw", "--encoding=UTF-8", "--no-show-signature",
+		"-p", "-U0", "--full-index", "--no-renames", "--ignore-submodules=none",
+	}
 	hashers := map[string]*patchHasher{}
-	err := g.eachPatchLine(ctx, commits, func(commit, line string) {
-		if hashers[commit] == nil {
-			hashers[commit] = &patchHasher{change: sha256.New(), message: sha256.New()}
+	var current *patchHasher
+	err := g.start(ctx, call{args: args, stdin: terminated(commits, "\n")}).eachLine(func(line string) error {
+		if commit, starts := strings.CutPrefix(line, "commit "); starts {
+			current = &patchHasher{patch: sha256.New(), message: sha256.New()}
+			hashers[commit] = current
+			return nil
 		}
-		hashers[commit].add(line)
+		if current == nil {
+			return unexpected("diff-tree", line)
+		}
+		current.add(line)
+		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
+	prints := map[string]Fingerprint{}
 	for _, commit := range commits {
-		hasher := hashers[commit.OID]
-		if hasher == nil {
-			return nil, unexpected("diff-tree", "nothing for "+commit.OID)
+		prints[commit] = Fingerprint{Message: commit} // Git prints nothing for a merge.
+		if hasher := hashers[commit]; hasher != nil {
+			prints[commit] = hasher.fingerprint()
 		}
-		prints[commit.OID] = Fingerprint{Change: [sha256.Size]byte(hasher.change.Sum(nil)), Message: [sha256.Size]byte(hasher.message.Sum(nil))}
 	}
 	return prints, nil
 }
 
 // patchHasher reads one commit as diff-tree prints it: its headers, its indented message, and its patch.
 type patchHasher struct {
-	change, message hash.Hash
-	inPatch         bool
+	patch, message hash.Hash
+	inPatch        bool
 	// blobs is the line that names the two versions of the current file.
 	blobs string
 }
@@ -47,14 +67,30 @@ func (h *patchHasher) add(line string) {
 	h.inPatch = h.inPatch || strings.HasPrefix(line, "diff ")
 	switch {
 	case !h.inPatch:
-		if strings.HasPrefix(line, "    ") {
+		if strings.HasPrefix(line, "    ") || strings.HasPrefix(line, "author ") {
 			h.message.Write([]byte(line + "\n"))
 		}
 	case strings.HasPrefix(line, "index "):
 		h.blobs = line
 	case strings.HasPrefix(line, "Binary files "):
-		h.change.Write([]byte(h.blobs + "\n"))
+		h.patch.Write([]byte(h.blobs + "\n"))
 	case line != "" && !strings.HasPrefix(line, "@@"): // Line numbers move in a rebase.
-		h.change.Write([]byte(line + "\n"))
+		h.patch.Write([]byte(line + "\n"))
 	}
 }
+
+func (h *patchHasher) fingerprint() Fingerprint {
+	found := Fingerprint{Message: shortDigest(h.message.Sum(nil))}
+	if h.inPatch {
+		found.Patch = shortDigest(h.patch.Sum(nil))
+	}
+	return found
+}
+
+// IdentityDigest returns a digest of the commit's Identity, which can be stored without its subject.
+func (c Commit) IdentityDigest() string {
+	digest := sha256.Sum256([]byte(c.Identity))
+	return shortDigest(digest[:])
+}
+
+func shortDigest(digest []byte) string { return hex.EncodeToString(digest[:12]) }

@@ -2,7 +2,7 @@
 // layout of its repositories. No other package starts git.
 //
 // Start with repo.go, where Open returns a Repo, and git.go, where a Git is a folder
-// and an environment to run commands in. Every command is started by pipeline.go.
+// and an environment to run commands in. Every command is started by pipeline.go, except in reader.go.
 // Each other file wraps one part of git, and is named after that part.
 //
 // An "admin" directory is a worktree's own git directory, such as .git/worktrees/NAME.
@@ -35,6 +35,10 @@ type Git struct {
 	// settings are passed to every command.
 	settings []string
 	hooks    *configuredHooks
+	// allSettings caches the repository's configuration. It is nil if this Git may see another configuration.
+	allSettings *settingsCache
+	// isQuarantined is set if new objects are thrown away, as in a dry run. Commits are then not signed.
+	isQuarantined bool
 	// warn tells the user of something that was done on their behalf.
 	warn func(message string)
 }
@@ -66,6 +70,7 @@ func Environ() []string {
 func (g Git) In(dir string) Git {
 	g.dir = dir
 	g.bare = false
+	g.allSettings = nil
 	return g
 }
 
@@ -94,6 +99,7 @@ func (g Git) with(env ...string) Git {
 
 func (g Git) configured(settings ...string) Git {
 	g.settings = append(slices.Clip(g.settings), settings...)
+	g.allSettings = nil
 	return g
 }
 

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -22,12 +23,24 @@ type Commit struct {
 // Log lists the commits reachable from include and not from exclude, children
 // before their parents.
 func (g Git) Log(ctx context.Context, include, exclude []string) ([]Commit, error) {
+	return g.log(ctx, include, exclude)
+}
+
+// Picks lists, oldest first, the commits of tip that are not in the history of others.
+func (g Git) Picks(ctx context.Context, tip string, others ...string) ([]Commit, error) {
+	commits, err := g.Log(ctx, []string{tip}, others)
+	slices.Reverse(commits)
+	return commits, err
+}
+
+func (g Git) log(ctx context.Context, include, exclude []string, options ...string) ([]Commit, error) {
 	revisions := slices.Clone(include)
 	for _, oid := range exclude {
 		revisions = append(revisions, "^"+oid)
 	}
+	format := []string{"--topo-order", "--no-commit-header", "--encoding=UTF-8", "--format=%H %T %ct %P%x00%ae %at %s", "--stdin"}
 	list := call{
-		args:  []string{"rev-list", "--topo-order", "--no-commit-header", "--encoding=UTF-8", "--format=%H %T %ct %P%x00%ae %at %s", "--stdin"},
+		args:  slices.Concat([]string{"rev-list"}, options, format),
 		stdin: terminated(revisions, "\n"),
 	}
 	var commits []Commit
@@ -124,6 +137,29 @@ func (g Git) count(ctx context.Context, revisions ...string) (int, error) {
 		return 0, err
 	}
 	return strconv.Atoi(out)
+}
+
+// Subject returns the first line of a commit's message.
+func (c Commit) Subject() string {
+	fields := strings.SplitN(c.Identity, " ", 3)
+	return fields[len(fields)-1]
+}
+
+// CountApart counts the commits that only tip has, and those that only other has.
+func (g Git) CountApart(ctx context.Context, tip, other string) (ahead, behind int, err error) {
+	out, err := g.read(ctx, "rev-list", "--left-right", "--count", tip+"..."+other, "--")
+	if err != nil {
+		return 0, 0, err
+	}
+	if _, err := fmt.Sscan(out, &ahead, &behind); err != nil {
+		return 0, 0, unexpected("rev-list", out)
+	}
+	return ahead, behind, nil
+}
+
+// RangeDiff pairs the commits of two spans as git range-diff does, with one line for each pair.
+func (g Git) RangeDiff(ctx context.Context, old, next Span) ([]string, error) {
+	return g.query(ctx, "range-diff", "--no-color", "--no-patch", "--no-notes", "--creation-factor=100", old.From+".."+old.To, next.From+".."+next.To).lines()
 }
 
 // IsMerge reports whether a commit has several parents.

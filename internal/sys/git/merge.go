@@ -124,28 +124,6 @@ func (g Git) QuitMerge(ctx context.Context) error {
 	return g.WithoutHooks().write(ctx, "merge", "--quit")
 }
 
-// Rebase rebases a detached HEAD's commits after since onto another commit. It returns
-// the new HEAD, or a *Conflict, and moves no branch.
-func (g Git) Rebase(ctx context.Context, onto, since string) (string, error) {
-	identity, err := g.identitySettings(ctx)
-	if err != nil {
-		return "", err
-	}
-	_, err = g.run(ctx, call{
-		args:   rebaseArgs(onto, since),
-		config: append(identity, "rerere.enabled=false", "rebase.rebaseMerges=false", "maintenance.auto=false"),
-		writes: true,
-	})
-	if err != nil {
-		return "", g.asConflict(ctx, err)
-	}
-	return g.ResolveCommit(ctx, "HEAD")
-}
-
-func rebaseArgs(onto, since string) []string {
-	return []string{"rebase", "--quiet", "--no-autostash", "--no-autosquash", "--no-update-refs", "--no-fork-point", "--onto", onto, since}
-}
-
 // asConflict returns a *Conflict if a failure has left unmerged files, and otherwise the failure.
 func (g Git) asConflict(ctx context.Context, failure error) error {
 	if failure == nil {

@@ -3,7 +3,6 @@ package git
 import (
 	"context"
 	"errors"
-	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
@@ -31,7 +30,9 @@ func (r *Repo) Quarantined() (*Quarantine, error) {
 		return nil, err
 	}
 	repo := *r
+	repo.reader = nil
 	repo.Git = r.with("GIT_OBJECT_DIRECTORY=" + temp.Path).withAlternate(filepath.Join(r.Common, "objects"))
+	repo.isQuarantined = true
 	return &Quarantine{Repo: &repo, temp: temp}, nil
 }
 
@@ -44,17 +45,18 @@ func (q *Quarantine) Close() { q.temp.Remove() }
 // Merger merges commits without a checkout. It obeys the attributes and merge drivers of one commit.
 type Merger struct {
 	Git
-	temp *tempdir.Dir
+	temp     *tempdir.Dir
+	idLength int
 }
 
-// NewMerger returns a Merger that obeys a commit's attributes. The caller must close it.
+// NewMerger returns a Merger that obeys the attributes of the commit with this id. The caller must close it.
 // Git reads attributes only from files on disk, so those files and any merge drivers are written to a temporary folder.
 func (r *Repo) NewMerger(ctx context.Context, commit string) (*Merger, error) {
 	temp, err := tempdir.New()
 	if err != nil {
 		return nil, err
 	}
-	m := &Merger{temp: temp, Git: r.Pinned(r.Common, temp.Path).WithIndex(filepath.Join(temp.Path, ".aw-no-index"))}
+	m := &Merger{temp: temp, idLength: len(commit), Git: r.Pinned(r.Common, temp.Path).WithIndex(filepath.Join(temp.Path, ".aw-no-index"))}
 	if err := m.exportAttributes(ctx, commit); err != nil {
 		m.Close()
 		return nil, err
@@ -90,8 +92,15 @@ func (m *Merger) Close() { m.temp.Remove() }
 
 // Merge returns the tree of the merge of two commits, or a *Conflict.
 func (m *Merger) Merge(ctx context.Context, ours, theirs string) (string, error) {
-	out, err := m.run(ctx, call{args: []string{"merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs}, writes: true})
+	merging := m.start(ctx, call{args: []string{"merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs}, writes: true})
+	out, err := merging.text()
 	fields := slices.DeleteFunc(records(out, "\x00"), func(field string) bool { return field == "" })
+	if len(fields) > 0 && (err == nil || saidNo(err)) {
+		// A merge driver shares git's output, so what it prints comes before the tree's id.
+		idStart := max(0, len(fields[0])-m.idLength)
+		m.showDriverOutput(fields[0][:idStart] + merging.warnings)
+		fields[0] = fields[0][idStart:]
+	}
 	switch {
 	case len(fields) == 1 && saidNo(err):
 		return fields[0], m.conflictFromMessages(ctx, ours, theirs)
@@ -103,6 +112,14 @@ func (m *Merger) Merge(ctx context.Context, ours, theirs string) (string, error)
 		return "", err
 	}
 	return fields[0], nil
+}
+
+func (m *Merger) showDriverOutput(output string) {
+	for line := range strings.Lines(strings.TrimSpace(output)) {
+		if m.warn != nil {
+			m.warn("a merge driver says: " + strings.TrimSpace(line))
+		}
+	}
 }
 
 // conflictFromMessages returns the *Conflict of a merge that leaves no file unmerged, as when git cannot
@@ -133,39 +150,6 @@ func parseConflictMessages(out string) error {
 	return conflict
 }
 
-// Apply takes the change from since to tip, and applies it to the commit onto. It returns
-// the resulting tree, or a *Conflict. Since must be in the history of tip.
-func (m *Merger) Apply(ctx context.Context, onto, since, tip string) (string, error) {
-	ours, err := m.ScratchCommit(ctx, onto+"^{tree}", since)
-	if err != nil {
-		return "", err
-	}
-	return m.Merge(ctx, ours, tip)
-}
-
-// ForecastRebase predicts a rebase of tip's commits after since. It returns a commit with the tree that the rebase would give.
-func (m *Merger) ForecastRebase(ctx context.Context, onto, since, tip string) (string, error) {
-	list := []string{"rev-list", "--reverse", "--topo-order", "--no-merges", "--cherry-pick", "--right-only", "--parents", since + "..." + tip, "--"}
-	picks, err := m.query(ctx, list...).lines()
-	if err != nil {
-		return "", err
-	}
-	for _, pick := range picks {
-		commit, parent, hasParent := strings.Cut(pick, " ")
-		if !hasParent {
-			return "", fmt.Errorf("%s shares no history with the rest", commit)
-		}
-		tree, err := m.Apply(ctx, onto, parent, commit)
-		if err != nil {
-			return "", err
-		}
-		if onto, err = m.ScratchCommit(ctx, tree, onto); err != nil {
-			return "", err
-		}
-	}
-	return onto, nil
-}
-
 // Merged is the result of one merge. Its tree has conflict markers where there are conflicts.
 type Merged struct {
 	Tree string
@@ -176,7 +160,7 @@ type Merged struct {
 
 // MergeAll merges each span's To into its From.
 func (m *Merger) MergeAll(ctx context.Context, merges []Span) ([]Merged, error) {
-	plain := &Merger{Git: m.configured("merge.conflictStyle=merge", "core.compression=0")}
+	plain := &Merger{idLength: m.idLength, Git: m.configured("merge.conflictStyle=merge", "core.compression=0")}
 	if m.version.atLeast(version{2, 39}) {
 		return plain.mergeBatch(ctx, merges)
 	}

@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"hash"
 	"io"
 	"slices"
 	"strconv"
@@ -94,21 +95,21 @@ const noObject = -1
 
 // readObjectHeader reads the answer of git cat-file for one name. That is "OID TYPE SIZE", or else
 // the name and a word such as "missing". Git repeats the name unquoted, with its spaces and newlines.
-func readObjectHeader(reader *bufio.Reader, name string) (oid string, size int64, err error) {
+func readObjectHeader(reader *bufio.Reader, name string) (found Object, size int64, err error) {
 	header, err := reader.ReadString('\n')
 	if fields := strings.Fields(header); err == nil && len(fields) == 3 && IsOID(fields[0]) {
 		if size, err = strconv.ParseInt(fields[2], 10, 64); err != nil {
-			return "", noObject, unexpected("cat-file", header)
+			return Object{}, noObject, unexpected("cat-file", header)
 		}
-		return fields[0], size, nil
+		return Object{OID: fields[0], Type: fields[1]}, size, nil
 	}
 	for lines := strings.Count(name, "\n"); lines > 0 && err == nil; lines-- {
 		_, err = reader.ReadString('\n')
 	}
 	if err != nil {
-		return "", noObject, fmt.Errorf("git cat-file stopped early: %w", err)
+		return Object{}, noObject, fmt.Errorf("git cat-file stopped early: %w", err)
 	}
-	return "", noObject, nil
+	return Object{}, noObject, nil
 }
 
 // CommitReaching writes a commit from which all the given objects are reachable. It does not
@@ -152,12 +153,17 @@ func (g Git) IDLength(ctx context.Context) (int, error) {
 	return len(id), err
 }
 
+// newHash returns the hash function of a repository whose ids have this length.
+func newHash(idLength int) hash.Hash {
+	if idLength == 2*sha256.Size {
+		return sha256.New()
+	}
+	return sha1.New()
+}
+
 // BlobID returns the id that some content has as a blob. IDLength is the length of the repository's ids.
 func BlobID(content io.Reader, size int64, idLength int) (string, error) {
-	hash := sha1.New()
-	if idLength == 2*sha256.Size {
-		hash = sha256.New()
-	}
+	hash := newHash(idLength)
 	_, _ = fmt.Fprintf(hash, "blob %d\x00", size)
 	if _, err := io.Copy(hash, content); err != nil {
 		return "", err

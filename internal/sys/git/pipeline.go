@@ -45,20 +45,28 @@ type pipeline struct {
 }
 
 // hookless lists the commands that write, and never run a hook.
-var hookless = []string{"config", "hash-object", "mktree", "commit-tree"}
+var hookless = []string{"config", "hash-object", "mktree", "commit-tree", "unpack-objects"}
+
+// commandLine returns the options that go before git's command, and git's environment.
+func (g Git) commandLine(c call) (options, env []string) {
+	options = []string{"-C", g.dir}
+	env = append(Environ(), "GIT_TERMINAL_PROMPT=0")
+	if g.bare {
+		options = append(options, "--git-dir="+g.dir)
+	}
+	if !c.writes {
+		options = append(options, "-c", ProbeMark)
+		env = append(env, "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_NO_REPLACE_OBJECTS=1", "LC_ALL=C")
+	}
+	return options, append(env, g.env...)
+}
 
 // start begins a pipeline with c.
 func (g Git) start(ctx context.Context, c call) *pipeline {
-	p := &pipeline{ctx: ctx, program: g.program, options: []string{"-C", g.dir}, stderr: new(memoryOutput)}
-	env := append(Environ(), "GIT_TERMINAL_PROMPT=0")
-	if g.bare {
-		p.options = append(p.options, "--git-dir="+g.dir)
-	}
+	options, env := g.commandLine(c)
+	p := &pipeline{ctx: ctx, program: g.program, options: options, stderr: new(memoryOutput)}
 	if c.writes {
 		p.ctx = context.WithoutCancel(ctx)
-	} else {
-		p.options = append(p.options, "-c", ProbeMark)
-		env = append(env, "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_NO_REPLACE_OBJECTS=1", "LC_ALL=C")
 	}
 	settings := slices.Concat(g.settings, c.config)
 	switch {
@@ -72,7 +80,7 @@ func (g Git) start(ctx context.Context, c call) *pipeline {
 		p.options = append(p.options, "-c", setting)
 	}
 	input := cmp.Or(c.input, io.Reader(strings.NewReader(c.stdin)))
-	p.Pipe = script.NewPipe().WithReader(input).WithContext(p.ctx).WithEnv(append(env, g.env...)).WithStderr(p.stderr.writer())
+	p.Pipe = script.NewPipe().WithReader(input).WithContext(p.ctx).WithEnv(env).WithStderr(p.stderr.writer())
 	p.addGit(c.args)
 	return p
 }

@@ -28,9 +28,9 @@ func (r *Repo) Reflog(ctx context.Context, branch string) ([]LogEntry, error) {
 	return r.reflog(ctx, r.Common, Heads+branch)
 }
 
-// TrackingLog returns the moves of a remote-tracking branch, oldest first.
-func (r *Repo) TrackingLog(ctx context.Context, remote, branch string) ([]LogEntry, error) {
-	return r.reflog(ctx, r.Common, Remotes+remote+"/"+branch)
+// TrackingLog returns the moves of a remote-tracking branch, oldest first. Ref is its full name.
+func (r *Repo) TrackingLog(ctx context.Context, ref string) ([]LogEntry, error) {
+	return r.reflog(ctx, r.Common, ref)
 }
 
 // HeadLog returns the moves of a worktree's HEAD, oldest first.

@@ -22,6 +22,8 @@ type Ref struct {
 	Target string
 	// Upstream is the ref that a branch tracks, on Remote.
 	Upstream, Remote string
+	// PushedAs is the remote's ref that a push refspec maps the branch to, or "".
+	PushedAs string
 }
 
 // Refs maps full ref names, which no tag can shadow, to their values.
@@ -29,14 +31,14 @@ type Refs map[string]Ref
 
 // Refs lists the refs below the given prefixes.
 func (g Git) Refs(ctx context.Context, prefixes ...string) (Refs, error) {
-	args := []string{"for-each-ref", "--format=%(refname) %(objectname) %(symref) %(upstream) %(upstream:remotename)"}
+	args := []string{"for-each-ref", "--format=%(refname) %(objectname) %(symref) %(upstream) %(push:remoteref) %(upstream:remotename)"}
 	refs := Refs{}
 	err := g.query(ctx, append(args, prefixes...)...).eachLine(func(line string) error {
-		fields := strings.SplitN(line, " ", 5)
-		if len(fields) != 5 {
+		fields := strings.SplitN(line, " ", 6)
+		if len(fields) != 6 {
 			return unexpected("for-each-ref", line)
 		}
-		refs[fields[0]] = Ref{OID: fields[1], Target: fields[2], Upstream: fields[3], Remote: fields[4]}
+		refs[fields[0]] = Ref{OID: fields[1], Target: fields[2], Upstream: fields[3], PushedAs: fields[4], Remote: fields[5]}
 		return nil
 	})
 	if err != nil {
@@ -80,7 +82,7 @@ func (g Git) UpdateRefs(ctx context.Context, reason string, updates ...RefUpdate
 	}
 	_, err := g.run(ctx, call{
 		args:   []string{"update-ref", "--no-deref", "-m", reason, "-z", "--stdin"},
-		config: []string{"core.logAllRefUpdates=true"},
+		config: []string{keepReflogs},
 		stdin:  input.String(), writes: true,
 	})
 	return err

@@ -51,11 +51,14 @@ func (g Git) SetRemoteHead(ctx context.Context, remote, branch string) error {
 	return g.write(ctx, "symbolic-ref", Remotes+remote+"/HEAD", Remotes+remote+"/"+branch)
 }
 
-// RemoteURLs returns a remote's address as it is configured, and as git rewrites it.
+// RemoteURLs returns a remote's address as it is configured. If git may rewrite it, the result follows.
 func (g Git) RemoteURLs(ctx context.Context, remote string) ([]string, error) {
 	settings, err := g.Config(ctx, `^remote\.`+regexp.QuoteMeta(remote)+`\.url$`)
 	if err != nil || len(settings) == 0 {
 		return nil, err
+	}
+	if rewrites, err := g.Config(ctx, `^url\..*\.insteadof$`); err != nil || len(rewrites) == 0 {
+		return []string{settings[0].Value}, err
 	}
 	rewritten, err := g.read(ctx, "ls-remote", "--get-url", "--", remote)
 	return []string{settings[0].Value, rewritten}, err
@@ -70,5 +73,5 @@ func (g Git) SetTrackingBranch(ctx context.Context, remote, branch, commit strin
 	if commit == "" {
 		return g.write(ctx, "update-ref", "--no-deref", "-d", ref)
 	}
-	return g.write(ctx, "update-ref", "--no-deref", "-m", PushReason, ref, commit)
+	return g.write(ctx, "update-ref", "--no-deref", "--create-reflog", "-m", PushReason, ref, commit)
 }

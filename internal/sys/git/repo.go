@@ -22,6 +22,8 @@ type Repo struct {
 	// Root is the main checkout, or Common in a bare repository.
 	Root string
 	Bare bool
+	// reader is nil unless WithReader has set it.
+	reader *objectReader
 }
 
 type version struct{ major, minor int }
@@ -65,6 +67,7 @@ func open(ctx context.Context, g Git, caller Caller) (*Repo, error) {
 	}
 	repo.Git = Git{program: program, dir: repo.Root, bare: repo.Bare}.calledBy(caller)
 	repo.version = found
+	repo.allSettings = newSettingsCache(repo.Common)
 	return repo, nil
 }
 
@@ -72,6 +75,7 @@ func open(ctx context.Context, g Git, caller Caller) (*Repo, error) {
 func (r *Repo) CalledBy(caller Caller) *Repo {
 	other := *r
 	other.Git = r.calledBy(caller)
+	other.allSettings = newSettingsCache(r.Common)
 	return &other
 }
 

@@ -68,12 +68,14 @@ func (g Git) BlobsAt(ctx context.Context, revisions []string, path string) ([]st
 	}
 	ids := make([]string, len(names))
 	batch := call{args: []string{"cat-file", "--batch-check", "--buffer", "-z"}, stdin: terminated(names, "\x00")}
-	err := g.start(ctx, batch).consume(func(r io.Reader) (err error) {
+	err := g.start(ctx, batch).consume(func(r io.Reader) error {
 		reader := bufio.NewReader(r)
 		for i, name := range names {
-			if ids[i], _, err = readObjectHeader(reader, name); err != nil {
+			found, _, err := readObjectHeader(reader, name)
+			if err != nil {
 				return err
 			}
+			ids[i] = found.OID
 		}
 		return nil
 	})

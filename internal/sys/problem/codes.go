@@ -65,6 +65,8 @@ const (
 	Forge            Code = "forge"
 	Checks           Code = "checks"
 	Behind           Code = "behind"
+	Diverged         Code = "diverged"
+	NotOurs          Code = "not_ours"
 	SharedDamaged    Code = "shared_damaged"
 	RefRefused       Code = "ref_refused"
 	ReadOnly         Code = "read_only"

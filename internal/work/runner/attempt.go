@@ -109,12 +109,12 @@ func (a *attempt) resume(ctx context.Context) (resumed bool, err error) {
 	if a.Stage != task.Finished || a.Branch == "" {
 		return false, nil
 	}
-	tip, err := ownTip(ctx, a.w, *a.Task)
-	if err != nil || tip == "" {
+	own, err := ownBranch(ctx, a.w, *a.Task)
+	if err != nil || own.tip == "" {
 		return false, err
 	}
 	v, err := view.Load(ctx, a.w)
-	if err != nil || a.lostWithWorktree(v, tip) {
+	if err != nil || a.lostWithWorktree(v, own) {
 		return false, err
 	}
 	a.Status = task.InProgress

@@ -3,12 +3,13 @@ package runner
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
+	"time"
 
 	"github.com/activework/activework/internal/branch/landed"
 	"github.com/activework/activework/internal/branch/trunk"
 	"github.com/activework/activework/internal/keep/rescue"
+	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/work/task"
@@ -31,11 +32,7 @@ func Current(ctx context.Context, v *view.View, tasks []task.Task) ([]task.Task,
 		if !hasBranchToCheck(tasks[i]) {
 			continue
 		}
-		found, err := t.trace(ctx, &tasks[i])
-		if err != nil {
-			return nil, fmt.Errorf("find the work of %s: %w", tasks[i].ID, err)
-		}
-		traces = append(traces, found)
+		traces = append(traces, t.trace(&tasks[i]))
 	}
 	if err := t.judge(ctx, traces); err != nil {
 		return nil, err
@@ -67,15 +64,12 @@ type tracer struct {
 	histories []*rescue.History
 }
 
-func (t *tracer) trace(ctx context.Context, of *task.Task) (*trace, error) {
+func (t *tracer) trace(of *task.Task) *trace {
 	found := &trace{Task: of, work: landed.Branch{Tip: of.Tip}}
 	if ownTree(t.view, *of) == nil {
 		of.Worktree = ""
 	}
-	branch, err := t.branchOf(ctx, *of)
-	if err != nil {
-		return nil, err
-	}
+	branch := t.branchOf(*of)
 	if branch != "" {
 		of.Branch = branch
 		of.BranchTip = t.branches.Tip(branch)
@@ -83,39 +77,34 @@ func (t *tracer) trace(ctx context.Context, of *task.Task) (*trace, error) {
 	switch {
 	case of.Merged:
 	case branch != "":
-		found.work = t.branches.Subject(branch, t.view.OurBranch(ctx, branch))
+		found.work = t.branches.Subject(branch)
 	default:
 		if last := t.lastSeen(*of); last.Tip != "" {
 			found.work = last
 		}
 	}
-	return found, nil
+	return found
 }
 
 // branchOf returns the task's own branch, or "". Finished work is followed through a rename.
-func (t *tracer) branchOf(ctx context.Context, of task.Task) (string, error) {
-	candidates := []string{of.Branch}
-	if of.Stage == task.Finished && !of.Merged && t.branches.Tip(of.Branch) == "" {
-		candidates = t.branches.Local()
-	}
-	for _, branch := range candidates {
-		tip := t.branches.Tip(branch)
-		if tip == "" {
-			continue
-		}
-		reflog, err := t.view.Workspace.Repo.Reflog(ctx, branch)
-		if err != nil {
-			return "", err
-		}
+func (t *tracer) branchOf(of task.Task) string {
+	if tip := t.branches.Tip(of.Branch); tip != "" {
 		tree := ownTree(t.view, of)
-		// Without a reflog, which may have expired, only the recorded name counts.
-		recorded := branch == of.Branch && (tip == of.Tip || tree != nil && tree.Branch == branch)
-		thisAttempt := branch == of.Branch || slices.ContainsFunc(reflog, func(entry git.LogEntry) bool { return entry.OID == of.Tip })
-		if recorded || madeFor(of, reflog) && thisAttempt {
-			return branch, nil
+		if t.branches.Record(of.Branch).Task == of.ID || tip == of.Tip || tree != nil && tree.Branch == of.Branch {
+			return of.Branch
+		}
+		return ""
+	}
+	if of.Stage != task.Finished || of.Merged {
+		return ""
+	}
+	for _, branch := range t.branches.Local() {
+		// An earlier attempt's branch may have been renamed to keep it.
+		if record := t.branches.Record(branch); record.Task == of.ID && !state.TimeOf(record.ID).Before(of.Started.Truncate(time.Millisecond)) {
+			return branch
 		}
 	}
-	return "", nil
+	return ""
 }
 
 // lastSeen returns the last commit of a task's branch that activework deleted, if the history still has it.
@@ -124,7 +113,7 @@ func (t *tracer) lastSeen(of task.Task) landed.Branch {
 		t.histories, _ = t.view.Workspace.Rescues.Histories() // Doctor reports those that cannot be read.
 	}
 	for _, h := range t.histories {
-		if h.Deleted && h.At.After(of.Started) && h.Managed != nil && h.Tip != h.Managed.Fork && madeFor(of, h.BranchLog) {
+		if h.Deleted && h.At.After(of.Started) && h.Managed != nil && h.Tip != h.Managed.Fork && h.Managed.Task == of.ID {
 			return landed.Branch{Tip: h.Tip}
 		}
 	}

@@ -76,15 +76,15 @@ func (a *attempt) commitWork(ctx context.Context) (changed bool, err error) {
 			return false, err
 		}
 	}
-	tip, err := ownTip(uninterrupted, a.w, *a.Task)
+	own, err := ownBranch(uninterrupted, a.w, *a.Task)
 	if err != nil {
 		return false, err
 	}
-	fork := v.Ledger.Branches[a.Branch].Fork
+	tip, fork := own.tip, own.fork
 	switch {
 	case tip == "":
 		return false, fmt.Errorf("its branch %s is gone", a.Branch)
-	case a.lostWithWorktree(v, tip):
+	case a.lostWithWorktree(v, own):
 		return false, errors.New("its worktree is gone")
 	case fork != "" && tip != fork && tip != a.Tip:
 		if err := a.checkCommitted(uninterrupted, fork, tip, made); err != nil {
@@ -103,8 +103,8 @@ func (a *attempt) commitWork(ctx context.Context) (changed bool, err error) {
 }
 
 // lostWithWorktree reports whether the worktree was removed before any of the work was committed.
-func (a *attempt) lostWithWorktree(v *view.View, tip string) bool {
-	return a.Tip == "" && ownTree(v, *a.Task) == nil && tip == v.Ledger.Branches[a.Branch].Fork
+func (a *attempt) lostWithWorktree(v *view.View, own taskBranch) bool {
+	return a.Tip == "" && ownTree(v, *a.Task) == nil && own.tip == own.fork
 }
 
 func (a *attempt) land(ctx context.Context) (ending, error) {

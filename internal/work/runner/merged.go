@@ -79,12 +79,12 @@ func CheckNoSecrets(ctx context.Context, v *view.View, branch string) error {
 		return nil
 	}
 	unchecked := stored[at]
-	tip, err := ownTip(ctx, w, unchecked)
-	if err != nil || tip == "" {
+	own, err := ownBranch(ctx, w, unchecked)
+	if err != nil || own.tip == "" {
 		return err
 	}
 	search := secretSearch{w: w, worktree: unchecked.Worktree, targets: spec.TargetsOf(unchecked.Spec)}
-	secrets, err := search.inCommits(ctx, v.Ledger.Branches[branch].Fork, tip)
+	secrets, err := search.inCommits(ctx, own.fork, own.tip)
 	if err != nil || len(secrets) == 0 {
 		return err
 	}

@@ -2,14 +2,10 @@ package runner
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/activework/activework/internal/branch/trunk"
-	"github.com/activework/activework/internal/repo/txn"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
-	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/work/task"
 )
 
@@ -34,33 +30,35 @@ func ownClaims(v *view.View, t task.Task) []*view.Claim {
 // ownTip returns the commit of the task's branch. It returns "" if the branch is gone, or was
 // not made for the task.
 func ownTip(ctx context.Context, w *workspace.Workspace, t task.Task) (string, error) {
-	if t.Branch == "" {
-		return "", nil
-	}
-	tip, err := w.Repo.ResolveCommit(ctx, git.Heads+t.Branch)
-	if err != nil || tip == "" || tip == t.Tip {
-		return tip, err
-	}
-	reflog, err := w.Repo.Reflog(ctx, t.Branch)
-	if err != nil {
-		return "", err
-	}
-	if madeFor(t, reflog) {
-		return tip, nil
-	}
-	v, err := view.Load(ctx, w) // The reflog may have expired.
-	if err != nil {
-		return "", err
-	}
-	if tree := ownTree(v, t); tree != nil && tree.Branch == t.Branch {
-		return tip, nil
-	}
-	return "", nil
+	own, err := ownBranch(ctx, w, t)
+	return own.tip, err
 }
 
-// madeFor reports whether a branch's reflog shows that it was created for a task.
-func madeFor(t task.Task, reflog []git.LogEntry) bool {
-	return slices.ContainsFunc(reflog, func(entry git.LogEntry) bool { return strings.HasSuffix(entry.Message, txn.TaskMark(t.ID)) })
+// taskBranch is where a task's branch is, and where it started.
+type taskBranch struct{ tip, fork string }
+
+// ownBranch is ownTip, with the commit that the branch started from. That is "" if it is not known.
+func ownBranch(ctx context.Context, w *workspace.Workspace, t task.Task) (taskBranch, error) {
+	if t.Branch == "" {
+		return taskBranch{}, nil
+	}
+	branches, err := trunk.List(ctx, w)
+	if err != nil {
+		return taskBranch{}, err
+	}
+	record := branches.Record(t.Branch)
+	own := taskBranch{tip: branches.Tip(t.Branch), fork: record.Fork}
+	if own.tip == "" || own.tip == t.Tip || record.Task == t.ID {
+		return own, nil
+	}
+	v, err := view.Load(ctx, w) // The record may have been lost.
+	if err != nil {
+		return taskBranch{}, err
+	}
+	if tree := ownTree(v, t); tree != nil && tree.Branch == t.Branch {
+		return own, nil
+	}
+	return taskBranch{}, branches.CheckRecord(t.Branch)
 }
 
 // hasLanded reports whether trunk has the work up to a commit.

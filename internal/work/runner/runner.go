@@ -193,8 +193,13 @@ func (r *run) resolveBase(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if r.base, err = create.ResolveAndRecordBase(ctx, r.w, branches, r.Base); err != nil {
+	if r.base, err = create.FindRevision(ctx, r.w, branches, "--base", r.Base); err != nil {
 		return err
+	}
+	if !r.DryRun {
+		if err := create.RecordIfPull(ctx, r.w, r.Base, r.base); err != nil {
+			return err
+		}
 	}
 	if err := r.checkBaseMayBePushed(ctx); err != nil || !r.Merge {
 		return err

@@ -26,6 +26,9 @@ func (a *attempt) createWorktree(ctx context.Context, j *job) (view.Site, error)
 			return view.Site{}, err
 		}
 		req.Parent = j.dependencyBranchAt(req.Base)
+		if req.Parent == "" && req.Base == a.run.base {
+			req.Parent = a.run.Base
+		}
 		created, err := create.Create(ctx, a.w, req)
 		if created != nil && err == nil && a.run.hasSetUp {
 			err = a.noteSetUp(ctx, created.Tree)
@@ -186,12 +189,9 @@ func combine(ctx context.Context, repo *git.Repo, base, commit string) (string, 
 	case common == base:
 		return commit, nil
 	}
-	merger, err := repo.NewMerger(ctx, base)
-	if err != nil {
-		return "", err
-	}
-	defer merger.Close()
-	tree, err := merger.Merge(ctx, base, commit)
+	replayer := repo.NewReplayer(base)
+	defer replayer.Close()
+	tree, err := replayer.Merge(ctx, base, commit)
 	if err != nil {
 		return "", err
 	}

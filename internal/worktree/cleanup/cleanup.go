@@ -101,11 +101,11 @@ func loadWithVacantHusks(ctx context.Context, w *workspace.Workspace) (*view.Vie
 }
 
 func (s *sweep) removeUnused(ctx context.Context) error {
-	branchRemovals, err := s.planBranches(ctx)
+	branchRemovals, err := s.planBranches()
 	if err != nil {
 		return err
 	}
-	removals := append(s.planWorktrees(ctx), branchRemovals...)
+	removals := append(s.planWorktrees(), branchRemovals...)
 	inspect.Gather(ctx, s.view, s.branches, removals, s.DryRun)
 	var inScope []*inspect.Removal
 	for _, removal := range removals {
@@ -124,10 +124,8 @@ func (s *sweep) removeUnused(ctx context.Context) error {
 // forgetDeletedBranches drops the records of branches that no longer exist. It takes the lock only if
 // there is one.
 func (s *sweep) forgetDeletedBranches(ctx context.Context) error {
-	for name := range s.view.Ledger.Branches {
-		if s.branches.Tip(name) == "" && !s.DryRun {
-			return txn.Change(ctx, s.w, func(ctx context.Context, tx *txn.Tx) error { return tx.ForgetDeletedBranches(ctx) })
-		}
+	if orphans, err := s.branches.OrphanedRecords(); len(orphans) == 0 || err != nil || s.DryRun {
+		return err
 	}
-	return nil
+	return txn.Change(ctx, s.w, func(ctx context.Context, tx *txn.Tx) error { return tx.ForgetDeletedBranches(ctx) })
 }

@@ -1,7 +1,6 @@
 package cleanup
 
 import (
-	"context"
 	"os"
 	"slices"
 
@@ -15,7 +14,7 @@ import (
 )
 
 // policy is what the sweep allows for a branch and its worktree.
-func (s *sweep) policy(ctx context.Context, branch string) inspect.Policy {
+func (s *sweep) policy(branch string) inspect.Policy {
 	policy := inspect.Policy{Sweep: true, Lift: guard.Overrides{Work: s.Force}, Cause: "cleanup"}
 	if s.Force {
 		policy.Cause += " --force"
@@ -23,26 +22,26 @@ func (s *sweep) policy(ctx context.Context, branch string) inspect.Policy {
 	switch {
 	case s.WorktreesOnly:
 		policy.ForBranch = inspect.NeverDelete
-	case s.Force && s.view.ManagedBranch(ctx, branch):
+	case s.Force && s.branches.Managed(branch):
 		policy.ForBranch = inspect.AlwaysDelete
 	}
 	return policy
 }
 
-func (s *sweep) planWorktrees(ctx context.Context) []*inspect.Removal {
+func (s *sweep) planWorktrees() []*inspect.Removal {
 	var removals []*inspect.Removal
 	for _, tree := range s.view.Trees {
 		branch := tree.WorkBranch()
 		onTrunk := branch != "" && branch == s.branches.Trunk
 		if (s.All || s.view.Managed(tree)) && !tree.Record().Scratch && !onTrunk {
-			removals = append(removals, &inspect.Removal{Target: inspect.OfTree(s.view, tree), Policy: s.policy(ctx, branch)})
+			removals = append(removals, &inspect.Removal{Target: inspect.OfTree(s.view, tree), Policy: s.policy(branch)})
 		}
 	}
 	return removals
 }
 
 // planBranches plans for the branches that have no worktree.
-func (s *sweep) planBranches(ctx context.Context) ([]*inspect.Removal, error) {
+func (s *sweep) planBranches() ([]*inspect.Removal, error) {
 	if s.WorktreesOnly {
 		return nil, nil
 	}
@@ -57,8 +56,8 @@ func (s *sweep) planBranches(ctx context.Context) ([]*inspect.Removal, error) {
 		if checkedOut || deleted && s.DryRun || len(s.view.ClaimsOnBranch(branch)) > 0 || s.branches.Protected(branch) {
 			continue
 		}
-		if s.All || s.view.ManagedBranch(ctx, branch) {
-			removals = append(removals, &inspect.Removal{Target: inspect.OfBranch(branch), Policy: s.policy(ctx, branch)})
+		if s.All || s.branches.Managed(branch) {
+			removals = append(removals, &inspect.Removal{Target: inspect.OfBranch(branch), Policy: s.policy(branch)})
 		}
 	}
 	return removals, nil

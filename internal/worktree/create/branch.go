@@ -10,8 +10,8 @@ import (
 	"github.com/activework/activework/internal/branch/lineage"
 	"github.com/activework/activework/internal/branch/trunk"
 	"github.com/activework/activework/internal/repo/journal"
+	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/repo/view"
-	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/problem"
 )
@@ -28,7 +28,7 @@ func (c *creation) chooseBranch(ctx context.Context, v *view.View, intent *journ
 	intent.Branch = c.branchName(branches)
 	if tip := branches.Tip(intent.Branch); tip != "" {
 		intent.Head = tip
-		return errors.Join(c.reuseBranch(v, intent), c.planFastForward(ctx, branches, intent))
+		return errors.Join(c.reuseBranch(v, branches, intent), c.planFastForward(ctx, lineage.New(v, branches), intent))
 	}
 	if other := branches.InTheWayOf(intent.Branch); other != "" {
 		return problem.New(problem.Failed, problem.Exists, "git cannot have a branch %s beside the branch %s: use another name", intent.Branch, other)
@@ -40,23 +40,15 @@ func (c *creation) chooseBranch(ctx context.Context, v *view.View, intent *journ
 		}
 		branches.Fetched = c.fetched
 		intent.Base = c.Base
-		if parent := cmp.Or(c.Parent, parentNamedBy(ctx, c.w, branches, c.Base)); parent != "" {
-			family, err := lineage.Read(ctx, v, branches)
-			if err != nil {
-				return err
-			}
-			c.notes = family.StackOn(c.notes, parent)
+		if intent.Head, err = FindRevision(ctx, c.w, branches, "--base", cmp.Or(c.fetchedBase, c.Base)); err != nil {
+			return err
 		}
-		intent.Head, err = findBase(ctx, c.w, branches, cmp.Or(c.fetchedBase, c.Base))
-		return err
+		return c.planOnBase(ctx, lineage.New(v, branches), intent)
 	}
 	if c.Branch == "" && c.trackRemote(ctx, branches, intent) {
 		return nil
 	}
-	start, err := branches.Start(ctx)
-	intent.Base = start.Name
-	intent.Head = start.Commit
-	return err
+	return c.planOnTrunk(ctx, lineage.New(v, branches), intent)
 }
 
 // branchName returns the name with the configured prefix. It leaves the prefix out if a branch exists
@@ -79,46 +71,15 @@ func (c *creation) branchName(branches *trunk.Branches) string {
 	return prefixed
 }
 
-func (c *creation) reuseBranch(v *view.View, intent *journal.CreateIntent) error {
+func (c *creation) reuseBranch(v *view.View, branches *trunk.Branches, intent *journal.CreateIntent) error {
 	if c.Branch != "" {
 		return problem.New(problem.Refused, problem.Exists, "the branch %s already exists, and was not made for this task", intent.Branch)
 	}
 	if c.Base != "" {
 		c.w.Log.Warn("--base has no effect: the branch " + intent.Branch + " exists")
 	}
-	intent.Base = cmp.Or(v.Ledger.Branches[intent.Branch].Base, intent.Branch)
+	intent.Base = cmp.Or(branches.Record(intent.Branch).Base, intent.Branch)
 	return v.CheckBranchFree(intent.Branch)
-}
-
-// ResolveAndRecordBase returns the commit that --base names. If --base is a pull request's ref, it records the
-// commit as unread, since later steps see only the commit.
-func ResolveAndRecordBase(ctx context.Context, w *workspace.Workspace, branches *trunk.Branches, base string) (string, error) {
-	commit, err := findBase(ctx, w, branches, base)
-	if err != nil {
-		return "", err
-	}
-	return commit, recordIfPull(ctx, w, base, commit)
-}
-
-// findBase returns the commit that --base names. A branch wins over a tag with the same name.
-func findBase(ctx context.Context, w *workspace.Workspace, branches *trunk.Branches, base string) (string, error) {
-	if tip := branches.Tip(base); tip != "" {
-		return tip, nil
-	}
-	commit, err := w.CallersGit().ResolveCommit(ctx, base)
-	if err != nil {
-		return "", fmt.Errorf("look up --base %q: %w", base, err)
-	}
-	if commit != "" {
-		return commit, nil
-	}
-	if ref, _ := branches.OnRemote(base); ref != "" {
-		return branches.Refs[ref].OID, nil
-	}
-	if branches.Fetched {
-		return "", problem.New(problem.Usage, problem.BadBase, "--base: %q is not a branch, tag or commit here, nor a branch on the remote", base)
-	}
-	return "", problem.New(problem.Usage, problem.BadBase, "--base: %q is not a branch, tag or commit here; --fetch gets new ones from the remote", base)
 }
 
 // trackRemote plans a branch that tracks the remote's branch of the same name. It reports false if
@@ -142,50 +103,30 @@ func (c *creation) trackRemote(ctx context.Context, branches *trunk.Branches, in
 	intent.Base = name
 	intent.Head = tip
 	intent.Remote = remote
+	c.record.Seen = state.Seen{Ref: ref, Position: state.Position{Tip: tip}, LocalTip: tip}
 	return true
 }
 
-// parentNamedBy returns the branch that --base names, so that the new branch can be stacked on it. It
-// returns "" for trunk, and for anything that is not a branch.
-func parentNamedBy(ctx context.Context, w *workspace.Workspace, branches *trunk.Branches, base string) string {
-	if base == "HEAD" || base == "@" {
-		base, _ = w.CallersGit().CurrentBranch(ctx) // On a detached HEAD, the new branch has no parent.
-	}
-	name := strings.TrimPrefix(base, git.Heads)
-	if _, onRemote, _ := strings.Cut(name, "/"); branches.Tip(name) == "" && branches.Refs[git.Remotes+name].OID != "" {
-		name = onRemote
-	}
-	if ref, _ := branches.OnRemote(name); name == branches.Trunk || name == "HEAD" || branches.Tip(name) == "" && ref == "" {
-		return ""
-	}
-	return name
-}
-
 // planFastForward plans to fast-forward an existing branch that is only behind its remote.
-func (c *creation) planFastForward(ctx context.Context, branches *trunk.Branches, intent *journal.CreateIntent) error {
-	pushed := branches.RemoteBranchOf(intent.Branch)
-	if pushed.Tip == "" || pushed.Tip == intent.Head {
-		return nil
-	}
-	behind, err := c.w.Repo.IsAncestor(ctx, intent.Head, pushed.Tip)
+func (c *creation) planFastForward(ctx context.Context, family *lineage.Family, intent *journal.CreateIntent) error {
+	newest, err := family.NewestTip(ctx, intent.Branch)
 	if err != nil {
 		return fmt.Errorf("compare the branch %s with its remote: %w", intent.Branch, err)
 	}
-	if behind {
+	if newest != intent.Head {
 		c.fastForwardFrom = intent.Head
-		intent.Head = pushed.Tip
+		intent.Head = newest
 	}
 	return nil
 }
 
-// recordBranch writes a new branch's notes to git's config, or fast-forwards an existing branch. The
-// worktree has no files yet, so moving the branch is safe.
-func (c *creation) recordBranch(ctx context.Context, intent *journal.CreateIntent) error {
+// fastForward moves an existing branch, if that was planned. The worktree has no files yet, so moving the branch is safe.
+func (c *creation) fastForward(ctx context.Context, intent *journal.CreateIntent) error {
 	if c.fastForwardFrom == "" {
-		return c.w.Repo.SetBranchConfig(ctx, intent.Branch, c.notes.Changes(lineage.Notes{}))
+		return nil
 	}
 	update := git.RefUpdate{Name: git.Heads + intent.Branch, Old: c.fastForwardFrom, New: intent.Head}
-	if err := c.w.Repo.UpdateRefs(ctx, lineage.SyncReason("its remote", ""), update); err != nil {
+	if err := c.w.Repo.UpdateRefs(ctx, "activework: fast-forward to its remote", update); err != nil {
 		return fmt.Errorf("fast-forward the branch %s: %w", intent.Branch, err)
 	}
 	c.w.Log.Info("Fast-forwarded " + intent.Branch + ", which was behind its remote")

@@ -16,9 +16,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/activework/activework/internal/branch/lineage"
 	"github.com/activework/activework/internal/claims/claim"
 	"github.com/activework/activework/internal/repo/journal"
+	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/repo/txn"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
@@ -32,9 +32,11 @@ type Request struct {
 	Claim claim.Request
 	// Base is the revision that a new branch starts from. The default is trunk.
 	Base string
-	// Parent is the branch that the new branch is stacked on. It is needed if Base is only a commit of that branch.
+	// Parent is the branch or the tag that the new branch is built on. It is needed if Base is only its commit.
 	Parent string
-	Fetch  bool
+	// Allow names a commit whose history the branch may start from, although someone has taken some of it off the remote.
+	Allow string
+	Fetch bool
 	// Branch overrides the branch's name. The branch and the worktree must then be new.
 	Branch string
 	// Marks are added to the environment of the set-up hooks, so that the processes they start can be found later.
@@ -127,7 +129,7 @@ func Check(ctx context.Context, w *workspace.Workspace, req Request) error {
 	if err != nil {
 		return err
 	}
-	c := &creation{Request: req, w: w}
+	c := &creation{Request: req, w: w, onlyChecks: true}
 	target, err := c.findExisting(ctx, v)
 	if err != nil {
 		return err
@@ -150,8 +152,10 @@ type creation struct {
 	w        *workspace.Workspace
 	prepared claim.Prepared
 	created  *Created
-	// notes go into git's config for a new branch.
-	notes lineage.Notes
+	// onlyChecks is set if nothing may be changed.
+	onlyChecks bool
+	// record is for a new branch.
+	record state.Branch
 	// fastForwardFrom is the tip of an existing branch that is to be fast-forwarded to its remote, or "".
 	fastForwardFrom string
 	// entry is this creation's journal entry. It is nil until a new worktree is being registered.
@@ -184,7 +188,7 @@ func (c *creation) begin(ctx context.Context, tx *txn.Tx) error {
 			return err
 		}
 	}
-	return c.claimExisting(tx, target.Tree)
+	return c.claimExisting(ctx, tx, target.Tree)
 }
 
 // register records a new worktree in the journal and in git. An earlier claim on the name stays
@@ -206,12 +210,12 @@ func (c *creation) register(ctx context.Context, tx *txn.Tx) error {
 	if err := c.chooseBranch(ctx, tx.View, intent); err != nil {
 		return err
 	}
-	tree, entry, err := tx.Register(ctx, intent)
+	tree, entry, err := tx.Register(ctx, intent, c.record)
 	c.entry = entry
 	if err != nil {
 		return err
 	}
-	if err := c.recordBranch(ctx, intent); err != nil {
+	if err := c.fastForward(ctx, intent); err != nil {
 		return err
 	}
 	c.created = &Created{Tree: tree, Base: intent.Base, NewBranch: intent.NewBranch}

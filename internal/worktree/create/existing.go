@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/activework/activework/internal/branch/trunk"
 	"github.com/activework/activework/internal/repo/txn"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/sys/git"
@@ -45,7 +46,7 @@ func (c *creation) checkNotAnotherBranch(ctx context.Context, v *view.View, tree
 }
 
 // claimExisting claims a worktree that is already there.
-func (c *creation) claimExisting(tx *txn.Tx, tree *view.Tree) error {
+func (c *creation) claimExisting(ctx context.Context, tx *txn.Tx, tree *view.Tree) error {
 	if err := tx.CheckUsable(tree); err != nil {
 		return err
 	}
@@ -55,7 +56,11 @@ func (c *creation) claimExisting(tx *txn.Tx, tree *view.Tree) error {
 	if err := tx.AssignPort(tree); err != nil {
 		return err
 	}
-	c.created = &Created{Base: tx.Ledger.Branches[tree.Branch].Base, Existed: true}
+	branches, err := trunk.List(ctx, c.w)
+	if err != nil {
+		return err
+	}
+	c.created = &Created{Base: branches.Record(tree.Branch).Base, Existed: true}
 	return c.writeClaim(tx, tree)
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/activework/activework/internal/branch/lineage"
 	"github.com/activework/activework/internal/branch/trunk"
 	"github.com/activework/activework/internal/repo/journal"
+	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/repo/txn"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
@@ -54,8 +55,8 @@ func locatePull(ctx context.Context, w *workspace.Workspace, reference string) (
 		if err != nil {
 			return nil, err
 		}
-		remote, err := branches.RemoteToUse(ctx)
-		if err == nil && remote == "" {
+		remote := branches.TrunkRemote()
+		if remote == "" {
 			err = problem.New(problem.Failed, problem.NotFound, "this repository has no remote to get %s from", reference)
 		}
 		number, _ := strconv.Atoi(match[1])
@@ -93,18 +94,19 @@ func (c *creation) planPullBranch(ctx context.Context, v *view.View, branches *t
 	intent.Head = review.Head.Commit
 	intent.NewBranch = true
 	intent.Remote = review.Remote
-	c.notes.MayBeFromFork = true
-	c.notes.Pull = review.Number
-	c.notes.PullHead = review.Head.Commit
-	c.notes.Merge = review.Head.Ref
+	c.record.Review = state.Review{Number: review.Number, MayBeFromFork: true}
+	c.record.Footing.StandsOn = review.Head.Commit
 	return nil
 }
 
 // checkIsPullBranch refuses a branch that has a name like pr-12, but was not made for this pull request.
 func (c *creation) checkIsPullBranch(ctx context.Context, branch string) error {
-	all, err := lineage.ReadNotes(ctx, c.w.Repo)
-	if notes := all[branch]; err != nil || notes.Pull == c.Pull.Number && notes.Remote == c.Pull.Remote {
+	branches, err := trunk.List(ctx, c.w)
+	if err != nil {
 		return err
+	}
+	if branches.Record(branch).Review.Number == c.Pull.Number && branches.Settings[branch].Get("remote") == c.Pull.Remote {
+		return nil
 	}
 	return problem.New(problem.Refused, problem.Exists, "%s exists, and is no checkout of the pull request %d of %s", c.Name, c.Pull.Number, c.Pull.Remote).
 		Hint(problem.Shell("rename it", "git", "branch", "--move", c.Name, c.Name+"-old"))

@@ -30,9 +30,9 @@ func (req *Request) fetch(ctx context.Context, w *workspace.Workspace) error {
 	if !req.fetched || !git.IsPullRef(req.Base) {
 		return err
 	}
-	remote, err := branches.RemoteToUse(ctx)
-	if err != nil || remote == "" {
-		return err
+	remote := branches.TrunkRemote()
+	if remote == "" {
+		return nil
 	}
 	head, err := lineage.FetchHead(ctx, w, remote, req.Base)
 	if err != nil || head.Ref == "" {

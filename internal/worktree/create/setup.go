@@ -2,6 +2,7 @@ package create
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/lease"
 	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/worktree/hook"
@@ -27,6 +29,20 @@ func SetUp(ctx context.Context, w *workspace.Workspace, tree *view.Tree, site vi
 		return nil
 	}
 	return runSetUpHooks(ctx, w, tree, site, hook.Prepare, hook.PostCreate)
+}
+
+// PrepareAgain runs the prepare hook in a worktree that was set up here, if some changes to its files touch the hook's
+// inputs. It reports whether the hook has run.
+func PrepareAgain(ctx context.Context, v *view.View, tree *view.Tree, changes []git.Change) (ran bool, err error) {
+	w := v.Workspace
+	command := w.Config.Commands.Prepare
+	if command == "" || tree.Main || !tree.CreatedByUs() || tree.Record().SetUpSkipped || !w.Spares().NeedsPreparingAgain(ctx, tree.Path, command, changes) {
+		return false, nil
+	}
+	if ran, err = hook.Run(ctx, w, hook.Prepare, v.SiteOf(tree)); err != nil {
+		return false, errors.Join(err, markNeedsSetUp(w, tree))
+	}
+	return ran, nil
 }
 
 func runSetUpHooks(ctx context.Context, w *workspace.Workspace, tree *view.Tree, site view.Site, keys ...hook.Key) error {

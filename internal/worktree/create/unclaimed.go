@@ -36,7 +36,7 @@ func (u Unclaimed) Create(ctx context.Context, w *workspace.Workspace) (*view.Tr
 		if err := tx.CheckBranchFree(u.Branch); err != nil {
 			return err
 		}
-		tree, entry, err = tx.Register(ctx, intent)
+		tree, entry, err = tx.Register(ctx, intent, state.Branch{})
 		return err
 	})
 	if entry == nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/activework/activework/internal/branch/lineage"
+	"github.com/activework/activework/internal/branch/trunk"
 	"github.com/activework/activework/internal/repo/journal"
 	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/repo/txn"
@@ -30,7 +31,7 @@ func (c *creation) checkForUnread(ctx context.Context, intent *journal.CreateInt
 		return err
 	}
 	c.unread = true
-	if err := txn.SaveUnreadFromNotes(ctx, c.w); err != nil {
+	if err := txn.SaveUnreadFromRecords(ctx, c.w); err != nil {
 		return err
 	}
 	return markSetUpSkipped(ctx, c.w, intent.Path)
@@ -43,7 +44,7 @@ func (c *creation) recordBaseIfPull(ctx context.Context, intent *journal.CreateI
 	}
 	startsFromRef := intent.NewBranch && (c.Base != "" || intent.Remote != "")
 	if startsFromRef && c.fetchedBase == "" {
-		if err := recordIfPull(ctx, c.w, intent.Base, intent.Head); err != nil {
+		if err := RecordIfPull(ctx, c.w, intent.Base, intent.Head); err != nil {
 			return err
 		}
 	}
@@ -64,9 +65,9 @@ func (c *creation) vouchIfAsked(ctx context.Context, intent *journal.CreateInten
 	return txn.Vouch(ctx, c.w, intent.Head)
 }
 
-// recordIfPull records a commit as a pull request's, if the revision names a pull request's ref that
+// RecordIfPull records a commit as a pull request's, if the revision names a pull request's ref that
 // someone fetched with plain git.
-func recordIfPull(ctx context.Context, w *workspace.Workspace, revision, commit string) error {
+func RecordIfPull(ctx context.Context, w *workspace.Workspace, revision, commit string) error {
 	if end := strings.IndexAny(revision, "~^@"); end >= 0 {
 		revision = revision[:end]
 	}
@@ -93,10 +94,13 @@ func recordIfBranchOfFork(ctx context.Context, w *workspace.Workspace, intent *j
 	if intent.NewBranch {
 		branch = strings.TrimPrefix(intent.Base, git.Heads)
 	}
-	all, err := lineage.ReadNotes(ctx, w.Repo)
-	notes := all[branch]
-	followsFork := git.IsPullRef(notes.Merge) || strings.Contains(notes.Remote, ":")
-	if err != nil || !followsFork || notes.Pull != 0 { // Our own checkouts of pull requests are on record already.
+	all, err := w.Repo.BranchConfig(ctx)
+	settings := all[branch]
+	if followsFork := git.IsPullRef(settings.Get("merge")) || strings.Contains(settings.Get("remote"), ":"); err != nil || !followsFork {
+		return err
+	}
+	branches, err := trunk.List(ctx, w)
+	if err != nil || branches.Record(branch).Review.Number != 0 { // Our own checkouts of pull requests are on record already.
 		return err
 	}
 	return txn.RecordPull(ctx, w, lineage.Head{Commit: intent.Head})

@@ -65,6 +65,16 @@ func (d *diagnosis) checkRecords(context.Context) error {
 	for _, tree := range d.AllTrees() {
 		d.reportUnreadable(StateDamaged, tree.RecordErr(), "")
 	}
+	ids, err := d.Workspace.State.BranchIDs()
+	if err != nil {
+		return err
+	}
+	for _, id := range ids {
+		_, err := d.Workspace.State.Branch(id)
+		d.reportUnreadable(StateDamaged, err, "")
+	}
+	_, err = d.Workspace.State.Dropped()
+	d.reportUnreadable(StateDamaged, err, "")
 	for _, err := range task.NewStore(d.Workspace.State).Unreadable() {
 		d.reportUnreadable(StateDamaged, err, "")
 	}

@@ -25,13 +25,15 @@ func Gather(ctx context.Context, v *view.View, branches *trunk.Branches, removal
 		r.TrunkTips = branches.TrunkTips()
 		r.Fetched = branches.Fetched
 		r.Protected = branches.Protected(r.Branch)
-		r.BranchRecord = v.OurBranch(ctx, r.Branch)
+		if stored := branches.Record(r.Branch); stored.ID != "" {
+			r.BranchRecord = &stored
+		}
 		verdictMatters := r.ForBranch != NeverDelete || r.Sweep
 		if r.Tip != "" && r.Tip == r.JustLanded.Tip {
 			r.Verdict = landed.Verdict{State: landed.Landed, Proof: r.JustLanded.Proof}
 		} else if r.Tip != "" && !r.Protected && verdictMatters {
 			toJudge = append(toJudge, r)
-			subjects = append(subjects, branches.Subject(r.Branch, r.BranchRecord))
+			subjects = append(subjects, branches.Subject(r.Branch))
 		}
 	}
 	var judging sync.WaitGroup
@@ -144,10 +146,7 @@ func markOnlyRemoteCommits(ctx context.Context, v *view.View, branches *trunk.Br
 	if len(fromRemote) == 0 {
 		return
 	}
-	family, err := lineage.Read(ctx, v, branches)
-	if err != nil {
-		return
-	}
+	family := lineage.New(v, branches)
 	for _, r := range fromRemote {
 		r.OnlyRemoteCommits, _ = family.HasOnlyRemoteCommits(ctx, r.Branch)
 	}

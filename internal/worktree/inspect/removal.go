@@ -87,7 +87,7 @@ type Facts struct {
 	// Tip is the branch's commit, or "" if there is no such branch.
 	Tip       string
 	Protected bool
-	// BranchRecord is the branch's record, if we created it.
+	// BranchRecord is the branch's record, or nil if it has none.
 	BranchRecord *state.Branch
 	Verdict      landed.Verdict
 	// OnlyRemoteCommits is set if the branch came from a remote, and we have added no commit to it.

@@ -78,7 +78,7 @@ func (b *Batch) run(ctx context.Context, removals []*inspect.Removal) error {
 	}
 	isReview := func(removal *inspect.Removal) bool { return lineage.PullNumberIn(removal.Branch) != 0 }
 	if slices.ContainsFunc(allowed, isReview) {
-		if err := txn.SaveUnreadFromNotes(ctx, w); err != nil {
+		if err := txn.SaveUnreadFromRecords(ctx, w); err != nil {
 			return err
 		}
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/activework/activework/internal/repo/config"
 	"github.com/activework/activework/internal/repo/journal"
+	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/repo/txn"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
@@ -66,7 +67,7 @@ func With(ctx context.Context, w *workspace.Workspace, req Request, do func(*Wor
 	s := &Worktree{Path: path, w: w, unread: req.Unread, mark: "AW_SCRATCH=" + name}
 	var entry *journal.Entry
 	err := txn.Change(ctx, w, func(ctx context.Context, tx *txn.Tx) error {
-		tree, begun, err := tx.Register(ctx, intent)
+		tree, begun, err := tx.Register(ctx, intent, state.Branch{})
 		entry = begun
 		if err != nil {
 			return err

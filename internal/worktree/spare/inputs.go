@@ -50,16 +50,21 @@ const (
 // classifyPrepare works out which files the prepare command can read. It looks at a spare that has just been
 // checked out, and the answer is valid for any commit with the same manifests.
 func (s *Spare) classifyPrepare(ctx context.Context) (InputKind, error) {
-	if !isPlainInstall(s.Recipe.Prepare) {
+	return classify(ctx, s.pool.Repo.Git, s.Recipe.Prepare, s.Commit, s.Path())
+}
+
+// classify works out which files a prepare command can read in a checkout of a commit.
+func classify(ctx context.Context, g git.Git, command, commit, checkout string) (InputKind, error) {
+	if !isPlainInstall(command) {
 		return ReadsAnything, nil
 	}
-	files, err := s.pool.Repo.Tree(ctx, s.Commit)
+	files, err := g.Tree(ctx, commit)
 	if err != nil {
-		return "", fmt.Errorf("list the files of a spare: %w", err)
+		return "", fmt.Errorf("list the files that prepare may read: %w", err)
 	}
 	for _, file := range files {
 		isLinkedManifest := file.Mode == git.ModeLink && isManifest(file.Path)
-		if isLinkedManifest || makesInstallReadSources(filepath.Join(s.Path(), file.Path)) {
+		if isLinkedManifest || makesInstallReadSources(filepath.Join(checkout, file.Path)) {
 			return ReadsAnything, nil
 		}
 	}
@@ -85,6 +90,19 @@ func (p Pool) changesInput(changes []git.Change, command string) bool {
 	return slices.ContainsFunc(changes, func(change git.Change) bool {
 		return isManifest(change.Path) || named[path.Base(change.Path)] || glob.Matches(p.Inputs, change.Path)
 	})
+}
+
+// NeedsPreparingAgain reports whether some changes to a checkout may have outdated what a prepare command made there.
+// The rule is that for a spare. An error counts as yes.
+func (p Pool) NeedsPreparingAgain(ctx context.Context, checkout, command string, changes []git.Change) bool {
+	if len(changes) == 0 || p.changesInput(changes, command) {
+		return len(changes) > 0
+	}
+	if len(p.Inputs) > 0 {
+		return false
+	}
+	reads, _ := classify(ctx, p.Repo.In(checkout), command, "HEAD", checkout)
+	return reads != ReadsManifests
 }
 
 // Fits reports whether the spare, once switched to a commit, would equal a fresh checkout made with the recipe.

@@ -38,7 +38,7 @@ func (w *Worktree) nextStep(ctx context.Context, family *lineage.Family) problem
 		return problem.RunOn("", "finish", w.Name)
 	case verdict == landed.Landed || abandoned:
 		return w.removalHint("")
-	case family.Notes[w.Branch].Pull != 0:
+	case family.Record(w.Branch).Review.Number != 0:
 		return w.removalHint("when you have reviewed it,")
 	case w.Branch != "" && (verdict == landed.Unlanded || family.RemoteBranchOf(w.Branch).Tip != ""):
 		return w.stepTowardsTrunk(ctx, family)
@@ -61,16 +61,16 @@ func (w *Worktree) removalHint(label string, flags ...string) problem.Hint {
 // its parent, as they were last fetched.
 func (w *Worktree) stepTowardsTrunk(ctx context.Context, family *lineage.Family) problem.Hint {
 	tip, pushed := family.Tip(w.Branch), family.RemoteBranchOf(w.Branch)
-	incoming, err := family.Incoming(ctx, w.Branch, pushed.Tip)
+	incoming, err := family.HasIncoming(ctx, w.Branch)
 	if err != nil {
 		return problem.Hint{}
 	}
 	switch {
-	case len(incoming.Foreign) > 0 && family.ReadOnlyJudge().VerdictOnCommit(ctx, pushed.Tip).State != landed.Landed:
+	case incoming:
 		return problem.RunOn("pull in what was pushed to it with", "sync", w.Name)
 	case w.Verdict.State != landed.Unlanded || family.Protected(w.Branch):
 		return problem.Hint{}
-	case family.IsBehindParent(ctx, w.Branch, w.Parent):
+	case w.isBehindParent(ctx, family):
 		return problem.RunOn("its parent has moved on:", "sync", w.Name)
 	case family.IsPartOf(ctx, w.Branch, w.Parent):
 		return problem.Hint{}
@@ -85,6 +85,19 @@ func (w *Worktree) stepTowardsTrunk(ctx context.Context, family *lineage.Family)
 	}
 	waitsForParent := w.Parent != "" && !family.Protected(w.Parent)
 	return openPull{Pull: w.Pull, worktree: w.Name, tip: tip, waitsForParent: waitsForParent}.nextStep()
+}
+
+// isBehindParent reports whether a stacked branch needs a sync. An error counts as no.
+func (w *Worktree) isBehindParent(ctx context.Context, family *lineage.Family) bool {
+	if w.Parent != "" {
+		behind, _ := family.IsBehind(ctx, w.Branch)
+		return behind && !family.Protected(w.Parent)
+	}
+	if footing := family.Footing(w.Branch); footing.StandsOn+footing.StoodOn == "" || footing.Parent.Pin.Commit != "" {
+		return false
+	}
+	work, _ := family.WorkOf(ctx, w.Branch, family.Tip(w.Branch)) // It may still stand on a parent that has landed or is gone.
+	return work.Fork != "" && !work.HasMerges()
 }
 
 // openPull is an open pull request, with what we know about its branch.

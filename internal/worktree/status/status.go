@@ -45,8 +45,12 @@ type Worktree struct {
 	Name, Branch string
 	Managed      bool
 	Claim        *Claim
-	// Parent is the branch that it is stacked on, or "".
-	Parent string
+	// Parent is the branch that it is stacked on, or "". Tag is the tag or the commit that it stays on instead.
+	Parent, Tag string
+	// Ancestors lists Parent, its parent and so on.
+	Ancestors []string
+	// Ahead and Behind count commits against the parent, the tag or trunk.
+	Ahead, Behind int
 	// Pull is its pull request as the forge described it at PullAsOf, or nil.
 	Pull     *forge.Pull
 	PullAsOf time.Time
@@ -115,7 +119,7 @@ func Read(ctx context.Context, w *workspace.Workspace, fetch bool) (*Status, err
 		})
 	}
 	var judging sync.WaitGroup
-	judging.Go(func() { s.judge(ctx) })
+	judging.Go(func() { s.judge(ctx, family) })
 	workspace.InParallel(s.Worktrees, func(worktree *Worktree) { s.findChanges(ctx, worktree) })
 	judging.Wait()
 	s.addClaims()
@@ -123,7 +127,7 @@ func Read(ctx context.Context, w *workspace.Workspace, fetch bool) (*Status, err
 		return nil, err
 	}
 	workspace.InParallel(s.Worktrees, func(worktree *Worktree) {
-		worktree.Parent = family.Parent(ctx, worktree.Branch)
+		s.findParent(ctx, family, worktree)
 		worktree.Pull = family.PullOf(ctx, worktree.Branch)
 		worktree.PullAsOf = family.Pulls().At
 		worktree.Next = worktree.nextStep(ctx, family)
@@ -134,22 +138,53 @@ func Read(ctx context.Context, w *workspace.Workspace, fetch bool) (*Status, err
 }
 
 // judge finds out which worktrees' work has landed.
-func (s *Status) judge(ctx context.Context) {
-	var judged []*Worktree
-	var subjects []landed.Branch
+func (s *Status) judge(ctx context.Context, family *lineage.Family) {
+	var branches, toCompare []string
+	var detached []*Worktree
+	var commits []landed.Branch
 	for _, worktree := range s.Worktrees {
-		subject := s.Branches.Subject(worktree.Branch, s.View.OurBranch(ctx, worktree.Branch))
-		subject.Tip = cmp.Or(subject.Tip, worktree.Tree.Detached)
-		if worktree.Branch == s.Branches.Trunk {
-			subject.Name = "" // Trunk has not landed on itself.
+		branch := worktree.Branch
+		switch {
+		case family.Tip(branch) != "":
+			branches = append(branches, branch)
+		case git.IsOID(worktree.Tree.Detached):
+			detached = append(detached, worktree)
+			commits = append(commits, landed.Branch{Tip: worktree.Tree.Detached})
 		}
-		if git.IsOID(subject.Tip) {
-			judged = append(judged, worktree)
-			subjects = append(subjects, subject)
+		if pushed := family.RemoteBranchOf(branch).Tip; pushed != "" && pushed != family.Tip(branch) || family.RecordedParent(branch) != "" {
+			toCompare = append(toCompare, branch)
 		}
 	}
-	for i, verdict := range s.Branches.CachingJudge().Verdicts(ctx, subjects) {
-		judged[i].Verdict = verdict
+	judge := family.CachingJudge()
+	family.Judge(ctx, judge, branches)
+	for _, worktree := range s.Worktrees {
+		if family.Tip(worktree.Branch) != "" {
+			worktree.Verdict = family.Verdict(ctx, worktree.Branch)
+		}
+	}
+	for i, verdict := range judge.Verdicts(ctx, commits) {
+		detached[i].Verdict = verdict
+	}
+	_ = family.Load(ctx, toCompare) // It only saves time.
+}
+
+// findParent finds what a worktree's branch is built on, and counts its commits against that.
+func (s *Status) findParent(ctx context.Context, family *lineage.Family, worktree *Worktree) {
+	worktree.Ahead, worktree.Behind = worktree.Verdict.Ahead, worktree.Verdict.Behind
+	worktree.Ancestors = family.Parents(ctx, worktree.Branch)
+	worktree.Tag = family.Footing(worktree.Branch).Parent.Pin.Name
+	if len(worktree.Ancestors) > 0 {
+		worktree.Parent = worktree.Ancestors[0]
+	}
+	if worktree.Parent+worktree.Tag == "" {
+		return
+	}
+	base, err := family.BaseOf(ctx, worktree.Branch)
+	if err == nil {
+		worktree.Ahead, worktree.Behind, err = s.View.Workspace.Repo.CountApart(ctx, family.Tip(worktree.Branch), base.Commit)
+	}
+	if err != nil && worktree.Trouble == "" {
+		worktree.setTrouble(problem.Unverified, "it cannot be compared with its parent: "+err.Error())
 	}
 }
 
