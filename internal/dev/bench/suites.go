@@ -28,6 +28,8 @@ var suites = []suite{
 	{"batch", (*lab).batch},
 	{"agents", (*lab).agents},
 	{"sync", (*lab).sync},
+	{"stack", (*lab).stack},
+	{"merges", (*lab).merges},
 	{"shared", (*lab).shared},
 	{"landed", (*lab).landed},
 	{"scale", (*lab).scale},
