@@ -11,29 +11,13 @@ import (
 	"github.com/activework/activework/internal/dev/repotest"
 )
 
-// killedAt runs aw, and returns what it said as it was killed at a step. That is "" if it had no such step, and succeeded.
-func (p *project) killedAt(step int, args ...string) string {
-	p.t.Helper()
-	p.setenv("TEST_KILL_AT", strconv.Itoa(step))
-	ended := p.try(args...)
-	p.setenv("TEST_KILL_AT", "")
-	switch ended.code {
-	case -1:
-		return ended.stderr
-	case 0:
-		return ""
-	}
-	p.t.Fatalf("aw %q exited %d:\n%s", args, ended.code, ended.stderr)
-	return ""
-}
-
 func TestPrCarriesOnAfterAKill(t *testing.T) {
-	onBothForges(t, func(t *testing.T, p *project) {
+	onStandIns(t, func(t *testing.T, p *project) {
 		var kills string
 		for step := 1; !t.Failed(); step++ {
 			name := fmt.Sprintf("work-%d", step)
 			dir := p.start(name)
-			killed := p.killedAt(step, "pr", name)
+			killed := p.killedAt(strconv.Itoa(step), "pr", name)
 			p.aw("pr", name)
 			repotest.Equal(t, "pull requests", len(p.pulls), step)
 			repotest.Equal(t, "head", p.newest().head, p.git(dir, "rev-parse", "HEAD"))
@@ -47,7 +31,7 @@ func TestPrCarriesOnAfterAKill(t *testing.T) {
 }
 
 func TestFinishCarriesOnAfterAKillAtAnyStep(t *testing.T) {
-	onBothForges(t, func(t *testing.T, p *project) {
+	onStandIns(t, func(t *testing.T, p *project) {
 		var kills string
 		for step := 1; !t.Failed(); step++ {
 			name := fmt.Sprintf("work-%d", step)
@@ -56,7 +40,7 @@ func TestFinishCarriesOnAfterAKillAtAnyStep(t *testing.T) {
 			opened := p.colleagueOpens(upstream, name, "main")
 			child := p.colleagueOpens(upstream, "on-"+name, name)
 
-			killed := p.killedAt(step, "finish", name)
+			killed := p.killedAt(strconv.Itoa(step), "finish", name)
 			p.aw("finish", name)
 			p.wantFinished(dir, opened)
 			repotest.Equal(t, "merges", p.git(p.bare(upstream), "rev-list", "--count", "main"), strconv.Itoa(1+step))

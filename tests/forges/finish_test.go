@@ -12,20 +12,8 @@ import (
 	"github.com/activework/activework/internal/sys/problem"
 )
 
-func TestFinishMergesAndCleansUp(t *testing.T) {
-	onBothForges(t, func(t *testing.T, p *project) {
-		dir, opened := p.propose("api")
-		repotest.Contains(t, p.aw("finish", "api", "--dry-run").stdout, "Would merge the pull request 1")
-		p.wantUntouched(dir, opened)
-
-		repotest.Contains(t, p.aw("finish", "api").stdout, "Merged the pull request 1")
-		repotest.Equal(t, "method", opened.method, forge.Squash)
-		p.wantFinished(dir, opened)
-	})
-}
-
 func TestFinishMergesWithNoChecksAtAll(t *testing.T) {
-	onBothForges(t, func(t *testing.T, p *project) {
+	onStandIns(t, func(t *testing.T, p *project) {
 		dir, opened := p.propose("api")
 		opened.checks = forge.NoChecks
 		p.aw("finish", "api", "--merge", "--wait=1s")
@@ -35,7 +23,7 @@ func TestFinishMergesWithNoChecksAtAll(t *testing.T) {
 }
 
 func TestFinishRefusesWhatIsNotReady(t *testing.T) {
-	onBothForges(t, func(t *testing.T, p *project) {
+	onStandIns(t, func(t *testing.T, p *project) {
 		dir, opened := p.propose("api")
 		ready := *opened
 		for _, test := range []struct {
@@ -77,7 +65,7 @@ func inTurn(steps ...func(*pull)) func(*pull) {
 func checksAre(checks forge.Checks) func(*pull) { return func(p *pull) { p.checks = checks } }
 
 func TestFinishWaitsForChecks(t *testing.T) {
-	onBothForges(t, func(t *testing.T, p *project) {
+	onStandIns(t, func(t *testing.T, p *project) {
 		dir, opened := p.propose("api")
 		p.onLook = inTurn(checksAre(forge.Pending), checksAre(forge.Passing))
 		p.beforeMerge = func() { repotest.Equal(t, "checks at the merge", opened.checks, forge.Passing) }
@@ -87,7 +75,7 @@ func TestFinishWaitsForChecks(t *testing.T) {
 }
 
 func TestFinishWaitsForChecksToAppear(t *testing.T) {
-	onBothForges(t, func(_ *testing.T, p *project) {
+	onStandIns(t, func(_ *testing.T, p *project) {
 		dir, opened := p.propose("api")
 		p.onLook = inTurn(checksAre(forge.NoChecks), checksAre(forge.NoChecks), checksAre(forge.Failing))
 		p.fails(problem.Checks, "finish", "api", "--wait=5m")
@@ -96,7 +84,7 @@ func TestFinishWaitsForChecksToAppear(t *testing.T) {
 }
 
 func TestFinishWaitsForTheForgeToNoticeAPush(t *testing.T) {
-	onBothForges(t, func(t *testing.T, p *project) {
+	onStandIns(t, func(t *testing.T, p *project) {
 		dir, opened := p.propose("api")
 		opened.lagging = true
 		second := p.commit(dir, "more.txt", "More")
@@ -110,7 +98,7 @@ func TestFinishWaitsForTheForgeToNoticeAPush(t *testing.T) {
 }
 
 func TestFinishGoesThroughTheMergeQueue(t *testing.T) {
-	onBothForges(t, func(t *testing.T, p *project) {
+	onStandIns(t, func(t *testing.T, p *project) {
 		dir, opened := p.propose("api")
 		p.hasQueue = true
 		repotest.Contains(t, p.fails(problem.InProgress, "finish", "api").Message, "is in the merge queue")
@@ -128,7 +116,7 @@ func TestFinishGoesThroughTheMergeQueue(t *testing.T) {
 }
 
 func TestACommitPushedAfterTheChecksIsNotMerged(t *testing.T) {
-	onBothForges(t, func(_ *testing.T, p *project) {
+	onStandIns(t, func(_ *testing.T, p *project) {
 		dir, opened := p.propose("api")
 		p.beforeMerge = func() { p.colleaguePushes("api", upstream, "api", "late.txt") }
 		p.fails(problem.Behind, "finish", "api")
@@ -137,7 +125,7 @@ func TestACommitPushedAfterTheChecksIsNotMerged(t *testing.T) {
 }
 
 func TestFinishOnlyCleansUpAfterSomeoneElsesMerge(t *testing.T) {
-	onBothForges(t, func(t *testing.T, p *project) {
+	onStandIns(t, func(t *testing.T, p *project) {
 		dir, opened := p.propose("api")
 		p.colleaguePushes("api", upstream, "api", "polish.txt")
 		p.followBranches()
@@ -151,7 +139,7 @@ func TestFinishOnlyCleansUpAfterSomeoneElsesMerge(t *testing.T) {
 }
 
 func TestARemoteBranchThatMovedAfterTheMergeStays(t *testing.T) {
-	onBothForges(t, func(t *testing.T, p *project) {
+	onStandIns(t, func(t *testing.T, p *project) {
 		dir, opened := p.propose("api")
 		p.merge(opened)
 		later := p.colleaguePushes("api", upstream, "api", "later.txt")
@@ -161,36 +149,25 @@ func TestARemoteBranchThatMovedAfterTheMergeStays(t *testing.T) {
 	})
 }
 
-func TestAStackIsFinishedFromTheBottom(t *testing.T) {
-	onBothForges(t, func(t *testing.T, p *project) {
-		apiDir, api := p.propose("api")
-		uiDir, ui := p.propose("ui", "--base", "api")
-		repotest.Equal(t, "base", ui.base, "api")
-		repotest.Equal(t, "hint", p.fails(problem.Unlanded, "finish", "ui").Hint, "aw finish api")
+func TestFinishRetargetsEveryPageOfChildren(t *testing.T) {
+	onStandIns(t, func(t *testing.T, p *project) {
+		p.propose("api")
 		for _, branch := range []string{"cli", "web"} {
-			p.colleaguePushes("api", upstream, branch, branch+".txt")
+			p.git(p.bare(upstream), "branch", branch, "api")
 			p.colleagueOpens(upstream, branch, "api")
 		}
-
 		p.pageSize = 1
 		p.aw("finish", "api")
-		p.wantFinished(apiDir, api)
 		p.followBranches()
 		for _, child := range p.pulls[1:] {
 			repotest.Equal(t, "base of "+child.branch, child.base, "main")
 			repotest.Equal(t, "state of "+child.branch, child.state, forge.Open)
 		}
-
-		p.aw("sync", "ui")
-		p.aw("pr", "ui")
-		repotest.Equal(t, "commits to merge", p.git(p.bare(upstream), "rev-list", "--count", "main..ui"), "1")
-		p.aw("finish", "ui")
-		p.wantFinished(uiDir, ui)
 	})
 }
 
 func TestOnlyASquashFinishesABranchThatLeftItsParentOut(t *testing.T) {
-	onBothForges(t, func(t *testing.T, p *project) {
+	onStandIns(t, func(t *testing.T, p *project) {
 		p.start("api")
 		dir := p.start("ui", "--base", "api")
 		p.aw("release-and-cleanup", "api", "--delete-branch", "--force")

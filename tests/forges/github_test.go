@@ -4,9 +4,10 @@ package forges
 
 import (
 	"cmp"
-	"encoding/json"
+	"errors"
+	"fmt"
 	"net/http"
-	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -22,6 +23,7 @@ var gitHub = product{
 		mux.HandleFunc("POST /api/graphql", api.graphQL)
 		mux.HandleFunc("POST /api/v3/repos/team/app/pulls", api.create)
 		mux.HandleFunc("PATCH /api/v3/repos/team/app/pulls/{number}", api.edit)
+		mux.HandleFunc("GET /api/v3/repos/team/app/actions/jobs/{id}/logs", serveLog)
 		return mux
 	},
 	rateLimit: func(w http.ResponseWriter, _ *http.Request) {
@@ -31,110 +33,46 @@ var gitHub = product{
 
 type gitHubAPI struct{ *standIn }
 
-type gitHubRequest struct {
-	Query     query
-	Variables struct {
-		Number int `json:"pr_number"`
-		Input  struct{ PullRequestID, ExpectedHeadOid, MergeMethod string }
-	}
-}
-
-// gitHubLists finds each list of pull requests in a query, with its alias and its arguments.
-var gitHubLists = regexp.MustCompile(`(?:(\w+): )?pullRequests\(((?:` + quotedText + `|[^)"])*)\)`)
-
 func (g gitHubAPI) graphQL(w http.ResponseWriter, r *http.Request) {
-	request, ok := decode[gitHubRequest](w, r)
-	if !ok {
-		return
-	}
-	q := request.Query
-	switch {
-	case strings.HasPrefix(string(q), "mutation"):
-		g.mergeMutation(w, request)
-	case q.has("__type"): // gh asks whether this server has merge queues.
-		q.answer(w, "PullRequest", object{"fields": json.RawMessage(`[{"name": "isInMergeQueue"}]`)})
-	case request.Variables.Number != 0: // gh reads the pull request that it is to merge.
-		q.answer(w, "repository", object{"pullRequest": encode(g.describe(g.pulls[request.Variables.Number-1]))})
-	case q.number("number") != 0:
-		q.answer(w, "repository", object{"pullRequest": encode(g.describe(g.look(q.number("number"))))})
-	default:
-		fields := object{"viewerDefaultMergeMethod": encode("SQUASH")}
-		for _, list := range gitHubLists.FindAllStringSubmatch(string(q), -1) {
-			fields[cmp.Or(list[1], "pullRequests")] = encode(g.list(query(list[2])))
+	serveGraphQL(w, r, object{
+		"repository": object{
+			"viewerDefaultMergeMethod": "SQUASH",
+			"pullRequests":             resolver(g.list),
+			"pullRequest": resolver(func(f field) any {
+				if f.selects("mergeStateStatus") {
+					g.look(f.number("number"))
+				}
+				return g.describe(g.pulls[f.number("number")-1])
+			}),
+		},
+		"node": resolver(func(f field) any {
+			var number, index int
+			_, _ = fmt.Sscanf(f.text("id"), "thread %d %d", &number, &index)
+			return g.thread(g.pulls[number-1], index)
+		}),
+		"mergePullRequest":   resolver(func(f field) any { return g.mergeOrEnqueue(f, false) }),
+		"enqueuePullRequest": resolver(func(f field) any { return g.mergeOrEnqueue(f, true) }),
+	})
+}
+
+func (g gitHubAPI) list(f field) any {
+	var nodes []object
+	for _, p := range slices.Backward(g.pulls) {
+		if f.allows("headRefName", p.branch) && f.allows("baseRefName", p.base) && f.allows("states", gitHubState(p)) {
+			nodes = append(nodes, g.describe(p))
 		}
-		q.answer(w, "repository", fields)
 	}
+	return g.connection(nodes)(f)
 }
 
-func (g gitHubAPI) list(arguments query) connection[object] {
-	wanted := func(p *pull) bool {
-		return arguments.allows("headRefName", p.branch) && arguments.allows("baseRefName", p.base) && (p.isOpen() || !arguments.has("OPEN"))
+func (g gitHubAPI) mergeOrEnqueue(f field, queue bool) any {
+	if queue != g.hasQueue {
+		return errors.New("changes must be made through the merge queue, if there is one")
 	}
-	return pageOf(g.standIn, arguments, wanted, g.describe)
-}
-
-func (g gitHubAPI) describe(p *pull) object {
-	state := "OPEN"
-	if !p.isOpen() {
-		state = strings.ToUpper(string(p.state))
+	if err := g.accept(g.pulls[f.number("pullRequestId")-1], f.text("expectedHeadOid"), forge.Method(strings.ToLower(f.text("mergeMethod"))), queue); err != nil {
+		return err
 	}
-	mergeable := "MERGEABLE"
-	if p.conflicts {
-		mergeable = "CONFLICTING"
-	}
-	reviews := map[forge.Review]json.RawMessage{
-		forge.Approved:         encode("APPROVED"),
-		forge.ChangesRequested: encode("CHANGES_REQUESTED"),
-		forge.ReviewRequired:   encode("REVIEW_REQUIRED"),
-	}
-	commit := object{"oid": encode(p.head), "statusCheckRollup": encode(gitHubRollup(p.checks))}
-	return object{
-		"id":                  encode(strconv.Itoa(p.number)),
-		"number":              encode(p.number),
-		"url":                 encode(g.url(p)),
-		"state":               encode(state),
-		"isDraft":             encode(p.state == forge.Draft),
-		"isInMergeQueue":      encode(p.state == forge.Queued),
-		"isMergeQueueEnabled": encode(g.hasQueue),
-		"isCrossRepository":   encode(p.from != upstream),
-		"mergeable":           encode(mergeable),
-		"mergeStateStatus":    encode("CLEAN"),
-		"headRefName":         encode(p.branch),
-		"baseRefName":         encode(p.base),
-		"headRefOid":          encode(p.head),
-		"reviewDecision":      reviews[p.review],
-		"headRepository":      encode(object{"nameWithOwner": encode(g.currentName(p.from))}),
-		"commits":             encode(connection[object]{Nodes: []object{{"commit": encode(commit)}}}),
-	}
-}
-
-// gitHubRollup describes "lint" as a commit status, and "unit" as a check run.
-func gitHubRollup(checks forge.Checks) object {
-	state := encode("SUCCESS")
-	conclusion := encode("SKIPPED")
-	switch checks {
-	case forge.NoChecks:
-		return nil
-	case forge.Pending:
-		state = encode("PENDING")
-		conclusion = nil
-	case forge.Failing:
-		state = encode("FAILURE")
-		conclusion = encode("TIMED_OUT")
-	}
-	contexts := []object{{"context": encode("lint"), "state": encode("SUCCESS")}, {"name": encode("unit"), "conclusion": conclusion}}
-	return object{"state": state, "contexts": encode(connection[object]{Nodes: contexts})}
-}
-
-func (g gitHubAPI) mergeMutation(w http.ResponseWriter, request gitHubRequest) {
-	input := request.Variables.Input
-	number, _ := strconv.Atoi(input.PullRequestID)
-	queue := !request.Query.has("mergePullRequest")
-	if err := g.accept(g.pulls[number-1], input.ExpectedHeadOid, forge.Method(strings.ToLower(input.MergeMethod)), queue); err != nil {
-		refuseQuery(w, err.Error())
-		return
-	}
-	reply(w, http.StatusOK, object{"data": encode(object{})})
+	return object{"clientMutationId": nil}
 }
 
 type gitHubProposal struct {
@@ -157,10 +95,10 @@ func (g gitHubAPI) create(w http.ResponseWriter, r *http.Request) {
 	}
 	p, err := g.open(wanted)
 	if err != nil {
-		reply(w, http.StatusUnprocessableEntity, object{"message": encode("Validation Failed"), "errors": encode([]message{{err.Error()}})})
+		reply(w, http.StatusUnprocessableEntity, object{"message": "Validation Failed", "errors": []message{{err.Error()}}})
 		return
 	}
-	reply(w, http.StatusCreated, object{"number": encode(p.number), "html_url": encode(g.url(p))})
+	reply(w, http.StatusCreated, object{"number": p.number, "html_url": g.url(p)})
 }
 
 func (g gitHubAPI) edit(w http.ResponseWriter, r *http.Request) {
@@ -173,5 +111,5 @@ func (g gitHubAPI) edit(w http.ResponseWriter, r *http.Request) {
 	p.title = cmp.Or(changes.Title, p.title)
 	p.body = cmp.Or(changes.Body, p.body)
 	p.base = cmp.Or(changes.Base, p.base)
-	reply(w, http.StatusOK, object{"number": encode(p.number)})
+	reply(w, http.StatusOK, object{"number": p.number})
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -24,6 +25,8 @@ var gitLab = product{
 		mux.HandleFunc("PUT /api/v4/projects/team%2Fapp/merge_requests/{number}", api.edit)
 		mux.HandleFunc("PUT /api/v4/projects/team%2Fapp/merge_requests/{number}/merge", api.mergeOrJoinTrain)
 		mux.HandleFunc("POST /api/v4/projects/team%2Fapp/merge_trains/merge_requests/{number}", api.mergeOrJoinTrain)
+		mux.HandleFunc("GET /api/v4/projects/{project}/pipelines/{number}/{list}", api.failedJobs)
+		mux.HandleFunc("GET /api/v4/projects/{project}/jobs/{id}/trace", serveLog)
 		return mux
 	},
 	rateLimit: func(w http.ResponseWriter, _ *http.Request) {
@@ -39,98 +42,41 @@ const (
 type gitLabAPI struct{ *standIn }
 
 func (g gitLabAPI) graphQL(w http.ResponseWriter, r *http.Request) {
-	request, ok := decode[struct{ Query query }](w, r)
-	if !ok {
-		return
-	}
-	q := request.Query
-	fields := object{"id": encode(fmt.Sprintf("gid://gitlab/Project/%d", upstreamID))}
-	switch number := q.number("iid"); {
-	case number != 0 && q.has("headPipeline"):
-		fields["mergeRequest"] = encode(g.describe(g.look(number)))
-	case number != 0:
-		fields["mergeRequest"] = encode(g.describe(g.pulls[number-1]))
-	default:
-		wanted := func(p *pull) bool {
-			return q.allows("sourceBranches", p.branch) && q.allows("targetBranches", p.base) && (p.isOpen() || !q.has("opened"))
+	serveGraphQL(w, r, object{"project": object{
+		"id":            fmt.Sprintf("gid://gitlab/Project/%d", upstreamID),
+		"mergeRequests": resolver(g.list),
+		"mergeRequest": resolver(func(f field) any {
+			if f.selects("detailedMergeStatus") {
+				g.look(f.number("iid"))
+			}
+			return g.describe(g.pulls[f.number("iid")-1])
+		}),
+	}})
+}
+
+func (g gitLabAPI) list(f field) any {
+	var nodes []object
+	for _, p := range slices.Backward(g.pulls) {
+		if f.allows("sourceBranches", p.branch) && f.allows("targetBranches", p.base) && f.allows("state", gitLabState(p)) {
+			nodes = append(nodes, g.describe(p))
 		}
-		fields["mergeRequests"] = encode(pageOf(g.standIn, q, wanted, g.describe))
 	}
-	q.answer(w, "project", fields)
+	return g.connection(nodes)(f)
 }
 
-func (g gitLabAPI) describe(p *pull) object {
-	state := "opened"
-	if !p.isOpen() {
-		state = string(p.state)
+// failedJobs lists the jobs or the bridges of a pipeline. "unit" runs in a child pipeline, whose id is 0.
+func (g gitLabAPI) failedJobs(w http.ResponseWriter, r *http.Request) {
+	number, _ := strconv.Atoi(r.PathValue("number"))
+	jobs := []object{}
+	switch list := r.PathValue("list"); {
+	case number == 0 && list == "jobs":
+		jobs = append(jobs, object{"id": 2, "name": "unit", "stage": "test", "failure_reason": "script_failure"})
+	case list == "jobs":
+		jobs = append(jobs, object{"id": 1, "name": "lint", "stage": "test", "allow_failure": true})
+	case number != 0 && g.pulls[number-1].checks == forge.Failing:
+		jobs = append(jobs, object{"id": 3, "name": "child", "stage": "test", "downstream_pipeline": object{"id": 0, "project_id": upstreamID}})
 	}
-	sourceID := upstreamID
-	if p.from != upstream {
-		sourceID = forkID
-	}
-	var approvers connection[object]
-	if p.review == forge.Approved {
-		approvers.Nodes = []object{{"id": encode("gid://gitlab/User/2")}}
-	}
-	strategies := []string{}
-	if g.hasQueue {
-		strategies = []string{"merge_train"}
-	}
-	described := object{
-		"iid":                          encode(strconv.Itoa(p.number)),
-		"webUrl":                       encode(g.url(p)),
-		"state":                        encode(state),
-		"draft":                        encode(p.state == forge.Draft),
-		"autoMergeEnabled":             encode(p.state == forge.Queued),
-		"availableAutoMergeStrategies": encode(strategies),
-		"sourceBranch":                 encode(p.branch),
-		"targetBranch":                 encode(p.base),
-		"diffHeadSha":                  encode(p.head),
-		"detailedMergeStatus":          encode(gitLabMergeStatus(p)),
-		"sourceProjectId":              encode(sourceID),
-		"targetProjectId":              encode(upstreamID),
-		"sourceProject":                encode(object{"fullPath": encode(g.currentName(p.from))}),
-		"approvedBy":                   encode(approvers),
-		"headPipeline":                 encode(gitLabPipeline(p.checks)),
-	}
-	if p.state == forge.Queued {
-		described["autoMergeStrategy"] = encode("merge_train")
-	}
-	return described
-}
-
-func gitLabMergeStatus(p *pull) string {
-	switch {
-	case !p.isOpen():
-		return "NOT_OPEN"
-	case p.state == forge.Draft:
-		return "DRAFT_STATUS"
-	case p.conflicts:
-		return "CONFLICT"
-	case p.review == forge.ChangesRequested:
-		return "REQUESTED_CHANGES"
-	case p.review == forge.ReviewRequired:
-		return "NOT_APPROVED"
-	}
-	return "MERGEABLE"
-}
-
-// gitLabPipeline describes "lint" as a job that is allowed to fail, and does.
-func gitLabPipeline(checks forge.Checks) object {
-	status := encode("SUCCESS")
-	switch checks {
-	case forge.NoChecks:
-		return nil
-	case forge.Pending:
-		status = encode("RUNNING")
-	case forge.Failing:
-		status = encode("FAILED")
-	}
-	jobs := []object{
-		{"name": encode("lint"), "status": encode("FAILED"), "allowFailure": encode(true)},
-		{"name": encode("unit"), "status": status, "allowFailure": encode(false)},
-	}
-	return object{"status": status, "jobs": encode(connection[object]{Nodes: jobs})}
+	reply(w, http.StatusOK, jobs)
 }
 
 type gitLabProposal struct {
@@ -138,6 +84,7 @@ type gitLabProposal struct {
 	Branch             string `json:"source_branch"`
 	Base               string `json:"target_branch"`
 	Project            int    `json:"target_project_id"`
+	Squash             *bool
 }
 
 // setTitle gives a merge request its title, whose start makes it a draft or not.
@@ -163,10 +110,10 @@ func (g gitLabAPI) create(w http.ResponseWriter, r *http.Request) {
 	}
 	p, err := g.open(wanted)
 	if err != nil {
-		reply(w, http.StatusConflict, object{"message": encode([]string{err.Error()})})
+		reply(w, http.StatusConflict, object{"message": []string{err.Error()}})
 		return
 	}
-	reply(w, http.StatusCreated, object{"iid": encode(p.number), "web_url": encode(g.url(p))})
+	reply(w, http.StatusCreated, object{"iid": p.number, "web_url": g.url(p)})
 }
 
 func (g gitLabAPI) edit(w http.ResponseWriter, r *http.Request) {
@@ -181,33 +128,39 @@ func (g gitLabAPI) edit(w http.ResponseWriter, r *http.Request) {
 	}
 	p.body = cmp.Or(changes.Description, p.body)
 	p.base = cmp.Or(changes.Base, p.base)
-	reply(w, http.StatusOK, object{"iid": encode(p.number)})
+	if changes.Squash != nil {
+		p.squash = *changes.Squash
+	}
+	reply(w, http.StatusOK, object{"iid": p.number, "squash_on_merge": g.squashes(p)})
 }
 
 type gitLabMerge struct {
 	SHA    string
-	Squash *bool
+	Squash bool
 }
 
-// mergeOrJoinTrain serves both requests. As on GitLab, a plain merge jumps the train. The project squashes by default.
+// mergeOrJoinTrain serves both requests. As on GitLab, a plain merge jumps the train. The project squashes by default,
+// and a merge can turn squashing on, but not off.
 func (g gitLabAPI) mergeOrJoinTrain(w http.ResponseWriter, r *http.Request) {
 	request, ok := decode[gitLabMerge](w, r)
 	if !ok {
 		return
 	}
-	method := forge.Squash
-	if request.Squash != nil && !*request.Squash {
-		method = forge.MergeCommit
-	}
 	number, _ := strconv.Atoi(r.PathValue("number"))
+	p := g.pulls[number-1]
+	p.squash = p.squash || request.Squash
+	method := forge.MergeCommit
+	if g.squashes(p) {
+		method = forge.Squash
+	}
 	joinsTrain := r.Method == http.MethodPost
-	err := g.accept(g.pulls[number-1], request.SHA, method, joinsTrain)
+	err := g.accept(p, request.SHA, method, joinsTrain)
 	switch {
 	case err != nil:
 		refuse(w, http.StatusConflict, err.Error())
 	case joinsTrain:
-		reply(w, http.StatusCreated, []object{{"status": encode("idle")}})
+		reply(w, http.StatusCreated, []object{{"status": "idle"}})
 	default:
-		reply(w, http.StatusOK, object{"iid": encode(number)})
+		reply(w, http.StatusOK, object{"iid": number})
 	}
 }

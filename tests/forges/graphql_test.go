@@ -3,138 +3,161 @@
 package forges
 
 import (
+	"cmp"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 )
 
-// query is the text of a GraphQL request, or a part of that.
-type query string
+// object is a GraphQL object. A value is a scalar, an object, a list of objects, a resolver or an error.
+type object map[string]any
 
-const quotedText = `"(?:[^"\\]|\\.)*"`
+// resolver gives the value of a field that has arguments.
+type resolver func(field) any
 
-// has reports whether the query has a field or an argument.
-func (q query) has(name string) bool {
-	return regexp.MustCompile(`\b` + name + `\b`).MatchString(string(q))
+// forbidden is the error of a field that the token may not read.
+type forbidden struct{}
+
+func (forbidden) Error() string { return "Resource not accessible by personal access token" }
+
+// field is one field of a query, or a fragment.
+type field struct {
+	alias, name string
+	// onType is set for a fragment.
+	onType string
+	// arguments has the scalars of each argument. Those inside an input object are listed like the others.
+	arguments map[string][]string
+	fields    []field
 }
 
-// texts returns the value of an argument that is a string, or a list of them.
-func (q query) texts(name string) []string {
-	argument := regexp.MustCompile(`\b` + name + `: \[?((?:` + quotedText + `,?)+)`).FindStringSubmatch(string(q))
-	if argument == nil {
-		return nil
-	}
-	var values []string
-	_ = json.Unmarshal([]byte("["+argument[1]+"]"), &values) // Bad escapes match nothing.
-	return values
-}
+func (f field) text(argument string) string { return strings.Join(f.arguments[argument], "") }
 
-// allows reports whether an argument is absent, or has a value.
-func (q query) allows(name, value string) bool {
-	values := q.texts(name)
-	return values == nil || slices.Contains(values, value)
-}
-
-// number returns the first number that an argument has, quoted or not, or else 0.
-func (q query) number(name string) int {
-	argument := regexp.MustCompile(`\b` + name + `: "?(\d+)`).FindStringSubmatch(string(q))
-	if argument == nil {
-		return 0
-	}
-	number, _ := strconv.Atoi(argument[1])
+func (f field) number(argument string) int {
+	number, _ := strconv.Atoi(f.text(argument))
 	return number
 }
 
-// connection is one page of a list.
-type connection[Node any] struct {
-	Nodes    []Node `json:"nodes"`
-	PageInfo struct {
-		HasNextPage bool   `json:"hasNextPage"`
-		EndCursor   string `json:"endCursor"`
-	} `json:"pageInfo"`
+// allows reports whether an argument is absent, or has a value.
+func (f field) allows(argument, value string) bool {
+	return f.arguments[argument] == nil || slices.Contains(f.arguments[argument], value)
 }
 
-// pageOf returns the page that a query asks for, of the wanted pull requests, newest first.
-func pageOf[Node any](s *standIn, q query, wanted func(*pull) bool, describe func(*pull) Node) connection[Node] {
-	var page connection[Node]
-	size := min(q.number("first"), s.pageSize)
-	after := q.number("after")
-	for _, p := range slices.Backward(s.pulls) {
-		if !wanted(p) || after != 0 && p.number >= after {
-			continue
-		}
-		if len(page.Nodes) == size {
-			page.PageInfo.HasNextPage = true
-			break
-		}
-		page.Nodes = append(page.Nodes, describe(p))
-		page.PageInfo.EndCursor = strconv.Itoa(p.number)
+func (f field) selects(name string) bool {
+	return slices.ContainsFunc(f.fields, func(inner field) bool { return inner.name == name })
+}
+
+var graphQLToken = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\w+|\.\.\.|[(){}:]`)
+
+// tokens is the rest of a query.
+type tokens []string
+
+func (t *tokens) next() string {
+	first := (*t)[0]
+	*t = (*t)[1:]
+	return first
+}
+
+// take drops the next token if it is the given one.
+func (t *tokens) take(token string) bool { return (*t)[0] == token && t.next() != "" }
+
+func (t *tokens) field() field {
+	f := field{name: t.next(), arguments: map[string][]string{}}
+	f.alias = f.name
+	if f.name == "..." && t.take("on") {
+		f.onType = t.next()
+	} else if t.take(":") {
+		f.name = t.next()
 	}
-	return page
-}
-
-// object is a JSON object whose keys the query chooses.
-type object map[string]json.RawMessage
-
-func encode[Value any](value Value) json.RawMessage {
-	encoded, err := json.Marshal(value)
-	if err != nil {
-		panic(err)
-	}
-	return encoded
-}
-
-// selected drops every field that the query does not name.
-func (q query) selected(value json.RawMessage) json.RawMessage {
-	var fields object
-	if json.Unmarshal(value, &fields) == nil && fields != nil {
-		for name, field := range fields {
-			fields[name] = q.selected(field)
-			if !q.has(name) {
-				delete(fields, name)
+	if t.take("(") {
+		for argument := ""; !t.take(")"); {
+			switch token := t.next(); {
+			case t.take(":"):
+				argument = token
+			case token != "{" && token != "}":
+				_ = json.Unmarshal([]byte(token), &token) // Only a string changes.
+				f.arguments[argument] = append(f.arguments[argument], token)
 			}
 		}
-		return encode(fields)
 	}
-	var list []json.RawMessage
-	if json.Unmarshal(value, &list) == nil {
-		for i, item := range list {
-			list[i] = q.selected(item)
+	if t.take("{") {
+		for !t.take("}") {
+			f.fields = append(f.fields, t.field())
 		}
-		return encode(list)
+	}
+	return f
+}
+
+// execution answers one query.
+type execution struct{ errors []object }
+
+// value returns what a field selects of a value. As on a forge, an unknown field is an error.
+func (e *execution) value(f field, value any, path []string) any {
+	switch value := value.(type) {
+	case resolver:
+		return e.value(f, value(f), path)
+	case error:
+		failure := object{"message": value.Error(), "path": path}
+		if errors.Is(value, forbidden{}) {
+			failure["type"] = "FORBIDDEN"
+		}
+		e.errors = append(e.errors, failure)
+		return nil
+	case []object:
+		list := []any{}
+		for _, item := range value {
+			list = append(list, e.value(f, item, path))
+		}
+		return list
+	case object:
+		if value == nil {
+			return nil
+		}
+		selected := object{}
+		e.fill(selected, f.fields, value, path)
+		return selected
 	}
 	return value
 }
 
-// answer replies with what the query has selected of one top-level field.
-func (q query) answer(w http.ResponseWriter, name string, fields object) {
-	reply(w, http.StatusOK, object{"data": q.selected(encode(object{name: encode(fields)}))})
-}
-
-// decode reads a request's body. It has replied if that is not JSON.
-func decode[Body any](w http.ResponseWriter, r *http.Request) (body Body, ok bool) {
-	if r.Header.Get("Content-Type") == "" || json.NewDecoder(r.Body).Decode(&body) != nil {
-		refuse(w, http.StatusBadRequest, "the body is not JSON")
-		return body, false
+func (e *execution) fill(selected object, fields []field, from object, path []string) {
+	for _, f := range fields {
+		if f.onType != "" {
+			if from["__typename"] == f.onType {
+				e.fill(selected, f.fields, from, path)
+			}
+			continue
+		}
+		value, known := from[f.name]
+		if !known {
+			value = errors.New("there is no field " + f.name)
+		}
+		selected[f.alias] = e.value(f, value, append(slices.Clip(path), f.alias))
 	}
-	return body, true
 }
 
-func reply[Body any](w http.ResponseWriter, status int, body Body) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_, _ = w.Write(encode(body))
+func serveGraphQL(w http.ResponseWriter, r *http.Request, root object) {
+	request, ok := decode[struct{ Query string }](w, r)
+	if !ok {
+		return
+	}
+	query := tokens(graphQLToken.FindAllString(request.Query, -1))
+	var e execution
+	answer := object{"data": e.value(query.field(), root, nil)}
+	if e.errors != nil {
+		answer["errors"] = e.errors
+	}
+	reply(w, http.StatusOK, answer)
 }
 
-type message struct {
-	Message string `json:"message"`
-}
-
-func refuse(w http.ResponseWriter, status int, why string) { reply(w, status, message{why}) }
-
-// refuseQuery fails as GraphQL does, with a status of success.
-func refuseQuery(w http.ResponseWriter, why string) {
-	reply(w, http.StatusOK, object{"errors": encode([]message{{why}})})
+// connection gives a list in pages. A cursor is an offset.
+func (s *standIn) connection(nodes []object) resolver {
+	return func(f field) any {
+		start := min(f.number("after"), len(nodes))
+		end := min(start+min(cmp.Or(f.number("first"), s.pageSize), s.pageSize), len(nodes))
+		return object{"nodes": nodes[start:end], "pageInfo": object{"hasNextPage": end < len(nodes), "endCursor": strconv.Itoa(end)}}
+	}
 }

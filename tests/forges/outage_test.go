@@ -3,7 +3,10 @@
 package forges
 
 import (
+	"net/http"
+	"strconv"
 	"testing"
+	"time"
 
 	"github.com/activework/activework/internal/branch/forge"
 	"github.com/activework/activework/internal/dev/repotest"
@@ -11,7 +14,7 @@ import (
 )
 
 func TestWithoutALoginTheHintIsToLogIn(t *testing.T) {
-	onBothForges(t, func(t *testing.T, p *project) {
+	onStandIns(t, func(t *testing.T, p *project) {
 		dir, opened := p.propose("api")
 		for _, badToken := range []string{"", "expired"} {
 			p.setenv(p.tokenVariable, badToken)
@@ -24,7 +27,7 @@ func TestWithoutALoginTheHintIsToLogIn(t *testing.T) {
 }
 
 func TestARateLimitIsNamed(t *testing.T) {
-	onBothForges(t, func(t *testing.T, p *project) {
+	onStandIns(t, func(t *testing.T, p *project) {
 		dir, opened := p.propose("api")
 		p.rateLimited = true
 		failure := p.fails(problem.Forge, "finish", "api")
@@ -39,7 +42,7 @@ func TestARateLimitIsNamed(t *testing.T) {
 }
 
 func TestAForgeThatNeverAnswersIsGivenUpOn(t *testing.T) {
-	onBothForges(t, func(t *testing.T, p *project) {
+	onStandIns(t, func(t *testing.T, p *project) {
 		dir, opened := p.propose("api")
 		p.silent = true
 		p.setenv("AW_NETWORK_TIMEOUT", "3s")
@@ -49,7 +52,7 @@ func TestAForgeThatNeverAnswersIsGivenUpOn(t *testing.T) {
 }
 
 func TestFinishNoticesAMergeWhoseAnswerWasLost(t *testing.T) {
-	onBothForges(t, func(_ *testing.T, p *project) {
+	onStandIns(t, func(_ *testing.T, p *project) {
 		dir, opened := p.propose("api")
 		p.losesMergeAnswer = true
 		p.aw("finish", "api")
@@ -58,7 +61,7 @@ func TestFinishNoticesAMergeWhoseAnswerWasLost(t *testing.T) {
 }
 
 func TestTheRemoteBranchStaysIfItsChildrenCannotBeAskedFor(t *testing.T) {
-	onBothForges(t, func(t *testing.T, p *project) {
+	onStandIns(t, func(t *testing.T, p *project) {
 		dir, opened := p.propose("api")
 		p.colleaguePushes("api", upstream, "ui", "ui.txt")
 		child := p.colleagueOpens(upstream, "ui", "api")
@@ -69,5 +72,28 @@ func TestTheRemoteBranchStaysIfItsChildrenCannotBeAskedFor(t *testing.T) {
 		p.wantGone(dir, "api")
 		p.followBranches()
 		repotest.Equal(t, "the child's state", child.state, forge.Open)
+	})
+}
+
+func TestWaitingOutlastsAnOutageAndObeysARateLimit(t *testing.T) {
+	onStandIns(t, func(t *testing.T, p *project) {
+		dir, opened := p.propose("api")
+		var reset time.Time
+		badGateway := func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "<html>", http.StatusBadGateway) }
+		rateLimit := func(w http.ResponseWriter, r *http.Request) {
+			reset = time.Now().Add(3 * time.Second).Truncate(time.Second)
+			prefix := map[string]string{"gh": "X-Ratelimit-", "glab": "Ratelimit-"}[p.program]
+			w.Header().Set(prefix+"Remaining", "0")
+			w.Header().Set(prefix+"Reset", strconv.FormatInt(reset.Unix(), 10))
+			p.rateLimit(w, r)
+		}
+		p.outages = []http.HandlerFunc{badGateway, nil, rateLimit, nil, badGateway}
+		p.onLook = func(*pull) {
+			if time.Now().Before(reset) {
+				t.Error("it asked again before the rate limit had ended")
+			}
+		}
+		p.aw("finish", "api", "--wait=30s")
+		p.wantFinished(dir, opened)
 	})
 }

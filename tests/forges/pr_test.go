@@ -10,32 +10,8 @@ import (
 	"github.com/activework/activework/internal/dev/repotest"
 )
 
-func TestPrOpensOnceAndThenUpdates(t *testing.T) {
-	onBothForges(t, func(t *testing.T, p *project) {
-		dir := p.start("api", "--task", "Install libraries")
-		repotest.Contains(t, p.aw("pr", "api", "--dry-run").stderr, "Would open a pull request into main")
-		repotest.Equal(t, "pull requests after a dry run", len(p.pulls), 0)
-		repotest.Equal(t, "remote branch after a dry run", p.tip(upstream, "api"), "")
-
-		printed := p.aw("pr", "api", "--draft", "--body", "Why").stdout
-		opened := p.newest()
-		repotest.Equal(t, "output", printed, p.url(opened)+"\n")
-		repotest.Equal(t, "title", opened.title, "Install libraries")
-		repotest.Equal(t, "base", opened.base, "main")
-		repotest.Equal(t, "state", opened.state, forge.Draft)
-
-		second := p.commit(dir, "more.txt", "More")
-		p.aw("pr", "api", "--title", "Better")
-		repotest.Equal(t, "pull requests", len(p.pulls), 1)
-		repotest.Equal(t, "head", opened.head, second)
-		repotest.Equal(t, "new title", opened.title, "Better")
-		repotest.Equal(t, "body", opened.body, "Why")
-		repotest.Equal(t, "state after an update", opened.state, forge.Draft)
-	})
-}
-
 func TestTitlesAndBranchNamesStayText(t *testing.T) {
-	onBothForges(t, func(t *testing.T, p *project) {
+	onStandIns(t, func(t *testing.T, p *project) {
 		const title = `@README --web $(touch x) "é" \ :branch {owner} <b>`
 		const branch = `a"){x}$(id)&#%2F{repo}`
 		dir := p.start("odd", "--task", title)
@@ -54,14 +30,14 @@ func TestTitlesAndBranchNamesStayText(t *testing.T) {
 }
 
 func TestALongTaskIsCutToATitle(t *testing.T) {
-	onBothForges(t, func(t *testing.T, p *project) {
+	onStandIns(t, func(t *testing.T, p *project) {
 		_, opened := p.propose("api", "--task", strings.Repeat("é", 300))
 		repotest.Equal(t, "title", opened.title, strings.Repeat("é", 240)+"…")
 	})
 }
 
 func TestNoticesBeforeAnAnswerAreSkipped(t *testing.T) {
-	onBothForges(t, func(t *testing.T, p *project) {
+	onStandIns(t, func(t *testing.T, p *project) {
 		p.setenv("NO_PROMPT", "1") // glab says on stdout that this is deprecated.
 		_, opened := p.propose("api")
 		repotest.Equal(t, "title", opened.title, "Write api.txt")
@@ -69,7 +45,7 @@ func TestNoticesBeforeAnAnswerAreSkipped(t *testing.T) {
 }
 
 func TestPrShowsWhyTheForgeRefused(t *testing.T) {
-	onBothForges(t, func(t *testing.T, p *project) {
+	onStandIns(t, func(t *testing.T, p *project) {
 		p.start("api")
 		failure := p.fails("forge", "pr", "api", "--title", strings.Repeat("x", 300))
 		repotest.Contains(t, failure.Message, "the title is empty or too long")
@@ -77,7 +53,7 @@ func TestPrShowsWhyTheForgeRefused(t *testing.T) {
 }
 
 func TestAForkOpensAndFinishesItsPullRequest(t *testing.T) {
-	onBothForges(t, func(t *testing.T, p *project) {
+	onStandIns(t, func(t *testing.T, p *project) {
 		p.addFork()
 		p.git(p.clone, "config", "remote.pushDefault", "fork")
 		dir, opened := p.propose("api")
@@ -92,13 +68,16 @@ func TestAForkOpensAndFinishesItsPullRequest(t *testing.T) {
 }
 
 func TestForksOfTheSameBranchNameDoNotHideOurPullRequest(t *testing.T) {
-	onBothForges(t, func(t *testing.T, p *project) {
+	onStandIns(t, func(t *testing.T, p *project) {
 		p.addFork()
 		_, ours := p.propose("api")
 		p.pageSize = 2
 		p.colleaguePushes("main", fork, "api", "theirs.txt")
 		for range 3 {
 			p.colleagueOpens(fork, "api", "main").state = forge.Closed
+		}
+		for _, theirs := range p.pulls[1:] {
+			theirs.state = forge.Open
 		}
 		repotest.Equal(t, "output", p.aw("pr", "api").stdout, p.url(ours)+"\n")
 	})

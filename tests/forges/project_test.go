@@ -3,27 +3,27 @@
 package forges
 
 import (
-	"encoding/json"
+	"cmp"
+	"net/http"
 	"os"
-	"strings"
+	"os/exec"
 	"testing"
 
 	"github.com/activework/activework/internal/branch/forge"
 	"github.com/activework/activework/internal/dev/repotest"
-	"github.com/activework/activework/internal/front/api"
-	"github.com/activework/activework/internal/sys/problem"
 )
 
 // project is a clone of a repository on a stand-in.
-type project struct {
-	*standIn
-	clone string
-}
+type project struct{ *standIn }
 
 func newProject(t *testing.T, product product) *project {
+	if _, err := exec.LookPath(product.program); err != nil {
+		t.Fatalf("these tests need the real %s: %v", product.program, err)
+	}
 	box := newSandbox(t)
-	p := &project{standIn: &standIn{product: product, sandbox: box, pageSize: 100}, clone: box.path("app")}
-	proxy := serveThroughProxy(t, p.host, p.path("certificate.pem"), p.standIn)
+	p := &project{standIn: &standIn{product: product, sandbox: box, pageSize: 100}}
+	proxy := serveThroughProxy(t, p.host, cmp.Or(p.port, "443"), p.path("certificate.pem"), http.StripPrefix(p.subpath, p.standIn))
+	p.paused = &p.mutex
 	p.mutex.Lock()
 	t.Cleanup(p.mutex.Unlock)
 	p.setenv("HTTPS_PROXY", proxy)
@@ -32,7 +32,7 @@ func newProject(t *testing.T, product product) *project {
 	p.setenv(p.tokenVariable, token)
 
 	// Git reaches the bare repositories as folders, under the forge's address.
-	settings := "[init]\ndefaultBranch = main\n[url \"" + p.path("server") + "/\"]\ninsteadOf = https://" + p.host + "/\n"
+	settings := "[init]\ndefaultBranch = main\n[url \"" + p.path("server") + "/\"]\ninsteadOf = " + p.webAddress() + "/\n"
 	repotest.Must(t, os.WriteFile(p.path(".gitconfig"), []byte(settings), 0o644))
 	p.git(p.root, "init", "-q", "--bare", p.bare(upstream))
 	p.git(p.root, "clone", "-q", p.address(upstream), p.clone)
@@ -42,76 +42,13 @@ func newProject(t *testing.T, product product) *project {
 }
 
 func (p *project) address(repository string) string {
-	return "https://" + p.host + "/" + repository + ".git"
+	return p.webAddress() + "/" + repository + ".git"
 }
 
 // addFork makes the fork, and a remote of that name.
 func (p *project) addFork() {
 	p.git(p.root, "clone", "-q", "--bare", p.bare(upstream), p.bare(fork))
 	p.git(p.clone, "remote", "add", "fork", p.address(fork))
-}
-
-// result is how a run of aw has ended. The code is -1 after a signal.
-type result struct {
-	code           int
-	stdout, stderr string
-}
-
-// try runs aw in the clone, with the stand-in free to answer.
-func (p *project) try(args ...string) result {
-	var stdout, stderr strings.Builder
-	cmd := p.command(p.clone, "aw", args...)
-	cmd.Stdout = &stdout
-	cmd.Stderr = &stderr
-	repotest.Must(p.t, cmd.Start())
-	p.mutex.Unlock()
-	_ = cmd.Wait() // The exit code says it all.
-	p.mutex.Lock()
-	return result{cmd.ProcessState.ExitCode(), stdout.String(), stderr.String()}
-}
-
-// aw runs a command that must succeed.
-func (p *project) aw(args ...string) result {
-	p.t.Helper()
-	ended := p.try(args...)
-	if ended.code != 0 {
-		p.t.Fatalf("aw %q exited %d:\n%s%s", args, ended.code, ended.stdout, ended.stderr)
-	}
-	return ended
-}
-
-// fails runs a command that must fail with a code, and returns its error.
-func (p *project) fails(code problem.Code, args ...string) *api.Error {
-	p.t.Helper()
-	ended := p.try(append(args, "--json")...)
-	var answer api.Failure
-	repotest.Must(p.t, json.Unmarshal([]byte(ended.stdout), &answer))
-	if ended.code == 0 || answer.Error == nil || answer.Error.Code != code {
-		p.t.Fatalf("aw %q exited %d, and not with %q:\n%s%s", args, ended.code, code, ended.stdout, ended.stderr)
-	}
-	return answer.Error
-}
-
-// status returns what status says of one worktree.
-func (p *project) status(name string, flags ...string) api.WorktreeStatus {
-	p.t.Helper()
-	var status api.Status
-	repotest.Must(p.t, json.Unmarshal([]byte(p.aw(append([]string{"status", "--json"}, flags...)...).stdout), &status))
-	for _, worktree := range status.Worktrees {
-		if worktree.Name == name {
-			return worktree
-		}
-	}
-	p.t.Fatalf("status has no %s", name)
-	return api.WorktreeStatus{}
-}
-
-// start makes a worktree with one commit, of NAME.txt, and returns its folder.
-func (p *project) start(name string, flags ...string) string {
-	p.t.Helper()
-	dir := strings.TrimSpace(p.aw(append([]string{"worktree", name}, flags...)...).stdout)
-	p.commit(dir, name+".txt", "The work of "+name)
-	return dir
 }
 
 // propose starts a worktree, and has aw open its pull request.
@@ -145,22 +82,6 @@ func (p *project) colleagueOpens(from, branch, base string) *pull {
 	opened, err := p.open(pull{title: "Theirs", from: from, branch: branch, base: base})
 	repotest.Must(p.t, err)
 	return opened
-}
-
-// wantGone checks that the worktree, the claim and the local branch are gone.
-func (p *project) wantGone(dir, name string) {
-	p.t.Helper()
-	if _, err := os.Stat(dir); !os.IsNotExist(err) {
-		p.t.Errorf("%s is still there: %v", dir, err)
-	}
-	repotest.Equal(p.t, "local branch", p.git(p.clone, "branch", "--list", name), "")
-	var status api.Status
-	repotest.Must(p.t, json.Unmarshal([]byte(p.aw("status", "--json").stdout), &status))
-	for _, claim := range status.Claims {
-		if claim.ID == name {
-			p.t.Errorf("%s is still claimed", name)
-		}
-	}
 }
 
 // wantFinished checks that the work is on trunk, and that its branch is gone everywhere.

@@ -11,7 +11,7 @@ import (
 )
 
 func TestTheForgesWordProvesWorkThatWasEditedAsItLanded(t *testing.T) {
-	onBothForges(t, func(t *testing.T, p *project) {
+	onStandIns(t, func(t *testing.T, p *project) {
 		dir, opened := p.propose("api")
 		p.colleaguePushes("main", upstream, "main", "api.txt")
 		repotest.Equal(t, "landed by content", p.status("api", "--fetch").Landed, false)
@@ -32,7 +32,7 @@ func TestTheForgesWordProvesWorkThatWasEditedAsItLanded(t *testing.T) {
 }
 
 func TestAMergedNamesakeProvesNothing(t *testing.T) {
-	onBothForges(t, func(t *testing.T, p *project) {
+	onStandIns(t, func(t *testing.T, p *project) {
 		p.addFork()
 		p.colleaguePushes("main", upstream, "api", "old.txt")
 		longAgo := p.colleagueOpens(upstream, "api", "main")

@@ -21,9 +21,9 @@ import (
 	"github.com/activework/activework/internal/dev/repotest"
 )
 
-// serveThroughProxy serves a handler as https://host, and returns the address of the proxy
+// serveThroughProxy serves a handler as https://host:port, and returns the address of the proxy
 // that leads there. The proxy refuses every other host. The certificate is written to a file.
-func serveThroughProxy(t *testing.T, host, certificateFile string, handler http.Handler) string {
+func serveThroughProxy(t *testing.T, host, port, certificateFile string, handler http.Handler) string {
 	server := httptest.NewUnstartedServer(handler)
 	server.TLS = &tls.Config{Certificates: []tls.Certificate{newCertificate(t, host, certificateFile)}}
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
@@ -31,7 +31,7 @@ func serveThroughProxy(t *testing.T, host, certificateFile string, handler http.
 	t.Cleanup(server.Close)
 
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Method != http.MethodConnect || r.Host != host+":443" {
+		if r.Method != http.MethodConnect || r.Host != host+":"+port {
 			t.Errorf("the proxy refused %s %s", r.Method, r.Host)
 			w.WriteHeader(http.StatusForbidden)
 			return

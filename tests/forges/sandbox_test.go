@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/activework/activework/internal/dev/repotest"
@@ -17,12 +18,16 @@ type sandbox struct {
 	t    *testing.T
 	root string
 	env  []string
+	// clone is the repository in which aw runs.
+	clone string
+	// paused, if set, keeps a stand-in from answering. The test holds it, except while aw runs.
+	paused sync.Locker
 }
 
 func newSandbox(t *testing.T) *sandbox {
 	root := filepath.Join(repotest.Folder(t), "home")
 	repotest.Home(t, root)
-	return &sandbox{t: t, root: root, env: []string{
+	return &sandbox{t: t, root: root, clone: filepath.Join(root, "app"), env: []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + root, "AW_OWNER=me",
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_ALLOW_PROTOCOL=file",
 		"GIT_AUTHOR_NAME=Me", "GIT_AUTHOR_EMAIL=me@example.com", "GIT_COMMITTER_NAME=Me", "GIT_COMMITTER_EMAIL=me@example.com",

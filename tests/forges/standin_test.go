@@ -25,12 +25,21 @@ const (
 // product is what differs between GitHub and GitLab.
 type product struct {
 	program, host, tokenVariable string
+	// port and subpath are "", unless the forge is at an address such as https://host:8443/sub.
+	port, subpath string
 	// headRef is the format of the ref that keeps a pull request's head.
 	headRef string
 	routes  func(*standIn) *http.ServeMux
 	// rateLimit answers a client that has asked too often.
 	rateLimit http.HandlerFunc
 }
+
+func (p product) webAddress() string {
+	return "https://" + strings.TrimSuffix(p.host+":"+p.port, ":") + p.subpath
+}
+
+// The log of every failed job. It has colours, and a line that looks like the start of some JSON.
+const jobLog = "2026-01-01T00:00:00.0000000Z go test\n[1/2] build\n\x1b[31m--- FAIL: TestQuota\x1b[0m\n"
 
 // pull is a pull request on a stand-in. Of its two checks, "lint" always passes, and "unit" is as checks says.
 type pull struct {
@@ -41,6 +50,13 @@ type pull struct {
 	checks                   forge.Checks
 	review                   forge.Review
 	conflicts                bool
+	// mergeStatus, if set, is the forge's own verdict, in its schema's words. CheckStatus is the same for "unit".
+	mergeStatus, checkStatus string
+	// earlierRuns is how many runs of "unit" were cancelled before the one that counts.
+	earlierRuns int
+	remarks     []remark
+	// squash is a merge request's own choice.
+	squash bool
 	// lagging keeps the head from following the branch.
 	lagging bool
 	// method is how it was, or will be, merged.
@@ -48,6 +64,11 @@ type pull struct {
 }
 
 func (p *pull) isOpen() bool { return p.state != forge.Merged && p.state != forge.Closed }
+
+// hasOpenThread reports whether a thread waits to be resolved.
+func (p *pull) hasOpenThread() bool {
+	return slices.ContainsFunc(p.remarks, func(r remark) bool { return r.file != "" && !r.resolved })
+}
 
 // standIn is a forge, with real bare repositories behind it.
 type standIn struct {
@@ -64,6 +85,14 @@ type standIn struct {
 	renamed bool
 	// hasQueue gives trunk a merge queue, or a merge train.
 	hasQueue bool
+	// requiresUnit and requiresResolved are rules of trunk. AlwaysSquashes allows no other method.
+	requiresUnit, requiresResolved, alwaysSquashes bool
+	// startsUnchecked gives a new pull request no checks.
+	startsUnchecked bool
+	// deniesChecks stands for a token that may not read them.
+	deniesChecks bool
+	// outages answer the next requests, one each. A nil one lets its request through.
+	outages []http.HandlerFunc
 	// rateLimited refuses every request, silent answers none, and losesMergeAnswer fails after a merge.
 	rateLimited, silent, losesMergeAnswer bool
 	// onLook runs before aw is told about one pull request and its checks.
@@ -86,7 +115,13 @@ func (s *standIn) answer(w http.ResponseWriter, r *http.Request) (answered bool)
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.requests++
+	var outage http.HandlerFunc
+	if len(s.outages) > 0 {
+		outage, s.outages = s.outages[0], s.outages[1:]
+	}
 	switch {
+	case outage != nil:
+		outage(w, r)
 	case s.silent:
 		return false
 	case !strings.Contains(r.Header.Get("Authorization")+r.Header.Get("Private-Token"), token):
@@ -146,6 +181,10 @@ func (s *standIn) open(p pull) (*pull, error) {
 	}
 	p.number = len(s.pulls) + 1
 	p.checks = forge.Passing
+	if s.startsUnchecked {
+		p.checks = forge.NoChecks
+	}
+	p.squash = true
 	if p.state == "" {
 		p.state = forge.Open
 	}
@@ -161,7 +200,7 @@ func (s *standIn) accept(p *pull, expectedHead string, method forge.Method, queu
 		s.followBranches()
 	}
 	switch {
-	case p.state != forge.Open:
+	case p.state != forge.Open || p.mergeStatus != "" || s.requiresUnit && p.checks != forge.Passing:
 		return errors.New("it is not mergeable")
 	case expectedHead != "" && expectedHead != p.head:
 		return errors.New("the head branch was modified")

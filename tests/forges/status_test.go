@@ -10,7 +10,7 @@ import (
 )
 
 func TestStatusAsksOnceAndOnlyWhenItFetches(t *testing.T) {
-	onBothForges(t, func(t *testing.T, p *project) {
+	onStandIns(t, func(t *testing.T, p *project) {
 		_, api := p.propose("api")
 		_, docs := p.propose("docs")
 		api.review = forge.Approved
@@ -28,7 +28,7 @@ func TestStatusAsksOnceAndOnlyWhenItFetches(t *testing.T) {
 }
 
 func TestNextIsTrueOfTheForge(t *testing.T) {
-	onBothForges(t, func(t *testing.T, p *project) {
+	onStandIns(t, func(t *testing.T, p *project) {
 		dir, opened := p.propose("api")
 		ready := *opened
 		for _, test := range []struct {

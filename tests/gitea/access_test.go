@@ -18,7 +18,7 @@ import (
 func TestAReadOnlyUserSeesClaimsAndIsToldWhyTheyCannotClaim(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
-	repotest.Must(t, gitea.ask(http.MethodPut, "repos/"+p.name+"/collaborators/"+reader, `{"permission": "read"}`))
+	repotest.Must(t, gitea.Ask(http.MethodPut, "repos/"+p.name+"/collaborators/"+reader, `{"permission": "read"}`))
 	p.clone("first").aw("claim", "plan-7")
 	c := p.clone("second")
 	c.logIn(reader, password)

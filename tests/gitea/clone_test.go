@@ -33,7 +33,7 @@ func (c *clone) in(dir string) *clone {
 
 // logIn stores a login where git's credential helper finds it.
 func (c *clone) logIn(account, password string) {
-	login := url.URL{Scheme: "http", User: url.UserPassword(account, password), Host: gitea.host}
+	login := url.URL{Scheme: "http", User: url.UserPassword(account, password), Host: gitea.Host}
 	c.write(filepath.Join(c.home, ".git-credentials"), login.String())
 }
 

@@ -10,13 +10,21 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"github.com/activework/activework/internal/dev/giteatest"
+)
+
+const (
+	writer   = giteatest.Writer
+	reader   = giteatest.Reader
+	password = giteatest.Password
 )
 
 var (
 	// awPath is the aw that is tested.
 	awPath string
 	// gitea serves every test. Each has a repository of its own there.
-	gitea *server
+	gitea *giteatest.Server
 )
 
 func TestMain(m *testing.M) {
@@ -39,17 +47,17 @@ func runWithServer(m *testing.M) error {
 		return fmt.Errorf("build aw: %w\n%s", err, out)
 	}
 
-	gitea, err = newServer(filepath.Join(root, "server"))
+	gitea, err = giteatest.New(filepath.Join(root, "server"))
 	if err != nil {
 		return err
 	}
-	if err := gitea.start(); err != nil {
+	if err := gitea.Start(); err != nil {
 		return err
 	}
-	defer gitea.stop()
+	defer gitea.Stop()
 
 	if m.Run() != 0 {
-		return fmt.Errorf("the log of Gitea:\n%s", gitea.log())
+		return fmt.Errorf("the log of Gitea:\n%s", gitea.Log())
 	}
 	return nil
 }

@@ -10,8 +10,8 @@ import (
 
 // whileStopped calls do with the server down. No other test can run meanwhile, so its caller must not be parallel.
 func whileStopped(t *testing.T, do func()) {
-	gitea.stop()
-	defer func() { repotest.Must(t, gitea.start()) }()
+	gitea.Stop()
+	defer func() { repotest.Must(t, gitea.Start()) }()
 	do()
 }
 

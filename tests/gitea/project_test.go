@@ -31,7 +31,7 @@ func newProject(t *testing.T) *project {
 	root := repotest.Folder(t)
 	repository := filepath.Base(root)
 	p := &project{t: t, root: root, name: writer + "/" + repository}
-	repotest.Must(t, gitea.ask(http.MethodPost, "user/repos", fmt.Sprintf(`{"name": %q, "private": true, "default_branch": "main"}`, repository)))
+	repotest.Must(t, gitea.Ask(http.MethodPost, "user/repos", fmt.Sprintf(`{"name": %q, "private": true, "default_branch": "main"}`, repository)))
 
 	p.observer = p.clone("observer")
 	p.observer.git("symbolic-ref", "HEAD", "refs/heads/main")
@@ -41,7 +41,7 @@ func newProject(t *testing.T) *project {
 }
 
 // address is that of the repository. It has no login in it.
-func (p *project) address() string { return "http://" + gitea.host + "/" + p.name }
+func (p *project) address() string { return "http://" + gitea.Host + "/" + p.name }
 
 // clone returns a new clone that is logged in as the writer. Its claims have its name as their owner.
 func (p *project) clone(name string) *clone {

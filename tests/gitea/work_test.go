@@ -64,7 +64,7 @@ func TestATaskIsRecordedOnlyTogetherWithItsBranch(t *testing.T) {
 	c := p.clone("first")
 	spec := filepath.Join(p.root, "a.md")
 	c.write(spec, "A")
-	repotest.Must(t, gitea.ask(http.MethodPost, "repos/"+p.name+"/branch_protections", `{"rule_name": "a", "enable_push": false}`))
+	repotest.Must(t, gitea.Ask(http.MethodPost, "repos/"+p.name+"/branch_protections", `{"rule_name": "a", "enable_push": false}`))
 
 	refused := c.exits(1, awPath, "work", spec, "--parallel", "--push", "--agent", "touch a.txt")
 
@@ -72,7 +72,7 @@ func TestATaskIsRecordedOnlyTogetherWithItsBranch(t *testing.T) {
 	repotest.Equal(t, "recorded tasks", len(p.board().Tasks), 0)
 	p.wantClaims("a by first")
 
-	repotest.Must(t, gitea.ask(http.MethodDelete, "repos/"+p.name+"/branch_protections/a", ""))
+	repotest.Must(t, gitea.Ask(http.MethodDelete, "repos/"+p.name+"/branch_protections/a", ""))
 	c.aw("work", spec, "--parallel", "--push", "--agent", "false")
 	repotest.Equal(t, "recorded tip", p.board().TaskNamed("a").Tip, p.fetch("refs/heads/a"))
 	p.wantClaims()

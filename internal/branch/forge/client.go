@@ -2,11 +2,13 @@ package forge
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
+	"io"
+	"net/http"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/activework/activework/internal/sys/problem"
@@ -26,99 +28,109 @@ var quietEnv = []string{
 	"GLAB_NO_PROMPT=1", "GLAB_CHECK_UPDATE=false", "NO_COLOR=1", "CLICOLOR_FORCE=0",
 }
 
-// run returns the program's output. It runs outside the repository, so it can change nothing there.
-func (c client) run(ctx context.Context, input []byte, args ...string) ([]byte, error) {
-	var stdout, stderr bytes.Buffer
-	err := shell.Program{
-		Args: append([]string{c.program}, args...), Dir: string(os.PathSeparator), Env: quietEnv,
-		Stdin: bytes.NewReader(input), Stdout: &stdout, Stderr: &stderr,
+// api runs "gh api" or "glab api". It runs outside the repository, so it can change nothing there.
+func (c client) api(ctx context.Context, input []byte, stdout io.Writer, args ...string) (stderr string, err error) {
+	command := []string{c.program, "api"}
+	env := quietEnv
+	// Neither program takes a port or a subpath in --hostname. Both take them in their variable.
+	switch {
+	case c.repo.Port == "" && c.repo.Subpath == "":
+		command = append(command, "--hostname", c.repo.Host)
+	case c.repo.Kind == GitHub:
+		env = append(slices.Clip(env), "GH_HOST="+c.repo.server())
+	default:
+		env = append(slices.Clip(env), "GITLAB_HOST="+c.repo.webAddress())
+	}
+	var complaints strings.Builder
+	err = shell.Program{
+		Args: append(command, args...), Dir: string(os.PathSeparator), Env: env,
+		Stdin: bytes.NewReader(input), Stdout: stdout, Stderr: &complaints,
 	}.Run(ctx)
-	answer := withoutNotices(stdout.Bytes())
-	if err == nil {
-		return answer, nil
-	}
-	if ctx.Err() != nil {
-		return nil, context.Cause(ctx)
-	}
-	return nil, c.failure(err, stderr.String(), answer)
+	return complaints.String(), err
 }
 
-var startOfJSON = text.Regexp(`(?m)^[{\[]`)
+// response is what gh or glab has printed of the forge's answer.
+type response struct {
+	// status is 0 if the forge did not answer.
+	status int
+	header http.Header
+	body   []byte
+}
 
-// withoutNotices drops the lines before the JSON. glab prints its warnings about deprecated variables there.
-func withoutNotices(output []byte) []byte {
+var (
+	statusLine  = text.Regexp(`(?m)^HTTP/\S+ (\d{3})`)
+	startOfJSON = text.Regexp(`(?m)^[{\[]`)
+)
+
+// readResponse parts the headers from the JSON. glab prints its warnings about deprecated variables among them.
+func readResponse(output []byte) response {
+	found := response{header: http.Header{}}
 	if start := startOfJSON().FindIndex(output); start != nil {
-		return output[start[0]:]
+		output, found.body = output[:start[0]], output[start[0]:]
 	}
-	return output
+	if match := statusLine().FindSubmatch(output); match != nil {
+		found.status, _ = strconv.Atoi(string(match[1]))
+	}
+	for line := range strings.Lines(string(output)) {
+		if name, value, isHeader := strings.Cut(line, ":"); isHeader {
+			found.header.Add(name, strings.TrimSpace(value))
+		}
+	}
+	return found
 }
 
-// send makes one request to the forge's API. The body goes as JSON on stdin, so no text can be read as an option.
-func send[Answer, Body any](ctx context.Context, c client, method, path string, body Body) (Answer, error) {
-	var answer Answer
+// request makes one request to the forge's API. It returns the answer's JSON even with an error.
+func (c client) request(ctx context.Context, method, path string, input []byte) ([]byte, error) {
+	args := []string{"--include", "--method", method}
+	if input != nil {
+		args = append(args, "--header", "Content-Type: application/json", "--input", "-")
+	}
+	var stdout bytes.Buffer
+	stderr, err := c.api(ctx, input, &stdout, append(args, path)...)
+	answer := readResponse(stdout.Bytes())
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case err != nil || len(readErrorBody(answer.body).Errors) > 0: // GraphQL reports errors with the status 200.
+		return answer.body, c.failure(err, stderr, answer)
+	}
+	return answer.body, nil
+}
+
+// send makes a request with a body. The body goes as JSON on stdin, so no text can be read as an option.
+func send[Answer, Body any](ctx context.Context, c client, method, path string, body Body) (answer Answer, err error) {
 	input, err := json.Marshal(body)
 	if err != nil {
 		return answer, err
 	}
-	out, err := c.run(ctx, input, "api", "--hostname", c.repo.Host, "--method", method, "--header", "Content-Type: application/json", "--input", "-", path)
+	out, err := c.request(ctx, method, path, input)
 	if err != nil {
 		return answer, err
 	}
-	if reasons := readErrorBody(out).reasons(); len(reasons) > 0 { // GraphQL reports errors with the status 200.
-		return answer, c.explain(strings.Join(reasons, "; "))
+	return decode[Answer](c.program, out)
+}
+
+func get[Answer any](ctx context.Context, c client, path string) (answer Answer, err error) {
+	out, err := c.request(ctx, "GET", path, nil)
+	if err != nil {
+		return answer, err
 	}
-	if err := json.Unmarshal(out, &answer); err != nil {
-		return answer, problem.New(problem.Failed, problem.Forge, "cannot read what %s answered: %v", c.program, err)
+	return decode[Answer](c.program, out)
+}
+
+func decode[Answer any](sender string, body []byte) (answer Answer, err error) {
+	if err := json.Unmarshal(body, &answer); err != nil {
+		return answer, problem.New(problem.Failed, problem.Forge, "cannot read what %s answered: %v", sender, err)
 	}
 	return answer, nil
 }
 
-type graphQLRequest struct {
-	Query string `json:"query"`
-}
-
-// ask runs a GraphQL query, and returns its data.
-func ask[Data any](ctx context.Context, c client, query string) (Data, error) {
-	answer, err := send[struct{ Data Data }](ctx, c, "POST", "graphql", graphQLRequest{query})
-	return answer.Data, err
-}
-
-// quoted returns text as a GraphQL string, whose escapes are JSON's.
-func quoted(text string) string {
-	encoded, _ := json.Marshal(text)
-	return string(encoded)
-}
-
-// page is one page of a GraphQL list.
-type page[Node any] struct {
-	Nodes    []Node
-	PageInfo struct {
-		HasNextPage bool
-		EndCursor   string
+// log returns the end of an answer that is plain text.
+func (c client) log(ctx context.Context, args ...string) (string, error) {
+	var end logEnd
+	stderr, err := c.api(ctx, nil, &end, args...)
+	if err != nil {
+		return "", c.failure(err, stderr, response{})
 	}
-}
-
-const pageInfo = "pageInfo { hasNextPage endCursor }"
-
-// allPages collects every page of a list. It calls get with the GraphQL argument that selects the next page.
-func allPages[Node any](get func(after string) (page[Node], error)) ([]Node, error) {
-	var all []Node
-	for after := ""; ; {
-		next, err := get(after)
-		all = append(all, next.Nodes...)
-		if err != nil || !next.PageInfo.HasNextPage {
-			return all, err
-		}
-		after = ", after: " + quoted(next.PageInfo.EndCursor)
-	}
-}
-
-// pullsOf converts a forge's pull requests. It sorts them newest first, and drops duplicates.
-func pullsOf[Node interface{ pull(Repository) Pull }](repo Repository, nodes []Node) []Pull {
-	pulls := make([]Pull, len(nodes))
-	for i, node := range nodes {
-		pulls[i] = node.pull(repo)
-	}
-	slices.SortFunc(pulls, func(a, b Pull) int { return cmp.Compare(b.Number, a.Number) })
-	return slices.CompactFunc(pulls, func(a, b Pull) bool { return a.Number == b.Number })
+	return end.String(), nil
 }

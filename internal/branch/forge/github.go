@@ -1,180 +1,176 @@
 package forge
 
 import (
-	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 )
 
 // gitHub is a repository on GitHub. It is read through "gh api", since "gh pr list"
 // takes one branch at a time and knows nothing of merge queues.
-type gitHub struct{ client }
-
-const gitHubFields = `number url state isDraft isInMergeQueue isCrossRepository mergeable
-	headRefName baseRefName headRefOid reviewDecision headRepository { nameWithOwner }
-	commits(last: 1) { nodes { commit { oid statusCheckRollup { state %s } } } }`
-
-const gitHubCheckNames = `contexts(first: 100) { nodes { ... on CheckRun { name conclusion } ... on StatusContext { context state } } }`
-
-// gitHubBrief asks only for the overall result of the checks, which uses less of the rate limit. gitHubDetailed also
-// asks for the names of the first hundred checks.
-var (
-	gitHubBrief    = fmt.Sprintf(gitHubFields, "")
-	gitHubDetailed = fmt.Sprintf(gitHubFields, gitHubCheckNames)
-)
-
-type gitHubPull struct {
-	Number                                     int
-	URL, State, ReviewDecision, Mergeable      string
-	IsDraft, IsInMergeQueue, IsCrossRepository bool
-	HeadRefName, BaseRefName, HeadRefOid       string
-	HeadRepository                             struct{ NameWithOwner string }
-	Commits                                    page[struct{ Commit gitHubCommit }]
+type gitHub struct {
+	client
+	local clone
 }
 
-type gitHubCommit struct {
-	OID               string
-	StatusCheckRollup *struct {
-		State    string
-		Contexts page[gitHubCheck]
+// askRepository reads some fields of the repository. A fine-grained token may be denied the checks or the rules,
+// and GitHub then answers with the rest. ChecksDenied is set if checks are missing for that reason.
+func askRepository[Fields any](ctx context.Context, g gitHub, fields string) (found Fields, checksDenied bool, err error) {
+	owner, name, _ := strings.Cut(g.repo.Path, "/")
+	query, err := json.Marshal(graphQLRequest{fmt.Sprintf("query { repository(owner: %s, name: %s) { %s } }", quoted(owner), quoted(name), fields)})
+	if err != nil {
+		return found, false, err
 	}
-}
-
-// gitHubCheck is a check run, with a name, or a commit status, with a context.
-type gitHubCheck struct{ Name, Conclusion, Context, State string }
-
-func gitHubChecks(state string) Checks {
-	switch state {
-	case "SUCCESS", "NEUTRAL", "SKIPPED":
-		return Passing
-	case "", "PENDING", "EXPECTED":
-		return Pending
-	}
-	return Failing
-}
-
-func (p gitHubPull) pull(repo Repository) Pull {
-	pull := Pull{
-		Number: p.Number, URL: p.URL, Branch: p.HeadRefName, Base: p.BaseRefName, Head: p.HeadRefOid,
-		From: p.HeadRepository.NameWithOwner, State: Open, Checks: NoChecks, Review: NoReview,
-		NeedsSync: p.Mergeable == "CONFLICTING",
-	}
-	if !p.IsCrossRepository { // The remote's address may have the name from before a rename.
-		pull.From = repo.Path
-	}
-	switch {
-	case p.State == "MERGED":
-		pull.State = Merged
-	case p.State != "OPEN":
-		pull.State = Closed
-	case p.IsInMergeQueue:
-		pull.State = Queued
-	case p.IsDraft:
-		pull.State = Draft
-	}
-	switch p.ReviewDecision {
-	case "APPROVED":
-		pull.Review = Approved
-	case "CHANGES_REQUESTED":
-		pull.Review = ChangesRequested
-	case "REVIEW_REQUIRED":
-		pull.Review = ReviewRequired
-	}
-
-	for _, last := range p.Commits.Nodes {
-		rollup := last.Commit.StatusCheckRollup
-		switch {
-		case last.Commit.OID != p.HeadRefOid: // The forge has not caught up with a push.
-			pull.Checks = Pending
-		case rollup != nil:
-			pull.Checks = gitHubChecks(rollup.State)
-			for _, check := range rollup.Contexts.Nodes {
-				if result := gitHubChecks(cmp.Or(check.Conclusion, check.State)); result == pull.Checks && result != Passing {
-					pull.Unpassed = append(pull.Unpassed, cmp.Or(check.Name, check.Context))
-				}
-			}
+	out, err := g.request(ctx, "POST", "graphql", query)
+	if err != nil {
+		var onlyDenials bool
+		if checksDenied, onlyDenials = readDenials(out); !onlyDenials {
+			return found, false, err
 		}
 	}
-	return pull
-}
-
-// askRepository reads some fields of the repository.
-func askRepository[Fields any](ctx context.Context, g gitHub, fields string) (Fields, error) {
-	owner, name, _ := strings.Cut(g.repo.Path, "/")
-	query := fmt.Sprintf("query { repository(owner: %s, name: %s) { %s } }", quoted(owner), quoted(name), fields)
-	data, err := ask[struct{ Repository *Fields }](ctx, g.client, query)
-	if err == nil && data.Repository == nil {
-		err = g.notFound("repository " + g.repo.Path)
-	}
+	answer, err := decode[struct{ Data struct{ Repository *Fields } }](g.program, out)
 	if err != nil {
-		var none Fields
-		return none, err
+		return found, false, err
 	}
-	return *data.Repository, nil
+	if answer.Data.Repository == nil {
+		return found, false, g.notFound("repository " + g.repo.Path)
+	}
+	return *answer.Data.Repository, checksDenied, nil
 }
 
-// One request asks for the newest pullsPerBranch pull requests of up to branchesPerRequest branches. Pull requests
-// from a fork's branch of the same name count towards that number.
+// readDenials reports whether all the errors of an answer deny fields that we can do without, and whether checks are among those.
+func readDenials(answer []byte) (checksDenied, onlyDenials bool) {
+	failures := readErrorBody(answer).Errors
+	for _, failure := range failures {
+		under := func(field string) bool { return strings.Contains(string(failure.Path), quoted(field)) }
+		switch {
+		case failure.Type != "FORBIDDEN":
+			return false, false
+		case under("workflowRun") || under("annotations") || under("baseRef") || under("mergeQueue"):
+		case under("commits"):
+			checksDenied = true
+		default:
+			return false, false
+		}
+	}
+	return checksDenied, len(failures) > 0
+}
+
+// askPull reads some fields of one pull request.
+func askPull[Fields any](ctx context.Context, g gitHub, number int, fields string) (found Fields, checksDenied bool, err error) {
+	repository, checksDenied, err := askRepository[struct{ PullRequest *Fields }](ctx, g, fmt.Sprintf("pullRequest(number: %d) { %s }", number, fields))
+	if err != nil {
+		return found, false, err
+	}
+	if repository.PullRequest == nil {
+		return found, false, g.notFound(fmt.Sprintf("pull request %d", number))
+	}
+	return *repository.PullRequest, checksDenied, nil
+}
+
+// One request asks about up to branchesPerRequest branches. For each it gets the newest open pull requests in
+// detail, and the newest closed ones in brief. Those from a fork's branch of the same name count too.
 const (
-	pullsPerBranch     = 20
-	branchesPerRequest = 100
+	branchesPerRequest = 50
+	openPerBranch      = 2
+	closedPerBranch    = 20
 )
+
+const gitHubNewest = "orderBy: {field: CREATED_AT, direction: DESC}"
+
+// gitHubRecent asks whether the last pull requests had checks.
+var gitHubRecent = fmt.Sprintf("recent: pullRequests(states: MERGED, first: %d, %s) { nodes { %s } }", recentPulls, gitHubNewest, gitHubCommitWith(""))
 
 func (g gitHub) OfBranches(ctx context.Context, branches []string) ([]Pull, error) {
-	var nodes []gitHubPull
+	var pulls []Pull
 	for some := range slices.Chunk(branches, branchesPerRequest) {
-		var fields strings.Builder
+		fields := []string{gitHubRecent}
 		for i, branch := range some {
-			fmt.Fprintf(&fields, "b%d: pullRequests(headRefName: %s, first: %d, orderBy: {field: CREATED_AT, direction: DESC}) { nodes { %s } %s }\n",
-				i, quoted(branch), pullsPerBranch, gitHubBrief, pageInfo)
+			const list = "%s%d: pullRequests(headRefName: %s, states: %s, first: %d, " + gitHubNewest + ") { nodes { %s } " + pageInfo + " }"
+			fields = append(fields,
+				fmt.Sprintf(list, "b", i, quoted(branch), "OPEN", openPerBranch, gitHubDetailed),
+				fmt.Sprintf(list, "closed", i, quoted(branch), "[CLOSED, MERGED]", closedPerBranch, gitHubBrief))
 		}
-		lists, err := askRepository[map[string]page[gitHubPull]](ctx, g, fields.String())
+		lists, checksDenied, err := askRepository[map[string]page[gitHubPull]](ctx, g, strings.Join(fields, "\n"))
 		if err != nil {
 			return nil, err
 		}
+		var nodes []gitHubPull
 		for i, branch := range some {
-			newest := lists[fmt.Sprintf("b%d", i)]
-			nodes = append(nodes, newest.Nodes...)
-			if !newest.PageInfo.HasNextPage {
-				continue
-			}
-			// Pull requests from forks may have pushed ours off the first page.
-			open, err := g.listOpen(ctx, "headRefName: "+quoted(branch))
+			open, err := restOf(lists[fmt.Sprintf("b%d", i)], func(after string) (page[gitHubPull], error) {
+				next, denied, err := g.openPulls(ctx, "headRefName: "+quoted(branch)+after, gitHubDetailed)
+				checksDenied = checksDenied || denied
+				return next, err
+			})
 			if err != nil {
 				return nil, err
 			}
-			nodes = append(nodes, open...)
+			nodes = slices.Concat(nodes, lists[fmt.Sprintf("closed%d", i)].Nodes, open)
 		}
+		described, err := g.describe(ctx, nodes, lists["recent"].Nodes, checksDenied)
+		if err != nil {
+			return nil, err
+		}
+		pulls = append(pulls, described...)
 	}
-	return pullsOf(g.repo, nodes), nil
+	return newestFirst(pulls), nil
 }
 
 func (g gitHub) Into(ctx context.Context, base string) ([]Pull, error) {
-	nodes, err := g.listOpen(ctx, "baseRefName: "+quoted(base))
+	nodes, err := allPages(func(after string) (page[gitHubPull], error) {
+		next, _, err := g.openPulls(ctx, "baseRefName: "+quoted(base)+after, gitHubBrief)
+		return next, err
+	})
 	return pullsOf(g.repo, nodes), err
 }
 
-// listOpen returns all the open pull requests that an argument selects.
-func (g gitHub) listOpen(ctx context.Context, filter string) ([]gitHubPull, error) {
-	return allPages(func(after string) (page[gitHubPull], error) {
-		fields := fmt.Sprintf("pullRequests(%s, states: OPEN, first: 100%s) { nodes { %s } %s }", filter, after, gitHubBrief, pageInfo)
-		found, err := askRepository[struct{ PullRequests page[gitHubPull] }](ctx, g, fields)
-		return found.PullRequests, err
-	})
+// openPulls returns one page of the open pull requests that some arguments select.
+func (g gitHub) openPulls(ctx context.Context, filter, fields string) (next page[gitHubPull], checksDenied bool, err error) {
+	list := fmt.Sprintf("pullRequests(%s, states: OPEN, first: 50, %s) { nodes { %s } %s }", filter, gitHubNewest, fields, pageInfo)
+	found, checksDenied, err := askRepository[struct{ PullRequests page[gitHubPull] }](ctx, g, list)
+	return found.PullRequests, checksDenied, err
 }
 
 func (g gitHub) Numbered(ctx context.Context, number int) (Pull, error) {
-	found, err := askRepository[struct{ PullRequest *gitHubPull }](ctx, g, fmt.Sprintf("pullRequest(number: %d) { %s }", number, gitHubDetailed))
+	type fields struct {
+		PullRequest *gitHubPull
+		Recent      page[gitHubPull]
+	}
+	found, checksDenied, err := askRepository[fields](ctx, g, fmt.Sprintf("pullRequest(number: %d) { %s } %s", number, gitHubDetailed, gitHubRecent))
 	if err != nil {
 		return Pull{}, err
 	}
 	if found.PullRequest == nil {
 		return Pull{}, g.notFound(fmt.Sprintf("pull request %d", number))
 	}
-	return found.PullRequest.pull(g.repo), nil
+	pulls, err := g.describe(ctx, []gitHubPull{*found.PullRequest}, found.Recent.Nodes, checksDenied)
+	if err != nil {
+		return Pull{}, err
+	}
+	return pulls[0], nil
+}
+
+// describe converts pull requests. It reads the checks that did not fit in the first answer, and looks for signs of CI.
+func (g gitHub) describe(ctx context.Context, nodes, recent []gitHubPull, checksDenied bool) ([]Pull, error) {
+	hadChecks := slices.ContainsFunc(recent, func(merged gitHubPull) bool { return merged.lastCommit().StatusCheckRollup != nil })
+	pulls := make([]Pull, len(nodes))
+	for i, node := range nodes {
+		denied, err := g.readAllChecks(ctx, node.Number, node.lastCommit(), gitHubCheckFields)
+		if err != nil {
+			return nil, err
+		}
+		pulls[i] = node.pull(g.repo)
+		if checksDenied || denied {
+			pulls[i].Checks, pulls[i].Unpassed, pulls[i].SignOfCI = UnknownChecks, nil, ""
+			pulls[i].RequiredChecks, pulls[i].RequiredUnpassed = "", nil
+		}
+		if hadChecks {
+			pulls[i].expectChecks(recentPullsHadChecks)
+		}
+	}
+	return pulls, g.local.expectChecksByFile(ctx, pulls, ".github/workflows")
 }
 
 type gitHubProposal struct {
@@ -209,18 +205,33 @@ func (g gitHub) Edit(ctx context.Context, number int, p Proposal) error {
 	return err
 }
 
-// Merge lets gh decide whether to use a merge queue. It never passes --delete-branch, which removes worktrees.
+// Merge does not use "gh pr merge", which turns auto-merge on where there is a merge queue.
 func (g gitHub) Merge(ctx context.Context, pull Pull, method Method) error {
-	if method == DefaultMethod {
-		found, err := askRepository[struct{ ViewerDefaultMergeMethod string }](ctx, g, "viewerDefaultMergeMethod")
-		if err != nil {
-			return err
+	type fields struct {
+		ViewerDefaultMergeMethod string
+		PullRequest              struct {
+			ID                  string
+			IsMergeQueueEnabled bool
 		}
+	}
+	found, _, err := askRepository[fields](ctx, g, fmt.Sprintf("viewerDefaultMergeMethod pullRequest(number: %d) { id isMergeQueueEnabled }", pull.Number))
+	if err != nil {
+		return err
+	}
+	if method == DefaultMethod {
 		method = Method(strings.ToLower(found.ViewerDefaultMergeMethod))
 	}
 	if method != Squash && method != Rebase {
 		method = MergeCommit
 	}
-	_, err := g.run(ctx, nil, "pr", "merge", strconv.Itoa(pull.Number), "--repo="+g.repo.Host+"/"+g.repo.Path, "--"+string(method), "--match-head-commit="+pull.Head)
+	input := fmt.Sprintf("pullRequestId: %s, expectedHeadOid: %s", quoted(found.PullRequest.ID), quoted(pull.Head))
+	mutation := fmt.Sprintf("mergePullRequest(input: {%s, mergeMethod: %s})", input, strings.ToUpper(string(method)))
+	if found.PullRequest.IsMergeQueueEnabled {
+		mutation = fmt.Sprintf("enqueuePullRequest(input: {%s})", input)
+	}
+	_, err = ask[json.RawMessage](ctx, g.client, "mutation { "+mutation+" { clientMutationId } }")
+	if err != nil && strings.Contains(err.Error(), "Base branch was modified") { // Another merge came just before.
+		return ErrStillChecking
+	}
 	return err
 }

@@ -14,123 +14,16 @@ import (
 )
 
 // gitLab is a project on GitLab.
-type gitLab struct{ client }
-
-const gitLabFields = `iid webUrl state draft autoMergeEnabled autoMergeStrategy sourceBranch targetBranch diffHeadSha
-	detailedMergeStatus sourceProjectId targetProjectId sourceProject { fullPath } approvedBy(first: 1) { nodes { id } }
-	headPipeline { status %s }`
-
-const gitLabJobNames = `jobs(statuses: [FAILED, RUNNING, PENDING], retried: false, first: 100) { nodes { name status allowFailure } }`
-
-// gitLabBrief has only the status of the pipeline. gitLabDetailed names its jobs too.
-var (
-	gitLabBrief    = fmt.Sprintf(gitLabFields, "")
-	gitLabDetailed = fmt.Sprintf(gitLabFields, gitLabJobNames)
-)
-
-// mergeTrain is the auto-merge strategy of a merge request that is on a merge train. The strategies that wait to
-// join a train have this word in their names too.
-const mergeTrain = "merge_train"
-
-type gitLabPull struct {
-	IID                                     int `json:"iid,string"`
-	WebURL, State, DetailedMergeStatus      string
-	Draft, AutoMergeEnabled                 bool
-	AutoMergeStrategy                       string
-	AvailableAutoMergeStrategies            []string
-	SourceBranch, TargetBranch, DiffHeadSha string
-	SourceProjectID, TargetProjectID        int
-	SourceProject                           struct{ FullPath string }
-	ApprovedBy                              page[struct{}]
-	HeadPipeline                            *gitLabPipeline
-}
-
-type gitLabPipeline struct {
-	Status string
-	Jobs   page[gitLabJob]
-}
-
-type gitLabJob struct {
-	Name, Status string
-	AllowFailure bool
-}
-
-func gitLabChecks(status string) Checks {
-	switch status {
-	case "SKIPPED":
-		return NoChecks
-	case "SUCCESS":
-		return Passing
-	case "FAILED", "CANCELED", "CANCELING":
-		return Failing
-	}
-	return Pending
-}
-
-// unpassed names the jobs that make the pipeline fail or wait. If it knows none, it names the pipeline.
-func (p gitLabPipeline) unpassed() []string {
-	checks := gitLabChecks(p.Status)
-	if checks != Failing && checks != Pending {
-		return nil
-	}
-	var names []string
-	for _, job := range p.Jobs.Nodes {
-		if gitLabChecks(job.Status) == checks && !job.AllowFailure {
-			names = append(names, job.Name)
-		}
-	}
-	if len(names) == 0 {
-		return []string{"the pipeline (" + strings.ToLower(p.Status) + ")"}
-	}
-	return names
-}
-
-func (p gitLabPull) pull(repo Repository) Pull {
-	pull := Pull{
-		Number: p.IID, URL: p.WebURL, Branch: p.SourceBranch, Base: p.TargetBranch, Head: p.DiffHeadSha,
-		From: p.SourceProject.FullPath, State: Open, Checks: NoChecks, Review: NoReview,
-		NeedsSync: p.DetailedMergeStatus == "CONFLICT" || p.DetailedMergeStatus == "NEED_REBASE",
-	}
-	if p.SourceProjectID == p.TargetProjectID { // The remote's address may have the name from before a rename.
-		pull.From = repo.Path
-	}
-	switch {
-	case p.State == "merged":
-		pull.State = Merged
-	case p.State == "closed":
-		pull.State = Closed
-	case p.State == "locked": // It is being merged.
-		pull.State = Queued
-	case p.AutoMergeEnabled && p.AutoMergeStrategy == mergeTrain:
-		pull.State = Queued
-	case p.Draft:
-		pull.State = Draft
-	}
-	switch {
-	case p.DetailedMergeStatus == "REQUESTED_CHANGES":
-		pull.Review = ChangesRequested
-	case p.DetailedMergeStatus == "NOT_APPROVED":
-		pull.Review = ReviewRequired
-	case len(p.ApprovedBy.Nodes) > 0:
-		pull.Review = Approved
-	}
-
-	if p.HeadPipeline != nil {
-		pull.Checks = gitLabChecks(p.HeadPipeline.Status)
-		pull.Unpassed = p.HeadPipeline.unpassed()
-	}
-	// In these states GitLab has not noticed a push yet, or waits for a required pipeline or external check.
-	awaited := []string{"PREPARING", "CI_MUST_PASS", "CI_STILL_RUNNING", "EXTERNAL_STATUS_CHECKS"}
-	if pull.Checks != Failing && slices.Contains(awaited, p.DetailedMergeStatus) {
-		pull.Checks = Pending
-	}
-	return pull
+type gitLab struct {
+	client
+	local clone
 }
 
 type gitLabProject struct {
 	ID            string
 	MergeRequests page[gitLabPull]
 	MergeRequest  *gitLabPull
+	Recent        page[gitLabPull]
 }
 
 func (g gitLab) project(ctx context.Context, fields string) (gitLabProject, error) {
@@ -145,13 +38,32 @@ func (g gitLab) project(ctx context.Context, fields string) (gitLabProject, erro
 	return *data.Project, nil
 }
 
+// gitLabRecent asks whether the last merge requests had pipelines.
+var gitLabRecent = fmt.Sprintf("recent: mergeRequests(state: merged, first: %d) { nodes { headPipeline { status } } }", recentPulls)
+
 // list returns the merge requests that some arguments select.
 func (g gitLab) list(ctx context.Context, filter string) ([]Pull, error) {
+	var recent []gitLabPull
 	nodes, err := allPages(func(after string) (page[gitLabPull], error) {
-		project, err := g.project(ctx, fmt.Sprintf("mergeRequests(%s, first: 100%s) { nodes { %s } %s }", filter, after, gitLabBrief, pageInfo))
+		project, err := g.project(ctx, fmt.Sprintf("mergeRequests(%s, first: 100%s) { nodes { %s } %s } %s", filter, after, gitLabBrief, pageInfo, gitLabRecent))
+		recent = project.Recent.Nodes
 		return project.MergeRequests, err
 	})
-	return pullsOf(g.repo, nodes), err
+	if err != nil {
+		return nil, err
+	}
+	return g.describe(ctx, nodes, recent)
+}
+
+// describe converts merge requests, and looks for signs of CI.
+func (g gitLab) describe(ctx context.Context, nodes, recent []gitLabPull) ([]Pull, error) {
+	pulls := pullsOf(g.repo, nodes)
+	if slices.ContainsFunc(recent, func(merged gitLabPull) bool { return merged.HeadPipeline != nil }) {
+		for i := range pulls {
+			pulls[i].expectChecks(recentPullsHadChecks)
+		}
+	}
+	return pulls, g.local.expectChecksByFile(ctx, pulls, ".gitlab-ci.yml")
 }
 
 func (g gitLab) OfBranches(ctx context.Context, branches []string) ([]Pull, error) {
@@ -166,24 +78,31 @@ func (g gitLab) Into(ctx context.Context, base string) ([]Pull, error) {
 	return g.list(ctx, "targetBranches: ["+quoted(base)+"], state: opened")
 }
 
+// withMergeRequest reads some fields of one merge request, and some more of the project.
+func (g gitLab) withMergeRequest(ctx context.Context, number int, fields, projectFields string) (gitLabProject, error) {
+	project, err := g.project(ctx, fmt.Sprintf(`mergeRequest(iid: "%d") { %s } %s`, number, fields, projectFields))
+	if err == nil && project.MergeRequest == nil {
+		err = g.notFound(fmt.Sprintf("merge request %d", number))
+	}
+	return project, err
+}
+
 // mergeRequest reads some fields of one merge request.
 func (g gitLab) mergeRequest(ctx context.Context, number int, fields string) (gitLabPull, error) {
-	project, err := g.project(ctx, fmt.Sprintf(`mergeRequest(iid: "%d") { %s }`, number, fields))
+	project, err := g.withMergeRequest(ctx, number, fields, "")
 	if err != nil {
 		return gitLabPull{}, err
-	}
-	if project.MergeRequest == nil {
-		return gitLabPull{}, g.notFound(fmt.Sprintf("merge request %d", number))
 	}
 	return *project.MergeRequest, nil
 }
 
 func (g gitLab) Numbered(ctx context.Context, number int) (Pull, error) {
-	found, err := g.mergeRequest(ctx, number, gitLabDetailed)
+	project, err := g.withMergeRequest(ctx, number, gitLabDetailed, gitLabRecent)
 	if err != nil {
 		return Pull{}, err
 	}
-	return found.pull(g.repo), nil
+	pulls, err := g.describe(ctx, []gitLabPull{*project.MergeRequest}, project.Recent.Nodes)
+	return pulls[0], err
 }
 
 type gitLabProposal struct {
@@ -232,28 +151,49 @@ func (g gitLab) Edit(ctx context.Context, number int, p Proposal) error {
 
 type gitLabMerge struct {
 	Head   string `json:"sha"`
-	Squash *bool  `json:"squash,omitempty"`
+	Squash bool   `json:"squash,omitempty"`
+}
+
+// gitLabSquash is a merge request's own choice, and what the project's settings make of that.
+type gitLabSquash struct {
+	Squash        bool `json:"squash"`
+	SquashOnMerge bool `json:"squash_on_merge,omitempty"`
 }
 
 // Merge joins the merge train if there is one. GitLab's plain merge would skip the train.
-func (g gitLab) Merge(ctx context.Context, pull Pull, method Method) error {
-	body := gitLabMerge{Head: pull.Head}
-	if method == Rebase {
-		return problem.New(problem.Usage, problem.BadUsage, "on GitLab the project's settings say whether a merge is a fast-forward: leave out --rebase")
+func (g gitLab) Merge(ctx context.Context, pull Pull, method Method) (err error) {
+	if err := g.repo.CheckMethod(method); err != nil {
+		return err
 	}
-	if method != DefaultMethod {
-		body.Squash = new(method == Squash)
-	}
-	found, err := g.mergeRequest(ctx, pull.Number, "availableAutoMergeStrategies")
+	found, err := g.mergeRequest(ctx, pull.Number, "availableAutoMergeStrategies squash squashOnMerge")
 	if err != nil {
 		return err
 	}
-	verb := "PUT"
-	endpoint := fmt.Sprintf("%s/%d/merge", mergeRequestsOf(g.repo), pull.Number)
+	self := fmt.Sprintf("%s/%d", mergeRequestsOf(g.repo), pull.Number)
+	if method != DefaultMethod && found.Squash != (method == Squash) {
+		// The choice is stored in the merge request, even if the merge is refused. After a lost answer the merge
+		// may be under way, and must not change its method.
+		defer func() {
+			if _, mayPass := MayPass(err); err != nil && !mayPass {
+				_, _ = send[gitLabSquash](ctx, g.client, "PUT", self, gitLabSquash{Squash: found.Squash}) // The first error says more.
+			}
+		}()
+	}
+	if method == MergeCommit && found.SquashOnMerge { // A merge ignores "squash": false.
+		edited, err := send[gitLabSquash](ctx, g.client, "PUT", self, gitLabSquash{Squash: false})
+		if err != nil {
+			return err
+		}
+		if edited.SquashOnMerge {
+			return problem.New(problem.Refused, problem.Policy, "the project squashes every merge request: leave out --merge")
+		}
+	}
+
+	verb, endpoint := "PUT", self+"/merge"
 	if slices.ContainsFunc(found.AvailableAutoMergeStrategies, func(strategy string) bool { return strings.Contains(strategy, mergeTrain) }) {
 		verb = "POST"
 		endpoint = fmt.Sprintf("projects/%s/merge_trains/merge_requests/%d", url.PathEscape(g.repo.Path), pull.Number)
 	}
-	_, err = send[json.RawMessage](ctx, g.client, verb, endpoint, body)
+	_, err = send[json.RawMessage](ctx, g.client, verb, endpoint, gitLabMerge{Head: pull.Head, Squash: method == Squash})
 	return err
 }

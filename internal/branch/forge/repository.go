@@ -3,25 +3,22 @@ package forge
 import (
 	"cmp"
 	"context"
-	"net/url"
-	"os"
-	"regexp"
+	"net"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/problem"
-	"github.com/activework/activework/internal/sys/text"
 )
 
 // Kind says which forge a host runs. It is "" for an unknown host.
 type Kind string
 
-// The forges that we know.
+// The forges that we know. Forgejo counts as Gitea.
 const (
 	GitHub Kind = "github"
 	GitLab Kind = "gitlab"
+	Gitea  Kind = "gitea"
 )
 
 // KindSetting is the git setting that names the forge, for a host whose name does not show it.
@@ -32,10 +29,54 @@ type Repository struct {
 	Kind Kind
 	// Path is as in "owner/name".
 	Host, Path string
+	// Port and Subpath are those of the forge's web pages, as in https://host:8443/gitlab. Both are usually "".
+	Port, Subpath string
+	// PlainHTTP is set if those pages are at http://.
+	PlainHTTP bool
 }
 
-// Is reports whether path is this repository's path. Like the forges, it ignores case.
-func (r Repository) Is(path string) bool { return path != "" && strings.EqualFold(r.Path, path) }
+// Is reports whether path is this repository's path, with or without the subpath. Like the forges, it ignores case.
+func (r Repository) Is(path string) bool {
+	return path != "" && (strings.EqualFold(r.Path, path) || r.Subpath != "" && strings.EqualFold(r.Subpath+"/"+r.Path, path))
+}
+
+// server returns the host, with its port if it has one.
+func (r Repository) server() string {
+	if r.Port == "" && !strings.Contains(r.Host, ":") {
+		return r.Host
+	}
+	return strings.TrimSuffix(net.JoinHostPort(r.Host, r.Port), ":")
+}
+
+// webAddress returns the URL of the forge's front page, with no slash at its end.
+func (r Repository) webAddress() string {
+	scheme := "https://"
+	if r.PlainHTTP {
+		scheme = "http://"
+	}
+	return strings.TrimSuffix(scheme+r.server()+"/"+r.Subpath, "/")
+}
+
+// Needs names what it takes to talk to the repository's forge.
+func (r Repository) Needs() string {
+	switch r.Kind {
+	case GitHub:
+		return "the program gh"
+	case GitLab:
+		return "the program glab"
+	case Gitea:
+		return "a login for " + r.webAddress() + " in git's credential helper, or GITEA_HOST and GITEA_TOKEN"
+	}
+	return "a remote on GitHub, GitLab or Gitea, which git's setting " + KindSetting + " can name"
+}
+
+// CheckMethod refuses a method that the forge does not have at all.
+func (r Repository) CheckMethod(method Method) error {
+	if r.Kind == GitLab && method == Rebase {
+		return problem.New(problem.Usage, problem.BadUsage, "on GitLab the project's settings say whether a merge is a fast-forward: leave out --rebase")
+	}
+	return nil
+}
 
 // Locate finds out which repository a remote is.
 func Locate(ctx context.Context, repo *git.Repo, remote string) (Repository, error) {
@@ -43,94 +84,28 @@ func Locate(ctx context.Context, repo *git.Repo, remote string) (Repository, err
 	if err != nil {
 		return Repository{}, err
 	}
-	settings, err := repo.Config(ctx, "^"+regexp.QuoteMeta(KindSetting)+"$")
+	settings, err := repo.Config(ctx, `^(activework\.forge|core\.sshcommand)$`)
 	if err != nil {
 		return Repository{}, err
 	}
 	named := Kind(strings.ToLower(settings.Get(KindSetting)))
-	if !slices.Contains([]Kind{"", GitHub, GitLab, "none"}, named) {
-		return Repository{}, problem.New(problem.Failed, problem.BadConfig, "git's setting %s must be github, gitlab or none, not %q", KindSetting, named)
+	if named == "forgejo" {
+		named = Gitea
+	}
+	if !slices.Contains([]Kind{"", GitHub, GitLab, Gitea, "none"}, named) {
+		return Repository{}, problem.New(problem.Failed, problem.BadConfig, "git's setting %s must be github, gitlab, gitea, forgejo or none, not %q", KindSetting, named)
 	}
 
-	var found Repository
-	for _, address := range addresses {
-		if parsed := ParseAddress(address); parsed.Host != "" && found.Kind == "" {
-			found = parsed
+	var found address
+	for _, written := range slices.Compact(addresses) {
+		parsed := parseAddress(written)
+		if parsed.host == "" || found.kind() != "" {
+			continue
 		}
-	}
-	if found.Host != "" {
-		found.Kind = cmp.Or(named, found.Kind)
-	}
-	return found, nil
-}
-
-// scpLike matches an address such as git@host:owner/name. A single letter is a drive, not a host.
-var scpLike = text.Regexp(`^(?:[^/@]+@)?([^/:]{2,}):([^/].*|/[^/].*)$`)
-
-// ParseAddress reads a remote's URL. A local path gives a Repository with no host.
-func ParseAddress(address string) Repository {
-	var host, path string
-	overSSH := true
-	if match := scpLike().FindStringSubmatch(address); match != nil {
-		host, path = match[1], match[2]
-	} else if parsed, err := url.Parse(address); err == nil {
-		host, path = parsed.Hostname(), parsed.Path
-		overSSH = strings.Contains(parsed.Scheme, "ssh")
-	}
-	if host == "" {
-		return Repository{}
-	}
-	repo := Repository{Host: strings.ToLower(host), Path: strings.TrimSuffix(strings.Trim(path, "/"), ".git")}
-
-	switch repo.Host {
-	case hostIn("GH_HOST"):
-		repo.Kind = GitHub
-		return repo
-	case hostIn("GITLAB_HOST"):
-		repo.Kind = GitLab
-		return repo
-	}
-	for _, kind := range []Kind{GitHub, GitLab} {
-		public := string(kind) + ".com"
-		if repo.Host == "www."+public || overSSH && isSSHAlias(repo.Host, kind) {
-			repo.Host = public
+		if parsed.overSSH && !parsed.isNamedForge() {
+			parsed.host = resolveSSHAlias(ctx, parsed, settings.Get("core.sshcommand"))
 		}
-		if strings.HasPrefix(repo.Host, string(kind)+".") {
-			repo.Kind = kind
-		}
+		found = parsed
 	}
-	return repo
-}
-
-// hostIn returns the host that an environment variable names, by itself or in a URL.
-func hostIn(variable string) string {
-	value := strings.ToLower(os.Getenv(variable))
-	if parsed, err := url.Parse(value); err == nil && parsed.Host != "" {
-		return parsed.Hostname()
-	}
-	return value
-}
-
-// isSSHAlias reports whether a host is another name for a public forge. People with
-// two accounts make up names such as github.com-work. A bare "gitlab" is a company's own server.
-func isSSHAlias(host string, kind Kind) bool {
-	public := string(kind) + ".com"
-	if host == "ssh."+public || host == "altssh."+public {
-		return true
-	}
-	account, found := strings.CutPrefix(host, string(kind))
-	account = strings.TrimPrefix(account, ".com")
-	return found && account != "" && !strings.Contains(account, ".")
-}
-
-var pullAddress = text.Regexp(`^(https?://[^/]+/.+?)(?:/-)?/(?:pulls?|merge_requests)/(\d{1,9})(?:[/?#].*)?$`)
-
-// ParsePullAddress reads the address of a pull request's page.
-func ParsePullAddress(address string) (repo Repository, number int, ok bool) {
-	match := pullAddress().FindStringSubmatch(address)
-	if match == nil {
-		return Repository{}, 0, false
-	}
-	number, _ = strconv.Atoi(match[2])
-	return ParseAddress(match[1]), number, true
+	return found.repository(cmp.Or(named, found.kind())), nil
 }

@@ -18,7 +18,7 @@ const ForgeLimit = time.Minute
 
 // Hub is the forge that pull requests go to.
 type Hub struct {
-	// Forge is nil if the host is unknown, or if the forge's program is not installed.
+	// Forge is nil if the host is unknown, or if the forge's program or login is missing.
 	forge.Forge
 	Repository forge.Repository
 	Remote     string
@@ -31,7 +31,11 @@ func (f *Family) Hub(ctx context.Context) (Hub, error) {
 		return Hub{}, nil
 	}
 	repo, err := forge.Locate(ctx, f.repo, remote)
-	return Hub{Forge: forge.Connect(repo), Repository: repo, Remote: remote}, err
+	if err != nil {
+		return Hub{}, err
+	}
+	connected, err := forge.Connect(ctx, repo, f.repo, remote)
+	return Hub{Forge: connected, Repository: repo, Remote: remote}, err
 }
 
 // AskForge makes one request to a forge, within the time limit.

@@ -28,8 +28,10 @@ type FinishRequest struct {
 	Name   string
 	Method forge.Method
 	// Wait is how long pending checks and a merge queue are waited for.
-	Wait   time.Duration
-	DryRun bool
+	Wait time.Duration
+	// NoChecks looks only at the checks that the forge itself requires.
+	NoChecks bool
+	DryRun   bool
 }
 
 // Finished is the result of Finish.
@@ -51,17 +53,22 @@ type finishing struct {
 	head string
 	// forgeFailed is set if the work has landed, but the forge could not be asked about it.
 	forgeFailed bool
-	started     time.Time
+	patience    patience
 }
 
 // Finish merges a branch's pull request, unless it is merged already. Then it deletes the remote branch, the
 // worktree and the local branch. The local branch goes last, so that a repeated command can finish the job.
 func Finish(ctx context.Context, w *workspace.Workspace, req FinishRequest) (*Finished, error) {
-	b, err := load(ctx, w, req.Name, "finish", req.DryRun)
+	p := newPatience(w, req)
+	var b *branch
+	err := p.retry(ctx, func(ctx context.Context) (err error) {
+		b, err = load(ctx, w, req.Name, "finish", req.DryRun)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	f := &finishing{branch: b, FinishRequest: req, started: time.Now()}
+	f := &finishing{branch: b, FinishRequest: req, patience: p}
 	if b.name == "" {
 		if b.target.Found() {
 			return nil, problem.New(problem.Failed, problem.NotFound, "%s has no branch, and so no pull request", b.target.Name).
@@ -69,7 +76,7 @@ func Finish(ctx context.Context, w *workspace.Workspace, req FinishRequest) (*Fi
 		}
 		return &f.Finished, nil
 	}
-	for _, step := range []func(context.Context) error{f.findPull, f.merge, f.retargetChildren, f.deletePushed, f.remove} {
+	for _, step := range []func(context.Context) error{p.patiently(f.findPull), f.merge, p.patiently(f.retargetChildren), p.patiently(f.deletePushed), f.remove} {
 		if err := step(ctx); err != nil {
 			return &f.Finished, err
 		}
@@ -104,7 +111,7 @@ func (f *finishing) findPull(ctx context.Context) error {
 		return problem.New(problem.Refused, problem.Unlanded, "%s has nothing that its parent %s lacks", f.name, f.family.Parent(ctx, f.name)).
 			Hint(problem.RunOn("if it was merged there", "release-and-cleanup", f.target.Name, "--delete-branch"))
 	case f.hub.Forge == nil:
-		return problem.New(problem.Refused, problem.Unlanded, "%s has not landed, and only gh or glab can merge its pull request: merge it on the web, and finish again", f.name).
+		return problem.New(problem.Refused, problem.Unlanded, "%s has not landed, and merging its pull request takes %s: merge it on the web, and finish again", f.name, f.hub.Repository.Needs()).
 			Hint(problem.RunOn("if it was merged with other changes", "release-and-cleanup", f.target.Name))
 	case !found:
 		return problem.New(problem.Refused, problem.Unlanded, "%s has no pull request", f.name).Hint(problem.RunOn("open one", "pr", f.target.Name))
@@ -185,10 +192,12 @@ func (f *finishing) refuseNewCommit() error {
 		Hint(problem.RunOn("look at it", "sync", f.target.Name))
 }
 
-// refreshPull reads the pull request afresh.
-func (f *finishing) refreshPull(ctx context.Context) (err error) {
-	number := f.pull.Number
-	f.pull, err = lineage.AskForge(ctx, f.w, func(ctx context.Context) (forge.Pull, error) { return f.hub.Numbered(ctx, number) })
+// refreshPull reads the pull request afresh. After an error, it stays as it was.
+func (f *finishing) refreshPull(ctx context.Context) error {
+	pull, err := lineage.AskForge(ctx, f.w, func(ctx context.Context) (forge.Pull, error) { return f.hub.Numbered(ctx, f.pull.Number) })
+	if err == nil {
+		f.pull = pull
+	}
 	return err
 }
 

@@ -20,7 +20,7 @@ import (
 // ProposeRequest describes a pull request.
 type ProposeRequest struct {
 	Name string
-	// Title defaults to the claim's task, and Body to the message of a single commit.
+	// Title defaults to the claim's task, and Body to the commits' messages and the repository's template.
 	Title, Body string
 	// Stack also proposes the branches that this one stands on, and those that stand on it.
 	Stack bool
@@ -42,6 +42,8 @@ type Proposed struct {
 	Created bool
 	// IsNamed is set for the branch that the user has named.
 	IsNamed bool
+	// ForgeNeeds says what is missing, if no forge was asked.
+	ForgeNeeds string
 }
 
 // SecretCheck refuses a branch on which a task has committed a secret.
@@ -108,6 +110,7 @@ func (p *proposal) propose(ctx context.Context) (done *Proposed, err error) {
 		}
 	}
 	if p.hub.Forge == nil {
+		done.ForgeNeeds = p.hub.Repository.Needs()
 		return done, nil
 	}
 	if err := p.openOrUpdate(ctx, done); err != nil {
@@ -178,9 +181,7 @@ func (p *proposal) openOrUpdate(ctx context.Context, done *Proposed) (err error)
 		return nil
 	}
 	if pull.Head != p.tip || done.Pushed {
-		pull.Head = p.tip
-		pull.Checks = forge.Pending
-		pull.NeedsSync = false
+		pull = pull.AfterPush(p.tip)
 	}
 	return p.family.NotePull(p.name, pull)
 }

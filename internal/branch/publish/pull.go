@@ -19,13 +19,18 @@ func (b *branch) open(ctx context.Context, req ProposeRequest, base, below strin
 	if err != nil {
 		return forge.Pull{}, err
 	}
-	title, body := b.name, ""
+	title := b.name
 	if len(commits) == 1 {
-		title, body, _ = strings.Cut(commits[0].Message, "\n")
+		title, _, _ = strings.Cut(commits[0].Message, "\n")
 	}
 	proposal := forge.Proposal{
-		Title: cmp.Or(req.Title, asTitle(b.task()), asTitle(title)), Body: cmp.Or(req.Body, strings.TrimSpace(body)),
+		Title: cmp.Or(req.Title, asTitle(b.task()), asTitle(title)), Body: req.Body,
 		Branch: b.pushed.Branch, Base: base, From: from, Draft: req.Draft,
+	}
+	if req.Body == "" {
+		if proposal.Body, err = b.description(ctx, proposal.Title, commits, below); err != nil {
+			return forge.Pull{}, err
+		}
 	}
 	return lineage.AskForge(ctx, b.w, func(ctx context.Context) (forge.Pull, error) { return b.hub.Create(ctx, proposal) })
 }

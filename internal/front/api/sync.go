@@ -68,6 +68,7 @@ type ProposedBranch struct {
 
 	Remote       string `json:"-"`
 	RemoteBranch string `json:"-"`
+	ForgeNeeds string `json:"-"`
 }
 
 // NewProposed describes some pushes and their pull requests.
@@ -77,7 +78,7 @@ func NewProposed(all []*publish.Proposed, req publish.ProposeRequest) *Proposed 
 	for _, done := range all {
 		described := ProposedBranch{
 			Name: done.Name, Branch: done.Branch, Base: done.Base, Number: orNull(done.Number), URL: done.URL,
-			Created: done.Created, Pushed: done.Pushed, Remote: done.Remote, RemoteBranch: done.RemoteBranch,
+			Created: done.Created, Pushed: done.Pushed, Remote: done.Remote, RemoteBranch: done.RemoteBranch, ForgeNeeds: done.ForgeNeeds,
 		}
 		answer.All = append(answer.All, described)
 		if !isFound {

@@ -14,19 +14,25 @@ import (
 
 func (c *invocation) prCommand() *cobra.Command {
 	var req app.ProposeRequest
+	var onlyFeedback bool
 	cmd := &cobra.Command{
 		Use:   "pr [NAME]",
 		Short: "Push a branch, and open or update its pull request",
 		Long: `Push a branch, and open or update its pull request.
 
 It never pushes over commits that the branch has not taken in, and publishes only
-the branch's own commits. The pull request
-goes into the branch's parent or trunk, and is opened with gh or glab. Without
-those, it prints the link that the server gave.`,
+the branch's own commits. The pull request goes into the branch's parent or
+trunk, on GitHub, GitLab, Gitea or Forgejo. Elsewhere, it prints the link that
+the server gave.`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: c.completeNames,
 		RunE: c.inRepo(func(ctx context.Context, session *app.Session, args []string) error {
 			req.Name = nameIn(args)
+			if onlyFeedback {
+				report, err := session.Feedback(ctx, req)
+				present(c, report, c.showFeedback)
+				return err
+			}
 			proposed, err := session.Propose(ctx, req)
 			present(c, proposed, func(answer *api.Proposed) {
 				for _, each := range answer.All {
@@ -38,10 +44,11 @@ those, it prints the link that the server gave.`,
 	}
 	flags := cmd.Flags()
 	flags.Var(nonEmpty{&req.Title}, "title", "give it the title `TEXT`, instead of the claim's task")
-	flags.StringVar(&req.Body, "body", "", "describe it as `TEXT`")
+	flags.StringVar(&req.Body, "body", "", "describe it as `TEXT`, instead of with its commits and the template")
 	flags.BoolVar(&req.Stack, "stack", false, "do the same for the whole stack, bottom first")
 	flags.Var(nonEmpty{&req.Allow}, "allow", "publish `COMMIT` and its history, although that is not all the branch's own")
 	flags.BoolVar(&req.Draft, "draft", false, "open it as a draft")
+	flags.BoolVar(&onlyFeedback, "feedback", false, "push nothing, and show its failed checks and open review threads")
 	dryRunFlag(cmd, &req.DryRun)
 	return cmd
 }
@@ -67,7 +74,7 @@ func (c *invocation) showProposed(proposed api.ProposedBranch, dryRun, succeeded
 	case proposed.Number != nil:
 		c.Info(fmt.Sprintf("Its pull request is %d", *proposed.Number))
 	case succeeded:
-		c.Info("Open its pull request into " + proposed.Base + " yourself: that takes gh or glab, and a host that they serve")
+		c.Info("Open its pull request into " + proposed.Base + " yourself: to do that for you takes " + proposed.ForgeNeeds)
 	}
 	if proposed.URL != "" {
 		c.say(proposed.URL)
@@ -107,6 +114,7 @@ it already, it only cleans up. After an interruption, run it again.`,
 	methods[forge.Rebase] = flags.Bool("rebase", false, "replay its commits on trunk")
 	methods[forge.MergeCommit] = flags.Bool("merge", false, "merge it with a merge commit")
 	flags.Var(duration{&req.Wait}, "wait", "wait up to `DURATION` for checks and for a merge queue")
+	flags.BoolVar(&req.NoChecks, "no-checks", false, "ignore the checks that the forge does not require")
 	dryRunFlag(cmd, &req.DryRun)
 	return cmd
 }

@@ -98,16 +98,17 @@ type syncArgs struct {
 
 type prArgs struct {
 	nameArg
-	Title string `json:"title,omitempty" jsonschema:"the title, if not the claim's task"`
-	Body  string `json:"body,omitempty" jsonschema:"the description"`
-	Draft bool   `json:"draft,omitempty" jsonschema:"open it as a draft"`
+	Title    string `json:"title,omitempty" jsonschema:"the title, if not the claim's task"`
+	Body     string `json:"body,omitempty" jsonschema:"the description"`
+	Draft    bool   `json:"draft,omitempty" jsonschema:"open it as a draft"`
+	Feedback bool   `json:"feedback,omitempty" jsonschema:"push nothing, and return its failed checks with their logs, and its open review threads"`
 	dryRunArg
 }
 
-// undoAnswer is the answer of undo, whose type depends on the argument list.
-type undoAnswer struct{ api.Answer }
+// eitherAnswer is the answer of a tool whose arguments decide its type.
+type eitherAnswer struct{ api.Answer }
 
-func (a undoAnswer) MarshalJSON() ([]byte, error) { return json.Marshal(a.Answer) }
+func (a eitherAnswer) MarshalJSON() ([]byte, error) { return json.Marshal(a.Answer) }
 
 func reading(name, description string) sdk.Tool {
 	return sdk.Tool{Name: name, Description: description, Annotations: &sdk.ToolAnnotations{ReadOnlyHint: true}}
@@ -128,7 +129,7 @@ func (s *server) addTools() {
 	addTool(s, writing("checkpoint", "Save the state of a checkout, so that undo can bring it back."), checkpoint)
 	addTool(s, writing("undo", "Take a checkout back to its last checkpoint. The present is saved first."), undo)
 	addTool(s, writing("sync", "Fetch, take in what others have pushed, and rebase onto the parent or trunk. Uncommitted work comes along."), syncUp)
-	addTool(s, writing("pr", "Push a branch, and open or update its pull request."), pr)
+	addTool(s, writing("pr", "Push a branch, and open or update its pull request. With feedback, only say what stands between it and its merge."), pr)
 }
 
 func status(ctx context.Context, c call, args fetchArg) (*api.Status, error) {
@@ -173,7 +174,7 @@ func checkpoint(ctx context.Context, c call, args checkpointArgs) (*api.Checkpoi
 	return c.Checkpoint(ctx, app.CheckpointRequest{Name: args.Name, All: args.All, Message: args.Message})
 }
 
-func undo(ctx context.Context, c call, args undoArgs) (*undoAnswer, error) {
+func undo(ctx context.Context, c call, args undoArgs) (*eitherAnswer, error) {
 	if err := c.requireNameIfGone(args.Name); err != nil {
 		return nil, err
 	}
@@ -187,7 +188,7 @@ func undo(ctx context.Context, c call, args undoArgs) (*undoAnswer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &undoAnswer{answer}, nil
+	return &eitherAnswer{answer}, nil
 }
 
 func syncUp(ctx context.Context, c call, args syncArgs) (*api.Sync, error) {
@@ -198,6 +199,18 @@ func syncUp(ctx context.Context, c call, args syncArgs) (*api.Sync, error) {
 	return c.Sync(ctx, req)
 }
 
-func pr(ctx context.Context, c call, args prArgs) (*api.Proposed, error) {
-	return c.Propose(ctx, app.ProposeRequest{Name: args.Name, Title: args.Title, Body: args.Body, Draft: args.Draft, DryRun: args.DryRun})
+func pr(ctx context.Context, c call, args prArgs) (*eitherAnswer, error) {
+	req := app.ProposeRequest{Name: args.Name, Title: args.Title, Body: args.Body, Draft: args.Draft, DryRun: args.DryRun}
+	if args.Feedback {
+		report, err := c.Feedback(ctx, req)
+		if report == nil {
+			return nil, err
+		}
+		return &eitherAnswer{report}, err
+	}
+	proposed, err := c.Propose(ctx, req)
+	if proposed == nil {
+		return nil, err
+	}
+	return &eitherAnswer{proposed}, err
 }

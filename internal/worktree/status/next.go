@@ -111,18 +111,20 @@ type openPull struct {
 
 // nextStep suggests what brings the pull request closer to merging. It is empty if that is up to other people.
 func (pull openPull) nextStep() problem.Hint {
-	switch {
+	switch verdict := forge.Judge(*pull.Pull, forge.Terms{}); {
 	case pull.Head != pull.tip: // What we know of the pull request is from an earlier push.
 		return problem.Run("see how its checks are doing with", "status", "--fetch")
-	case pull.NeedsSync:
+	case verdict.Cause == forge.IsBehind:
 		return problem.RunOn("it cannot be merged as it is:", "sync", pull.worktree)
-	case pull.Checks == forge.Failing:
+	case verdict.Cause == forge.ChecksFail:
 		return problem.Hint{Label: "fix its checks"}
-	case pull.Review == forge.ChangesRequested:
+	case verdict.Cause == forge.ChangesAsked || verdict.Cause == forge.ThreadsOpen:
 		return problem.Hint{Label: "answer its review"}
 	case pull.State == forge.Draft || pull.Review == forge.ReviewRequired || pull.waitsForParent:
 		return problem.Hint{}
-	case pull.Checks == forge.Pending || pull.State == forge.Queued:
+	case verdict.Decision == forge.Refused:
+		return problem.Hint{Label: "it " + verdict.Reason}
+	case verdict.Decision == forge.MustWait:
 		return problem.RunOn("", "finish", pull.worktree, "--wait=30m")
 	}
 	return problem.RunOn("", "finish", pull.worktree)

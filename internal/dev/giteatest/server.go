@@ -1,6 +1,5 @@
-//go:build clients && unix
-
-package gitea
+// Package giteatest runs a real Gitea on loopback, for tests. The program gitea must be on the PATH. Start with New.
+package giteatest
 
 import (
 	"errors"
@@ -15,11 +14,11 @@ import (
 	"time"
 )
 
-// The server's two accounts, and the password of both.
+// The server's two accounts, and the password of every account.
 const (
-	writer   = "writer"
-	reader   = "reader"
-	password = "dummy-password"
+	Writer   = "writer"
+	Reader   = "reader"
+	Password = "dummy-password"
 )
 
 // settings is app.ini, less the port. Gitea refuses to run as root, as CI may, unless the first line allows it.
@@ -52,11 +51,11 @@ ENABLED = false
 LEVEL = Warn
 `
 
-// server is a Gitea with all its data in one folder.
-type server struct {
+// Server is a Gitea with all its data in one folder.
+type Server struct {
 	dir string
-	// host is its address and port.
-	host string
+	// Host is its address and port.
+	Host string
 
 	// These are set while it runs. Exited is closed when the process has ended.
 	process  *os.Process
@@ -64,8 +63,8 @@ type server struct {
 	watchdog *watchdog
 }
 
-// newServer makes the settings, the database and the accounts.
-func newServer(dir string) (*server, error) {
+// New makes the settings, the database and the accounts.
+func New(dir string) (*Server, error) {
 	if _, err := exec.LookPath("gitea"); err != nil {
 		return nil, fmt.Errorf("these tests need the real gitea: %w", err)
 	}
@@ -73,14 +72,14 @@ func newServer(dir string) (*server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &server{dir: dir, host: address.String()}
+	s := &Server{dir: dir, Host: address.String()}
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, err
 	}
 	if err := os.WriteFile(s.path("app.ini"), fmt.Appendf(nil, settings, address.Port), 0o600); err != nil {
 		return nil, err
 	}
-	for _, args := range [][]string{{"migrate"}, createAccount(writer), createAccount(reader)} {
+	for _, args := range [][]string{{"migrate"}, createAccount(Writer), createAccount(Reader)} {
 		if out, err := s.command(args...).CombinedOutput(); err != nil {
 			return nil, fmt.Errorf("gitea %q: %w\n%s", args, err, out)
 		}
@@ -96,14 +95,22 @@ func freeAddress() (*net.TCPAddr, error) {
 	return listener.Addr().(*net.TCPAddr), listener.Close()
 }
 
-func createAccount(name string) []string {
-	return []string{"admin", "user", "create", "--username", name, "--email", name + "@example.com", "--password", password, "--must-change-password=false"}
+// AddAccount makes one more account.
+func (s *Server) AddAccount(name string) error {
+	if out, err := s.command(createAccount(name)...).CombinedOutput(); err != nil {
+		return fmt.Errorf("add the account %s: %w\n%s", name, err, out)
+	}
+	return nil
 }
 
-func (s *server) path(name string) string { return filepath.Join(s.dir, name) }
+func createAccount(name string) []string {
+	return []string{"admin", "user", "create", "--username", name, "--email", name + "@example.com", "--password", Password, "--must-change-password=false"}
+}
+
+func (s *Server) path(name string) string { return filepath.Join(s.dir, name) }
 
 // command runs gitea with nothing of the user's environment but the PATH.
-func (s *server) command(args ...string) *exec.Cmd {
+func (s *Server) command(args ...string) *exec.Cmd {
 	folders := []string{"--work-path", s.dir, "--custom-path", s.path("custom"), "--config", s.path("app.ini")}
 	cmd := exec.Command("gitea", append(folders, args...)...)
 	cmd.Dir = s.dir
@@ -111,8 +118,8 @@ func (s *server) command(args ...string) *exec.Cmd {
 	return cmd
 }
 
-// start returns once the server answers.
-func (s *server) start() error {
+// Start returns once the server answers.
+func (s *Server) Start() error {
 	log, err := os.OpenFile(s.path("web.log"), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	if err != nil {
 		return err
@@ -137,16 +144,16 @@ func (s *server) start() error {
 		err = s.awaitAnswer()
 	}
 	if err != nil {
-		s.stop()
-		return fmt.Errorf("start Gitea: %w\n%s", err, s.log())
+		s.Stop()
+		return fmt.Errorf("start Gitea: %w\n%s", err, s.Log())
 	}
 	return nil
 }
 
-func (s *server) awaitAnswer() error {
+func (s *Server) awaitAnswer() error {
 	giveUp := time.After(2 * time.Minute)
 	for {
-		err := s.ask(http.MethodGet, "user", "")
+		err := s.Ask(http.MethodGet, "user", "")
 		if err == nil {
 			return nil
 		}
@@ -160,8 +167,8 @@ func (s *server) awaitAnswer() error {
 	}
 }
 
-// stop kills the server, as a power cut would.
-func (s *server) stop() {
+// Stop kills the server, as a power cut would.
+func (s *Server) Stop() {
 	if s.watchdog != nil {
 		s.watchdog.dismiss()
 		s.watchdog = nil
@@ -170,7 +177,8 @@ func (s *server) stop() {
 	<-s.exited
 }
 
-func (s *server) log() string {
+// Log returns what the server has printed.
+func (s *Server) Log() string {
 	text, err := os.ReadFile(s.path("web.log"))
 	if err != nil {
 		return err.Error()
@@ -178,24 +186,30 @@ func (s *server) log() string {
 	return string(text)
 }
 
-// ask sends a request to the API as the writer. Any answer but a success is an error.
-func (s *server) ask(method, path, body string) error {
-	request, err := http.NewRequest(method, "http://"+s.host+"/api/v1/"+path, strings.NewReader(body))
+// Ask sends a request to the API as the writer. Any answer but a success is an error.
+func (s *Server) Ask(method, path, body string) error {
+	_, err := s.AskAs(Writer, method, path, body)
+	return err
+}
+
+// AskAs is Ask for any account. It returns the answer.
+func (s *Server) AskAs(account, method, path, body string) ([]byte, error) {
+	request, err := http.NewRequest(method, "http://"+s.Host+"/api/v1/"+path, strings.NewReader(body))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	request.SetBasicAuth(writer, password)
+	request.SetBasicAuth(account, Password)
 	request.Header.Set("Content-Type", "application/json")
 	request.Close = true
 	client := http.Client{Timeout: time.Minute}
 	response, err := client.Do(request)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer response.Body.Close()
 	answer, err := io.ReadAll(response.Body)
 	if response.StatusCode >= http.StatusMultipleChoices {
-		return fmt.Errorf("%s %s: %s\n%s", method, path, response.Status, answer)
+		return nil, fmt.Errorf("%s %s: %s\n%s", method, path, response.Status, answer)
 	}
-	return err
+	return answer, err
 }

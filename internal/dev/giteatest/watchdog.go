@@ -1,6 +1,4 @@
-//go:build clients && unix
-
-package gitea
+package giteatest
 
 import (
 	"io"
