@@ -30,33 +30,34 @@ func TestPrCarriesOnAfterAKill(t *testing.T) {
 	})
 }
 
+// The steps that differ between forges are among the scenarios, so one forge will do here.
 func TestFinishCarriesOnAfterAKillAtAnyStep(t *testing.T) {
-	onStandIns(t, func(t *testing.T, p *project) {
-		var kills string
-		for step := 1; !t.Failed(); step++ {
-			name := fmt.Sprintf("work-%d", step)
-			dir := p.start(name)
-			p.git(dir, "push", "-q", "origin", name, name+":refs/heads/on-"+name)
-			opened := p.colleagueOpens(upstream, name, "main")
-			child := p.colleagueOpens(upstream, "on-"+name, name)
+	t.Parallel()
+	p := newProject(t, gitLab)
+	var kills string
+	for step := 1; !t.Failed(); step++ {
+		name := fmt.Sprintf("work-%d", step)
+		dir := p.start(name)
+		p.git(dir, "push", "-q", "origin", name, name+":refs/heads/on-"+name)
+		opened := p.colleagueOpens(upstream, name, "main")
+		child := p.colleagueOpens(upstream, "on-"+name, name)
 
-			killed := p.killedAt(strconv.Itoa(step), "finish", name)
-			p.aw("finish", name)
-			p.wantFinished(dir, opened)
-			repotest.Equal(t, "merges", p.git(p.bare(upstream), "rev-list", "--count", "main"), strconv.Itoa(1+step))
-			repotest.Equal(t, "the child's base", child.base, "main")
-			repotest.Equal(t, "the child's state", child.state, forge.Open)
-			child.state = forge.Closed // The stand-in need not follow it any more.
-			if killed == "" {
-				break
-			}
-			if t.Failed() {
-				t.Log(killed)
-			}
-			kills += killed
+		killed := p.killedAt(strconv.Itoa(step), "finish", name)
+		p.aw("finish", name)
+		p.wantFinished(dir, opened)
+		repotest.Equal(t, "merges", p.git(p.bare(upstream), "rev-list", "--count", "main"), strconv.Itoa(1+step))
+		repotest.Equal(t, "the child's base", child.base, "main")
+		repotest.Equal(t, "the child's state", child.state, forge.Open)
+		child.state = forge.Closed // The stand-in need not follow it any more.
+		if killed == "" {
+			break
 		}
-		for _, step := range []string{"checks passed", "merge requested", "children retargeted", "remote branch deleted"} {
-			repotest.Contains(t, kills, "killed at: "+step)
+		if t.Failed() {
+			t.Log(killed)
 		}
-	})
+		kills += killed
+	}
+	for _, step := range []string{"checks passed", "merge requested", "children retargeted", "remote branch deleted"} {
+		repotest.Contains(t, kills, "killed at: "+step)
+	}
 }

@@ -70,6 +70,7 @@ func newGiteaProject(t *testing.T) *giteaProject {
 	repotest.Must(t, gitea.Ask(http.MethodPost, "user/repos", string(encode(object{"name": repository, "private": true, "auto_init": true, "default_branch": "main"}))))
 	p.ask(giteatest.Writer, http.MethodPut, "/collaborators/"+colleague, object{"permission": "write"})
 	p.ask(giteatest.Writer, http.MethodPut, "/collaborators/"+stranger, object{"permission": "read"})
+	repotest.Must(t, gitea.SkipPushChecks(p.name))
 
 	p.setenv("GIT_ALLOW_PROTOCOL", "http")
 	p.setenv("GITEA_HOST", gitea.Host)

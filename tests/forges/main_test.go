@@ -16,6 +16,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/activework/activework/internal/front/cli"
+	"github.com/activework/activework/internal/front/mcp"
 )
 
 func TestMain(m *testing.M) {
@@ -31,6 +32,7 @@ func aw() {
 
 	var steps atomic.Int64
 	env := cli.Process()
+	env.ServeMCP = mcp.Serve
 	env.Step = func(name string) {
 		if strconv.FormatInt(steps.Add(1), 10) == killAt || name == killAt {
 			fmt.Fprintln(os.Stderr, "killed at:", name)

@@ -44,7 +44,7 @@ func findGiteaLogin(ctx context.Context, repo Repository, local clone) (git.Cred
 	}
 	wanted := repo.webAddress() + "/" + repo.Path + ".git"
 	for _, remote := range remotes { // The remote's own URL may name the user, or have the whole login.
-		if parsed := parseAddress(remote); parsed.isWeb() && isServer(parsed) {
+		if parsed := parseAddress(remote); parsed.isWeb() && isServer(parsed) && (parsed.scheme == "http") == repo.PlainHTTP {
 			wanted = remote
 		}
 	}

@@ -149,9 +149,13 @@ func (p gitHubPull) setChecks(pull *Pull) {
 		}
 	}
 	required, _ := p.BaseRef.required()
-	pull.setChecks(reported, required, func(requirement, name string) bool { return requirement == name })
-	if pull.Block == "" && p.MergeStateStatus != "" { // GitHub is content, so no check that it requires can be in the way.
-		pull.RequiredChecks, pull.RequiredUnpassed = "", nil
+	if pull.Block == "" && p.MergeStateStatus != "" { // GitHub is content, so no check that it requires is in the way.
+		pull.Checks, pull.Unpassed = sumUp(reported)
+		if len(required) > 0 {
+			pull.expectChecks(pull.Base + " requires some")
+		}
+	} else {
+		pull.setChecks(reported, required, func(requirement, name string) bool { return requirement == name })
 	}
 	if p.MergeStateStatus == "UNSTABLE" {
 		pull.expectChecks("GitHub says that some have not passed")

@@ -148,7 +148,7 @@ func (p gitLabPull) setChecks(pull *Pull) {
 		pull.RequiredChecks, pull.RequiredUnpassed = pull.Checks, pull.Unpassed
 	}
 	if p.HasCI {
-		pull.expectChecks("GitLab says that it has CI, which this login may be unable to read")
+		pull.expectChecks("it has CI: its pipeline has not started, was skipped, or is hidden from this login")
 	}
 }
 

@@ -99,7 +99,9 @@ func Locate(ctx context.Context, repo *git.Repo, remote string) (Repository, err
 	var found address
 	for _, written := range slices.Compact(addresses) {
 		parsed := parseAddress(written)
-		if parsed.host == "" || found.kind() != "" {
+		// The rewritten address counts only if the first is no forge's, or if it changes just the way there, as from http to https.
+		sameHost := parsed.isWeb() && strings.EqualFold(parsed.host, found.host)
+		if parsed.host == "" || found.kind() != "" && !sameHost {
 			continue
 		}
 		if parsed.overSSH && !parsed.isNamedForge() {

@@ -107,14 +107,22 @@ func createAccount(name string) []string {
 	return []string{"admin", "user", "create", "--username", name, "--email", name + "@example.com", "--password", Password, "--must-change-password=false"}
 }
 
+// SkipPushChecks takes away the hooks that could refuse a push to a repository, given as OWNER/NAME. Each starts
+// gitea again. The hook that tells pull requests of a push stays, and so do the rules for merging.
+func (s *Server) SkipPushChecks(repository string) error {
+	hooks := s.path(filepath.Join("data", "gitea-repositories", repository+".git", "hooks"))
+	return errors.Join(os.Remove(filepath.Join(hooks, "pre-receive")), os.Remove(filepath.Join(hooks, "update")))
+}
+
 func (s *Server) path(name string) string { return filepath.Join(s.dir, name) }
 
-// command runs gitea with nothing of the user's environment but the PATH.
+// command runs gitea with nothing of the user's environment but the PATH. Each hook of a push starts gitea
+// again, and rarer garbage collection makes that cheaper.
 func (s *Server) command(args ...string) *exec.Cmd {
 	folders := []string{"--work-path", s.dir, "--custom-path", s.path("custom"), "--config", s.path("app.ini")}
 	cmd := exec.Command("gitea", append(folders, args...)...)
 	cmd.Dir = s.dir
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.dir, "TMPDIR=" + s.dir, "GIT_CONFIG_NOSYSTEM=1"}
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.dir, "TMPDIR=" + s.dir, "GIT_CONFIG_NOSYSTEM=1", "GOGC=400"}
 	return cmd
 }
 
