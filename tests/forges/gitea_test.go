@@ -68,11 +68,12 @@ func TestGiteaNamesItsRules(t *testing.T) {
 	repotest.Contains(t, s.fails(problem.Checks, "finish", "api").Message, "this login is not allowed to merge into main")
 }
 
-func TestGiteaAConflictIsNotWaitedFor(t *testing.T) {
+func TestGiteaAConflictIsNotWaitedForEvenAfterARename(t *testing.T) {
 	p, s := onGitea(t)
 	s.start("api")
 	p.commit(p.clone, "api.txt", "Something else")
 	p.git(p.clone, "push", "-q")
+	p.ask(giteatest.Writer, http.MethodPatch, "", object{"name": path.Base(p.name) + "-renamed"})
 	s.aw("pr", "api")
 	repotest.Equal(t, "hint", s.fails(problem.Conflict, "finish", "api", "--wait=1m").Hint, "aw sync api")
 }

@@ -2,10 +2,10 @@ package forge
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/base64"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -62,14 +62,22 @@ func findGiteaLogin(ctx context.Context, repo Repository, local clone) (git.Cred
 	return login, nil
 }
 
-// giteaHTTP follows a redirect, as after a rename, only within the server. The login must go nowhere else.
-var giteaHTTP = &http.Client{CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
+var giteaHTTP = &http.Client{CheckRedirect: followWithinServer}
+
+// followWithinServer follows a redirect, as after a rename, only within the server. The login must go nowhere else.
+func followWithinServer(next *http.Request, earlier []*http.Request) (err error) {
 	first := earlier[0]
-	if next.URL.Scheme != first.URL.Scheme || next.URL.Host != first.URL.Host || next.Method != first.Method || len(earlier) > 5 {
+	if next.URL.Scheme != first.URL.Scheme || next.URL.Host != first.URL.Host || len(earlier) > 5 {
 		return http.ErrUseLastResponse
 	}
-	return nil
-}}
+	if next.Method == first.Method {
+		return nil
+	}
+	// Gitea answers a write with a 301 too, after which Go would send a GET.
+	next.Method, next.ContentLength, next.Header = first.Method, first.ContentLength, first.Header.Clone()
+	next.Body, err = first.GetBody()
+	return err
+}
 
 // do makes a request below the repository's path, and copies a successful answer to out.
 func (c giteaClient) do(ctx context.Context, method, path string, input []byte, out io.Writer) (http.Header, error) {
@@ -108,12 +116,13 @@ func (c giteaClient) refusal(answer *http.Response) error {
 		}
 		return problem.New(problem.Failed, problem.Forge, "%s has refused the login", c.repo.webAddress()).Detail(problem.FixLabel, fix)
 	}
-	var body struct{ Message string }
-	err := json.NewDecoder(io.LimitReader(answer.Body, 64<<10)).Decode(&body)
-	if err != nil || body.Message == "" { // A proxy may answer with a web page.
-		body.Message = http.StatusText(answer.StatusCode)
+	var body struct {
+		Message string
+		Errors  []string
 	}
-	if moved, err := answer.Location(); !errors.Is(err, http.ErrNoLocation) && moved != nil {
+	_ = json.NewDecoder(io.LimitReader(answer.Body, 64<<10)).Decode(&body) // A proxy may answer with a web page.
+	body.Message = strings.Join(append([]string{cmp.Or(body.Message, http.StatusText(answer.StatusCode))}, body.Errors...), ": ")
+	if moved, err := answer.Location(); err == nil {
 		body.Message = "it redirects to " + moved.Scheme + "://" + moved.Host + moved.Path + ", so update the remote's address"
 	}
 	said := fmt.Sprintf("%s (HTTP %d)", strings.Join(strings.Fields(c.withoutSecret(body.Message)), " "), answer.StatusCode)

@@ -67,7 +67,7 @@ func (r Repository) Needs() string {
 	case Gitea:
 		return "a login for " + r.webAddress() + " in git's credential helper, or GITEA_HOST and GITEA_TOKEN"
 	}
-	return "a remote on GitHub, GitLab or Gitea, which git's setting " + KindSetting + " can name"
+	return "a remote that is known to be GitHub, GitLab or Gitea (git config " + KindSetting + " gitea, for example)"
 }
 
 // CheckMethod refuses a method that the forge does not have at all.

@@ -74,7 +74,7 @@ func (c *invocation) showProposed(proposed api.ProposedBranch, dryRun, succeeded
 	case proposed.Number != nil:
 		c.Info(fmt.Sprintf("Its pull request is %d", *proposed.Number))
 	case succeeded:
-		c.Info("Open its pull request into " + proposed.Base + " yourself: to do that for you takes " + proposed.ForgeNeeds)
+		c.Info("Open its pull request into " + proposed.Base + " yourself. Opening it from here takes " + proposed.ForgeNeeds)
 	}
 	if proposed.URL != "" {
 		c.say(proposed.URL)
