@@ -23,7 +23,6 @@ type gitea struct {
 type giteaPull struct {
 	Number    int       `json:"number"`
 	URL       string    `json:"html_url"`
-	Title     string    `json:"title"`
 	State     string    `json:"state"`
 	Draft     bool      `json:"draft"`
 	Merged    bool      `json:"merged"`
