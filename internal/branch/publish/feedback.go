@@ -79,7 +79,7 @@ func (b *branch) pullToRead(ctx context.Context) (forge.Pull, error) {
 	if b.hub.Forge == nil {
 		return forge.Pull{}, problem.New(problem.Failed, problem.Forge, "reading a pull request takes %s", b.hub.Repository.Needs())
 	}
-	number := b.family.Notes[b.name].Pull
+	number := b.family.Record(b.name).Review.Number
 	if number == 0 {
 		pull, found, err := b.pull(ctx)
 		if err != nil {

@@ -28,8 +28,9 @@ type Feedback struct {
 // NewFeedbackReport describes what stands between a branch and its merge.
 func NewFeedbackReport(report *publish.Report, dryRun bool) *FeedbackReport {
 	pull := report.Pull
+	branch := ProposedBranch{Name: report.Name, Branch: report.Branch, Base: pull.Base, Number: &pull.Number, URL: pull.URL}
 	return &FeedbackReport{
-		Proposed: Proposed{Name: report.Name, Branch: report.Branch, Base: pull.Base, Number: &pull.Number, URL: pull.URL, DryRun: dryRun},
+		Proposed: Proposed{ProposedBranch: branch, DryRun: dryRun},
 		Verdict:  report.Verdict.Decision,
 		Reason:   text.Printable(report.Verdict.Reason),
 		Feedback: List(Each(report.Feedback, newFeedback)),
