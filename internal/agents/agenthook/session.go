@@ -116,17 +116,17 @@ func (h *handler) endTurn(ctx context.Context) error {
 	for _, own := range v.ClaimsOf(w.Owner) {
 		trees = append(trees, own.Tree)
 	}
-	h.checkpointAll(ctx, v, trees, "the end of "+h.Client.Name+"'s turn")
+	h.checkpointAll(ctx, v, trees, checkpoint.Cause{Text: "the end of " + h.Client.Name + "'s turn"})
 	return nil
 }
 
 // checkpointAll takes a checkpoint of each checkout. A failure is only a warning.
-func (h *handler) checkpointAll(ctx context.Context, v *view.View, trees []*view.Tree, cause string) {
+func (h *handler) checkpointAll(ctx context.Context, v *view.View, trees []*view.Tree, cause checkpoint.Cause) {
 	for i, tree := range trees {
 		if tree == nil || slices.Index(trees, tree) < i || v.UnfinishedAt(tree.Path) != nil || v.CheckUsable(tree) != nil {
 			continue
 		}
-		_, err := undo.Save(ctx, v, tree, checkpoint.Cause{Text: cause})
+		_, err := undo.Save(ctx, v, tree, cause)
 		h.warn(err)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/activework/activework/internal/agents/cmdscan"
 	"github.com/activework/activework/internal/agents/conflicts"
 	"github.com/activework/activework/internal/claims/claimfile"
+	"github.com/activework/activework/internal/keep/checkpoint"
 	"github.com/activework/activework/internal/repo/config"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
@@ -207,7 +208,8 @@ func (h *handler) guardCommand(ctx context.Context, repo *workspace.Repository, 
 	}
 	// A command may contain a secret, so only its start is kept.
 	words := strings.Fields(command)
-	h.checkpointAll(ctx, v, trees, fmt.Sprintf("before %s ran: %.40s", h.Client.Name, strings.Join(words[:min(len(words), 3)], " ")))
+	cause := fmt.Sprintf("before %s ran: %.40s", h.Client.Name, strings.Join(words[:min(len(words), 3)], " "))
+	h.checkpointAll(ctx, v, trees, checkpoint.Cause{Text: cause, Destructive: len(dangers) > 0 || len(check.Destroyed(effects)) > 0})
 }
 
 // worktreesOnly reads the worktrees without the claims file. It returns nil if that fails too.

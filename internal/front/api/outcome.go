@@ -70,7 +70,7 @@ func (f Front) Outcome(outcome result.Outcome, dryRun bool) *Outcome {
 		Husks:        []string{},
 		ClearedHusks: List(outcome.ClearedHusks),
 		Dropped:      outcome.Dropped,
-		Freed:        outcome.Freed + outcome.SparesFreed,
+		Freed:        outcome.Freed + outcome.SparesFreed + outcome.CheckpointsFreed,
 		DryRun:       dryRun,
 		Details:      outcome,
 	}

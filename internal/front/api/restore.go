@@ -26,10 +26,9 @@ type Restored struct {
 // Rescues is the answer of restore with no name.
 type Rescues struct {
 	Rescues []Rescue `json:"rescues"`
+	// History lists the removals that needed no rescue.
+	History []Removal `json:"history"`
 	Failure
-
-	// HasHistory is set if removals that needed no rescue can be brought back too.
-	HasHistory bool `json:"-"`
 }
 
 // Rescue is something that restore can bring back.

@@ -9,6 +9,7 @@ import (
 	"github.com/activework/activework/internal/keep/restore"
 	"github.com/activework/activework/internal/keep/upkeep"
 	"github.com/activework/activework/internal/repo/txn"
+	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/work/runner"
 	"github.com/activework/activework/internal/worktree/cleanup"
 	"github.com/activework/activework/internal/worktree/remove"
@@ -77,8 +78,14 @@ func (s *Session) Rescues(ctx context.Context) (*api.Rescues, error) {
 	if err != nil {
 		return nil, err
 	}
-	batches, _ := w.Rescues.HistoryBatches()
-	return &api.Rescues{Rescues: api.Each(entries, api.NewRescue), HasHistory: len(batches) > 0}, nil
+	answer := &api.Rescues{Rescues: api.Each(entries, api.NewRescue), History: []api.Removal{}}
+	v, err := view.LoadWorktrees(ctx, w)
+	if err != nil { // The rescues matter most when the rest is in a bad way.
+		w.Log.Warn("cannot list the kept history: " + err.Error())
+		return answer, nil
+	}
+	answer.History = api.Each(restore.Histories(v), api.NewRemoval)
+	return answer, nil
 }
 
 // History lists what is kept of the removals that needed no rescue, newest first.
@@ -87,7 +94,7 @@ func (s *Session) History(ctx context.Context) (*api.History, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &api.History{History: api.Each(restore.Histories(ctx, v), api.NewRemoval)}, nil
+	return &api.History{History: api.Each(restore.Histories(v), api.NewRemoval)}, nil
 }
 
 // Reap does the deleting, packing and expiring that other commands have left to the background.

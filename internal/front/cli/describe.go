@@ -22,7 +22,9 @@ type Command struct {
 	Operand string
 	// Required is set if it needs an argument, and Many if it takes several.
 	Required, Many bool
-	Flags          []Flag
+	// TakesPaths is set if all the words after "--" are paths.
+	TakesPaths bool
+	Flags      []Flag
 }
 
 // Flag describes a flag.
@@ -46,14 +48,16 @@ func Shared() []Command {
 }
 
 func describe(cmd *cobra.Command) Command {
-	_, operand, _ := strings.Cut(cmd.Use, " ")
+	use, takesPaths := strings.CutSuffix(cmd.Use, pathsUsage)
+	_, operand, _ := strings.Cut(use, " ")
 	command := Command{
-		Name:     cmd.Name(),
-		Aliases:  cmd.Aliases,
-		Summary:  cmd.Short,
-		Operand:  strings.Trim(operand, "[]."),
-		Required: operand != "" && operand[0] != '[',
-		Many:     strings.Contains(operand, "..."),
+		Name:       cmd.Name(),
+		Aliases:    cmd.Aliases,
+		Summary:    cmd.Short,
+		Operand:    strings.Trim(operand, "[]."),
+		Required:   operand != "" && operand[0] != '[',
+		Many:       strings.Contains(operand, "..."),
+		TakesPaths: takesPaths,
 	}
 	cmd.InitDefaultHelpFlag()
 	add := func(flag *pflag.Flag) {

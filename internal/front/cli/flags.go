@@ -122,6 +122,11 @@ func givenFlags(cmd *cobra.Command) []string {
 		case !flag.Changed || flag.Value.Type() == "bool" && value == "false":
 		case flag.Value.Type() == "bool":
 			given = append(given, "--"+flag.Name)
+		case flag.Value.Type() == "stringArray":
+			values, _ := cmd.Flags().GetStringArray(flag.Name)
+			for _, each := range values {
+				given = append(given, "--"+flag.Name+"="+each)
+			}
 		default:
 			given = append(given, "--"+flag.Name+"="+value)
 		}

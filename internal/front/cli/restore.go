@@ -3,7 +3,9 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
@@ -20,13 +22,13 @@ func (c *invocation) restoreCommand() *cobra.Command {
 	var history bool
 	cmd := &cobra.Command{
 		Use:   "restore [NAME]",
-		Short: "Bring back a removed worktree or branch, or list the rescues",
-		Long: `Bring back a removed worktree or branch, or list the rescues.
+		Short: "Bring back a removed worktree or branch, or list what can come back",
+		Long: `Bring back a removed worktree or branch, or list what can come back.
 
 A worktree whose folder was deleted is rebuilt from its checkpoint. Otherwise the
 newest rescue of that name returns, with the same files, index and HEAD, or else
 the commits and reflogs that any removal keeps. Nothing is ever overwritten. NAME
-may also be an id from one of the lists.`,
+may also be an id from the list.`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: c.completeRescues,
 		RunE: c.inRepo(func(ctx context.Context, session *app.Session, args []string) error {
@@ -53,7 +55,7 @@ may also be an id from one of the lists.`,
 		}),
 	}
 	cmd.Flags().StringVar(&req.As, "as", "", "restore under another `NAME`")
-	cmd.Flags().BoolVar(&history, "history", false, "list the removed worktrees and branches that needed no rescue")
+	cmd.Flags().BoolVar(&history, "history", false, "list only the removed worktrees and branches that needed no rescue")
 	return cmd
 }
 
@@ -77,31 +79,38 @@ func (c *invocation) showRestored(asked string, restored *api.Restored) {
 	}
 }
 
+// keptRow is one line of the list of rescues and history.
+type keptRow struct {
+	id, name, size, cause, saved string
+	at                           time.Time
+	// goesByName is set if restore finds it by its name.
+	goesByName bool
+}
+
 func (c *invocation) showRescues(answer *api.Rescues) {
-	if answer.HasHistory && !c.json {
-		defer c.Info("The commits of other removals are kept too", problem.Run("list those", "restore", "--history"))
-	}
-	if len(answer.Rescues) == 0 {
-		c.say("No rescues")
-		return
-	}
-	var rows []row
+	var kept []keptRow
 	seen := map[string]bool{}
 	for _, rescue := range answer.Rescues {
-		key := rescue.Name
-		if seen[rescue.Name] { // Only the newest goes by the name.
-			key = rescue.ID
-		}
-		seen[rescue.Name] = true
-		rows = append(rows, row{
-			cells: []cell{{rescue.Name, bold}, {text.Age(rescue.At), plain}, {humanize.Bytes(uint64(rescue.Size)), plain}, {rescue.Cause, plain}},
-			notes: []string{
-				c.note("saved", strings.Join(rescue.Saved, ", ")),
-				c.commandNote("bring it back", c.front.Spell(result.RestoreHint(key))),
-			},
+		kept = append(kept, keptRow{
+			id: rescue.ID, name: rescue.Name, at: rescue.At, cause: rescue.Cause, goesByName: !seen[rescue.Name],
+			size: humanize.Bytes(uint64(rescue.Size)), saved: strings.Join(rescue.Saved, ", "),
 		})
+		seen[rescue.Name] = true
+		seen[rescue.ID] = true
 	}
-	c.table([]string{"NAME", "AGE", "SIZE", "CAUSE"}, rows)
+	for _, removal := range answer.History {
+		if !seen[removal.ID] { // A rescue that started as trash has a history too.
+			kept = append(kept, historyRow(removal))
+		}
+	}
+	switch {
+	case len(kept) == 0:
+		c.say("No rescues")
+		return
+	case len(answer.Rescues) == 0:
+		c.say("No rescues, but the commits of these are kept:")
+	}
+	c.showKept(kept)
 }
 
 func (c *invocation) showHistory(answer *api.History) {
@@ -109,10 +118,33 @@ func (c *invocation) showHistory(answer *api.History) {
 		c.say("No history is kept")
 		return
 	}
-	c.table([]string{"NAME", "AGE", "TIP", "CAUSE"}, api.Each(answer.History, func(removal api.Removal) row {
+	c.showKept(api.Each(answer.History, historyRow))
+}
+
+func historyRow(removal api.Removal) keptRow {
+	saved := "its commits up to " + text.ShortID(removal.Tip)
+	return keptRow{id: removal.ID, name: removal.Name, at: removal.At, cause: removal.Cause, size: "-", saved: saved}
+}
+
+// showKept lists rescues and history, newest first.
+func (c *invocation) showKept(kept []keptRow) {
+	slices.SortStableFunc(kept, func(a, b keptRow) int { return b.at.Compare(a.at) })
+	shortIDs := map[string]int{}
+	for _, item := range kept {
+		shortIDs[api.ShortID(item.id)]++
+	}
+	c.table([]string{"NAME", "ID", "AGE", "SIZE", "CAUSE"}, api.Each(kept, func(item keptRow) row {
+		id := api.ShortID(item.id)
+		if shortIDs[id] > 1 {
+			id = item.id
+		}
+		key := id
+		if item.goesByName {
+			key = item.name
+		}
 		return row{
-			cells: []cell{{removal.Name, bold}, {text.Age(removal.At), plain}, {text.ShortID(removal.Tip), plain}, {removal.Cause, plain}},
-			notes: []string{c.commandNote("bring it back", c.front.Spell(result.RestoreHint(removal.ID)))},
+			cells: []cell{{item.name, bold}, {id, plain}, {text.Age(item.at), plain}, {item.size, plain}, {item.cause, plain}},
+			notes: []string{c.note("saved", item.saved), c.commandNote("bring it back", c.front.Spell(result.RestoreHint(key)))},
 		}
 	}))
 }

@@ -11,7 +11,7 @@ import (
 // call is one of our commands, with the words that belong to it.
 type call struct {
 	cli.Command
-	flags, operands []string
+	flags, operands, paths []string
 }
 
 // translate consumes the flags and arguments of one of our commands.
@@ -33,13 +33,21 @@ func (t *translation) translate(command cli.Command) error {
 	if isReleasedTarget(c.Name) {
 		target = c.Name
 	}
-	t.out = append(t.out, t.target(target), pack(slices.Concat([]string{c.Name}, c.flags, []string{"--"}, c.operands)))
+	arguments := slices.Concat([]string{"--"}, c.operands)
+	if c.TakesPaths {
+		arguments = slices.Concat(c.operands, []string{"--"}, c.paths)
+	}
+	t.out = append(t.out, t.target(target), pack(slices.Concat([]string{c.Name}, c.flags, arguments)))
 	return nil
 }
 
 // takeWord adds the next word to the call, unless it starts the next target of a chain.
 func (t *translation) takeWord(c *call) (taken bool, err error) {
 	switch word := t.rest[0]; {
+	case word == "--" && c.TakesPaths:
+		c.paths = t.rest[1:]
+		t.rest = nil
+		return true, nil
 	case word == "--" && len(t.rest) > 1 && c.Operand != "":
 		t.next()
 		c.operands = append(c.operands, t.next())

@@ -42,7 +42,7 @@ func orElse(lines []line, instead string) []line {
 }
 
 func checkpointLine(saved api.Checkpoint) line {
-	return line{fmt.Sprintf("%s %3s ago, %s: %s", saved.ID, text.Age(saved.At), saved.Cause, saved.Differs), plain}
+	return line{fmt.Sprintf("%s %3s ago, %s: %s", api.ShortID(saved.ID), text.Age(saved.At), saved.Cause, saved.Differs), plain}
 }
 
 // diffLines colours a patch, and leaves out the lines of each file's header that say nothing new.

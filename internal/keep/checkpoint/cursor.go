@@ -6,49 +6,70 @@ import (
 	"github.com/activework/activework/internal/sys/record"
 )
 
-// cursor says where undo has left the checkout.
-type cursor struct {
+// Cursor says where the next undo goes.
+type Cursor struct {
 	// Restored is the checkpoint that undo last restored. Newest was the newest checkpoint at that time.
 	Restored string `json:"restored,omitempty"`
 	Newest   string `json:"newest,omitempty"`
 	// DigestAfterUndo is set when undo changed a .gitignore, which can expose new files. It is the digest of the state after that undo.
-	DigestAfterUndo string `json:"left,omitempty"`
+	DigestAfterUndo string `json:"digest_after_undo,omitempty"`
 	// Confirmed is set if the user took a checkpoint while the checkout was still as restored.
 	// The next undo then starts from Restored.
 	Confirmed bool `json:"confirmed,omitempty"`
-	// Restoring is the checkpoint that an undo is going to. It is set from the undo's first change until its last.
-	Restoring string `json:"restoring,omitempty"`
+	// Next, if set, is the checkpoint that the next undo starts from. Each undo sets it before it saves the
+	// present, so that a failed or partial undo changes nothing. A whole undo or any other checkpoint clears it.
+	Next string `json:"next,omitempty"`
 }
 
-var cursorFormat = record.Format[cursor]{Version: 1, Mode: 0o600}
+var cursorFormat = record.Format[Cursor]{Version: 1, Mode: 0o600, Volatile: true}
 
-func (s *Series) cursor() cursor {
-	stored, _, _ := cursorFormat.Load(s.file("cursor")) // Without one, undo starts from the newest.
+// Cursor returns the zero value if there is none, or it cannot be read. Undo then starts from the newest checkpoint.
+func (s *Series) Cursor() Cursor {
+	if s.ID == "" {
+		return Cursor{}
+	}
+	stored, _, _ := cursorFormat.Load(s.file("cursor"))
 	return stored
 }
 
-// BeginRestoring notes that the checkout is on its way to a checkpoint's state.
-func (s *Series) BeginRestoring(id string) error {
-	at := s.cursor()
-	at.Restoring = id
-	return cursorFormat.Save(s.file("cursor"), at)
+// SetCursor replaces the cursor.
+func (s *Series) SetCursor(at Cursor) error { return cursorFormat.Save(s.file("cursor"), at) }
+
+// StartNextUndoAt sets the cursor's Next.
+func (s *Series) StartNextUndoAt(id string) error {
+	at := s.Cursor()
+	at.Next = id
+	return s.SetCursor(at)
 }
 
-// Interrupted returns the id of the checkpoint that an unfinished undo or rebuild was restoring, or "".
-func (s *Series) Interrupted() string {
-	if s.ID == "" {
-		return ""
+// noteTaken makes the next undo start from a checkpoint that was just taken, or taken again.
+func (s *Series) noteTaken(id string) error {
+	before := s.Cursor()
+	after := before
+	after.Next = ""
+	after.Confirmed = before.Confirmed || before.Restored == id
+	if after == before {
+		return nil
 	}
-	return s.cursor().Restoring
+	return s.SetCursor(after)
 }
 
-// WasConfirmed reports whether the user took a checkpoint while the checkout was still as undo had left it.
-func (s *Series) WasConfirmed() bool { return s.cursor().Confirmed }
+// NoteRestored records that an undo has taken the checkout wholly to a checkpoint.
+// After is a new reading if the undo has changed what git ignores, and otherwise nil.
+func (s *Series) NoteRestored(id string, after *Reading) error {
+	ids, err := s.ids()
+	if err != nil || len(ids) == 0 {
+		return err
+	}
+	at := Cursor{Restored: id, Newest: ids[len(ids)-1]}
+	if after != nil {
+		at.DigestAfterUndo = after.digest()
+	}
+	return s.SetCursor(at)
+}
 
 // IsAsUndoLeftIt reports whether a checkout is unchanged since an undo that has changed what git ignores.
-func (s *Series) IsAsUndoLeftIt(present *Reading) bool {
-	return s.cursor().DigestAfterUndo == present.digest()
-}
+func (c Cursor) IsAsUndoLeftIt(present *Reading) bool { return c.DigestAfterUndo == present.digest() }
 
 // Current returns the checkpoint that was last taken or restored, or nil.
 func (s *Series) Current() *Checkpoint {
@@ -57,7 +78,7 @@ func (s *Series) Current() *Checkpoint {
 		return nil
 	}
 	id := ids[len(ids)-1]
-	if at := s.cursor(); at.Newest == id && slices.Contains(ids, at.Restored) {
+	if at := s.Cursor(); at.Newest == id && slices.Contains(ids, at.Restored) {
 		id = at.Restored
 	}
 	saved, found, _ := checkpointFormat.Load(s.recordPath(id))

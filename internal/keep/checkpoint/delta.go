@@ -5,47 +5,40 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/activework/activework/internal/keep/chunks"
 	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/record"
 )
 
-// delta is a State as it is stored: how the index differs from HEAD, and how the files differ from the index.
-type delta struct {
+// Delta is a State as it is stored: how the index differs from HEAD, and how the files differ from the index.
+type Delta struct {
 	Position
-	// Restaged lists the paths at which the index differs from HEAD, and Staged has its entries for them.
-	Restaged []Path       `json:"restaged,omitempty"`
-	Staged   []indexEntry `json:"staged,omitempty"`
+	indexDelta
 	// Plain and Executable are the permissions that most files have.
 	Plain      fs.FileMode `json:"plain"`
 	Executable fs.FileMode `json:"executable"`
 	// Files lists the files that differ from the index. Absent lists the tracked files that are deleted or left out.
-	Files   []File     `json:"files,omitempty"`
-	Absent  []Path     `json:"absent,omitempty"`
-	Paused  Operation  `json:"paused,omitzero"`
-	LeftOut []Omission `json:"left_out,omitempty"`
+	Files    []File     `json:"files,omitempty"`
+	Absent   []Path     `json:"absent,omitempty"`
+	Paused   Operation  `json:"paused,omitzero"`
+	LeftOut  []Omission `json:"left_out,omitempty"`
+	Ignored  []File     `json:"ignored,omitempty"`
+	Changing []Path     `json:"changing,omitempty"`
+	// FolderMode is the permissions that most folders have, or 0 if folders were not recorded.
+	// Folders lists the folders that have other permissions, or none of the state's files.
+	FolderMode fs.FileMode `json:"folder_mode,omitempty"`
+	Folders    []Folder    `json:"folders,omitempty"`
+	// Contents has the chunks of every blob that the state needs and HEAD does not have, by the blob's id.
+	Contents map[string]chunks.Content `json:"contents,omitempty"`
 }
 
-type indexEntry struct {
-	Path            Path   `json:"path"`
-	Mode            string `json:"mode"`
-	OID             string `json:"oid"`
-	Stage           int    `json:"stage,omitempty"`
-	IntentToAdd     bool   `json:"intent_to_add,omitempty"`
-	AssumeUnchanged bool   `json:"assume_unchanged,omitempty"`
-	SkipWorktree    bool   `json:"skip_worktree,omitempty"`
-}
+var deltaFormat = record.Format[Delta]{Version: 1}
 
-var deltaFormat = record.Format[delta]{Version: 1, Mode: 0o600, Volatile: true}
-
-// newDelta describes a state, given the files of its HEAD.
-func newDelta(state *State, committed []git.IndexEntry) delta {
-	d := delta{Position: state.Position, Paused: state.Paused, LeftOut: state.LeftOut}
-	paths, entries := changedEntries(committed, state.Index)
-	for _, path := range paths {
-		d.Restaged = append(d.Restaged, Path(path))
-	}
-	for _, e := range entries {
-		d.Staged = append(d.Staged, indexEntry{Path(e.Path), e.Mode, e.OID, e.Stage, e.IntentToAdd, e.AssumeUnchanged, e.SkipWorktree})
+// newDelta describes a state, given how its index differs from HEAD. The caller fills in Contents.
+func newDelta(state *State, index indexDelta) *Delta {
+	d := &Delta{
+		Position: state.Position, indexDelta: index, Paused: state.Paused,
+		LeftOut: state.LeftOut, Ignored: state.Ignored, Changing: state.Changing,
 	}
 	d.Plain, d.Executable = usualModes(state.Files)
 	implied := &State{Files: d.impliedFiles(state.Index)}
@@ -53,6 +46,13 @@ func newDelta(state *State, committed []git.IndexEntry) delta {
 	d.Files, absent = implied.fileChanges(&State{Files: state.Files})
 	for _, file := range absent {
 		d.Absent = append(d.Absent, file.Path)
+	}
+	d.FolderMode = usualFolderMode(state.Folders)
+	withFiles := foldersAbove(state.Files)
+	for _, folder := range state.Folders {
+		if folder.Mode != d.FolderMode || !withFiles[folder.Path] {
+			d.Folders = append(d.Folders, folder)
+		}
 	}
 	return d
 }
@@ -76,7 +76,7 @@ func usualModes(files []File) (plain, executable fs.FileMode) {
 }
 
 // impliedFiles returns the files that are on disk if they are exactly as an index says.
-func (d delta) impliedFiles(index []git.IndexEntry) []File {
+func (d *Delta) impliedFiles(index []git.IndexEntry) []File {
 	modes := map[string]fs.FileMode{git.ModeFile: d.Plain, git.ModeExecutable: d.Executable, git.ModeLink: fs.ModeSymlink}
 	files := make([]File, 0, len(index))
 	for _, entry := range index {
@@ -87,9 +87,12 @@ func (d delta) impliedFiles(index []git.IndexEntry) []File {
 	return files
 }
 
-// expand is the reverse of newDelta, except that the files may come in another order.
-func (d delta) expand(committed []git.IndexEntry) *State {
-	state := &State{Position: d.Position, Paused: d.Paused, LeftOut: d.LeftOut}
+// expand is the reverse of newDelta.
+func (d *Delta) expand(committed []git.IndexEntry) *State {
+	state := &State{
+		Position: d.Position, Paused: d.Paused, LeftOut: d.LeftOut, Ignored: d.Ignored, Changing: d.Changing,
+		contents: d.Contents, withoutFolders: d.FolderMode == 0,
+	}
 	restaged := setOf(d.Restaged)
 	for _, entry := range committed {
 		if !restaged[Path(entry.Path)] {
@@ -112,25 +115,37 @@ func (d delta) expand(committed []git.IndexEntry) *State {
 			state.Files = append(state.Files, file)
 		}
 	}
-	state.Files = append(state.Files, d.Files...)
+	state.Files = inOrder(append(state.Files, d.Files...))
+	var usual []Folder
+	for path := range foldersAbove(state.Files) {
+		usual = append(usual, Folder{Path: path, Mode: d.FolderMode})
+	}
+	state.Folders = withFolders(usual, d.Folders)
 	return state
 }
 
-// objectNames lists the commits and blobs that the delta needs.
-func (d delta) objectNames() []string {
-	names := []string{d.Head, d.Tip}
-	for _, entry := range d.Staged {
-		if entry.Mode != git.ModeSubmodule {
-			names = append(names, entry.OID)
+// expandPruned is expand for a delta whose HEAD git no longer has. The state has only the files that the private store has.
+func (d *Delta) expandPruned() *State {
+	state := d.expand(nil)
+	state.Pruned = true
+	state.Files = slices.DeleteFunc(state.Files, func(file File) bool { return d.Contents[file.OID] == nil })
+	return state
+}
+
+// pathsOf lists the paths that have a blob, for a message.
+func (d *Delta) pathsOf(oid string) []string {
+	var paths []string
+	for _, file := range slices.Concat(d.Files, d.Ignored, d.Paused.Files) {
+		if file.OID == oid {
+			paths = append(paths, string(file.Path))
 		}
 	}
-	for _, file := range slices.Concat(d.Files, d.Paused.Files) {
-		names = append(names, file.OID)
+	for _, entry := range d.Staged {
+		if entry.OID == oid {
+			paths = append(paths, string(entry.Path))
+		}
 	}
-	for _, ref := range d.Paused.Refs {
-		names = append(names, ref.OID)
-	}
-	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+	return paths
 }
 
 func setOf(paths []Path) map[Path]bool {
@@ -139,4 +154,16 @@ func setOf(paths []Path) map[Path]bool {
 		set[path] = true
 	}
 	return set
+}
+
+// leaveOut moves some files to LeftOut, so that the rest of the checkpoint can be restored.
+func (d *Delta) leaveOut(why string, isLost func(File) bool) {
+	for _, file := range d.Files {
+		if isLost(file) {
+			d.LeftOut = append(d.LeftOut, Omission{Path: file.Path, Why: why})
+			d.Absent = append(d.Absent, file.Path)
+		}
+	}
+	d.Files = slices.DeleteFunc(d.Files, isLost)
+	d.Ignored = slices.DeleteFunc(d.Ignored, isLost)
 }

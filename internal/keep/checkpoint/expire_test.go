@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/activework/activework/internal/keep/checkpoint"
+	"github.com/activework/activework/internal/keep/rescue"
 )
 
 func TestCheckpointsThinOutWithAgeAndThenExpire(t *testing.T) {
@@ -13,10 +14,10 @@ func TestCheckpointsThinOutWithAgeAndThenExpire(t *testing.T) {
 	expiry := checkpoint.Expiry{Now: now, Before: now.AddDate(0, 0, -30)}
 	var list []checkpoint.Checkpoint
 	for at := now.Add(-time.Minute); at.After(now.AddDate(0, 0, -40)); at = at.Add(-time.Minute) {
-		list = append(list, checkpoint.Checkpoint{ID: at.String(), At: at, Seen: at})
+		list = append(list, checkpoint.Checkpoint{Manifest: rescue.Manifest{ID: at.String(), At: at}, Seen: at})
 	}
 	const pinned, current = 5000, 6000
-	list[pinned].Pinned = true
+	list[pinned].HasMessage = true
 	due := map[string]bool{}
 	for _, saved := range expiry.Due(list, list[current].ID) {
 		due[saved.ID] = true

@@ -1,15 +1,11 @@
 package checkpoint
 
 import (
-	"context"
+	"cmp"
 	"io/fs"
-	"os"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/activework/activework/internal/sys/disk"
 	"github.com/activework/activework/internal/sys/git"
@@ -24,7 +20,10 @@ type diskFile struct {
 	// indexOID is the blob that the index has for it, or "".
 	indexOID string
 	// hidden is set if git status does not look at it.
-	hidden bool
+	hidden  bool
+	ignored bool
+	// changing is set if it was written while it was read.
+	changing bool
 	// leftOut says why the file is not saved, or is "".
 	leftOut string
 }
@@ -66,21 +65,25 @@ func (f *fileReader) findEntry(stamper *disk.Stamper, i int) diskFile {
 	return f.find(stamper, path, entry)
 }
 
-func (f *fileReader) findUntracked(paths []string) {
+// findOthers looks at what the index does not have.
+func (f *fileReader) findOthers(others *walker) {
 	stamper := disk.NewStamper(f.checkout.Path)
 	defer stamper.Close()
-	for _, path := range paths {
-		folder, isFolder := strings.CutSuffix(path, "/")
-		switch {
-		case f.store.isClaimsFile(f.checkout, path):
-		case isFolder && disk.Exists(f.abs(Path(folder+"/.git"))):
-			f.found = append(f.found, omitted(Path(folder), "a repository"))
-		case isFolder:
-			f.found = append(f.found, omitted(Path(folder), "it cannot be read"))
-		default:
-			f.found = append(f.found, f.find(stamper, Path(path), git.IndexEntry{}))
+	for _, path := range others.untracked {
+		f.found = append(f.found, f.find(stamper, path, git.IndexEntry{}))
+	}
+	for _, path := range others.ignored {
+		if file := f.find(stamper, path, git.IndexEntry{}); file.leftOut == "" && file.stamp.Size <= maxIgnoredSize {
+			file.ignored = true
+			file.Modified = file.stamp.Modified
+			f.found = append(f.found, file)
 		}
 	}
+	for _, left := range others.leftOut {
+		f.found = append(f.found, omitted(left.Path, left.Why))
+	}
+	f.Folders = others.folders
+	f.withOthers = others.withOthers
 }
 
 // find looks for a file or link. Entry is what the index has for it.
@@ -93,6 +96,9 @@ func (f *fileReader) find(stamper *disk.Stamper, path Path, entry git.IndexEntry
 		return diskFile{}
 	}
 	file := diskFile{stamp: stamp, indexOID: entry.OID, hidden: entry.AssumeUnchanged || entry.SkipWorktree || entry.Stage != 0}
+	if entry.IntentToAdd { // The index has no blob for it yet.
+		file.indexOID = ""
+	}
 	file.File = File{Path: path, Mode: modeOf(file.stamp)}
 	file.key = keyOf(&file)
 	f.known.lookUp(&file)
@@ -101,119 +107,36 @@ func (f *fileReader) find(stamper *disk.Stamper, path Path, entry git.IndexEntry
 
 func omitted(path Path, why string) diskFile { return diskFile{File: File{Path: path}, leftOut: why} }
 
-// identify gives each file its id, reading only those that have changed.
-func (f *fileReader) identify(ctx context.Context) error {
-	var unknown []*diskFile
-	for i := range f.found {
-		if file := &f.found[i]; file.Path != "" && file.OID == "" && file.leftOut == "" {
-			unknown = append(unknown, file)
-		}
-	}
-	if err := f.markFiltered(ctx, unknown); err != nil {
-		return err
-	}
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for chunk := range slices.Chunk(unknown, 64) {
-		group.Go(func() error {
-			for _, file := range chunk {
-				f.hash(file)
+// collect lists the files that were found in the state.
+func (r *Reading) collect() {
+	r.Files = make([]File, 0, len(r.found))
+	r.Ignored, r.LeftOut, r.Changing = nil, nil, nil
+	for i := range r.found {
+		switch file := &r.found[i]; {
+		case file.ignored && file.OID != "":
+			r.Ignored = append(r.Ignored, file.File)
+		case file.ignored:
+		case file.OID != "":
+			r.Files = append(r.Files, file.File)
+			if file.changing {
+				r.Changing = append(r.Changing, file.Path)
 			}
-			return context.Cause(ctx)
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	f.hasNewIDs = slices.ContainsFunc(unknown, func(file *diskFile) bool { return file.OID != "" && file.stamp.IsReliableAt(f.started) })
-	f.collect()
-	return nil
-}
-
-// markFiltered marks as Filtered the unchanged tracked files that are not worth a copy. These are
-// the huge files, and the files that LFS or git-crypt gives back exactly. Git can check them out again.
-func (f *fileReader) markFiltered(ctx context.Context, files []*diskFile) error {
-	files = slices.DeleteFunc(slices.Clone(files), func(file *diskFile) bool { return file.indexOID == "" || file.hidden })
-	if len(files) == 0 {
-		return nil
-	}
-	elsewhere, err := f.git.StoredElsewhere(ctx)
-	if err != nil {
-		return err
-	}
-	filtered := byPath(elsewhere)
-	files = slices.DeleteFunc(files, func(file *diskFile) bool {
-		return file.stamp.Size <= MaxFileSize && filtered[string(file.Path)] == nil
-	})
-	if len(files) == 0 {
-		return nil
-	}
-	status, err := f.git.Status(ctx, git.StatusOptions{Submodules: "all"})
-	if err != nil {
-		return err
-	}
-	slices.Sort(status.Edited)
-	for _, file := range files {
-		if _, edited := slices.BinarySearch(status.Edited, string(file.Path)); !edited && file.stamp.Mode.IsRegular() {
-			file.OID = file.indexOID
-			file.Filtered = true
+		case file.leftOut != "":
+			r.LeftOut = append(r.LeftOut, Omission{Path: file.Path, Why: file.leftOut})
+			addFoldersAbove(r.withOthers, file.Path)
 		}
 	}
-	return nil
+	r.Files = inOrder(r.Files)
+	r.Ignored = inOrder(r.Ignored)
+	slices.SortFunc(r.LeftOut, func(a, b Omission) int { return cmp.Compare(a.Path, b.Path) })
 }
 
-// hash sets a file's id, or else says why the file is left out. A file that has gone gets neither.
-func (f *fileReader) hash(file *diskFile) {
-	if file.OID != "" {
-		return
-	}
-	if file.stamp.Size > MaxFileSize {
-		file.leftOut = "over 50 MiB"
-		return
-	}
-	oid, err := idOf(f.abs(file.Path), file.stamp, f.idLength)
-	if err != nil && !disk.Absent(err) {
-		file.leftOut = "it cannot be read"
-	}
-	file.OID = oid
-}
-
-// idOf returns the id that the bytes of a file, or the target of a link, have as a blob.
-func idOf(path string, stamp disk.Stamp, idLength int) (string, error) {
-	if stamp.Mode.Type() == fs.ModeSymlink {
-		target, err := os.Readlink(path)
-		if err != nil {
-			return "", err
-		}
-		return git.BlobID(strings.NewReader(target), int64(len(target)), idLength)
-	}
-	content, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer content.Close()
-	return git.BlobID(content, stamp.Size, idLength)
-}
-
-func (f *fileReader) collect() {
-	f.Files = make([]File, 0, len(f.found))
-	for i := range f.found {
-		file := &f.found[i]
-		if file.leftOut != "" {
-			f.LeftOut = append(f.LeftOut, Omission{Path: file.Path, Why: file.leftOut})
-		}
-		if file.OID != "" {
-			f.Files = append(f.Files, file.File)
-		}
-	}
-}
-
-// stampOf returns the stamp that a file had when it was read, if the file is saved.
-func (r *Reading) stampOf(path Path) (stamp disk.Stamp, saved bool) {
+// StampOf returns the stamp that a file had when it was read, if it is among Files.
+func (r *Reading) StampOf(path Path) (stamp disk.Stamp, saved bool) {
 	if r.stamps == nil {
 		r.stamps = make(map[Path]disk.Stamp, len(r.found))
 		for _, file := range r.found {
-			if file.OID != "" {
+			if file.OID != "" && !file.ignored {
 				r.stamps[file.Path] = file.stamp
 			}
 		}

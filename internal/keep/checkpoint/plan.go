@@ -1,6 +1,8 @@
 package checkpoint
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -9,88 +11,199 @@ import (
 	"strings"
 
 	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/sys/tempdir"
 )
 
 // Plan is the way from a checkout's present state to another.
 type Plan struct {
 	Difference
+	Present *Reading
+	Target  *State
+	// Writes and Deletes are in the order of their paths.
+	Writes, Deletes []File
+	FolderChanges   FolderChanges
 	// Obstacles lists what is in the way and is in no checkpoint: ignored files, huge ones and repositories.
 	Obstacles []string
 	// Replaced lists the folders whose place a file takes.
 	Replaced []string
+	// KeptIgnored lists the files that the target lacks, and that stay because git will ignore them.
+	KeptIgnored []string
+	// Busy lists the files that differ, and that stay because something is writing them.
+	Busy []string
+}
 
-	from    *Reading
-	to      *State
-	writes  []File
-	deletes map[Path]bool
-	// blocking lists the files in deletes that are in the way of a write.
-	blocking []Path
+// Use says how running programs use a checkout. The paths are absolute.
+type Use struct {
+	// Occupied lists the folders that processes stand in, and Writing the files that they have open for writing.
+	Occupied, Writing []string
 }
 
 // PlanFor works out how to get to a state. It changes nothing.
-func (r *Reading) PlanFor(to *State) (*Plan, error) {
-	p := &Plan{Difference: r.Compare(to), from: r, to: to, deletes: map[Path]bool{}}
-	writes, deletes := r.fileChanges(to)
-	for _, file := range deletes {
-		p.deletes[file.Path] = true
+func (r *Reading) PlanFor(ctx context.Context, to *State, use Use) (*Plan, error) {
+	p := &Plan{Present: r, Target: to}
+	p.Writes, p.Deletes = r.fileChanges(to)
+	p.Writes = slices.DeleteFunc(p.Writes, r.isInPlace)
+	p.leaveBusy(append(r.relative(use.Writing), r.Changing...))
+	if err := p.keepIgnored(ctx); err != nil {
+		return nil, fmt.Errorf("ask git what it will ignore: %w", err)
 	}
-	for _, file := range writes {
-		if p.isInPlace(file) {
-			continue
-		}
+	for _, file := range p.Writes {
 		if err := p.noteWhatIsInTheWay(file.Path); err != nil {
 			return nil, fmt.Errorf("look at %s: %w", file.Path, err)
 		}
-		p.writes = append(p.writes, file)
 	}
 	slices.Sort(p.Obstacles)
 	p.Obstacles = slices.Compact(p.Obstacles)
+	p.Writes = inOrder(append(p.Writes, slices.DeleteFunc(r.missingIgnored(to), p.hasFileAbove)...))
+	p.FolderChanges = r.folderChanges(to, p.Deletes, r.relative(use.Occupied))
+	p.Difference = r.describe(to, p.Writes, p.Deletes, p.FolderChanges)
 	return p, nil
 }
 
-// ChangesNothing reports whether the checkout is in that state already, as far as it can be.
-func (p *Plan) ChangesNothing() bool {
-	rest := p.Difference
-	rest.Files = nil
-	return len(p.writes)+len(p.deletes) == 0 && rest.None()
+// ChangesIgnoreRules reports whether a .gitignore is written or deleted.
+func (p *Plan) ChangesIgnoreRules() bool {
+	return slices.ContainsFunc(p.Writes, isIgnoreFile) || slices.ContainsFunc(p.Deletes, isIgnoreFile)
+}
+
+func isIgnoreFile(file File) bool { return file.Path.name() == ignoreFile }
+
+// IndexChanges returns the paths at which the index changes, and the entries that it gets there.
+func (p *Plan) IndexChanges() (paths []string, entries []git.IndexEntry) {
+	return changedEntries(p.Present.Index, p.Target.Index)
+}
+
+// relative returns those of some absolute paths that are below the top of the checkout.
+func (r *Reading) relative(paths []string) []Path {
+	var inside []Path
+	for _, path := range paths {
+		if rel, isBelow := disk.Below(r.checkout.Path, path); isBelow {
+			inside = append(inside, Path(filepath.ToSlash(rel)))
+		}
+	}
+	return inside
+}
+
+// leaveBusy takes out of the plan the files that something is writing, and the new files that need their place.
+func (p *Plan) leaveBusy(busy []Path) {
+	for _, path := range busy {
+		if hasFile(p.Present.Files, path) && (hasFile(p.Writes, path) || hasFile(p.Deletes, path)) && !slices.Contains(p.Busy, string(path)) {
+			p.Busy = append(p.Busy, string(path))
+		}
+	}
+	slices.Sort(p.Busy)
+	clashes := func(file File) bool {
+		return slices.ContainsFunc(p.Busy, func(path string) bool { return file.Path.isIn(Path(path)) || Path(path).isIn(file.Path) })
+	}
+	p.Writes = slices.DeleteFunc(p.Writes, clashes)
+	p.Deletes = slices.DeleteFunc(p.Deletes, clashes)
+}
+
+// keepIgnored spares the files that git ignores under the target's rules, because they may have been there all along.
+func (p *Plan) keepIgnored(ctx context.Context) (err error) {
+	written := foldersAbove(p.Writes)
+	var untracked []string
+	for _, file := range p.Deletes {
+		inTheWay := written[file.Path] || p.isBelowAWrite(file.Path)
+		if !inTheWay && !isIgnoreFile(file) && len(entriesAt(p.Target.Index, []string{string(file.Path)})) == 0 {
+			untracked = append(untracked, string(file.Path))
+		}
+	}
+	if len(untracked) == 0 {
+		return nil
+	}
+	g := p.Present.git
+	if p.ChangesIgnoreRules() {
+		temp, err := tempdir.New()
+		if err != nil {
+			return err
+		}
+		defer temp.Remove()
+		if err := p.writeIgnoreRules(ctx, temp.Path); err != nil {
+			return err
+		}
+		g = p.Present.store.Repo.Pinned(p.Present.checkout.Admin, temp.Path)
+	}
+	if p.KeptIgnored, err = g.Ignored(ctx, untracked); err != nil {
+		return err
+	}
+	p.Deletes = slices.DeleteFunc(p.Deletes, func(file File) bool {
+		_, stays := slices.BinarySearch(p.KeptIgnored, string(file.Path))
+		return stays
+	})
+	return nil
+}
+
+// writeIgnoreRules writes below dir the .gitignore files that the checkout will have.
+func (p *Plan) writeIgnoreRules(ctx context.Context, dir string) error {
+	r := p.Present
+	for _, file := range r.Files {
+		if !isIgnoreFile(file) || hasFile(p.Writes, file.Path) || hasFile(p.Deletes, file.Path) {
+			continue
+		}
+		copied := filepath.Join(dir, filepath.FromSlash(string(file.Path)))
+		if err := errors.Join(os.MkdirAll(filepath.Dir(copied), 0o700), disk.Copy(r.abs(file.Path), copied, nil)); err != nil {
+			return err
+		}
+	}
+	return p.Export(ctx, slices.DeleteFunc(slices.Clone(p.Writes), func(file File) bool { return !isIgnoreFile(file) }), dir)
+}
+
+func (p *Plan) isBelowAWrite(path Path) bool {
+	for folder := path.folder(); folder != ""; folder = folder.folder() {
+		if hasFile(p.Writes, folder) {
+			return true
+		}
+	}
+	return false
+}
+
+// hasFileAbove reports whether a file or a link will stand in place of one of a file's folders.
+func (p *Plan) hasFileAbove(file File) bool {
+	for folder := file.Path.folder(); folder != ""; folder = folder.folder() {
+		if info, err := os.Lstat(p.Present.abs(folder)); err == nil && !info.IsDir() && !hasFile(p.Deletes, folder) {
+			return true
+		}
+	}
+	return p.isBelowAWrite(file.Path)
 }
 
 // isInPlace reports whether a file that git ignores now is already as it should be.
-func (p *Plan) isInPlace(file File) bool {
-	if _, saved := p.from.stampOf(file.Path); saved || file.Filtered {
+func (r *Reading) isInPlace(file File) bool {
+	if hasFile(r.Files, file.Path) || file.Filtered {
 		return false
 	}
-	info, err := os.Lstat(p.from.abs(file.Path))
-	if err != nil || info.IsDir() || info.Size() > MaxFileSize || !disk.NewRealFolders(p.from.checkout.Path).LeadTo(string(file.Path)) {
+	info, err := os.Lstat(r.abs(file.Path))
+	if err != nil || info.IsDir() || info.Size() > MaxFileSize || !disk.NewRealFolders(r.checkout.Path).LeadTo(string(file.Path)) {
 		return false
 	}
 	stamp := disk.StampOf(info)
 	if modeOf(stamp) != file.Mode || !stamp.Mode.IsRegular() && file.Mode != fs.ModeSymlink {
 		return false
 	}
-	oid, err := idOf(p.from.abs(file.Path), stamp, p.from.idLength)
+	oid, err := r.idOf(file.Path, stamp)
 	return err == nil && oid == file.OID
 }
 
 // noteWhatIsInTheWay notes what is in the way of a new file: anything at its path, or a file in place of a folder above it.
 func (p *Plan) noteWhatIsInTheWay(path Path) error {
+	r := p.Present
 	parts := strings.Split(string(path), "/")
 	for depth := 1; depth <= len(parts); depth++ {
 		step := Path(strings.Join(parts[:depth], "/"))
-		info, err := os.Lstat(p.from.abs(step))
-		_, saved := p.from.stampOf(step)
+		info, err := os.Lstat(r.abs(step))
 		switch {
 		case disk.Absent(err):
 			return nil
 		case err != nil:
 			return err
-		case step == path && saved:
+		case step == path && hasFile(r.Files, step):
 			return nil
-		case !info.IsDir() || p.from.leavesOut(step):
+		case !info.IsDir() || r.leavesOut(step):
 			p.noteInTheWay(step)
 			return nil
 		case step == path:
-			p.Replaced = append(p.Replaced, p.from.abs(path))
+			p.Replaced = append(p.Replaced, r.abs(path))
 			return p.noteFolderInTheWay(path)
 		}
 	}
@@ -99,19 +212,17 @@ func (p *Plan) noteWhatIsInTheWay(path Path) error {
 
 // noteInTheWay notes something that must go before a write.
 func (p *Plan) noteInTheWay(path Path) {
-	if p.deletes[path] {
-		p.blocking = append(p.blocking, path)
-	} else {
+	if !hasFile(p.Deletes, path) {
 		p.Obstacles = append(p.Obstacles, string(path))
 	}
 }
 
 func (p *Plan) noteFolderInTheWay(folder Path) error {
-	return filepath.WalkDir(p.from.abs(folder), func(abs string, entry fs.DirEntry, err error) error {
+	return filepath.WalkDir(p.Present.abs(folder), func(abs string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return err
 		}
-		rel, _ := disk.Below(p.from.checkout.Path, abs)
+		rel, _ := disk.Below(p.Present.checkout.Path, abs)
 		path := Path(filepath.ToSlash(rel))
 		if !entry.IsDir() {
 			p.noteInTheWay(path)

@@ -3,13 +3,13 @@ package checkpoint
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/activework/activework/internal/sys/disk"
 	"github.com/activework/activework/internal/sys/git"
@@ -33,6 +33,12 @@ type Reading struct {
 	// found lists the files that were on disk. Stamps has the stamp of each saved file.
 	found  []diskFile
 	stamps map[Path]disk.Stamp
+	// withOthers is the set of the folders that contain anything which is not in Files.
+	withOthers map[Path]bool
+	// indexDigest is a hash of Index.
+	indexDigest string
+	// pausedContent has the bytes of each file of the paused operation.
+	pausedContent map[Path][]byte
 	// hasNewIDs is set if a file had to be hashed, so that the cache of ids is worth updating.
 	hasNewIDs  bool
 	indexStamp disk.Stamp
@@ -42,36 +48,57 @@ type Reading struct {
 	named []string
 }
 
-// read looks at a checkout. It writes nothing, and takes none of git's locks.
-// Known returns the cached ids, so that unchanged files need not be read.
-func (s Store) read(ctx context.Context, checkout Checkout, known func() knownFiles) (*Reading, error) {
-	r := &Reading{store: s, checkout: checkout, git: s.Repo.Pinned(checkout.Admin, checkout.Path), started: time.Now()}
+// Read looks at a checkout. It writes nothing, and takes none of git's locks.
+func (s *Series) Read(ctx context.Context, checkout Checkout) (*Reading, error) {
+	r := &Reading{store: s.store, checkout: checkout, git: s.store.Repo.Pinned(checkout.Admin, checkout.Path), started: time.Now()}
 	r.indexStamp = r.stampIndex()
-	var untracked []string
-	var group errgroup.Group
-	group.Go(func() (err error) {
-		untracked, err = r.git.Untracked(ctx)
-		return err
-	})
 	files := &fileReader{Reading: r}
-	group.Go(func() error {
-		var listing errgroup.Group
-		listing.Go(func() error { return r.readPositionAndIndex(ctx) })
-		files.known = known()
-		if err := listing.Wait(); err != nil {
-			return err
-		}
-		files.findTracked()
-		return nil
-	})
-	if err := group.Wait(); err != nil {
+	var loading sync.WaitGroup
+	loading.Go(func() { files.known = s.loadStamps() })
+	err := r.readPositionAndIndex(ctx)
+	loading.Wait()
+	if err != nil {
 		return nil, err
 	}
-	files.findUntracked(untracked)
+
+	loading.Go(files.findTracked)
+	loading.Go(func() { r.indexDigest = digestOfIndex(r.Index) })
+	others, err := r.walk(ctx)
+	loading.Wait()
+	if err != nil {
+		return nil, fmt.Errorf("look for untracked files: %w", err)
+	}
+	files.findOthers(others)
 	if err := r.readOperation(ctx); err != nil {
 		return nil, fmt.Errorf("read the paused operation: %w", err)
 	}
 	return r, files.identify(ctx)
+}
+
+// ErrChanged means that HEAD or the index is no longer as it was read.
+var ErrChanged = errors.New("a git command has changed the checkout meanwhile")
+
+// CheckUnchanged returns ErrChanged if HEAD or the index has changed since it was read.
+func (r *Reading) CheckUnchanged(ctx context.Context) error {
+	position, err := positionOf(ctx, r.store.Repo, r.checkout)
+	if err != nil {
+		return err
+	}
+	if position != r.Position {
+		return ErrChanged
+	}
+	if r.stampIndex() == r.indexStamp {
+		return nil
+	}
+	// A mere git status replaces the index too.
+	now := &Reading{store: r.store, checkout: r.checkout, git: r.git, idLength: r.idLength}
+	if err := now.readIndex(ctx); err != nil {
+		return err
+	}
+	if !slices.Equal(now.Index, r.Index) {
+		return ErrChanged
+	}
+	return nil
 }
 
 func (r *Reading) stampIndex() disk.Stamp {
@@ -108,7 +135,7 @@ func positionOf(ctx context.Context, repo *git.Repo, checkout Checkout) (Positio
 	if position.Branch == "" {
 		return position, nil
 	}
-	tip, err := repo.ResolveCommit(ctx, git.Heads+position.Branch)
+	tip, err := repo.BranchTip(ctx, position.Branch)
 	position.Tip = tip
 	if !position.Detached {
 		position.Head = tip
@@ -134,20 +161,6 @@ func (r *Reading) readIndex(ctx context.Context) error {
 	return err
 }
 
-// committed returns the files of HEAD. If nothing is staged the index has them, which saves listing them all.
-func (r *Reading) committed(ctx context.Context) ([]git.IndexEntry, error) {
-	if r.Head != "" && r.indexIsPlain {
-		staged, err := r.git.StagedSince(ctx, r.Head)
-		if err != nil {
-			return nil, err
-		}
-		if len(staged) == 0 && r.stampIndex() == r.indexStamp {
-			return r.Index, nil
-		}
-	}
-	return r.store.committed(ctx, r.checkout, r.Head)
-}
-
 func (r *Reading) readOperation(ctx context.Context) (err error) {
 	admin := r.checkout.Admin
 	if r.Paused.Name, err = r.store.Repo.PausedOperation(ctx, admin); err != nil || r.Paused.Name == "" {
@@ -160,6 +173,7 @@ func (r *Reading) readOperation(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	r.pausedContent = map[Path][]byte{}
 	for _, name := range names {
 		content, err := os.ReadFile(filepath.Join(admin, name))
 		if err != nil {
@@ -170,6 +184,7 @@ func (r *Reading) readOperation(ctx context.Context) (err error) {
 			return err
 		}
 		r.Paused.Files = append(r.Paused.Files, File{Path: Path(name), Mode: 0o644, OID: oid})
+		r.pausedContent[Path(name)] = content
 		r.named = append(r.named, git.ObjectsNamedIn(name, content)...)
 	}
 	return nil
@@ -183,3 +198,6 @@ func (s Store) isClaimsFile(checkout Checkout, path string) bool {
 func (s Store) withoutClaims(checkout Checkout, index []git.IndexEntry) []git.IndexEntry {
 	return slices.DeleteFunc(index, func(entry git.IndexEntry) bool { return s.isClaimsFile(checkout, entry.Path) })
 }
+
+// IDLength returns the length of the repository's object ids.
+func (r *Reading) IDLength() int { return r.idLength }

@@ -75,7 +75,7 @@ func (s *Series) saveStamps(present *Reading) {
 	known := knownFiles{Others: map[stampKey]content{}}
 	for _, file := range present.found {
 		switch {
-		case file.OID == "" || !file.stamp.IsReliableAt(present.started):
+		case file.OID == "" || file.changing || !file.stamp.IsReliableAt(present.started):
 		case file.OID == file.indexOID && !file.Filtered:
 			known.AsInIndex = append(known.AsInIndex, uint64(file.key))
 		default:

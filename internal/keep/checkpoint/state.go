@@ -1,23 +1,20 @@
-// Package checkpoint saves the whole state of a checkout, and brings it back.
+// Package checkpoint saves the whole state of a checkout, and works out the way back to it.
 //
-// A checkpoint has three parts: a record, a delta that describes how the checkout
-// differed from its HEAD, and a hold on the blobs and commits that the delta names.
+// A checkpoint is a record, and a Delta that describes how the checkout differed from its HEAD. The delta and
+// all uncommitted bytes are in the user's private store of chunks. Git only holds the commits.
 //
-// Start reading at State, and then at take.go for saving. Going back has three
-// steps, in plan.go, stage.go and apply.go.
+// Start reading at State, and then at take.go for saving. Going back is planned in plan.go,
+// and the package swap moves the files. expire.go drops what is too old or too large.
 package checkpoint
 
 import (
-	"bufio"
-	"crypto/sha256"
-	"encoding/binary"
-	"encoding/hex"
-	"fmt"
+	"cmp"
 	"io/fs"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/activework/activework/internal/keep/chunks"
 	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/text"
 )
@@ -25,17 +22,39 @@ import (
 // MaxFileSize is the size above which a file is left out.
 const MaxFileSize = 50 << 20
 
+// maxIgnoredSize is the size above which an ignored file is not saved.
+const maxIgnoredSize = 1 << 20
+
 // State is everything about a checkout that a checkpoint saves.
 type State struct {
 	Position
 	// Index is in git's order.
 	Index []git.IndexEntry
-	// Files lists the tracked files in that order, and then the untracked ones.
+	// Files lists the tracked and untracked files, by path.
 	Files []File
+	// Ignored lists the small ignored files that are not in an ignored folder, by path.
+	Ignored []File
+	// Folders lists the folders that git does not ignore, by path.
+	Folders []Folder
 	// Paused is the zero value if no operation is under way.
 	Paused Operation
 	// LeftOut lists what is not saved, apart from ignored files.
 	LeftOut []Omission
+	// Changing lists the files that were written while they were read. Each is saved as it was read.
+	Changing []Path
+	// Pruned is set if git no longer has the commit at HEAD. The state then has only the files that were not committed.
+	Pruned bool
+
+	// contents has the chunks of each blob that is in the private store. Git has the others.
+	contents map[string]chunks.Content
+	// withoutFolders is set for a checkpoint that recorded neither empty folders nor the modes of folders.
+	withoutFolders bool
+}
+
+// Folder is a folder below the top of the checkout.
+type Folder struct {
+	Path Path        `json:"path"`
+	Mode fs.FileMode `json:"mode"`
 }
 
 // Position is where HEAD is.
@@ -53,10 +72,12 @@ type File struct {
 	Path Path `json:"path"`
 	// Mode is its permissions, or fs.ModeSymlink.
 	Mode fs.FileMode `json:"mode"`
-	// OID is the blob with its exact bytes, or with the target of the link.
+	// OID is the id that its exact bytes, or the target of the link, have as a blob.
 	OID string `json:"oid"`
 	// Filtered is set if the blob does not have the exact bytes, and a checkout filter such as LFS produces them.
 	Filtered bool `json:"filtered,omitempty"`
+	// Modified is the time of an ignored file, in nanoseconds. It is 0 for any other file.
+	Modified int64 `json:"modified,omitempty"`
 }
 
 // Operation is a paused rebase, merge or the like.
@@ -67,7 +88,8 @@ type Operation struct {
 	Refs  []git.NamedRef `json:"refs,omitempty"`
 }
 
-func (o Operation) equal(other Operation) bool {
+// Equal reports whether two operations are paused at the same point.
+func (o Operation) Equal(other Operation) bool {
 	return o.Name == other.Name && slices.Equal(o.Files, other.Files) && slices.Equal(o.Refs, other.Refs)
 }
 
@@ -90,35 +112,6 @@ func (p *Path) UnmarshalText(text []byte) error {
 	path, err := strconv.Unquote(string(text))
 	*p = Path(path)
 	return err
-}
-
-// digest returns a hash that is equal for two states exactly if the states are equal.
-func (s *State) digest() string {
-	hash := sha256.New()
-	out := bufio.NewWriterSize(hash, 1<<16)
-	write := func(number uint32, flags []bool, texts ...string) {
-		for _, flag := range flags {
-			number <<= 1
-			if flag {
-				number |= 1
-			}
-		}
-		_, _ = out.Write(binary.BigEndian.AppendUint32(out.AvailableBuffer(), number))
-		for _, text := range texts {
-			_, _ = out.WriteString(text)
-			_ = out.WriteByte(0)
-		}
-	}
-	write(uint32(len(s.Index)), []bool{s.Detached}, s.Head, s.Branch, s.Tip)
-	for _, entry := range s.Index {
-		write(uint32(entry.Stage), []bool{entry.IntentToAdd, entry.AssumeUnchanged, entry.SkipWorktree}, entry.Path, entry.Mode, entry.OID)
-	}
-	for _, file := range s.Files {
-		write(uint32(file.Mode), []bool{file.Filtered}, string(file.Path), file.OID)
-	}
-	_, _ = fmt.Fprint(out, s.Paused)
-	_ = out.Flush()
-	return hex.EncodeToString(hash.Sum(nil))
 }
 
 func (s *State) filesByPath() map[Path]File {
@@ -173,9 +166,32 @@ func cutEntries(index []git.IndexEntry, path string) (entries, rest []git.IndexE
 
 // leavesOut reports whether a path is, or lies in, something that was left out.
 func (s *State) leavesOut(path Path) bool {
-	return slices.ContainsFunc(s.LeftOut, func(omitted Omission) bool {
-		return path == omitted.Path || strings.HasPrefix(string(path), string(omitted.Path)+"/")
-	})
+	return slices.ContainsFunc(s.LeftOut, func(omitted Omission) bool { return path.isIn(omitted.Path) })
+}
+
+// isIn reports whether p is another path, or lies below it. Every path lies below "".
+func (p Path) isIn(other Path) bool {
+	rest, found := strings.CutPrefix(string(p), string(other))
+	return found && (other == "" || rest == "" || rest[0] == '/')
+}
+
+// folder returns the folder that p is in, or "" at the top.
+func (p Path) folder() Path { return p[:max(strings.LastIndexByte(string(p), '/'), 0)] }
+
+// name returns the last part of p.
+func (p Path) name() string { return string(p[strings.LastIndexByte(string(p), '/')+1:]) }
+
+// addFoldersAbove adds to a set each folder that a path lies in.
+func addFoldersAbove(set map[Path]bool, path Path) {
+	for folder := path.folder(); folder != "" && !set[folder]; folder = folder.folder() {
+		set[folder] = true
+	}
+}
+
+// hasFile reports whether files, which are in order, have one at path.
+func hasFile(files []File, path Path) bool {
+	_, found := slices.BinarySearchFunc(files, path, func(file File, path Path) int { return cmp.Compare(file.Path, path) })
+	return found
 }
 
 // String is as in "main at a1b2c3d".

@@ -1,21 +1,28 @@
 package checkpoint
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
+	"github.com/activework/activework/internal/keep/chunks"
 	"github.com/activework/activework/internal/keep/hold"
+	"github.com/activework/activework/internal/keep/rescue"
 	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/sys/disk"
 	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/record"
 )
 
-// Store holds one repository's checkpoints.
+// Store holds one user's checkpoints in one repository.
 type Store struct {
 	Repo  *git.Repo
 	Holds hold.Store
@@ -31,37 +38,67 @@ func (s Store) step(name string) {
 	}
 }
 
-// Dir is the folder of all checkpoints.
-func (s Store) Dir() string { return filepath.Join(s.Holds.State.Dir, "checkpoints") }
+// Dir is the user's private folder. It is named after the user's id. In a repository
+// that was copied or given to another user, it keeps its old name.
+func (s Store) Dir() string {
+	parent := filepath.Join(s.Holds.State.Dir, "private")
+	usual := filepath.Join(parent, "user"+strconv.Itoa(os.Getuid()))
+	if disk.Exists(usual) {
+		return usual
+	}
+	names, _ := disk.List(parent)
+	for _, name := range names {
+		if dir := filepath.Join(parent, name); disk.Owner(dir) == os.Getuid() {
+			return dir
+		}
+	}
+	return usual
+}
+
+// MakeDir creates the private folder. Not even the group of a shared repository may enter it.
+func (s Store) MakeDir() error {
+	dir := s.Dir()
+	if err := state.MakeDir(filepath.Dir(dir), 0o777); err != nil {
+		return err
+	}
+	if err := os.Mkdir(dir, 0o700); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return nil
+}
 
 // Checkpoint is the record of one saved state.
 type Checkpoint struct {
-	ID string `json:"id"`
-	// Name is the name that the checkout had.
-	Name string    `json:"name"`
-	At   time.Time `json:"at"`
+	rescue.Manifest
 	// Seen is about when the checkout was last found in this state. Expiry counts from it.
-	Seen  time.Time `json:"seen"`
-	Cause string    `json:"cause"`
-	// Pinned exempts it from thinning.
-	Pinned bool `json:"pinned,omitempty"`
-	Position
+	Seen time.Time `json:"seen"`
+	// HasMessage is set if the cause is the user's own words.
+	HasMessage bool `json:"has_message,omitempty"`
+	// BeforeUndo is set if an undo has replaced this state.
+	BeforeUndo bool `json:"before_undo,omitempty"`
+	// Endangered is when an undo or a destructive command was last about to change this state.
+	Endangered time.Time `json:"endangered,omitzero"`
 	// Digest is a hash of the saved state.
 	Digest string `json:"digest"`
-	// Commit is the commit of the checkpoint's hold. All the checkpoint's objects are reachable from it.
-	Commit string `json:"commit"`
+	// Delta is the stored form of its Delta.
+	Delta chunks.Content `json:"delta"`
+	// Objects names the commits that it needs from git, and anything else that a paused operation needs. Hold is the id of their hold.
+	Objects []string `json:"objects,omitempty"`
+	Hold    string   `json:"hold"`
 }
 
 var checkpointFormat = record.Format[Checkpoint]{Version: 1, Mode: 0o600, Volatile: true}
 
-// Label names the hold of its objects.
-func (c Checkpoint) Label() hold.Label { return hold.Label{Kind: hold.Checkpoint, ID: c.ID} }
+// ShortID is the end of its id, which is unique among the checkpoints of its checkout.
+func (c Checkpoint) ShortID() string { return state.ShortID(c.ID) }
 
 // Series is the checkpoints of one checkout.
 type Series struct {
 	// ID is "" for a worktree that has never had a checkpoint.
 	ID    string
 	store Store
+	// private is the store's folder.
+	private string
 }
 
 const mainSeries = "main"
@@ -81,11 +118,11 @@ func (s Store) SeriesOf(worktree git.Worktree) *Series {
 func isSeriesID(id string) bool { return !state.TimeOf(id).IsZero() && !strings.ContainsAny(id, `/\`) }
 
 // Series returns the series with this id.
-func (s Store) Series(id string) *Series { return &Series{ID: id, store: s} }
+func (s Store) Series(id string) *Series { return &Series{ID: id, store: s, private: s.Dir()} }
 
 // AllSeries returns every series, whether or not its checkout still exists.
 func (s Store) AllSeries() ([]*Series, error) {
-	ids, err := disk.List(s.Dir())
+	ids, err := disk.List(s.Series("").dir())
 	var all []*Series
 	for _, id := range ids {
 		all = append(all, s.Series(id))
@@ -102,10 +139,14 @@ func (s *Series) AttachTo(admin string) error {
 	return err
 }
 
-func (s *Series) dir() string                 { return filepath.Join(s.store.Dir(), s.ID) }
+func (s *Series) dir() string                 { return filepath.Join(s.private, "checkpoints", s.ID) }
 func (s *Series) file(name string) string     { return filepath.Join(s.dir(), name) }
 func (s *Series) recordPath(id string) string { return s.file(id + ".json") }
-func (s *Series) deltaPath(id string) string  { return s.file(id + ".delta") }
+func (s *Series) chunks() chunks.Store        { return chunksIn(s.private) }
+
+func chunksIn(private string) chunks.Store {
+	return chunks.Store{Dir: filepath.Join(private, "chunks")}
+}
 
 // ids lists the checkpoints, oldest first.
 func (s *Series) ids() ([]string, error) {
@@ -135,40 +176,29 @@ func (s *Series) List() ([]Checkpoint, []error) {
 	return list, unreadable
 }
 
-// Available is List, without the checkpoints whose objects git has pruned.
-func (s *Series) Available(ctx context.Context) ([]Checkpoint, []error) {
-	list, unreadable := s.List()
-	if len(list) == 0 {
-		return nil, unreadable
+func (s *Series) loadDelta(saved Checkpoint) (*Delta, error) {
+	var data bytes.Buffer
+	if err := s.chunks().Copy(&data, saved.Delta); err != nil {
+		return nil, fmt.Errorf("read the list of files of the checkpoint %s: %w", saved.ShortID(), err)
 	}
-	var commits []string
-	for _, saved := range list {
-		commits = append(commits, saved.Commit)
-	}
-	present, err := s.store.Repo.Objects(ctx, commits)
-	if err != nil {
-		return nil, append(unreadable, err)
-	}
-	pruned := func(saved Checkpoint) bool {
-		return !slices.Contains(present, git.Object{OID: saved.Commit, Type: "commit"})
-	}
-	return slices.DeleteFunc(list, pruned), unreadable
+	d, err := deltaFormat.Decode("the checkpoint "+saved.ID, data.Bytes())
+	return &d, err
 }
 
 // Load returns the state that a checkpoint has saved.
 func (s *Series) Load(ctx context.Context, checkout Checkout, saved Checkpoint) (*State, error) {
-	d, found, err := deltaFormat.Load(s.deltaPath(saved.ID))
+	d, err := s.loadDelta(saved)
 	if err != nil {
 		return nil, err
 	}
-	if !found {
-		return nil, fmt.Errorf("the checkpoint %s has lost its description", saved.ID)
+	committed, failure := s.store.committed(ctx, checkout, d.Head)
+	if failure == nil {
+		return d.expand(committed), nil
 	}
-	committed, err := s.store.committed(ctx, checkout, d.Head)
-	if err != nil {
-		return nil, err
+	if whole, err := s.store.Repo.HasWholeCommit(ctx, d.Head); err != nil || whole {
+		return nil, failure
 	}
-	return d.expand(committed), nil
+	return d.expandPruned(), nil
 }
 
 // committed lists the files of a commit, without the main checkout's claims file.

@@ -3,72 +3,28 @@ package checkpoint
 import (
 	"context"
 	"errors"
+	"fmt"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
+	"github.com/activework/activework/internal/keep/chunks"
+	"github.com/activework/activework/internal/keep/rescue"
 	"github.com/activework/activework/internal/repo/state"
-	"github.com/activework/activework/internal/sys/disk"
-	"github.com/activework/activework/internal/sys/git"
-	"github.com/activework/activework/internal/sys/lease"
 )
-
-// OpenSeries is one checkout's series, under its lease. No other process changes the series until Close.
-type OpenSeries struct {
-	*Series
-	checkout Checkout
-	lease    *lease.Lease
-}
-
-// Open waits for the lease of a checkout's series. It starts a series if the checkout has none.
-func (s Store) Open(ctx context.Context, checkout Checkout) (*OpenSeries, error) {
-	series, err := s.startSeries(checkout.Worktree)
-	if err != nil {
-		return nil, err
-	}
-	for {
-		if err := state.MakeDir(series.dir(), 0o777); err != nil {
-			return nil, err
-		}
-		held, err := lease.Wait(ctx, series.file(leaseFile))
-		if errors.Is(err, lease.ErrGone) { // The series was empty, and was deleted while we waited.
-			continue
-		}
-		if err != nil {
-			return nil, err
-		}
-		return &OpenSeries{Series: series, checkout: checkout, lease: held}, nil
-	}
-}
-
-const leaseFile = "lock"
-
-func (s Store) startSeries(worktree git.Worktree) (*Series, error) {
-	if series := s.SeriesOf(worktree); series.ID != "" {
-		return series, nil
-	}
-	stored, err := s.Holds.State.UpdateWorktree(worktree.Admin, func(stored *state.Worktree) {
-		if !isSeriesID(stored.Checkpoints) { // Another process may have come first.
-			stored.Checkpoints = state.NewID()
-		}
-	})
-	return s.Series(stored.Checkpoints), err
-}
-
-// Close releases the lease.
-func (o *OpenSeries) Close() { o.lease.Release() }
-
-// Read looks at a checkout, and changes nothing.
-func (s *Series) Read(ctx context.Context, checkout Checkout) (*Reading, error) {
-	return s.store.read(ctx, checkout, s.loadStamps)
-}
 
 // Cause says why a checkpoint is taken.
 type Cause struct {
 	Text string
-	// Pin exempts the checkpoint from thinning.
-	Pin bool
-	// Relabel also replaces the text of an existing checkpoint, if the state has not changed since then.
-	Relabel bool
+	// IsMessage is set if the text is the user's own. It replaces the text of an existing checkpoint of the same state.
+	IsMessage bool
+	// Destructive is set if a command is about to destroy files. Every saved byte is then checked.
+	Destructive bool
+	// ByUndo is set if that command is an undo.
+	ByUndo bool
 }
 
 // Taken is a checkpoint of the present state.
@@ -79,110 +35,158 @@ type Taken struct {
 	Present *Reading
 }
 
-// errChanging means that a file was written while it was being saved.
-var errChanging = errors.New("its files keep changing")
-
 // Take saves the checkout's state, unless it has not changed since the current checkpoint.
 func (o *OpenSeries) Take(ctx context.Context, cause Cause) (Taken, error) {
-	const tries = 3
-	for try := 1; ; try++ {
-		taken, err := o.tryTake(ctx, cause)
-		if !errors.Is(err, errChanging) || try == tries {
-			return taken, err
-		}
-	}
-}
-
-func (o *OpenSeries) tryTake(ctx context.Context, cause Cause) (Taken, error) {
-	var current *Checkpoint
-	present, err := o.store.read(ctx, o.checkout, func() knownFiles {
-		current = o.currentIfHeld(ctx)
-		return o.loadStamps()
-	})
+	var previous earlier
+	var working sync.WaitGroup
+	defer working.Wait()
+	working.Go(func() { previous = o.loadEarlier(cause) })
+	present, err := o.Read(ctx, o.checkout)
+	working.Wait()
 	if err != nil {
 		return Taken{}, err
 	}
-	if current != nil && current.Digest == present.digest() {
-		o.saveStamps(present)
-		return o.confirm(*current, present, cause)
+
+	taken := Taken{Checkpoint: previous.Checkpoint, Present: present, Created: !previous.covers(present, cause)}
+	if taken.Created {
+		taken.Checkpoint, err = o.save(ctx, present, previous, cause)
+	} else {
+		taken.Checkpoint, err = o.confirm(ctx, previous.Checkpoint, present, cause)
 	}
-	var caching sync.WaitGroup
-	defer caching.Wait()
-	caching.Go(func() { o.saveStamps(present) })
-	saved, err := o.save(ctx, present, cause)
-	return Taken{Checkpoint: saved, Created: true, Present: present}, err
+	if err != nil {
+		return Taken{}, err
+	}
+	o.saveStamps(present)
+	if cause.ByUndo {
+		return taken, nil
+	}
+	return taken, o.noteTaken(taken.ID)
 }
 
-// currentIfHeld is Current, but returns nil if the checkpoint's hold is gone. Git may then prune its objects.
-func (o *OpenSeries) currentIfHeld(ctx context.Context) *Checkpoint {
+// earlier is the current checkpoint, as far as a new checkpoint can build on it.
+type earlier struct {
+	Checkpoint
+	// delta is empty if there is no such checkpoint. Its Contents has only what is still whole.
+	delta *Delta
+	// whole is set if nothing of the checkpoint is lost.
+	whole bool
+}
+
+func (o *OpenSeries) loadEarlier(cause Cause) earlier {
 	current := o.Current()
 	if current == nil {
-		return nil
+		return earlier{delta: new(Delta)}
 	}
-	if held, _ := o.store.Holds.List(ctx); held[current.Label()] == "" {
-		return nil
+	d, err := o.loadDelta(*current)
+	if err != nil { // Doctor reports that. The new checkpoint does without it.
+		return earlier{delta: new(Delta)}
 	}
-	return current
+	store, count := o.chunks(), len(d.Contents)
+	maps.DeleteFunc(d.Contents, func(_ string, content chunks.Content) bool {
+		return !store.Has(content) || cause.Destructive && store.Verify(content) != nil
+	})
+	return earlier{Checkpoint: *current, delta: d, whole: len(d.Contents) == count}
+}
+
+// covers reports whether the present needs no new checkpoint. A change to an ignored file
+// counts only before a command that may delete the file. Undo never does.
+func (e earlier) covers(present *Reading, cause Cause) bool {
+	sameBytes := func(a, b File) bool { return a.OID == b.OID }
+	if cause.Destructive && !cause.ByUndo && !slices.EqualFunc(e.delta.Ignored, present.Ignored, sameBytes) {
+		return false
+	}
+	return e.whole && e.Digest == present.digest()
+}
+
+// addCause notes in a checkpoint why it was taken, or taken again.
+func (c *Checkpoint) addCause(cause Cause) {
+	if cause.IsMessage {
+		c.Cause = cause.Text
+		c.HasMessage = true
+	}
+	if cause.Destructive {
+		c.Endangered = time.Now().UTC()
+	}
+	c.BeforeUndo = c.BeforeUndo || cause.ByUndo
 }
 
 // confirm records that the present state is still that of an existing checkpoint.
-func (o *OpenSeries) confirm(saved Checkpoint, present *Reading, cause Cause) (Taken, error) {
-	if at := o.cursor(); at.Restored == saved.ID && !at.Confirmed {
-		at.Confirmed = true
-		if err := cursorFormat.Save(o.file("cursor"), at); err != nil {
-			return Taken{}, err
-		}
+func (o *OpenSeries) confirm(ctx context.Context, saved Checkpoint, present *Reading, cause Cause) (Checkpoint, error) {
+	if err := present.hold(ctx, saved, nil); err != nil { // The reflogs may have been cleared.
+		return saved, fmt.Errorf("keep its commits from git gc: %w", err)
 	}
-	updated := saved
-	updated.Pinned = saved.Pinned || cause.Pin
-	if cause.Relabel {
-		updated.Cause = cause.Text
+	if !cause.IsMessage && !cause.Destructive && time.Since(saved.Seen) < time.Hour {
+		return saved, nil
 	}
-	if time.Since(saved.Seen) > time.Hour {
-		updated.Seen = time.Now().UTC()
-	}
-	taken := Taken{Checkpoint: updated, Present: present}
-	if updated == saved {
-		return taken, nil
-	}
-	return taken, checkpointFormat.Save(o.recordPath(saved.ID), updated)
+	saved.addCause(cause)
+	saved.Seen = time.Now().UTC()
+	return saved, checkpointFormat.Save(o.recordPath(saved.ID), saved)
 }
 
-// save writes the blobs, the delta, the hold and last the record.
-func (o *OpenSeries) save(ctx context.Context, present *Reading, cause Cause) (Checkpoint, error) {
-	committed, err := present.committed(ctx)
+// save writes the bytes, the delta, the hold and last the record. What a failure leaves, the next collection deletes.
+func (o *OpenSeries) save(ctx context.Context, present *Reading, previous earlier, cause Cause) (Checkpoint, error) {
+	saver := o.newSaver(previous.delta.Contents)
+	defer func() { o.noteGrowth(saver.added) }()
+	var index indexDelta
+	var comparing errgroup.Group
+	comparing.Go(func() (err error) {
+		index, err = present.compareIndex(ctx, previous.delta)
+		return err
+	})
+	err := saver.saveFiles(ctx, present)
+	if err := errors.Join(err, comparing.Wait()); err != nil {
+		return Checkpoint{}, err
+	}
+	if err := saver.saveBlobs(ctx, present.git, index.StagedBlobs); err != nil {
+		return Checkpoint{}, fmt.Errorf("save what is staged: %w", err)
+	}
+	o.store.step("bytes saved")
+
+	saved := o.newRecord(present, cause)
+	var hashing sync.WaitGroup
+	var digest string
+	hashing.Go(func() { digest = present.digest() })
+	saved.Delta, err = saver.saveDelta(newDelta(&present.State, index))
+	hashing.Wait()
 	if err != nil {
-		return Checkpoint{}, err
+		return Checkpoint{}, fmt.Errorf("save the list of files: %w", err)
 	}
-	d := newDelta(&present.State, committed)
-	objects, err := o.storeObjects(ctx, present, &d)
-	if err != nil {
-		return Checkpoint{}, err
-	}
-	now := time.Now().UTC()
-	saved := Checkpoint{
-		ID: o.nextID(), Name: o.checkout.Name, At: now, Seen: now, Cause: cause.Text, Pinned: cause.Pin,
-		Position: present.Position, Digest: present.digest(),
-	}
-	if err := deltaFormat.Save(o.deltaPath(saved.ID), d); err != nil {
-		return Checkpoint{}, err
-	}
+	saved.Digest = digest
 	o.store.step("described")
-	if saved.Commit, err = o.store.Holds.Add(ctx, saved.Label(), objects, nil); err == nil {
-		o.store.step("held")
-		err = checkpointFormat.Save(o.recordPath(saved.ID), saved)
+	if err := present.hold(ctx, saved, saver.findPointers(index.StagedBlobs)); err != nil {
+		return Checkpoint{}, fmt.Errorf("keep its commits from git gc: %w", err)
 	}
-	if err != nil {
-		return Checkpoint{}, errors.Join(err, disk.Remove(o.deltaPath(saved.ID)))
-	}
-	return saved, nil
+	o.store.step("held")
+	return saved, checkpointFormat.Save(o.recordPath(saved.ID), saved)
+}
+
+// newRecord returns the entry for a checkpoint of the present. Every fact that a checkpoint has about its branch is set here.
+func (o *OpenSeries) newRecord(present *Reading, cause Cause) Checkpoint {
+	now := time.Now().UTC()
+	saved := Checkpoint{Seen: now, Manifest: rescue.Manifest{
+		ID: o.nextID(), Kind: rescue.Checkpoint, Name: o.checkout.Name, At: now, Cause: cause.Text,
+		Head: present.Head, Branch: present.Branch, Tip: present.Tip, Detached: present.Detached,
+	}}
+	saved.addCause(cause)
+	o.nameObjects(&saved, present.Paused, present.named)
+	return saved
 }
 
 // nextID returns an id that sorts after all others, even if the clock was set back.
+// Its short form is unique in the series, and cannot be read as an age.
 func (o *OpenSeries) nextID() string {
-	id := state.NewID()
-	if ids, _ := o.ids(); len(ids) > 0 && id <= ids[len(ids)-1] {
-		return state.IDAt(state.TimeOf(ids[len(ids)-1]).Add(time.Millisecond))
+	ids, _ := o.ids()
+	at := time.Now()
+	if len(ids) > 0 {
+		if afterNewest := state.TimeOf(ids[len(ids)-1]).Add(time.Millisecond); afterNewest.After(at) {
+			at = afterNewest
+		}
 	}
-	return id
+	for {
+		id := state.IDAt(at)
+		_, isAge := parseAge(state.ShortID(id))
+		if !isAge && !slices.ContainsFunc(ids, func(other string) bool { return state.ShortID(other) == state.ShortID(id) }) {
+			return id
+		}
+	}
 }

@@ -25,12 +25,13 @@ type Kind string
 
 // The kinds of hold.
 const (
-	Rescue     Kind = "rescue"
-	History    Kind = "history"
-	Checkpoint Kind = "checkpoint"
+	Rescue  Kind = "rescue"
+	History Kind = "history"
+	// Checkpoints is the hold that all of one user's checkpoints on the same commits share.
+	Checkpoints Kind = "checkpoints"
 )
 
-// Label names a hold. Save the rescue, history or checkpoint before making its hold:
+// Label names a hold. Save the rescue or history before making its hold:
 // upkeep releases any hold whose label names nothing.
 type Label struct {
 	Kind Kind
@@ -81,6 +82,25 @@ func (s Store) HoldCommit(ctx context.Context, label Label, commit string) error
 	return s.inTurn(ctx, func() error { return s.Repo.Hold(ctx, label.String(), commit) })
 }
 
+// KeepLFS adds LFS content to a hold: that of some pointers, and that of a commit's history unless a remote has it.
+// The commit may be "".
+func (s Store) KeepLFS(ctx context.Context, label Label, commit string, pointers []lfs.Pointer) error {
+	content, err := lfs.Open(ctx, s.Repo)
+	if err == nil && commit != "" {
+		err = content.Keep(ctx, git.ObjectRange{From: []string{commit}, NotRemotes: true}, s.lfsDirOf(label))
+	}
+	if err == nil {
+		err = content.KeepPointers(pointers, s.lfsDirOf(label))
+	}
+	if err != nil {
+		return fmt.Errorf("keep the LFS content: %w", err)
+	}
+	return nil
+}
+
+// ShareLFS gives one hold the LFS content of another.
+func (s Store) ShareLFS(from, to Label) error { return lfs.LinkAll(s.lfsDirOf(from), s.lfsDirOf(to)) }
+
 // PutBackLFS puts a hold's LFS content back where git looks for it.
 func (s Store) PutBackLFS(ctx context.Context, label Label) error {
 	if !disk.Exists(s.lfsDirOf(label)) {
@@ -114,9 +134,18 @@ func parse(label string) Label {
 // Release lets go of the holds that are no longer needed. Git deletes their
 // objects in its own time. A hold of a kind that a later release added stays.
 func (s Store) Release(ctx context.Context, needed func(Label) bool) error {
+	return s.release(ctx, []Kind{Rescue, History, Checkpoints}, needed)
+}
+
+// ReleaseKind is Release for the holds of one kind.
+func (s Store) ReleaseKind(ctx context.Context, kind Kind, needed func(Label) bool) error {
+	return s.release(ctx, []Kind{kind}, needed)
+}
+
+func (s Store) release(ctx context.Context, kinds []Kind, needed func(Label) bool) error {
 	wanted := func(text string) bool {
 		label := parse(text)
-		return !slices.Contains([]Kind{Rescue, History, Checkpoint}, label.Kind) || needed(label)
+		return !slices.Contains(kinds, label.Kind) || needed(label)
 	}
 	return s.inTurn(ctx, func() error {
 		if err := s.Repo.DropHolds(ctx, wanted); err != nil {

@@ -32,7 +32,7 @@ func TestOnlyHoldsOfAKnownKindThatAreNotNeededAreReleased(t *testing.T) {
 	store := repo.Open("").Holds
 	var check string
 	labels := []hold.Label{
-		{Kind: hold.History, ID: "old"}, {Kind: hold.Rescue, ID: "needed"}, {Kind: "later-kind", ID: "x"}, {Kind: hold.Checkpoint, ID: "newest"},
+		{Kind: hold.History, ID: "old"}, {Kind: hold.Rescue, ID: "needed"}, {Kind: "later-kind", ID: "x"}, {Kind: hold.Checkpoints, ID: "newest"},
 	}
 	for _, label := range labels {
 		check += holdBlob(t, repo, store, label)

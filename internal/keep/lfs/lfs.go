@@ -8,6 +8,7 @@ package lfs
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -83,14 +84,22 @@ func (s Store) Keep(ctx context.Context, reach git.ObjectRange, dir string) erro
 	}
 	var pointers []Pointer
 	err := s.repo.SmallBlobs(ctx, reach, MaxPointer, func(blob []byte) {
-		if pointer, ok := Parse(blob); ok && s.Has(pointer) {
+		if pointer, ok := Parse(blob); ok {
 			pointers = append(pointers, pointer)
 		}
 	})
 	if err != nil {
 		return err
 	}
+	return s.KeepPointers(pointers, dir)
+}
+
+// KeepPointers links or copies into dir the content of those pointers that the store has.
+func (s Store) KeepPointers(pointers []Pointer, dir string) error {
 	for _, pointer := range pointers {
+		if !s.Has(pointer) {
+			continue
+		}
 		if err := linkOrCopy(s.path(pointer.OID), filepath.Join(dir, pointer.OID)); err != nil {
 			return err
 		}
@@ -113,6 +122,15 @@ func (s Store) PutBack(dir string) error {
 		}
 	}
 	return nil
+}
+
+// LinkAll adds what Keep has put into one folder to another.
+func LinkAll(from, to string) error {
+	oids, err := disk.List(from)
+	for _, oid := range oids {
+		err = errors.Join(err, linkOrCopy(filepath.Join(from, oid), filepath.Join(to, oid)))
+	}
+	return err
 }
 
 // linkOrCopy makes a hard link to a file that never changes. If that fails, it makes a copy.

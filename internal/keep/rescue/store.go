@@ -33,15 +33,18 @@ const (
 	Branch Kind = "branch"
 	// Files are loose files: they were written into a husk, or were in the way of a change.
 	Files Kind = "files"
+	// Checkpoint is the state of a checkout that stays in place. The package checkpoint stores those.
+	Checkpoint Kind = "checkpoint"
 )
 
-// Manifest describes an entry.
+// Manifest describes anything that was kept. A rescue adds a moved folder to it, a
+// checkpoint adds a set of files, and a history adds only reflogs.
 type Manifest struct {
 	ID   string    `json:"id"`
 	Kind Kind      `json:"kind"`
 	Name string    `json:"name"`
 	At   time.Time `json:"at"`
-	// Cause is the command that removed it, and Saved what was unique in it.
+	// Cause is the command that removed or saved it, and Saved what was unique in it.
 	Cause string   `json:"cause"`
 	Saved []string `json:"saved,omitempty"`
 

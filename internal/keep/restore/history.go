@@ -9,7 +9,6 @@ import (
 
 	"github.com/activework/activework/internal/keep/checkpoint"
 	"github.com/activework/activework/internal/keep/rescue"
-	"github.com/activework/activework/internal/keep/undo"
 	"github.com/activework/activework/internal/repo/txn"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
@@ -22,13 +21,13 @@ import (
 
 // Histories lists what is kept of the worktrees and branches that went with no
 // rescue, newest first. That includes the checkpoints of worktrees which plain git has removed.
-func Histories(ctx context.Context, v *view.View) []*rescue.History {
+func Histories(v *view.View) []*rescue.History {
 	w := v.Workspace
 	histories, unreadable := w.Rescues.Histories()
 	for _, err := range unreadable {
 		w.Log.Warn(err.Error(), problem.Run("details", "doctor"))
 	}
-	histories = append(histories, orphanedCheckpoints(ctx, v, histories)...)
+	histories = append(histories, orphanedCheckpoints(v, histories)...)
 	slices.SortStableFunc(histories, func(a, b *rescue.History) int { return b.At.Compare(a.At) })
 	return histories
 }
@@ -38,7 +37,7 @@ const removedByOthers = "removed by other means"
 
 // orphanedCheckpoints finds each series of checkpoints that belongs to no worktree, rescue
 // or history, and describes it as a history.
-func orphanedCheckpoints(ctx context.Context, v *view.View, histories []*rescue.History) []*rescue.History {
+func orphanedCheckpoints(v *view.View, histories []*rescue.History) []*rescue.History {
 	store := v.Workspace.Checkpoints
 	owned := map[string]bool{}
 	for _, tree := range v.AllTrees() {
@@ -54,7 +53,7 @@ func orphanedCheckpoints(ctx context.Context, v *view.View, histories []*rescue.
 	all, _ := store.AllSeries()
 	var orphans []*rescue.History
 	for _, series := range view.Select(all, func(series *checkpoint.Series) bool { return !owned[series.ID] }) {
-		if saved := undo.Latest(ctx, series); saved != nil {
+		if saved := series.Current(); saved != nil {
 			orphans = append(orphans, &rescue.History{Checkpoints: series.ID, Manifest: rescue.Manifest{
 				ID: saved.ID, Kind: rescue.Worktree, Name: saved.Name, At: saved.At, Cause: removedByOthers, Missing: true,
 				Head: saved.Head, Branch: saved.Branch, Tip: saved.Tip, Detached: saved.Detached,
@@ -122,14 +121,31 @@ func (r *restoration) recoverObjects(ctx context.Context, h *rescue.History) err
 		return fmt.Errorf("look for the commits of %s: %w", h.Name, err)
 	}
 	if !whole {
-		return problem.New(problem.Failed, problem.NotFound, "git has pruned the commits of %s, after its reflogs were cleared", h.Name)
+		return r.startFromMain(ctx, h)
 	}
-	if saved := undo.Latest(ctx, r.w.Checkpoints.Series(h.Checkpoints)); saved != nil {
+	if saved := r.w.Checkpoints.Series(h.Checkpoints).Current(); saved != nil {
 		if err := r.w.Holds.PutBackLFS(ctx, saved.Label()); err != nil {
 			return err
 		}
 	}
 	return r.w.Holds.PutBackLFS(ctx, h.Label())
+}
+
+// startFromMain is for a history whose commits git has pruned. If it has a checkpoint, the history is changed
+// to start at the main checkout's commit, so that the uncommitted files can still come back.
+func (r *restoration) startFromMain(ctx context.Context, h *rescue.History) error {
+	pruned := fmt.Sprintf("git has pruned the commits of %s, after its reflogs were cleared", h.Name)
+	commit, err := r.w.Repo.ResolveCommit(ctx, "HEAD")
+	if err != nil {
+		return err
+	}
+	if commit == "" || r.w.Checkpoints.Series(h.Checkpoints).Current() == nil {
+		return problem.New(problem.Failed, problem.NotFound, "%s", pruned)
+	}
+	r.w.Log.Warn(pruned + ", so its checkpoint's files go on top of " + text.ShortID(commit))
+	h.Head, h.Tip = commit, commit
+	h.Missing = true
+	return nil
 }
 
 // placeHistory picks the branch, checks that it and the path are free, and returns the commit to check out.

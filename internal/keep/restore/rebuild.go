@@ -79,12 +79,12 @@ func (r *restoration) checkOutAside(ctx context.Context, tree *view.Tree, aside 
 		return err
 	}
 	series := r.w.Checkpoints.SeriesOf(tree.Worktree)
-	if saved := undo.Latest(ctx, series); saved != nil {
+	if saved := series.Current(); saved != nil {
 		if err := r.w.Holds.PutBackLFS(ctx, saved.Label()); err != nil {
 			return err
 		}
 		// If we die once the folder is back, undo does the rest.
-		if err := series.BeginRestoring(saved.ID); err != nil {
+		if err := series.StartNextUndoAt(saved.ID); err != nil {
 			return err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/activework/activework/internal/branch/trunk"
@@ -17,11 +18,12 @@ import (
 	"github.com/activework/activework/internal/sys/disk"
 	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/sys/text"
 )
 
 // Request says what to bring back.
 type Request struct {
-	// Name is the name, branch or path that it had, or the id of a rescue or a history.
+	// Name is the name, branch or path that it had, or the end of the id of a rescue or a history.
 	Name string
 	// As is the name to restore under. It defaults to the original name.
 	As string
@@ -100,13 +102,10 @@ func (r *restoration) bringBack(ctx context.Context, v *view.View) error {
 	if tree := r.missingWorktree(v); tree != nil {
 		return r.rebuild(ctx, v, tree)
 	}
-	entries, err := List(ctx, r.w)
-	if err != nil {
-		return err
-	}
-	rescues := matching(r, entries, func(entry *rescue.Entry) rescue.Manifest { return entry.Manifest })
-	histories := matching(r, Histories(ctx, v), func(h *rescue.History) rescue.Manifest { return h.Manifest })
+	rescues, histories, err := r.sources(ctx, v)
 	switch {
+	case err != nil:
+		return err
 	case comesFromRescue(rescues, histories):
 		return r.fromRescues(ctx, v, rescues)
 	case len(histories) > 0:
@@ -114,6 +113,39 @@ func (r *restoration) bringBack(ctx context.Context, v *view.View) error {
 	}
 	return r.notFound(v)
 }
+
+// sources returns the rescues and the histories that the request names, newest first.
+func (r *restoration) sources(ctx context.Context, v *view.View) ([]*rescue.Entry, []*rescue.History, error) {
+	entries, err := List(ctx, r.w)
+	if err != nil {
+		return nil, nil, err
+	}
+	all := Histories(v)
+	rescues := matching(r, entries, func(entry *rescue.Entry) rescue.Manifest { return entry.Manifest })
+	histories := matching(r, all, func(h *rescue.History) rescue.Manifest { return h.Manifest })
+	if len(rescues)+len(histories) > 0 || len(r.Name) < shortestEnding {
+		return rescues, histories, nil
+	}
+
+	rescues = view.Select(entries, func(entry *rescue.Entry) bool { return strings.HasSuffix(entry.ID, r.Name) })
+	histories = view.Select(all, func(h *rescue.History) bool { return strings.HasSuffix(h.ID, r.Name) })
+	var ids []string
+	for _, entry := range rescues {
+		ids = append(ids, entry.ID)
+	}
+	for _, h := range histories {
+		if !slices.Contains(ids, h.ID) { // A rescue that started as trash has a history too.
+			ids = append(ids, h.ID)
+		}
+	}
+	if len(ids) > 1 {
+		return nil, nil, problem.New(problem.Usage, problem.Ambiguous, "several ids end in %q: %s", r.Name, text.FirstFew(ids))
+	}
+	return rescues, histories, nil
+}
+
+// shortestEnding keeps a mistyped name from being read as the end of an id.
+const shortestEnding = 4
 
 // comesFromRescue reports whether to restore the newest rescue, and not the newest history. A rescue
 // wins, unless a worktree's folder was deleted by other means later. Both lists are newest first.
@@ -132,8 +164,8 @@ func (r *restoration) notFound(v *view.View) error {
 			Hint(problem.Run("details", "doctor"))
 	}
 	target, _ := v.Find(r.Name, "restore")
-	if tree := target.Tree; tree != nil && r.w.Checkpoints.SeriesOf(tree.Worktree).Interrupted() != "" {
-		return problem.New(problem.Failed, problem.InProgress, "%s is there, but going back to its checkpoint was interrupted", target.Name).
+	if tree := target.Tree; tree != nil && r.w.Checkpoints.SeriesOf(tree.Worktree).Cursor().Next != "" {
+		return problem.New(problem.Failed, problem.InProgress, "%s is there, but going back to its checkpoint did not finish", target.Name).
 			Hint(problem.RunOn("finish it", "undo", target.Name))
 	}
 	return problem.New(problem.Failed, problem.NotFound, "there is no rescue named %q", r.Name).Hint(problem.Run("list them", "restore"))

@@ -91,28 +91,35 @@ func (p *plan) put(file, path string) error {
 
 // takeBack undoes the steps that were taken. A file that someone has written since stays.
 func (p *plan) takeBack() error {
-	for i, step := range slices.Backward(p.Steps) {
-		at := p.placesOf(i)
-		present, err := statFile(p.Path, string(step.Path))
-		if err != nil {
-			return err
-		}
-		if step.New != nil && !disk.Exists(at.staged) && present.equal(step.New) {
-			if err := disk.Rename(at.target, at.staged); err != nil {
-				return err
-			}
-			disk.RemoveEmptyParents(p.Path, at.target, nil)
-			present = nil
-		}
-		if !disk.Exists(at.retired) || present != nil {
-			continue
-		}
-		err = p.put(at.retired, string(step.Path))
-		if _, taken := errors.AsType[*Obstacles](err); err != nil && !taken {
+	for i := range slices.Backward(p.Steps) {
+		if err := p.takeBackStep(i); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (p *plan) takeBackStep(i int) error {
+	step, at := p.Steps[i], p.placesOf(i)
+	present, err := statFile(p.Path, string(step.Path))
+	if err != nil {
+		return err
+	}
+	if step.New != nil && !disk.Exists(at.staged) && present.equal(step.New) {
+		if err := disk.Rename(at.target, at.staged); err != nil {
+			return err
+		}
+		disk.RemoveEmptyParents(p.Path, at.target, nil)
+		present = nil
+	}
+	if !disk.Exists(at.retired) || present != nil {
+		return nil
+	}
+	err = p.put(at.retired, string(step.Path))
+	if _, taken := errors.AsType[*Obstacles](err); taken {
+		return nil
+	}
+	return err
 }
 
 // tidyFolders creates the folders of new submodules. It also removes the folders that have become

@@ -78,12 +78,8 @@ func unlockIndex(admin string) error {
 
 // switchIndex writes to file the index that the checkout has after the move.
 func (s swapper) switchIndex(ctx context.Context, move Move, file string) error {
-	if err := errors.Join(disk.Remove(file), disk.Remove(file+".lock")); err != nil {
+	if err := copyIndex(move.Admin, file); err != nil {
 		return err
-	}
-	// The copy keeps the index's time, by which git knows which entries it cannot trust.
-	if err := disk.Copy(filepath.Join(move.Admin, "index"), file, nil); err != nil && !disk.Absent(err) {
-		return fmt.Errorf("copy the index: %w", err)
 	}
 	g := s.Repo.Pinned(move.Admin, move.Path).WithIndex(file)
 	failure := g.SwitchIndex(ctx, move.Index.From, move.Index.To)
@@ -107,4 +103,16 @@ func stagedInTheWay(ctx context.Context, g git.Git, span Span) []string {
 		}
 	}
 	return paths
+}
+
+// copyIndex replaces file with a copy of a checkout's index.
+func copyIndex(admin, file string) error {
+	if err := errors.Join(disk.Remove(file), disk.Remove(file+".lock")); err != nil {
+		return err
+	}
+	// The copy keeps the index's time, by which git knows which entries it cannot trust.
+	if err := disk.Copy(filepath.Join(admin, "index"), file, nil); err != nil && !disk.Absent(err) {
+		return fmt.Errorf("copy the index: %w", err)
+	}
+	return nil
 }

@@ -26,6 +26,8 @@ type plan struct {
 	Submodules []submodule `json:"submodules,omitempty"`
 	// Aside is the folder with the new files and the old ones.
 	Aside string `json:"aside"`
+	// Rewind is set for a rewind. Move then names only the checkout.
+	Rewind *rewindPlan `json:"rewind,omitempty"`
 }
 
 // step replaces, adds or deletes one file.

@@ -5,7 +5,7 @@
 // are written aside. Then the files are renamed into place, which can be taken back.
 // Moving the branch comes last, and is the point of no return.
 //
-// Start reading at Run.
+// Start reading at Run. A rewind, in rewind.go, takes a checkout to a checkpoint in the same way.
 package swap
 
 import (
@@ -80,8 +80,14 @@ func Begin(admin, path string) error {
 
 // Finish deletes what a move has put aside.
 func Finish(admin, path string) error {
+	if err := disk.Remove(planPath(admin)); err != nil { // No plan may outlast a part of its files.
+		return err
+	}
 	return errors.Join(disk.RemoveTree(dirInCheckout(path)), disk.RemoveTree(workDir(admin)))
 }
+
+// GiveUp is Finish for a move that was interrupted, and whose checkout has lost its folder since.
+func GiveUp(admin, path string) error { return errors.Join(unlockIndex(admin), Finish(admin, path)) }
 
 // Check returns the *Obstacles to a move, if there are any. It changes nothing.
 func Check(ctx context.Context, repo *git.Repo, move Move) error {

@@ -10,9 +10,12 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
+	"syscall"
 	"time"
 
 	"github.com/activework/activework/internal/keep/checkpoint"
+	"github.com/activework/activework/internal/repo/journal"
 	"github.com/activework/activework/internal/repo/txn"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
@@ -35,11 +38,13 @@ type Saved struct {
 	// Created is false if the checkout had not changed since an earlier one.
 	Created bool
 	LeftOut []checkpoint.Omission
+	// Changing lists the files that were written while they were read.
+	Changing []checkpoint.Path
 }
 
 // Checkpoint saves the checkouts that a request names. A checkout that fails does not stop the others.
 func Checkpoint(ctx context.Context, w *workspace.Workspace, req CheckpointRequest) ([]Saved, error) {
-	v, err := view.LoadWorktrees(ctx, w)
+	v, err := loadRecovered(ctx, w)
 	if err != nil {
 		return nil, err
 	}
@@ -47,11 +52,11 @@ func Checkpoint(ctx context.Context, w *workspace.Workspace, req CheckpointReque
 	if err != nil {
 		return nil, err
 	}
-	cause := checkpoint.Cause{Text: cmp.Or(req.Message, "checkpoint"), Pin: req.Message != "", Relabel: req.Message != ""}
+	cause := checkpoint.Cause{Text: cmp.Or(req.Message, "checkpoint"), IsMessage: req.Message != ""}
 	var all []Saved
 	var failures []error
 	for _, tree := range trees {
-		saved, err := Save(ctx, v, tree, cause)
+		saved, err := saveIfUsable(ctx, v, tree, cause)
 		if err != nil {
 			failures = append(failures, err)
 		} else {
@@ -69,16 +74,40 @@ func (req CheckpointRequest) checkouts(v *view.View) ([]*view.Tree, error) {
 	if req.Name != "" {
 		return nil, problem.New(problem.Usage, problem.BadUsage, "--all and a name contradict each other: give one")
 	}
-	return view.Select(v.AllTrees(), func(tree *view.Tree) bool {
-		if tree.Record().Scratch || v.UnfinishedAt(tree.Path) != nil {
-			return false
-		}
-		err := v.CheckUsable(tree)
-		if err != nil {
-			v.Workspace.Log.Warn("no checkpoint was made: "+err.Error(), problem.From(err).Hints...)
-		}
-		return err == nil
-	}), nil
+	return view.Select(v.AllTrees(), func(tree *view.Tree) bool { return !tree.Record().Scratch && !isComingOrGoing(v, tree) }), nil
+}
+
+// isComingOrGoing reports whether a running command is creating or removing a worktree. It has nothing to save then.
+func isComingOrGoing(v *view.View, tree *view.Tree) bool {
+	entry := v.UnfinishedAt(tree.Path)
+	return entry != nil && (entry.Intent.Kind == journal.Create || entry.Intent.Kind == journal.Remove) && entry.Alive()
+}
+
+// loadRecovered loads the worktrees. It takes the repository's lock only if there is an interrupted operation to finish.
+func loadRecovered(ctx context.Context, w *workspace.Workspace) (*view.View, error) {
+	v, err := view.LoadWorktrees(ctx, w)
+	if err != nil || !slices.ContainsFunc(v.Intents, func(entry *journal.Entry) bool { return !entry.Alive() }) {
+		return v, err
+	}
+	recovered, err := txn.RecoverAndLoad(ctx, w)
+	if err != nil { // The other checkouts can still be saved.
+		w.Log.Warn("cannot finish an interrupted operation: "+err.Error(), problem.Run("details", "doctor"))
+		return v, nil
+	}
+	return recovered, nil
+}
+
+func saveIfUsable(ctx context.Context, v *view.View, tree *view.Tree, cause checkpoint.Cause) (Saved, error) {
+	err := v.CheckUsable(tree)
+	if entry := v.UnfinishedAt(tree.Path); entry != nil {
+		err = entry.UnfinishedError()
+	}
+	if err != nil {
+		// For a sweep this is a failure, and no refusal.
+		found := problem.From(err)
+		return Saved{}, problem.New(problem.Failed, found.Code, "no checkpoint was made of %s: %v", v.NameOf(tree), err).Hint(found.Hints...)
+	}
+	return Save(ctx, v, tree, cause)
 }
 
 // findCheckout returns the named worktree, or with no name the checkout that the caller is in.
@@ -110,14 +139,19 @@ func Save(ctx context.Context, v *view.View, tree *view.Tree, cause checkpoint.C
 	}
 	taken, err := series.Take(ctx, cause)
 	series.Close()
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		// Give back the space that the attempt has taken. If that fails too, the next collection does it.
+		_, _ = w.Checkpoints.Collect(ctx, checkpoint.Limits{})
+	}
 	if err != nil {
 		return Saved{}, notSaved(checkout.Name, err)
 	}
-	if taken.Created && series.NeedsUpkeep(checkpoint.Expiry{Now: time.Now(), Before: time.Now().Add(-w.Retention())}) {
+	expiry := checkpoint.Expiry{Now: time.Now(), Before: time.Now().Add(-w.Retention())}
+	if taken.Created && (series.HasDue(expiry) || w.Checkpoints.EstimatedSize() > w.Config.KeepSize) {
 		txn.RequestUpkeep(w, taken.ID)
 		txn.ReapLater(ctx, w)
 	}
-	saved := Saved{Checkpoint: taken.Checkpoint, Created: taken.Created, LeftOut: omissions(v, tree, taken.Present)}
+	saved := Saved{Checkpoint: taken.Checkpoint, Created: taken.Created, LeftOut: omissions(v, tree, taken.Present), Changing: taken.Present.Changing}
 	saved.Name = checkout.Name
 	return saved, nil
 }

@@ -2,84 +2,166 @@ package undo
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/activework/activework/internal/keep/checkpoint"
-	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/sys/disk"
 	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/sys/text"
 )
 
 // choose picks the checkpoint to go to, and plans the way there.
 func (u *undoing) choose(ctx context.Context, present *checkpoint.Reading) error {
-	saved := available(ctx, u.w, u.series)
+	saved := listed(u.w, u.series)
+	candidates := u.candidates(ctx, present, saved)
+	if len(candidates) > 0 {
+		u.next = candidates[0].ID
+	}
 	if u.To != "" {
-		target, err := u.findByID(saved, u.To)
+		target, err := u.find(saved)
 		if err != nil {
 			return err
 		}
 		return u.planFor(ctx, present, target)
 	}
-	if interrupted := u.series.Interrupted(); interrupted != "" {
-		if target, err := u.findByID(saved, interrupted); err == nil {
-			return u.planFor(ctx, present, target)
-		}
-	}
-	candidates, err := u.candidates(ctx, present, saved)
-	if err != nil {
-		return err
-	}
+
+	var lacking error
+	hasPaths := false
 	for _, candidate := range candidates {
-		if err := u.planFor(ctx, present, candidate); err != nil {
+		err := u.planFor(ctx, present, candidate)
+		if errors.Is(err, errNoSuchPath) {
+			lacking = err
+			continue
+		}
+		if err != nil || !u.plan.None() || len(u.plan.Busy) > 0 {
 			return err
 		}
-		if !u.plan.ChangesNothing() {
-			return nil
-		}
+		hasPaths = true
+	}
+	if lacking != nil && !hasPaths {
+		return problem.New(problem.Failed, problem.NotFound, "no checkpoint of %s has %s", u.checkout.Name, strings.Join(u.Paths, " and ")).Hint(u.listHint())
 	}
 	return u.nothingToUndo(len(saved) > 0)
 }
 
 // candidates returns the checkpoints to try, newest first. If the checkout is still as the
 // last undo left it, only older checkpoints count, so that repeated undos walk back.
-func (u *undoing) candidates(ctx context.Context, present *checkpoint.Reading, saved []checkpoint.Checkpoint) ([]checkpoint.Checkpoint, error) {
-	current := u.series.Current()
-	i := slices.IndexFunc(saved, func(each checkpoint.Checkpoint) bool { return current != nil && each.ID == current.ID })
-	if i <= 0 {
-		return saved, nil
+func (u *undoing) candidates(ctx context.Context, present *checkpoint.Reading, saved []checkpoint.Checkpoint) []checkpoint.Checkpoint {
+	cursor := u.series.Cursor()
+	indexOf := func(id string) int {
+		return slices.IndexFunc(saved, func(each checkpoint.Checkpoint) bool { return each.ID == id })
 	}
-	if err := u.planFor(ctx, present, saved[i]); err != nil {
-		return nil, err
+	if next := indexOf(cursor.Next); next >= 0 {
+		return saved[next:]
 	}
-	if u.plan.ChangesNothing() || u.series.IsAsUndoLeftIt(present) {
-		return saved[i+1:], nil
+	restored := indexOf(cursor.Restored)
+	switch {
+	case restored <= 0 || cursor.Newest != saved[0].ID:
+		return saved
+	case cursor.IsAsUndoLeftIt(present) || u.isAt(ctx, present, saved[restored]):
+		return saved[restored+1:]
+	case cursor.Confirmed:
+		return saved[restored:]
 	}
-	if u.series.WasConfirmed() {
-		return saved[i:], nil
-	}
-	return saved, nil
+	return saved
 }
+
+// isAt reports whether going to a checkpoint would change nothing. It is false for a checkpoint that cannot be restored.
+func (u *undoing) isAt(ctx context.Context, present *checkpoint.Reading, saved checkpoint.Checkpoint) bool {
+	state, err := u.series.Load(ctx, u.checkout, saved)
+	if err != nil || state.Pruned {
+		return false
+	}
+	plan, err := present.PlanFor(ctx, state, u.use)
+	return err == nil && plan.None()
+}
+
+// errNoSuchPath means that a checkpoint has nothing at one of the request's paths.
+var errNoSuchPath = errors.New("has no such file")
 
 func (u *undoing) planFor(ctx context.Context, present *checkpoint.Reading, target checkpoint.Checkpoint) error {
 	state, err := u.series.Load(ctx, u.checkout, target)
 	if err != nil {
-		return err
+		return explain(err)
+	}
+	if len(u.paths) > 0 {
+		var unknown []checkpoint.Path
+		if state, unknown = present.Pick(state, u.paths); len(unknown) > 0 {
+			missing := fmt.Errorf("the checkpoint %s %w: %s", target.ShortID(), errNoSuchPath, unknown[0])
+			return problem.Wrap(problem.Failed, problem.NotFound, missing).Hint(u.listHint())
+		}
+	}
+	if state.Pruned {
+		return problem.New(problem.Failed, problem.NotFound, "git has pruned the commit %s, which the checkpoint %s builds on", text.ShortID(target.Head), target.ShortID()).
+			Hint(SavedFilesHint(u.checkout.Name, u.tree.Path, target), u.listHint())
 	}
 	u.target = target
-	u.plan, err = present.PlanFor(state)
+	u.plan, err = present.PlanFor(ctx, state, u.use)
 	return err
 }
 
-func (u *undoing) findByID(saved []checkpoint.Checkpoint, id string) (checkpoint.Checkpoint, error) {
-	matching := view.Select(saved, func(each checkpoint.Checkpoint) bool { return each.ID == id || strings.HasSuffix(each.ID, "-"+id) })
-	if len(matching) == 1 {
-		return matching[0], nil
+// SavedFilesHint returns the command that brings back all the files of a checkpoint, and leaves HEAD alone.
+func SavedFilesHint(name, path string, saved checkpoint.Checkpoint) problem.Hint {
+	return problem.RunOn("get its uncommitted files", "undo", name, "--to", saved.ShortID(), "--path", path)
+}
+
+// pathsInCheckout resolves the request's paths. A path counts from the caller's folder if that leads into the checkout, and else from the checkout's top.
+func (u *undoing) pathsInCheckout() ([]checkpoint.Path, error) {
+	var paths []checkpoint.Path
+	for _, given := range u.Paths {
+		abs := disk.Abs(u.w.Dir, given)
+		if !disk.Within(u.tree.Path, abs) {
+			abs = disk.Real(abs)
+		}
+		isHere := u.view.CheckoutContaining(abs) == u.tree
+		if !isHere && filepath.IsLocal(given) {
+			abs = filepath.Join(u.tree.Path, given)
+		}
+		rel, err := filepath.Rel(u.tree.Path, abs)
+		if given == "" || err != nil || !filepath.IsLocal(rel) {
+			return nil, problem.New(problem.Usage, problem.BadUsage, "%q is no path in %s", given, u.checkout.Name)
+		}
+		if rel == "." {
+			rel = ""
+		}
+		paths = append(paths, checkpoint.Path(filepath.ToSlash(rel)))
 	}
-	return checkpoint.Checkpoint{}, problem.New(problem.Failed, problem.NotFound, "%s has no checkpoint %q", u.checkout.Name, id).Hint(u.listHint())
+	return paths, nil
+}
+
+// find returns the checkpoint that --to stands for.
+func (u *undoing) find(saved []checkpoint.Checkpoint) (checkpoint.Checkpoint, error) {
+	matching := checkpoint.Matching(saved, u.To, time.Now())
+	var failure *problem.Error
+	switch {
+	case len(matching) == 1:
+		return matching[0], nil
+	case len(matching) > 1:
+		var ids []string
+		for _, each := range matching {
+			ids = append(ids, each.ID)
+		}
+		failure = problem.New(problem.Usage, problem.Ambiguous, "several checkpoints of %s end in %q: %s", u.checkout.Name, u.To, text.FirstFew(ids))
+	case checkpoint.IsAge(u.To) && len(saved) > 0:
+		failure = problem.New(problem.Failed, problem.NotFound, "%s has no checkpoint that is %s old: the oldest is from %s ago", u.checkout.Name, u.To, text.Age(saved[len(saved)-1].At))
+	default:
+		failure = problem.New(problem.Failed, problem.NotFound, "%s has no checkpoint %q", u.checkout.Name, u.To)
+	}
+	return checkpoint.Checkpoint{}, failure.Hint(u.listHint())
 }
 
 func (u *undoing) nothingToUndo(hasCheckpoints bool) error {
-	if hasCheckpoints {
+	switch {
+	case hasCheckpoints && len(u.paths) > 0:
+		return problem.New(problem.Failed, problem.NotFound, "there is nothing to undo: no earlier checkpoint of %s differs in %s", u.checkout.Name, text.FirstFew(u.Paths)).
+			Detail("note", "an ignored file comes back only if it is missing").
+			Hint(u.listHint())
+	case hasCheckpoints:
 		return problem.New(problem.Failed, problem.NotFound, "there is nothing to undo: %s has no earlier checkpoint that differs from now", u.checkout.Name).
 			Hint(u.listHint())
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/activework/activework/internal/branch/trunk"
+	"github.com/activework/activework/internal/keep/checkpoint"
 	"github.com/activework/activework/internal/repo/txn"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/sys/disk"
@@ -39,33 +40,29 @@ func (u *undoing) forceHint(label string) problem.Hint {
 }
 
 // check refuses a plan that would move a protected branch, or overwrite unsaved files.
-// Otherwise it returns the txn.Undo, in which the caller still has to set Staged.
-func (u *undoing) check(ctx context.Context, v *view.View, tree *view.Tree) (txn.Undo, error) {
+func (u *undoing) check(ctx context.Context, v *view.View, tree *view.Tree) (txn.Clearance, error) {
 	branches, err := trunk.List(ctx, u.w)
 	if err != nil {
-		return txn.Undo{}, err
+		return txn.Clearance{}, err
 	}
-	step := txn.Undo{Tree: tree, Tip: branches.Tip(u.plan.To.Branch), Shared: branches.TrunkTips()}
+	clearance := txn.Clearance{Shared: branches.TrunkTips()}
 	if err := u.checkBranch(v, branches, tree); err != nil {
-		return step, err
+		return clearance, err
 	}
-	if step.Occupied, err = u.occupiedFolders(ctx, tree); err != nil {
-		return step, err
+	if err := u.checkReplacedFolders(); err != nil || len(u.plan.Obstacles) == 0 {
+		return clearance, err
 	}
-	if len(u.plan.Obstacles) == 0 {
-		return step, nil
+	if clearance.Obstacles, err = inspect.CheckObstacles(ctx, v, tree, u.plan.Obstacles, "undo --force"); err != nil || u.Force {
+		return clearance, err
 	}
-	if step.Obstacles, err = inspect.CheckObstacles(ctx, v, tree, u.plan.Obstacles, "undo --force"); err != nil || u.Force {
-		return step, err
-	}
-	return step, problem.New(problem.Refused, problem.LocalChanges, "Going back would overwrite what no checkpoint holds: %s", text.FirstFew(u.plan.Obstacles)).
+	return clearance, problem.New(problem.Refused, problem.LocalChanges, "Going back would overwrite what no checkpoint holds: %s", text.FirstFew(u.plan.Obstacles)).
 		Detail(problem.PathLabel, tree.Path).
 		Hint(u.forceHint("move that away, or rescue it and undo"))
 }
 
 func (u *undoing) checkBranch(v *view.View, branches *trunk.Branches, tree *view.Tree) error {
 	to := u.plan.To
-	if to.Branch == "" {
+	if to.Branch == "" || len(u.paths) > 0 {
 		return nil
 	}
 	users, err := v.BranchUsers()
@@ -90,21 +87,28 @@ func (u *undoing) checkBranch(v *view.View, branches *trunk.Branches, tree *view
 	default:
 		refusal.Hint(problem.Shell(label, "git", "branch", "--force", to.Branch, to.Tip))
 	}
-	return refusal.Hint(u.listHint())
+	return refusal.Hint(problem.RunOn("or take back only the files", "undo", u.checkout.Name, "--to", u.target.ShortID(), "--path", tree.Path), u.listHint())
 }
 
-// occupiedFolders returns the folders of a checkout that processes stand in. It
-// refuses a plan that would put a file in place of one.
-func (u *undoing) occupiedFolders(ctx context.Context, tree *view.Tree) ([]string, error) {
-	users, err := occupancy.Scan(ctx, []string{tree.Path})
+// findUse finds the folders of the checkout that processes stand in, and the files that they have open for writing.
+func (u *undoing) findUse(ctx context.Context) (checkpoint.Use, error) {
+	path := u.tree.Path
+	users, err := occupancy.Scan(ctx, []string{path})
 	if err != nil {
-		return nil, err
+		return checkpoint.Use{}, err
 	}
-	occupied := append(occupancy.WorkingDirs(tree.Path, users[tree.Path]), u.w.Dir)
+	return checkpoint.Use{
+		Occupied: append(occupancy.WorkingDirs(path, users[path]), u.w.Dir),
+		Writing:  occupancy.FilesBeingWritten(path, users[path]),
+	}, nil
+}
+
+// checkReplacedFolders refuses a plan that would put a file in place of a folder that a process stands in.
+func (u *undoing) checkReplacedFolders() error {
 	for _, folder := range u.plan.Replaced {
-		if slices.ContainsFunc(occupied, func(dir string) bool { return disk.Within(folder, dir) }) {
-			return nil, problem.New(problem.Refused, problem.InUse, "Going back would put a file in place of %s, which a process stands in - leave that folder first", folder)
+		if slices.ContainsFunc(u.use.Occupied, func(dir string) bool { return disk.Within(folder, dir) }) {
+			return problem.New(problem.Refused, problem.InUse, "Going back would put a file in place of %s, which a process stands in - leave that folder first", folder)
 		}
 	}
-	return occupied, nil
+	return nil
 }

@@ -13,6 +13,10 @@ import (
 type Listed struct {
 	checkpoint.Checkpoint
 	Difference checkpoint.Difference
+	// Pruned is set if git no longer has its commit. Difference then covers only its uncommitted files.
+	Pruned bool
+	// Changing lists the files that were written while they were saved.
+	Changing []checkpoint.Path
 }
 
 // Listing is the checkpoints of one checkout.
@@ -35,7 +39,7 @@ func List(ctx context.Context, w *workspace.Workspace, name string) (*Listing, e
 	checkout := v.CheckoutOf(tree)
 	listing := &Listing{Name: checkout.Name, Path: tree.Path}
 	series := w.Checkpoints.SeriesOf(tree.Worktree)
-	saved := available(ctx, w, series)
+	saved := listed(w, series)
 	if len(saved) == 0 {
 		return listing, nil
 	}
@@ -49,14 +53,19 @@ func List(ctx context.Context, w *workspace.Workspace, name string) (*Listing, e
 			w.Log.Warn(err.Error(), problem.Run("details", "doctor"))
 			continue
 		}
-		listing.Checkpoints = append(listing.Checkpoints, Listed{Checkpoint: each, Difference: present.Compare(state)})
+		item := Listed{Checkpoint: each, Pruned: state.Pruned, Changing: state.Changing}
+		if state.Pruned {
+			state, _ = present.Pick(state, []checkpoint.Path{""})
+		}
+		item.Difference = present.Compare(state)
+		listing.Checkpoints = append(listing.Checkpoints, item)
 	}
 	return listing, context.Cause(ctx)
 }
 
-// available returns the checkpoints that can be restored, newest first, and warns of those that cannot be read.
-func available(ctx context.Context, w *workspace.Workspace, series *checkpoint.Series) []checkpoint.Checkpoint {
-	saved, unreadable := series.Available(ctx)
+// listed returns a series' checkpoints, newest first, and warns of those that cannot be read.
+func listed(w *workspace.Workspace, series *checkpoint.Series) []checkpoint.Checkpoint {
+	saved, unreadable := series.List()
 	for _, err := range unreadable {
 		w.Log.Warn(err.Error(), problem.Run("details", "doctor"))
 	}

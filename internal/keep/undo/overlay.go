@@ -16,7 +16,7 @@ import (
 // folder, which was just rebuilt. It returns the checkpoint, or nil if there is none.
 func PutBack(ctx context.Context, v *view.View, tree *view.Tree, opts checkpoint.OverlayOptions) (*checkpoint.Checkpoint, error) {
 	w := v.Workspace
-	source := Latest(ctx, w.Checkpoints.SeriesOf(tree.Worktree))
+	source := w.Checkpoints.SeriesOf(tree.Worktree).Current()
 	if source == nil {
 		return nil, nil
 	}
@@ -38,46 +38,26 @@ func PutBack(ctx context.Context, v *view.View, tree *view.Tree, opts checkpoint
 	if err != nil {
 		return nil, err
 	}
-	plan, err := present.PlanFor(wanted)
+	plan, err := present.PlanFor(ctx, wanted, checkpoint.Use{})
 	if err != nil {
 		return nil, err
 	}
 	if len(plan.Obstacles) > 0 {
 		return nil, fmt.Errorf("these are in the way: %s", text.FirstFew(plan.Obstacles))
 	}
-	staged, err := series.Stage(ctx, plan, *source)
+	undone, err := txn.Undo{Tree: tree, Plan: plan, Source: *source}.Run(ctx, w)
 	if err != nil {
 		return nil, err
 	}
-	defer staged.Discard()
-	err = txn.Change(ctx, w, func(ctx context.Context, _ *txn.Tx) error {
-		if _, err := staged.Apply(ctx, nil); err != nil {
-			return err
-		}
-		return staged.Finish(ctx)
-	})
-	if err != nil {
-		return nil, err
+	if busy := slices.Concat(plan.Busy, undone.Busy); len(busy) > 0 {
+		w.Log.Warn("these were left alone, since something is writing them: " + text.FirstFew(busy))
 	}
 	if len(superseded) > 0 {
 		w.Log.Warn("these were staged or committed after the checkpoint, and have that version: "+text.FirstFew(superseded),
-			problem.RunOn("or go back whole", "undo", checkout.Name, "--to", source.ID))
+			problem.RunOn("or go back whole", "undo", checkout.Name, "--to", source.ShortID()))
 	}
 	for _, omitted := range saved.LeftOut {
 		w.Log.Warn("the checkpoint left out " + omitted.String())
 	}
 	return source, nil
-}
-
-// Latest returns the checkpoint that was last taken or restored. If git has pruned that one,
-// it returns the newest checkpoint that can be restored, or nil.
-func Latest(ctx context.Context, series *checkpoint.Series) *checkpoint.Checkpoint {
-	saved, _ := series.Available(ctx)
-	if current := series.Current(); current != nil && slices.Contains(saved, *current) {
-		return current
-	}
-	if len(saved) == 0 {
-		return nil
-	}
-	return &saved[0]
 }

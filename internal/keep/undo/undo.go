@@ -2,15 +2,19 @@ package undo
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/activework/activework/internal/keep/checkpoint"
+	"github.com/activework/activework/internal/keep/chunks"
 	"github.com/activework/activework/internal/repo/result"
 	"github.com/activework/activework/internal/repo/txn"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/sys/text"
 	"github.com/activework/activework/internal/worktree/guard"
 )
 
@@ -18,8 +22,10 @@ import (
 type Request struct {
 	// Name is a worktree. The default is the checkout that the caller is in.
 	Name string
-	// To is a checkpoint's id, or the end of one. The default is the newest that differs from now.
+	// To is a checkpoint's id, the end of one, or an age. The default is the newest that differs from now.
 	To string
+	// Paths, if there are any, are the only files and folders that go back.
+	Paths []string
 	// Force accepts another owner's worktree, and rescues what is in the way.
 	Force  bool
 	DryRun bool
@@ -32,12 +38,21 @@ type Result struct {
 	// Saved is the id of the checkpoint of the state before the undo. It is "" in a dry run.
 	Saved      string
 	Difference checkpoint.Difference
-	txn.Undone
+	// Rescued lists the rescues of the files that were in the way.
+	Rescued []result.Rescued
+	// KeptIgnored lists the files that were not deleted because git ignores them.
+	KeptIgnored []string
+	// Busy lists the files that stayed as they are, because something is writing them.
+	Busy []string
+	// Changing lists the files that came back as they were read while something was writing them.
+	Changing []string
+	// SomePaths is set if the request named paths.
+	SomePaths bool
 }
 
 // Undo saves the present state of a checkout, and goes back to an earlier one.
 func Undo(ctx context.Context, w *workspace.Workspace, req Request) (*Result, error) {
-	v, err := txn.LoadToChange(ctx, w, req.DryRun)
+	v, finished, err := load(ctx, w, req.DryRun)
 	if err != nil {
 		return nil, err
 	}
@@ -46,13 +61,32 @@ func Undo(ctx context.Context, w *workspace.Workspace, req Request) (*Result, er
 		return nil, err
 	}
 	u := &undoing{Request: req, w: w, view: v, tree: tree, checkout: v.CheckoutOf(tree), series: w.Checkpoints.SeriesOf(tree.Worktree)}
+	if done := u.finishedByRecovery(finished); done != nil {
+		return done, nil
+	}
 	if err := u.checkOwner(v, tree); err != nil {
 		return nil, err
 	}
-	if req.DryRun {
-		return u.dryRun(ctx)
+	if u.paths, err = u.pathsInCheckout(); err != nil {
+		return nil, err
+	}
+	// Do a dry run first, so that an undo which is refused or has nothing to do takes no checkpoint.
+	forecast, err := u.dryRun(ctx)
+	if err != nil || req.DryRun {
+		return forecast, err
 	}
 	return u.run(ctx)
+}
+
+// load recovers interrupted operations, except in a dry run. It returns the undos that it has finished.
+func load(ctx context.Context, w *workspace.Workspace, dryRun bool) (*view.View, []txn.FinishedUndo, error) {
+	if dryRun {
+		v, err := view.Load(ctx, w)
+		return v, nil, err
+	}
+	v, recovered, err := txn.Recover(ctx, w)
+	txn.Announce(w, recovered.Tidied)
+	return v, recovered.Undos, err
 }
 
 // undoing is one request being carried out.
@@ -63,13 +97,45 @@ type undoing struct {
 	tree     *view.Tree
 	checkout checkpoint.Checkout
 	series   *checkpoint.Series
+	paths    []checkpoint.Path
+	use      checkpoint.Use
+	// next is the id of the checkpoint that an undo without --to starts from, or "".
+	next string
 	// target is the checkpoint to go to, and plan the way there.
 	target checkpoint.Checkpoint
 	plan   *checkpoint.Plan
 }
 
+// finishedByRecovery returns the result of an interrupted undo that this request repeats, or nil.
+// The request must then not go back a second step.
+func (u *undoing) finishedByRecovery(finished []txn.FinishedUndo) *Result {
+	at := slices.IndexFunc(finished, func(done txn.FinishedUndo) bool { return done.Path == u.tree.Path })
+	if at < 0 || u.To != "" {
+		return nil
+	}
+	done := finished[at]
+	restored := checkpoint.Matching(listed(u.w, u.series), done.Checkpoint, time.Now())
+	if len(restored) == 0 {
+		return nil
+	}
+	return &Result{
+		Name: u.checkout.Name, Path: done.Path, Restored: restored[0], Saved: done.Saved, Busy: done.Busy,
+		Difference: checkpoint.Difference{Files: done.Files, From: done.From, To: done.To},
+	}
+}
+
 func (u *undoing) result() *Result {
-	return &Result{Name: u.checkout.Name, Path: u.tree.Path, Restored: u.target, Difference: u.plan.Difference}
+	plan := u.plan
+	done := &Result{
+		Name: u.checkout.Name, Path: u.tree.Path, Restored: u.target, SomePaths: len(u.paths) > 0,
+		Difference: plan.Difference, KeptIgnored: plan.KeptIgnored, Busy: plan.Busy,
+	}
+	for _, path := range plan.Target.Changing {
+		if slices.Contains(plan.Files, string(path)) {
+			done.Changing = append(done.Changing, string(path))
+		}
+	}
+	return done
 }
 
 func (u *undoing) dryRun(ctx context.Context) (*Result, error) {
@@ -77,8 +143,14 @@ func (u *undoing) dryRun(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if u.use, err = u.findUse(ctx); err != nil {
+		return nil, err
+	}
 	if err := u.choose(ctx, present); err != nil {
 		return nil, err
+	}
+	if u.plan.None() && len(u.plan.Busy) > 0 {
+		return nil, u.allBusy(u.plan.Busy)
 	}
 	if _, err := u.check(ctx, u.view, u.tree); err != nil {
 		return nil, err
@@ -91,16 +163,15 @@ func (u *undoing) dryRun(ctx context.Context) (*Result, error) {
 }
 
 func (u *undoing) run(ctx context.Context) (*Result, error) {
-	// Do a dry run first, so that an undo which is refused or has nothing to do takes no checkpoint.
-	if _, err := u.dryRun(ctx); err != nil {
-		return nil, err
-	}
 	open, err := u.w.Checkpoints.Open(ctx, u.checkout)
 	if err != nil {
 		return nil, notSaved(u.checkout.Name, err)
 	}
 	defer open.Close()
-	saved, err := open.Take(ctx, checkpoint.Cause{Text: "before undo", Pin: true})
+	if err := open.StartNextUndoAt(u.next); err != nil {
+		return nil, fmt.Errorf("nothing was undone: %w", err)
+	}
+	saved, err := open.Take(ctx, checkpoint.Cause{Text: "before undo", Destructive: true, ByUndo: true})
 	if err != nil {
 		return nil, fmt.Errorf("nothing was undone, since %w", notSaved(u.checkout.Name, err))
 	}
@@ -108,60 +179,56 @@ func (u *undoing) run(ctx context.Context) (*Result, error) {
 	if err := u.planFor(ctx, saved.Present, u.target); err != nil {
 		return nil, err
 	}
-	staged, err := open.Stage(ctx, u.plan, u.target)
-	if err != nil {
-		return nil, fmt.Errorf("nothing was undone: %w", err)
-	}
-	defer staged.Discard()
-	u.w.Step("files staged")
 
+	step := txn.Undo{Tree: u.tree, Plan: u.plan, Source: u.target, Saved: saved.ID, SomePaths: len(u.paths) > 0, Check: u.checkAgain}
+	undone, err := step.Run(ctx, u.w)
+	if err != nil {
+		txn.Announce(u.w, result.Outcome{Rescued: undone.Rescued})
+		return nil, explain(err)
+	}
 	done := u.result()
 	done.Saved = saved.ID
-	err = txn.Change(ctx, u.w, func(ctx context.Context, tx *txn.Tx) (err error) {
-		done.Undone, err = u.apply(ctx, tx, staged)
-		return err
-	})
-	if err != nil {
-		txn.Announce(u.w, result.Outcome{Rescued: done.Rescued})
-		return nil, u.explain(err, saved.ID)
+	done.Rescued = undone.Rescued
+	done.Difference.Files = undone.Files
+	done.Busy = slices.Sorted(slices.Values(slices.Concat(done.Busy, undone.Busy)))
+	if done.Difference.None() && len(done.Busy) > 0 {
+		return nil, u.allBusy(done.Busy)
 	}
-	ignored := slices.Sorted(slices.Values(done.KeptIgnored))
-	done.Difference.Files = view.Select(done.Difference.Files, func(file string) bool {
-		_, stays := slices.BinarySearch(ignored, file)
-		return !stays
-	})
 	return done, nil
 }
 
-// apply checks everything again under the lock, and changes the checkout.
-func (u *undoing) apply(ctx context.Context, tx *txn.Tx, staged *checkpoint.Staged) (txn.Undone, error) {
-	tree := tx.Current(u.tree)
-	if tree == nil {
-		return txn.Undone{}, view.NotFound(u.checkout.Name)
+// checkAgain asks the guards under the repository's lock.
+func (u *undoing) checkAgain(ctx context.Context, v *view.View, tree *view.Tree) (txn.Clearance, error) {
+	if err := u.checkOwner(v, tree); err != nil {
+		return txn.Clearance{}, err
 	}
-	if err := u.checkOwner(tx.View, tree); err != nil {
-		return txn.Undone{}, err
-	}
-	step, err := u.check(ctx, tx.View, tree)
+	clearance, err := u.check(ctx, v, tree)
 	if err != nil {
-		return txn.Undone{}, err
+		return clearance, err
 	}
-	for _, claim := range view.Select(tree.Claims, tx.BlocksCaller) {
+	for _, claim := range view.Select(tree.Claims, v.BlocksCaller) {
 		u.w.Log.Warn(fmt.Sprintf("%s is claimed (%s); undoing anyway", u.checkout.Name, guard.Holder(claim.Claim)))
 	}
-	step.Staged = staged
-	return tx.Undo(ctx, step)
+	return clearance, nil
+}
+
+func (u *undoing) allBusy(files []string) error {
+	return problem.New(problem.Failed, problem.InUse, "nothing was undone: only %s differs from the checkpoint %s, and something is writing it",
+		text.FirstFew(files), u.target.ShortID()).
+		Detail(problem.FixLabel, "stop that program and repeat this, or pick another checkpoint with --to").
+		Hint(u.listHint())
 }
 
 // explain says what state a failure has left the checkout in.
-func (u *undoing) explain(failure error, saved string) error {
-	if problem.IsRefusal(failure) {
+func explain(failure error) error {
+	switch {
+	case problem.IsRefusal(failure):
 		return failure
+	case errors.Is(failure, txn.ErrUndoHalfDone):
+		return problem.Wrap(problem.Failed, problem.Other, failure).Hint(problem.Run("finish it", "doctor", "--fix"))
+	case errors.Is(failure, chunks.ErrDamaged):
+		return problem.Wrap(problem.Failed, problem.Other, fmt.Errorf("nothing was undone: %w", failure)).
+			Hint(problem.Run("mend it, or give that file up", "doctor", "--fix"))
 	}
-	if u.series.Interrupted() == "" {
-		return fmt.Errorf("nothing was undone: %w", failure)
-	}
-	return problem.Wrap(problem.Failed, problem.Other, fmt.Errorf("the undo stopped midway: %w", failure)).Hint(
-		problem.RunOn("finish it", "undo", u.checkout.Name),
-		problem.RunOn("or go back to before it", "undo", u.checkout.Name, "--to", saved))
+	return fmt.Errorf("nothing was undone: %w", failure)
 }

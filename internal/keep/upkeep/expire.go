@@ -1,6 +1,7 @@
 package upkeep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,7 +39,12 @@ func Expire(ctx context.Context, w *workspace.Workspace, expiry Expiry) result.O
 		return outcome
 	}
 	outcome.Fail(expireHistory(w, expiry))
-	outcome.Fail(expireCheckpoints(ctx, w, expiry))
+	collected, err := expireCheckpoints(ctx, w, expiry)
+	outcome.Fail(err)
+	if expiry.Purge { // Thinning and expiry go on all the time, and are not worth a word.
+		outcome.DroppedCheckpoints = collected.Dropped
+		outcome.CheckpointsFreed = collected.Freed
+	}
 	outcome.Fail(task.NewStore(w.State).DeleteLogs(expiry.due))
 	return outcome
 }
@@ -82,25 +88,30 @@ func expireHistory(w *workspace.Workspace, expiry Expiry) error {
 	return err
 }
 
-func expireCheckpoints(ctx context.Context, w *workspace.Workspace, expiry Expiry) error {
+// expireCheckpoints drops the checkpoints that are due or over the budget, and frees their space.
+func expireCheckpoints(ctx context.Context, w *workspace.Workspace, expiry Expiry) (checkpoint.Collected, error) {
 	all, err := w.Checkpoints.AllSeries()
 	if err != nil || len(all) == 0 {
-		return err
+		return checkpoint.Collected{}, err
+	}
+	usual := checkpoint.Expiry{Now: time.Now(), Before: expiry.Before}
+	hasDue := slices.ContainsFunc(all, func(series *checkpoint.Series) bool { return series.HasDue(usual) })
+	if !expiry.Purge && !hasDue && w.Checkpoints.EstimatedSize() <= w.Config.KeepSize {
+		return checkpoint.Collected{}, nil
 	}
 	mayBeInUse, err := seriesInUse(ctx, w)
 	if err != nil {
-		return err
+		return checkpoint.Collected{}, err
 	}
-	for _, series := range all {
-		limits := checkpoint.Expiry{Now: time.Now(), Before: expiry.Before}
+	due := func(series *checkpoint.Series, list []checkpoint.Checkpoint) []checkpoint.Checkpoint {
+		limits := usual
 		if expiry.Purge && !mayBeInUse(series.ID) {
 			limits.Before = expiry.Now
 		}
-		if expiry.Purge || series.NeedsUpkeep(limits) {
-			err = errors.Join(err, series.Expire(ctx, limits))
-		}
+		at := series.Cursor()
+		return limits.Due(list, cmp.Or(at.Next, at.Restored))
 	}
-	return err
+	return w.Checkpoints.Collect(ctx, checkpoint.Limits{Due: due, Budget: &w.Config.KeepSize})
 }
 
 // seriesInUse returns a test of whether a series belongs to a registered checkout. A worktree's

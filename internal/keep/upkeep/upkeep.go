@@ -99,7 +99,7 @@ func withRescue(ctx context.Context, w *workspace.Workspace, id string, do func(
 	return do(entry)
 }
 
-// releaseHolds releases the holds whose rescue, history or checkpoint is gone.
+// releaseHolds releases the holds whose rescue or history is gone. A collection releases those of checkpoints.
 func releaseHolds(ctx context.Context, w *workspace.Workspace) error {
 	return w.Holds.Release(ctx, func(label hold.Label) bool {
 		switch label.Kind {
@@ -108,6 +108,6 @@ func releaseHolds(ctx context.Context, w *workspace.Workspace) error {
 		case hold.History:
 			return w.Rescues.HasHistory(label.ID)
 		}
-		return w.Checkpoints.Has(label.ID)
+		return true
 	})
 }

@@ -31,6 +31,8 @@ type Config struct {
 	ClaimsRemote, ClaimsRef string
 	// RescueDays is how long a rescue is kept.
 	RescueDays int
+	// KeepSize is how many bytes checkpoints may take.
+	KeepSize int64
 	// Spares is how many checkouts are kept ready.
 	Spares int
 	// PrepareInputs lists the patterns of all the files that prepare reads, besides manifests.
@@ -57,6 +59,7 @@ func Default() Config {
 	return Config{
 		ProtectedBranches: []string{"develop", "production", "release/*"},
 		RescueDays:        30,
+		KeepSize:          2_000_000_000,
 		ClaimsRef:         "refs/activework/claims",
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 	"github.com/bmatcuk/doublestar/v4"
+	"github.com/dustin/go-humanize"
 	"gopkg.in/yaml.v3"
 
 	"github.com/activework/activework/internal/sys/disk"
@@ -50,6 +52,7 @@ func Parse(source string, data []byte) (Config, error) {
 		"protected_branches": patterns(&c.ProtectedBranches),
 		"disposable":         patterns(&c.Disposable),
 		"rescue_days":        days(&c.RescueDays),
+		"keep_size":          size(&c.KeepSize),
 		"claims_remote":      matching(&c.ClaimsRemote, remoteName, "the name of a remote, such as origin"),
 		"claims_ref":         matching(&c.ClaimsRef, claimsRef, "a ref below refs/activework/ or a branch, such as refs/heads/activework-claims"),
 		"protect_main":       boolean(&c.ProtectMain),
@@ -212,6 +215,22 @@ func days(field *int) reader {
 			return fmt.Errorf("expected a whole number of days, not %q", node.Value)
 		}
 		*field = count
+		return nil
+	}
+}
+
+// sizeWithUnit requires a unit, because a bare 2 is more likely meant as gigabytes than as bytes.
+var sizeWithUnit = text.Regexp(`(?i)^(0|\d+(\.\d+)? ?([kmgt]i?b?|b))$`)
+
+// size reads a number of bytes, such as 2GB.
+func size(field *int64) reader {
+	return func(node *yaml.Node) error {
+		written := yamldoc.Text(node)
+		count, err := humanize.ParseBytes(written)
+		if err != nil || count > math.MaxInt64 || !sizeWithUnit().MatchString(written) {
+			return fmt.Errorf("expected a size such as 500MB or 2GB, not %q", node.Value)
+		}
+		*field = int64(count)
 		return nil
 	}
 }

@@ -10,6 +10,7 @@ const Template = `# activework's settings. All are optional. Commit this file.
 # protected_branches: [develop, production, release/*]
 # disposable: [dist, coverage]     # ignored folders never worth a rescue
 # rescue_days: 30
+# keep_size: 2GB                   # the space that checkpoints may take
 # claims_remote: origin            # share claims with other clones through this remote
 # spares: 0                        # checkouts kept ready, with prepare already run
 # prepare_inputs: [schema/**]      # all that prepare reads, besides manifests

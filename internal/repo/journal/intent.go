@@ -19,10 +19,11 @@ const (
 	Remove  Kind = "remove"
 	Restore Kind = "restore"
 	Advance Kind = "advance"
+	Undo    Kind = "undo"
 )
 
 // Kinds lists the kinds that this build knows.
-var Kinds = []Kind{Create, Remove, Restore, Advance}
+var Kinds = []Kind{Create, Remove, Restore, Advance, Undo}
 
 // Intent is what a command records before it acts.
 type Intent struct {
@@ -34,6 +35,7 @@ type Intent struct {
 	Remove  Removals       `json:"remove,omitempty"`
 	Restore *RestoreIntent `json:"restore,omitempty"`
 	Advance *AdvanceIntent `json:"advance,omitempty"`
+	Undo    *UndoIntent    `json:"undo,omitempty"`
 }
 
 // operation is the part of an intent that depends on its kind.
@@ -53,6 +55,8 @@ func (i Intent) operation() operation {
 		return i.Restore
 	case i.Kind == Advance && i.Advance != nil:
 		return i.Advance
+	case i.Kind == Undo && i.Undo != nil:
+		return i.Undo
 	}
 	return nil
 }

@@ -46,6 +46,7 @@ var steps = []step{
 	{"convert the branches", migration.convertBranches},
 	{"convert the rescues", migration.convertRescues},
 	{"hold the commits of the rescues", migration.replaceRescueRefs},
+	{"convert the checkpoints", migration.convertCheckpoints},
 	{"convert the interrupted operations", migration.convertIntents},
 	{"finish the interrupted operations", migration.finishInterrupted},
 	{"record what the branches have pushed", migration.recordSeen},
@@ -56,10 +57,15 @@ var steps = []step{
 // Run migrates the repository, if that is needed. Commands that start together wait for the first.
 func Run(ctx context.Context, w *workspace.Workspace) error {
 	m := migration{w}
-	if needed, err := m.isNeeded(); !needed {
+	needed, err := m.isNeeded()
+	if err != nil {
 		return err
 	}
-	err := m.run(ctx)
+	if !needed {
+		m.convertLaterUsersCheckpoints(ctx)
+		return nil
+	}
+	err = m.run(ctx)
 	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
 		return problem.New(problem.Failed, problem.OldFormat, "An older activework wrote this repository's records, and they cannot be migrated from here").
 			Detail("cause", err.Error()).

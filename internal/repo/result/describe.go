@@ -57,6 +57,9 @@ func (o *Outcome) Describe(root string, dryRun bool) []Line {
 	if o.Dropped > 0 {
 		say("Dropped", "drop", text.Count(o.Dropped, "rescue")+"; "+humanize.Bytes(uint64(o.Freed))+" freed")
 	}
+	if o.DroppedCheckpoints > 0 {
+		say("Dropped", "drop", text.Count(o.DroppedCheckpoints, "checkpoint")+"; "+humanize.Bytes(uint64(o.CheckpointsFreed))+" freed")
+	}
 	if o.DroppedSpares > 0 {
 		say("Dropped", "drop", text.Count(o.DroppedSpares, "spare")+"; "+humanize.Bytes(uint64(o.SparesFreed))+" freed")
 	}

@@ -26,6 +26,9 @@ type Outcome struct {
 	// DroppedSpares counts the spares that were purged, and SparesFreed their bytes.
 	DroppedSpares int
 	SparesFreed   int64
+	// DroppedCheckpoints counts the checkpoints that were purged, and CheckpointsFreed their bytes.
+	DroppedCheckpoints int
+	CheckpointsFreed   int64
 	// Failures are the errors that did not stop the rest of the work.
 	Failures []error
 }
@@ -84,7 +87,7 @@ func (o *Outcome) Err() error { return errors.Join(o.Failures...) }
 
 // Empty reports whether nothing was done, kept or attempted.
 func (o *Outcome) Empty() bool {
-	done := len(o.Released) + len(o.Removed) + len(o.Pruned) + len(o.Deleted) + len(o.Rescued) + len(o.ClearedHusks) + o.Dropped + o.DroppedSpares
+	done := len(o.Released) + len(o.Removed) + len(o.Pruned) + len(o.Deleted) + len(o.Rescued) + len(o.ClearedHusks) + o.Dropped + o.DroppedSpares + o.DroppedCheckpoints
 	return done+len(o.Kept)+len(o.Failures) == 0
 }
 
@@ -102,6 +105,8 @@ func (o *Outcome) Add(more Outcome) {
 	o.Freed += more.Freed
 	o.DroppedSpares += more.DroppedSpares
 	o.SparesFreed += more.SparesFreed
+	o.DroppedCheckpoints += more.DroppedCheckpoints
+	o.CheckpointsFreed += more.CheckpointsFreed
 }
 
 // RestoreHint returns the command that brings back the rescue at this index.

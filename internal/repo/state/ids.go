@@ -24,3 +24,6 @@ func TimeOf(id string) time.Time {
 	at, _ := time.Parse("20060102-150405.000", id[:seconds]+"."+id[seconds:seconds+millis])
 	return at
 }
+
+// ShortID returns the random end of an id, which is what people are shown.
+func ShortID(id string) string { return id[strings.LastIndexByte(id, '-')+1:] }

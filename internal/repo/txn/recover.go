@@ -36,6 +36,7 @@ func recoveries() map[journal.Kind]recovery {
 		journal.Remove:  (*Tx).resumeRemove,
 		journal.Restore: (*Tx).resumeRestore,
 		journal.Advance: (*Tx).resumeAdvance,
+		journal.Undo:    (*Tx).resumeUndo,
 	}
 }
 

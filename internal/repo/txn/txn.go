@@ -1,6 +1,6 @@
 // Package txn takes the repository's lock, and has the changes that are made under it.
 //
-// A creation, a removal, a restore and a move of a checkout each record an intent in the journal
+// A creation, a removal, a restore, an undo and a move of a checkout each record an intent in the journal
 // before they act. The code that finishes or undoes such an operation after a crash is in the
 // operation's file, or for a creation in rollback.go. recover.go lists these recoveries.
 //
@@ -34,6 +34,8 @@ type Recovered struct {
 	Tidied result.Outcome
 	// Restores lists the interrupted restores that were finished.
 	Restores []*journal.RestoreIntent
+	// Undos lists the interrupted undos that were finished.
+	Undos []FinishedUndo
 	// Announced lists the ids of the rescues that the user was told of for the first time.
 	Announced []string
 }

@@ -2,103 +2,214 @@ package txn
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/activework/activework/internal/keep/checkpoint"
 	"github.com/activework/activework/internal/keep/rescue"
 	"github.com/activework/activework/internal/keep/swap"
+	"github.com/activework/activework/internal/repo/journal"
 	"github.com/activework/activework/internal/repo/result"
 	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/sys/text"
 	"github.com/activework/activework/internal/worktree/inspect"
 )
 
-// Undo takes a checkout to a checkpoint's state. It needs no intent, because the present state
-// has been saved. After a crash, the next undo saves what is there, and finishes the job.
+// Undo takes a checkout to a checkpoint's state.
 type Undo struct {
-	Tree   *view.Tree
-	Staged *checkpoint.Staged
+	Tree *view.Tree
+	Plan *checkpoint.Plan
+	// Source is the checkpoint that the state comes from. Saved is the id of the checkpoint of the present, or "".
+	Source checkpoint.Checkpoint
+	Saved  string
+	// SomePaths is set if the plan is only for some of the checkpoint's files.
+	SomePaths bool
+	// Check, if set, is called under the lock, just before the checkout changes. An error stops the undo.
+	Check func(context.Context, *view.View, *view.Tree) (Clearance, error)
+}
+
+// Clearance is what the guards have found for an undo.
+type Clearance struct {
 	// Obstacles is the permit to rescue the files that are in the way. It is nil if there are none.
 	Obstacles *inspect.Permit
-	// Occupied lists the folders that processes stand in.
-	Occupied []string
-	// Tip is where the checkpoint's branch is now, or "" if it does not exist.
-	Tip string
 	// Shared lists trunk's commits, which git keeps anyway, so the history need not hold them.
 	Shared []string
 }
 
-// Undone is what an undo did besides restoring.
+// Undone is what an undo did.
 type Undone struct {
+	swap.Rewound
 	// Rescued lists the rescues of the files that were in the way.
 	Rescued []result.Rescued
-	// KeptIgnored lists the files that were not deleted because git ignores them.
-	KeptIgnored []string
 }
 
-// Undo changes the checkout's files, index, branch and HEAD.
-func (tx *Tx) Undo(ctx context.Context, undo Undo) (undone Undone, err error) {
-	staged := undo.Staged
-	if err := staged.Check(ctx); err != nil {
+// FinishedUndo is an interrupted undo that recovery has finished.
+type FinishedUndo struct {
+	*journal.UndoIntent
+	swap.Rewound
+}
+
+// ErrUndoHalfDone wraps the failure of an undo that the next command goes on with.
+var ErrUndoHalfDone = errors.New("the undo stopped midway, and the next command tries to finish it")
+
+// Run changes the checkout's files, index, branch and HEAD. The repository's lock is free while files are written.
+// After any error but ErrUndoHalfDone, the checkout is as it was, apart from Undone.Rescued.
+func (u Undo) Run(ctx context.Context, w *workspace.Workspace) (undone Undone, err error) {
+	var entry *journal.Entry
+	err = Change(ctx, w, func(ctx context.Context, tx *Tx) (err error) {
+		entry, err = tx.beginUndo(ctx, u)
+		return err
+	})
+	if entry == nil {
 		return undone, err
 	}
-	if err := swap.AwaitIndex(ctx, undo.Tree.Admin); err != nil {
-		return undone, err
+	defer entry.Leave()
+	if err == nil {
+		undone, err = u.stageAndApply(ctx, w, entry.Intent.Undo)
 	}
-	if err := tx.keepMovedBranch(ctx, undo); err != nil {
-		return undone, fmt.Errorf("keep the history of %s: %w", staged.To.Branch, err)
+	if git.Killed(err) {
+		clearGitLocks(context.WithoutCancel(ctx), w, entry.Began())
 	}
-	if undo.Obstacles != nil {
-		if undone.Rescued, err = tx.RescueObstacles(undo.Obstacles, staged.Obstacles); err != nil {
-			return undone, err
+	if err != nil && swap.IsHalfDone(u.Tree.Admin) {
+		return undone, fmt.Errorf("%w: %w", ErrUndoHalfDone, err)
+	}
+	return undone, errors.Join(err, swap.Finish(u.Tree.Admin, u.Tree.Path), entry.Done())
+}
+
+func (tx *Tx) beginUndo(ctx context.Context, u Undo) (*journal.Entry, error) {
+	tree := tx.Current(u.Tree)
+	if tree == nil {
+		return nil, view.NotFound(u.Source.Name)
+	}
+	if other := tx.UnfinishedAt(tree.Path); other != nil {
+		return nil, other.UnfinishedError()
+	}
+	intent := &journal.UndoIntent{
+		Name: tx.NameOf(tree), Path: tree.Path, Checkpoint: u.Source.ID, Saved: u.Saved, From: u.Plan.From, To: u.Plan.To,
+		Partial: u.SomePaths || len(u.Plan.Busy) > 0, ChangesIgnoreRules: u.Plan.ChangesIgnoreRules(),
+	}
+	if intent.To.Branch != "" {
+		var err error
+		if intent.OldTip, err = tx.w.Repo.BranchTip(ctx, intent.To.Branch); err != nil {
+			return nil, err
 		}
 	}
+	if err := swap.Begin(tree.Admin, tree.Path); err != nil {
+		return nil, fmt.Errorf("prepare to move %s: %w", tree.Path, err)
+	}
+	return tx.recordIntent(journal.Intent{Kind: journal.Undo, Undo: intent})
+}
 
-	if err := staged.Begin(); err != nil {
+func (u Undo) stageAndApply(ctx context.Context, w *workspace.Workspace, intent *journal.UndoIntent) (undone Undone, err error) {
+	if err := w.Holds.PutBackLFS(ctx, u.Source.Label()); err != nil {
 		return undone, err
 	}
-	tx.w.Step("undo begun")
-	if undone.KeptIgnored, err = staged.Apply(ctx, undo.Occupied); err != nil {
+	staged, err := swap.StageRewind(ctx, w.Repo, u.Tree.Worktree, u.Plan)
+	if err != nil {
 		return undone, err
 	}
-	if err := tx.moveHead(ctx, undo); err != nil {
-		return undone, fmt.Errorf("move HEAD: %w", err)
+	w.Step("files staged")
+	if err := swap.AwaitIndex(ctx, u.Tree.Admin); err != nil {
+		return undone, err
 	}
-	tx.w.Step("head moved")
-	return undone, staged.Finish(ctx)
+	err = Change(ctx, w, func(ctx context.Context, tx *Tx) (err error) {
+		tree := tx.Current(u.Tree)
+		if tree == nil {
+			return view.NotFound(intent.Name)
+		}
+		if undone.Rescued, err = tx.clearWayForUndo(ctx, u, tree, intent); err != nil {
+			return err
+		}
+		if undone.Rewound, err = staged.Run(ctx, w, undoHead{tx, tree, intent}); err != nil {
+			return err
+		}
+		return tx.noteUndone(ctx, tree, intent, undone.Rewound)
+	})
+	return undone, err
+}
+
+// clearWayForUndo asks the guards again, and keeps what the undo is about to displace.
+func (tx *Tx) clearWayForUndo(ctx context.Context, u Undo, tree *view.Tree, intent *journal.UndoIntent) ([]result.Rescued, error) {
+	if err := u.Plan.Present.CheckUnchanged(ctx); err != nil || u.Check == nil {
+		return nil, err
+	}
+	clearance, err := u.Check(ctx, tx.View, tree)
+	if err != nil {
+		return nil, err
+	}
+	if err := tx.keepMovedBranch(ctx, intent, clearance.Shared); err != nil {
+		return nil, fmt.Errorf("keep the history of %s: %w", intent.To.Branch, err)
+	}
+	if clearance.Obstacles == nil {
+		return nil, nil
+	}
+	return tx.RescueObstacles(clearance.Obstacles, u.Plan.Obstacles)
 }
 
 // keepMovedBranch keeps a branch's tip and reflog as history, if the undo is going to move the branch.
-func (tx *Tx) keepMovedBranch(ctx context.Context, undo Undo) error {
-	to := undo.Staged.To
-	if undo.Tip == "" || undo.Tip == to.Tip {
+func (tx *Tx) keepMovedBranch(ctx context.Context, intent *journal.UndoIntent, shared []string) error {
+	to := intent.To
+	if intent.OldTip == "" || intent.OldTip == to.Tip {
 		return nil
 	}
 	manifest := rescue.Manifest{
 		ID: state.NewID(), Kind: rescue.Branch, Name: to.Branch, At: time.Now().UTC(), Cause: "undo",
-		Root: tx.w.Repo.Root, Branch: to.Branch, Tip: undo.Tip,
+		Root: tx.w.Repo.Root, Branch: to.Branch, Tip: intent.OldTip,
 	}
-	return tx.w.Rescues.KeepHistory(ctx, []*rescue.History{{Manifest: manifest, Deleted: true}}, undo.Shared)
+	return tx.w.Rescues.KeepHistory(ctx, []*rescue.History{{Manifest: manifest, Deleted: true}}, shared)
 }
 
-func (tx *Tx) moveHead(ctx context.Context, undo Undo) error {
-	const reason = "activework: undo"
-	from, to := undo.Staged.From, undo.Staged.To
-	g := tx.w.Repo.InGitDir(undo.Tree.Admin)
-	if to.Branch != "" && undo.Tip != to.Tip {
-		if err := g.UpdateRefs(ctx, reason, git.RefUpdate{Name: git.Heads + to.Branch, Old: undo.Tip, New: to.Tip}); err != nil {
+// noteUndone moves the cursor after a whole undo. A partial one leaves it where it is.
+func (tx *Tx) noteUndone(ctx context.Context, tree *view.Tree, intent *journal.UndoIntent, done swap.Rewound) error {
+	if intent.Partial || len(done.Busy) > 0 {
+		return nil
+	}
+	series := tx.w.Checkpoints.SeriesOf(tree.Worktree)
+	var after *checkpoint.Reading
+	if intent.ChangesIgnoreRules {
+		var err error
+		if after, err = series.Read(ctx, tx.CheckoutOf(tree)); err != nil {
 			return err
 		}
 	}
-	switch {
-	case to.Detached:
-		return g.PointHead(ctx, "", to.Head, reason)
-	case from.Detached || from.Branch != to.Branch:
-		return g.PointHead(ctx, to.Branch, "", reason)
+	if err := series.NoteRestored(intent.Checkpoint, after); err != nil {
+		return err
 	}
+	tx.w.Step("undo noted")
 	return nil
+}
+
+// resumeUndo finishes an undo whose command died, or takes it back if HEAD cannot move.
+func (tx *Tx) resumeUndo(ctx context.Context, entry *journal.Entry) error {
+	intent := entry.Intent.Undo
+	tree := tx.CheckoutAt(intent.Path)
+	if tree == nil {
+		return nil
+	}
+	clearGitLocks(ctx, tx.w, entry.Began())
+	if tx.FolderIsGone(tree) { // There are no files left to move.
+		return swap.GiveUp(tree.Admin, tree.Path)
+	}
+	done, failure := swap.ResumeRewind(ctx, tx.w, tree.Admin, undoHead{tx, tree, intent})
+	switch {
+	case failure != nil && swap.IsHalfDone(tree.Admin):
+		return failure
+	case failure != nil:
+		tx.w.Log.Warn(fmt.Sprintf("the interrupted %s was taken back: %v", entry.Intent, failure))
+	case done != nil:
+		if err := tx.noteUndone(ctx, tree, intent, *done); err != nil {
+			return err
+		}
+		if len(done.Busy) > 0 {
+			tx.w.Log.Warn(fmt.Sprintf("the interrupted %s left these alone, since they have changed: %s", entry.Intent, text.FirstFew(done.Busy)))
+		}
+		tx.recovered.Undos = append(tx.recovered.Undos, FinishedUndo{intent, *done})
+	}
+	return swap.Finish(tree.Admin, tree.Path)
 }
 
 // RescueObstacles moves what is in the way of a change into a rescue.

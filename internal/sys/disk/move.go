@@ -1,7 +1,6 @@
 package disk
 
 import (
-	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
@@ -121,18 +120,4 @@ func Move(from, to string) error {
 	}
 	Flush()
 	return RemoveTree(from)
-}
-
-// Replace moves a file or link over another in one step, also from another filesystem.
-func Replace(from, to string) error {
-	defer MakeWritable(filepath.Dir(to))()
-	err := os.Rename(from, to)
-	if !CrossDevice(err) {
-		return err
-	}
-	beside := filepath.Join(filepath.Dir(to), TempPrefix+rand.Text())
-	if err := Copy(from, beside, nil); err != nil {
-		return errors.Join(err, Remove(beside))
-	}
-	return os.Rename(beside, to)
 }

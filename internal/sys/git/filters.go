@@ -13,12 +13,6 @@ func (g Git) Filtered(ctx context.Context) ([]IndexEntry, error) {
 	return g.withFilter(ctx, func(name string) bool { return !isLossless(name) })
 }
 
-// StoredElsewhere lists the index entries that use Git LFS or git-crypt. Their blobs
-// are pointers or ciphertext, and the filter gives the exact bytes back.
-func (g Git) StoredElsewhere(ctx context.Context) ([]IndexEntry, error) {
-	return g.withFilter(ctx, isLossless)
-}
-
 func isLossless(filter string) bool { return filter == "lfs" || strings.HasPrefix(filter, "git-crypt") }
 
 // withFilter lists the index entries whose filter is configured, and has a wanted name.

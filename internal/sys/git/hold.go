@@ -30,7 +30,7 @@ func (r *Repo) Hold(ctx context.Context, label, commit string) error {
 	if err := r.clearHoldLocks(); err != nil {
 		return err
 	}
-	last, err := g.ResolveCommit(ctx, HoldRef)
+	last, err := r.lastHeld(ctx)
 	if err != nil {
 		return err
 	}
@@ -48,6 +48,16 @@ func (r *Repo) Hold(ctx context.Context, label, commit string) error {
 		}
 	}
 	return g.writeOwnRefs(ctx, "update-ref", "--no-deref", "--create-reflog", "-m", label, HoldRef, commit)
+}
+
+// lastHeld returns the commit of HoldRef, or "". It starts no process if the ref's reflog still protects that commit.
+func (r *Repo) lastHeld(ctx context.Context) (string, error) {
+	if last, _ := readLine(filepath.Join(r.Common, HoldRef)); IsOID(last) {
+		if holds, _ := r.Holds(ctx); len(holds) > 0 && holds[len(holds)-1].OID == last {
+			return last, nil
+		}
+	}
+	return r.InGitDir(r.Common).ResolveCommit(ctx, HoldRef)
 }
 
 // ProtectHolds writes the settings that keep git from expiring what is held.
@@ -100,7 +110,7 @@ func (r *Repo) DropHolds(ctx context.Context, wanted func(label string) bool) er
 }
 
 func (r *Repo) dropHoldRef(ctx context.Context) error {
-	if !r.usesReftable() && !disk.Exists(filepath.Join(r.Common, HoldRef)) {
+	if !onlyGitReadsRefs(r.Common) && !disk.Exists(filepath.Join(r.Common, HoldRef)) {
 		return nil
 	}
 	return r.InGitDir(r.Common).writeOwnRefs(ctx, "update-ref", "--no-deref", "-d", HoldRef)

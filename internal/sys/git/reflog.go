@@ -40,7 +40,7 @@ func (r *Repo) HeadLog(ctx context.Context, admin string) ([]LogEntry, error) {
 
 func (r *Repo) reflog(ctx context.Context, gitDir, ref string) ([]LogEntry, error) {
 	var entries []LogEntry
-	if hasReftable(gitDir) {
+	if onlyGitReadsRefs(gitDir) {
 		lines, err := r.InGitDir(gitDir).query(ctx, "log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "--format=%H %gs", ref, "--").lines()
 		for _, line := range slices.Backward(lines) {
 			oid, message, _ := strings.Cut(line, " ")

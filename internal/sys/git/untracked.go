@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/activework/activework/internal/sys/tempdir"
-	"github.com/activework/activework/internal/sys/text"
 )
 
 // UntrackedFile is a path that git does not track. The path of a nested repository ends in a slash.
@@ -53,23 +52,6 @@ func (g Git) IgnoredBelow(ctx context.Context, folder string) ([]string, error) 
 	out, err := g.read(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", ":(literal)"+folder)
 	return records(out, "\x00"), err
 }
-
-// Untracked lists the files that git neither tracks nor ignores. A nested repository
-// is listed with a slash at the end, and so is a folder that cannot be read.
-func (g Git) Untracked(ctx context.Context) ([]string, error) {
-	list := g.start(ctx, call{args: []string{"ls-files", "--others", "--exclude-standard", "-z"}, config: noStatCaches})
-	out, err := list.text()
-	if err != nil {
-		return nil, err
-	}
-	paths := records(out, "\x00")
-	for _, match := range unreadableFolder().FindAllStringSubmatch(list.warnings, -1) {
-		paths = append(paths, match[1]+"/")
-	}
-	return paths, nil
-}
-
-var unreadableFolder = text.Regexp(`could not open directory '(?s:(.*?))/?': `)
 
 // Ignores reports whether git would ignore a file at path.
 func (g Git) Ignores(ctx context.Context, path string) (bool, error) {

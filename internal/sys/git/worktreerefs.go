@@ -35,7 +35,7 @@ func (r *Repo) PrivateRefs(ctx context.Context, admin string) ([]NamedRef, error
 func (r *Repo) refsOf(ctx context.Context, admin string, names []string, prefixes ...string) ([]NamedRef, error) {
 	var found []NamedRef
 	g := r.InGitDir(admin)
-	inDatabase := hasReftable(admin)
+	inDatabase := onlyGitReadsRefs(admin)
 	if inDatabase {
 		values, err := g.start(ctx, call{args: []string{"cat-file", "--batch-check=%(objectname)"}, stdin: terminated(names, "\n")}).lines()
 		if err != nil {
@@ -110,3 +110,10 @@ func (r *Repo) ResetRefStorage(admin, head string) error {
 }
 
 func hasReftable(gitDir string) bool { return disk.Exists(filepath.Join(gitDir, "reftable")) }
+
+// onlyGitReadsRefs reports whether a git directory lacks the plain files of refs and reflogs. They are
+// then in a reftable, or outside the git directory. In both cases git leaves a placeholder in HEAD.
+func onlyGitReadsRefs(gitDir string) bool {
+	head, _ := readLine(filepath.Join(gitDir, "HEAD"))
+	return head == "ref: "+Heads+".invalid" || hasReftable(gitDir)
+}

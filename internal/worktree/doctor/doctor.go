@@ -29,7 +29,13 @@ func Examine(ctx context.Context, w *workspace.Workspace) ([]*Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	return diagnose(ctx, v)
+	findings, err := diagnose(ctx, v)
+	if err != nil {
+		return findings, err
+	}
+	d := &diagnosis{View: v, findings: findings}
+	err = d.checkChunks(ctx)
+	return d.findings, err
 }
 
 // Repair fixes what it safely can. It returns the fixed findings first, and then those that remain.
@@ -47,6 +53,11 @@ func Repair(ctx context.Context, w *workspace.Workspace) ([]*Finding, error) {
 	}
 	// Note the findings now: starting a transaction repairs some of them before applyFixes can see them.
 	attempted := view.Select(before, (*Finding).Fixable)
+	if slices.ContainsFunc(before, func(finding *Finding) bool { return finding.Code == CheckpointDamaged }) {
+		if err := mendCheckpoints(ctx, w); err != nil {
+			w.Log.Warn(err.Error())
+		}
+	}
 	// One repair can uncover another, as when a relinked worktree's claim has the old path.
 	for range 2 {
 		more, err := applyFixes(ctx, w)

@@ -35,6 +35,10 @@ const (
 	Registry      Code = "registry"
 	RescueDamaged Code = "rescue_damaged"
 
+	CheckpointDamaged Code = "checkpoint_damaged"
+	OverBudget        Code = "over_budget"
+	Pruned            Code = "pruned"
+
 	Shadowed         Code = "shadowed"
 	SkipWorktree     Code = "skip_worktree"
 	SpareFailed      Code = "spare_failed"

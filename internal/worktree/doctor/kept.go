@@ -1,20 +1,20 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/activework/activework/internal/branch/trunk"
-	"github.com/activework/activework/internal/keep/checkpoint"
 	"github.com/activework/activework/internal/keep/hold"
 	"github.com/activework/activework/internal/keep/rescue"
 	"github.com/activework/activework/internal/repo/txn"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/sys/disk"
-	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/sys/text"
 	"github.com/activework/activework/internal/work/task"
 )
@@ -30,8 +30,10 @@ func (d *diagnosis) checkKept(ctx context.Context) error {
 		return err
 	}
 	d.checkPacks()
-	d.checkHistory(held)
-	if err := d.checkCheckpoints(ctx, held); err != nil {
+	if err := d.checkHistory(ctx, held); err != nil {
+		return err
+	}
+	if err := d.checkCheckpoints(ctx); err != nil {
 		return err
 	}
 	return d.noteSpace(ctx, held)
@@ -76,7 +78,7 @@ func repack(entry *rescue.Entry) fix {
 	}
 }
 
-func (d *diagnosis) checkHistory(held map[hold.Label]string) {
+func (d *diagnosis) checkHistory(ctx context.Context, held map[hold.Label]string) error {
 	histories, unreadable := d.Workspace.Rescues.Histories()
 	for _, err := range unreadable {
 		d.reportUnreadable(StateDamaged, err, "")
@@ -87,51 +89,24 @@ func (d *diagnosis) checkHistory(held map[hold.Label]string) {
 		d.problem(Unheld, "Git's reflogs were cleared or a command was killed, so git gc may prune the kept history of %s", text.Count(len(unheld), "removal")).
 			fixedBy(func(ctx context.Context, tx *txn.Tx) error { return tx.Workspace.Rescues.HoldAgain(ctx, unheld) })
 	}
-}
 
-func (d *diagnosis) checkCheckpoints(ctx context.Context, held map[hold.Label]string) error {
-	w := d.Workspace
-	for _, tree := range d.AllTrees() {
-		if w.Checkpoints.SeriesOf(tree.Worktree).Interrupted() != "" && !d.FolderIsGone(tree) {
-			name := d.NameOf(tree)
-			d.problem(Interrupted, "Taking %s back to a checkpoint was interrupted", name).hint(problem.RunOn("finish it", "undo", name))
-		}
+	var tips, pruned []string
+	for _, h := range histories {
+		tips = append(tips, cmp.Or(h.Head, h.Tip))
 	}
-	all, err := w.Checkpoints.AllSeries()
+	existing, err := d.Workspace.Repo.ExistingCommits(ctx, tips)
 	if err != nil {
-		return err
+		return fmt.Errorf("look for the commits of the kept history: %w", err)
 	}
-	var unheld []checkpoint.Checkpoint
-	for _, series := range all {
-		saved, unreadable := series.Available(ctx)
-		for _, err := range unreadable {
-			d.reportUnreadable(StateDamaged, err, "")
+	for i, tip := range tips {
+		if tip != "" && !slices.Contains(existing, tip) {
+			pruned = append(pruned, histories[i].Name)
 		}
-		unheld = append(unheld, view.Select(saved, func(each checkpoint.Checkpoint) bool { return held[each.Label()] == "" })...)
 	}
-	if len(unheld) == 0 {
-		return nil
-	}
-	// Read the holds again, because a checkpoint may have been taken since the first reading.
-	if held, err = w.Holds.List(ctx); err != nil {
-		return err
-	}
-	unheld = view.Select(unheld, func(each checkpoint.Checkpoint) bool { return held[each.Label()] == "" })
-	if len(unheld) > 0 {
-		d.problem(Unheld, "Git's reflogs were cleared or a command was killed, so git gc may prune %s", text.Count(len(unheld), "checkpoint")).fixedBy(holdAgain(unheld))
+	if len(pruned) > 0 {
+		d.note(Pruned, "Git has pruned the commits in the kept history of %s", text.FirstFew(pruned))
 	}
 	return nil
-}
-
-func holdAgain(unheld []checkpoint.Checkpoint) fix {
-	return func(ctx context.Context, tx *txn.Tx) error {
-		for _, saved := range unheld {
-			if err := tx.Workspace.Holds.HoldCommit(ctx, saved.Label(), saved.Commit); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
 }
 
 // noteSpace reports the disk space that rescues, history, checkpoints and logs take.
@@ -149,7 +124,7 @@ func (d *diagnosis) noteSpace(ctx context.Context, held map[hold.Label]string) e
 	}{
 		{"rescues", w.Rescues.RescuesDir(), hold.Rescue},
 		{"history", w.Rescues.HistoryDir(), hold.History},
-		{"checkpoints", w.Checkpoints.Dir(), hold.Checkpoint},
+		{"checkpoints", w.Checkpoints.Dir(), hold.Checkpoints},
 		{"LFS content", w.Holds.LFSDir(), ""},
 		{"logs", task.NewStore(w.State).Logs, ""},
 	} {
@@ -167,7 +142,8 @@ func (d *diagnosis) noteSpace(ctx context.Context, held map[hold.Label]string) e
 		}
 	}
 	if total > 0 {
-		d.note(Space, "What is kept for %s takes %s: %s", text.Count(w.Config.RescueDays, "day"), humanize.Bytes(uint64(total)), strings.Join(parts, ", "))
+		d.note(Space, "What is kept for %s takes %s: %s", text.Count(w.Config.RescueDays, "day"), humanize.Bytes(uint64(total)), strings.Join(parts, ", ")).
+			hint(d.dropHints()...)
 	}
 	return nil
 }

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/activework/activework/internal/branch/trunk"
-	"github.com/activework/activework/internal/keep/undo"
 	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/repo/txn"
 	"github.com/activework/activework/internal/repo/view"
@@ -97,7 +96,7 @@ func (d *diagnosis) explainUnlinked(ctx context.Context, tree *view.Tree) {
 	case now != "":
 		d.problem(Moved, "Worktree %s is registered at %s, but is now at %s", name, tree.Path, now).fixedBy(relink(tree, now))
 	case d.FolderIsGone(tree):
-		d.explainMissing(ctx, tree)
+		d.explainMissing(tree)
 	case link == git.Broken && d.lostOnlyItsGitFile(ctx, tree):
 		d.problem(Broken, "Worktree %s has lost its .git file", name).fixedBy(relink(tree, tree.Path))
 	default:
@@ -109,12 +108,12 @@ func (d *diagnosis) explainUnlinked(ctx context.Context, tree *view.Tree) {
 
 // explainMissing offers to rebuild a worktree whose folder is gone. If the worktree has no claim and
 // no checkpoint, --fix unregisters it.
-func (d *diagnosis) explainMissing(ctx context.Context, tree *view.Tree) {
+func (d *diagnosis) explainMissing(tree *view.Tree) {
 	name := d.NameOf(tree)
 	finding := d.problem(Missing, "Worktree %s is registered at %s, but the folder is gone", name, tree.Path)
 	rebuild := problem.RunOn("rebuild it", "restore", name)
 	giveUp := problem.RunOn("if it is gone for good", "release-and-cleanup", name)
-	if saved := undo.Latest(ctx, d.Workspace.Checkpoints.SeriesOf(tree.Worktree)); saved != nil {
+	if saved := d.Workspace.Checkpoints.SeriesOf(tree.Worktree).Current(); saved != nil {
 		rebuild.Label += " from its checkpoint of " + text.Age(saved.At) + " ago"
 		finding.hint(rebuild, giveUp)
 		return

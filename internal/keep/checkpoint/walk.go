@@ -1,0 +1,266 @@
+package checkpoint
+
+import (
+	"cmp"
+	"context"
+	"io/fs"
+	"maps"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/sys/git"
+)
+
+// walker finds the folders of a checkout, and everything in them that the index does not have.
+// Git lists neither empty folders nor modes, so we list the folders ourselves, and ask git only what it ignores.
+type walker struct {
+	*Reading
+	// tracked has the mode that the index has for each path. A folder above a tracked file has git.ModeFolder.
+	tracked map[Path]string
+	// children counts the tracked files and folders that are directly in each folder.
+	children map[Path]int
+
+	untracked, ignored []Path
+	folders            []Folder
+	leftOut            []Omission
+	// withOthers is the set of the folders that contain anything but folders, tracked files and untracked files.
+	withOthers map[Path]bool
+}
+
+// listing is one folder, and the entries of it that are not tracked.
+type listing struct {
+	Folder
+	others       []other
+	isRepository bool
+	err          error
+}
+
+// other is a file or folder that the index does not have.
+type other struct {
+	path Path
+	kind fs.FileMode
+}
+
+// lookAhead is how many entries are listed in folders that may turn out to be ignored. It saves a git process for each level.
+const lookAhead = 2000
+
+func (r *Reading) walk(ctx context.Context) (*walker, error) {
+	w := &walker{Reading: r, withOthers: map[Path]bool{}}
+	listings := w.listTracked()
+	for len(listings) > 0 {
+		unlisted, err := w.sortOut(ctx, listings)
+		if err != nil {
+			return nil, err
+		}
+		listings = w.listUntracked(unlisted)
+	}
+	slices.SortFunc(w.folders, func(a, b Folder) int { return cmp.Compare(a.Path, b.Path) })
+	return w, nil
+}
+
+// listTracked lists the top folder and each folder that has a tracked file, on all cores.
+func (w *walker) listTracked() []listing {
+	w.tracked = make(map[Path]string, len(w.Index)*9/8)
+	w.children = map[Path]int{"": 0}
+	for _, entry := range w.Index {
+		for path, mode := Path(entry.Path), entry.Mode; path != "" && w.tracked[path] == ""; path, mode = path.folder(), git.ModeFolder {
+			w.tracked[path] = mode
+			w.children[path.folder()]++
+		}
+	}
+	folders := slices.Sorted(maps.Keys(w.children))
+	listings := make([]listing, len(folders))
+	share := len(folders)/runtime.GOMAXPROCS(0) + 1
+	var looking sync.WaitGroup
+	for start := 0; start < len(folders); start += share {
+		looking.Go(func() {
+			stamper := disk.NewStamper(w.checkout.Path)
+			defer stamper.Close()
+			for i := start; i < min(start+share, len(folders)); i++ {
+				listings[i] = w.list(stamper, folders[i])
+			}
+		})
+	}
+	looking.Wait()
+	return listings
+}
+
+// listUntracked lists folders that git does not ignore, and some of the folders below them.
+func (w *walker) listUntracked(folders []Path) []listing {
+	stamper := disk.NewStamper(w.checkout.Path)
+	defer stamper.Close()
+	var listings []listing
+	required, entries := len(folders), 0
+	for i := 0; i < len(folders) && (i < required || entries < lookAhead); i++ {
+		found := w.list(stamper, folders[i])
+		listings = append(listings, found)
+		entries += len(found.others)
+		for _, entry := range found.others {
+			if entry.kind.IsDir() {
+				folders = append(folders, entry.path)
+			}
+		}
+	}
+	return listings
+}
+
+func (w *walker) list(stamper *disk.Stamper, folder Path) listing {
+	found := listing{Folder: Folder{Path: folder}}
+	prefix := folder
+	if folder != "" {
+		prefix += "/"
+		stamp, err := stamper.Stamp(string(folder))
+		if err == nil && !stamp.Mode.IsDir() {
+			err = fs.ErrNotExist
+		}
+		if found.err = err; err != nil {
+			return found
+		}
+		found.Mode = stamp.Mode.Perm()
+	}
+	entries, err := os.ReadDir(w.abs(folder))
+	found.err = err
+	matched := 0
+	for _, entry := range entries {
+		path := prefix + Path(entry.Name())
+		switch mode := w.tracked[path]; {
+		case entry.Name() == ".git" && folder != "" && w.tracked[folder] != git.ModeFolder:
+			return listing{Folder: found.Folder, isRepository: true}
+		case entry.Name() == ".git" && folder == "":
+		case mode != "" && entry.IsDir() == (mode == git.ModeFolder || mode == git.ModeSubmodule):
+			matched++
+		default:
+			found.others = append(found.others, other{path: path, kind: entry.Type()})
+		}
+	}
+	if matched < w.children[folder] && len(found.others) > 0 {
+		found.others = w.withoutRespelled(found, entries)
+	}
+	return found
+}
+
+// withoutRespelled leaves out the entries that are tracked under another spelling. Some
+// filesystems ignore the case of a name, or the way that its accents are encoded.
+func (w *walker) withoutRespelled(found listing, entries []fs.DirEntry) []other {
+	listed := map[string]bool{}
+	for _, entry := range entries {
+		listed[entry.Name()] = true
+	}
+	var respelled []fs.FileInfo
+	for _, name := range w.trackedNamesIn(found.Path) {
+		if listed[name] {
+			continue
+		}
+		if info, err := os.Lstat(w.abs(found.Path + "/" + Path(name))); err == nil {
+			respelled = append(respelled, info)
+		}
+	}
+	if len(respelled) == 0 {
+		return found.others
+	}
+	return slices.DeleteFunc(found.others, func(entry other) bool {
+		info, err := os.Lstat(w.abs(entry.path))
+		return err == nil && slices.ContainsFunc(respelled, func(tracked fs.FileInfo) bool { return os.SameFile(tracked, info) })
+	})
+}
+
+func (w *walker) trackedNamesIn(folder Path) []string {
+	prefix := strings.TrimPrefix(string(folder)+"/", "/")
+	start, _ := slices.BinarySearchFunc(w.Index, prefix, func(entry git.IndexEntry, path string) int { return cmp.Compare(entry.Path, path) })
+	var names []string
+	for _, entry := range w.Index[start:] {
+		below, isBelow := strings.CutPrefix(entry.Path, prefix)
+		if !isBelow {
+			break
+		}
+		name, _, _ := strings.Cut(below, "/")
+		names = append(names, name)
+	}
+	return slices.Compact(names)
+}
+
+// sortOut asks git what it ignores among some listings, in which each folder comes after its
+// parent. It returns the untracked folders that are still to be listed.
+func (w *walker) sortOut(ctx context.Context, listings []listing) ([]Path, error) {
+	ignored, err := w.askIgnored(ctx, listings)
+	if err != nil {
+		return nil, err
+	}
+	unlisted := map[Path]bool{}
+	for _, found := range listings {
+		delete(unlisted, found.Path)
+		isTracked := found.Path == "" || w.tracked[found.Path] == git.ModeFolder
+		switch {
+		case found.err != nil && found.Path == "":
+			return nil, found.err
+		case disk.Absent(found.err):
+		case !isTracked && (ignored[found.Path] || ignoresItself(found, ignored)):
+			addFoldersAbove(w.withOthers, found.Path)
+		case found.err != nil:
+			w.leftOut = append(w.leftOut, Omission{Path: found.Path, Why: "it cannot be read"})
+		case found.isRepository:
+			w.leftOut = append(w.leftOut, Omission{Path: found.Path, Why: "a repository"})
+		default:
+			w.add(found, ignored, unlisted)
+		}
+	}
+	return slices.Sorted(maps.Keys(unlisted)), nil
+}
+
+func (w *walker) askIgnored(ctx context.Context, listings []listing) (map[Path]bool, error) {
+	var paths []string
+	for _, found := range listings {
+		asked := len(paths)
+		for _, entry := range found.others {
+			if !w.store.isClaimsFile(w.checkout, string(entry.path)) {
+				paths = append(paths, string(entry.path))
+			}
+		}
+		if len(paths) > asked && found.Path != "" {
+			paths = append(paths, string(found.Path))
+		}
+	}
+	ignored := map[Path]bool{}
+	if len(paths) == 0 {
+		return ignored, nil
+	}
+	matching, err := w.git.Ignored(ctx, paths)
+	for _, path := range matching {
+		ignored[Path(path)] = true
+	}
+	return ignored, err
+}
+
+// ignoresItself reports whether a folder's own .gitignore ignores all that is in it, as that of .venv does.
+func ignoresItself(found listing, ignored map[Path]bool) bool {
+	return ignored[found.Path+"/"+ignoreFile] && !slices.ContainsFunc(found.others, func(entry other) bool { return !ignored[entry.path] })
+}
+
+const ignoreFile = ".gitignore"
+
+func (w *walker) add(found listing, ignored, unlisted map[Path]bool) {
+	if found.Path != "" {
+		w.folders = append(w.folders, found.Folder)
+	}
+	for _, entry := range found.others {
+		isFile := entry.kind.IsRegular() || entry.kind == fs.ModeSymlink
+		switch {
+		case w.store.isClaimsFile(w.checkout, string(entry.path)):
+		case entry.path.name() == ".git" || !isFile && (ignored[entry.path] || !entry.kind.IsDir()):
+			addFoldersAbove(w.withOthers, entry.path)
+		case !isFile:
+			unlisted[entry.path] = true
+		case !ignored[entry.path]:
+			w.untracked = append(w.untracked, entry.path)
+		default:
+			addFoldersAbove(w.withOthers, entry.path)
+			if !ignored[found.Path] {
+				w.ignored = append(w.ignored, entry.path)
+			}
+		}
+	}
+}
