@@ -17,6 +17,12 @@ echo c > committed; git add .; git commit -qm Work
 echo s >> README; git add README; echo u > src/untracked; echo SECRET > .env; cd ../..
 `
 
+// pausedMerge is a worktree in a conflict, with an empty folder and a private one.
+const pausedMerge = `aw worktree w; echo theirs > README; git commit -qam Theirs; cd worktrees/w
+echo ours > README; git commit -qam Ours; not git merge main
+mkdir empty; mkdir -m 700 keys; echo k > keys/k; cd ../..
+`
+
 // wreck destroys all of that but the ignored file, as a careless agent would.
 const wreck = `git -C worktrees/w reset -q --hard HEAD~; git -C worktrees/w clean -qfd; echo junk > worktrees/w/junk
 `
@@ -74,6 +80,8 @@ const (
 	undoAgain    = `aw undo w`
 	rebuildAgain = `if [ -e worktrees/w ]; then aw undo w; else aw restore w; fi
 		echo SECRET > worktrees/w/.env # No checkpoint holds an ignored file.`
+	undoAgain     = `[ ! -e worktrees/w/junk ] || aw undo w`
+	rebuildAgain  = `[ -e worktrees/w/src/untracked ] || aw undo w`
 	restoreIfGone = `[ -f worktrees/w/README ] || aw restore w`
 )
 
@@ -104,6 +112,8 @@ var crashCases = []crashCase{
 	{name: "restore to another filesystem", before: precious, prepare: "aw worktree-remove w --force; " + settleScript, command: "restore w", after: restoreIfGone, away: true},
 	{name: "checkpoint", before: precious, command: "checkpoint w", after: "aw checkpoint w; " + wreck + "aw undo w"},
 	{name: "undo", before: precious, prepare: "aw checkpoint w; " + wreck, command: "undo w", after: undoAgain},
+	{name: "undo to a paused merge", before: pausedMerge, prepare: "aw checkpoint w; git -C worktrees/w merge --abort; git -C worktrees/w switch -qc other; " + wreck, command: "undo w", after: undoAgain + "; git -C worktrees/w rev-parse MERGE_HEAD"},
+	{name: "collect", before: precious, prepare: "aw checkpoint --all; echo u > other; aw checkpoint", command: "checkpoint --drop", after: "aw checkpoint --drop; " + wreck + "aw undo w"},
 	{name: "rebuild", before: precious, prepare: "aw checkpoint w; rm -rf worktrees/w", command: "restore w", after: rebuildAgain},
 	{name: "restore from history", before: landedWork, prepare: "aw release-and-cleanup w", command: "restore w", after: restoreIfGone},
 	{name: "sync", before: precious, prepare: "seq 3 > a; echo x >> src/app.txt; git add .; git commit -qm News", command: "sync w", after: syncAndUndo},

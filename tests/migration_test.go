@@ -16,6 +16,8 @@ var migrationChecks = map[string]func(*sandbox){
 	"3abb843/merge-advance":  checkFirstReleasesMergeIsFinished,
 
 	"179e824/lfs":                 checkLFSContentComesBack,
+	"179e824/checkpoints":         checkCheckpointsComeBack,
+	"179e824/killed-undo":         checkKilledUndoIsFinished,
 	"179e824/worktrees":           checkWorktreesKeepTheirClaimsAndScope,
 	"179e824/trust":               checkTrustHoldsAndOwedSetUpRuns,
 	"179e824/tasks-dead-run":      checkDeadRunCommitsOnlyTheAgentsWork,
@@ -43,7 +45,7 @@ func expectMigrated(s *sandbox) {
 	s.t.Helper()
 	expectQuery(s, "cat .git/activework/state.json", ".version", "2")
 	s.expect(`find .git -name migrating -o -name secured.json -o -name thinned-lfs.json -o -name 'activework-scope*' \
-		-o -name activework-checkpoints -o -name activework-setup.json -o -name activework-setup-owed`, "")
+		-o -name '*.delta' -o -name activework-checkpoints -o -name activework-setup.json -o -name activework-setup-owed`, "")
 }
 
 func TestMigrationSurvivesAKillAtEveryStep(t *testing.T) {
@@ -106,4 +108,12 @@ func holdLease(t *testing.T, path string) *lease.Lease {
 	}
 	t.Cleanup(held.Release)
 	return held
+}
+
+func TestMigrationLetsTheBlobsOfOldCheckpointsGo(t *testing.T) {
+	t.Parallel()
+	s := loadFixture(t, "179e824/checkpoints")
+	const hasNote = `git cat-file -e $(echo note in main | git hash-object --stdin)`
+	s.run(hasNote + "; aw status; " + pruneScript + "; not " + hasNote)
+	s.expect("aw undo >&2; cat note.txt", "note in main")
 }

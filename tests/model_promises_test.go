@@ -3,9 +3,13 @@
 package tests
 
 import (
+	"bytes"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/activework/activework/internal/keep/chunks"
 )
 
 // promises is the work that must never be lost. A sequence is too short for any to expire or be thinned out.
@@ -65,10 +69,11 @@ func (m *model) checkAtCheckpoint(tree checkoutState, id string) {
 	}
 }
 
-// checkStored fails if a promised commit or file is neither safe from git gc nor in a rescue's folder.
+// checkStored fails if a promised commit or file is not safe from git gc, in the private store or in a rescue's folder.
 func (m *model) checkStored() {
 	stored := parseObjectIDs(m.run("git rev-list --objects --no-object-names --all --reflog"))
 	lost := m.commitsMissingFrom(stored)
+	m.addPrivateStore(stored)
 	for id, saved := range m.checkpoints {
 		lost = append(lost, filesMissingFrom(stored, "the checkpoint "+id, saved.index, saved.files)...)
 	}
@@ -79,6 +84,18 @@ func (m *model) checkStored() {
 		lost = append(lost, filesMissingFrom(stored, "the removed worktree "+tree.name, tree.index, tree.files, tree.ignored)...)
 	}
 	m.failIfAny("no longer stored", lost)
+}
+
+// addPrivateStore adds the id of each chunk's bytes. The model's files are small enough for one chunk each.
+func (m *model) addPrivateStore(stored map[objectID]bool) {
+	paths, _ := filepath.Glob(m.repo + "/.git/activework/private/*/chunks/*/[0-9a-f]*")
+	for _, path := range paths {
+		var content bytes.Buffer
+		store := chunks.Store{Dir: filepath.Dir(filepath.Dir(path))}
+		if store.Copy(&content, chunks.Content{chunks.ID(filepath.Base(path))}) == nil {
+			stored[blobOf(content.Bytes())] = true
+		}
+	}
 }
 
 func parseObjectIDs(listing string) map[objectID]bool {

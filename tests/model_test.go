@@ -79,8 +79,6 @@ type model struct {
 	branches map[string]objectID
 	// steps lists the scripts that have changed something.
 	steps []string
-	// undoMayBeUnfinished is set once a command that puts a checkpoint back was killed.
-	undoMayBeUnfinished bool
 }
 
 // modelMove is something that can happen next. It does nothing if it does not apply.
@@ -97,6 +95,8 @@ var modelMoves = []modelMove{
 	{2, (*model).cleanup},
 	{7, (*model).checkpoint},
 	{6, (*model).undo},
+	{3, (*model).undoOneFile},
+	{1, (*model).dropCheckpoints},
 	{6, (*model).restore},
 	{14, (*model).edit},
 	{7, (*model).commit},

@@ -7,6 +7,7 @@ package tests
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 )
 
@@ -43,16 +44,58 @@ func (m *model) undo() {
 	r := m.runCommand(command)
 	now := m.worktrees[tree.name]
 	m.promiseCheckpoints(tree, !now.equalsCheckpoint(tree))
-	if now.ignored.String() != tree.ignored.String() {
-		m.t.Fatalf("undo changed ignored files\nbefore: %s\nafter:  %s", tree, now)
+	for path, file := range tree.ignored {
+		if now.ignored[path] != file {
+			m.t.Fatalf("undo changed an ignored file\nbefore: %s\nafter:  %s", tree, now)
+		}
 	}
-	switch r.code {
-	case exitKilled:
-		m.undoMayBeUnfinished = true
-	case exitDone:
+	if r.code == exitDone {
 		var answer struct{ Restored string }
 		m.decode(r.stdout, &answer)
 		m.checkAtCheckpoint(now, answer.Restored)
+	}
+}
+
+// undoOneFile takes one file back, which must change nothing else.
+func (m *model) undoOneFile() {
+	tree, found := m.pickWorktree(checkoutState.hasFolder)
+	if !found {
+		return
+	}
+	ids := m.checkpointsOf(tree)
+	if len(ids) == 0 {
+		return
+	}
+	id, path := oneOf(m, ids...), oneOf(m, workPaths...)
+	file, isSaved := m.checkpoints[id].files[path]
+	command := modelCommand{args: "undo " + m.nameFor(tree) + " --to " + id + " --path " + path, predicted: []int{exitFailed}, mayChange: tree.name}
+	if isSaved {
+		command.predicted = []int{exitDone}
+	}
+	r := m.runCommand(command)
+	now := m.worktrees[tree.name]
+	m.promiseCheckpoints(tree, !now.equalsCheckpoint(tree))
+	want := tree
+	want.files = maps.Clone(tree.files)
+	want.files[path] = file
+	if r.code == exitDone && !now.equalsCheckpoint(want) {
+		m.t.Fatalf("undo of %s\nwant: %s\n got: %s", path, want, now)
+	}
+}
+
+// dropCheckpoints ends the promises of one worktree's checkpoints. Its collection must spare those of the others.
+func (m *model) dropCheckpoints() {
+	tree, found := m.pickWorktree(checkoutState.hasFolder)
+	if !found {
+		return
+	}
+	dropped := m.checkpointsOf(tree)
+	m.runCommand(modelCommand{args: "checkpoint --drop " + m.nameFor(tree), predicted: []int{exitDone}})
+	left := m.checkpointsOf(tree)
+	for _, id := range dropped {
+		if !slices.Contains(left, id) {
+			delete(m.checkpoints, id)
+		}
 	}
 }
 
@@ -74,9 +117,8 @@ func (m *model) predictPlainUndo(tree checkoutState, ids []string) []int {
 		if isThere { // It walks back from there, and may find nothing older.
 			predicted = append(predicted, exitFailed)
 		}
-		if !isThere || m.undoMayBeUnfinished {
-			predicted = append(predicted, m.predictUndoTo(tree, id))
-		}
+		// Even then it may differ in an empty folder or an ignored file, which the model does not compare.
+		predicted = append(predicted, m.predictUndoTo(tree, id))
 	}
 	slices.Sort(predicted)
 	return slices.Compact(predicted)
@@ -114,9 +156,7 @@ func (m *model) predictRestoreInPlace(removal listedRemoval) []int {
 
 func (m *model) runRestore(command modelCommand) {
 	before := m.worktrees
-	if m.runCommand(command).code == exitKilled {
-		m.undoMayBeUnfinished = true
-	}
+	m.runCommand(command)
 	for name, tree := range m.worktrees {
 		if _, existed := before[name]; !existed {
 			m.noteRestored(tree)

@@ -15,7 +15,7 @@ import (
 var (
 	// workPaths may be tracked. The first two are from the start.
 	workPaths = []string{"README", "src/app.txt", "notes", "src/new.txt", "deep/er/file"}
-	// ignoredPaths are in every rescue, and in no checkpoint.
+	// ignoredPaths are in every rescue. Undo never changes one that exists.
 	ignoredPaths = []string{".env", "build/out"}
 )
 

@@ -59,6 +59,7 @@ func (s Store) Collect(ctx context.Context, limits Limits) (Collected, error) {
 		if err != nil {
 			return err
 		}
+		s.step("stock taken")
 		if limits.Budget != nil {
 			for _, item := range stock.dropUntil(*limits.Budget) {
 				if err := drop(item.series, item.Checkpoint); err != nil {

@@ -78,6 +78,7 @@ func TestAMistakeNamesTheFileAndItsLineOnce(t *testing.T) {
 		`fetch: "null"`:             `line 1: fetch: expected true or false, not "null"`,
 		"fetch: [true]":             `line 1: fetch: expected true or false, not ""`,
 		"\ntrunc: main":             `line 2: unknown key "trunc"; the nearest is "trunk"`,
+		"keep_size: 2":              `line 1: keep_size: expected a size such as 500MB or 2GB, not "2"`,
 		"rescue_days: -1":           `line 1: rescue_days: expected a whole number of days, not "-1"`,
 		"worktree_path: wt":         `line 1: worktree_path: the path must contain {name}, as in worktrees/{name}`,
 		"disposable: ['[']":         `line 1: disposable: "[" is not a valid pattern`,
