@@ -10,7 +10,7 @@ import (
 )
 
 // varying matches what differs from run to run: owners, ids, times and padding.
-var varying = regexp.MustCompile(`[\w.-]+@[\w.-]+|\b[0-9a-f]{7}\b|\d{8}-\d+-\w+|\b[\d.]+s\b| +`)
+var varying = regexp.MustCompile(`[\w.-]+@[\w.-]+|\b[0-9a-f]{7}\b|(checkpoint|--to) [a-z2-7]{4}\b|\b[\d.]+s\b| +`)
 
 func TestTheREADMEsCommandsPrintWhatItShows(t *testing.T) {
 	skipUnlessLong(t)

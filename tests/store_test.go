@@ -35,7 +35,7 @@ func TestACollectionWaitsForACheckpointThatHasNoRecordYet(t *testing.T) {
 func TestAFileThatKeepsChangingIsSavedAsItWasRead(t *testing.T) {
 	s := parallel(t)
 	// Git's attributes are read between the first reading of a file and its saving.
-	s.run(`seq 1000 > ../shorter
+	s.run(`seq 1000 > ../shorter; touch .gitattributes
 		mkdir ../bin
 		printf '#!/bin/sh\ncase "$*" in *check-attr*) cp %s/shorter %s/README;; esac\nexec %s "$@"\n' "$PWD/.." "$PWD" "$(command -v git)" > ../bin/git
 		chmod +x ../bin/git; seq 90000 > README`)

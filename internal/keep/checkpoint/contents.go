@@ -5,8 +5,10 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -57,15 +59,20 @@ func (s *saver) put(r io.Reader) (chunks.Content, error) {
 // saveFiles stores the files that the index does not have. It updates the reading to the bytes that it has stored.
 func (s *saver) saveFiles(ctx context.Context, r *Reading) error {
 	var group errgroup.Group
-	group.SetLimit(chunks.Parallel)
+	group.SetLimit(min(runtime.GOMAXPROCS(0), 4)) // Each needs memory of its own.
+	var anyDiffers atomic.Bool
 	for i := range r.found {
 		file := &r.found[i]
 		if file.OID == "" || file.OID == file.indexOID && !file.changing || file.Filtered || s.reuse(file.OID) {
 			continue
 		}
 		group.Go(func() error {
+			before := *file
 			if err := s.saveFile(r, file); err != nil {
 				return fmt.Errorf("save %s: %w", file.Path, err)
+			}
+			if *file != before {
+				anyDiffers.Store(true)
 			}
 			return context.Cause(ctx)
 		})
@@ -73,7 +80,9 @@ func (s *saver) saveFiles(ctx context.Context, r *Reading) error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	r.collect()
+	if anyDiffers.Load() {
+		r.collect()
+	}
 	for _, file := range r.Paused.Files {
 		content, err := s.put(bytes.NewReader(r.pausedContent[file.Path]))
 		if err != nil {

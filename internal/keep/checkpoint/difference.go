@@ -59,7 +59,7 @@ func (r *Reading) missingIgnored(to *State) []File {
 // fileChanges returns the files to write and the files to delete. A path that the other
 // state left out or ignored is never deleted, because the file existed then.
 func (s *State) fileChanges(to *State) (writes, deletes []File) {
-	before, after := inOrder(s.Files), inOrder(to.Files)
+	before, after := s.Files, to.Files
 	for len(before) > 0 || len(after) > 0 {
 		switch {
 		case len(after) == 0 || len(before) > 0 && before[0].Path < after[0].Path:
@@ -80,14 +80,9 @@ func (s *State) fileChanges(to *State) (writes, deletes []File) {
 	return writes, deletes
 }
 
-// inOrder returns the files sorted by path.
+// inOrder sorts files by path, and returns them.
 func inOrder(files []File) []File {
-	byName := func(a, b File) int { return cmp.Compare(a.Path, b.Path) }
-	if slices.IsSortedFunc(files, byName) {
-		return files
-	}
-	files = slices.Clone(files)
-	slices.SortStableFunc(files, byName) // It is the quicker one for what is nearly sorted.
+	slices.SortStableFunc(files, func(a, b File) int { return cmp.Compare(a.Path, b.Path) }) // It is the quicker sort for what is nearly sorted.
 	return files
 }
 

@@ -14,6 +14,9 @@ import (
 // digest returns a hash that is equal for two readings exactly if their states are equal,
 // apart from the bytes of ignored files.
 func (r *Reading) digest() string {
+	if r.stateDigest != "" {
+		return r.stateDigest
+	}
 	d := newDigester()
 	d.add(0, []bool{r.Detached}, r.Head, r.Branch, r.Tip, r.indexDigest, fmt.Sprint(r.Paused))
 	for _, file := range r.Files {
@@ -25,7 +28,8 @@ func (r *Reading) digest() string {
 	for _, folder := range r.Folders {
 		d.add(uint32(folder.Mode), nil, "folder", string(folder.Path))
 	}
-	return d.sum()
+	r.stateDigest = d.sum()
+	return r.stateDigest
 }
 
 func digestOfIndex(index []git.IndexEntry) string {

@@ -3,9 +3,7 @@ package checkpoint
 import (
 	"cmp"
 	"io/fs"
-	"runtime"
 	"slices"
-	"sync"
 
 	"github.com/activework/activework/internal/sys/disk"
 	"github.com/activework/activework/internal/sys/git"
@@ -32,24 +30,6 @@ type diskFile struct {
 type fileReader struct {
 	*Reading
 	known knownFiles
-}
-
-// findTracked looks at every path of the index, on all cores.
-func (f *fileReader) findTracked() {
-	const roomForUntracked = 100
-	f.found = make([]diskFile, len(f.Index), len(f.Index)+roomForUntracked)
-	share := len(f.Index)/runtime.GOMAXPROCS(0) + 1
-	var looking sync.WaitGroup
-	for start := 0; start < len(f.Index); start += share {
-		looking.Go(func() {
-			stamper := disk.NewStamper(f.checkout.Path)
-			defer stamper.Close()
-			for i := start; i < min(start+share, len(f.Index)); i++ {
-				f.found[i] = f.findEntry(stamper, i)
-			}
-		})
-	}
-	looking.Wait()
 }
 
 func (f *fileReader) findEntry(stamper *disk.Stamper, i int) diskFile {
@@ -111,6 +91,7 @@ func omitted(path Path, why string) diskFile { return diskFile{File: File{Path: 
 func (r *Reading) collect() {
 	r.Files = make([]File, 0, len(r.found))
 	r.Ignored, r.LeftOut, r.Changing = nil, nil, nil
+	r.stateDigest = ""
 	for i := range r.found {
 		switch file := &r.found[i]; {
 		case file.ignored && file.OID != "":

@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -65,7 +66,8 @@ func (f *fileReader) identifyByIndex(ctx context.Context, files []*diskFile) err
 			paths = append(paths, string(file.Path))
 		}
 	}
-	if len(paths) == 0 {
+	anyHuge := slices.ContainsFunc(files, func(file *diskFile) bool { return file.stamp.Size > MaxFileSize })
+	if len(paths) == 0 || areFew && !anyHuge && !f.mayHaveAttributes(paths) { // Without the answers, the files are simply copied.
 		return nil
 	}
 
@@ -95,6 +97,20 @@ func (f *fileReader) identifyByIndex(ctx context.Context, files []*diskFile) err
 		}
 	}
 	return f.markFiltered(ctx, notWorthACopy)
+}
+
+// mayHaveAttributes reports whether the repository has a file of attributes that could apply to any of the paths.
+func (r *Reading) mayHaveAttributes(paths []string) bool {
+	folders := map[Path]bool{"": true}
+	for _, path := range paths {
+		addFoldersAbove(folders, Path(path))
+	}
+	for folder := range folders {
+		if disk.Exists(filepath.Join(r.abs(folder), ".gitattributes")) {
+			return true
+		}
+	}
+	return disk.Exists(filepath.Join(r.store.Repo.Common, "info", "attributes"))
 }
 
 // markFiltered marks those of the files as Filtered that git calls unchanged. Git can check them out again.

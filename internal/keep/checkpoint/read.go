@@ -37,6 +37,8 @@ type Reading struct {
 	withOthers map[Path]bool
 	// indexDigest is a hash of Index.
 	indexDigest string
+	// stateDigest is the result of digest, once that is known.
+	stateDigest string
 	// pausedContent has the bytes of each file of the paused operation.
 	pausedContent map[Path][]byte
 	// hasNewIDs is set if a file had to be hashed, so that the cache of ids is worth updating.
@@ -61,9 +63,8 @@ func (s *Series) Read(ctx context.Context, checkout Checkout) (*Reading, error) 
 		return nil, err
 	}
 
-	loading.Go(files.findTracked)
 	loading.Go(func() { r.indexDigest = digestOfIndex(r.Index) })
-	others, err := r.walk(ctx)
+	others, err := files.walk(ctx)
 	loading.Wait()
 	if err != nil {
 		return nil, fmt.Errorf("look for untracked files: %w", err)

@@ -143,15 +143,9 @@ func (o *OpenSeries) save(ctx context.Context, present *Reading, previous earlie
 	o.store.step("bytes saved")
 
 	saved := o.newRecord(present, cause)
-	var hashing sync.WaitGroup
-	var digest string
-	hashing.Go(func() { digest = present.digest() })
-	saved.Delta, err = saver.saveDelta(newDelta(&present.State, index))
-	hashing.Wait()
-	if err != nil {
+	if saved.Delta, err = saver.saveDelta(newDelta(&present.State, index)); err != nil {
 		return Checkpoint{}, fmt.Errorf("save the list of files: %w", err)
 	}
-	saved.Digest = digest
 	o.store.step("described")
 	if err := present.hold(ctx, saved, saver.findPointers(index.StagedBlobs)); err != nil {
 		return Checkpoint{}, fmt.Errorf("keep its commits from git gc: %w", err)
@@ -163,7 +157,7 @@ func (o *OpenSeries) save(ctx context.Context, present *Reading, previous earlie
 // newRecord returns the entry for a checkpoint of the present. Every fact that a checkpoint has about its branch is set here.
 func (o *OpenSeries) newRecord(present *Reading, cause Cause) Checkpoint {
 	now := time.Now().UTC()
-	saved := Checkpoint{Seen: now, Manifest: rescue.Manifest{
+	saved := Checkpoint{Seen: now, Digest: present.digest(), Manifest: rescue.Manifest{
 		ID: o.nextID(), Kind: rescue.Checkpoint, Name: o.checkout.Name, At: now, Cause: cause.Text,
 		Head: present.Head, Branch: present.Branch, Tip: present.Tip, Detached: present.Detached,
 	}}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/activework/activework/internal/sys/disk"
 	"github.com/activework/activework/internal/sys/git"
@@ -18,11 +19,13 @@ import (
 // walker finds the folders of a checkout, and everything in them that the index does not have.
 // Git lists neither empty folders nor modes, so we list the folders ourselves, and ask git only what it ignores.
 type walker struct {
-	*Reading
+	*fileReader
 	// tracked has the mode that the index has for each path. A folder above a tracked file has git.ModeFolder.
 	tracked map[Path]string
 	// children counts the tracked files and folders that are directly in each folder.
 	children map[Path]int
+	// entriesIn has the places in the index of the files that are directly in each folder.
+	entriesIn map[Path][]int
 
 	untracked, ignored []Path
 	folders            []Folder
@@ -48,8 +51,9 @@ type other struct {
 // lookAhead is how many entries are listed in folders that may turn out to be ignored. It saves a git process for each level.
 const lookAhead = 2000
 
-func (r *Reading) walk(ctx context.Context) (*walker, error) {
-	w := &walker{Reading: r, withOthers: map[Path]bool{}}
+// walk looks at every tracked file, and finds the rest.
+func (f *fileReader) walk(ctx context.Context) (*walker, error) {
+	w := &walker{fileReader: f, withOthers: map[Path]bool{}}
 	listings := w.listTracked()
 	for len(listings) > 0 {
 		unlisted, err := w.sortOut(ctx, listings)
@@ -63,10 +67,14 @@ func (r *Reading) walk(ctx context.Context) (*walker, error) {
 }
 
 // listTracked lists the top folder and each folder that has a tracked file, on all cores.
+// It looks at the tracked files on the way, which saves opening each folder twice.
 func (w *walker) listTracked() []listing {
 	w.tracked = make(map[Path]string, len(w.Index)*9/8)
 	w.children = map[Path]int{"": 0}
-	for _, entry := range w.Index {
+	w.entriesIn = map[Path][]int{}
+	for i, entry := range w.Index {
+		folder := Path(entry.Path).folder()
+		w.entriesIn[folder] = append(w.entriesIn[folder], i)
 		for path, mode := Path(entry.Path), entry.Mode; path != "" && w.tracked[path] == ""; path, mode = path.folder(), git.ModeFolder {
 			w.tracked[path] = mode
 			w.children[path.folder()]++
@@ -74,14 +82,21 @@ func (w *walker) listTracked() []listing {
 	}
 	folders := slices.Sorted(maps.Keys(w.children))
 	listings := make([]listing, len(folders))
-	share := len(folders)/runtime.GOMAXPROCS(0) + 1
+	const roomForUntracked, batch = 100, 32
+	w.found = make([]diskFile, len(w.Index), len(w.Index)+roomForUntracked)
+	var taken atomic.Int64
 	var looking sync.WaitGroup
-	for start := 0; start < len(folders); start += share {
+	for range runtime.GOMAXPROCS(0) {
 		looking.Go(func() {
 			stamper := disk.NewStamper(w.checkout.Path)
 			defer stamper.Close()
-			for i := start; i < min(start+share, len(folders)); i++ {
-				listings[i] = w.list(stamper, folders[i])
+			for end := int(taken.Add(batch)); end-batch < len(folders); end = int(taken.Add(batch)) {
+				for i := end - batch; i < min(end, len(folders)); i++ {
+					listings[i] = w.list(stamper, folders[i])
+					for _, place := range w.entriesIn[folders[i]] {
+						w.found[place] = w.findEntry(stamper, place)
+					}
+				}
 			}
 		})
 	}
@@ -109,32 +124,21 @@ func (w *walker) listUntracked(folders []Path) []listing {
 }
 
 func (w *walker) list(stamper *disk.Stamper, folder Path) listing {
-	found := listing{Folder: Folder{Path: folder}}
-	prefix := folder
-	if folder != "" {
-		prefix += "/"
-		stamp, err := stamper.Stamp(string(folder))
-		if err == nil && !stamp.Mode.IsDir() {
-			err = fs.ErrNotExist
-		}
-		if found.err = err; err != nil {
-			return found
-		}
-		found.Mode = stamp.Mode.Perm()
-	}
-	entries, err := os.ReadDir(w.abs(folder))
-	found.err = err
+	mode, entries, err := stamper.List(string(folder))
+	found := listing{Folder: Folder{Path: folder, Mode: mode}, err: err}
+	prefix := strings.TrimPrefix(string(folder)+"/", "/")
+	path := []byte(prefix)
 	matched := 0
 	for _, entry := range entries {
-		path := prefix + Path(entry.Name())
-		switch mode := w.tracked[path]; {
+		path = append(path[:len(prefix)], entry.Name()...)
+		switch mode := w.tracked[Path(path)]; {
 		case entry.Name() == ".git" && folder != "" && w.tracked[folder] != git.ModeFolder:
 			return listing{Folder: found.Folder, isRepository: true}
 		case entry.Name() == ".git" && folder == "":
 		case mode != "" && entry.IsDir() == (mode == git.ModeFolder || mode == git.ModeSubmodule):
 			matched++
 		default:
-			found.others = append(found.others, other{path: path, kind: entry.Type()})
+			found.others = append(found.others, other{path: Path(path), kind: entry.Type()})
 		}
 	}
 	if matched < w.children[folder] && len(found.others) > 0 {

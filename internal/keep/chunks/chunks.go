@@ -32,9 +32,6 @@ const (
 	maxSize     = 256 << 10
 )
 
-// Parallel is how many calls may compress or decompress at once.
-const Parallel = 4
-
 // ID names a chunk.
 type ID string
 
@@ -57,29 +54,29 @@ func (s Store) pathOf(id ID) string {
 	return filepath.Join(s.Dir, name[:min(2, len(name))], name)
 }
 
-// The options are constant and valid, so neither of these can fail.
-var (
-	encoder = sync.OnceValue(func() *zstd.Encoder {
-		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(Parallel),
-			zstd.WithWindowSize(maxSize), zstd.WithLowerEncoderMem(true), zstd.WithEncoderCRC(false))
-		return e
-	})
-	decoder = sync.OnceValue(func() *zstd.Decoder {
-		d, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(Parallel), zstd.WithDecoderMaxMemory(4*maxSize))
-		return d
-	})
-)
+// decoder has constant and valid options, so making it cannot fail.
+var decoder = sync.OnceValue(func() *zstd.Decoder {
+	d, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxMemory(4*maxSize))
+	return d
+})
 
-// buffers are the memory that one call of Put needs.
-type buffers struct{ input, chunk []byte }
+// workbench is the memory that one call of Put needs.
+type workbench struct {
+	input, chunk []byte
+	encoder      *zstd.Encoder
+}
 
-var spareBuffers = sync.Pool{New: func() any { return &buffers{make([]byte, minSize), make([]byte, maxSize)} }}
+var workbenches = sync.Pool{New: func() any {
+	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), // These are valid too.
+		zstd.WithWindowSize(maxSize), zstd.WithLowerEncoderMem(true), zstd.WithEncoderCRC(false))
+	return &workbench{input: make([]byte, minSize), encoder: encoder}
+}}
 
 // Put stores all that r gives. Added is the number of bytes by which the store has grown.
 // A chunk that is there already is compared, and replaced if it is damaged.
 func (s Store) Put(r io.Reader) (content Content, added int64, err error) {
-	memory := spareBuffers.Get().(*buffers)
-	defer spareBuffers.Put(memory)
+	memory := workbenches.Get().(*workbench)
+	defer workbenches.Put(memory)
 	cutter := chunker.New(r, polynomial,
 		chunker.WithBuffer(memory.input), chunker.WithBoundaries(minSize, maxSize), chunker.WithAverageBits(averageBits))
 	content = Content{}
@@ -91,12 +88,13 @@ func (s Store) Put(r io.Reader) (content Content, added int64, err error) {
 		if err != nil {
 			return nil, added, err
 		}
+		memory.chunk = chunk.Data
 		id := idOf(chunk.Data)
 		content = append(content, id)
 		if stored, err := s.decompress(id); err == nil && bytes.Equal(stored, chunk.Data) {
 			continue
 		}
-		compressed := encoder().EncodeAll(chunk.Data, nil)
+		compressed := memory.encoder.EncodeAll(chunk.Data, nil)
 		if err := s.write(id, compressed); err != nil {
 			return nil, added, err
 		}

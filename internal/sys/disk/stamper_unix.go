@@ -5,6 +5,7 @@ package disk
 import (
 	"errors"
 	"io/fs"
+	"os"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -16,6 +17,7 @@ import (
 type Stamper struct {
 	// open holds the root, and then each folder on the way to the last path.
 	open []openFolder
+	root string
 }
 
 type openFolder struct {
@@ -23,12 +25,14 @@ type openFolder struct {
 	prefix string
 	fd     int
 	err    error
+	// listed owns fd once the folder has been listed.
+	listed *os.File
 }
 
 // NewStamper returns a Stamper, which must be closed.
 func NewStamper(root string) *Stamper {
 	fd, err := unix.Open(root, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
-	return &Stamper{open: []openFolder{{fd: fd, err: err}}}
+	return &Stamper{root: root, open: []openFolder{{fd: fd, err: err}}}
 }
 
 // Stamp returns the stamp of the file at a slash-separated path. It follows no
@@ -55,6 +59,23 @@ func (s *Stamper) Stamp(rel string) (Stamp, error) {
 	return Stamp{Mode: mode, Size: stat.Size, Inode: stat.Ino, Modified: stat.Mtim.Nano(), Changed: stat.Ctim.Nano()}, nil
 }
 
+// List returns the permissions of a folder, and its entries in no order. The root is "". It follows no link.
+// Call it only once for each folder.
+func (s *Stamper) List(rel string) (fs.FileMode, []fs.DirEntry, error) {
+	folder := s.folderOf(strings.TrimPrefix(rel+"/", "/"))
+	if folder.err != nil {
+		return 0, nil, folder.err
+	}
+	listed := os.NewFile(uintptr(folder.fd), s.root+"/"+rel)
+	s.open[len(s.open)-1].listed = listed
+	info, err := listed.Stat()
+	if err != nil {
+		return 0, nil, err
+	}
+	entries, err := listed.ReadDir(-1)
+	return info.Mode().Perm(), entries, err
+}
+
 func (s *Stamper) folderOf(rel string) openFolder {
 	for !strings.HasPrefix(rel, s.last().prefix) {
 		s.closeLast()
@@ -76,7 +97,10 @@ func (s *Stamper) folderOf(rel string) openFolder {
 func (s *Stamper) last() openFolder { return s.open[len(s.open)-1] }
 
 func (s *Stamper) closeLast() {
-	if last := s.last(); last.err == nil {
+	switch last := s.last(); {
+	case last.listed != nil:
+		_ = last.listed.Close()
+	case last.err == nil:
 		_ = unix.Close(last.fd)
 	}
 	s.open = s.open[:len(s.open)-1]

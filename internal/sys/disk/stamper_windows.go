@@ -1,6 +1,8 @@
 package disk
 
 import (
+	"cmp"
+	"io/fs"
 	"os"
 	"path/filepath"
 )
@@ -26,3 +28,16 @@ func (s *Stamper) Stamp(rel string) (Stamp, error) {
 
 // Close does nothing.
 func (s *Stamper) Close() {}
+
+// List returns the permissions of a folder, and its entries. The root is "". It follows no link.
+func (s *Stamper) List(rel string) (fs.FileMode, []fs.DirEntry, error) {
+	stamp, err := s.Stamp(cmp.Or(rel, "."))
+	if err != nil {
+		return 0, nil, err
+	}
+	if !stamp.Mode.IsDir() {
+		return 0, nil, fs.ErrNotExist
+	}
+	entries, err := os.ReadDir(filepath.Join(s.folders.root, rel))
+	return stamp.Mode.Perm(), entries, err
+}
