@@ -88,6 +88,9 @@ func TestTwoUsersShareARepository(t *testing.T) {
 			as $user checkpoint w$user
 		done
 		for user in 54321 54322; do
+			test "$(stat -c %a .git/activework/private/user$user)" = 2700
+			as $user exec w$user -- rm notes
+			as $user undo w$user
 			as $user release-and-cleanup w$user --force
 			as $user restore w$user
 			as $user exec w$user -- rm notes

@@ -73,3 +73,13 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 		aw doctor; aw undo
 		test "$(cksum < data)" = "$wanted"'`)
 }
+
+func TestARemovalKeepsHEADsReflogWhenRefsAreStoredElsewhere(t *testing.T) {
+	s := parallel(t)
+	if s.try(`mkdir ../refs; GIT_REFERENCE_BACKEND=reftable://$TEST_WORK/refs git init -q -b main ../other; test -d ../refs/reftable`).code != 0 {
+		t.Skip("needs a git that can store refs outside .git")
+	}
+	s.expect(`cd ../other; git commit -q --allow-empty -m Base; aw worktree w >&2; cd worktrees/w
+		git checkout -q --detach; git commit -q --allow-empty -m Lone; lone=$(git rev-parse HEAD); git checkout -q w
+		cd ../..; aw release-and-cleanup w >&2; `+settleScript+`; git gc -q --prune=now; git log -1 --format=%s $lone`, "Lone")
+}

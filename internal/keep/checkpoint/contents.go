@@ -3,6 +3,7 @@ package checkpoint
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"runtime"
@@ -137,7 +138,7 @@ type countingReader struct {
 func (c *countingReader) Read(p []byte) (int, error) {
 	n, err := c.from.Read(p)
 	c.count += int64(n)
-	if err != io.EOF { //nolint:errorlint // A reader returns io.EOF itself.
+	if !errors.Is(err, io.EOF) {
 		c.err = err
 	}
 	return n, err

@@ -19,6 +19,8 @@ type Cursor struct {
 	// Next, if set, is the checkpoint that the next undo starts from. Each undo sets it before it saves the
 	// present, so that a failed or partial undo changes nothing. A whole undo or any other checkpoint clears it.
 	Next string `json:"next,omitempty"`
+	// WantedWhole is set with Next, unless that undo was only for some paths.
+	WantedWhole bool `json:"wanted_whole,omitempty"`
 }
 
 var cursorFormat = record.Format[Cursor]{Version: 1, Mode: 0o600, Volatile: true}
@@ -35,10 +37,11 @@ func (s *Series) Cursor() Cursor {
 // SetCursor replaces the cursor.
 func (s *Series) SetCursor(at Cursor) error { return cursorFormat.Save(s.file("cursor"), at) }
 
-// StartNextUndoAt sets the cursor's Next.
-func (s *Series) StartNextUndoAt(id string) error {
+// StartNextUndoAt sets the cursor's Next and WantedWhole.
+func (s *Series) StartNextUndoAt(id string, wantedWhole bool) error {
 	at := s.Cursor()
 	at.Next = id
+	at.WantedWhole = wantedWhole && id != ""
 	return s.SetCursor(at)
 }
 
@@ -47,6 +50,7 @@ func (s *Series) noteTaken(id string) error {
 	before := s.Cursor()
 	after := before
 	after.Next = ""
+	after.WantedWhole = false
 	after.Confirmed = before.Confirmed || before.Restored == id
 	if after == before {
 		return nil

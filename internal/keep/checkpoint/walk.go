@@ -5,7 +5,6 @@ import (
 	"context"
 	"io/fs"
 	"maps"
-	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -73,6 +72,9 @@ func (w *walker) listTracked() []listing {
 	w.children = map[Path]int{"": 0}
 	w.entriesIn = map[Path][]int{}
 	for i, entry := range w.Index {
+		if entry.Mode == git.ModeSubmodule { // Even without its files, it has a folder.
+			addFoldersAbove(w.withOthers, Path(entry.Path))
+		}
 		folder := Path(entry.Path).folder()
 		w.entriesIn[folder] = append(w.entriesIn[folder], i)
 		for path, mode := Path(entry.Path), entry.Mode; path != "" && w.tracked[path] == ""; path, mode = path.folder(), git.ModeFolder {
@@ -145,46 +147,6 @@ func (w *walker) list(stamper *disk.Stamper, folder Path) listing {
 		found.others = w.withoutRespelled(found, entries)
 	}
 	return found
-}
-
-// withoutRespelled leaves out the entries that are tracked under another spelling. Some
-// filesystems ignore the case of a name, or the way that its accents are encoded.
-func (w *walker) withoutRespelled(found listing, entries []fs.DirEntry) []other {
-	listed := map[string]bool{}
-	for _, entry := range entries {
-		listed[entry.Name()] = true
-	}
-	var respelled []fs.FileInfo
-	for _, name := range w.trackedNamesIn(found.Path) {
-		if listed[name] {
-			continue
-		}
-		if info, err := os.Lstat(w.abs(found.Path + "/" + Path(name))); err == nil {
-			respelled = append(respelled, info)
-		}
-	}
-	if len(respelled) == 0 {
-		return found.others
-	}
-	return slices.DeleteFunc(found.others, func(entry other) bool {
-		info, err := os.Lstat(w.abs(entry.path))
-		return err == nil && slices.ContainsFunc(respelled, func(tracked fs.FileInfo) bool { return os.SameFile(tracked, info) })
-	})
-}
-
-func (w *walker) trackedNamesIn(folder Path) []string {
-	prefix := strings.TrimPrefix(string(folder)+"/", "/")
-	start, _ := slices.BinarySearchFunc(w.Index, prefix, func(entry git.IndexEntry, path string) int { return cmp.Compare(entry.Path, path) })
-	var names []string
-	for _, entry := range w.Index[start:] {
-		below, isBelow := strings.CutPrefix(entry.Path, prefix)
-		if !isBelow {
-			break
-		}
-		name, _, _ := strings.Cut(below, "/")
-		names = append(names, name)
-	}
-	return slices.Compact(names)
 }
 
 // sortOut asks git what it ignores among some listings, in which each folder comes after its

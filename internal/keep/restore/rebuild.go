@@ -84,7 +84,7 @@ func (r *restoration) checkOutAside(ctx context.Context, tree *view.Tree, aside 
 			return err
 		}
 		// If we die once the folder is back, undo does the rest.
-		if err := series.StartNextUndoAt(saved.ID); err != nil {
+		if err := series.StartNextUndoAt(saved.ID, true); err != nil {
 			return err
 		}
 	}

@@ -164,7 +164,7 @@ func (r *restoration) notFound(v *view.View) error {
 			Hint(problem.Run("details", "doctor"))
 	}
 	target, _ := v.Find(r.Name, "restore")
-	if tree := target.Tree; tree != nil && r.w.Checkpoints.SeriesOf(tree.Worktree).Cursor().Next != "" {
+	if tree := target.Tree; tree != nil && r.w.Checkpoints.SeriesOf(tree.Worktree).Cursor().WantedWhole {
 		return problem.New(problem.Failed, problem.InProgress, "%s is there, but going back to its checkpoint did not finish", target.Name).
 			Hint(problem.RunOn("finish it", "undo", target.Name))
 	}

@@ -33,6 +33,9 @@ func (u *undoing) choose(ctx context.Context, present *checkpoint.Reading) error
 	var lacking error
 	hasPaths := false
 	for _, candidate := range candidates {
+		if len(u.paths) > 0 && candidate.Cause == beforeUndo { // It has the version that the user wanted to be rid of.
+			continue
+		}
 		err := u.planFor(ctx, present, candidate)
 		if errors.Is(err, errNoSuchPath) {
 			lacking = err

@@ -21,6 +21,7 @@ func PutBack(ctx context.Context, v *view.View, tree *view.Tree, opts checkpoint
 		return nil, nil
 	}
 	checkout := v.CheckoutOf(tree)
+	defer txn.ReapLater(ctx, w)
 	series, err := w.Checkpoints.Open(ctx, checkout)
 	if err != nil {
 		return nil, err

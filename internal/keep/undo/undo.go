@@ -89,6 +89,9 @@ func load(ctx context.Context, w *workspace.Workspace, dryRun bool) (*view.View,
 	return v, recovered.Undos, err
 }
 
+// beforeUndo is the cause of the checkpoints that undo takes.
+const beforeUndo = "before undo"
+
 // undoing is one request being carried out.
 type undoing struct {
 	Request
@@ -163,15 +166,16 @@ func (u *undoing) dryRun(ctx context.Context) (*Result, error) {
 }
 
 func (u *undoing) run(ctx context.Context) (*Result, error) {
+	defer txn.ReapLater(ctx, u.w)
 	open, err := u.w.Checkpoints.Open(ctx, u.checkout)
 	if err != nil {
 		return nil, notSaved(u.checkout.Name, err)
 	}
 	defer open.Close()
-	if err := open.StartNextUndoAt(u.next); err != nil {
+	if err := open.StartNextUndoAt(u.next, len(u.paths) == 0); err != nil {
 		return nil, fmt.Errorf("nothing was undone: %w", err)
 	}
-	saved, err := open.Take(ctx, checkpoint.Cause{Text: "before undo", Destructive: true, ByUndo: true})
+	saved, err := open.Take(ctx, checkpoint.Cause{Text: beforeUndo, Destructive: true, ByUndo: true})
 	if err != nil {
 		return nil, fmt.Errorf("nothing was undone, since %w", notSaved(u.checkout.Name, err))
 	}

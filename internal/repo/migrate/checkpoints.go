@@ -126,7 +126,9 @@ func (m migration) convertSeries(ctx context.Context, name string) (othersIDs []
 	}
 	defer series.Close()
 	if at, found, _ := oldCursorFormat.Load(filepath.Join(dir, "cursor")); found { // Without one, undo starts from the newest.
-		err := series.SetCursor(checkpoint.Cursor{Restored: at.Restored, Newest: at.Newest, Confirmed: at.Confirmed, Next: at.Restoring})
+		err := series.SetCursor(checkpoint.Cursor{
+			Restored: at.Restored, Newest: at.Newest, Confirmed: at.Confirmed, Next: at.Restoring, WantedWhole: at.Restoring != "",
+		})
 		if err != nil {
 			return nil, err
 		}

@@ -58,7 +58,12 @@ var ErrUndoHalfDone = errors.New("the undo stopped midway, and the next command 
 
 // Run changes the checkout's files, index, branch and HEAD. The repository's lock is free while files are written.
 // After any error but ErrUndoHalfDone, the checkout is as it was, apart from Undone.Rescued.
-func (u Undo) Run(ctx context.Context, w *workspace.Workspace) (undone Undone, err error) {
+//
+// The caller has the lease of the checkout's series. Upkeep waits for that lease, and may run in
+// this process, so Run starts none. Call ReapLater once the lease is free.
+func (u Undo) Run(ctx context.Context, caller *workspace.Workspace) (undone Undone, err error) {
+	w := new(*caller)
+	w.StartReaper = nil
 	var entry *journal.Entry
 	err = Change(ctx, w, func(ctx context.Context, tx *Tx) (err error) {
 		entry, err = tx.beginUndo(ctx, u)

@@ -10,20 +10,13 @@ import (
 // Filtered lists the index entries that have a clean filter other than Git LFS or
 // git-crypt. Such a filter may drop part of a file.
 func (g Git) Filtered(ctx context.Context) ([]IndexEntry, error) {
-	return g.withFilter(ctx, func(name string) bool { return !isLossless(name) })
-}
-
-func isLossless(filter string) bool { return filter == "lfs" || strings.HasPrefix(filter, "git-crypt") }
-
-// withFilter lists the index entries whose filter is configured, and has a wanted name.
-func (g Git) withFilter(ctx context.Context, wanted func(name string) bool) ([]IndexEntry, error) {
 	settings, err := g.Config(ctx, `^filter\.[A-Za-z0-9_-]+\.(clean|process)$`)
 	if err != nil {
 		return nil, err
 	}
 	var specs []string
 	for _, setting := range settings {
-		if name := strings.Split(setting.Key, ".")[1]; wanted(name) {
+		if name := strings.Split(setting.Key, ".")[1]; !isLossless(name) {
 			specs = append(specs, ":(attr:filter="+name+")")
 		}
 	}
@@ -32,6 +25,9 @@ func (g Git) withFilter(ctx context.Context, wanted func(name string) bool) ([]I
 	}
 	return g.index(ctx, specs)
 }
+
+// isLossless reports whether a filter is Git LFS or git-crypt, which give a file's exact bytes back.
+func isLossless(filter string) bool { return filter == "lfs" || strings.HasPrefix(filter, "git-crypt") }
 
 // CheckedOut returns a blob as a checkout would write it to path.
 func (g Git) CheckedOut(ctx context.Context, oid, path string) ([]byte, error) {

@@ -48,9 +48,9 @@ func (d *diagnosis) checkCheckpoints(ctx context.Context) error {
 
 func (d *diagnosis) checkSeries(ctx context.Context, series *checkpoint.Series, saved []checkpoint.Checkpoint) error {
 	tree := checkoutOf(d.View, series)
-	if next := series.Cursor().Next; next != "" && tree != nil && !d.FolderIsGone(tree) && d.UnfinishedAt(tree.Path) == nil {
+	if at := series.Cursor(); at.WantedWhole && tree != nil && !d.FolderIsGone(tree) && d.UnfinishedAt(tree.Path) == nil {
 		name := d.NameOf(tree)
-		d.note(Interrupted, "The last undo did not take all of %s back, and the next starts from checkpoint %s", name, state.ShortID(next)).
+		d.note(Interrupted, "The last undo did not take all of %s back, and the next starts from checkpoint %s", name, state.ShortID(at.Next)).
 			hint(problem.RunOn("go back whole", "undo", name))
 	}
 	pruned, err := d.Workspace.Checkpoints.Pruned(ctx, saved)
