@@ -58,7 +58,7 @@ func TestSweepsBesideSweepsAndCreatesAreSafe(t *testing.T) {
 		t.Fatalf("exit codes %v\n%s", codes, output)
 	}
 	s.expect("echo $(ls worktrees/new*/README | wc -l) $(ls -A worktrees | wc -l) $(git branch | wc -l)", "8 8 9")
-	s.expect("aw restore", "No rescues")
+	expectRescues(s, "[]")
 }
 
 func TestStatusInALoopNeverBlocksACommit(t *testing.T) {

@@ -3,6 +3,7 @@
 package tests
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -116,4 +117,16 @@ func TestMigrationLetsTheBlobsOfOldCheckpointsGo(t *testing.T) {
 	const hasNote = `git cat-file -e $(echo note in main | git hash-object --stdin)`
 	s.run(hasNote + "; aw status; " + pruneScript + "; not " + hasNote)
 	s.expect("aw undo >&2; cat note.txt", "note in main")
+}
+
+func TestMigrationLeavesAnotherUsersCheckpointsForThatUser(t *testing.T) {
+	t.Parallel()
+	if os.Getuid() != 0 {
+		t.Skip("only root can give files to another user")
+	}
+	s := loadFixture(t, "179e824/checkpoints")
+	s.run("chown 54321 .git/activework/checkpoints/main/*.json; aw status; " + pruneScript)
+	expectQuery(s, "aw undo --list --json", ".checkpoints", "[]")
+	s.expect("chown 0 .git/activework/checkpoints/main/*.json; aw undo >&2; cat note.txt", "note in main")
+	expectMigrated(s)
 }

@@ -118,7 +118,8 @@ func TestKillAtEveryStepOfASpare(t *testing.T) {
 				s.run("aw claim next; aw release next")
 				s.run(createAgain + "; cmp README worktrees/w/README; test -f worktrees/w/node_modules/id")
 				s.expect("aw warm; echo $(ls .git/activework/spares | wc -l)", "1 spare ready\n1")
-				s.expect(settleScript+"; aw doctor >&2; git fsck >&2; aw restore", "No rescues")
+				s.run(settleScript + "; aw doctor; git fsck")
+				expectRescues(s, "[]")
 				return true
 			})
 		})
