@@ -77,9 +77,6 @@ const (
 		printf 'Top\nBetter\n' | cmp - ../subjects
 		cat .git/activework/branches/*.json > ../records
 		grep -q "\"stands_on\":\"$(git rev-parse low)" ../records`
-	undoAgain    = `aw undo w`
-	rebuildAgain = `if [ -e worktrees/w ]; then aw undo w; else aw restore w; fi
-		echo SECRET > worktrees/w/.env # No checkpoint holds an ignored file.`
 	undoAgain     = `[ ! -e worktrees/w/junk ] || aw undo w`
 	rebuildAgain  = `[ -e worktrees/w/src/untracked ] || aw undo w`
 	restoreIfGone = `[ -f worktrees/w/README ] || aw restore w`

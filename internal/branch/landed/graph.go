@@ -47,7 +47,8 @@ func (s *commitSet) add(i int) {
 	s.size++
 }
 
-func loadGraph(ctx context.Context, repo *git.Repo, trunkTips []string, branches []Branch) (*graph, error) {
+func (j Judge) loadGraph(ctx context.Context, branches []Branch) (*graph, error) {
+	repo, trunkTips := j.Repo, j.Trunk.Tips
 	g := &graph{
 		own:        map[string]*git.Commit{},
 		ownOrder:   map[string]int{},
@@ -57,7 +58,7 @@ func loadGraph(ctx context.Context, repo *git.Repo, trunkTips []string, branches
 	}
 	tips := tipsApartFrom(trunkTips, branches)
 	if len(tips) > 0 {
-		own, err := repo.Log(ctx, tips, trunkTips)
+		own, err := j.ownCommits(ctx, tips)
 		if err != nil {
 			return nil, err
 		}
@@ -68,8 +69,15 @@ func loadGraph(ctx context.Context, repo *git.Repo, trunkTips []string, branches
 	}
 
 	// Trunk matters from its tips back to where the oldest branch left it.
-	ends := g.trunkCommitsAt(slices.Concat(trunkTips, tips))
-	if len(ends) > 1 {
+	var allTips []string
+	for _, branch := range branches {
+		allTips = append(allTips, branch.Tip)
+	}
+	forks := g.trunkCommitsAt(allTips)
+	if ends := g.trunkCommitsAt(slices.Concat(trunkTips, tips)); len(ends) > 1 {
+		if len(forks) == 1 {
+			ends = forks
+		}
 		oldestFork, err := repo.CommonAncestor(ctx, ends)
 		if err != nil {
 			return nil, err
@@ -88,6 +96,16 @@ func loadGraph(ctx context.Context, repo *git.Repo, trunkTips []string, branches
 		g.markMainline(tip)
 	}
 	return g, nil
+}
+
+// ownCommits lists the commits of some tips that trunk lacks, children first.
+func (j Judge) ownCommits(ctx context.Context, tips []string) ([]git.Commit, error) {
+	if j.Graph == nil {
+		return j.Repo.Log(ctx, tips, j.Trunk.Tips)
+	}
+	own, err := j.Graph.History(ctx, tips, nil)
+	slices.Reverse(own)
+	return own, err
 }
 
 // tipsApartFrom returns the distinct tips of the branches that are not among trunkTips.

@@ -67,6 +67,8 @@ type Trunk struct {
 type Judge struct {
 	Repo  *git.Repo
 	Trunk Trunk
+	// Graph, if set, is of the same trunk. It saves reading the branches' commits twice.
+	Graph *git.Graph
 	// Cache, if set, is a file that remembers searches.
 	Cache string
 	// ReadOnly reads the cache, and never writes it.
@@ -106,7 +108,7 @@ func (j Judge) fillVerdicts(ctx context.Context, branches []Branch, verdicts []V
 	if len(j.Trunk.Tips) == 0 {
 		return fmt.Errorf("trunk (%s) does not exist; set trunk in .activework.yaml", j.Trunk.Name)
 	}
-	g, err := loadGraph(ctx, j.Repo, j.Trunk.Tips, branches)
+	g, err := j.loadGraph(ctx, branches)
 	if err != nil {
 		return err
 	}

@@ -57,8 +57,8 @@ func NewIn(repo *git.Repo, v *view.View, branches *trunk.Branches) *Family {
 	}
 }
 
-// Load reads the commits of some branches and of their ancestors with one process. It only saves time.
-func (f *Family) Load(ctx context.Context, branches []string) error {
+// load reads the commits of some branches and of their ancestors with one process.
+func (f *Family) load(ctx context.Context, branches []string) error {
 	var tips []string
 	for _, branch := range f.WithAncestors(branches) {
 		stored := f.Record(branch)
@@ -70,6 +70,9 @@ func (f *Family) Load(ctx context.Context, branches []string) error {
 // Judge finds out at once which of some branches, and of their ancestors, have landed. It only saves time.
 func (f *Family) Judge(ctx context.Context, judge landed.Judge, branches []string) {
 	names := slices.DeleteFunc(f.WithAncestors(branches), func(name string) bool { return f.subject(name).Tip == "" })
+	if f.load(ctx, branches) == nil { // Otherwise the judge meets the error, and says so in its verdicts.
+		judge.Graph = f.Graph
+	}
 	var subjects []landed.Branch
 	for _, name := range names {
 		subjects = append(subjects, f.subject(name))

@@ -1,6 +1,7 @@
 package merge
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 )
@@ -26,11 +27,16 @@ func (l *landing) build(ctx context.Context) (string, error) {
 	if l.isForecast() && l.policy.Options != "" {
 		l.w.Log.Warn("a dry run does not apply the strategy in branch." + l.Trunk + ".mergeOptions")
 	}
+	if l.stackedOn == "" { // With the forks as its parents, the stand-in gives the same merge without the walk.
+		if ours, err = l.repo.ScratchCommit(ctx, l.onto+"^{tree}", l.forks...); err != nil {
+			return "", err
+		}
+	}
 	tree, err := l.replayer.Merge(ctx, ours, l.Tip)
 	if err != nil {
 		return "", err
 	}
-	if err := l.warnIfUnlikeGitMerge(ctx, tree); err != nil {
+	if err := cmp.Or(l.checkBringsSomething(ctx, tree), l.warnIfUnlikeGitMerge(ctx, tree)); err != nil {
 		return "", err
 	}
 	if l.isForecast() {

@@ -21,11 +21,7 @@ func (l *landing) warnOfClaimedFiles(ctx context.Context) error {
 	if !othersHaveFiles {
 		return nil
 	}
-	fork, err := l.repo.CommonAncestor(ctx, []string{l.onto, l.Tip})
-	if err != nil || fork == "" {
-		return err
-	}
-	changes, err := l.repo.Changes(ctx, cmp.Or(l.stackedOn, fork), l.Tip)
+	changes, err := l.repo.Changes(ctx, cmp.Or(l.stackedOn, l.forks[0]), l.Tip)
 	if err != nil {
 		return err
 	}

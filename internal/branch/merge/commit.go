@@ -53,7 +53,7 @@ func (l *landing) buildInCheckout(ctx context.Context, ours string) (made string
 		if commit.Tree, err = s.git.WriteTree(ctx); err != nil {
 			return err
 		}
-		if err := l.warnIfUnlikeGitMerge(ctx, commit.Tree); err != nil {
+		if err := cmp.Or(l.checkBringsSomething(ctx, commit.Tree), l.warnIfUnlikeGitMerge(ctx, commit.Tree)); err != nil {
 			return err
 		}
 		if made, err = s.git.CommitTree(ctx, commit); err != nil {

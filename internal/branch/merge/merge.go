@@ -39,6 +39,8 @@ type Request struct {
 	Trusted bool
 	// Allow names a commit whose history may land, although someone has taken some of it off the remote.
 	Allow string
+	// Series, if set, speeds up the merges of many branches in a row.
+	Series *Series
 	// Forecast makes it a dry run.
 	Forecast *Forecast
 }
@@ -56,6 +58,8 @@ type Merged struct {
 	Empty bool
 	// Tip is the commit that was merged. Commit is the commit on trunk that has its work.
 	Tip, Commit string
+	// Task is the task that the branch was made for, or "".
+	Task string
 	// Uncommitted lists the files whose changes stayed behind in the worktree.
 	Uncommitted []string
 }
@@ -89,10 +93,14 @@ func Land(ctx context.Context, w *workspace.Workspace, branch string, req Reques
 	for try := 1; ; try++ {
 		l := &landing{Request: req, w: w, repo: w.Repo, Merged: Merged{Branch: branch}}
 		err := l.run(ctx)
+		if l.mustJudgeAgain(err) {
+			req.Series = nil
+			continue
+		}
 		if conflict, conflicts := errors.AsType[*git.Conflict](err); conflicts {
 			return l.Merged, l.conflictError(conflict)
 		}
-		if !errors.Is(err, swap.ErrMoved) || try == maxTries {
+		if !errors.Is(err, swap.ErrMoved) || try >= maxTries {
 			return l.Merged, err
 		}
 	}
@@ -116,8 +124,13 @@ type landing struct {
 	// replayed is set if the branch's commits were rebased.
 	replayed git.Replayed
 	// onto is the commit that the branch lands on.
-	onto  string
+	onto string
+	// forks are the merge bases of onto and the branch. Git walks all of trunk's newer commits to find them, so
+	// later steps use these in place of onto.
+	forks []string
 	style style
+	// trustsSeries is set if the branch was not judged again, because the Series had found it unlanded.
+	trustsSeries bool
 	// unread is set if the branch has unread code.
 	unread bool
 	// ranCommitHooks is set once git's commit hooks have run for the new commit.
@@ -144,6 +157,9 @@ func (l *landing) run(ctx context.Context) (err error) {
 	if err := l.findWhatToMerge(ctx); err != nil || l.Already {
 		return err
 	}
+	if len(l.forks) == 0 {
+		return trunk.NoSharedHistory(l.Branch, l.Trunk)
+	}
 	if err := l.warnOfClaimedFiles(ctx); err != nil {
 		return err
 	}
@@ -166,7 +182,7 @@ func (l *landing) run(ctx context.Context) (err error) {
 	defer l.replayer.Close()
 	commit, err := l.build(ctx)
 	if err != nil {
-		return cmp.Or(l.checkRelated(ctx), err)
+		return err
 	}
 	if l.isForecast() {
 		l.How = string(l.style)
@@ -181,6 +197,7 @@ func (l *landing) run(ctx context.Context) (err error) {
 	if err := l.advance(ctx, commit); err != nil {
 		return err
 	}
+	l.Series.noteTrunk(l.onto, commit)
 	l.Commit = commit
 	l.How = string(l.style) + " as " + text.ShortID(commit)
 	if l.style == fastForward {
@@ -206,6 +223,7 @@ func (l *landing) load(ctx context.Context) (err error) {
 	if l.Tip == "" {
 		return noBranch(l.Branch)
 	}
+	l.Task = l.branches.Record(l.Branch).Task
 	target := l.view.TargetOfBranch(l.Branch)
 	if target.Tree != nil {
 		l.Worktree = target.Tree.Path
@@ -219,6 +237,10 @@ func (l *landing) load(ctx context.Context) (err error) {
 		l.repo = l.Forecast.quarantine.Repo
 		l.onto = cmp.Or(l.Forecast.trunk, l.onto)
 	}
+	if err != nil {
+		return err
+	}
+	l.forks, err = l.repo.MergeBases(ctx, l.onto, l.Tip)
 	return err
 }
 
@@ -242,8 +264,7 @@ func (l *landing) loadGitSettings(ctx context.Context) error {
 // findWhatToMerge finds out whether there is anything to merge, and what the branch is stacked on.
 func (l *landing) findWhatToMerge(ctx context.Context) error {
 	subject := l.branches.Subject(l.Branch)
-	verdicts := l.landedJudge().Verdicts(ctx, []landed.Branch{subject, {Tip: cmp.Or(subject.Fork, subject.Tip)}})
-	own, fork := verdicts[0], verdicts[1]
+	own, fork := l.judge(ctx, subject)
 	switch {
 	case own.State == landed.Landed:
 		l.Already = true

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/activework/activework/internal/branch/lineage"
-	"github.com/activework/activework/internal/branch/trunk"
 	"github.com/activework/activework/internal/repo/txn"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/sys/problem"
@@ -31,14 +30,6 @@ func checkMergeable(target view.Target, branch, trunkName string) error {
 	}
 	if branch == trunkName || trunkName == "" {
 		return problem.New(problem.Usage, problem.BadUsage, "%s is trunk, which is what branches are merged into", branch)
-	}
-	return nil
-}
-
-// checkRelated refuses a branch that has no commit in common with trunk.
-func (l *landing) checkRelated(ctx context.Context) error {
-	if common, err := l.repo.CommonAncestor(ctx, []string{l.onto, l.Tip}); err == nil && common == "" {
-		return trunk.NoSharedHistory(l.Branch, l.Trunk)
 	}
 	return nil
 }

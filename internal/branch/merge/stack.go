@@ -115,7 +115,11 @@ func (l *landing) checkNothingLeftOut(ctx context.Context) error {
 	if !l.keepsHistory() {
 		return nil
 	}
-	return lineage.CheckNothingLeftOut(ctx, l.repo, l.Branch, l.Tip, l.onto, l.hintOtherStyle("squash it", "--squash"))
+	landsOn := l.onto
+	if len(l.forks) == 1 {
+		landsOn = l.forks[0]
+	}
+	return lineage.CheckNothingLeftOut(ctx, l.repo, l.Branch, l.Tip, landsOn, l.hintOtherStyle("squash it", "--squash"))
 }
 
 // recordLanding records that branches have landed, in the cases where their content will not show it.

@@ -78,9 +78,8 @@ func (l *landing) canFastForward(ctx context.Context) (bool, error) {
 	if l.stackedOn != "" {
 		return false, nil
 	}
-	containsTrunk, err := l.repo.IsAncestor(ctx, l.onto, l.Tip)
-	if err != nil || !containsTrunk || !l.Rebase {
-		return containsTrunk, err
+	if containsTrunk := slices.Contains(l.forks, l.onto); !containsTrunk || !l.Rebase {
+		return containsTrunk, nil
 	}
 	commits, err := l.repo.Log(ctx, []string{l.Tip}, []string{l.onto})
 	return !slices.ContainsFunc(commits, git.Commit.IsMerge), err

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/activework/activework/internal/keep/checkpoint"
 	"github.com/activework/activework/internal/keep/swap"
@@ -96,7 +97,7 @@ func (j *job) moveCheckout(ctx context.Context) error {
 }
 
 func (j *job) checkpoint(ctx context.Context) error {
-	_, err := undo.Save(ctx, j.r.view, j.tree, checkpoint.Cause{Text: "before sync"})
+	_, err := undo.Save(ctx, j.r.view, j.tree, checkpoint.Cause{Text: "before sync", Destructive: true})
 	return err
 }
 
@@ -109,12 +110,29 @@ func trackedChanges(status git.Status) []string {
 	return status.Paths()
 }
 
+// areUntouched reports whether the index and the files certainly have the old version of each path that changes. It starts no process.
+func (j *job) areUntouched(changes []git.Change) bool {
+	index, isPlain := git.PlainIndex(j.tree.Admin, len(j.old))
+	g := j.r.w.Repo.In(j.tree.Path)
+	return isPlain && !slices.ContainsFunc(changes, func(change git.Change) bool {
+		at, isIndexed := slices.BinarySearchFunc(index, change.Path, func(entry git.IndexEntry, path string) int { return strings.Compare(entry.Path, path) })
+		if change.Old.Mode == git.ModeAbsent || !isIndexed {
+			return isIndexed || change.Old.Mode != git.ModeAbsent
+		}
+		return index[at] != change.Old.At(change.Path) || !g.IsVerbatim(index[at])
+	})
+}
+
 // planMove works out what the checkout's index and files will be after the move.
 func (j *job) planMove(ctx context.Context) (swap.Move, error) {
 	r := j.r
 	move := swap.Forward(j.tree.Worktree, j.old, j.tip, syncReason(j.Onto))
 	var err error
 	if move.NoHooks, err = j.hasUnread(ctx, j.old, j.tip); err != nil {
+		return move, err
+	}
+	arriving, err := r.repo.Changes(ctx, j.old, j.tip)
+	if err != nil || j.areUntouched(arriving) {
 		return move, err
 	}
 	status, err := j.status(ctx)
@@ -126,10 +144,6 @@ func (j *job) planMove(ctx context.Context) (swap.Move, error) {
 		return move, &git.Conflict{Files: status.Unmerged}
 	}
 
-	arriving, err := r.repo.Changes(ctx, j.old, j.tip)
-	if err != nil {
-		return move, err
-	}
 	both := view.Select(arriving, func(change git.Change) bool {
 		_, isChanged := slices.BinarySearch(changed, change.Path)
 		return isChanged

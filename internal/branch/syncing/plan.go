@@ -11,9 +11,6 @@ func (r *run) plan(ctx context.Context, wanted []checkout) ([][]*job, error) {
 	judge := r.family.CachingJudge()
 	judge.ReadOnly = r.DryRun
 	r.family.Judge(ctx, judge, branchesOf(wanted))
-	if err := r.family.Load(ctx, branchesOf(wanted)); err != nil {
-		return nil, err
-	}
 
 	var jobs []*job
 	byBranch := map[string]*job{}

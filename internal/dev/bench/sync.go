@@ -35,8 +35,8 @@ func (l *lab) sync() {
 // countProcesses syncs three commits onto a remote's trunk that has moved, and prints how often aw has started git.
 const countProcesses = `git clone -q --bare . ../origin.git; git remote add origin "$PWD/../origin.git"; git push -qu origin main
 w=$(aw worktree w 2>/dev/null)
-for n in 1 2 3; do echo $n > "$w/own$n.txt"; git -C "$w" add .; git -C "$w" commit -qm "Step $n"; done
 aw checkpoint w > /dev/null
+for n in 1 2 3; do echo $n > "$w/own$n.txt"; git -C "$w" add .; git -C "$w" commit -qm "Step $n"; done
 git clone -q ../origin.git ../colleague; cd ../colleague; ` + changeTwenty + `; git push -q; cd "$OLDPWD"
 mkdir ../counting
 printf '#!/bin/sh\necho >> "%s/../started"\nPATH=${PATH#*:} exec git "$@"\n' "$PWD" > ../counting/git; chmod +x ../counting/git

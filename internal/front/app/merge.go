@@ -53,6 +53,11 @@ func (s *Session) Merge(ctx context.Context, req MergeRequest) (*api.Merge, erro
 		}
 		defer m.Forecast.Close()
 	}
+	if len(m.tasks) > 1 && !req.DryRun {
+		if m.Series, err = merge.NewSeries(ctx, m.w, api.Each(m.tasks, func(t task.Task) string { return t.Branch })); err != nil {
+			return nil, err
+		}
+	}
 	for i := 0; i < len(m.tasks) && ctx.Err() == nil; i++ {
 		m.land(ctx, &m.tasks[i])
 	}

@@ -120,6 +120,7 @@ func (o *OpenSeries) confirm(ctx context.Context, saved Checkpoint, present *Rea
 	}
 	saved.addCause(cause)
 	saved.Seen = time.Now().UTC()
+	saved.Record = o.store.branchRecord(ctx, present.Branch)
 	return saved, checkpointFormat.Save(o.recordPath(saved.ID), saved)
 }
 
@@ -128,7 +129,12 @@ func (o *OpenSeries) save(ctx context.Context, present *Reading, previous earlie
 	saver := o.newSaver(previous.delta.Contents)
 	defer func() { o.noteGrowth(saver.added) }()
 	var index indexDelta
+	var record *state.Branch
 	var comparing errgroup.Group
+	comparing.Go(func() error {
+		record = o.store.branchRecord(ctx, present.Branch)
+		return nil
+	})
 	comparing.Go(func() (err error) {
 		index, err = present.compareIndex(ctx, previous.delta)
 		return err
@@ -143,6 +149,7 @@ func (o *OpenSeries) save(ctx context.Context, present *Reading, previous earlie
 	o.store.step("bytes saved")
 
 	saved := o.newRecord(present, cause)
+	saved.Record = record
 	if saved.Delta, err = saver.saveDelta(newDelta(&present.State, index)); err != nil {
 		return Checkpoint{}, fmt.Errorf("save the list of files: %w", err)
 	}
@@ -154,7 +161,27 @@ func (o *OpenSeries) save(ctx context.Context, present *Reading, previous earlie
 	return saved, checkpointFormat.Save(o.recordPath(saved.ID), saved)
 }
 
-// newRecord returns the entry for a checkpoint of the present. Every fact that a checkpoint has about its branch is set here.
+// branchRecord returns a branch's record, which is empty if it has none. After an error it returns nil, since the files matter more.
+func (s Store) branchRecord(ctx context.Context, branch string) *state.Branch {
+	if branch == "" {
+		return nil
+	}
+	settings, err := s.Repo.BranchConfig(ctx)
+	if err != nil {
+		return nil
+	}
+	id := settings[branch].Get(state.BranchIDKey)
+	if id == "" {
+		return new(state.Branch)
+	}
+	record, err := s.Holds.State.Branch(id)
+	if err != nil {
+		return nil
+	}
+	return &record
+}
+
+// newRecord returns the entry for a checkpoint of the present.
 func (o *OpenSeries) newRecord(present *Reading, cause Cause) Checkpoint {
 	now := time.Now().UTC()
 	saved := Checkpoint{Seen: now, Digest: present.digest(), Manifest: rescue.Manifest{

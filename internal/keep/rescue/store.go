@@ -58,11 +58,12 @@ type Manifest struct {
 	Missing bool `json:"missing,omitempty"`
 	Partial bool `json:"partial,omitempty"`
 
-	Branch       string        `json:"branch,omitempty"`
-	Tip          string        `json:"tip,omitempty"`
-	BranchConfig git.Settings  `json:"branch_config,omitempty"`
-	Managed      *state.Branch `json:"managed,omitempty"`
-	Detached     bool          `json:"detached,omitempty"`
+	Branch       string       `json:"branch,omitempty"`
+	Tip          string       `json:"tip,omitempty"`
+	BranchConfig git.Settings `json:"branch_config,omitempty"`
+	// Record is the branch's record, or nil if it had none. In a checkpoint it is empty instead, and nil means unknown.
+	Record   *state.Branch `json:"branch_record,omitempty"`
+	Detached bool          `json:"detached,omitempty"`
 
 	// After is, for Files, the id of the removal that left the husk.
 	After string `json:"after,omitempty"`

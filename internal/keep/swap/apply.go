@@ -86,7 +86,9 @@ func (s swapper) moveBranch(ctx context.Context, p *plan) error {
 	if p.NoHooks {
 		g = g.WithoutHooks()
 	}
-	if failure := g.UpdateRefs(ctx, p.Reason, update); failure != nil {
+	// People and post-merge hooks expect the old commit in ORIG_HEAD.
+	original := git.RefUpdate{Name: "ORIG_HEAD", New: p.Head.From, FromAnywhere: true}
+	if failure := g.UpdateRefs(ctx, p.Reason, update, original); failure != nil {
 		// Git may have been killed once it had done the work.
 		switch tip, err := s.Repo.ResolveCommit(ctx, update.Name); {
 		case err != nil || tip == p.Head.From:
@@ -122,8 +124,6 @@ func (s swapper) complete(ctx context.Context, p *plan) error {
 	}
 	s.step("index replaced")
 	p.tidyFolders(ctx)
-	// People and post-merge hooks expect the old commit in ORIG_HEAD. Failing to write it does not fail the move.
-	_ = s.Repo.InGitDir(p.Admin).ReplaceRefs(ctx, nil, []git.NamedRef{{Name: "ORIG_HEAD", OID: p.Head.From}})
 	return nil
 }
 

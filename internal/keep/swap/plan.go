@@ -83,7 +83,7 @@ type planner struct {
 func (s swapper) plan(ctx context.Context, move Move) (*plan, error) {
 	p := &planner{plan: &plan{Move: move}, git: s.Repo.Pinned(move.Admin, move.Path), leaving: map[string]bool{}}
 	var err error
-	if p.changes, err = p.git.Changes(ctx, move.Files.From, move.Files.To); err != nil {
+	if p.changes, err = s.Repo.Changes(ctx, move.Files.From, move.Files.To); err != nil {
 		return nil, err
 	}
 	sparse, err := p.sparsePaths(ctx)

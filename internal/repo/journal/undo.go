@@ -1,6 +1,9 @@
 package journal
 
-import "github.com/activework/activework/internal/keep/checkpoint"
+import (
+	"github.com/activework/activework/internal/keep/checkpoint"
+	"github.com/activework/activework/internal/repo/state"
+)
 
 // UndoIntent is the intent to take the checkout at Path back to a checkpoint. The package swap keeps the plan for its files.
 type UndoIntent struct {
@@ -13,6 +16,8 @@ type UndoIntent struct {
 	From   checkpoint.Position `json:"from"`
 	To     checkpoint.Position `json:"to"`
 	OldTip string              `json:"old_tip,omitempty"`
+	// Record is saved as the record of To's branch. It is nil if that stays as it is.
+	Record *state.Branch `json:"record,omitempty"`
 	// Partial is set if some files do not go back.
 	Partial            bool `json:"partial,omitempty"`
 	ChangesIgnoreRules bool `json:"changes_ignore_rules,omitempty"`

@@ -45,6 +45,9 @@ func (m migration) convertIntents(ctx context.Context) error {
 }
 
 func (m migration) convertIntent(ctx context.Context, path string) error {
+	if err := convertRemovals(path); err != nil {
+		return err
+	}
 	stored, found, err := intentFormat.Load(path)
 	if isUnreadable(err) {
 		return nil

@@ -45,6 +45,7 @@ var steps = []step{
 	{"convert the worktrees", migration.convertWorktrees},
 	{"convert the branches", migration.convertBranches},
 	{"convert the rescues", migration.convertRescues},
+	{"convert the history", migration.convertHistory},
 	{"hold the commits of the rescues", migration.replaceRescueRefs},
 	{"convert the checkpoints", migration.convertCheckpoints},
 	{"convert the interrupted operations", migration.convertIntents},

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/activework/activework/internal/keep/hold"
+	"github.com/activework/activework/internal/keep/rescue"
 	"github.com/activework/activework/internal/sys/disk"
 	"github.com/activework/activework/internal/sys/lease"
 	"github.com/activework/activework/internal/sys/problem"
@@ -27,6 +28,7 @@ const (
 
 // manifest has the keys that the migration changes. Saving it keeps the others.
 type manifest struct {
+	removedBranch
 	Packed    json.RawMessage `json:"packed,omitempty"`
 	RefsReset bool            `json:"refs_reset,omitempty"`
 	// Partial tells a restore to check out the files that the rescue lacks.
@@ -95,6 +97,9 @@ func (m migration) convertEntry(ctx context.Context, dir string) error {
 	if isPacked {
 		stored.Packed = packed
 	}
+	var refs rescue.Refs
+	_ = json.Unmarshal(stored.Packed, &refs) // Without the reflog, the branch only belongs to no task.
+	stored.convert(refs.BranchLog)
 	stored.RefsReset = stored.RefsReset || disk.Exists(filepath.Join(dir, refsResetFile))
 	if err := joinThinLists(dir); isUnreadable(err) {
 		stored.Partial = true

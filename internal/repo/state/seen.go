@@ -71,7 +71,10 @@ type SeenCommit struct {
 // Undone returns what is seen after an undo has taken the local branch back to localTip, when it had seen earlier.
 // What the branch has taken in since counts as new again. What this clone has pushed is not forgotten.
 func (s Seen) Undone(earlier Seen, localTip string) Seen {
-	if s.LastPush == earlier.LastPush || s.Ref == "" {
+	if s.Ref == "" {
+		return s
+	}
+	if s.LastPush == earlier.LastPush {
 		earlier.LocalTip = localTip
 		return earlier
 	}

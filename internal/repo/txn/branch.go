@@ -127,7 +127,7 @@ func (tx *Tx) forgetBranches(ctx context.Context, removals []*journal.RemoveInte
 		}
 		_ = tx.w.Repo.DropBranchConfig(ctx, name)
 		id := settings[name].Get(state.BranchIDKey)
-		if isOwner := removal.Managed != nil && removal.Managed.ID == id; id != "" && (isOwner || !usedByAnother(settings, id, name)) {
+		if isOwner := removal.Record != nil && removal.Record.ID == id; id != "" && (isOwner || !usedByAnother(settings, id, name)) {
 			_ = tx.w.State.DropBranch(id)
 		}
 	}

@@ -110,10 +110,10 @@ func (tx *Tx) restoreRecord(ctx context.Context, removed rescue.Manifest, branch
 		}
 	}
 	present, err := tx.w.Repo.BranchConfig(ctx)
-	if err != nil || removed.Managed == nil || present[branch].Get(state.BranchIDKey) != "" {
+	if err != nil || removed.Record == nil || present[branch].Get(state.BranchIDKey) != "" {
 		return err
 	}
-	record := *removed.Managed
+	record := *removed.Record
 	if usedByAnother(present, record.ID, branch) {
 		record.ID = ""
 	}

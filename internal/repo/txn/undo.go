@@ -97,9 +97,14 @@ func (tx *Tx) beginUndo(ctx context.Context, u Undo) (*journal.Entry, error) {
 		Name: tx.NameOf(tree), Path: tree.Path, Checkpoint: u.Source.ID, Saved: u.Saved, From: u.Plan.From, To: u.Plan.To,
 		Partial: u.SomePaths || len(u.Plan.Busy) > 0, ChangesIgnoreRules: u.Plan.ChangesIgnoreRules(),
 	}
+	var err error
 	if intent.To.Branch != "" {
-		var err error
 		if intent.OldTip, err = tx.w.Repo.BranchTip(ctx, intent.To.Branch); err != nil {
+			return nil, err
+		}
+	}
+	if intent.OldTip != "" && intent.OldTip != intent.To.Tip {
+		if intent.Record, err = tx.recordAfterUndo(ctx, u.Source, intent.To); err != nil {
 			return nil, err
 		}
 	}

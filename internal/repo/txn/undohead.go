@@ -4,10 +4,11 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/activework/activework/internal/branch/lineage"
+	"github.com/activework/activework/internal/branch/trunk"
 	"github.com/activework/activework/internal/keep/checkpoint"
 	"github.com/activework/activework/internal/keep/swap"
 	"github.com/activework/activework/internal/repo/journal"
+	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/sys/git"
 )
@@ -19,9 +20,9 @@ type undoHead struct {
 	intent *journal.UndoIntent
 }
 
-// Move takes the checkpoint's branch to its commit, and then points HEAD at the checkpoint's position.
+// Move takes the checkpoint's branch to its commit and its record, and then points HEAD at the checkpoint's position.
 func (h undoHead) Move(ctx context.Context) error {
-	const reason = lineage.UndoReason
+	const reason = "activework: undo"
 	from, to := h.intent.From, h.intent.To
 	head, tip, err := h.read(ctx)
 	if err != nil {
@@ -37,6 +38,11 @@ func (h undoHead) Move(ctx context.Context) error {
 		}
 		h.tx.w.Step("branch moved")
 	}
+	if record := h.intent.Record; record != nil {
+		if err := saveBranch(ctx, h.tx.w, to.Branch, *record); err != nil {
+			return err
+		}
+	}
 	switch {
 	case isAt(head, to):
 		return nil
@@ -44,6 +50,30 @@ func (h undoHead) Move(ctx context.Context) error {
 		return g.PointHead(ctx, "", to.Head, reason)
 	}
 	return g.PointHead(ctx, to.Branch, "", reason)
+}
+
+// recordAfterUndo returns the record that a branch has once an undo has moved it to a checkpoint, or nil if that stays as it is.
+func (tx *Tx) recordAfterUndo(ctx context.Context, source checkpoint.Checkpoint, to checkpoint.Position) (*state.Branch, error) {
+	branches, err := trunk.List(ctx, tx.w)
+	if err != nil {
+		return nil, err
+	}
+	present := branches.Record(to.Branch)
+	if present.ID == "" { // An unreadable record must not stop an undo.
+		return nil, nil
+	}
+	// If the checkpoint does not know the record, the parent stays, and nothing counts as taken in.
+	earlier := state.Branch{Footing: present.Footing}
+	if source.Record != nil && (source.Record.ID == present.ID || source.Record.ID == "") {
+		earlier = *source.Record
+	}
+	record := present
+	record.Footing = earlier.Footing
+	record.Seen = present.Seen.Undone(earlier.Seen, to.Tip)
+	if record.Equal(present) {
+		return nil, nil
+	}
+	return &record, nil
 }
 
 // HasMoved reports whether the branch or HEAD has arrived.

@@ -77,9 +77,14 @@ func (g *Graph) Commit(id string) (commit Commit, found bool) {
 
 // Beyond lists, parents first, the commits of tip that neither trunk nor any of the others has.
 func (g *Graph) Beyond(ctx context.Context, tip string, others ...string) ([]Commit, error) {
+	return g.History(ctx, []string{tip}, others)
+}
+
+// History is Beyond for several tips.
+func (g *Graph) History(ctx context.Context, tips, others []string) ([]Commit, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if err := g.load(ctx, append([]string{tip}, others...)); err != nil {
+	if err := g.load(ctx, slices.Concat(tips, others)); err != nil {
 		return nil, err
 	}
 	visited := map[string]bool{}
@@ -99,7 +104,9 @@ func (g *Graph) Beyond(ctx context.Context, tip string, others ...string) ([]Com
 		visit(other)
 	}
 	found = nil
-	visit(tip)
+	for _, tip := range tips {
+		visit(tip)
+	}
 	return found, nil
 }
 

@@ -74,6 +74,15 @@ func (g Git) IsAncestor(ctx context.Context, ancestor, commit string) (bool, err
 	return g.ask(ctx, "merge-base", "--is-ancestor", ancestor, commit)
 }
 
+// MergeBases returns the best common ancestors of two commits. There is usually one, and none if they share no history.
+func (g Git) MergeBases(ctx context.Context, a, b string) ([]string, error) {
+	bases, err := g.query(ctx, "merge-base", "--all", a, b).lines()
+	if saidNo(err) {
+		return nil, nil
+	}
+	return bases, err
+}
+
 // CommonAncestor returns a commit in the history of all the given ones, or "".
 func (g Git) CommonAncestor(ctx context.Context, commits []string) (string, error) {
 	if len(commits) == 1 {

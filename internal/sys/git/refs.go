@@ -63,6 +63,8 @@ type RefUpdate struct {
 	Old string
 	// New is "" to delete the ref.
 	New string
+	// FromAnywhere sets the ref whatever its value is. Old is then not used.
+	FromAnywhere bool
 }
 
 // UpdateRefs applies all of the updates or none. The reason goes into reflogs.
@@ -70,6 +72,8 @@ func (g Git) UpdateRefs(ctx context.Context, reason string, updates ...RefUpdate
 	var input strings.Builder
 	for _, u := range updates {
 		switch {
+		case u.FromAnywhere:
+			fmt.Fprintf(&input, "update %s\x00%s\x00\x00", u.Name, u.New)
 		case u.New == "" && u.Old == "":
 			return fmt.Errorf("refusing to delete %s without knowing its value", u.Name)
 		case u.New == "":

@@ -48,7 +48,7 @@ func (g Git) Export(ctx context.Context, commit string, paths []string, dir, ind
 
 // OutsideSparse returns the paths of the entries that lie outside a checkout's sparse patterns.
 func (g Git) OutsideSparse(ctx context.Context, admin string, entries []IndexEntry) ([]string, error) {
-	if len(entries) == 0 {
+	if len(entries) == 0 || !disk.Exists(filepath.Join(admin, sparsePatterns)) {
 		return nil, nil
 	}
 	if sparse, err := g.IsSparse(ctx); err != nil || !sparse {

@@ -66,6 +66,11 @@ func (r *run) forTasksWithoutRun(match func(task.Task) bool, do func(*task.Task)
 	if err != nil {
 		return nil, err
 	}
+	return r.forThoseWithoutRun(tasks, match, do)
+}
+
+// forThoseWithoutRun is forTasksWithoutRun for some tasks that have been read already.
+func (r *run) forThoseWithoutRun(tasks []task.Task, match func(task.Task) bool, do func(*task.Task) error) ([]string, error) {
 	var ids []string
 	var group errgroup.Group
 	for _, listed := range view.Select(tasks, match) {

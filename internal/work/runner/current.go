@@ -113,7 +113,7 @@ func (t *tracer) lastSeen(of task.Task) landed.Branch {
 		t.histories, _ = t.view.Workspace.Rescues.Histories() // Doctor reports those that cannot be read.
 	}
 	for _, h := range t.histories {
-		if h.Deleted && h.At.After(of.Started) && h.Managed != nil && h.Tip != h.Managed.Fork && h.Managed.Task == of.ID {
+		if h.Deleted && h.At.After(of.Started) && h.Record != nil && h.Tip != h.Record.Fork && h.Record.Task == of.ID {
 			return landed.Branch{Tip: h.Tip}
 		}
 	}

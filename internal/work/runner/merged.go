@@ -100,7 +100,7 @@ func NoteMerged(ctx context.Context, w *workspace.Workspace, merged merge.Merged
 		return err
 	}
 	wasTask := false
-	err = updateTasksOn(ctx, w, merged.Branch, func(t *task.Task) {
+	err = updateTasksOn(ctx, w, merged.Branch, merged.Task, func(t *task.Task) {
 		wasTask = true
 		if (&tracer{view: v}).hasMoreToCommit(ctx, *t) {
 			return
@@ -138,7 +138,7 @@ func noteCarriedAlong(ctx context.Context, w *workspace.Workspace, merged merge.
 		}
 		tip, err := ownTip(ctx, w, carried)
 		if err == nil && tip == carried.Tip {
-			err = updateTasksOn(ctx, w, carried.Branch, func(t *task.Task) {
+			err = updateTasksOn(ctx, w, carried.Branch, carried.ID, func(t *task.Task) {
 				t.Detail = "it landed as a part of " + merged.Branch
 				t.Merged = true
 				t.Tip = merged.Commit
@@ -153,7 +153,7 @@ func noteCarriedAlong(ctx context.Context, w *workspace.Workspace, merged merge.
 
 // NoteNotMerged records why the branch of a finished task did not land.
 func NoteNotMerged(ctx context.Context, w *workspace.Workspace, branch string, failure error) error {
-	return updateTasksOn(ctx, w, branch, func(t *task.Task) {
+	return updateTasksOn(ctx, w, branch, "", func(t *task.Task) {
 		if t.Stage == task.Finished && t.Tip != "" && !t.Merged {
 			t.Status = task.NeedsAttention
 			t.Detail = problem.Summary(failure)
@@ -162,7 +162,8 @@ func NoteNotMerged(ctx context.Context, w *workspace.Workspace, branch string, f
 }
 
 // updateTasksOn changes the tasks whose work is on a branch. It skips a task that a live run has.
-func updateTasksOn(ctx context.Context, w *workspace.Workspace, branch string, change func(*task.Task)) error {
+// If id is not "", it is the only task to look at.
+func updateTasksOn(ctx context.Context, w *workspace.Workspace, branch, id string, change func(*task.Task)) error {
 	r := newRun(w, Options{}, nil)
 	if !r.store.Exists() {
 		return nil
@@ -177,7 +178,16 @@ func updateTasksOn(ctx context.Context, w *workspace.Workspace, branch string, c
 		rescued := t.Branch == "" && t.Status != task.Completed && t.Stage != "" && w.BranchFor(t.ID) == branch
 		return t.Status != task.InProgress && !t.AwaitsRerun() && (t.Branch == branch || rescued)
 	}
-	_, err = r.forTasksWithoutRun(isOnBranch, func(t *task.Task) error {
+	candidates := make([]task.Task, 1)
+	if id != "" {
+		candidates[0], err = r.store.Load(id)
+	} else {
+		candidates, err = r.store.List()
+	}
+	if err != nil {
+		return err
+	}
+	_, err = r.forThoseWithoutRun(candidates, isOnBranch, func(t *task.Task) error {
 		before := *t
 		change(t)
 		if reflect.DeepEqual(*t, before) {

@@ -18,7 +18,7 @@ import (
 func (r *Removal) planBranch(v *view.View, intent *journal.RemoveIntent) *result.Kept {
 	intent.Branch = r.Branch
 	intent.Tip = r.Tip
-	intent.Managed = r.BranchRecord
+	intent.Record = r.BranchRecord
 	startedHere := r.BranchRecord != nil && r.BranchRecord.Fork != ""
 	switch {
 	case r.keepsBranch():

@@ -139,7 +139,7 @@ func Read(ctx context.Context, w *workspace.Workspace, fetch bool) (*Status, err
 
 // judge finds out which worktrees' work has landed.
 func (s *Status) judge(ctx context.Context, family *lineage.Family) {
-	var branches, toCompare []string
+	var branches []string
 	var detached []*Worktree
 	var commits []landed.Branch
 	for _, worktree := range s.Worktrees {
@@ -150,9 +150,6 @@ func (s *Status) judge(ctx context.Context, family *lineage.Family) {
 		case git.IsOID(worktree.Tree.Detached):
 			detached = append(detached, worktree)
 			commits = append(commits, landed.Branch{Tip: worktree.Tree.Detached})
-		}
-		if pushed := family.RemoteBranchOf(branch).Tip; pushed != "" && pushed != family.Tip(branch) || family.RecordedParent(branch) != "" {
-			toCompare = append(toCompare, branch)
 		}
 	}
 	judge := family.CachingJudge()
@@ -165,7 +162,6 @@ func (s *Status) judge(ctx context.Context, family *lineage.Family) {
 	for i, verdict := range judge.Verdicts(ctx, commits) {
 		detached[i].Verdict = verdict
 	}
-	_ = family.Load(ctx, toCompare) // It only saves time.
 }
 
 // findParent finds what a worktree's branch is built on, and counts its commits against that.
