@@ -68,7 +68,7 @@ type ProposedBranch struct {
 
 	Remote       string `json:"-"`
 	RemoteBranch string `json:"-"`
-	ForgeNeeds string `json:"-"`
+	ForgeNeeds   string `json:"-"`
 }
 
 // NewProposed describes some pushes and their pull requests.

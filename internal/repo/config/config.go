@@ -52,6 +52,8 @@ type Commands struct {
 	PostCreate string
 	// PreRemove runs before a worktree is removed.
 	PreRemove string
+	// OnAttention runs when an agent or a task needs a person.
+	OnAttention string
 }
 
 // Default is the configuration of a repository that has no file.

@@ -61,9 +61,10 @@ func Parse(source string, data []byte) (Config, error) {
 		"agent":              scalar(&c.Commands.Agent),
 		"verify":             scalar(&c.Commands.Verify),
 		"hooks": section(readers{
-			"prepare":     scalar(&c.Commands.Prepare),
-			"post_create": scalar(&c.Commands.PostCreate),
-			"pre_remove":  scalar(&c.Commands.PreRemove),
+			"prepare":      scalar(&c.Commands.Prepare),
+			"post_create":  scalar(&c.Commands.PostCreate),
+			"pre_remove":   scalar(&c.Commands.PreRemove),
+			"on_attention": scalar(&c.Commands.OnAttention),
 		}),
 	})
 	if err != nil {

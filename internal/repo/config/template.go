@@ -23,4 +23,5 @@ const Template = `# activework's settings. All are optional. Commit this file.
 #   prepare: npm ci                # set-up that survives a move
 #   post_create: docker compose up -d
 #   pre_remove: docker compose down
+#   on_attention: notify-send "$AW_NAME" "$AW_REASON"
 `

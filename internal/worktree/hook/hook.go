@@ -25,11 +25,12 @@ type Key string
 
 // The commands that a configuration may have.
 const (
-	Agent      Key = "agent"
-	Verify     Key = "verify"
-	Prepare    Key = "prepare"
-	PostCreate Key = "post_create"
-	PreRemove  Key = "pre_remove"
+	Agent       Key = "agent"
+	Verify      Key = "verify"
+	Prepare     Key = "prepare"
+	PostCreate  Key = "post_create"
+	PreRemove   Key = "pre_remove"
+	OnAttention Key = "on_attention"
 )
 
 var failureCodes = map[Key]problem.Code{
@@ -45,6 +46,7 @@ func Configured(w *workspace.Workspace) []trust.Setting {
 		{Key: string(Prepare), Command: commands.Prepare},
 		{Key: string(PostCreate), Command: commands.PostCreate},
 		{Key: string(PreRemove), Command: commands.PreRemove},
+		{Key: string(OnAttention), Command: commands.OnAttention},
 	}
 	return view.Select(all, func(setting trust.Setting) bool { return setting.Command != "" })
 }
