@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-version=v2.15.0
+version=2.12.2
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/activework/golangci-lint-$version
 
 echo "== gofmt"
@@ -19,7 +19,11 @@ go vet -tags mage .
 go vet -tags clients ./tests/...
 
 echo "== golangci-lint $version"
-if [ ! -x "$tools/golangci-lint" ]; then
-  GOBIN=$tools go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$version"
+if [ -x "$tools/bin/golangci-lint" ]; then
+  :
+elif command -v micromamba >/dev/null; then # Compiling it takes minutes.
+  micromamba create -q -y -p "$tools" --override-channels -c conda-forge "golangci-lint=$version"
+else
+  GOBIN=$tools/bin go install "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$version"
 fi
-"$tools/golangci-lint" run ./...
+"$tools/bin/golangci-lint" run ./...

@@ -230,13 +230,11 @@ func (s *standIn) merge(p *pull) {
 	p.state = forge.Merged
 }
 
-// look returns a pull request whose checks aw has asked about.
-func (s *standIn) look(number int) *pull {
-	p := s.pulls[number-1]
+// look tells the test that aw has asked about a pull request's checks.
+func (s *standIn) look(number int) {
 	if s.onLook != nil {
-		s.onLook(p)
+		s.onLook(s.pulls[number-1])
 	}
-	return p
 }
 
 func (s *standIn) url(p *pull) string {

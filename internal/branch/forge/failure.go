@@ -122,7 +122,8 @@ func (c client) failure(err error, stderr string, answer response) error {
 // explain turns what a program or a server has said into an error, and adds the fix if it knows one.
 func explain(repo Repository, sender, said string, answer response) error {
 	failed := &failedRequest{status: answer.status}
-	if answer.status == http.StatusTooManyRequests || rateLimited().MatchString(said) {
+	mayBeLimit := answer.status < http.StatusBadRequest || answer.status == http.StatusForbidden
+	if answer.status == http.StatusTooManyRequests || mayBeLimit && rateLimited().MatchString(said) {
 		failed.mayPass = true
 		failed.retryAt = resetTime(answer.header, time.Now())
 		failed.error = problem.New(problem.Failed, problem.Forge, "the rate limit of %s has been reached: %.500s", repo.Host, said).

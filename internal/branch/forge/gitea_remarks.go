@@ -100,7 +100,7 @@ type giteaReviews struct {
 	writers map[int64]bool
 }
 
-// reviews reads the reviews that have been submitted, and finds out whose count.
+// reviews reads the reviews that have been submitted, and finds out which reviewers have write access.
 func (g gitea) reviews(ctx context.Context, number int) (giteaReviews, error) {
 	all, err := giteaList[giteaReview](ctx, g.giteaClient, fmt.Sprintf("/pulls/%d/reviews", number))
 	found := giteaReviews{writers: map[int64]bool{}}

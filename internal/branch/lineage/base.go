@@ -17,7 +17,7 @@ type Base struct {
 	Branch string
 	// Parent is what the record should say. It is zero for a parent that only the branch's upstream implies.
 	Parent state.Parent
-	// LacksLocalTrunk is set for the remote's trunk, if the local trunk has more.
+	// LacksLocalTrunk is set if the base is the remote's trunk, and the local trunk has commits that it lacks.
 	LacksLocalTrunk bool
 }
 
@@ -90,7 +90,8 @@ func (f *Family) trunkAsBase(ctx context.Context, branch string, onlyPushed bool
 		return Base{}, err
 	}
 	base.Point = trunk.Point{Name: f.Trunk, Commit: f.Tip(f.Trunk)}
-	if base.LacksLocalTrunk = base.LacksLocalTrunk || onlyPushed; base.LacksLocalTrunk {
+	base.LacksLocalTrunk = base.LacksLocalTrunk || onlyPushed
+	if base.LacksLocalTrunk {
 		base.Point = f.pushedTrunkPoint()
 	}
 	return base, nil
@@ -142,7 +143,7 @@ func (f *Family) localTrunkIsAhead(unpushed []git.Commit) bool {
 	return slices.ContainsFunc(unpushed, func(commit git.Commit) bool { return slices.Contains(commit.Parents, f.PushedTrunk()) })
 }
 
-// isAllOfTrunk reports whether a commit of trunk has every other in its history.
+// isAllOfTrunk reports whether a commit is trunk's tip, and contains both the local trunk and the remote's.
 func (f *Family) isAllOfTrunk(ctx context.Context, commit string) (bool, error) {
 	if !slices.Contains(f.TrunkTips(), commit) {
 		return false, nil

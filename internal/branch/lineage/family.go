@@ -22,7 +22,7 @@ import (
 )
 
 // Family is the branches of a repository at one moment, with what has been found out about them.
-// Several goroutines may ask it questions at once, but none may do so during Choose or Moved.
+// Several goroutines may ask it questions at once, but none may do so during Choose, Moved or RefreshPulls.
 type Family struct {
 	*trunk.Branches
 	// Graph has the commits that neither the local trunk nor the remote's has.

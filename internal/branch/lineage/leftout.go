@@ -20,7 +20,7 @@ type LeftOut struct {
 	MovedBack bool
 }
 
-// LeftOut compares the commit that some work stands on with a new base.
+// LeftOut returns the parent's commits that some work would give up by moving onto a new base.
 func (f *Family) LeftOut(ctx context.Context, work Work, onto string) (LeftOut, error) {
 	stale, err := f.Graph.Beyond(ctx, work.Fork, onto)
 	if err != nil || len(stale) == 0 {
@@ -35,7 +35,7 @@ func (f *Family) LeftOut(ctx context.Context, work Work, onto string) (LeftOut, 
 	if err != nil || len(lost) == 0 {
 		return LeftOut{Stale: stale}, err
 	}
-	if settled, err := f.isSettled(ctx, work, onto); settled || err != nil {
+	if settled, err := f.losesNothing(ctx, work, onto); settled || err != nil {
 		return LeftOut{Stale: stale}, err
 	}
 	areNewest := lost[0].OID == before[len(before)-len(lost)].OID
@@ -64,9 +64,9 @@ func withoutIdentityIn(others, commits []git.Commit) []git.Commit {
 	return slices.DeleteFunc(slices.Clone(commits), func(commit git.Commit) bool { return known[commit.Identity] })
 }
 
-// isSettled reports whether leaving work's fork loses nothing. Either the fork's changes are in trunk or the new base
+// losesNothing reports whether the work can leave its fork without losing any changes. Either the fork's changes are in trunk or the new base
 // in another form, such as a squash, or an earlier sync --merge has taken them out already.
-func (f *Family) isSettled(ctx context.Context, work Work, onto string) (bool, error) {
+func (f *Family) losesNothing(ctx context.Context, work Work, onto string) (bool, error) {
 	if work.HasMerges() {
 		tip := work.Commits[len(work.Commits)-1].OID
 		if merge, err := f.repo.NewestMergeWithLine(ctx, tip, work.Fork, LeftOutTrailer+work.Fork); merge != "" || err != nil {

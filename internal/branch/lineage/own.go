@@ -16,7 +16,8 @@ import (
 type Work struct {
 	// Commits are oldest first.
 	Commits []git.Commit
-	// Fork is the newest commit below them that a parent has or once had. It is "" if they stand on trunk.
+	// Fork is the parent's commit that they stand on now, unlike state.Branch.Fork, which is where the branch began.
+	// It is the newest commit below them that a parent has or once had. It is "" if they stand on trunk.
 	Fork string
 }
 

@@ -171,13 +171,15 @@ func (f *Family) nameNow(ancestor state.Ancestor) string {
 		return renamed
 	}
 	isOnRemote := f.remoteTipOf(ancestor.Name) != ""
-	if ancestor.ID == "" && f.Tip(ancestor.Name) != "" || isOnRemote && (ancestor.ID == "" || f.Record(ancestor.Name).Fork == "") {
+	hadNoRecord := ancestor.ID == ""
+	wasStartedAnew := f.Record(ancestor.Name).Fork != ""
+	if hadNoRecord && (f.Tip(ancestor.Name) != "" || isOnRemote) || isOnRemote && !wasStartedAnew {
 		return ancestor.Name
 	}
 	return ""
 }
 
-// RecordedParent returns the branch that a branch was stacked on, which may have landed or be gone. It is "" if there is none.
+// RecordedParent returns the branch that a branch was stacked on, or "". Unlike Parent, it does not skip a branch that has landed or is gone.
 func (f *Family) RecordedParent(branch string) string {
 	return f.presentName(state.Parent{Branches: f.ancestors(branch)})
 }

@@ -8,6 +8,7 @@ import (
 )
 
 // This file has the one rule for a branch and its remote branch. It compares each with what was seen, and needs no git.
+// A copy of a commit has the same patch and message, as after a plain rebase. A version may also have been amended or reworded.
 
 // Side is what one of the two branches has done to the commits that were seen.
 type Side struct {
@@ -91,7 +92,8 @@ func hasMerge(commits []state.Print) bool {
 	return slices.ContainsFunc(commits, func(commit state.Print) bool { return commit.Merge })
 }
 
-// copyTest reports whether a side has a seen commit as this commit. An empty commit asks whether it needs none.
+// copyTest reports whether commit is a side's copy of a seen commit. Called with the zero Print, it reports
+// whether the seen commit may be absent, because a rebase has emptied it.
 type copyTest func(seen state.SeenCommit, commit state.Print) bool
 
 func isTheirCopy(seen state.SeenCommit, commit state.Print) bool {
@@ -148,9 +150,9 @@ func withoutCopies(ours, theirs []state.Print) (onlyOurs, onlyTheirs []state.Pri
 	return onlyOurs, onlyTheirs
 }
 
-// NewBeside returns the side's commits that go on top if a person chooses the other side. If both sides have
+// CommitsToCarry returns this side's new commits, which go on top if a person chooses the other side. If both sides have
 // rewritten and this one has lost a commit, there are none: an added commit may then be a squash that holds the lost one.
-func (s Side) NewBeside(chosen Side, replaced []state.Print) []state.Print {
+func (s Side) CommitsToCarry(chosen Side, replaced []state.Print) []state.Print {
 	if chosen.Rewrote() && len(s.Lost) > 0 {
 		return nil
 	}

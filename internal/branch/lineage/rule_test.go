@@ -94,7 +94,7 @@ func TestTheOtherSidesNewCommitsAreKeptUnlessOneMayBeASquash(t *testing.T) {
 		{"A' B1", "s", ""},
 	} {
 		got := compare(seenFrom("A B"), printsFrom(c.ours), printsFrom(c.theirs))
-		if kept := idsIn(got.Theirs.NewBeside(got.Ours, nil)); kept != c.want {
+		if kept := idsIn(got.Theirs.CommitsToCarry(got.Ours, nil)); kept != c.want {
 			t.Errorf("%+v: kept %q", c, kept)
 		}
 	}

@@ -198,8 +198,8 @@ func (r *refresh) hasResolved(ctx context.Context, theirs Side) (bool, error) {
 	return !theirs.Rewrote() && !slices.ContainsFunc(theirs.Added, isMissing), err
 }
 
-// hasFollowedBack is for a remote branch that has only lost commits. The local branch contained its new tip all along,
-// so that shows nothing. It has followed if its other commits change none of the files that the lost ones changed.
+// hasFollowedBack reports whether the local branch has dropped the commits that the remote branch has lost. Containing
+// the remote's new tip is no proof, since the local branch always did. So its other commits must touch none of the lost commits' files.
 func (r *refresh) hasFollowedBack(ctx context.Context, remoteTip string, gone []state.SeenCommit) (bool, error) {
 	ours, err := r.ownPrints(ctx, r.branch, r.Tip(r.branch), r.seen)
 	if err != nil {

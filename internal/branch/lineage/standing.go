@@ -14,7 +14,7 @@ import (
 	"github.com/activework/activework/internal/sys/text"
 )
 
-// Standing is how a local branch stands with its remote branch.
+// Standing compares a local branch with its remote branch: what each has done since the last push or sync.
 type Standing struct {
 	Branch string
 	Remote trunk.RemoteBranch
@@ -178,7 +178,11 @@ func (f *Family) rangeDiff(ctx context.Context, s Standing) []string {
 			return git.Span{From: tip, To: tip}
 		}
 		forks, _ := f.Graph.ForksFromTrunk(ctx, tip)
-		return git.Span{From: cmp.Or(work.Fork, forks[len(forks)-1]), To: tip}
+		from := work.Fork
+		if from == "" && len(forks) > 0 {
+			from = forks[len(forks)-1]
+		}
+		return git.Span{From: cmp.Or(from, tip), To: tip}
 	}
 	lines, _ := f.repo.RangeDiff(ctx, spanOf(f.Tip(s.Branch)), spanOf(s.Remote.Tip))
 	return lines

@@ -9,6 +9,9 @@ import (
 
 // hintOtherStyle suggests merging only this branch, with the given flags in place of the request's style.
 func (l *landing) hintOtherStyle(label string, flags ...string) problem.Hint {
+	if l.SkipHooks {
+		flags = append(flags, "--skip-hooks")
+	}
 	if l.Committed {
 		flags = append(flags, "--committed")
 	}
@@ -32,9 +35,6 @@ func (l *landing) hintWithFlag(label, flag string) problem.Hint {
 	}
 	if l.Squash {
 		flags = append(flags, "--squash")
-	}
-	if l.SkipHooks {
-		flags = append(flags, "--skip-hooks")
 	}
 	return l.hintOtherStyle(label, append(flags, flag)...)
 }

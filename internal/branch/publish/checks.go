@@ -26,7 +26,7 @@ func checkAll(ctx context.Context, proposals []*proposal, checkSecrets SecretChe
 		}
 	}
 	for _, p := range proposals {
-		if err := p.warnOfUnpushedWork(ctx); err != nil {
+		if err := p.warnOfWhatIsLeftOut(ctx); err != nil {
 			return err
 		}
 	}
@@ -61,7 +61,7 @@ func (p *proposal) findBase(ctx context.Context, earlier []*proposal) error {
 	}
 	if base.Branch == "" {
 		return problem.New(problem.Refused, problem.NotOurs, "Not pushed: %s has no branch %s for the work to go into", p.hub.Remote, p.base.Branch).
-			Hint(problem.Shell("push that first", "git", "push", p.hub.Remote, family.Trunk))
+			Hint(problem.Shell("push that first", "git", "push", p.hub.Remote, family.TrunkRefspec()))
 	}
 	refusal := problem.New(problem.Refused, problem.Unlanded, "%s is stacked on %s, which %s does not have", p.name, base.Branch, p.hub.Remote).
 		Hint(problem.RunOn("open that first", "pr", p.view.NameOfBranch(base.Branch)))
@@ -118,8 +118,8 @@ func (p *proposal) checkDestination() error {
 			problem.RunOn("or to propose it for that branch", "sync", p.target.Name, "--onto="+upstream.String()))
 }
 
-// warnOfUnpushedWork names the work that the push leaves behind here, and the others' commits that it takes off the remote.
-func (p *proposal) warnOfUnpushedWork(ctx context.Context) error {
+// warnOfWhatIsLeftOut names the work that the push leaves behind here, and the others' commits that it takes off the remote.
+func (p *proposal) warnOfWhatIsLeftOut(ctx context.Context) error {
 	if tree := p.target.Tree; tree != nil {
 		if paused, _ := p.w.Repo.PausedOperation(ctx, tree.Admin); paused != "" { // The next check meets any error.
 			p.w.Log.Warn("a " + paused + " is paused, so " + p.name + " is pushed as it was before that")

@@ -27,7 +27,7 @@ import (
 type FinishRequest struct {
 	Name   string
 	Method forge.Method
-	// Wait is how long pending checks and a merge queue are waited for.
+	// Wait is how long to wait for checks, approvals, a merge queue, or a forge that is down.
 	Wait time.Duration
 	// NoChecks looks only at the checks that the forge itself requires.
 	NoChecks bool
@@ -155,7 +155,7 @@ func (f *finishing) checkLandedOnRemote(ctx context.Context) error {
 		return nil
 	}
 	return problem.New(problem.Refused, problem.Unlanded, "%s has landed on %s here, but that has not been pushed", f.name, f.family.Trunk).
-		Hint(problem.Shell("push it", "git", "push", f.hub.Remote, f.family.Trunk))
+		Hint(problem.Shell("push it", "git", "push", f.hub.Remote, f.family.TrunkRefspec()))
 }
 
 func (f *finishing) checkAllPushed(ctx context.Context) error {

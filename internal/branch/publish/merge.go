@@ -105,7 +105,7 @@ func (f *finishing) checkMergeable(attempt *mergeAttempt) error {
 	wasQueued := attempt.wasQueued
 	attempt.wasQueued = verdict.Cause == forge.IsQueued
 	switch {
-	case pull.State == forge.Closed:
+	case pull.State == forge.Closed: // Judge's refusal stands.
 	case pull.State == forge.Merged:
 		return f.refuse(problem.Behind, "was merged by someone else, at another commit").
 			Hint(problem.RunOn("clean up, if that has all the work", "finish", f.target.Name))
@@ -116,10 +116,10 @@ func (f *finishing) checkMergeable(attempt *mergeAttempt) error {
 			Hint(problem.RunOn("finish that first", "finish", f.view.NameOfBranch(pull.Base)))
 	case wasQueued && !attempt.wasQueued:
 		return f.refuse(problem.Checks, "was taken out of the merge queue")
-	case verdict.Decision != forge.MayMerge:
+	case verdict.Decision != forge.MayMerge: // Judge's verdict stands.
 	case attempt.requested:
 		verdict = forge.Verdict{Decision: forge.MustWait, Cause: forge.IsSettling, Reason: "has not been merged yet, though that was asked for"}
-	case pull.Checks == forge.NoChecks && !f.NoChecks && f.patience.spent() < min(f.patience.limit, checksAppearWithin):
+	case pull.Checks == forge.NoChecks && !f.NoChecks && f.patience.elapsed() < min(f.patience.limit, checksAppearWithin):
 		verdict = forge.Verdict{Decision: forge.MustWait, Cause: forge.ChecksMissing, Reason: "has no checks yet"}
 	default:
 		return nil

@@ -35,7 +35,7 @@ func newPatience(w *workspace.Workspace, req FinishRequest) patience {
 	return p
 }
 
-func (p patience) spent() time.Duration { return time.Since(p.started) }
+func (p patience) elapsed() time.Duration { return time.Since(p.started) }
 
 // retry runs a step until it succeeds, or fails for good, or the time is up. It returns the step's last error.
 func (p patience) retry(ctx context.Context, step func(context.Context) error) error {
@@ -56,7 +56,7 @@ func (p patience) retry(ctx context.Context, step func(context.Context) error) e
 				deadline = settledBy
 			}
 		}
-		// A try that began before the deadline is not the last, so what ends with the deadline is seen to have ended.
+		// The last try starts at or after the deadline, so it sees anything that has finished by then.
 		if !mayPass || !asked.Before(deadline) || retryAt.After(deadline) {
 			return err
 		}

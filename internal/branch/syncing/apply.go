@@ -76,7 +76,7 @@ func (j *job) moveCheckout(ctx context.Context) error {
 		j.Files = conflict.Files
 		j.Detail = "its uncommitted work conflicts with " + j.Onto
 		return problem.New(problem.Failed, problem.Conflict, "the uncommitted work in %s conflicts with %s in %s, so nothing was changed", j.Name, j.Onto, text.FirstFew(j.Files)).
-			Hint(problem.RunOn("commit it, then", "sync", j.Name, "--resolve"))
+			Hint(problem.RunOn("commit it, then", "sync", j.Name, append([]string{"--resolve"}, j.flagsToRepeat()...)...))
 	}
 	if err != nil {
 		return err
@@ -202,7 +202,7 @@ func (j *job) handleObstacles(ctx context.Context, failure error) error {
 	if !j.isForced() {
 		j.Status, j.Files, j.Detail = Skipped, obstacles.Paths, ""
 		return problem.New(problem.Refused, problem.LocalChanges, "Syncing %s would overwrite %s", j.Name, text.FirstFew(obstacles.Paths)).
-			Hint(problem.RunOn("move that away, or rescue it and sync", "sync", j.Name, "--force"))
+			Hint(problem.RunOn("move that away, or rescue it and sync", "sync", j.Name, append([]string{"--force"}, j.flagsToRepeat()...)...))
 	}
 	if r.DryRun {
 		j.done = append(j.done, "would rescue "+text.FirstFew(obstacles.Paths))

@@ -30,11 +30,12 @@ func (j *job) replay(ctx context.Context, onto string, picks []git.Commit, arriv
 	return j.vouchForCopies(ctx, onto, picks)
 }
 
-// merge merges theirs into the branch. The merge takes out whatever theirs has given up of the stale commits.
+// merge merges theirs into the branch. If theirs is a rewritten parent, the merge also takes out the changes that the parent has dropped.
 func (j *job) merge(ctx context.Context, theirs string, leftOut lineage.LeftOut) (err error) {
 	r := j.r
 	message := fmt.Sprintf("Merge %s into %s\n", j.Onto, j.Branch)
 	j.byHand = stepByHand{arriving: theirs, run: func(ctx context.Context, g git.Git) error { return g.MergeByHand(ctx, theirs, message) }}
+	j.byHand.keepsDropped = len(leftOut.Lost) > 0
 	asMerged, trailer := theirs, ""
 	if len(leftOut.Stale) > 0 {
 		fork := leftOut.Stale[len(leftOut.Stale)-1].OID

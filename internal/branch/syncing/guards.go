@@ -38,7 +38,7 @@ func (j *job) checkCanMove(ctx context.Context) error {
 }
 
 // isForced reports whether --force applies. It never applies to a branch that the user has not named.
-func (j *job) isForced() bool { return j.r.Force && !j.isOnlyParent }
+func (j *job) isForced() bool { return j.r.Force && !j.isNeededByChild }
 
 func (j *job) checkUnused(v *view.View, tree *view.Tree) error {
 	if j.isForced() && !j.r.All {

@@ -25,8 +25,8 @@ type job struct {
 	tree *view.Tree
 	// parent is the job for the branch's parent, or nil. It has ended before this one starts.
 	parent *job
-	// isOnlyParent is set if nobody asked for this branch, but a child needs it.
-	isOnlyParent bool
+	// isNeededByChild is set if nobody asked for this branch, but a child needs it.
+	isNeededByChild bool
 	// onlyFollows limits the job to a fast-forward to the remote branch.
 	onlyFollows bool
 	// head is the fetched head of the pull request that the worktree was checked out from, or "".
@@ -43,8 +43,8 @@ type job struct {
 	byHand stepByHand
 
 	failure error
-	// obstacle says what keeps the branch, and so its children, from being up to date. It is "" if nothing does.
-	obstacle string
+	// heldBackBy says what keeps the branch, and so its children, from being up to date. It is "" if nothing does.
+	heldBackBy string
 }
 
 func (r *run) newJob(of checkout) *job {
@@ -61,23 +61,23 @@ func (r *run) newJob(of checkout) *job {
 	return j
 }
 
-// run does the job. After an error the checkout is as it was, unless --resolve has left a conflict there.
+// run does the job. After an error the checkout is as it was, unless --resolve has left a conflict there, or only followUp has failed.
 func (j *job) run(ctx context.Context) error {
 	if j.parent != nil {
-		j.obstacle = j.parent.obstacle
+		j.heldBackBy = j.parent.heldBackBy
 	}
 	err := j.sync(ctx)
 	if err != nil && j.Status != Updated && j.needsSync(ctx) {
-		j.obstacle = problem.Summary(j.named(err))
+		j.heldBackBy = problem.Summary(j.named(err))
 	}
-	if j.parent == nil || j.parent.obstacle == "" || err != nil {
+	if j.parent == nil || j.parent.heldBackBy == "" || err != nil {
 		return err
 	}
 	if j.Status == Current {
 		j.Status = Skipped
-		j.Detail = "it is held back: " + j.obstacle
+		j.Detail = "it is held back: " + j.heldBackBy
 	} else {
-		j.Detail += ", but it is held back: " + j.obstacle
+		j.Detail += ", but it is held back: " + j.heldBackBy
 	}
 	return nil
 }
@@ -88,7 +88,7 @@ func (j *job) sync(ctx context.Context) error {
 	if err := j.checkCanMove(ctx); err != nil {
 		return err
 	}
-	if verdict := r.family.Verdict(ctx, j.Branch); verdict.State == landed.Landed && !j.isOnlyParent {
+	if verdict := r.family.Verdict(ctx, j.Branch); verdict.State == landed.Landed && !j.isNeededByChild {
 		if incoming, err := r.family.HasIncoming(ctx, j.Branch); err != nil || !incoming || verdict.Ahead > 0 {
 			j.Detail = "it has landed (" + verdict.Proof + ")"
 			return err
@@ -160,14 +160,14 @@ func (j *job) needsSync(ctx context.Context) bool {
 
 // keep and parentCommits return the user's answers, which count only for the branches that they asked for.
 func (j *job) keep() Side {
-	if j.isOnlyParent {
+	if j.isNeededByChild {
 		return ""
 	}
 	return j.r.Keep
 }
 
 func (j *job) parentCommits() Fate {
-	if j.isOnlyParent {
+	if j.isNeededByChild {
 		return ""
 	}
 	return j.r.ParentCommits
@@ -175,7 +175,7 @@ func (j *job) parentCommits() Fate {
 
 // isWorthReporting leaves out a parent that needed nothing.
 func (j *job) isWorthReporting() bool {
-	return !j.isOnlyParent || j.Status == Updated || j.obstacle != ""
+	return !j.isNeededByChild || j.Status == Updated || j.heldBackBy != ""
 }
 
 // failureToReport returns the job's failure, or nil. A refusal only skips a branch that nobody named, unless it
@@ -186,7 +186,7 @@ func (j *job) failureToReport() *problem.Error {
 	}
 	failure := problem.From(j.failure)
 	j.Detail = cmp.Or(j.Detail, failure.Message)
-	if (j.r.All || j.isOnlyParent) && failure.Kind == problem.Refused && failure.Code != problem.Diverged {
+	if (j.r.All || j.isNeededByChild) && failure.Kind == problem.Refused && failure.Code != problem.Diverged {
 		return nil
 	}
 	return j.named(failure)

@@ -30,7 +30,7 @@ func (r *run) plan(ctx context.Context, wanted []checkout) ([][]*job, error) {
 				return nil, err
 			}
 			added := r.newJob(checkout{tree: tree, branch: parent})
-			added.isOnlyParent = true
+			added.isNeededByChild = true
 			added.onlyFollows = added.onlyFollows || !r.family.IsPartOfStack(parent)
 			jobs = append(jobs, added)
 			byBranch[parent] = added

@@ -3,6 +3,7 @@ package syncing
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/activework/activework/internal/keep/swap"
 	"github.com/activework/activework/internal/sys/git"
@@ -12,7 +13,9 @@ import (
 
 // stepByHand is a step of a sync that plain git can repeat in the checkout, and that pauses there after a conflict.
 type stepByHand struct {
-	run func(context.Context, git.Git) error
+	// keepsDropped is set for a merge that plain git would get wrong: it would keep changes that the parent has dropped.
+	keepsDropped bool
+	run          func(context.Context, git.Git) error
 	// arriving is the commit whose files the step brings in.
 	arriving string
 }
@@ -23,7 +26,13 @@ func (j *job) handleConflict(ctx context.Context, conflict *git.Conflict) error 
 	j.Files = conflict.Files
 	j.Detail = "its commits conflict with " + j.Onto
 	failure := problem.New(problem.Failed, problem.Conflict, "%s conflicts with %s in %s", j.Name, j.Onto, text.FirstFew(conflict.Files))
-	if j.r.Resolve && !j.r.DryRun && j.tree != nil && !j.isOnlyParent {
+	if j.byHand.keepsDropped {
+		failure.Message += ", so nothing was changed"
+		flags := slices.DeleteFunc(j.flagsToRepeat(), func(flag string) bool { return flag == "--merge" })
+		return failure.Detail("note", "a merge by hand would keep the commits that "+j.Onto+" has dropped").
+			Hint(problem.RunOn("rebase it by hand", "sync", j.Name, append([]string{"--resolve"}, flags...)...))
+	}
+	if j.r.Resolve && !j.r.DryRun && j.tree != nil && !j.isNeededByChild {
 		return j.leaveToPerson(ctx, failure)
 	}
 	failure.Message += ", so nothing was changed"
@@ -41,7 +50,7 @@ func (j *job) flagsToRepeat() []string {
 	if j.r.Merge {
 		flags = append(flags, "--merge")
 	}
-	if j.r.Onto != "" && !j.isOnlyParent {
+	if j.r.Onto != "" && !j.isNeededByChild {
 		flags = append(flags, "--onto="+j.r.Onto)
 	}
 	if j.keep() != "" {

@@ -58,7 +58,7 @@ func (j *job) restack(ctx context.Context) (err error) {
 // isAheadOfHeldParent reports whether the branch stands on commits that someone pushed to its parent, which could not
 // take them in. A move onto the local parent would lose them.
 func (s *restacking) isAheadOfHeldParent(ctx context.Context) (bool, error) {
-	if s.parent == nil || s.parent.obstacle == "" || s.work.Fork == "" {
+	if s.parent == nil || s.parent.heldBackBy == "" || s.work.Fork == "" {
 		return false, nil
 	}
 	family := s.r.family
@@ -76,8 +76,9 @@ func (s *restacking) recordFooting() {
 	family := s.r.family
 	before := family.Record(s.Branch).Footing.Parent
 	footing := family.Footing(s.Branch)
-	wasNamed := !family.IsSameParent(before, footing.Parent) && !(before.IsZero() && footing.Parent.Trunk)
-	s.isReparented = wasNamed || s.r.Onto != "" && !s.isOnlyParent
+	isDefault := before.IsZero() && footing.Parent.Trunk
+	wasNamed := !isDefault && !family.IsSameParent(before, footing.Parent)
+	s.isReparented = wasNamed || s.r.Onto != "" && !s.isNeededByChild
 
 	footing.Parent = s.base.Parent
 	if !footing.Parent.IsZero() {

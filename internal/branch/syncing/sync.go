@@ -54,7 +54,7 @@ type run struct {
 	repo     *git.Repo
 	replayer *git.Replayer
 	users    occupancy.Users
-	// trunk is the local trunk or the remote's, whichever is ahead.
+	// trunk is the remote's trunk, unless the local trunk has commits that it lacks.
 	trunk   trunk.Point
 	closers []func()
 }

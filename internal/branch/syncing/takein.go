@@ -132,7 +132,7 @@ func (j *job) tookIn(s lineage.Standing) {
 // keepOurs obeys --keep=ours. The next push replaces the remote's version.
 func (j *job) keepOurs(ctx context.Context, s lineage.Standing) error {
 	family := j.r.family
-	theirs := s.Theirs.NewBeside(s.Ours, s.Seen.Replaced)
+	theirs := s.Theirs.CommitsToCarry(s.Ours, s.Seen.Replaced)
 	if err := j.buildOnOurs(ctx, s, theirs); err != nil {
 		return err
 	}
@@ -144,7 +144,7 @@ func (j *job) keepOurs(ctx context.Context, s lineage.Standing) error {
 
 // keepTheirs obeys --keep=theirs.
 func (j *job) keepTheirs(ctx context.Context, s lineage.Standing) error {
-	ours := s.Ours.NewBeside(s.Theirs, nil)
+	ours := s.Ours.CommitsToCarry(s.Theirs, nil)
 	if err := j.buildOnTheirs(ctx, s, ours); err != nil {
 		return err
 	}
@@ -181,8 +181,8 @@ func (j *job) followRemote(ctx context.Context) error {
 			return err
 		}
 	default:
-		j.obstacle = fmt.Sprintf("%s and %s have gone separate ways", j.Branch, remote)
-		j.r.w.Log.Warn(j.obstacle, j.hintToJoin())
+		j.heldBackBy = fmt.Sprintf("%s and %s have gone separate ways", j.Branch, remote)
+		j.r.w.Log.Warn(j.heldBackBy, j.hintToJoin())
 		return nil
 	}
 	j.report("took in %s from %s", text.Count(len(theirs), "commit"), remote)

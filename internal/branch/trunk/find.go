@@ -105,6 +105,14 @@ func (b *Branches) remoteDefault() string {
 	return strings.TrimPrefix(b.Refs[prefix+"HEAD"].Target, prefix)
 }
 
+// TrunkRefspec returns the argument with which git push publishes the local trunk.
+func (b *Branches) TrunkRefspec() string {
+	if b.RemoteTrunk() == b.Trunk {
+		return b.Trunk
+	}
+	return b.Trunk + ":" + b.RemoteTrunk()
+}
+
 // RemoteTrunk is the name of trunk's branch on its remote.
 func (b *Branches) RemoteTrunk() string {
 	upstream := cmp.Or(b.upstream, b.Refs[git.Heads+b.Trunk].Upstream)

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/activework/activework/internal/keep/rescue"
+	"github.com/activework/activework/internal/keep/restore"
 	"github.com/activework/activework/internal/sys/problem"
 )
 
@@ -67,9 +68,16 @@ type Removal struct {
 	Tip    string      `json:"tip"`
 	At     time.Time   `json:"removed_at"`
 	Cause  string      `json:"cause"`
+
+	HasCheckpoints bool `json:"-"`
+	// GoesByName is set if restore does not find it by its id.
+	GoesByName bool `json:"-"`
 }
 
 // NewRemoval describes a history.
 func NewRemoval(h *rescue.History) Removal {
-	return Removal{Name: h.Name, ID: h.ID, Kind: h.Kind, Branch: h.Branch, Tip: cmp.Or(h.Head, h.Tip), At: h.At.Truncate(time.Second), Cause: h.Cause}
+	return Removal{
+		Name: h.Name, ID: h.ID, Kind: h.Kind, Branch: h.Branch, Tip: cmp.Or(h.Head, h.Tip), At: h.At.Truncate(time.Second), Cause: h.Cause,
+		HasCheckpoints: h.Checkpoints != "", GoesByName: h.Cause == restore.FolderDeleted,
+	}
 }

@@ -18,6 +18,8 @@ type Checkpoint struct {
 	Head  string    `json:"head"`
 	// Created is set if this command has taken the checkpoint.
 	Created bool `json:"created"`
+	// Unsaved lists the ignored files that have changed since it was taken.
+	Unsaved []string `json:"unsaved,omitempty"`
 	// LeftOut lists what the checkpoint could not save.
 	LeftOut []string `json:"left_out,omitempty"`
 	// Changing lists the files that were written while they were saved.
@@ -49,6 +51,7 @@ func NewCheckpoints(all []undo.Saved) *Checkpoints {
 	return &Checkpoints{Checkpoints: Each(all, func(saved undo.Saved) Checkpoint {
 		described := newCheckpoint(saved.Checkpoint)
 		described.Created = saved.Created
+		described.Unsaved = Each(saved.Unsaved, pathText)
 		described.LeftOut = Each(saved.LeftOut, checkpoint.Omission.String)
 		described.Changing = Each(saved.Changing, pathText)
 		return described

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/activework/activework/internal/claims/share"
 	"github.com/activework/activework/internal/front/api"
@@ -82,9 +83,9 @@ func (s *Session) Rescues(ctx context.Context) (*api.Rescues, error) {
 	v, err := view.LoadWorktrees(ctx, w)
 	if err != nil { // The rescues matter most when the rest is in a bad way.
 		w.Log.Warn("cannot list the kept history: " + err.Error())
-		return answer, nil
+		return answer, nil //nolint:nilerr // It was reported.
 	}
-	answer.History = api.Each(restore.Histories(v), api.NewRemoval)
+	answer.History = api.Each(slices.Concat(restore.DeletedFolders(v), restore.Histories(v)), api.NewRemoval)
 	return answer, nil
 }
 

@@ -74,7 +74,8 @@ func (s *Session) Checkpoints(ctx context.Context, name string) (*api.Checkpoint
 
 // findRemoved returns what restore would bring back, if a command has failed because the named worktree is gone.
 func findRemoved(ctx context.Context, w *workspace.Workspace, name string, failure error) *restore.Removed {
-	if name == "" || !problem.Is(failure, problem.NotFound) && !problem.Is(failure, problem.Missing) {
+	mayBeGone := problem.Is(failure, problem.NotFound) || problem.Is(failure, problem.Missing) || problem.Is(failure, problem.Broken)
+	if name == "" || !mayBeGone {
 		return nil
 	}
 	removed, _ := restore.FindRemoved(ctx, w, name) // After an error, the command's own failure stands.

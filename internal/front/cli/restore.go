@@ -123,7 +123,10 @@ func (c *invocation) showHistory(answer *api.History) {
 
 func historyRow(removal api.Removal) keptRow {
 	saved := "its commits up to " + text.ShortID(removal.Tip)
-	return keptRow{id: removal.ID, name: removal.Name, at: removal.At, cause: removal.Cause, size: "-", saved: saved}
+	if removal.HasCheckpoints {
+		saved += ", and its checkpoints"
+	}
+	return keptRow{id: removal.ID, name: removal.Name, at: removal.At, cause: removal.Cause, size: "-", saved: saved, goesByName: removal.GoesByName}
 }
 
 // showKept lists rescues and history, newest first.

@@ -62,6 +62,9 @@ func (c *invocation) showCheckpoints(answer *api.Checkpoints) {
 		} else {
 			c.say(fmt.Sprintf("Nothing new in %s since checkpoint %s", saved.Name, api.ShortID(saved.ID)))
 		}
+		if len(saved.Unsaved) > 0 {
+			c.say("  ignored, and changed since: " + text.FirstFew(saved.Unsaved) + " (--message saves that too)")
+		}
 		if len(saved.LeftOut) > 0 {
 			c.say("  left out: " + text.FirstFew(saved.LeftOut))
 		}
@@ -135,7 +138,7 @@ func (c *invocation) showUndone(undone *api.Undone) {
 		c.say("Took " + target)
 		var hints []problem.Hint
 		if done.Saved != "" {
-			hints = append(hints, problem.RunOn("take that back", "undo", done.Name, "--to", api.ShortID(done.Saved)))
+			hints = append(hints, problem.RunOn("take that back", "undo", done.NameAfter(), "--to", api.ShortID(done.Saved)))
 		}
 		c.say("  changed: "+done.Difference.String(), hints...)
 	}
@@ -152,7 +155,7 @@ func (c *invocation) showUndone(undone *api.Undone) {
 
 func (c *invocation) showCheckpointList(listing *api.CheckpointList) {
 	if len(listing.Checkpoints) == 0 {
-		c.say("No checkpoints of "+listing.Name, problem.RunOn("take one", "checkpoint", listing.Name))
+		c.say("No checkpoints of "+listing.Name, problem.RunOn("take one", "checkpoint", listing.Name), problem.Run("list what removed worktrees have left", "restore"))
 		return
 	}
 	c.table([]string{"ID", "AGE", "CAUSE"}, api.Each(listing.Checkpoints, func(saved api.Checkpoint) row {

@@ -81,6 +81,30 @@ func (s Store) Collect(ctx context.Context, limits Limits) (Collected, error) {
 	return done, err
 }
 
+// Forecast returns what Collect would do. It changes nothing.
+func (s Store) Forecast(limits Limits) (Collected, error) {
+	all, err := s.AllSeries()
+	if err != nil {
+		return Collected{}, err
+	}
+	stock, err := s.takeStock(all)
+	if err != nil {
+		return Collected{}, err
+	}
+	isDue := map[string]bool{}
+	for _, series := range all {
+		for _, saved := range limits.dueIn(series) {
+			isDue[saved.ID] = true
+		}
+	}
+	before := stock.size
+	dropped := stock.drop(func(item stockItem) bool { return isDue[item.ID] })
+	if limits.Budget != nil {
+		dropped = append(dropped, stock.dropUntil(*limits.Budget)...)
+	}
+	return Collected{Dropped: len(dropped), Freed: before - stock.size}, nil
+}
+
 // stock is every checkpoint, and the chunks that they use.
 type stock struct {
 	// items is oldest first.
@@ -117,7 +141,7 @@ func (s Store) takeStock(all []*Series) (*stock, error) {
 		for i, saved := range list {
 			item := stockItem{Checkpoint: saved, series: series, chunks: slices.Clone(saved.Delta)}
 			isCurrent := saved.ID == at.Next || saved.ID == at.Restored && at.Newest == list[0].ID
-			item.exempt = i == 0 || isCurrent || saved.HasMessage || saved.isGuarded(now)
+			item.exempt = i == 0 || isCurrent || saved.HasMessage || saved.wasRecentlyEndangered(now)
 			d, err := series.loadDelta(saved)
 			switch {
 			case err == nil:
@@ -144,11 +168,25 @@ func (s *stock) add(item stockItem) {
 }
 
 // dropUntil takes the oldest checkpoints out of the stock until it fits a budget, and returns them.
-// If the exempt checkpoints alone are larger, the stock ends up with only those.
+// If the exempt checkpoints alone are larger, dropping the rest cannot help. The rest then keep a tenth of the budget.
 func (s *stock) dropUntil(budget int64) []stockItem {
+	exempt := &stock{users: map[chunks.ID]int{}, sizes: s.sizes}
+	for _, item := range s.items {
+		if item.exempt {
+			exempt.add(item)
+		}
+	}
+	if exempt.size > budget {
+		budget = exempt.size + budget/10
+	}
+	return s.drop(func(item stockItem) bool { return !item.exempt && s.size > budget })
+}
+
+// drop takes checkpoints out of the stock, oldest first, and returns them.
+func (s *stock) drop(goes func(stockItem) bool) []stockItem {
 	var dropped, kept []stockItem
 	for _, item := range s.items {
-		if item.exempt || s.size <= budget {
+		if !goes(item) {
 			kept = append(kept, item)
 			continue
 		}

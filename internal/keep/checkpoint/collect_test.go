@@ -10,7 +10,7 @@ import (
 
 func TestTheBudgetCountsASharedChunkOnceAndSparesTheExempt(t *testing.T) {
 	t.Parallel()
-	for budget, want := range map[int64]string{130: "", 129: "b", 119: "bc", 0: "bc"} {
+	for budget, want := range map[int64]string{130: "", 129: "b", 119: "bc", 100: "b", 0: "bc"} {
 		all := &stock{users: map[chunks.ID]int{}, sizes: map[chunks.ID]int64{"shared": 90, "a": 10, "b": 10, "c": 10, "d": 10}}
 		for _, id := range []string{"a", "b", "c", "d"} {
 			saved := Checkpoint{Manifest: rescue.Manifest{ID: id}}
@@ -32,7 +32,7 @@ func TestADestructiveCommandGuardsACheckpointForADay(t *testing.T) {
 	plain.addCause(Cause{})
 	endangered.addCause(Cause{Destructive: true})
 	now := time.Now()
-	if plain.isGuarded(now) || !endangered.isGuarded(now.Add(23*time.Hour)) || endangered.isGuarded(now.Add(25*time.Hour)) {
+	if plain.wasRecentlyEndangered(now) || !endangered.wasRecentlyEndangered(now.Add(23*time.Hour)) || endangered.wasRecentlyEndangered(now.Add(25*time.Hour)) {
 		t.Error("only the endangered one is guarded, and only for a day")
 	}
 }

@@ -82,7 +82,7 @@ func (s *saver) saveFiles(ctx context.Context, r *Reading) error {
 		return err
 	}
 	if anyDiffers.Load() {
-		r.collect()
+		r.sortFound()
 	}
 	for _, file := range r.Paused.Files {
 		content, err := s.put(bytes.NewReader(r.pausedContent[file.Path]))

@@ -19,7 +19,7 @@ type Cursor struct {
 	// Next, if set, is the checkpoint that the next undo starts from. Each undo sets it before it saves the
 	// present, so that a failed or partial undo changes nothing. A whole undo or any other checkpoint clears it.
 	Next string `json:"next,omitempty"`
-	// WantedWhole is set with Next, unless that undo was only for some paths.
+	// WantedWhole is set if the undo that set Next was for the whole checkout. Doctor and restore then know that it did not finish.
 	WantedWhole bool `json:"wanted_whole,omitempty"`
 }
 

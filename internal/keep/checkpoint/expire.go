@@ -35,7 +35,7 @@ func (e Expiry) Due(list []Checkpoint, current string) []Checkpoint {
 	for i, saved := range list {
 		span := thinningInterval(e.Now.Sub(saved.At))
 		crowded := i > 0 && span > 0 && saved.At.Truncate(span).Equal(lastKept.Truncate(span))
-		if saved.Seen.Before(e.Before) || crowded && !saved.HasMessage && !saved.BeforeUndo && !saved.isGuarded(e.Now) && saved.ID != current {
+		if saved.Seen.Before(e.Before) || crowded && !saved.HasMessage && !saved.BeforeUndo && !saved.wasRecentlyEndangered(e.Now) && saved.ID != current {
 			due = append(due, saved)
 		} else {
 			lastKept = saved.At
@@ -44,8 +44,10 @@ func (e Expiry) Due(list []Checkpoint, current string) []Checkpoint {
 	return due
 }
 
-// isGuarded reports whether a checkpoint was taken in the last day before an undo or a destructive command.
-func (c Checkpoint) isGuarded(now time.Time) bool { return now.Sub(c.Endangered) < 24*time.Hour }
+// wasRecentlyEndangered reports whether an undo or a destructive command has changed this state within the last day.
+func (c Checkpoint) wasRecentlyEndangered(now time.Time) bool {
+	return now.Sub(c.Endangered) < 24*time.Hour
+}
 
 // HasDue reports whether any checkpoint is due. It reads only the records whose ids suggest so.
 func (s *Series) HasDue(expiry Expiry) bool {

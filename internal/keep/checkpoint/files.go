@@ -87,8 +87,8 @@ func (f *fileReader) find(stamper *disk.Stamper, path Path, entry git.IndexEntry
 
 func omitted(path Path, why string) diskFile { return diskFile{File: File{Path: path}, leftOut: why} }
 
-// collect lists the files that were found in the state.
-func (r *Reading) collect() {
+// sortFound fills in Files, Ignored, LeftOut and Changing from the files that were found.
+func (r *Reading) sortFound() {
 	r.Files = make([]File, 0, len(r.found))
 	r.Ignored, r.LeftOut, r.Changing = nil, nil, nil
 	r.stateDigest = ""

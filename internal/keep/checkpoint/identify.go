@@ -50,7 +50,7 @@ func (f *fileReader) identify(ctx context.Context) error {
 		return err
 	}
 	f.hasNewIDs = slices.ContainsFunc(unknown, func(file *diskFile) bool { return file.OID != "" && file.stamp.IsReliableAt(f.started) })
-	f.collect()
+	f.sortFound()
 	return nil
 }
 

@@ -66,6 +66,17 @@ func (p *Plan) ChangesIgnoreRules() bool {
 	return slices.ContainsFunc(p.Writes, isIgnoreFile) || slices.ContainsFunc(p.Deletes, isIgnoreFile)
 }
 
+// Exposed lists the files that git ignored before the plan was carried out, and does not ignore after it.
+func (p *Plan) Exposed(after *Reading) []string {
+	var exposed []string
+	for _, file := range after.Files {
+		if !hasFile(p.Present.Files, file.Path) && !hasFile(p.Target.Files, file.Path) {
+			exposed = append(exposed, string(file.Path))
+		}
+	}
+	return exposed
+}
+
 func isIgnoreFile(file File) bool { return file.Path.name() == ignoreFile }
 
 // IndexChanges returns the paths at which the index changes, and the entries that it gets there.

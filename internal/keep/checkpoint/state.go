@@ -4,7 +4,7 @@
 // all uncommitted bytes are in the user's private store of chunks. Git only holds the commits.
 //
 // Start reading at State, and then at take.go for saving. Going back is planned in plan.go,
-// and the package swap moves the files. expire.go drops what is too old or too large.
+// and the package swap moves the files. expire.go says which checkpoints are too old, and collect.go drops them and keeps the store within its budget.
 package checkpoint
 
 import (

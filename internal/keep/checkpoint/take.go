@@ -32,6 +32,8 @@ type Taken struct {
 	Checkpoint
 	// Created is false if the checkout had not changed since an earlier one.
 	Created bool
+	// Unsaved lists the ignored files that have changed since that earlier one.
+	Unsaved []Path
 	Present *Reading
 }
 
@@ -51,6 +53,7 @@ func (o *OpenSeries) Take(ctx context.Context, cause Cause) (Taken, error) {
 	if taken.Created {
 		taken.Checkpoint, err = o.save(ctx, present, previous, cause)
 	} else {
+		taken.Unsaved = previous.unsavedIgnored(present)
 		taken.Checkpoint, err = o.confirm(ctx, previous.Checkpoint, present, cause)
 	}
 	if err != nil {
@@ -89,13 +92,28 @@ func (o *OpenSeries) loadEarlier(cause Cause) earlier {
 }
 
 // covers reports whether the present needs no new checkpoint. A change to an ignored file
-// counts only before a command that may delete the file. Undo never does.
+// counts only with a message, or before a command that may delete the file. Undo never deletes an ignored file.
 func (e earlier) covers(present *Reading, cause Cause) bool {
-	sameBytes := func(a, b File) bool { return a.OID == b.OID }
-	if cause.Destructive && !cause.ByUndo && !slices.EqualFunc(e.delta.Ignored, present.Ignored, sameBytes) {
+	countsIgnored := cause.IsMessage || cause.Destructive && !cause.ByUndo
+	if countsIgnored && len(e.unsavedIgnored(present)) > 0 {
 		return false
 	}
 	return e.whole && e.Digest == present.digest()
+}
+
+// unsavedIgnored lists the ignored files whose present bytes the checkpoint lacks.
+func (e earlier) unsavedIgnored(present *Reading) []Path {
+	saved := map[Path]string{}
+	for _, file := range e.delta.Ignored {
+		saved[file.Path] = file.OID
+	}
+	var unsaved []Path
+	for _, file := range present.Ignored {
+		if saved[file.Path] != file.OID {
+			unsaved = append(unsaved, file.Path)
+		}
+	}
+	return unsaved
 }
 
 // addCause notes in a checkpoint why it was taken, or taken again.

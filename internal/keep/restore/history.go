@@ -32,6 +32,21 @@ func Histories(v *view.View) []*rescue.History {
 	return histories
 }
 
+// DeletedFolders describes as a history each registered worktree whose folder is gone, and that has a checkpoint.
+func DeletedFolders(v *view.View) []*rescue.History {
+	var deleted []*rescue.History
+	for _, tree := range view.Select(v.Trees, v.FolderIsGone) {
+		if history := historyOf(v.Workspace.Checkpoints.SeriesOf(tree.Worktree), FolderDeleted); history != nil {
+			history.Name = v.NameOf(tree)
+			deleted = append(deleted, history)
+		}
+	}
+	return deleted
+}
+
+// FolderDeleted is the cause of the histories that DeletedFolders returns. Restore finds those only by name.
+const FolderDeleted = "its folder was deleted"
+
 // removedByOthers is the cause of a history that was made up from a checkpoint.
 const removedByOthers = "removed by other means"
 
@@ -53,14 +68,23 @@ func orphanedCheckpoints(v *view.View, histories []*rescue.History) []*rescue.Hi
 	all, _ := store.AllSeries()
 	var orphans []*rescue.History
 	for _, series := range view.Select(all, func(series *checkpoint.Series) bool { return !owned[series.ID] }) {
-		if saved := series.Current(); saved != nil {
-			orphans = append(orphans, &rescue.History{Checkpoints: series.ID, Manifest: rescue.Manifest{
-				ID: saved.ID, Kind: rescue.Worktree, Name: saved.Name, At: saved.At, Cause: removedByOthers, Missing: true,
-				Head: saved.Head, Branch: saved.Branch, Tip: saved.Tip, Detached: saved.Detached,
-			}})
+		if history := historyOf(series, removedByOthers); history != nil {
+			orphans = append(orphans, history)
 		}
 	}
 	return orphans
+}
+
+// historyOf makes up a history from a series' current checkpoint. It is nil if there is none.
+func historyOf(series *checkpoint.Series, cause string) *rescue.History {
+	saved := series.Current()
+	if saved == nil {
+		return nil
+	}
+	return &rescue.History{Checkpoints: series.ID, Manifest: rescue.Manifest{
+		ID: saved.ID, Kind: rescue.Worktree, Name: saved.Name, At: saved.At, Cause: cause, Missing: true,
+		Head: saved.Head, Branch: saved.Branch, Tip: saved.Tip, Detached: saved.Detached,
+	}}
 }
 
 // fromHistory brings back a branch with its reflog, and a new worktree for it if it had one.
@@ -96,6 +120,9 @@ func (r *restoration) fromHistory(ctx context.Context, h *rescue.History) error 
 	}
 	if h.Missing {
 		return r.setUp(ctx, putBackFilesAndIndex)
+	}
+	if r.w.Checkpoints.Series(h.Checkpoints).Current() != nil {
+		r.restored.Saved = append(r.restored.Saved, "its checkpoints for undo")
 	}
 	return r.setUp(ctx, putBackNothing)
 }

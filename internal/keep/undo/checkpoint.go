@@ -37,6 +37,8 @@ type Saved struct {
 	checkpoint.Checkpoint
 	// Created is false if the checkout had not changed since an earlier one.
 	Created bool
+	// Unsaved lists the ignored files that have changed since that earlier one.
+	Unsaved []checkpoint.Path
 	LeftOut []checkpoint.Omission
 	// Changing lists the files that were written while they were read.
 	Changing []checkpoint.Path
@@ -92,7 +94,7 @@ func loadRecovered(ctx context.Context, w *workspace.Workspace) (*view.View, err
 	recovered, err := txn.RecoverAndLoad(ctx, w)
 	if err != nil { // The other checkouts can still be saved.
 		w.Log.Warn("cannot finish an interrupted operation: "+err.Error(), problem.Run("details", "doctor"))
-		return v, nil
+		return v, nil //nolint:nilerr // It was reported.
 	}
 	return recovered, nil
 }
@@ -153,6 +155,7 @@ func Save(ctx context.Context, v *view.View, tree *view.Tree, cause checkpoint.C
 	}
 	saved := Saved{Checkpoint: taken.Checkpoint, Created: taken.Created, LeftOut: omissions(v, tree, taken.Present), Changing: taken.Present.Changing}
 	saved.Name = checkout.Name
+	saved.Unsaved = taken.Unsaved
 	return saved, nil
 }
 

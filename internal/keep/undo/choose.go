@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/activework/activework/internal/keep/checkpoint"
+	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/sys/disk"
 	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/sys/text"
@@ -46,10 +47,37 @@ func (u *undoing) choose(ctx context.Context, present *checkpoint.Reading) error
 		}
 		hasPaths = true
 	}
+	passedOver := view.Select(saved, func(each checkpoint.Checkpoint) bool { return len(u.paths) > 0 && each.Cause == beforeUndo })
+	if hints := u.hintToFirstChange(ctx, present, passedOver, "take that version"); hints != nil {
+		return problem.New(problem.Failed, problem.NotFound, "nothing was undone: the only other version of %s is one that an undo has replaced", text.FirstFew(u.Paths)).Hint(hints...)
+	}
 	if lacking != nil && !hasPaths {
 		return problem.New(problem.Failed, problem.NotFound, "no checkpoint of %s has %s", u.checkout.Name, strings.Join(u.Paths, " and ")).Hint(u.listHint())
 	}
-	return u.nothingToUndo(len(saved) > 0)
+	return u.nothingToUndo(present, len(saved) > 0)
+}
+
+// hintToFirstChange returns the command that goes to the first of some checkpoints that would change anything, if there is one.
+func (u *undoing) hintToFirstChange(ctx context.Context, present *checkpoint.Reading, among []checkpoint.Checkpoint, label string) []problem.Hint {
+	trial := *u
+	for _, saved := range among {
+		if trial.planFor(ctx, present, saved) != nil || trial.plan.None() {
+			continue
+		}
+		flags := []string{"--to", saved.ShortID()}
+		for _, path := range u.paths {
+			flags = append(flags, "--path", filepath.Join(u.tree.Path, string(path)))
+		}
+		return []problem.Hint{problem.RunOn(label, "undo", u.checkout.Name, flags...)}
+	}
+	return nil
+}
+
+// hintsPastBusy points beyond a checkpoint that differs only in files that are being written.
+func (u *undoing) hintsPastBusy(ctx context.Context, present *checkpoint.Reading) []problem.Hint {
+	saved, _ := u.series.List()
+	older := view.Select(saved, func(each checkpoint.Checkpoint) bool { return each.ID < u.target.ID })
+	return u.hintToFirstChange(ctx, present, older, "or go further back")
 }
 
 // candidates returns the checkpoints to try, newest first. If the checkout is still as the
@@ -158,18 +186,21 @@ func (u *undoing) find(saved []checkpoint.Checkpoint) (checkpoint.Checkpoint, er
 	return checkpoint.Checkpoint{}, failure.Hint(u.listHint())
 }
 
-func (u *undoing) nothingToUndo(hasCheckpoints bool) error {
+func (u *undoing) nothingToUndo(present *checkpoint.Reading, hasCheckpoints bool) error {
+	ignored := slices.IndexFunc(present.Ignored, func(file checkpoint.File) bool { return slices.Contains(u.paths, file.Path) })
 	switch {
+	case hasCheckpoints && ignored >= 0:
+		return problem.New(problem.Failed, problem.NotFound, "nothing was undone: git ignores %s, so it comes back only if it is missing", present.Ignored[ignored].Path).
+			Detail(problem.FixLabel, "move it away, and repeat this")
 	case hasCheckpoints && len(u.paths) > 0:
 		return problem.New(problem.Failed, problem.NotFound, "there is nothing to undo: no earlier checkpoint of %s differs in %s", u.checkout.Name, text.FirstFew(u.Paths)).
-			Detail("note", "an ignored file comes back only if it is missing").
 			Hint(u.listHint())
 	case hasCheckpoints:
 		return problem.New(problem.Failed, problem.NotFound, "there is nothing to undo: %s has no earlier checkpoint that differs from now", u.checkout.Name).
 			Hint(u.listHint())
 	}
 	return problem.New(problem.Failed, problem.NotFound, "there is nothing to undo: %s has no checkpoints", u.checkout.Name).
-		Hint(problem.RunOn("take one", "checkpoint", u.checkout.Name))
+		Hint(problem.RunOn("take one", "checkpoint", u.checkout.Name), problem.Run("list what removed worktrees have left", "restore"))
 }
 
 func (u *undoing) listHint() problem.Hint {

@@ -71,7 +71,7 @@ func (u *undoing) checkBranch(v *view.View, branches *trunk.Branches, tree *view
 	}
 	if path, used := users[to.Branch]; used && path != tree.Path {
 		return problem.New(problem.Refused, problem.CheckedOut, "The checkpoint is on the branch %s, which is checked out in %s now", to.Branch, path).
-			Hint(problem.Shell("free it", "git", "-C", path, "switch", "--detach"), u.listHint())
+			Hint(problem.Shell("free it", "git", "-C", path, "switch", "--detach"), u.onlyFilesHint(), u.listHint())
 	}
 	if branches.Tip(to.Branch) == to.Tip || !branches.Protected(to.Branch) {
 		return nil
@@ -87,7 +87,11 @@ func (u *undoing) checkBranch(v *view.View, branches *trunk.Branches, tree *view
 	default:
 		refusal.Hint(problem.Shell(label, "git", "branch", "--force", to.Branch, to.Tip))
 	}
-	return refusal.Hint(problem.RunOn("or take back only the files", "undo", u.checkout.Name, "--to", u.target.ShortID(), "--path", tree.Path), u.listHint())
+	return refusal.Hint(u.onlyFilesHint(), u.listHint())
+}
+
+func (u *undoing) onlyFilesHint() problem.Hint {
+	return problem.RunOn("or take back only the files", "undo", u.checkout.Name, "--to", u.target.ShortID(), "--path", u.tree.Path)
 }
 
 // findUse finds the folders of the checkout that processes stand in, and the files that they have open for writing.

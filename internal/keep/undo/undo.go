@@ -50,6 +50,14 @@ type Result struct {
 	SomePaths bool
 }
 
+// NameAfter returns a name that leads to the checkout after the undo. Name may be that of a branch that it has left.
+func (r *Result) NameAfter() string {
+	if left := r.Difference.From.Branch; left == r.Name && left != r.Difference.To.Branch {
+		return r.Path
+	}
+	return r.Name
+}
+
 // Undo saves the present state of a checkout, and goes back to an earlier one.
 func Undo(ctx context.Context, w *workspace.Workspace, req Request) (*Result, error) {
 	v, finished, err := load(ctx, w, req.DryRun)
@@ -61,13 +69,13 @@ func Undo(ctx context.Context, w *workspace.Workspace, req Request) (*Result, er
 		return nil, err
 	}
 	u := &undoing{Request: req, w: w, view: v, tree: tree, checkout: v.CheckoutOf(tree), series: w.Checkpoints.SeriesOf(tree.Worktree)}
+	if u.paths, err = u.pathsInCheckout(); err != nil {
+		return nil, err
+	}
 	if done := u.finishedByRecovery(finished); done != nil {
 		return done, nil
 	}
 	if err := u.checkOwner(v, tree); err != nil {
-		return nil, err
-	}
-	if u.paths, err = u.pathsInCheckout(); err != nil {
 		return nil, err
 	}
 	// Do a dry run first, so that an undo which is refused or has nothing to do takes no checkpoint.
@@ -112,7 +120,7 @@ type undoing struct {
 // finishedByRecovery returns the result of an interrupted undo that this request repeats, or nil.
 // The request must then not go back a second step.
 func (u *undoing) finishedByRecovery(finished []txn.FinishedUndo) *Result {
-	at := slices.IndexFunc(finished, func(done txn.FinishedUndo) bool { return done.Path == u.tree.Path })
+	at := slices.IndexFunc(finished, func(done txn.FinishedUndo) bool { return done.Path == u.tree.Path && slices.Equal(done.Paths, u.paths) })
 	if at < 0 || u.To != "" {
 		return nil
 	}
@@ -122,7 +130,7 @@ func (u *undoing) finishedByRecovery(finished []txn.FinishedUndo) *Result {
 		return nil
 	}
 	return &Result{
-		Name: u.checkout.Name, Path: done.Path, Restored: restored[0], Saved: done.Saved, Busy: done.Busy,
+		Name: u.checkout.Name, Path: done.Path, Restored: restored[0], Saved: done.Saved, Busy: done.Busy, SomePaths: len(u.paths) > 0,
 		Difference: checkpoint.Difference{Files: done.Files, From: done.From, To: done.To},
 	}
 }
@@ -153,7 +161,7 @@ func (u *undoing) dryRun(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	if u.plan.None() && len(u.plan.Busy) > 0 {
-		return nil, u.allBusy(u.plan.Busy)
+		return nil, u.allBusy(u.plan.Busy).Hint(u.hintsPastBusy(ctx, present)...)
 	}
 	if _, err := u.check(ctx, u.view, u.tree); err != nil {
 		return nil, err
@@ -184,7 +192,7 @@ func (u *undoing) run(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 
-	step := txn.Undo{Tree: u.tree, Plan: u.plan, Source: u.target, Saved: saved.ID, SomePaths: len(u.paths) > 0, Check: u.checkAgain}
+	step := txn.Undo{Tree: u.tree, Plan: u.plan, Source: u.target, Saved: saved.ID, Paths: u.paths, Check: u.checkAgain}
 	undone, err := step.Run(ctx, u.w)
 	if err != nil {
 		txn.Announce(u.w, result.Outcome{Rescued: undone.Rescued})
@@ -198,7 +206,22 @@ func (u *undoing) run(ctx context.Context) (*Result, error) {
 	if done.Difference.None() && len(done.Busy) > 0 {
 		return nil, u.allBusy(done.Busy)
 	}
+	if u.plan.ChangesIgnoreRules() {
+		u.warnOfExposed(ctx)
+	}
 	return done, nil
+}
+
+// warnOfExposed names the files that git ignored before the undo, and would now commit.
+func (u *undoing) warnOfExposed(ctx context.Context) {
+	after, err := u.series.Read(ctx, u.checkout)
+	if err != nil {
+		u.w.Log.Warn("cannot tell which files git no longer ignores: " + err.Error())
+		return
+	}
+	if exposed := u.plan.Exposed(after); len(exposed) > 0 {
+		u.w.Log.Warn("git no longer ignores " + text.FirstFew(exposed))
+	}
 }
 
 // checkAgain asks the guards under the repository's lock.
@@ -216,7 +239,7 @@ func (u *undoing) checkAgain(ctx context.Context, v *view.View, tree *view.Tree)
 	return clearance, nil
 }
 
-func (u *undoing) allBusy(files []string) error {
+func (u *undoing) allBusy(files []string) *problem.Error {
 	return problem.New(problem.Failed, problem.InUse, "nothing was undone: only %s differs from the checkpoint %s, and something is writing it",
 		text.FirstFew(files), u.target.ShortID()).
 		Detail(problem.FixLabel, "stop that program and repeat this, or pick another checkpoint with --to").

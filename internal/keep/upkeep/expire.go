@@ -35,17 +35,16 @@ func (e Expiry) due(at time.Time) bool { return at.Before(e.Before) || e.Purge &
 func Expire(ctx context.Context, w *workspace.Workspace, expiry Expiry) result.Outcome {
 	var outcome result.Outcome
 	expireRescues(ctx, w, expiry, &outcome)
-	if expiry.DryRun {
-		return outcome
+	if !expiry.DryRun {
+		outcome.Fail(expireHistory(w, expiry))
+		outcome.Fail(task.NewStore(w.State).DeleteLogs(expiry.due))
 	}
-	outcome.Fail(expireHistory(w, expiry))
 	collected, err := expireCheckpoints(ctx, w, expiry)
 	outcome.Fail(err)
 	if expiry.Purge { // Thinning and expiry go on all the time, and are not worth a word.
 		outcome.DroppedCheckpoints = collected.Dropped
 		outcome.CheckpointsFreed = collected.Freed
 	}
-	outcome.Fail(task.NewStore(w.State).DeleteLogs(expiry.due))
 	return outcome
 }
 
@@ -111,7 +110,11 @@ func expireCheckpoints(ctx context.Context, w *workspace.Workspace, expiry Expir
 		at := series.Cursor()
 		return limits.Due(list, cmp.Or(at.Next, at.Restored))
 	}
-	return w.Checkpoints.Collect(ctx, checkpoint.Limits{Due: due, Budget: &w.Config.KeepSize})
+	limits := checkpoint.Limits{Due: due, Budget: &w.Config.KeepSize}
+	if expiry.DryRun {
+		return w.Checkpoints.Forecast(limits)
+	}
+	return w.Checkpoints.Collect(ctx, limits)
 }
 
 // seriesInUse returns a test of whether a series belongs to a registered checkout. A worktree's

@@ -18,6 +18,8 @@ type UndoIntent struct {
 	OldTip string              `json:"old_tip,omitempty"`
 	// Record is saved as the record of To's branch. It is nil if that stays as it is.
 	Record *state.Branch `json:"record,omitempty"`
+	// Paths, if there are any, are the only paths that go back.
+	Paths []checkpoint.Path `json:"paths,omitempty"`
 	// Partial is set if some files do not go back.
 	Partial            bool `json:"partial,omitempty"`
 	ChangesIgnoreRules bool `json:"changes_ignore_rules,omitempty"`

@@ -30,7 +30,7 @@ func (b *removedBranch) convert(reflog []git.LogEntry) bool {
 	converted := facts.record()
 	footing := &converted.Footing
 	for _, old := range facts.ancestors() {
-		footing.Parent.Branches = append(footing.Parent.Branches, state.Ancestor{Name: old.name, HadWork: true})
+		footing.Parent.Branches = append(footing.Parent.Branches, state.Ancestor{Name: old.name})
 	}
 	if !footing.Parent.IsZero() {
 		for _, fork := range facts.forks() {

@@ -9,6 +9,7 @@
 package state
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -108,7 +109,12 @@ func Damaged(code problem.Code, cause error) error {
 
 // Sweep deletes the temporary files that a crash left. The caller holds the
 // repository's lock.
-func (s Store) Sweep() {
+func (s Store) Sweep(ctx context.Context) {
+	turn, err := s.WaitTurn(ctx, RecordsQueue, nil) // Some records are written without that lock.
+	if err != nil {
+		return
+	}
+	defer turn.End()
 	names, _ := disk.List(s.Dir)
 	for _, name := range names {
 		if strings.HasPrefix(name, disk.TempPrefix) {

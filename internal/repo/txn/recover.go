@@ -95,7 +95,7 @@ func clearUpAfterCrash(ctx context.Context, w *workspace.Workspace, dead state.H
 	shell.Stop(ctx, 0, mark)
 	clearGitLocks(ctx, w, dead.Since)
 	w.Journal.Sweep()
-	w.State.Sweep()
+	w.State.Sweep(ctx)
 	if err := w.Claims.Reconcile(ctx); err != nil {
 		w.Log.Warn(err.Error())
 	}

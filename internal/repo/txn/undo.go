@@ -26,8 +26,8 @@ type Undo struct {
 	// Source is the checkpoint that the state comes from. Saved is the id of the checkpoint of the present, or "".
 	Source checkpoint.Checkpoint
 	Saved  string
-	// SomePaths is set if the plan is only for some of the checkpoint's files.
-	SomePaths bool
+	// Paths, if there are any, are the only paths that the plan is for.
+	Paths []checkpoint.Path
 	// Check, if set, is called under the lock, just before the checkout changes. An error stops the undo.
 	Check func(context.Context, *view.View, *view.Tree) (Clearance, error)
 }
@@ -95,7 +95,7 @@ func (tx *Tx) beginUndo(ctx context.Context, u Undo) (*journal.Entry, error) {
 	}
 	intent := &journal.UndoIntent{
 		Name: tx.NameOf(tree), Path: tree.Path, Checkpoint: u.Source.ID, Saved: u.Saved, From: u.Plan.From, To: u.Plan.To,
-		Partial: u.SomePaths || len(u.Plan.Busy) > 0, ChangesIgnoreRules: u.Plan.ChangesIgnoreRules(),
+		Paths: u.Paths, Partial: len(u.Paths) > 0 || len(u.Plan.Busy) > 0, ChangesIgnoreRules: u.Plan.ChangesIgnoreRules(),
 	}
 	var err error
 	if intent.To.Branch != "" {
