@@ -173,7 +173,8 @@ func TestOnlyASquashFinishesABranchThatLeftItsParentOut(t *testing.T) {
 		p.aw("release-and-cleanup", "api", "--delete-branch", "--force")
 		p.colleaguePushes("main", upstream, "main", "news.txt")
 		p.aw("sync", "ui", "--merge")
-		p.aw("pr", "ui")
+		p.fails(problem.NotOurs, "pr", "ui") // Its history still has the parent's commit.
+		p.aw("pr", "ui", "--allow", "ui")
 		opened := p.newest()
 
 		repotest.Equal(t, "hint", p.fails(problem.Conflict, "finish", "ui", "--merge").Hint, "aw finish ui --squash")

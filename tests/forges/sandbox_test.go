@@ -32,6 +32,7 @@ func newSandbox(t *testing.T) *sandbox {
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_ALLOW_PROTOCOL=file",
 		"GIT_AUTHOR_NAME=Me", "GIT_AUTHOR_EMAIL=me@example.com", "GIT_COMMITTER_NAME=Me", "GIT_COMMITTER_EMAIL=me@example.com",
 		"GH_TELEMETRY=false", "GLAB_SEND_TELEMETRY=false",
+		"GOMAXPROCS=1", "GOGC=800", // These programs are short-lived, so this saves processor time.
 	}}
 }
 

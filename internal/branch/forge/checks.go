@@ -56,6 +56,14 @@ func (p *Pull) expectChecks(sign string) {
 	}
 }
 
+// HasChecks reports whether any check of the head has appeared.
+func (p Pull) HasChecks() bool {
+	return p.Checks == Passing || p.Checks == Failing || p.Checks == Pending && p.SignOfCI == ""
+}
+
+// ExpectChecksAgain is for a pull request whose earlier head had checks.
+func (p *Pull) ExpectChecksAgain() { p.expectChecks("an earlier push had some") }
+
 // recentPulls is how many merged pull requests are looked at for a sign of CI.
 const recentPulls = 5
 

@@ -33,7 +33,7 @@ func (j Judge) applyEvidence(ctx context.Context, branches []Branch, verdicts []
 			if evidence.Proof != "" {
 				verdicts[i].markLanded(evidence.Proof)
 			} else {
-				copies = append(copies, Branch{Tip: evidence.Commit})
+				copies = append(copies, Branch{Tip: evidence.Commit, MeantFor: branch.MeantFor})
 				branchOf = append(branchOf, i)
 			}
 		}

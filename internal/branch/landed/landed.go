@@ -52,6 +52,9 @@ type Branch struct {
 	Tip  string
 	// Fork is the commit at which activework created the branch, or "" if someone else created it.
 	Fork string
+	// MeantFor has the commits of a protected branch or a tag that the branch is built on, in place of trunk.
+	// A copy of its changes on trunk is then not enough, because a backport has one from the start.
+	MeantFor []string
 	// Evidence lists other commits that may contain the branch, and may have landed.
 	Evidence []Evidence
 }
@@ -89,8 +92,22 @@ func (j Judge) Verdicts(ctx context.Context, branches []Branch) []Verdict {
 			}
 		}
 	}
+	j.checkMeantFor(ctx, branches, verdicts)
 	j.applyEvidence(ctx, branches, verdicts)
 	return verdicts
+}
+
+// checkMeantFor takes back the verdict on a branch whose changes are on trunk, but not where they are meant to go.
+func (j Judge) checkMeantFor(ctx context.Context, branches []Branch, verdicts []Verdict) {
+	for i, branch := range branches {
+		if len(branch.MeantFor) == 0 || verdicts[i].State != Landed || verdicts[i].Ahead == 0 {
+			continue
+		}
+		there := Judge{Repo: j.Repo, Trunk: Trunk{Name: j.Trunk.Name, Tips: branch.MeantFor}}
+		if !there.VerdictOnCommit(ctx, branch.Tip).OnTrunk() {
+			verdicts[i].State, verdicts[i].Proof = Unlanded, ""
+		}
+	}
 }
 
 // VerdictOn judges one branch.

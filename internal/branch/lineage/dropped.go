@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/activework/activework/internal/branch/forge"
+	"github.com/activework/activework/internal/branch/trunk"
 	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/text"
@@ -181,11 +183,30 @@ func (f *Family) NoticeDropped(ctx context.Context, branch string) error {
 		if f.Tip(name) == "" || f.Protected(name) || f.Record(name).Review.Number != 0 {
 			continue
 		}
-		if _, err := f.Standing(ctx, name); err != nil {
+		remote, err := f.lastRemoteVersion(ctx, name)
+		if err != nil {
+			return err
+		}
+		if _, err := f.StandingWith(ctx, name, remote); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// lastRemoteVersion returns a branch's remote branch. A forge may delete that when it merges the pull request,
+// before any fetch has seen its last commit. The pull request's head then stands in for it.
+func (f *Family) lastRemoteVersion(ctx context.Context, branch string) (trunk.RemoteBranch, error) {
+	remote, stored, pull := f.RemoteBranchOf(branch), f.Record(branch), f.Pulls().Pulls[branch]
+	isAsProposed := stored.Seen.Tip == stored.Pull.Head && (remote.Tip == "" || remote.Tip == stored.Pull.Head)
+	if !isAsProposed || pull.State != forge.Merged || pull.Number != stored.Pull.Number || pull.Head == stored.Pull.Head {
+		return remote, nil
+	}
+	head, err := f.repo.ExistingCommits(ctx, []string{pull.Head})
+	if len(head) > 0 {
+		remote.Tip = pull.Head
+	}
+	return remote, err
 }
 
 // Dropped is a local commit that is a dropped commit, or a copy of one.

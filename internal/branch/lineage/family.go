@@ -4,7 +4,7 @@
 //   - What is the branch's parent, and which commits are the branch's own? (parent.go, base.go, own.go)
 //   - What have others done to its remote branch? (seen.go, standing.go, and the rule itself in rule.go)
 //   - Which commits has someone taken off the remote? (dropped.go)
-//   - May the branch be published? (outgoing.go)
+//   - May the branch be published, or merged? (outgoing.go, landing.go)
 //   - Which pull request belongs to it? (pulls.go)
 //   - Does it have code from a fork that nobody has read? (unread.go, pullcommits.go)
 package lineage

@@ -74,11 +74,19 @@ func (f *Family) FindPulls(ctx context.Context, hub Hub, branches []string) (map
 			}
 			newer, known := found[branch]
 			if repositories[target.Remote].Is(pull.From) && (!known || pull.IsOpen() && !newer.IsOpen()) && f.belongsToBranch(ctx, hub, pull, branch) {
-				found[branch] = pull
+				found[branch] = f.WithRecordedChecks(branch, pull)
 			}
 		}
 	}
 	return found, nil
+}
+
+// WithRecordedChecks returns a branch's pull request, which expects checks if an earlier head had some.
+func (f *Family) WithRecordedChecks(branch string, pull forge.Pull) forge.Pull {
+	if recorded := f.Record(branch).Pull; recorded.Number == pull.Number && recorded.HadChecks {
+		pull.ExpectChecksAgain()
+	}
+	return pull
 }
 
 // belongsToBranch reports whether a pull request belongs to a local branch. A closed or merged pull
@@ -91,7 +99,7 @@ func (f *Family) belongsToBranch(ctx context.Context, hub Hub, pull forge.Pull, 
 	if here, _ := f.repo.ExistingCommits(ctx, []string{pull.Head}); len(here) == 0 && pull.State == forge.Merged {
 		_, _ = FetchHead(ctx, f.view.Workspace, hub.Remote, forge.HeadRefs(pull.Number)...)
 	}
-	return f.sharesWork(ctx, pull, branch)
+	return pull.Number == f.Record(branch).Pull.Number || f.sharesWork(ctx, pull, branch)
 }
 
 // sharesWork reports whether a pull request and a branch have a commit in common, apart from trunk's.
@@ -140,7 +148,7 @@ func (f *Family) refreshPulls(ctx context.Context, wanted []string) error {
 // of an earlier branch that had the same name.
 func (f *Family) PullOf(ctx context.Context, branch string) *forge.Pull {
 	pull, known := f.Pulls().Pulls[branch]
-	if !known || !pull.IsOpen() && !f.sharesWork(ctx, pull, branch) {
+	if !known || !pull.IsOpen() && pull.Number != f.Record(branch).Pull.Number && !f.sharesWork(ctx, pull, branch) {
 		return nil
 	}
 	return &pull

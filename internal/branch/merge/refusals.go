@@ -2,6 +2,7 @@ package merge
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/activework/activework/internal/branch/lineage"
@@ -73,11 +74,22 @@ func (l *landing) refuseDropped(ctx context.Context) error {
 	if err == nil && !l.isForecast() {
 		err = family.SaveDropped(ctx)
 	}
-	if err != nil || len(dropped) == 0 {
+	if err != nil {
 		return err
+	}
+	if len(dropped) == 0 {
+		l.warnOfIncoming(ctx)
+		return family.CheckLocalTrunk(ctx, allowed)
 	}
 	return problem.New(problem.Refused, problem.NotOurs, "Not merged: %s", lineage.DescribeDropped(l.Branch, dropped)).
 		Hint(family.HintToLeaveOut(ctx, l.Branch, dropped), l.hintWithFlag("or land it all the same", lineage.AllowFlag(lineage.CommitsOf(dropped))))
+}
+
+// warnOfIncoming says if others have pushed to the branch, as far as that has been fetched.
+func (l *landing) warnOfIncoming(ctx context.Context) {
+	if incoming, _ := l.family.HasIncoming(ctx, l.Branch); incoming { // NoticeDropped has met any error.
+		l.w.Log.Warn(fmt.Sprintf("%s has changes that %s has not taken in, and those stay behind", l.family.RemoteBranchOf(l.Branch), l.Branch))
+	}
 }
 
 // refuseUnread refuses unread code if the configured verify command or a git hook would run on it. Running them is

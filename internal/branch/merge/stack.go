@@ -128,7 +128,7 @@ func (l *landing) recordLanding(ctx context.Context) {
 		return
 	}
 	branches := l.carried
-	if l.stackedOn != "" {
+	if l.stackedOn != "" || len(l.branches.Subject(l.Branch).MeantFor) > 0 {
 		branches = append(branches, l.Branch)
 	}
 	for _, branch := range branches {

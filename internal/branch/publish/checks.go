@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/activework/activework/internal/branch/forge"
 	"github.com/activework/activework/internal/branch/lineage"
 	"github.com/activework/activework/internal/branch/trunk"
 	"github.com/activework/activework/internal/sys/problem"
@@ -88,7 +89,7 @@ func (p *proposal) checkPushable(ctx context.Context) error {
 	if len(own) == 0 {
 		return problem.New(problem.Failed, problem.NoCommits, "%s has no commits of its own: commit the work first", p.name)
 	}
-	if err := cmp.Or(p.checkDestination(), p.refuseUnread(ctx)); err != nil {
+	if err := cmp.Or(p.checkDestination(), p.refuseUnread(ctx), p.checkSyncedSinceMerge(ctx)); err != nil {
 		return err
 	}
 	if p.standing, err = family.StandingWith(ctx, p.name, p.pushed); err != nil {
@@ -102,6 +103,22 @@ func (p *proposal) checkPushable(ctx context.Context) error {
 		return err
 	}
 	return family.CheckOutgoing(ctx, lineage.Outgoing{Branch: p.name, Tip: p.tip, Remote: p.pushed, Base: p.base, Allowed: allowed})
+}
+
+// checkSyncedSinceMerge refuses a second pull request that would repeat the commits of the first.
+func (p *proposal) checkSyncedSinceMerge(ctx context.Context) error {
+	if p.existing.State != forge.Merged {
+		return nil
+	}
+	merged, err := p.family.Graph.Beyond(ctx, p.existing.Head, p.base.Tip)
+	if err != nil || len(merged) == 0 { // A merge commit has brought in the commits themselves.
+		return err
+	}
+	if isCurrent, err := p.family.Contains(ctx, p.tip, p.base.Tip); isCurrent || err != nil {
+		return err
+	}
+	return problem.New(problem.Refused, problem.Behind, "Not pushed: the pull request %d has been merged, and %s has not been synced since", p.existing.Number, p.name).
+		Hint(problem.RunOn("keep only what is new", "sync", p.target.Name))
 }
 
 // checkDestination refuses a branch whose upstream has another name, if nothing says whether the branch is meant to

@@ -31,7 +31,9 @@ type FinishRequest struct {
 	Wait time.Duration
 	// NoChecks looks only at the checks that the forge itself requires.
 	NoChecks bool
-	DryRun   bool
+	// Allow names a commit whose history may be merged, although some of it is not the branch's own.
+	Allow  string
+	DryRun bool
 }
 
 // Finished is the result of Finish.
@@ -183,8 +185,15 @@ func (f *finishing) checkAllPushed(ctx context.Context) error {
 	for _, commit := range slices.Backward(unpushed) {
 		ids = append(ids, text.ShortID(commit.OID))
 	}
-	return problem.New(problem.Refused, problem.Unlanded, "%s has %s that the pull request %d lacks: %s", f.name, text.Count(len(ids), "commit"), f.pull.Number, text.FirstFew(ids)).
-		Hint(problem.RunOn("push them", "pr", f.target.Name))
+	refusal := problem.New(problem.Refused, problem.Unlanded, "%s has %s that the pull request %d lacks: %s", f.name, text.Count(len(ids), "commit"), f.pull.Number, text.FirstFew(ids))
+	switch {
+	case f.pull.IsOpen():
+		return refusal.Hint(problem.RunOn("push them", "pr", f.target.Name))
+	case f.tip == f.family.Record(f.name).Pull.Head:
+		return refusal.Detail("note", "someone rewrote the branch before it was merged").
+			Hint(problem.RunOn("if their version will do", "release-and-cleanup", f.target.Name, "--delete-branch"))
+	}
+	return refusal.Hint(problem.RunOn("keep only what is new", "sync", f.target.Name), problem.RunOn("then", "pr", f.target.Name))
 }
 
 func (f *finishing) refuseNewCommit() error {
@@ -196,7 +205,7 @@ func (f *finishing) refuseNewCommit() error {
 func (f *finishing) refreshPull(ctx context.Context) error {
 	pull, err := lineage.AskForge(ctx, f.w, func(ctx context.Context) (forge.Pull, error) { return f.hub.Numbered(ctx, f.pull.Number) })
 	if err == nil {
-		f.pull = pull
+		f.pull = f.family.WithRecordedChecks(f.name, pull)
 	}
 	return err
 }

@@ -8,8 +8,10 @@ import (
 
 	"github.com/activework/activework/internal/branch/forge"
 	"github.com/activework/activework/internal/branch/lineage"
+	"github.com/activework/activework/internal/branch/trunk"
 	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/sys/text"
 )
 
 // checksAppearWithin is how long --wait gives a first check to show up, where there is no sign of CI.
@@ -20,6 +22,8 @@ type mergeAttempt struct {
 	// firstHead is the head that the forge reported first. It may be from before the last push.
 	firstHead            string
 	requested, wasQueued bool
+	// checkedBase is the base against which the commits have been checked.
+	checkedBase string
 }
 
 // merge waits for the checks to pass, and asks the forge to merge. Only the commit in f.head may be merged.
@@ -48,6 +52,9 @@ func (f *finishing) tryMerge(ctx context.Context, attempt *mergeAttempt) error {
 		f.MergedNow = attempt.requested
 		return f.noteMerged(ctx)
 	}
+	if err := f.checkCommits(ctx, attempt); err != nil {
+		return err
+	}
 	if err := f.checkMergeable(attempt); err != nil {
 		return err
 	}
@@ -64,6 +71,38 @@ func (f *finishing) tryMerge(ctx context.Context, attempt *mergeAttempt) error {
 	f.w.Step("merge requested")
 	attempt.requested = true
 	return f.tryMerge(ctx, attempt) // This does not ask for the merge again.
+}
+
+func (f *finishing) goesIntoTrunkOrProtected() bool {
+	return f.family.Protected(f.pull.Base) || f.pull.Base == f.family.RemoteTrunk()
+}
+
+// checkCommits refuses to land commits that are not the branch's own. It names those that others have added.
+func (f *finishing) checkCommits(ctx context.Context, attempt *mergeAttempt) error {
+	if !f.pull.IsOpen() || !f.goesIntoTrunkOrProtected() || attempt.checkedBase == f.pull.Base {
+		return nil
+	}
+	allowed, err := lineage.ResolveAllowed(ctx, f.w, f.Allow)
+	if err != nil {
+		return err
+	}
+	base := trunk.RemoteBranch{Remote: f.hub.Remote, Branch: f.pull.Base}
+	if base.Tip = f.family.Refs[base.Ref()].OID; base.Tip == "" {
+		head, err := lineage.FetchHead(ctx, f.w, base.Remote, git.Heads+base.Branch)
+		if err != nil {
+			return err
+		}
+		base.Tip = head.Commit
+	}
+	if err := f.family.CheckMerging(ctx, lineage.Merging{Branch: f.name, Head: f.head, Base: base, Allowed: allowed}); err != nil {
+		return err
+	}
+	attempt.checkedBase = base.Branch
+	theirs, err := f.w.Repo.Picks(ctx, f.head, f.tip, base.Tip)
+	if len(theirs) > 0 {
+		f.w.Log.Warn(fmt.Sprintf("the pull request also has %s that %s has not taken in: %s", text.Count(len(theirs), "commit"), f.name, lineage.Describe(theirs)))
+	}
+	return err
 }
 
 func (f *finishing) isMerged() bool { return f.pull.State == forge.Merged && f.pull.Head == f.head }
@@ -111,7 +150,7 @@ func (f *finishing) checkMergeable(attempt *mergeAttempt) error {
 			Hint(problem.RunOn("clean up, if that has all the work", "finish", f.target.Name))
 	case pull.Head != f.head && pull.Head != attempt.firstHead:
 		return f.refuseNewCommit()
-	case !f.family.Protected(pull.Base) && pull.Base != f.family.RemoteTrunk():
+	case !f.goesIntoTrunkOrProtected():
 		return f.refuse(problem.Unlanded, "goes into "+pull.Base+", which is not trunk").
 			Hint(problem.RunOn("finish that first", "finish", f.view.NameOfBranch(pull.Base)))
 	case wasQueued && !attempt.wasQueued:

@@ -116,11 +116,17 @@ func (p *proposal) propose(ctx context.Context) (done *Proposed, err error) {
 	if err := p.openOrUpdate(ctx, done); err != nil {
 		return done, fmt.Errorf("the pull request for %s was not opened or changed: %w", p.name, err)
 	}
-	if p.req.DryRun || record.Footing.PullBase == p.base.Branch && !record.Footing.Retarget {
+	if p.req.DryRun {
 		return done, nil
 	}
+	before := record
+	hadChecks := record.Pull.Number == done.Number && record.Pull.HadChecks || p.existing.Number == done.Number && p.existing.HasChecks()
+	record.Pull = state.Pull{Number: done.Number, Head: p.tip, HadChecks: hadChecks}
 	record.Footing.PullBase = p.base.Branch
 	record.Footing.Retarget = false
+	if record.Equal(before) {
+		return done, nil
+	}
 	return done, txn.SaveBranch(context.WithoutCancel(ctx), p.w, p.name, record)
 }
 

@@ -3,6 +3,7 @@ package publish
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/activework/activework/internal/branch/forge"
@@ -64,6 +65,7 @@ func (b *branch) task() string {
 func (b *branch) update(ctx context.Context, req ProposeRequest, pull *forge.Pull, base string) error {
 	changes := forge.Proposal{Title: req.Title, Body: req.Body, Draft: pull.State == forge.Draft}
 	if pull.Base != base {
+		b.w.Log.Info(fmt.Sprintf("The base of the pull request %d changes from %s to %s", pull.Number, pull.Base, base))
 		changes.Base = base
 		pull.Base = base
 	}

@@ -64,12 +64,12 @@ func (p *proposal) isOursToPropose(ctx context.Context) bool {
 	return err != nil || len(work.Commits) > 0 && !p.family.HasLanded(ctx, p.name) // The checks meet the same error.
 }
 
-// findPulls asks the forge, in one request, about the branches that the remote has.
+// findPulls asks the forge, in one request, about the branches that the remote has, or that have had a pull request.
 func findPulls(ctx context.Context, proposals []*proposal) error {
 	proposals = view.Select(proposals, func(p *proposal) bool { return p.hub.Forge != nil })
 	var names []string
 	for _, p := range proposals {
-		if p.pushed.Tip != "" {
+		if p.pushed.Tip != "" || p.family.Record(p.name).Pull.Number != 0 {
 			names = append(names, p.name)
 		}
 	}

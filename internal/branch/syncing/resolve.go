@@ -50,9 +50,7 @@ func (j *job) flagsToRepeat() []string {
 	if j.r.Merge {
 		flags = append(flags, "--merge")
 	}
-	if j.r.Onto != "" && !j.isNeededByChild {
-		flags = append(flags, "--onto="+j.r.Onto)
-	}
+	flags = append(flags, j.ontoFlag()...)
 	if j.keep() != "" {
 		flags = append(flags, "--keep="+string(j.keep()))
 	}
@@ -60,6 +58,13 @@ func (j *job) flagsToRepeat() []string {
 		flags = append(flags, "--parent-commits="+string(j.parentCommits()))
 	}
 	return flags
+}
+
+func (j *job) ontoFlag() []string {
+	if j.r.Onto == "" || j.isNeededByChild {
+		return nil
+	}
+	return []string{"--onto=" + j.r.Onto}
 }
 
 // leaveToPerson has git repeat the step that conflicts, and pause.
@@ -81,7 +86,7 @@ func (j *job) leaveToPerson(ctx context.Context, failure *problem.Error) error {
 		if err = errors.Join(err, pausedErr); err != nil {
 			return err
 		}
-		j.Status, j.Files, j.Detail = Updated, nil, "git has merged it without a conflict; sync again to go on"
+		j.Status, j.Files, j.Detail = Updated, nil, "git has merged it without a conflict; repeat this command to go on"
 		return nil
 	}
 	j.Detail += ", and the " + paused + " is paused"
@@ -89,7 +94,7 @@ func (j *job) leaveToPerson(ctx context.Context, failure *problem.Error) error {
 	return failure.Hint(
 		problem.Shell("when it is resolved and added", "git", "-C", j.tree.Path, "-c", git.KeepHashLines, paused, "--continue"),
 		problem.Shell("or give up", "git", "-C", j.tree.Path, paused, "--abort"),
-		problem.RunOn("then", "sync", j.Name))
+		problem.RunOn("then", "sync", j.Name, j.ontoFlag()...))
 }
 
 // prepareToResolve does the steps before the conflict, and makes sure that git will overwrite nothing.
@@ -108,6 +113,10 @@ func (j *job) prepareToResolve(ctx context.Context) error {
 	}
 	if err := j.handleObstacles(ctx, swap.Check(ctx, r.w.Repo, swap.Forward(j.tree.Worktree, j.old, j.byHand.arriving, ""))); err != nil {
 		return err
+	}
+	if j.ontoFlag() != nil { // The person may give up, so the parent changes only with the sync that follows.
+		stored := r.family.Record(j.Branch).Footing
+		j.record.Footing.Parent, j.record.Footing.Retarget = stored.Parent, stored.Retarget
 	}
 	return j.apply(ctx)
 }

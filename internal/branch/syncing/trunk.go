@@ -62,6 +62,7 @@ func (r *run) noteDivergence(ctx context.Context, synced *Synced) error {
 	case len(dropped) > 0:
 		synced.Status = Skipped
 		synced.Detail = lineage.DescribeDropped(synced.Branch, dropped)
+		r.w.Log.Warn(synced.Branch+" must not be pushed as it is", r.family.HintToMendTrunk(dropped))
 	case diverged:
 		synced.Status = Skipped
 		synced.Detail = "it has commits that its upstream lacks, and lacks some: git pull joins them"

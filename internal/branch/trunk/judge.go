@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/activework/activework/internal/branch/forge"
 	"github.com/activework/activework/internal/branch/landed"
@@ -42,7 +43,25 @@ func (b *Branches) PushedTrunkHas(ctx context.Context, commit string) bool {
 
 // Subject describes a local branch for the judge.
 func (b *Branches) Subject(name string) landed.Branch {
-	return landed.Branch{Name: name, Tip: b.Tip(name), Fork: b.Record(name).Fork, Evidence: b.evidenceFor(name)}
+	return landed.Branch{Name: name, Tip: b.Tip(name), Fork: b.Record(name).Fork, MeantFor: b.meantFor(name), Evidence: b.evidenceFor(name)}
+}
+
+// meantFor returns the commits of the tag or the protected branch that a branch is built on. It is empty for any other parent.
+func (b *Branches) meantFor(name string) []string {
+	parent := b.Record(name).Footing.Parent
+	if parent.Pin.Commit != "" {
+		return []string{parent.Pin.Commit}
+	}
+	base := parent.BranchName()
+	if pull := b.Pulls().Pulls[name]; pull.Number != 0 && pull.IsOpen() {
+		base = pull.Base
+	}
+	if base == "" || base == b.Trunk || base == b.RemoteTrunk() || !b.Protected(base) {
+		return nil
+	}
+	onRemote, _ := b.OnRemote(base)
+	tips := slices.Compact([]string{b.Tip(base), b.Refs[onRemote].OID})
+	return slices.DeleteFunc(tips, func(tip string) bool { return tip == "" })
 }
 
 // evidenceFor lists what may show that a branch has landed, apart from its own commits.

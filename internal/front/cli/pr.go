@@ -115,6 +115,7 @@ it already, it only cleans up. After an interruption, run it again.`,
 	methods[forge.MergeCommit] = flags.Bool("merge", false, "merge it with a merge commit")
 	flags.Var(duration{&req.Wait}, "wait", "wait up to `DURATION` for checks and for a merge queue")
 	flags.BoolVar(&req.NoChecks, "no-checks", false, "ignore the checks that the forge does not require")
+	flags.Var(nonEmpty{&req.Allow}, "allow", "merge `COMMIT` and its history, although they are not the branch's own")
 	dryRunFlag(cmd, &req.DryRun)
 	return cmd
 }

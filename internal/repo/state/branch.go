@@ -32,6 +32,7 @@ type Branch struct {
 
 	Footing Footing `json:"footing,omitzero"`
 	Seen    Seen    `json:"seen,omitzero"`
+	Pull    Pull    `json:"pull,omitzero"`
 	Review  Review  `json:"review,omitzero"`
 	Landing Landing `json:"landing,omitzero"`
 }
@@ -97,6 +98,15 @@ type Pin struct {
 	Commit string `json:"commit"`
 }
 
+// Pull is the pull request that pr last opened or updated for the branch.
+type Pull struct {
+	Number int `json:"number"`
+	// Head is the commit that pr proposed.
+	Head string `json:"head"`
+	// HadChecks is set once one of its heads has been seen with checks.
+	HadChecks bool `json:"had_checks,omitempty"`
+}
+
 // Review describes a branch that is a checkout of a pull request. Footing.StandsOn is then that pull request's head.
 type Review struct {
 	Number int `json:"number"`
@@ -105,7 +115,7 @@ type Review struct {
 }
 
 // Landing is a merge by activework that cannot be recognised from content. Either it took only a stacked
-// branch's own commits, or it squashed a parent together with its child.
+// branch's own commits, or it squashed a parent together with its child, or the branch was meant for another place.
 type Landing struct {
 	// Tip is the branch's commit. Commit is the commit on trunk that has the branch's work.
 	Tip    string `json:"tip"`
