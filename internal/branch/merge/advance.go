@@ -31,6 +31,18 @@ func (l *landing) advance(ctx context.Context, commit string) error {
 	return err
 }
 
+// checkCanAdvance returns the error that advance would give because of trunk's checkout. It changes nothing.
+func (l *landing) checkCanAdvance(ctx context.Context, commit string) error {
+	tree, err := l.view.CheckoutToMove(ctx, l.Trunk)
+	if err != nil || tree == nil {
+		return err
+	}
+	if err := swap.Check(ctx, l.repo, swap.Forward(tree.Worktree, l.branches.Tip(l.Trunk), commit, "")); err != nil {
+		return l.explainNoAdvance(tree.Path, err)
+	}
+	return nil
+}
+
 func (l *landing) runAfterHooks(ctx context.Context, checkout string) {
 	g, done := workspace.Interruptible(ctx, l.repo.In(checkout))
 	defer done()

@@ -63,8 +63,12 @@ func (l *landing) parents() []string {
 
 // verifyInScratch runs the verify command, if there is one, on a commit that was made without a checkout.
 func (l *landing) verifyInScratch(ctx context.Context, commit string) error {
-	if l.Verify == "" || l.isForecast() {
+	if l.Verify == "" || l.isForecast() || l.batch != nil {
 		return nil
 	}
+	return l.runVerify(ctx, commit)
+}
+
+func (l *landing) runVerify(ctx context.Context, commit string) error {
 	return l.inScratch(ctx, commit, func(s *mergeWorktree) error { return s.Verify(ctx, l.Verify) })
 }

@@ -62,6 +62,9 @@ func (l *landing) buildInCheckout(ctx context.Context, ours string) (made string
 		if err := errors.Join(s.git.QuitMerge(ctx), s.git.PointHead(ctx, "", made, "merge")); err != nil {
 			return err
 		}
+		if l.batch != nil {
+			return nil
+		}
 		return s.Verify(ctx, l.Verify)
 	})
 	return made, err

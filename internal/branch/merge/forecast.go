@@ -3,7 +3,6 @@ package merge
 import (
 	"context"
 
-	"github.com/activework/activework/internal/keep/swap"
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/git"
 )
@@ -40,14 +39,8 @@ func (f *Forecast) contains(ctx context.Context, commit string) bool {
 // forecastAdvance is advance for a dry run. It checks that trunk's checkout could move, and records the commit so
 // that the next branch builds on it.
 func (l *landing) forecastAdvance(ctx context.Context, commit string) error {
-	tree, err := l.view.CheckoutToMove(ctx, l.Trunk)
-	if err != nil {
+	if err := l.checkCanAdvance(ctx, commit); err != nil {
 		return err
-	}
-	if tree != nil {
-		if err := swap.Check(ctx, l.repo, swap.Forward(tree.Worktree, l.branches.Tip(l.Trunk), commit, "")); err != nil {
-			return l.explainNoAdvance(tree.Path, err)
-		}
 	}
 	l.Forecast.trunk = commit
 	l.Forecast.tips = append(l.Forecast.tips, l.Tip)

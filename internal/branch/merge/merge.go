@@ -1,5 +1,5 @@
 // Package merge lands a branch on trunk. It builds and verifies the result away from every checkout, and moves
-// trunk last. Start reading at Land, and then landing.run, which lists the steps.
+// trunk last. Start reading at Land, and then landing.run, which lists the steps. batch.go lands many branches at once.
 package merge
 
 import (
@@ -84,7 +84,7 @@ const maxTries = 5
 // trunk and the checkouts as they were.
 func Land(ctx context.Context, w *workspace.Workspace, branch string, req Request) (Merged, error) {
 	if req.Forecast == nil {
-		turn, err := w.State.WaitTurn(ctx, state.MergeQueue, func() { w.Log.Info("Waiting for another merge to finish") })
+		turn, err := waitTurn(ctx, w)
 		if err != nil {
 			return Merged{Branch: branch}, err
 		}
@@ -97,13 +97,14 @@ func Land(ctx context.Context, w *workspace.Workspace, branch string, req Reques
 			req.Series = nil
 			continue
 		}
-		if conflict, conflicts := errors.AsType[*git.Conflict](err); conflicts {
-			return l.Merged, l.conflictError(conflict)
-		}
 		if !errors.Is(err, swap.ErrMoved) || try >= maxTries {
-			return l.Merged, err
+			return l.Merged, l.explainConflict(err)
 		}
 	}
+}
+
+func waitTurn(ctx context.Context, w *workspace.Workspace) (*state.Turn, error) {
+	return w.State.WaitTurn(ctx, state.MergeQueue, func() { w.Log.Info("Waiting for another merge to finish") })
 }
 
 // landing is one try at a merge.
@@ -135,6 +136,10 @@ type landing struct {
 	unread bool
 	// ranCommitHooks is set once git's commit hooks have run for the new commit.
 	ranCommitHooks bool
+	// built is the commit that trunk is to move to.
+	built string
+	// batch, if set, verifies that commit and moves trunk. The landing only builds it.
+	batch *batch
 }
 
 func (l *landing) isForecast() bool { return l.Forecast != nil }
@@ -155,6 +160,9 @@ func (l *landing) run(ctx context.Context) (err error) {
 		return err
 	}
 	if err := l.findWhatToMerge(ctx); err != nil || l.Already {
+		return err
+	}
+	if err := l.checkIndependent(ctx); err != nil {
 		return err
 	}
 	if len(l.forks) == 0 {
@@ -180,13 +188,15 @@ func (l *landing) run(ctx context.Context) (err error) {
 	}
 	l.replayer = l.repo.NewReplayer(l.onto)
 	defer l.replayer.Close()
-	commit, err := l.build(ctx)
-	if err != nil {
+	if l.built, err = l.build(ctx); err != nil {
 		return err
+	}
+	if l.batch != nil {
+		return l.checkCanAdvance(ctx, l.built)
 	}
 	if l.isForecast() {
 		l.How = string(l.style)
-		return l.forecastAdvance(ctx, commit)
+		return l.forecastAdvance(ctx, l.built)
 	}
 	// Someone may have edited the worktree while verify or the commit hooks ran.
 	if l.Verify != "" || l.ranCommitHooks {
@@ -194,20 +204,25 @@ func (l *landing) run(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if err := l.advance(ctx, commit); err != nil {
+	if err := l.advance(ctx, l.built); err != nil {
 		return err
 	}
-	l.Series.noteTrunk(l.onto, commit)
-	l.Commit = commit
-	l.How = string(l.style) + " as " + text.ShortID(commit)
+	l.noteLanded(ctx)
+	return nil
+}
+
+// noteLanded does what is left once trunk has the commit that was built.
+func (l *landing) noteLanded(ctx context.Context) {
+	l.Series.noteTrunk(l.onto, l.built)
+	l.Commit = l.built
+	l.How = string(l.style) + " as " + text.ShortID(l.built)
 	if l.style == fastForward {
-		l.How = string(l.style) + " to " + text.ShortID(commit)
+		l.How = string(l.style) + " to " + text.ShortID(l.built)
 	}
 	if err := l.replayer.CopyNotes(context.WithoutCancel(ctx), l.replayed); err != nil {
 		l.w.Log.Warn("the commits' notes were not copied: " + err.Error())
 	}
 	l.recordLanding(context.WithoutCancel(ctx))
-	return nil
 }
 
 // load reads the repository, and finds the branch's tip and the commit that it lands on.
@@ -232,7 +247,7 @@ func (l *landing) load(ctx context.Context) (err error) {
 		return err
 	}
 	start, err := l.branches.Start(ctx)
-	l.onto = start.Commit
+	l.onto = cmp.Or(l.batch.top(), start.Commit)
 	if l.isForecast() {
 		l.repo = l.Forecast.quarantine.Repo
 		l.onto = cmp.Or(l.Forecast.trunk, l.onto)
@@ -292,7 +307,12 @@ func (l *landing) findWhatToMerge(ctx context.Context) error {
 	return l.findEndedParent(ctx)
 }
 
-func (l *landing) conflictError(conflict *git.Conflict) error {
+// explainConflict describes a conflict, and returns any other error as it is.
+func (l *landing) explainConflict(err error) error {
+	conflict, conflicts := errors.AsType[*git.Conflict](err)
+	if !conflicts {
+		return err
+	}
 	return problem.New(problem.Failed, problem.Conflict, "%s conflicts with %s in %s", l.Branch, l.Trunk, strings.Join(conflict.Files, ", ")).
 		Hint(l.view.WorkOn("merge "+l.Trunk+" into it in a worktree", l.Branch, l.branches))
 }

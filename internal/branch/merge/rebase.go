@@ -22,6 +22,9 @@ func (l *landing) buildRebase(ctx context.Context, ours string) (string, error) 
 	if l.replayed, err = l.replayer.Replay(ctx, l.onto, lineage.WithoutMerges(own)); err != nil {
 		return "", err
 	}
+	if l.replayed.Tip == l.batch.top() {
+		return "", errBringsNothing
+	}
 	if err := l.compareWithMerge(ctx, ours, l.replayed.Tip); err != nil {
 		return "", err
 	}

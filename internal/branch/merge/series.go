@@ -68,9 +68,10 @@ func (l *landing) judge(ctx context.Context, subject landed.Branch) (own, fork l
 // errBringsNothing stops a merge that trusts its series, if the merge would change no file.
 var errBringsNothing = errors.New("the merge changes nothing")
 
-// checkBringsSomething returns errBringsNothing if a branch that was not judged again leaves trunk's files as they are.
+// checkBringsSomething returns errBringsNothing if a branch leaves the files as they are, and was not judged against
+// the earlier branches of its series or batch.
 func (l *landing) checkBringsSomething(ctx context.Context, tree string) error {
-	if !l.trustsSeries {
+	if !l.trustsSeries && l.batch.top() == "" {
 		return nil
 	}
 	before, err := l.repo.Objects(ctx, []string{l.onto + "^{tree}"})

@@ -45,6 +45,11 @@ func (l *landing) findEndedParent(ctx context.Context) error {
 		if l.isForecast() && l.Forecast.contains(ctx, work.Fork) {
 			return nil
 		}
+		if top := l.batch.top(); top != "" {
+			if inBatch, err := l.repo.IsAncestor(ctx, work.Fork, top); inBatch || err != nil {
+				return err
+			}
+		}
 		parent := family.Parent(ctx, child)
 		parentsTip, err := family.NewestTip(ctx, parent)
 		if err != nil {

@@ -26,7 +26,9 @@ type MergeRequest struct {
 	// Names are worktrees, branches or tasks.
 	Names []string
 	// All lands every finished task instead.
-	All    bool
+	All bool
+	// Batch verifies the branches together, and not one by one.
+	Batch  bool
 	DryRun bool
 	merge.Request
 	// Landed, if set, is called for each branch as soon as the branch has landed, or needed no merge.
@@ -53,13 +55,10 @@ func (s *Session) Merge(ctx context.Context, req MergeRequest) (*api.Merge, erro
 		}
 		defer m.Forecast.Close()
 	}
-	if len(m.tasks) > 1 && !req.DryRun {
-		if m.Series, err = merge.NewSeries(ctx, m.w, api.Each(m.tasks, func(t task.Task) string { return t.Branch })); err != nil {
-			return nil, err
-		}
-	}
-	for i := 0; i < len(m.tasks) && ctx.Err() == nil; i++ {
-		m.land(ctx, &m.tasks[i])
+	if req.Batch && !req.DryRun {
+		m.landInBatches(ctx)
+	} else if err := m.landInTurn(ctx); err != nil {
+		return nil, err
 	}
 	sendUnlessDry(ctx, m.w, req.DryRun)
 	answer := &api.Merge{Tasks: api.Each(m.tasks, api.NewTask), Outcome: s.front.Outcome(m.outcome, req.DryRun)}
@@ -146,18 +145,39 @@ func resolveTask(ctx context.Context, v *view.View, branches *trunk.Branches, id
 	return merge.Resolve(v, branches, git.Heads+branch)
 }
 
-// land lands one branch, and notes what came of it.
-func (m *merging) land(ctx context.Context, t *task.Task) {
-	missing := slices.IndexFunc(m.tasks, func(other task.Task) bool {
-		return slices.Contains(m.needs[t.ID], other.ID) && other.Status != task.Completed
-	})
-	if missing >= 0 { // This task's branch contains the dependency's work, and would land it.
-		t.Status = task.Blocked
-		t.Detail = "it depends on " + m.tasks[missing].ID + ", which did not land"
-		m.failures = append(m.failures, problem.New(problem.Failed, problem.Incomplete, "%s was not merged: %s", t.ID, t.Detail))
-		return
+// landInTurn lands one branch after another.
+func (m *merging) landInTurn(ctx context.Context) (err error) {
+	if len(m.tasks) > 1 && !m.DryRun {
+		if m.Series, err = merge.NewSeries(ctx, m.w, api.Each(m.tasks, func(t task.Task) string { return t.Branch })); err != nil {
+			return err
+		}
 	}
-	if err := m.landAndTearDown(ctx, t); err != nil {
+	for i := 0; i < len(m.tasks) && ctx.Err() == nil; i++ {
+		if t := &m.tasks[i]; !m.blockIfDependencyFailed(t) {
+			merged, err := merge.Land(ctx, m.w, t.Branch, m.Request)
+			m.conclude(ctx, t, merged, err)
+		}
+	}
+	return nil
+}
+
+// blockIfDependencyFailed reports whether it has blocked a task. The task's branch contains the dependency's work, and would land it.
+func (m *merging) blockIfDependencyFailed(t *task.Task) bool {
+	missing := slices.IndexFunc(m.tasks, func(other task.Task) bool {
+		return slices.Contains(m.needs[t.ID], other.ID) && other.Status != task.Completed && other.Status != task.Pending
+	})
+	if missing < 0 {
+		return false
+	}
+	t.Status = task.Blocked
+	t.Detail = "it depends on " + m.tasks[missing].ID + ", which did not land"
+	m.failures = append(m.failures, problem.New(problem.Failed, problem.Incomplete, "%s was not merged: %s", t.ID, t.Detail))
+	return true
+}
+
+// conclude notes what came of one branch's merge, which ended with mergeErr.
+func (m *merging) conclude(ctx context.Context, t *task.Task, merged merge.Merged, mergeErr error) {
+	if err := m.recordAndTearDown(ctx, t, merged, mergeErr); err != nil {
 		failure := problem.From(err)
 		if !merge.IsRefusedForContent(failure) {
 			failure.Kind = problem.Failed
@@ -168,8 +188,7 @@ func (m *merging) land(ctx context.Context, t *task.Task) {
 	}
 }
 
-func (m *merging) landAndTearDown(ctx context.Context, t *task.Task) error {
-	merged, err := merge.Land(ctx, m.w, t.Branch, m.Request)
+func (m *merging) recordAndTearDown(ctx context.Context, t *task.Task, merged merge.Merged, err error) error {
 	t.Worktree = merged.Worktree
 	if exit, exited := errors.AsType[*shell.Exit](err); exited {
 		t.ExitCode = &exit.Code

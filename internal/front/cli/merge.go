@@ -50,6 +50,7 @@ stays. NAME may also be a task's id.`,
 	flags.BoolVar(&req.Squash, "squash", false, "land the branch as one commit")
 	flags.StringVar(&req.Verify, "verify", "", "check the result with `CMD`, instead of the configured verify")
 	flags.BoolVar(&req.All, "all", false, "land every finished task, each after those that it depends on")
+	flags.BoolVar(&req.Batch, "batch", false, "verify all the branches together, and bisect if that fails")
 	flags.BoolVar(&req.SkipHooks, "skip-hooks", false, "run none of git's hooks for commits and merges")
 	flags.BoolVar(&req.Committed, "committed", false, "land the commits even if the worktree has uncommitted work, which stays there")
 	flags.BoolVar(&req.Trusted, "trusted", false, "vouch for code that may come from a fork, so that verify and hooks run on it")
