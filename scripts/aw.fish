@@ -1,4 +1,4 @@
-# activework for fish: "aw cd", and a way out of a removed worktree.
+# activework for fish: "aw cd", a worktree's variables, and a way out of a removed worktree.
 
 function aw
     if string match -q -- '__complete*' "$argv[1]"
@@ -22,6 +22,8 @@ function aw
     end
     set -l code $status
     _aw_leave
+    set -g _aw_place unknown # The command may have renamed the worktree.
+    _aw_export
     return $code
 end
 
@@ -36,6 +38,28 @@ function _aw_leave --on-event fish_prompt
     if set dir (AW_SHELL=1 command aw cd); and cd $dir
         printf 'The worktree is gone; now in %s\n' $dir >&2
         command aw __tidy
+    end
+end
+
+# Sets the variables of the worktree that the shell is in. It starts a process only on entering one.
+function _aw_export --on-event fish_prompt
+    set -l dir $PWD
+    while test -n "$dir"
+        if test -f "$dir/.git"; and read -l line <"$dir/.git"
+            set -l admin (string replace 'gitdir: ' '' -- $line)
+            string match -q -- '/*' $admin; or set admin "$dir/$admin"
+            test -f "$admin/activework.json"; and break
+        end
+        set dir (string replace -r '/[^/]*$' '' -- $dir)
+    end
+    set -q _aw_place; and test "$dir" = "$_aw_place"; and return 0
+    set -g _aw_place $dir
+    set -e -g AW_NAME
+    set -e -g AW_PORT
+    set -e -g AW_SLUG
+    test -n "$dir"; or return 0
+    for variable in (command aw -C $dir __variables 2>/dev/null | string match -r '^AW_(?:NAME|PORT|SLUG)=.*')
+        set -gx (string split -m 1 = -- $variable)
     end
 end
 

@@ -1,4 +1,4 @@
-# activework for bash and zsh: "aw cd", and a way out of a removed worktree.
+# activework for bash and zsh: "aw cd", a worktree's variables, and a way out of a removed worktree.
 
 aw() {
   local code=0 dir word name= previous= moves=yes
@@ -17,6 +17,7 @@ aw() {
   *:__complete*) command aw "$@"; return ;;
   *) AW_SHELL=1 command aw "$@" || code=$? ;;
   esac
+  _aw_place=unknown # The command may have renamed the worktree.
   _aw_leave
   return "$code"
 }
@@ -34,7 +35,28 @@ _aw_leave() {
     fi
     ;;
   esac
+  _aw_export
   return "$code"
+}
+
+# Sets the variables of the worktree that the shell is in. It starts a process only on entering one.
+_aw_export() {
+  local dir=$PWD line
+  while [ -n "$dir" ]; do
+    if [ -f "$dir/.git" ] && IFS= read -r line <"$dir/.git"; then
+      line=${line#gitdir: }
+      case $line in /*) ;; *) line=$dir/$line ;; esac
+      if [ -f "$line/activework.json" ]; then break; fi
+    fi
+    dir=${dir%/*}
+  done
+  [ "$dir" != "${_aw_place-unknown}" ] || return 0
+  _aw_place=$dir
+  unset AW_NAME AW_PORT AW_SLUG
+  [ -n "$dir" ] || return 0
+  while IFS= read -r line; do
+    case $line in AW_NAME=* | AW_PORT=* | AW_SLUG=*) export "${line?}" ;; esac
+  done <<<"$(command aw -C "$dir" __variables 2>/dev/null)"
 }
 
 if [ -n "${ZSH_VERSION-}" ]; then

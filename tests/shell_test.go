@@ -30,6 +30,22 @@ func TestShellIntegration(t *testing.T) {
 	}
 }
 
+func TestTheShellHasAWorktreesVariablesOnlyInsideIt(t *testing.T) {
+	t.Parallel()
+	for shell, load := range map[string]string{"bash": `eval "$(aw shell-init bash)"`, "zsh": `eval "$(aw shell-init zsh)"`, "fish": "aw shell-init fish | source"} {
+		t.Run(shell, func(t *testing.T) {
+			if _, err := exec.LookPath(shell); err != nil {
+				t.Skip(err)
+			}
+			s := parallel(t)
+			const show = `sh -c 'echo "[$AW_NAME $AW_PORT $AW_SLUG]"'`
+			inside := s.run("aw worktree w >&2; aw exec w -- " + show)
+			s.env = append(s.env, "SCRIPT="+strings.Join([]string{load, "aw cd w", show, "aw rename w v >/dev/null", show, "aw cd", show}, "\n"))
+			s.expect(shell+` -c "$SCRIPT"`, inside+"\n"+strings.Replace(inside, "[w ", "[v ", 1)+"\n[  ]")
+		})
+	}
+}
+
 func TestThePromptLeavesAWorktreeThatSomethingElseRemoved(t *testing.T) {
 	s := parallel(t)
 	s.run(`aw worktree w

@@ -18,6 +18,9 @@ func (l *landing) hintOtherStyle(label string, flags ...string) problem.Hint {
 	if l.Allow != "" && !slices.ContainsFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, "--allow=") }) {
 		flags = append(flags, "--allow="+l.Allow)
 	}
+	if l.Release {
+		flags = append(flags, "--release")
+	}
 	if l.isForecast() {
 		flags = append(flags, "--dry-run")
 	}

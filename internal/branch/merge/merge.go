@@ -35,6 +35,8 @@ type Request struct {
 	SkipHooks bool
 	// Committed lands the commits of a branch whose worktree has uncommitted work.
 	Committed bool
+	// Release is set if the caller will end their claim afterwards. Hints repeat it.
+	Release bool
 	// Trusted vouches for any unread code on the branch.
 	Trusted bool
 	// Allow names a commit whose history may land, although someone has taken some of it off the remote.

@@ -7,6 +7,7 @@ import (
 	"github.com/activework/activework/internal/branch/trunk"
 	"github.com/activework/activework/internal/repo/result"
 	"github.com/activework/activework/internal/repo/txn"
+	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/worktree/inspect"
 	"github.com/activework/activework/internal/worktree/remove"
@@ -15,6 +16,19 @@ import (
 // TearDown removes a merged branch and its worktree. If a guard keeps either of them, the
 // outcome says so, and that is no error.
 func TearDown(ctx context.Context, w *workspace.Workspace, merged Merged, dryRun bool) (result.Outcome, error) {
+	return TearDownWith(ctx, w, merged, TearDownOptions{DryRun: dryRun})
+}
+
+// TearDownOptions adjust TearDownWith.
+type TearDownOptions struct {
+	DryRun bool
+	// Release ends the caller's claim together with the removal. Someone else's claim still keeps the worktree.
+	Release bool
+}
+
+// TearDownWith is TearDown with options.
+func TearDownWith(ctx context.Context, w *workspace.Workspace, merged Merged, opts TearDownOptions) (result.Outcome, error) {
+	dryRun := opts.DryRun
 	v, err := txn.LoadToChange(ctx, w, dryRun)
 	if err != nil {
 		return result.Outcome{}, err
@@ -24,8 +38,14 @@ func TearDown(ctx context.Context, w *workspace.Workspace, merged Merged, dryRun
 		return result.Outcome{}, err
 	}
 	removal := &inspect.Removal{Target: inspect.OfBranch(merged.Branch), Policy: inspect.Policy{ByName: true, Cause: "merge"}}
-	if tree := v.TargetOfBranch(merged.Branch).Tree; tree != nil {
-		removal.Target = inspect.OfTree(v, tree)
+	target := v.TargetOfBranch(merged.Branch)
+	if target.Tree != nil {
+		removal.Target = inspect.OfTree(v, target.Tree)
+	}
+	if opts.Release {
+		removal.Releases = view.Select(target.Claims, func(claim *view.Claim) bool { return !v.NeedsForceToRelease(claim) })
+		removal.Commit = merged.Commit
+		removal.Command = "release-and-cleanup"
 	}
 	if !merged.Empty {
 		removal.JustLanded = inspect.LandedCommit{Tip: merged.Tip, Proof: merged.How}

@@ -84,6 +84,15 @@ func (c Claim) InPlaceOf(earlier Claim) Claim {
 	return c
 }
 
+// Renamed returns the claim under another id. A plan that only the old id implied gives way to the new id's.
+func (c Claim) Renamed(id string) Claim {
+	if c.Plan == ImpliedPlan(c.ID) {
+		c.Plan = ImpliedPlan(id)
+	}
+	c.ID = id
+	return c
+}
+
 var planName = text.Regexp(`^(?i:plan)[-_](\d{1,9})(?:$|[-_/.])`)
 
 // ImpliedPlan returns 29 for a name like plan-29 or plan-29-install, else 0.

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"slices"
+	"strconv"
 
 	"github.com/activework/activework/internal/branch/trunk"
 	"github.com/activework/activework/internal/front/api"
@@ -67,6 +68,20 @@ func (s *Session) environmentOf(ctx context.Context, v *view.View, tree *view.Tr
 	// Do not pass the default owner on as AW_OWNER: an explicit owner has more rights.
 	site.Owner = s.repository.ExplicitOwner
 	return Environment{Name: site.Name, Dir: site.Path, Env: site.Env()}, nil
+}
+
+// ShellVariables returns NAME=VALUE entries for a shell that stands in a linked worktree, and none elsewhere. It takes no lock.
+func (s *Session) ShellVariables(ctx context.Context) ([]string, error) {
+	v, err := s.read(ctx)
+	if err != nil || v.Here() == nil {
+		return nil, err
+	}
+	site := v.SiteOf(v.Here())
+	variables := []string{"AW_NAME=" + site.Name, "AW_SLUG=" + site.Slug}
+	if site.Port != 0 {
+		variables = append(variables, "AW_PORT="+strconv.Itoa(site.Port))
+	}
+	return variables, nil
 }
 
 func (s *Session) findWorktree(ctx context.Context, name, command string) (*view.View, *view.Tree, error) {

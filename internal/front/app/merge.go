@@ -204,7 +204,7 @@ func (m *merging) recordAndTearDown(ctx context.Context, t *task.Task, merged me
 	t.Detail = merged.How
 	t.Merged = !m.DryRun && !merged.Empty
 	t.ExitCode = new(0)
-	outcome, err := merge.TearDown(ctx, m.w, merged, m.DryRun)
+	outcome, err := merge.TearDownWith(ctx, m.w, merged, merge.TearDownOptions{DryRun: m.DryRun, Release: m.Release})
 	m.outcome.Add(outcome)
 	if m.Landed != nil {
 		m.Landed(merged, outcome)

@@ -9,8 +9,10 @@ import (
 	"github.com/activework/activework/internal/front/api"
 	"github.com/activework/activework/internal/keep/restore"
 	"github.com/activework/activework/internal/keep/upkeep"
+	"github.com/activework/activework/internal/repo/result"
 	"github.com/activework/activework/internal/repo/txn"
 	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/work/runner"
 	"github.com/activework/activework/internal/worktree/cleanup"
 	"github.com/activework/activework/internal/worktree/remove"
@@ -34,6 +36,39 @@ func (s *Session) Remove(ctx context.Context, name string, req RemoveRequest) (*
 	outcome, err := remove.ByName(ctx, w, name, req)
 	sendUnlessDry(ctx, w, req.DryRun)
 	return s.front.Outcome(outcome, req.DryRun), err
+}
+
+// RemoveEach is Remove for several names. It goes on past a refusal or a failure, and reports them all in the end.
+// It calls done after each name.
+func (s *Session) RemoveEach(ctx context.Context, names []string, req RemoveRequest, done func(name string, outcome result.Outcome, err error)) (*api.Outcome, error) {
+	w, err := s.begin(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var all result.Outcome
+	var failures []*problem.Error
+	for i, name := range names {
+		if ctx.Err() != nil || slices.Contains(names[:i], name) {
+			continue
+		}
+		outcome, err := remove.ByName(ctx, w, name, req)
+		all.Add(outcome)
+		done(name, outcome, err)
+		if err == nil {
+			continue
+		}
+		failure := problem.From(err)
+		failures = append(append(failures, failure), failure.Also...)
+		if failure.Code == problem.BadUsage { // The flags are as wrong for the next name.
+			break
+		}
+	}
+	sendUnlessDry(ctx, w, req.DryRun)
+	answer := s.front.Outcome(all, req.DryRun)
+	if len(failures) > 0 {
+		return answer, problem.Join(failures)
+	}
+	return answer, context.Cause(ctx)
 }
 
 // Cleanup winds up dead task runs, and removes everything that is safe to remove.

@@ -18,10 +18,11 @@ type Command struct {
 	Aliases []string
 	// Summary says in one sentence what it does.
 	Summary string
-	// Operand is what its arguments are, such as "NAME" or "SPEC", or "" for none.
+	// Operand is what its first argument is, such as "NAME" or "SPEC", or "" for none.
 	Operand string
-	// Required is set if it needs an argument, and Many if it takes several.
-	Required, Many bool
+	// Least and Most bound the number of its arguments. With Many it takes any number above Least.
+	Least, Most int
+	Many        bool
 	// TakesPaths is set if all the words after "--" are paths.
 	TakesPaths bool
 	Flags      []Flag
@@ -49,15 +50,20 @@ func Shared() []Command {
 
 func describe(cmd *cobra.Command) Command {
 	use, takesPaths := strings.CutSuffix(cmd.Use, pathsUsage)
-	_, operand, _ := strings.Cut(use, " ")
+	operands := strings.Fields(use)[1:]
 	command := Command{
 		Name:       cmd.Name(),
-		Aliases:    cmd.Aliases,
+		Aliases:    slices.DeleteFunc(slices.Clone(cmd.Aliases), func(alias string) bool { return alias == shortNames[cmd.Name()] }),
 		Summary:    cmd.Short,
-		Operand:    strings.Trim(operand, "[]."),
-		Required:   operand != "" && operand[0] != '[',
-		Many:       strings.Contains(operand, "..."),
+		Operand:    strings.Trim(nameIn(operands), "[]."),
+		Most:       len(operands),
+		Many:       strings.Contains(use, "..."),
 		TakesPaths: takesPaths,
+	}
+	for _, operand := range operands {
+		if operand[0] != '[' {
+			command.Least++
+		}
 	}
 	cmd.InitDefaultHelpFlag()
 	add := func(flag *pflag.Flag) {

@@ -9,9 +9,9 @@ import (
 // addCommands gives root its commands, grouped as the help lists them.
 func (c *invocation) addCommands(root *cobra.Command) {
 	addGroup(root, "Start work:",
-		c.worktreeCommand(), c.claimCommand(), awOnly(c.cdCommand()), awOnly(c.pathCommand()), awOnly(c.execCommand()), c.warmCommand())
+		c.worktreeCommand(), c.claimCommand(), c.renameCommand(), awOnly(c.cdCommand()), awOnly(c.pathCommand()), awOnly(c.execCommand()), c.warmCommand())
 	addGroup(root, "See what is going on:",
-		c.statusCommand(), awOnly(c.uiCommand()), c.conflictsCommand(), c.checkCommand())
+		c.statusCommand(), c.diffCommand(), awOnly(c.uiCommand()), c.conflictsCommand(), c.checkCommand())
 	addGroup(root, "Run tasks in parallel:",
 		c.workCommand(), c.logsCommand(), c.stopCommand())
 	addGroup(root, "Land work:",
@@ -22,8 +22,9 @@ func (c *invocation) addCommands(root *cobra.Command) {
 		c.checkpointCommand(), c.undoCommand(), c.restoreCommand(), c.doctorCommand())
 	addGroup(root, "Set up:",
 		c.initCommand(), awOnly(c.trustCommand()), awOnly(c.shellInitCommand()), awOnly(c.hookCommand()), awOnly(c.mcpCommand()))
-	root.AddCommand(c.versionCommand(), c.tidyCommand(), c.reapCommand())
+	root.AddCommand(c.versionCommand(), c.tidyCommand(), c.variablesCommand(), c.reapCommand())
 	root.Long = root.Short + ".\n\n" + mageNote(root)
+	addHelp(root)
 }
 
 // mageNote says which commands Mage lacks.

@@ -53,6 +53,9 @@ func (c *invocation) execute(ctx context.Context, args []string) error {
 		return err
 	}
 	c.json = c.json || wantsJSON(args)
+	if word := firstWord(args); !cmd.HasParent() && word != "" {
+		return unknownCommand(root, word)
+	}
 	name := ""
 	if cmd.HasParent() {
 		name = cmd.Name()

@@ -22,7 +22,7 @@ func (c *invocation) mergeCommand() *cobra.Command {
 The result is built and verified aside, so a conflict or a failed check leaves
 trunk and your checkout as they were. Nothing is pushed. A branch whose
 worktree has uncommitted work is refused. A worktree that is claimed or in use
-stays. NAME may also be a task's id.`,
+stays, but --release ends your own claim. NAME may also be a task's id.`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if req.All {
 				return nil
@@ -50,6 +50,7 @@ stays. NAME may also be a task's id.`,
 	flags.BoolVar(&req.Squash, "squash", false, "land the branch as one commit")
 	flags.StringVar(&req.Verify, "verify", "", "check the result with `CMD`, instead of the configured verify")
 	flags.BoolVar(&req.All, "all", false, "land every finished task, each after those that it depends on")
+	flags.BoolVar(&req.Release, "release", false, "release your claim too, so that the worktree goes")
 	flags.BoolVar(&req.Batch, "batch", false, "verify all the branches together, and bisect if that fails")
 	flags.BoolVar(&req.SkipHooks, "skip-hooks", false, "run none of git's hooks for commits and merges")
 	flags.BoolVar(&req.Committed, "committed", false, "land the commits even if the worktree has uncommitted work, which stays there")

@@ -49,11 +49,29 @@ func (c *invocation) cdCommand() *cobra.Command {
 	}
 }
 
+// variablesCommand is for the shell integration. It prints NAME=VALUE lines that describe the worktree which the caller is in.
+func (c *invocation) variablesCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    "__variables",
+		Hidden: true,
+		RunE: c.inRepo(func(ctx context.Context, session *app.Session, _ []string) error {
+			variables, err := session.ShellVariables(ctx)
+			for _, variable := range variables {
+				c.say(variable)
+			}
+			return err
+		}),
+	}
+}
+
 func (c *invocation) shellInitCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "shell-init bash|zsh|fish",
-		Short: "Print the shell integration: aw cd, completions, and leaving a removed worktree",
-		Long: `Print the shell integration: aw cd, completions, and leaving a removed worktree.
+		Short: "Print the shell integration: aw cd, completions, and a worktree's variables",
+		Long: `Print the shell integration: aw cd, completions, and a worktree's variables.
+
+Inside a worktree it exports AW_NAME, AW_PORT and AW_SLUG. It also moves the
+shell out of a worktree that has been removed.
 
 Add one line to your shell's startup file:
 

@@ -14,13 +14,14 @@ import (
 
 func (c *invocation) removeCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "worktree-remove [NAME]",
+		Use:   "worktree-remove [NAME...]",
 		Short: "Remove a worktree that nobody uses, and its branch if that has landed",
 		Long: `Remove a worktree that nobody uses, and its branch if that has landed.
 
 It refuses a worktree that is claimed, has a process in it, or holds unsaved
 work. Whatever exists nowhere else is rescued first, even with --force. NAME
-may also be a branch whose worktree is gone.`,
+may also be a branch whose worktree is gone. With several names, it goes on
+past a refusal.`,
 	}
 	c.addRemoval(cmd, new(app.RemoveRequest), "Nothing to remove")
 	return cmd
@@ -29,12 +30,13 @@ may also be a branch whose worktree is gone.`,
 func (c *invocation) releaseAndCleanupCommand() *cobra.Command {
 	req := &app.RemoveRequest{Release: new(app.ReleaseRequest)}
 	cmd := &cobra.Command{
-		Use:   "release-and-cleanup [NAME]",
+		Use:   "release-and-cleanup [NAME...]",
 		Short: "Release a claim and remove its worktree, as one step",
 		Long: `Release a claim and remove its worktree, as one step.
 
 If a guard refuses the removal, the claim stays too. It is safe to run from
-inside the worktree, and to run again.`,
+inside the worktree, and to run again. With several names, it goes on past a
+refusal.`,
 	}
 	c.addRemoval(cmd, req, "Nothing to release or remove")
 	releaseFlags(cmd, req.Release)
@@ -43,22 +45,26 @@ inside the worktree, and to run again.`,
 
 // addRemoval gives a command the body and the flags of a removal. nothingToDo is printed if there is nothing to do.
 func (c *invocation) addRemoval(cmd *cobra.Command, req *app.RemoveRequest, nothingToDo string) {
-	cmd.Args = cobra.MaximumNArgs(1)
+	show := func(name string, outcome result.Outcome, err error) {
+		switch {
+		case err != nil:
+			outcome.Kept = nil // The refusal lists the reasons.
+		case outcome.Empty() && name != "":
+			c.say(nothingToDo + " for " + name)
+		case outcome.Empty():
+			c.say(nothingToDo)
+		}
+		c.showOutcome(outcome, req.DryRun)
+	}
 	cmd.ValidArgsFunction = c.completeNames
 	cmd.RunE = c.inRepo(func(ctx context.Context, session *app.Session, args []string) error {
-		answer, err := session.Remove(ctx, nameIn(args), *req)
-		present(c, answer, func(answer *api.Outcome) {
-			outcome := answer.Details
-			switch {
-			case err != nil:
-				outcome.Kept = nil // The refusal lists the reasons.
-			case outcome.Empty() && len(args) > 0:
-				c.say(nothingToDo + " for " + args[0])
-			case outcome.Empty():
-				c.say(nothingToDo)
-			}
-			c.showOutcome(outcome, req.DryRun)
-		})
+		if len(args) < 2 {
+			answer, err := session.Remove(ctx, nameIn(args), *req)
+			present(c, answer, func(answer *api.Outcome) { show(nameIn(args), answer.Details, err) })
+			return err
+		}
+		answer, err := session.RemoveEach(ctx, args, *req, show)
+		present(c, answer, func(*api.Outcome) {}) // Each name was shown as it went.
 		return err
 	})
 	flags := cmd.Flags()

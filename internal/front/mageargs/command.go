@@ -26,8 +26,15 @@ func (t *translation) translate(command cli.Command) error {
 			break
 		}
 	}
-	if len(c.operands) > 1 && !c.Many {
+	switch {
+	case c.Many || len(c.operands) <= c.Most:
+	case c.Most == 1:
 		return c.badUsage("%s takes one name, not %d", t.target(c.Name), len(c.operands))
+	default:
+		return c.badUsage("%s takes %d arguments, not %d", t.target(c.Name), c.Most, len(c.operands))
+	}
+	if len(c.operands) > 0 && c.needsOperand() {
+		return c.badUsage("%s takes %d arguments, not %d", t.target(c.Name), c.Least, len(c.operands))
 	}
 	target := carrier
 	if isReleasedTarget(c.Name) {
@@ -52,7 +59,7 @@ func (t *translation) takeWord(c *call) (taken bool, err error) {
 		t.next()
 		c.operands = append(c.operands, t.next())
 		return true, nil
-	case strings.HasPrefix(word, "-"):
+	case strings.HasPrefix(word, "-") && (word != "-" || !c.needsOperand()): // A lone dash stands for stdin.
 		return true, t.takeFlag(c)
 	}
 	isOperand, err := t.isOperand(c, t.rest[0])
@@ -72,12 +79,16 @@ func (t *translation) isOperand(c *call, word string) (bool, error) {
 	if !ours {
 		_, theirs = t.Target(word)
 	}
-	if full := c.Operand == "" || len(c.operands) > 0 && !c.Many; full {
+	if full := len(c.operands) >= c.Most && !c.Many; full {
 		if ours || theirs || t.isAlias(word) {
 			return false, nil
 		}
 		// Mage would run our target before it noticed the stray word.
 		return false, c.badUsage("%q is neither an argument of %s nor a target", word, t.target(c.Name))
+	}
+	// The removals were released with one name, and whatever target followed it ran next.
+	if c.Least == 0 && len(c.operands) > 0 && isReleasedTarget(c.Name) {
+		return !ours && !theirs && !t.isAlias(word), nil
 	}
 	// A released target took the name of a later command as an argument, and still does.
 	if ours && isReleasedTarget(c.Name) && !isReleasedTarget(following.Name) {
@@ -100,7 +111,11 @@ func (t *translation) isAlias(word string) bool {
 }
 
 func (c *call) needsOperand() bool {
-	return c.Required && len(c.operands) == 0 && !slices.Contains(c.flags, "--all=true")
+	given := len(c.operands)
+	if slices.Contains(c.flags, "--all=true") { // It stands in place of the name.
+		given++
+	}
+	return given < c.Least
 }
 
 // takeFlag consumes a flag and its value. Mage's own spelling of an argument, as in -name=x, counts as a flag too.

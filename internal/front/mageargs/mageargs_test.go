@@ -14,7 +14,7 @@ import (
 // the user's targets "test" and "deploy ENV". A worktree named "test" exists.
 func magefile(theirs ...string) mageargs.Magefile {
 	accept := func(string) error { return nil }
-	later := cli.Command{Name: "later", Operand: "NAME", Flags: []cli.Flag{{Name: "new-flag", Check: accept}}}
+	later := cli.Command{Name: "later", Operand: "NAME", Most: 1, Flags: []cli.Flag{{Name: "new-flag", Check: accept}}}
 	targets := map[string]int{"test": 0, "deploy": 1}
 	for _, name := range theirs {
 		targets[name] = 0
@@ -87,6 +87,17 @@ func TestAWordThatAReleasedTargetTookAsANameStillIsOne(t *testing.T) {
 	})
 }
 
+func TestACommandTakesAsManyArgumentsAsItsUsageHas(t *testing.T) {
+	t.Parallel()
+	expect(t, magefile(), map[string]string{
+		"rename test status t":       "status [rename -- test status] t",
+		"diff w --stat -- a b":       "status [diff --stat=true w -- a b]",
+		"worktreeRemove a b --force": "worktreeRemove [worktree-remove --force=true -- a b]",
+		"releaseAndCleanup a later":  "releaseAndCleanup [release-and-cleanup -- a] status [later --]",
+		"releaseAndCleanup a test":   "releaseAndCleanup [release-and-cleanup -- a] test",
+	})
+}
+
 func TestBadUsageIsFoundBeforeAnythingRuns(t *testing.T) {
 	t.Parallel()
 	for line, want := range map[string]problem.Code{
@@ -95,6 +106,8 @@ func TestBadUsageIsFoundBeforeAnythingRuns(t *testing.T) {
 		"claim --plan x":          problem.BadUsage,
 		"claim --task":            problem.BadUsage,
 		"release -name=a -name=b": problem.BadUsage,
+		"rename a":                problem.BadUsage,
+		"rename a b c":            problem.BadUsage,
 		"release test":            problem.AmbiguousWord,
 	} {
 		if got, err := translate(magefile(), line); !problem.Is(err, want) {

@@ -193,7 +193,9 @@ func (s *Series) Load(ctx context.Context, checkout Checkout, saved Checkpoint) 
 	}
 	committed, failure := s.store.committed(ctx, checkout, d.Head)
 	if failure == nil {
-		return d.expand(committed), nil
+		state := d.expand(committed)
+		state.followRenames(checkout, saved.At)
+		return state, nil
 	}
 	if whole, err := s.store.Repo.HasWholeCommit(ctx, d.Head); err != nil || whole {
 		return nil, failure

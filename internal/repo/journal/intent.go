@@ -20,10 +20,12 @@ const (
 	Restore Kind = "restore"
 	Advance Kind = "advance"
 	Undo    Kind = "undo"
+	Carry   Kind = "carry"
+	Rename  Kind = "rename"
 )
 
 // Kinds lists the kinds that this build knows.
-var Kinds = []Kind{Create, Remove, Restore, Advance, Undo}
+var Kinds = []Kind{Create, Remove, Restore, Advance, Undo, Carry, Rename}
 
 // Intent is what a command records before it acts.
 type Intent struct {
@@ -36,6 +38,8 @@ type Intent struct {
 	Restore *RestoreIntent `json:"restore,omitempty"`
 	Advance *AdvanceIntent `json:"advance,omitempty"`
 	Undo    *UndoIntent    `json:"undo,omitempty"`
+	Carry   *CarryIntent   `json:"carry,omitempty"`
+	Rename  *RenameIntent  `json:"rename,omitempty"`
 }
 
 // operation is the part of an intent that depends on its kind.
@@ -57,6 +61,10 @@ func (i Intent) operation() operation {
 		return i.Advance
 	case i.Kind == Undo && i.Undo != nil:
 		return i.Undo
+	case i.Kind == Carry && i.Carry != nil:
+		return i.Carry
+	case i.Kind == Rename && i.Rename != nil:
+		return i.Rename
 	}
 	return nil
 }

@@ -13,7 +13,7 @@ func TestAnIntentThatCannotBeFinishedIsRefused(t *testing.T) {
 		newer, damaged bool
 	}{
 		"whole":             {intent: Intent{Kind: Create, Create: new(CreateIntent)}},
-		"unknown kind":      {intent: Intent{Kind: "rename"}, newer: true},
+		"unknown kind":      {intent: Intent{Kind: "teleport"}, newer: true},
 		"no kind":           {intent: Intent{Create: new(CreateIntent)}, damaged: true},
 		"another operation": {intent: Intent{Kind: Advance, Create: new(CreateIntent)}, damaged: true},
 	} {

@@ -33,6 +33,15 @@ type Worktree struct {
 	SetUpSkipped bool `json:"set_up_skipped,omitempty"`
 	// Checkpoints is the id of its series of checkpoints, or "" if it has never had one.
 	Checkpoints string `json:"checkpoints,omitempty"`
+	// Renames lists the renames of its branch, oldest first. Earlier checkpoints still have the old names.
+	Renames []Rename `json:"renames,omitempty"`
+}
+
+// Rename is a change of a branch's name.
+type Rename struct {
+	From string    `json:"from"`
+	To   string    `json:"to"`
+	At   time.Time `json:"at"`
 }
 
 // Scope is what a claim is for.

@@ -37,6 +37,8 @@ func recoveries() map[journal.Kind]recovery {
 		journal.Restore: (*Tx).resumeRestore,
 		journal.Advance: (*Tx).resumeAdvance,
 		journal.Undo:    (*Tx).resumeUndo,
+		journal.Carry:   (*Tx).resumeCarry,
+		journal.Rename:  (*Tx).resumeRename,
 	}
 }
 

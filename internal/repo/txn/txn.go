@@ -1,7 +1,7 @@
 // Package txn takes the repository's lock, and has the changes that are made under it.
 //
-// A creation, a removal, a restore, an undo and a move of a checkout each record an intent in the journal
-// before they act. The code that finishes or undoes such an operation after a crash is in the
+// A creation, a removal, a restore, an undo, a rename, a carry and a move of a checkout each record an
+// intent in the journal before they act. The code that finishes or undoes such an operation after a crash is in the
 // operation's file, or for a creation in rollback.go. recover.go lists these recoveries.
 //
 // Start reading at Change, and then at Tx.Remove for a whole operation.

@@ -7,6 +7,8 @@ type Site struct {
 	Name, Path, Branch string
 	// Port is the first of ten ports that no other worktree has, or 0 if it has none yet.
 	Port int
+	// Slug names its services. No other worktree on the machine has it.
+	Slug string
 	// Root is the main checkout.
 	Root string
 	// Owner is who the commands act as. If it is "", AW_OWNER is not set.
@@ -20,12 +22,12 @@ type Site struct {
 // SiteOf describes a worktree for the commands that run in it.
 func (v *View) SiteOf(tree *Tree) Site {
 	return Site{
-		Name: v.NameOf(tree), Path: tree.Path, Branch: tree.Branch, Port: tree.Record().Port,
+		Name: v.NameOf(tree), Path: tree.Path, Branch: tree.Branch, Port: tree.Record().Port, Slug: tree.Slug(),
 		Root: v.Workspace.Repo.Root, Owner: v.Workspace.Owner, ClaimPID: v.Workspace.ClaimPID,
 	}
 }
 
-// Anonymous returns the site without a name, branch, port or owner. A spare has none of those yet.
+// Anonymous returns the site without a name, branch, port, slug or owner. A spare has none of those yet.
 func (s Site) Anonymous() Site {
 	return Site{Path: s.Path, Root: s.Root, Marks: append([]string{"AW_OWNER="}, s.Marks...)}
 }
@@ -34,7 +36,7 @@ func (s Site) Anonymous() Site {
 func (s Site) Env() []string {
 	env := []string{
 		"AW_NAME=" + s.Name, "AW_WORKTREE=" + s.Path, "AW_BRANCH=" + s.Branch,
-		"AW_ROOT=" + s.Root, "AW_PORT=" + strconv.Itoa(s.Port),
+		"AW_ROOT=" + s.Root, "AW_PORT=" + strconv.Itoa(s.Port), "AW_SLUG=" + s.Slug,
 	}
 	if s.Owner != "" {
 		env = append(env, "AW_OWNER="+s.Owner)

@@ -37,6 +37,8 @@ type Request struct {
 	// Allow names a commit whose history the branch may start from, although someone has taken some of it off the remote.
 	Allow string
 	Fetch bool
+	// Carry moves the uncommitted work of the caller's checkout into the worktree, which must be new.
+	Carry bool
 	// Branch overrides the branch's name. The branch and the worktree must then be new.
 	Branch string
 	// Marks are added to the environment of the set-up hooks, so that the processes they start can be found later.
@@ -82,6 +84,10 @@ func Create(ctx context.Context, w *workspace.Workspace, req Request) (*Created,
 	if err := req.checkNames(w); err != nil {
 		return nil, err
 	}
+	work, err := req.findWorkToCarry(ctx, w)
+	if err != nil {
+		return nil, err
+	}
 	if err := req.fetch(ctx, w); err != nil {
 		return nil, err
 	}
@@ -95,7 +101,7 @@ func Create(ctx context.Context, w *workspace.Workspace, req Request) (*Created,
 	defer done()
 
 	for waits := 0; ; waits++ {
-		c := &creation{Request: req, w: w}
+		c := &creation{Request: req, w: w, work: work}
 		err := txn.Change(ctx, w, c.begin)
 		switch {
 		case c.entry != nil:
@@ -152,6 +158,8 @@ type creation struct {
 	w        *workspace.Workspace
 	prepared claim.Prepared
 	created  *Created
+	// work is nil without Carry.
+	work *carrying
 	// onlyChecks is set if nothing may be changed.
 	onlyChecks bool
 	// record is for a new branch.
@@ -263,6 +271,9 @@ func (c *creation) finish(ctx context.Context, err error) (*Created, error) {
 	if err == nil {
 		err = c.populate(ctx, intent)
 	}
+	if err == nil {
+		err = c.work.plan(ctx, c.created.Tree)
+	}
 	if err == nil && intent.HadClaim {
 		err = txn.Change(ctx, c.w, c.replaceEarlierClaim)
 	}
@@ -270,13 +281,21 @@ func (c *creation) finish(ctx context.Context, err error) (*Created, error) {
 		err = markNeedsSetUp(c.w, c.created.Tree)
 	}
 	if err != nil {
+		c.work.close()
 		return nil, errors.Join(fmt.Errorf("create %s: %w", c.Name, err), txn.RollBack(ctx, c.w, c.entry))
 	}
+	// The creation is still in the journal, so a kill before any work has moved rolls it back. The set-up comes
+	// afterwards, because it must see a changed manifest.
+	err = c.work.run(ctx)
+	c.work.close()
 	if err := c.entry.Done(); err != nil {
 		return nil, err
 	}
 	defer refillSparesInBackground(ctx, c.w)
-	if err := c.setUp(ctx); err != nil {
+	if err == nil {
+		err = c.setUp(ctx)
+	}
+	if err != nil {
 		return c.created, fmt.Errorf("%s was created, but %w", intent.Path, err)
 	}
 	return c.created, nil
@@ -289,7 +308,7 @@ func (c *creation) setUp(ctx context.Context) error {
 	case c.unread:
 		warnOfUnread(c.w, c.created.Name)
 		return nil
-	case c.tookPrepared:
+	case c.tookPrepared && !c.Carry: // A spare was prepared without the carried work.
 		return runSetUpHooks(ctx, c.w, c.created.Tree, c.site(), hook.PostCreate)
 	}
 	return runSetUpHooks(ctx, c.w, c.created.Tree, c.site(), hook.Prepare, hook.PostCreate)

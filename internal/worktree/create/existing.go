@@ -22,6 +22,8 @@ func (c *creation) findExisting(ctx context.Context, v *view.View) (view.Target,
 		target.Claims = v.ClaimsWithoutWorktreeOn(c.Name)
 	case target.Tree != nil && target.Tree.Main:
 		target.Tree = nil
+	case target.Tree != nil && c.Carry:
+		return target, refuseExisting(c.Name)
 	case target.Tree != nil && c.Branch != "":
 		return target, problem.New(problem.Refused, problem.Exists, "a worktree named %s already exists at %s", c.Name, target.Tree.Path)
 	case target.Tree != nil && len(v.ClaimsWithID(c.Name)) == 0:

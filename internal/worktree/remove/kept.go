@@ -44,9 +44,6 @@ func keptByClaim(v *view.View, removal *inspect.Removal, kept result.Kept) resul
 	if removal.Verdict.State == landed.Landed {
 		kept.Detail += " (" + removal.Verdict.Proof + ")"
 		hint.Label = "it has landed; release and remove it"
-		if removal.Sweep {
-			hint = problem.RunOn("it has landed; release it", "release", holder.ID)
-		}
 	}
 	hint.ClaimOwner = holder.Owner
 	if v.NeedsForceToRelease(holder) {

@@ -1,0 +1,152 @@
+package txn
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/activework/activework/internal/keep/checkpoint"
+	"github.com/activework/activework/internal/keep/swap"
+	"github.com/activework/activework/internal/repo/journal"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/repo/workspace"
+	"github.com/activework/activework/internal/sys/text"
+)
+
+// Carry moves uncommitted work from one checkout to a new worktree. It is two rewinds: one writes the work, and one
+// cleans the source. The source's plan is saved first and carried out last. So saving the new worktree's plan is the
+// point of no return, and the source loses nothing until the new worktree has everything.
+type Carry struct {
+	Name     string
+	From, To *view.Tree
+	// Write is the plan for the new worktree, and Clean the plan for the source.
+	Write, Clean *checkpoint.Plan
+}
+
+// Run makes the move. The repository's lock is free while files are written aside. The caller has the lease of the
+// source's series, so Run starts no upkeep, as in Undo.Run.
+func (c Carry) Run(ctx context.Context, caller *workspace.Workspace) error {
+	w := new(*caller)
+	w.StartReaper = nil
+	var entry *journal.Entry
+	err := Change(ctx, w, func(_ context.Context, tx *Tx) (err error) {
+		entry, err = tx.beginCarry(c)
+		return err
+	})
+	if entry == nil {
+		return err
+	}
+	defer entry.Leave()
+	if err == nil {
+		err = c.stageAndApply(ctx, w, entry)
+	}
+	if err != nil && swap.IsHalfDone(c.To.Admin) {
+		return fmt.Errorf("the move of the work stopped midway, and the next command tries to finish it: %w", err)
+	}
+	if err != nil {
+		err = fmt.Errorf("the work was not carried: %w", err)
+	}
+	return errors.Join(err, finishSwaps(c.From, c.To), entry.Done())
+}
+
+func (tx *Tx) beginCarry(c Carry) (*journal.Entry, error) {
+	if tx.Current(c.From) == nil || tx.Current(c.To) == nil {
+		return nil, swap.ErrMoved
+	}
+	if other := tx.UnfinishedAt(c.From.Path); other != nil {
+		return nil, other.UnfinishedError()
+	}
+	for _, tree := range []*view.Tree{c.From, c.To} {
+		if err := swap.Begin(tree.Admin, tree.Path); err != nil {
+			return nil, fmt.Errorf("prepare to change %s: %w", tree.Path, err)
+		}
+	}
+	return tx.recordIntent(journal.Intent{Kind: journal.Carry, Carry: &journal.CarryIntent{
+		Name: c.Name,
+		From: journal.CarrySide{Path: c.From.Path, Head: c.Clean.From},
+		To:   journal.CarrySide{Path: c.To.Path, Head: c.Write.From},
+	}})
+}
+
+func (c Carry) stageAndApply(ctx context.Context, w *workspace.Workspace, entry *journal.Entry) error {
+	write, err := swap.StageRewind(ctx, w.Repo, c.To.Worktree, c.Write)
+	if err != nil {
+		return err
+	}
+	clean, err := swap.StageRewind(ctx, w.Repo, c.From.Worktree, c.Clean)
+	if err != nil {
+		return err
+	}
+	w.Step("files staged")
+	if err := swap.AwaitIndex(ctx, c.From.Admin); err != nil {
+		return err
+	}
+	return Change(ctx, w, func(ctx context.Context, tx *Tx) error {
+		for _, rewind := range []*swap.Rewind{clean, write} {
+			if err := rewind.Commit(ctx); err != nil {
+				return err
+			}
+			w.Step("plan saved")
+		}
+		return tx.applyCarry(ctx, entry.Intent.Carry, c.From, c.To)
+	})
+}
+
+// applyCarry carries the saved plans out, and can be repeated. From is nil if the source is gone.
+func (tx *Tx) applyCarry(ctx context.Context, intent *journal.CarryIntent, from, to *view.Tree) error {
+	written, err := swap.ResumeRewind(ctx, tx.w, to.Admin, tx.stillHead(to, intent.To.Head))
+	if err != nil || written == nil || from == nil {
+		return err
+	}
+	if len(written.Busy) > 0 {
+		tx.w.Log.Warn(fmt.Sprintf("the work also stays in %s, since these have changed in %s: %s", from.Path, intent.Name, text.FirstFew(written.Busy)))
+		return nil
+	}
+	cleaned, err := swap.ResumeRewind(ctx, tx.w, from.Admin, tx.stillHead(from, intent.From.Head))
+	switch {
+	case err != nil && !swap.IsHalfDone(from.Admin):
+		tx.w.Log.Warn(fmt.Sprintf("the work also stays in %s: %v", from.Path, err))
+		return nil
+	case cleaned != nil && len(cleaned.Busy) > 0:
+		tx.w.Log.Warn(fmt.Sprintf("these stay in %s, since they have changed meanwhile: %s", from.Path, text.FirstFew(cleaned.Busy)))
+	}
+	return err
+}
+
+// stillHead returns a swap.Head that moves nothing, and only checks that HEAD is still at a position.
+func (tx *Tx) stillHead(tree *view.Tree, at checkpoint.Position) swap.Head {
+	return undoHead{tx, tree, &journal.UndoIntent{From: at, To: at, OldTip: at.Tip}}
+}
+
+// finishSwaps deletes what was put aside for some checkouts, in order. It skips nil.
+func finishSwaps(trees ...*view.Tree) error {
+	for _, tree := range slices.DeleteFunc(trees, func(tree *view.Tree) bool { return tree == nil }) {
+		if err := swap.GiveUp(tree.Admin, tree.Path); err != nil {
+			return fmt.Errorf("clear up in %s: %w", tree.Path, err)
+		}
+	}
+	return nil
+}
+
+// resumeCarry finishes a carry that has passed the point of no return. Before that point, nothing has changed.
+func (tx *Tx) resumeCarry(ctx context.Context, entry *journal.Entry) error {
+	intent := entry.Intent.Carry
+	from, to := tx.CheckoutAt(intent.From.Path), tx.CheckoutAt(intent.To.Path)
+	clearGitLocks(ctx, tx.w, entry.Began())
+	if to == nil || tx.FolderIsGone(to) {
+		return finishSwaps(from, to)
+	}
+	source := from
+	if from != nil && tx.FolderIsGone(from) {
+		source = nil
+	}
+	failure := tx.applyCarry(ctx, intent, source, to)
+	if failure != nil && swap.IsHalfDone(to.Admin) {
+		return failure
+	}
+	if failure != nil {
+		tx.w.Log.Warn(fmt.Sprintf("the interrupted %s was taken back: %v", entry.Intent, failure))
+	}
+	return finishSwaps(from, to)
+}

@@ -1,0 +1,82 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+)
+
+// Comparison is two trees or commits, and the pathspecs that limit what is compared.
+type Comparison struct {
+	Span
+	Paths []string
+}
+
+func (c Comparison) arguments() []string { return slices.Concat([]string{c.From, c.To, "--"}, c.Paths) }
+
+// LineCount is how much one file has changed.
+type LineCount struct {
+	Path           string
+	Added, Deleted int
+	// Binary is set for a file that has no lines.
+	Binary bool
+}
+
+// CountLines lists the files that differ. A renamed file counts as one that is deleted and one that is added.
+func (g Git) CountLines(ctx context.Context, c Comparison) ([]LineCount, error) {
+	out, err := g.query(ctx, append([]string{"diff-tree", "-r", "-z", "--numstat", "--no-renames"}, c.arguments()...)...).text()
+	if err != nil {
+		return nil, err
+	}
+	var counts []LineCount
+	for _, record := range records(out, "\x00") {
+		fields := strings.SplitN(record, "\t", 3)
+		if len(fields) != 3 {
+			return nil, unexpected("diff-tree", record)
+		}
+		count := LineCount{Path: fields[2], Binary: fields[0] == "-"}
+		count.Added, _ = strconv.Atoi(fields[0]) // A binary file has a dash, which gives 0.
+		count.Deleted, _ = strconv.Atoi(fields[1])
+		counts = append(counts, count)
+	}
+	return counts, nil
+}
+
+// Terminal is the user's input and outputs.
+type Terminal struct {
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}
+
+// ShowDiff runs git diff for a person, with their pager, language and settings. It waits until they leave the pager.
+// An interrupt reaches git and the pager from the terminal, so nothing here stops them.
+func (g Git) ShowDiff(c Comparison, onlyStat bool, terminal Terminal) error {
+	args := []string{"-C", g.dir, "-c", ProbeMark}
+	for _, setting := range g.settings {
+		args = append(args, "-c", setting)
+	}
+	args = append(args, "diff")
+	if onlyStat {
+		args = append(args, "--stat")
+	}
+	cmd := exec.Command(g.program, append(args, c.arguments()...)...)
+	cmd.Env = append(Environ(), g.env...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = terminal.Stdin, terminal.Stdout, terminal.Stderr
+	err := cmd.Run()
+	if err == nil {
+		return nil
+	}
+	failure := &Error{Command: "diff", Code: -1, Err: err}
+	if exit, exited := errors.AsType[*exec.ExitError](err); exited {
+		if status, known := exit.Sys().(syscall.WaitStatus); known && status.Signaled() && status.Signal() == syscall.SIGPIPE {
+			return nil // The reader has seen enough.
+		}
+		failure.Code = exit.ExitCode()
+	}
+	return failure
+}

@@ -1,0 +1,211 @@
+package create
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/activework/activework/internal/keep/checkpoint"
+	"github.com/activework/activework/internal/repo/txn"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/repo/workspace"
+	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/sys/occupancy"
+	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/sys/text"
+	"github.com/activework/activework/internal/worktree/guard"
+)
+
+// carrying is the move of the caller's uncommitted work into a new worktree. Its methods do nothing if it is nil.
+type carrying struct {
+	w    *workspace.Workspace
+	view *view.View
+	txn.Carry
+	// series is the source's checkpoints. Its lease keeps the saved bytes from being collected.
+	series *checkpoint.OpenSeries
+	// saved is the source's state, and committed has the files of its HEAD.
+	saved     *checkpoint.State
+	committed map[string]git.Version
+	// paths lists what moves, and staying the uncommitted work that cannot move.
+	paths, staying []string
+}
+
+// findWorkToCarry checks that the caller's checkout can give its work away. It returns nil without --carry.
+func (req Request) findWorkToCarry(ctx context.Context, w *workspace.Workspace) (*carrying, error) {
+	if !req.Carry {
+		return nil, nil
+	}
+	v, err := txn.RecoverAndLoad(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	source := v.CallersCheckout()
+	if source == nil {
+		return nil, problem.New(problem.Usage, problem.BadUsage, "--carry moves the work of the checkout that you are in, and you are in none")
+	}
+	if err := v.CheckUsable(source); err != nil {
+		return nil, err
+	}
+	if entry := v.UnfinishedAt(source.Path); entry != nil {
+		return nil, entry.UnfinishedError()
+	}
+	if others := view.Select(source.Claims, v.BlocksCaller); len(others) > 0 {
+		return nil, problem.New(problem.Refused, problem.Claimed, "The work in %s was not carried: it is claimed by %s, not by %s", v.NameOf(source), v.WhoHolds(others[0]), w.Owner).
+			Detail("owner", guard.Holder(others[0].Claim)).
+			Hint(problem.Release("if that work is over", others[0].ID, others[0].Owner))
+	}
+	paused, err := w.Repo.PausedOperation(ctx, source.Admin)
+	if err != nil {
+		return nil, err
+	}
+	if paused != "" {
+		return nil, problem.New(problem.Refused, problem.InProgress, "Work cannot be carried during the %s in %s: finish or abort it first", paused, source.Path)
+	}
+	return &carrying{w: w, view: v, Carry: txn.Carry{Name: req.Name, From: source}}, nil
+}
+
+// refuseExisting is the refusal of --carry for a worktree that is already there.
+func refuseExisting(name string) error {
+	return problem.New(problem.Refused, problem.Exists, "The worktree %s exists, and --carry moves work only into a new one: use another name", name)
+}
+
+// plan takes a checkpoint of the source, and works out how both checkouts change. It changes neither.
+func (c *carrying) plan(ctx context.Context, to *view.Tree) error {
+	if c == nil {
+		return nil
+	}
+	c.To = to
+	source, err := c.saveSource(ctx)
+	if err != nil {
+		return fmt.Errorf("save the work to carry: %w", err)
+	}
+	if err := c.choosePaths(ctx); err != nil || len(c.paths) == 0 {
+		return err
+	}
+	if c.Write, err = c.planWrite(ctx); err != nil {
+		return err
+	}
+	if c.Clean, err = c.planClean(ctx, source); err != nil {
+		return err
+	}
+	if inTheWay := slices.Concat(c.Write.Obstacles, c.Clean.Obstacles); len(inTheWay) > 0 {
+		return problem.New(problem.Refused, problem.LocalChanges, "carrying the work would overwrite what no checkpoint holds: %s", text.FirstFew(inTheWay))
+	}
+	return nil
+}
+
+func (c *carrying) saveSource(ctx context.Context) (present *checkpoint.Reading, err error) {
+	checkout := c.view.CheckoutOf(c.From)
+	if c.series, err = c.w.Checkpoints.Open(ctx, checkout); err != nil {
+		return nil, err
+	}
+	taken, err := c.series.Take(ctx, checkpoint.Cause{Text: "before carry to " + c.Name, Destructive: true})
+	if err != nil {
+		return nil, err
+	}
+	c.saved, err = c.series.Load(ctx, checkout, taken.Checkpoint)
+	return taken.Present, err
+}
+
+// choosePaths sorts the uncommitted work into what moves and what stays.
+func (c *carrying) choosePaths(ctx context.Context) error {
+	if c.saved.Head == "" {
+		return problem.New(problem.Failed, problem.NoCommits, "work cannot be carried from a branch that has no commits")
+	}
+	submodules := map[string]bool{}
+	for _, entry := range c.saved.Index {
+		if entry.Stage != 0 {
+			return problem.New(problem.Failed, problem.Conflict, "%s is in conflict: resolve that first", entry.Path)
+		}
+		if entry.Mode == git.ModeSubmodule {
+			submodules[entry.Path] = true
+		}
+	}
+	entries, err := c.w.Repo.Tree(ctx, c.saved.Head)
+	if err != nil {
+		return fmt.Errorf("list the committed files: %w", err)
+	}
+	c.committed = map[string]git.Version{}
+	for _, entry := range entries {
+		c.committed[entry.Path] = git.Version{Mode: entry.Mode, OID: entry.OID}
+	}
+	changed, err := c.view.Uncommitted(ctx, c.From)
+	for _, path := range changed {
+		path, isRepository := strings.CutSuffix(path, "/")
+		if isRepository || submodules[path] || c.committed[path].Mode == git.ModeSubmodule || c.saved.Lacks(path) {
+			c.staying = append(c.staying, path)
+		} else {
+			c.paths = append(c.paths, path)
+		}
+	}
+	return err
+}
+
+// planWrite plans the change of the new worktree.
+func (c *carrying) planWrite(ctx context.Context) (*checkpoint.Plan, error) {
+	fresh, err := c.w.Checkpoints.SeriesOf(c.To.Worktree).Read(ctx, checkpoint.Checkout{Name: c.Name, Worktree: c.To.Worktree})
+	if err != nil {
+		return nil, fmt.Errorf("read the new worktree: %w", err)
+	}
+	arriving, err := c.w.Repo.Changes(ctx, c.saved.Head, fresh.Head)
+	if err != nil {
+		return nil, fmt.Errorf("compare this checkout with the base: %w", err)
+	}
+	apart, overlapping := splitByOverlap(c.paths, arriving)
+	edit := fresh.Edit()
+	edit.CopyFrom(c.saved, apart)
+	if err := c.mergeOverlapping(ctx, edit, overlapping, fresh.Head); err != nil {
+		return nil, err
+	}
+	return edit.Plan(ctx, checkpoint.Use{})
+}
+
+// planClean plans the change of the source. A file that a process is writing stays.
+func (c *carrying) planClean(ctx context.Context, source *checkpoint.Reading) (*checkpoint.Plan, error) {
+	edit := source.Edit()
+	for _, path := range c.paths {
+		edit.Stage(path, c.committed[path])
+		edit.CheckOut(path, c.committed[path])
+	}
+	root := c.From.Path
+	users, err := occupancy.Scan(ctx, []string{root})
+	if err != nil {
+		return nil, err
+	}
+	return edit.Plan(ctx, checkpoint.Use{
+		Occupied: append(occupancy.WorkingDirs(root, users[root]), c.w.Dir),
+		Writing:  occupancy.FilesBeingWritten(root, users[root]),
+	})
+}
+
+// run moves the work, and says what has moved.
+func (c *carrying) run(ctx context.Context) error {
+	if c == nil {
+		return nil
+	}
+	if len(c.paths) > 0 {
+		if err := c.Run(ctx, c.w); err != nil {
+			return err
+		}
+		c.w.Log.Info(fmt.Sprintf("Carried %s from %s: %s", text.Count(len(c.paths), "file"), c.view.NameOf(c.From), text.FirstFew(c.paths)))
+		if len(c.Clean.Busy) > 0 {
+			c.w.Log.Warn("these were copied and not moved, since something is writing them: " + text.FirstFew(c.Clean.Busy))
+		}
+	}
+	switch {
+	case len(c.staying) > 0:
+		c.w.Log.Warn("repositories and huge files are not carried, so these stay: " + text.FirstFew(c.staying))
+	case len(c.paths) == 0:
+		c.w.Log.Info("There was no uncommitted work to carry")
+	}
+	return nil
+}
+
+// close gives the source's series back. It can be repeated.
+func (c *carrying) close() {
+	if c != nil && c.series != nil {
+		c.series.Close()
+		c.series = nil
+	}
+}
