@@ -120,12 +120,15 @@ func usedByAnother(settings map[string]git.Settings, id, name string) bool {
 // delete does no harm, and the next cleanup deletes such a record.
 func (tx *Tx) forgetBranches(ctx context.Context, removals []*journal.RemoveIntent) {
 	settings, _ := tx.w.Repo.BranchConfig(ctx)
+	var names []string
+	for _, removal := range removals {
+		if len(settings[removal.Branch]) > 0 {
+			names = append(names, removal.Branch)
+		}
+	}
+	_ = tx.w.Repo.DropBranchConfigs(ctx, names)
 	for _, removal := range removals {
 		name := removal.Branch
-		if len(settings[name]) == 0 {
-			continue
-		}
-		_ = tx.w.Repo.DropBranchConfig(ctx, name)
 		id := settings[name].Get(state.BranchIDKey)
 		if isOwner := removal.Record != nil && removal.Record.ID == id; id != "" && (isOwner || !usedByAnother(settings, id, name)) {
 			_ = tx.w.State.DropBranch(id)
