@@ -56,4 +56,5 @@ func TestKillInsideGitsRenameLosesNoBranch(t *testing.T) {
 	s.run(precious + `printf '#!/bin/sh\n[ $1 != committed ] || kill -9 0\n' > .git/hooks/reference-transaction; chmod +x .git/hooks/*`)
 	s.exits(exitKilled, "exec aw rename w v")
 	s.expect(`rm .git/hooks/*; aw claim next >&2; git -C worktrees/v log -1 --format='%s %D'; git config branch.w.activeworkid || true`, "Work HEAD -> v")
+	s.run(`git reflog v | grep 'commit: Work'`)
 }

@@ -136,7 +136,15 @@ func (tx *Tx) finishBranchRename(ctx context.Context, intent *journal.RenameInte
 		return err
 	}
 	oldExists := refs[git.Heads+branch.Old].OID != ""
-	if oldExists && head.Branch != branch.New {
+	hasOldName := oldExists && head.Branch != branch.New
+	present := branch.New
+	if hasOldName {
+		present = branch.Old
+	}
+	if err := repo.PutBackRenamedLog(present); err != nil {
+		return fmt.Errorf("put the reflog of %s back: %w", present, err)
+	}
+	if hasOldName {
 		return errNotRenamed
 	}
 	const reason = "activework: rename"
