@@ -25,6 +25,11 @@ func Checkpoint(ctx context.Context) error { return activework.Run(ctx, "checkpo
 // Provided by activework. For its flags, run: mage conflicts --help
 func Conflicts(ctx context.Context) error { return activework.Run(ctx, "conflicts") }
 
+// Diff will show all of a worktree's work, committed or not.
+//
+// Provided by activework. For its flags, run: mage diff --help
+func Diff(ctx context.Context) error { return activework.Run(ctx, "diff") }
+
 // Finish will merge a branch's pull request, and remove the branch and its worktree.
 //
 // Provided by activework. For its flags, run: mage finish --help
@@ -39,6 +44,11 @@ func Logs(ctx context.Context) error { return activework.Run(ctx, "logs") }
 //
 // Provided by activework. For its flags, run: mage pr --help
 func Pr(ctx context.Context) error { return activework.Run(ctx, "pr") }
+
+// Rename will rename a worktree, its branch and its claim.
+//
+// Provided by activework. For its flags, run: mage rename --help
+func Rename(ctx context.Context) error { return activework.Run(ctx, "rename") }
 
 // Stop will stop running or queued tasks, and keep their work.
 //

@@ -25,6 +25,7 @@ var layers = []struct {
 	{"commands", []string{
 		"work/runner", "agents/agenthook", "agents/check", "agents/conflicts", "branch/syncing", "branch/merge", "branch/publish",
 		"worktree/create", "worktree/remove", "worktree/cleanup", "worktree/status", "worktree/doctor", "worktree/warm", "worktree/scratch", "worktree/hook",
+		"worktree/rename", "worktree/diff",
 		"keep/restore", "keep/undo", "keep/upkeep", "claims/claim", "claims/share", "repo/migrate",
 	}},
 	{"repository", []string{

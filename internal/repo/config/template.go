@@ -21,7 +21,7 @@ const Template = `# activework's settings. All are optional. Commit this file.
 # verify: npm test                 # before a merge, and for release --validate
 # hooks:
 #   prepare: npm ci                # set-up that survives a move
-#   post_create: docker compose up -d
-#   pre_remove: docker compose down
+#   post_create: docker compose -p "$AW_SLUG" up -d
+#   pre_remove: docker compose -p "$AW_SLUG" down
 #   on_attention: notify-send "$AW_NAME" "$AW_REASON"
 `
