@@ -101,6 +101,11 @@ func nameToShow(v *view.View, branches *trunk.Branches, name string) (string, er
 	if name == "" || name == branches.Trunk {
 		return name, nil
 	}
+	for _, branch := range tasksWithoutWorktree(v, branches) {
+		if branch == name || branches.Record(branch).Task == name && v.TargetOfBranch(name).Tree == nil {
+			return branch, nil
+		}
+	}
 	target, err := v.Find(name, "conflicts")
 	if err != nil {
 		return "", err

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/activework/activework/internal/branch/landed"
+	"github.com/activework/activework/internal/branch/trunk"
 	"github.com/activework/activework/internal/claims/claimfile"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
@@ -21,9 +22,11 @@ import (
 // side is the work of one party.
 type side struct {
 	Party
-	// tree is nil for trunk itself, and for a teammate's pushed branch.
+	// tree is nil for trunk itself, for a finished task's branch, and for a teammate's pushed branch.
 	tree *view.Tree
-	tip  string
+	// branch is the side's local branch, or "".
+	branch string
+	tip    string
 	// own has the side's commits that trunk lacks.
 	own map[string]bool
 	// fork is the newest commit that the side shares with trunk.
@@ -50,10 +53,13 @@ func (f *forecast) readSides(ctx context.Context) error {
 	for _, tree := range f.view.AllTrees() {
 		tip := cmp.Or(f.branches.Tip(tree.WorkBranch()), tree.Detached)
 		if tip != "" && !tree.Record().Scratch && f.view.UnfinishedAt(tree.Path) == nil {
-			f.sides = append(f.sides, &side{Party: partyOf(f.view, f.branches, tree), tree: tree, tip: tip})
+			f.sides = append(f.sides, &side{Party: partyOf(f.view, f.branches, tree), tree: tree, branch: tree.WorkBranch(), tip: tip})
 		}
 	}
 
+	for _, branch := range tasksWithoutWorktree(f.view, f.branches) {
+		f.sides = append(f.sides, &side{Party: Party{Name: branch}, branch: branch, tip: f.branches.Tip(branch)})
+	}
 	for _, other := range f.view.Shared.Others {
 		if pushed := f.branches.RemoteBranchOf(other.Branch); pushed.Tip != "" && other.Branch != f.branches.Trunk {
 			party := Party{Name: pushed.Remote + "/" + pushed.Branch, Owner: other.Owner}
@@ -81,6 +87,15 @@ func (f *forecast) readSides(ctx context.Context) error {
 		return s.fork != ""
 	})
 	return f.readChanges(ctx)
+}
+
+// tasksWithoutWorktree lists the branches that were made for tasks, and that are not checked out.
+func tasksWithoutWorktree(v *view.View, branches *trunk.Branches) []string {
+	checkedOut := map[string]bool{branches.Trunk: true}
+	for _, tree := range v.AllTrees() {
+		checkedOut[tree.WorkBranch()] = true
+	}
+	return view.Select(branches.Local(), func(branch string) bool { return !checkedOut[branch] && branches.Record(branch).Task != "" })
 }
 
 func (f *forecast) readUncommitted(ctx context.Context, s *side) error {
@@ -156,8 +171,8 @@ func (f *forecast) findLanded(ctx context.Context) {
 	var of []*side
 	for _, s := range f.sides {
 		stackedOn := ""
-		if s.tree != nil {
-			record := f.branches.Record(s.tree.WorkBranch())
+		if s.branch != "" {
+			record := f.branches.Record(s.branch)
 			stackedOn = cmp.Or(record.Footing.StandsOn, record.Fork)
 		}
 		for _, commit := range []string{stackedOn, s.tip} {

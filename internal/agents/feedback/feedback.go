@@ -32,13 +32,13 @@ const MaxText = 16 << 10
 
 // Feedback is what is wrong with some work.
 type Feedback struct {
-	Kind Kind
+	Kind Kind `json:"kind"`
 	// Files are the files concerned, sorted.
-	Files []string
+	Files []string `json:"files,omitempty"`
 	// Text has no control characters but newlines and tabs.
-	Text string
+	Text string `json:"text"`
 	// Rest is the path or URL where all of it can be read, or "".
-	Rest string
+	Rest string `json:"rest,omitempty"`
 }
 
 // Section is one part of a feedback's text, such as a failed check or a review thread.

@@ -2,7 +2,9 @@ package publish
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/activework/activework/internal/agents/feedback"
@@ -179,4 +181,43 @@ func reviewFeedback(pull forge.Pull, threads []forge.Thread) (review feedback.Fe
 		sections = append(sections, feedback.Section{Heading: "On " + thread.Place(), Text: strings.Join(said, "\n")})
 	}
 	return feedback.New(feedback.Review, files, pull.URL, sections...), leftOut
+}
+
+// ReadUnheard returns the first thing that the checks or the reviewers say of a pull request, and that is not among the
+// keys in heard. Keys identify what it says. Its Text is "" if there is nothing new.
+func ReadUnheard(ctx context.Context, w *workspace.Workspace, hub forge.Forge, pull forge.Pull, heard []string) (said feedback.Feedback, keys []string, err error) {
+	if key := "checks " + pull.Head; pull.Checks == forge.Failing && !slices.Contains(heard, key) {
+		if said, err = checksFeedback(ctx, w, hub, pull); err != nil {
+			return said, nil, fmt.Errorf("read the checks of the pull request %d: %w", pull.Number, err)
+		}
+		if said.Text != "" {
+			return said, []string{key}, nil
+		}
+	}
+	threads, err := readThreads(ctx, w, hub, pull)
+	if err != nil {
+		return said, nil, fmt.Errorf("read the review of the pull request %d: %w", pull.Number, err)
+	}
+	threads, keys = unheardThreads(threads, heard)
+	said, _ = reviewFeedback(pull, threads)
+	return said, keys, nil
+}
+
+// unheardThreads returns the threads in which a writer has said something new, with their keys. A thread stays open
+// after a commit has answered it, and its line may move, so only its file and the writers' words make up its key.
+func unheardThreads(threads []forge.Thread, heard []string) (unheard []forge.Thread, keys []string) {
+	for _, thread := range threads {
+		said := []string{thread.File}
+		for _, comment := range thread.Comments {
+			if comment.Trusted {
+				said = append(said, comment.Author, comment.Body)
+			}
+		}
+		key := fmt.Sprintf("review %x", sha256.Sum256([]byte(strings.Join(said, "\x00"))))
+		if !slices.Contains(heard, key) {
+			unheard = append(unheard, thread)
+			keys = append(keys, key)
+		}
+	}
+	return unheard, keys
 }

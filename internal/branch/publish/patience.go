@@ -73,3 +73,9 @@ func (p patience) retry(ctx context.Context, step func(context.Context) error) e
 func (p patience) patiently(step func(context.Context) error) func(context.Context) error {
 	return func(ctx context.Context) error { return p.retry(ctx, step) }
 }
+
+// Patiently repeats a step through an outage or a rate limit, for at most limit.
+func Patiently(ctx context.Context, w *workspace.Workspace, limit time.Duration, step func() error) error {
+	p := patience{log: w.Log, started: time.Now(), limit: limit}
+	return p.retry(ctx, func(context.Context) error { return step() })
+}

@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"strings"
 
+	"github.com/activework/activework/internal/agents/feedback"
 	"github.com/activework/activework/internal/claims/share"
 	"github.com/activework/activework/internal/front/api"
 	"github.com/activework/activework/internal/repo/result"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/sys/text"
 	"github.com/activework/activework/internal/work/runner"
 	"github.com/activework/activework/internal/work/task"
 )
@@ -35,10 +36,16 @@ func (s *Session) Logs(ctx context.Context, req LogsRequest) (*api.Log, error) {
 	if err != nil {
 		return nil, err
 	}
-	var whole strings.Builder
-	err = log.CopyTo(ctx, cmp.Or(req.Output, io.Writer(&whole)), req.Follow)
-	return &api.Log{ID: log.ID, Log: log.Path, Text: whole.String()}, err
+	end := &text.Tail{Size: longestLogAnswer}
+	err = log.CopyTo(ctx, cmp.Or(req.Output, io.Writer(end)), req.Follow)
+	if end.IsCut() {
+		w.Log.Warn("this is only the last 1 MiB of " + log.Path)
+	}
+	return &api.Log{ID: log.ID, Log: log.Path, Text: end.String(), Truncated: end.IsCut()}, err
 }
+
+// longestLogAnswer is how much of a log's end an answer has.
+const longestLogAnswer = 1 << 20
 
 // Stop ends tasks, and keeps their work.
 func (s *Session) Stop(ctx context.Context, ids []string) (*api.Work, error) {
@@ -67,7 +74,7 @@ func currentTasks(ctx context.Context, v *view.View) ([]task.Task, error) {
 		return nil, err
 	}
 	current, err := runner.Current(ctx, v, stored)
-	return api.Each(current, func(t task.Task) task.Task { return runner.AsShared(v, t) }), err
+	return runner.FollowBlockers(api.Each(current, func(t task.Task) task.Task { return runner.AsShared(v, t) })), err
 }
 
 // describeTasks describes tasks, with the next step for each task that needs one.
@@ -81,12 +88,25 @@ func (s *Session) describeTasks(v *view.View, tasks []task.Task) []api.Task {
 
 func (s *Session) nextStep(v *view.View, t task.Task) string {
 	where := result.ShortPath(s.Root(), t.Worktree)
+	notes, _ := task.NewStore(v.Workspace.State).Notes(t) // The next run reports the error.
 	switch {
 	case t.Status == task.NeedsAttention && t.Worktree == "" && share.HasUnpushedResult(v.Workspace, t.ID):
 		return "run work --push again"
 	case t.Merged:
 	case t.Lost:
 		return s.front.Step(problem.RunOn("bring its branch back with", "restore", t.Branch))
+	case len(notes) > 0 && t.Status != task.InProgress:
+		return "run work again, to give its agent the note that is waiting"
+	case t.Status == task.Pending && len(t.BlockedBy) > 0:
+		return "run work again"
+	case t.Status == task.Pending && t.Pull != nil:
+		return "run work again with --pr and --wait"
+	case t.Status == task.NeedsAttention && t.Feedback != nil && (t.Worktree != "" || t.Branch == "" || t.Pull != nil):
+		return s.stepForFeedback(v, t)
+	case t.Status == task.NeedsAttention && t.Pull != nil && t.Tip != "":
+		return "put that right, then run work again"
+	case t.Status == task.Failed && t.Worktree != "" && (t.Conversation != nil || t.HasFinishedOnce()):
+		return "run work again to go on from its files, or with --fresh to start over"
 	case t.Status == task.Failed && t.Worktree != "":
 		return "run work again, or " + s.front.Step(problem.RunOn("commit a fix in "+where+", then", "merge", v.NameOfBranch(t.Branch)))
 	case t.Status != task.NeedsAttention:
@@ -100,4 +120,24 @@ func (s *Session) nextStep(v *view.View, t task.Task) string {
 		return "keep or undo those changes, then run work again or give its spec the status completed"
 	}
 	return ""
+}
+
+// stepForFeedback is the next step for a task whose agent has not put some feedback right.
+func (s *Session) stepForFeedback(v *view.View, t task.Task) string {
+	byHand := "fix it"
+	switch {
+	case t.Worktree != "":
+		byHand += " in " + result.ShortPath(s.Root(), t.Worktree)
+	case t.Branch != "":
+		byHand += " on " + v.NameOfBranch(t.Branch)
+	}
+	switch {
+	case t.Stage == task.Revising:
+		return "run work again with --rounds 1, or with --fresh to start over"
+	case t.Feedback.Kind == feedback.Conflict && t.Merging == nil && !t.HasAnswered(t.Feedback):
+		return "run work again with --rounds 1, to have its agent resolve that"
+	case t.HasAnswered(t.Feedback):
+		return byHand + ", or send its agent a note; then run work again"
+	}
+	return byHand + ", then run work again; with --rounds 1 its agent tries"
 }

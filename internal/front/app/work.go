@@ -1,10 +1,12 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
 
+	"github.com/activework/activework/internal/agents/headless"
 	"github.com/activework/activework/internal/front/api"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
@@ -20,6 +22,8 @@ import (
 type WorkRequest struct {
 	// Specs are Markdown files, or folders of them.
 	Specs []string
+	// GivenRounds overrides the configuration's rounds, or is nil.
+	GivenRounds *int
 	runner.Options
 }
 
@@ -58,6 +62,9 @@ func (s *Session) Work(ctx context.Context, req WorkRequest) (*api.Work, error) 
 		return answer, runErr
 	case req.DryRun:
 		return answer, wouldFail(ran.Tasks)
+	case ran.WhyHalted != "":
+		return answer, problem.New(problem.Failed, problem.Incomplete, "%s", ran.WhyHalted).
+			Detail(problem.FixLabel, "run it again once the agent works, or add --retry-after 30m to wait for that")
 	}
 	return answer, incomplete(ran.Tasks)
 }
@@ -85,8 +92,12 @@ func (req *WorkRequest) check() error {
 		return problem.New(problem.Usage, problem.BadUsage, "--push needs branches: add --parallel, or --parallel=1 for one task at a time")
 	case req.Push && (req.Merge || req.Offline):
 		return problem.New(problem.Usage, problem.BadUsage, "--push contradicts --merge and --offline, which keep the work on this machine")
-	case req.Verify != "" && !req.Merge:
-		return problem.New(problem.Usage, problem.BadUsage, "--verify checks merges: add --merge")
+	case req.Parallel == 0 && (req.PR || req.RetryAfter > 0):
+		return problem.New(problem.Usage, problem.BadUsage, "--pr and --retry-after need branches: add --parallel, or --parallel=1 for one task at a time")
+	case req.PR && (req.Push || req.Offline):
+		return problem.New(problem.Usage, problem.BadUsage, "--pr pushes each branch itself, and so goes with neither --push nor --offline")
+	case req.Wait > 0 && !req.PR:
+		return problem.New(problem.Usage, problem.BadUsage, "--wait follows pull requests: add --pr")
 	}
 	if err := workspace.CheckName(req.BranchPrefix + "task"); err != nil {
 		return fmt.Errorf("--branch-prefix: %w", err)
@@ -94,7 +105,10 @@ func (req *WorkRequest) check() error {
 	return nil
 }
 
-// fillInCommands takes from the configuration the commands that were not given.
+// roundsOfNamedClient is the default of rounds. A shell command gets none, since it may not be safe to repeat.
+const roundsOfNamedClient = 2
+
+// fillInCommands takes from the configuration the commands and the rounds that were not given.
 func (req *WorkRequest) fillInCommands(w *workspace.Workspace) (err error) {
 	if req.Agent, err = hook.Command(w, hook.Agent, req.Agent); err != nil {
 		return err
@@ -102,7 +116,14 @@ func (req *WorkRequest) fillInCommands(w *workspace.Workspace) (err error) {
 	if req.Agent == "" {
 		return problem.New(problem.Usage, problem.BadUsage, "there is no command to run: give --agent CMD, or set agent in .activework.yaml")
 	}
-	if req.Merge {
+	if headless.Named(req.Agent) != nil {
+		req.Rounds = roundsOfNamedClient
+		if req.AgentArgs, err = hook.ArgumentsFor(w, req.Agent); err != nil {
+			return err
+		}
+	}
+	req.Rounds = *cmp.Or(req.GivenRounds, w.Config.Rounds, &req.Rounds)
+	if req.Merge || req.PR || req.Rounds > 0 {
 		req.Verify, err = hook.Command(w, hook.Verify, req.Verify)
 	}
 	return err

@@ -20,7 +20,11 @@ func TestFlagsOfWorkThatDoNotGoTogether(t *testing.T) {
 		{runner.Options{Base: "x"}, "--base needs"},
 		{runner.Options{Push: true}, "--push needs"},
 		{runner.Options{Parallel: 1, Push: true, Offline: true}, "--push contradicts"},
-		{runner.Options{Parallel: 1, Verify: "make"}, "add --merge"},
+		{runner.Options{Verify: "make"}, ""},
+		{runner.Options{PR: true}, "need branches"},
+		{runner.Options{RetryAfter: 1}, "need branches"},
+		{runner.Options{Parallel: 1, PR: true, Push: true}, "neither --push"},
+		{runner.Options{Parallel: 1, Wait: 1}, "add --pr"},
 		{runner.Options{Parallel: 1, BranchPrefix: "a..b"}, "--branch-prefix:"},
 	} {
 		req := WorkRequest{Options: c.options}

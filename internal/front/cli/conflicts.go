@@ -20,9 +20,9 @@ func (c *invocation) conflictsCommand() *cobra.Command {
 		Short: "Show which worktrees would not merge with each other, or with trunk",
 		Long: `Show which worktrees would not merge with each other, or with trunk.
 
-Uncommitted and untracked work counts, and landed work does not. With a name, it
-shows that worktree's pairs and the lines that clash. It changes nothing, and
-exits 1 if there is a conflict.`,
+Uncommitted and untracked work counts, and so do the branches of finished tasks.
+Landed work does not. With a name, it shows that worktree's pairs and the lines
+that clash. It changes nothing, and exits 1 if there is a conflict.`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: c.completeNames,
 		RunE: c.inRepo(func(ctx context.Context, session *app.Session, args []string) error {

@@ -3,7 +3,11 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/mattn/go-runewidth"
 
 	"github.com/activework/activework/internal/front/api"
 	"github.com/activework/activework/internal/sys/text"
@@ -48,6 +52,17 @@ func (c *invocation) taskRow(t api.Task, withLog bool) row {
 	case t.Detail != "" && t.Status != task.Completed:
 		r.notes = append(r.notes, note("why", t.Detail))
 	}
+	if withLog && (len(t.Rounds) > 1 || len(t.Rounds) == 1 && t.Rounds[0].Tokens != nil) {
+		r.notes = append(r.notes, note("rounds", describeRounds(t.Rounds)))
+	}
+	if t.Feedback != nil && t.Status != task.InProgress {
+		for _, line := range lastOfFeedback(*t.Feedback) {
+			r.notes = append(r.notes, note(string(t.Feedback.Kind), line))
+		}
+	}
+	if t.PullURL != "" && !t.Merged {
+		r.notes = append(r.notes, note("pull request", t.PullURL))
+	}
 	if withLog && t.Log != "" {
 		r.notes = append(r.notes, note("log", c.short(t.Log)))
 	}
@@ -77,4 +92,32 @@ func timeTaken(t api.Task) string {
 		return fmt.Sprintf("%.1fs", t.Took.Seconds())
 	}
 	return "-"
+}
+
+// describeRounds names what each round answered, as in "spec, verify (1,200 tokens)".
+func describeRounds(rounds []api.Round) string {
+	var causes []string
+	var tokens int64
+	for _, round := range rounds {
+		cause := "spec"
+		if round.Feedback != nil {
+			cause = string(*round.Feedback)
+		}
+		causes = append(causes, cause)
+		if round.Tokens != nil {
+			tokens += *round.Tokens
+		}
+	}
+	described := strings.Join(causes, ", ")
+	if tokens > 0 {
+		described += " (" + humanize.Comma(tokens) + " tokens)"
+	}
+	return described
+}
+
+// lastOfFeedback returns the last few lines of some feedback. The task's reason says what its first line does.
+func lastOfFeedback(said api.Feedback) []string {
+	const shown, widest = 5, 200
+	_, body, _ := strings.Cut(said.Text, "\n")
+	return api.Each(text.LastLines(body, shown), func(line string) string { return runewidth.Truncate(printableOutput(line), widest, "…") })
 }

@@ -3,10 +3,13 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/activework/activework/internal/front/app"
+	"github.com/activework/activework/internal/repo/config"
 )
 
 func (c *invocation) workCommand() *cobra.Command {
@@ -19,7 +22,11 @@ func (c *invocation) workCommand() *cobra.Command {
 A SPEC is a Markdown file, or a folder of them. The command gets the spec on
 stdin. Without --parallel, tasks run one by one in this checkout. With it, each
 gets a worktree and a branch, and only the branch is left. Run it again to
-retry what has not completed.`,
+retry what has not completed.
+
+The agents claude, codex and gemini need no arguments. A failed verify, a commit
+hook's refusal, a conflict, failed checks and review comments go back to the
+agent, for up to --rounds more runs.`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: c.inRepo(func(ctx context.Context, session *app.Session, args []string) error {
 			req.Specs = args
@@ -32,9 +39,14 @@ retry what has not completed.`,
 	flags := cmd.Flags()
 	flags.Var(count{&req.Parallel}, "parallel", "run up to `N` tasks at once, each in its own worktree")
 	flags.Lookup("parallel").NoOptDefVal = "4"
-	flags.StringVar(&req.Agent, "agent", "", "run `CMD` for each task, instead of the configured agent")
+	flags.StringVar(&req.Agent, "agent", "", "run `CMD`, or claude, codex or gemini, instead of the configured agent")
 	flags.BoolVar(&req.Merge, "merge", false, "merge each finished task into trunk")
-	flags.StringVar(&req.Verify, "verify", "", "check each merge with `CMD`, instead of the configured verify")
+	flags.StringVar(&req.Verify, "verify", "", "check each task with `CMD`, instead of the configured verify")
+	flags.Var(rounds{&req.GivenRounds}, "rounds", "send a task's failures back to its agent up to `N` times")
+	flags.BoolVar(&req.Fresh, "fresh", false, "start over with each task that has not completed")
+	flags.BoolVar(&req.PR, "pr", false, "push each finished task, and open its pull request")
+	flags.Var(duration{&req.Wait}, "wait", "with --pr, follow checks and reviews for `DURATION` after each push")
+	flags.Var(duration{&req.RetryAfter}, "retry-after", "if the agent fails every task, try another after `DURATION`")
 	flags.Var(onFailure{&req.RemoveFailed}, "on-failure", "`keep|remove` the worktree of a task that fails")
 	flags.Var(duration{&req.Timeout}, "timeout", "fail a task whose agent runs longer than `DURATION`")
 	flags.StringVar(&req.BranchPrefix, "branch-prefix", "", "start the tasks' branch names with `PREFIX`")
@@ -62,5 +74,26 @@ func (o onFailure) Set(value string) error {
 		return errors.New("expected keep or remove")
 	}
 	*o.remove = value == "remove"
+	return nil
+}
+
+// rounds is the flag that takes a number of rounds. Its value stays nil if the flag is not given.
+type rounds struct{ value **int }
+
+func (r rounds) Type() string { return "int" }
+
+func (r rounds) String() string {
+	if *r.value == nil {
+		return "0"
+	}
+	return strconv.Itoa(**r.value)
+}
+
+func (r rounds) Set(given string) error {
+	count, err := strconv.Atoi(given)
+	if err != nil || count < 0 || count > config.MaxRounds {
+		return fmt.Errorf("expected a whole number from 0 to %d", config.MaxRounds)
+	}
+	*r.value = &count
 	return nil
 }

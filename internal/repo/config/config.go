@@ -37,7 +37,13 @@ type Config struct {
 	Spares int
 	// PrepareInputs lists the patterns of all the files that prepare reads, besides manifests.
 	PrepareInputs []string
-	Commands      Commands
+	// Rounds is how many more runs a task may get in one work, or nil for the agent's default.
+	Rounds *int
+	// CommitMessage is a template with {id} and {title} for the commits of tasks, or "" for the default.
+	CommitMessage string
+	// AgentArgs are further arguments for a named client. They can make it run code, so they need trust as Commands do.
+	AgentArgs []string
+	Commands  Commands
 }
 
 // Commands are the settings that run code. Each is a shell command line, or "".

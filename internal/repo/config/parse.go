@@ -59,6 +59,9 @@ func Parse(source string, data []byte) (Config, error) {
 		"spares":             spares(&c.Spares),
 		"prepare_inputs":     patterns(&c.PrepareInputs),
 		"agent":              scalar(&c.Commands.Agent),
+		"agent_args":         arguments(&c.AgentArgs),
+		"rounds":             rounds(&c.Rounds),
+		"commit_message":     commitMessage(&c.CommitMessage),
 		"verify":             scalar(&c.Commands.Verify),
 		"hooks": section(readers{
 			"prepare":      scalar(&c.Commands.Prepare),

@@ -15,9 +15,12 @@ const Template = `# activework's settings. All are optional. Commit this file.
 # spares: 0                        # checkouts kept ready, with prepare already run
 # prepare_inputs: [schema/**]      # all that prepare reads, besides manifests
 # protect_main: false              # true: check refuses edits in the main checkout
+# rounds: 2                        # how often work sends a failure back; default: 2 for a named client, else 0
+# commit_message: "{id}: {title}"  # for the commits of tasks
 
 # Commands. aw runs them once you have said: aw trust
-# agent: my-agent --print          # for work
+# agent: claude                    # for work: claude, codex, gemini or a shell command
+# agent_args: [--model, opus]      # for one of those three
 # verify: npm test                 # before a merge, and for release --validate
 # hooks:
 #   prepare: npm ci                # set-up that survives a move

@@ -1,37 +1,48 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"sync"
-	"sync/atomic"
-	"time"
 
+	"github.com/activework/activework/internal/agents/headless"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
-	"github.com/activework/activework/internal/sys/occupancy"
 	"github.com/activework/activework/internal/sys/problem"
-	"github.com/activework/activework/internal/sys/shell"
+	"github.com/activework/activework/internal/work/flow"
 	"github.com/activework/activework/internal/work/task"
+	"github.com/activework/activework/internal/worktree/inspect"
 )
 
-// attempt is one task being worked on, or wound up.
+// attempt is one task being worked on, or wound up. It asks package flow for each step, and takes it.
 type attempt struct {
 	*task.Task
 	run *run
+	// job is nil for the task of a dead run.
+	job *job
 	// w acts as the task's own owner. log puts the task's id before each message.
 	w   *workspace.Workspace
 	log *taskLog
+	// site is where the agent works, once a step has made that ready.
+	site view.Site
+	// roundsUsed counts the rounds of feedback in this run.
+	roundsUsed int
 	// endReservation ends the task's reservation on the board. It is nil without Push.
 	endReservation func()
-	// windingUp is set if the task was interrupted. Its merge is then left to the next run.
+	// windingUp is set if the task was interrupted.
 	windingUp bool
 	// skippedFolders lists the disposable folders that were kept out of its commit.
 	skippedFolders []string
-	// activity, if set, receives what the attempt is doing, for the progress lines.
-	activity *atomic.Pointer[string]
+	// landed is what this attempt has just merged.
+	landed inspect.LandedCommit
+	// before is a digest of the work when the round began, or "" in a new worktree.
+	before string
+	// syncedInVain is a tip that a sync has left as it was.
+	syncedInVain string
+	// ranAgent is set once the agent has run, until the scheduler has taken note.
+	ranAgent bool
+	// failedIdle is set if the agent has failed without changing anything. untouched is set if no round has changed anything either.
+	failedIdle, untouched bool
 }
 
 func (r *run) newAttempt(t *task.Task) *attempt {
@@ -39,15 +50,8 @@ func (r *run) newAttempt(t *task.Task) *attempt {
 	if owner == "" { // Each agent is an owner of its own.
 		owner = r.w.Owner + "/" + t.ID
 	}
-	log := &taskLog{run: r.log, id: t.ID}
+	log := &taskLog{run: r.log, id: t.ID, task: t}
 	return &attempt{Task: t, run: r, w: r.w.BeginAs(owner, log), log: log}
-}
-
-// setActivity says what the attempt is doing.
-func (a *attempt) setActivity(activity string) {
-	if a.activity != nil {
-		a.activity.Store(&activity)
-	}
 }
 
 // record saves the task's state. Save a new state before acting on it, so that a later run can go on after a crash.
@@ -58,151 +62,94 @@ func (a *attempt) record() {
 	a.w.Step("task " + string(a.Status) + " " + string(a.Stage))
 }
 
-// end gives the task its final state for this run.
-func (a *attempt) end(status task.Status, detail string) {
-	a.Status = status
-	a.Detail = detail
-	a.Agent = occupancy.Identity{}
-	a.record()
-	if detail == "" {
-		a.log.Info(string(status))
-	} else {
-		a.log.Info(string(status) + ": " + detail)
-	}
-}
-
-// work takes the task as far as it can go. If ctx ends, the task stays in progress, and the caller calls windUp.
-// Stoppable ends with ctx, and also when the user stops this one task.
-func (a *attempt) work(ctx, stoppable context.Context, j *job) {
-	started := time.Now()
-	defer func() { a.Took = cmp.Or(a.Took, time.Since(started)) }()
-	if a.run.Push {
-		reservation, err := a.reserve(ctx, j)
-		if err != nil && ctx.Err() == nil {
-			a.end(task.Failed, problem.Summary(err))
-		}
-		if reservation == nil {
-			return
-		}
-		a.endReservation = sync.OnceFunc(reservation.Close)
-		defer a.endReservation()
-		if need := a.run.unpushedNeed(j); need != nil { // Pushing this task's branch would push the dependency's commits too.
-			a.end(task.Blocked, "it depends on "+need.ID+", which was not pushed")
-			return
-		}
-	}
-	resumed, err := a.resume(ctx)
-	if err == nil && !resumed {
-		err = a.startAfresh(ctx, stoppable, j)
-	}
-	switch {
-	case ctx.Err() != nil:
-	case err != nil:
-		a.end(task.Failed, problem.Summary(err))
-	case a.Status == task.InProgress:
-		a.finishAndRecord(ctx)
-	}
-}
-
-// resume picks up the work of an agent that finished in an earlier run. That agent never runs again.
-func (a *attempt) resume(ctx context.Context) (resumed bool, err error) {
-	if a.Stage != task.Finished || a.Branch == "" {
-		return false, nil
-	}
-	own, err := ownBranch(ctx, a.w, *a.Task)
-	if err != nil || own.tip == "" {
-		return false, err
-	}
-	v, err := view.Load(ctx, a.w)
-	if err != nil || a.lostWithWorktree(v, own) {
-		return false, err
-	}
-	a.Status = task.InProgress
-	a.Merge = a.run.Merge
-	a.record()
-	if err := a.queueResultForPush(); err != nil {
-		return false, err
-	}
-	a.log.Info("its agent has finished before, so it does not run again")
-	return true, nil
-}
-
-// startAfresh creates the worktree and runs the agent. It sets Stage to what must be done next. An error means
-// that nothing was created, unless ctx has ended.
-func (a *attempt) startAfresh(ctx, stoppable context.Context, j *job) error {
+func (a *attempt) rules() flow.Rules {
 	r := a.run
-	if a.Branch != "" {
-		if err := a.removeEarlierAttempt(ctx); err != nil {
-			return err
+	rules := flow.Rules{
+		HasRounds: r.Rounds > 0, RoundsLeft: r.Rounds - a.roundsUsed, Verify: r.Verify != "",
+		Merge: r.Merge, Propose: r.PR, Follow: r.follows(), RemoveFailed: r.RemoveFailed, WindingUp: a.windingUp,
+	}
+	if client := headless.Named(r.Agent); client != nil {
+		rules.Client = client.Name
+	}
+	return rules
+}
+
+// advance takes the task from an event as far as it can go: to its end, or to where it waits for its pull request. If
+// ctx ends first, the task stays in progress, and the caller calls windUp. Stoppable ends with ctx, and also when the
+// user stops this one task.
+func (a *attempt) advance(ctx, stoppable context.Context, event flow.Event) (waits bool) {
+	for {
+		move := a.decide(event)
+		if a.job != nil {
+			a.job.activity.Store(&move.Step)
+		}
+		switch {
+		case ctx.Err() != nil && !a.windingUp && move.Step != flow.End:
+			return false
+		case move.Step == flow.Wait:
+			return true
+		case move.Step == flow.End:
+			a.conclude(ctx, move)
+			return false
+		}
+		var err error
+		if event, err = a.take(ctx, stoppable, move.Step); err != nil {
+			if ctx.Err() != nil && !a.windingUp {
+				return false
+			}
+			event = eventOf(err)
 		}
 	}
-	a.begin(j)
-	if err := a.queueResultForPush(); err != nil {
-		return err
-	}
-	site := r.checkout
-	var err error
-	if r.Parallel > 0 {
-		a.setActivity("setting up")
-		site, err = a.createWorktree(stoppable, j)
-		a.Worktree = site.Path
-	}
-	if site.Path == "" && ctx.Err() == nil {
-		a.Branch = ""
-		a.Stage = ""
-		return fmt.Errorf("its worktree could not be created: %w", err)
-	}
-	if err == nil {
-		a.setActivity("running")
-		err = a.runWatched(stoppable, j, site)
-	}
-	a.Took = time.Since(a.Started)
-	if err != nil && ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	a.noteResult(err)
-	return nil
 }
 
-// begin records that a new attempt is under way.
-func (a *attempt) begin(j *job) {
-	message := a.ID
-	if j.spec.Title != "" {
-		message += ": " + j.spec.Title
+// decide asks for the next move, and saves the task if that has changed it.
+func (a *attempt) decide(event flow.Event) flow.Move {
+	next, move := flow.Next(*a.Task, a.rules(), event)
+	mustSave := next.Stage != a.Stage || next.Feedback != a.Feedback
+	hasAnswered := len(next.Answered) > len(a.Answered)
+	*a.Task = next
+	if mustSave && a.Status == task.InProgress {
+		a.record()
 	}
-	*a.Task = task.Task{
-		ID: a.ID, Spec: a.Spec, Hash: a.Hash, TargetFiles: a.TargetFiles, Status: task.InProgress, Stage: task.Unfinished,
-		Run: a.run.w.ID, Merge: a.run.Merge, Message: message + "\n", Started: time.Now().UTC(),
+	if hasAnswered {
+		if err := a.run.store.DeleteAnsweredNotes(next); err != nil {
+			a.log.Warn(err.Error())
+		}
 	}
-	if a.run.Parallel > 0 {
-		a.Branch = a.run.branchFor(a.ID)
-	}
-	a.record()
+	return move
 }
 
-// branchFor returns the name of a task's branch: the run's prefix, or else the configured prefix, and the id.
-func (r *run) branchFor(id string) string {
-	if r.BranchPrefix == "" {
-		return r.w.BranchFor(id)
+// take takes one step, and returns what came of it.
+func (a *attempt) take(ctx, stoppable context.Context, step flow.Step) (flow.Event, error) {
+	switch step {
+	case flow.Create:
+		return a.create(ctx, stoppable)
+	case flow.Reopen:
+		return a.reopenFirstRound(stoppable)
+	case flow.OpenRound:
+		return a.openRound(stoppable)
+	case flow.RunAgent:
+		return a.runRound(ctx, stoppable)
+	case flow.Commit:
+		return a.commit(ctx)
+	case flow.Verify:
+		return a.verify(stoppable)
+	case flow.Merge:
+		return a.merge(ctx)
+	case flow.Propose:
+		return a.propose(ctx)
+	case flow.Sync:
+		return a.sync(ctx)
+	case flow.Finish:
+		return a.finish(ctx)
 	}
-	return r.BranchPrefix + id
+	return flow.Event{}, fmt.Errorf("internal error: there is no step %q", step)
 }
 
-// noteResult records the stage that follows from how the set-up and the agent ended.
-func (a *attempt) noteResult(failure error) {
-	exit, exited := errors.AsType[*shell.Exit](failure)
-	switch {
-	case failure == nil:
-		a.Stage = task.Finished
-	case errors.Is(failure, errStopped):
-		a.Stage = task.FailedKeep
-	case a.run.RemoveFailed || exited && exit.Crashed():
-		a.Stage = task.FailedRemove
-	default:
-		a.Stage = task.FailedKeep
+// eventOf turns the failure of a step into an event.
+func eventOf(failure error) flow.Event {
+	if errors.Is(failure, errStopped) {
+		return flow.Event{What: flow.Stopped, Detail: problem.Summary(failure)}
 	}
-	if failure != nil {
-		a.Detail = problem.Summary(failure)
-	}
-	a.record()
+	return flow.Event{What: flow.Broke, Detail: problem.Summary(failure)}
 }

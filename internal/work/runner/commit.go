@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"github.com/activework/activework/internal/branch/lineage"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
@@ -36,15 +38,20 @@ func (a *attempt) commitLeftovers(ctx context.Context, made *setUp) error {
 		return err
 	}
 	agentsPaths := without(status.Paths(), made.paths())
-	if a.skippedFolders, err = a.addedDisposableFolders(ctx, made.tree.Path, status.Head, agentsPaths); err != nil {
+	bases := []string{status.Head}
+	if a.Merging != nil { // What the merge brings is not the agent's work.
+		bases = append(bases, a.Merging.Commit)
+	}
+	if a.skippedFolders, err = a.addedDisposableFolders(ctx, made.tree.Path, bases, agentsPaths); err != nil {
 		return err
 	}
-	if err := a.checkFinished(ctx, status, made); err != nil || len(status.Paths()) == 0 {
+	concludes, err := a.checkFinished(ctx, status, made)
+	if err != nil || len(status.Paths()) == 0 && !concludes {
 		return err
 	}
 	work := without(agentsPaths, a.skippedFolders)
 	search := secretSearch{w: a.w, worktree: made.tree.Path, targets: a.TargetFiles}
-	secrets, err := search.inFiles(ctx, status.Head, work)
+	secrets, err := search.inFiles(ctx, bases, work)
 	if err != nil {
 		return err
 	}
@@ -52,10 +59,11 @@ func (a *attempt) commitLeftovers(ctx context.Context, made *setUp) error {
 		return fmt.Errorf("the agent left what may be a secret: %s; delete it, have git ignore it, or name it in target_files", text.FirstFew(secrets))
 	}
 
-	if len(work) == 0 {
+	if len(work) == 0 && !concludes {
 		return g.Unstage(ctx, status.Staged)
 	}
-	if g, err = a.withCommitHooks(ctx, g, made.tree, interrupted); err != nil {
+	g, hooks, err := a.withCommitHooks(ctx, g, made.tree, interrupted)
+	if err != nil {
 		return err
 	}
 	excluded := append(made.paths(), a.skippedFolders...)
@@ -65,61 +73,90 @@ func (a *attempt) commitLeftovers(ctx context.Context, made *setUp) error {
 	if err := g.StageAll(ctx, append(excluded, status.Unnormalised...)); err != nil {
 		return err
 	}
-	_, err = g.CommitStaged(ctx, a.Message)
+	if concludes {
+		err = g.ConcludeMerge(ctx, a.Message+"\nMerge "+a.Merging.Branch+" into "+a.Branch+".\n")
+	} else {
+		_, err = g.CommitStaged(ctx, a.Message)
+	}
+	// Git exits with 1 when a hook refuses, and with 128 when it fails itself.
+	if failed, ok := errors.AsType[*git.Error](err); ok && failed.Code == 1 && hooks.Has(commitHooks...) {
+		return &hookRefusal{output: failed.Stderr, mayConcernMessage: hooks.Has("commit-msg")}
+	}
 	return err
+}
+
+// commitHooks are the events at which a hook can refuse a commit.
+var commitHooks = []string{"pre-commit", "prepare-commit-msg", "commit-msg"}
+
+// hookRefusal is a commit that one of git's hooks has refused.
+type hookRefusal struct {
+	output            string
+	mayConcernMessage bool
+}
+
+func (e *hookRefusal) Error() string {
+	lastWords := strings.Join(text.LastLines(ansi.Strip(e.output), 3), " ")
+	return strings.TrimSuffix(fmt.Sprintf("a commit hook refused them: %.400s", lastWords), ": ")
 }
 
 // withCommitHooks returns the Git to commit with. Hooks do not run on unread code, or after a signal. In those
 // cases it allows the commit only if the repository has no commit hook.
-func (a *attempt) withCommitHooks(ctx context.Context, g git.Git, tree *view.Tree, interrupted bool) (git.Git, error) {
+func (a *attempt) withCommitHooks(ctx context.Context, g git.Git, tree *view.Tree, interrupted bool) (git.Git, git.Hooks, error) {
 	hooks, err := g.Hooks(ctx)
 	if err == nil && !disk.Exists(hooks.Dir()) { // A relative core.hooksPath may lead to a folder that only the main checkout has.
 		hooks, err = a.w.Repo.Hooks(ctx)
 	}
 	if err != nil {
-		return g, err
+		return g, hooks, err
 	}
 	unread, err := lineage.CheckoutHasUnread(ctx, a.w, tree.Path)
 	switch {
 	case err != nil:
-		return g, err
+		return g, hooks, err
 	case !unread && !interrupted:
-		return g.WithHooksOf(hooks), nil
-	case !hooks.Has("pre-commit", "prepare-commit-msg", "commit-msg"):
-		return g.WithoutHooks(), nil
+		return g.WithHooksOf(hooks), hooks, nil
+	case !hooks.Has(commitHooks...):
+		return g.WithoutHooks(), hooks, nil
 	case interrupted:
-		return g, errInterruptedBeforeCommit
+		return g, hooks, errInterruptedBeforeCommit
 	}
 	a.log.Info("git's commit hooks do not run on unread code", lineage.VouchFor(a.ID))
-	return g, lineage.RefuseUnread(a.Branch, "git's commit hooks were not run", lineage.VouchFor(a.ID))
+	return g, hooks, lineage.RefuseUnread(a.Branch, "git's commit hooks were not run", lineage.VouchFor(a.ID))
 }
 
-// checkFinished refuses a worktree that cannot simply be committed, such as one with a paused rebase.
-func (a *attempt) checkFinished(ctx context.Context, status git.Status, made *setUp) error {
+// checkFinished refuses a worktree that cannot simply be committed, such as one with a paused rebase. It reports whether the
+// commit is to conclude our own merge.
+func (a *attempt) checkFinished(ctx context.Context, status git.Status, made *setUp) (concludes bool, err error) {
 	tree := made.tree
 	paused, err := a.w.Repo.PausedOperation(ctx, tree.Admin)
 	if err != nil {
-		return err
+		return false, err
+	}
+	if a.Merging != nil {
+		if err := a.checkResolved(tree.Path, status.Unmerged); err != nil {
+			return false, err
+		}
+		concludes = paused == "merge"
 	}
 	untracked := without(status.Untracked, append(made.paths(), a.skippedFolders...))
 	repositories := view.Select(untracked, func(path string) bool { return strings.HasSuffix(path, "/") })
 	mixed := among(status.Paths(), made.touched)
 	exposed := made.exposedBy(status.Paths())
 	switch {
-	case paused != "":
-		return fmt.Errorf("the agent left a %s unfinished", paused)
+	case paused != "" && !concludes:
+		return false, fmt.Errorf("the agent left a %s unfinished", paused)
 	case tree.Branch != a.Branch:
-		return fmt.Errorf("the agent left its branch %s for %s", a.Branch, cmp.Or(tree.Branch, "a detached HEAD"))
-	case len(status.Unmerged) > 0:
-		return fmt.Errorf("the agent left conflicts unresolved in %s", text.FirstFew(status.Unmerged))
+		return false, fmt.Errorf("the agent left its branch %s for %s", a.Branch, cmp.Or(tree.Branch, "a detached HEAD"))
+	case len(status.Unmerged) > 0 && !concludes:
+		return false, fmt.Errorf("the agent left conflicts unresolved in %s", text.FirstFew(status.Unmerged))
 	case len(exposed) > 0:
-		return fmt.Errorf("set-up made %s, which git no longer ignores: commit what belongs to the work", text.FirstFew(exposed))
+		return false, fmt.Errorf("set-up made %s, which git no longer ignores: commit what belongs to the work", text.FirstFew(exposed))
 	case len(repositories) > 0:
-		return fmt.Errorf("the agent left a repository of its own in %s", text.FirstFew(repositories))
+		return false, fmt.Errorf("the agent left a repository of its own in %s", text.FirstFew(repositories))
 	case len(mixed) > 0:
-		return fmt.Errorf("set-up changed %s, and so did the agent: commit what belongs to the work", text.FirstFew(mixed))
+		return false, fmt.Errorf("set-up changed %s, and so did the agent: commit what belongs to the work", text.FirstFew(mixed))
 	}
-	return nil
+	return concludes, nil
 }
 
 // checkCommitted refuses a branch on which the agent has committed set-up's files, a disposable folder or a nested
@@ -140,7 +177,7 @@ func (a *attempt) checkCommitted(ctx context.Context, fork, tip string, made *se
 		if ofSetUp := append(among(paths, made.paths()), made.exposedBy(paths)...); len(ofSetUp) > 0 {
 			return fmt.Errorf("the agent has committed what set-up made: %s", text.FirstFew(ofSetUp))
 		}
-		generated, err := a.addedDisposableFolders(ctx, made.tree.Path, fork, paths)
+		generated, err := a.addedDisposableFolders(ctx, made.tree.Path, []string{fork}, paths)
 		if err != nil {
 			return err
 		}

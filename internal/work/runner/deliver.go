@@ -1,57 +1,58 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
-	"github.com/activework/activework/internal/branch/merge"
+	"github.com/activework/activework/internal/agents/feedback"
+	"github.com/activework/activework/internal/repo/config"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/sys/text"
-	"github.com/activework/activework/internal/work/task"
+	"github.com/activework/activework/internal/work/flow"
 )
 
-// deliver commits finished work, removes its worktree, and merges it if that was asked for.
-func (a *attempt) deliver(ctx context.Context) (ending, error) {
-	a.setActivity("committing")
-	changed, err := a.commitWork(ctx)
-	if errors.Is(err, errInterruptedBeforeCommit) {
-		_, releaseErr := a.unclaim(ctx)
-		return ending{task.Pending, err.Error()}, releaseErr
-	}
-	if err != nil {
-		return ending{}, fmt.Errorf("its changes could not be committed: %s", problem.Summary(err))
+// commit commits finished work, and checks it.
+func (a *attempt) commit(ctx context.Context) (event flow.Event, err error) {
+	event.What = flow.Committed
+	if a.Branch != "" {
+		if event.Changed, err = a.commitWork(ctx); err != nil {
+			return a.judgeFailedCommit(ctx, err)
+		}
 	}
 	if len(a.skippedFolders) > 0 {
 		a.log.Info("left out of its commit, as generated: " + text.FirstFew(a.skippedFolders))
 	}
-	workedInMain := !changed && len(a.ChangedInMain) > 0
-	policy := keepBranch
-	if !changed && a.Merge || workedInMain {
-		policy = dropEmptyBranch
+	event.HasNotes, err = a.hasNotes()
+	return event, err
+}
+
+// judgeFailedCommit turns a hook's refusal, and conflicts that are left, into feedback.
+func (a *attempt) judgeFailedCommit(ctx context.Context, failure error) (flow.Event, error) {
+	if errors.Is(failure, errInterruptedBeforeCommit) {
+		return flow.Event{What: flow.CommitPutOff, Detail: failure.Error()}, nil
 	}
-	if err := a.removeOwn(ctx, policy, "work"); err != nil {
-		return ending{}, cleanupFailed(err)
+	summary := "its changes could not be committed: " + problem.Summary(failure)
+	var said feedback.Feedback
+	if refusal, refused := errors.AsType[*hookRefusal](failure); refused && ctx.Err() == nil {
+		a.log.writeOutput("commit", refusal.output)
+		subject, _, _ := strings.Cut(a.Message, "\n")
+		if refusal.mayConcernMessage {
+			summary += fmt.Sprintf("; if the hook wants another subject than %q, set commit_message in %s", subject, config.FileName)
+		}
+		said = feedback.New(feedback.CommitHook, nil, a.Log, feedback.Section{Heading: "The commit with the subject \"" + subject + "\" was refused:", Log: refusal.output})
+	} else if unresolved, isLeft := errors.AsType[*unresolvedError](failure); isLeft {
+		said = a.describeConflicts("These files still have conflict markers, or have been neither changed nor staged:", unresolved.files)
+	} else {
+		return flow.Event{}, errors.New(summary)
 	}
-	switch {
-	case workedInMain:
-		a.Stage = "" // The next run starts afresh.
-		a.Branch = ""
-		a.Tip = ""
-		return ending{task.NeedsAttention, "it changed nothing in its worktree, but the main checkout gained changes while it ran: " + text.FirstFew(a.ChangedInMain)}, nil
-	case !changed:
-		a.Stage = task.Unchanged
-		return ending{task.Completed, task.ChangedNothing}, nil
-	case !a.Merge:
-		return ending{task.Completed, ""}, nil
-	case a.windingUp:
-		return ending{task.Pending, "finished, but interrupted before its merge"}, nil
-	case ctx.Err() != nil:
-		return ending{}, context.Cause(ctx)
-	}
-	return a.land(ctx)
+	state, err := a.digestOfWork(context.WithoutCancel(ctx))
+	event := a.reject(summary, state, said)
+	event.Uncommitted = true
+	event.Feedback.Tip = ""
+	return event, err
 }
 
 // commitWork commits all of the agent's work to its branch, checks it, and records the tip. It
@@ -69,6 +70,7 @@ func (a *attempt) commitWork(ctx context.Context) (changed bool, err error) {
 			return false, err
 		}
 		worktree = tree.Path
+		a.site = v.SiteOf(tree)
 		if made, err = a.readSetUp(tree); err != nil {
 			return false, err
 		}
@@ -86,8 +88,16 @@ func (a *attempt) commitWork(ctx context.Context) (changed bool, err error) {
 		return false, fmt.Errorf("its branch %s is gone", a.Branch)
 	case a.lostWithWorktree(v, own):
 		return false, errors.New("its worktree is gone")
-	case fork != "" && tip != fork && tip != a.Tip:
-		if err := a.checkCommitted(uninterrupted, fork, tip, made); err != nil {
+	}
+	if err := a.noteMergeIsOver(uninterrupted, tip); err != nil {
+		return false, err
+	}
+	if fork != "" && tip != fork && tip != a.Tip {
+		start, err := a.startOfWork(uninterrupted, own)
+		if err != nil {
+			return false, err
+		}
+		if err := a.checkCommitted(uninterrupted, start, tip, made); err != nil {
 			return false, err
 		}
 	}
@@ -107,21 +117,16 @@ func (a *attempt) lostWithWorktree(v *view.View, own taskBranch) bool {
 	return a.Tip == "" && ownTree(v, *a.Task) == nil && own.tip == own.fork
 }
 
-func (a *attempt) land(ctx context.Context) (ending, error) {
-	a.setActivity("merging")
-	merged, err := merge.Land(ctx, a.w, a.Branch, merge.Request{Verify: a.run.Verify})
-	if problem.Is(err, problem.Untrusted) {
-		return ending{}, fmt.Errorf("%w; once you have read them, merge it with --trusted", err)
+// startOfWork returns the commit against which the branch has only the task's own changes. That is its fork, unless it
+// has been synced or has taken in trunk since.
+func (a *attempt) startOfWork(ctx context.Context, own taskBranch) (string, error) {
+	for _, commit := range []string{a.TookIn, own.standsOn} {
+		if commit == "" || commit == own.fork {
+			continue
+		}
+		if isBelow, err := a.w.Repo.IsAncestor(ctx, commit, own.tip); isBelow || err != nil {
+			return commit, err
+		}
 	}
-	if err != nil {
-		return ending{}, err
-	}
-	a.Merged = true
-	a.Tip = cmp.Or(merged.Commit, a.Tip)
-	outcome, err := merge.TearDown(context.WithoutCancel(ctx), a.w, merged, a.run.DryRun)
-	a.log.outcome(outcome)
-	if err != nil {
-		return ending{}, fmt.Errorf("%s, but %w", merged.How, cleanupFailed(err))
-	}
-	return ending{task.Completed, merged.How}, nil
+	return own.fork, nil
 }

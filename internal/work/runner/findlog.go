@@ -1,12 +1,13 @@
 package runner
 
 import (
+	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/activework/activework/internal/repo/workspace"
@@ -90,14 +91,14 @@ const followInterval = 100 * time.Millisecond
 
 // CopyTo copies the log to out. With follow set, it goes on until nothing more will be written.
 func (l *Log) CopyTo(ctx context.Context, out io.Writer, follow bool) error {
-	if l.taskPrefix != "" {
-		return l.copyOwnLines(out)
-	}
 	file, err := os.Open(l.Path)
 	if err != nil {
 		return fmt.Errorf("read the log of %s: %w", l.ID, err)
 	}
 	defer file.Close()
+	if l.taskPrefix != "" {
+		return l.copyOwnLines(out, file)
+	}
 	for {
 		more := follow && l.growing()
 		if _, err := io.Copy(out, file); err != nil || !more {
@@ -111,18 +112,20 @@ func (l *Log) CopyTo(ctx context.Context, out io.Writer, follow bool) error {
 	}
 }
 
-func (l *Log) copyOwnLines(out io.Writer) error {
-	data, err := os.ReadFile(l.Path)
-	if err != nil {
-		return fmt.Errorf("read the log of %s: %w", l.ID, err)
-	}
-	for line := range strings.Lines(string(data)) {
-		if !strings.Contains(line, l.taskPrefix) {
-			continue
+func (l *Log) copyOwnLines(out io.Writer, file io.Reader) error {
+	lines := bufio.NewReaderSize(file, 64<<10)
+	for {
+		line, readErr := lines.ReadSlice('\n') // A longer line comes in pieces.
+		if bytes.Contains(line, []byte(l.taskPrefix)) {
+			if _, err := out.Write(line); err != nil {
+				return err
+			}
 		}
-		if _, err := io.WriteString(out, line); err != nil {
-			return err
+		if errors.Is(readErr, io.EOF) {
+			return nil
+		}
+		if readErr != nil && !errors.Is(readErr, bufio.ErrBufferFull) {
+			return fmt.Errorf("read the log of %s: %w", l.ID, readErr)
 		}
 	}
-	return nil
 }

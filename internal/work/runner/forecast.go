@@ -8,6 +8,7 @@ import (
 	"github.com/activework/activework/internal/branch/merge"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/work/flow"
 	"github.com/activework/activework/internal/work/task"
 	"github.com/activework/activework/internal/worktree/create"
 )
@@ -51,7 +52,7 @@ func (r *run) forecast(ctx context.Context) error {
 // nextRound starts the jobs that are ready, as far as there is room.
 func (r *run) nextRound() []*job {
 	var together []*job
-	for _, j := range r.jobs {
+	for _, j := range r.queue() {
 		if len(together) < max(r.Parallel, 1) && j.ready(together) {
 			j.waiting = false
 			j.running = true
@@ -64,11 +65,19 @@ func (r *run) nextRound() []*job {
 // forecastJob finds what would stop a job, other than its agent.
 func (r *run) forecastJob(ctx context.Context, v *view.View, merges *merge.Forecast, j *job) {
 	a := r.newAttempt(&j.Task)
-	finished := j.Stage == task.Finished && j.BranchTip != ""
+	hasNotes, _ := a.hasNotes() // Planning has read them already.
+	_, move := flow.Next(j.Task, a.rules(), flow.Event{What: flow.Started, HasWork: j.BranchTip != "", HasWorktree: j.Worktree != "", HasNotes: hasNotes})
+	finished := move.Step == flow.Commit
 	switch {
-	case finished && r.Merge:
+	case move.Step == flow.Reopen || move.Step == flow.OpenRound:
+		j.Detail += ", and go on from its earlier work"
+	case move.Step == flow.End && move.Status != task.Completed:
+		j.Status, j.Detail = move.Status, move.Detail
+	case j.Merged:
+		j.Detail += ", and only be cleaned up"
+	case finished && r.Merge && !r.PR:
 		j.Detail += ", and only be merged"
-		if _, err := merge.Land(ctx, a.w, j.Branch, merge.Request{Verify: r.Verify, Forecast: merges}); err != nil && j.Tip != "" {
+		if _, err := merge.Land(ctx, a.w, j.Branch, merge.Request{Verify: r.Verify, Committed: true, Forecast: merges}); err != nil && j.Tip != "" {
 			j.Status = task.NeedsAttention
 			j.Detail = problem.Summary(err)
 		}
@@ -109,14 +118,14 @@ func (a *attempt) forecastStart(ctx context.Context, v *view.View, j *job) error
 
 // forecastWindUp shows what would be removed if a dead run's task were wound up.
 func (a *attempt) forecastWindUp(ctx context.Context) {
-	policy := discardWork
-	switch {
-	case a.Branch == "" || a.Stage == task.FailedKeep:
-		return
-	case a.Stage == task.Finished:
-		policy = keepBranch
+	_, move := flow.Next(*a.Task, flow.Rules{WindingUp: true}, flow.Event{What: flow.Interrupted})
+	if move.Step == flow.Commit {
+		move.Fate = flow.KeepBranch
 	}
-	if err := a.removeOwn(ctx, policy, "work: interrupted"); err != nil {
+	if a.Branch == "" || move.Fate == flow.KeepWorktree {
+		return
+	}
+	if err := a.removeOwn(ctx, move.Fate, "work: interrupted"); err != nil {
 		a.log.Warn(cleanupFailed(err).Error())
 	}
 }

@@ -1,19 +1,25 @@
 package runner
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 
+	"github.com/activework/activework/internal/agents/feedback"
 	"github.com/activework/activework/internal/repo/result"
 	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/repo/workspace"
+	"github.com/activework/activework/internal/sys/disk"
 	"github.com/activework/activework/internal/sys/lease"
 	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/sys/text"
+	"github.com/activework/activework/internal/work/task"
+	"github.com/activework/activework/internal/worktree/hook"
 )
 
 // runLog is what a run says, on screen and in its log file.
@@ -48,6 +54,9 @@ func (l *runLog) close() { l.lease.Release() }
 type taskLog struct {
 	run *runLog
 	id  string
+	// task is the task, whose Log this sets. verifyOutput is the end of what its verify last printed.
+	task         *task.Task
+	verifyOutput text.Tail
 	// deadRunsLog is the log of the dead run that the task belonged to, or "".
 	deadRunsLog string
 }
@@ -75,24 +84,69 @@ func (l *taskLog) Warn(message string, hints ...problem.Hint) {
 // Progress does nothing, because the scheduler shows the progress of all tasks.
 func (l *taskLog) Progress(string) {}
 
+// pathInRun returns the path of a file of the task's among the logs of this run.
+func (l *taskLog) pathInRun(extension string) string {
+	return filepath.Join(strings.TrimSuffix(l.run.path, ".log"), l.id+extension)
+}
+
+// openTaskLog opens the task's own log, to add to it. An attempt keeps one log, even over several runs.
+func (l *taskLog) openTaskLog() (*os.File, error) {
+	if !disk.Exists(l.task.Log) && l.run.path != "" {
+		l.task.Log = l.pathInRun(".log")
+	}
+	return disk.OpenFile(l.task.Log, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+}
+
+// Output takes what verify or a hook prints. It goes to the screen, to the run's log and to the task's.
 func (l *taskLog) Output(label string) io.WriteCloser {
 	screen := l.run.screen.Output(l.id + " " + label)
-	file, err := os.OpenFile(l.run.path, os.O_WRONLY|os.O_APPEND, 0)
-	if err != nil {
-		return screen
+	all := &tee{writers: []io.Writer{screen}, closers: []io.Closer{screen}}
+	if label == string(hook.Verify) {
+		l.verifyOutput = text.Tail{Size: 2 * feedback.MaxText}
+		all.writers = append(all.writers, &l.verifyOutput)
 	}
-	return tee{Writer: io.MultiWriter(screen, bestEffort{file}), screen: screen, file: file}
+	all.add(os.OpenFile(l.run.path, os.O_WRONLY|os.O_APPEND, 0))
+	if !l.run.dryRun {
+		all.add(l.openTaskLog())
+	}
+	return all
 }
 
-// tee writes to the screen and to a file.
+// writeOutput is Output for a text that is already whole.
+func (l *taskLog) writeOutput(label, printed string) {
+	output := l.Output(label)
+	defer output.Close()
+	if printed != "" {
+		_, _ = fmt.Fprintln(output, strings.TrimSuffix(printed, "\n"))
+	}
+}
+
+// tee writes to several places. One that fails does not keep the others from being written.
 type tee struct {
-	io.Writer
-	screen, file io.Closer
+	writers []io.Writer
+	closers []io.Closer
 }
 
-func (t tee) Close() error {
-	_ = t.file.Close()
-	return t.screen.Close()
+// add adds a file, if it could be opened.
+func (t *tee) add(file *os.File, err error) {
+	if err == nil {
+		t.writers = append(t.writers, file)
+		t.closers = append(t.closers, file)
+	}
+}
+
+func (t *tee) Write(data []byte) (int, error) {
+	for _, writer := range t.writers {
+		_, _ = writer.Write(data)
+	}
+	return len(data), nil
+}
+
+func (t *tee) Close() (err error) {
+	for _, closer := range t.closers {
+		err = errors.Join(err, closer.Close())
+	}
+	return err
 }
 
 // outcome logs every action of a removal.

@@ -108,6 +108,7 @@ func NoteMerged(ctx context.Context, w *workspace.Workspace, merged merge.Merged
 		t.Status = task.Completed
 		t.Stage = task.Finished
 		t.Detail = merged.How
+		t.Feedback = nil
 		t.Merged = true
 		t.Tip = merged.Commit
 		if ownTree(v, *t) == nil {

@@ -21,7 +21,7 @@ import (
 func (r *run) blockIfDependencyMissing(ctx context.Context) error {
 	reasons := map[*job]string{}
 	for _, j := range r.jobs {
-		if !j.waiting || j.Stage == task.Finished {
+		if !j.waiting || j.HasFinishedOnce() {
 			continue
 		}
 		for _, need := range j.completedNeeds() {

@@ -34,8 +34,8 @@ func ownTip(ctx context.Context, w *workspace.Workspace, t task.Task) (string, e
 	return own.tip, err
 }
 
-// taskBranch is where a task's branch is, and where it started.
-type taskBranch struct{ tip, fork string }
+// taskBranch is where a task's branch is, where it started, and the commit of its parent that it is built on now.
+type taskBranch struct{ tip, fork, standsOn string }
 
 // ownBranch is ownTip, with the commit that the branch started from. That is "" if it is not known.
 func ownBranch(ctx context.Context, w *workspace.Workspace, t task.Task) (taskBranch, error) {
@@ -47,7 +47,7 @@ func ownBranch(ctx context.Context, w *workspace.Workspace, t task.Task) (taskBr
 		return taskBranch{}, err
 	}
 	record := branches.Record(t.Branch)
-	own := taskBranch{tip: branches.Tip(t.Branch), fork: record.Fork}
+	own := taskBranch{tip: branches.Tip(t.Branch), fork: record.Fork, standsOn: record.Footing.StandsOn}
 	if own.tip == "" || own.tip == t.Tip || record.Task == t.ID {
 		return own, nil
 	}

@@ -86,14 +86,22 @@ func (r *run) loadJobs(specs []spec.Spec) (all []*job, err error) {
 // queueOrSkip queues a job, or records why the job does not run. Stored is the task as it was on disk.
 func (r *run) queueOrSkip(j *job, stored task.Task) error {
 	s := j.spec
-	unmerged := j.Stage == task.Finished && j.Branch != "" && !j.Merged
+	hasNotes, err := r.hasNotes(j.Task)
+	if err != nil {
+		return err
+	}
+	unmerged := j.HasFinishedOnce() && j.Branch != "" && !j.Merged
 	// A job runs again if it is built on work that a dependency now drops. Under Push it does not, since other
 	// machines may have built on the job's own work.
 	hasDroppedWork := unmerged && !r.Push && slices.ContainsFunc(j.needs, func(need *job) bool { return need.dropsWork })
-	changed := j.Hash != s.Hash() || hasDroppedWork
+	startsOver := r.Fresh && j.Status != task.Completed && !j.Merged && !j.Lost
+	changed := j.Hash != s.Hash() || hasDroppedWork || startsOver
 	ofAnotherSpec := j.Spec != s.Path && disk.Exists(j.Spec)
 	builtUpon := j.Tip != "" && j.Tip != j.BranchTip
-	toMerge := r.Merge && unmerged
+	toDeliver := unmerged && (r.Merge || r.follows() || r.PR && (j.Pull == nil || j.Pull.Tip != j.BranchTip))
+	// A run that died after its merge, or a merge on the forge, leaves the branch behind.
+	toTidy := j.Merged && j.BranchTip != "" && (stored.Merge && stored.Status == task.Pending || r.PR && r.Merge && j.Pull != nil)
+	hasMoreToDo := toDeliver || toTidy || hasNotes && !j.Merged
 	switch {
 	case s.Status == spec.Completed && unmerged && j.Status == task.Completed && j.outside:
 		// Its dependents still need its branch.
@@ -103,12 +111,12 @@ func (r *run) queueOrSkip(j *job, stored task.Task) error {
 	case s.Status == spec.Paused:
 		j.Task = task.Task{ID: s.ID, Status: task.Blocked, Detail: s.PausedBecause, Skipped: true}
 	case j.Lost && !changed:
-	case j.Status == task.Completed && !changed && !toMerge:
+	case j.Status == task.Completed && !changed && !hasMoreToDo:
 		j.Skipped = true
 		if j.Merged && !stored.Merged {
 			return r.saveAndRelease(j)
 		}
-	case j.Status == task.Completed && !changed && j.BranchTip == "":
+	case j.Status == task.Completed && !changed && unmerged && j.BranchTip == "":
 		markLost(&j.Task)
 	case changed && unmerged && j.BranchTip != "" && (ofAnotherSpec || builtUpon):
 		// Starting afresh would put finished work, or someone's commits on top of it, into a rescue that expires.
@@ -122,6 +130,7 @@ func (r *run) queueOrSkip(j *job, stored task.Task) error {
 			j.Stage = ""
 			j.Branch = stored.Branch // Use the recorded name: a branch that the user has renamed is theirs to keep.
 			j.Merged = false
+			j.Feedback = nil
 		}
 		return r.enqueue(j)
 	}
@@ -139,7 +148,10 @@ func (r *run) enqueue(j *job) error {
 	j.Hash = j.spec.Hash()
 	j.TargetFiles = j.spec.TargetFiles
 	j.Status = task.Pending
-	j.Detail = ""
+	j.BlockedBy = nil
+	if j.SetBack.IsZero() { // Otherwise it shows its error until it has been tried again.
+		j.Detail = ""
+	}
 	j.Lost = false
 	j.waiting = true
 	if r.DryRun {

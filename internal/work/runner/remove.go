@@ -9,26 +9,15 @@ import (
 	"github.com/activework/activework/internal/repo/txn"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/work/flow"
 	"github.com/activework/activework/internal/worktree/guard"
 	"github.com/activework/activework/internal/worktree/inspect"
 	"github.com/activework/activework/internal/worktree/remove"
 )
 
-// workPolicy says what becomes of a task's work when its worktree is removed.
-type workPolicy int
-
-const (
-	// keepBranch removes only a clean worktree.
-	keepBranch workPolicy = iota
-	// dropEmptyBranch also deletes a branch that has no commits.
-	dropEmptyBranch
-	// discardWork rescues and removes everything, the branch included.
-	discardWork
-)
-
 // removeOwn removes the task's worktree and claim. The worktree stays if someone else has claimed it or has a
 // process in it. The removal finishes even if ctx has ended, but a hook then gets little time.
-func (a *attempt) removeOwn(ctx context.Context, policy workPolicy, cause string) error {
+func (a *attempt) removeOwn(ctx context.Context, fate flow.Fate, cause string) error {
 	interrupted := ctx.Err() != nil
 	if interrupted {
 		ctx = context.WithoutCancel(ctx)
@@ -37,7 +26,7 @@ func (a *attempt) removeOwn(ctx context.Context, policy workPolicy, cause string
 	if err != nil {
 		return err
 	}
-	removals, err := a.planRemovals(ctx, v, policy, cause)
+	removals, err := a.planRemovals(ctx, v, fate, cause)
 	if err != nil {
 		return err
 	}
@@ -46,10 +35,10 @@ func (a *attempt) removeOwn(ctx context.Context, policy workPolicy, cause string
 		return err
 	}
 	inspect.Gather(ctx, v, branches, removals, a.run.DryRun)
-	batch := remove.Batch{View: v, Trunk: branches.Trunk, DryRun: a.run.DryRun, IgnoreHookFailure: policy == discardWork, AfterSignal: interrupted}
+	batch := remove.Batch{View: v, Trunk: branches.Trunk, DryRun: a.run.DryRun, IgnoreHookFailure: fate == flow.DiscardWork, AfterSignal: interrupted}
 	if a.run.DryRun {
-		assumeWoundUp(removals[0], policy)
-	} else if policy != discardWork {
+		assumeWoundUp(removals[0], fate)
+	} else if fate != flow.DiscardWork {
 		if batch.BeforeRemoval, err = a.allowSetUpChanges(removals[0]); err != nil {
 			return err
 		}
@@ -68,7 +57,7 @@ func (a *attempt) removeOwn(ctx context.Context, policy workPolicy, cause string
 
 // removeEarlierAttempt rescues and removes what an earlier attempt has left, to make room for a retry.
 func (a *attempt) removeEarlierAttempt(ctx context.Context) error {
-	if err := a.removeOwn(ctx, discardWork, "work: replaced by a retry"); err != nil {
+	if err := a.removeOwn(ctx, flow.DiscardWork, "work: replaced by a retry"); err != nil {
 		return fmt.Errorf("its earlier attempt is in the way: %w", err)
 	}
 	return nil
@@ -100,27 +89,28 @@ func (a *attempt) allowSetUpChanges(removal *inspect.Removal) (func(context.Cont
 
 // assumeWoundUp is for a dry run. It changes the facts to what they will be once the agent is stopped, and
 // finished work is committed.
-func assumeWoundUp(removal *inspect.Removal, policy workPolicy) {
+func assumeWoundUp(removal *inspect.Removal, fate flow.Fate) {
 	removal.Users = nil
-	if removal.Contents != nil && policy != discardWork {
+	if removal.Contents != nil && fate != flow.DiscardWork {
 		removal.Contents.Changed = nil
 		removal.Contents.Untracked = nil
 	}
 }
 
-func (a *attempt) planRemovals(ctx context.Context, v *view.View, policy workPolicy, cause string) ([]*inspect.Removal, error) {
+func (a *attempt) planRemovals(ctx context.Context, v *view.View, fate flow.Fate, cause string) ([]*inspect.Removal, error) {
 	own := &inspect.Removal{
 		Target: inspect.Target{Name: a.ID, Branch: a.Branch, Releases: ownClaims(v, *a.Task)},
-		Policy: inspect.Policy{Lift: guard.Overrides{Work: policy == discardWork}, ForBranch: inspect.NeverDelete, Cause: cause},
+		Policy: inspect.Policy{Lift: guard.Overrides{Work: fate == flow.DiscardWork}, ForBranch: inspect.NeverDelete, Cause: cause},
 	}
 	if tree := ownTree(v, *a.Task); tree != nil {
 		own.Tree = tree
 		own.Branch = tree.WorkBranch()
 	}
-	if policy == dropEmptyBranch {
+	if fate == flow.DropLandedBranch {
 		own.ForBranch = inspect.DeleteIfLanded
+		own.JustLanded = a.landed
 	}
-	if policy != discardWork {
+	if fate != flow.DiscardWork {
 		return []*inspect.Removal{own}, nil
 	}
 	tip, err := ownTip(ctx, a.w, *a.Task)

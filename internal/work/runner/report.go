@@ -92,7 +92,7 @@ func (r *run) reportOthers() {
 				j.Detail += ": " + problem.Summary(why)
 			}
 		case j.Tip != "":
-			if rival, found := r.rivalResult(j); found {
+			if rival, found := r.rivalResult(j.Task); found {
 				j.Detail = describeRival(rival, j.Task)
 			}
 		}

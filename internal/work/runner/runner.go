@@ -1,9 +1,9 @@
 // Package runner schedules tasks and supervises their agents. Start reading at Run.
 //
 // A run is one work command. It makes a job of each spec and decides which jobs to run (plan.go), and starts each
-// job when it is ready (schedule.go). An attempt runs one job's agent (attempt.go), and then commits, merges or
-// removes the work (finish.go, deliver.go). To wind a task up is to do that last part for an attempt that was
-// interrupted, or whose run has died.
+// job when it is ready (schedule.go). An attempt takes one job through the steps that package flow chooses
+// (attempt.go). Each step does one thing, and returns an event. To wind a task up is to end an attempt that was
+// interrupted, or whose run has died (end.go).
 //
 // With --push, runs on several machines share the tasks (join.go, shared.go). They do so through the board: the
 // list of claims and finished tasks on the remote. "Under Push" means that Options.Push is set.
@@ -12,6 +12,7 @@ package runner
 import (
 	"context"
 	"fmt"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -23,6 +24,7 @@ import (
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/lease"
 	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/work/flow"
 	"github.com/activework/activework/internal/work/spec"
 	"github.com/activework/activework/internal/work/task"
 	"github.com/activework/activework/internal/worktree/create"
@@ -31,11 +33,21 @@ import (
 
 // Options describe a run.
 type Options struct {
-	// Agent is the command that does a task.
-	Agent string
+	// Agent is the named client or the command that does a task. AgentArgs are for a named client.
+	Agent     string
+	AgentArgs []string
+	// Rounds is how many more runs of its agent a task may get, to answer feedback.
+	Rounds int
+	// Fresh starts each task that has not completed afresh.
+	Fresh bool
+	// RetryAfter is how long to wait for an agent that fails every task, or 0 to give up at once.
+	RetryAfter time.Duration
+	// PR opens a pull request for each finished task. Wait is how long each push may wait for its checks and reviews.
+	PR   bool
+	Wait time.Duration
 	// Parallel is the number of worktrees at a time, or 0 to run in the caller's checkout.
 	Parallel int
-	// Merge lands each finished task on trunk, if Verify (when not "") succeeds.
+	// Merge lands each finished task on trunk. Verify, if it is not "", must succeed for a task to complete.
 	Merge  bool
 	Verify string
 	// RemoveFailed rescues and removes the worktree of a task that failed.
@@ -59,6 +71,8 @@ type Result struct {
 	Tasks []task.Task
 	// Log is the run's own log.
 	Log string
+	// WhyHalted says why the run left tasks pending that could have started, or is "".
+	WhyHalted string
 }
 
 // job is a task in this run.
@@ -75,7 +89,11 @@ type job struct {
 	// dropsWork is set if the job starts afresh, and so replaces finished work that never landed.
 	dropsWork bool
 	// activity is what its attempt is doing, for the progress lines.
-	activity atomic.Pointer[string]
+	activity atomic.Pointer[flow.Step]
+	// attempt, dependencies and started are set when the job starts.
+	attempt      *attempt
+	dependencies []dependency
+	started      time.Time
 
 	// Only the scheduler uses the fields below. The fields above belong to the job's attempt while it runs.
 
@@ -83,6 +101,13 @@ type job struct {
 	waiting bool
 	running bool
 	since   time.Time
+	// following is set while it waits for its pull request, at the commit awaitedTip. News is what ends that wait.
+	following  bool
+	awaitedTip string
+	pushedAt   time.Time
+	news       *flow.Event
+	// suspect is set while its failure may be the agent's fault. requeued is set once it has got a second chance for that.
+	suspect, requeued bool
 	// Under Push, otherClaim is another machine's claim on the task or its files. theirResult is the result that
 	// the board has for the task.
 	otherClaim  *claimfile.Claim
@@ -116,6 +141,11 @@ type run struct {
 	deliveryErr error
 	// woundUp lists the tasks of dead runs that this run has wound up.
 	woundUp []string
+	// whyHalted is for the Result.
+	whyHalted string
+	// hub is the forge, with PR. forgeTurn is held by the task that is changing something there.
+	hub       lineage.Hub
+	forgeTurn sync.Mutex
 }
 
 func newRun(w *workspace.Workspace, opts Options, formatHint FormatHint) *run {
@@ -155,7 +185,7 @@ func Run(ctx context.Context, w *workspace.Workspace, specs []spec.Spec, opts Op
 		err = r.schedule(ctx)
 	}
 	r.reportOthers()
-	res := Result{Log: r.log.path}
+	res := Result{Log: r.log.path, WhyHalted: r.whyHalted}
 	for _, j := range r.jobs {
 		res.Tasks = append(res.Tasks, j.Task)
 	}
@@ -175,6 +205,11 @@ func (r *run) prepare(ctx context.Context) error {
 	}
 	if err != nil {
 		return err
+	}
+	if r.PR {
+		if err := r.prepareForPulls(ctx, v); err != nil {
+			return err
+		}
 	}
 	if err := r.resolveBase(ctx); err != nil || r.DryRun {
 		return err

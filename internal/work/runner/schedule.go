@@ -10,100 +10,64 @@ import (
 	"time"
 
 	"github.com/activework/activework/internal/repo/view"
-	"github.com/activework/activework/internal/sys/glob"
-	"github.com/activework/activework/internal/work/spec"
+	"github.com/activework/activework/internal/repo/workspace"
+	"github.com/activework/activework/internal/work/flow"
 	"github.com/activework/activework/internal/work/task"
 )
-
-// blockDependents blocks each waiting job that has a dependency which will not complete.
-func (r *run) blockDependents() {
-	for _, j := range r.jobs {
-		if i := slices.IndexFunc(j.needs, (*job).willNotComplete); j.waiting && i >= 0 && !j.isClaimedElsewhere() {
-			r.block(j, fmt.Sprintf("it depends on %s (%s)", j.needs[i].spec.ID, j.needs[i].whyIncomplete()))
-		}
-	}
-}
-
-func (r *run) block(j *job, why string) {
-	j.waiting = false
-	j.otherClaim = nil
-	j.Status = task.Blocked
-	j.Detail = why
-	if err := r.save(j); err != nil {
-		r.w.Log.Warn(err.Error())
-	}
-}
-
-// unfinished reports whether a job may yet complete, here or on another machine.
-func (j *job) unfinished() bool { return j.waiting || j.running || j.otherClaim != nil }
-
-// willNotComplete reports whether a job has ended without completing.
-func (j *job) willNotComplete() bool {
-	if j.theirResult != nil {
-		return j.theirResult.Failed
-	}
-	return !j.unfinished() && j.Status != task.Completed
-}
-
-// whyIncomplete says why a job is not complete.
-func (j *job) whyIncomplete() string {
-	switch {
-	case j.theirResult != nil:
-		return "failed on " + j.theirResult.Machine
-	case j.outside && j.spec.Status == spec.Paused:
-		return j.spec.PausedBecause
-	case j.Status != "":
-		return string(j.Status)
-	case j.spec.Path != "":
-		return "not done, and not in this run: " + j.spec.Path
-	}
-	return "unknown"
-}
-
-// ready reports whether a job can start now. Jobs whose files overlap run one after the other.
-func (j *job) ready(running []*job) bool {
-	sharesFiles := func(other *job) bool {
-		_, _, overlap := glob.Overlap(j.spec.TargetFiles, other.spec.TargetFiles)
-		return overlap
-	}
-	return j.waiting && j.otherClaim == nil && !slices.ContainsFunc(j.needs, (*job).unfinished) && !slices.ContainsFunc(running, sharesFiles)
-}
 
 // scheduler starts jobs as they become ready.
 type scheduler struct {
 	*run
+	follower
 	// stop ends the run, as a signal would.
 	stop    context.CancelCauseFunc
-	ended   chan *job
+	ended   chan ended
 	running []*job
 	// halted is set when no more jobs may start.
-	halted bool
+	halted  bool
+	breaker breaker
+	// nextTry is when a tripped breaker lets one job start.
+	nextTry time.Time
 	// Under Push, unsent is set while a result waits to be published, and the board is next fetched at nextPoll.
 	unsent   bool
 	nextPoll time.Time
 	pause    time.Duration
 }
 
-// schedule runs the waiting jobs, and returns when none is running any more.
+// ended is a job that gives up its slot. It waits if it has not reached its end.
+type ended struct {
+	*job
+	waits bool
+}
+
+// schedule runs the waiting jobs, and returns when none is running or waiting for its pull request any more.
 func (r *run) schedule(ctx context.Context) error {
 	ctx, stop := context.WithCancelCause(ctx)
-	s := &scheduler{run: r, stop: stop, ended: make(chan *job), unsent: r.Push}
-	defer s.shutDown()
+	s := &scheduler{run: r, stop: stop, ended: make(chan ended), follower: follower{looked: make(chan *look, 1)}, unsent: r.Push}
+	defer s.shutDown(ctx)
 	tick := time.Tick(200 * time.Millisecond)
 	for {
 		s.answerStops()
-		waitsForOthers := s.Push && s.followOthers(ctx)
+		waits := s.Push && s.followOthers(ctx) && !s.halted
 		if !s.startReadyJobs(ctx) {
 			s.publishEnded(ctx)
 		}
-		if len(s.running) == 0 && !waitsForOthers {
+		if len(s.running) == 0 {
+			waits = s.answerBreaker(ctx) || waits
+			s.startReadyJobs(ctx)
+		}
+		s.lookAtForge(ctx)
+		follows := slices.ContainsFunc(s.jobs, func(j *job) bool { return j.following }) && ctx.Err() == nil
+		if len(s.running) == 0 && !waits && !follows {
 			return context.Cause(ctx)
 		}
 		s.showProgress()
 		select {
 		case <-tick:
-		case j := <-s.ended:
-			s.noteEnd(ctx, j)
+		case end := <-s.ended:
+			s.noteEnd(ctx, end)
+		case l := <-s.looked:
+			s.noteLook(ctx, l)
 		}
 	}
 }
@@ -111,59 +75,86 @@ func (r *run) schedule(ctx context.Context) error {
 // startReadyJobs starts the jobs that are ready, and reports whether there were any. Under Push, a starting job
 // pushes the waiting results along with its claim.
 func (s *scheduler) startReadyJobs(ctx context.Context) (started bool) {
-	for _, j := range s.jobs {
-		if ctx.Err() != nil || s.halted || len(s.running) >= max(s.Parallel, 1) {
+	for _, j := range s.queue() {
+		if ctx.Err() != nil || len(s.running) >= max(s.Parallel, 1) {
 			break
 		}
-		if !j.ready(s.running) {
-			continue
+		if j.ready(s.running) && (j.following || !s.halted && s.mayStart(j)) {
+			s.start(ctx, j)
+			started = true
 		}
-		j.waiting = false
-		j.running = true
-		j.since = time.Now()
-		s.running = append(s.running, j)
-		stoppable, stop := context.WithCancelCause(ctx)
-		j.stop = stop
-		go func() {
-			s.supervise(ctx, stoppable, j)
-			s.ended <- j
-		}()
-		started = true
 	}
 	return started
 }
 
-func (s *scheduler) noteEnd(ctx context.Context, j *job) {
+// start gives a job a slot.
+func (s *scheduler) start(ctx context.Context, j *job) {
+	news := j.news
+	if !j.following {
+		j.attempt = s.newAttempt(&j.Task)
+		j.attempt.job = j
+		j.started = time.Now()
+		j.dependencies = nil
+		for _, need := range j.needs {
+			j.dependencies = append(j.dependencies, dependency{Task: need.Task, theirResult: need.theirResult})
+		}
+	}
+	j.waiting, j.following, j.news = false, false, nil
+	j.running = true
+	j.since = time.Now()
+	s.running = append(s.running, j)
+	stoppable, stop := context.WithCancelCause(ctx)
+	j.stop = stop
+	go func() { s.ended <- ended{j, s.supervise(ctx, stoppable, j.attempt, news)} }()
+}
+
+func (s *scheduler) noteEnd(ctx context.Context, end ended) {
+	j := end.job
 	j.running = false
 	s.running = slices.DeleteFunc(s.running, func(other *job) bool { return other == j })
-	// Tasks that share a checkout would build on the failed one's leftovers.
-	s.halted = s.Parallel == 0 && j.Status != task.Completed && !s.store.StopRequested(j.ID)
+	if s.Parallel == 0 { // Tasks that share a checkout would build on the failed one's leftovers.
+		s.halted = j.Status != task.Completed && !s.store.StopRequested(j.ID)
+	}
 	j.stop(nil)
 	j.waiting = j.claimDenied // The board now says why.
 	j.claimDenied = false
 	s.unsent = s.Push
+	if end.waits {
+		s.startWaiting(j)
+	}
 	if ctx.Err() == nil {
+		s.noteAgent(j)
 		s.blockDependents()
 	}
 }
 
-// shutDown makes sure that no agent outlives the run, even after a panic.
-func (s *scheduler) shutDown() {
+// shutDown makes sure that no agent outlives the run, even after a panic, and winds up the jobs that were waiting.
+func (s *scheduler) shutDown(ctx context.Context) {
 	s.stop(errors.New("the run has ended"))
 	for range s.running {
-		<-s.ended
+		end := <-s.ended
+		end.following = end.waits
 	}
+	if s.looking {
+		<-s.looked
+	}
+	workspace.InParallel(view.Select(s.jobs, func(j *job) bool { return j.following }), func(j *job) { j.attempt.windUp(ctx) })
 	s.w.Log.Progress("")
 }
 
-// supervise runs a job to its end.
-func (s *scheduler) supervise(ctx, stoppable context.Context, j *job) {
-	a := s.newAttempt(&j.Task)
-	a.activity = &j.activity
-	s.stopOnPanic(func() { a.work(ctx, stoppable, j) })
-	if j.Status == task.InProgress {
+// supervise takes a job to its end, or to a wait. News is nil for a job that has not started.
+func (s *scheduler) supervise(ctx, stoppable context.Context, a *attempt, news *flow.Event) (waits bool) {
+	s.stopOnPanic(func() {
+		if news == nil {
+			waits = a.start(ctx, stoppable)
+		} else {
+			waits = a.advance(ctx, stoppable, *news)
+		}
+	})
+	if a.Status == task.InProgress && !waits {
 		s.stopOnPanic(func() { a.windUp(ctx) })
 	}
+	return waits
 }
 
 func (s *scheduler) stopOnPanic(do func()) {
@@ -185,12 +176,17 @@ func (s *scheduler) showProgress() {
 	for _, j := range s.running {
 		activity := "starting"
 		if now := j.activity.Load(); now != nil {
-			activity = *now
+			activity = string(*now)
 		}
 		lines = append(lines, fmt.Sprintf("%-*s  %-10s  %s", width, j.spec.ID, activity, time.Since(j.since).Round(time.Second)))
 	}
 	queued := len(view.Select(s.jobs, func(j *job) bool { return j.waiting }))
-	done := len(s.jobs) - queued - len(s.running)
-	lines = append(lines, fmt.Sprintf("%d of %d done, %d queued, %d running", done, len(s.jobs), queued, len(s.running)))
+	following := len(view.Select(s.jobs, func(j *job) bool { return j.following }))
+	done := len(s.jobs) - queued - following - len(s.running)
+	whole := fmt.Sprintf("%d of %d done, %d queued, %d running", done, len(s.jobs), queued, len(s.running))
+	if following > 0 {
+		whole += fmt.Sprintf(", %d waiting for checks or reviews", following)
+	}
+	lines = append(lines, whole)
 	s.w.Log.Progress(strings.Join(lines, "\n"))
 }

@@ -86,8 +86,9 @@ func (s *secretSearch) loadIncluded(ctx context.Context, idLength int) (err erro
 	return nil
 }
 
-// inFiles describes the secrets among some uncommitted paths of the worktree.
-func (s *secretSearch) inFiles(ctx context.Context, head string, paths []string) ([]string, error) {
+// inFiles describes the secrets among some uncommitted paths of the worktree. Bases are HEAD, and any commit that is being merged.
+func (s *secretSearch) inFiles(ctx context.Context, bases, paths []string) ([]string, error) {
+	head := bases[0]
 	if err := s.loadIncluded(ctx, len(head)); err != nil {
 		return nil, err
 	}
@@ -101,7 +102,7 @@ func (s *secretSearch) inFiles(ctx context.Context, head string, paths []string)
 			files = append(files, file)
 		}
 	}
-	return s.describe(ctx, files, []string{head})
+	return s.describe(ctx, files, bases)
 }
 
 func (s *secretSearch) readFile(rel string, idLength int) (file fileVersion, isFile bool, err error) {

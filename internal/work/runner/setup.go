@@ -34,7 +34,7 @@ func (a *attempt) noteSetUp(ctx context.Context, tree *view.Tree) error {
 	for _, path := range status.Ignored {
 		made = append(made, task.SetUpFile{Path: []byte(path), Ignored: true})
 	}
-	if len(made) == 0 {
+	if len(made)+len(a.SetUp) == 0 {
 		return nil
 	}
 	a.SetUp = made

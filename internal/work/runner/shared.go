@@ -67,7 +67,7 @@ func (r *run) unpushedNeed(j *job) *job {
 }
 
 // rivalResult returns another run's result for a task that was completed here too, if the board has that instead of ours.
-func (r *run) rivalResult(j *job) (done board.Task, found bool) {
+func (r *run) rivalResult(t task.Task) (done board.Task, found bool) {
 	if !r.Push {
 		return done, false
 	}
@@ -75,7 +75,7 @@ func (r *run) rivalResult(j *job) (done board.Task, found bool) {
 	if err != nil {
 		return done, false
 	}
-	return rivalOf(j.Task, view.Shared{Copy: last, Clone: r.w.Board().CloneID()})
+	return rivalOf(t, view.Shared{Copy: last, Clone: r.w.Board().CloneID()})
 }
 
 // endedElsewhere gives a job the result that the board has.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/work/flow"
 	"github.com/activework/activework/internal/work/task"
 )
 
@@ -94,6 +95,9 @@ func (s *scheduler) answerStops() {
 		switch j := s.jobs[i]; {
 		case j.running:
 			j.stop(errStopped)
+			continue
+		case j.following:
+			j.news = &flow.Event{What: flow.Stopped, Detail: errStopped.Error()}
 			continue
 		case j.waiting:
 			j.waiting = false

@@ -49,19 +49,19 @@ const maxRecordedFiles = 1000
 
 // runWatched runs the agent, and records what changed meanwhile. Without --parallel it records the task's changes.
 // With --parallel it records changes in the main checkout.
-func (a *attempt) runWatched(ctx context.Context, j *job, site view.Site) error {
+func (a *attempt) runWatched(ctx context.Context, runAgent func() error) error {
 	watched, note := a.w.Repo.Root, a.noteChangesInMain
 	switch {
-	case a.run.Parallel == 0:
-		watched, note = site.Path, a.noteWorkInPlace
+	case a.Branch == "":
+		watched, note = a.site.Path, a.noteWorkInPlace
 	case a.w.Repo.Bare:
-		return a.runAgent(ctx, j, site)
+		return runAgent()
 	}
 	before, err := readUncommitted(ctx, a.w.Repo, watched)
 	if err != nil {
 		return err
 	}
-	if err := a.runAgent(ctx, j, site); err != nil {
+	if err := runAgent(); err != nil {
 		return err
 	}
 	return note(ctx, watched, before)
@@ -84,7 +84,12 @@ func (a *attempt) noteWorkInPlace(ctx context.Context, checkout string, before u
 			files = append(files, change.Path)
 		}
 	}
-	a.InPlace = &task.InPlace{Checkout: checkout, Head: before.Head, Files: files[:min(len(files), maxRecordedFiles)], Ended: time.Now().UTC()}
+	head := before.Head
+	if earlier := a.InPlace; earlier != nil { // An earlier round's files are the task's too.
+		head = earlier.Head
+		files = append(files, without(earlier.Files, files)...)
+	}
+	a.InPlace = &task.InPlace{Checkout: checkout, Head: head, Files: files[:min(len(files), maxRecordedFiles)], Ended: time.Now().UTC()}
 	return nil
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/activework/activework/internal/repo/config"
 	"github.com/activework/activework/internal/sys/glob"
 	"github.com/activework/activework/internal/sys/text"
 	"github.com/activework/activework/internal/sys/yamldoc"
@@ -110,6 +111,14 @@ func (s *Spec) readField(key, value *yaml.Node) error {
 			if !isFiller(id) && !slices.Contains(s.DependsOn, UsableID(id)) {
 				s.DependsOn = append(s.DependsOn, UsableID(id))
 			}
+		}
+	case "commit_message", "commitmessage":
+		if yamldoc.Null(value) {
+			return nil
+		}
+		var err error
+		if s.CommitMessage, err = config.ReadCommitMessage(value); err != nil {
+			return yamldoc.At(value, "commit_message: %v", err)
 		}
 	case "target_files":
 		s.addTargets(scalarLines(value))

@@ -3,6 +3,7 @@
 package spec
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -38,6 +39,8 @@ type Spec struct {
 	DependsOn []string
 	// TargetFiles lists the paths and patterns that the task expects to change.
 	TargetFiles []string
+	// CommitMessage is the template for the message of its commits, or "".
+	CommitMessage string
 	// nearMisses are the misspelled or misplaced keys. Any of them stops the run.
 	nearMisses []error
 }
@@ -175,4 +178,17 @@ func read(path string) (Spec, error) {
 		return Spec{}, err
 	}
 	return spec, nil
+}
+
+// Message returns the message for the task's commits. Configured is the configuration's template, or "".
+func (s Spec) Message(configured string) string {
+	template := cmp.Or(s.CommitMessage, configured)
+	switch {
+	case template != "":
+	case s.Title == "":
+		template = "{id}"
+	default:
+		template = "{id}: {title}"
+	}
+	return strings.NewReplacer("{id}", s.ID, "{title}", cmp.Or(s.Title, s.ID)).Replace(template) + "\n"
 }

@@ -96,7 +96,7 @@ func (s Store) Save(task Task) error {
 
 // Delete forgets a task. The caller has the task's lease.
 func (s Store) Delete(id string) error {
-	return errors.Join(disk.Remove(s.recordPath(id)), disk.Remove(s.leasePath(id)))
+	return errors.Join(disk.RemoveTree(s.notesDir(id)), disk.Remove(s.recordPath(id)), disk.Remove(s.leasePath(id)))
 }
 
 // TryLease takes a task's lease. It returns nil if a live run has the lease.

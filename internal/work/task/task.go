@@ -29,10 +29,12 @@ type Stage string
 
 // The stages of an attempt.
 const (
-	// Unfinished work is rescued and removed, and the task is run again.
+	// Unfinished work is rescued and removed, and the task is run again. A named client goes on with it instead.
 	Unfinished Stage = "unfinished"
 	// Finished work is committed and kept on its branch.
 	Finished Stage = "finished"
+	// Revising is finished work that has a round of feedback under way. That round is repeated, in the same worktree.
+	Revising Stage = "revising"
 	// Unchanged is finished work that has changed nothing.
 	Unchanged Stage = "unchanged"
 	// FailedKeep leaves the worktree for debugging.
@@ -59,11 +61,18 @@ type Task struct {
 	// Branch is "" for a task that ran in the caller's checkout.
 	Branch   string `json:"branch,omitempty"`
 	Worktree string `json:"worktree,omitempty"`
+	// Checkout is where a task without a branch runs.
+	Checkout string `json:"checkout,omitempty"`
 	// Tip is the last commit of the finished work. After a merge, it is the commit on trunk that has the work.
 	Tip string `json:"tip,omitempty"`
 	// Merge is set if the work is to be merged into trunk. Merged is set once it has been.
 	Merge  bool `json:"merge,omitempty"`
 	Merged bool `json:"merged,omitempty"`
+	// ToCheck is set if the work is not complete until it has passed verify, or has been proposed.
+	ToCheck bool `json:"to_check,omitempty"`
+	// Verified identifies the commit and the command with which verify last passed.
+	Verified string `json:"verified,omitempty"`
+	Pull     *Pull  `json:"pull,omitempty"`
 	// Message is the commit message for what the agent leaves uncommitted.
 	Message string `json:"message,omitempty"`
 	// TargetFiles are the spec's target_files.
@@ -74,6 +83,21 @@ type Task struct {
 	InPlace *InPlace `json:"in_place,omitempty"`
 	// ChangedInMain lists the uncommitted changes that the main checkout gained while the agent ran in a worktree.
 	ChangedInMain []string `json:"changed_in_main,omitempty"`
+
+	// Rounds are those of the latest attempt, which may span several runs.
+	Rounds []Round `json:"rounds,omitempty"`
+	// Feedback is what the agent has yet to put right, or nil. Answered has the keys of all that it has had a round for.
+	Feedback *Feedback `json:"feedback,omitempty"`
+	Answered []string  `json:"answered,omitempty"`
+	// Conversation is nil unless a named client has started on the task.
+	Conversation *Conversation `json:"conversation,omitempty"`
+	// Merging is set until work has concluded the merge. TookIn is then the commit that it merged.
+	Merging *PausedMerge `json:"merging,omitempty"`
+	TookIn  string       `json:"took_in,omitempty"`
+	// BlockedBy lists the dependencies that had not completed when the task was blocked.
+	BlockedBy []string `json:"blocked_by,omitempty"`
+	// SetBack is when the task was sent to the back of the queue, or the zero time.
+	SetBack time.Time `json:"set_back,omitzero"`
 
 	Agent    occupancy.Identity `json:"agent,omitzero"`
 	ExitCode *int               `json:"exit_code,omitempty"`

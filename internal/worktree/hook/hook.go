@@ -18,6 +18,7 @@ import (
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/sys/shell"
+	"github.com/activework/activework/internal/sys/text"
 )
 
 // Key is a configuration key that holds a command.
@@ -26,6 +27,7 @@ type Key string
 // The commands that a configuration may have.
 const (
 	Agent       Key = "agent"
+	AgentArgs   Key = "agent_args"
 	Verify      Key = "verify"
 	Prepare     Key = "prepare"
 	PostCreate  Key = "post_create"
@@ -42,6 +44,7 @@ func Configured(w *workspace.Workspace) []trust.Setting {
 	commands := w.Config.Commands
 	all := []trust.Setting{
 		{Key: string(Agent), Command: commands.Agent},
+		{Key: string(AgentArgs), Command: text.QuoteAll(w.Config.AgentArgs)},
 		{Key: string(Verify), Command: commands.Verify},
 		{Key: string(Prepare), Command: commands.Prepare},
 		{Key: string(PostCreate), Command: commands.PostCreate},
@@ -68,6 +71,18 @@ func Command(w *workspace.Workspace, key Key, given string) (string, error) {
 		return setting.Command, nil
 	}
 	return "", nil
+}
+
+// ArgumentsFor returns the configured agent_args for a named client, which must be trusted. There are none if the
+// configuration names another agent, since they were written for that one.
+func ArgumentsFor(w *workspace.Workspace, client string) ([]string, error) {
+	if configured := w.Config.Commands.Agent; configured != "" && configured != client {
+		return nil, nil
+	}
+	if _, err := Command(w, AgentArgs, ""); err != nil {
+		return nil, err
+	}
+	return w.Config.AgentArgs, nil
 }
 
 // Run runs a configured hook in a worktree, and reports whether it ran. The hook is skipped with a

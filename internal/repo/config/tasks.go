@@ -1,0 +1,72 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/activework/activework/internal/sys/text"
+	"github.com/activework/activework/internal/sys/yamldoc"
+)
+
+// MaxRounds keeps a slip of the finger from running an agent for days.
+const MaxRounds = 100
+
+// rounds reads a number of rounds.
+func rounds(field **int) reader {
+	return func(node *yaml.Node) error {
+		count, err := strconv.Atoi(yamldoc.Text(node))
+		if err != nil || count < 0 || count > MaxRounds {
+			return fmt.Errorf("expected a whole number from 0 to %d, not %q", MaxRounds, node.Value)
+		}
+		*field = &count
+		return nil
+	}
+}
+
+// arguments reads a program's arguments: a list of them, or one line that is split as a shell would split it.
+func arguments(field *[]string) reader {
+	return func(node *yaml.Node) (err error) {
+		if node.Kind == yaml.ScalarNode {
+			*field, err = splitWords(node.Value)
+			return err
+		}
+		if node.Kind != yaml.SequenceNode || node.Decode(field) != nil {
+			return errors.New("expected a list of arguments, such as [--model, opus]")
+		}
+		return nil
+	}
+}
+
+// splitWords splits a line at blanks. It refuses quotes and the like, since no shell will read them.
+func splitWords(line string) ([]string, error) {
+	if strings.ContainsAny(line, "'\"\\$`") {
+		return nil, errors.New("no shell reads these arguments: write them as a list, such as [--model, opus]")
+	}
+	return strings.Fields(line), nil
+}
+
+func commitMessage(field *string) reader {
+	return func(node *yaml.Node) (err error) {
+		*field, err = ReadCommitMessage(node)
+		return err
+	}
+}
+
+var messagePlaceholder = text.Regexp(`\$?\{\{? *\w+ *\}\}?`)
+
+// ReadCommitMessage reads the value of commit_message, which a spec may have too.
+func ReadCommitMessage(node *yaml.Node) (string, error) {
+	if node.Kind != yaml.ScalarNode {
+		return "", errors.New(`expected text; put the value in quotes, as in "{id}: {title}"`)
+	}
+	for _, found := range messagePlaceholder().FindAllString(node.Value, -1) {
+		if found != "{id}" && found != "{title}" {
+			return "", fmt.Errorf("unknown placeholder %s; use {id} and {title}", found)
+		}
+	}
+	return strings.TrimSpace(node.Value), nil
+}

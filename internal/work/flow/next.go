@@ -1,0 +1,262 @@
+package flow
+
+import (
+	"slices"
+
+	"github.com/activework/activework/internal/agents/feedback"
+	"github.com/activework/activework/internal/sys/text"
+	"github.com/activework/activework/internal/work/task"
+)
+
+// Next returns the task after an event, and what to do with it.
+func Next(t task.Task, rules Rules, event Event) (task.Task, Move) {
+	m := &machine{Task: t, rules: rules}
+	move := m.on(event)
+	return m.Task, move
+}
+
+// machine is a copy of a task, which one event changes.
+type machine struct {
+	task.Task
+	rules Rules
+}
+
+func do(step Step) Move { return Move{Step: step} }
+
+func end(status task.Status, detail string, fate Fate) Move {
+	return Move{Step: End, Status: status, Detail: detail, Fate: fate}
+}
+
+func (m *machine) on(event Event) Move {
+	switch event.What {
+	case Started:
+		return m.started(event)
+	case Interrupted:
+		return m.interrupted()
+	case Ready:
+		return do(RunAgent)
+	case NotCreated:
+		return end(task.Failed, event.Detail, KeepWorktree)
+	case AgentFinished:
+		return m.agentFinished(event)
+	case AgentFailed, Stopped:
+		return m.failed(event)
+	case MergedCleanly:
+		m.closeRound()
+		return do(Commit)
+	case Committed:
+		return m.committed(event)
+	case CommitPutOff:
+		return end(task.Pending, event.Detail, KeepWorktree)
+	case Verified:
+		return m.verified()
+	case Proposed:
+		return m.proposed(event)
+	case Rejected:
+		return m.rejected(event)
+	case Passed:
+		return m.passed(event)
+	case FellBehind:
+		return do(Sync)
+	case Synced:
+		return do(Commit)
+	case MergedElsewhere:
+		return do(Finish)
+	case WaitedTooLong:
+		return end(task.Pending, event.Detail, KeepBranch)
+	case NoteArrived:
+		return m.takeNotes()
+	case Landed:
+		m.Merged = true
+		return end(task.Completed, event.Detail, DropLandedBranch)
+	}
+	return end(task.NeedsAttention, event.Detail, KeepWorktree)
+}
+
+// started goes on from what an earlier attempt has left, if that is safe. A round that has finished never runs again.
+func (m *machine) started(event Event) Move {
+	switch {
+	case m.Merged && m.Pull != nil && m.rules.Propose:
+		return do(Finish)
+	case m.Merged:
+		return end(task.Completed, "it has landed", DropLandedBranch)
+	case !event.HasWork:
+		return do(Create)
+	case m.Stage == task.Revising:
+		return m.startedInARound(event)
+	case m.Stage == task.Finished && event.HasNotes:
+		return m.takeNotes()
+	case m.Stage == task.Finished && m.mustGiveWaitingFeedback():
+		return do(OpenRound)
+	case m.Stage == task.Finished:
+		m.Feedback = nil
+		return do(Commit)
+	}
+	// A shell command may not be safe to repeat on its own leftovers, unless a person asks for that with a note.
+	isSameClient := m.Conversation != nil && m.Conversation.Client == m.rules.Client
+	if (m.Stage == task.Unfinished || m.Stage == task.FailedKeep) && event.HasWorktree && (isSameClient || event.HasNotes) {
+		m.Stage = task.Unfinished
+		return do(Reopen)
+	}
+	return do(Create)
+}
+
+// startedInARound repeats a round that failed or was interrupted. Its files may be half done, so they never go on as they are.
+func (m *machine) startedInARound(event Event) Move {
+	switch {
+	case event.HasNotes || m.Feedback == nil || m.Feedback.Kind == feedback.Note:
+		return m.takeNotes()
+	case m.rules.RoundsLeft > 0:
+		return do(OpenRound)
+	}
+	return end(task.NeedsAttention, m.Feedback.Summary+"; the round for that did not finish, and this run allows none", KeepWorktree)
+}
+
+// mustGiveWaitingFeedback reports whether feedback from an earlier run goes to the agent as it is. If this run would
+// find the same fault by itself, it looks again instead, because a person may have put it right.
+func (m *machine) mustGiveWaitingFeedback() bool {
+	if m.Feedback == nil || m.rules.RoundsLeft == 0 || m.HasAnswered(m.Feedback) || m.Branch != "" && m.Feedback.Tip != m.BranchTip {
+		return false
+	}
+	switch m.Feedback.Kind {
+	case feedback.Verify:
+		return !m.rules.Verify
+	case feedback.Conflict:
+		return !m.rules.Merge && !m.rules.Follow && m.Merging == nil
+	case feedback.Checks, feedback.Review:
+		return !m.rules.Follow
+	}
+	return false
+}
+
+// takeNotes starts a round for a person's notes, whatever the rules allow. OpenRound reads them.
+func (m *machine) takeNotes() Move {
+	m.Feedback = &task.Feedback{Feedback: feedback.Feedback{Kind: feedback.Note}, Tip: m.Tip}
+	return do(OpenRound)
+}
+
+func (m *machine) interrupted() Move {
+	switch m.Stage {
+	case task.Finished:
+		return do(Commit)
+	case task.Unchanged:
+		return end(task.Completed, task.ChangedNothing, m.fateOfUnchanged())
+	case task.FailedKeep:
+		return end(task.Failed, m.Detail, KeepWorktree)
+	case task.FailedRemove:
+		return end(task.Failed, m.Detail, DiscardWork)
+	}
+	if m.Stage == task.Revising || m.Conversation != nil {
+		return end(task.Pending, "interrupted", KeepWorktree)
+	}
+	return end(task.Pending, "interrupted", DiscardWork)
+}
+
+func (m *machine) agentFinished(event Event) Move {
+	given := m.Feedback
+	m.closeRound()
+	if given == nil || given.Kind == feedback.Note || event.Changed {
+		return do(Commit)
+	}
+	m.Feedback = given
+	m.Tip = given.Tip
+	return end(task.NeedsAttention, given.Summary+"; the agent was told, and changed nothing", KeepWorktree)
+}
+
+// closeRound notes that the task's feedback has been dealt with.
+func (m *machine) closeRound() {
+	if m.Feedback != nil {
+		m.Answered = slices.Concat(m.Answered, m.Feedback.Keys)
+	}
+	m.Feedback = nil
+	m.Stage = task.Finished
+}
+
+func (m *machine) failed(event Event) Move {
+	m.Detail = event.Detail
+	// A named client goes on from its files, and one of them exits with 144 after an ordinary error.
+	crashed := event.Crashed && m.Conversation == nil
+	switch {
+	case m.HasFinishedOnce(): // The work of the earlier rounds stays.
+		return end(task.Failed, event.Detail, KeepWorktree)
+	case event.What != Stopped && (m.rules.RemoveFailed || crashed):
+		m.Stage = task.FailedRemove
+		return end(task.Failed, event.Detail, DiscardWork)
+	}
+	m.Stage = task.FailedKeep
+	return end(task.Failed, event.Detail, KeepWorktree)
+}
+
+func (m *machine) committed(event Event) Move {
+	inPlace := m.Branch == ""
+	switch {
+	case event.HasNotes && !m.rules.WindingUp:
+		return m.takeNotes()
+	case !inPlace && !event.Changed && len(m.ChangedInMain) > 0:
+		detail := "it changed nothing in its worktree, but the main checkout gained changes while it ran: " + text.FirstFew(m.ChangedInMain)
+		return end(task.NeedsAttention, detail, DropLandedBranch)
+	case !inPlace && !event.Changed:
+		m.Stage = task.Unchanged
+		return end(task.Completed, task.ChangedNothing, m.fateOfUnchanged())
+	case m.rules.WindingUp && m.Merge:
+		return end(task.Pending, "finished, but interrupted before its merge", KeepBranch)
+	case m.rules.WindingUp && m.ToCheck:
+		return end(task.Pending, "finished, but interrupted before it had passed its checks", KeepBranch)
+	case m.rules.WindingUp:
+		return end(task.Completed, "", KeepBranch)
+	case m.rules.Merge && !m.rules.Propose:
+		return do(Merge)
+	case m.rules.Verify:
+		return do(Verify)
+	}
+	return m.verified()
+}
+
+func (m *machine) fateOfUnchanged() Fate {
+	if m.Merge {
+		return DropLandedBranch
+	}
+	return KeepBranch
+}
+
+func (m *machine) verified() Move {
+	if m.rules.Propose {
+		return do(Propose)
+	}
+	return end(task.Completed, "", KeepBranch)
+}
+
+func (m *machine) proposed(event Event) Move {
+	if m.rules.Follow {
+		return do(Wait)
+	}
+	return end(task.Completed, event.Detail, KeepBranch)
+}
+
+func (m *machine) passed(event Event) Move {
+	if m.rules.Merge {
+		return do(Finish)
+	}
+	return end(task.Completed, event.Detail, KeepBranch)
+}
+
+func (m *machine) rejected(event Event) Move {
+	m.Feedback = event.Feedback
+	if event.Uncommitted {
+		m.Tip = "" // Only a task with a tip counts as ready to merge.
+	}
+	detail := event.Detail
+	switch {
+	case m.Feedback == nil || !m.rules.HasRounds:
+	case m.HasAnswered(m.Feedback):
+		detail += "; the agent has been told of that already"
+	case m.rules.RoundsLeft > 0:
+		return do(OpenRound)
+	default:
+		detail += "; no rounds are left"
+	}
+	if m.rules.HasRounds || event.Uncommitted {
+		return end(task.NeedsAttention, detail, KeepWorktree)
+	}
+	return end(task.NeedsAttention, detail, KeepBranch)
+}

@@ -1,0 +1,172 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/work/task"
+)
+
+// An agent that is missing, logged out or over its usage limit fails every task at once. The breaker notices that from
+// the failures alone, without reading their text, and keeps the rest of the queue for later.
+
+const (
+	// failuresToTrip is how many tasks in a row must fail without changing anything.
+	failuresToTrip = 3
+	// mostTries is how often RetryAfter is waited for, before the run gives up.
+	mostTries = 12
+)
+
+// breaker decides whether more tasks may start. It only counts: the scheduler acts on it.
+type breaker struct {
+	// failures is how many tasks in a row have failed without changing anything.
+	failures int
+	// tries is how many single tasks have been tried since it tripped.
+	tries int
+	// trying is set while one of those may start, or is running.
+	trying bool
+}
+
+func (b *breaker) isTripped() bool { return b.failures >= failuresToTrip }
+
+// note counts the end of a task's agent. A task that was already running when the breaker tripped does not reset it,
+// since it may have started before the agent broke.
+func (b *breaker) note(failedIdle bool) {
+	switch {
+	case failedIdle:
+		b.failures++
+		b.trying = false
+	case !b.isTripped() || b.trying:
+		*b = breaker{}
+	}
+}
+
+// noteAgent tells the breaker how a job's agent has done.
+func (s *scheduler) noteAgent(j *job) {
+	a := j.attempt
+	wasTripped := s.breaker.isTripped()
+	switch {
+	case s.Parallel == 0: // Such a run stops at its first failure.
+		return
+	case a.failedIdle && j.Status == task.Failed:
+		s.breaker.note(true)
+		j.suspect = true
+	case a.ranAgent:
+		s.breaker.note(false)
+	}
+	a.ranAgent = false
+	if s.breaker.failures > 0 {
+		return
+	}
+	for _, other := range view.Select(s.jobs, func(other *job) bool { return other.suspect }) {
+		other.suspect = false
+		if wasTripped && !other.requeued { // The agent works again, so the failure was probably not the task's.
+			other.requeued, other.waiting, other.failedRun = true, true, other.Run
+		} else {
+			s.failForGood(other)
+		}
+	}
+}
+
+// mayStart reports whether the breaker lets a job start.
+func (s *scheduler) mayStart(j *job) bool {
+	if !s.breaker.isTripped() {
+		return true
+	}
+	return s.breaker.trying && len(s.running) == 0 && !j.requeued && time.Now().After(s.nextTry)
+}
+
+// answerBreaker is called when no task is running. It sets the failed tasks back, and plans another try or ends the run.
+// It reports whether the run waits for that try.
+func (s *scheduler) answerBreaker(ctx context.Context) (waits bool) {
+	suspects := view.Select(s.jobs, func(j *job) bool { return j.suspect })
+	if len(suspects) == 0 || s.halted || ctx.Err() != nil {
+		return false
+	}
+	hasUntried := slices.ContainsFunc(s.jobs, func(j *job) bool { return j.waiting && !j.requeued && j.otherClaim == nil && !j.needsSuspect() })
+	if s.breaker.trying && hasUntried {
+		return true
+	}
+	if s.breaker.isTripped() {
+		for _, j := range suspects {
+			s.setBack(ctx, j)
+		}
+	}
+	why := fmt.Sprintf("%d tasks in a row failed without changing anything", s.breaker.failures)
+	switch {
+	case !s.breaker.isTripped() || !hasUntried:
+		if s.breaker.isTripped() {
+			s.breaker = breaker{}
+		}
+		for _, j := range suspects {
+			j.suspect = false
+			s.failForGood(j)
+		}
+		s.blockDependents()
+		return false
+	case s.RetryAfter > 0 && s.breaker.tries < mostTries:
+		s.breaker.tries++
+		s.breaker.trying = true
+		s.nextTry = time.Now().Add(s.RetryAfter)
+		s.w.Log.Warn(fmt.Sprintf("%s; trying another in %s (%d of %d)", why, s.RetryAfter, s.breaker.tries, mostTries))
+		return true
+	}
+	s.halted = true
+	s.whyHalted = fmt.Sprintf("%s, so no more were started; the last error: %s", why, suspects[len(suspects)-1].Detail)
+	return false
+}
+
+// needsSuspect reports whether a job depends on a task whose failure is in doubt, directly or through others.
+func (j *job) needsSuspect() bool {
+	seen := []*job{j}
+	for i := 0; i < len(seen); i++ {
+		for _, need := range seen[i].needs {
+			if need.suspect {
+				return true
+			}
+			if need.waiting && !slices.Contains(seen, need) {
+				seen = append(seen, need)
+			}
+		}
+	}
+	return false
+}
+
+// setBack makes a failed task pending again, at the back of the queue. It keeps its error, and loses an untouched worktree.
+func (s *scheduler) setBack(ctx context.Context, j *job) {
+	if j.Status != task.Failed {
+		return
+	}
+	a := j.attempt
+	if a.untouched && a.Branch != "" {
+		if err := a.discard(ctx, "work: "+j.Detail); err != nil {
+			a.log.Warn(cleanupFailed(err).Error())
+		}
+	}
+	j.Status = task.Pending
+	j.SetBack = time.Now().UTC()
+	a.record()
+}
+
+// failForGood leaves a task failed, even if it had been set back.
+func (s *scheduler) failForGood(j *job) {
+	if j.Status == task.Pending {
+		j.Status = task.Failed
+		j.attempt.record()
+	}
+}
+
+// queue returns the jobs in the order in which they get to start: those that were set back come last, in turn.
+func (r *run) queue() []*job {
+	return slices.SortedStableFunc(slices.Values(r.jobs), func(a, b *job) int { return a.setBackAt().Compare(b.setBackAt()) })
+}
+
+func (j *job) setBackAt() time.Time {
+	if !j.waiting { // The task may belong to its attempt just now.
+		return time.Time{}
+	}
+	return j.SetBack
+}

@@ -1,0 +1,163 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/activework/activework/internal/keep/swap"
+	"github.com/activework/activework/internal/repo/txn"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/sys/occupancy"
+	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/sys/shell"
+	"github.com/activework/activework/internal/work/flow"
+	"github.com/activework/activework/internal/work/task"
+	"github.com/activework/activework/internal/worktree/hook"
+)
+
+// windUp ends a task that was interrupted, in this run or in a dead one.
+func (a *attempt) windUp(ctx context.Context) {
+	group := 0
+	if a.Agent.Alive() {
+		group = a.Agent.PID
+	}
+	if shell.Stop(ctx, group, a.Mark()) > 0 {
+		a.log.Info("stopped its processes")
+	}
+	a.clearGitLocks(context.WithoutCancel(ctx))
+	a.windingUp = true
+	a.advance(ctx, ctx, flow.Event{What: flow.Interrupted})
+}
+
+// clearGitLocks deletes the lock files that a killed git has left in the task's own worktree and on its branch. The
+// attempt's processes have been stopped, so a lock is stale unless someone else runs git there.
+func (a *attempt) clearGitLocks(ctx context.Context) {
+	v, err := view.Load(ctx, a.w)
+	if err != nil || a.Branch == "" {
+		return // The next step reports the error.
+	}
+	tree := ownTree(v, *a.Task)
+	if tree == nil {
+		return
+	}
+	locks := view.Select([]string{
+		filepath.Join(tree.Admin, "index.lock"), filepath.Join(tree.Admin, "HEAD.lock"), filepath.Join(a.w.Repo.Common, git.Heads, a.Branch+".lock"),
+	}, func(path string) bool { return disk.Exists(path) && !swap.IsOurLock(path) })
+	if len(locks) == 0 {
+		return
+	}
+	if running, err := occupancy.IsGitRunningIn(ctx, []string{tree.Path}); running || err != nil {
+		return
+	}
+	for _, path := range locks {
+		if os.Remove(path) == nil {
+			a.log.Info("removed " + path + ", left by an interrupted command")
+		}
+	}
+}
+
+// conclude deals with the task's worktree, and gives the task its final state for this run.
+func (a *attempt) conclude(ctx context.Context, move flow.Move) {
+	status, detail := move.Status, move.Detail
+	if err := a.leaveWorktree(ctx, move); err != nil {
+		if ctx.Err() != nil && !a.windingUp {
+			return
+		}
+		status = task.NeedsAttention
+		detail = strings.TrimPrefix(detail+"; "+cleanupFailed(err).Error(), "; ")
+		if _, err := a.unclaim(ctx); err != nil {
+			a.log.Warn(problem.Summary(err))
+		}
+	}
+	a.end(status, detail)
+}
+
+func (a *attempt) leaveWorktree(ctx context.Context, move flow.Move) error {
+	switch {
+	case a.Branch == "" || a.Status != task.InProgress: // Nothing was created.
+		return nil
+	case move.Fate == flow.KeepWorktree && move.Status == task.Failed:
+		return a.keepForDebugging(ctx)
+	case move.Fate == flow.KeepWorktree:
+		_, err := a.unclaim(ctx)
+		return err
+	case move.Fate == flow.DiscardWork:
+		return a.discard(ctx, "work: "+move.Detail)
+	}
+	if err := a.removeOwn(ctx, move.Fate, "work"); err != nil {
+		return err
+	}
+	if move.Fate == flow.DropLandedBranch && move.Status != task.Completed { // It has no work, so the next run starts afresh.
+		a.Stage, a.Branch, a.Tip = "", "", ""
+	}
+	return nil
+}
+
+// discard rescues and removes the task's worktree and its branch.
+func (a *attempt) discard(ctx context.Context, cause string) error {
+	if err := a.removeOwn(ctx, flow.DiscardWork, cause); err != nil {
+		return err
+	}
+	a.Branch = ""
+	return nil
+}
+
+// end gives the task its final state for this run.
+func (a *attempt) end(status task.Status, detail string) {
+	a.Status = status
+	a.Detail = detail
+	a.Agent = occupancy.Identity{}
+	if a.job != nil {
+		a.Took = time.Since(a.job.started)
+	}
+	a.record()
+	if detail == "" {
+		a.log.Info(string(status))
+	} else {
+		a.log.Info(string(status) + ": " + detail)
+	}
+	if unread, _ := a.hasNotes(); unread && a.Merged { // The warning is only a courtesy.
+		a.log.Warn("it has landed without a note that was sent to it meanwhile")
+	}
+	if status == task.NeedsAttention {
+		hook.CallForAttention(a.w, view.Site{Name: a.ID, Path: a.Worktree, Branch: a.Branch, Root: a.w.Repo.Root}, detail)
+	}
+}
+
+func cleanupFailed(err error) error { return fmt.Errorf("cleanup failed: %s", problem.Summary(err)) }
+
+func (a *attempt) keepForDebugging(ctx context.Context) error {
+	shell.Stop(ctx, 0, a.Mark())
+	name, err := a.unclaim(ctx)
+	switch {
+	case a.Worktree == "" || err != nil:
+	case a.Conversation != nil || a.HasFinishedOnce():
+		a.log.Info("its worktree is kept for the next run, unclaimed: " + a.Worktree)
+	default:
+		remove := problem.RunOn("remove it", "worktree-remove", name, "--discard", "--delete-branch")
+		a.log.Warn("its worktree is kept for debugging, unclaimed: "+a.Worktree, remove)
+	}
+	return err
+}
+
+// unclaim releases the task's claim and notes where its worktree is. It returns that worktree's name.
+func (a *attempt) unclaim(ctx context.Context) (name string, err error) {
+	err = txn.Change(context.WithoutCancel(ctx), a.w, func(_ context.Context, tx *txn.Tx) error {
+		if err := tx.Release("", ownClaims(tx.View, *a.Task)...); err != nil {
+			return err
+		}
+		a.Worktree = ""
+		if tree := ownTree(tx.View, *a.Task); tree != nil {
+			a.Worktree = tree.Path
+			name = tx.NameOf(tree)
+		}
+		return nil
+	})
+	return name, err
+}

@@ -1,0 +1,90 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/activework/activework/internal/agents/feedback"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/repo/workspace"
+	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/work/task"
+)
+
+// IsTask reports whether work has ever run or queued a task with this id.
+func IsTask(w *workspace.Workspace, id string) (bool, error) {
+	_, err := task.NewStore(w.State).Find(id)
+	if problem.Is(err, problem.NotFound) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// SendNote queues a person's note for a task. The task's agent gets it as feedback, in a round of its own. It refuses
+// a task whose branch has landed.
+func SendNote(ctx context.Context, v *view.View, id, note string) error {
+	switch {
+	case strings.TrimSpace(note) == "":
+		return problem.New(problem.Usage, problem.BadUsage, "the note for %s is empty", id)
+	case len(note) > longestNote:
+		return problem.New(problem.Usage, problem.BadUsage, "the note for %s is longer than %d bytes: put the text in a file, and send its path", id, longestNote)
+	}
+	store := task.NewStore(v.Workspace.State)
+	stored, err := store.Find(id)
+	if err != nil {
+		return err
+	}
+	current, err := Current(ctx, v, []task.Task{stored})
+	if err != nil {
+		return err
+	}
+	switch t := current[0]; {
+	case t.Merged:
+		return problem.New(problem.Refused, problem.Exists, "The task %s has landed, so its agent cannot take a note", id).
+			Detail(problem.FixLabel, "write a new spec, or change "+t.Spec+" to run it again")
+	case t.Lost:
+		return problem.New(problem.Refused, problem.NotFound, "The branch of the task %s is gone, so its agent cannot take a note", id).
+			Hint(problem.RunOn("bring it back", "restore", t.Branch))
+	}
+	return store.AddNote(id, note)
+}
+
+// longestNote leaves room for a heading in the text of one feedback.
+const longestNote = feedback.MaxText - 512
+
+func (r *run) hasNotes(t task.Task) (bool, error) {
+	notes, err := r.store.Notes(t)
+	return len(notes) > 0, err
+}
+
+func (a *attempt) hasNotes() (bool, error) { return a.run.hasNotes(*a.Task) }
+
+// readNotes makes the waiting notes the feedback of a round that has no other. Notes that do not fit get the next round.
+func (a *attempt) readNotes() error {
+	if a.Feedback != nil && a.Feedback.Kind != feedback.Note {
+		return nil
+	}
+	notes, err := a.run.store.Notes(*a.Task)
+	if err != nil || len(notes) == 0 {
+		return err
+	}
+	const heading = "A note from the person who runs this task:"
+	given := cmp.Or(a.Feedback, new(task.Feedback))
+	given.Summary = "it was sent a note"
+	given.Keys = nil
+	var sections []feedback.Section
+	size := 0
+	for _, note := range notes {
+		if size += len(note.Text) + 2*len(heading); size > longestNote && len(sections) > 0 {
+			break
+		}
+		sections = append(sections, feedback.Section{Heading: heading, Text: note.Text})
+		given.Keys = append(given.Keys, note.ID)
+	}
+	given.Feedback = feedback.New(feedback.Note, nil, "", sections...)
+	a.Feedback = given
+	a.log.Info(fmt.Sprintf("round %d: %s", len(a.Rounds)+1, given.Summary))
+	return nil
+}

@@ -1,0 +1,95 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/activework/activework/internal/claims/claim"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/work/flow"
+	"github.com/activework/activework/internal/worktree/create"
+	"github.com/activework/activework/internal/worktree/guard"
+	"github.com/activework/activework/internal/worktree/hook"
+)
+
+// reopenFirstRound lets the agent go on from the files of a first round that did not finish.
+func (a *attempt) reopenFirstRound(ctx context.Context) (event flow.Event, err error) {
+	if err := a.reopen(ctx); err != nil {
+		return event, err
+	}
+	a.log.Info("it goes on from its files")
+	a.before, err = a.digestOfWork(ctx)
+	return flow.Event{What: flow.Ready}, err
+}
+
+// reopen claims the task's worktree, or gives its branch a new one. It sets site.
+func (a *attempt) reopen(ctx context.Context) error {
+	if a.Branch == "" {
+		a.site = a.run.checkout
+		return nil
+	}
+	err := a.awaitingOtherRuns(ctx, func() error {
+		v, err := view.Load(ctx, a.w)
+		if err != nil {
+			return err
+		}
+		if tree := ownTree(v, *a.Task); tree != nil {
+			return a.reclaim(ctx, v, tree)
+		}
+		return a.checkOutAgain(ctx)
+	})
+	if err != nil {
+		return fmt.Errorf("its worktree could not be taken up again: %w", err)
+	}
+	a.Worktree = a.site.Path
+	return nil
+}
+
+func (a *attempt) reclaim(ctx context.Context, v *view.View, tree *view.Tree) (err error) {
+	if err := v.CheckUsable(tree); err != nil {
+		return err
+	}
+	if len(ownClaims(v, *a.Task)) == 0 {
+		if len(tree.Claims) > 0 && !tree.Claims[0].Dead() { // Even with the same owner, that is someone at work.
+			return fmt.Errorf("it is claimed by %s", guard.Holder(tree.Claims[0].Claim))
+		}
+		if _, err := claim.OnTree(ctx, a.w, tree, a.request(a.job).Claim); err != nil {
+			return err
+		}
+	}
+	if a.site, err = hook.SiteOf(ctx, v, tree); err != nil || !tree.Record().NeedsSetUp || a.Conversation != nil || len(a.Rounds) > 0 {
+		return err
+	}
+	site := a.site
+	site.Marks = []string{a.Mark()}
+	if err := create.SetUp(ctx, a.w, tree, site); err != nil {
+		return err
+	}
+	return a.noteSetUp(ctx, tree)
+}
+
+// checkOutAgain makes a worktree for the task's branch. It has the same path as before, by which clients find a conversation.
+func (a *attempt) checkOutAgain(ctx context.Context) error {
+	prefix, hasItsName := strings.CutSuffix(a.Branch, a.ID)
+	if !hasItsName {
+		return fmt.Errorf("its branch is now called %s: give it a name that ends in %s", a.Branch, a.ID)
+	}
+	// Create reuses only a branch that it finds by the worktree's name and the configured prefix.
+	w := *a.w
+	w.Config.BranchPrefix = prefix
+	req := a.request(a.job)
+	req.Branch = ""
+	created, err := create.Create(ctx, &w, req)
+	if err != nil {
+		return err
+	}
+	if created.Existed {
+		return fmt.Errorf("a worktree named %s exists at %s, and was not made for this task", a.ID, created.Path)
+	}
+	a.site = created.Site
+	if !a.run.hasSetUp {
+		return nil
+	}
+	return a.noteSetUp(ctx, created.Tree)
+}

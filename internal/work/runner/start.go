@@ -1,0 +1,153 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/work/flow"
+	"github.com/activework/activework/internal/work/task"
+)
+
+// start takes up the attempt's job, and advances it.
+func (a *attempt) start(ctx, stoppable context.Context) (waits bool) {
+	if a.run.Push {
+		reservation, err := a.reserve(ctx, a.job)
+		if err != nil && ctx.Err() == nil {
+			a.end(task.Failed, problem.Summary(err))
+		}
+		if reservation == nil {
+			return false
+		}
+		a.endReservation = sync.OnceFunc(reservation.Close)
+		defer a.endReservation()
+		if need := a.run.unpushedNeed(a.job); need != nil { // Pushing this task's branch would push the dependency's commits too.
+			a.end(task.Blocked, "it depends on "+need.ID+", which was not pushed")
+			return false
+		}
+	}
+	event, err := a.lookAtEarlierAttempt(ctx)
+	if _, move := flow.Next(*a.Task, a.rules(), event); err == nil && move.Step != flow.Create {
+		err = a.resume(move.Step)
+	}
+	if err == nil {
+		return a.advance(ctx, stoppable, event)
+	}
+	if ctx.Err() == nil {
+		a.end(task.Failed, problem.Summary(err))
+	}
+	return false
+}
+
+// lookAtEarlierAttempt returns the event with which the task starts.
+func (a *attempt) lookAtEarlierAttempt(ctx context.Context) (flow.Event, error) {
+	event := flow.Event{What: flow.Started}
+	if a.Stage == "" {
+		return event, nil
+	}
+	var err error
+	if event.HasNotes, err = a.hasNotes(); err != nil {
+		return event, err
+	}
+	if a.Branch == "" {
+		event.HasWork = a.run.Parallel == 0 && a.Checkout == a.run.checkout.Path
+		event.HasWorktree = event.HasWork
+		return event, nil
+	}
+	own, err := ownBranch(ctx, a.w, *a.Task)
+	if err != nil || own.tip == "" {
+		return event, err
+	}
+	v, err := view.Load(ctx, a.w)
+	if err != nil {
+		return event, err
+	}
+	tree := ownTree(v, *a.Task)
+	event.HasWork = !a.lostWithWorktree(v, own)
+	event.HasWorktree = tree != nil && v.CheckUsable(tree) == nil
+	return event, nil
+}
+
+// resume records that the earlier attempt goes on, with this step.
+func (a *attempt) resume(step flow.Step) error {
+	if !a.run.Push { // The board knows a result by the run that made it.
+		a.Run = a.run.w.ID
+	}
+	a.SetBack = time.Time{}
+	a.markInProgress()
+	if step == flow.Commit {
+		a.log.Info("its agent has finished before, so it does not run again")
+	}
+	return a.queueResultForPush()
+}
+
+// markInProgress records what this run wants of the task.
+func (a *attempt) markInProgress() {
+	r := a.run
+	a.Status = task.InProgress
+	a.Detail = ""
+	a.Merge = r.Merge
+	a.ToCheck = r.Verify != "" || r.PR
+	a.Message = a.job.spec.Message(r.w.Config.CommitMessage)
+	a.record()
+}
+
+// create starts the task afresh, in place of any earlier attempt.
+func (a *attempt) create(ctx, stoppable context.Context) (flow.Event, error) {
+	err := a.begin(ctx)
+	if err == nil && a.run.Parallel == 0 {
+		a.site = a.run.checkout
+		a.before, err = a.digestOfWork(ctx)
+		return flow.Event{What: flow.Ready}, err
+	}
+	if err != nil {
+		return flow.Event{What: flow.NotCreated, Detail: problem.Summary(err)}, context.Cause(ctx)
+	}
+	a.site, err = a.createWorktree(stoppable, a.job)
+	a.Worktree = a.site.Path
+	switch {
+	case err == nil:
+		return flow.Event{What: flow.Ready}, nil
+	case ctx.Err() != nil:
+		return flow.Event{}, context.Cause(ctx)
+	case a.site.Path == "":
+		a.Branch = ""
+		a.Stage = ""
+		return flow.Event{What: flow.NotCreated, Detail: "its worktree could not be created: " + problem.Summary(err)}, nil
+	case errors.Is(err, errStopped):
+		return flow.Event{}, err
+	}
+	a.failedIdle, a.untouched = true, true
+	return failureOf(err), nil
+}
+
+// begin removes any earlier attempt, and records that a new one is under way.
+func (a *attempt) begin(ctx context.Context) error {
+	if a.Branch != "" {
+		if err := a.removeEarlierAttempt(ctx); err != nil {
+			return err
+		}
+	}
+	*a.Task = task.Task{
+		ID: a.ID, Spec: a.Spec, Hash: a.Hash, TargetFiles: a.TargetFiles, Stage: task.Unfinished, Run: a.run.w.ID, Started: time.Now().UTC(),
+	}
+	if a.run.Parallel > 0 {
+		a.Branch = a.run.branchFor(a.ID)
+	} else {
+		a.Checkout = a.run.checkout.Path
+	}
+	a.before = ""
+	a.markInProgress()
+	return a.queueResultForPush()
+}
+
+// branchFor returns the name of a task's branch: the run's prefix, or else the configured prefix, and the id.
+func (r *run) branchFor(id string) string {
+	if r.BranchPrefix == "" {
+		return r.w.BranchFor(id)
+	}
+	return r.BranchPrefix + id
+}
