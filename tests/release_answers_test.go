@@ -21,9 +21,15 @@ func TestReleasedAnswersAreStillGiven(t *testing.T) {
 	}
 }
 
+// nowAccepted lists the pinned commands that a release refused as bad usage, and that have since been given a meaning.
+var nowAccepted = []string{"$ aw work ../a.md --agent true --parallel --verify true --json"}
+
 func checkTranscript(t *testing.T, release pinnedRelease, path string) {
 	s := newReleaseSandbox(t)
 	for _, step := range readTranscript(t, path) {
+		if slices.Contains(nowAccepted, step.line) {
+			continue
+		}
 		got := step.play(s, release)
 		if got == nil {
 			continue

@@ -54,14 +54,21 @@ func (r *Reader) Write(data []byte) (int, error) {
 			r.line = append(r.line, piece...)
 		}
 		if bytes.HasSuffix(piece, []byte("\n")) {
-			r.Flush()
+			r.readLine()
 		}
 	}
 	return len(data), nil
 }
 
-// Flush reads the line so far. Call it once more when the client has ended.
-func (r *Reader) Flush() {
+// End reads what is left. Call it when the client has ended.
+func (r *Reader) End() {
+	r.readLine()
+	if r.inSentence {
+		r.stream("\n")
+	}
+}
+
+func (r *Reader) readLine() {
 	if !r.skipping && len(r.line) > 0 {
 		if !json.Valid(r.line) {
 			r.say(string(r.line))

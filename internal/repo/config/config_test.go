@@ -83,7 +83,7 @@ func TestAMistakeNamesTheFileAndItsLineOnce(t *testing.T) {
 		"worktree_path: wt":         `line 1: worktree_path: the path must contain {name}, as in worktrees/{name}`,
 		"disposable: ['[']":         `line 1: disposable: "[" is not a valid pattern`,
 		"disposable:\n- a\n- [b]":   `line 3: expected plain text in this list; put the item in quotes`,
-		"hooks: make":               `line 1: hooks: expected the keys post_create, pre_remove, prepare`,
+		"hooks: make":               `line 1: hooks: expected the keys on_attention, post_create, pre_remove, prepare`,
 		"hooks:\n  pre_remove: [a]": `line 2: pre_remove: expected text; put the value in quotes`,
 	} {
 		_, err := load(t, content)

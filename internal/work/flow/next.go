@@ -136,6 +136,9 @@ func (m *machine) takeNotes() Move {
 }
 
 func (m *machine) interrupted() Move {
+	if m.Merged {
+		return end(task.Completed, "it has landed", DropLandedBranch)
+	}
 	switch m.Stage {
 	case task.Finished:
 		return do(Commit)
@@ -248,6 +251,8 @@ func (m *machine) rejected(event Event) Move {
 	detail := event.Detail
 	switch {
 	case m.Feedback == nil || !m.rules.HasRounds:
+	case m.rules.WindingUp:
+		return end(task.Pending, "interrupted; "+detail, KeepWorktree)
 	case m.HasAnswered(m.Feedback):
 		detail += "; the agent has been told of that already"
 	case m.rules.RoundsLeft > 0:

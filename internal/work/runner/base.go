@@ -5,8 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
+	"github.com/activework/activework/internal/branch/trunk"
 	"github.com/activework/activework/internal/claims/board"
+	"github.com/activework/activework/internal/repo/txn"
 	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/work/task"
 )
@@ -50,6 +53,25 @@ func (a *attempt) base(ctx context.Context, j *job) (base, parent string, err er
 		return base, cmp.Or(j.dependencyBranchAt(base), a.run.Base), nil
 	}
 	return base, j.dependencyBranchAt(base), nil
+}
+
+// adoptCombination is for a branch that starts from a merge of its parent with trunk, which has the work of its other
+// dependencies. It records that merge as the branch's own commit, since the parent's pull request will never have it.
+func (a *attempt) adoptCombination(ctx context.Context, base, parent string) error {
+	at := slices.IndexFunc(a.job.dependencies, func(need dependency) bool { return need.Branch == parent && !need.Merged })
+	if parent == "" || at < 0 || len(a.job.dependencies) == 1 {
+		return nil
+	}
+	branches, err := trunk.List(ctx, a.w)
+	if err != nil {
+		return err
+	}
+	record := branches.Record(a.Branch)
+	if record.Footing.StandsOn, err = a.w.Repo.CommonAncestor(ctx, []string{base, branches.Tip(parent)}); err != nil {
+		return err
+	}
+	a.TookIn = base
+	return txn.SaveBranch(ctx, a.w, a.Branch, record)
 }
 
 // dependencyBranchAt returns the branch of the unmerged dependency whose tip is this commit, or "".

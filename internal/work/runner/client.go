@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -58,10 +57,7 @@ func (a *attempt) runClient(ctx context.Context, client *headless.Client, comman
 // converse sends one prompt in the task's conversation, and waits for the client to end.
 func (a *attempt) converse(ctx context.Context, client *headless.Client, command shell.Command, prompt string) (headless.Result, error) {
 	stderrFile := a.log.pathInRun(".stderr")
-	guard, err := client.Guard(a.site.Path, filepath.Dir(stderrFile), a.run.AgentArgs)
-	if err != nil {
-		return headless.Result{}, err
-	}
+	args := slices.Concat(client.HookArgs(a.site.Path, a.run.AgentArgs), a.run.AgentArgs)
 	output := command.Output
 	reader := client.NewReader(output, a.Conversation.Tokens)
 	// The process and the conversation are reported by different goroutines.
@@ -79,12 +75,11 @@ func (a *attempt) converse(ctx context.Context, client *headless.Client, command
 		a.record()
 	}
 	// Stderr has a file of its own, because in one pipe a warning could land in the middle of an event.
-	command.Line = text.QuoteAll(client.Command(slices.Concat(guard.Args, a.run.AgentArgs), a.Conversation.ID)) + " 2>" + text.Quote(stderrFile)
-	command.Env = slices.Concat(command.Env, guard.Env)
+	command.Line = text.QuoteAll(client.Command(args, a.Conversation.ID)) + " 2>" + text.Quote(stderrFile)
 	command.Stdin = strings.NewReader(prompt)
 	command.Output = reader
-	err = command.Run(ctx)
-	reader.Flush()
+	err := command.Run(ctx)
+	reader.End()
 
 	said := reader.Result
 	if lastWords := moveTo(output, stderrFile); !said.Succeeded && said.Error == "" {

@@ -121,7 +121,7 @@ func (a *attempt) lostWithWorktree(v *view.View, own taskBranch) bool {
 // has been synced or has taken in trunk since.
 func (a *attempt) startOfWork(ctx context.Context, own taskBranch) (string, error) {
 	for _, commit := range []string{a.TookIn, own.standsOn} {
-		if commit == "" || commit == own.fork {
+		if commit == "" {
 			continue
 		}
 		if isBelow, err := a.w.Repo.IsAncestor(ctx, commit, own.tip); isBelow || err != nil {

@@ -30,20 +30,19 @@ func (a *attempt) windUp(ctx context.Context) {
 	if shell.Stop(ctx, group, a.Mark()) > 0 {
 		a.log.Info("stopped its processes")
 	}
-	a.clearGitLocks(context.WithoutCancel(ctx))
+	// This first finishes or takes back what a dead run was changing, such as a removal. The next step reports an error.
+	if v, err := txn.RecoverAndLoad(context.WithoutCancel(ctx), a.w); err == nil {
+		a.clearGitLocks(context.WithoutCancel(ctx), v)
+	}
 	a.windingUp = true
 	a.advance(ctx, ctx, flow.Event{What: flow.Interrupted})
 }
 
 // clearGitLocks deletes the lock files that a killed git has left in the task's own worktree and on its branch. The
 // attempt's processes have been stopped, so a lock is stale unless someone else runs git there.
-func (a *attempt) clearGitLocks(ctx context.Context) {
-	v, err := view.Load(ctx, a.w)
-	if err != nil || a.Branch == "" {
-		return // The next step reports the error.
-	}
+func (a *attempt) clearGitLocks(ctx context.Context, v *view.View) {
 	tree := ownTree(v, *a.Task)
-	if tree == nil {
+	if tree == nil || a.Branch == "" {
 		return
 	}
 	locks := view.Select([]string{
@@ -126,8 +125,12 @@ func (a *attempt) end(status task.Status, detail string) {
 		a.log.Warn("it has landed without a note that was sent to it meanwhile")
 	}
 	if status == task.NeedsAttention {
-		hook.CallForAttention(a.w, view.Site{Name: a.ID, Path: a.Worktree, Branch: a.Branch, Root: a.w.Repo.Root}, detail)
+		a.run.callForAttention(*a.Task)
 	}
+}
+
+func (r *run) callForAttention(t task.Task) {
+	hook.CallForAttention(r.w, view.Site{Name: t.ID, Path: t.Worktree, Branch: t.Branch, Root: r.w.Repo.Root}, t.Detail)
 }
 
 func cleanupFailed(err error) error { return fmt.Errorf("cleanup failed: %s", problem.Summary(err)) }

@@ -90,6 +90,10 @@ func (r *run) queueOrSkip(j *job, stored task.Task) error {
 	if err != nil {
 		return err
 	}
+	if hasNotes && r.Push && j.Status == task.Completed && !j.outside { // Other machines may have built on its result.
+		r.w.Log.Warn("the note for " + j.ID + " waits for a run without --push")
+		hasNotes = false
+	}
 	unmerged := j.HasFinishedOnce() && j.Branch != "" && !j.Merged
 	// A job runs again if it is built on work that a dependency now drops. Under Push it does not, since other
 	// machines may have built on the job's own work.

@@ -91,6 +91,7 @@ func (r *run) reportOthers() {
 			if why := r.whyNotPushed(j.ID); why != nil {
 				j.Detail += ": " + problem.Summary(why)
 			}
+			r.callForAttention(j.Task)
 		case j.Tip != "":
 			if rival, found := r.rivalResult(j.Task); found {
 				j.Detail = describeRival(rival, j.Task)

@@ -37,6 +37,9 @@ func (a *attempt) openRound(ctx context.Context) (event flow.Event, err error) {
 		if a.Feedback.Before, err = a.digestOfWork(ctx); err != nil {
 			return event, err
 		}
+		if a.Feedback.Kind == feedback.Conflict { // If the round changes nothing, this is the state whose markers are left.
+			a.Feedback.Keys = append(a.Feedback.Keys, feedbackKey(feedback.Conflict, a.Feedback.Before))
+		}
 	}
 	if a.Feedback.Kind != feedback.Note {
 		a.roundsUsed++
@@ -139,6 +142,8 @@ func keyOf(parts ...string) string {
 // reject returns the event for work that the agent may be able to put right. State identifies the work as it is now.
 // An agent hears one kind of feedback only once for one state, however the wording varies.
 func (a *attempt) reject(summary, state string, said feedback.Feedback) flow.Event {
-	given := &task.Feedback{Feedback: said, Summary: summary, Keys: []string{string(said.Kind) + " " + state}, Tip: a.Tip}
+	given := &task.Feedback{Feedback: said, Summary: summary, Keys: []string{feedbackKey(said.Kind, state)}, Tip: a.Tip}
 	return flow.Event{What: flow.Rejected, Detail: summary, Feedback: given}
 }
+
+func feedbackKey(kind feedback.Kind, state string) string { return string(kind) + " " + state }

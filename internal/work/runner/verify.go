@@ -89,7 +89,7 @@ func (a *attempt) judgeRefusal(ctx context.Context, failure error) (event flow.E
 	switch {
 	case problem.Is(failure, problem.VerifyFailed):
 		output := feedback.Section{Heading: summary, Log: a.log.verifyOutput.String()}
-		return a.reject(summary, state, feedback.New(feedback.Verify, nil, a.Log, output)), nil
+		return a.reject(summary, keyOf(state, a.run.Verify), feedback.New(feedback.Verify, nil, a.Log, output)), nil
 	case problem.Is(failure, problem.Conflict):
 		return a.rejectConflict(summary, ""), nil
 	case isOfHook:

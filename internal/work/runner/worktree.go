@@ -25,6 +25,9 @@ func (a *attempt) createWorktree(ctx context.Context, j *job) (site view.Site, e
 			return err
 		}
 		site = created.Site
+		if err == nil && a.run.PR {
+			err = a.adoptCombination(ctx, req.Base, req.Parent)
+		}
 		if err == nil && a.run.hasSetUp {
 			err = a.noteSetUp(ctx, created.Tree)
 		}
