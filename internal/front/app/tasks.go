@@ -136,8 +136,10 @@ func (s *Session) stepForFeedback(v *view.View, t task.Task) string {
 		return "run work again with --rounds 1, or with --fresh to start over"
 	case t.Feedback.Kind == feedback.Conflict && t.Merging == nil && !t.HasAnswered(t.Feedback):
 		return "run work again with --rounds 1, to have its agent resolve that"
+	case t.Feedback.Kind == feedback.CommitHook && !t.HasAnswered(t.Feedback): // The fault may be the hook's, or the subject's.
+		return byHand + ", then run work again"
 	case t.HasAnswered(t.Feedback):
-		return byHand + ", or send its agent a note; then run work again"
+		return byHand + " or send a note, then run work again"
 	}
-	return byHand + ", then run work again; with --rounds 1 its agent tries"
+	return "run work again with --rounds 1, or first " + byHand
 }

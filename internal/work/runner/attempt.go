@@ -81,7 +81,7 @@ func (a *attempt) advance(ctx, stoppable context.Context, event flow.Event) (wai
 	for {
 		move := a.decide(event)
 		if a.job != nil {
-			a.job.activity.Store(&move.Step)
+			a.run.noteStep(a.job, move.Step)
 		}
 		switch {
 		case ctx.Err() != nil && !a.windingUp && move.Step != flow.End:

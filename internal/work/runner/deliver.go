@@ -124,6 +124,9 @@ func (a *attempt) startOfWork(ctx context.Context, own taskBranch) (string, erro
 		if commit == "" {
 			continue
 		}
+		if commit == own.fork && own.standsOn == own.fork {
+			break
+		}
 		if isBelow, err := a.w.Repo.IsAncestor(ctx, commit, own.tip); isBelow || err != nil {
 			return commit, err
 		}

@@ -141,6 +141,8 @@ type run struct {
 	deliveryErr error
 	// woundUp lists the tasks of dead runs that this run has wound up.
 	woundUp []string
+	// stepped wakes the scheduler when a job may have left its slot. It is nil if jobs keep their slots to their end.
+	stepped chan struct{}
 	// whyHalted is for the Result.
 	whyHalted string
 	// hub is the forge, with PR. forgeTurn is held by the task that is changing something there.

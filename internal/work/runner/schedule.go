@@ -44,6 +44,9 @@ type ended struct {
 func (r *run) schedule(ctx context.Context) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	s := &scheduler{run: r, stop: stop, ended: make(chan ended), follower: follower{looked: make(chan *look, 1)}, unsent: r.Push}
+	if r.commitsOutsideSlots() {
+		r.stepped = make(chan struct{}, 1)
+	}
 	defer s.shutDown(ctx)
 	tick := time.Tick(200 * time.Millisecond)
 	for {
@@ -64,6 +67,7 @@ func (r *run) schedule(ctx context.Context) error {
 		s.showProgress()
 		select {
 		case <-tick:
+		case <-r.stepped:
 		case end := <-s.ended:
 			s.noteEnd(ctx, end)
 		case l := <-s.looked:
@@ -76,7 +80,7 @@ func (r *run) schedule(ctx context.Context) error {
 // pushes the waiting results along with its claim.
 func (s *scheduler) startReadyJobs(ctx context.Context) (started bool) {
 	for _, j := range s.queue() {
-		if ctx.Err() != nil || len(s.running) >= max(s.Parallel, 1) {
+		if ctx.Err() != nil || !s.hasFreeSlot() {
 			break
 		}
 		if j.ready(s.running) && (j.following || !s.halted && s.mayStart(j)) {
@@ -101,6 +105,7 @@ func (s *scheduler) start(ctx context.Context, j *job) {
 	}
 	j.waiting, j.following, j.news = false, false, nil
 	j.running = true
+	j.activity.Store(nil)
 	j.since = time.Now()
 	s.running = append(s.running, j)
 	stoppable, stop := context.WithCancelCause(ctx)
