@@ -50,7 +50,17 @@ func Pr(ctx context.Context) error { return activework.Run(ctx, "pr") }
 // Provided by activework. For its flags, run: mage rename --help
 func Rename(ctx context.Context) error { return activework.Run(ctx, "rename") }
 
-// Stop will stop running or queued tasks, and keep their work.
+// Send will send a message to the agent of a worktree or a task.
+//
+// Provided by activework. For its flags, run: mage send --help
+func Send(ctx context.Context) error { return activework.Run(ctx, "send") }
+
+// Start will create and claim a worktree, and start a coding agent in it.
+//
+// Provided by activework. For its flags, run: mage start --help
+func Start(ctx context.Context) error { return activework.Run(ctx, "start") }
+
+// Stop will stop tasks and live agents, and keep their work.
 //
 // Provided by activework. For its flags, run: mage stop --help
 func Stop(ctx context.Context) error { return activework.Run(ctx, "stop") }
@@ -64,6 +74,11 @@ func Sync(ctx context.Context) error { return activework.Run(ctx, "sync") }
 //
 // Provided by activework. For its flags, run: mage undo --help
 func Undo(ctx context.Context) error { return activework.Run(ctx, "undo") }
+
+// Wait will wait until agents have stopped working.
+//
+// Provided by activework. For its flags, run: mage wait --help
+func Wait(ctx context.Context) error { return activework.Run(ctx, "wait") }
 
 // Warm will make the spare checkouts that new worktrees start from, and wait for them.
 //

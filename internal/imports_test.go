@@ -23,7 +23,7 @@ var layers = []struct {
 	{"tools", []string{"dev"}},
 	{"front", []string{"front"}},
 	{"commands", []string{
-		"work/runner", "agents/agenthook", "agents/check", "agents/conflicts", "branch/syncing", "branch/merge", "branch/publish",
+		"work/runner", "agents/agenthook", "agents/check", "agents/conflicts", "agents/live", "branch/syncing", "branch/merge", "branch/publish",
 		"worktree/create", "worktree/remove", "worktree/cleanup", "worktree/status", "worktree/doctor", "worktree/warm", "worktree/scratch", "worktree/hook",
 		"worktree/rename", "worktree/diff",
 		"keep/restore", "keep/undo", "keep/upkeep", "claims/claim", "claims/share", "repo/migrate",

@@ -13,10 +13,10 @@ import (
 	"github.com/activework/activework/internal/front/mageargs"
 )
 
-// A removal starts this same program again to delete files in the background.
+// This same program is started again to delete files in the background, and to run an agent in tmux.
 // That must be caught before the magefile's own code runs.
 func init() {
-	if len(os.Args) > 1 && os.Args[1] == cli.ReapCommand {
+	if len(os.Args) > 1 && (os.Args[1] == cli.ReapCommand || os.Args[1] == cli.LaunchCommand) {
 		os.Exit(cli.Main(os.Args[1:], cli.Process()))
 	}
 }

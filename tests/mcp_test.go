@@ -116,3 +116,13 @@ func TestMalformedMCPInputIsExplained(t *testing.T) {
 	}
 	s.expect(`git status --short --ignored; ls .git | grep -c activework || true`, "0")
 }
+
+func TestOneAgentSendsAnotherAMessage(t *testing.T) {
+	s := parallel(t)
+	client := s.run(`sleep 600 > /dev/null 2>&1 & echo $!`)
+	hook := "CLAUDE_PID=" + client + ` claude-sends s "$PWD/worktrees/theirs" PostToolUse tool_name Read`
+	s.run("aw worktree mine; aw worktree theirs; " + hook)
+	c := connect(t, s, "worktrees/mine", "AW_OWNER=ann")
+	c.expect("send", `{"name": "theirs", "text": "Release a.go"}`, `[.structuredContent.sent[] | .name, .status]`, `["theirs","queued"]`)
+	s.expect(hook+` | grep -c 'from ann in the worktree mine:.nRelease a.go'`, "1")
+}

@@ -27,6 +27,22 @@ func (claude) command(_ *project, modelURL string) *exec.Cmd {
 	return cmd
 }
 
+const claudeState = `{
+	"hasCompletedOnboarding": true,
+	"customApiKeyResponses": {"approved": ["dummy"]},
+	"projects": {%q: {"hasTrustDialogAccepted": true}}
+}`
+
+func (c claude) interactive(p *project, modelURL string) *exec.Cmd {
+	p.write(filepath.Join(p.home, ".claude.json"), fmt.Sprintf(claudeState, p.root))
+	cmd := c.command(p, modelURL)
+	cmd.Args = append(cmd.Args[:2], "--permission-mode=default")
+	cmd.Env = append(cmd.Env, "CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION=false")
+	return cmd
+}
+
+func (c claude) risky(command string) toolCall { return c.shell(command) }
+
 func (claude) endpoint() string { return "/v1/messages" }
 
 func (claude) stream(id string, call *toolCall) string {

@@ -55,6 +55,19 @@ func (c codex) command(p *project, modelURL string) *exec.Cmd {
 	return cmd
 }
 
+func (c codex) interactive(p *project, modelURL string) *exec.Cmd {
+	cmd := c.command(p, modelURL)
+	// For a model that it knows, Codex first offers a newer one.
+	cmd.Args = []string{cmd.Args[0], "--dangerously-bypass-hook-trust", "--sandbox=" + c.sandbox, "--ask-for-approval=on-request", "--model=stand-in"}
+	return cmd
+}
+
+func (c codex) risky(command string) toolCall {
+	call := c.shell(command)
+	call.input.Permissions = "require_escalated"
+	return call
+}
+
 func (codex) endpoint() string { return "/v1/responses" }
 
 func (codex) stream(id string, call *toolCall) string {

@@ -27,6 +27,14 @@ func (gemini) command(p *project, modelURL string) *exec.Cmd {
 	return cmd
 }
 
+func (g gemini) interactive(p *project, modelURL string) *exec.Cmd {
+	cmd := g.command(p, modelURL)
+	cmd.Args = cmd.Args[:2]
+	return cmd
+}
+
+func (g gemini) risky(command string) toolCall { return g.shell(command) }
+
 func (gemini) endpoint() string { return ":streamGenerateContent" }
 
 func (gemini) stream(_ string, call *toolCall) string {

@@ -50,6 +50,8 @@ type toolInput struct {
 	Yield   int    `json:"yield_time_ms,omitempty"`
 	Action  string `json:"action,omitempty"`
 	Discard bool   `json:"discard_changes,omitempty"`
+	// Permissions lets a command of Codex leave the sandbox.
+	Permissions string `json:"sandbox_permissions,omitempty"`
 }
 
 // request is what the three APIs are sent. Each has its own name for the history.

@@ -39,6 +39,18 @@ type Client struct {
 	subagentWorktree func() *regexp.Regexp
 	// tellsAfterEdit is set if only a hook that runs after the tool can say something to the model.
 	tellsAfterEdit bool
+	// notifications says what each type of Notification event means. The other types mean nothing to us.
+	notifications map[string]Kind
+
+	// resumeArg comes before the session to resume, and interactiveArgs are always given.
+	resumeArg       string
+	interactiveArgs []string
+	// promptFlag takes the first prompt. It is "" if the prompt is the last argument.
+	promptFlag string
+	// promptRacesResume is set if the client may send a first prompt before it has loaded the conversation to resume.
+	promptRacesResume bool
+	// A client may take hooks for one run: settingsFlag takes them as JSON, and configFlag takes one key in TOML.
+	settingsFlag, configFlag string
 }
 
 // Hook is one event of a client.
@@ -48,6 +60,8 @@ type Hook struct {
 	Kind  Kind
 	// Matcher selects the tools that the event is sent for, or is "".
 	Matcher string
+	// Formerly is a narrower matcher that a release wrote for the event, or "". Init widens it.
+	Formerly string
 }
 
 // Kind is what an event means, whichever client sends it.
@@ -63,6 +77,19 @@ const (
 	BeforeTool
 	AfterTool
 	TurnEnd
+	// Prompt begins a turn.
+	Prompt
+	// Question is a dialog that asks for a permission or an answer.
+	Question
+	// TurnCut is a turn that has ended by an error or by Esc. Unlike TurnEnd, it cannot be prolonged.
+	TurnCut
+	// StillAsking and StillIdle are reminders, which a client sends after a while.
+	StillAsking
+	StillIdle
+	// SubagentEnd is the end of a subagent's work.
+	SubagentEnd
+	// Notification only occurs in Hooks. An event gets the kind that its type stands for.
+	Notification
 )
 
 // ServerName is what our MCP server is called in a client's settings.
@@ -86,7 +113,18 @@ var Claude = &Client{
 		{Event: "SessionEnd", Kind: SessionEnd},
 		{Event: "PreToolUse", Kind: BeforeTool, Matcher: "^(Write|Edit|MultiEdit|NotebookEdit|Bash|" + serverTools + ")$"},
 		{Event: "Stop", Kind: TurnEnd},
+		{Event: "UserPromptSubmit", Kind: Prompt},
+		{Event: "PostToolUse", Kind: AfterTool},
+		{Event: "PostToolUseFailure", Kind: AfterTool},
+		{Event: "PermissionRequest", Kind: Question},
+		{Event: "Notification", Kind: Notification},
+		{Event: "StopFailure", Kind: TurnCut},
+		{Event: "SubagentStop", Kind: SubagentEnd},
 	},
+	notifications: map[string]Kind{"permission_prompt": StillAsking, "elicitation_dialog": Question, "idle_prompt": StillIdle},
+	resumeArg:     "--resume",
+	settingsFlag:  "--settings",
+
 	editTools:  []string{"Write", "Edit", "MultiEdit", "NotebookEdit"},
 	shellTools: []string{"Bash"},
 	projectVar: "CLAUDE_PROJECT_DIR",
@@ -106,7 +144,17 @@ var Codex = &Client{
 		{Event: "SessionEnd", Kind: SessionEnd},
 		{Event: "PreToolUse", Kind: BeforeTool, Matcher: "^(apply_patch|Bash|" + serverTools + ")$"},
 		{Event: "Stop", Kind: TurnEnd},
+		{Event: "UserPromptSubmit", Kind: Prompt},
+		{Event: "PostToolUse", Kind: AfterTool},
+		{Event: "PermissionRequest", Kind: Question},
+		{Event: "Interrupt", Kind: TurnCut},
+		{Event: "SubagentStop", Kind: SubagentEnd},
 	},
+	resumeArg:  "resume",
+	configFlag: "--config",
+	// The shared server would hide the agent's process, and has another environment.
+	interactiveArgs: []string{"--no-daemon"},
+
 	editTools:    []string{"apply_patch"},
 	shellTools:   []string{"Bash"},
 	markVar:      "CODEX_THREAD_ID",
@@ -122,9 +170,17 @@ var Gemini = &Client{
 		{Event: "SessionStart", Kind: SessionStart},
 		{Event: "SessionEnd", Kind: SessionEnd},
 		{Event: "BeforeTool", Kind: BeforeTool, Matcher: "^(write_file|replace|run_shell_command)$"},
-		{Event: "AfterTool", Kind: AfterTool, Matcher: "^(write_file|replace)$"},
+		{Event: "AfterTool", Kind: AfterTool, Formerly: "^(write_file|replace)$"},
 		{Event: "AfterAgent", Kind: TurnEnd},
+		{Event: "BeforeAgent", Kind: Prompt},
+		{Event: "Notification", Kind: Notification},
 	},
+	notifications: map[string]Kind{"ToolPermission": Question},
+	resumeArg:     "--resume",
+	promptFlag:    "--prompt-interactive",
+
+	promptRacesResume: true,
+
 	editTools:      []string{"write_file", "replace"},
 	shellTools:     []string{"run_shell_command"},
 	projectVar:     "GEMINI_PROJECT_DIR",

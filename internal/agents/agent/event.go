@@ -1,6 +1,8 @@
 package agent
 
 import (
+	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,6 +11,7 @@ import (
 
 	"github.com/activework/activework/internal/sys/occupancy"
 	"github.com/activework/activework/internal/sys/text"
+	"github.com/activework/activework/internal/sys/tmux"
 )
 
 // Event is what a hook gets on stdin, and what its environment adds.
@@ -17,6 +20,14 @@ type Event struct {
 	Kind   Kind    `json:"-"`
 	// Process is the client's process, or zero if that is not known.
 	Process occupancy.Identity `json:"-"`
+	// Parent is the program that runs the hook. It is set only if Process is not known.
+	Parent occupancy.Identity `json:"-"`
+	// Pane is the pane of tmux that the client runs in, or zero.
+	Pane tmux.Pane `json:"-"`
+	// IsSetUp is set if a session starts, and the client's settings have every hook.
+	IsSetUp bool `json:"-"`
+	// Digest is the same for two copies of an event.
+	Digest string `json:"-"`
 	// ProjectDir is the folder that the client was started in, or "".
 	ProjectDir string `json:"-"`
 	// envFile is the file from which the session's commands get their variables, or "".
@@ -34,6 +45,10 @@ type Event struct {
 	// Tool is the tool that is called. The form of Input depends on the tool.
 	Tool  string          `json:"tool_name"`
 	Input json.RawMessage `json:"tool_input"`
+	// Subagent is the id of the subagent that the event is about, or "".
+	Subagent string `json:"agent_id"`
+	// Notice is the type of a notification.
+	Notice string `json:"notification_type"`
 }
 
 // maxEvent limits the size of an event, which may contain a whole file.
@@ -43,7 +58,11 @@ const maxEvent = 32 << 20
 func (c *Client) Read(stdin io.Reader, getenv Getenv) (Event, error) {
 	event := Event{Client: c, ProjectDir: getenv(c.projectVar), envFile: getenv(c.envFileVar)}
 	limited := &io.LimitedReader{R: stdin, N: maxEvent}
-	err := json.NewDecoder(limited).Decode(&event)
+	var raw json.RawMessage
+	err := json.NewDecoder(limited).Decode(&raw)
+	if err == nil {
+		err = json.Unmarshal(raw, &event)
+	}
 	switch {
 	case err != nil && limited.N == 0:
 		return event, fmt.Errorf("the event on stdin is over %d MiB", maxEvent>>20)
@@ -57,7 +76,15 @@ func (c *Client) Read(stdin io.Reader, getenv Getenv) (Event, error) {
 			event.Kind = hook.Kind
 		}
 	}
-	event.Process = c.Process(getenv)
+	if event.Kind == Notification {
+		event.Kind = c.notifications[event.Notice]
+	}
+	event.Digest = fmt.Sprintf("%.8x", sha256.Sum256(raw))
+	event.IsSetUp = event.Kind == SessionStart && c.IsSetUpIn(cmp.Or(event.ProjectDir, event.Cwd))
+	event.Pane = tmux.Current(getenv)
+	if event.Process = c.Process(getenv); event.Process.PID == 0 {
+		event.Parent = occupancy.Launcher()
+	}
 	return event, nil
 }
 

@@ -14,11 +14,16 @@ const DenyCode = 2
 type Reply struct {
 	// ForModel is added to what the model reads, and ForUser is shown as a warning.
 	ForModel, ForUser []string
+	// Messages is text from the agent's inbox, which keeps its lines. At the end of a turn, it makes the turn go on.
+	Messages string
 }
 
 type replyJSON struct {
 	Warning string      `json:"systemMessage,omitempty"`
 	Context contextJSON `json:"hookSpecificOutput,omitzero"`
+	// Decision is "block" to keep a turn from ending. Reason is then the model's next prompt.
+	Decision string `json:"decision,omitempty"`
+	Reason   string `json:"reason,omitempty"`
 }
 
 type contextJSON struct {
@@ -29,6 +34,7 @@ type contextJSON struct {
 // Encode returns a reply as the event's client wants it on stdout.
 func (e Event) Encode(reply Reply) (string, error) {
 	forModel, forUser := printableLines(reply.ForModel), printableLines(reply.ForUser)
+	forModel = strings.TrimSpace(forModel + "\n" + reply.Messages)
 	switch {
 	case forModel == "" && forUser == "":
 		return "", nil
@@ -36,7 +42,11 @@ func (e Event) Encode(reply Reply) (string, error) {
 		return forModel + "\n", nil
 	}
 	out := replyJSON{Warning: forUser}
-	if forModel != "" {
+	switch {
+	case e.Kind == TurnEnd && reply.Messages != "":
+		out.Decision = "block"
+		out.Reason = forModel
+	case forModel != "":
 		out.Context = contextJSON{Event: e.Name, Text: forModel}
 	}
 	data, err := json.Marshal(out)

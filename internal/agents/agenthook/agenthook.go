@@ -3,6 +3,7 @@
 // would harm someone's work, and takes checkpoints.
 //
 // Start at Handle. session.go, tool.go and worktree.go each handle one group of events.
+// state.go records what the agent is doing, and hands its messages over.
 package agenthook
 
 import (
@@ -69,14 +70,28 @@ func Handle(ctx context.Context, commands Commands, opts workspace.Options, req 
 		err = h.createWorktree(ctx)
 	case agent.WorktreeRemove:
 		err = h.removeWorktree(ctx)
-	case agent.BeforeTool, agent.AfterTool:
+	case agent.BeforeTool:
+		h.recordState(ctx)
 		err = h.useTool(ctx)
+	case agent.AfterTool:
+		if h.ReachesModel() {
+			h.warn(h.afterEdit(ctx))
+		}
+		h.recordState(ctx)
 	case agent.SessionStart:
+		repeated := h.recordState(ctx)
 		h.warn(h.startSession(ctx))
+		if repeated {
+			h.reply.ForModel = nil
+		}
 	case agent.SessionEnd:
+		h.recordState(ctx)
 		h.warn(h.endSession(ctx))
 	case agent.TurnEnd:
-		h.warn(h.endTurn(ctx))
+		h.warn(h.endTurn(ctx)) // Whoever waits for the agent must find its work saved.
+		h.recordState(ctx)
+	case agent.Prompt, agent.Question, agent.TurnCut, agent.StillAsking, agent.StillIdle, agent.SubagentEnd:
+		h.recordState(ctx)
 	}
 	return h.reply, err
 }

@@ -20,11 +20,11 @@ import (
 // has not committed the settings with our hooks, a new worktree lacks them. So we
 // write the hooks to the worktree's local settings, and delete that file afterwards.
 
-// lentSettings returns settings that have our hooks and nothing else. takeBackHooks
+// lentSettings returns settings that have these hooks and nothing else. takeBackHooks
 // recognises the file by these bytes, so the layout must not change.
-func lentSettings() ([]byte, error) {
+func lentSettings(hooks []agent.Hook) ([]byte, error) {
 	var events []string
-	for _, hook := range agent.Claude.Hooks {
+	for _, hook := range hooks {
 		events = append(events, fmt.Sprintf("%q: [%s]", hook.Event, agent.Claude.SettingsEntry(hook)))
 	}
 	oneLine := `{"hooks": {` + strings.Join(events, ", ") + "}}\n"
@@ -42,7 +42,7 @@ func lendHooks(ctx context.Context, repo *git.Repo, worktree string) error {
 	if disk.Exists(local) || disk.Real(local) != local {
 		return fmt.Errorf("its own settings lack them; commit %s", agent.Claude.Settings)
 	}
-	settings, err := lentSettings()
+	settings, err := lentSettings(agent.Claude.Hooks)
 	if err != nil {
 		return err
 	}
@@ -69,8 +69,11 @@ func hasOurHooks(checkout string) bool {
 // takeBackHooks deletes the file that lendHooks wrote, unless someone has changed the file.
 func takeBackHooks(worktree string) error {
 	local := filepath.Join(worktree, agent.ClaudeLocalSettings)
-	lent, err := lentSettings()
-	if present, _ := yamldoc.ReadFile(local); err != nil || !bytes.Equal(present, lent) {
+	present, _ := yamldoc.ReadFile(local)
+	// An earlier release has lent fewer hooks. New hooks go at the end of the list.
+	count := min(bytes.Count(present, []byte(agent.Claude.Command())), len(agent.Claude.Hooks))
+	lent, err := lentSettings(agent.Claude.Hooks[:count])
+	if err != nil || count == 0 || !bytes.Equal(present, lent) {
 		return err
 	}
 	if err := disk.Remove(local); err != nil {

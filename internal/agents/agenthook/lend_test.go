@@ -20,8 +20,11 @@ func TestOnlyTheSettingsThatWeWroteAreTakenBack(t *testing.T) {
 	lent, err := os.ReadFile(filepath.Join(root, agent.Claude.Settings))
 	repotest.Must(t, err)
 
+	fewer, err := lentSettings(agent.Claude.Hooks[:6])
+	repotest.Must(t, err)
+
 	local := filepath.Join(root, agent.ClaudeLocalSettings)
-	for content, wantKept := range map[string]bool{string(lent): false, string(lent) + "\n": true, "{}": true} {
+	for content, wantKept := range map[string]bool{string(lent): false, string(fewer): false, string(lent) + "\n": true, "{}": true} {
 		repotest.Must(t, os.WriteFile(local, []byte(content), 0o666))
 		repotest.Must(t, takeBackHooks(root))
 		repotest.Equal(t, "kept "+content, disk.Exists(local), wantKept)

@@ -68,6 +68,8 @@ func (h *handler) endSession(ctx context.Context) error {
 		return err
 	}
 	w := v.Workspace
+	// After an API error, no client reports the end of its turn. The claims go first, since they take no time.
+	defer h.checkpointAll(ctx, v, checkoutsOfAgent(v), checkpoint.Cause{Text: "the end of " + h.Client.Name + "'s session"})
 	switch {
 	case len(claimsOfAgent(v)) == 0:
 		return nil
@@ -112,12 +114,17 @@ func (h *handler) endTurn(ctx context.Context) error {
 		return err
 	}
 
+	h.checkpointAll(ctx, v, checkoutsOfAgent(v), checkpoint.Cause{Text: "the end of " + h.Client.Name + "'s turn"})
+	return nil
+}
+
+// checkoutsOfAgent returns the checkout that the calling agent is in, and those that it has claimed. Some may be nil.
+func checkoutsOfAgent(v *view.View) []*view.Tree {
 	trees := []*view.Tree{v.CallersCheckout()}
-	for _, own := range v.ClaimsOf(w.Owner) {
+	for _, own := range v.ClaimsOf(v.Workspace.Owner) {
 		trees = append(trees, own.Tree)
 	}
-	h.checkpointAll(ctx, v, trees, checkpoint.Cause{Text: "the end of " + h.Client.Name + "'s turn"})
-	return nil
+	return trees
 }
 
 // checkpointAll takes a checkpoint of each checkout. A failure is only a warning.

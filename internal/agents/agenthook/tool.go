@@ -62,6 +62,14 @@ func (h *handler) useTool(ctx context.Context) error {
 	return nil
 }
 
+// afterEdit is useTool after a tool has run, if that tool edits files.
+func (h *handler) afterEdit(ctx context.Context) error {
+	if call, err := h.Call(); err != nil || len(call.Files) == 0 {
+		return err
+	}
+	return h.useTool(ctx)
+}
+
 func existingFolderOf(path string) string {
 	for path != filepath.Dir(path) {
 		path = filepath.Dir(path)
@@ -88,7 +96,7 @@ func (h *handler) guardEdits(ctx context.Context, repo *workspace.Repository, fa
 	}
 
 	if h.Kind == agent.BeforeTool {
-		if h.reply.Denial = check.KeepOutOfMain(ctx, v, h.ownWorktrees(v), files); h.reply.Denial != nil {
+		if h.reply.Denial = h.keepOutOfMain(ctx, v, files); h.reply.Denial != nil {
 			return nil
 		}
 		blocked, err := check.Paths(ctx, v, files)
@@ -104,6 +112,15 @@ func (h *handler) guardEdits(ctx context.Context, repo *workspace.Repository, fa
 		}
 	}
 	return elsewhere
+}
+
+// keepOutOfMain denies edits in the main checkout to an agent that has a worktree.
+// Finding its worktrees takes time, and most edits are elsewhere.
+func (h *handler) keepOutOfMain(ctx context.Context, v *view.View, files []string) error {
+	if !slices.ContainsFunc(files, func(file string) bool { return v.TreeContaining(file) == nil }) {
+		return nil
+	}
+	return check.KeepOutOfMain(ctx, v, h.ownWorktrees(v), files)
 }
 
 // ownWorktrees returns the linked worktrees in which the agent should do its work.
@@ -151,9 +168,18 @@ func (h *handler) tellOfOthersChanges(ctx context.Context, v *view.View, tree *v
 		return nil
 	}
 	rel, _ := disk.Below(tree.Path, file)
+	// An agent edits a file many times. While no other copy of the file changes, the answer stays "nobody".
+	nobodyHas := v.Workspace.State.ToldAbout(v.Workspace.Owner, file+stampsOfCopies(v, tree, rel))
+	if nobodyHas.IsSet() {
+		return nil
+	}
 	others, err := conflicts.WhoChanged(ctx, v, tree, filepath.ToSlash(rel))
-	if err != nil || len(others) == 0 {
+	if err != nil {
 		return err
+	}
+	if len(others) == 0 {
+		_, _ = nobodyHas.Set() // Without the mark, the next edit asks again.
+		return nil
 	}
 	var who []string
 	for _, other := range others {
@@ -169,6 +195,22 @@ func (h *handler) tellOfOthersChanges(ctx context.Context, v *view.View, tree *v
 	h.reply.ForModel = append(h.reply.ForModel, fmt.Sprintf("activework: %s has also been changed in the worktree %s. Your edit may conflict with that; see: %s",
 		rel, text.FirstFew(who), h.commands.Spell(problem.RunOn("", "conflicts", v.NameOf(tree)))))
 	return nil
+}
+
+// stampsOfCopies returns text that changes when a file changes in any other checkout.
+func stampsOfCopies(v *view.View, here *view.Tree, rel string) string {
+	var stamps strings.Builder
+	for _, tree := range v.AllTrees() {
+		if tree == here {
+			continue
+		}
+		var stamp disk.Stamp
+		if info, err := os.Lstat(filepath.Join(tree.Path, rel)); err == nil {
+			stamp = disk.StampOf(info)
+		}
+		fmt.Fprintf(&stamps, "\n%s %v", tree.Path, stamp)
+	}
+	return stamps.String()
 }
 
 // guardCommand denies a shell command that would destroy a claimed worktree, or files in the main checkout

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/activework/activework/internal/keep/undo"
+	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/disk"
 	"github.com/activework/activework/internal/sys/git"
@@ -25,6 +27,7 @@ func (j *job) followUp(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	r.tellAgents(ctx, j.tree, changes)
 	j.moveSubmodules(ctx, "", changes)
 	prepared, err := create.PrepareAgain(ctx, r.view, j.tree, changes)
 	if err != nil {
@@ -35,6 +38,17 @@ func (j *job) followUp(ctx context.Context) error {
 	}
 	j.Detail = strings.Join(j.done, ", ")
 	return nil
+}
+
+// tellAgents leaves a notice for the agents of a checkout whose files have changed.
+func (r *run) tellAgents(ctx context.Context, tree *view.Tree, changes []git.Change) {
+	var paths []string
+	for _, change := range changes {
+		paths = append(paths, change.Path)
+	}
+	if len(paths) > 0 {
+		undo.TellAgents(ctx, r.view, tree, "aw sync has changed these files", paths)
+	}
 }
 
 // moveSubmodules moves each submodule that is checked out to its new commit. It names any that must stay.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/activework/activework/internal/agents/roster"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/sys/occupancy"
 	"github.com/activework/activework/internal/sys/problem"
@@ -47,7 +48,8 @@ func (j *job) checkUnused(v *view.View, tree *view.Tree) error {
 	return j.r.checkUnused(v, j.Name, checkout{tree: tree, branch: j.Branch})
 }
 
-// checkUnused refuses a branch that another owner has claimed. It also refuses an unclaimed checkout that a process is in.
+// checkUnused refuses a branch that another owner has claimed, or whose agent is in a turn.
+// It also refuses an unclaimed checkout that a process is in.
 func (r *run) checkUnused(v *view.View, name string, of checkout) error {
 	claims := v.ClaimsWithoutWorktreeOn(of.branch)
 	var others []occupancy.Process
@@ -61,6 +63,16 @@ func (r *run) checkUnused(v *view.View, name string, of checkout) error {
 		if isTask || v.BlocksCaller(claim) {
 			return problem.New(problem.Refused, problem.Claimed, "%s is claimed by %s", name, v.WhoHolds(claim)).
 				Detail("owner", guard.Holder(claim.Claim)).Hint(force)
+		}
+	}
+	if of.tree != nil {
+		agents, err := v.OtherAgentsIn(of.tree)
+		if err != nil {
+			return err
+		}
+		if busy := roster.First(view.Select(agents, func(a roster.Agent) bool { return a.State().InTurn() })); busy != nil {
+			return problem.New(problem.Refused, problem.InUse, "%s is in use by an agent (%s)", name, busy).
+				Hint(problem.RunOn("wait for it", "wait", name), force)
 		}
 	}
 	isClaimed := slices.ContainsFunc(claims, func(claim *view.Claim) bool { return !claim.Dead() })

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/activework/activework/internal/keep/swap"
+	"github.com/activework/activework/internal/keep/undo"
 	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/sys/text"
@@ -81,6 +82,7 @@ func (j *job) leaveToPerson(ctx context.Context, failure *problem.Error) error {
 		return err
 	}
 	err = j.byHand.run(ctx, g)
+	undo.TellAgents(ctx, j.r.view, j.tree, "aw sync --resolve has changed the checkout, and may have left conflicts in these files", j.Files)
 	paused, pausedErr := g.PausedOperation(ctx, j.tree.Admin)
 	if paused == "" { // Git has met no conflict, or has failed in another way.
 		if err = errors.Join(err, pausedErr); err != nil {

@@ -33,7 +33,7 @@ func (r *run) syncTrunk(ctx context.Context) (Synced, error) {
 	if err == nil {
 		synced.Status = Updated
 		synced.Detail = "fast-forwarded to " + r.trunk.Name
-		return synced, nil
+		return synced, r.tellAgentsOfTrunk(ctx, tree, old)
 	}
 	synced.Status = Skipped
 	synced.Detail = problem.Summary(err)
@@ -45,6 +45,19 @@ func (r *run) syncTrunk(ctx context.Context) (Synced, error) {
 		return synced, nil
 	}
 	return synced, err
+}
+
+// tellAgentsOfTrunk is tellAgents for trunk's checkout, which may be nil. It runs git only if there is an agent to tell.
+func (r *run) tellAgentsOfTrunk(ctx context.Context, tree *view.Tree, old string) error {
+	if tree == nil || r.DryRun {
+		return nil
+	}
+	if agents, err := r.view.OtherAgentsIn(tree); err != nil || len(agents) == 0 {
+		return err
+	}
+	changes, err := r.repo.Changes(ctx, old, r.trunk.Commit)
+	r.tellAgents(ctx, tree, changes)
+	return err
 }
 
 // noteDivergence marks trunk as skipped if it has a dropped commit, or if trunk and its upstream each have commits that the other lacks.

@@ -1,11 +1,13 @@
 package bench
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // makeClaimed makes $1 claimed worktrees. A quarter have a commit, a quarter uncommitted work, and a few share a file.
@@ -26,25 +28,61 @@ func (l *lab) agents() {
 	own := filepath.Join(repo, "worktrees", "own")
 	l.sh(repo, "aw worktree own; aw release own")
 	l.env = append(l.env, "CLAUDE_PID="+strconv.Itoa(os.Getpid()))
-	hook := func(tool, input string) job {
-		event := fmt.Sprintf(`{"session_id": "s", "cwd": %q, "hook_event_name": "PreToolUse", "tool_name": %q, "tool_input": %s}`, own, tool, input)
+	hook := func(name, tool, input string) job {
+		event := fmt.Sprintf(`{"session_id": "s", "cwd": %q, "hook_event_name": %q, "tool_name": %q, "tool_input": %s}`, own, name, tool, input)
 		return func() sample { return l.runWith(strings.NewReader(event), 0, own, "aw", "hook", "claude") }
 	}
-	edit := hook("Edit", `{"file_path": "crypto.go"}`)
-	command := hook("Bash", `{"command": "go test ./... && rm -rf out"}`)
+	edit := hook("PreToolUse", "Edit", `{"file_path": "crypto.go"}`)
+	command := hook("PreToolUse", "Bash", `{"command": "go test ./... && rm -rf out"}`)
 	l.sh(own, "echo // >> crypto.go; sleep 2")
 	command()
 	l.waitUntilIdle(repo)
 
 	revParse := l.timed(own, "git", "rev-parse", "HEAD")
 	ours, baseline := alternate(10*l.rounds, edit, revParse)
-	l.printRow("The edit hook, among 40 claimed worktrees", ours, baseline, 10)
+	l.printRow("The edit hook, among 40 claimed worktrees", ours, baseline, 8)
+	firstEdit := func() sample {
+		l.sh(repo, "touch crypto.go") // The hook must then compare the file's copies again.
+		return edit()
+	}
+	first, firstBaseline := alternate(10*l.rounds, firstEdit, revParse)
+	l.printRow("The same, for the first edit of a file", first, firstBaseline, noTarget)
+	ask, goOn := hook("PermissionRequest", "Bash", "{}"), hook("PostToolUse", "Bash", "{}")
+	changeState := func() sample {
+		ask()
+		return goOn()
+	}
+	recording, recordingBaseline := alternate(10*l.rounds, changeState, revParse)
+	l.printRow("A hook that records a change of state", recording, recordingBaseline, 5)
+	l.waitForAgent(repo, ask, goOn)
 	ours, saving := alternate(10*l.rounds, command, l.timed(own, "aw", "checkpoint"))
 	l.printRow("The shell hook, against ten `git rev-parse` and a checkpoint", ours, sample{took: 10*baseline.took + saving.took}, 1)
 
 	l.conflicts(repo, "40", 3)
 	l.conflicts(l.claimedWorktrees("agents-400", "src/sort", 400), "400", noTarget)
 	l.serverMemory(l.claimedWorktrees("mcp", "src/sort", 4))
+}
+
+// waitForAgent times how long wait goes on after its agent has stopped working.
+func (l *lab) waitForAgent(repo string, stopWorking, work job) {
+	delay := func() sample {
+		work()
+		waiter := *l // It keeps its own failure.
+		ended := make(chan time.Time)
+		go func() {
+			waiter.run(repo, "aw", "wait", "own", "--timeout=1m")
+			ended <- time.Now()
+		}()
+		time.Sleep(time.Second / 2)
+		changed := time.Now()
+		stopWorking()
+		took := (<-ended).Sub(changed)
+		l.err = errors.Join(l.err, waiter.err)
+		return sample{took: took}
+	}
+	ours, second := alternate(l.rounds, delay, func() sample { return sample{took: time.Second} })
+	l.printRow("From a change of state to the end of `wait`, against a second", ours, second, 1)
+	work()
 }
 
 func (l *lab) claimedWorktrees(name, source string, count int) string {

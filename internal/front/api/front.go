@@ -39,7 +39,7 @@ var ReleasedTargets = []string{
 }
 
 // ownerMatters lists the commands whose result depends on who runs them.
-var ownerMatters = []string{"worktree", "claim", "release", "release-and-cleanup", "undo", "sync", "pr", "finish", "rename"}
+var ownerMatters = []string{"worktree", "claim", "release", "release-and-cleanup", "undo", "sync", "pr", "finish", "rename", "start"}
 
 // TargetName returns the Mage spelling of a command: worktreeRemove for worktree-remove.
 func TargetName(command string) string {

@@ -3,6 +3,7 @@ package api
 import (
 	"time"
 
+	"github.com/activework/activework/internal/agents/roster"
 	"github.com/activework/activework/internal/branch/landed"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/sys/occupancy"
@@ -16,9 +17,17 @@ type Status struct {
 	Worktrees []WorktreeStatus `json:"worktrees"`
 	Claims    []*ClaimStatus   `json:"claims"`
 	Tasks     []Task           `json:"tasks"`
+	Main      MainStatus       `json:"main"`
 	// Shared is there only if claims are shared.
 	Shared *Shared `json:"shared,omitempty"`
 	Failure
+}
+
+// MainStatus is the state of the main checkout, and of trunk.
+type MainStatus struct {
+	Changes  int      `json:"changes"`
+	Unpushed int      `json:"unpushed"`
+	Agents   []*Agent `json:"agents"`
 }
 
 // Shared says where the other machines' claims come from, and how old they are.
@@ -34,6 +43,7 @@ type WorktreeStatus struct {
 	Path    string       `json:"path"`
 	Branch  string       `json:"branch"`
 	Claim   *ClaimStatus `json:"claim"`
+	Agent   *Agent       `json:"agent"`
 	Parent  string       `json:"parent"`
 	Pull    *Pull        `json:"pr"`
 	Dirty   bool         `json:"dirty"`
@@ -98,6 +108,10 @@ func (c *ClaimStatus) IsLoose() bool { return !c.HasWorktree || c.OnMain }
 // Status describes the worktrees and claims. It leaves the tasks to the caller.
 func (f Front) Status(read *status.Status) *Status {
 	described := &Status{Trunk: read.Branches.Trunk, Worktrees: Each(read.Worktrees, f.worktreeStatus), Claims: Each(read.Claims, claimStatus)}
+	described.Main = MainStatus{
+		Changes: read.Main.Changes, Unpushed: read.Main.Unpushed,
+		Agents: Each(read.Main.Agents, func(a roster.Agent) *Agent { return NewAgent(&a) }),
+	}
 	if w := read.View.Workspace; w.SharesClaims() {
 		described.Shared = &Shared{Remote: w.Config.ClaimsRemote}
 		if at := read.View.Shared.At; !at.IsZero() {
@@ -114,6 +128,7 @@ func (f Front) worktreeStatus(worktree *status.Worktree) WorktreeStatus {
 		Path:    worktree.Tree.Path,
 		Branch:  worktree.Branch,
 		Claim:   claimStatus(worktree.Claim),
+		Agent:   NewAgent(worktree.Agent),
 		Parent:  worktree.Parent,
 		Pull:    newPull(worktree.Pull, worktree.PullAsOf),
 		Dirty:   worktree.Dirty(),

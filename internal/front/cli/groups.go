@@ -12,6 +12,8 @@ func (c *invocation) addCommands(root *cobra.Command) {
 		c.worktreeCommand(), c.claimCommand(), c.renameCommand(), awOnly(c.cdCommand()), awOnly(c.pathCommand()), awOnly(c.execCommand()), c.warmCommand())
 	addGroup(root, "See what is going on:",
 		c.statusCommand(), c.diffCommand(), awOnly(c.uiCommand()), c.conflictsCommand(), c.checkCommand())
+	addGroup(root, "Run live agents:",
+		c.startCommand(), c.sendCommand(), c.waitCommand())
 	addGroup(root, "Run tasks in parallel:",
 		c.workCommand(), c.logsCommand(), c.stopCommand())
 	addGroup(root, "Land work:",
@@ -22,7 +24,7 @@ func (c *invocation) addCommands(root *cobra.Command) {
 		c.checkpointCommand(), c.undoCommand(), c.restoreCommand(), c.doctorCommand())
 	addGroup(root, "Set up:",
 		c.initCommand(), awOnly(c.trustCommand()), awOnly(c.shellInitCommand()), awOnly(c.hookCommand()), awOnly(c.mcpCommand()))
-	root.AddCommand(c.versionCommand(), c.tidyCommand(), c.variablesCommand(), c.reapCommand())
+	root.AddCommand(c.versionCommand(), c.tidyCommand(), c.variablesCommand(), c.reapCommand(), c.launchCommand())
 	root.Long = root.Short + ".\n\n" + mageNote(root)
 	addHelp(root)
 }

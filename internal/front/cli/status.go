@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -42,11 +43,45 @@ func (c *invocation) showStatus(status *api.Status) {
 	if len(status.Worktrees) == 0 {
 		c.say("No worktrees", problem.Run("create one", "worktree", "NAME"))
 	} else {
-		c.table([]string{"NAME", "OWNER", "AGE", "CHANGES", "AHEAD/BEHIND", "LANDED", "IN USE"}, api.Each(asTree(status.Worktrees), c.worktreeRow))
+		header := []string{"NAME", "OWNER", "AGE", "CHANGES", "+/-", "LANDED", "IN USE", "PORT"}
+		c.table(header, api.Each(asTree(urgentFirst(status.Worktrees)), c.worktreeRow))
 	}
+	c.showMain(status)
 	c.showLooseClaims(status.Claims)
 	c.showRecentTasks(status.Tasks)
 	c.showCopyAge(status.Shared)
+}
+
+// urgentFirst orders worktrees by how much their agents need a person. The agent of a stacked branch counts for its ancestors too.
+func urgentFirst(worktrees []api.WorktreeStatus) []api.WorktreeStatus {
+	ofStack := map[string]int{}
+	for _, worktree := range worktrees {
+		for _, ancestor := range worktree.Ancestors {
+			if known, found := ofStack[ancestor]; !found || worktree.Agent.Urgency() < known {
+				ofStack[ancestor] = worktree.Agent.Urgency()
+			}
+		}
+	}
+	urgency := func(worktree api.WorktreeStatus) int {
+		if above, found := ofStack[worktree.Branch]; found {
+			return min(above, worktree.Agent.Urgency())
+		}
+		return worktree.Agent.Urgency()
+	}
+	return slices.SortedStableFunc(slices.Values(worktrees), func(a, b api.WorktreeStatus) int { return cmp.Compare(urgency(a), urgency(b)) })
+}
+
+// showMain says what the main checkout and trunk have that is nowhere else, and who works there.
+func (c *invocation) showMain(status *api.Status) {
+	if status.Main.Changes > 0 {
+		c.say("The main checkout has uncommitted work in " + text.Count(status.Main.Changes, "file"))
+	}
+	if status.Main.Unpushed > 0 {
+		c.say(status.Trunk + " has " + text.Count(status.Main.Unpushed, "unpushed commit"))
+	}
+	for _, each := range status.Main.Agents {
+		c.say("The main checkout has an agent: " + each.String())
+	}
 }
 
 // showCopyAge says how old the other machines' claims are.
@@ -74,6 +109,9 @@ func (c *invocation) worktreeRow(node stackNode) row {
 		age = claimAge(claim)
 		notes = c.claimNotes(claim)
 	}
+	if worktree.Agent != nil {
+		notes = slices.Insert(notes, 0, c.note("agent", worktree.Agent.String()))
+	}
 	if parent := cmp.Or(worktree.Parent, worktree.Tag); parent != "" && !node.isUnderParent {
 		notes = append(notes, c.note("parent", parent))
 	}
@@ -98,9 +136,17 @@ func (c *invocation) worktreeRow(node stackNode) row {
 			{fmt.Sprintf("+%d/-%d", worktree.Ahead, worktree.Behind), plain},
 			verdictCells[worktree.Verdict.State],
 			{occupants(worktree.InUse), plain},
+			portCell(worktree.Port),
 		},
 		notes: notes,
 	}
+}
+
+func portCell(port int) cell {
+	if port == 0 {
+		return cell{"-", plain}
+	}
+	return cell{strconv.Itoa(port), plain}
 }
 
 func changesCell(worktree api.WorktreeStatus) cell {

@@ -13,6 +13,7 @@ import (
 	"github.com/activework/activework/internal/front/app"
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/sys/tmux"
 )
 
 // Screen is what aw ui is started with.
@@ -22,6 +23,8 @@ type Screen struct {
 	Keyboard io.Reader
 	Display  io.Writer
 	Colour   bool
+	// Pane is the pane of tmux that the terminal is, or zero.
+	Pane tmux.Pane
 	// CheckpointEvery is the time between the checkpoints of changed worktrees.
 	CheckpointEvery time.Duration
 	// Log is told what was changed, after the screen has closed.
@@ -63,6 +66,7 @@ func (c *invocation) showUI(ctx context.Context) error {
 		Keyboard:        c.env.Stdin,
 		Display:         c.env.Stderr,
 		Colour:          c.err.colour,
+		Pane:            tmux.Current(c.env.Getenv),
 		CheckpointEvery: cmp.Or(c.env.CheckpointEvery, time.Minute),
 		Log:             c.printer,
 	})

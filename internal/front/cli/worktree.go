@@ -35,13 +35,18 @@ a pull request's URL, which is checked out as pr-12, or brought up to date.`,
 			return err
 		}),
 	}
+	worktreeFlags(cmd, &req)
+	return cmd
+}
+
+// worktreeFlags are the flags of worktree, which start has too.
+func worktreeFlags(cmd *cobra.Command, req *app.WorktreeRequest) {
 	claimFlags(cmd, &req.Claim)
 	cmd.Flags().StringVar(&req.Base, "base", "", "start a new branch from `REF` instead of trunk")
 	cmd.Flags().BoolVar(&req.Trusted, "trusted", false, "vouch for code that may come from a fork, so that hooks run and ignored files are copied")
 	cmd.Flags().Var(nonEmpty{&req.Allow}, "allow", "start from `COMMIT` and its history, although someone has taken it off the remote")
 	cmd.Flags().BoolVar(&req.Carry, "carry", false, "move this checkout's uncommitted work into the new worktree")
 	fetchFlag(cmd, &req.Fetch)
-	return cmd
 }
 
 func (c *invocation) showWorktree(worktree *api.Worktree) {

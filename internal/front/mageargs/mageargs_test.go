@@ -62,6 +62,16 @@ func TestBothSpellingsOfFlagsAndNamesReachTheCommand(t *testing.T) {
 	})
 }
 
+func TestATextFollowsTheName(t *testing.T) {
+	t.Parallel()
+	expect(t, magefile(), map[string]string{
+		"send w status":       "status [send -- w status]",
+		"send --all - status": "status [send --all=true -- -] status [status --]",
+		"start w go":          "status [start -- w go]",
+		"start w status":      "status [start -- w] status [status --]",
+	})
+}
+
 func TestALaterCommandRidesOnStatus(t *testing.T) {
 	t.Parallel()
 	expect(t, magefile(), map[string]string{

@@ -105,6 +105,12 @@ type prArgs struct {
 	dryRunArg
 }
 
+type sendArgs struct {
+	Name string `json:"name,omitempty" jsonschema:"the worktree or claim whose agent gets the message"`
+	All  bool   `json:"all,omitempty" jsonschema:"send it to every other running agent, in place of a name"`
+	Text string `json:"text" jsonschema:"the message, of at most 64 KiB"`
+}
+
 // eitherAnswer is the answer of a tool whose arguments decide its type.
 type eitherAnswer struct{ api.Answer }
 
@@ -130,6 +136,11 @@ func (s *server) addTools() {
 	addTool(s, writing("undo", "Take a checkout back to its last checkpoint. The present is saved first."), undo)
 	addTool(s, writing("sync", "Fetch, take in what others have pushed, and rebase onto the parent or trunk. Uncommitted work comes along."), syncUp)
 	addTool(s, writing("pr", "Push a branch, and open or update its pull request. With feedback, only say what stands between it and its merge."), pr)
+	addTool(s, writing("send", "Send a message to another agent, for example to ask it to release a file."), send)
+}
+
+func send(ctx context.Context, c call, args sendArgs) (*api.Sent, error) {
+	return c.Send(ctx, app.SendRequest{Name: args.Name, All: args.All, Text: args.Text})
 }
 
 func status(ctx context.Context, c call, args fetchArg) (*api.Status, error) {

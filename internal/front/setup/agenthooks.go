@@ -102,6 +102,7 @@ func addHooks(settings jsonNode, client *agent.Client) error {
 			return fmt.Errorf("hooks.%s is not a list", hook.Event)
 		}
 		if bytes.Contains(eventHooks.value.Pack(), []byte(client.Command())) {
+			widenMatcher(list, client, hook)
 			continue
 		}
 		if err := eventHooks.appendTo(list, client.SettingsEntry(hook)); err != nil {
@@ -109,6 +110,26 @@ func addHooks(settings jsonNode, client *agent.Client) error {
 		}
 	}
 	return nil
+}
+
+// widenMatcher makes our hook run for every tool, if it still has the matcher that a release gave it.
+// An entry that someone has changed, or added a hook to, stays as it is.
+func widenMatcher(list *hujson.Array, client *agent.Client, hook agent.Hook) {
+	for i := range list.Elements {
+		entry := &list.Elements[i]
+		matcher, command := entry.Find("/matcher"), entry.Find("/hooks/0/command")
+		if hook.Formerly != "" && isString(matcher, hook.Formerly) && isString(command, client.Command()) && entry.Find("/hooks/1") == nil {
+			matcher.Value = hujson.String(".*")
+		}
+	}
+}
+
+func isString(value *hujson.Value, want string) bool {
+	if value == nil {
+		return false
+	}
+	literal, _ := value.Value.(hujson.Literal)
+	return literal.Kind() == '"' && literal.String() == want
 }
 
 // hookSettings has the keys of a client's settings that can turn our hooks off, or compete with them.

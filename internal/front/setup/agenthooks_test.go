@@ -26,29 +26,27 @@ func withHooks(t *testing.T, settings string) string {
 
 func TestHooksAreIndentedLikeTheirNeighboursAndTheRestStaysAsItIs(t *testing.T) {
 	t.Parallel()
-	const before = `{
+	var others string
+	for _, hook := range agent.Claude.Hooks {
+		if hook.Kind != agent.SessionStart && hook.Kind != agent.SessionEnd {
+			others += "\t\t\"" + hook.Event + `": [` + ourHook + "],\n"
+		}
+	}
+	before := `{
 	"z" : 1.50,
 
 	"hooks": {
-		"WorktreeCreate": [` + ourHook + `],
-		"WorktreeRemove": [` + ourHook + `],
-		"PreToolUse": [` + ourHook + `],
-		"Stop": [` + ourHook + `],
-		"SessionStart": [
+` + others + `		"SessionStart": [
 			{"hooks": [{"command": "a && \u0062"}]}
 		]
 	},
 	"allow": ["Read",   "Edit"]
 }`
-	const after = `{
+	after := `{
 	"z" : 1.50,
 
 	"hooks": {
-		"WorktreeCreate": [` + ourHook + `],
-		"WorktreeRemove": [` + ourHook + `],
-		"PreToolUse": [` + ourHook + `],
-		"Stop": [` + ourHook + `],
-		"SessionStart": [
+` + others + `		"SessionStart": [
 			{"hooks": [{"command": "a && \u0062"}]},
 			{
 				"hooks": [
@@ -152,5 +150,16 @@ func TestBadSettingsAreExplainedAndNothingIsWritten(t *testing.T) {
 		if _, err := os.Stat(filepath.Join(root, "Makefile")); err == nil {
 			t.Errorf("%q: the Makefile was written", before)
 		}
+	}
+}
+
+func TestAnEarlierSetUpGainsTheNewEventsAndEveryTool(t *testing.T) {
+	t.Parallel()
+	const entry = `{"matcher": "^(write_file|replace)$", "hooks": [{"type": "command", "command": "aw hook gemini"}]}`
+	root := checkoutWith(t, map[string]string{agent.Gemini.Settings: `{"hooks": {"AfterTool": [` + entry + `]}}`})
+	mustInit(t, root, setup.Options{Gemini: true})
+	got := read(t, root, agent.Gemini.Settings)
+	if !agent.Gemini.HasEveryHook(got) || !strings.Contains(got, `"AfterTool": [{"matcher": ".*", "hooks"`) {
+		t.Errorf("got %s", got)
 	}
 }

@@ -65,6 +65,9 @@ func planUndo(ctx context.Context, out *report, r row) (*plan, error) {
 }
 
 func planStop(_ context.Context, out *report, r row) (*plan, error) {
+	if r.agent().IsRunning() {
+		return planStopAgent(out, r), nil
+	}
 	if r.task == nil {
 		return nil, lacks(r, "task")
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/activework/activework/internal/front/api"
 	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/sys/text"
 )
 
 // dialog is a question, a report, or a request that is still running. It is also the message that opens it.
@@ -16,6 +17,8 @@ type dialog struct {
 	lines []line
 	// asked is the action that a yes carries out. It is nil unless the dialog is a question.
 	asked *plan
+	// draft is the message that is being typed. It is nil for any other dialog.
+	draft *draft
 	// waiting is set until a request answers with the next dialog.
 	waiting  bool
 	scrolled int
@@ -91,6 +94,8 @@ func (m *model) pressInDialog(key tea.KeyPressMsg) tea.Cmd {
 	d := m.dialog
 	switch name := key.String(); {
 	case d.waiting:
+	case d.draft != nil:
+		return m.pressInDraft(key)
 	case name == "up" || name == "pgup":
 		d.scrolled = max(0, d.scrolled-1)
 	case name == "down" || name == "pgdown":
@@ -104,7 +109,11 @@ func (m *model) pressInDialog(key tea.KeyPressMsg) tea.Cmd {
 }
 
 func (m *model) dialogLines() []line {
-	return wrap(slices.Concat([]line{{}, {m.dialog.title, bold}, {}}, m.dialog.lines), m.width)
+	lines := m.dialog.lines
+	if m.dialog.draft != nil {
+		lines = []line{{text.Printable(m.dialog.draft.text) + "▏", plain}}
+	}
+	return wrap(slices.Concat([]line{{}, {m.dialog.title, bold}, {}}, lines), m.width)
 }
 
 func (m *model) hiddenDialogLines() int { return max(0, len(m.dialogLines())-m.body().height) }
@@ -113,6 +122,8 @@ func (m *model) paintDialog() (body []string, keys string) {
 	switch {
 	case m.dialog.waiting:
 		keys = "^C interrupt and quit"
+	case m.dialog.draft != nil:
+		return m.painter.block(m.dialogLines()[m.hiddenDialogLines():], m.body()), "enter send  esc cancel"
 	case m.dialog.asked != nil:
 		keys = "y yes  any other key no"
 	default:

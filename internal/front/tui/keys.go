@@ -11,6 +11,16 @@ import (
 
 const listKeys = "enter go  tab pane  ^S sync  ^U undo  ^T stop  ^R release  ^X remove  esc quit"
 
+// agentKeys takes the place of listKeys while the selected row has an agent.
+const agentKeys = "^G agent  ^E message  ^S sync  ^U undo  ^T stop  ^R release  ^X remove  esc quit"
+
+func (m *model) keysOfList() string {
+	if r := m.selected(); r != nil && r.agent() != nil {
+		return agentKeys
+	}
+	return listKeys
+}
+
 // press handles a key. Whatever can be typed goes to the filter, so the actions are on control keys.
 func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 	if key.String() == "ctrl+c" {
@@ -52,6 +62,10 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 		return tea.Batch(tea.ClearScreen, m.surveyNow())
 	case "enter":
 		return m.goThere()
+	case "ctrl+g":
+		return m.goToAgent()
+	case "ctrl+e":
+		m.startMessage()
 	case "ctrl+s":
 		return m.offer(planSync)
 	case "ctrl+u":

@@ -10,6 +10,7 @@ import (
 	"github.com/activework/activework/internal/front/api"
 	"github.com/activework/activework/internal/front/app"
 	"github.com/activework/activework/internal/front/cli"
+	"github.com/activework/activework/internal/sys/tmux"
 )
 
 // model is the state of the screen. Only Update changes it.
@@ -17,6 +18,8 @@ type model struct {
 	session *app.Session
 	jobs    *jobs
 	painter painter
+	// here is the pane of tmux that the screen is in, or zero.
+	here tmux.Pane
 	// history collects the reports of the actions, to print on leaving.
 	history *report
 
@@ -40,6 +43,7 @@ func newModel(ctx context.Context, screen cli.Screen) *model {
 		session: screen.Session,
 		jobs:    newJobs(ctx),
 		painter: painter{colour: screen.Colour},
+		here:    screen.Pane,
 		history: new(report),
 		watch:   watch{pace: usualPace, checkpointEvery: screen.CheckpointEvery, savedAt: time.Now()},
 	}
@@ -67,8 +71,11 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.PasteMsg:
 		if m.dialog == nil {
 			m.setFilter(m.filter + msg.Content)
+		} else if m.dialog.draft != nil {
+			m.dialog.draft.text += msg.Content
 		}
 	case tickMsg:
+		m.refreshAgents()
 		cmd = tea.Batch(m.surveyIfDue(), m.tick())
 	case statusMsg:
 		cmd = m.takeStatus(msg)
@@ -79,6 +86,11 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case *dialog:
 		m.dialog = msg
 		cmd = m.surveyNow()
+	case attachMsg:
+		m.dialog = nil
+		cmd = m.attach(msg)
+	case closeMsg:
+		m.dialog = nil
 	case crashMsg:
 		m.failure = msg.err
 		cmd = tea.Quit

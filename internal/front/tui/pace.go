@@ -13,7 +13,7 @@ type pace struct {
 }
 
 var usualPace = pace{
-	tick:       time.Second,
+	tick:       time.Second / 2,
 	idleFactor: 70, activeFactor: 5, paneFactor: 100,
 	minIdlePause: 2 * time.Second, minPanePause: time.Second,
 }

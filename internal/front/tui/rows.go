@@ -39,7 +39,8 @@ func (r row) id() rowID {
 	return rowID{name: r.name, owner: r.owner()}
 }
 
-// newRows lists the worktrees, then the other tasks, then the other claims. Status may be nil.
+// newRows lists the worktrees, with those whose agents need a person first. Then come the other
+// tasks, and then the other claims. Status may be nil.
 func newRows(status *api.Status, pairs []api.Pair) []row {
 	if status == nil {
 		return nil
@@ -49,6 +50,7 @@ func newRows(status *api.Status, pairs []api.Pair) []row {
 		worktree := &status.Worktrees[i]
 		rows = append(rows, row{name: worktree.Name, worktree: worktree, claim: worktree.Claim, conflicts: conflictsOf(worktree.Name, pairs)})
 	}
+	slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(a.agent().Urgency(), b.agent().Urgency()) })
 	for i := range status.Tasks {
 		rows = addTask(rows, &status.Tasks[i])
 	}
@@ -89,6 +91,14 @@ func conflictsOf(name string, pairs []api.Pair) []conflict {
 	return found
 }
 
+// agent is nil if the row has had none.
+func (r row) agent() *api.Agent {
+	if r.worktree == nil {
+		return nil
+	}
+	return r.worktree.Agent
+}
+
 func (r row) owner() string {
 	if r.claim == nil {
 		return ""
@@ -119,14 +129,14 @@ func (r row) lastActive() time.Time {
 	return r.task.Started.Add(r.task.Took)
 }
 
-// matches reports whether each word of the filter is in the row's name, owner, task, machine, branch or pull request.
+// matches reports whether each word of the filter is in the row's name, owner, agent, task, machine, branch or pull request.
 func (r row) matches(filter string) bool {
 	fields := []string{r.name, r.owner(), r.purpose()}
 	if r.claim != nil {
 		fields = append(fields, r.claim.Machine)
 	}
 	if r.worktree != nil {
-		fields = append(fields, r.worktree.Branch, pullCell(r).text)
+		fields = append(fields, r.worktree.Branch, pullCell(r).text, agentCell(r).text)
 	}
 	searched := strings.ToLower(strings.Join(fields, " "))
 	for word := range strings.FieldsSeq(strings.ToLower(filter)) {
@@ -150,6 +160,9 @@ func (r row) facts() []line {
 	}
 	for _, c := range r.conflicts {
 		add(red, "conflicts with "+c.with, text.FirstFew(c.files))
+	}
+	if a := r.agent(); a != nil {
+		add(plain, "agent", a.String())
 	}
 	add(plain, "task", r.purpose())
 	if t := r.task; t != nil {

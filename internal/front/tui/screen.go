@@ -69,12 +69,12 @@ func (m *model) paintBody() (body []string, keys string) {
 	list := m.paintList(listSize)
 	pane := m.paintPane(paneSize)
 	if m.width < sideBySideWidth {
-		return append(list, pane...), listKeys
+		return append(list, pane...), m.keysOfList()
 	}
 	for i := range list {
 		body = append(body, list[i]+m.painter.fit(line{divider, dim}, dividerWidth)+pane[i])
 	}
-	return body, listKeys
+	return body, m.keysOfList()
 }
 
 // staleAfter is the age from which the top line says how old the list is.

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/activework/activework/internal/agents/roster"
 	"github.com/activework/activework/internal/branch/forge"
 	"github.com/activework/activework/internal/front/api"
 	"github.com/activework/activework/internal/sys/text"
@@ -25,6 +26,7 @@ type column struct {
 func columnsFor(rows []row, width int) []column {
 	all := []column{
 		{title: "NAME", essential: true, cell: func(r row) line { return line{r.name, bold} }},
+		{title: "AGENT", essential: true, cell: agentCell},
 		{title: "OWNER", essential: true, cell: ownerCell},
 		{title: "ACTIVE", cell: activeCell},
 		{title: "FILES", essential: true, cell: changesCell},
@@ -139,6 +141,16 @@ func ownerCell(r row) line {
 		return line{r.owner() + " on " + r.claim.Machine, plain}
 	}
 	return line{r.owner(), plain}
+}
+
+// agentCell has the state first, since a narrow column loses its end.
+func agentCell(r row) line {
+	a := r.agent()
+	if a == nil {
+		return line{}
+	}
+	styles := map[roster.State]style{roster.Waiting: red, roster.Idle: yellow, roster.Working: green, roster.Exited: dim}
+	return line{fmt.Sprintf("%s %s %s", a.State, text.Age(a.Since), a.Client), styles[a.State]}
 }
 
 func activeCell(r row) line {

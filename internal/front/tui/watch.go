@@ -24,6 +24,8 @@ type watch struct {
 	// status is nil until it has been read, at the time readAt.
 	status *api.Status
 	readAt time.Time
+	// agents has the records of the agents that the last tick saw.
+	agents []string
 	// conflicts were forecast at forecastAt, for the work in forecastFor.
 	conflicts   []api.Pair
 	forecastAt  time.Time
@@ -143,6 +145,7 @@ func (m *model) takeStatus(msg statusMsg) tea.Cmd {
 	w.readAt = w.began
 	w.statusTrouble = ""
 	w.remark = msg.remarks.oneLine()
+	m.refreshAgents() // A slow survey may be older than what the screen shows.
 	m.updateRows()
 	return m.followUp()
 }

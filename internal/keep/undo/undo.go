@@ -209,6 +209,7 @@ func (u *undoing) run(ctx context.Context) (*Result, error) {
 	if u.plan.ChangesIgnoreRules() {
 		u.warnOfExposed(ctx)
 	}
+	TellAgents(ctx, u.view, u.tree, "aw undo has gone back to the checkpoint "+u.target.ShortID(), undone.Files)
 	return done, nil
 }
 

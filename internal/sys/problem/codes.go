@@ -50,6 +50,13 @@ const (
 	Untrusted     Code = "untrusted"
 )
 
+// A live agent cannot be started, reached or waited for.
+const (
+	NoAgent      Code = "no_agent"
+	LaunchFailed Code = "launch_failed"
+	TimedOut     Code = "timeout"
+)
+
 // A step did not succeed.
 const (
 	Conflict         Code = "conflict"

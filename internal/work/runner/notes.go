@@ -8,19 +8,9 @@ import (
 
 	"github.com/activework/activework/internal/agents/feedback"
 	"github.com/activework/activework/internal/repo/view"
-	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/work/task"
 )
-
-// IsTask reports whether work has ever run or queued a task with this id.
-func IsTask(w *workspace.Workspace, id string) (bool, error) {
-	_, err := task.NewStore(w.State).Find(id)
-	if problem.Is(err, problem.NotFound) {
-		return false, nil
-	}
-	return err == nil, err
-}
 
 // SendNote queues a person's note for a task. The task's agent gets it as feedback, in a round of its own. It refuses
 // a task whose branch has landed.
@@ -29,7 +19,7 @@ func SendNote(ctx context.Context, v *view.View, id, note string) error {
 	case strings.TrimSpace(note) == "":
 		return problem.New(problem.Usage, problem.BadUsage, "the note for %s is empty", id)
 	case len(note) > longestNote:
-		return problem.New(problem.Usage, problem.BadUsage, "the note for %s is longer than %d bytes: put the text in a file, and send its path", id, longestNote)
+		return problem.New(problem.Usage, problem.BadUsage, "the note for %s is over %d KiB: put the text in a file, and send its path", id, longestNote>>10)
 	}
 	store := task.NewStore(v.Workspace.State)
 	stored, err := store.Find(id)
@@ -52,7 +42,7 @@ func SendNote(ctx context.Context, v *view.View, id, note string) error {
 }
 
 // longestNote leaves room for a heading in the text of one feedback.
-const longestNote = feedback.MaxText - 512
+const longestNote = feedback.MaxText - 1<<10
 
 func (r *run) hasNotes(t task.Task) (bool, error) {
 	notes, err := r.store.Notes(t)

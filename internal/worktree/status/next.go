@@ -3,6 +3,7 @@ package status
 import (
 	"context"
 
+	"github.com/activework/activework/internal/agents/roster"
 	"github.com/activework/activework/internal/branch/forge"
 	"github.com/activework/activework/internal/branch/landed"
 	"github.com/activework/activework/internal/branch/lineage"
@@ -24,6 +25,12 @@ func (w *Worktree) nextStep(ctx context.Context, family *lineage.Family) problem
 		return problem.RunOn("rebuild it with", "restore", w.Name)
 	case w.Trouble == problem.Broken:
 		return problem.Run("", "doctor", "--fix")
+	case w.Agent != nil && w.Agent.State() == roster.Waiting:
+		return w.goToAgent()
+	case w.Agent != nil && w.Agent.State() == roster.Working && !w.agentIsCaller:
+		return problem.RunOn("its agent is working:", "wait", w.Name)
+	case w.Agent != nil && w.Agent.State() == roster.Working:
+		return problem.Hint{}
 	case w.Trouble == problem.Unverified:
 		return problem.Shell("", "git", "-C", w.Tree.Path, "status")
 	case w.Trouble == problem.InProgress:
@@ -34,7 +41,7 @@ func (w *Worktree) nextStep(ctx context.Context, family *lineage.Family) problem
 		return problem.Hint{Label: "commit the changes"}
 	case verdict == landed.Landed && len(occupancy.Others(w.Users)) > 0:
 		return w.removalHint("once it is vacant")
-	case verdict == landed.Landed && w.Pull != nil && w.Pull.State == forge.Merged:
+	case verdict == landed.Landed && w.wasProposed(family):
 		return problem.RunOn("", "finish", w.Name)
 	case verdict == landed.Landed || abandoned:
 		return w.removalHint("")
@@ -50,11 +57,29 @@ func (w *Worktree) nextStep(ctx context.Context, family *lineage.Family) problem
 	return w.removalHint("")
 }
 
-func (w *Worktree) removalHint(label string, flags ...string) problem.Hint {
-	if w.Claim != nil {
-		return problem.RunOn(label, "release-and-cleanup", w.Name, flags...)
+// wasProposed reports whether the branch went out for review. Finish then cleans up on the remote too.
+func (w *Worktree) wasProposed(family *lineage.Family) bool {
+	if w.Pull != nil {
+		return w.Pull.State == forge.Merged
 	}
-	return problem.RunOn(label, "worktree-remove", w.Name, flags...)
+	record := family.Record(w.Branch)
+	isOurs := record.Fork != "" && record.Review.Number == 0 && !family.Protected(w.Branch)
+	return isOurs && family.RemoteBranchOf(w.Branch).Tip != ""
+}
+
+// goToAgent suggests how to reach an agent that needs an answer.
+func (w *Worktree) goToAgent() problem.Hint {
+	if w.Agent.Pane.IsZero() {
+		return problem.Hint{Label: "answer its agent"}
+	}
+	return problem.RunOn("answer its agent:", "start", w.Name)
+}
+
+func (w *Worktree) removalHint(label string) problem.Hint {
+	if w.Claim != nil {
+		return problem.RunOn(label, "release-and-cleanup", w.Name)
+	}
+	return problem.RunOn(label, "worktree-remove", w.Name)
 }
 
 // stepTowardsTrunk suggests how to get the branch landed. It compares the branch with its remote and
@@ -79,7 +104,7 @@ func (w *Worktree) stepTowardsTrunk(ctx context.Context, family *lineage.Family)
 	case pushed.Tip != tip:
 		return problem.RunOn("push it with", "pr", w.Name)
 	case w.Pull == nil && family.Pulls().At.IsZero(): // No forge has ever been asked.
-		return w.removalHint("once it has merged,", "--fetch")
+		return problem.RunOn("once it has merged,", "finish", w.Name)
 	case w.Pull == nil || !w.Pull.IsOpen():
 		return problem.RunOn("open a pull request with", "pr", w.Name)
 	}

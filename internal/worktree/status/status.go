@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/activework/activework/internal/agents/roster"
 	"github.com/activework/activework/internal/branch/forge"
 	"github.com/activework/activework/internal/branch/landed"
 	"github.com/activework/activework/internal/branch/lineage"
@@ -37,6 +38,7 @@ type Status struct {
 	Branches  *trunk.Branches
 	Worktrees []*Worktree
 	Claims    []*Claim
+	Main      Main
 }
 
 // Worktree is the state of one linked worktree.
@@ -58,6 +60,10 @@ type Worktree struct {
 	Changes int
 	Verdict landed.Verdict
 	Users   []occupancy.Process
+	// Agent is the live agent that works on it, or that last did. It is nil if there has been none.
+	Agent *roster.Agent
+	// agentIsCaller is set if that agent itself is asking.
+	agentIsCaller bool
 	// Trouble says what is wrong with the worktree, such as "broken", or is "". Detail explains it.
 	Trouble problem.Code
 	Detail  string
@@ -120,9 +126,12 @@ func Read(ctx context.Context, w *workspace.Workspace, fetch bool) (*Status, err
 	}
 	var judging sync.WaitGroup
 	judging.Go(func() { s.judge(ctx, family) })
+	judging.Go(func() { s.findChangesInMain(ctx) })
 	workspace.InParallel(s.Worktrees, func(worktree *Worktree) { s.findChanges(ctx, worktree) })
 	judging.Wait()
+	s.countUnpushed(ctx, family)
 	s.addClaims()
+	s.addAgents()
 	if err := s.addShared(ctx); err != nil {
 		return nil, err
 	}
@@ -220,6 +229,19 @@ func (s *Status) findChanges(ctx context.Context, worktree *Worktree) {
 func (w *Worktree) setTrouble(code problem.Code, detail string) {
 	w.Trouble = code
 	w.Detail = detail
+}
+
+func (s *Status) addAgents() {
+	v := s.View
+	all, err := v.Roster().All()
+	if err != nil {
+		v.Workspace.Log.Warn("not every agent is shown: " + err.Error())
+	}
+	for _, worktree := range s.Worktrees {
+		worktree.Agent = roster.First(v.AgentsOf(view.Target{Tree: worktree.Tree, Claims: worktree.Tree.Claims}, all))
+		worktree.agentIsCaller = worktree.Agent != nil && v.IsCaller(*worktree.Agent)
+	}
+	s.Main.Agents = view.Select(all, func(a roster.Agent) bool { return v.Main != nil && a.Admin == v.Main.Admin && a.IsRunning() })
 }
 
 func (s *Status) addClaims() {

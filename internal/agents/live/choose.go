@@ -1,0 +1,93 @@
+package live
+
+import (
+	"strings"
+
+	"github.com/activework/activework/internal/agents/agent"
+	"github.com/activework/activework/internal/agents/roster"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/repo/workspace"
+	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/sys/shell"
+	"github.com/activework/activework/internal/worktree/hook"
+)
+
+// Program is what runs as the agent: a named client, or else a shell command.
+type Program struct {
+	Client  *agent.Client
+	Command string
+	// Args are the configuration's further arguments for the client.
+	Args []string
+	// Resume is the conversation that the client goes on with, or "".
+	Resume string
+}
+
+// Choose decides what to start. Given is --agent, or "". Earlier is the agent that the worktree had, or nil.
+func Choose(w *workspace.Workspace, name, given string, earlier *roster.Agent) (Program, error) {
+	chosen, err := chooseName(w, name, given, earlier)
+	if err != nil {
+		return Program{}, err
+	}
+	client := agent.Named(chosen)
+	if client == nil {
+		return Program{Command: chosen}, nil
+	}
+	if !shell.Installed(client.Name) {
+		return Program{}, problem.New(problem.Failed, problem.LaunchFailed, "%s was not found on PATH: install it, or choose another --agent", client.Name)
+	}
+	args, err := hook.ArgumentsFor(w, client.Name)
+	if err != nil {
+		return Program{}, err
+	}
+	program := Program{Client: client, Args: args}
+	if earlier != nil && earlier.Client == client.Name {
+		program.Resume = earlier.Conversation
+	}
+	return program, nil
+}
+
+func chooseName(w *workspace.Workspace, name, given string, earlier *roster.Agent) (string, error) {
+	switch {
+	case given != "":
+		return given, nil
+	case earlier != nil && earlier.Launch.Command != "":
+		return earlier.Launch.Command, nil
+	case earlier != nil:
+		return earlier.Client, nil
+	case agent.Named(w.Config.Commands.Agent) != nil:
+		return hook.Command(w, hook.Agent, "")
+	}
+	installed := view.Select(agent.Clients, func(client *agent.Client) bool { return shell.Installed(client.Name) })
+	if len(installed) == 1 {
+		return installed[0].Name, nil
+	}
+	if len(installed) == 0 {
+		return "", problem.New(problem.Usage, problem.NoAgent, "none of claude, codex and gemini is on PATH: install one, or give a command with --agent")
+	}
+	var flags []string
+	for _, client := range installed {
+		flags = append(flags, "--agent="+client.Name)
+	}
+	return "", problem.New(problem.Usage, problem.NoAgent, "several agents could work on %s: add %s", name, strings.Join(flags, " or "))
+}
+
+// hookArgs returns the arguments that give a client our hooks, unless its settings have them.
+// Where that cannot be done, it says what to run.
+func hookArgs(w *workspace.Workspace, client *agent.Client, tree *view.Tree) []string {
+	const consequence = ", so its state will not show and it will get no messages"
+	if !shell.Installed("aw") {
+		w.Log.Warn("aw is not on PATH for the hooks of " + client.Name + consequence)
+	}
+	if client.IsSetUpIn(tree.Path) {
+		return nil
+	}
+	args := client.HookArgs()
+	switch {
+	case len(args) == 0:
+		w.Log.Warn(client.Name+" lacks our hooks in this worktree"+consequence,
+			problem.Run("add them, and commit "+client.Settings, "init", "--"+client.Name))
+	case client == agent.Codex:
+		w.Log.Info("Codex runs our hooks only once you have trusted them, with /hooks")
+	}
+	return args
+}

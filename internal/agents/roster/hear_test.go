@@ -1,0 +1,96 @@
+package roster
+
+import (
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/activework/activework/internal/agents/agent"
+)
+
+var kindsByWord = map[string]agent.Kind{
+	"start": agent.SessionStart, "end": agent.SessionEnd, "prompt": agent.Prompt, "before": agent.BeforeTool, "after": agent.AfterTool,
+	"ask": agent.Question, "stop": agent.TurnEnd, "cut": agent.TurnCut, "still-asking": agent.StillAsking, "still-idle": agent.StillIdle,
+	"done": agent.SubagentEnd,
+}
+
+// play gives an agent a story. Each word is an event, "sub:" and a subagent's event, "send", "notice", or "again"
+// for a copy of the last event. It returns the calls for attention and the messages that were handed over.
+func play(a *Agent, story string) string {
+	var outcome []string
+	var event agent.Event
+	for i, word := range strings.Fields(story) {
+		switch word {
+		case "send", "notice":
+			a.Inbox = append(a.Inbox, Message{Text: word, Quiet: word == "notice"})
+			continue
+		case "again":
+		default:
+			name, isSubagents := strings.CutPrefix(word, "sub:")
+			event = agent.Event{Client: agent.Claude, SessionID: "s", Kind: kindsByWord[name], Digest: strconv.Itoa(i)}
+			if isSubagents {
+				event.Subagent = "sub"
+			}
+		}
+		heard := a.Hear(event, time.Unix(0, 0))
+		if heard.Attention != "" {
+			outcome = append(outcome, string(heard.Attention))
+		}
+		if heard.Messages != "" {
+			outcome = append(outcome, strconv.Itoa(strings.Count(heard.Messages, "a message from"))+"@"+word)
+		}
+	}
+	return strings.Join(outcome, " ")
+}
+
+func TestWhatEventsMakeOfAnAgent(t *testing.T) {
+	t.Parallel()
+	prompted := Agent{InTurn: true, Launch: Launch{ID: "l"}}
+	command := Agent{InTurn: true, Launch: Launch{ID: "l", Command: "a loop"}}
+	for _, c := range []struct {
+		from    Agent
+		story   string
+		want    State
+		outcome string
+	}{
+		{story: "start", want: Idle},
+		{from: prompted, story: "start", want: Working},
+		{from: prompted, story: "start again", want: Working},
+		{from: prompted, story: "prompt start", want: Working},
+		{story: "prompt before ask again still-asking", want: Waiting, outcome: "waiting"},
+		{story: "prompt ask after stop again still-idle", want: Idle, outcome: "waiting idle"},
+		{story: "prompt ask cut", want: Idle, outcome: "waiting idle"},
+		{story: "prompt ask still-idle", want: Waiting, outcome: "waiting"},
+		{story: "prompt end", want: Exited},
+		{story: "prompt end stop", want: Exited},
+		{from: command, story: "start prompt stop end", want: Working, outcome: "idle"},
+
+		{story: "prompt sub:before sub:stop sub:done", want: Working},
+		{story: "prompt stop sub:before", want: Idle, outcome: "idle"},
+		{story: "prompt sub:ask stop", want: Waiting, outcome: "waiting"},
+		{story: "prompt sub:ask still-asking stop sub:after", want: Idle, outcome: "waiting idle"},
+
+		{story: "prompt send send before sub:after after again", want: Working, outcome: "2@after"},
+		{story: "prompt send stop again", want: Working, outcome: "1@stop"},
+		{story: "prompt send stop stop", want: Idle, outcome: "1@stop idle"},
+		{story: "prompt notice stop prompt", want: Working, outcome: "idle 1@prompt"},
+		{story: "prompt send cut start prompt", want: Working, outcome: "idle 1@prompt"},
+	} {
+		a := c.from
+		if outcome := play(&a, c.story); a.State() != c.want || outcome != c.outcome {
+			t.Errorf("%s: got %s and %q, want %s and %q", c.story, a.State(), outcome, c.want, c.outcome)
+		}
+	}
+}
+
+func TestLongMessagesAreHandedOverInTurn(t *testing.T) {
+	t.Parallel()
+	long := strings.Repeat("x", batchLimit)
+	a := Agent{Inbox: []Message{{Text: "first"}, {Text: long}, {Text: "last"}}}
+	for _, want := range []string{"first", long, "last"} {
+		if got := a.takeMessages(); got != "activework: a message from :\n"+want {
+			t.Errorf("got %.60q, want %.20q", got, want)
+		}
+	}
+}

@@ -1,0 +1,117 @@
+package api
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/activework/activework/internal/agents/live"
+	"github.com/activework/activework/internal/agents/roster"
+	"github.com/activework/activework/internal/sys/text"
+	"github.com/activework/activework/internal/sys/tmux"
+)
+
+// Agent is the state of a live agent.
+type Agent struct {
+	// Client is "claude", "codex", "gemini" or "shell".
+	Client string       `json:"client"`
+	State  roster.State `json:"state"`
+	Since  time.Time    `json:"since"`
+	Unread int          `json:"unread"`
+
+	// Record tells the agent from every other.
+	Record string `json:"-"`
+	// Pane is zero outside tmux.
+	Pane tmux.Pane `json:"-"`
+	// Silent is set if a running client has not run a hook yet, so that State is only how it was started.
+	Silent bool `json:"-"`
+}
+
+// NewAgent describes an agent. It returns nil for nil.
+func NewAgent(a *roster.Agent) *Agent {
+	if a == nil {
+		return nil
+	}
+	return &Agent{
+		Client: a.Label(), State: a.State(), Since: a.Since.Truncate(time.Second), Unread: len(a.Inbox),
+		Record: a.Admin + " " + a.ID, Pane: a.Pane, Silent: a.IsRunning() && a.Client != "" && !a.HasReported(),
+	}
+}
+
+// String describes the agent for people.
+func (a *Agent) String() string {
+	described := fmt.Sprintf("%s, %s since %s", a.Client, a.State, text.Age(a.Since))
+	if a.Unread > 0 {
+		described += ", " + text.Count(a.Unread, "unread message")
+	}
+	if a.Silent {
+		described += " (no hook has run yet)"
+	}
+	return described
+}
+
+// IsRunning reports whether there is an agent, and it has not exited.
+func (a *Agent) IsRunning() bool { return a != nil && a.State != roster.Exited }
+
+// Urgency orders worktrees by their agents, with those that need a person first. The agent may be nil.
+func (a *Agent) Urgency() int {
+	if a == nil {
+		return roster.Exited.Urgency()
+	}
+	return a.State.Urgency()
+}
+
+// Started is the answer of start.
+type Started struct {
+	Worktree
+	Agent *Agent `json:"agent"`
+
+	// WasRunning is set if the agent was there before, and Resumed if it goes on with an earlier conversation.
+	WasRunning bool `json:"-"`
+	Resumed    bool `json:"-"`
+	// Prompt is what became of a prompt for an agent that was running, or nil.
+	Prompt *SentTo `json:"-"`
+}
+
+// Sent is the answer of send.
+type Sent struct {
+	Sent []SentTo `json:"sent"`
+	Failure
+}
+
+// SentTo is what has become of the message for one agent or task.
+type SentTo struct {
+	Name   string        `json:"name"`
+	Status live.Delivery `json:"status"`
+	// Detail says what a queued message waits for.
+	Detail string `json:"detail,omitempty"`
+}
+
+// String describes the result for people.
+func (s SentTo) String() string {
+	if s.Status == live.Delivered {
+		return "Delivered to " + s.Name
+	}
+	return strings.TrimSuffix("Queued for "+s.Name+": "+s.Detail, ": ")
+}
+
+// AgentState is one agent in the answers of wait and stop.
+type AgentState struct {
+	Name  string       `json:"name"`
+	State roster.State `json:"state"`
+}
+
+// NewAgentState describes an agent by name.
+func NewAgentState(a live.Named) AgentState { return AgentState{Name: a.Name, State: a.State()} }
+
+// Waited is the answer of wait.
+type Waited struct {
+	Agents []AgentState `json:"agents"`
+	Failure
+}
+
+// Stopped is the answer of stop.
+type Stopped struct {
+	Work
+	Agents []AgentState `json:"agents,omitempty"`
+}

@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/activework/activework/internal/agents/live"
+	"github.com/activework/activework/internal/front/api"
+	"github.com/activework/activework/internal/front/app"
+)
+
+func (c *invocation) sendCommand() *cobra.Command {
+	var req app.SendRequest
+	cmd := &cobra.Command{
+		Use:   "send NAME TEXT",
+		Short: "Send a message to the agent of a worktree or a task",
+		Long: `Send a message to the agent of a worktree or a task.
+
+A working agent gets it after its next tool call, and an idle one in tmux is
+woken. Otherwise it stays queued, even if the agent is restarted. A task gets it
+as a note, when work next runs that task.
+
+A TEXT of "-" is read from stdin. The limit is 64 KiB, and 15 KiB for a task.`,
+		ValidArgsFunction: c.completeTasksAndNames,
+		Args: func(_ *cobra.Command, args []string) error {
+			if req.All && len(args) != 1 || !req.All && len(args) != 2 {
+				return errors.New(`expected a name or --all, and one text, as in: aw send api "Use the new schema"`)
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			last := len(args) - 1
+			if req.Text, err = c.textOrStdin(cmd.Context(), args[last]); err != nil {
+				return err
+			}
+			return c.inRepo(func(ctx context.Context, session *app.Session, names []string) error {
+				req.Name = nameIn(names)
+				sent, err := session.Send(ctx, req)
+				present(c, sent, c.showSent)
+				return err
+			})(cmd, args[:last])
+		},
+	}
+	cmd.Flags().BoolVar(&req.All, "all", false, "send it to every running agent, in place of NAME")
+	return cmd
+}
+
+// textOrStdin reads stdin for "-". It reads just enough to show that a text is too long.
+func (c *invocation) textOrStdin(ctx context.Context, given string) (string, error) {
+	if given != "-" {
+		return given, nil
+	}
+	var data []byte
+	read := make(chan error, 1)
+	go func() {
+		var err error
+		data, err = io.ReadAll(io.LimitReader(c.env.Stdin, live.MaxText+1))
+		read <- err
+	}()
+	select {
+	case <-ctx.Done():
+		return "", context.Cause(ctx)
+	case err := <-read:
+		if err != nil {
+			return "", fmt.Errorf("read the text from stdin: %w", err)
+		}
+		return string(data), nil
+	}
+}
+
+func (c *invocation) showSent(answer *api.Sent) {
+	if len(answer.Sent) == 0 {
+		c.say("No agent is running")
+	}
+	for _, sent := range answer.Sent {
+		c.say(sent.String())
+	}
+}
+
+func (c *invocation) waitCommand() *cobra.Command {
+	var req app.WaitRequest
+	cmd := &cobra.Command{
+		Use:   "wait [NAME...]",
+		Short: "Wait until agents have stopped working",
+		Long: `Wait until agents have stopped working.
+
+An agent has stopped when it is waiting for a person, is idle or has exited.
+With no name, it waits for every running agent. It exits 1 on a timeout.`,
+		ValidArgsFunction: c.completeNames,
+		RunE: c.inRepo(func(ctx context.Context, session *app.Session, args []string) error {
+			req.Names = args
+			waited, err := session.Wait(ctx, req)
+			present(c, waited, func(waited *api.Waited) {
+				if len(waited.Agents) == 0 {
+					c.say("No agent is running")
+				}
+				c.showAgentStates(waited.Agents)
+			})
+			return err
+		}),
+	}
+	cmd.Flags().BoolVar(&req.Any, "any", false, "return when one of them has stopped")
+	cmd.Flags().Var(duration{&req.Timeout}, "timeout", "give up after `DURATION`")
+	return cmd
+}
+
+func (c *invocation) showAgentStates(agents []api.AgentState) {
+	for _, each := range agents {
+		c.say(each.Name + ": " + string(each.State))
+	}
+}
+
+func (c *invocation) showStopped(stopped *api.Stopped) {
+	c.showAgentStates(stopped.Agents)
+	if len(stopped.Tasks) > 0 {
+		c.showRun(&stopped.Work)
+	}
+}
+
+// completeTasksAndNames offers the tasks and the worktrees.
+func (c *invocation) completeTasksAndNames(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+	names := slices.Concat(c.offer(cmd, args, (*app.Session).TaskIDs), c.offer(cmd, args, (*app.Session).Names))
+	slices.Sort(names)
+	return slices.Compact(names), cobra.ShellCompDirectiveNoFileComp
+}

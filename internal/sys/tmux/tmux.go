@@ -1,0 +1,181 @@
+// Package tmux opens windows in tmux, goes to them, and types into them. It never reads a screen.
+//
+// Start at Open, which returns a Pane.
+package tmux
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/activework/activework/internal/sys/shell"
+)
+
+// Pane identifies a pane. The zero value is no pane.
+type Pane struct {
+	// Socket is the path of the server's socket.
+	Socket string `json:"socket"`
+	// ID is the pane's id on that server, such as "%3".
+	ID string `json:"id"`
+}
+
+// Current returns the pane that an environment belongs to, or the zero Pane outside tmux.
+func Current(getenv func(string) string) Pane {
+	socket, _, _ := strings.Cut(getenv("TMUX"), ",")
+	if id := getenv("TMUX_PANE"); socket != "" && id != "" {
+		return Pane{Socket: socket, ID: id}
+	}
+	return Pane{}
+}
+
+// IsZero reports whether there is no pane.
+func (p Pane) IsZero() bool { return p.ID == "" }
+
+// Installed reports whether tmux is on the PATH.
+func Installed() bool { return shell.Installed("tmux") }
+
+// Window describes a window to open.
+type Window struct {
+	Name, Dir string
+	// Args are the program and at least one argument. Tmux would give a single word to a shell.
+	Args []string
+	// Session is the session to open it in, which is created if need be. If it is "", the window opens in the caller's session.
+	Session string
+	// ServerEnv is added to the environment of a server that has to be started.
+	ServerEnv []string
+}
+
+// Open opens a window, and does not go to it.
+func Open(ctx context.Context, window Window) (Pane, error) {
+	open := func(command ...string) (Pane, error) {
+		args := append(command, "-d", "-P", "-F", "#{pane_id} #{socket_path}", "-n", noFormat(window.Name), "-c", noFormat(window.Dir), "--")
+		out, err := run(ctx, "", window.ServerEnv, append(args, window.Args...))
+		id, socket, _ := strings.Cut(out, " ")
+		if err == nil && id == "" { // Tmux exits with 0 if it cannot create its socket.
+			err = fmt.Errorf("tmux %s opened no window", command[0])
+		}
+		return Pane{Socket: socket, ID: id}, err
+	}
+	if window.Session == "" {
+		return open("new-window")
+	}
+	// Trying first, and not asking, lets two callers create the session at once.
+	pane, createErr := open("new-session", "-s", window.Session)
+	if createErr == nil || !strings.Contains(createErr.Error(), "duplicate session") {
+		return pane, createErr
+	}
+	return open("new-window", "-t", "="+window.Session+":")
+}
+
+// noFormat escapes text for an argument in which tmux expands formats.
+func noFormat(text string) string { return strings.ReplaceAll(text, "#", "##") }
+
+// patience is how long a server may take to answer.
+const patience = 10 * time.Second
+
+// run runs one tmux command, on the default server if socket is "".
+func run(ctx context.Context, socket string, env, command []string) (string, error) {
+	args := []string{"tmux", "-u"}
+	if socket != "" {
+		args = append(args, "-S", socket)
+	}
+	for _, word := range command {
+		if start, endsCommand := strings.CutSuffix(word, ";"); endsCommand {
+			word = start + `\;`
+		}
+		args = append(args, word)
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	var stdout, stderr strings.Builder
+	// A new server stays in this folder, so it must not be a checkout.
+	program := shell.Program{Args: args, Dir: string(os.PathSeparator), Env: env, Stdout: &stdout, Stderr: &stderr}
+	if err := program.Run(ctx); err != nil {
+		return "", fmt.Errorf("tmux %s: %s (%w)", command[0], strings.TrimSpace(stderr.String()), err)
+	}
+	return strings.TrimSuffix(stdout.String(), "\n"), nil
+}
+
+func (p Pane) run(ctx context.Context, command ...string) (string, error) {
+	return run(ctx, p.Socket, nil, command)
+}
+
+// PID returns the process that the pane was started with.
+func (p Pane) PID(ctx context.Context) (int, error) {
+	out, err := p.run(ctx, "display-message", "-p", "-t", p.ID, "#{pane_pid}")
+	if err != nil {
+		return 0, err
+	}
+	pid, err := strconv.Atoi(out)
+	if err != nil {
+		return 0, fmt.Errorf("tmux has no pane %s", p.ID)
+	}
+	return pid, nil
+}
+
+// LastKey returns when someone who has the pane in front of them last pressed a key. It is zero if nobody has it in front of them.
+func (p Pane) LastKey(ctx context.Context) (time.Time, error) {
+	out, err := p.run(ctx, "list-clients", "-F", "#{pane_id} #{client_activity}")
+	var last time.Time
+	for line := range strings.SplitSeq(out, "\n") {
+		id, when, _ := strings.Cut(line, " ")
+		seconds, _ := strconv.ParseInt(when, 10, 64)
+		if at := time.Unix(seconds, 0); id == p.ID && at.After(last) {
+			last = at
+		}
+	}
+	return last, err
+}
+
+// Type gives text to the pane's program. It goes through a buffer, because
+// keys would go to copy mode instead, or to every synchronized pane.
+func (p Pane) Type(ctx context.Context, text string) error {
+	buffer := "activework-" + rand.Text()
+	if _, err := p.run(ctx, "set-buffer", "-b", buffer, "--", text); err != nil {
+		return err
+	}
+	_, err := p.run(ctx, "paste-buffer", "-d", "-b", buffer, "-t", p.ID)
+	return err
+}
+
+// Select makes the pane the current one of its session.
+func (p Pane) Select(ctx context.Context) error {
+	if _, err := p.run(ctx, "select-window", "-t", p.ID); err != nil {
+		return err
+	}
+	_, err := p.run(ctx, "select-pane", "-t", p.ID)
+	return err
+}
+
+// SwitchFrom shows the pane to the person who is at another pane of the same server.
+func (p Pane) SwitchFrom(ctx context.Context, from Pane) error {
+	if err := p.Select(ctx); err != nil {
+		return err
+	}
+	watchers, err := p.run(ctx, "list-clients", "-t", from.ID, "-F", "#{client_name}")
+	if err != nil || watchers == "" {
+		return err
+	}
+	_, err = p.run(ctx, "switch-client", "-t", p.ID)
+	return err
+}
+
+// AttachArgs are the arguments of the tmux command that shows the pane in a terminal.
+func (p Pane) AttachArgs() []string { return []string{"-S", p.Socket, "attach-session", "-t", p.ID} }
+
+// Attach shows the pane in a terminal, until the person detaches.
+func (p Pane) Attach(keyboard io.Reader, display io.Writer) error {
+	program := shell.Program{
+		Args: append([]string{"tmux"}, p.AttachArgs()...), Dir: string(os.PathSeparator), Env: []string{"TMUX="},
+		Stdin: keyboard, Stdout: display, Stderr: display,
+	}
+	if err := program.RunInteractive(func(int) {}); err != nil {
+		return fmt.Errorf("tmux attach-session: %w", err)
+	}
+	return nil
+}
