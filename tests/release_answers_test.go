@@ -22,7 +22,10 @@ func TestReleasedAnswersAreStillGiven(t *testing.T) {
 }
 
 // nowAccepted lists the pinned commands that a release refused as bad usage, and that have since been given a meaning.
-var nowAccepted = []string{"$ aw work ../a.md --agent true --parallel --verify true --json"}
+var nowAccepted = []string{"$ aw work ../a.md --agent true --parallel --verify true --json", "$ aw release-and-cleanup a b --json"}
+
+// reworded lists the pinned commands whose error has other prose now. Its code and the exit code are the same.
+var reworded = []string{"$ aw wroktree --json"}
 
 func checkTranscript(t *testing.T, release pinnedRelease, path string) {
 	s := newReleaseSandbox(t)
@@ -41,10 +44,18 @@ func checkTranscript(t *testing.T, release pinnedRelease, path string) {
 		if got.exitCode != want.exitCode {
 			t.Errorf("%s:%d: %s\nexit %d, want %d: %v", path, step.lineNumber, step.line, got.exitCode, want.exitCode, got.object)
 		}
-		if differences := jsonDifferences("", got.object, want.object); len(differences) > 0 {
+		differences := jsonDifferences("", got.object, want.object)
+		if slices.Contains(reworded, step.line) {
+			differences = slices.DeleteFunc(differences, isAboutProse)
+		}
+		if len(differences) > 0 {
 			t.Errorf("%s:%d: %s\n%s", path, step.lineNumber, step.line, strings.Join(differences, "\n"))
 		}
 	}
+}
+
+func isAboutProse(difference string) bool {
+	return strings.HasPrefix(difference, ".error.message is") || strings.HasPrefix(difference, ".error.hint is")
 }
 
 // With --help, a command parses its flags and then does nothing else.

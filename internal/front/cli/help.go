@@ -135,9 +135,6 @@ func shortHelp(root *cobra.Command) string {
 		fmt.Fprintf(&help, "\n%s\n", group.title)
 		for _, line := range group.lines {
 			name := line.command
-			if !slices.ContainsFunc(root.Commands(), func(cmd *cobra.Command) bool { return cmd.Name() == name }) {
-				continue
-			}
 			if short := shortNames[name]; short != "" {
 				name = short + ", " + name
 			}

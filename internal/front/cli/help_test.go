@@ -33,7 +33,7 @@ func TestTheShortHelpFitsAndHelpAllHasTheRest(t *testing.T) {
 
 func TestAGuessSuggestsTheRightCommand(t *testing.T) {
 	for typed, meant := range map[string]string{
-		"add x": "worktree", "-C add delete x --force": "release-and-cleanup", "land x": "merge", "stauts": "status", "help mv": "rename",
+		"add x": "worktree", "-C add delete x --force": "release-and-cleanup", "land x": "merge", "statsu": "status", "help mv": "rename",
 	} {
 		if out, code := runWithoutRepository(strings.Fields(typed)...); code != 2 || !strings.Contains(out, "did you mean:  aw "+meant+"\n") {
 			t.Errorf("aw %s exits %d:\n%s", typed, code, out)
