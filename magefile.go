@@ -38,9 +38,9 @@ func Docs() error {
 		os.WriteFile("magefile_commands.go", []byte(cli.WrapperFile()), 0o666))
 }
 
-// Picture regenerates docs/ui.svg, from a repository that it makes.
+// Picture records docs/demo.svg and docs/ui.svg again, in repositories that it makes. It needs tmux.
 func Picture() error {
-	return sh.RunV("go", "test", "./internal/front/tui", "-run", "Picture", "-redraw")
+	return sh.RunV("go", "test", "./tests", "./internal/front/tui", "-count=1", "-run", "Picture", "-redraw")
 }
 
 // Dist builds static archives of aw, with checksums, in dist/.

@@ -9,9 +9,6 @@ import (
 	"testing"
 )
 
-// varying matches what differs from run to run: owners, ids, times and padding.
-var varying = regexp.MustCompile(`[\w.-]+@[\w.-]+|\b[0-9a-f]{7}\b|(checkpoint|--to) [a-z2-7]{4}\b|\b[\d.]+s\b| +`)
-
 func TestTheREADMEsCommandsPrintWhatItShows(t *testing.T) {
 	skipUnlessLong(t)
 	s := parallel(t)
@@ -38,7 +35,7 @@ func TestTheREADMEsCommandsPrintWhatItShows(t *testing.T) {
 			command, want, _ := strings.Cut(exchange, "\n")
 			r := s.try("exec 2>&1; " + command)
 			got := strings.ReplaceAll(r.stdout, s.repo, "/home/me/activework")
-			if varying.ReplaceAllString(strings.TrimSpace(got), "_") != varying.ReplaceAllString(strings.TrimSpace(want), "_") {
+			if !sameOutput(got, want) {
 				t.Errorf("$ %s\n got: %s\nwant: %s", command, got, want)
 			}
 			if failed := r.code != 0; failed != strings.Contains(want, "Error: ") {

@@ -1,0 +1,1 @@
+runs 'git reset --hard && git clean -fd'
