@@ -22,7 +22,7 @@ function aw
     end
     set -l code $status
     _aw_leave
-    set -g _aw_place unknown # The command may have renamed the worktree.
+    set -g _aw_exported_for unknown # Export again, because the command may have renamed the worktree.
     _aw_export
     return $code
 end
@@ -41,7 +41,8 @@ function _aw_leave --on-event fish_prompt
     end
 end
 
-# Sets the variables of the worktree that the shell is in. It starts a process only on entering one.
+# Exports the variables of the worktree that the shell is in, and unsets them outside a worktree.
+# _aw_exported_for is the worktree that they describe, so aw runs only when the shell enters another one.
 function _aw_export --on-event fish_prompt
     set -l dir $PWD
     while test -n "$dir"
@@ -52,8 +53,8 @@ function _aw_export --on-event fish_prompt
         end
         set dir (string replace -r '/[^/]*$' '' -- $dir)
     end
-    set -q _aw_place; and test "$dir" = "$_aw_place"; and return 0
-    set -g _aw_place $dir
+    set -q _aw_exported_for; and test "$dir" = "$_aw_exported_for"; and return 0
+    set -g _aw_exported_for $dir
     set -e -g AW_NAME
     set -e -g AW_PORT
     set -e -g AW_SLUG

@@ -17,12 +17,12 @@ aw() {
   *:__complete*) command aw "$@"; return ;;
   *) AW_SHELL=1 command aw "$@" || code=$? ;;
   esac
-  _aw_place=unknown # The command may have renamed the worktree.
+  _aw_exported_for=unknown # Export again, because the command may have renamed the worktree.
   _aw_leave
   return "$code"
 }
 
-# Runs before each prompt, and starts no process unless the worktree is gone.
+# Runs before each prompt. It leaves a worktree that is gone, and then updates the variables.
 _aw_leave() {
   local code=$? dir=$PWD line=
   while [ -n "$dir" ] && [ ! -e "$dir/.git" ]; do dir=${dir%/*}; done
@@ -39,7 +39,8 @@ _aw_leave() {
   return "$code"
 }
 
-# Sets the variables of the worktree that the shell is in. It starts a process only on entering one.
+# Exports the variables of the worktree that the shell is in, and unsets them outside a worktree.
+# _aw_exported_for is the worktree that they describe, so aw runs only when the shell enters another one.
 _aw_export() {
   local dir=$PWD line
   while [ -n "$dir" ]; do
@@ -50,8 +51,8 @@ _aw_export() {
     fi
     dir=${dir%/*}
   done
-  [ "$dir" != "${_aw_place-unknown}" ] || return 0
-  _aw_place=$dir
+  [ "$dir" != "${_aw_exported_for-unknown}" ] || return 0
+  _aw_exported_for=$dir
   unset AW_NAME AW_PORT AW_SLUG
   [ -n "$dir" ] || return 0
   while IFS= read -r line; do

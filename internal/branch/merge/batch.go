@@ -8,19 +8,18 @@ import (
 
 	"github.com/activework/activework/internal/keep/swap"
 	"github.com/activework/activework/internal/repo/workspace"
-	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/sys/text"
 )
 
 // Candidate is a branch that is offered to a batch.
 type Candidate struct {
 	Branch string
-	// Needs lists the earlier candidates that it must not land without.
+	// Needs lists the branches of earlier candidates that this branch depends on. It lands only if they do.
 	Needs []string
 }
 
-// Settled is a branch that has landed, needed no merge, or cannot land.
-type Settled struct {
+// BatchResult is what a batch did with one branch. The branch has landed or needed no merge, unless Err is set.
+type BatchResult struct {
 	Merged
 	Err error
 }
@@ -28,11 +27,11 @@ type Settled struct {
 // LandBatch builds each branch on top of those before it, verifies the whole once, and moves trunk once. If verify
 // fails, it bisects to the first branch that breaks it, and lands the branches before that one.
 //
-// It always settles at least one candidate. The caller offers the others again, as the next batch.
-func LandBatch(ctx context.Context, w *workspace.Workspace, candidates []Candidate, req Request) []Settled {
+// It returns a result for at least one candidate. The caller offers the others again, as the next batch.
+func LandBatch(ctx context.Context, w *workspace.Workspace, candidates []Candidate, req Request) []BatchResult {
 	turn, err := waitTurn(ctx, w)
 	if err != nil {
-		return []Settled{{Merged: Merged{Branch: candidates[0].Branch}, Err: err}}
+		return []BatchResult{{Merged: Merged{Branch: candidates[0].Branch}, Err: err}}
 	}
 	defer turn.End()
 	req.Series = nil
@@ -48,7 +47,7 @@ func LandBatch(ctx context.Context, w *workspace.Workspace, candidates []Candida
 				b.fail(l, err)
 			}
 		}
-		return b.settled
+		return b.results
 	}
 }
 
@@ -58,10 +57,10 @@ type batch struct {
 	w *workspace.Workspace
 	// chain has the branches that were built, each on the result of the one before.
 	chain   []*landing
-	settled []Settled
+	results []BatchResult
 }
 
-// errNextBatch is for a branch that can be judged only once the chain has landed.
+// errNextBatch leaves a branch for the next batch, because what it adds is clear only once the chain has landed.
 var errNextBatch = errors.New("it must wait for the branches before it")
 
 // top returns the last commit of the chain. It returns "" if the chain is empty, and outside a batch.
@@ -72,40 +71,44 @@ func (b *batch) top() string {
 	return b.chain[len(b.chain)-1].built
 }
 
-func (b *batch) lacks(branch string) bool {
+// isMissing reports whether a branch is not in the chain.
+func (b *batch) isMissing(branch string) bool {
 	return !slices.ContainsFunc(b.chain, func(l *landing) bool { return l.Branch == branch })
 }
 
 func (b *batch) fail(l *landing, err error) {
-	b.settled = append(b.settled, Settled{Merged: l.Merged, Err: err})
+	b.results = append(b.results, BatchResult{Merged: l.Merged, Err: err})
 }
 
 // build makes the chain. A branch that fails on top of others is left for the next batch, because the cause may be
 // a branch that will not land.
 func (b *batch) build(ctx context.Context, candidates []Candidate) {
 	for _, candidate := range candidates {
-		if slices.ContainsFunc(candidate.Needs, b.lacks) {
+		if slices.ContainsFunc(candidate.Needs, b.isMissing) {
 			continue
 		}
 		l := &landing{Request: b.Request, w: b.w, repo: b.w.Repo, Merged: Merged{Branch: candidate.Branch}, batch: b}
 		err := l.run(ctx)
 		switch {
 		case err == nil && l.Already:
-			b.settled = append(b.settled, Settled{Merged: l.Merged})
+			b.results = append(b.results, BatchResult{Merged: l.Merged})
 		case err == nil:
 			b.chain = append(b.chain, l)
 		case len(b.chain) == 0:
 			b.fail(l, l.explainConflict(err))
 		}
+		if ctx.Err() != nil {
+			return
+		}
 		// No hook of a later branch may run on top of unread code.
-		if ctx.Err() != nil || err == nil && l.unread {
+		if err == nil && l.unread {
 			return
 		}
 	}
 }
 
-// checkIndependent returns errNextBatch if the chain has the branch's tip, or has some of its commits in another form,
-// such as a squash. What is left to merge is then clear only after the chain has landed.
+// checkIndependent returns errNextBatch if the chain already contains the branch's tip, or if the branch shares
+// commits with an earlier branch that the chain has squashed or rebased.
 func (l *landing) checkIndependent(ctx context.Context) error {
 	if l.batch.top() == "" {
 		return nil
@@ -113,43 +116,34 @@ func (l *landing) checkIndependent(ctx context.Context) error {
 	if slices.Contains(l.forks, l.Tip) {
 		return errNextBatch
 	}
-	var rewritten []string
+	var rewrittenTips []string
 	for _, earlier := range l.batch.chain {
 		if !earlier.keepsHistory() {
-			rewritten = append(rewritten, earlier.Tip)
+			rewrittenTips = append(rewrittenTips, earlier.Tip)
 		}
 	}
-	if len(rewritten) == 0 {
+	if len(rewrittenTips) == 0 {
 		return nil
 	}
 	all, err := l.repo.Log(ctx, []string{l.Tip}, []string{l.onto})
 	if err != nil {
-		return err
+		return fmt.Errorf("list the commits of %s: %w", l.Branch, err)
 	}
-	own, err := l.repo.Log(ctx, []string{l.Tip}, append(rewritten, l.onto))
-	if err == nil && len(own) < len(all) {
+	own, err := l.repo.Log(ctx, []string{l.Tip}, append(rewrittenTips, l.onto))
+	if err != nil {
+		return fmt.Errorf("list the commits that only %s has: %w", l.Branch, err)
+	}
+	if len(own) < len(all) {
 		return errNextBatch
 	}
-	return err
+	return nil
 }
 
-// verifyAndLand lands the longest start of the chain that it finds to pass. An error concerns all that is still in the chain.
+// verifyAndLand verifies the chain, and lands the branches before the first one that fails. If it returns an error,
+// that error applies to every branch that is still in the chain.
 func (b *batch) verifyAndLand(ctx context.Context) error {
-	if len(b.chain) == 0 {
-		return nil
-	}
-	passing, failure, err := bisect(len(b.chain), func(count int) error { return b.verifyFirst(ctx, count) })
-	if err != nil {
+	if err := b.cutAtFirstFailure(ctx); err != nil {
 		return err
-	}
-	if failure != nil {
-		if passing == 0 && len(b.chain) > 1 {
-			if err := b.verifyTrunk(ctx); err != nil {
-				return err
-			}
-		}
-		b.fail(b.chain[passing], failure)
-		b.chain = b.chain[:passing]
 	}
 	if len(b.chain) == 0 {
 		return nil
@@ -158,7 +152,8 @@ func (b *batch) verifyAndLand(ctx context.Context) error {
 		if l.Verify == "" && !l.ranCommitHooks {
 			continue
 		}
-		// Someone may have edited a worktree meanwhile. Without that branch, the others have not been verified.
+		// Someone may have edited a worktree while verify or the commit hooks ran. Then nothing lands in this batch,
+		// because the other branches were verified only together with that one.
 		if err := l.checkCommitted(ctx); err != nil {
 			b.fail(l, err)
 			return nil
@@ -167,28 +162,27 @@ func (b *batch) verifyAndLand(ctx context.Context) error {
 	return b.land(ctx)
 }
 
-// bisect returns how many of some branches pass together, and the failure that the next one brings. Verify checks the
-// first count of them. The failure is nil if all pass. Err is an error that says nothing about the branches.
-func bisect(all int, verify func(count int) error) (passing int, failure, err error) {
-	failing := all + 1
-	for count := all; failing-passing > 1; count = (passing + failing) / 2 {
-		switch err := verify(count); {
-		case err == nil:
-			passing = count
-		case isFaultOfCode(err):
-			failing, failure = count, err
-		default:
-			return 0, nil, err
+// cutAtFirstFailure records the failure of the first branch that breaks verify. It takes that branch and all later
+// ones out of the chain.
+func (b *batch) cutAtFirstFailure(ctx context.Context) error {
+	found, err := bisect(len(b.chain), func(count int) error { return b.verifyFirst(ctx, count) })
+	if err != nil {
+		return err
+	}
+	if found.failure == nil {
+		return nil
+	}
+	if found.passing == 0 && len(b.chain) > 1 {
+		if err := b.verifyTrunk(ctx); err != nil {
+			return err
 		}
 	}
-	return passing, failure, nil
+	b.fail(b.chain[found.passing], found.failure)
+	b.chain = b.chain[:found.passing]
+	return nil
 }
 
-// isFaultOfCode reports whether verify or the set-up before it has run, and failed.
-func isFaultOfCode(err error) bool {
-	return problem.Is(err, problem.VerifyFailed) || problem.Is(err, problem.PrepareFailed) || problem.Is(err, problem.PostCreateFailed)
-}
-
+// verifyFirst runs verify on trunk with the first count branches of the chain.
 func (b *batch) verifyFirst(ctx context.Context, count int) error {
 	if b.Verify == "" {
 		return nil
@@ -202,7 +196,8 @@ func (b *batch) verifyFirst(ctx context.Context, count int) error {
 	return last.runVerify(ctx, last.built)
 }
 
-// verifyTrunk makes sure that the first branch is to blame. On a broken trunk, each branch would be blamed in turn.
+// verifyTrunk runs verify on trunk alone, before the first branch is blamed. Without this check, a broken trunk would
+// get each branch blamed in turn.
 func (b *batch) verifyTrunk(ctx context.Context) error {
 	first := b.chain[0]
 	b.w.Log.Info("Verifying " + first.Trunk + " alone")
@@ -219,7 +214,7 @@ func (b *batch) land(ctx context.Context) error {
 	}
 	for _, l := range b.chain {
 		l.noteLanded(ctx)
-		b.settled = append(b.settled, Settled{Merged: l.Merged})
+		b.results = append(b.results, BatchResult{Merged: l.Merged})
 	}
 	return nil
 }

@@ -13,23 +13,17 @@ import (
 	"github.com/activework/activework/internal/worktree/remove"
 )
 
-// TearDown removes a merged branch and its worktree. If a guard keeps either of them, the
-// outcome says so, and that is no error.
-func TearDown(ctx context.Context, w *workspace.Workspace, merged Merged, dryRun bool) (result.Outcome, error) {
-	return TearDownWith(ctx, w, merged, TearDownOptions{DryRun: dryRun})
-}
-
-// TearDownOptions adjust TearDownWith.
+// TearDownOptions adjust TearDown.
 type TearDownOptions struct {
 	DryRun bool
 	// Release ends the caller's claim together with the removal. Someone else's claim still keeps the worktree.
 	Release bool
 }
 
-// TearDownWith is TearDown with options.
-func TearDownWith(ctx context.Context, w *workspace.Workspace, merged Merged, opts TearDownOptions) (result.Outcome, error) {
-	dryRun := opts.DryRun
-	v, err := txn.LoadToChange(ctx, w, dryRun)
+// TearDown removes a merged branch and its worktree. If a guard keeps either of them, the
+// outcome says so, and that is no error.
+func TearDown(ctx context.Context, w *workspace.Workspace, merged Merged, opts TearDownOptions) (result.Outcome, error) {
+	v, err := txn.LoadToChange(ctx, w, opts.DryRun)
 	if err != nil {
 		return result.Outcome{}, err
 	}
@@ -50,8 +44,8 @@ func TearDownWith(ctx context.Context, w *workspace.Workspace, merged Merged, op
 	if !merged.Empty {
 		removal.JustLanded = inspect.LandedCommit{Tip: merged.Tip, Proof: merged.How}
 	}
-	inspect.Gather(ctx, v, branches, []*inspect.Removal{removal}, dryRun)
-	batch := remove.Batch{View: v, Trunk: branches.Trunk, DryRun: dryRun}
+	inspect.Gather(ctx, v, branches, []*inspect.Removal{removal}, opts.DryRun)
+	batch := remove.Batch{View: v, Trunk: branches.Trunk, DryRun: opts.DryRun}
 	err = batch.RunAndList(ctx, removal)
 	return batch.Outcome, errors.Join(err, batch.Outcome.Err())
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/activework/activework/internal/worktree/guard"
 )
 
-// ReserveRenamed asks the remote for a claim under its new name, if claims are shared. The caller must call done once
-// it has written the claim, or has failed to.
+// ReserveRenamed asks the remote for a claim under its new name, if claims are shared. The caller must call done after
+// it has tried to write the claim, whether or not that worked.
 func ReserveRenamed(ctx context.Context, w *workspace.Workspace, renamed claimfile.Claim) (done func(), err error) {
 	if !w.SharesClaims() || !share.IsShared(renamed.ID) {
 		return func() {}, nil

@@ -16,15 +16,17 @@ type Terminal = git.Terminal
 
 // CompareRequest says whose work to compare, and with what.
 type CompareRequest struct {
-	// Name is a worktree, a branch or a task. It may be "".
+	// Name is a worktree, a branch or a task. If it is "", the worktree is guessed.
 	Name string
 	diff.Request
-	// ShowOn, if set, gets git's own output: the patch, or with Stat only the statistics.
-	ShowOn *Terminal
-	Stat   bool
+	// Terminal, if set, is where git prints the patch.
+	Terminal *Terminal
+	// Stat prints only how much each file has changed.
+	Stat bool
 }
 
-// Compare is the command diff. It changes nothing.
+// Compare runs the command diff: it compares a worktree or a branch with its parent, or with a checkpoint.
+// It changes nothing.
 func (s *Session) Compare(ctx context.Context, req CompareRequest) (*api.Diff, error) {
 	v, err := s.read(ctx)
 	if err != nil {
@@ -48,10 +50,10 @@ func (s *Session) Compare(ctx context.Context, req CompareRequest) (*api.Diff, e
 		return nil, err
 	}
 	answer := &api.Diff{Name: d.Name, Base: d.Base, Files: api.Each(files, api.NewChangedFile)}
-	if req.ShowOn == nil || len(files) == 0 {
+	if req.Terminal == nil || len(files) == 0 {
 		return answer, nil
 	}
-	return answer, d.Show(req.Stat, *req.ShowOn)
+	return answer, d.Show(req.Stat, *req.Terminal)
 }
 
 // findWorkToCompare returns a worktree, or a branch that has none.

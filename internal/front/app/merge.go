@@ -155,13 +155,14 @@ func (m *merging) landInTurn(ctx context.Context) (err error) {
 	for i := 0; i < len(m.tasks) && ctx.Err() == nil; i++ {
 		if t := &m.tasks[i]; !m.blockIfDependencyFailed(t) {
 			merged, err := merge.Land(ctx, m.w, t.Branch, m.Request)
-			m.conclude(ctx, t, merged, err)
+			m.recordResult(ctx, t, merged, err)
 		}
 	}
 	return nil
 }
 
-// blockIfDependencyFailed reports whether it has blocked a task. The task's branch contains the dependency's work, and would land it.
+// blockIfDependencyFailed blocks a task whose dependency did not land, and reports whether it did so. The task's branch
+// contains the dependency's work, so merging the branch would land that work too.
 func (m *merging) blockIfDependencyFailed(t *task.Task) bool {
 	missing := slices.IndexFunc(m.tasks, func(other task.Task) bool {
 		return slices.Contains(m.needs[t.ID], other.ID) && other.Status != task.Completed && other.Status != task.Pending
@@ -175,8 +176,9 @@ func (m *merging) blockIfDependencyFailed(t *task.Task) bool {
 	return true
 }
 
-// conclude notes what came of one branch's merge, which ended with mergeErr.
-func (m *merging) conclude(ctx context.Context, t *task.Task, merged merge.Merged, mergeErr error) {
+// recordResult notes the result of one branch's merge, and removes the branch if it has landed. If the merge has
+// failed, mergeErr says why.
+func (m *merging) recordResult(ctx context.Context, t *task.Task, merged merge.Merged, mergeErr error) {
 	if err := m.recordAndTearDown(ctx, t, merged, mergeErr); err != nil {
 		failure := problem.From(err)
 		if !merge.IsRefusedForContent(failure) {
@@ -204,7 +206,7 @@ func (m *merging) recordAndTearDown(ctx context.Context, t *task.Task, merged me
 	t.Detail = merged.How
 	t.Merged = !m.DryRun && !merged.Empty
 	t.ExitCode = new(0)
-	outcome, err := merge.TearDownWith(ctx, m.w, merged, merge.TearDownOptions{DryRun: m.DryRun, Release: m.Release})
+	outcome, err := merge.TearDown(ctx, m.w, merged, merge.TearDownOptions{DryRun: m.DryRun, Release: m.Release})
 	m.outcome.Add(outcome)
 	if m.Landed != nil {
 		m.Landed(merged, outcome)

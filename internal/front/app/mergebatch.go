@@ -15,9 +15,9 @@ func (m *merging) landInBatches(ctx context.Context) {
 		if len(candidates) == 0 {
 			return
 		}
-		for _, settled := range merge.LandBatch(ctx, m.w, candidates, m.Request) {
-			at := slices.IndexFunc(m.tasks, func(t task.Task) bool { return t.Branch == settled.Branch })
-			m.conclude(ctx, &m.tasks[at], settled.Merged, settled.Err)
+		for _, result := range merge.LandBatch(ctx, m.w, candidates, m.Request) {
+			at := slices.IndexFunc(m.tasks, func(t task.Task) bool { return t.Branch == result.Branch })
+			m.recordResult(ctx, &m.tasks[at], result.Merged, result.Err)
 		}
 	}
 }

@@ -23,5 +23,6 @@ func (s *Session) Rename(ctx context.Context, req RenameRequest) (*api.Renamed, 
 		return nil, err
 	}
 	share.Send(ctx, w)
-	return &api.Renamed{Location: api.Location{Name: renamed.Name, Path: renamed.Path, Branch: renamed.Branch}, Details: renamed}, nil
+	location := api.Location{Name: renamed.Name, Path: renamed.Path, Branch: renamed.Branch}
+	return &api.Renamed{Location: location, Details: renamed}, nil
 }

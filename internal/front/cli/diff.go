@@ -25,7 +25,7 @@ diff settings. NAME may also be a branch or a task's id.`,
 	compare := c.inRepo(func(ctx context.Context, session *app.Session, names []string) error {
 		req.Name = nameIn(names)
 		if !c.json {
-			req.ShowOn = &app.Terminal{Stdin: c.env.Stdin, Stdout: c.env.Stdout, Stderr: c.env.Stderr}
+			req.Terminal = &app.Terminal{Stdin: c.env.Stdin, Stdout: c.env.Stdout, Stderr: c.env.Stderr}
 		}
 		answer, err := session.Compare(ctx, req)
 		present(c, answer, func(answer *api.Diff) {

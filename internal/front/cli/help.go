@@ -6,18 +6,19 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-
-	"github.com/activework/activework/internal/sys/problem"
 )
 
 // helpLine is a command in the short help. Its summary is brief enough for 80 columns.
 type helpLine struct{ command, summary string }
 
-// everyday is the short help, which must fit in 40 lines. "aw help all" has every command.
-var everyday = []struct {
+// helpGroup is a heading in the short help, and the commands below it.
+type helpGroup struct {
 	title string
 	lines []helpLine
-}{
+}
+
+// everydayHelp is the short help, which must fit in 40 lines. "aw help all" has every command.
+var everydayHelp = []helpGroup{
 	{"Start work:", []helpLine{
 		{"worktree", "Create a worktree and its branch, and claim it"},
 		{"start", "Start a coding agent in a worktree"},
@@ -50,35 +51,8 @@ var everyday = []struct {
 	}},
 }
 
-// shortNames has the short name of some commands. Under Mage these words are left to the user's own targets.
+// shortNames maps a command to its short name, if it has one. Under Mage these words are left to the user's own targets.
 var shortNames = map[string]string{"worktree": "new", "status": "ls", "release-and-cleanup": "rm"}
-
-// guesses has the words that people try for each command. They run nothing, and only suggest the command.
-var guesses = map[string][]string{
-	"worktree":            {"add", "create", "make", "branch", "checkout", "co", "carry", "stash"},
-	"start":               {"spawn", "launch", "agent"},
-	"cd":                  {"switch", "go", "open", "enter"},
-	"exec":                {"run", "shell"},
-	"status":              {"st", "info", "ps", "worktrees", "who"},
-	"diff":                {"show", "review", "changes", "compare"},
-	"send":                {"tell", "message", "say"},
-	"sync":                {"rebase", "update", "pull", "restack", "fetch"},
-	"merge":               {"land", "ship", "integrate", "done"},
-	"pr":                  {"push", "publish", "submit", "propose", "mr"},
-	"finish":              {"complete"},
-	"claim":               {"lock", "take"},
-	"release":             {"unlock", "unclaim"},
-	"release-and-cleanup": {"delete", "del", "remove", "drop", "destroy", "discard", "abandon", "close"},
-	"cleanup":             {"prune", "gc", "tidy", "purge"},
-	"rename":              {"mv", "move"},
-	"checkpoint":          {"save", "snapshot"},
-	"undo":                {"revert", "reset", "rollback"},
-	"restore":             {"recover", "rescue", "undelete"},
-	"stop":                {"kill", "cancel", "abort"},
-	"doctor":              {"repair", "fix"},
-	"init":                {"setup", "install", "config"},
-	"ui":                  {"tui", "dashboard", "watch"},
-}
 
 // addHelp gives root its short help, "help all", the short names and the suggestions. Call it after the commands are added.
 func addHelp(root *cobra.Command) {
@@ -88,7 +62,7 @@ func addHelp(root *cobra.Command) {
 			cmd.Aliases = append(cmd.Aliases, short)
 		}
 	}
-	root.DisableSuggestions = true // suggestions turns them into hints.
+	root.DisableSuggestions = true // unknownCommand gives them as hints instead.
 	fullHelp := root.HelpFunc()
 	root.SetHelpFunc(func(cmd *cobra.Command, args []string) {
 		if cmd == root {
@@ -131,7 +105,7 @@ func helpCommand(root *cobra.Command, showAll func()) *cobra.Command {
 func shortHelp(root *cobra.Command) string {
 	var help strings.Builder
 	fmt.Fprintf(&help, "%s.\n\nUsage: aw COMMAND [NAME] [FLAGS]\n", root.Short)
-	for _, group := range everyday {
+	for _, group := range everydayHelp {
 		fmt.Fprintf(&help, "\n%s\n", group.title)
 		for _, line := range group.lines {
 			name := line.command
@@ -143,41 +117,4 @@ func shortHelp(root *cobra.Command) string {
 	}
 	help.WriteString("\n\"aw help COMMAND\" explains a command and its flags.\n\"aw help all\" lists every command.\n")
 	return help.String()
-}
-
-// firstWord returns the first argument that is neither a global flag nor the value of one.
-func firstWord(args []string) string {
-	root := commandTree()
-	root.InitDefaultHelpFlag()
-	root.Flags().SetInterspersed(false)
-	if err := root.ParseFlags(args); err != nil {
-		return ""
-	}
-	return root.Flags().Arg(0)
-}
-
-// unknownCommand is the error for a word that is no command. It suggests the commands that the word may mean.
-func unknownCommand(root *cobra.Command, word string) error {
-	failure := problem.New(problem.Usage, problem.BadUsage, "unknown command %q", word)
-	label := "did you mean"
-	for _, name := range suggestions(root, word) {
-		failure.Hint(problem.Run(label, name))
-		label = "or"
-	}
-	return failure.Hint(problem.Run("usage", "", "--help"))
-}
-
-// suggestions returns the commands that a word is a known guess for, or else those that it nearly spells.
-func suggestions(root *cobra.Command, word string) []string {
-	var meant []string
-	for _, cmd := range root.Commands() {
-		if slices.Contains(cmd.SuggestFor, strings.ToLower(word)) {
-			meant = append(meant, cmd.Name())
-		}
-	}
-	if len(meant) > 0 {
-		return meant
-	}
-	root.SuggestionsMinimumDistance = 2
-	return root.SuggestionsFor(word)
 }

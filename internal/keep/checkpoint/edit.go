@@ -10,26 +10,28 @@ import (
 	"github.com/activework/activework/internal/sys/git"
 )
 
-// Edit builds a state that differs from a checkout's present one at some paths.
+// Edit is a checkout's state with changes at some paths. It touches no file: Plan says how to make the changes.
 type Edit struct {
 	present *Reading
 	// saved is where the uncommitted bytes come from, or nil.
 	saved *State
 	index map[string][]git.IndexEntry
 	files map[Path]File
-	// emptied is the set of the folders that have lost a file.
-	emptied           map[Path]bool
-	plain, executable fs.FileMode
+	// mayBeEmpty is the set of the folders that have lost a file.
+	mayBeEmpty map[Path]bool
+	// plainMode and executableMode are the permissions that a new file gets.
+	plainMode, executableMode fs.FileMode
 }
 
 // Edit starts from the present state.
 func (r *Reading) Edit() *Edit {
-	e := &Edit{present: r, index: byPath(r.Index), files: r.filesByPath(), emptied: map[Path]bool{}}
-	e.plain, e.executable = usualModes(r.Files)
+	e := &Edit{present: r, index: byPath(r.Index), files: r.filesByPath(), mayBeEmpty: map[Path]bool{}}
+	e.plainMode, e.executableMode = usualModes(r.Files)
 	return e
 }
 
-// CopyFrom makes some paths as they are in a checkpoint, in the index and on disk. The checkpoint may be another checkout's.
+// CopyFrom copies the index entries and the files at some paths from a checkpoint, which may be another checkout's.
+// A path that the checkpoint does not have is deleted.
 func (e *Edit) CopyFrom(saved *State, paths []string) {
 	e.saved = saved
 	files := saved.filesByPath()
@@ -43,7 +45,7 @@ func (e *Edit) CopyFrom(saved *State, paths []string) {
 	}
 }
 
-// Stage gives the index a version of a path. Here and in CheckOut, the zero version counts as absent.
+// Stage puts a version of a path into the index. The zero version removes the path.
 func (e *Edit) Stage(path string, version git.Version) {
 	e.index[path] = nil
 	if version != (git.Version{}) && version.IsFile() {
@@ -51,13 +53,14 @@ func (e *Edit) Stage(path string, version git.Version) {
 	}
 }
 
-// CheckOut puts a version of a path on disk, as git would. A file keeps its permissions, unless its executable bit changes.
+// CheckOut puts a version of a path on disk, as git would. The zero version deletes the file.
+// A file keeps its permissions, unless its executable bit changes.
 func (e *Edit) CheckOut(path string, version git.Version) {
-	file := File{Path: Path(path), OID: version.OID, Mode: e.plain, Filtered: true}
+	file := File{Path: Path(path), OID: version.OID, Mode: e.plainMode, Filtered: true}
 	switch version.Mode {
 	case git.ModeFile:
 	case git.ModeExecutable:
-		file.Mode = e.executable
+		file.Mode = e.executableMode
 	case git.ModeLink:
 		e.files[file.Path] = File{Path: file.Path, OID: version.OID, Mode: fs.ModeSymlink}
 		return
@@ -65,7 +68,9 @@ func (e *Edit) CheckOut(path string, version git.Version) {
 		e.deleteFile(file.Path)
 		return
 	}
-	if old, exists := e.files[file.Path]; exists && old.Mode != fs.ModeSymlink && old.Mode&0o100 == file.Mode&0o100 {
+	old, exists := e.files[file.Path]
+	sameExecutableBit := old.Mode&0o100 == file.Mode&0o100
+	if exists && old.Mode != fs.ModeSymlink && sameExecutableBit {
 		file.Mode = old.Mode
 	}
 	e.files[file.Path] = file
@@ -73,35 +78,25 @@ func (e *Edit) CheckOut(path string, version git.Version) {
 
 func (e *Edit) deleteFile(path Path) {
 	delete(e.files, path)
-	addFoldersAbove(e.emptied, path)
+	addFoldersAbove(e.mayBeEmpty, path)
 }
 
-// Plan works out the way to the edited state.
+// Plan works out what must change in the checkout to reach the edited state.
 func (e *Edit) Plan(ctx context.Context, use Use) (*Plan, error) {
 	r := e.present
 	source := cmp.Or(e.saved, new(State))
-	to := &State{Position: r.Position, Paused: r.Paused, contents: source.contents, Files: inOrder(slices.Collect(maps.Values(e.files)))}
+	files := inOrder(slices.Collect(maps.Values(e.files)))
+	to := &State{Position: r.Position, Paused: r.Paused, contents: source.contents, Files: files}
 	for _, path := range slices.Sorted(maps.Keys(e.index)) {
 		to.Index = append(to.Index, e.index[path]...)
 	}
-	// A folder comes with its first file, and goes with its last.
+	// A folder is copied only if a file needs it. A folder is deleted if the edit has deleted its last file.
 	needed := foldersAbove(to.Files)
 	coming := slices.DeleteFunc(slices.Clone(source.Folders), func(folder Folder) bool { return !needed[folder.Path] })
-	staying := slices.DeleteFunc(slices.Clone(r.Folders), func(folder Folder) bool { return e.emptied[folder.Path] && !needed[folder.Path] })
+	staying := slices.DeleteFunc(slices.Clone(r.Folders), func(folder Folder) bool { return e.mayBeEmpty[folder.Path] && !needed[folder.Path] })
 	to.Folders = withFolders(coming, staying)
 	return r.PlanFor(ctx, to, use)
 }
 
-// Lacks reports whether a state has left a path out, as it does a huge file or a repository.
-func (s *State) Lacks(path string) bool { return s.leavesOut(Path(path)) }
-
-// ExportDifference writes below dir the files of a state that are not as they are now. It returns their paths, and
-// the paths of the files that the state does not have.
-func (r *Reading) ExportDifference(ctx context.Context, to *State, dir string) ([]string, error) {
-	writes, deletes := r.fileChanges(to)
-	var paths []string
-	for _, file := range slices.Concat(writes, deletes) {
-		paths = append(paths, string(file.Path))
-	}
-	return paths, (&Plan{Present: r, Target: to}).Export(ctx, writes, dir)
-}
+// LeavesOut reports whether a state has not saved a path, such as a huge file or a repository.
+func (s *State) LeavesOut(path string) bool { return s.leavesOut(Path(path)) }

@@ -6,15 +6,15 @@ import (
 	"github.com/activework/activework/internal/repo/state"
 )
 
-// followRenames gives the branch of a state that was saved at some time the name that it has now. The files of a
-// paused operation name the branch too, so such a state keeps the old name.
-func (s *State) followRenames(checkout Checkout, saved time.Time) {
+// followRenames updates the state's branch name for each rename since the state was saved. A state with a paused
+// operation, such as a rebase, keeps the old name, because git's files for that operation have the old name too.
+func (s *State) followRenames(checkout Checkout, savedAt time.Time) {
 	if checkout.Main || s.Paused.Name != "" {
 		return
 	}
 	stored, _ := state.LoadWorktree(checkout.Admin) // Doctor reports a record that cannot be read.
 	for _, rename := range stored.Renames {
-		if s.Branch == rename.From && saved.Before(rename.At) {
+		if s.Branch == rename.From && savedAt.Before(rename.At) {
 			s.Branch = rename.To
 		}
 	}

@@ -4,10 +4,10 @@ import (
 	"github.com/activework/activework/internal/keep/checkpoint"
 )
 
-// CarryIntent is the intent to move a checkout's uncommitted work into a new worktree. The package swap keeps the
-// plan for the files of each.
+// CarryIntent is the intent to move a checkout's uncommitted work into a new worktree. The plans for the two
+// checkouts' files are not here: the package swap saves them.
 type CarryIntent struct {
-	// Name is the new worktree's.
+	// Name is the name of the new worktree.
 	Name string    `json:"name"`
 	From CarrySide `json:"from"`
 	To   CarrySide `json:"to"`

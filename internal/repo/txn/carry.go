@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/activework/activework/internal/keep/checkpoint"
 	"github.com/activework/activework/internal/keep/swap"
@@ -14,18 +13,21 @@ import (
 	"github.com/activework/activework/internal/sys/text"
 )
 
-// Carry moves uncommitted work from one checkout to a new worktree. It is two rewinds: one writes the work, and one
-// cleans the source. The source's plan is saved first and carried out last. So saving the new worktree's plan is the
-// point of no return, and the source loses nothing until the new worktree has everything.
+// Carry moves uncommitted work from one checkout to a new worktree. It takes two rewinds: one writes the
+// work into the new worktree, and one cleans the source.
+//
+// The source's plan is saved first, and the new worktree's second. That second save is the point of no return.
+// The plans are then applied in the opposite order, so the source loses nothing until the new worktree has everything.
 type Carry struct {
+	// Name is the name of the new worktree.
 	Name     string
 	From, To *view.Tree
 	// Write is the plan for the new worktree, and Clean the plan for the source.
 	Write, Clean *checkpoint.Plan
 }
 
-// Run makes the move. The repository's lock is free while files are written aside. The caller has the lease of the
-// source's series, so Run starts no upkeep, as in Undo.Run.
+// Run moves the work. It does not hold the repository's lock while it writes the files to their temporary places.
+// Like Undo.Run it starts no upkeep, because the caller holds the lease on the source's checkpoints.
 func (c Carry) Run(ctx context.Context, caller *workspace.Workspace) error {
 	w := new(*caller)
 	w.StartReaper = nil
@@ -50,6 +52,7 @@ func (c Carry) Run(ctx context.Context, caller *workspace.Workspace) error {
 	return errors.Join(err, finishSwaps(c.From, c.To), entry.Done())
 }
 
+// beginCarry checks that both checkouts can change, and records the carry in the journal.
 func (tx *Tx) beginCarry(c Carry) (*journal.Entry, error) {
 	if tx.Current(c.From) == nil || tx.Current(c.To) == nil {
 		return nil, swap.ErrMoved
@@ -69,6 +72,7 @@ func (tx *Tx) beginCarry(c Carry) (*journal.Entry, error) {
 	}})
 }
 
+// stageAndApply prepares both rewinds. It then takes the repository's lock, saves both plans and applies them.
 func (c Carry) stageAndApply(ctx context.Context, w *workspace.Workspace, entry *journal.Entry) error {
 	write, err := swap.StageRewind(ctx, w.Repo, c.To.Worktree, c.Write)
 	if err != nil {
@@ -84,7 +88,7 @@ func (c Carry) stageAndApply(ctx context.Context, w *workspace.Workspace, entry 
 	}
 	return Change(ctx, w, func(ctx context.Context, tx *Tx) error {
 		for _, rewind := range []*swap.Rewind{clean, write} {
-			if err := rewind.Commit(ctx); err != nil {
+			if err := rewind.SavePlan(ctx); err != nil {
 				return err
 			}
 			w.Step("plan saved")
@@ -93,17 +97,23 @@ func (c Carry) stageAndApply(ctx context.Context, w *workspace.Workspace, entry 
 	})
 }
 
-// applyCarry carries the saved plans out, and can be repeated. From is nil if the source is gone.
+// applyCarry applies the saved plans, and can be repeated. If the source is gone, from is nil.
 func (tx *Tx) applyCarry(ctx context.Context, intent *journal.CarryIntent, from, to *view.Tree) error {
-	written, err := swap.ResumeRewind(ctx, tx.w, to.Admin, tx.stillHead(to, intent.To.Head))
-	if err != nil || written == nil || from == nil {
+	written, err := swap.ResumeRewind(ctx, tx.w, to.Admin, tx.unmovedHead(to, intent.To.Head))
+	if err != nil {
 		return err
+	}
+	if written == nil { // The new worktree has no saved plan, so the source must keep its work.
+		return nil
+	}
+	if from == nil {
+		return nil
 	}
 	if len(written.Busy) > 0 {
 		tx.w.Log.Warn(fmt.Sprintf("the work also stays in %s, since these have changed in %s: %s", from.Path, intent.Name, text.FirstFew(written.Busy)))
 		return nil
 	}
-	cleaned, err := swap.ResumeRewind(ctx, tx.w, from.Admin, tx.stillHead(from, intent.From.Head))
+	cleaned, err := swap.ResumeRewind(ctx, tx.w, from.Admin, tx.unmovedHead(from, intent.From.Head))
 	switch {
 	case err != nil && !swap.IsHalfDone(from.Admin):
 		tx.w.Log.Warn(fmt.Sprintf("the work also stays in %s: %v", from.Path, err))
@@ -114,14 +124,17 @@ func (tx *Tx) applyCarry(ctx context.Context, intent *journal.CarryIntent, from,
 	return err
 }
 
-// stillHead returns a swap.Head that moves nothing, and only checks that HEAD is still at a position.
-func (tx *Tx) stillHead(tree *view.Tree, at checkpoint.Position) swap.Head {
+// unmovedHead returns a swap.Head that moves nothing, and only checks that HEAD is still at a position.
+func (tx *Tx) unmovedHead(tree *view.Tree, at checkpoint.Position) swap.Head {
 	return undoHead{tx, tree, &journal.UndoIntent{From: at, To: at, OldTip: at.Tip}}
 }
 
-// finishSwaps deletes what was put aside for some checkouts, in order. It skips nil.
+// finishSwaps unlocks each checkout's index, and deletes its plan and temporary files. It skips a nil checkout.
 func finishSwaps(trees ...*view.Tree) error {
-	for _, tree := range slices.DeleteFunc(trees, func(tree *view.Tree) bool { return tree == nil }) {
+	for _, tree := range trees {
+		if tree == nil {
+			continue
+		}
 		if err := swap.GiveUp(tree.Admin, tree.Path); err != nil {
 			return fmt.Errorf("clear up in %s: %w", tree.Path, err)
 		}

@@ -16,23 +16,29 @@ func (t *Tree) Slug() string {
 	if t.Main {
 		label = filepath.Base(t.Path)
 	}
-	return slug(label, t.Admin+"\x00"+t.Record().Created.UTC().Format(time.RFC3339Nano))
+	created := t.Record().Created.UTC().Format(time.RFC3339Nano)
+	return slug(label, t.Admin+"\x00"+created)
 }
 
-// The length of a slug, and of the hash at its end.
 const (
-	maxSlug  = 48
-	slugHash = 10
+	maxSlugLength  = 48
+	slugHashLength = 10
 )
 
-// slug joins what is usable of a label to a hash of an identity.
+// slug returns a name such as fix_login_0a1b2c3d4e: the words of a label, and then a hash of an identity. The name
+// starts with a letter, and has only lowercase letters, digits and underscores.
 func slug(label, identity string) string {
-	words := strings.FieldsFunc(strings.ToLower(label), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
-	if len(words) == 0 || words[0][0] <= '9' {
+	isSeparator := func(r rune) bool { return (r < 'a' || r > 'z') && !isASCIIDigit(r) }
+	words := strings.FieldsFunc(strings.ToLower(label), isSeparator)
+	if len(words) == 0 || isASCIIDigit(rune(words[0][0])) {
 		words = append([]string{"w"}, words...)
 	}
-	start := strings.Join(words, "_")
-	start = start[:min(len(start), maxSlug-slugHash-1)]
+	const maxPrefixLength = maxSlugLength - len("_") - slugHashLength
+	prefix := strings.Join(words, "_")
+	prefix = prefix[:min(len(prefix), maxPrefixLength)]
+	prefix = strings.TrimSuffix(prefix, "_")
 	hash := sha256.Sum256([]byte(identity))
-	return strings.TrimSuffix(start, "_") + "_" + hex.EncodeToString(hash[:])[:slugHash]
+	return prefix + "_" + hex.EncodeToString(hash[:])[:slugHashLength]
 }
+
+func isASCIIDigit(r rune) bool { return '0' <= r && r <= '9' }

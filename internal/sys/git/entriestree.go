@@ -1,16 +1,19 @@
 package git
 
-import "context"
+import (
+	"context"
+	"fmt"
+)
 
-// TreeWithEntries returns the tree of a commit with some entries in place of what it has at some paths.
-// Index is the path for a scratch index.
-func (g Git) TreeWithEntries(ctx context.Context, commit string, paths []string, entries []IndexEntry, index string) (string, error) {
-	g = g.withFullIndex(index)
+// TreeWithEntries returns a commit's tree, with whatever is at the given paths replaced by the given entries.
+// A path that has no entry is deleted. It builds the tree in a temporary index, at indexFile.
+func (g Git) TreeWithEntries(ctx context.Context, commit string, paths []string, entries []IndexEntry, indexFile string) (string, error) {
+	g = g.withFullIndex(indexFile)
 	if err := g.ReadTree(ctx, commit); err != nil {
-		return "", err
+		return "", fmt.Errorf("fill a temporary index: %w", err)
 	}
 	if err := g.ReplaceIndexEntries(ctx, paths, entries, len(commit)); err != nil {
-		return "", err
+		return "", fmt.Errorf("replace entries in a temporary index: %w", err)
 	}
 	return g.WriteTree(ctx)
 }

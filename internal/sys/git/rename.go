@@ -13,17 +13,18 @@ func (r *Repo) RenameBranch(ctx context.Context, from, to string) error {
 	return r.write(ctx, "branch", "--move", "--", from, to)
 }
 
-// PutBackRenamedLog gives a branch that has no reflog the one that git has put aside in an unfinished rename, if any.
-func (r *Repo) PutBackRenamedLog(branch string) error {
-	aside := filepath.Join(r.Common, "logs", "refs", ".tmp-renamed-log")
-	home := filepath.Join(r.Common, "logs", filepath.FromSlash(Heads+branch))
-	if !disk.Exists(aside) || disk.Exists(home) {
+// RecoverReflog gives a branch its reflog back after a rename that stopped midway. Git first moves the reflog to a
+// temporary file, and leaves it there if git is killed or a hook refuses. A branch that has a reflog is left alone.
+func (r *Repo) RecoverReflog(branch string) error {
+	temporary := filepath.Join(r.Common, "logs", "refs", ".tmp-renamed-log")
+	reflog := filepath.Join(r.Common, "logs", filepath.FromSlash(Heads+branch))
+	if !disk.Exists(temporary) || disk.Exists(reflog) {
 		return nil
 	}
-	if err := disk.MkdirAll(filepath.Dir(home), 0o777); err != nil {
+	if err := disk.MkdirAll(filepath.Dir(reflog), 0o777); err != nil {
 		return err
 	}
-	return os.Rename(aside, home)
+	return os.Rename(temporary, reflog)
 }
 
 // RenameBranchConfig gives one branch's settings to another name.

@@ -23,13 +23,14 @@ func (c Comparison) arguments() []string { return slices.Concat([]string{c.From,
 type LineCount struct {
 	Path           string
 	Added, Deleted int
-	// Binary is set for a file that has no lines.
+	// Binary is set if git takes the file for binary, and so counts no lines.
 	Binary bool
 }
 
 // CountLines lists the files that differ. A renamed file counts as one that is deleted and one that is added.
 func (g Git) CountLines(ctx context.Context, c Comparison) ([]LineCount, error) {
-	out, err := g.query(ctx, append([]string{"diff-tree", "-r", "-z", "--numstat", "--no-renames"}, c.arguments()...)...).text()
+	args := append([]string{"diff-tree", "-r", "-z", "--numstat", "--no-renames"}, c.arguments()...)
+	out, err := g.query(ctx, args...).text()
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +65,8 @@ func (g Git) ShowDiff(c Comparison, onlyStat bool, terminal Terminal) error {
 	if onlyStat {
 		args = append(args, "--stat")
 	}
-	cmd := exec.Command(g.program, append(args, c.arguments()...)...)
+	args = append(args, c.arguments()...)
+	cmd := exec.Command(g.program, args...)
 	cmd.Env = append(Environ(), g.env...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = terminal.Stdin, terminal.Stdout, terminal.Stderr
 	err := cmd.Run()
@@ -73,10 +75,15 @@ func (g Git) ShowDiff(c Comparison, onlyStat bool, terminal Terminal) error {
 	}
 	failure := &Error{Command: "diff", Code: -1, Err: err}
 	if exit, exited := errors.AsType[*exec.ExitError](err); exited {
-		if status, known := exit.Sys().(syscall.WaitStatus); known && status.Signaled() && status.Signal() == syscall.SIGPIPE {
-			return nil // The reader has seen enough.
+		if diedOfClosedPipe(exit) {
+			return nil // The user has left the pager before the end.
 		}
 		failure.Code = exit.ExitCode()
 	}
 	return failure
+}
+
+func diedOfClosedPipe(exit *exec.ExitError) bool {
+	status, known := exit.Sys().(syscall.WaitStatus)
+	return known && status.Signaled() && status.Signal() == syscall.SIGPIPE
 }

@@ -17,21 +17,25 @@ import (
 	"github.com/activework/activework/internal/worktree/guard"
 )
 
-// carrying is the move of the caller's uncommitted work into a new worktree. Its methods do nothing if it is nil.
+// carrying is the move of the caller's uncommitted work into a new worktree. It is nil without --carry, and then
+// plan, run and close do nothing.
 type carrying struct {
 	w    *workspace.Workspace
 	view *view.View
 	txn.Carry
-	// series is the source's checkpoints. Its lease keeps the saved bytes from being collected.
+	// series is the source's checkpoints. While it is open, the saved files cannot be deleted from the store.
 	series *checkpoint.OpenSeries
-	// saved is the source's state, and committed has the files of its HEAD.
-	saved     *checkpoint.State
+	// saved is the source's state when the carry began.
+	saved *checkpoint.State
+	// committed has the files of the source's HEAD, by path.
 	committed map[string]git.Version
-	// paths lists what moves, and staying the uncommitted work that cannot move.
-	paths, staying []string
+	// moving lists the uncommitted paths that are carried.
+	moving []string
+	// staying lists those that cannot be carried: repositories, submodules and huge files.
+	staying []string
 }
 
-// findWorkToCarry checks that the caller's checkout can give its work away. It returns nil without --carry.
+// findWorkToCarry checks that work may be carried from the caller's checkout. It returns nil without --carry.
 func (req Request) findWorkToCarry(ctx context.Context, w *workspace.Workspace) (*carrying, error) {
 	if !req.Carry {
 		return nil, nil
@@ -80,8 +84,11 @@ func (c *carrying) plan(ctx context.Context, to *view.Tree) error {
 	if err != nil {
 		return fmt.Errorf("save the work to carry: %w", err)
 	}
-	if err := c.choosePaths(ctx); err != nil || len(c.paths) == 0 {
+	if err := c.choosePaths(ctx); err != nil {
 		return err
+	}
+	if len(c.moving) == 0 {
+		return nil
 	}
 	if c.Write, err = c.planWrite(ctx); err != nil {
 		return err
@@ -95,6 +102,7 @@ func (c *carrying) plan(ctx context.Context, to *view.Tree) error {
 	return nil
 }
 
+// saveSource takes a checkpoint of the source, and returns the source as it was read for that checkpoint.
 func (c *carrying) saveSource(ctx context.Context) (present *checkpoint.Reading, err error) {
 	checkout := c.view.CheckoutOf(c.From)
 	if c.series, err = c.w.Checkpoints.Open(ctx, checkout); err != nil {
@@ -113,13 +121,13 @@ func (c *carrying) choosePaths(ctx context.Context) error {
 	if c.saved.Head == "" {
 		return problem.New(problem.Failed, problem.NoCommits, "work cannot be carried from a branch that has no commits")
 	}
-	submodules := map[string]bool{}
+	stagedSubmodules := map[string]bool{}
 	for _, entry := range c.saved.Index {
 		if entry.Stage != 0 {
 			return problem.New(problem.Failed, problem.Conflict, "%s is in conflict: resolve that first", entry.Path)
 		}
 		if entry.Mode == git.ModeSubmodule {
-			submodules[entry.Path] = true
+			stagedSubmodules[entry.Path] = true
 		}
 	}
 	entries, err := c.w.Repo.Tree(ctx, c.saved.Head)
@@ -131,28 +139,34 @@ func (c *carrying) choosePaths(ctx context.Context) error {
 		c.committed[entry.Path] = git.Version{Mode: entry.Mode, OID: entry.OID}
 	}
 	changed, err := c.view.Uncommitted(ctx, c.From)
+	if err != nil {
+		return err
+	}
 	for _, path := range changed {
 		path, isRepository := strings.CutSuffix(path, "/")
-		if isRepository || submodules[path] || c.committed[path].Mode == git.ModeSubmodule || c.saved.Lacks(path) {
+		isSubmodule := stagedSubmodules[path] || c.committed[path].Mode == git.ModeSubmodule
+		if isRepository || isSubmodule || c.saved.LeavesOut(path) {
 			c.staying = append(c.staying, path)
 		} else {
-			c.paths = append(c.paths, path)
+			c.moving = append(c.moving, path)
 		}
 	}
-	return err
+	return nil
 }
 
-// planWrite plans the change of the new worktree.
+// planWrite plans how the work gets into the new worktree. A path is copied if the base has it as the source's HEAD
+// does, and merged otherwise.
 func (c *carrying) planWrite(ctx context.Context) (*checkpoint.Plan, error) {
-	fresh, err := c.w.Checkpoints.SeriesOf(c.To.Worktree).Read(ctx, checkpoint.Checkout{Name: c.Name, Worktree: c.To.Worktree})
+	checkout := checkpoint.Checkout{Name: c.Name, Worktree: c.To.Worktree}
+	fresh, err := c.w.Checkpoints.SeriesOf(c.To.Worktree).Read(ctx, checkout)
 	if err != nil {
 		return nil, fmt.Errorf("read the new worktree: %w", err)
 	}
-	arriving, err := c.w.Repo.Changes(ctx, c.saved.Head, fresh.Head)
+	baseChanges, err := c.w.Repo.Changes(ctx, c.saved.Head, fresh.Head)
 	if err != nil {
 		return nil, fmt.Errorf("compare this checkout with the base: %w", err)
 	}
-	apart, overlapping := splitByOverlap(c.paths, arriving)
+	apart, overlapping := splitByOverlap(c.moving, baseChanges)
 	edit := fresh.Edit()
 	edit.CopyFrom(c.saved, apart)
 	if err := c.mergeOverlapping(ctx, edit, overlapping, fresh.Head); err != nil {
@@ -161,17 +175,17 @@ func (c *carrying) planWrite(ctx context.Context) (*checkpoint.Plan, error) {
 	return edit.Plan(ctx, checkpoint.Use{})
 }
 
-// planClean plans the change of the source. A file that a process is writing stays.
+// planClean plans how the carried paths in the source go back to HEAD. A file that a process is writing stays.
 func (c *carrying) planClean(ctx context.Context, source *checkpoint.Reading) (*checkpoint.Plan, error) {
 	edit := source.Edit()
-	for _, path := range c.paths {
+	for _, path := range c.moving {
 		edit.Stage(path, c.committed[path])
 		edit.CheckOut(path, c.committed[path])
 	}
 	root := c.From.Path
 	users, err := occupancy.Scan(ctx, []string{root})
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("find the processes in %s: %w", root, err)
 	}
 	return edit.Plan(ctx, checkpoint.Use{
 		Occupied: append(occupancy.WorkingDirs(root, users[root]), c.w.Dir),
@@ -184,11 +198,11 @@ func (c *carrying) run(ctx context.Context) error {
 	if c == nil {
 		return nil
 	}
-	if len(c.paths) > 0 {
+	if len(c.moving) > 0 {
 		if err := c.Run(ctx, c.w); err != nil {
 			return err
 		}
-		c.w.Log.Info(fmt.Sprintf("Carried %s from %s: %s", text.Count(len(c.paths), "file"), c.view.NameOf(c.From), text.FirstFew(c.paths)))
+		c.w.Log.Info(fmt.Sprintf("Carried %s from %s: %s", text.Count(len(c.moving), "file"), c.view.NameOf(c.From), text.FirstFew(c.moving)))
 		if len(c.Clean.Busy) > 0 {
 			c.w.Log.Warn("these were copied and not moved, since something is writing them: " + text.FirstFew(c.Clean.Busy))
 		}
@@ -196,13 +210,13 @@ func (c *carrying) run(ctx context.Context) error {
 	switch {
 	case len(c.staying) > 0:
 		c.w.Log.Warn("repositories and huge files are not carried, so these stay: " + text.FirstFew(c.staying))
-	case len(c.paths) == 0:
+	case len(c.moving) == 0:
 		c.w.Log.Info("There was no uncommitted work to carry")
 	}
 	return nil
 }
 
-// close gives the source's series back. It can be repeated.
+// close releases the source's checkpoints. It is safe to call twice.
 func (c *carrying) close() {
 	if c != nil && c.series != nil {
 		c.series.Close()

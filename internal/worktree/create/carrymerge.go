@@ -1,6 +1,7 @@
 package create
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,8 +16,8 @@ import (
 	"github.com/activework/activework/internal/sys/text"
 )
 
-// splitByOverlap separates the paths that some changes leave alone from those that they touch. A file also overlaps
-// with a folder of the same name.
+// splitByOverlap separates the paths that no change touches from the paths that one does. A change also touches a path
+// if one of them is a file where the other needs a folder.
 func splitByOverlap(paths []string, changes []git.Change) (apart, overlapping []string) {
 	files, folders := map[string]bool{}, map[string]bool{}
 	for _, change := range changes {
@@ -39,8 +40,8 @@ func splitByOverlap(paths []string, changes []git.Change) (apart, overlapping []
 	return apart, overlapping
 }
 
-// mergeOverlapping adds to an edit the work on the paths at which the base differs from the source's HEAD. What is
-// staged and what is on disk are each merged, as sync does.
+// mergeOverlapping merges the work on some paths with the base, and adds the result to an edit. The base differs from
+// the source's HEAD at these paths. As in sync, the staged work and the files on disk are merged separately.
 func (c *carrying) mergeOverlapping(ctx context.Context, edit *checkpoint.Edit, paths []string, base string) error {
 	if len(paths) == 0 {
 		return nil
@@ -74,10 +75,7 @@ func (c *carrying) mergeOnto(ctx context.Context, base, tree string, apply func(
 	defer replayer.Close()
 	carried, err := replayer.Carry(ctx, tree, git.Span{From: c.saved.Head, To: base})
 	if conflict, conflicts := errors.AsType[*git.Conflict](err); conflicts {
-		here := c.From.Branch
-		if here == "" {
-			here = c.saved.Head
-		}
+		here := cmp.Or(c.From.Branch, c.saved.Head)
 		return problem.New(problem.Failed, problem.Conflict, "the uncommitted work conflicts with the base in %s, so nothing was changed", text.FirstFew(conflict.Files)).
 			Hint(problem.Again("start from this checkout's commit", "worktree", c.Name, "--base="+here))
 	}
@@ -85,8 +83,11 @@ func (c *carrying) mergeOnto(ctx context.Context, base, tree string, apply func(
 		return fmt.Errorf("merge the uncommitted work with the base: %w", err)
 	}
 	changes, err := c.w.Repo.Changes(ctx, base, carried.To)
+	if err != nil {
+		return fmt.Errorf("list the merged changes: %w", err)
+	}
 	for _, change := range changes {
 		apply(change.Path, change.New)
 	}
-	return err
+	return nil
 }

@@ -7,15 +7,12 @@ package diff
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/activework/activework/internal/branch/lineage"
 	"github.com/activework/activework/internal/branch/trunk"
-	"github.com/activework/activework/internal/keep/checkpoint"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/problem"
@@ -24,9 +21,10 @@ import (
 
 // Request limits a comparison.
 type Request struct {
-	// Since is a checkpoint's id, the end of one, or an age. The default is to compare with the parent.
+	// Since is a checkpoint's id, the last characters of an id, or an age. The default is to compare with the parent.
 	Since string
-	// Paths are git's pathspecs. They count from the caller's folder if that is in the worktree, and else from its top.
+	// Paths are git's pathspecs. They are relative to the caller's folder if that is in the worktree, and otherwise to
+	// the worktree's root.
 	Paths []string
 }
 
@@ -74,6 +72,7 @@ func (d *Diff) Show(onlyStat bool, terminal git.Terminal) error {
 	return d.git.ShowDiff(d.comparison, onlyStat, terminal)
 }
 
+// findSides sets the two sides of the comparison. The new side is the worktree's files, or else the branch's tip.
 func (d *Diff) findSides(ctx context.Context, branches *trunk.Branches, branch, since string) (err error) {
 	head := branches.Tip(branch)
 	d.comparison.To = head
@@ -88,7 +87,7 @@ func (d *Diff) findSides(ctx context.Context, branches *trunk.Branches, branch, 
 	return d.findFork(ctx, lineage.New(d.view, branches), branch, head)
 }
 
-// readWorktree makes the files on disk the new side, and returns the commit at HEAD.
+// readWorktree sets the new side to the files on disk, and returns the commit at HEAD.
 func (d *Diff) readWorktree(ctx context.Context) (head string, err error) {
 	if err := d.view.CheckUsable(d.tree); err != nil {
 		return "", err
@@ -108,14 +107,16 @@ func (d *Diff) readWorktree(ctx context.Context) (head string, err error) {
 	if repositories := view.Select(changed, isRepository); len(repositories) > 0 {
 		d.view.Workspace.Log.Warn("these are repositories of their own, and are not shown: " + text.FirstFew(repositories))
 	}
-	d.comparison.To, err = d.git.TreeWithFiles(ctx, head, slices.DeleteFunc(changed, isRepository), filepath.Join(d.quarantine.Dir(), "now-index"))
+	files := slices.DeleteFunc(changed, isRepository)
+	index := filepath.Join(d.quarantine.Dir(), "now-index")
+	d.comparison.To, err = d.git.TreeWithFiles(ctx, head, files, index)
 	if err != nil {
 		return "", fmt.Errorf("read the uncommitted work in %s: %w", d.Name, err)
 	}
 	return head, nil
 }
 
-// findFork makes the commit at which the branch's own work starts the old side. Branch is "" for a detached HEAD.
+// findFork sets the old side to the commit at which the branch's own work starts. For a detached HEAD, branch is "".
 func (d *Diff) findFork(ctx context.Context, family *lineage.Family, branch, head string) error {
 	base, err := family.BaseOf(ctx, branch)
 	if err != nil {
@@ -125,7 +126,7 @@ func (d *Diff) findFork(ctx context.Context, family *lineage.Family, branch, hea
 	repo := d.view.Workspace.Repo
 	forks, err := repo.MergeBases(ctx, base.Commit, head)
 	if err != nil {
-		return err
+		return fmt.Errorf("find where %s left %s: %w", d.Name, base.Name, err)
 	}
 	if len(forks) == 0 {
 		return trunk.NoSharedHistory(d.Name, base.Name)
@@ -134,75 +135,18 @@ func (d *Diff) findFork(ctx context.Context, family *lineage.Family, branch, hea
 	if branch == "" {
 		return nil
 	}
-	// A parent that was amended or squashed no longer has the commits that the branch stands on. They are still not the branch's work.
+	// If the parent was amended or squashed, the merge base is too early: the parent's old commits would show as the
+	// branch's work. The branch's own fork point is later, and leaves them out.
 	work, err := family.WorkOf(ctx, branch, head)
 	if err != nil || work.Fork == "" {
 		return err
 	}
 	isLater, err := repo.IsAncestor(ctx, forks[0], work.Fork)
+	if err != nil {
+		return fmt.Errorf("compare the fork points of %s: %w", d.Name, err)
+	}
 	if isLater {
 		d.comparison.From = work.Fork
 	}
-	return err
-}
-
-// readCheckpoint makes the files of a checkpoint the old side.
-func (d *Diff) readCheckpoint(ctx context.Context, when string) error {
-	if d.tree == nil {
-		return problem.New(problem.Failed, problem.NotFound, "--since compares a worktree with its checkpoint, and %s has no worktree", d.Name)
-	}
-	checkout := d.view.CheckoutOf(d.tree)
-	series := d.view.Workspace.Checkpoints.SeriesOf(d.tree.Worktree)
-	saved, err := d.findCheckpoint(series, when)
-	if err != nil {
-		return err
-	}
-	d.Base = saved.ID
-	then, err := series.Load(ctx, checkout, saved)
-	if err != nil {
-		return err
-	}
-	if then.Pruned {
-		return problem.New(problem.Failed, problem.NotFound, "git has pruned the commit %s, which the checkpoint %s builds on", text.ShortID(saved.Head), saved.ShortID())
-	}
-	present, err := series.Read(ctx, checkout)
-	if err != nil {
-		return err
-	}
-	dir := filepath.Join(d.quarantine.Dir(), "then")
-	if err := os.Mkdir(dir, 0o700); err != nil {
-		return err
-	}
-	paths, err := present.ExportDifference(ctx, then, dir)
-	if err != nil {
-		return fmt.Errorf("read the checkpoint %s: %w", saved.ShortID(), err)
-	}
-	d.view.Workspace.Log.Info(fmt.Sprintf("Comparing with the checkpoint %s, from %s ago", saved.ShortID(), text.Age(saved.At)))
-	d.comparison.From, err = d.quarantine.Pinned(d.tree.Admin, dir).TreeWithFiles(ctx, d.comparison.To, paths, filepath.Join(d.quarantine.Dir(), "then-index"))
-	return err
-}
-
-func (d *Diff) findCheckpoint(series *checkpoint.Series, when string) (checkpoint.Checkpoint, error) {
-	list, unreadable := series.List()
-	for _, err := range unreadable {
-		d.view.Workspace.Log.Warn(err.Error())
-	}
-	matching := checkpoint.Matching(list, when, time.Now())
-	listThem := problem.RunOn("list them", "undo", d.Name, "--list")
-	var failure error
-	switch {
-	case len(matching) == 1:
-		return matching[0], nil
-	case len(list) == 0:
-		failure = problem.New(problem.Failed, problem.NotFound, "%s has no checkpoints", d.Name).Hint(problem.RunOn("take one", "checkpoint", d.Name))
-	case len(matching) > 1:
-		failure = problem.New(problem.Usage, problem.Ambiguous, "several checkpoints of %s end in %q", d.Name, when).Hint(listThem)
-	case checkpoint.IsAge(when):
-		oldest := list[len(list)-1]
-		failure = problem.New(problem.Failed, problem.NotFound, "%s has no checkpoint that is %s old: the oldest is from %s ago", d.Name, when, text.Age(oldest.At)).
-			Hint(problem.RunOn("compare with that", "diff", d.Name, "--since", oldest.ShortID()))
-	default:
-		failure = problem.New(problem.Failed, problem.NotFound, "%s has no checkpoint %q", d.Name, when).Hint(listThem)
-	}
-	return checkpoint.Checkpoint{}, failure
+	return nil
 }

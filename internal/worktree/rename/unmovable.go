@@ -14,7 +14,8 @@ import (
 	"github.com/activework/activework/internal/worktree/contents"
 )
 
-// whyUnmovable names what would break if a worktree's folder moved, or returns "". A folder that cannot be searched stays too.
+// whyUnmovable says why a worktree's folder must keep its path, or returns "". An error in searching the folder is
+// such a reason too.
 func whyUnmovable(ctx context.Context, v *view.View, tree *view.Tree) string {
 	if tree.HasForeignLock() {
 		return "someone has locked it with git worktree lock"
@@ -43,6 +44,7 @@ func findUnmovable(ctx context.Context, root string) error {
 	})
 }
 
+// describeUnmovable says what an entry is if a move of root would break it. Otherwise it returns "".
 func describeUnmovable(root, path string, entry fs.DirEntry) (string, error) {
 	switch {
 	case entry.IsDir() && contents.IsPythonEnvironment(path):
@@ -54,7 +56,7 @@ func describeUnmovable(root, path string, entry fs.DirEntry) (string, error) {
 		}
 		return "", err
 	case entry.Type().IsRegular():
-		if names, err := isScriptNaming(root, path, entry); !names {
+		if found, err := isScriptWithFullPath(root, path, entry); !found {
 			return "", err
 		}
 		return "a script that has the folder's full path in it", nil
@@ -62,9 +64,9 @@ func describeUnmovable(root, path string, entry fs.DirEntry) (string, error) {
 	return "", nil
 }
 
-// isScriptNaming reports whether a file is an executable script that mentions a path below root, as the wrappers that
-// package managers write do. A compiled program mentions its sources too, and does not need them.
-func isScriptNaming(root, path string, entry fs.DirEntry) (bool, error) {
+// isScriptWithFullPath reports whether a file is an executable script that mentions a path below root. Package
+// managers write such scripts. A compiled program does not count: it mentions its sources, but runs without them.
+func isScriptWithFullPath(root, path string, entry fs.DirEntry) (bool, error) {
 	info, err := entry.Info()
 	if err != nil || info.Mode()&0o100 == 0 || info.Size() < 2 {
 		return false, err

@@ -12,15 +12,15 @@ func TestBisectFindsEachCulpritAmongSixteenInFiveRuns(t *testing.T) {
 	const all = 16
 	for good := 0; good <= all; good++ {
 		runs := 0
-		passing, failure, err := bisect(all, func(count int) error {
+		found, err := bisect(all, func(count int) error {
 			runs++
 			if count > good {
 				return problem.New(problem.Failed, problem.VerifyFailed, "with %d", count)
 			}
 			return nil
 		})
-		if err != nil || passing != good || (failure == nil) != (good == all) || runs > 5 || good == all && runs > 1 {
-			t.Errorf("with %d good branches: %d passed after %d runs (%v, %v)", good, passing, runs, failure, err)
+		if err != nil || found.passing != good || (found.failure == nil) != (good == all) || runs > 5 || good == all && runs > 1 {
+			t.Errorf("with %d good branches: %d passed after %d runs (%v, %v)", good, found.passing, runs, found.failure, err)
 		}
 	}
 }
@@ -28,7 +28,7 @@ func TestBisectFindsEachCulpritAmongSixteenInFiveRuns(t *testing.T) {
 func TestBisectBlamesNoBranchIfVerifyCannotRun(t *testing.T) {
 	t.Parallel()
 	diskFull := errors.New("no space left")
-	if _, failure, err := bisect(4, func(int) error { return diskFull }); failure != nil || !errors.Is(err, diskFull) {
-		t.Errorf("got %v and %v", failure, err)
+	if found, err := bisect(4, func(int) error { return diskFull }); found.failure != nil || !errors.Is(err, diskFull) {
+		t.Errorf("got %v and %v", found.failure, err)
 	}
 }
