@@ -42,14 +42,16 @@ type Client struct {
 	// notifications says what each type of Notification event means. The other types mean nothing to us.
 	notifications map[string]Kind
 
-	// resumeArg comes before the session to resume, and interactiveArgs are always given.
-	resumeArg       string
+	// resumeArg is the flag or subcommand that takes the id of a session to resume.
+	resumeArg string
+	// interactiveArgs are given to every interactive run.
 	interactiveArgs []string
 	// promptFlag takes the first prompt. It is "" if the prompt is the last argument.
 	promptFlag string
 	// promptRacesResume is set if the client may send a first prompt before it has loaded the conversation to resume.
 	promptRacesResume bool
-	// A client may take hooks for one run: settingsFlag takes them as JSON, and configFlag takes one key in TOML.
+	// settingsFlag and configFlag turn hooks on for one run, and are "" if the client has no such flag.
+	// The first takes all settings as JSON, and the second takes one setting as TOML.
 	settingsFlag, configFlag string
 }
 
@@ -60,8 +62,8 @@ type Hook struct {
 	Kind  Kind
 	// Matcher selects the tools that the event is sent for, or is "".
 	Matcher string
-	// Formerly is a narrower matcher that a release wrote for the event, or "". Init widens it.
-	Formerly string
+	// OldMatcher is the narrower matcher that an earlier release wrote for the event, or "". "aw init" replaces it.
+	OldMatcher string
 }
 
 // Kind is what an event means, whichever client sends it.
@@ -81,14 +83,14 @@ const (
 	Prompt
 	// Question is a dialog that asks for a permission or an answer.
 	Question
-	// TurnCut is a turn that has ended by an error or by Esc. Unlike TurnEnd, it cannot be prolonged.
-	TurnCut
-	// StillAsking and StillIdle are reminders, which a client sends after a while.
+	// TurnAborted is a turn that has ended by an error or by Esc. Unlike with TurnEnd, a hook cannot make the turn go on.
+	TurnAborted
+	// StillAsking and StillIdle are reminders that a dialog is still open, or that the agent is still idle.
 	StillAsking
 	StillIdle
 	// SubagentEnd is the end of a subagent's work.
 	SubagentEnd
-	// Notification only occurs in Hooks. An event gets the kind that its type stands for.
+	// Notification appears only in Client.Hooks. Read replaces it with the kind for the notification's type.
 	Notification
 )
 
@@ -118,7 +120,7 @@ var Claude = &Client{
 		{Event: "PostToolUseFailure", Kind: AfterTool},
 		{Event: "PermissionRequest", Kind: Question},
 		{Event: "Notification", Kind: Notification},
-		{Event: "StopFailure", Kind: TurnCut},
+		{Event: "StopFailure", Kind: TurnAborted},
 		{Event: "SubagentStop", Kind: SubagentEnd},
 	},
 	notifications: map[string]Kind{"permission_prompt": StillAsking, "elicitation_dialog": Question, "idle_prompt": StillIdle},
@@ -147,7 +149,7 @@ var Codex = &Client{
 		{Event: "UserPromptSubmit", Kind: Prompt},
 		{Event: "PostToolUse", Kind: AfterTool},
 		{Event: "PermissionRequest", Kind: Question},
-		{Event: "Interrupt", Kind: TurnCut},
+		{Event: "Interrupt", Kind: TurnAborted},
 		{Event: "SubagentStop", Kind: SubagentEnd},
 	},
 	resumeArg:  "resume",
@@ -170,7 +172,7 @@ var Gemini = &Client{
 		{Event: "SessionStart", Kind: SessionStart},
 		{Event: "SessionEnd", Kind: SessionEnd},
 		{Event: "BeforeTool", Kind: BeforeTool, Matcher: "^(write_file|replace|run_shell_command)$"},
-		{Event: "AfterTool", Kind: AfterTool, Formerly: "^(write_file|replace)$"},
+		{Event: "AfterTool", Kind: AfterTool, OldMatcher: "^(write_file|replace)$"},
 		{Event: "AfterAgent", Kind: TurnEnd},
 		{Event: "BeforeAgent", Kind: Prompt},
 		{Event: "Notification", Kind: Notification},

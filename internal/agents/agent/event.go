@@ -24,8 +24,8 @@ type Event struct {
 	Parent occupancy.Identity `json:"-"`
 	// Pane is the pane of tmux that the client runs in, or zero.
 	Pane tmux.Pane `json:"-"`
-	// IsSetUp is set if a session starts, and the client's settings have every hook.
-	IsSetUp bool `json:"-"`
+	// HasEveryHook is set if the client's settings list all our hooks. It is checked only at SessionStart.
+	HasEveryHook bool `json:"-"`
 	// Digest is the same for two copies of an event.
 	Digest string `json:"-"`
 	// ProjectDir is the folder that the client was started in, or "".
@@ -47,8 +47,8 @@ type Event struct {
 	Input json.RawMessage `json:"tool_input"`
 	// Subagent is the id of the subagent that the event is about, or "".
 	Subagent string `json:"agent_id"`
-	// Notice is the type of a notification.
-	Notice string `json:"notification_type"`
+	// NotificationType says what a Notification event is about.
+	NotificationType string `json:"notification_type"`
 }
 
 // maxEvent limits the size of an event, which may contain a whole file.
@@ -71,26 +71,34 @@ func (c *Client) Read(stdin io.Reader, getenv Getenv) (Event, error) {
 	case event.SessionID == "" || event.Name == "":
 		return event, errors.New("the event has no session_id or no hook_event_name")
 	}
-	for _, hook := range c.Hooks {
-		if hook.Event == event.Name {
-			event.Kind = hook.Kind
-		}
-	}
-	if event.Kind == Notification {
-		event.Kind = c.notifications[event.Notice]
-	}
+	event.Kind = c.kindOf(event)
 	event.Digest = fmt.Sprintf("%.8x", sha256.Sum256(raw))
-	event.IsSetUp = event.Kind == SessionStart && c.IsSetUpIn(cmp.Or(event.ProjectDir, event.Cwd))
+	event.HasEveryHook = event.Kind == SessionStart && c.IsSetUpIn(cmp.Or(event.ProjectDir, event.Cwd))
 	event.Pane = tmux.Current(getenv)
-	if event.Process = c.Process(getenv); event.Process.PID == 0 {
+	event.Process = c.Process(getenv)
+	if event.Process.PID == 0 {
 		event.Parent = occupancy.Launcher()
 	}
 	return event, nil
 }
 
-// Session is the name by which the agent's commands find the agent's record.
+// kindOf returns what an event means, or Unknown if we have no hook for it.
+func (c *Client) kindOf(event Event) Kind {
+	for _, hook := range c.Hooks {
+		if hook.Event != event.Name {
+			continue
+		}
+		if hook.Kind == Notification {
+			return c.notifications[event.NotificationType]
+		}
+		return hook.Kind
+	}
+	return Unknown
+}
+
+// SessionKey is the name by which the agent's commands find the agent's record.
 // It is "" for a client whose commands can find the record by the client's process.
-func (e Event) Session() string {
+func (e Event) SessionKey() string {
 	if e.Client.sessionVar == "" {
 		return ""
 	}

@@ -8,9 +8,9 @@ import (
 func TestAPromptIsNeverAnOptionOrASubcommand(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {
-		client *Client
-		talk   Interactive
-		want   []string
+		client  *Client
+		options Interactive
+		want    []string
 	}{
 		{Claude, Interactive{}, []string{"claude"}},
 		{Claude, Interactive{Prompt: "update"}, []string{"claude", "--", "update "}},
@@ -18,7 +18,7 @@ func TestAPromptIsNeverAnOptionOrASubcommand(t *testing.T) {
 		{Codex, Interactive{Prompt: "go on", Resume: "s"}, []string{"codex", "resume", "s", "--no-daemon", "--", "go on"}},
 		{Gemini, Interactive{Prompt: "--yolo"}, []string{"gemini", "--prompt-interactive=--yolo"}},
 	} {
-		if got := c.client.InteractiveArgs(c.talk); !slices.Equal(got, c.want) {
+		if got := c.client.InteractiveArgs(c.options); !slices.Equal(got, c.want) {
 			t.Errorf("got %q, want %q", got, c.want)
 		}
 	}

@@ -57,7 +57,7 @@ func StartedThisProcess(getenv Getenv) bool {
 	return slices.ContainsFunc(Clients, func(c *Client) bool { return getenv(c.markVar) != "" })
 }
 
-// SessionOfCommand returns the Event.Session of the agent that has started this process, or "".
+// SessionOfCommand returns the Event.SessionKey of the agent that has started this process, or "".
 func SessionOfCommand(getenv Getenv) string {
 	for _, client := range Clients {
 		if id := getenv(client.sessionVar); id != "" {

@@ -14,7 +14,8 @@ const DenyCode = 2
 type Reply struct {
 	// ForModel is added to what the model reads, and ForUser is shown as a warning.
 	ForModel, ForUser []string
-	// Messages is text from the agent's inbox, which keeps its lines. At the end of a turn, it makes the turn go on.
+	// Messages is text from the agent's inbox. Unlike in ForModel, its line breaks are kept.
+	// At the end of a turn, it becomes the agent's next prompt.
 	Messages string
 }
 

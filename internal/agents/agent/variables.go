@@ -42,3 +42,13 @@ func UnsetBlankVariables() {
 		}
 	}
 }
+
+// SessionVariables lists the variables by which a process counts as part of an agent's session.
+// An agent that another agent starts must not inherit them.
+func SessionVariables() []string {
+	names := []string{"CLAUDECODE"}
+	for _, c := range Clients {
+		names = append(names, c.projectVar, c.pidVar, c.envFileVar, c.markVar, c.sessionVar)
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+}

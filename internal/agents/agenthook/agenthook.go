@@ -88,9 +88,9 @@ func Handle(ctx context.Context, commands Commands, opts workspace.Options, req 
 		h.recordState(ctx)
 		h.warn(h.endSession(ctx))
 	case agent.TurnEnd:
-		h.warn(h.endTurn(ctx)) // Whoever waits for the agent must find its work saved.
+		h.warn(h.endTurn(ctx)) // The checkpoint comes first, because "aw wait" returns as soon as the state changes.
 		h.recordState(ctx)
-	case agent.Prompt, agent.Question, agent.TurnCut, agent.StillAsking, agent.StillIdle, agent.SubagentEnd:
+	case agent.Prompt, agent.Question, agent.TurnAborted, agent.StillAsking, agent.StillIdle, agent.SubagentEnd:
 		h.recordState(ctx)
 	}
 	return h.reply, err
@@ -135,7 +135,7 @@ func (h *handler) openAt(ctx context.Context, dir string) (*workspace.Repository
 	}
 	caller := state.Agent{Owner: h.Client.OwnerFor(h.SessionID), Process: h.Process, Dir: h.Cwd}
 	repo = AsAgent(repo, caller)
-	if name := h.Session(); name != "" {
+	if name := h.SessionKey(); name != "" {
 		caller.Owner = repo.Owner
 		if err := repo.State.SaveSession(name, caller); err != nil {
 			h.opts.Log.Warn("cannot note the agent's session: " + err.Error())

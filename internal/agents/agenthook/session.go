@@ -68,7 +68,8 @@ func (h *handler) endSession(ctx context.Context) error {
 		return err
 	}
 	w := v.Workspace
-	// After an API error, no client reports the end of its turn. The claims go first, since they take no time.
+	// Take a checkpoint here too, because no client reports the end of its turn after an API error.
+	// It is deferred so that the claims, which are quick to end, are dealt with before the hook's time runs out.
 	defer h.checkpointAll(ctx, v, checkoutsOfAgent(v), checkpoint.Cause{Text: "the end of " + h.Client.Name + "'s session"})
 	switch {
 	case len(claimsOfAgent(v)) == 0:

@@ -15,6 +15,7 @@ import (
 
 // recordState brings the agent's record up to date, and hands its messages over.
 // It runs at every tool call, so it starts no process unless the agent is new or needs a person.
+// It reports whether the event is a copy of one that has been answered.
 func (h *handler) recordState(ctx context.Context) (repeated bool) {
 	if h.InTask { // The task's run looks after its agent.
 		return false
@@ -25,69 +26,80 @@ func (h *handler) recordState(ctx context.Context) (repeated bool) {
 		return false
 	}
 	now := time.Now().UTC()
-	unlocked := *found
-	heard := unlocked.Hear(h.Event, now)
-	if unlocked.Equal(*found) {
-		return heard.Repeated
+	// Most events change nothing. Try the event on a copy first, to avoid taking the lock.
+	trial := *found
+	outcome := trial.Apply(h.Event, now)
+	if trial.Equal(*found) {
+		return outcome.Repeated
 	}
-	updated, err := store.Update(ctx, *found, func(a *roster.Agent) { heard = a.Hear(h.Event, now) })
+	updated, err := store.Update(ctx, *found, func(a *roster.Agent) { outcome = a.Apply(h.Event, now) })
 	if err != nil {
 		h.warn(err)
 		return false
 	}
-	h.reply.Messages = heard.Messages
-	if heard.Attention != "" {
-		h.warn(h.callForAttention(ctx, updated, heard.Attention))
+	h.reply.Messages = outcome.Messages
+	if outcome.Attention != "" {
+		h.warn(h.callForAttention(ctx, updated, outcome.Attention))
 	}
-	return heard.Repeated
+	return outcome.Repeated
 }
 
 // findRecord returns the record of the agent that has sent the event, and makes one for a new agent. It is nil outside a repository.
 func (h *handler) findRecord(ctx context.Context) (roster.Store, *roster.Agent, error) {
-	// The agent may have left its repository, or gone into a nested one.
-	var places []git.Dirs
-	for _, dir := range []string{h.Cwd, disk.Abs(h.opts.Dir, cmp.Or(h.ProjectDir, "."))} {
+	// Look in the project's folder too: the agent may have left its repository, or gone into a nested one.
+	projectDir := disk.Abs(h.opts.Dir, cmp.Or(h.ProjectDir, "."))
+	var searched []git.Dirs
+	for _, dir := range []string{h.Cwd, projectDir} {
 		dirs, inRepository := git.FindDirs(dir)
-		if !inRepository || slices.Contains(places, dirs) {
+		if !inRepository || slices.Contains(searched, dirs) {
 			continue
 		}
-		places = append(places, dirs)
+		searched = append(searched, dirs)
 		store := roster.Store{Common: dirs.Common}
 		found, err := h.findIn(store, dirs.Admin)
-		if found == nil && err == nil {
+		if err != nil {
+			return store, found, err
+		}
+		if found == nil {
 			continue
 		}
-		if err == nil && dir == h.Cwd && h.hasMovedTo(dirs, *found) {
+		if dir == h.Cwd && h.hasMovedTo(dirs, *found) {
 			*found, err = store.Move(ctx, *found, dirs.Admin)
 		}
 		return store, found, err
 	}
-	if len(places) == 0 || h.Kind == agent.SessionEnd || h.Subagent != "" {
+	if len(searched) == 0 || h.Kind == agent.SessionEnd || h.Subagent != "" {
 		return roster.Store{}, nil, nil
 	}
+	return h.addRecord(ctx, searched[0])
+}
 
+// addRecord makes a record for an agent that was started by hand. It is nil if the repository cannot be opened.
+func (h *handler) addRecord(ctx context.Context, dirs git.Dirs) (roster.Store, *roster.Agent, error) {
+	// FindDirs makes none of git's checks, so open the repository before writing to it.
 	repo, err := h.open(ctx, h.Cwd)
-	if err != nil || repo.Repo.Common != places[0].Common {
-		return roster.Store{}, nil, nil //nolint:nilerr // What else the event needs reports the failure.
+	if err != nil || repo.Repo.Common != dirs.Common {
+		return roster.Store{}, nil, nil //nolint:nilerr // Any other step that needs the repository reports the failure.
 	}
 	store := roster.Store{Common: repo.Repo.Common}
-	arriving := roster.Agent{Admin: places[0].Admin, Client: h.Client.Name, Process: h.Process, Parent: h.Parent, Session: h.SessionID}
-	added, err := store.Add(ctx, arriving, func(a roster.Agent) bool { return a.Sent(h.Event) })
+	newAgent := roster.Agent{Admin: dirs.Admin, Client: h.Client.Name, Process: h.Process, Parent: h.Parent, Session: h.SessionID}
+	added, err := store.Add(ctx, newAgent, func(a roster.Agent) bool { return a.IsSourceOf(h.Event) })
 	return store, &added, err
 }
 
 // findIn looks for the agent's record in one checkout, and then in all.
 func (h *handler) findIn(store roster.Store, admin string) (*roster.Agent, error) {
 	agents, err := store.In(admin)
-	if found := h.pick(agents); found != nil || err != nil {
+	if found := h.sourceAmong(agents); found != nil || err != nil {
 		return found, err
 	}
-	agents, _ = store.All() // Another checkout's trouble must not hide this agent.
-	return h.pick(agents), nil
+	agents, _ = store.All() // A record that cannot be read in another checkout must not hide this agent.
+	return h.sourceAmong(agents), nil
 }
 
-func (h *handler) pick(agents []roster.Agent) *roster.Agent {
-	at := slices.IndexFunc(agents, func(a roster.Agent) bool { return a.Sent(h.Event) })
+// sourceAmong returns the agent that has sent the event, or nil.
+func (h *handler) sourceAmong(agents []roster.Agent) *roster.Agent {
+	at := slices.IndexFunc(agents, func(a roster.Agent) bool { return a.IsSourceOf(h.Event) })
 	if at < 0 {
 		at = slices.IndexFunc(agents, roster.Agent.AwaitsThisProcess)
 	}
@@ -98,7 +110,7 @@ func (h *handler) pick(agents []roster.Agent) *roster.Agent {
 }
 
 // hasMovedTo reports whether an agent now belongs to the checkout that the event comes from. An agent stays
-// with the worktree that start gave it. A visit to the main checkout moves nobody, nor does a subagent's worktree.
+// with the worktree that "aw start" gave it. An event from the main checkout or from a subagent does not count as a move.
 func (h *handler) hasMovedTo(dirs git.Dirs, a roster.Agent) bool {
 	return a.Admin != dirs.Admin && dirs.Admin != dirs.Common && !a.WasLaunched() && h.Subagent == ""
 }

@@ -62,7 +62,7 @@ func (h *handler) useTool(ctx context.Context) error {
 	return nil
 }
 
-// afterEdit is useTool after a tool has run, if that tool edits files.
+// afterEdit calls useTool for a tool that has edited files. It does nothing after any other tool.
 func (h *handler) afterEdit(ctx context.Context) error {
 	if call, err := h.Call(); err != nil || len(call.Files) == 0 {
 		return err
@@ -115,7 +115,7 @@ func (h *handler) guardEdits(ctx context.Context, repo *workspace.Repository, fa
 }
 
 // keepOutOfMain denies edits in the main checkout to an agent that has a worktree.
-// Finding its worktrees takes time, and most edits are elsewhere.
+// Finding the agent's worktrees takes time, so that is skipped if every file is in a linked worktree.
 func (h *handler) keepOutOfMain(ctx context.Context, v *view.View, files []string) error {
 	if !slices.ContainsFunc(files, func(file string) bool { return v.TreeContaining(file) == nil }) {
 		return nil
@@ -168,9 +168,9 @@ func (h *handler) tellOfOthersChanges(ctx context.Context, v *view.View, tree *v
 		return nil
 	}
 	rel, _ := disk.Below(tree.Path, file)
-	// An agent edits a file many times. While no other copy of the file changes, the answer stays "nobody".
-	nobodyHas := v.Workspace.State.ToldAbout(v.Workspace.Owner, file+stampsOfCopies(v, tree, rel))
-	if nobodyHas.IsSet() {
+	// An agent edits a file many times. If nobody else had changed it, do not ask git again until another checkout's copy changes.
+	foundNobody := v.Workspace.State.ToldAbout(v.Workspace.Owner, file+stampsOfCopies(v, tree, rel))
+	if foundNobody.IsSet() {
 		return nil
 	}
 	others, err := conflicts.WhoChanged(ctx, v, tree, filepath.ToSlash(rel))
@@ -178,7 +178,7 @@ func (h *handler) tellOfOthersChanges(ctx context.Context, v *view.View, tree *v
 		return err
 	}
 	if len(others) == 0 {
-		_, _ = nobodyHas.Set() // Without the mark, the next edit asks again.
+		_, _ = foundNobody.Set() // Without the mark, the next edit asks again.
 		return nil
 	}
 	var who []string

@@ -16,15 +16,16 @@ import (
 type Program struct {
 	Client  *agent.Client
 	Command string
-	// Args are the configuration's further arguments for the client.
+	// Args are the extra arguments that the configuration gives the client.
 	Args []string
-	// Resume is the conversation that the client goes on with, or "".
+	// Resume is the id of the conversation to resume, or "".
 	Resume string
 }
 
-// Choose decides what to start. Given is --agent, or "". Earlier is the agent that the worktree had, or nil.
-func Choose(w *workspace.Workspace, name, given string, earlier *roster.Agent) (Program, error) {
-	chosen, err := chooseName(w, name, given, earlier)
+// Choose decides what to start in the worktree with a name. The agentFlag is the value of --agent, or "".
+// Earlier is the agent that the worktree had before, or nil.
+func Choose(w *workspace.Workspace, name, agentFlag string, earlier *roster.Agent) (Program, error) {
+	chosen, err := chooseClientOrCommand(w, name, agentFlag, earlier)
 	if err != nil {
 		return Program{}, err
 	}
@@ -46,10 +47,11 @@ func Choose(w *workspace.Workspace, name, given string, earlier *roster.Agent) (
 	return program, nil
 }
 
-func chooseName(w *workspace.Workspace, name, given string, earlier *roster.Agent) (string, error) {
+// chooseClientOrCommand returns the name of a client, or a shell command.
+func chooseClientOrCommand(w *workspace.Workspace, name, agentFlag string, earlier *roster.Agent) (string, error) {
 	switch {
-	case given != "":
-		return given, nil
+	case agentFlag != "":
+		return agentFlag, nil
 	case earlier != nil && earlier.Launch.Command != "":
 		return earlier.Launch.Command, nil
 	case earlier != nil:
@@ -72,7 +74,7 @@ func chooseName(w *workspace.Workspace, name, given string, earlier *roster.Agen
 }
 
 // hookArgs returns the arguments that give a client our hooks, unless its settings have them.
-// Where that cannot be done, it says what to run.
+// If the client takes no such arguments, it warns and says what to run.
 func hookArgs(w *workspace.Workspace, client *agent.Client, tree *view.Tree) []string {
 	const consequence = ", so its state will not show and it will get no messages"
 	if !shell.Installed("aw") {

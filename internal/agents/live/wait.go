@@ -16,13 +16,13 @@ type WaitRequest struct {
 	Names []string
 	// Any ends the wait when one of the agents has stopped working.
 	Any bool
-	// Timeout is 0 for none.
+	// Timeout is 0 to wait without a limit.
 	Timeout time.Duration
 }
 
-// Wait waits until agents have stopped working. It returns them as they are then, even after a timeout.
-func Wait(ctx context.Context, v *view.View, req WaitRequest) ([]Named, error) {
-	agents, err := req.choose(v)
+// Wait waits until agents have stopped working. It returns their latest states, even after a timeout.
+func Wait(ctx context.Context, v *view.View, req WaitRequest) ([]NamedAgent, error) {
+	agents, err := req.findAgents(v)
 	if err != nil || len(agents) == 0 {
 		return nil, err
 	}
@@ -47,11 +47,12 @@ func Wait(ctx context.Context, v *view.View, req WaitRequest) ([]Named, error) {
 	return agents, err
 }
 
-func (req WaitRequest) choose(v *view.View) ([]Named, error) {
+// findAgents returns the agents to wait for.
+func (req WaitRequest) findAgents(v *view.View) ([]NamedAgent, error) {
 	if len(req.Names) == 0 {
-		return Others(v)
+		return OtherAgents(v)
 	}
-	var agents []Named
+	var agents []NamedAgent
 	for _, name := range req.Names {
 		found, err := Find(v, name, "wait")
 		if err != nil {

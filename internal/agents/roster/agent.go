@@ -1,7 +1,7 @@
 // Package roster keeps one record for each live agent: its client, process, session, tmux pane, state and unread messages.
 //
-// A record lies in the git directory of the agent's checkout. So it follows a rename, and ends with the worktree.
-// Start at Agent. Store reads and writes the records, and hear.go says what each event of a client means.
+// A record is kept in the git directory of the agent's checkout, so it survives a rename and is deleted with the worktree.
+// Start at Agent. Store reads and writes the records, and events.go says how each event of a client changes a record.
 package roster
 
 import (
@@ -17,7 +17,7 @@ import (
 	"github.com/activework/activework/internal/sys/tmux"
 )
 
-// State is what an agent is doing. Programs read it, so a value never changes.
+// State is what an agent is doing. The values appear in JSON output, so they must not change.
 type State string
 
 // The states.
@@ -31,24 +31,25 @@ const (
 // Urgency orders the states, with those that need a person first.
 func (s State) Urgency() int { return slices.Index([]State{Waiting, Idle, Working, Exited}, s) }
 
-// InTurn reports whether an agent in this state will go on with its files without being told to.
-func (s State) InTurn() bool { return s == Working || s == Waiting }
+// IsBusy reports whether the agent is in the middle of its work, so that it may edit files without a new prompt.
+func (s State) IsBusy() bool { return s == Working || s == Waiting }
 
 // Agent is the record of one agent.
 type Agent struct {
 	// ID names the record, and Admin is the git directory of its checkout.
 	ID    string `json:"-"`
 	Admin string `json:"-"`
-	// gone is set if the agent's processes had ended when the record was read.
-	gone bool
+	// processesEnded is set if the agent's processes had ended when the record was read.
+	processesEnded bool
 
 	// Client is the client's name. It is "" for a shell command in which no hook has run.
 	Client string `json:"client,omitempty"`
-	// Process is the client's, if that is known.
+	// Process is the client's process, or zero if that is not known.
 	Process occupancy.Identity `json:"process,omitzero"`
-	// Parent stands in for a Process that is not known. It runs the hooks, perhaps for many agents.
+	// Parent is the process that runs the hooks, perhaps for many agents. It is set only if Process is not known.
 	Parent occupancy.Identity `json:"parent,omitzero"`
-	// Session is the client's latest session id. Conversation is the latest that has had a turn, and so can be resumed.
+	// Session is the client's latest session id. Conversation is the id of
+	// the latest session that has had a turn. Only such a session can be resumed.
 	Session      string    `json:"session,omitempty"`
 	Conversation string    `json:"conversation,omitempty"`
 	Pane         tmux.Pane `json:"pane,omitzero"`
@@ -56,33 +57,33 @@ type Agent struct {
 	Launch Launch `json:"launch,omitzero"`
 
 	// HasEveryHook is set once we know that the client reports its prompts and dialogs. Settings from an
-	// earlier release lack those events, so that an agent may seem idle while it shows a dialog.
+	// earlier release lack those events. With such settings, an agent may seem idle while it shows a dialog.
 	HasEveryHook bool `json:"has_every_hook,omitempty"`
 	// InTurn is set from a prompt to the end of its turn.
 	InTurn bool `json:"in_turn,omitempty"`
 	// Asking lists who waits for a person: subagents by their ids, and the agent itself as "".
 	Asking []string `json:"asking,omitempty"`
-	// Ended is set once the client has ended its session.
-	Ended bool `json:"ended,omitempty"`
+	// SessionEnded is set once the client has ended its session.
+	SessionEnded bool `json:"ended,omitempty"`
 	// Since is when the state last changed.
 	Since time.Time `json:"since"`
-	// Answered is the last event that must not be answered twice.
-	Answered Answered `json:"answered,omitzero"`
+	// LastAnswered is the latest event whose reply must not be given twice.
+	LastAnswered AnsweredEvent `json:"answered,omitzero"`
 
 	// Inbox has the unread messages, oldest first.
 	Inbox []Message `json:"inbox,omitempty"`
-	// Woken is when a line was typed to wake the agent. It is zero again once a turn has begun.
-	Woken time.Time `json:"woken,omitzero"`
+	// WokenAt is when a line was typed to wake the agent. It is zero again once a turn has begun.
+	WokenAt time.Time `json:"woken,omitzero"`
 }
 
-// Launch is what start knows about an agent that it has launched.
+// Launch describes how "aw start" ran an agent.
 type Launch struct {
 	// ID is unique to the launch. The agent's processes have it in their environment.
 	ID string `json:"id"`
 	// Command is the shell command, or "" for a named client.
 	Command string `json:"command,omitempty"`
-	// Prompt is a digest of the first prompt, or "" if there was none.
-	Prompt string `json:"prompt,omitempty"`
+	// PromptDigest is a digest of the first prompt, or "" if there was none.
+	PromptDigest string `json:"prompt,omitempty"`
 	// Process is the program that was launched. Until Started is set, it is the process that is launching it.
 	Process occupancy.Identity `json:"process"`
 	Started bool               `json:"started,omitempty"`
@@ -100,11 +101,11 @@ func (a Agent) HasReported() bool { return a.Session != "" }
 // State returns what the agent was doing when its record was read.
 func (a Agent) State() State {
 	switch {
-	case a.gone || a.Launch.Over:
+	case a.processesEnded || a.Launch.Over:
 		return Exited
-	case a.Ended && a.Launch.Command != "": // The command goes on after the client that it ran.
+	case a.SessionEnded && a.Launch.Command != "": // The shell command ran a client, and is still running after that client has quit.
 		return Working
-	case a.Ended:
+	case a.SessionEnded:
 		return Exited
 	case len(a.Asking) > 0:
 		return Waiting
@@ -117,7 +118,7 @@ func (a Agent) State() State {
 // IsRunning reports whether the agent has not exited.
 func (a Agent) IsRunning() bool { return a.State() != Exited }
 
-// Label names the agent's client, or is "shell".
+// Label returns the name of the agent's client, or "shell" if it has none.
 func (a Agent) Label() string { return cmp.Or(a.Client, "shell") }
 
 // String describes the agent, as in "claude, working since 12m".
@@ -135,20 +136,26 @@ func (a Agent) SessionOwner() string {
 
 // StartedThisProcess reports whether this process descends from the agent.
 func (a Agent) StartedThisProcess() bool {
-	return a.Process.IsOrIsAncestorOf(os.Getpid()) || a.Launch.Started && a.Launch.Process.IsOrIsAncestorOf(os.Getpid())
+	self := os.Getpid()
+	if a.Process.IsOrIsAncestorOf(self) {
+		return true
+	}
+	return a.Launch.Started && a.Launch.Process.IsOrIsAncestorOf(self)
 }
 
 // checkProcesses notes which of the agent's processes have ended.
 func (a *Agent) checkProcesses(isThisHost func(string) bool) {
 	mayRun := func(process occupancy.Identity) bool { return process.PID != 0 && !process.Dead(isThisHost) }
 	clientRuns := mayRun(cmp.Or(a.Process, a.Parent))
-	a.gone = !clientRuns && !mayRun(a.Launch.Process)
-	a.Ended = a.Ended || a.HasReported() && !clientRuns
+	a.processesEnded = !clientRuns && !mayRun(a.Launch.Process)
+	if a.HasReported() && !clientRuns {
+		a.SessionEnded = true
+	}
 }
 
-// First returns the agent that stands for a checkout, or nil. That is a running agent if there is one,
-// and then the one that start has launched, and then the one that most needs a person.
-func First(agents []Agent) *Agent {
+// Primary picks the agent to show for a checkout that may have several, or returns nil if there are none.
+// It prefers a running agent that "aw start" launched, then the most urgent state, and then the latest change of state.
+func Primary(agents []Agent) *Agent {
 	if len(agents) == 0 {
 		return nil
 	}
@@ -158,6 +165,8 @@ func First(agents []Agent) *Agent {
 		}
 		return a.State().Urgency()
 	}
-	first := slices.MinFunc(agents, func(a, b Agent) int { return cmp.Or(cmp.Compare(rank(a), rank(b)), b.Since.Compare(a.Since)) })
-	return &first
+	primary := slices.MinFunc(agents, func(a, b Agent) int {
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), b.Since.Compare(a.Since))
+	})
+	return &primary
 }

@@ -29,20 +29,21 @@ func (a Agent) HasUnread(id string) bool {
 	return slices.ContainsFunc(a.Inbox, func(message Message) bool { return message.ID == id })
 }
 
-// HasWork reports whether an unread message deserves a turn of its own.
-func (a Agent) HasWork() bool {
+// HasMessageToActOn reports whether the inbox has a message that is not a quiet notice.
+func (a Agent) HasMessageToActOn() bool {
 	return slices.ContainsFunc(a.Inbox, func(message Message) bool { return !message.Quiet })
 }
 
-// batchLimit keeps what one hook hands over below 10,000 characters. Clients put more than that
-// in a file for the model to read, so only a message that is too long by itself gets that treatment.
+// batchLimit keeps what one hook hands over below 10,000 characters. A client puts longer output in
+// a file, and tells the model to read it. A single message that is over the limit is still handed over whole.
 const batchLimit = 9000
 
-// takeMessages empties the inbox as far as one hook can, and returns the text for the model.
+// takeMessages removes as many of the oldest messages as fit in batchLimit, and returns their text for the model.
 func (a *Agent) takeMessages() string {
 	var batch strings.Builder
 	for len(a.Inbox) > 0 {
-		next := "activework: a message from " + a.Inbox[0].From + ":\n" + a.Inbox[0].Text + "\n\n"
+		oldest := a.Inbox[0]
+		next := "activework: a message from " + oldest.From + ":\n" + oldest.Text + "\n\n"
 		if batch.Len() > 0 && batch.Len()+len(next) > batchLimit {
 			break
 		}

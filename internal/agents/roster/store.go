@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"reflect"
-	"slices"
 	"time"
 
 	"github.com/activework/activework/internal/repo/state"
@@ -23,7 +22,7 @@ type Store struct {
 // ErrGone means that a record was deleted or moved since it was read.
 var ErrGone = errors.New("the agent's record is gone")
 
-// queue is for one short change to the records. No lock is taken under it.
+// queue lets one process at a time change the records. Keep each change short, and take no other lock during it.
 const queue state.Queue = "agents"
 
 var format = record.Format[Agent]{Version: 1, Volatile: true}
@@ -69,7 +68,7 @@ func (s Store) All() ([]Agent, error) {
 	return all, err
 }
 
-// Reload reads an agent's record as it is now.
+// Reload reads an agent's record again. It needs only the ID and Admin of the earlier copy.
 func (s Store) Reload(earlier Agent) (Agent, error) {
 	current, found, err := format.Load(earlier.path())
 	if err != nil {
@@ -84,11 +83,11 @@ func (s Store) Reload(earlier Agent) (Agent, error) {
 	return current, nil
 }
 
-// Update changes an agent's record as it is now, and returns the result.
+// Update reads an agent's record again, applies a change, saves the result and returns it.
 func (s Store) Update(ctx context.Context, earlier Agent, change func(*Agent)) (Agent, error) {
 	turn, err := state.NewStore(s.Common).WaitTurn(ctx, queue, nil)
 	if err != nil {
-		return earlier, err
+		return earlier, fmt.Errorf("lock the agents' records: %w", err)
 	}
 	defer turn.End()
 	before, err := s.Reload(earlier)
@@ -106,41 +105,45 @@ func (s Store) Update(ctx context.Context, earlier Agent, change func(*Agent)) (
 // Equal reports whether two records say the same.
 func (a Agent) Equal(other Agent) bool { return reflect.DeepEqual(a, other) }
 
-// Post puts a message in an agent's inbox, and returns the record as it is then.
+// Post puts a message in an agent's inbox, and returns the updated record.
 func (s Store) Post(ctx context.Context, to Agent, message Message) (Agent, error) {
 	return s.Update(ctx, to, func(a *Agent) { a.Inbox = append(a.Inbox, message) })
 }
 
-// Add records a new agent, unless a running agent of its checkout is a rival. It returns the new agent, or that rival.
-// The new agent takes the place of those that have exited, and gets their unread messages.
-func (s Store) Add(ctx context.Context, added Agent, isRival func(Agent) bool) (Agent, error) {
+// Add records a new agent and returns it. If isDuplicate matches a running agent of the same checkout, Add
+// returns that agent and records nothing. The new agent replaces those that have exited, and gets their unread messages.
+func (s Store) Add(ctx context.Context, added Agent, isDuplicate func(Agent) bool) (Agent, error) {
 	turn, err := state.NewStore(s.Common).WaitTurn(ctx, queue, nil)
 	if err != nil {
-		return added, err
+		return added, fmt.Errorf("lock the agents' records: %w", err)
 	}
 	defer turn.End()
 	present, err := s.In(added.Admin)
 	if err != nil {
 		return added, err
 	}
-	if at := slices.IndexFunc(present, func(a Agent) bool { return a.IsRunning() && isRival(a) }); at >= 0 {
-		return present[at], nil
+	for _, other := range present {
+		if other.IsRunning() && isDuplicate(other) {
+			return other, nil
+		}
 	}
 
 	added.ID = state.NewID()
 	added.Since = time.Now().UTC()
 	var replaced []Agent
 	for _, old := range present {
+		if old.IsRunning() {
+			continue
+		}
 		switch {
-		case old.IsRunning():
-		case s.inherits(added, old):
+		case s.inheritsInbox(added, old):
 			added.Inbox = append(added.Inbox, old.Inbox...)
 			replaced = append(replaced, old)
-		case !old.HasWork() || time.Since(old.Since) > inboxLife:
+		case !old.HasMessageToActOn() || time.Since(old.Since) > inboxLife:
 			replaced = append(replaced, old)
 		}
 	}
-	if len(replaced) > 0 { // Writing over the record passes its messages on in one step.
+	if len(replaced) > 0 { // Reuse an old record's file, so that a crash cannot leave its messages in two records.
 		added.ID = replaced[0].ID
 		replaced = replaced[1:]
 	}
@@ -156,17 +159,17 @@ func (s Store) Add(ctx context.Context, added Agent, isRival func(Agent) bool) (
 // inboxLife is how long messages wait in the main checkout for their conversation to be resumed.
 const inboxLife = 7 * 24 * time.Hour
 
-// inherits reports whether a new agent gets the messages of one that has exited.
+// inheritsInbox reports whether a new agent gets the messages of one that has exited.
 // A linked worktree is for one piece of work, but the agents of the main checkout are unrelated.
-func (s Store) inherits(added, old Agent) bool {
+func (s Store) inheritsInbox(added, old Agent) bool {
 	return added.Admin != s.Common || added.Session == old.Session
 }
 
-// Move makes an agent belong to another checkout.
+// Move moves an agent's record to the checkout with this git directory.
 func (s Store) Move(ctx context.Context, a Agent, admin string) (Agent, error) {
 	turn, err := state.NewStore(s.Common).WaitTurn(ctx, queue, nil)
 	if err != nil {
-		return a, err
+		return a, fmt.Errorf("lock the agents' records: %w", err)
 	}
 	defer turn.End()
 	moved := a
@@ -174,6 +177,7 @@ func (s Store) Move(ctx context.Context, a Agent, admin string) (Agent, error) {
 	if err := state.MakeDir(folder(admin), 0o777); err != nil {
 		return a, fmt.Errorf("move an agent's record: %w", err)
 	}
+	// Another hook of the same agent may have moved the record already.
 	if err := disk.Rename(a.path(), moved.path()); err != nil && !disk.Exists(moved.path()) {
 		return a, fmt.Errorf("move an agent's record: %w", err)
 	}

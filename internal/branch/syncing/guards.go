@@ -70,7 +70,7 @@ func (r *run) checkUnused(v *view.View, name string, of checkout) error {
 		if err != nil {
 			return err
 		}
-		if busy := roster.First(view.Select(agents, func(a roster.Agent) bool { return a.State().InTurn() })); busy != nil {
+		if busy := roster.Primary(view.Select(agents, func(a roster.Agent) bool { return a.State().IsBusy() })); busy != nil {
 			return problem.New(problem.Refused, problem.InUse, "%s is in use by an agent (%s)", name, busy).
 				Hint(problem.RunOn("wait for it", "wait", name), force)
 		}

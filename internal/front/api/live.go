@@ -2,7 +2,6 @@ package api
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/activework/activework/internal/agents/live"
@@ -19,12 +18,12 @@ type Agent struct {
 	Since  time.Time    `json:"since"`
 	Unread int          `json:"unread"`
 
-	// Record tells the agent from every other.
-	Record string `json:"-"`
+	// Key identifies the agent within its repository.
+	Key string `json:"-"`
 	// Pane is zero outside tmux.
 	Pane tmux.Pane `json:"-"`
-	// Silent is set if a running client has not run a hook yet, so that State is only how it was started.
-	Silent bool `json:"-"`
+	// NoHookYet is set if a running client has not run a hook yet. State is then only the state that it was started in.
+	NoHookYet bool `json:"-"`
 }
 
 // NewAgent describes an agent. It returns nil for nil.
@@ -33,8 +32,13 @@ func NewAgent(a *roster.Agent) *Agent {
 		return nil
 	}
 	return &Agent{
-		Client: a.Label(), State: a.State(), Since: a.Since.Truncate(time.Second), Unread: len(a.Inbox),
-		Record: a.Admin + " " + a.ID, Pane: a.Pane, Silent: a.IsRunning() && a.Client != "" && !a.HasReported(),
+		Client:    a.Label(),
+		State:     a.State(),
+		Since:     a.Since.Truncate(time.Second),
+		Unread:    len(a.Inbox),
+		Key:       a.Admin + " " + a.ID,
+		Pane:      a.Pane,
+		NoHookYet: a.IsRunning() && a.Client != "" && !a.HasReported(),
 	}
 }
 
@@ -44,7 +48,7 @@ func (a *Agent) String() string {
 	if a.Unread > 0 {
 		described += ", " + text.Count(a.Unread, "unread message")
 	}
-	if a.Silent {
+	if a.NoHookYet {
 		described += " (no hook has run yet)"
 	}
 	return described
@@ -69,8 +73,8 @@ type Started struct {
 	// WasRunning is set if the agent was there before, and Resumed if it goes on with an earlier conversation.
 	WasRunning bool `json:"-"`
 	Resumed    bool `json:"-"`
-	// Prompt is what became of a prompt for an agent that was running, or nil.
-	Prompt *SentTo `json:"-"`
+	// PromptSent is set if the agent was already running, and the prompt was sent to it as a message.
+	PromptSent *SentTo `json:"-"`
 }
 
 // Sent is the answer of send.
@@ -92,7 +96,10 @@ func (s SentTo) String() string {
 	if s.Status == live.Delivered {
 		return "Delivered to " + s.Name
 	}
-	return strings.TrimSuffix("Queued for "+s.Name+": "+s.Detail, ": ")
+	if s.Detail == "" {
+		return "Queued for " + s.Name
+	}
+	return "Queued for " + s.Name + ": " + s.Detail
 }
 
 // AgentState is one agent in the answers of wait and stop.
@@ -102,7 +109,7 @@ type AgentState struct {
 }
 
 // NewAgentState describes an agent by name.
-func NewAgentState(a live.Named) AgentState { return AgentState{Name: a.Name, State: a.State()} }
+func NewAgentState(a live.NamedAgent) AgentState { return AgentState{Name: a.Name, State: a.State()} }
 
 // Waited is the answer of wait.
 type Waited struct {

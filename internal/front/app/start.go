@@ -35,7 +35,8 @@ type StartRequest struct {
 	Ready func(*api.Worktree)
 }
 
-// Start creates and claims a worktree, and starts an agent there. It resumes an agent that has gone, and only finds one that runs.
+// Start creates and claims a worktree, and starts an agent there.
+// If the worktree's agent has exited, Start resumes its conversation. If that agent is still running, Start describes it.
 func (s *Session) Start(ctx context.Context, req StartRequest) (*api.Started, error) {
 	if req.Prompt != "" {
 		if _, err := live.CleanText(req.Prompt); err != nil {
@@ -51,7 +52,7 @@ func (s *Session) Start(ctx context.Context, req StartRequest) (*api.Started, er
 		return nil, err
 	}
 	if earlier != nil && earlier.IsRunning() {
-		return describeRunning(ctx, v, target.Tree, *earlier, req.Prompt)
+		return reuseRunningAgent(ctx, v, target.Tree, *earlier, req.Prompt)
 	}
 
 	w := v.Workspace
@@ -62,7 +63,7 @@ func (s *Session) Start(ctx context.Context, req StartRequest) (*api.Started, er
 	if req.Detach && !tmux.Installed() {
 		return nil, problem.New(problem.Failed, problem.LaunchFailed, "--detach needs tmux, which was not found on PATH")
 	}
-	if err := releaseKilledAgent(ctx, w, target, earlier); err != nil {
+	if err := endClaimOfKilledAgent(ctx, w, target, earlier); err != nil {
 		return nil, err
 	}
 	req.Claim.MayUpdateOwn = true
@@ -70,30 +71,32 @@ func (s *Session) Start(ctx context.Context, req StartRequest) (*api.Started, er
 	if created == nil {
 		return nil, err
 	}
-	if err == nil && created.Existed && target.Tree == nil && created.Name != req.Name { // As for pr:12, which is the worktree pr-12.
+	if err == nil && created.Existed && target.Tree == nil && created.Name != req.Name {
+		// The worktree exists under another name, as pr-12 does for pr:12. Start again, to look for its agent.
 		req.Name = created.Name
 		return s.Start(ctx, req)
 	}
 	answer := &api.Started{Worktree: *api.NewWorktree(created, w.Owner), Resumed: program.Resume != ""}
 	req.Ready(&answer.Worktree)
-	if err != nil { // As with worktree, a failed set-up hook leaves the worktree to be looked at.
+	if err != nil { // A set-up hook has failed. Keep the worktree for inspection, as "aw worktree" does.
 		return answer, err
 	}
-	return s.launch(ctx, w, req, starting{created: created, program: program, answer: answer, hadClaim: len(target.Claims) > 0})
+	pending := pendingStart{created: created, program: program, answer: answer, hadClaim: len(target.Claims) > 0}
+	return pending.launch(ctx, w, req)
 }
 
-// findEarlierAgent returns what has the name already, and the agent of its worktree or nil.
+// findEarlierAgent returns the worktree and claims that already have a name, and that worktree's agent or nil.
 func findEarlierAgent(v *view.View, name string) (view.Target, *roster.Agent, error) {
 	target, err := v.FindByName(name, "start")
 	if err != nil || target.Tree == nil || target.Tree.Main {
 		return target, nil, err
 	}
 	all, err := v.Roster().All()
-	return target, roster.First(v.AgentsOf(target, all)), err
+	return target, roster.Primary(v.AgentsOf(target, all)), err
 }
 
-// describeRunning answers for an agent that runs already. A new prompt becomes a message.
-func describeRunning(ctx context.Context, v *view.View, tree *view.Tree, running roster.Agent, prompt string) (*api.Started, error) {
+// reuseRunningAgent is Start for an agent that is already running. It sends a new prompt to the agent as a message.
+func reuseRunningAgent(ctx context.Context, v *view.View, tree *view.Tree, running roster.Agent, prompt string) (*api.Started, error) {
 	site := v.SiteOf(tree)
 	answer := &api.Started{
 		Worktree: api.Worktree{Name: site.Name, Path: site.Path, Branch: site.Branch, Port: site.Port},
@@ -106,19 +109,20 @@ func describeRunning(ctx context.Context, v *view.View, tree *view.Tree, running
 	if err != nil {
 		return answer, err
 	}
-	sent, err := live.Send(ctx, v.Roster(), live.Named{Name: site.Name, Agent: running}, roster.NewMessage(v.Sender(), message))
+	to := live.NamedAgent{Name: site.Name, Agent: running}
+	sent, err := live.Send(ctx, v.Roster(), to, roster.NewMessage(v.Sender(), message))
 	if err != nil {
 		return answer, err
 	}
-	answer.Prompt = new(api.SentTo(sent))
+	answer.PromptSent = new(api.SentTo(sent))
 	if current, err := v.Roster().Reload(running); err == nil {
 		answer.Agent = api.NewAgent(&current)
 	}
 	return answer, nil
 }
 
-// releaseKilledAgent ends the claim that an agent had on its worktree when it was killed. Earlier may be nil.
-func releaseKilledAgent(ctx context.Context, w *workspace.Workspace, target view.Target, earlier *roster.Agent) error {
+// endClaimOfKilledAgent ends the claim that an agent had on its worktree when it was killed. Earlier may be nil.
+func endClaimOfKilledAgent(ctx context.Context, w *workspace.Workspace, target view.Target, earlier *roster.Agent) error {
 	wasItsOwn := func(held *view.Claim) bool { return earlier != nil && held.Dead() && held.Is(earlier.Process) }
 	ending := view.Select(target.Claims, wasItsOwn)
 	if len(ending) == 0 {
@@ -127,8 +131,8 @@ func releaseKilledAgent(ctx context.Context, w *workspace.Workspace, target view
 	return claim.End(ctx, w, func(v *view.View) []*view.Claim { return view.Select(v.StillActive(ending), wasItsOwn) })
 }
 
-// starting is a worktree that is ready for its agent.
-type starting struct {
+// pendingStart is a start whose worktree is ready, and whose agent has yet to be launched.
+type pendingStart struct {
 	created *create.Created
 	program live.Program
 	answer  *api.Started
@@ -136,18 +140,26 @@ type starting struct {
 	hadClaim bool
 }
 
-func (s *Session) launch(ctx context.Context, w *workspace.Workspace, req StartRequest, st starting) (*api.Started, error) {
-	launch, err := live.Plan(ctx, w, live.Request{Tree: st.created.Tree, Site: st.created.Site, Program: st.program, Prompt: req.Prompt, From: w.Owner})
+// launch runs the agent in a window of tmux or in this terminal. It rolls back if the agent does not start.
+func (p pendingStart) launch(ctx context.Context, w *workspace.Workspace, req StartRequest) (*api.Started, error) {
+	launch, err := live.Prepare(ctx, w, live.Request{
+		Tree:    p.created.Tree,
+		Site:    p.created.Site,
+		Program: p.program,
+		Prompt:  req.Prompt,
+		From:    w.Owner,
+	})
 	if errors.Is(err, live.ErrRunning) {
-		return nil, problem.New(problem.Refused, problem.InUse, "Another command has just started an agent in %s", st.created.Name).
-			Hint(problem.RunOn("go to it", "start", st.created.Name))
+		return nil, problem.New(problem.Refused, problem.InUse, "Another command has just started an agent in %s", p.created.Name).
+			Hint(problem.RunOn("go to it", "start", p.created.Name))
 	}
 	if err != nil {
-		return nil, st.rollBack(ctx, w, err)
+		return nil, p.rollBack(ctx, w, err)
 	}
 
 	if req.Detach || req.InTmux {
-		if err = launch.OpenWindow(ctx, w, st.created.Name, req.Detach); err != nil {
+		err = launch.OpenWindow(ctx, w, live.WindowOptions{Name: p.created.Name, InRepoSession: req.Detach})
+		if err != nil {
 			launch.End(ctx, w, err)
 		}
 	} else {
@@ -157,39 +169,40 @@ func (s *Session) launch(ctx context.Context, w *workspace.Workspace, req StartR
 		err = launch.Run(ctx, w, req.Terminal)
 	}
 	if launch.FailedToStart() {
-		return nil, st.rollBack(ctx, w, err)
+		return nil, p.rollBack(ctx, w, err)
 	}
-	st.answer.Agent = api.NewAgent(&launch.Agent)
+	p.answer.Agent = api.NewAgent(&launch.Agent)
 	if err != nil {
-		return st.answer, problem.New(problem.Failed, problem.ExecFailed, "the agent in %s has ended: %v", st.created.Name, err)
+		return p.answer, problem.New(problem.Failed, problem.ExecFailed, "the agent in %s has ended: %v", p.created.Name, err)
 	}
-	return st.answer, nil
+	return p.answer, nil
 }
 
-// rollBack takes away what the request has made, and returns the failure to report. The guards keep any work.
-func (st starting) rollBack(ctx context.Context, w *workspace.Workspace, cause error) error {
+// rollBack removes the worktree and the claim if this request made them, and returns the failure to report.
+// The usual guards apply, so a worktree with work in it is kept.
+func (p pendingStart) rollBack(ctx context.Context, w *workspace.Workspace, cause error) error {
 	ctx = context.WithoutCancel(ctx)
-	failure := problem.New(problem.Failed, problem.LaunchFailed, "the agent did not start in %s: %v", st.created.Name, cause)
-	if st.program.Resume != "" {
-		failure.Detail("resuming", st.program.Resume)
+	failure := problem.New(problem.Failed, problem.LaunchFailed, "the agent did not start in %s: %v", p.created.Name, cause)
+	if p.program.Resume != "" {
+		failure.Detail("resuming", p.program.Resume)
 	}
 	var err error
 	switch {
-	case !st.created.Existed:
-		req := remove.Request{Release: new(claim.ReleaseRequest), KeepBranch: !st.created.NewBranch}
-		if st.hadClaim {
+	case !p.created.Existed:
+		req := remove.Request{Release: new(claim.ReleaseRequest), KeepBranch: !p.created.NewBranch}
+		if p.hadClaim {
 			req.Release = nil
 			req.IgnoreClaim = true
 		}
-		_, err = remove.ByName(ctx, w, st.created.Path, req)
-	case !st.hadClaim:
-		err = claim.End(ctx, w, func(v *view.View) []*view.Claim { return v.StillActive([]*view.Claim{st.created.Claim}) })
+		_, err = remove.ByName(ctx, w, p.created.Path, req)
+	case !p.hadClaim:
+		err = claim.End(ctx, w, func(v *view.View) []*view.Claim { return v.StillActive([]*view.Claim{p.created.Claim}) })
 	default:
 		return failure
 	}
 	share.Send(ctx, w)
 	if err != nil {
-		return failure.Detail("kept", fmt.Sprintf("%s: %s", st.created.Path, problem.Summary(err)))
+		return failure.Detail("kept", fmt.Sprintf("%s: %s", p.created.Path, problem.Summary(err)))
 	}
 	failure.Message += "; what this call made was rolled back"
 	return failure

@@ -50,11 +50,12 @@ A TEXT of "-" is read from stdin. The limit is 64 KiB, and 15 KiB for a task.`,
 	return cmd
 }
 
-// textOrStdin reads stdin for "-". It reads just enough to show that a text is too long.
+// textOrStdin reads stdin for "-". It stops one byte past the limit, which is enough for Send to refuse the text.
 func (c *invocation) textOrStdin(ctx context.Context, given string) (string, error) {
 	if given != "-" {
 		return given, nil
 	}
+	// A read cannot be cancelled, so it runs in the background while we watch for an interrupt.
 	var data []byte
 	read := make(chan error, 1)
 	go func() {
@@ -79,46 +80,6 @@ func (c *invocation) showSent(answer *api.Sent) {
 	}
 	for _, sent := range answer.Sent {
 		c.say(sent.String())
-	}
-}
-
-func (c *invocation) waitCommand() *cobra.Command {
-	var req app.WaitRequest
-	cmd := &cobra.Command{
-		Use:   "wait [NAME...]",
-		Short: "Wait until agents have stopped working",
-		Long: `Wait until agents have stopped working.
-
-An agent has stopped when it is waiting for a person, is idle or has exited.
-With no name, it waits for every running agent. It exits 1 on a timeout.`,
-		ValidArgsFunction: c.completeNames,
-		RunE: c.inRepo(func(ctx context.Context, session *app.Session, args []string) error {
-			req.Names = args
-			waited, err := session.Wait(ctx, req)
-			present(c, waited, func(waited *api.Waited) {
-				if len(waited.Agents) == 0 {
-					c.say("No agent is running")
-				}
-				c.showAgentStates(waited.Agents)
-			})
-			return err
-		}),
-	}
-	cmd.Flags().BoolVar(&req.Any, "any", false, "return when one of them has stopped")
-	cmd.Flags().Var(duration{&req.Timeout}, "timeout", "give up after `DURATION`")
-	return cmd
-}
-
-func (c *invocation) showAgentStates(agents []api.AgentState) {
-	for _, each := range agents {
-		c.say(each.Name + ": " + string(each.State))
-	}
-}
-
-func (c *invocation) showStopped(stopped *api.Stopped) {
-	c.showAgentStates(stopped.Agents)
-	if len(stopped.Tasks) > 0 {
-		c.showRun(&stopped.Work)
 	}
 }
 

@@ -52,9 +52,10 @@ func (c *invocation) start(ctx context.Context, session *app.Session, req app.St
 		return err
 	}
 
-	// Only a person is taken to the window. A script or another agent must not take the screen from anyone.
+	// Go to the window only for a person at a terminal. A script or another agent must not change what someone is looking at.
 	pane := started.Agent.Pane
-	switch byPerson := !req.Detach && !c.json && isTerminal(c.env.Stdin); {
+	byPerson := !req.Detach && !c.json && isTerminal(c.env.Stdin)
+	switch {
 	case byPerson && here.Socket == pane.Socket:
 		return pane.SwitchFrom(ctx, here)
 	case byPerson && here.IsZero():
@@ -86,8 +87,8 @@ func (c *invocation) showStarted(started *api.Started) {
 	default:
 		c.Info("Started the agent (" + a.Client + ") in " + started.Name)
 	}
-	if started.Prompt != nil {
-		c.Info(started.Prompt.String())
+	if started.PromptSent != nil {
+		c.Info(started.PromptSent.String())
 	}
 }
 

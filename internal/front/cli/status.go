@@ -52,26 +52,30 @@ func (c *invocation) showStatus(status *api.Status) {
 	c.showCopyAge(status.Shared)
 }
 
-// urgentFirst orders worktrees by how much their agents need a person. The agent of a stacked branch counts for its ancestors too.
+// urgentFirst orders worktrees by how much their agents need a person.
+// A branch counts as urgent as the most urgent branch that is stacked on it, so that a stack moves up as a whole.
 func urgentFirst(worktrees []api.WorktreeStatus) []api.WorktreeStatus {
-	ofStack := map[string]int{}
+	mostUrgentDescendant := map[string]int{}
 	for _, worktree := range worktrees {
+		own := worktree.Agent.Urgency()
 		for _, ancestor := range worktree.Ancestors {
-			if known, found := ofStack[ancestor]; !found || worktree.Agent.Urgency() < known {
-				ofStack[ancestor] = worktree.Agent.Urgency()
+			if known, found := mostUrgentDescendant[ancestor]; !found || own < known {
+				mostUrgentDescendant[ancestor] = own
 			}
 		}
 	}
 	urgency := func(worktree api.WorktreeStatus) int {
-		if above, found := ofStack[worktree.Branch]; found {
-			return min(above, worktree.Agent.Urgency())
+		own := worktree.Agent.Urgency()
+		if descendant, found := mostUrgentDescendant[worktree.Branch]; found {
+			return min(descendant, own)
 		}
-		return worktree.Agent.Urgency()
+		return own
 	}
-	return slices.SortedStableFunc(slices.Values(worktrees), func(a, b api.WorktreeStatus) int { return cmp.Compare(urgency(a), urgency(b)) })
+	byUrgency := func(a, b api.WorktreeStatus) int { return cmp.Compare(urgency(a), urgency(b)) }
+	return slices.SortedStableFunc(slices.Values(worktrees), byUrgency)
 }
 
-// showMain says what the main checkout and trunk have that is nowhere else, and who works there.
+// showMain reports the main checkout's uncommitted work and agents, and trunk's unpushed commits.
 func (c *invocation) showMain(status *api.Status) {
 	if status.Main.Changes > 0 {
 		c.say("The main checkout has uncommitted work in " + text.Count(status.Main.Changes, "file"))

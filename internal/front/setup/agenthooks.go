@@ -118,7 +118,7 @@ func widenMatcher(list *hujson.Array, client *agent.Client, hook agent.Hook) {
 	for i := range list.Elements {
 		entry := &list.Elements[i]
 		matcher, command := entry.Find("/matcher"), entry.Find("/hooks/0/command")
-		if hook.Formerly != "" && isString(matcher, hook.Formerly) && isString(command, client.Command()) && entry.Find("/hooks/1") == nil {
+		if hook.OldMatcher != "" && isString(matcher, hook.OldMatcher) && isString(command, client.Command()) && entry.Find("/hooks/1") == nil {
 			matcher.Value = hujson.String(".*")
 		}
 	}

@@ -159,7 +159,7 @@ func TestAnEarlierSetUpGainsTheNewEventsAndEveryTool(t *testing.T) {
 	root := checkoutWith(t, map[string]string{agent.Gemini.Settings: `{"hooks": {"AfterTool": [` + entry + `]}}`})
 	mustInit(t, root, setup.Options{Gemini: true})
 	got := read(t, root, agent.Gemini.Settings)
-	if !agent.Gemini.HasEveryHook(got) || !strings.Contains(got, `"AfterTool": [{"matcher": ".*", "hooks"`) {
+	if !agent.Gemini.ListsEveryHook(got) || !strings.Contains(got, `"AfterTool": [{"matcher": ".*", "hooks"`) {
 		t.Errorf("got %s", got)
 	}
 }

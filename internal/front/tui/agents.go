@@ -14,7 +14,7 @@ import (
 	"github.com/activework/activework/internal/sys/tmux"
 )
 
-// refreshAgents shows the agents' states as they are now. That is too urgent to wait for a survey, and costs far less.
+// refreshAgents updates the agents' states between surveys. Reading their records is cheap, and a change must show at once.
 func (m *model) refreshAgents() {
 	w := &m.watch
 	if w.status == nil {
@@ -26,21 +26,24 @@ func (m *model) refreshAgents() {
 		if worktree.Agent == nil {
 			continue
 		}
-		if now := current[worktree.Agent.Record]; now != nil && *now != *worktree.Agent {
-			if now.State != worktree.Agent.State {
-				w.status.Worktrees[i].Next = "" // It was for the old state.
-				w.stamps = nil
-			}
-			w.status.Worktrees[i].Agent = now
-			changed = true
+		latest := current[worktree.Agent.Key]
+		if latest == nil || *latest == *worktree.Agent {
+			continue
 		}
+		if latest.State != worktree.Agent.State {
+			w.status.Worktrees[i].Next = "" // The suggested step was for the old state.
+			w.stamps = nil
+		}
+		w.status.Worktrees[i].Agent = latest
+		changed = true
 	}
 	if changed {
 		m.updateRows()
 	}
 	// Only a survey can tell which row a new agent belongs to.
-	if records := slices.Sorted(maps.Keys(current)); !slices.Equal(records, w.agents) {
-		w.agents = records
+	keys := slices.Sorted(maps.Keys(current))
+	if !slices.Equal(keys, w.agents) {
+		w.agents = keys
 		w.wanted = true
 	}
 }
@@ -51,7 +54,7 @@ type closeMsg struct{}
 // attachMsg gives the terminal to tmux, until the user detaches.
 type attachMsg struct{ pane tmux.Pane }
 
-// goToAgent shows the window of the selected row's agent. The screen stays open behind it.
+// goToAgent shows the window of the selected row's agent. The ui keeps running meanwhile.
 func (m *model) goToAgent() tea.Cmd {
 	if m.selected() == nil {
 		return nil

@@ -7,8 +7,8 @@ import (
 	"syscall"
 )
 
-// Words returns the program and the arguments that run a command line in the shell.
-func Words(line string) []string { return shellCommand(line).Args }
+// ArgsFor returns the program and the arguments that run a command line in the shell.
+func ArgsFor(line string) []string { return shellCommand(line).Args }
 
 // RunInteractive runs the program on our terminal, and waits for as long as it runs. It calls started with the pid.
 // Ctrl-C is left to the program, which gets it from the terminal. SIGTERM and SIGHUP are passed on.

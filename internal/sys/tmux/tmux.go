@@ -42,7 +42,7 @@ func Installed() bool { return shell.Installed("tmux") }
 // Window describes a window to open.
 type Window struct {
 	Name, Dir string
-	// Args are the program and at least one argument. Tmux would give a single word to a shell.
+	// Args are the program and its arguments. There must be at least one argument, or tmux runs the program through a shell.
 	Args []string
 	// Session is the session to open it in, which is created if need be. If it is "", the window opens in the caller's session.
 	Session string
@@ -53,7 +53,7 @@ type Window struct {
 // Open opens a window, and does not go to it.
 func Open(ctx context.Context, window Window) (Pane, error) {
 	open := func(command ...string) (Pane, error) {
-		args := append(command, "-d", "-P", "-F", "#{pane_id} #{socket_path}", "-n", noFormat(window.Name), "-c", noFormat(window.Dir), "--")
+		args := append(command, "-d", "-P", "-F", "#{pane_id} #{socket_path}", "-n", escapeFormats(window.Name), "-c", escapeFormats(window.Dir), "--")
 		out, err := run(ctx, "", window.ServerEnv, append(args, window.Args...))
 		id, socket, _ := strings.Cut(out, " ")
 		if err == nil && id == "" { // Tmux exits with 0 if it cannot create its socket.
@@ -64,7 +64,7 @@ func Open(ctx context.Context, window Window) (Pane, error) {
 	if window.Session == "" {
 		return open("new-window")
 	}
-	// Trying first, and not asking, lets two callers create the session at once.
+	// Try to create the session without checking for it first. Another caller could create it between the two steps.
 	pane, createErr := open("new-session", "-s", window.Session)
 	if createErr == nil || !strings.Contains(createErr.Error(), "duplicate session") {
 		return pane, createErr
@@ -72,8 +72,8 @@ func Open(ctx context.Context, window Window) (Pane, error) {
 	return open("new-window", "-t", "="+window.Session+":")
 }
 
-// noFormat escapes text for an argument in which tmux expands formats.
-func noFormat(text string) string { return strings.ReplaceAll(text, "#", "##") }
+// escapeFormats escapes text for an argument in which tmux expands formats.
+func escapeFormats(text string) string { return strings.ReplaceAll(text, "#", "##") }
 
 // patience is how long a server may take to answer.
 const patience = 10 * time.Second
@@ -85,6 +85,7 @@ func run(ctx context.Context, socket string, env, command []string) (string, err
 		args = append(args, "-S", socket)
 	}
 	for _, word := range command {
+		// Tmux takes a semicolon at the end of a word for the end of the command.
 		if start, endsCommand := strings.CutSuffix(word, ";"); endsCommand {
 			word = start + `\;`
 		}
@@ -93,7 +94,7 @@ func run(ctx context.Context, socket string, env, command []string) (string, err
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	var stdout, stderr strings.Builder
-	// A new server stays in this folder, so it must not be a checkout.
+	// Run in the root folder. A new server keeps its working directory, and would make a checkout look in use.
 	program := shell.Program{Args: args, Dir: string(os.PathSeparator), Env: env, Stdout: &stdout, Stderr: &stderr}
 	if err := program.Run(ctx); err != nil {
 		return "", fmt.Errorf("tmux %s: %s (%w)", command[0], strings.TrimSpace(stderr.String()), err)
@@ -118,8 +119,8 @@ func (p Pane) PID(ctx context.Context) (int, error) {
 	return pid, nil
 }
 
-// LastKey returns when someone who has the pane in front of them last pressed a key. It is zero if nobody has it in front of them.
-func (p Pane) LastKey(ctx context.Context) (time.Time, error) {
+// LastKeyPress returns the time of the last key press in a terminal that shows the pane. It is zero if no terminal shows the pane.
+func (p Pane) LastKeyPress(ctx context.Context) (time.Time, error) {
 	out, err := p.run(ctx, "list-clients", "-F", "#{pane_id} #{client_activity}")
 	var last time.Time
 	for line := range strings.SplitSeq(out, "\n") {
@@ -132,8 +133,8 @@ func (p Pane) LastKey(ctx context.Context) (time.Time, error) {
 	return last, err
 }
 
-// Type gives text to the pane's program. It goes through a buffer, because
-// keys would go to copy mode instead, or to every synchronized pane.
+// Type types text into the pane's program. It pastes a buffer, because
+// send-keys would type into copy mode, or into every synchronized pane.
 func (p Pane) Type(ctx context.Context, text string) error {
 	buffer := "activework-" + rand.Text()
 	if _, err := p.run(ctx, "set-buffer", "-b", buffer, "--", text); err != nil {
@@ -143,8 +144,8 @@ func (p Pane) Type(ctx context.Context, text string) error {
 	return err
 }
 
-// Select makes the pane the current one of its session.
-func (p Pane) Select(ctx context.Context) error {
+// makeCurrent makes the pane the current one of its session.
+func (p Pane) makeCurrent(ctx context.Context) error {
 	if _, err := p.run(ctx, "select-window", "-t", p.ID); err != nil {
 		return err
 	}
@@ -154,7 +155,7 @@ func (p Pane) Select(ctx context.Context) error {
 
 // SwitchFrom shows the pane to the person who is at another pane of the same server.
 func (p Pane) SwitchFrom(ctx context.Context, from Pane) error {
-	if err := p.Select(ctx); err != nil {
+	if err := p.makeCurrent(ctx); err != nil {
 		return err
 	}
 	watchers, err := p.run(ctx, "list-clients", "-t", from.ID, "-F", "#{client_name}")
@@ -165,13 +166,12 @@ func (p Pane) SwitchFrom(ctx context.Context, from Pane) error {
 	return err
 }
 
-// AttachArgs are the arguments of the tmux command that shows the pane in a terminal.
-func (p Pane) AttachArgs() []string { return []string{"-S", p.Socket, "attach-session", "-t", p.ID} }
-
 // Attach shows the pane in a terminal, until the person detaches.
 func (p Pane) Attach(keyboard io.Reader, display io.Writer) error {
 	program := shell.Program{
-		Args: append([]string{"tmux"}, p.AttachArgs()...), Dir: string(os.PathSeparator), Env: []string{"TMUX="},
+		Args:  []string{"tmux", "-S", p.Socket, "attach-session", "-t", p.ID},
+		Dir:   string(os.PathSeparator),
+		Env:   []string{"TMUX="}, // Tmux refuses to attach from inside another session.
 		Stdin: keyboard, Stdout: display, Stderr: display,
 	}
 	if err := program.RunInteractive(func(int) {}); err != nil {

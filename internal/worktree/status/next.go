@@ -26,7 +26,7 @@ func (w *Worktree) nextStep(ctx context.Context, family *lineage.Family) problem
 	case w.Trouble == problem.Broken:
 		return problem.Run("", "doctor", "--fix")
 	case w.Agent != nil && w.Agent.State() == roster.Waiting:
-		return w.goToAgent()
+		return w.answerAgentHint()
 	case w.Agent != nil && w.Agent.State() == roster.Working && !w.agentIsCaller:
 		return problem.RunOn("its agent is working:", "wait", w.Name)
 	case w.Agent != nil && w.Agent.State() == roster.Working:
@@ -67,8 +67,8 @@ func (w *Worktree) wasProposed(family *lineage.Family) bool {
 	return isOurs && family.RemoteBranchOf(w.Branch).Tip != ""
 }
 
-// goToAgent suggests how to reach an agent that needs an answer.
-func (w *Worktree) goToAgent() problem.Hint {
+// answerAgentHint suggests how to reach an agent that needs an answer.
+func (w *Worktree) answerAgentHint() problem.Hint {
 	if w.Agent.Pane.IsZero() {
 		return problem.Hint{Label: "answer its agent"}
 	}

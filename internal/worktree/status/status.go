@@ -62,7 +62,7 @@ type Worktree struct {
 	Users   []occupancy.Process
 	// Agent is the live agent that works on it, or that last did. It is nil if there has been none.
 	Agent *roster.Agent
-	// agentIsCaller is set if that agent itself is asking.
+	// agentIsCaller is set if that agent is the one that has asked for the status.
 	agentIsCaller bool
 	// Trouble says what is wrong with the worktree, such as "broken", or is "". Detail explains it.
 	Trouble problem.Code
@@ -231,6 +231,7 @@ func (w *Worktree) setTrouble(code problem.Code, detail string) {
 	w.Detail = detail
 }
 
+// addAgents finds the agent of each worktree, and the running agents of the main checkout.
 func (s *Status) addAgents() {
 	v := s.View
 	all, err := v.Roster().All()
@@ -238,7 +239,8 @@ func (s *Status) addAgents() {
 		v.Workspace.Log.Warn("not every agent is shown: " + err.Error())
 	}
 	for _, worktree := range s.Worktrees {
-		worktree.Agent = roster.First(v.AgentsOf(view.Target{Tree: worktree.Tree, Claims: worktree.Tree.Claims}, all))
+		target := view.Target{Tree: worktree.Tree, Claims: worktree.Tree.Claims}
+		worktree.Agent = roster.Primary(v.AgentsOf(target, all))
 		worktree.agentIsCaller = worktree.Agent != nil && v.IsCaller(*worktree.Agent)
 	}
 	s.Main.Agents = view.Select(all, func(a roster.Agent) bool { return v.Main != nil && a.Admin == v.Main.Admin && a.IsRunning() })

@@ -11,14 +11,14 @@ import (
 
 var kindsByWord = map[string]agent.Kind{
 	"start": agent.SessionStart, "end": agent.SessionEnd, "prompt": agent.Prompt, "before": agent.BeforeTool, "after": agent.AfterTool,
-	"ask": agent.Question, "stop": agent.TurnEnd, "cut": agent.TurnCut, "still-asking": agent.StillAsking, "still-idle": agent.StillIdle,
+	"ask": agent.Question, "stop": agent.TurnEnd, "cut": agent.TurnAborted, "still-asking": agent.StillAsking, "still-idle": agent.StillIdle,
 	"done": agent.SubagentEnd,
 }
 
 // play gives an agent a story. Each word is an event, "sub:" and a subagent's event, "send", "notice", or "again"
 // for a copy of the last event. It returns the calls for attention and the messages that were handed over.
 func play(a *Agent, story string) string {
-	var outcome []string
+	var effects []string
 	var event agent.Event
 	for i, word := range strings.Fields(story) {
 		switch word {
@@ -33,15 +33,15 @@ func play(a *Agent, story string) string {
 				event.Subagent = "sub"
 			}
 		}
-		heard := a.Hear(event, time.Unix(0, 0))
-		if heard.Attention != "" {
-			outcome = append(outcome, string(heard.Attention))
+		outcome := a.Apply(event, time.Unix(0, 0))
+		if outcome.Attention != "" {
+			effects = append(effects, string(outcome.Attention))
 		}
-		if heard.Messages != "" {
-			outcome = append(outcome, strconv.Itoa(strings.Count(heard.Messages, "a message from"))+"@"+word)
+		if outcome.Messages != "" {
+			effects = append(effects, strconv.Itoa(strings.Count(outcome.Messages, "a message from"))+"@"+word)
 		}
 	}
-	return strings.Join(outcome, " ")
+	return strings.Join(effects, " ")
 }
 
 func TestWhatEventsMakeOfAnAgent(t *testing.T) {
@@ -52,34 +52,34 @@ func TestWhatEventsMakeOfAnAgent(t *testing.T) {
 		from    Agent
 		story   string
 		want    State
-		outcome string
+		effects string
 	}{
 		{story: "start", want: Idle},
 		{from: prompted, story: "start", want: Working},
 		{from: prompted, story: "start again", want: Working},
 		{from: prompted, story: "prompt start", want: Working},
-		{story: "prompt before ask again still-asking", want: Waiting, outcome: "waiting"},
-		{story: "prompt ask after stop again still-idle", want: Idle, outcome: "waiting idle"},
-		{story: "prompt ask cut", want: Idle, outcome: "waiting idle"},
-		{story: "prompt ask still-idle", want: Waiting, outcome: "waiting"},
+		{story: "prompt before ask again still-asking", want: Waiting, effects: "waiting"},
+		{story: "prompt ask after stop again still-idle", want: Idle, effects: "waiting idle"},
+		{story: "prompt ask cut", want: Idle, effects: "waiting idle"},
+		{story: "prompt ask still-idle", want: Waiting, effects: "waiting"},
 		{story: "prompt end", want: Exited},
 		{story: "prompt end stop", want: Exited},
-		{from: command, story: "start prompt stop end", want: Working, outcome: "idle"},
+		{from: command, story: "start prompt stop end", want: Working, effects: "idle"},
 
 		{story: "prompt sub:before sub:stop sub:done", want: Working},
-		{story: "prompt stop sub:before", want: Idle, outcome: "idle"},
-		{story: "prompt sub:ask stop", want: Waiting, outcome: "waiting"},
-		{story: "prompt sub:ask still-asking stop sub:after", want: Idle, outcome: "waiting idle"},
+		{story: "prompt stop sub:before", want: Idle, effects: "idle"},
+		{story: "prompt sub:ask stop", want: Waiting, effects: "waiting"},
+		{story: "prompt sub:ask still-asking stop sub:after", want: Idle, effects: "waiting idle"},
 
-		{story: "prompt send send before sub:after after again", want: Working, outcome: "2@after"},
-		{story: "prompt send stop again", want: Working, outcome: "1@stop"},
-		{story: "prompt send stop stop", want: Idle, outcome: "1@stop idle"},
-		{story: "prompt notice stop prompt", want: Working, outcome: "idle 1@prompt"},
-		{story: "prompt send cut start prompt", want: Working, outcome: "idle 1@prompt"},
+		{story: "prompt send send before sub:after after again", want: Working, effects: "2@after"},
+		{story: "prompt send stop again", want: Working, effects: "1@stop"},
+		{story: "prompt send stop stop", want: Idle, effects: "1@stop idle"},
+		{story: "prompt notice stop prompt", want: Working, effects: "idle 1@prompt"},
+		{story: "prompt send cut start prompt", want: Working, effects: "idle 1@prompt"},
 	} {
 		a := c.from
-		if outcome := play(&a, c.story); a.State() != c.want || outcome != c.outcome {
-			t.Errorf("%s: got %s and %q, want %s and %q", c.story, a.State(), outcome, c.want, c.outcome)
+		if effects := play(&a, c.story); a.State() != c.want || effects != c.effects {
+			t.Errorf("%s: got %s and %q, want %s and %q", c.story, a.State(), effects, c.want, c.effects)
 		}
 	}
 }

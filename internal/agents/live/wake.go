@@ -1,0 +1,86 @@
+package live
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/activework/activework/internal/agents/roster"
+)
+
+// wakeLine is the only text that is ever typed to an agent. It starts a turn, and the hook for that prompt hands the messages over.
+const wakeLine = "Read your new messages from activework."
+
+const (
+	// typingPause is how long ago a person must have last pressed a key. Otherwise our line might be added to what they are typing.
+	typingPause = 10 * time.Second
+	// enterPause is the time between the line and Enter. Without it, clients treat Enter as part of the pasted text.
+	enterPause = 300 * time.Millisecond
+)
+
+// wake types wakeLine to an idle agent, unless another sender is doing so.
+func wake(ctx context.Context, store roster.Store, a roster.Agent) error {
+	if err := checkHasKeyboard(ctx, a); err != nil {
+		return err
+	}
+	if !a.HasEveryHook {
+		return errors.New("it may lack the hooks that report a dialog; run aw init --" + a.Client + ", and restart it")
+	}
+	lastKey, err := a.Pane.LastKeyPress(ctx)
+	if err != nil {
+		return err
+	}
+	if time.Since(lastKey) < typingPause {
+		return errors.New("someone is typing in its pane")
+	}
+
+	// Of several senders, only the one that sets WokenAt types.
+	shouldType := false
+	a, err = store.Update(ctx, a, func(a *roster.Agent) {
+		shouldType = a.State() == roster.Idle && time.Since(a.WokenAt).Abs() > deliveryPatience
+		if shouldType {
+			a.WokenAt = time.Now().UTC()
+		}
+	})
+	if err != nil || !shouldType {
+		return err
+	}
+	return typeWakeLine(context.WithoutCancel(ctx), store, a) // An interrupt must not leave half a line behind.
+}
+
+// typeWakeLine types wakeLine, and then presses Enter if the agent is still idle.
+func typeWakeLine(ctx context.Context, store roster.Store, a roster.Agent) error {
+	if err := a.Pane.Type(ctx, wakeLine); err != nil {
+		return err
+	}
+	time.Sleep(enterPause)
+	if err := checkHasKeyboard(ctx, a); err != nil {
+		return err
+	}
+	current, err := store.Reload(a)
+	if err != nil {
+		return err
+	}
+	if current.State() != roster.Idle { // Enter would answer a dialog that has opened meanwhile.
+		return nil
+	}
+	return current.Pane.Type(ctx, "\r")
+}
+
+// checkHasKeyboard fails unless what is typed in the agent's pane goes to its client.
+func checkHasKeyboard(ctx context.Context, a roster.Agent) error {
+	switch {
+	case a.Process.PID == 0:
+		return errors.New("its client's process is not known")
+	case a.Pane.IsZero():
+		return errors.New("it is not in tmux")
+	}
+	pid, err := a.Pane.PID(ctx)
+	if err != nil {
+		return err
+	}
+	if !a.Process.HasKeyboardOf(pid) {
+		return errors.New("it is not in the foreground of its pane")
+	}
+	return nil
+}
