@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// kindOf returns an event's type. The other keys of an event may have another form for each type.
-func kindOf(line []byte) string {
+// eventType returns an event's type. The other keys of an event may have another form for each type.
+func eventType(line []byte) string {
 	var event struct{ Type string }
 	_ = json.Unmarshal(line, &event) // Anything else is no event, and is ignored.
 	return event.Type
@@ -37,26 +37,30 @@ type claudeMessage struct {
 }
 
 func (r *Reader) readClaude(line []byte) error {
-	var event claudeEvent
-	var said claudeMessage
-	var err error
-	switch kindOf(line) {
+	switch eventType(line) {
 	case "system":
-		if err = json.Unmarshal(line, &event); event.Subtype == "init" {
-			r.start(event.SessionID)
+		var event claudeEvent
+		err := json.Unmarshal(line, &event) // After an error, the fields that could be read are still used.
+		if event.Subtype == "init" {
+			r.setConversation(event.SessionID)
 		}
+		return err
 	case "assistant":
-		err = json.Unmarshal(line, &said)
-		for _, part := range said.Message.Content {
-			r.say(part.Text)
-			r.sayTool(part.Name)
+		var event claudeMessage
+		err := json.Unmarshal(line, &event)
+		for _, part := range event.Message.Content {
+			r.printLine(part.Text)
+			r.printTool(part.Name)
 		}
+		return err
 	case "result":
-		if err = json.Unmarshal(line, &event); err == nil {
-			r.readClaudeResult(event)
+		var event claudeEvent
+		if err := json.Unmarshal(line, &event); err != nil {
+			return err
 		}
+		r.readClaudeResult(event)
 	}
-	return err
+	return nil
 }
 
 func (r *Reader) readClaudeResult(event claudeEvent) {
@@ -90,17 +94,17 @@ func (r *Reader) readCodex(line []byte) error {
 	if err := json.Unmarshal(line, &event); err != nil {
 		return err
 	}
-	switch kindOf(line) {
+	switch eventType(line) {
 	case "thread.started":
-		r.start(event.ThreadID)
+		r.setConversation(event.ThreadID)
 	case "item.completed": // An item of the type error is only a warning.
 		if words := cmp.Or(event.Item.Text, event.Item.Message); words != "" {
-			r.say(words)
+			r.printLine(words)
 		} else {
-			r.sayTool(cmp.Or(event.Item.Command, event.Item.Type))
+			r.printTool(cmp.Or(event.Item.Command, event.Item.Type))
 		}
-	case "error": // It may try again.
-		r.say(event.Message)
+	case "error": // Codex may try again, so this is not a failure yet.
+		r.printLine(event.Message)
 	case "turn.failed":
 		r.fail(event.Error.Message)
 	case "turn.completed":
@@ -127,17 +131,17 @@ func (r *Reader) readGemini(line []byte) error {
 	if err := json.Unmarshal(line, &event); err != nil {
 		return err
 	}
-	switch kindOf(line) {
+	switch eventType(line) {
 	case "init":
-		r.start(event.SessionID)
+		r.setConversation(event.SessionID)
 	case "message":
 		if event.Role == "assistant" && event.Content != "" {
-			r.stream(event.Content)
+			r.print(event.Content)
 		}
 	case "tool_use":
-		r.sayTool(event.Tool)
+		r.printTool(event.Tool)
 	case "error":
-		r.say(event.Message)
+		r.printLine(event.Message)
 	case "result":
 		r.Succeeded = true
 		if event.Status != "success" {
@@ -150,8 +154,8 @@ func (r *Reader) readGemini(line []byte) error {
 	return nil
 }
 
-func (r *Reader) sayTool(name string) {
+func (r *Reader) printTool(name string) {
 	if name != "" {
-		r.say("> " + name)
+		r.printLine("> " + name)
 	}
 }

@@ -14,45 +14,48 @@ import (
 // Client is a named client, as it runs without a terminal.
 type Client struct {
 	*agent.Client
-	// start are the arguments that make it print one JSON event on each line.
-	start []string
-	// mayEdit are the arguments that let it edit files in its folder. They are left out if the user gives one of overrides.
-	mayEdit, overrides []string
-	// resume comes before a conversation's id. last ends the arguments.
-	resume string
-	last   []string
-	// read takes in one event.
-	read func(*Reader, []byte) error
+	// jsonArgs make the client print one JSON event on each line.
+	jsonArgs []string
+	// editArgs let the client edit files in its folder.
+	editArgs []string
+	// permissionFlags are the flags with which the user can choose other permissions. Any of them replaces editArgs.
+	permissionFlags []string
+	// resumeArg comes before the id of the conversation to resume.
+	resumeArg string
+	// lastArgs come after all other arguments.
+	lastArgs []string
+	// readEvent handles one line of the client's output.
+	readEvent func(*Reader, []byte) error
 	// addsUpTokens is set if it reports the tokens of the whole conversation, and not of one run.
 	addsUpTokens bool
 }
 
 var clients = []*Client{
 	{
-		Client:    agent.Claude,
-		start:     []string{"--print", "--output-format=stream-json", "--verbose"},
-		mayEdit:   []string{"--permission-mode=acceptEdits"},
-		overrides: []string{"--permission-mode", "--dangerously-skip-permissions"},
-		resume:    "--resume",
-		read:      (*Reader).readClaude,
+		Client:          agent.Claude,
+		jsonArgs:        []string{"--print", "--output-format=stream-json", "--verbose"},
+		editArgs:        []string{"--permission-mode=acceptEdits"},
+		permissionFlags: []string{"--permission-mode", "--dangerously-skip-permissions"},
+		resumeArg:       "--resume",
+		readEvent:       (*Reader).readClaude,
 	},
 	{
-		Client:       agent.Codex,
-		start:        []string{"exec", "--json"},
-		mayEdit:      []string{"--sandbox=workspace-write"},
-		overrides:    []string{"--sandbox", "-s", "--full-auto", "--yolo", "--dangerously-bypass-approvals-and-sandbox"},
-		resume:       "resume",
-		last:         []string{"-"},
-		read:         (*Reader).readCodex,
-		addsUpTokens: true,
+		Client:          agent.Codex,
+		jsonArgs:        []string{"exec", "--json"},
+		editArgs:        []string{"--sandbox=workspace-write"},
+		permissionFlags: []string{"--sandbox", "-s", "--full-auto", "--yolo", "--dangerously-bypass-approvals-and-sandbox"},
+		resumeArg:       "resume",
+		lastArgs:        []string{"-"},
+		readEvent:       (*Reader).readCodex,
+		addsUpTokens:    true,
 	},
 	{
-		Client:    agent.Gemini,
-		start:     []string{"--output-format=stream-json"},
-		mayEdit:   []string{"--approval-mode=auto_edit"},
-		overrides: []string{"--approval-mode", "--yolo", "-y"},
-		resume:    "--resume",
-		read:      (*Reader).readGemini,
+		Client:          agent.Gemini,
+		jsonArgs:        []string{"--output-format=stream-json"},
+		editArgs:        []string{"--approval-mode=auto_edit"},
+		permissionFlags: []string{"--approval-mode", "--yolo", "-y"},
+		resumeArg:       "--resume",
+		readEvent:       (*Reader).readGemini,
 	},
 }
 
@@ -69,15 +72,15 @@ func Named(name string) *Client {
 // Command returns the program and its arguments. Extra are further arguments. Conversation is the id of the
 // conversation to resume, or "" for a new one.
 func (c *Client) Command(extra []string, conversation string) []string {
-	args := append([]string{c.Name}, c.start...)
-	if !hasFlag(extra, c.overrides...) {
-		args = append(args, c.mayEdit...)
+	args := append([]string{c.Name}, c.jsonArgs...)
+	if !hasFlag(extra, c.permissionFlags...) {
+		args = append(args, c.editArgs...)
 	}
 	args = append(args, extra...)
 	if conversation != "" {
-		args = append(args, c.resume, conversation)
+		args = append(args, c.resumeArg, conversation)
 	}
-	return append(args, c.last...)
+	return append(args, c.lastArgs...)
 }
 
 func hasFlag(args []string, flags ...string) bool {

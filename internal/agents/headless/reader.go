@@ -9,7 +9,7 @@ import (
 	"github.com/activework/activework/internal/sys/text"
 )
 
-// Result is what a client has said of one run.
+// Result is what a client has reported about one run.
 type Result struct {
 	// Conversation is "" if the client never got as far as starting or resuming one.
 	Conversation string
@@ -32,11 +32,12 @@ type Reader struct {
 	out    io.Writer
 	// earlierTokens are those of the conversation's earlier runs.
 	earlierTokens int64
-	line          []byte
+	// line is the part of the current line that has arrived so far.
+	line []byte
 	// skipping is set for the rest of a line that is too long.
 	skipping bool
-	// inSentence is set if the output so far does not end with a newline.
-	inSentence bool
+	// midLine is set if the output so far does not end with a newline.
+	midLine bool
 }
 
 // NewReader returns a reader for one run of a conversation that has used some tokens already.
@@ -63,44 +64,45 @@ func (r *Reader) Write(data []byte) (int, error) {
 // End reads what is left. Call it when the client has ended.
 func (r *Reader) End() {
 	r.readLine()
-	if r.inSentence {
-		r.stream("\n")
+	if r.midLine {
+		r.print("\n")
 	}
 }
 
 func (r *Reader) readLine() {
 	if !r.skipping && len(r.line) > 0 {
 		if !json.Valid(r.line) {
-			r.say(string(r.line))
-		} else if err := r.client.read(r, r.line); err != nil {
-			r.say("an event of " + r.client.Name + " was not understood: " + err.Error())
+			r.printLine(string(r.line))
+		} else if err := r.client.readEvent(r, r.line); err != nil {
+			r.printLine("an event of " + r.client.Name + " was not understood: " + err.Error())
 		}
 	}
 	r.line = r.line[:0]
 	r.skipping = false
 }
 
-// say passes on a whole line or more.
-func (r *Reader) say(words string) {
-	if words = strings.TrimSpace(words); words == "" {
+// printLine writes the words to the output, on a line of their own.
+func (r *Reader) printLine(words string) {
+	words = strings.TrimSpace(words)
+	if words == "" {
 		return
 	}
-	if r.inSentence {
+	if r.midLine {
 		words = "\n" + words
 	}
-	r.stream(words + "\n")
+	r.print(words + "\n")
 }
 
-// stream passes on a part of a message.
-func (r *Reader) stream(words string) {
+// print writes a part of a message to the output.
+func (r *Reader) print(words string) {
 	_, _ = io.WriteString(r.out, words) // Lost output must not stop the agent.
-	r.inSentence = !strings.HasSuffix(words, "\n")
+	r.midLine = !strings.HasSuffix(words, "\n")
 }
 
 // conversationID is the form of an id that is safe to pass as an argument.
 var conversationID = text.Regexp(`^\w[\w.-]{0,199}$`)
 
-func (r *Reader) start(conversation string) {
+func (r *Reader) setConversation(conversation string) {
 	if !conversationID().MatchString(conversation) || conversation == r.Conversation {
 		return
 	}
@@ -113,7 +115,7 @@ func (r *Reader) start(conversation string) {
 func (r *Reader) fail(why string) {
 	r.Succeeded = false
 	r.Error = why
-	r.say(why)
+	r.printLine(why)
 }
 
 func (r *Reader) countTokens(reported int64) {

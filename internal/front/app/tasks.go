@@ -36,15 +36,15 @@ func (s *Session) Logs(ctx context.Context, req LogsRequest) (*api.Log, error) {
 	if err != nil {
 		return nil, err
 	}
-	end := &text.Tail{Size: longestLogAnswer}
-	err = log.CopyTo(ctx, cmp.Or(req.Output, io.Writer(end)), req.Follow)
-	if end.IsCut() {
+	tail := &text.Tail{Size: longestLogAnswer}
+	err = log.CopyTo(ctx, cmp.Or(req.Output, io.Writer(tail)), req.Follow)
+	if tail.IsCut() {
 		w.Log.Warn("this is only the last 1 MiB of " + log.Path)
 	}
-	return &api.Log{ID: log.ID, Log: log.Path, Text: end.String(), Truncated: end.IsCut()}, err
+	return &api.Log{ID: log.ID, Log: log.Path, Text: tail.String(), Truncated: tail.IsCut()}, err
 }
 
-// longestLogAnswer is how much of a log's end an answer has.
+// longestLogAnswer is the most bytes that Logs returns. It returns the end of a longer log.
 const longestLogAnswer = 1 << 20
 
 // Stop ends tasks, and keeps their work.
@@ -74,7 +74,11 @@ func currentTasks(ctx context.Context, v *view.View) ([]task.Task, error) {
 		return nil, err
 	}
 	current, err := runner.Current(ctx, v, stored)
-	return runner.FollowBlockers(api.Each(current, func(t task.Task) task.Task { return runner.AsShared(v, t) })), err
+	if err != nil {
+		return nil, err
+	}
+	shared := api.Each(current, func(t task.Task) task.Task { return runner.AsShared(v, t) })
+	return runner.RefreshBlocked(shared), nil
 }
 
 // describeTasks describes tasks, with the next step for each task that needs one.
@@ -86,6 +90,7 @@ func (s *Session) describeTasks(v *view.View, tasks []task.Task) []api.Task {
 	})
 }
 
+// nextStep tells the user what to do about a task. It returns "" if there is nothing to do.
 func (s *Session) nextStep(v *view.View, t task.Task) string {
 	where := result.ShortPath(s.Root(), t.Worktree)
 	notes, _ := task.NewStore(v.Workspace.State).Notes(t) // The next run reports the error.
@@ -93,6 +98,7 @@ func (s *Session) nextStep(v *view.View, t task.Task) string {
 	case t.Status == task.NeedsAttention && t.Worktree == "" && share.HasUnpushedResult(v.Workspace, t.ID):
 		return "run work --push again"
 	case t.Merged:
+		return ""
 	case t.Lost:
 		return s.front.Step(problem.RunOn("bring its branch back with", "restore", t.Branch))
 	case len(notes) > 0 && t.Status != task.InProgress:
@@ -110,6 +116,7 @@ func (s *Session) nextStep(v *view.View, t task.Task) string {
 	case t.Status == task.Failed && t.Worktree != "":
 		return "run work again, or " + s.front.Step(problem.RunOn("commit a fix in "+where+", then", "merge", v.NameOfBranch(t.Branch)))
 	case t.Status != task.NeedsAttention:
+		return ""
 	case t.Worktree != "":
 		return "fix it in " + where + ", then run work again"
 	case t.Branch != "" && t.Tip == "":
@@ -134,7 +141,7 @@ func (s *Session) stepForFeedback(v *view.View, t task.Task) string {
 	switch {
 	case t.Stage == task.Revising:
 		return "run work again with --rounds 1, or with --fresh to start over"
-	case t.Feedback.Kind == feedback.Conflict && t.Merging == nil && !t.HasAnswered(t.Feedback):
+	case t.Feedback.Kind == feedback.Conflict && t.PausedMerge == nil && !t.HasAnswered(t.Feedback):
 		return "run work again with --rounds 1, to have its agent resolve that"
 	case t.Feedback.Kind == feedback.CommitHook && !t.HasAnswered(t.Feedback): // The fault may be the hook's, or the subject's.
 		return byHand + ", then run work again"

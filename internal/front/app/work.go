@@ -43,7 +43,7 @@ func (s *Session) Work(ctx context.Context, req WorkRequest) (*api.Work, error) 
 	if req.Push && !w.SharesClaims() {
 		return nil, problem.New(problem.Usage, problem.BadUsage, "--push shares tasks through a remote: set claims_remote in .activework.yaml")
 	}
-	if err := req.fillInCommands(w); err != nil {
+	if err := req.applyConfig(w); err != nil {
 		return nil, err
 	}
 	ran, runErr := runner.Run(ctx, w, specs, req.Options, s.front.Spell)
@@ -75,7 +75,7 @@ func loadSpecs(dir string, paths []string) ([]spec.Spec, error) {
 		return specs, nil
 	}
 	for _, path := range paths {
-		if _, notNumber := strconv.Atoi(path); notNumber == nil {
+		if _, parseErr := strconv.Atoi(path); parseErr == nil {
 			return nil, problem.New(problem.Usage, problem.BadUsage, "%v; a number of tasks is written --parallel=%s", err, path)
 		}
 	}
@@ -105,11 +105,12 @@ func (req *WorkRequest) check() error {
 	return nil
 }
 
-// roundsOfNamedClient is the default of rounds. A shell command gets none, since it may not be safe to repeat.
+// roundsOfNamedClient is the default number of rounds for a named client.
+// A shell command gets none, since it may not be safe to repeat.
 const roundsOfNamedClient = 2
 
-// fillInCommands takes from the configuration the commands and the rounds that were not given.
-func (req *WorkRequest) fillInCommands(w *workspace.Workspace) (err error) {
+// applyConfig takes from the configuration the commands and the rounds that were not given.
+func (req *WorkRequest) applyConfig(w *workspace.Workspace) (err error) {
 	if req.Agent, err = hook.Command(w, hook.Agent, req.Agent); err != nil {
 		return err
 	}
@@ -122,7 +123,9 @@ func (req *WorkRequest) fillInCommands(w *workspace.Workspace) (err error) {
 			return err
 		}
 	}
-	req.Rounds = *cmp.Or(req.GivenRounds, w.Config.Rounds, &req.Rounds)
+	if chosen := cmp.Or(req.GivenRounds, w.Config.Rounds); chosen != nil {
+		req.Rounds = *chosen
+	}
 	if req.Merge || req.PR || req.Rounds > 0 {
 		req.Verify, err = hook.Command(w, hook.Verify, req.Verify)
 	}

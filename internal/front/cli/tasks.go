@@ -38,7 +38,8 @@ func (c *invocation) showRecentTasks(tasks []api.Task) {
 	}
 }
 
-func (c *invocation) taskRow(t api.Task, withLog bool) row {
+// taskRow returns a task's row in the table. With inDetail, the row also has the task's rounds and its log.
+func (c *invocation) taskRow(t api.Task, inDetail bool) row {
 	// Unlike c.note, this never cuts the text: half a reason or half a path is of no use.
 	note := func(label, content string) string { return "  " + label + ": " + text.Printable(content) }
 	branch := cmp.Or(t.Branch, "-")
@@ -52,18 +53,19 @@ func (c *invocation) taskRow(t api.Task, withLog bool) row {
 	case t.Detail != "" && t.Status != task.Completed:
 		r.notes = append(r.notes, note("why", t.Detail))
 	}
-	if withLog && (len(t.Rounds) > 1 || len(t.Rounds) == 1 && t.Rounds[0].Tokens != nil) {
+	hasRoundsToShow := len(t.Rounds) > 1 || len(t.Rounds) == 1 && t.Rounds[0].Tokens != nil
+	if inDetail && hasRoundsToShow {
 		r.notes = append(r.notes, note("rounds", describeRounds(t.Rounds)))
 	}
 	if t.Feedback != nil && t.Status != task.InProgress {
-		for _, line := range lastOfFeedback(*t.Feedback) {
+		for _, line := range lastFeedbackLines(*t.Feedback) {
 			r.notes = append(r.notes, note(string(t.Feedback.Kind), line))
 		}
 	}
 	if t.PullURL != "" && !t.Merged {
 		r.notes = append(r.notes, note("pull request", t.PullURL))
 	}
-	if withLog && t.Log != "" {
+	if inDetail && t.Log != "" {
 		r.notes = append(r.notes, note("log", c.short(t.Log)))
 	}
 	if t.Next != "" {
@@ -115,9 +117,12 @@ func describeRounds(rounds []api.Round) string {
 	return described
 }
 
-// lastOfFeedback returns the last few lines of some feedback. The task's reason says what its first line does.
-func lastOfFeedback(said api.Feedback) []string {
+// lastFeedbackLines returns the last few lines of the feedback. It leaves out the first line, which only repeats
+// the task's reason.
+func lastFeedbackLines(given api.Feedback) []string {
 	const shown, widest = 5, 200
-	_, body, _ := strings.Cut(said.Text, "\n")
-	return api.Each(text.LastLines(body, shown), func(line string) string { return runewidth.Truncate(printableOutput(line), widest, "…") })
+	_, body, _ := strings.Cut(given.Text, "\n")
+	return api.Each(text.LastLines(body, shown), func(line string) string {
+		return runewidth.Truncate(printableOutput(line), widest, "…")
+	})
 }

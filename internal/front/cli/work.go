@@ -42,7 +42,7 @@ agent, for up to --rounds more runs.`,
 	flags.StringVar(&req.Agent, "agent", "", "run `CMD`, or claude, codex or gemini, instead of the configured agent")
 	flags.BoolVar(&req.Merge, "merge", false, "merge each finished task into trunk")
 	flags.StringVar(&req.Verify, "verify", "", "check each task with `CMD`, instead of the configured verify")
-	flags.Var(rounds{&req.GivenRounds}, "rounds", "send a task's failures back to its agent up to `N` times")
+	flags.Var(roundsFlag{&req.GivenRounds}, "rounds", "send a task's failures back to its agent up to `N` times")
 	flags.BoolVar(&req.Fresh, "fresh", false, "start over with each task that has not completed")
 	flags.BoolVar(&req.PR, "pr", false, "push each finished task, and open its pull request")
 	flags.Var(duration{&req.Wait}, "wait", "with --pr, follow checks and reviews for `DURATION` after each push")
@@ -77,19 +77,19 @@ func (o onFailure) Set(value string) error {
 	return nil
 }
 
-// rounds is the flag that takes a number of rounds. Its value stays nil if the flag is not given.
-type rounds struct{ value **int }
+// roundsFlag is the flag that takes a number of rounds. Its value stays nil if the flag is not given.
+type roundsFlag struct{ value **int }
 
-func (r rounds) Type() string { return "int" }
+func (r roundsFlag) Type() string { return "int" }
 
-func (r rounds) String() string {
+func (r roundsFlag) String() string {
 	if *r.value == nil {
 		return "0"
 	}
 	return strconv.Itoa(**r.value)
 }
 
-func (r rounds) Set(given string) error {
+func (r roundsFlag) Set(given string) error {
 	count, err := strconv.Atoi(given)
 	if err != nil || count < 0 || count > config.MaxRounds {
 		return fmt.Errorf("expected a whole number from 0 to %d", config.MaxRounds)

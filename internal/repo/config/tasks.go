@@ -27,7 +27,7 @@ func rounds(field **int) reader {
 	}
 }
 
-// arguments reads a program's arguments: a list of them, or one line that is split as a shell would split it.
+// arguments reads a program's arguments: a list of them, or one line that is split at blanks.
 func arguments(field *[]string) reader {
 	return func(node *yaml.Node) (err error) {
 		if node.Kind == yaml.ScalarNode {
@@ -49,6 +49,7 @@ func splitWords(line string) ([]string, error) {
 	return strings.Fields(line), nil
 }
 
+// commitMessage reads the template for the commit messages of tasks.
 func commitMessage(field *string) reader {
 	return func(node *yaml.Node) (err error) {
 		*field, err = ReadCommitMessage(node)

@@ -1,8 +1,8 @@
 // Package flow is the state machine of a task. Next takes a task and what has just happened to it, and returns the
 // task as it is now, with the step to take next. It reads and changes nothing: package runner takes the steps.
 //
-// The usual way is Create, RunAgent, Commit, Verify, and then Merge or Propose. Whatever rejects the work on that way
-// leads to OpenRound, and from there to RunAgent again.
+// The usual steps are Create, RunAgent, Commit, Verify, and then Merge or Propose. If a step rejects the work and
+// the task has a round left, the next steps are OpenRound and RunAgent.
 package flow
 
 import "github.com/activework/activework/internal/work/task"
@@ -12,23 +12,26 @@ type Step string
 
 // The steps. Each value is shown as what the task is doing.
 const (
-	// Create starts the task afresh. Reopen takes up its unfinished first round.
+	// Create starts the task afresh.
 	Create Step = "setting up"
+	// Reopen continues a first round that did not finish.
 	Reopen Step = "resuming"
 	// OpenRound makes the worktree ready for a round with the task's Feedback.
 	OpenRound Step = "revising"
 	RunAgent  Step = "running"
 	Commit    Step = "committing"
 	Verify    Step = "verifying"
-	// Merge lands the branch here. It verifies the result itself.
-	Merge   Step = "merging"
+	// Merge lands the branch on the local trunk. It runs verify itself.
+	Merge Step = "merging"
+	// Propose pushes the branch, and opens or updates its pull request.
 	Propose Step = "pushing"
 	// Wait gives up the task's slot until there is news of its pull request.
 	Wait Step = "waiting"
-	// Sync moves the branch onto the base of its pull request. Finish merges the pull request.
-	Sync   Step = "syncing"
-	Finish Step = "finishing"
-	End    Step = "ending"
+	// Sync moves the branch onto the base of its pull request.
+	Sync Step = "syncing"
+	// FinishPull merges the pull request and removes its branches, as the finish command does.
+	FinishPull Step = "finishing"
+	End        Step = "ending"
 )
 
 // Fate is what becomes of a task's worktree when the task ends.
@@ -46,9 +49,10 @@ const (
 	DiscardWork
 )
 
-// Move is the next step. The other fields are for End.
+// Move is what the runner must do next.
 type Move struct {
-	Step   Step
+	Step Step
+	// Status, Detail and Fate say how the task ends. They are set only if Step is End.
 	Status task.Status
 	Detail string
 	Fate   Fate
@@ -58,24 +62,32 @@ type Move struct {
 type Rules struct {
 	// Client is the agent's name if it is a named client, and otherwise "".
 	Client string
-	// HasRounds is set if the run allows any rounds. RoundsLeft is how many this task may still get.
-	HasRounds  bool
+	// HasRounds is set if the run allows any rounds.
+	HasRounds bool
+	// RoundsLeft is how many more rounds this task may get.
 	RoundsLeft int
-	Verify     bool
-	// With Propose, Follow waits for the checks and reviews, and Merge lands the pull request.
-	Merge, Propose, Follow bool
-	RemoveFailed           bool
+	// Verify is set if the run has a verify command.
+	Verify bool
+	// Merge lands the work. With Propose, it does so by merging the pull request.
+	Merge bool
+	// Propose opens a pull request.
+	Propose bool
+	// Follow waits for the pull request's checks and reviews.
+	Follow bool
+	// RemoveFailed discards the work of a task whose first round fails.
+	RemoveFailed bool
 	// WindingUp is set once the task has been interrupted. No slow step is started then.
 	WindingUp bool
 }
 
-// Happening is a kind of event.
-type Happening int
+// EventKind says what has happened to a task.
+type EventKind int
 
-// What can happen to a task.
+// The kinds of event.
 const (
-	// Started is a run's taking up the task. Interrupted is a signal, or the death of its run.
-	Started Happening = iota
+	// Started means that a run has picked up the task.
+	Started EventKind = iota
+	// Interrupted means that the task's run got a signal, or has died.
 	Interrupted
 	// Ready means that the agent can start.
 	Ready
@@ -87,30 +99,33 @@ const (
 	// MergedCleanly means that a conflict has gone away, and needs no round.
 	MergedCleanly
 	Committed
-	// CommitPutOff means that there was no time for git's commit hooks.
-	CommitPutOff
+	// CommitPostponed means that a signal left no time for git's commit hooks, so the next run commits.
+	CommitPostponed
 	Verified
 	Proposed
 	// Rejected means that the work cannot go on as it is. It has Feedback if the agent may be able to help.
 	Rejected
-	// Passed, FellBehind, MergedElsewhere and WaitedTooLong are news of a pull request.
-	Passed
+	// PullReady means that the pull request is ready to merge.
+	PullReady
+	// FellBehind means that the branch must be synced with the base of its pull request.
 	FellBehind
+	// MergedElsewhere means that the forge shows the pull request as merged.
 	MergedElsewhere
+	// WaitedTooLong means that this run gives up waiting for the pull request.
 	WaitedTooLong
 	Synced
 	Landed
 	// NoteArrived wakes a task that is waiting.
 	NoteArrived
-	// Stopped is the user's stopping this one task.
+	// Stopped means that the user has stopped this one task.
 	Stopped
-	// Broke is any other failure of a step.
-	Broke
+	// StepFailed is any other failure of a step.
+	StepFailed
 )
 
 // Event is what has happened to a task, with the facts that decide what follows.
 type Event struct {
-	What Happening
+	Kind EventKind
 	// Detail says what went wrong, or how the work landed.
 	Detail   string
 	Feedback *task.Feedback
@@ -122,6 +137,8 @@ type Event struct {
 	Crashed bool
 	// HasNotes is set, for Started and Committed, if a person's note is waiting.
 	HasNotes bool
-	// HasWork and HasWorktree say, for Started, what is left of an earlier attempt.
-	HasWork, HasWorktree bool
+	// HasWork is set, for Started, if an earlier attempt has left work to continue from.
+	HasWork bool
+	// HasWorktree is set, for Started, if the earlier attempt's worktree is still usable.
+	HasWorktree bool
 }

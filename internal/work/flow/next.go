@@ -28,7 +28,7 @@ func end(status task.Status, detail string, fate Fate) Move {
 }
 
 func (m *machine) on(event Event) Move {
-	switch event.What {
+	switch event.Kind {
 	case Started:
 		return m.started(event)
 	case Interrupted:
@@ -46,7 +46,7 @@ func (m *machine) on(event Event) Move {
 		return do(Commit)
 	case Committed:
 		return m.committed(event)
-	case CommitPutOff:
+	case CommitPostponed:
 		return end(task.Pending, event.Detail, KeepWorktree)
 	case Verified:
 		return m.verified()
@@ -54,18 +54,18 @@ func (m *machine) on(event Event) Move {
 		return m.proposed(event)
 	case Rejected:
 		return m.rejected(event)
-	case Passed:
-		return m.passed(event)
+	case PullReady:
+		return m.pullReady(event)
 	case FellBehind:
 		return do(Sync)
 	case Synced:
 		return do(Commit)
 	case MergedElsewhere:
-		return do(Finish)
+		return do(FinishPull)
 	case WaitedTooLong:
 		return end(task.Pending, event.Detail, KeepBranch)
 	case NoteArrived:
-		return m.takeNotes()
+		return m.openRoundForNotes()
 	case Landed:
 		m.Merged = true
 		return end(task.Completed, event.Detail, DropLandedBranch)
@@ -73,39 +73,46 @@ func (m *machine) on(event Event) Move {
 	return end(task.NeedsAttention, event.Detail, KeepWorktree)
 }
 
-// started goes on from what an earlier attempt has left, if that is safe. A round that has finished never runs again.
+// started continues from what an earlier attempt has left, if that is safe. A finished round never runs again.
 func (m *machine) started(event Event) Move {
 	switch {
 	case m.Merged && m.Pull != nil && m.rules.Propose:
-		return do(Finish)
+		return do(FinishPull)
 	case m.Merged:
 		return end(task.Completed, "it has landed", DropLandedBranch)
 	case !event.HasWork:
 		return do(Create)
 	case m.Stage == task.Revising:
-		return m.startedInARound(event)
+		return m.repeatRound(event)
 	case m.Stage == task.Finished && event.HasNotes:
-		return m.takeNotes()
+		return m.openRoundForNotes()
 	case m.Stage == task.Finished && m.mustGiveWaitingFeedback():
 		return do(OpenRound)
 	case m.Stage == task.Finished:
 		m.Feedback = nil
 		return do(Commit)
 	}
-	// A shell command may not be safe to repeat on its own leftovers, unless a person asks for that with a note.
-	isSameClient := m.Conversation != nil && m.Conversation.Client == m.rules.Client
-	if (m.Stage == task.Unfinished || m.Stage == task.FailedKeep) && event.HasWorktree && (isSameClient || event.HasNotes) {
+	if m.canReopen(event) {
 		m.Stage = task.Unfinished
 		return do(Reopen)
 	}
 	return do(Create)
 }
 
-// startedInARound repeats a round that failed or was interrupted. Its files may be half done, so they never go on as they are.
-func (m *machine) startedInARound(event Event) Move {
+// canReopen reports whether the agent may continue from the files of a first round that did not finish. A shell
+// command may not be safe to repeat on those files, so it continues only if a person has sent a note.
+func (m *machine) canReopen(event Event) bool {
+	hasFiles := event.HasWorktree && (m.Stage == task.Unfinished || m.Stage == task.FailedKeep)
+	isSameClient := m.Conversation != nil && m.Conversation.Client == m.rules.Client
+	return hasFiles && (isSameClient || event.HasNotes)
+}
+
+// repeatRound repeats a round that failed or was interrupted. The files may be half edited, so they are never
+// committed before the agent has run again.
+func (m *machine) repeatRound(event Event) Move {
 	switch {
 	case event.HasNotes || m.Feedback == nil || m.Feedback.Kind == feedback.Note:
-		return m.takeNotes()
+		return m.openRoundForNotes()
 	case m.rules.RoundsLeft > 0:
 		return do(OpenRound)
 	}
@@ -115,22 +122,25 @@ func (m *machine) startedInARound(event Event) Move {
 // mustGiveWaitingFeedback reports whether feedback from an earlier run goes to the agent as it is. If this run would
 // find the same fault by itself, it looks again instead, because a person may have put it right.
 func (m *machine) mustGiveWaitingFeedback() bool {
-	if m.Feedback == nil || m.rules.RoundsLeft == 0 || m.HasAnswered(m.Feedback) || m.Branch != "" && m.Feedback.Tip != m.BranchTip {
+	if m.Feedback == nil || m.rules.RoundsLeft == 0 || m.HasAnswered(m.Feedback) {
+		return false
+	}
+	if m.Branch != "" && m.Feedback.Tip != m.BranchTip { // The feedback is not about the branch's present commit.
 		return false
 	}
 	switch m.Feedback.Kind {
 	case feedback.Verify:
 		return !m.rules.Verify
 	case feedback.Conflict:
-		return !m.rules.Merge && !m.rules.Follow && m.Merging == nil
+		return !m.rules.Merge && !m.rules.Follow && m.PausedMerge == nil
 	case feedback.Checks, feedback.Review:
 		return !m.rules.Follow
 	}
 	return false
 }
 
-// takeNotes starts a round for a person's notes, whatever the rules allow. OpenRound reads them.
-func (m *machine) takeNotes() Move {
+// openRoundForNotes starts a round for a person's notes, even if no rounds are left. The runner fills in their text.
+func (m *machine) openRoundForNotes() Move {
 	m.Feedback = &task.Feedback{Feedback: feedback.Feedback{Kind: feedback.Note}, Tip: m.Tip}
 	return do(OpenRound)
 }
@@ -166,7 +176,7 @@ func (m *machine) agentFinished(event Event) Move {
 	return end(task.NeedsAttention, given.Summary+"; the agent was told, and changed nothing", KeepWorktree)
 }
 
-// closeRound notes that the task's feedback has been dealt with.
+// closeRound marks the task's feedback as answered, and its work as finished.
 func (m *machine) closeRound() {
 	if m.Feedback != nil {
 		m.Answered = slices.Concat(m.Answered, m.Feedback.Keys)
@@ -177,12 +187,13 @@ func (m *machine) closeRound() {
 
 func (m *machine) failed(event Event) Move {
 	m.Detail = event.Detail
-	// A named client goes on from its files, and one of them exits with 144 after an ordinary error.
+	// A named client never counts as crashed: it can continue from its files, and one client exits with 144
+	// after an ordinary error.
 	crashed := event.Crashed && m.Conversation == nil
 	switch {
 	case m.HasFinishedOnce(): // The work of the earlier rounds stays.
 		return end(task.Failed, event.Detail, KeepWorktree)
-	case event.What != Stopped && (m.rules.RemoveFailed || crashed):
+	case event.Kind != Stopped && (m.rules.RemoveFailed || crashed):
 		m.Stage = task.FailedRemove
 		return end(task.Failed, event.Detail, DiscardWork)
 	}
@@ -194,7 +205,7 @@ func (m *machine) committed(event Event) Move {
 	inPlace := m.Branch == ""
 	switch {
 	case event.HasNotes && !m.rules.WindingUp:
-		return m.takeNotes()
+		return m.openRoundForNotes()
 	case !inPlace && !event.Changed && len(m.ChangedInMain) > 0:
 		detail := "it changed nothing in its worktree, but the main checkout gained changes while it ran: " + text.FirstFew(m.ChangedInMain)
 		return end(task.NeedsAttention, detail, DropLandedBranch)
@@ -203,7 +214,7 @@ func (m *machine) committed(event Event) Move {
 		return end(task.Completed, task.ChangedNothing, m.fateOfUnchanged())
 	case m.rules.WindingUp && m.Merge:
 		return end(task.Pending, "finished, but interrupted before its merge", KeepBranch)
-	case m.rules.WindingUp && m.ToCheck:
+	case m.rules.WindingUp && m.NeedsCheck:
 		return end(task.Pending, "finished, but interrupted before it had passed its checks", KeepBranch)
 	case m.rules.WindingUp:
 		return end(task.Completed, "", KeepBranch)
@@ -236,9 +247,9 @@ func (m *machine) proposed(event Event) Move {
 	return end(task.Completed, event.Detail, KeepBranch)
 }
 
-func (m *machine) passed(event Event) Move {
+func (m *machine) pullReady(event Event) Move {
 	if m.rules.Merge {
-		return do(Finish)
+		return do(FinishPull)
 	}
 	return end(task.Completed, event.Detail, KeepBranch)
 }
@@ -251,6 +262,7 @@ func (m *machine) rejected(event Event) Move {
 	detail := event.Detail
 	switch {
 	case m.Feedback == nil || !m.rules.HasRounds:
+		// The agent cannot help, so the task needs a person.
 	case m.rules.WindingUp:
 		return end(task.Pending, "interrupted; "+detail, KeepWorktree)
 	case m.HasAnswered(m.Feedback):

@@ -9,11 +9,11 @@ import (
 	"github.com/activework/activework/internal/work/task"
 )
 
-func about(kind feedback.Kind) *task.Feedback {
+func feedbackOf(kind feedback.Kind) *task.Feedback {
 	return &task.Feedback{Feedback: feedback.Feedback{Kind: kind}, Summary: "bad", Keys: []string{"key"}, Tip: "tip"}
 }
 
-func at(stage task.Stage) task.Task {
+func atStage(stage task.Stage) task.Task {
 	return task.Task{Stage: stage, Branch: "b", Tip: "tip", BranchTip: "tip"}
 }
 
@@ -22,29 +22,29 @@ func with(t task.Task, change func(*task.Task)) task.Task {
 	return t
 }
 
-func waiting(stage task.Stage, kind feedback.Kind) task.Task {
-	return with(at(stage), func(t *task.Task) { t.Feedback = about(kind) })
+func withFeedback(stage task.Stage, kind feedback.Kind) task.Task {
+	return with(atStage(stage), func(t *task.Task) { t.Feedback = feedbackOf(kind) })
 }
 
 func answered(t task.Task) task.Task {
 	return with(t, func(t *task.Task) { t.Answered = []string{"key"} })
 }
 
-func named(stage task.Stage) task.Task {
-	return with(at(stage), func(t *task.Task) { t.Conversation = &task.Conversation{Client: "claude"} })
+func withClient(stage task.Stage) task.Task {
+	return with(atStage(stage), func(t *task.Task) { t.Conversation = &task.Conversation{Client: "claude"} })
 }
 
 func TestEachEventLeadsToItsMove(t *testing.T) {
 	t.Parallel()
 	var (
-		finished  = at(task.Finished)
+		finished  = atStage(task.Finished)
 		toMerge   = with(finished, func(t *task.Task) { t.Merge = true })
 		rounds    = Rules{HasRounds: true, RoundsLeft: 1}
-		spent     = Rules{HasRounds: true}
-		started   = Event{What: Started, HasWork: true, HasWorktree: true}
-		noted     = Event{What: Started, HasWork: true, HasWorktree: true, HasNotes: true}
-		committed = Event{What: Committed, Changed: true}
-		rejected  = Event{What: Rejected, Feedback: about(feedback.Verify)}
+		noneLeft  = Rules{HasRounds: true}
+		started   = Event{Kind: Started, HasWork: true, HasWorktree: true}
+		noted     = Event{Kind: Started, HasWork: true, HasWorktree: true, HasNotes: true}
+		committed = Event{Kind: Committed, Changed: true}
+		rejected  = Event{Kind: Rejected, Feedback: feedbackOf(feedback.Verify)}
 		attention = func(fate Fate) Move { return end(task.NeedsAttention, "", fate) }
 	)
 	for name, c := range map[string]struct {
@@ -53,53 +53,53 @@ func TestEachEventLeadsToItsMove(t *testing.T) {
 		event Event
 		want  Move
 	}{
-		"a new task":                       {task.Task{}, Rules{}, Event{What: Started}, do(Create)},
-		"a failed command starts afresh":   {at(task.FailedKeep), rounds, started, do(Create)},
-		"unless it has a note":             {at(task.FailedKeep), Rules{}, noted, do(Reopen)},
-		"a failed client goes on":          {named(task.FailedKeep), Rules{Client: "claude"}, started, do(Reopen)},
-		"but not as another client":        {named(task.FailedKeep), Rules{Client: "codex"}, started, do(Create)},
-		"nor without its files":            {named(task.Unfinished), Rules{Client: "claude"}, Event{What: Started, HasWork: true}, do(Create)},
+		"a new task":                       {task.Task{}, Rules{}, Event{Kind: Started}, do(Create)},
+		"a failed command starts afresh":   {atStage(task.FailedKeep), rounds, started, do(Create)},
+		"unless it has a note":             {atStage(task.FailedKeep), Rules{}, noted, do(Reopen)},
+		"a failed client goes on":          {withClient(task.FailedKeep), Rules{Client: "claude"}, started, do(Reopen)},
+		"but not as another client":        {withClient(task.FailedKeep), Rules{Client: "codex"}, started, do(Create)},
+		"nor without its files":            {withClient(task.Unfinished), Rules{Client: "claude"}, Event{Kind: Started, HasWork: true}, do(Create)},
 		"finished work is not run again":   {finished, rounds, started, do(Commit)},
 		"a note needs no rounds":           {finished, Rules{}, noted, do(OpenRound)},
-		"waiting feedback is given":        {waiting(task.Finished, feedback.Verify), rounds, started, do(OpenRound)},
-		"not without rounds":               {waiting(task.Finished, feedback.Verify), Rules{}, started, do(Commit)},
-		"not twice":                        {answered(waiting(task.Finished, feedback.Verify)), rounds, started, do(Commit)},
-		"not if this run looks again":      {waiting(task.Finished, feedback.Verify), Rules{RoundsLeft: 1, Verify: true}, started, do(Commit)},
-		"not after a person's commit":      {with(waiting(task.Finished, feedback.Checks), func(t *task.Task) { t.BranchTip = "new" }), rounds, started, do(Commit)},
-		"half a round is repeated":         {waiting(task.Revising, feedback.Verify), rounds, started, do(OpenRound)},
-		"half a round never lands":         {waiting(task.Revising, feedback.Verify), Rules{Merge: true}, started, attention(KeepWorktree)},
-		"half a note's round is repeated":  {waiting(task.Revising, feedback.Note), Rules{}, started, do(OpenRound)},
+		"waiting feedback is given":        {withFeedback(task.Finished, feedback.Verify), rounds, started, do(OpenRound)},
+		"not without rounds":               {withFeedback(task.Finished, feedback.Verify), Rules{}, started, do(Commit)},
+		"not twice":                        {answered(withFeedback(task.Finished, feedback.Verify)), rounds, started, do(Commit)},
+		"not if this run looks again":      {withFeedback(task.Finished, feedback.Verify), Rules{RoundsLeft: 1, Verify: true}, started, do(Commit)},
+		"not after a person's commit":      {with(withFeedback(task.Finished, feedback.Checks), func(t *task.Task) { t.BranchTip = "new" }), rounds, started, do(Commit)},
+		"half a round is repeated":         {withFeedback(task.Revising, feedback.Verify), rounds, started, do(OpenRound)},
+		"half a round never lands":         {withFeedback(task.Revising, feedback.Verify), Rules{Merge: true}, started, attention(KeepWorktree)},
+		"half a note's round is repeated":  {withFeedback(task.Revising, feedback.Note), Rules{}, started, do(OpenRound)},
 		"a merged branch is only tidied":   {with(finished, func(t *task.Task) { t.Merged = true }), Rules{}, noted, end(task.Completed, "", DropLandedBranch)},
-		"a round that changed something":   {waiting(task.Revising, feedback.Verify), rounds, Event{What: AgentFinished, Changed: true}, do(Commit)},
-		"a round that changed nothing":     {waiting(task.Revising, feedback.Verify), rounds, Event{What: AgentFinished}, attention(KeepWorktree)},
-		"a note that changed nothing":      {waiting(task.Revising, feedback.Note), rounds, Event{What: AgentFinished}, do(Commit)},
-		"a command crashes":                {at(task.Unfinished), Rules{}, Event{What: AgentFailed, Crashed: true}, end(task.Failed, "", DiscardWork)},
-		"a client crashes":                 {named(task.Unfinished), Rules{}, Event{What: AgentFailed, Crashed: true}, end(task.Failed, "", KeepWorktree)},
-		"a later round keeps earlier ones": {at(task.Revising), Rules{RemoveFailed: true}, Event{What: AgentFailed}, end(task.Failed, "", KeepWorktree)},
-		"a stop keeps the work":            {at(task.Unfinished), Rules{RemoveFailed: true}, Event{What: Stopped}, end(task.Failed, "", KeepWorktree)},
-		"a command is interrupted":         {at(task.Unfinished), Rules{}, Event{What: Interrupted}, end(task.Pending, "", DiscardWork)},
-		"a client is interrupted":          {named(task.Unfinished), Rules{}, Event{What: Interrupted}, end(task.Pending, "", KeepWorktree)},
-		"a later round is interrupted":     {at(task.Revising), Rules{}, Event{What: Interrupted}, end(task.Pending, "", KeepWorktree)},
+		"a round that changed something":   {withFeedback(task.Revising, feedback.Verify), rounds, Event{Kind: AgentFinished, Changed: true}, do(Commit)},
+		"a round that changed nothing":     {withFeedback(task.Revising, feedback.Verify), rounds, Event{Kind: AgentFinished}, attention(KeepWorktree)},
+		"a note that changed nothing":      {withFeedback(task.Revising, feedback.Note), rounds, Event{Kind: AgentFinished}, do(Commit)},
+		"a command crashes":                {atStage(task.Unfinished), Rules{}, Event{Kind: AgentFailed, Crashed: true}, end(task.Failed, "", DiscardWork)},
+		"a client crashes":                 {withClient(task.Unfinished), Rules{}, Event{Kind: AgentFailed, Crashed: true}, end(task.Failed, "", KeepWorktree)},
+		"a later round keeps earlier ones": {atStage(task.Revising), Rules{RemoveFailed: true}, Event{Kind: AgentFailed}, end(task.Failed, "", KeepWorktree)},
+		"a stop keeps the work":            {atStage(task.Unfinished), Rules{RemoveFailed: true}, Event{Kind: Stopped}, end(task.Failed, "", KeepWorktree)},
+		"a command is interrupted":         {atStage(task.Unfinished), Rules{}, Event{Kind: Interrupted}, end(task.Pending, "", DiscardWork)},
+		"a client is interrupted":          {withClient(task.Unfinished), Rules{}, Event{Kind: Interrupted}, end(task.Pending, "", KeepWorktree)},
+		"a later round is interrupted":     {atStage(task.Revising), Rules{}, Event{Kind: Interrupted}, end(task.Pending, "", KeepWorktree)},
 		"no merge after an interrupt":      {toMerge, Rules{Merge: true, WindingUp: true}, committed, end(task.Pending, "", KeepBranch)},
-		"unverified work is not complete":  {with(finished, func(t *task.Task) { t.ToCheck = true }), Rules{WindingUp: true}, committed, end(task.Pending, "", KeepBranch)},
+		"unverified work is not complete":  {with(finished, func(t *task.Task) { t.NeedsCheck = true }), Rules{WindingUp: true}, committed, end(task.Pending, "", KeepBranch)},
 		"plain work is complete":           {finished, Rules{}, committed, end(task.Completed, "", KeepBranch)},
-		"no change is not verified":        {toMerge, Rules{Verify: true}, Event{What: Committed}, end(task.Completed, "", DropLandedBranch)},
+		"no change is not verified":        {toMerge, Rules{Verify: true}, Event{Kind: Committed}, end(task.Completed, "", DropLandedBranch)},
 		"a merge verifies by itself":       {finished, Rules{Verify: true, Merge: true}, committed, do(Merge)},
-		"a note comes before the merge":    {finished, Rules{Merge: true}, Event{What: Committed, Changed: true, HasNotes: true}, do(OpenRound)},
+		"a note comes before the merge":    {finished, Rules{Merge: true}, Event{Kind: Committed, Changed: true, HasNotes: true}, do(OpenRound)},
 		"verify comes before the push":     {finished, Rules{Verify: true, Merge: true, Propose: true}, committed, do(Verify)},
 		"a rejection starts a round":       {finished, rounds, rejected, do(OpenRound)},
 		"but not after an interrupt":       {finished, Rules{HasRounds: true, RoundsLeft: 1, WindingUp: true}, rejected, end(task.Pending, "", KeepWorktree)},
-		"the rounds have run out":          {finished, spent, rejected, attention(KeepWorktree)},
+		"the rounds have run out":          {finished, noneLeft, rejected, attention(KeepWorktree)},
 		"there never were any":             {finished, Rules{}, rejected, attention(KeepBranch)},
-		"uncommitted work stays":           {finished, Rules{}, Event{What: Rejected, Uncommitted: true}, attention(KeepWorktree)},
+		"uncommitted work stays":           {finished, Rules{}, Event{Kind: Rejected, Uncommitted: true}, attention(KeepWorktree)},
 		"the same rejection again":         {answered(finished), rounds, rejected, attention(KeepWorktree)},
-		"a rejection for a person":         {finished, rounds, Event{What: Rejected}, attention(KeepWorktree)},
-		"a pull request is enough":         {finished, Rules{Propose: true}, Event{What: Proposed}, end(task.Completed, "", KeepBranch)},
-		"or is followed":                   {finished, Rules{Propose: true, Follow: true}, Event{What: Proposed}, do(Wait)},
-		"passing is enough":                {finished, Rules{}, Event{What: Passed}, end(task.Completed, "", KeepBranch)},
-		"or leads to the merge":            {finished, Rules{Merge: true}, Event{What: Passed}, do(Finish)},
-		"the wait is over":                 {finished, Rules{}, Event{What: WaitedTooLong}, end(task.Pending, "", KeepBranch)},
-		"a step breaks":                    {finished, Rules{}, Event{What: Broke}, attention(KeepWorktree)},
+		"a rejection for a person":         {finished, rounds, Event{Kind: Rejected}, attention(KeepWorktree)},
+		"a pull request is enough":         {finished, Rules{Propose: true}, Event{Kind: Proposed}, end(task.Completed, "", KeepBranch)},
+		"or is followed":                   {finished, Rules{Propose: true, Follow: true}, Event{Kind: Proposed}, do(Wait)},
+		"passing is enough":                {finished, Rules{}, Event{Kind: PullReady}, end(task.Completed, "", KeepBranch)},
+		"or leads to the merge":            {finished, Rules{Merge: true}, Event{Kind: PullReady}, do(FinishPull)},
+		"the wait is over":                 {finished, Rules{}, Event{Kind: WaitedTooLong}, end(task.Pending, "", KeepBranch)},
+		"a step breaks":                    {finished, Rules{}, Event{Kind: StepFailed}, attention(KeepWorktree)},
 	} {
 		_, got := Next(c.task, c.rules, c.event)
 		if got.Detail = ""; got != c.want {
@@ -110,9 +110,9 @@ func TestEachEventLeadsToItsMove(t *testing.T) {
 
 func TestFeedbackIsAnsweredOnlyByARoundThatFinishes(t *testing.T) {
 	t.Parallel()
-	revising := waiting(task.Revising, feedback.Review)
-	for what, want := range map[Happening]bool{AgentFinished: true, AgentFailed: false, Stopped: false, Interrupted: false} {
-		after, _ := Next(revising, Rules{}, Event{What: what, Changed: true})
+	revising := withFeedback(task.Revising, feedback.Review)
+	for what, want := range map[EventKind]bool{AgentFinished: true, AgentFailed: false, Stopped: false, Interrupted: false} {
+		after, _ := Next(revising, Rules{}, Event{Kind: what, Changed: true})
 		if after.HasAnswered(revising.Feedback) != want || (after.Feedback == nil) != want || (after.Stage == task.Finished) != want {
 			t.Errorf("after event %d: %+v", what, after)
 		}
@@ -121,20 +121,20 @@ func TestFeedbackIsAnsweredOnlyByARoundThatFinishes(t *testing.T) {
 
 func TestNewsOfAPullRequest(t *testing.T) {
 	t.Parallel()
-	const waits Happening = -1
+	const waits EventKind = -1
 	type change func(*forge.Pull, *Watch)
 	for name, c := range map[string]struct {
 		change  change
 		remarks *task.Feedback
-		want    Happening
+		want    EventKind
 	}{
-		"all is well":               {func(*forge.Pull, *Watch) {}, nil, Passed},
-		"a new comment":             {func(*forge.Pull, *Watch) {}, about(feedback.Review), Rejected},
+		"all is well":               {func(*forge.Pull, *Watch) {}, nil, PullReady},
+		"a new comment":             {func(*forge.Pull, *Watch) {}, feedbackOf(feedback.Review), Rejected},
 		"checks are running":        {func(p *forge.Pull, _ *Watch) { p.Checks = forge.Pending }, nil, waits},
 		"for too long":              {func(p *forge.Pull, w *Watch) { p.Checks, w.Waited = forge.Pending, time.Hour }, nil, WaitedTooLong},
 		"checks may yet appear":     {func(p *forge.Pull, _ *Watch) { p.Checks = forge.NoChecks }, nil, waits},
-		"none has":                  {func(p *forge.Pull, w *Watch) { p.Checks, w.Waited = forge.NoChecks, time.Minute }, nil, Passed},
-		"an older commit's failure": {func(p *forge.Pull, _ *Watch) { p.Checks, p.Head = forge.Failing, "old" }, about(feedback.Checks), waits},
+		"none has":                  {func(p *forge.Pull, w *Watch) { p.Checks, w.Waited = forge.NoChecks, time.Minute }, nil, PullReady},
+		"an older commit's failure": {func(p *forge.Pull, _ *Watch) { p.Checks, p.Head = forge.Failing, "old" }, feedbackOf(feedback.Checks), waits},
 		"someone else's commit":     {func(p *forge.Pull, w *Watch) { p.Head, w.Waited = "theirs", 2*time.Minute }, nil, Rejected},
 		"a failure that was heard":  {func(p *forge.Pull, _ *Watch) { p.Checks = forge.Failing }, nil, Rejected},
 		"a review that was heard":   {func(p *forge.Pull, _ *Watch) { p.Review = forge.ChangesRequested }, nil, waits},
@@ -150,9 +150,9 @@ func TestNewsOfAPullRequest(t *testing.T) {
 		c.change(&pull, &watch)
 		event, hasNews := watch.News(pull, c.remarks)
 		if !hasNews {
-			event.What = waits
+			event.Kind = waits
 		}
-		if event.What != c.want {
+		if event.Kind != c.want {
 			t.Errorf("%s: got %+v, want %d", name, event, c.want)
 		}
 	}

@@ -35,14 +35,16 @@ type attempt struct {
 	skippedFolders []string
 	// landed is what this attempt has just merged.
 	landed inspect.LandedCommit
-	// before is a digest of the work when the round began, or "" in a new worktree.
-	before string
-	// syncedInVain is a tip that a sync has left as it was.
-	syncedInVain string
-	// ranAgent is set once the agent has run, until the scheduler has taken note.
+	// digestBefore is a digest of the work when the round began, or "" in a new worktree.
+	digestBefore string
+	// upToDateTip is the tip at which a sync last found nothing to do. It keeps the task from syncing for ever.
+	upToDateTip string
+	// ranAgent is set once the agent has run, until the scheduler has told the breaker.
 	ranAgent bool
-	// failedIdle is set if the agent has failed without changing anything. untouched is set if no round has changed anything either.
-	failedIdle, untouched bool
+	// failedWithoutChange is set if the agent has failed without changing anything.
+	failedWithoutChange bool
+	// untouched is set if the worktree is still as it was created.
+	untouched bool
 }
 
 func (r *run) newAttempt(t *task.Task) *attempt {
@@ -65,8 +67,14 @@ func (a *attempt) record() {
 func (a *attempt) rules() flow.Rules {
 	r := a.run
 	rules := flow.Rules{
-		HasRounds: r.Rounds > 0, RoundsLeft: r.Rounds - a.roundsUsed, Verify: r.Verify != "",
-		Merge: r.Merge, Propose: r.PR, Follow: r.follows(), RemoveFailed: r.RemoveFailed, WindingUp: a.windingUp,
+		HasRounds:    r.Rounds > 0,
+		RoundsLeft:   r.Rounds - a.roundsUsed,
+		Verify:       r.Verify != "",
+		Merge:        r.Merge,
+		Propose:      r.PR,
+		Follow:       r.follows(),
+		RemoveFailed: r.RemoveFailed,
+		WindingUp:    a.windingUp,
 	}
 	if client := headless.Named(r.Agent); client != nil {
 		rules.Client = client.Name
@@ -77,30 +85,34 @@ func (a *attempt) rules() flow.Rules {
 // advance takes the task from an event as far as it can go: to its end, or to where it waits for its pull request. If
 // ctx ends first, the task stays in progress, and the caller calls windUp. Stoppable ends with ctx, and also when the
 // user stops this one task.
-func (a *attempt) advance(ctx, stoppable context.Context, event flow.Event) (waits bool) {
+func (a *attempt) advance(ctx, stoppable context.Context, event flow.Event) (awaitsPull bool) {
 	for {
 		move := a.decide(event)
 		if a.job != nil {
-			a.run.noteStep(a.job, move.Step)
+			a.run.announceStep(a.job, move.Step)
 		}
 		switch {
-		case ctx.Err() != nil && !a.windingUp && move.Step != flow.End:
+		case a.mustWindUp(ctx) && move.Step != flow.End:
 			return false
 		case move.Step == flow.Wait:
 			return true
 		case move.Step == flow.End:
-			a.conclude(ctx, move)
+			a.cleanUpAndEnd(ctx, move)
 			return false
 		}
 		var err error
-		if event, err = a.take(ctx, stoppable, move.Step); err != nil {
-			if ctx.Err() != nil && !a.windingUp {
+		event, err = a.runStep(ctx, stoppable, move.Step)
+		if err != nil {
+			if a.mustWindUp(ctx) {
 				return false
 			}
-			event = eventOf(err)
+			event = stepFailureEvent(err)
 		}
 	}
 }
+
+// mustWindUp reports whether the run has been interrupted, and the attempt has not begun to wind up yet.
+func (a *attempt) mustWindUp(ctx context.Context) bool { return ctx.Err() != nil && !a.windingUp }
 
 // decide asks for the next move, and saves the task if that has changed it.
 func (a *attempt) decide(event flow.Event) flow.Move {
@@ -119,8 +131,8 @@ func (a *attempt) decide(event flow.Event) flow.Move {
 	return move
 }
 
-// take takes one step, and returns what came of it.
-func (a *attempt) take(ctx, stoppable context.Context, step flow.Step) (flow.Event, error) {
+// runStep carries out one step, and returns the event that results.
+func (a *attempt) runStep(ctx, stoppable context.Context, step flow.Step) (flow.Event, error) {
 	switch step {
 	case flow.Create:
 		return a.create(ctx, stoppable)
@@ -140,16 +152,16 @@ func (a *attempt) take(ctx, stoppable context.Context, step flow.Step) (flow.Eve
 		return a.propose(ctx)
 	case flow.Sync:
 		return a.sync(ctx)
-	case flow.Finish:
-		return a.finish(ctx)
+	case flow.FinishPull:
+		return a.finishPull(ctx)
 	}
 	return flow.Event{}, fmt.Errorf("internal error: there is no step %q", step)
 }
 
-// eventOf turns the failure of a step into an event.
-func eventOf(failure error) flow.Event {
+// stepFailureEvent turns the failure of a step into an event.
+func stepFailureEvent(failure error) flow.Event {
 	if errors.Is(failure, errStopped) {
-		return flow.Event{What: flow.Stopped, Detail: problem.Summary(failure)}
+		return flow.Event{Kind: flow.Stopped, Detail: problem.Summary(failure)}
 	}
-	return flow.Event{What: flow.Broke, Detail: problem.Summary(failure)}
+	return flow.Event{Kind: flow.StepFailed, Detail: problem.Summary(failure)}
 }

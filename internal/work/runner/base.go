@@ -14,18 +14,20 @@ import (
 	"github.com/activework/activework/internal/work/task"
 )
 
-// dependency is a copy of a task that a job depends on, from when the job started. The task itself may get another round meanwhile.
+// dependency is a copy of a task that a job depends on, taken when the job starts. It is a copy because the task
+// itself may get another round meanwhile.
 type dependency struct {
 	task.Task
 	theirResult *board.Task
 }
 
-// base returns the commit that the job starts from, which has the work of its dependencies. It returns "" for trunk.
-// Parent is what the job's branch is stacked on, or "".
-func (a *attempt) base(ctx context.Context, j *job) (base, parent string, err error) {
+// chooseBase returns the commit that the job starts from, which has the work of its dependencies. It returns "" for
+// trunk. Parent is what the job's branch is stacked on, or "".
+func (a *attempt) chooseBase(ctx context.Context) (base, parent string, err error) {
+	j := a.job
 	var tips []string
 	for _, need := range j.dependencies {
-		tip, err := a.workOfNeed(ctx, need)
+		tip, err := a.workOfDependency(ctx, need)
 		if err != nil {
 			return "", "", fmt.Errorf("find the work of %s: %w", need.ID, err)
 		}
@@ -55,11 +57,12 @@ func (a *attempt) base(ctx context.Context, j *job) (base, parent string, err er
 	return base, j.dependencyBranchAt(base), nil
 }
 
-// adoptCombination is for a branch that starts from a merge of its parent with trunk, which has the work of its other
-// dependencies. It records that merge as the branch's own commit, since the parent's pull request will never have it.
-func (a *attempt) adoptCombination(ctx context.Context, base, parent string) error {
-	at := slices.IndexFunc(a.job.dependencies, func(need dependency) bool { return need.Branch == parent && !need.Merged })
-	if parent == "" || at < 0 || len(a.job.dependencies) == 1 {
+// recordBaseMerge handles a task that has several dependencies, and is stacked on the one that has not landed. Its
+// branch starts from a merge of that parent with trunk. The parent's pull request will never have this merge, so the
+// branch's record is changed to count the merge among the branch's own commits.
+func (a *attempt) recordBaseMerge(ctx context.Context, base, parent string) error {
+	isUnlandedParent := func(need dependency) bool { return need.Branch == parent && !need.Merged }
+	if parent == "" || len(a.job.dependencies) == 1 || !slices.ContainsFunc(a.job.dependencies, isUnlandedParent) {
 		return nil
 	}
 	branches, err := trunk.List(ctx, a.w)
@@ -70,7 +73,7 @@ func (a *attempt) adoptCombination(ctx context.Context, base, parent string) err
 	if record.Footing.StandsOn, err = a.w.Repo.CommonAncestor(ctx, []string{base, branches.Tip(parent)}); err != nil {
 		return err
 	}
-	a.TookIn = base
+	a.MergedIn = base
 	return txn.SaveBranch(ctx, a.w, a.Branch, record)
 }
 
@@ -84,7 +87,7 @@ func (j *job) dependencyBranchAt(commit string) string {
 	return ""
 }
 
-func (a *attempt) workOfNeed(ctx context.Context, need dependency) (string, error) {
+func (a *attempt) workOfDependency(ctx context.Context, need dependency) (string, error) {
 	if need.theirResult != nil {
 		return a.fetchWork(ctx, *need.theirResult)
 	}

@@ -16,8 +16,8 @@ import (
 const (
 	// failuresToTrip is how many tasks in a row must fail without changing anything.
 	failuresToTrip = 3
-	// mostTries is how often RetryAfter is waited for, before the run gives up.
-	mostTries = 12
+	// maxTries is how many times the run waits for RetryAfter and tries a task, before it gives up.
+	maxTries = 12
 )
 
 // breaker decides whether more tasks may start. It only counts: the scheduler acts on it.
@@ -26,36 +26,39 @@ type breaker struct {
 	failures int
 	// tries is how many single tasks have been tried since it tripped.
 	tries int
-	// trying is set while one of those may start, or is running.
+	// trying is set from when a try is planned until its agent has ended.
 	trying bool
 }
 
 func (b *breaker) isTripped() bool { return b.failures >= failuresToTrip }
 
-// note counts the end of a task's agent. A task that was already running when the breaker tripped does not reset it,
-// since it may have started before the agent broke.
-func (b *breaker) note(failedIdle bool) {
-	switch {
-	case failedIdle:
-		b.failures++
-		b.trying = false
-	case !b.isTripped() || b.trying:
+// countFailure counts a task whose agent has failed without changing anything.
+func (b *breaker) countFailure() {
+	b.failures++
+	b.trying = false
+}
+
+// countWorkingAgent resets the breaker after any other run of an agent. A task that was already running when the
+// breaker tripped does not reset it, since that task may have started before the agent broke.
+func (b *breaker) countWorkingAgent() {
+	if !b.isTripped() || b.trying {
 		*b = breaker{}
 	}
 }
 
-// noteAgent tells the breaker how a job's agent has done.
-func (s *scheduler) noteAgent(j *job) {
+// updateBreaker tells the breaker how a job's agent has done. Once an agent works again, it queues each suspect job
+// again or leaves it failed.
+func (s *scheduler) updateBreaker(j *job) {
 	a := j.attempt
 	wasTripped := s.breaker.isTripped()
 	switch {
 	case s.Parallel == 0: // Such a run stops at its first failure.
 		return
-	case a.failedIdle && j.Status == task.Failed:
-		s.breaker.note(true)
+	case a.failedWithoutChange && j.Status == task.Failed:
+		s.breaker.countFailure()
 		j.suspect = true
 	case a.ranAgent:
-		s.breaker.note(false)
+		s.breaker.countWorkingAgent()
 	}
 	a.ranAgent = false
 	if s.breaker.failures > 0 {
@@ -64,9 +67,11 @@ func (s *scheduler) noteAgent(j *job) {
 	for _, other := range view.Select(s.jobs, func(other *job) bool { return other.suspect }) {
 		other.suspect = false
 		if wasTripped && !other.requeued { // The agent works again, so the failure was probably not the task's.
-			other.requeued, other.waiting, other.failedRun = true, true, other.Run
+			other.requeued = true
+			other.queued = true
+			other.failedRun = other.Run
 		} else {
-			s.failForGood(other)
+			s.leaveFailed(other)
 		}
 	}
 }
@@ -79,14 +84,14 @@ func (s *scheduler) mayStart(j *job) bool {
 	return s.breaker.trying && len(s.running) == 0 && !j.requeued && time.Now().After(s.nextTry)
 }
 
-// answerBreaker is called when no task is running. It sets the failed tasks back, and plans another try or ends the run.
+// handleSuspects is called when no task is running. It sets the failed tasks back, and plans another try or ends the run.
 // It reports whether the run waits for that try.
-func (s *scheduler) answerBreaker(ctx context.Context) (waits bool) {
+func (s *scheduler) handleSuspects(ctx context.Context) (waits bool) {
 	suspects := view.Select(s.jobs, func(j *job) bool { return j.suspect })
 	if len(suspects) == 0 || s.halted || ctx.Err() != nil {
 		return false
 	}
-	hasUntried := slices.ContainsFunc(s.jobs, func(j *job) bool { return j.waiting && !j.requeued && j.otherClaim == nil && !j.needsSuspect() })
+	hasUntried := slices.ContainsFunc(s.jobs, (*job).canTestAgent)
 	if s.breaker.trying && hasUntried {
 		return true
 	}
@@ -103,20 +108,25 @@ func (s *scheduler) answerBreaker(ctx context.Context) (waits bool) {
 		}
 		for _, j := range suspects {
 			j.suspect = false
-			s.failForGood(j)
+			s.leaveFailed(j)
 		}
 		s.blockDependents()
 		return false
-	case s.RetryAfter > 0 && s.breaker.tries < mostTries:
+	case s.RetryAfter > 0 && s.breaker.tries < maxTries:
 		s.breaker.tries++
 		s.breaker.trying = true
 		s.nextTry = time.Now().Add(s.RetryAfter)
-		s.w.Log.Warn(fmt.Sprintf("%s; trying another in %s (%d of %d)", why, s.RetryAfter, s.breaker.tries, mostTries))
+		s.w.Log.Warn(fmt.Sprintf("%s; trying another in %s (%d of %d)", why, s.RetryAfter, s.breaker.tries, maxTries))
 		return true
 	}
 	s.halted = true
 	s.whyHalted = fmt.Sprintf("%s, so no more were started; the last error: %s", why, suspects[len(suspects)-1].Detail)
 	return false
+}
+
+// canTestAgent reports whether a job has not been tried yet, and so could show whether the agent works again.
+func (j *job) canTestAgent() bool {
+	return j.queued && !j.requeued && j.otherClaim == nil && !j.needsSuspect()
 }
 
 // needsSuspect reports whether a job depends on a task whose failure is in doubt, directly or through others.
@@ -127,7 +137,7 @@ func (j *job) needsSuspect() bool {
 			if need.suspect {
 				return true
 			}
-			if need.waiting && !slices.Contains(seen, need) {
+			if need.queued && !slices.Contains(seen, need) {
 				seen = append(seen, need)
 			}
 		}
@@ -135,7 +145,8 @@ func (j *job) needsSuspect() bool {
 	return false
 }
 
-// setBack makes a failed task pending again, at the back of the queue. It keeps its error, and loses an untouched worktree.
+// setBack makes a failed task pending again, at the back of the queue. The task keeps its error. Its worktree is
+// removed if it is untouched.
 func (s *scheduler) setBack(ctx context.Context, j *job) {
 	if j.Status != task.Failed {
 		return
@@ -147,26 +158,14 @@ func (s *scheduler) setBack(ctx context.Context, j *job) {
 		}
 	}
 	j.Status = task.Pending
-	j.SetBack = time.Now().UTC()
+	j.SetBackAt = time.Now().UTC()
 	a.record()
 }
 
-// failForGood leaves a task failed, even if it had been set back.
-func (s *scheduler) failForGood(j *job) {
+// leaveFailed leaves a task failed, even if it had been set back.
+func (s *scheduler) leaveFailed(j *job) {
 	if j.Status == task.Pending {
 		j.Status = task.Failed
 		j.attempt.record()
 	}
-}
-
-// queue returns the jobs in the order in which they get to start: those that were set back come last, in turn.
-func (r *run) queue() []*job {
-	return slices.SortedStableFunc(slices.Values(r.jobs), func(a, b *job) int { return a.setBackAt().Compare(b.setBackAt()) })
-}
-
-func (j *job) setBackAt() time.Time {
-	if !j.waiting { // The task may belong to its attempt just now.
-		return time.Time{}
-	}
-	return j.SetBack
 }

@@ -19,39 +19,28 @@ import (
 	"github.com/activework/activework/internal/work/task"
 )
 
-// Each prompt starts with words of ours, so that a client never takes a spec's first line for one of its own commands.
-const (
-	firstPrompt = "Do the task below, in the current folder. Nobody is there to answer questions. You need not commit.\n\n"
-	goOnPrompt  = "Your last run on the task below did not finish. Its files are still in the current folder. Go on from there.\n\n"
-	nextPrompt  = "There is feedback on your task.\n\n"
-)
-
 // runClient runs a named client in the task's conversation. If the client cannot find that conversation, it gets the
-// spec again in a new one. Command has all that a shell command would get.
+// spec again in a new one. Command comes from agentCommand.
 func (a *attempt) runClient(ctx context.Context, client *headless.Client, command shell.Command) (headless.Result, error) {
-	prompt := firstPrompt
-	if a.Stage == task.Unfinished && a.before != "" && a.Conversation != nil {
-		prompt = goOnPrompt
-	}
-	prompt += a.specAndFeedback()
+	prompt := a.promptWithSpec()
 	if a.Conversation != nil && a.Conversation.Client == client.Name && a.Conversation.ID != "" {
-		next := prompt
+		resumePrompt := prompt
 		if a.Stage == task.Revising && a.Feedback != nil {
-			next = nextPrompt + a.feedbackText()
+			resumePrompt = feedbackPrompt + a.feedbackText()
 		}
-		said, err := a.converse(ctx, client, command, next)
-		if _, exited := errors.AsType[*shell.Exit](err); !exited || said.Conversation != "" {
-			return said, err
+		result, err := a.converse(ctx, client, command, resumePrompt)
+		if _, exited := errors.AsType[*shell.Exit](err); !exited || result.Conversation != "" {
+			return result, err
 		}
 		a.log.Warn("its conversation could not be resumed, so a new one is started")
 	}
 	earlier := a.Conversation
 	a.Conversation = &task.Conversation{Client: client.Name}
-	said, err := a.converse(ctx, client, command, prompt)
-	if said.Conversation == "" && earlier != nil { // The client cannot start at all, so the conversation may still be there.
+	result, err := a.converse(ctx, client, command, prompt)
+	if result.Conversation == "" && earlier != nil { // The client cannot start at all, so the conversation may still be there.
 		a.Conversation = earlier
 	}
-	return said, err
+	return result, err
 }
 
 // converse sends one prompt in the task's conversation, and waits for the client to end.
@@ -62,11 +51,11 @@ func (a *attempt) converse(ctx context.Context, client *headless.Client, command
 	reader := client.NewReader(output, a.Conversation.Tokens)
 	// The process and the conversation are reported by different goroutines.
 	var recording sync.Mutex
-	noteProcess := command.Started
+	recordProcess := command.Started
 	command.Started = func(pid int) {
 		recording.Lock()
 		defer recording.Unlock()
-		noteProcess(pid)
+		recordProcess(pid)
 	}
 	reader.Started = func(id string) {
 		recording.Lock()
@@ -81,18 +70,19 @@ func (a *attempt) converse(ctx context.Context, client *headless.Client, command
 	err := command.Run(ctx)
 	reader.End()
 
-	said := reader.Result
-	if lastWords := moveTo(output, stderrFile); !said.Succeeded && said.Error == "" {
-		said.Error = lastWords
+	result := reader.Result
+	stderrEnd := drainFile(output, stderrFile)
+	if !result.Succeeded && result.Error == "" {
+		result.Error = stderrEnd
 	}
-	if said.Tokens != nil {
-		a.Conversation.Tokens += *said.Tokens
+	if result.Tokens != nil {
+		a.Conversation.Tokens += *result.Tokens
 	}
-	return said, err
+	return result, err
 }
 
-// moveTo copies a file to output, and deletes it. It returns the file's last lines.
-func moveTo(output io.Writer, path string) string {
+// drainFile copies a file to output, and deletes it. It returns the file's last lines.
+func drainFile(output io.Writer, path string) string {
 	file, err := os.Open(path)
 	if err != nil {
 		return ""
@@ -101,18 +91,25 @@ func moveTo(output io.Writer, path string) string {
 	defer file.Close()
 	end := &text.Tail{Size: 600}
 	_, _ = io.Copy(io.MultiWriter(end, output), file) // It is only for the log.
-	return strings.Join(text.LastLines(ansi.Strip(end.String()), 3), " ")
+	return lastLinesJoined(end.String())
 }
 
-// judgeClient returns nil only if the client both says that it has succeeded, and exits with 0. Exit is nil for 0.
-func judgeClient(client *headless.Client, said headless.Result, exit error) error {
-	why := fmt.Sprintf("%.600s", text.Printable(strings.Join(strings.Fields(said.Error), " ")))
+// lastLinesJoined returns the last three lines of a program's output as one line, without colours.
+func lastLinesJoined(output string) string {
+	return strings.Join(text.LastLines(ansi.Strip(output), 3), " ")
+}
+
+// checkClientResult returns nil only if the client has both reported success and exited with 0. Exit is the error from
+// running the client, or nil.
+func checkClientResult(client *headless.Client, result headless.Result, exit error) error {
+	oneLine := strings.Join(strings.Fields(result.Error), " ")
+	why := fmt.Sprintf("%.600s", text.Printable(oneLine))
 	switch {
 	case exit != nil && why != "":
 		return fmt.Errorf("%s failed (%w): %s", client.Name, exit, why)
 	case exit != nil:
 		return fmt.Errorf("%s failed: %w", client.Name, exit)
-	case !said.Succeeded:
+	case !result.Succeeded:
 		return fmt.Errorf("%s failed: %s", client.Name, cmp.Or(why, "it ended without a result"))
 	}
 	return nil

@@ -1,231 +1,144 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"path"
-	"slices"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
-
-	"github.com/activework/activework/internal/branch/lineage"
+	"github.com/activework/activework/internal/agents/feedback"
+	"github.com/activework/activework/internal/repo/config"
 	"github.com/activework/activework/internal/repo/view"
-	"github.com/activework/activework/internal/repo/workspace"
-	"github.com/activework/activework/internal/sys/disk"
-	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/sys/text"
+	"github.com/activework/activework/internal/work/flow"
 )
 
-// errInterruptedBeforeCommit means that a signal came before the commit. There is no time for git's commit hooks, so the
-// next run commits the work.
-var errInterruptedBeforeCommit = errors.New("finished, but interrupted before its commit")
-
-// commitLeftovers commits what the agent left in the task's worktree. It leaves out
-// what set-up made and disposable folders, and refuses secrets.
-func (a *attempt) commitLeftovers(ctx context.Context, made *setUp) error {
-	interrupted := ctx.Err() != nil
-	if interrupted {
-		ctx = context.WithoutCancel(ctx)
+// commit commits finished work, and checks it.
+func (a *attempt) commit(ctx context.Context) (event flow.Event, err error) {
+	event.Kind = flow.Committed
+	if a.Branch != "" {
+		if event.Changed, err = a.commitWork(ctx); err != nil {
+			return a.commitFailureEvent(ctx, err)
+		}
 	}
-	// With the task's mark, a later run can stop a git command that outlives this one.
-	g, done := workspace.Interruptible(ctx, a.w.Repo.In(made.tree.Path).WithEnv(a.Mark()))
-	defer done()
-	status, err := g.Status(ctx, git.StatusOptions{Submodules: "dirty"})
-	if err != nil {
-		return err
+	if len(a.skippedFolders) > 0 {
+		a.log.Info("left out of its commit, as generated: " + text.FirstFew(a.skippedFolders))
 	}
-	agentsPaths := without(status.Paths(), made.paths())
-	bases := []string{status.Head}
-	if a.Merging != nil { // What the merge brings is not the agent's work.
-		bases = append(bases, a.Merging.Commit)
-	}
-	if a.skippedFolders, err = a.addedDisposableFolders(ctx, made.tree.Path, bases, agentsPaths); err != nil {
-		return err
-	}
-	concludes, err := a.checkFinished(ctx, status, made)
-	if err != nil || len(status.Paths()) == 0 && !concludes {
-		return err
-	}
-	work := without(agentsPaths, a.skippedFolders)
-	search := secretSearch{w: a.w, worktree: made.tree.Path, targets: a.TargetFiles}
-	secrets, err := search.inFiles(ctx, bases, work)
-	if err != nil {
-		return err
-	}
-	if len(secrets) > 0 {
-		return fmt.Errorf("the agent left what may be a secret: %s; delete it, have git ignore it, or name it in target_files", text.FirstFew(secrets))
-	}
-
-	if len(work) == 0 && !concludes {
-		return g.Unstage(ctx, status.Staged)
-	}
-	g, hooks, err := a.withCommitHooks(ctx, g, made.tree, interrupted)
-	if err != nil {
-		return err
-	}
-	excluded := append(made.paths(), a.skippedFolders...)
-	if err := g.Unstage(ctx, without(status.Staged, work)); err != nil {
-		return err
-	}
-	if err := g.StageAll(ctx, append(excluded, status.Unnormalised...)); err != nil {
-		return err
-	}
-	if concludes {
-		err = g.ConcludeMerge(ctx, a.Message+"\nMerge "+a.Merging.Branch+" into "+a.Branch+".\n")
-	} else {
-		_, err = g.CommitStaged(ctx, a.Message)
-	}
-	// Git exits with 1 when a hook refuses, and with 128 when it fails itself.
-	if failed, ok := errors.AsType[*git.Error](err); ok && failed.Code == 1 && hooks.Has(commitHooks...) {
-		return &hookRefusal{output: failed.Stderr, mayConcernMessage: hooks.Has("commit-msg")}
-	}
-	return err
+	event.HasNotes, err = a.hasNotes()
+	return event, err
 }
 
-// commitHooks are the events at which a hook can refuse a commit.
-var commitHooks = []string{"pre-commit", "prepare-commit-msg", "commit-msg"}
-
-// hookRefusal is a commit that one of git's hooks has refused.
-type hookRefusal struct {
-	output            string
-	mayConcernMessage bool
-}
-
-func (e *hookRefusal) Error() string {
-	lastWords := strings.Join(text.LastLines(ansi.Strip(e.output), 3), " ")
-	return strings.TrimSuffix(fmt.Sprintf("a commit hook refused them: %.400s", lastWords), ": ")
-}
-
-// withCommitHooks returns the Git to commit with. Hooks do not run on unread code, or after a signal. In those
-// cases it allows the commit only if the repository has no commit hook.
-func (a *attempt) withCommitHooks(ctx context.Context, g git.Git, tree *view.Tree, interrupted bool) (git.Git, git.Hooks, error) {
-	hooks, err := g.Hooks(ctx)
-	if err == nil && !disk.Exists(hooks.Dir()) { // A relative core.hooksPath may lead to a folder that only the main checkout has.
-		hooks, err = a.w.Repo.Hooks(ctx)
+// commitFailureEvent turns a hook's refusal, or conflicts that are left, into feedback. Other failures stay errors.
+func (a *attempt) commitFailureEvent(ctx context.Context, failure error) (flow.Event, error) {
+	if errors.Is(failure, errInterruptedBeforeCommit) {
+		return flow.Event{Kind: flow.CommitPostponed, Detail: failure.Error()}, nil
 	}
-	if err != nil {
-		return g, hooks, err
-	}
-	unread, err := lineage.CheckoutHasUnread(ctx, a.w, tree.Path)
+	summary := "its changes could not be committed: " + problem.Summary(failure)
+	refusal, isRefusal := errors.AsType[*hookRefusal](failure)
+	unresolved, isUnresolved := errors.AsType[*unresolvedError](failure)
+	var content feedback.Feedback
 	switch {
-	case err != nil:
-		return g, hooks, err
-	case !unread && !interrupted:
-		return g.WithHooksOf(hooks), hooks, nil
-	case !hooks.Has(commitHooks...):
-		return g.WithoutHooks(), hooks, nil
-	case interrupted:
-		return g, hooks, errInterruptedBeforeCommit
+	case isRefusal && ctx.Err() == nil:
+		a.log.writeOutput("commit", refusal.output)
+		if refusal.mayConcernMessage {
+			summary += fmt.Sprintf("; if the hook wants another subject than %q, set commit_message in %s", a.subject(), config.FileName)
+		}
+		output := feedback.Section{Heading: "The commit with the subject \"" + a.subject() + "\" was refused:", Log: refusal.output}
+		content = feedback.New(feedback.CommitHook, nil, a.Log, output)
+	case isUnresolved:
+		content = conflictFeedback("These files still have conflict markers, or have been neither changed nor staged:", unresolved.files)
+	default:
+		return flow.Event{}, errors.New(summary)
 	}
-	a.log.Info("git's commit hooks do not run on unread code", lineage.VouchFor(a.ID))
-	return g, hooks, lineage.RefuseUnread(a.Branch, "git's commit hooks were not run", lineage.VouchFor(a.ID))
+	state, err := a.digestOfWork(context.WithoutCancel(ctx))
+	event := a.reject(summary, state, content)
+	event.Uncommitted = true
+	event.Feedback.Tip = ""
+	return event, err
 }
 
-// checkFinished refuses a worktree that cannot simply be committed, such as one with a paused rebase. It reports whether the
-// commit is to conclude our own merge.
-func (a *attempt) checkFinished(ctx context.Context, status git.Status, made *setUp) (concludes bool, err error) {
-	tree := made.tree
-	paused, err := a.w.Repo.PausedOperation(ctx, tree.Admin)
+// subject returns the first line of the task's commit message.
+func (a *attempt) subject() string {
+	subject, _, _ := strings.Cut(a.Message, "\n")
+	return subject
+}
+
+// commitWork commits all of the agent's work to its branch, checks it, and records the tip. It
+// reports whether the agent changed anything.
+func (a *attempt) commitWork(ctx context.Context) (changed bool, err error) {
+	uninterrupted := context.WithoutCancel(ctx)
+	v, err := view.Load(uninterrupted, a.w)
 	if err != nil {
 		return false, err
 	}
-	if a.Merging != nil {
-		if err := a.checkResolved(tree.Path, status.Unmerged); err != nil {
+	var made *setUp
+	worktree := ""
+	if tree := ownTree(v, *a.Task); tree != nil {
+		if err := v.CheckUsable(tree); err != nil {
 			return false, err
 		}
-		concludes = paused == "merge"
+		worktree = tree.Path
+		a.site = v.SiteOf(tree)
+		if made, err = a.readSetUp(tree); err != nil {
+			return false, err
+		}
+		if err := a.commitLeftovers(ctx, made); err != nil {
+			return false, err
+		}
 	}
-	untracked := without(status.Untracked, append(made.paths(), a.skippedFolders...))
-	repositories := view.Select(untracked, func(path string) bool { return strings.HasSuffix(path, "/") })
-	mixed := among(status.Paths(), made.touched)
-	exposed := made.exposedBy(status.Paths())
-	switch {
-	case paused != "" && !concludes:
-		return false, fmt.Errorf("the agent left a %s unfinished", paused)
-	case tree.Branch != a.Branch:
-		return false, fmt.Errorf("the agent left its branch %s for %s", a.Branch, cmp.Or(tree.Branch, "a detached HEAD"))
-	case len(status.Unmerged) > 0 && !concludes:
-		return false, fmt.Errorf("the agent left conflicts unresolved in %s", text.FirstFew(status.Unmerged))
-	case len(exposed) > 0:
-		return false, fmt.Errorf("set-up made %s, which git no longer ignores: commit what belongs to the work", text.FirstFew(exposed))
-	case len(repositories) > 0:
-		return false, fmt.Errorf("the agent left a repository of its own in %s", text.FirstFew(repositories))
-	case len(mixed) > 0:
-		return false, fmt.Errorf("set-up changed %s, and so did the agent: commit what belongs to the work", text.FirstFew(mixed))
-	}
-	return concludes, nil
-}
-
-// checkCommitted refuses a branch on which the agent has committed set-up's files, a disposable folder or a nested
-// repository. Made is nil if the worktree is gone.
-func (a *attempt) checkCommitted(ctx context.Context, fork, tip string, made *setUp) error {
-	changes, err := a.w.Repo.Changes(ctx, fork, tip)
+	own, err := ownBranch(uninterrupted, a.w, *a.Task)
 	if err != nil {
-		return err
+		return false, err
 	}
-	var paths, gitlinks []string
-	for _, change := range changes {
-		paths = append(paths, change.Path)
-		if change.New.Mode == git.ModeSubmodule && change.Old.Mode != git.ModeSubmodule {
-			gitlinks = append(gitlinks, change.Path)
-		}
+	tip, fork := own.tip, own.fork
+	switch {
+	case tip == "":
+		return false, fmt.Errorf("its branch %s is gone", a.Branch)
+	case a.lostWithWorktree(v, own):
+		return false, errors.New("its worktree is gone")
 	}
-	if made != nil {
-		if ofSetUp := append(among(paths, made.paths()), made.exposedBy(paths)...); len(ofSetUp) > 0 {
-			return fmt.Errorf("the agent has committed what set-up made: %s", text.FirstFew(ofSetUp))
-		}
-		generated, err := a.addedDisposableFolders(ctx, made.tree.Path, []string{fork}, paths)
+	if err := a.clearPausedMerge(uninterrupted, tip); err != nil {
+		return false, err
+	}
+	if fork != "" && tip != fork && tip != a.Tip {
+		start, err := a.startOfWork(uninterrupted, own)
 		if err != nil {
-			return err
+			return false, err
 		}
-		if len(generated) > 0 {
-			return fmt.Errorf("the agent has committed a generated folder: %s; take it out, or name it in target_files", text.FirstFew(generated))
+		if err := a.checkCommitted(uninterrupted, start, tip, made); err != nil {
+			return false, err
 		}
 	}
-	if len(gitlinks) == 0 {
-		return nil
+	if tip != fork {
+		if err := a.checkCommittedSecrets(uninterrupted, worktree, fork, tip); err != nil {
+			a.Tip = "" // Only a task with a tip counts as ready to merge.
+			return false, err
+		}
 	}
-	declared, err := a.w.Repo.SubmodulePaths(ctx, tip)
-	if stray := slices.DeleteFunc(gitlinks, func(path string) bool { return slices.Contains(declared, path) }); len(stray) > 0 {
-		return errors.Join(fmt.Errorf("the agent has committed a repository that is no submodule: %s", text.FirstFew(stray)), err)
-	}
-	return err
+	a.Tip = tip
+	a.record()
+	return tip != fork, nil
 }
 
-// checkCommittedSecrets refuses a branch with a secret in any of the task's commits. Worktree and fork may be "".
-func (a *attempt) checkCommittedSecrets(ctx context.Context, worktree, fork, tip string) error {
-	search := secretSearch{w: a.w, worktree: worktree, targets: a.TargetFiles}
-	secrets, err := search.inCommits(ctx, fork, tip)
-	if err != nil || len(secrets) == 0 {
-		return err
-	}
-	return fmt.Errorf("the agent has committed what may be a secret: %s; take it out of every commit, or name it in target_files", text.FirstFew(secrets))
+// lostWithWorktree reports whether the worktree was removed before any of the work was committed.
+func (a *attempt) lostWithWorktree(v *view.View, own taskBranch) bool {
+	return a.Tip == "" && ownTree(v, *a.Task) == nil && own.tip == own.fork
 }
 
-// among returns the paths that are also in others.
-func among(paths, others []string) []string {
-	known := map[string]bool{}
-	for _, other := range others {
-		known[other] = true
-	}
-	return view.Select(paths, func(path string) bool { return known[path] })
-}
-
-// without returns the paths that are neither among others nor inside a folder among others.
-func without(paths, others []string) []string {
-	known := map[string]bool{}
-	for _, other := range others {
-		known[other] = true
-	}
-	return view.Select(paths, func(file string) bool {
-		for above := path.Clean(file); above != "."; above = path.Dir(above) {
-			if known[above] {
-				return false
-			}
+// startOfWork returns the commit to compare the branch with, to see only the task's own changes. That is the branch's
+// fork, unless the branch has been synced or has had another branch merged in since.
+func (a *attempt) startOfWork(ctx context.Context, own taskBranch) (string, error) {
+	for _, commit := range []string{a.MergedIn, own.standsOn} {
+		if commit == "" {
+			continue
 		}
-		return true
-	})
+		if commit == own.fork && own.standsOn == own.fork {
+			break
+		}
+		if isBelow, err := a.w.Repo.IsAncestor(ctx, commit, own.tip); isBelow || err != nil {
+			return commit, err
+		}
+	}
+	return own.fork, nil
 }

@@ -21,41 +21,41 @@ import (
 	"github.com/activework/activework/internal/work/task"
 )
 
-// rejectConflict returns the event for a branch that conflicts with another, or with trunk for "".
+// rejectConflict returns the event for a task whose branch conflicts with the branch onto. Onto is "" for trunk.
 func (a *attempt) rejectConflict(summary, onto string) flow.Event {
 	event := a.reject(summary, a.Tip, feedback.New(feedback.Conflict, nil, "", feedback.Section{Heading: summary}))
 	event.Feedback.Onto = onto
 	return event
 }
 
-// pauseInMerge leaves the worktree in git's own merge of what the task conflicts with, and reports whether that has
-// conflicts. After a crash it takes up the merge that it had started.
-func (a *attempt) pauseInMerge(ctx context.Context) (conflicts bool, err error) {
-	if a.Merging != nil && len(a.Merging.Conflicts) > 0 {
+// pauseInMerge merges the conflicting branch into the task's worktree without committing, and reports whether that
+// left conflicts. After a crash it continues the merge that it had started.
+func (a *attempt) pauseInMerge(ctx context.Context) (hasConflicts bool, err error) {
+	if a.PausedMerge != nil && len(a.PausedMerge.Conflicts) > 0 {
 		return true, nil
 	}
-	if a.Merging == nil {
-		if a.Merging, err = a.chooseWhatToMerge(ctx); err != nil {
+	if a.PausedMerge == nil {
+		if a.PausedMerge, err = a.chooseWhatToMerge(ctx); err != nil {
 			return false, err
 		}
 		a.record()
 	}
 	g, done := workspace.Interruptible(ctx, a.w.Repo.In(a.site.Path).WithEnv(a.Mark()))
 	defer done()
-	err = g.StartMerge(ctx, a.Merging.Commit, git.MergePolicy{})
-	conflict, conflicts := errors.AsType[*git.Conflict](err)
-	if !conflicts {
+	err = g.StartMerge(ctx, a.PausedMerge.Commit, git.MergePolicy{})
+	conflict, isConflict := errors.AsType[*git.Conflict](err)
+	if !isConflict {
 		if err != nil && ctx.Err() == nil {
-			err = fmt.Errorf("%s, and merging %s into its worktree failed: %w", a.Feedback.Summary, a.Merging.Branch, err)
-			a.Merging = nil
+			err = fmt.Errorf("%s, and merging %s into its worktree failed: %w", a.Feedback.Summary, a.PausedMerge.Branch, err)
+			a.PausedMerge = nil
 		}
 		return false, err
 	}
 	a.w.Step("merge paused")
-	if err := a.noteConflicts(a.site.Path, conflict.Files); err != nil {
+	if err := a.rememberConflicts(a.site.Path, conflict.Files); err != nil {
 		return false, err
 	}
-	a.Feedback.Feedback = a.describeConflicts("These files conflict with "+a.Merging.Branch+":", conflict.Files)
+	a.Feedback.Feedback = conflictFeedback("These files conflict with "+a.PausedMerge.Branch+":", conflict.Files)
 	return true, nil
 }
 
@@ -74,18 +74,19 @@ func (a *attempt) chooseWhatToMerge(ctx context.Context) (*task.PausedMerge, err
 	return &task.PausedMerge{Branch: branches.Trunk, Commit: start.Commit}, nil
 }
 
-func (a *attempt) noteConflicts(worktree string, files []string) error {
+// rememberConflicts keeps a digest of each file in conflict, so that checkResolved can tell whether the agent changed it.
+func (a *attempt) rememberConflicts(worktree string, files []string) error {
 	for _, path := range files {
-		digest, err := digestOf(filepath.Join(worktree, path))
+		digest, err := fileDigest(filepath.Join(worktree, path))
 		if err != nil {
 			return fmt.Errorf("read the files in conflict: %w", err)
 		}
-		a.Merging.Conflicts = append(a.Merging.Conflicts, task.SetUpFile{Path: []byte(path), Digest: digest})
+		a.PausedMerge.Conflicts = append(a.PausedMerge.Conflicts, task.ConflictFile{Path: []byte(path), Digest: digest})
 	}
 	return nil
 }
 
-func (a *attempt) describeConflicts(heading string, files []string) feedback.Feedback {
+func conflictFeedback(heading string, files []string) feedback.Feedback {
 	return feedback.New(feedback.Conflict, files, "", feedback.Section{Heading: heading, Text: strings.Join(files, "\n")})
 }
 
@@ -97,16 +98,16 @@ func (e *unresolvedError) Error() string { return "conflicts are left in " + tex
 // checkResolved returns an *unresolvedError if a file of our merge still has its markers. A conflict without markers,
 // as in a binary file, is resolved once the file has been changed or staged.
 func (a *attempt) checkResolved(worktree string, unmerged []string) error {
-	if len(a.Merging.Conflicts) == 0 { // The run died before it could list them.
-		if err := a.noteConflicts(worktree, unmerged); err != nil {
+	if len(a.PausedMerge.Conflicts) == 0 { // The run died before it could list them.
+		if err := a.rememberConflicts(worktree, unmerged); err != nil {
 			return err
 		}
 	}
-	marker := regexp.MustCompile(`(?m)^(<{7,} HEAD|>{7,} ` + regexp.QuoteMeta(a.Merging.Commit) + `)\b`)
+	marker := regexp.MustCompile(`(?m)^(<{7,} HEAD|>{7,} ` + regexp.QuoteMeta(a.PausedMerge.Commit) + `)\b`)
 	var left []string
-	for _, file := range a.Merging.Conflicts {
+	for _, file := range a.PausedMerge.Conflicts {
 		path := string(file.Path)
-		digest, err := digestOf(filepath.Join(worktree, path))
+		digest, err := fileDigest(filepath.Join(worktree, path))
 		if err != nil {
 			return fmt.Errorf("read the files in conflict: %w", err)
 		}
@@ -137,18 +138,18 @@ func hasMatch(path string, pattern *regexp.Regexp) (bool, error) {
 	return pattern.MatchReader(bufio.NewReader(file)), nil
 }
 
-// noteMergeIsOver forgets our merge, once it has been committed or given up.
-func (a *attempt) noteMergeIsOver(ctx context.Context, tip string) error {
-	if a.Merging == nil {
+// clearPausedMerge forgets our merge, once it has been committed or given up.
+func (a *attempt) clearPausedMerge(ctx context.Context, tip string) error {
+	if a.PausedMerge == nil {
 		return nil
 	}
-	isMerged, err := a.w.Repo.IsAncestor(ctx, a.Merging.Commit, tip)
+	isMerged, err := a.w.Repo.IsAncestor(ctx, a.PausedMerge.Commit, tip)
 	if err != nil {
 		return err
 	}
 	if isMerged {
-		a.TookIn = a.Merging.Commit
+		a.MergedIn = a.PausedMerge.Commit
 	}
-	a.Merging = nil
+	a.PausedMerge = nil
 	return nil
 }

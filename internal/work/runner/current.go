@@ -3,7 +3,6 @@ package runner
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/sys/git"
-	"github.com/activework/activework/internal/sys/text"
 	"github.com/activework/activework/internal/work/task"
 )
 
@@ -187,36 +185,4 @@ func markLost(t *task.Task) {
 	t.Status = task.NeedsAttention
 	t.Lost = true
 	t.Detail = "its work is not on trunk, and its branch is gone: restore that, give the spec the status completed, or change the spec to run it again"
-}
-
-// FollowBlockers gives each blocked task the present state of the dependencies that blocked it. A task whose
-// dependencies have all completed since is pending.
-func FollowBlockers(tasks []task.Task) []task.Task {
-	tasks = slices.Clone(tasks)
-	byID := map[string]*task.Task{}
-	for i := range tasks {
-		byID[tasks[i].ID] = &tasks[i]
-	}
-	followed := map[string]bool{}
-	var follow func(t *task.Task)
-	follow = func(t *task.Task) {
-		isUnknown := func(id string) bool { return byID[id] == nil }
-		if followed[t.ID] || t.Status != task.Blocked || len(t.BlockedBy) == 0 || slices.ContainsFunc(t.BlockedBy, isUnknown) {
-			return
-		}
-		followed[t.ID] = true
-		for _, id := range t.BlockedBy {
-			need := byID[id]
-			if follow(need); need.Status != task.Completed {
-				t.Detail = fmt.Sprintf("it depends on %s (%s)", id, need.Status)
-				return
-			}
-		}
-		t.Status = task.Pending
-		t.Detail = "it was blocked by " + text.FirstFew(t.BlockedBy) + ", and can now start"
-	}
-	for i := range tasks {
-		follow(&tasks[i])
-	}
-	return tasks
 }

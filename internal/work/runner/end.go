@@ -35,7 +35,7 @@ func (a *attempt) windUp(ctx context.Context) {
 		a.clearGitLocks(context.WithoutCancel(ctx), v)
 	}
 	a.windingUp = true
-	a.advance(ctx, ctx, flow.Event{What: flow.Interrupted})
+	a.advance(ctx, ctx, flow.Event{Kind: flow.Interrupted})
 }
 
 // clearGitLocks deletes the lock files that a killed git has left in the task's own worktree and on its branch. The
@@ -45,9 +45,12 @@ func (a *attempt) clearGitLocks(ctx context.Context, v *view.View) {
 	if tree == nil || a.Branch == "" {
 		return
 	}
-	locks := view.Select([]string{
-		filepath.Join(tree.Admin, "index.lock"), filepath.Join(tree.Admin, "HEAD.lock"), filepath.Join(a.w.Repo.Common, git.Heads, a.Branch+".lock"),
-	}, func(path string) bool { return disk.Exists(path) && !swap.IsOurLock(path) })
+	candidates := []string{
+		filepath.Join(tree.Admin, "index.lock"),
+		filepath.Join(tree.Admin, "HEAD.lock"),
+		filepath.Join(a.w.Repo.Common, git.Heads, a.Branch+".lock"),
+	}
+	locks := view.Select(candidates, func(path string) bool { return disk.Exists(path) && !swap.IsOurLock(path) })
 	if len(locks) == 0 {
 		return
 	}
@@ -61,11 +64,11 @@ func (a *attempt) clearGitLocks(ctx context.Context, v *view.View) {
 	}
 }
 
-// conclude deals with the task's worktree, and gives the task its final state for this run.
-func (a *attempt) conclude(ctx context.Context, move flow.Move) {
+// cleanUpAndEnd deals with the task's worktree, and gives the task its final state for this run.
+func (a *attempt) cleanUpAndEnd(ctx context.Context, move flow.Move) {
 	status, detail := move.Status, move.Detail
 	if err := a.leaveWorktree(ctx, move); err != nil {
-		if ctx.Err() != nil && !a.windingUp {
+		if a.mustWindUp(ctx) {
 			return
 		}
 		status = task.NeedsAttention
@@ -77,6 +80,7 @@ func (a *attempt) conclude(ctx context.Context, move flow.Move) {
 	a.end(status, detail)
 }
 
+// leaveWorktree keeps or removes the task's worktree and branch, as the move's Fate says.
 func (a *attempt) leaveWorktree(ctx context.Context, move flow.Move) error {
 	switch {
 	case a.Branch == "" || a.Status != task.InProgress: // Nothing was created.
@@ -93,7 +97,9 @@ func (a *attempt) leaveWorktree(ctx context.Context, move flow.Move) error {
 		return err
 	}
 	if move.Fate == flow.DropLandedBranch && move.Status != task.Completed { // It has no work, so the next run starts afresh.
-		a.Stage, a.Branch, a.Tip = "", "", ""
+		a.Stage = ""
+		a.Branch = ""
+		a.Tip = ""
 	}
 	return nil
 }
@@ -121,7 +127,7 @@ func (a *attempt) end(status task.Status, detail string) {
 	} else {
 		a.log.Info(string(status) + ": " + detail)
 	}
-	if unread, _ := a.hasNotes(); unread && a.Merged { // The warning is only a courtesy.
+	if hasNotes, _ := a.hasNotes(); hasNotes && a.Merged { // The warning is only a courtesy.
 		a.log.Warn("it has landed without a note that was sent to it meanwhile")
 	}
 	if status == task.NeedsAttention {
@@ -138,18 +144,19 @@ func cleanupFailed(err error) error { return fmt.Errorf("cleanup failed: %s", pr
 func (a *attempt) keepForDebugging(ctx context.Context) error {
 	shell.Stop(ctx, 0, a.Mark())
 	name, err := a.unclaim(ctx)
-	switch {
-	case a.Worktree == "" || err != nil:
-	case a.Conversation != nil || a.HasFinishedOnce():
+	if err != nil || a.Worktree == "" {
+		return err
+	}
+	if a.Conversation != nil || a.HasFinishedOnce() {
 		a.log.Info("its worktree is kept for the next run, unclaimed: " + a.Worktree)
-	default:
+	} else {
 		remove := problem.RunOn("remove it", "worktree-remove", name, "--discard", "--delete-branch")
 		a.log.Warn("its worktree is kept for debugging, unclaimed: "+a.Worktree, remove)
 	}
-	return err
+	return nil
 }
 
-// unclaim releases the task's claim and notes where its worktree is. It returns that worktree's name.
+// unclaim releases the task's claim and updates its Worktree. It returns that worktree's name.
 func (a *attempt) unclaim(ctx context.Context) (name string, err error) {
 	err = txn.Change(context.WithoutCancel(ctx), a.w, func(_ context.Context, tx *txn.Tx) error {
 		if err := tx.Release("", ownClaims(tx.View, *a.Task)...); err != nil {

@@ -26,15 +26,15 @@ func (r *run) forecast(ctx context.Context) error {
 	}
 	defer merges.Close()
 	var started []*job
-	for round := 1; ; round++ {
-		together := r.nextRound()
+	for wave := 1; ; wave++ {
+		together := r.nextWave()
 		if len(together) == 0 {
 			break
 		}
 		for _, j := range together {
 			j.running = false
 			j.Status = task.Completed
-			j.Detail = fmt.Sprintf("would start in round %d", round)
+			j.Detail = fmt.Sprintf("would start in round %d", wave)
 			r.forecastJob(ctx, v, merges, j)
 		}
 		started = append(started, together...)
@@ -49,12 +49,12 @@ func (r *run) forecast(ctx context.Context) error {
 	return nil
 }
 
-// nextRound starts the jobs that are ready, as far as there is room.
-func (r *run) nextRound() []*job {
+// nextWave starts the jobs that are ready, as far as there is room.
+func (r *run) nextWave() []*job {
 	var together []*job
 	for _, j := range r.queue() {
 		if len(together) < max(r.Parallel, 1) && j.ready(together) {
-			j.waiting = false
+			j.queued = false
 			j.running = true
 			together = append(together, j)
 		}
@@ -66,7 +66,8 @@ func (r *run) nextRound() []*job {
 func (r *run) forecastJob(ctx context.Context, v *view.View, merges *merge.Forecast, j *job) {
 	a := r.newAttempt(&j.Task)
 	hasNotes, _ := a.hasNotes() // Planning has read them already.
-	_, move := flow.Next(j.Task, a.rules(), flow.Event{What: flow.Started, HasWork: j.BranchTip != "", HasWorktree: j.Worktree != "", HasNotes: hasNotes})
+	started := flow.Event{Kind: flow.Started, HasWork: j.BranchTip != "", HasWorktree: j.Worktree != "", HasNotes: hasNotes}
+	_, move := flow.Next(j.Task, a.rules(), started)
 	finished := move.Step == flow.Commit
 	switch {
 	case move.Step == flow.Reopen || move.Step == flow.OpenRound:
@@ -92,7 +93,7 @@ func (r *run) forecastJob(ctx context.Context, v *view.View, merges *merge.Forec
 }
 
 func (a *attempt) forecastStart(ctx context.Context, v *view.View, j *job) error {
-	ownBranch, err := ownTip(ctx, a.w, *a.Task)
+	earlierTip, err := ownTip(ctx, a.w, *a.Task)
 	if err != nil {
 		return err
 	}
@@ -107,10 +108,10 @@ func (a *attempt) forecastStart(ctx context.Context, v *view.View, j *job) error
 		return nil
 	}
 	a.Branch = a.run.branchFor(a.ID)
-	if ownBranch != "" && earlier.Branch == a.Branch {
+	if earlierTip != "" && earlier.Branch == a.Branch {
 		return nil // Its name is free once the earlier attempt is gone.
 	}
-	if err := create.Check(ctx, a.w, a.request(j)); err != nil && len(a.otherRunsWith(v, j)) == 0 {
+	if err := create.Check(ctx, a.w, a.request(j)); err != nil && len(a.overlappingClaims(v, j)) == 0 {
 		return fmt.Errorf("its worktree could not be created: %w", err)
 	}
 	return nil
@@ -118,7 +119,7 @@ func (a *attempt) forecastStart(ctx context.Context, v *view.View, j *job) error
 
 // forecastWindUp shows what would be removed if a dead run's task were wound up.
 func (a *attempt) forecastWindUp(ctx context.Context) {
-	_, move := flow.Next(*a.Task, flow.Rules{WindingUp: true}, flow.Event{What: flow.Interrupted})
+	_, move := flow.Next(*a.Task, flow.Rules{WindingUp: true}, flow.Event{Kind: flow.Interrupted})
 	if move.Step == flow.Commit {
 		move.Fate = flow.KeepBranch
 	}

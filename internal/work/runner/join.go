@@ -82,7 +82,7 @@ func (r *run) skipDoneElsewhere(ctx context.Context) error {
 	}
 	for _, j := range r.jobs {
 		done := last.Board.TaskNamed(j.spec.ID)
-		if !j.waiting || j.Stage == task.Finished || !done.Completes(j.Hash) {
+		if !j.queued || j.Stage == task.Finished || !done.Completes(j.Hash) {
 			continue
 		}
 		if onTrunk, _ := hasLanded(ctx, r.w, done.Tip); onTrunk { // The commit may never have been fetched.

@@ -54,8 +54,9 @@ func (l *runLog) close() { l.lease.Release() }
 type taskLog struct {
 	run *runLog
 	id  string
-	// task is the task, whose Log this sets. verifyOutput is the end of what its verify last printed.
-	task         *task.Task
+	// task is here so that openTaskLog can set its Log.
+	task *task.Task
+	// verifyOutput is the end of what verify last printed.
 	verifyOutput text.Tail
 	// deadRunsLog is the log of the dead run that the task belonged to, or "".
 	deadRunsLog string
@@ -84,7 +85,7 @@ func (l *taskLog) Warn(message string, hints ...problem.Hint) {
 // Progress does nothing, because the scheduler shows the progress of all tasks.
 func (l *taskLog) Progress(string) {}
 
-// pathInRun returns the path of a file of the task's among the logs of this run.
+// pathInRun returns the path of a file for this task, in the folder of this run's logs.
 func (l *taskLog) pathInRun(extension string) string {
 	return filepath.Join(strings.TrimSuffix(l.run.path, ".log"), l.id+extension)
 }

@@ -118,12 +118,12 @@ func NoteMerged(ctx context.Context, w *workspace.Workspace, merged merge.Merged
 	if err != nil || !wasTask {
 		return err
 	}
-	return noteCarriedAlong(ctx, w, merged)
+	return markCarriedAlong(ctx, w, merged)
 }
 
-// noteCarriedAlong marks a task as merged if its work has landed inside the squash or rebase
+// markCarriedAlong marks a task as merged if its work has landed inside the squash or rebase
 // of a task that depends on it.
-func noteCarriedAlong(ctx context.Context, w *workspace.Workspace, merged merge.Merged) error {
+func markCarriedAlong(ctx context.Context, w *workspace.Workspace, merged merge.Merged) error {
 	rewritten, err := w.Repo.Log(ctx, []string{merged.Tip}, []string{merged.Commit})
 	if err != nil || len(rewritten) < 2 {
 		return err

@@ -17,11 +17,11 @@ import (
 // A task in a worktree gets the branches of its dependencies merged in. If the task or a dependency runs without a
 // worktree, nothing carries the work over. The commit or checkout that the task starts from must then have the work.
 
-// blockIfDependencyMissing blocks the waiting jobs that would start without the work of a completed dependency.
+// blockIfDependencyMissing blocks the queued jobs that would start without the work of a completed dependency.
 func (r *run) blockIfDependencyMissing(ctx context.Context) error {
 	reasons := map[*job]string{}
 	for _, j := range r.jobs {
-		if !j.waiting || j.HasFinishedOnce() {
+		if !j.queued || j.HasFinishedOnce() {
 			continue
 		}
 		for _, need := range j.completedNeeds() {

@@ -3,7 +3,6 @@ package runner
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/activework/activework/internal/agents/feedback"
@@ -51,7 +50,8 @@ func (r *run) hasNotes(t task.Task) (bool, error) {
 
 func (a *attempt) hasNotes() (bool, error) { return a.run.hasNotes(*a.Task) }
 
-// readNotes makes the waiting notes the feedback of a round that has no other. Notes that do not fit get the next round.
+// readNotes puts the waiting notes into the task's feedback, unless the round is about something else. Notes that
+// do not fit wait for the next round.
 func (a *attempt) readNotes() error {
 	if a.Feedback != nil && a.Feedback.Kind != feedback.Note {
 		return nil
@@ -67,7 +67,8 @@ func (a *attempt) readNotes() error {
 	var sections []feedback.Section
 	size := 0
 	for _, note := range notes {
-		if size += len(note.Text) + 2*len(heading); size > longestNote && len(sections) > 0 {
+		size += len(note.Text) + 2*len(heading)
+		if size > longestNote && len(sections) > 0 {
 			break
 		}
 		sections = append(sections, feedback.Section{Heading: heading, Text: note.Text})
@@ -75,6 +76,6 @@ func (a *attempt) readNotes() error {
 	}
 	given.Feedback = feedback.New(feedback.Note, nil, "", sections...)
 	a.Feedback = given
-	a.log.Info(fmt.Sprintf("round %d: %s", len(a.Rounds)+1, given.Summary))
+	a.logRound()
 	return nil
 }

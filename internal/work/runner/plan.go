@@ -102,9 +102,12 @@ func (r *run) queueOrSkip(j *job, stored task.Task) error {
 	changed := j.Hash != s.Hash() || hasDroppedWork || startsOver
 	ofAnotherSpec := j.Spec != s.Path && disk.Exists(j.Spec)
 	builtUpon := j.Tip != "" && j.Tip != j.BranchTip
-	toDeliver := unmerged && (r.Merge || r.follows() || r.PR && (j.Pull == nil || j.Pull.Tip != j.BranchTip))
+	mustPropose := r.PR && (j.Pull == nil || j.Pull.Tip != j.BranchTip)
+	toDeliver := unmerged && (r.Merge || r.follows() || mustPropose)
 	// A run that died after its merge, or a merge on the forge, leaves the branch behind.
-	toTidy := j.Merged && j.BranchTip != "" && (stored.Merge && stored.Status == task.Pending || r.PR && r.Merge && j.Pull != nil)
+	diedAfterMerge := stored.Merge && stored.Status == task.Pending
+	mergesPull := r.PR && r.Merge && j.Pull != nil
+	toTidy := j.Merged && j.BranchTip != "" && (diedAfterMerge || mergesPull)
 	hasMoreToDo := toDeliver || toTidy || hasNotes && !j.Merged
 	switch {
 	case s.Status == spec.Completed && unmerged && j.Status == task.Completed && j.outside:
@@ -153,11 +156,11 @@ func (r *run) enqueue(j *job) error {
 	j.TargetFiles = j.spec.TargetFiles
 	j.Status = task.Pending
 	j.BlockedBy = nil
-	if j.SetBack.IsZero() { // Otherwise it shows its error until it has been tried again.
+	if j.SetBackAt.IsZero() { // Otherwise it shows its error until it has been tried again.
 		j.Detail = ""
 	}
 	j.Lost = false
-	j.waiting = true
+	j.queued = true
 	if r.DryRun {
 		return nil
 	}

@@ -45,13 +45,13 @@ func (r *run) prepareForPulls(ctx context.Context, v *view.View) error {
 
 // propose pushes the task's branch, and opens or updates its pull request.
 func (a *attempt) propose(ctx context.Context) (flow.Event, error) {
-	// A task that waits must not keep its files from the tasks after it.
+	// Release the claim, so that other tasks can work on the same files while this one waits.
 	if _, err := a.unclaim(ctx); err != nil {
 		return flow.Event{}, err
 	}
 	req := publish.ProposeRequest{Name: git.Heads + a.Branch}
 	if a.Pull == nil {
-		req.Title, _, _ = strings.Cut(a.Message, "\n")
+		req.Title = a.subject()
 	}
 	var proposed []*publish.Proposed
 	err := a.run.onForge(ctx, func() (err error) {
@@ -71,7 +71,7 @@ func (a *attempt) propose(ctx context.Context) (flow.Event, error) {
 	if a.run.follows() {
 		a.log.Info(detail)
 	}
-	return flow.Event{What: flow.Proposed, Detail: detail}, nil
+	return flow.Event{Kind: flow.Proposed, Detail: detail}, nil
 }
 
 // onForge takes a step that fetches, pushes or merges. Such steps take turns, as forges ask of their clients. One that
@@ -88,7 +88,7 @@ func (a *attempt) rejectWithHints(failure error) flow.Event {
 	if hints := problem.From(failure).Hints; len(hints) > 0 {
 		detail += " (" + hints[0].Label + ": " + a.run.log.formatHint(hints[0]) + ")"
 	}
-	return flow.Event{What: flow.Rejected, Detail: detail}
+	return flow.Event{Kind: flow.Rejected, Detail: detail}
 }
 
 // sync moves the task's branch onto what its pull request goes into.
@@ -106,20 +106,20 @@ func (a *attempt) sync(ctx context.Context) (flow.Event, error) {
 	case result.Status == syncing.Conflict:
 		return a.rejectConflict(fmt.Sprintf("%s conflicts with %s in %s", a.Branch, result.Onto, text.FirstFew(result.Files)), result.Onto), nil
 	case result.Status == syncing.Skipped:
-		return flow.Event{What: flow.Rejected, Detail: "its branch could not be synced: " + result.Detail}, nil
-	case result.Status == syncing.Current && a.syncedInVain == a.Tip:
-		return flow.Event{What: flow.Rejected, Detail: fmt.Sprintf("the forge wants the pull request %d brought up to date, but its branch is", a.Pull.Number)}, nil
+		return flow.Event{Kind: flow.Rejected, Detail: "its branch could not be synced: " + result.Detail}, nil
+	case result.Status == syncing.Current && a.upToDateTip == a.Tip:
+		return flow.Event{Kind: flow.Rejected, Detail: fmt.Sprintf("the forge wants the pull request %d brought up to date, but its branch is", a.Pull.Number)}, nil
 	case result.Status == syncing.Current:
-		a.syncedInVain = a.Tip
+		a.upToDateTip = a.Tip
 	default:
 		a.log.Info("synced with " + result.Onto)
 	}
-	return flow.Event{What: flow.Synced}, nil
+	return flow.Event{Kind: flow.Synced}, nil
 }
 
-// finish merges the task's pull request, unless it is merged already, and removes its branches.
-func (a *attempt) finish(ctx context.Context) (flow.Event, error) {
-	// Finish would take the files of the set-up for unpushed work.
+// finishPull merges the task's pull request, unless it is merged already, and removes its branches.
+func (a *attempt) finishPull(ctx context.Context) (flow.Event, error) {
+	// Remove the worktree first, because publish.Finish would mistake set-up's files for unpushed work.
 	if err := a.removeOwn(ctx, flow.KeepBranch, "work"); err != nil {
 		return flow.Event{}, cleanupFailed(err)
 	}
@@ -137,9 +137,9 @@ func (a *attempt) finish(ctx context.Context) (flow.Event, error) {
 	case done != nil && done.Merged && err != nil:
 		a.log.Warn(problem.Summary(err), problem.From(err).Hints...)
 	case problem.Is(err, problem.Conflict): // Another pull request was merged just before.
-		return flow.Event{What: flow.FellBehind}, nil
+		return flow.Event{Kind: flow.FellBehind}, nil
 	case problem.Is(err, problem.InProgress) && a.run.follows(): // It is in the merge queue, or the forge needs a moment.
-		return flow.Event{What: flow.Proposed}, nil
+		return flow.Event{Kind: flow.Proposed}, nil
 	case err != nil:
 		return a.rejectWithHints(err), nil
 	}
@@ -148,5 +148,5 @@ func (a *attempt) finish(ctx context.Context) (flow.Event, error) {
 		return flow.Event{}, err
 	}
 	a.Tip = cmp.Or(branches.PushedTrunk(), a.Tip)
-	return flow.Event{What: flow.Landed, Detail: fmt.Sprintf("merged as pull request %d", a.Pull.Number)}, nil
+	return flow.Event{Kind: flow.Landed, Detail: fmt.Sprintf("merged as pull request %d", a.Pull.Number)}, nil
 }

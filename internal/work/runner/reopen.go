@@ -19,8 +19,8 @@ func (a *attempt) reopenFirstRound(ctx context.Context) (event flow.Event, err e
 		return event, err
 	}
 	a.log.Info("it goes on from its files")
-	a.before, err = a.digestOfWork(ctx)
-	return flow.Event{What: flow.Ready}, err
+	a.digestBefore, err = a.digestOfWork(ctx)
+	return flow.Event{Kind: flow.Ready}, err
 }
 
 // reopen claims the task's worktree, or gives its branch a new one. It sets site.
@@ -29,7 +29,7 @@ func (a *attempt) reopen(ctx context.Context) error {
 		a.site = a.run.checkout
 		return nil
 	}
-	err := a.awaitingOtherRuns(ctx, func() error {
+	err := a.retryWhileClaimed(ctx, func() error {
 		v, err := view.Load(ctx, a.w)
 		if err != nil {
 			return err
@@ -46,6 +46,7 @@ func (a *attempt) reopen(ctx context.Context) error {
 	return nil
 }
 
+// reclaim claims the task's existing worktree. If set-up did not finish there and no agent has run, it repeats set-up.
 func (a *attempt) reclaim(ctx context.Context, v *view.View, tree *view.Tree) (err error) {
 	if err := v.CheckUsable(tree); err != nil {
 		return err
@@ -58,18 +59,23 @@ func (a *attempt) reclaim(ctx context.Context, v *view.View, tree *view.Tree) (e
 			return err
 		}
 	}
-	if a.site, err = hook.SiteOf(ctx, v, tree); err != nil || !tree.Record().NeedsSetUp || a.Conversation != nil || len(a.Rounds) > 0 {
+	if a.site, err = hook.SiteOf(ctx, v, tree); err != nil {
 		return err
+	}
+	agentHasRun := a.Conversation != nil || len(a.Rounds) > 0
+	if !tree.Record().NeedsSetUp || agentHasRun {
+		return nil
 	}
 	site := a.site
 	site.Marks = []string{a.Mark()}
 	if err := create.SetUp(ctx, a.w, tree, site); err != nil {
 		return err
 	}
-	return a.noteSetUp(ctx, tree)
+	return a.recordSetUp(ctx, tree)
 }
 
-// checkOutAgain makes a worktree for the task's branch. It has the same path as before, by which clients find a conversation.
+// checkOutAgain makes a worktree for the task's branch. The path is the same as before, because clients find a
+// conversation by its folder.
 func (a *attempt) checkOutAgain(ctx context.Context) error {
 	prefix, hasItsName := strings.CutSuffix(a.Branch, a.ID)
 	if !hasItsName {
@@ -91,5 +97,5 @@ func (a *attempt) checkOutAgain(ctx context.Context) error {
 	if !a.run.hasSetUp {
 		return nil
 	}
-	return a.noteSetUp(ctx, created.Tree)
+	return a.recordSetUp(ctx, created.Tree)
 }

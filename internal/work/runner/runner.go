@@ -11,24 +11,15 @@ package runner
 
 import (
 	"context"
-	"fmt"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/activework/activework/internal/branch/lineage"
-	"github.com/activework/activework/internal/branch/trunk"
-	"github.com/activework/activework/internal/claims/board"
-	"github.com/activework/activework/internal/claims/claimfile"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
-	"github.com/activework/activework/internal/sys/lease"
 	"github.com/activework/activework/internal/sys/problem"
-	"github.com/activework/activework/internal/work/flow"
 	"github.com/activework/activework/internal/work/spec"
 	"github.com/activework/activework/internal/work/task"
-	"github.com/activework/activework/internal/worktree/create"
-	"github.com/activework/activework/internal/worktree/hook"
 )
 
 // Options describe a run.
@@ -75,55 +66,6 @@ type Result struct {
 	WhyHalted string
 }
 
-// job is a task in this run.
-type job struct {
-	task.Task
-	spec spec.Spec
-	// lease is nil if this run may neither run the task nor save its state.
-	lease *lease.Lease
-	needs []*job
-	// outside is set for a task that is only a dependency of this run's tasks.
-	outside bool
-	// inAnotherRun is set if another run in this clone has the task.
-	inAnotherRun bool
-	// dropsWork is set if the job starts afresh, and so replaces finished work that never landed.
-	dropsWork bool
-	// activity is what its attempt is doing, for the progress lines.
-	activity atomic.Pointer[flow.Step]
-	// attempt, dependencies and started are set when the job starts.
-	attempt      *attempt
-	dependencies []dependency
-	started      time.Time
-
-	// Only the scheduler uses the fields below. The fields above belong to the job's attempt while it runs.
-
-	// waiting is set until the job starts or is found blocked.
-	waiting bool
-	running bool
-	since   time.Time
-	// following is set while it waits for its pull request, at the commit awaitedTip. News is what ends that wait.
-	following  bool
-	awaitedTip string
-	pushedAt   time.Time
-	news       *flow.Event
-	// suspect is set while its failure may be the agent's fault. requeued is set once it has got a second chance for that.
-	suspect, requeued bool
-	// Under Push, otherClaim is another machine's claim on the task or its files. theirResult is the result that
-	// the board has for the task.
-	otherClaim  *claimfile.Claim
-	theirResult *board.Task
-	// awaitedClaim is the id of the claim that the job is waiting for.
-	awaitedClaim string
-	// failedRun is the run in which the task had failed, as the board said when this run began. The job may
-	// retry that failure, but not a later one.
-	failedRun string
-	// claimDenied is set if the remote did not grant the task to the attempt. claimedAt is when the attempt asked.
-	claimDenied bool
-	claimedAt   time.Time
-	// stop ends its set-up or its agent.
-	stop context.CancelCauseFunc
-}
-
 // run is one work command. Other commands make one too, to wind up or look at the tasks of earlier runs.
 type run struct {
 	Options
@@ -143,15 +85,17 @@ type run struct {
 	woundUp []string
 	// stepped wakes the scheduler when a job may have left its slot. It is nil if jobs keep their slots to their end.
 	stepped chan struct{}
-	// whyHalted is for the Result.
+	// whyHalted becomes Result.WhyHalted.
 	whyHalted string
-	// hub is the forge, with PR. forgeTurn is held by the task that is changing something there.
-	hub       lineage.Hub
+	// hub is the forge. It is set only if Options.PR is.
+	hub lineage.Hub
+	// forgeTurn is held by the task that is changing something on the forge.
 	forgeTurn sync.Mutex
 }
 
 func newRun(w *workspace.Workspace, opts Options, formatHint FormatHint) *run {
-	return &run{Options: opts, w: w, store: task.NewStore(w.State), log: &runLog{screen: w.Log, root: w.Repo.Root, formatHint: formatHint, dryRun: opts.DryRun}}
+	log := &runLog{screen: w.Log, root: w.Repo.Root, formatHint: formatHint, dryRun: opts.DryRun}
+	return &run{Options: opts, w: w, store: task.NewStore(w.State), log: log}
 }
 
 // Run runs the specs' tasks. If ctx ends, it stops the agents, winds their
@@ -192,102 +136,4 @@ func Run(ctx context.Context, w *workspace.Workspace, specs []spec.Spec, opts Op
 		res.Tasks = append(res.Tasks, j.Task)
 	}
 	return res, err
-}
-
-// prepare checks once for the problems that would fail every task, and opens the log.
-func (r *run) prepare(ctx context.Context) error {
-	v, err := view.Load(ctx, r.w)
-	if err != nil {
-		return err
-	}
-	if r.Parallel == 0 {
-		err = r.findCheckout(ctx, v)
-	} else {
-		err = r.w.CheckPlacement()
-	}
-	if err != nil {
-		return err
-	}
-	if r.PR {
-		if err := r.prepareForPulls(ctx, v); err != nil {
-			return err
-		}
-	}
-	if err := r.resolveBase(ctx); err != nil || r.DryRun {
-		return err
-	}
-	if r.hasSetUp, err = create.HasSetUp(ctx, r.w); err != nil {
-		return err
-	}
-	return r.log.open(r.store.Logs, r.w.ID)
-}
-
-func (r *run) resolveBase(ctx context.Context) error {
-	if r.Base == "" {
-		return nil
-	}
-	branches, err := trunk.List(ctx, r.w)
-	if err != nil {
-		return err
-	}
-	if r.base, err = create.FindRevision(ctx, r.w, branches, "--base", r.Base); err != nil {
-		return err
-	}
-	if !r.DryRun {
-		if err := create.RecordIfPull(ctx, r.w, r.Base, r.base); err != nil {
-			return err
-		}
-	}
-	if err := r.checkBaseMayBePushed(ctx); err != nil || !r.Merge {
-		return err
-	}
-	onTrunk, err := hasLanded(ctx, r.w, r.base)
-	if err == nil && !onTrunk {
-		r.w.Log.Warn(fmt.Sprintf("%s has work that %s lacks, which lands there with the first task", r.Base, branches.Trunk))
-	}
-	return err
-}
-
-// checkBaseMayBePushed refuses to push unread code. On a branch of the remote it would no longer count as unread.
-func (r *run) checkBaseMayBePushed(ctx context.Context) error {
-	if !r.Push {
-		return nil
-	}
-	unread, err := lineage.HasUnread(ctx, r.w, r.base)
-	if err != nil || !unread {
-		return err
-	}
-	return lineage.RefuseUnread(r.Base, "no task was started for --push", lineage.VouchForCommit(r.base))
-}
-
-func (r *run) findCheckout(ctx context.Context, v *view.View) (err error) {
-	tree := v.CallersCheckout()
-	if tree == nil {
-		return problem.New(problem.Usage, problem.BadUsage, "there is no checkout here to run tasks in: use --parallel")
-	}
-	r.checkout = v.SiteOf(tree)
-	if err := v.CheckUsable(tree); err != nil || r.DryRun {
-		return err
-	}
-	r.checkout, err = hook.SiteOf(ctx, v, tree)
-	return err
-}
-
-func (r *run) releaseTasks() {
-	for _, j := range r.jobs {
-		j.release()
-	}
-}
-
-func (j *job) release() {
-	j.lease.Release()
-	j.lease = nil
-}
-
-// save stores a job's state, if the task is ours.
-func (r *run) save(j *job) error {
-	if j.lease == nil || r.DryRun {
-		return nil
-	}
-	return r.store.Save(j.Task)
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/activework/activework/internal/repo/view"
@@ -21,29 +20,37 @@ type scheduler struct {
 	follower
 	// stop ends the run, as a signal would.
 	stop    context.CancelCauseFunc
-	ended   chan ended
+	freed   chan freedSlot
 	running []*job
 	// halted is set when no more jobs may start.
 	halted  bool
 	breaker breaker
 	// nextTry is when a tripped breaker lets one job start.
 	nextTry time.Time
-	// Under Push, unsent is set while a result waits to be published, and the board is next fetched at nextPoll.
-	unsent   bool
-	nextPoll time.Time
-	pause    time.Duration
+	// Under Push, unsent is set while a result waits to be published.
+	unsent bool
+	// nextBoardPoll is when the board is next fetched. boardPause is the time between the last two fetches.
+	nextBoardPoll time.Time
+	boardPause    time.Duration
 }
 
-// ended is a job that gives up its slot. It waits if it has not reached its end.
-type ended struct {
+// freedSlot tells the scheduler that a job's goroutine has returned.
+type freedSlot struct {
 	*job
-	waits bool
+	// awaitsPull is set if the job has not ended, and now waits for its pull request.
+	awaitsPull bool
 }
 
-// schedule runs the waiting jobs, and returns when none is running or waiting for its pull request any more.
+// schedule runs the queued jobs, and returns when none is running or waiting for its pull request any more.
 func (r *run) schedule(ctx context.Context) error {
 	ctx, stop := context.WithCancelCause(ctx)
-	s := &scheduler{run: r, stop: stop, ended: make(chan ended), follower: follower{looked: make(chan *look, 1)}, unsent: r.Push}
+	s := &scheduler{
+		run:      r,
+		follower: follower{forgePolled: make(chan *forgePoll, 1)},
+		stop:     stop,
+		freed:    make(chan freedSlot),
+		unsent:   r.Push,
+	}
 	if r.commitsOutsideSlots() {
 		r.stepped = make(chan struct{}, 1)
 	}
@@ -51,27 +58,28 @@ func (r *run) schedule(ctx context.Context) error {
 	tick := time.Tick(200 * time.Millisecond)
 	for {
 		s.answerStops()
-		waits := s.Push && s.followOthers(ctx) && !s.halted
+		awaitsOthers := s.Push && s.pollBoard(ctx) && !s.halted
 		if !s.startReadyJobs(ctx) {
 			s.publishEnded(ctx)
 		}
+		awaitsRetry := false
 		if len(s.running) == 0 {
-			waits = s.answerBreaker(ctx) || waits
+			awaitsRetry = s.handleSuspects(ctx)
 			s.startReadyJobs(ctx)
 		}
-		s.lookAtForge(ctx)
-		follows := slices.ContainsFunc(s.jobs, func(j *job) bool { return j.following }) && ctx.Err() == nil
-		if len(s.running) == 0 && !waits && !follows {
+		s.startForgePoll(ctx)
+		awaitsPulls := slices.ContainsFunc(s.jobs, func(j *job) bool { return j.following }) && ctx.Err() == nil
+		if len(s.running) == 0 && !awaitsOthers && !awaitsRetry && !awaitsPulls {
 			return context.Cause(ctx)
 		}
 		s.showProgress()
 		select {
 		case <-tick:
 		case <-r.stepped:
-		case end := <-s.ended:
-			s.noteEnd(ctx, end)
-		case l := <-s.looked:
-			s.noteLook(ctx, l)
+		case slot := <-s.freed:
+			s.handleFreedSlot(ctx, slot)
+		case poll := <-s.forgePolled:
+			s.handleForgePoll(ctx, poll)
 		}
 	}
 }
@@ -93,7 +101,7 @@ func (s *scheduler) startReadyJobs(ctx context.Context) (started bool) {
 
 // start gives a job a slot.
 func (s *scheduler) start(ctx context.Context, j *job) {
-	news := j.news
+	wakeEvent := j.wakeEvent
 	if !j.following {
 		j.attempt = s.newAttempt(&j.Task)
 		j.attempt.job = j
@@ -103,63 +111,70 @@ func (s *scheduler) start(ctx context.Context, j *job) {
 			j.dependencies = append(j.dependencies, dependency{Task: need.Task, theirResult: need.theirResult})
 		}
 	}
-	j.waiting, j.following, j.news = false, false, nil
+	j.queued = false
+	j.following = false
+	j.wakeEvent = nil
 	j.running = true
 	j.activity.Store(nil)
 	j.since = time.Now()
 	s.running = append(s.running, j)
 	stoppable, stop := context.WithCancelCause(ctx)
 	j.stop = stop
-	go func() { s.ended <- ended{j, s.supervise(ctx, stoppable, j.attempt, news)} }()
+	go func() {
+		awaitsPull := s.supervise(ctx, stoppable, j.attempt, wakeEvent)
+		s.freed <- freedSlot{job: j, awaitsPull: awaitsPull}
+	}()
 }
 
-func (s *scheduler) noteEnd(ctx context.Context, end ended) {
-	j := end.job
+func (s *scheduler) handleFreedSlot(ctx context.Context, slot freedSlot) {
+	j := slot.job
 	j.running = false
 	s.running = slices.DeleteFunc(s.running, func(other *job) bool { return other == j })
 	if s.Parallel == 0 { // Tasks that share a checkout would build on the failed one's leftovers.
 		s.halted = j.Status != task.Completed && !s.store.StopRequested(j.ID)
 	}
 	j.stop(nil)
-	j.waiting = j.claimDenied // The board now says why.
+	j.queued = j.claimDenied // The board now says why.
 	j.claimDenied = false
 	s.unsent = s.Push
-	if end.waits {
-		s.startWaiting(j)
+	if slot.awaitsPull {
+		s.startFollowing(j)
 	}
 	if ctx.Err() == nil {
-		s.noteAgent(j)
+		s.updateBreaker(j)
 		s.blockDependents()
 	}
 }
 
-// shutDown makes sure that no agent outlives the run, even after a panic, and winds up the jobs that were waiting.
+// shutDown makes sure that no agent outlives the run, even after a panic, and winds up the jobs that
+// were waiting for their pull requests.
 func (s *scheduler) shutDown(ctx context.Context) {
 	s.stop(errors.New("the run has ended"))
 	for range s.running {
-		end := <-s.ended
-		end.following = end.waits
+		slot := <-s.freed
+		slot.following = slot.awaitsPull
 	}
-	if s.looking {
-		<-s.looked
+	if s.pollingForge {
+		<-s.forgePolled
 	}
-	workspace.InParallel(view.Select(s.jobs, func(j *job) bool { return j.following }), func(j *job) { j.attempt.windUp(ctx) })
+	following := view.Select(s.jobs, func(j *job) bool { return j.following })
+	workspace.InParallel(following, func(j *job) { j.attempt.windUp(ctx) })
 	s.w.Log.Progress("")
 }
 
-// supervise takes a job to its end, or to a wait. News is nil for a job that has not started.
-func (s *scheduler) supervise(ctx, stoppable context.Context, a *attempt, news *flow.Event) (waits bool) {
+// supervise takes a job to its end, or to a wait. WakeEvent is nil for a job that has not started.
+func (s *scheduler) supervise(ctx, stoppable context.Context, a *attempt, wakeEvent *flow.Event) (awaitsPull bool) {
 	s.stopOnPanic(func() {
-		if news == nil {
-			waits = a.start(ctx, stoppable)
+		if wakeEvent == nil {
+			awaitsPull = a.start(ctx, stoppable)
 		} else {
-			waits = a.advance(ctx, stoppable, *news)
+			awaitsPull = a.advance(ctx, stoppable, *wakeEvent)
 		}
 	})
-	if a.Status == task.InProgress && !waits {
+	if a.Status == task.InProgress && !awaitsPull {
 		s.stopOnPanic(func() { a.windUp(ctx) })
 	}
-	return waits
+	return awaitsPull
 }
 
 func (s *scheduler) stopOnPanic(do func()) {
@@ -169,29 +184,4 @@ func (s *scheduler) stopOnPanic(do func()) {
 		}
 	}()
 	do()
-}
-
-// showProgress shows a line for each running task, and one for the whole.
-func (s *scheduler) showProgress() {
-	width := 0
-	for _, j := range s.running {
-		width = max(width, len(j.spec.ID))
-	}
-	var lines []string
-	for _, j := range s.running {
-		activity := "starting"
-		if now := j.activity.Load(); now != nil {
-			activity = string(*now)
-		}
-		lines = append(lines, fmt.Sprintf("%-*s  %-10s  %s", width, j.spec.ID, activity, time.Since(j.since).Round(time.Second)))
-	}
-	queued := len(view.Select(s.jobs, func(j *job) bool { return j.waiting }))
-	following := len(view.Select(s.jobs, func(j *job) bool { return j.following }))
-	done := len(s.jobs) - queued - following - len(s.running)
-	whole := fmt.Sprintf("%d of %d done, %d queued, %d running", done, len(s.jobs), queued, len(s.running))
-	if following > 0 {
-		whole += fmt.Sprintf(", %d waiting for checks or reviews", following)
-	}
-	lines = append(lines, whole)
-	s.w.Log.Progress(strings.Join(lines, "\n"))
 }

@@ -4,11 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/activework/activework/internal/repo/view"
@@ -17,15 +14,15 @@ import (
 	"github.com/activework/activework/internal/work/task"
 )
 
-// noteSetUp records what is in a new worktree and is not the agent's work.
-func (a *attempt) noteSetUp(ctx context.Context, tree *view.Tree) error {
+// recordSetUp records what is in a new worktree and is not the agent's work.
+func (a *attempt) recordSetUp(ctx context.Context, tree *view.Tree) error {
 	status, err := a.w.Repo.Pinned(tree.Admin, tree.Path).Status(ctx, git.StatusOptions{Submodules: "all", Ignored: true})
 	if err != nil {
 		return err
 	}
 	var made []task.SetUpFile
 	for _, path := range status.Paths() {
-		digest, err := digestOf(filepath.Join(tree.Path, path))
+		digest, err := fileDigest(filepath.Join(tree.Path, path))
 		if err != nil {
 			return fmt.Errorf("read what set-up made: %w", err)
 		}
@@ -39,23 +36,6 @@ func (a *attempt) noteSetUp(ctx context.Context, tree *view.Tree) error {
 	}
 	a.SetUp = made
 	return a.run.store.Save(*a.Task)
-}
-
-func digestOf(path string) (string, error) {
-	info, err := os.Lstat(path)
-	switch {
-	case disk.Absent(err):
-		return "", nil
-	case err != nil:
-		return "", err
-	case info.Mode().Type() == fs.ModeSymlink:
-		target, err := os.Readlink(path)
-		return "link to " + strconv.Quote(target), err
-	case !info.Mode().IsRegular():
-		return info.Mode().Type().String(), nil
-	}
-	sum, err := disk.SHA256(path)
-	return sum + " " + info.Mode().String(), err
 }
 
 // setUp compares what set-up left in a worktree with what is there now.
@@ -76,7 +56,7 @@ func (a *attempt) readSetUp(tree *view.Tree) (*setUp, error) {
 			s.ignored = append(s.ignored, string(file.Path))
 			continue
 		}
-		digest, err := digestOf(filepath.Join(tree.Path, string(file.Path)))
+		digest, err := fileDigest(filepath.Join(tree.Path, string(file.Path)))
 		if err != nil {
 			return nil, fmt.Errorf("read what set-up made: %w", err)
 		}

@@ -22,9 +22,9 @@ import (
 const (
 	// defaultWait is how long a task waits for another machine, unless the run has a time limit.
 	defaultWait = 30 * time.Minute
-	// The pause between two fetches of the board starts at firstPoll, and doubles up to longestPoll.
-	firstPoll   = 250 * time.Millisecond
-	longestPoll = 10 * time.Second
+	// The pause between two fetches of the board starts at firstBoardPause, and doubles up to longestBoardPause.
+	firstBoardPause   = 250 * time.Millisecond
+	longestBoardPause = 10 * time.Second
 )
 
 // readBoard tells the jobs that have not started what other machines have done and claimed.
@@ -35,7 +35,7 @@ func (r *run) readBoard(shared view.Shared) {
 				need.updateFromBoard(shared)
 			}
 		}
-		if j.waiting || j.otherClaim != nil {
+		if j.queued || j.otherClaim != nil {
 			j.updateFromBoard(shared)
 		}
 	}
@@ -80,7 +80,7 @@ func (r *run) rivalResult(t task.Task) (done board.Task, found bool) {
 
 // endedElsewhere gives a job the result that the board has.
 func (j *job) endedElsewhere(done board.Task) {
-	j.waiting = false
+	j.queued = false
 	j.otherClaim = nil
 	j.theirResult = &done
 }
@@ -99,7 +99,7 @@ func (r *run) pushableTasks() share.Run {
 }
 
 // reserve asks the remote for a job's task. It returns nil and no error if another machine has claimed or done the
-// task. The job then goes back to waiting.
+// task. The job then goes back into the queue.
 func (a *attempt) reserve(ctx context.Context, j *job) (*share.Reservation, error) {
 	wanted := a.request(j).Claim
 	j.claimedAt = time.Now().UTC().Truncate(time.Second)
@@ -125,7 +125,7 @@ func (a *attempt) reserve(ctx context.Context, j *job) (*share.Reservation, erro
 
 // waitingForOthers lists the jobs that are waiting for another machine.
 func (s *scheduler) waitingForOthers() []*job {
-	return view.Select(s.jobs, func(j *job) bool { return j.waiting && j.waitsFor() != nil })
+	return view.Select(s.jobs, func(j *job) bool { return j.queued && j.waitsFor() != nil })
 }
 
 // waitsFor returns another machine's claim that must end before the job can start, or nil.
@@ -141,14 +141,14 @@ func (j *job) waitsFor() *claimfile.Claim {
 	return j.otherClaim
 }
 
-// followOthers keeps the jobs in step with the board. It reports whether any is waiting for another machine.
-func (s *scheduler) followOthers(ctx context.Context) bool {
-	if len(s.waitingForOthers()) > 0 && time.Now().After(s.nextPoll) {
-		s.pause = min(max(2*s.pause, firstPoll), longestPoll)
+// pollBoard keeps the jobs in step with the board. It reports whether any is waiting for another machine.
+func (s *scheduler) pollBoard(ctx context.Context) bool {
+	if len(s.waitingForOthers()) > 0 && time.Now().After(s.nextBoardPoll) {
+		s.boardPause = min(max(2*s.boardPause, firstBoardPause), longestBoardPause)
 		if err := share.Refresh(ctx, s.w); err != nil && ctx.Err() == nil {
 			s.w.Log.Warn(problem.Summary(err))
 		}
-		s.nextPoll = time.Now().Add(s.pause)
+		s.nextBoardPoll = time.Now().Add(s.boardPause)
 	}
 	if v, err := view.Load(ctx, s.w); err == nil { // Starting a task reports the error.
 		s.readBoard(v.Shared)
@@ -158,7 +158,9 @@ func (s *scheduler) followOthers(ctx context.Context) bool {
 	for _, j := range s.waitingForOthers() {
 		claim := j.waitsFor()
 		if j.awaitedClaim != claim.ID {
-			j.awaitedClaim, j.since, s.pause = claim.ID, time.Now(), 0
+			j.awaitedClaim = claim.ID
+			j.since = time.Now()
+			s.boardPause = 0
 			s.w.Log.Info(fmt.Sprintf("[%s] waiting for %s, which %s has", j.ID, claim.ID, claim.Machine))
 		}
 		if time.Since(j.since) > limit {

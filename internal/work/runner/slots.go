@@ -5,17 +5,17 @@ import (
 	"github.com/activework/activework/internal/work/flow"
 )
 
-// commitsOutsideSlots reports whether the next task may start while one is being committed and removed. That is so if
-// nothing can send a task back to its agent, no task starts from another's result, and no hook counts on the limit.
+// commitsOutsideSlots reports whether the next task may start while one is being committed and removed. The run must
+// have no step after the commit, and no set-up or hook that may rely on the limit to the number of worktrees.
 func (r *run) commitsOutsideSlots() bool {
 	hasMoreSteps := r.Rounds > 0 || r.Verify != "" || r.Merge || r.PR || r.Push
 	hasHooks := r.hasSetUp || r.w.Config.Commands.PreRemove != ""
 	return r.Parallel > 1 && !hasMoreSteps && !hasHooks
 }
 
-// noteStep is called by a job's attempt before each step.
-func (r *run) noteStep(j *job, step flow.Step) {
-	if step == flow.End && j.hasLeftSlot() {
+// announceStep shows a job's next step in the progress lines, and wakes the scheduler in case a slot has come free.
+func (r *run) announceStep(j *job, step flow.Step) {
+	if step == flow.End && j.hasLeftSlot() { // Changing its activity would make it count as holding a slot again.
 		return
 	}
 	j.activity.Store(&step)

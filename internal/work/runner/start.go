@@ -13,7 +13,7 @@ import (
 )
 
 // start takes up the attempt's job, and advances it.
-func (a *attempt) start(ctx, stoppable context.Context) (waits bool) {
+func (a *attempt) start(ctx, stoppable context.Context) (awaitsPull bool) {
 	if a.run.Push {
 		reservation, err := a.reserve(ctx, a.job)
 		if err != nil && ctx.Err() == nil {
@@ -29,22 +29,22 @@ func (a *attempt) start(ctx, stoppable context.Context) (waits bool) {
 			return false
 		}
 	}
-	event, err := a.lookAtEarlierAttempt(ctx)
-	if _, move := flow.Next(*a.Task, a.rules(), event); err == nil && move.Step != flow.Create {
-		err = a.resume(move.Step)
-	}
+	event, err := a.startEvent(ctx)
 	if err == nil {
-		return a.advance(ctx, stoppable, event)
+		err = a.resume(event)
 	}
-	if ctx.Err() == nil {
-		a.end(task.Failed, problem.Summary(err))
+	if err != nil {
+		if ctx.Err() == nil {
+			a.end(task.Failed, problem.Summary(err))
+		}
+		return false
 	}
-	return false
+	return a.advance(ctx, stoppable, event)
 }
 
-// lookAtEarlierAttempt returns the event with which the task starts.
-func (a *attempt) lookAtEarlierAttempt(ctx context.Context) (flow.Event, error) {
-	event := flow.Event{What: flow.Started}
+// startEvent returns the event with which the task starts.
+func (a *attempt) startEvent(ctx context.Context) (flow.Event, error) {
+	event := flow.Event{Kind: flow.Started}
 	if a.Stage == "" {
 		return event, nil
 	}
@@ -71,14 +71,18 @@ func (a *attempt) lookAtEarlierAttempt(ctx context.Context) (flow.Event, error) 
 	return event, nil
 }
 
-// resume records that the earlier attempt goes on, with this step.
-func (a *attempt) resume(step flow.Step) error {
+// resume records that this run continues the earlier attempt. It does nothing if the task is to start afresh.
+func (a *attempt) resume(started flow.Event) error {
+	_, move := flow.Next(*a.Task, a.rules(), started)
+	if move.Step == flow.Create {
+		return nil
+	}
 	if !a.run.Push { // The board knows a result by the run that made it.
 		a.Run = a.run.w.ID
 	}
-	a.SetBack = time.Time{}
+	a.SetBackAt = time.Time{}
 	a.markInProgress()
-	if step == flow.Commit {
+	if move.Step == flow.Commit {
 		a.log.Info("its agent has finished before, so it does not run again")
 	}
 	return a.queueResultForPush()
@@ -90,7 +94,7 @@ func (a *attempt) markInProgress() {
 	a.Status = task.InProgress
 	a.Detail = ""
 	a.Merge = r.Merge
-	a.ToCheck = r.Verify != "" || r.PR
+	a.NeedsCheck = r.Verify != "" || r.PR
 	a.Message = a.job.spec.Message(r.w.Config.CommitMessage)
 	a.record()
 }
@@ -98,30 +102,31 @@ func (a *attempt) markInProgress() {
 // create starts the task afresh, in place of any earlier attempt.
 func (a *attempt) create(ctx, stoppable context.Context) (flow.Event, error) {
 	err := a.begin(ctx)
-	if err == nil && a.run.Parallel == 0 {
-		a.site = a.run.checkout
-		a.before, err = a.digestOfWork(ctx)
-		return flow.Event{What: flow.Ready}, err
-	}
 	if err != nil {
-		return flow.Event{What: flow.NotCreated, Detail: problem.Summary(err)}, context.Cause(ctx)
+		return flow.Event{Kind: flow.NotCreated, Detail: problem.Summary(err)}, context.Cause(ctx)
 	}
-	a.site, err = a.createWorktree(stoppable, a.job)
+	if a.run.Parallel == 0 {
+		a.site = a.run.checkout
+		a.digestBefore, err = a.digestOfWork(ctx)
+		return flow.Event{Kind: flow.Ready}, err
+	}
+	a.site, err = a.createWorktree(stoppable)
 	a.Worktree = a.site.Path
 	switch {
 	case err == nil:
-		return flow.Event{What: flow.Ready}, nil
+		return flow.Event{Kind: flow.Ready}, nil
 	case ctx.Err() != nil:
 		return flow.Event{}, context.Cause(ctx)
 	case a.site.Path == "":
 		a.Branch = ""
 		a.Stage = ""
-		return flow.Event{What: flow.NotCreated, Detail: "its worktree could not be created: " + problem.Summary(err)}, nil
+		return flow.Event{Kind: flow.NotCreated, Detail: "its worktree could not be created: " + problem.Summary(err)}, nil
 	case errors.Is(err, errStopped):
 		return flow.Event{}, err
 	}
-	a.failedIdle, a.untouched = true, true
-	return failureOf(err), nil
+	a.failedWithoutChange = true
+	a.untouched = true
+	return agentFailureEvent(err), nil
 }
 
 // begin removes any earlier attempt, and records that a new one is under way.
@@ -132,14 +137,20 @@ func (a *attempt) begin(ctx context.Context) error {
 		}
 	}
 	*a.Task = task.Task{
-		ID: a.ID, Spec: a.Spec, Hash: a.Hash, TargetFiles: a.TargetFiles, Stage: task.Unfinished, Run: a.run.w.ID, Started: time.Now().UTC(),
+		ID:          a.ID,
+		Spec:        a.Spec,
+		Hash:        a.Hash,
+		TargetFiles: a.TargetFiles,
+		Stage:       task.Unfinished,
+		Run:         a.run.w.ID,
+		Started:     time.Now().UTC(),
 	}
 	if a.run.Parallel > 0 {
 		a.Branch = a.run.branchFor(a.ID)
 	} else {
 		a.Checkout = a.run.checkout.Path
 	}
-	a.before = ""
+	a.digestBefore = ""
 	a.markInProgress()
 	return a.queueResultForPush()
 }

@@ -97,10 +97,10 @@ func (s *scheduler) answerStops() {
 			j.stop(errStopped)
 			continue
 		case j.following:
-			j.news = &flow.Event{What: flow.Stopped, Detail: errStopped.Error()}
+			j.wakeEvent = &flow.Event{Kind: flow.Stopped, Detail: errStopped.Error()}
 			continue
-		case j.waiting:
-			j.waiting = false
+		case j.queued:
+			j.queued = false
 			j.Detail = "it was stopped before it started"
 			if err := s.save(j); err != nil {
 				s.w.Log.Warn(err.Error())

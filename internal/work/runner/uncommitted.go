@@ -50,10 +50,10 @@ const maxRecordedFiles = 1000
 // runWatched runs the agent, and records what changed meanwhile. Without --parallel it records the task's changes.
 // With --parallel it records changes in the main checkout.
 func (a *attempt) runWatched(ctx context.Context, runAgent func() error) error {
-	watched, note := a.w.Repo.Root, a.noteChangesInMain
+	watched, remember := a.w.Repo.Root, a.rememberChangesInMain
 	switch {
 	case a.Branch == "":
-		watched, note = a.site.Path, a.noteWorkInPlace
+		watched, remember = a.site.Path, a.rememberWorkInPlace
 	case a.w.Repo.Bare:
 		return runAgent()
 	}
@@ -64,11 +64,11 @@ func (a *attempt) runWatched(ctx context.Context, runAgent func() error) error {
 	if err := runAgent(); err != nil {
 		return err
 	}
-	return note(ctx, watched, before)
+	return remember(ctx, watched, before)
 }
 
-// noteWorkInPlace records the files that a task has changed in the caller's checkout, committed or not.
-func (a *attempt) noteWorkInPlace(ctx context.Context, checkout string, before uncommitted) error {
+// rememberWorkInPlace records the files that a task has changed in the caller's checkout, committed or not.
+func (a *attempt) rememberWorkInPlace(ctx context.Context, checkout string, before uncommitted) error {
 	ctx = context.WithoutCancel(ctx) // The agent has finished, and an interrupt does not change that.
 	after, err := readUncommitted(ctx, a.w.Repo, checkout)
 	if err != nil {
@@ -93,8 +93,8 @@ func (a *attempt) noteWorkInPlace(ctx context.Context, checkout string, before u
 	return nil
 }
 
-// noteChangesInMain records what the main checkout has gained while the agent ran.
-func (a *attempt) noteChangesInMain(ctx context.Context, main string, before uncommitted) (err error) {
+// rememberChangesInMain records what the main checkout has gained while the agent ran.
+func (a *attempt) rememberChangesInMain(ctx context.Context, main string, before uncommitted) (err error) {
 	if a.ChangedInMain, err = a.gainedSince(ctx, main, before); err != nil || len(a.ChangedInMain) == 0 {
 		return err
 	}

@@ -21,20 +21,20 @@ import (
 // verify runs the verify command on the task's commit, in a scratch worktree as a merge does. For a task without a
 // branch, it runs in the task's checkout.
 func (a *attempt) verify(ctx context.Context) (flow.Event, error) {
-	key := keyOf(a.Tip, a.run.Verify)
-	if a.Branch != "" && a.Verified == key {
-		return flow.Event{What: flow.Verified}, nil
+	key := hashOf(a.Tip, a.run.Verify)
+	if a.Branch != "" && a.VerifiedKey == key {
+		return flow.Event{Kind: flow.Verified}, nil
 	}
 	err := a.runVerify(ctx)
 	switch {
 	case ctx.Err() != nil && err != nil:
 		return flow.Event{}, context.Cause(ctx)
 	case err != nil:
-		return a.judgeRefusal(ctx, err)
+		return a.refusalEvent(ctx, err)
 	}
-	a.Verified = key
+	a.VerifiedKey = key
 	a.record()
-	return flow.Event{What: flow.Verified}, nil
+	return flow.Event{Kind: flow.Verified}, nil
 }
 
 func (a *attempt) runVerify(ctx context.Context) error {
@@ -67,17 +67,17 @@ func (a *attempt) merge(ctx context.Context) (flow.Event, error) {
 	case err != nil && ctx.Err() != nil:
 		return flow.Event{}, context.Cause(ctx)
 	case problem.Is(err, problem.Untrusted):
-		return a.judgeRefusal(ctx, fmt.Errorf("%w; once you have read them, merge it with --trusted", err))
+		return a.refusalEvent(ctx, fmt.Errorf("%w; once you have read them, merge it with --trusted", err))
 	case err != nil:
-		return a.judgeRefusal(ctx, err)
+		return a.refusalEvent(ctx, err)
 	}
 	a.landed = inspect.LandedCommit{Tip: merged.Tip, Proof: merged.How}
 	a.Tip = cmp.Or(merged.Commit, a.Tip)
-	return flow.Event{What: flow.Landed, Detail: merged.How}, nil
+	return flow.Event{Kind: flow.Landed, Detail: merged.How}, nil
 }
 
-// judgeRefusal turns a failure of verify or of a merge into an event. It has feedback if the agent may be able to help.
-func (a *attempt) judgeRefusal(ctx context.Context, failure error) (event flow.Event, err error) {
+// refusalEvent turns a failure of verify or of a merge into an event. It has feedback if the agent may be able to help.
+func (a *attempt) refusalEvent(ctx context.Context, failure error) (event flow.Event, err error) {
 	summary := problem.Summary(failure)
 	state := a.Tip
 	if a.Branch == "" {
@@ -89,7 +89,7 @@ func (a *attempt) judgeRefusal(ctx context.Context, failure error) (event flow.E
 	switch {
 	case problem.Is(failure, problem.VerifyFailed):
 		output := feedback.Section{Heading: summary, Log: a.log.verifyOutput.String()}
-		return a.reject(summary, keyOf(state, a.run.Verify), feedback.New(feedback.Verify, nil, a.Log, output)), nil
+		return a.reject(summary, hashOf(state, a.run.Verify), feedback.New(feedback.Verify, nil, a.Log, output)), nil
 	case problem.Is(failure, problem.Conflict):
 		return a.rejectConflict(summary, ""), nil
 	case isOfHook:
@@ -99,5 +99,5 @@ func (a *attempt) judgeRefusal(ctx context.Context, failure error) (event flow.E
 			return a.reject(summary, state, feedback.New(feedback.CommitHook, nil, a.Log, output)), nil
 		}
 	}
-	return flow.Event{What: flow.Rejected, Detail: summary}, nil
+	return flow.Event{Kind: flow.Rejected, Detail: summary}, nil
 }

@@ -14,10 +14,10 @@ import (
 )
 
 // createWorktree makes the task's worktree. The site has no path if there is none.
-func (a *attempt) createWorktree(ctx context.Context, j *job) (site view.Site, err error) {
-	err = a.awaitingOtherRuns(ctx, func() (err error) {
-		req := a.request(j)
-		if req.Base, req.Parent, err = a.base(ctx, j); err != nil {
+func (a *attempt) createWorktree(ctx context.Context) (site view.Site, err error) {
+	err = a.retryWhileClaimed(ctx, func() (err error) {
+		req := a.request(a.job)
+		if req.Base, req.Parent, err = a.chooseBase(ctx); err != nil {
 			return err
 		}
 		created, err := create.Create(ctx, a.w, req)
@@ -26,25 +26,25 @@ func (a *attempt) createWorktree(ctx context.Context, j *job) (site view.Site, e
 		}
 		site = created.Site
 		if err == nil && a.run.PR {
-			err = a.adoptCombination(ctx, req.Base, req.Parent)
+			err = a.recordBaseMerge(ctx, req.Base, req.Parent)
 		}
 		if err == nil && a.run.hasSetUp {
-			err = a.noteSetUp(ctx, created.Tree)
+			err = a.recordSetUp(ctx, created.Tree)
 		}
 		return err
 	})
 	return site, err
 }
 
-// awaitingOtherRuns repeats a step that claims the task's files, for as long as another run is working on them.
+// retryWhileClaimed repeats a step that claims the task's files, for as long as another run is working on them.
 // A person's claim is not worth waiting for.
-func (a *attempt) awaitingOtherRuns(ctx context.Context, claimFiles func() error) error {
+func (a *attempt) retryWhileClaimed(ctx context.Context, claimFiles func() error) error {
 	for retry := false; ; retry = true {
 		err := claimFiles()
 		if !problem.Is(err, problem.Claimed) {
 			return err
 		}
-		if waited := a.awaitOtherRuns(ctx, a.job); retry && !waited {
+		if waited := a.awaitOtherRuns(ctx); retry && !waited {
 			return err
 		}
 	}
@@ -54,16 +54,21 @@ func (a *attempt) request(j *job) create.Request {
 	return create.Request{
 		Name: a.ID,
 		Claim: claim.Request{
-			Task: cmp.Or(j.spec.Title, a.ID), Files: j.spec.TargetFiles, PID: os.Getpid(), Run: a.Run,
-			Offline: a.run.Offline, Granted: a.run.Push, At: j.claimedAt,
+			Task:    cmp.Or(j.spec.Title, a.ID),
+			Files:   j.spec.TargetFiles,
+			PID:     os.Getpid(),
+			Run:     a.Run,
+			Offline: a.run.Offline,
+			Granted: a.run.Push,
+			At:      j.claimedAt,
 		},
 		Branch: a.Branch,
 		Marks:  []string{a.Mark()},
 	}
 }
 
-// otherRunsWith returns the claims of other live runs' tasks that have some of the job's files.
-func (a *attempt) otherRunsWith(v *view.View, j *job) []*view.Claim {
+// overlappingClaims returns the claims of other live runs' tasks that have some of the job's files.
+func (a *attempt) overlappingClaims(v *view.View, j *job) []*view.Claim {
 	return view.Select(v.Claims, func(other *view.Claim) bool {
 		_, _, overlap := glob.Overlap(other.Files, j.spec.TargetFiles)
 		return overlap && other.Run != "" && other.Run != a.Run && !other.Dead()
@@ -72,13 +77,13 @@ func (a *attempt) otherRunsWith(v *view.View, j *job) []*view.Claim {
 
 // awaitOtherRuns waits while a live run's task has some of the job's files.
 // It reports whether it had to.
-func (a *attempt) awaitOtherRuns(ctx context.Context, j *job) (waited bool) {
+func (a *attempt) awaitOtherRuns(ctx context.Context) (waited bool) {
 	for ; ctx.Err() == nil; time.Sleep(200 * time.Millisecond) {
 		v, err := view.Load(ctx, a.w)
 		if err != nil {
 			break // Creating the worktree will report it.
 		}
-		rivals := a.otherRunsWith(v, j)
+		rivals := a.overlappingClaims(v, a.job)
 		if len(rivals) == 0 {
 			break
 		}

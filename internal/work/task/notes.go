@@ -21,7 +21,9 @@ var noteFormat = record.Format[Note]{Version: 1}
 
 func (s Store) notesDir(id string) string { return filepath.Join(s.dir, "notes", id) }
 
-func (s Store) notePath(id, note string) string { return filepath.Join(s.notesDir(id), note+".json") }
+func (s Store) notePath(id, noteID string) string {
+	return filepath.Join(s.notesDir(id), noteID+".json")
+}
 
 // AddNote queues a note for a task.
 func (s Store) AddNote(id, text string) error {

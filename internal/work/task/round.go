@@ -21,32 +21,40 @@ type Feedback struct {
 	feedback.Feedback
 	// Summary says in one line what is wrong.
 	Summary string `json:"summary,omitempty"`
-	// Keys identify the things that it says. Each goes to Task.Answered once a round has dealt with it.
+	// Keys has a key for each failure, comment or note. They are added to Task.Answered when the round finishes.
 	Keys []string `json:"keys,omitempty"`
 	// Tip is the task's Tip when the feedback arose.
 	Tip string `json:"tip,omitempty"`
 	// Onto is the branch that a conflict is with, or "" for trunk.
 	Onto string `json:"onto,omitempty"`
-	// Before is a digest of the work when its round first began, or "". It outlasts a round that is cut short.
-	Before string `json:"before,omitempty"`
+	// DigestBefore is a digest of the work when the round first began, or "". A repeat of the round keeps it.
+	DigestBefore string `json:"before,omitempty"`
 }
 
 // Conversation is a named client's conversation about a task.
 type Conversation struct {
 	Client string `json:"client"`
-	// ID is "" until the client has said it.
+	// ID is "" until the client has reported it.
 	ID string `json:"id,omitempty"`
 	// Tokens is the sum over its rounds.
 	Tokens int64 `json:"tokens,omitempty"`
 }
 
-// PausedMerge is a merge that work has started in a task's worktree, for the agent to resolve.
+// PausedMerge is a merge that the runner has started in a task's worktree, for the agent to resolve.
 type PausedMerge struct {
 	// Commit is the commit of Branch that is being merged.
 	Branch string `json:"branch"`
 	Commit string `json:"commit"`
 	// Conflicts are the files in conflict, as git left them.
-	Conflicts []SetUpFile `json:"conflicts,omitempty"`
+	Conflicts []ConflictFile `json:"conflicts,omitempty"`
+}
+
+// ConflictFile is a file in which a merge left a conflict.
+type ConflictFile struct {
+	// Path is bytes, since a name need not be valid UTF-8.
+	Path []byte `json:"path"`
+	// Digest shows whether the agent has changed the file since. It is "" if the file was absent.
+	Digest string `json:"digest,omitempty"`
 }
 
 // Pull is a task's pull request.
@@ -59,11 +67,12 @@ type Pull struct {
 	Base string `json:"base"`
 }
 
-// HasAnswered reports whether the agent has already had a round for all that some feedback says.
+// HasAnswered reports whether the agent has already had a round for every key of the feedback.
 func (t *Task) HasAnswered(f *Feedback) bool {
 	isNew := func(key string) bool { return !slices.Contains(t.Answered, key) }
 	return len(f.Keys) > 0 && !slices.ContainsFunc(f.Keys, isNew)
 }
 
-// HasFinishedOnce reports whether the agent has finished the task's first round, and changed something or may have.
+// HasFinishedOnce reports whether the agent has finished the task's first round. It is false for a task that is
+// known to have changed nothing.
 func (t *Task) HasFinishedOnce() bool { return t.Stage == Finished || t.Stage == Revising }

@@ -10,10 +10,10 @@ import (
 	"github.com/activework/activework/internal/sys/disk"
 )
 
-// stopRequest is the suffix of a file that asks a run to stop a task. The run answers by deleting the file.
-const stopRequest = ".stop"
+// stopSuffix is the suffix of a file that asks a run to stop a task. The run answers by deleting the file.
+const stopSuffix = ".stop"
 
-func (s Store) stopPath(id string) string { return filepath.Join(s.dir, "requests", id+stopRequest) }
+func (s Store) stopPath(id string) string { return filepath.Join(s.dir, "requests", id+stopSuffix) }
 
 // RequestStop asks the run that has a task to stop it.
 func (s Store) RequestStop(id string) error {
@@ -33,7 +33,7 @@ func (s Store) StopRequested(id string) bool { return disk.Exists(s.stopPath(id)
 func (s Store) StopRequests() []string {
 	names, _ := disk.List(filepath.Dir(s.stopPath("")))
 	for i, name := range names {
-		names[i] = strings.TrimSuffix(name, stopRequest)
+		names[i] = strings.TrimSuffix(name, stopSuffix)
 	}
 	return names
 }

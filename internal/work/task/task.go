@@ -1,5 +1,5 @@
 // Package task stores the state of each task that the work command has run. Task is the record, and Store reads
-// and writes it. Package runner decides what happens to a task.
+// and writes it. Package flow decides what happens to a task.
 package task
 
 import (
@@ -68,11 +68,11 @@ type Task struct {
 	// Merge is set if the work is to be merged into trunk. Merged is set once it has been.
 	Merge  bool `json:"merge,omitempty"`
 	Merged bool `json:"merged,omitempty"`
-	// ToCheck is set if the work is not complete until it has passed verify, or has been proposed.
-	ToCheck bool `json:"to_check,omitempty"`
-	// Verified identifies the commit and the command with which verify last passed.
-	Verified string `json:"verified,omitempty"`
-	Pull     *Pull  `json:"pull,omitempty"`
+	// NeedsCheck is set if the work is not complete until it has passed verify, or has been proposed.
+	NeedsCheck bool `json:"to_check,omitempty"`
+	// VerifiedKey is a hash of the commit and the command with which verify last passed.
+	VerifiedKey string `json:"verified,omitempty"`
+	Pull        *Pull  `json:"pull,omitempty"`
 	// Message is the commit message for what the agent leaves uncommitted.
 	Message string `json:"message,omitempty"`
 	// TargetFiles are the spec's target_files.
@@ -86,18 +86,20 @@ type Task struct {
 
 	// Rounds are those of the latest attempt, which may span several runs.
 	Rounds []Round `json:"rounds,omitempty"`
-	// Feedback is what the agent has yet to put right, or nil. Answered has the keys of all that it has had a round for.
+	// Feedback is what the agent has yet to put right, or nil.
 	Feedback *Feedback `json:"feedback,omitempty"`
-	Answered []string  `json:"answered,omitempty"`
+	// Answered has the keys of the feedback and notes for which the agent has finished a round.
+	Answered []string `json:"answered,omitempty"`
 	// Conversation is nil unless a named client has started on the task.
 	Conversation *Conversation `json:"conversation,omitempty"`
-	// Merging is set until work has concluded the merge. TookIn is then the commit that it merged.
-	Merging *PausedMerge `json:"merging,omitempty"`
-	TookIn  string       `json:"took_in,omitempty"`
+	// PausedMerge is the merge that is under way in the task's worktree, or nil.
+	PausedMerge *PausedMerge `json:"merging,omitempty"`
+	// MergedIn is the last commit that the runner merged into the task's branch, or "".
+	MergedIn string `json:"took_in,omitempty"`
 	// BlockedBy lists the dependencies that had not completed when the task was blocked.
 	BlockedBy []string `json:"blocked_by,omitempty"`
-	// SetBack is when the task was sent to the back of the queue, or the zero time.
-	SetBack time.Time `json:"set_back,omitzero"`
+	// SetBackAt is when the task was sent to the back of the queue, or the zero time.
+	SetBackAt time.Time `json:"set_back,omitzero"`
 
 	Agent    occupancy.Identity `json:"agent,omitzero"`
 	ExitCode *int               `json:"exit_code,omitempty"`
