@@ -13,6 +13,8 @@ type Init struct {
 	Failure
 
 	NextHints []problem.Hint `json:"-"`
+	// Installed is set if the go commands for the magefile have been run.
+	Installed bool `json:"-"`
 }
 
 // Trusted is the answer of trust.

@@ -24,6 +24,9 @@ func (s *Session) Init(ctx context.Context, req InitRequest) (*api.Init, error) 
 	if w.Repo.Bare && (req.Make || req.Mage || req.Claude || req.Codex || req.Gemini || req.MCP) {
 		return nil, problem.New(problem.Usage, problem.BadUsage, "a bare repository has no main checkout for these files: run init in an ordinary clone, and commit them")
 	}
+	if req.Install && !req.Mage {
+		return nil, problem.New(problem.Usage, problem.BadUsage, "--install needs --mage")
+	}
 	req.Targets = api.Each(api.ReleasedTargets, api.TargetName)
 	if req.Mage {
 		if req.ModuleSource, err = setup.FindModuleSource(ctx, w.Repo); err != nil {
@@ -38,7 +41,7 @@ func (s *Session) Init(ctx context.Context, req InitRequest) (*api.Init, error) 
 		req.HooksDir = disk.Real(hooks.Dir())
 		req.HooksAreShared = !disk.Within(w.Repo.Root, req.HooksDir) && !disk.Within(w.Repo.Common, req.HooksDir)
 	}
-	done, err := setup.Init(w.Repo.Root, req)
+	done, err := setup.Init(ctx, w.Repo.Root, req)
 	if err != nil {
 		return nil, err
 	}
@@ -49,6 +52,7 @@ func (s *Session) Init(ctx context.Context, req InitRequest) (*api.Init, error) 
 		Warnings:  api.List(done.Warnings),
 		Next:      api.Each(done.Next, s.front.Spell),
 		NextHints: done.Next,
+		Installed: done.Installed,
 	}, nil
 }
 

@@ -31,6 +31,7 @@ overwrites, so it is safe to repeat. No other command needs it.`,
 	flags := cmd.Flags()
 	flags.BoolVar(&req.Make, "make", false, "add scripts/activework.mk, and include it from the Makefile")
 	flags.BoolVar(&req.Mage, "mage", false, "add a magefile that imports the targets")
+	flags.BoolVar(&req.Install, "install", false, "with --mage, run the go commands that fetch activework, instead of printing them")
 	flags.BoolVar(&req.Claude, "claude", false, "add hooks to .claude/settings.json")
 	flags.BoolVar(&req.Codex, "codex", false, "add hooks to .codex/hooks.json")
 	flags.BoolVar(&req.Gemini, "gemini", false, "add hooks to .gemini/settings.json")
@@ -49,6 +50,9 @@ func (c *invocation) showInit(dir string, done *api.Init) {
 	show("Created", done.Created)
 	show("Updated", done.Updated)
 	show("Unchanged:", done.Unchanged)
+	if done.Installed {
+		c.say("Added activework to the magefile's Go module")
+	}
 	for _, warning := range done.Warnings {
 		c.Warn(warning)
 	}

@@ -140,7 +140,7 @@ func TestBadSettingsAreExplainedAndNothingIsWritten(t *testing.T) {
 		"{\x00}\x00":                    "UTF-16 without a byte order mark",
 	} {
 		root := checkoutWith(t, map[string]string{settingsFile: before})
-		_, err := setup.Init(root, setup.Options{Make: true, Claude: true})
+		_, err := setup.Init(t.Context(), root, setup.Options{Make: true, Claude: true})
 		if !problem.Is(err, problem.BadSettings) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", before, err, want)
 		}

@@ -39,7 +39,7 @@ func (p *plan) addMage(opts Options) error {
 	}
 	if i := slices.IndexFunc(theirs, existingMagefile.hasOurTargets); i >= 0 {
 		p.keep(theirs[i].path)
-		return p.suggestModuleSteps(home, opts.ModuleSource)
+		return p.planModuleSteps(home, opts.ModuleSource)
 	}
 
 	// Mage resolves a mage:import in the folder where it was started, and so in the wrong module.
@@ -54,7 +54,7 @@ func (p *plan) addMage(opts Options) error {
 	if home.module == separateModule {
 		p.addSeparateModule()
 	}
-	return p.suggestModuleSteps(home, opts.ModuleSource)
+	return p.planModuleSteps(home, opts.ModuleSource)
 }
 
 // existingMagefile is a magefile that the repository has already.

@@ -62,9 +62,9 @@ func (p *plan) addSeparateModule() {
 	}
 }
 
-// suggestModuleSteps lists the commands that make the magefile's import
+// planModuleSteps lists the commands that make the magefile's import
 // resolve, unless its go.mod has our module already.
-func (p *plan) suggestModuleSteps(home mageHome, source ModuleSource) error {
+func (p *plan) planModuleSteps(home mageHome, source ModuleSource) error {
 	moduleDir := "."
 	if home.module == separateModule {
 		moduleDir = mageFolder
@@ -80,13 +80,13 @@ func (p *plan) suggestModuleSteps(home mageHome, source ModuleSource) error {
 		return nil
 	}
 	if home.module == newModule {
-		p.Next = append(p.Next, home.goHint("Mage needs a Go module", "mod", "init", "tools"))
+		p.moduleSteps = append(p.moduleSteps, home.goHint("Mage needs a Go module", "mod", "init", "tools"))
 	}
-	p.Next = append(p.Next, require...)
+	p.moduleSteps = append(p.moduleSteps, require...)
 	if home.module != separateModule {
-		p.Next = append(p.Next, home.goHint("add go tool mage", "mod", "edit", "-tool=github.com/magefile/mage"))
+		p.moduleSteps = append(p.moduleSteps, home.goHint("add go tool mage", "mod", "edit", "-tool=github.com/magefile/mage"))
 	}
-	p.Next = append(p.Next, home.goHint("fetch the rest", "mod", "tidy"))
+	p.moduleSteps = append(p.moduleSteps, home.goHint("fetch the rest", "mod", "tidy"))
 	return nil
 }
 

@@ -63,7 +63,7 @@ func TestABadCodexConfigurationIsExplainedAndLeftAlone(t *testing.T) {
 		"[mcp_servers.activework]\nenv_vars = 'A'\n": "env_vars is not a list",
 	} {
 		root := checkoutWith(t, map[string]string{codexConfig: before})
-		_, err := setup.Init(root, setup.Options{Codex: true, MCP: true})
+		_, err := setup.Init(t.Context(), root, setup.Options{Codex: true, MCP: true})
 		if !problem.Is(err, problem.BadSettings) || !strings.Contains(err.Error(), want) || read(t, root, codexConfig) != before {
 			t.Errorf("%q: got %v, want %q", before, err, want)
 		}

@@ -6,6 +6,7 @@ package setup
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"maps"
 	"os"
@@ -20,6 +21,8 @@ import (
 // Options choose the integrations.
 type Options struct {
 	Make, Mage bool
+	// Install runs the go commands that the magefile needs. Otherwise they are only suggested.
+	Install bool
 	// Claude, Codex and Gemini add our hooks to that client's settings, and MCP our server.
 	Claude, Codex, Gemini, MCP bool
 	// GitHooks makes git check each commit. HooksDir is where git looks for hooks,
@@ -39,6 +42,8 @@ type Options struct {
 type Result struct {
 	Created, Updated, Unchanged []string
 	Warnings                    []string
+	// Installed is set if the go commands for the magefile have been run.
+	Installed bool
 	// Next lists the commands that the user should run now.
 	Next []problem.Hint
 }
@@ -52,10 +57,12 @@ type plan struct {
 	files map[string][]byte
 	// programs lists the files that must be executable.
 	programs []string
+	// moduleSteps are the commands that make the magefile's import resolve.
+	moduleSteps []problem.Hint
 }
 
 // Init sets up the checkout at root.
-func Init(root string, opts Options) (Result, error) {
+func Init(ctx context.Context, root string, opts Options) (Result, error) {
 	p := &plan{root: root, files: map[string][]byte{}}
 	p.create(config.FileName, config.Template)
 	if opts.Make {
@@ -79,6 +86,12 @@ func Init(root string, opts Options) (Result, error) {
 	if err := p.write(); err != nil {
 		return Result{}, err
 	}
+	if opts.Install {
+		if err := p.runModuleSteps(ctx); err != nil {
+			return Result{}, err
+		}
+	}
+	p.Next = append(p.moduleSteps, p.Next...)
 	return p.Result, nil
 }
 

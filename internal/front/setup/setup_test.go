@@ -29,7 +29,7 @@ func checkoutWith(t *testing.T, files map[string]string) string {
 
 func mustInit(t *testing.T, root string, opts setup.Options) setup.Result {
 	t.Helper()
-	result, err := setup.Init(root, opts)
+	result, err := setup.Init(t.Context(), root, opts)
 	if err != nil {
 		t.Fatal(err)
 	}
