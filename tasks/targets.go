@@ -13,6 +13,9 @@
 // Mage through Args, and Go code through Run.
 //
 // To read the code, start at Args and Run. Each target only passes its parameters to the command line of aw.
+// Args packs the whole command line into the value of -owner, which every target takes. For a command
+// with no target, such as undo, Mage calls the target status, which unpacks the real command and runs it.
+// If the user has a target named undo, theirs runs instead.
 //
 // A nil parameter is a flag that was not given. A target's error has an
 // ExitStatus method, which returns the code that aw would exit with.

@@ -1,6 +1,21 @@
 //go:build unix
 
 // Package tests runs the whole program against real git, processes and signals.
+//
+// These test the promises of docs/safety.md. A path is a folder of testdata/script.
+//
+//	Claims and processes block a removal        remove/guards, claim/owners, claim/lost
+//	Work that git status hides is found         remove/hidden_work, and the folders beside it
+//	An error is never read as clean             remove/unverified, remove/other_filesystem
+//	Only the worktree is deleted                remove/wrong_thing, create/rollback, input
+//	A failed rescue removes nothing             remove/failed_rescue
+//	Restore and undo give back what was there   restore, undo, roundtrip_test.go
+//	Trunk moves whole or not at all             merge/trunk
+//	A shell keeps its directory                 remove/husk, shell_test.go
+//	A crash loses nothing and wedges nothing    crash_test.go, model_test.go
+//	Commands can run at once                    concurrency_test.go, soak_test.go
+//
+// Tests reproduce races and crashes at the calls of Workspace.Step. See aw, below.
 package tests
 
 import (

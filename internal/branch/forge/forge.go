@@ -3,6 +3,12 @@
 //
 // Start reading at the Forge interface, and at Judge, which says whether a pull request may merge. A new forge
 // needs files like those of GitHub, a Kind in repository.go, and a case in Connect.
+//
+// To add a forge:
+//  1. Implement Forge.
+//  2. Add a Kind to repository.go, with cases in Locate and Needs, and a case to Connect.
+//  3. Add its hosts to address.go, and its template to templatePaths in package publish.
+//  4. Add it to onAllForges in tests/forges.
 package forge
 
 import (

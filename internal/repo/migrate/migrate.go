@@ -3,7 +3,8 @@
 //
 // The ledger gets version 2 first, which stops every older build. The file "migrating"
 // exists until the last step is done. Each step can be repeated, so after a kill the
-// next command starts again from the first step.
+// next command starts again from the first step. In a shared repository, each user's
+// first command converts that user's checkpoints.
 //
 // Two releases wrote format 1. "The first release" is commit 3abb843, and "the second
 // release" is 179e824. What they stored is recorded in tests/testdata/release.

@@ -1,11 +1,3 @@
-// Package state stores what this clone knows besides its claims. The ledger, the branches' records, the
-// agents and the host names are under activework/ in git's common directory. Each worktree's
-// record is in that worktree's admin directory.
-//
-// The package also has the repository's lock, and the queues for work that only one
-// process may do at a time.
-//
-// Start reading at Branch, Worktree and Ledger for the records, and at Store.Lock and Queue for the locks.
 package state
 
 import (

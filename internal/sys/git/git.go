@@ -6,6 +6,20 @@
 // Each other file wraps one part of git, and is named after that part.
 //
 // An "admin" directory is a worktree's own git directory, such as .git/worktrees/NAME.
+//
+// # What is read without git
+//
+// For these, a git process would cost more than the rest of the command, or git has no command:
+//
+//   - The registry of worktrees, and its locked files. "git worktree list" also omits admin directories.
+//   - Whether .git/config is that of a plain main checkout.
+//   - Reflogs, except in a reftable, and a branch that has a file of its own.
+//   - A plain index, with the times and sizes that it has for its files.
+//   - A checkout's folders, since git shows neither empty folders nor modes. Git is asked only what it ignores.
+//   - The files of a paused rebase, merge or bisect.
+//
+// Objects are read through one long-lived cat-file. Where two sides have changed different files,
+// their trees are combined in memory. Any other merge is git's.
 package git
 
 import (
