@@ -14,8 +14,10 @@ import (
 // testdata/stories/NAME/agents do the work of its agents, in a private tmux server.
 func newStory(t *testing.T, name string) *sandbox {
 	t.Helper()
-	if _, err := exec.LookPath("tmux"); err != nil {
-		t.Skip("the story needs tmux")
+	for _, program := range []string{"tmux", "make"} {
+		if _, err := exec.LookPath(program); err != nil {
+			t.Skip("the stories need " + program)
+		}
 	}
 	s := parallel(t)
 	s.run("mv ../repo ../app")

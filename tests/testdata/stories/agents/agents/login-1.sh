@@ -1,0 +1,2 @@
+seq 24 > login.go
+seq 12 > login_test.go

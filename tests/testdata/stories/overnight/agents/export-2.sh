@@ -1,0 +1,1 @@
+echo 'FAIL: commas are not quoted' > export.go

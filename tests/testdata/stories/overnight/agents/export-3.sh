@@ -1,0 +1,1 @@
+echo 'FAIL: quotes are not doubled' > export.go

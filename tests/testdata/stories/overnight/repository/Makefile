@@ -1,0 +1,2 @@
+test:
+	@! grep -H FAIL $(wildcard *.go) /dev/null
