@@ -109,6 +109,7 @@ var Claude = &Client{
 	Name:     "claude",
 	Settings: ".claude/settings.json",
 	Hooks: []Hook{
+		// Keep both worktree hooks. Without WorktreeRemove, Claude Code force-removes the worktree, past the guards.
 		{Event: "WorktreeCreate", Kind: WorktreeCreate},
 		{Event: "WorktreeRemove", Kind: WorktreeRemove},
 		{Event: "SessionStart", Kind: SessionStart},

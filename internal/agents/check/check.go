@@ -62,6 +62,7 @@ func Paths(ctx context.Context, v *view.View, paths []string) ([]Blocked, error)
 
 // Staged is Paths for what a commit in the caller's checkout would change. Index
 // is the file that git has given its hook, or "".
+// A caller with no explicit owner commits under the checkout's own claim.
 func Staged(ctx context.Context, v *view.View, index string) ([]Blocked, error) {
 	w := v.Workspace
 	checkout := v.CallersCheckout()

@@ -10,6 +10,7 @@ import (
 )
 
 // call notes what one program would do.
+// It does not read scripts, and it notes nothing for a command that only writes to a file.
 func (s *scanner) call(words []string) {
 	if len(words) == 0 {
 		return

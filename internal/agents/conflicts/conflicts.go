@@ -59,6 +59,7 @@ type forecast struct {
 
 // Forecast tries the merges. If a worktree cannot be read, it returns
 // an error together with the result for the other worktrees.
+// It changes nothing in the repository, but git's filters and merge drivers do run.
 func Forecast(ctx context.Context, v *view.View, req Request) (*Result, error) {
 	w := v.Workspace
 	var teammates []string

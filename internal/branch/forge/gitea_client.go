@@ -62,6 +62,7 @@ func findGiteaLogin(ctx context.Context, repo Repository, local clone) (git.Cred
 	return login, nil
 }
 
+// giteaHTTP trusts only the system's certificates. Git's http.sslCAInfo is not read.
 var giteaHTTP = &http.Client{CheckRedirect: followWithinServer}
 
 // followWithinServer follows a redirect, as after a rename, only within the server. The login must go nowhere else.

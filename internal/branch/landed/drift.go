@@ -31,6 +31,8 @@ func (h *history) compareByDelay(q *query, a, b int) int {
 }
 
 // limitFitting keeps only the fitting commits made soonest after the branch's tip.
+// A merge with drift is therefore missed if maxCommitsRead other commits to the same files came between the tip
+// and that merge.
 func (h *history) limitFitting(q *query) {
 	if len(q.fitting) <= maxCommitsRead {
 		return

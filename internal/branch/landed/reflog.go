@@ -11,6 +11,7 @@ import (
 
 // verdictFromReflog judges a branch whose tip is in trunk's history. The branch was either merged, or never had a
 // commit. Only its reflog and the shape of the graph can tell which.
+// A hand-made branch that was fast-forwarded, and whose reflog shows no commit, counts as New and is kept.
 func (j Judge) verdictFromReflog(ctx context.Context, g *graph, branch Branch) Verdict {
 	if branch.Tip == branch.Fork || branch.Name == "" {
 		return Verdict{State: New}

@@ -122,6 +122,7 @@ func asUnread(commit git.Commit) state.PullCommit {
 }
 
 // Vouch records that the code of some commits, with their whole history, has been read.
+// A commit that the pull request gains later is unread again.
 func (r *PullCommits) Vouch(ctx context.Context, commits ...string) error {
 	unread, err := r.unreadIn(ctx, commits)
 	r.markVouched(unread)
@@ -185,6 +186,8 @@ func (r *PullCommits) unreadOriginals(ctx context.Context, commits []git.Commit)
 
 // copyMatcher recognises a set of commits and their copies. A copy made by a rebase, a cherry-pick or an amendment
 // has the same identity. A copy with a new message has the same tree.
+// Changes that the user copies into a commit of their own, as with git merge --squash, count as the user's
+// unless that commit has the same tree.
 type copyMatcher struct{ identities, trees map[string]bool }
 
 func newCopyMatcher(commits map[string]state.PullCommit) copyMatcher {

@@ -27,6 +27,7 @@ type mergeAttempt struct {
 }
 
 // merge waits for the checks to pass, and asks the forge to merge. Only the commit in f.head may be merged.
+// If the time runs out, a queued pull request stays in the merge queue, and a later finish cleans up.
 func (f *finishing) merge(ctx context.Context) error {
 	if !f.pull.IsOpen() {
 		f.Merged = true

@@ -11,6 +11,8 @@ import (
 	"github.com/activework/activework/internal/sys/text"
 )
 
+// open opens the pull request. Its default title is the claim's task, else the subject of a single commit,
+// else the branch's name.
 func (b *branch) open(ctx context.Context, req ProposeRequest, base, below string) (forge.Pull, error) {
 	from, err := forge.Locate(ctx, b.w.Repo, b.pushed.Remote)
 	if err != nil || req.DryRun {

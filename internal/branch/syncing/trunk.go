@@ -14,6 +14,7 @@ import (
 )
 
 // syncTrunk fast-forwards trunk to its upstream, where that is safe. Otherwise it says why not.
+// It takes no checkpoint, unlike the sync of any other checkout.
 func (r *run) syncTrunk(ctx context.Context) (Synced, error) {
 	name, old := r.family.Trunk, r.family.Tip(r.family.Trunk)
 	synced := Synced{Name: name, Branch: name, Status: Current, Onto: r.trunk.Name, Main: true}

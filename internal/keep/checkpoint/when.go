@@ -11,6 +11,7 @@ import (
 
 // Matching returns the checkpoints that when stands for. When is an id, an ending of an id, or an age such as 90m.
 // An age stands for the newest checkpoint that is at least that old. The list is newest first.
+// An ending that looks like an age is read as an age, unless it is a checkpoint's short id.
 func Matching(list []Checkpoint, when string, now time.Time) []Checkpoint {
 	where := func(wanted func(Checkpoint) bool) []Checkpoint {
 		return slices.DeleteFunc(slices.Clone(list), func(saved Checkpoint) bool { return !wanted(saved) })

@@ -163,6 +163,7 @@ func (p *planner) addStep(change git.Change, sparse bool) error {
 }
 
 // findEdits notes as obstacles the files that the user has edited: they match neither the old version nor the new.
+// A file that the user has only deleted is no obstacle. It comes back, as it does with git.
 func (p *planner) findEdits(ctx context.Context) error {
 	asOld, err := p.matching(ctx, nil, func(change git.Change) git.Version { return change.Old })
 	if err != nil {

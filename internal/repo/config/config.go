@@ -32,6 +32,7 @@ type Config struct {
 	// RescueDays is how long a rescue is kept.
 	RescueDays int
 	// KeepSize is how many bytes checkpoints may take.
+	// It applies to each user's own store, and rescues do not count.
 	KeepSize int64
 	// Spares is how many checkouts are kept ready.
 	Spares int

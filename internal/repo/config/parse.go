@@ -88,6 +88,7 @@ type readers map[string]reader
 
 // readKeys passes each value of a mapping to the reader for its key. A key
 // with no value keeps its default.
+// An unknown key is an error, so every clone needs a build that knows a new key before that key is committed.
 func readKeys(mapping *yaml.Node, known readers) error {
 	names := slices.Sorted(maps.Keys(known))
 	if mapping.Kind != yaml.MappingNode {

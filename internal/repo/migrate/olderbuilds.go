@@ -19,6 +19,7 @@ import (
 
 // stopOlderBuilds gives the ledger version 2. It refuses while an older build is still
 // working, because that build could then neither finish its work nor take it back.
+// An older build's init, logs, trust, warm and list of rescues do not stop, and what they say may be wrong.
 func (m migration) stopOlderBuilds(ctx context.Context) error {
 	format, err := m.w.State.StoredFormat()
 	if format == state.Format {

@@ -84,6 +84,7 @@ func Allowed(commonDir string, setting Setting) bool {
 }
 
 // recordPath returns the file that holds a repository's allowance.
+// The file is named after the clone's path, so a clone that was moved must be trusted again.
 func recordPath(commonDir string) (string, error) {
 	dir, err := userConfigDir()
 	if err != nil {

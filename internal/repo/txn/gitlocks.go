@@ -13,6 +13,7 @@ import (
 
 // clearGitLocks deletes the lock files that appeared after since, once no git
 // command that could own them is running.
+// Git does not record who made a lock file, so its time and the running processes are the only evidence.
 func clearGitLocks(ctx context.Context, w *workspace.Workspace, since time.Time) {
 	const clockTick = 20 * time.Millisecond // File times lag the clock.
 	from := since.Add(-clockTick)

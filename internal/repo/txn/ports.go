@@ -16,6 +16,7 @@ const (
 )
 
 // AssignPort gives the worktree a block of ports, unless it has a block that no other worktree uses.
+// It does not check that the ports are free, so another program may be using them.
 func (tx *Tx) AssignPort(tree *view.Tree) error {
 	port, err := tx.portFor(tree)
 	if err != nil {

@@ -43,6 +43,7 @@ type Recovered struct {
 // Change runs do under the repository's lock, after finishing whatever earlier
 // commands left undone, and saves its changes if it succeeds. No signal
 // interrupts do, and no user's command may run inside it.
+// The exception is git's reference-transaction hook, which git runs whenever do changes a branch.
 func Change(ctx context.Context, w *workspace.Workspace, do func(context.Context, *Tx) error) error {
 	defer ReapLater(ctx, w)
 	return Locked(ctx, w, func(ctx context.Context) error {

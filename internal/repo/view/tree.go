@@ -80,6 +80,7 @@ func (t *Tree) names() []string {
 }
 
 // Managed reports whether cleanup may remove the worktree without --all.
+// Claiming a hand-made worktree does not make it managed.
 func (v *View) Managed(tree *Tree) bool { return tree.CreatedByUs() || v.hasPrefix(tree.Branch) }
 
 // CheckUsable refuses a worktree whose folder is gone or is no longer that worktree.

@@ -29,6 +29,7 @@ type placement struct {
 }
 
 // findPlacement returns the configured placement, or else the default for this project.
+// The parent folder may be read-only or on another filesystem, as in a container. Worktrees then stay inside.
 func (w *Workspace) findPlacement() placement {
 	root := w.Repo.Root
 	if w.Config.WorktreePath != "" {

@@ -200,6 +200,7 @@ func (w *Workspace) BeginAs(owner string, log Log) *Workspace {
 
 // loadConfig reads the configuration file in the main checkout. A bare repository
 // has no main checkout, so there it reads the copy that is committed at HEAD.
+// A file in the bare repository's git directory wins over that copy.
 func (r *Repository) loadConfig(ctx context.Context) (config.Config, error) {
 	path := filepath.Join(r.Repo.Root, config.FileName)
 	if !r.Repo.Bare || disk.Exists(path) {
@@ -216,6 +217,7 @@ func (r *Repository) loadConfig(ctx context.Context) (config.Config, error) {
 }
 
 // Step marks a point between two steps that a crash can separate.
+// Tests reproduce races and crashes at these points, through OnStep. The aw binary leaves OnStep unset.
 func (w *Workspace) Step(name string) {
 	if w.OnStep != nil {
 		w.OnStep(name)

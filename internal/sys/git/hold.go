@@ -13,6 +13,7 @@ import (
 
 // HoldRef is the ref whose reflog protects commits from git gc. It lies outside refs/,
 // so no push sends it, no fetch prunes it, and "git log --all" does not show it.
+// The holds are lost if every reflog is expired, or if "git refs migrate" does not carry reflogs over.
 const HoldRef = "ACTIVEWORK_HEAD"
 
 // holdSettings keep git from expiring the reflog of HoldRef. In a linked worktree, git calls

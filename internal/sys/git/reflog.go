@@ -87,6 +87,7 @@ func (e LogEntry) CreatedFrom() (string, bool) {
 
 // LastMoved returns when HEAD last moved by a commit, checkout, reset or the
 // like. It is zero if that has not happened since the worktree was made.
+// In a reftable repository it returns when the worktree's refs last changed, so creating the worktree counts too.
 func (w Worktree) LastMoved() time.Time {
 	if info, err := os.Stat(filepath.Join(w.Admin, "reftable")); err == nil {
 		return info.ModTime()

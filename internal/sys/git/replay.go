@@ -69,6 +69,7 @@ type replay struct {
 
 // Replay copies the picks onto a commit, in order, or returns a *Conflict. No pick may be a merge.
 // As in a rebase, authors and messages stay, and a commit that has become empty is left out.
+// None of git's rebase hooks run.
 func (r *Replayer) Replay(ctx context.Context, onto string, picks []Commit) (Replayed, error) {
 	p := &replay{Replayer: r, Replayed: Replayed{Tip: onto, Copies: map[string]string{}}, draft: newDraft(r.repo, len(onto))}
 	if len(picks) == 0 {

@@ -13,6 +13,7 @@ import (
 )
 
 // releaseAbandoned releases the claims whose process has ended, and with --stale the idle ones.
+// Age only ever releases a claim. The guards still decide about its worktree.
 func (s *sweep) releaseAbandoned(ctx context.Context) error {
 	var abandoned []*view.Claim
 	reasons := map[string]string{}

@@ -90,6 +90,7 @@ func (s *inspection) searchIgnored(ctx context.Context, root string) (bool, erro
 
 // isOnlyCopy reports whether a file holds data that the main checkout does not
 // have at the same path.
+// A socket or a named pipe holds no data.
 func (s *inspection) isOnlyCopy(rel string, entry fs.DirEntry) bool {
 	if entry.Type()&(fs.ModeSocket|fs.ModeNamedPipe) != 0 {
 		return false

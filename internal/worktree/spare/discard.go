@@ -114,6 +114,7 @@ func (s *Spare) findWork(ctx context.Context) ([]string, error) {
 }
 
 // findWorkInGit lists what someone has committed or staged in a finished spare.
+// Git does not know the spare, so git gc may prune such a commit unless someone puts it on a branch.
 func (s *Spare) findWorkInGit(ctx context.Context) ([]string, error) {
 	sealed := s.readSeal().Admin
 	if len(sealed) == 0 || s.TakenFor != "" || unchanged(s.admin(), sealed) {
