@@ -15,7 +15,7 @@ func TestOnlyTheSettingsThatWeWroteAreTakenBack(t *testing.T) {
 	t.Parallel()
 	// Released builds lent exactly what init writes into an empty repository.
 	root := t.TempDir()
-	_, err := setup.Init(root, setup.Options{Claude: true})
+	_, err := setup.Init(t.Context(), root, setup.Options{Claude: true})
 	repotest.Must(t, err)
 	lent, err := os.ReadFile(filepath.Join(root, agent.Claude.Settings))
 	repotest.Must(t, err)
