@@ -28,7 +28,7 @@ func (s *Spec) parse() error {
 	if err != nil {
 		return err
 	}
-	if match := heading().FindStringSubmatch(strings.Join(body, "\n")); match != nil {
+	if match := heading().FindStringSubmatch(strings.Join(blankOutCode(body), "\n")); match != nil {
 		s.Title = strings.TrimSpace(text.Printable(match[1]))
 	}
 

@@ -58,22 +58,15 @@ func hasValue(value string) bool { return !isFiller(strings.Trim(value, " \t\r[]
 // strayKey matches a line that sets one of our keys, with or without Markdown around it.
 var strayKey = text.Regexp(`(?i)^[\s*_>-]*(status|depends[-_ ]?on|target[-_ ]?files)[*_]*\s*[:=][*_]*\s*(.*)`)
 
-var (
-	listItem  = text.Regexp(`^\s*[-*+] +(.*)`)
-	codeFence = text.Regexp("^\\s*(```|~~~)")
-)
+var listItem = text.Regexp(`^\s*[-*+] +(.*)`)
 
 // checkStrayKeys notes a key of ours near the top of a spec that has no front matter. Usually the front matter is
 // not first in the file, or has the wrong delimiters.
 func (s *Spec) checkStrayKeys(lines []string) {
 	const top = 20
-	inCode := false
-	for i, line := range lines[:min(len(lines), top)] {
-		if codeFence().MatchString(line) {
-			inCode = !inCode
-		}
+	for i, line := range blankOutCode(lines[:min(len(lines), top)]) {
 		match := strayKey().FindStringSubmatch(line)
-		if match == nil || inCode || strings.HasPrefix(line, "    ") {
+		if match == nil || strings.HasPrefix(line, "    ") {
 			continue
 		}
 		key, value := match[1], match[2]

@@ -76,3 +76,20 @@ func TestBadSpecsAreErrorsThatNameTheFile(t *testing.T) {
 		}
 	}
 }
+
+func TestTheTitleIsTheFirstHeadingOutsideCode(t *testing.T) {
+	t.Parallel()
+	for content, want := range map[string]string{
+		"```sh\n# comment\n```\n# Title\n":           "Title",
+		"```sh\r\n# comment\r\n```\r\n# Title\r\n":   "Title",
+		"~~~\n```\n# comment\n~~~\n# Title\n":        "Title",
+		"````\n```\n# comment\n```\n````\n# Title\n": "Title",
+		"```inline``` code\n# Title\n":               "Title",
+		"```\n# comment\n":                           "",
+	} {
+		specs, err := load(t, "a.md", content)
+		if err != nil || specs[0].Title != want {
+			t.Errorf("%q: got %+v, %v, want the title %q", content, specs, err, want)
+		}
+	}
+}
