@@ -14,17 +14,22 @@ import (
 )
 
 // advance moves trunk to a commit, and runs the hooks that follow a merge where trunk is checked out.
-func (l *landing) advance(ctx context.Context, commit string) error {
+func (l *landing) advance(ctx context.Context, commit string) (ranHooks bool, err error) {
 	l.w.Step("verified")
 	intent := &journal.AdvanceIntent{Branch: l.Trunk, Old: l.branches.Tip(l.Trunk), New: commit}
 	if err := txn.Advance(ctx, l.w, intent, "merge "+l.Branch); err != nil {
-		return l.explainNoAdvance(intent.Path, err)
+		return false, l.explainNoAdvance(intent.Path, err)
 	}
 	if intent.Path == "" || l.SkipHooks || !l.hooks.Has("post-merge", "post-commit") {
-		return nil
+		return false, nil
 	}
 	l.runAfterHooks(ctx, intent.Path)
-	stays, err := l.repo.IsAncestor(context.WithoutCancel(ctx), commit, git.Heads+l.Trunk)
+	return true, nil
+}
+
+// checkStillOnTrunk returns an error if a hook has taken the branch's work off trunk again.
+func (l *landing) checkStillOnTrunk(ctx context.Context) error {
+	stays, err := l.repo.IsAncestor(context.WithoutCancel(ctx), l.built, git.Heads+l.Trunk)
 	if err == nil && !stays {
 		return fmt.Errorf("%s was merged, but then a hook moved %s away from it", l.Branch, l.Trunk)
 	}

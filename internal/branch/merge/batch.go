@@ -209,10 +209,17 @@ func (b *batch) verifyTrunk(ctx context.Context) error {
 
 // land moves trunk to the top of the chain.
 func (b *batch) land(ctx context.Context) error {
-	if err := b.chain[0].advance(ctx, b.top()); err != nil {
+	ranHooks, err := b.chain[0].advance(ctx, b.top())
+	if err != nil {
 		return err
 	}
 	for _, l := range b.chain {
+		if ranHooks {
+			if err := l.checkStillOnTrunk(ctx); err != nil {
+				b.fail(l, err)
+				continue
+			}
+		}
 		l.noteLanded(ctx)
 		b.results = append(b.results, BatchResult{Merged: l.Merged})
 	}

@@ -164,9 +164,6 @@ func (l *landing) run(ctx context.Context) (err error) {
 	if err := l.findWhatToMerge(ctx); err != nil || l.Already {
 		return err
 	}
-	if err := l.checkIndependent(ctx); err != nil {
-		return err
-	}
 	if len(l.forks) == 0 {
 		return trunk.NoSharedHistory(l.Branch, l.Trunk)
 	}
@@ -206,8 +203,14 @@ func (l *landing) run(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if err := l.advance(ctx, l.built); err != nil {
+	ranHooks, err := l.advance(ctx, l.built)
+	if err != nil {
 		return err
+	}
+	if ranHooks {
+		if err := l.checkStillOnTrunk(ctx); err != nil {
+			return err
+		}
 	}
 	l.noteLanded(ctx)
 	return nil
@@ -301,6 +304,9 @@ func (l *landing) findWhatToMerge(ctx context.Context) error {
 	}
 	if l.Already {
 		return nil
+	}
+	if err := l.checkIndependent(ctx); err != nil {
+		return err
 	}
 	l.family = lineage.NewIn(l.repo, l.view, l.branches)
 	if err := l.family.CheckRecords(l.Branch); err != nil {
