@@ -154,7 +154,7 @@ func (b *batch) verifyAndLand(ctx context.Context) error {
 		}
 		// Someone may have edited a worktree while verify or the commit hooks ran. Then nothing lands in this batch,
 		// because the other branches were verified only together with that one.
-		if err := l.checkCommitted(ctx); err != nil {
+		if err := l.checkCanLand(ctx); err != nil {
 			b.fail(l, err)
 			return nil
 		}

@@ -158,7 +158,7 @@ func (l *landing) run(ctx context.Context) (err error) {
 	if err := l.load(ctx); err != nil {
 		return err
 	}
-	if err := l.checkCommitted(ctx); err != nil {
+	if err := l.checkCanLand(ctx); err != nil {
 		return err
 	}
 	if err := l.findWhatToMerge(ctx); err != nil || l.Already {
@@ -199,7 +199,7 @@ func (l *landing) run(ctx context.Context) (err error) {
 	}
 	// Someone may have edited the worktree while verify or the commit hooks ran.
 	if l.Verify != "" || l.ranCommitHooks {
-		if err := l.checkCommitted(ctx); err != nil {
+		if err := l.checkCanLand(ctx); err != nil {
 			return err
 		}
 	}

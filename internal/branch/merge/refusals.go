@@ -14,7 +14,7 @@ import (
 
 // IsRefusedForContent reports whether a merge was refused because of what the branch or its worktree holds.
 func IsRefusedForContent(err error) bool {
-	codes := []problem.Code{problem.Dirty, problem.Untrusted, problem.NotOurs, problem.Diverged}
+	codes := []problem.Code{problem.Dirty, problem.InProgress, problem.Untrusted, problem.NotOurs, problem.Diverged}
 	return problem.IsRefusal(err) && slices.Contains(codes, problem.From(err).Code)
 }
 
@@ -33,6 +33,30 @@ func checkMergeable(target view.Target, branch, trunkName string) error {
 		return problem.New(problem.Usage, problem.BadUsage, "%s is trunk, which is what branches are merged into", branch)
 	}
 	return nil
+}
+
+// checkCanLand refuses a branch whose work is not ready. It is called at the start, and again before trunk moves.
+func (l *landing) checkCanLand(ctx context.Context) error {
+	if err := l.checkNotPaused(ctx); err != nil {
+		return err
+	}
+	return l.checkCommitted(ctx)
+}
+
+// checkNotPaused refuses a branch whose checkout is in a paused rebase, merge or the like. Until that ends, the branch
+// has its old commits, or only some of the new ones. A bisect leaves the branch as it is.
+func (l *landing) checkNotPaused(ctx context.Context) error {
+	tree, err := l.view.CheckoutOn(l.Branch)
+	if err != nil || tree == nil {
+		return err
+	}
+	paused, err := l.w.Repo.PausedOperation(ctx, tree.Admin)
+	if err != nil || paused == "" || paused == "bisect" {
+		return err
+	}
+	return problem.New(problem.Refused, problem.InProgress, "%s was not merged: a %s is paused in its worktree", l.Branch, paused).
+		Detail(problem.PathLabel, tree.Path).
+		Detail(problem.FixLabel, "finish or abort the "+paused+", and merge again")
 }
 
 // checkCommitted refuses a branch whose worktree has uncommitted work, unless only the commits are wanted.

@@ -88,6 +88,8 @@ func (m *merging) prepare(ctx context.Context, v *view.View) (err error) {
 		return problem.New(problem.Usage, problem.BadUsage, "--all and a name contradict each other: give one")
 	case m.All:
 		err = m.findFinished(ctx, v)
+	case len(m.Names) == 0:
+		err = m.guessName(ctx, v)
 	default:
 		err = m.resolveNames(ctx, v)
 	}
@@ -106,6 +108,19 @@ func (m *merging) findFinished(ctx context.Context, v *view.View) error {
 		m.tasks = append(m.tasks, task.Task{ID: t.ID, Branch: t.Branch, Status: task.Pending})
 	}
 	return err
+}
+
+// guessName finds the worktree that the caller means, as other commands do.
+func (m *merging) guessName(ctx context.Context, v *view.View) error {
+	target, err := v.Pick("", "merge")
+	if err != nil {
+		return err
+	}
+	if target.Name == "" {
+		return problem.New(problem.Usage, problem.BadUsage, "there is no worktree to merge: name a branch or a task, or give --all")
+	}
+	m.Names = []string{target.Name}
+	return m.resolveNames(ctx, v)
 }
 
 func (m *merging) resolveNames(ctx context.Context, v *view.View) error {
