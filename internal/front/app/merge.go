@@ -139,7 +139,7 @@ func (m *merging) resolveNames(ctx context.Context, v *view.View) error {
 		if slices.ContainsFunc(m.tasks, func(earlier task.Task) bool { return earlier.Branch == branch }) {
 			continue
 		}
-		if err := runner.CheckNoSecrets(ctx, v, branch); err != nil {
+		if err := runner.CheckTaskCommits(ctx, v, branch); err != nil {
 			return err
 		}
 		runner.WarnBeforeMerge(v, branch)

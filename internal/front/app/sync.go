@@ -38,7 +38,7 @@ func (s *Session) Propose(ctx context.Context, req ProposeRequest) (*api.Propose
 	if err != nil {
 		return nil, err
 	}
-	done, err := publish.Propose(ctx, w, req, runner.CheckNoSecrets)
+	done, err := publish.Propose(ctx, w, req, runner.CheckTaskCommits)
 	if len(done) == 0 {
 		return nil, err
 	}

@@ -51,6 +51,9 @@ func (a *attempt) commitFailureEvent(ctx context.Context, failure error) (flow.E
 	default:
 		return flow.Event{}, errors.New(summary)
 	}
+	if a.site.Path == "" { // Its worktree has been removed, so there are no files to describe.
+		return flow.Event{}, errors.New(summary)
+	}
 	state, err := a.digestOfWork(context.WithoutCancel(ctx))
 	event := a.reject(summary, state, content)
 	event.Uncommitted = true

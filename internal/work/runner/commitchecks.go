@@ -10,7 +10,10 @@ import (
 
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/sys/text"
+	"github.com/activework/activework/internal/work/spec"
+	"github.com/activework/activework/internal/work/task"
 )
 
 // checkCanCommit refuses a worktree that cannot simply be committed, such as one with a paused rebase. It reports
@@ -92,4 +95,39 @@ func (a *attempt) checkCommittedSecrets(ctx context.Context, worktree, fork, tip
 		return err
 	}
 	return fmt.Errorf("the agent has committed what may be a secret: %s; take it out of every commit, or name it in target_files", text.FirstFew(secrets))
+}
+
+// CheckTaskCommits refuses a task's branch if its commits have a secret or conflict markers. It checks only a task
+// whose work has not passed those checks before.
+func CheckTaskCommits(ctx context.Context, v *view.View, branch string) error {
+	w := v.Workspace
+	stored, err := task.NewStore(w.State).List()
+	if err != nil {
+		return err
+	}
+	at := slices.IndexFunc(stored, func(t task.Task) bool { return t.Branch == branch && t.Tip == "" })
+	if at < 0 {
+		return nil
+	}
+	unchecked := stored[at]
+	own, err := ownBranch(ctx, w, unchecked)
+	if err != nil || own.tip == "" {
+		return err
+	}
+	marked, err := committedMarkers(ctx, w.Repo, unchecked.PausedMerge, own.tip)
+	if err != nil {
+		return err
+	}
+	if len(marked) > 0 {
+		return problem.New(problem.Refused, problem.Conflict, "The task %s has committed conflict markers in %s", unchecked.ID, text.FirstFew(marked)).
+			Detail(problem.FixLabel, "resolve the conflicts, and commit that")
+	}
+	// The spec is read again, so that the user can allow a file by adding it to target_files.
+	search := secretSearch{w: w, worktree: unchecked.Worktree, targets: spec.TargetsOf(unchecked.Spec)}
+	secrets, err := search.inCommits(ctx, own.fork, own.tip)
+	if err != nil || len(secrets) == 0 {
+		return err
+	}
+	return problem.New(problem.Refused, problem.Secret, "The task %s has committed what may be a secret: %s", unchecked.ID, text.FirstFew(secrets)).
+		Detail(problem.FixLabel, "take it out of every commit, or name it under target_files in "+unchecked.Spec)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -103,7 +104,7 @@ func (a *attempt) checkResolved(worktree string, unmerged []string) error {
 			return err
 		}
 	}
-	marker := regexp.MustCompile(`(?m)^(<{7,} HEAD|>{7,} ` + regexp.QuoteMeta(a.PausedMerge.Commit) + `)\b`)
+	marker := markerOf(a.PausedMerge)
 	var left []string
 	for _, file := range a.PausedMerge.Conflicts {
 		path := string(file.Path)
@@ -125,6 +126,33 @@ func (a *attempt) checkResolved(worktree string, unmerged []string) error {
 	return nil
 }
 
+// markerOf matches the conflict markers that git writes for our merge.
+func markerOf(paused *task.PausedMerge) *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^(<{7,} HEAD|>{7,} ` + regexp.QuoteMeta(paused.Commit) + `)\b`)
+}
+
+// committedMarkers lists the files of our merge that have its conflict markers in a commit. Paused may be nil.
+func committedMarkers(ctx context.Context, repo *git.Repo, paused *task.PausedMerge, commit string) ([]string, error) {
+	if paused == nil {
+		return nil, nil
+	}
+	var blobs, marked []string
+	for _, file := range paused.Conflicts {
+		blobs = append(blobs, commit+":"+string(file.Path))
+	}
+	marker := markerOf(paused)
+	err := repo.Blobs(ctx, blobs, func(i int, content io.Reader) error {
+		if marker.MatchReader(bufio.NewReader(content)) {
+			marked = append(marked, string(paused.Conflicts[i].Path))
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, fmt.Errorf("look for conflict markers: %w", err)
+	}
+	return marked, nil
+}
+
 // hasMatch reports whether path is a regular file with a match in it.
 func hasMatch(path string, pattern *regexp.Regexp) (bool, error) {
 	if info, err := os.Lstat(path); disk.Absent(err) || err == nil && !info.Mode().IsRegular() {
@@ -138,10 +166,18 @@ func hasMatch(path string, pattern *regexp.Regexp) (bool, error) {
 	return pattern.MatchReader(bufio.NewReader(file)), nil
 }
 
-// clearPausedMerge forgets our merge, once it has been committed or given up.
+// clearPausedMerge forgets our merge, once it has been committed or given up. It returns an *unresolvedError if
+// the markers were committed.
 func (a *attempt) clearPausedMerge(ctx context.Context, tip string) error {
 	if a.PausedMerge == nil {
 		return nil
+	}
+	marked, err := committedMarkers(ctx, a.w.Repo, a.PausedMerge, tip)
+	if err != nil {
+		return err
+	}
+	if len(marked) > 0 {
+		return &unresolvedError{marked}
 	}
 	isMerged, err := a.w.Repo.IsAncestor(ctx, a.PausedMerge.Commit, tip)
 	if err != nil {

@@ -10,7 +10,6 @@ import (
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/problem"
-	"github.com/activework/activework/internal/sys/text"
 	"github.com/activework/activework/internal/work/spec"
 	"github.com/activework/activework/internal/work/task"
 )
@@ -64,32 +63,6 @@ func BranchOf(ctx context.Context, v *view.View, id string) (string, error) {
 		return "", err
 	}
 	return current[0].Branch, nil
-}
-
-// CheckNoSecrets refuses a task's branch if a commit has a secret. It checks only a task whose work has not passed
-// that search before. It reads the spec again, so the user can allow a file by adding it to target_files.
-func CheckNoSecrets(ctx context.Context, v *view.View, branch string) error {
-	w := v.Workspace
-	stored, err := task.NewStore(w.State).List()
-	if err != nil {
-		return err
-	}
-	at := slices.IndexFunc(stored, func(t task.Task) bool { return t.Branch == branch && t.Tip == "" })
-	if at < 0 {
-		return nil
-	}
-	unchecked := stored[at]
-	own, err := ownBranch(ctx, w, unchecked)
-	if err != nil || own.tip == "" {
-		return err
-	}
-	search := secretSearch{w: w, worktree: unchecked.Worktree, targets: spec.TargetsOf(unchecked.Spec)}
-	secrets, err := search.inCommits(ctx, own.fork, own.tip)
-	if err != nil || len(secrets) == 0 {
-		return err
-	}
-	return problem.New(problem.Refused, problem.Secret, "The task %s has committed what may be a secret: %s", unchecked.ID, text.FirstFew(secrets)).
-		Detail(problem.FixLabel, "take it out of every commit, or name it under target_files in "+unchecked.Spec)
 }
 
 // NoteMerged completes the task, if any, whose branch was merged by hand. A task with

@@ -55,7 +55,7 @@ func (a *attempt) propose(ctx context.Context) (flow.Event, error) {
 	}
 	var proposed []*publish.Proposed
 	err := a.run.onForge(ctx, func() (err error) {
-		proposed, err = publish.Propose(ctx, a.w, req, CheckNoSecrets)
+		proposed, err = publish.Propose(ctx, a.w, req, CheckTaskCommits)
 		return err
 	})
 	if err != nil {
