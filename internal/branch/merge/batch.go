@@ -196,13 +196,18 @@ func (b *batch) verifyFirst(ctx context.Context, count int) error {
 	return last.runVerify(ctx, last.built)
 }
 
+// trunkFailure is a failure of verify on trunk alone, for which no branch is to blame.
+type trunkFailure struct{ error }
+
+func (f trunkFailure) Unwrap() error { return f.error }
+
 // verifyTrunk runs verify on trunk alone, before the first branch is blamed. Without this check, a broken trunk would
 // get each branch blamed in turn.
 func (b *batch) verifyTrunk(ctx context.Context) error {
 	first := b.chain[0]
 	b.w.Log.Info("Verifying " + first.Trunk + " alone")
 	if err := first.runVerify(ctx, first.onto); err != nil {
-		return fmt.Errorf("on %s alone, %w", first.Trunk, err)
+		return trunkFailure{fmt.Errorf("on %s alone, %w", first.Trunk, err)}
 	}
 	return nil
 }

@@ -41,6 +41,8 @@ type Request struct {
 	Trusted bool
 	// Allow names a commit whose history may land, although someone has taken some of it off the remote.
 	Allow string
+	// Check, if set, may refuse a branch. It is called at the start, and again before trunk moves.
+	Check func(branch string) error
 	// Series, if set, speeds up the merges of many branches in a row.
 	Series *Series
 	// Forecast makes it a dry run.

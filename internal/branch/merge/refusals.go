@@ -2,12 +2,14 @@ package merge
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/activework/activework/internal/branch/lineage"
 	"github.com/activework/activework/internal/repo/txn"
 	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/sys/text"
 )
@@ -16,6 +18,15 @@ import (
 func IsRefusedForContent(err error) bool {
 	codes := []problem.Code{problem.Dirty, problem.InProgress, problem.Untrusted, problem.NotOurs, problem.Diverged}
 	return problem.IsRefusal(err) && slices.Contains(codes, problem.From(err).Code)
+}
+
+// IsFaultOfBranch reports whether a merge failed because the branch's commits need more work. Other failures, such as
+// a local change in trunk's checkout, say nothing about the branch.
+func IsFaultOfBranch(err error) bool {
+	_, refusedByHook := errors.AsType[*git.HookError](err)
+	_, trunkFails := errors.AsType[trunkFailure](err)
+	failsVerify := problem.Is(err, problem.VerifyFailed) && !trunkFails
+	return refusedByHook || failsVerify || problem.Is(err, problem.Conflict)
 }
 
 func noBranch(name string) error {
@@ -40,7 +51,10 @@ func (l *landing) checkCanLand(ctx context.Context) error {
 	if err := l.checkNotPaused(ctx); err != nil {
 		return err
 	}
-	return l.checkCommitted(ctx)
+	if err := l.checkCommitted(ctx); err != nil || l.Check == nil {
+		return err
+	}
+	return l.Check(l.Branch)
 }
 
 // checkNotPaused refuses a branch whose checkout is in a paused rebase, merge or the like. Until that ends, the branch

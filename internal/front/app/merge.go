@@ -7,13 +7,11 @@ import (
 	"slices"
 
 	"github.com/activework/activework/internal/branch/merge"
-	"github.com/activework/activework/internal/branch/trunk"
 	"github.com/activework/activework/internal/front/api"
 	"github.com/activework/activework/internal/repo/result"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/disk"
-	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/sys/shell"
 	"github.com/activework/activework/internal/work/runner"
@@ -25,7 +23,7 @@ import (
 type MergeRequest struct {
 	// Names are worktrees, branches or tasks.
 	Names []string
-	// All lands every finished task instead.
+	// All lands every completed task instead.
 	All bool
 	// Batch verifies the branches together, and not one by one.
 	Batch  bool
@@ -71,8 +69,9 @@ func (s *Session) Merge(ctx context.Context, req MergeRequest) (*api.Merge, erro
 // merging is one request being carried out.
 type merging struct {
 	MergeRequest
-	w *workspace.Workspace
-	// tasks has an entry for each branch. needs maps a task's id to the ids that it depends on.
+	w    *workspace.Workspace
+	gate *runner.MergeGate
+	// tasks has an entry for each branch. needs maps a branch to the branches that it depends on.
 	tasks    []task.Task
 	needs    map[string][]string
 	outcome  result.Outcome
@@ -86,84 +85,24 @@ func (m *merging) prepare(ctx context.Context, v *view.View) (err error) {
 		return problem.New(problem.Usage, problem.BadUsage, "--rebase and --squash contradict each other: give one")
 	case m.All && len(m.Names) > 0:
 		return problem.New(problem.Usage, problem.BadUsage, "--all and a name contradict each other: give one")
-	case m.All:
-		err = m.findFinished(ctx, v)
-	case len(m.Names) == 0:
-		err = m.guessName(ctx, v)
-	default:
-		err = m.resolveNames(ctx, v)
 	}
-	if err != nil {
+	if err := m.chooseBranches(ctx, v); err != nil {
 		return err
+	}
+	m.Check = m.gate.CheckNoNotes
+	m.needs = map[string][]string{}
+	for _, t := range m.tasks {
+		m.needs[t.Branch] = m.gate.Needs(t.Branch)
 	}
 	m.GivenVerify = m.Verify
 	m.Verify, err = hook.Command(m.w, hook.Verify, m.Verify)
 	return err
 }
 
-func (m *merging) findFinished(ctx context.Context, v *view.View) error {
-	finished, needs, err := runner.Mergeable(ctx, v)
-	m.needs = needs
-	for _, t := range finished {
-		m.tasks = append(m.tasks, task.Task{ID: t.ID, Branch: t.Branch, Status: task.Pending})
-	}
-	return err
-}
-
-// guessName finds the worktree that the caller means, as other commands do.
-func (m *merging) guessName(ctx context.Context, v *view.View) error {
-	target, err := v.Pick("", "merge")
-	if err != nil {
-		return err
-	}
-	if target.Name == "" {
-		return problem.New(problem.Usage, problem.BadUsage, "there is no worktree to merge: name a branch or a task, or give --all")
-	}
-	m.Names = []string{target.Name}
-	return m.resolveNames(ctx, v)
-}
-
-func (m *merging) resolveNames(ctx context.Context, v *view.View) error {
-	branches, err := trunk.List(ctx, m.w)
-	if err != nil {
-		return err
-	}
-	for _, name := range m.Names {
-		branch, err := merge.Resolve(v, branches, name)
-		if problem.Is(err, problem.NotFound) {
-			branch, err = resolveTask(ctx, v, branches, name, err)
-		}
-		if err != nil {
-			return err
-		}
-		if slices.ContainsFunc(m.tasks, func(earlier task.Task) bool { return earlier.Branch == branch }) {
-			continue
-		}
-		if err := runner.CheckTaskCommits(ctx, v, branch); err != nil {
-			return err
-		}
-		runner.WarnBeforeMerge(v, branch)
-		m.tasks = append(m.tasks, task.Task{ID: name, Branch: branch, Status: task.Pending})
-	}
-	return nil
-}
-
-// resolveTask returns the branch of the task with an id, or else notFound.
-func resolveTask(ctx context.Context, v *view.View, branches *trunk.Branches, id string, notFound error) (string, error) {
-	branch, err := runner.BranchOf(ctx, v, id)
-	if err != nil {
-		return "", err
-	}
-	if branch == "" {
-		return "", notFound
-	}
-	return merge.Resolve(v, branches, git.Heads+branch)
-}
-
 // landInTurn lands one branch after another.
 func (m *merging) landInTurn(ctx context.Context) (err error) {
 	if len(m.tasks) > 1 && !m.DryRun {
-		if m.Series, err = merge.NewSeries(ctx, m.w, api.Each(m.tasks, func(t task.Task) string { return t.Branch })); err != nil {
+		if m.Series, err = merge.NewSeries(ctx, m.w, m.branches()); err != nil {
 			return err
 		}
 	}
@@ -180,7 +119,7 @@ func (m *merging) landInTurn(ctx context.Context) (err error) {
 // contains the dependency's work, so merging the branch would land that work too.
 func (m *merging) blockIfDependencyFailed(t *task.Task) bool {
 	missing := slices.IndexFunc(m.tasks, func(other task.Task) bool {
-		return slices.Contains(m.needs[t.ID], other.ID) && other.Status != task.Completed && other.Status != task.Pending
+		return slices.Contains(m.needs[t.Branch], other.Branch) && other.Status != task.Completed && other.Status != task.Pending
 	})
 	if missing < 0 {
 		return false

@@ -32,7 +32,7 @@ func (m *merging) candidates() []merge.Candidate {
 		}
 		candidate := merge.Candidate{Branch: t.Branch}
 		for _, earlier := range m.tasks[:i] {
-			if earlier.Status == task.Pending && slices.Contains(m.needs[t.ID], earlier.ID) {
+			if earlier.Status == task.Pending && slices.Contains(m.needs[t.Branch], earlier.Branch) {
 				candidate.Needs = append(candidate.Needs, earlier.Branch)
 			}
 		}

@@ -33,7 +33,7 @@ stays, but --release ends your own claim. NAME may also be a task's id.`,
 			answer, err := session.Merge(ctx, req)
 			present(c, answer, func(answer *api.Merge) { // Each branch was shown as it landed.
 				if len(answer.Tasks) == 0 {
-					c.say("Nothing to merge: no finished task is waiting")
+					c.say("Nothing to merge: no completed task is ready")
 				}
 			})
 			return err
@@ -43,7 +43,7 @@ stays, but --release ends your own claim. NAME may also be a task's id.`,
 	flags.BoolVar(&req.Rebase, "rebase", false, "replay the branch's commits on trunk")
 	flags.BoolVar(&req.Squash, "squash", false, "land the branch as one commit")
 	flags.StringVar(&req.Verify, "verify", "", "check the result with `CMD`, instead of the configured verify")
-	flags.BoolVar(&req.All, "all", false, "land every finished task, each after those that it depends on")
+	flags.BoolVar(&req.All, "all", false, "land every completed task, each after those that it depends on")
 	flags.BoolVar(&req.Release, "release", false, "release your claim too, so that the worktree goes")
 	flags.BoolVar(&req.Batch, "batch", false, "verify all the branches together, and bisect if that fails")
 	flags.BoolVar(&req.SkipHooks, "skip-hooks", false, "run none of git's hooks for commits and merges")

@@ -128,7 +128,7 @@ func (a *attempt) end(status task.Status, detail string) {
 		a.log.Info(string(status) + ": " + detail)
 	}
 	if hasNotes, _ := a.hasNotes(); hasNotes && a.Merged { // The warning is only a courtesy.
-		a.log.Warn("it has landed without a note that was sent to it meanwhile")
+		a.log.Warn(landedWithoutNote)
 	}
 	if status == task.NeedsAttention {
 		a.run.callForAttention(*a.Task)

@@ -10,44 +10,8 @@ import (
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/problem"
-	"github.com/activework/activework/internal/work/spec"
 	"github.com/activework/activework/internal/work/task"
 )
-
-// Mergeable returns the finished tasks whose work is on a branch and not on trunk. Each task comes after its
-// dependencies, and needs lists those by id. It warns of a task for which the board has another machine's result.
-func Mergeable(ctx context.Context, v *view.View) (tasks []task.Task, needs map[string][]string, err error) {
-	stored, err := task.NewStore(v.Workspace.State).List()
-	if err != nil {
-		return nil, nil, err
-	}
-	current, err := Current(ctx, v, stored)
-	if err != nil {
-		return nil, nil, err
-	}
-	slices.SortStableFunc(current, func(a, b task.Task) int { return a.Started.Compare(b.Started) })
-	byID := map[string]task.Task{}
-	needs = map[string][]string{}
-	var specs []spec.Spec
-	for _, t := range current {
-		if t.Stage != task.Finished || t.Tip == "" || t.BranchTip == "" || t.Merged || t.Status == task.InProgress {
-			continue
-		}
-		warnOfRival(v, t)
-		// If a spec is gone, the order still fits: its task started after its dependencies.
-		s := spec.Spec{ID: t.ID, Path: t.Spec, DependsOn: spec.DependenciesOf(t.Spec)}
-		byID[t.ID] = t
-		needs[t.ID] = s.DependsOn
-		specs = append(specs, s)
-	}
-	if specs, err = spec.SortByDependency(specs); err != nil {
-		return nil, nil, err
-	}
-	for _, s := range specs {
-		tasks = append(tasks, byID[s.ID])
-	}
-	return tasks, needs, nil
-}
 
 // BranchOf returns the branch with a task's work, or "" if there is no such task or branch.
 func BranchOf(ctx context.Context, v *view.View, id string) (string, error) {
@@ -84,6 +48,9 @@ func NoteMerged(ctx context.Context, w *workspace.Workspace, merged merge.Merged
 		t.Feedback = nil
 		t.Merged = true
 		t.Tip = merged.Commit
+		if notes, _ := task.NewStore(w.State).Notes(*t); len(notes) > 0 { // The warning is only a courtesy.
+			w.Log.Warn(t.ID + ": " + landedWithoutNote)
+		}
 		if ownTree(v, *t) == nil {
 			t.Worktree = ""
 		}
@@ -125,8 +92,11 @@ func markCarriedAlong(ctx context.Context, w *workspace.Workspace, merged merge.
 	return nil
 }
 
-// NoteNotMerged records why the branch of a finished task did not land.
+// NoteNotMerged records why the branch of a finished task did not land, if the fault is in the task's work.
 func NoteNotMerged(ctx context.Context, w *workspace.Workspace, branch string, failure error) error {
+	if !merge.IsFaultOfBranch(failure) {
+		return nil
+	}
 	return updateTasksOn(ctx, w, branch, "", func(t *task.Task) {
 		if t.Stage == task.Finished && t.Tip != "" && !t.Merged {
 			t.Status = task.NeedsAttention

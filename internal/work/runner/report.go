@@ -53,25 +53,6 @@ func describeRival(rival board.Task, t task.Task) string {
 	return "it was also done on " + rival.Machine + ", whose work the remote has instead of this"
 }
 
-// WarnBeforeMerge warns if a branch belongs to a task that failed or needs attention, or for which the board has
-// another machine's result.
-func WarnBeforeMerge(v *view.View, branch string) {
-	w := v.Workspace
-	stored, _ := task.NewStore(w.State).List() // Doctor reports those that cannot be read.
-	for _, t := range stored {
-		if t.Branch != branch {
-			continue
-		}
-		if t.Status == task.Failed {
-			w.Log.Warn(fmt.Sprintf("the task %s failed (%s), so its work may be unfinished", t.ID, t.Detail))
-		}
-		if t.Status == task.NeedsAttention && t.Tip == "" {
-			w.Log.Warn(fmt.Sprintf("the task %s needs attention: %s", t.ID, t.Detail))
-		}
-		warnOfRival(v, t)
-	}
-}
-
 func warnOfRival(v *view.View, t task.Task) {
 	if rival, found := rivalOf(t, v.Shared); found {
 		v.Workspace.Log.Warn("the task " + t.ID + ": " + describeRival(rival, t))

@@ -75,3 +75,9 @@ func TargetsOf(path string) []string {
 	s, _ := read(path)
 	return s.TargetFiles
 }
+
+// IsClosed reports whether the spec at a path says that it is completed or cancelled.
+func IsClosed(path string) bool {
+	s, _ := read(path)
+	return s.Status == Completed || s.Status == Cancelled
+}

@@ -1,0 +1,230 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/activework/activework/internal/branch/lineage"
+	"github.com/activework/activework/internal/branch/trunk"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/work/spec"
+	"github.com/activework/activework/internal/work/task"
+)
+
+// MergeGate decides which tasks the merge command may land.
+//
+// A task is ready if it has completed and no note is waiting for it. A task that is not ready lands only if a person
+// names it, and never by way of a branch that builds on it. A task with a waiting note does not land at all.
+type MergeGate struct {
+	view   *view.View
+	family *lineage.Family
+	store  task.Store
+	// unlanded has the tasks whose work is not on trunk, in the order in which they started.
+	unlanded []task.Task
+	// byID has all tasks. byBranch has the unlanded tasks that have a branch.
+	byID, byBranch map[string]task.Task
+	// notReady says, by id, why an unlanded task is not ready.
+	notReady map[string]string
+}
+
+// NewMergeGate reads the tasks as they are now.
+func NewMergeGate(ctx context.Context, v *view.View, branches *trunk.Branches) (*MergeGate, error) {
+	g := &MergeGate{
+		view: v, family: lineage.New(v, branches), store: task.NewStore(v.Workspace.State),
+		byID: map[string]task.Task{}, byBranch: map[string]task.Task{}, notReady: map[string]string{},
+	}
+	stored, err := g.store.List()
+	if err != nil {
+		return nil, err
+	}
+	current, err := Current(ctx, v, stored)
+	if err != nil {
+		return nil, err
+	}
+	slices.SortStableFunc(current, func(a, b task.Task) int { return a.Started.Compare(b.Started) })
+	for _, t := range current {
+		g.byID[t.ID] = t
+		if t.Merged {
+			continue
+		}
+		g.unlanded = append(g.unlanded, t)
+		if t.BranchTip != "" || t.Status == task.InProgress && t.Branch != "" {
+			g.byBranch[t.Branch] = t
+		}
+		why, err := g.whyNotReady(t)
+		if err != nil {
+			return nil, err
+		}
+		if why != "" {
+			g.notReady[t.ID] = why
+		}
+	}
+	return g, nil
+}
+
+// whyNotReady returns "" for a task that is ready.
+func (g *MergeGate) whyNotReady(t task.Task) (string, error) {
+	notes, err := g.store.Notes(t)
+	switch {
+	case err != nil:
+		return "", err
+	case len(notes) > 0:
+		return "a note is waiting for its agent", nil
+	case t.Status == task.Completed:
+		return "", nil
+	case t.Status == task.InProgress:
+		return "it is still in progress", nil
+	case t.Detail == "":
+		return "it is " + string(t.Status), nil
+	}
+	return t.Detail, nil
+}
+
+// Ready returns the tasks that are ready and have work to land, each after its dependencies. It warns of each other
+// task that has a branch.
+func (g *MergeGate) Ready(ctx context.Context) ([]task.Task, error) {
+	var specs []spec.Spec
+	for _, t := range g.unlanded {
+		if g.byBranch[t.Branch].ID != t.ID {
+			continue
+		}
+		why := g.notReady[t.ID]
+		if base, found := g.unreadyBase(ctx, t.Branch, nil); found && why == "" {
+			why = "it " + g.describeBase(base)
+		}
+		if why != "" {
+			g.view.Workspace.Log.Warn("left out " + t.ID + ": " + why)
+			continue
+		}
+		warnOfRival(g.view, t)
+		// If a spec is gone, the order still fits: its task started after its dependencies.
+		specs = append(specs, spec.Spec{ID: t.ID, Path: t.Spec, DependsOn: spec.DependenciesOf(t.Spec)})
+	}
+	specs, err := spec.SortByDependency(specs)
+	var ready []task.Task
+	for _, s := range specs {
+		ready = append(ready, g.byID[s.ID])
+	}
+	return ready, err
+}
+
+// CheckNamed returns an error if a branch may not land although a person has named it. Named lists all the branches that
+// they have named. It warns if the branch's own task is not ready.
+func (g *MergeGate) CheckNamed(ctx context.Context, branch string, named []string) error {
+	if err := CheckTaskCommits(ctx, g.view, branch); err != nil {
+		return err
+	}
+	if err := g.CheckNoNotes(branch); err != nil {
+		return err
+	}
+	if base, found := g.unreadyBase(ctx, branch, named); found {
+		return problem.New(problem.Refused, problem.Incomplete, "Not merged: %s %s", branch, g.describeBase(base)).
+			Detail(problem.FixLabel, "complete or land "+base.ID+" first").
+			Hint(problem.Run("see its next step", "status"))
+	}
+	t, isTask := g.byBranch[branch]
+	if !isTask {
+		return nil
+	}
+	log := g.view.Workspace.Log
+	switch t.Status {
+	case task.Completed:
+	case task.Failed:
+		log.Warn(fmt.Sprintf("the task %s failed (%s), so its work may be unfinished", t.ID, t.Detail))
+	case task.NeedsAttention:
+		if t.Tip == "" || t.Tip == t.BranchTip { // Otherwise someone has worked on it since.
+			log.Warn(fmt.Sprintf("the task %s needs attention: %s", t.ID, t.Detail))
+		}
+	default:
+		log.Warn(fmt.Sprintf("the task %s has not completed: %s", t.ID, g.notReady[t.ID]))
+	}
+	warnOfRival(g.view, t)
+	return nil
+}
+
+// CheckReady refuses a branch whose task is not ready. It is for a branch that nobody has named.
+func (g *MergeGate) CheckReady(branch string) error {
+	t := g.byBranch[branch]
+	if g.notReady[t.ID] == "" {
+		return nil
+	}
+	return problem.New(problem.Refused, problem.Incomplete, "The task %s is not ready to land: %s", t.ID, g.notReady[t.ID]).
+		Hint(problem.Run("see its next step", "status"))
+}
+
+// CheckNoNotes refuses a branch if a note is waiting for its task. It reads the notes anew on each call.
+func (g *MergeGate) CheckNoNotes(branch string) error {
+	t, isTask := g.byBranch[branch]
+	if !isTask {
+		return nil
+	}
+	notes, err := g.store.Notes(t)
+	if err != nil || len(notes) == 0 {
+		return err
+	}
+	return problem.New(problem.Refused, problem.InProgress, "Not merged: a note is waiting for the task %s", t.ID).
+		Detail(problem.FixLabel, "run work again, to give its agent the note")
+}
+
+// Needs lists the branches of the tasks that a branch's task depends on.
+func (g *MergeGate) Needs(branch string) []string {
+	var needs []string
+	for _, need := range g.dependenciesOf(g.byBranch[branch]) {
+		needs = append(needs, need.Branch)
+	}
+	return needs
+}
+
+// dependenciesOf lists the unlanded tasks that a task's spec depends on.
+func (g *MergeGate) dependenciesOf(t task.Task) []task.Task {
+	if t.Spec == "" {
+		return nil
+	}
+	var needs []task.Task
+	for _, id := range spec.DependenciesOf(t.Spec) {
+		if need, found := g.byID[id]; found && !need.Merged {
+			needs = append(needs, need)
+		}
+	}
+	return needs
+}
+
+// unreadyBase finds a task that a branch builds on, and that is neither ready nor on one of the named branches.
+func (g *MergeGate) unreadyBase(ctx context.Context, branch string, named []string) (base task.Task, found bool) {
+	if len(g.notReady) == 0 {
+		return base, false
+	}
+	for _, base := range g.basesOf(ctx, branch) {
+		isDoneElsewhere := base.Status != task.Completed && AsShared(g.view, base).Status == task.Completed
+		if g.notReady[base.ID] != "" && !isDoneElsewhere && !slices.Contains(named, base.Branch) {
+			return base, true
+		}
+	}
+	return base, false
+}
+
+// basesOf lists the unlanded tasks that a branch builds on: those that it is stacked on, and those that its task depends
+// on, directly or through others. A dependency does not count if its spec is closed, since work goes on without it.
+func (g *MergeGate) basesOf(ctx context.Context, branch string) []task.Task {
+	found := []task.Task{g.byBranch[branch]}
+	for _, parent := range g.family.Parents(ctx, branch) {
+		if t, isTask := g.byBranch[parent]; isTask {
+			found = append(found, t)
+		}
+	}
+	for i := 0; i < len(found); i++ {
+		for _, need := range g.dependenciesOf(found[i]) {
+			isKnown := slices.ContainsFunc(found, func(t task.Task) bool { return t.ID == need.ID })
+			if !isKnown && !spec.IsClosed(need.Spec) {
+				found = append(found, need)
+			}
+		}
+	}
+	return found[1:]
+}
+
+func (g *MergeGate) describeBase(base task.Task) string {
+	return "builds on the task " + base.ID + ", which is not ready to land: " + g.notReady[base.ID]
+}
