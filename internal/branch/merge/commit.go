@@ -116,6 +116,7 @@ func (l *landing) prepareCommit(ctx context.Context, g git.Git) (git.NewCommit, 
 		trailers, err = l.prepareSquash(ctx, &commit)
 	} else {
 		commit.Message, err = g.MergeMessage(ctx, l.Branch, l.Tip, l.Trunk, l.policy)
+		commit.Message = l.beginWithOwnMessage(commit.Message)
 	}
 	if err != nil {
 		return commit, err
@@ -131,6 +132,17 @@ func (l *landing) prepareCommit(ctx context.Context, g git.Git) (git.NewCommit, 
 	return commit, err
 }
 
+// beginWithOwnMessage puts the request's message for the branch, if there is one, before a message that we have made up.
+func (l *landing) beginWithOwnMessage(madeUp string) string {
+	if l.Message == nil {
+		return madeUp
+	}
+	if own := l.Message(l.Branch); own != "" {
+		return own + "\n" + madeUp
+	}
+	return madeUp
+}
+
 // prepareSquash joins the commits' messages, and makes the first commit's author the author. It returns a
 // Co-authored-by trailer for each commit by someone else.
 func (l *landing) prepareSquash(ctx context.Context, commit *git.NewCommit) (trailers []string, err error) {
@@ -140,7 +152,7 @@ func (l *landing) prepareSquash(ctx context.Context, commit *git.NewCommit) (tra
 	}
 	var messages []string
 	if len(squashed) != 1 {
-		messages = append(messages, fmt.Sprintf("Squash branch '%s'\n", l.Branch))
+		messages = append(messages, l.beginWithOwnMessage(fmt.Sprintf("Squash branch '%s'\n", l.Branch)))
 	}
 	for _, each := range squashed {
 		messages = append(messages, each.Message)

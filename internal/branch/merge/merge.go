@@ -43,6 +43,8 @@ type Request struct {
 	Allow string
 	// Check, if set, may refuse a branch. It is called at the start, and again before trunk moves.
 	Check func(branch string) error
+	// Message, if set, returns the text that a commit which lands the branch must begin with, or "".
+	Message func(branch string) string
 	// Series, if set, speeds up the merges of many branches in a row.
 	Series *Series
 	// Forecast makes it a dry run.

@@ -90,6 +90,7 @@ func (m *merging) prepare(ctx context.Context, v *view.View) (err error) {
 		return err
 	}
 	m.Check = m.gate.CheckNoNotes
+	m.Message = m.gate.Message
 	m.needs = map[string][]string{}
 	for _, t := range m.tasks {
 		m.needs[t.Branch] = m.gate.Needs(t.Branch)

@@ -168,6 +168,15 @@ func (g *MergeGate) CheckNoNotes(branch string) error {
 		Detail(problem.FixLabel, "run work again, to give its agent the note")
 }
 
+// Message returns the commit_message of a branch's task, or "" if there is none.
+func (g *MergeGate) Message(branch string) string {
+	t, isTask := g.byBranch[branch]
+	if !isTask {
+		return ""
+	}
+	return spec.ChosenMessageOf(t.Spec, g.view.Workspace.Config.CommitMessage)
+}
+
 // Needs lists the branches of the tasks that a branch's task depends on.
 func (g *MergeGate) Needs(branch string) []string {
 	var needs []string

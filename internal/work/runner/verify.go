@@ -61,8 +61,12 @@ func (a *attempt) merge(ctx context.Context) (flow.Event, error) {
 	if _, err := a.unclaim(ctx); err != nil { // A merge refuses a branch that a run has claimed.
 		return flow.Event{}, err
 	}
-	// All of the work is committed. What is left in the worktree is the set-up's.
-	merged, err := merge.Land(ctx, a.w, a.Branch, merge.Request{Verify: a.run.Verify, Committed: true})
+	merged, err := merge.Land(ctx, a.w, a.Branch, merge.Request{
+		Verify: a.run.Verify,
+		// All of the work is committed. What is left in the worktree is the set-up's.
+		Committed: true,
+		Message:   func(string) string { return a.job.spec.ChosenMessage(a.w.Config.CommitMessage) },
+	})
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return flow.Event{}, context.Cause(ctx)

@@ -81,3 +81,10 @@ func IsClosed(path string) bool {
 	s, _ := read(path)
 	return s.Status == Completed || s.Status == Cancelled
 }
+
+// ChosenMessageOf returns the ChosenMessage of the spec at a path. A spec that cannot be read counts as empty.
+func ChosenMessageOf(path, configured string) string {
+	s, _ := read(path)
+	s.ID = idOf(path)
+	return s.ChosenMessage(configured)
+}

@@ -192,3 +192,11 @@ func (s Spec) Message(configured string) string {
 	}
 	return strings.NewReplacer("{id}", s.ID, "{title}", cmp.Or(s.Title, s.ID)).Replace(template) + "\n"
 }
+
+// ChosenMessage is Message if the spec or the configuration sets commit_message, and otherwise "".
+func (s Spec) ChosenMessage(configured string) string {
+	if s.CommitMessage == "" && configured == "" {
+		return ""
+	}
+	return s.Message(configured)
+}
