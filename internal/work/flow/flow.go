@@ -115,7 +115,7 @@ const (
 	WaitedTooLong
 	Synced
 	Landed
-	// NoteArrived wakes a task that is waiting.
+	// NoteArrived means that a person has sent a note since the work was committed.
 	NoteArrived
 	// Stopped means that the user has stopped this one task.
 	Stopped

@@ -144,8 +144,22 @@ func (a *attempt) runStep(ctx, stoppable context.Context, step flow.Step) (flow.
 		return a.runRound(ctx, stoppable)
 	case flow.Commit:
 		return a.commit(ctx)
+	}
+	return a.runDeliveryStep(stoppable, step)
+}
+
+// runDeliveryStep carries out a step that takes committed work towards trunk. A person may have stopped the task or
+// sent it a note since the last step, and that comes first.
+func (a *attempt) runDeliveryStep(ctx context.Context, step flow.Step) (flow.Event, error) {
+	switch err := a.checkStillWanted(); {
+	case errors.Is(err, errNoteWaiting):
+		return flow.Event{Kind: flow.NoteArrived}, nil
+	case err != nil:
+		return flow.Event{}, err
+	}
+	switch step {
 	case flow.Verify:
-		return a.verify(stoppable)
+		return a.verify(ctx)
 	case flow.Merge:
 		return a.merge(ctx)
 	case flow.Propose:
@@ -158,10 +172,28 @@ func (a *attempt) runStep(ctx, stoppable context.Context, step flow.Step) (flow.
 	return flow.Event{}, fmt.Errorf("internal error: there is no step %q", step)
 }
 
+// errNoteWaiting holds work back until its agent has had a person's note.
+var errNoteWaiting = errors.New("a note is waiting for its agent")
+
+// checkStillWanted returns errStopped or errNoteWaiting if a person has asked for the work not to land as it is.
+func (a *attempt) checkStillWanted() error {
+	if a.Merged {
+		return nil
+	}
+	if a.run.store.StopRequested(a.ID) {
+		return errStopped
+	}
+	hasNotes, err := a.hasNotes()
+	if hasNotes {
+		return errNoteWaiting
+	}
+	return err
+}
+
 // stepFailureEvent turns the failure of a step into an event.
 func stepFailureEvent(failure error) flow.Event {
 	if errors.Is(failure, errStopped) {
-		return flow.Event{Kind: flow.Stopped, Detail: problem.Summary(failure)}
+		return flow.Event{Kind: flow.Stopped, Detail: errStopped.Error()}
 	}
 	return flow.Event{Kind: flow.StepFailed, Detail: problem.Summary(failure)}
 }

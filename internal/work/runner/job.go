@@ -63,7 +63,7 @@ type job struct {
 	// claimDenied is set if the remote did not grant the task to the attempt. claimedAt is when the attempt asked.
 	claimDenied bool
 	claimedAt   time.Time
-	// stop ends its set-up or its agent.
+	// stop ends the step that it is taking.
 	stop context.CancelCauseFunc
 }
 

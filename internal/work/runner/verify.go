@@ -65,11 +65,16 @@ func (a *attempt) merge(ctx context.Context) (flow.Event, error) {
 		Verify: a.run.Verify,
 		// All of the work is committed. What is left in the worktree is the set-up's.
 		Committed: true,
+		Check:     func(string) error { return a.checkStillWanted() },
 		Message:   func(string) string { return a.job.spec.ChosenMessage(a.w.Config.CommitMessage) },
 	})
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return flow.Event{}, context.Cause(ctx)
+	case errors.Is(err, errStopped):
+		return flow.Event{}, err
+	case errors.Is(err, errNoteWaiting):
+		return flow.Event{Kind: flow.NoteArrived}, nil
 	case problem.Is(err, problem.Untrusted):
 		return a.refusalEvent(ctx, fmt.Errorf("%w; once you have read them, merge it with --trusted", err))
 	case err != nil:
