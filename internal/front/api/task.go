@@ -50,6 +50,9 @@ func NewTask(t task.Task) Task {
 		Merged: t.Merged, Skipped: t.Skipped, Seconds: t.Took.Round(time.Millisecond).Seconds(), Started: t.Started, Took: t.Took,
 		Unchanged: t.Stage == task.Unchanged, Rounds: []Round{},
 	}
+	if described.Unchanged && t.Merge { // Its empty branch has been deleted.
+		described.Branch = ""
+	}
 	for i, round := range t.Rounds {
 		each := Round{Round: i + 1, Seconds: round.Took.Round(time.Millisecond).Seconds(), Tokens: round.Tokens}
 		if round.Feedback != "" {

@@ -131,11 +131,13 @@ type Event struct {
 	Feedback *task.Feedback
 	// Changed is set if the round has changed anything or, for Committed, if the task has.
 	Changed bool
+	// Empty is set, for what comes of the step Verify, if the task's branch has no commits.
+	Empty bool
 	// Uncommitted is set, for Rejected, if the work is only in the worktree.
 	Uncommitted bool
 	// Crashed is set if a signal ended the agent.
 	Crashed bool
-	// HasNotes is set, for Started and Committed, if a person's note is waiting.
+	// HasNotes is set, for Started, Committed and Verified, if a person's note is waiting.
 	HasNotes bool
 	// HasWork is set, for Started, if an earlier attempt has left work to continue from.
 	HasWork bool

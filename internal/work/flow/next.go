@@ -49,7 +49,7 @@ func (m *machine) on(event Event) Move {
 	case CommitPostponed:
 		return end(task.Pending, event.Detail, KeepWorktree)
 	case Verified:
-		return m.verified()
+		return m.verified(event)
 	case Proposed:
 		return m.proposed(event)
 	case Rejected:
@@ -80,6 +80,8 @@ func (m *machine) started(event Event) Move {
 		return do(FinishPull)
 	case m.Merged:
 		return end(task.Completed, "it has landed", DropLandedBranch)
+	case m.Stage == task.Unchanged && !event.HasNotes:
+		return m.changedNothing()
 	case !event.HasWork:
 		return do(Create)
 	case m.Stage == task.Revising:
@@ -141,6 +143,9 @@ func (m *machine) mustGiveWaitingFeedback() bool {
 
 // openRoundForNotes starts a round for a person's notes, even if no rounds are left. The runner fills in their text.
 func (m *machine) openRoundForNotes() Move {
+	if m.Stage == task.Unchanged { // Its branch may be gone.
+		return do(Create)
+	}
 	m.Feedback = &task.Feedback{Feedback: feedback.Feedback{Kind: feedback.Note}, Tip: m.Tip}
 	return do(OpenRound)
 }
@@ -153,7 +158,7 @@ func (m *machine) interrupted() Move {
 	case task.Finished:
 		return do(Commit)
 	case task.Unchanged:
-		return end(task.Completed, task.ChangedNothing, m.fateOfUnchanged())
+		return m.changedNothing()
 	case task.FailedKeep:
 		return end(task.Failed, m.Detail, KeepWorktree)
 	case task.FailedRemove:
@@ -187,6 +192,9 @@ func (m *machine) closeRound() {
 
 func (m *machine) failed(event Event) Move {
 	m.Detail = event.Detail
+	if event.Empty {
+		m.forgetEmptyBranch()
+	}
 	// A named client never counts as crashed: it can continue from its files, and one client exits with 144
 	// after an ordinary error.
 	crashed := event.Crashed && m.Conversation == nil
@@ -210,8 +218,7 @@ func (m *machine) committed(event Event) Move {
 		detail := "it changed nothing in its worktree, but the main checkout gained changes while it ran: " + text.FirstFew(m.ChangedInMain)
 		return end(task.NeedsAttention, detail, DropLandedBranch)
 	case !inPlace && !event.Changed:
-		m.Stage = task.Unchanged
-		return end(task.Completed, task.ChangedNothing, m.fateOfUnchanged())
+		return m.changedNothing()
 	case m.rules.WindingUp && m.Merge:
 		return end(task.Pending, "finished, but interrupted before its merge", KeepBranch)
 	case m.rules.WindingUp && m.NeedsCheck:
@@ -223,18 +230,51 @@ func (m *machine) committed(event Event) Move {
 	case m.rules.Verify:
 		return do(Verify)
 	}
-	return m.verified()
+	return m.verified(Event{})
 }
 
-func (m *machine) fateOfUnchanged() Fate {
-	if m.Merge {
-		return DropLandedBranch
+// changedNothing goes on with a task whose branch has no commits. It must pass verify like any other task.
+func (m *machine) changedNothing() Move {
+	switch {
+	case m.rules.WindingUp && m.NeedsCheck:
+		m.forgetEmptyBranch()
+		return end(task.Pending, "finished, but interrupted before it had passed its checks", KeepBranch)
+	case m.rules.Verify && !m.rules.WindingUp:
+		return do(Verify)
 	}
-	return KeepBranch
+	return m.completeUnchanged()
 }
 
-func (m *machine) verified() Move {
-	if m.rules.Propose {
+func (m *machine) completeUnchanged() Move {
+	m.Stage = task.Unchanged
+	if m.Merge {
+		return end(task.Completed, task.ChangedNothing, DropLandedBranch)
+	}
+	return end(task.Completed, task.ChangedNothing, KeepBranch)
+}
+
+// forgetEmptyBranch is for a task that has changed nothing and has not completed. Its tip may be one of trunk's commits,
+// which would look like work that has landed.
+func (m *machine) forgetEmptyBranch() {
+	m.Tip = ""
+	if m.Feedback != nil {
+		withoutTip := *m.Feedback
+		withoutTip.Tip = ""
+		m.Feedback = &withoutTip
+	}
+	if m.Stage == task.Unchanged { // Its branch may be gone, so the next run starts afresh.
+		m.Stage = ""
+		m.Feedback = nil
+	}
+}
+
+func (m *machine) verified(event Event) Move {
+	switch {
+	case event.HasNotes:
+		return m.openRoundForNotes()
+	case event.Empty:
+		return m.completeUnchanged()
+	case m.rules.Propose:
 		return do(Propose)
 	}
 	return end(task.Completed, "", KeepBranch)
@@ -258,6 +298,9 @@ func (m *machine) rejected(event Event) Move {
 	m.Feedback = event.Feedback
 	if event.Uncommitted {
 		m.Tip = "" // Only a task with a tip counts as ready to merge.
+	}
+	if event.Empty {
+		m.forgetEmptyBranch()
 	}
 	detail := event.Detail
 	switch {

@@ -43,6 +43,8 @@ type attempt struct {
 	ranAgent bool
 	// failedWithoutChange is set if the agent has failed without changing anything.
 	failedWithoutChange bool
+	// isEmpty is set if the last commit step found no commits on the task's branch.
+	isEmpty bool
 	// untouched is set if the worktree is still as it was created.
 	untouched bool
 }
@@ -108,6 +110,7 @@ func (a *attempt) advance(ctx, stoppable context.Context, event flow.Event) (awa
 			}
 			event = stepFailureEvent(err)
 		}
+		event.Empty = move.Step == flow.Verify && (a.isEmpty || a.Stage == task.Unchanged)
 	}
 }
 

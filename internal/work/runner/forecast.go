@@ -68,7 +68,7 @@ func (r *run) forecastJob(ctx context.Context, v *view.View, merges *merge.Forec
 	hasNotes, _ := a.hasNotes() // Planning has read them already.
 	started := flow.Event{Kind: flow.Started, HasWork: j.BranchTip != "", HasWorktree: j.Worktree != "", HasNotes: hasNotes}
 	_, move := flow.Next(j.Task, a.rules(), started)
-	finished := move.Step == flow.Commit
+	finished := move.Step == flow.Commit || move.Step == flow.Verify
 	switch {
 	case move.Step == flow.Reopen || move.Step == flow.OpenRound:
 		j.Detail += ", and go on from its earlier work"
@@ -76,7 +76,7 @@ func (r *run) forecastJob(ctx context.Context, v *view.View, merges *merge.Forec
 		j.Status, j.Detail = move.Status, move.Detail
 	case j.Merged:
 		j.Detail += ", and only be cleaned up"
-	case finished && r.Merge && !r.PR:
+	case move.Step == flow.Commit && r.Merge && !r.PR:
 		j.Detail += ", and only be merged"
 		if _, err := merge.Land(ctx, a.w, j.Branch, merge.Request{Verify: r.Verify, Committed: true, Forecast: merges}); err != nil && j.Tip != "" {
 			j.Status = task.NeedsAttention

@@ -94,6 +94,11 @@ func (r *run) queueOrSkip(j *job, stored task.Task) error {
 		r.w.Log.Warn("the note for " + j.ID + " waits for a run without --push")
 		hasNotes = false
 	}
+	toVerify := r.lacksVerify(j.Task)
+	if toVerify && r.Push && !j.outside {
+		r.w.Log.Warn(j.ID + " was completed without this verify command, and a run without --push checks it")
+		toVerify = false
+	}
 	unmerged := j.HasFinishedOnce() && j.Branch != "" && !j.Merged
 	// A job runs again if it is built on work that a dependency now drops. Under Push it does not, since other
 	// machines may have built on the job's own work.
@@ -108,7 +113,7 @@ func (r *run) queueOrSkip(j *job, stored task.Task) error {
 	diedAfterMerge := stored.Merge && stored.Status == task.Pending
 	mergesPull := r.PR && r.Merge && j.Pull != nil
 	toTidy := j.Merged && j.BranchTip != "" && (diedAfterMerge || mergesPull)
-	hasMoreToDo := toDeliver || toTidy || hasNotes && !j.Merged
+	hasMoreToDo := toDeliver || toTidy || toVerify || hasNotes && !j.Merged
 	switch {
 	case s.Status == spec.Completed && unmerged && j.Status == task.Completed && j.outside:
 		// Its dependents still need its branch.

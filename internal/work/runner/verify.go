@@ -13,6 +13,7 @@ import (
 	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/work/flow"
+	"github.com/activework/activework/internal/work/task"
 	"github.com/activework/activework/internal/worktree/hook"
 	"github.com/activework/activework/internal/worktree/inspect"
 	"github.com/activework/activework/internal/worktree/scratch"
@@ -21,7 +22,7 @@ import (
 // verify runs the verify command on the task's commit, in a scratch worktree as a merge does. For a task without a
 // branch, it runs in the task's checkout.
 func (a *attempt) verify(ctx context.Context) (flow.Event, error) {
-	key := hashOf(a.Tip, a.run.Verify)
+	key := a.run.verifyKey(a.Tip)
 	if a.Branch != "" && a.VerifiedKey == key {
 		return flow.Event{Kind: flow.Verified}, nil
 	}
@@ -34,7 +35,23 @@ func (a *attempt) verify(ctx context.Context) (flow.Event, error) {
 	}
 	a.VerifiedKey = key
 	a.record()
-	return flow.Event{Kind: flow.Verified}, nil
+	hasNotes, err := a.hasNotes()
+	return flow.Event{Kind: flow.Verified, HasNotes: hasNotes}, err
+}
+
+// verifyKey is a task's VerifiedKey once a commit has passed this run's verify command.
+func (r *run) verifyKey(commit string) string { return hashOf(commit, r.Verify) }
+
+// lacksVerify reports whether a completed task has yet to pass this run's verify command, and whether this run can
+// check it. Work that has landed is not checked again.
+func (r *run) lacksVerify(t task.Task) bool {
+	switch {
+	case r.Verify == "" || t.Merged || t.Status != task.Completed:
+		return false
+	case t.Branch == "":
+		return r.Parallel == 0 && t.Checkout == r.checkout.Path && t.VerifiedKey != r.verifyKey(t.Tip)
+	}
+	return t.VerifiedKey != r.verifyKey(cmp.Or(t.BranchTip, t.Tip))
 }
 
 func (a *attempt) runVerify(ctx context.Context) error {
