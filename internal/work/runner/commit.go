@@ -35,6 +35,9 @@ func (a *attempt) commitFailureEvent(ctx context.Context, failure error) (flow.E
 	if errors.Is(failure, errInterruptedBeforeCommit) {
 		return flow.Event{Kind: flow.CommitPostponed, Detail: failure.Error()}, nil
 	}
+	if errors.Is(failure, errWorkDropped) {
+		return flow.Event{}, failure
+	}
 	summary := "its changes could not be committed: " + problem.Summary(failure)
 	refusal, isRefusal := errors.AsType[*hookRefusal](failure)
 	unresolved, isUnresolved := errors.AsType[*unresolvedError](failure)
@@ -119,6 +122,13 @@ func (a *attempt) commitWork(ctx context.Context) (changed bool, err error) {
 			a.Tip = "" // Only a task with a tip counts as ready to merge.
 			return false, err
 		}
+	}
+	if err := a.checkWorkRemains(uninterrupted, own); err != nil {
+		a.Tip = ""
+		return false, err
+	}
+	if tip != fork {
+		a.LastWork = tip
 	}
 	a.Tip = tip
 	a.record()

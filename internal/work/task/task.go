@@ -65,6 +65,8 @@ type Task struct {
 	Checkout string `json:"checkout,omitempty"`
 	// Tip is the last commit of the finished work. After a merge, it is the commit on trunk that has the work.
 	Tip string `json:"tip,omitempty"`
+	// LastWork is the latest commit at which the branch had changes of its own, or "". Unlike Tip, it outlasts a round.
+	LastWork string `json:"last_work,omitempty"`
 	// Merge is set if the work is to be merged into trunk. Merged is set once it has been.
 	Merge  bool `json:"merge,omitempty"`
 	Merged bool `json:"merged,omitempty"`
