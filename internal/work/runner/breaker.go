@@ -100,6 +100,10 @@ func (s *scheduler) handleSuspects(ctx context.Context) (waits bool) {
 			s.setBack(ctx, j)
 		}
 	}
+	mayRetry := s.RetryAfter > 0 && s.breaker.tries < maxTries
+	if s.breaker.isTripped() && mayRetry && !hasUntried {
+		hasUntried = queueLongestWaiting(suspects)
+	}
 	why := fmt.Sprintf("%d tasks in a row failed without changing anything", s.breaker.failures)
 	switch {
 	case !s.breaker.isTripped() || !hasUntried:
@@ -112,7 +116,7 @@ func (s *scheduler) handleSuspects(ctx context.Context) (waits bool) {
 		}
 		s.blockDependents()
 		return false
-	case s.RetryAfter > 0 && s.breaker.tries < maxTries:
+	case mayRetry:
 		s.breaker.tries++
 		s.breaker.trying = true
 		s.nextTry = time.Now().Add(s.RetryAfter)
@@ -122,6 +126,20 @@ func (s *scheduler) handleSuspects(ctx context.Context) (waits bool) {
 	s.halted = true
 	s.whyHalted = fmt.Sprintf("%s, so no more were started; the last error: %s", why, suspects[len(suspects)-1].Detail)
 	return false
+}
+
+// queueLongestWaiting queues the suspect that was set back first, as the next try. It reports whether there was one.
+// A job that has failed again while the agent worked says nothing about the agent, and is passed over.
+func queueLongestWaiting(suspects []*job) bool {
+	candidates := view.Select(suspects, func(j *job) bool { return !j.requeued })
+	if len(candidates) == 0 {
+		return false
+	}
+	j := slices.MinFunc(candidates, func(a, b *job) int { return a.SetBackAt.Compare(b.SetBackAt) })
+	j.suspect = false
+	j.queued = true
+	j.failedRun = j.Run
+	return true
 }
 
 // canTestAgent reports whether a job has not been tried yet, and so could show whether the agent works again.
