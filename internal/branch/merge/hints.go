@@ -4,8 +4,22 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/activework/activework/internal/branch/trunk"
+	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/sys/problem"
 )
+
+// HintsToResolve returns the steps that resolve a branch's conflict with trunk, in order.
+func HintsToResolve(v *view.View, branches *trunk.Branches, branch string) []problem.Hint {
+	target := v.TargetOfBranch(branch)
+	if target.Tree != nil {
+		return []problem.Hint{problem.RunOn("resolve it with", "sync", target.Name, "--resolve")}
+	}
+	return []problem.Hint{
+		v.WorkOn("give it a worktree with", branch, branches),
+		problem.RunOn("then resolve it with", "sync", target.Name, "--resolve"),
+	}
+}
 
 // hintOtherStyle suggests merging only this branch, with the given flags in place of the request's style.
 func (l *landing) hintOtherStyle(label string, flags ...string) problem.Hint {

@@ -326,5 +326,5 @@ func (l *landing) explainConflict(err error) error {
 		return err
 	}
 	return problem.New(problem.Failed, problem.Conflict, "%s conflicts with %s in %s", l.Branch, l.Trunk, strings.Join(conflict.Files, ", ")).
-		Hint(l.view.WorkOn("merge "+l.Trunk+" into it in a worktree", l.Branch, l.branches))
+		Hint(HintsToResolve(l.view, l.branches, l.Branch)...)
 }

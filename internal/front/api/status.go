@@ -60,8 +60,9 @@ type WorktreeStatus struct {
 	Next    string       `json:"next"`
 
 	// Created is zero for a worktree that was made by other means.
-	Created time.Time      `json:"-"`
-	Verdict landed.Verdict `json:"-"`
+	Created         time.Time      `json:"-"`
+	Verdict         landed.Verdict `json:"-"`
+	HasRunningAgent bool           `json:"-"`
 	// LastActive is zero if unknown.
 	LastActive time.Time `json:"-"`
 	// Ancestors lists Parent, its parent and so on. Tag is the tag that the branch stays on, or "".
@@ -146,9 +147,10 @@ func (f Front) worktreeStatus(worktree *status.Worktree) WorktreeStatus {
 		Created: stored.Created,
 		Verdict: worktree.Verdict,
 
-		LastActive: worktree.LastActive(),
-		Ancestors:  worktree.Ancestors,
-		Tag:        worktree.Tag,
+		HasRunningAgent: worktree.Agent != nil && worktree.Agent.IsRunning(),
+		LastActive:      worktree.LastActive(),
+		Ancestors:       worktree.Ancestors,
+		Tag:             worktree.Tag,
 	}
 }
 

@@ -29,6 +29,8 @@ type Task struct {
 	Took    time.Duration `json:"-"`
 	// Unchanged is set if the task completed without changing anything.
 	Unchanged bool `json:"-"`
+	// HasPausedMerge is set if work has left a conflict in its worktree, for its agent.
+	HasPausedMerge bool `json:"-"`
 	// Next is what to do about a task that needs attention, or "".
 	Next string `json:"-"`
 }
@@ -48,7 +50,7 @@ func NewTask(t task.Task) Task {
 	described := Task{
 		ID: t.ID, Status: t.Status, Branch: t.Branch, Worktree: t.Worktree, ExitCode: t.ExitCode, Log: t.Log, Detail: t.Detail,
 		Merged: t.Merged, Skipped: t.Skipped, Seconds: t.Took.Round(time.Millisecond).Seconds(), Started: t.Started, Took: t.Took,
-		Unchanged: t.Stage == task.Unchanged, Rounds: []Round{},
+		Unchanged: t.Stage == task.Unchanged, HasPausedMerge: t.PausedMerge != nil, Rounds: []Round{},
 	}
 	if described.Unchanged && t.Merge { // Its empty branch has been deleted.
 		described.Branch = ""

@@ -36,14 +36,34 @@ func (s *Session) Status(ctx context.Context, req StatusRequest) (*api.Status, e
 		return nil, err
 	}
 	answer := s.front.Status(read)
-	answer.Tasks = s.describeTasks(read.View, tasks)
-	for _, t := range answer.Tasks {
-		at := slices.IndexFunc(answer.Worktrees, func(worktree api.WorktreeStatus) bool { return worktree.Path == t.Worktree })
-		if at >= 0 && t.Status == task.NeedsAttention { // Do not suggest committing or pushing this work.
-			answer.Worktrees[at].Next = t.Next
-		}
+	answer.Tasks = s.describeTasks(ctx, read.View, tasks)
+	for i := range answer.Worktrees {
+		useStepOfTask(&answer.Worktrees[i], answer.Tasks)
 	}
 	return answer, nil
+}
+
+// useStepOfTask gives a worktree the next step of its task, so that nobody is told to commit, push or merge work
+// that is not ready. A worktree that is in trouble or has a running agent keeps its own step.
+func useStepOfTask(worktree *api.WorktreeStatus, tasks []api.Task) {
+	at := slices.IndexFunc(tasks, func(t api.Task) bool {
+		return t.Worktree == worktree.Path || t.Branch != "" && t.Branch == worktree.Branch
+	})
+	if at < 0 {
+		return
+	}
+	t := tasks[at]
+	isPausedByTask := worktree.Trouble == problem.InProgress && t.HasPausedMerge
+	switch {
+	case worktree.Trouble != "" && !isPausedByTask:
+	case worktree.HasRunningAgent:
+	case t.Next != "":
+		worktree.Next = t.Next
+	case t.Status == task.InProgress:
+		worktree.Next = status.RunningTaskHint().Label
+	case t.Status != task.Completed:
+		worktree.Next = ""
+	}
 }
 
 // DoctorRequest adjusts Doctor.

@@ -55,7 +55,12 @@ func (s *Session) Work(ctx context.Context, req WorkRequest) (*api.Work, error) 
 	}
 	answer := &api.Work{Tasks: api.Each(ran.Tasks, api.NewTask), Log: ran.Log}
 	if v, err := view.Load(context.WithoutCancel(ctx), w); err == nil { // Only the hints need it.
-		answer.Tasks = s.describeTasks(v, ran.Tasks)
+		answer.Tasks = s.describeTasks(context.WithoutCancel(ctx), v, ran.Tasks)
+	}
+	for i, t := range answer.Tasks {
+		if req.DryRun && t.Status == task.Pending { // It would start, and needs nothing from the user.
+			answer.Tasks[i].Next = ""
+		}
 	}
 	switch {
 	case runErr != nil:

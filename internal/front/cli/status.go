@@ -225,6 +225,9 @@ func (c *invocation) showLooseClaims(claims []*api.ClaimStatus) {
 		} else {
 			release := problem.RunOn("when done,", "release", claim.ID)
 			release.ForHolder = claim.HeldByOther
+			if claim.HeldByOther {
+				release.Label = "for its owner: " + release.Label
+			}
 			notes = append(notes, c.commandNote("next", c.front.Step(release)))
 		}
 		rows = append(rows, row{

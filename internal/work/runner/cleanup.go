@@ -124,3 +124,13 @@ func (r *run) expire(purge bool) error {
 	_, err := r.forTasksWithoutRun(forgotten, func(t *task.Task) error { return r.store.Delete(t.ID) })
 	return err
 }
+
+// RunHasDied reports whether a task is in progress, and no run is left to go on with it.
+func RunHasDied(w *workspace.Workspace, t task.Task) bool {
+	store := task.NewStore(w.State)
+	if t.Status != task.InProgress || t.Elsewhere || store.RunLives(t.Run) {
+		return false
+	}
+	// Under Push, a run that goes on with a task leaves the earlier run's id in its record.
+	return !w.SharesClaims() || !store.HasLiveRun(t.ID)
+}

@@ -131,6 +131,7 @@ func (a *attempt) commitWork(ctx context.Context) (changed bool, err error) {
 		a.LastWork = tip
 	}
 	a.Tip = tip
+	a.BranchTip = tip
 	a.record()
 	return tip != fork, nil
 }

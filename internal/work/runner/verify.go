@@ -95,6 +95,7 @@ func (a *attempt) merge(ctx context.Context) (flow.Event, error) {
 	case problem.Is(err, problem.Untrusted):
 		return a.refusalEvent(ctx, fmt.Errorf("%w; once you have read them, merge it with --trusted", err))
 	case err != nil:
+		a.Cause = problem.From(err).Code
 		return a.refusalEvent(ctx, err)
 	}
 	a.landed = inspect.LandedCommit{Tip: merged.Tip, Proof: merged.How}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/activework/activework/internal/sys/occupancy"
+	"github.com/activework/activework/internal/sys/problem"
 )
 
 // Status is a task's state.
@@ -55,7 +56,9 @@ type Task struct {
 	Status Status `json:"status"`
 	// Detail says why it has that status.
 	Detail string `json:"detail,omitempty"`
-	Stage  Stage  `json:"stage,omitempty"`
+	// Cause is the code of the error that kept the task from merging, or "".
+	Cause problem.Code `json:"cause,omitempty"`
+	Stage Stage        `json:"stage,omitempty"`
 	// Run is the run that made the latest attempt.
 	Run string `json:"run,omitempty"`
 	// Branch is "" for a task that ran in the caller's checkout.

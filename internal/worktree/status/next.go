@@ -2,6 +2,7 @@ package status
 
 import (
 	"context"
+	"strings"
 
 	"github.com/activework/activework/internal/agents/roster"
 	"github.com/activework/activework/internal/branch/forge"
@@ -11,6 +12,21 @@ import (
 	"github.com/activework/activework/internal/sys/problem"
 )
 
+// DeadRunHint is the next step for a task whose run has died, and for its worktree.
+func DeadRunHint() problem.Hint { return problem.Run("its run has died:", "cleanup") }
+
+// RunningTaskHint is the next step for the worktree of a task that is running.
+func RunningTaskHint() problem.Hint { return problem.Hint{Label: "wait for its task"} }
+
+// forHolder marks a step as one for the owner of a claim. It would refuse anyone else, or get in the owner's way.
+func forHolder(step problem.Hint) problem.Hint {
+	step.ForHolder = true
+	if step.Name != "" && step.Command != "wait" {
+		step.Label = strings.TrimSpace("for its owner: " + step.Label)
+	}
+	return step
+}
+
 // nextStep suggests what to do about a worktree. It is empty if there is nothing to say.
 func (w *Worktree) nextStep(ctx context.Context, family *lineage.Family) problem.Hint {
 	claim := w.Claim
@@ -18,9 +34,13 @@ func (w *Worktree) nextStep(ctx context.Context, family *lineage.Family) problem
 	abandoned := claim != nil && (claim.Dead || claim.Idle)
 	switch verdict := w.Verdict.State; {
 	case isTask && claim.Dead:
-		return problem.Run("its run has died:", "cleanup")
+		return DeadRunHint()
 	case isTask:
-		return problem.Hint{Label: "wait for its task"}
+		return RunningTaskHint()
+	case w.unfinished != nil && w.unfinished.Alive():
+		return problem.Hint{Label: "wait for that command"}
+	case w.unfinished != nil:
+		return problem.Run("its command has died:", "doctor", "--fix")
 	case w.Trouble == problem.Missing:
 		return problem.RunOn("rebuild it with", "restore", w.Name)
 	case w.Trouble == problem.Broken:
@@ -101,6 +121,8 @@ func (w *Worktree) stepTowardsTrunk(ctx context.Context, family *lineage.Family)
 		return problem.Hint{}
 	case !family.HasRemote():
 		return problem.RunOn("", "merge", w.Name)
+	case pushed.Tip != tip && w.standsOnUnpushedTrunk(ctx, family):
+		return problem.Shell("first push "+family.Trunk+":", "git", "push", family.Remote, family.Trunk+":"+family.RemoteTrunk())
 	case pushed.Tip != tip:
 		return problem.RunOn("push it with", "pr", w.Name)
 	case w.Pull == nil && family.Pulls().At.IsZero(): // No forge has ever been asked.
@@ -110,6 +132,23 @@ func (w *Worktree) stepTowardsTrunk(ctx context.Context, family *lineage.Family)
 	}
 	waitsForParent := w.Parent != "" && !family.Protected(w.Parent)
 	return openPull{Pull: w.Pull, worktree: w.Name, tip: tip, waitsForParent: waitsForParent}.nextStep()
+}
+
+// standsOnUnpushedTrunk reports whether pushing the branch would also push commits of the local trunk, which pr refuses.
+// An error counts as no.
+func (w *Worktree) standsOnUnpushedTrunk(ctx context.Context, family *lineage.Family) bool {
+	unpushed, _ := family.UnpushedTrunk(ctx)
+	if len(unpushed) == 0 {
+		return false
+	}
+	oldest := unpushed[0].OID
+	if pushed := family.RemoteBranchOf(w.Branch).Tip; pushed != "" {
+		if isPushed, _ := family.Contains(ctx, pushed, oldest); isPushed {
+			return false
+		}
+	}
+	standsOnIt, _ := family.Contains(ctx, family.Tip(w.Branch), oldest)
+	return standsOnIt
 }
 
 // isBehindParent reports whether a stacked branch needs a sync. An error counts as no.

@@ -18,6 +18,7 @@ import (
 	"github.com/activework/activework/internal/claims/board"
 	"github.com/activework/activework/internal/claims/claimfile"
 	"github.com/activework/activework/internal/claims/share"
+	"github.com/activework/activework/internal/repo/journal"
 	"github.com/activework/activework/internal/repo/txn"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
@@ -70,6 +71,8 @@ type Worktree struct {
 	// Next is the suggested next step. It has no command if the user should just keep working.
 	Next problem.Hint
 
+	// unfinished is the change that a command has begun in the worktree, or nil.
+	unfinished *journal.Entry
 	// inspected is nil if the worktree's files could not be inspected.
 	inspected *contents.Report
 }
@@ -120,6 +123,9 @@ func Read(ctx context.Context, w *workspace.Workspace, fetch bool) (*Status, err
 	}
 	s := &Status{View: v, Branches: family.Branches}
 	for _, tree := range v.Trees {
+		if isScratch(v, tree) {
+			continue
+		}
 		s.Worktrees = append(s.Worktrees, &Worktree{
 			Tree: tree, Name: v.NameOf(tree), Branch: tree.WorkBranch(), Managed: v.Managed(tree), Users: users[tree.Path],
 		})
@@ -140,10 +146,18 @@ func Read(ctx context.Context, w *workspace.Workspace, fetch bool) (*Status, err
 		worktree.Pull = family.PullOf(ctx, worktree.Branch)
 		worktree.PullAsOf = family.Pulls().At
 		worktree.Next = worktree.nextStep(ctx, family)
-		worktree.Next.ForHolder = worktree.Claim != nil && worktree.Claim.HeldByOther
+		if worktree.Claim != nil && worktree.Claim.HeldByOther {
+			worktree.Next = forHolder(worktree.Next)
+		}
 	})
 	slices.SortFunc(s.Worktrees, func(a, b *Worktree) int { return cmp.Compare(a.Name, b.Name) })
 	return s, context.Cause(ctx)
+}
+
+// isScratch reports whether a worktree lasts only for one merge or one run of verify. Such a worktree is not the user's.
+func isScratch(v *view.View, tree *view.Tree) bool {
+	entry := v.UnfinishedAt(tree.Path)
+	return entry != nil && entry.Intent.Create != nil && entry.Intent.Create.IsScratch()
 }
 
 // judge finds out which worktrees' work has landed.
@@ -199,6 +213,7 @@ func (s *Status) findChanges(ctx context.Context, worktree *Worktree) {
 	link, why := s.View.Link(tree)
 	switch busy := s.View.UnfinishedAt(tree.Path); {
 	case busy != nil:
+		worktree.unfinished = busy
 		worktree.setTrouble(problem.InProgress, "the "+busy.Intent.String()+" has not finished")
 		return
 	case link != git.Linked && s.View.FolderIsGone(tree):

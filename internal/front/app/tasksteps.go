@@ -1,0 +1,109 @@
+package app
+
+import (
+	"context"
+	"strings"
+
+	"github.com/activework/activework/internal/agents/feedback"
+	"github.com/activework/activework/internal/branch/merge"
+	"github.com/activework/activework/internal/branch/trunk"
+	"github.com/activework/activework/internal/claims/share"
+	"github.com/activework/activework/internal/front/api"
+	"github.com/activework/activework/internal/repo/result"
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/work/runner"
+	"github.com/activework/activework/internal/work/task"
+	"github.com/activework/activework/internal/worktree/status"
+)
+
+// describeTasks describes tasks, with the next step for each task that needs one.
+func (s *Session) describeTasks(ctx context.Context, v *view.View, tasks []task.Task) []api.Task {
+	return api.Each(tasks, func(t task.Task) api.Task {
+		described := api.NewTask(t)
+		described.Next = s.nextStep(ctx, v, t)
+		return described
+	})
+}
+
+// nextStep tells the user what to do about a task. It returns "" if there is nothing to do.
+func (s *Session) nextStep(ctx context.Context, v *view.View, t task.Task) string {
+	where := result.ShortPath(s.Root(), t.Worktree)
+	notes, _ := task.NewStore(v.Workspace.State).Notes(t) // The next run reports the error.
+	switch {
+	case t.Status == task.NeedsAttention && t.Worktree == "" && share.HasUnpushedResult(v.Workspace, t.ID):
+		return "run work --push again"
+	case runner.RunHasDied(v.Workspace, t):
+		return s.front.Step(status.DeadRunHint())
+	case t.Merged || t.Status == task.InProgress:
+		return ""
+	case t.Lost:
+		return s.front.Step(problem.RunOn("bring its branch back with", "restore", t.Branch))
+	case len(notes) > 0:
+		return "run work again, to give its agent the note that is waiting"
+	case t.Status == task.Pending && len(t.BlockedBy) > 0:
+		return "run work again"
+	case t.Status == task.Pending && t.Pull != nil:
+		return "run work again with --pr and --wait"
+	case t.Status == task.Pending && t.Detail != "" && t.SetBackAt.IsZero(): // A task in a live run's queue has no detail.
+		return "run work again"
+	case t.Status == task.NeedsAttention && t.Cause == problem.LocalChanges:
+		return "commit those changes or move them away, then run work again"
+	case t.Status == task.NeedsAttention && t.Cause == problem.Conflict && t.BranchTip != "":
+		return s.stepForConflict(ctx, v, t)
+	case t.Status == task.NeedsAttention && t.Feedback != nil && (t.Worktree != "" || t.Branch == "" || t.Pull != nil):
+		return s.stepForFeedback(v, t)
+	case t.Status == task.NeedsAttention && t.Pull != nil && t.Tip != "":
+		return "put that right, then run work again"
+	case t.Status == task.Failed && t.Worktree != "" && (t.Conversation != nil || t.HasFinishedOnce()):
+		return "run work again to go on from its files, or with --fresh to start over"
+	case t.Status == task.Failed && t.Worktree != "":
+		return "run work again, or " + s.front.Step(problem.RunOn("commit a fix in "+where+", then", "merge", v.NameOfBranch(t.Branch)))
+	case t.Status == task.Failed && !t.Elsewhere:
+		return "run work again"
+	case t.Status != task.NeedsAttention:
+		return ""
+	case t.Stage == "" && len(t.ChangedInMain) == 0:
+		return "run work again"
+	case t.Worktree != "":
+		return "fix it in " + where + ", then run work again"
+	case t.Branch != "" && t.Tip == "":
+		return "fix its branch, then run work again"
+	case t.Branch != "":
+		return s.front.Step(problem.RunOn("fix it, then", "merge", v.NameOfBranch(t.Branch)))
+	case len(t.ChangedInMain) > 0:
+		return "keep or undo those changes, then run work again or give its spec the status completed"
+	}
+	return ""
+}
+
+// stepForConflict is the next step for a task whose branch conflicted with trunk. It is the one that merge gives.
+func (s *Session) stepForConflict(ctx context.Context, v *view.View, t task.Task) string {
+	branches, err := trunk.List(ctx, v.Workspace)
+	if err != nil || t.BranchTip != t.Tip { // Someone has worked on the branch since.
+		return s.front.Step(problem.RunOn("once that is resolved,", "merge", v.NameOfBranch(t.Branch)))
+	}
+	return strings.Join(api.Each(merge.HintsToResolve(v, branches, t.Branch), s.front.Step), ", ")
+}
+
+// stepForFeedback is the next step for a task whose agent has not put some feedback right.
+func (s *Session) stepForFeedback(v *view.View, t task.Task) string {
+	byHand := "fix it"
+	switch {
+	case t.Worktree != "":
+		byHand += " in " + result.ShortPath(s.Root(), t.Worktree)
+	case t.Branch != "":
+		byHand += " on " + v.NameOfBranch(t.Branch)
+	}
+	switch {
+	case t.Stage == task.Revising:
+		return "run work again with --rounds 1, or with --fresh to start over"
+	case t.Feedback.Kind == feedback.Conflict && t.PausedMerge == nil && !t.HasAnswered(t.Feedback):
+		return "run work again with --rounds 1, to have its agent resolve that"
+	case t.Feedback.Kind == feedback.CommitHook && !t.HasAnswered(t.Feedback): // The fault may be the hook's, or the subject's.
+		return byHand + ", then run work again"
+	case t.HasAnswered(t.Feedback):
+		return byHand + " or send a note, then run work again"
+	}
+	return "run work again with --rounds 1, or first " + byHand
+}
