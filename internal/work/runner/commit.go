@@ -125,6 +125,9 @@ func (a *attempt) commitWork(ctx context.Context) (changed bool, err error) {
 	}
 	if err := a.checkWorkRemains(uninterrupted, own); err != nil {
 		a.Tip = ""
+		if errors.Is(err, errWorkDropped) {
+			a.DroppedAt = tip
+		}
 		return false, err
 	}
 	if tip != fork {

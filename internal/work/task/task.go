@@ -70,6 +70,9 @@ type Task struct {
 	Tip string `json:"tip,omitempty"`
 	// LastWork is the latest commit at which the branch had changes of its own, or "". Unlike Tip, it outlasts a round.
 	LastWork string `json:"last_work,omitempty"`
+	// DroppedAt is the commit at which the branch was found to have lost all of that work, or "". Trunk may have this
+	// commit, which does not mean that the task has landed.
+	DroppedAt string `json:"dropped_at,omitempty"`
 	// Merge is set if the work is to be merged into trunk. Merged is set once it has been.
 	Merge  bool `json:"merge,omitempty"`
 	Merged bool `json:"merged,omitempty"`
