@@ -82,6 +82,7 @@ func (s *Session) Cleanup(ctx context.Context, req CleanupRequest) (*api.Outcome
 	sendUnlessDry(ctx, w, req.DryRun)
 	answer := s.front.Outcome(outcome, req.DryRun)
 	answer.WoundUp = woundUp.Tasks
+	suggestMerge(ctx, w)
 	if err != nil { // Whatever stopped runner.Cleanup has stopped the sweep too, so one error is enough.
 		return answer, err
 	}

@@ -11,7 +11,9 @@ import (
 	"github.com/activework/activework/internal/front/api"
 	"github.com/activework/activework/internal/repo/result"
 	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/sys/text"
 	"github.com/activework/activework/internal/work/runner"
 	"github.com/activework/activework/internal/work/task"
 	"github.com/activework/activework/internal/worktree/status"
@@ -106,4 +108,26 @@ func (s *Session) stepForFeedback(v *view.View, t task.Task) string {
 		return byHand + " or send a note, then run work again"
 	}
 	return "run work again with --rounds 1, or first " + byHand
+}
+
+// suggestMerge says how to land the completed tasks whose work is only on their branches. It is a courtesy, and so
+// says nothing after an error.
+func suggestMerge(ctx context.Context, w *workspace.Workspace) {
+	if !task.NewStore(w.State).Exists() {
+		return
+	}
+	v, err := view.Load(ctx, w)
+	if err != nil {
+		return
+	}
+	tasks, _ := currentTasks(ctx, v)
+	var ids []string
+	for _, t := range tasks {
+		if t.Status == task.Completed && t.BranchTip != "" && !t.Merged && t.Pull == nil {
+			ids = append(ids, t.ID)
+		}
+	}
+	if len(ids) > 0 {
+		w.Log.Info("Completed, and not merged yet: "+text.FirstFew(ids), problem.Run("land what is ready", "merge", "--all"))
+	}
 }
