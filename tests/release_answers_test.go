@@ -25,7 +25,7 @@ func TestReleasedAnswersAreStillGiven(t *testing.T) {
 var nowAccepted = []string{"$ aw work ../a.md --agent true --parallel --verify true --json", "$ aw release-and-cleanup a b --json"}
 
 // reworded lists the pinned commands whose error has other prose now. Its code and the exit code are the same.
-var reworded = []string{"$ aw wroktree --json"}
+var reworded = []string{"$ aw wroktree --json", "$ aw merge clash --json"}
 
 func checkTranscript(t *testing.T, release pinnedRelease, path string) {
 	s := newReleaseSandbox(t)
