@@ -30,29 +30,11 @@ func (m *merging) chooseBranches(ctx context.Context, v *view.View) error {
 		}
 		return err
 	}
-	if len(m.Names) == 0 {
-		return m.chooseByGuess(ctx, v, branches)
-	}
-	return m.chooseByName(ctx, v, branches, m.Names)
+	return m.chooseByName(ctx, v, branches)
 }
 
-// chooseByGuess finds the worktree that the caller means, as other commands do.
-func (m *merging) chooseByGuess(ctx context.Context, v *view.View, branches *trunk.Branches) error {
-	target, err := v.Pick("", "merge")
-	if err != nil {
-		return err
-	}
-	if target.Name == "" {
-		return problem.New(problem.Usage, problem.BadUsage, "there is no worktree to merge: name a branch or a task, or give --all")
-	}
-	if err := m.gate.CheckReady(v.BranchOf(target, branches)); err != nil {
-		return err
-	}
-	return m.chooseByName(ctx, v, branches, []string{target.Name})
-}
-
-func (m *merging) chooseByName(ctx context.Context, v *view.View, branches *trunk.Branches, names []string) error {
-	for _, name := range names {
+func (m *merging) chooseByName(ctx context.Context, v *view.View, branches *trunk.Branches) error {
+	for _, name := range m.Names {
 		branch, err := merge.Resolve(v, branches, name)
 		if problem.Is(err, problem.NotFound) {
 			branch, err = resolveTask(ctx, v, branches, name, err)

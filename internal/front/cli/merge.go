@@ -15,7 +15,7 @@ import (
 func (c *invocation) mergeCommand() *cobra.Command {
 	var req app.MergeRequest
 	cmd := &cobra.Command{
-		Use:   "merge [NAME...]",
+		Use:   "merge NAME...",
 		Short: "Land branches on trunk, and remove them and their worktrees",
 		Long: `Land branches on trunk, and remove them and their worktrees.
 
@@ -23,6 +23,12 @@ The result is built and verified aside, so a conflict or a failed check leaves
 trunk and your checkout as they were. Nothing is pushed. A branch whose
 worktree has uncommitted work is refused. A worktree that is claimed or in use
 stays, but --release ends your own claim. NAME may also be a task's id.`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if req.All {
+				return nil
+			}
+			return cobra.MinimumNArgs(1)(cmd, args)
+		},
 		ValidArgsFunction: c.completeNames,
 		RunE: c.inRepo(func(ctx context.Context, session *app.Session, args []string) error {
 			req.Names = args

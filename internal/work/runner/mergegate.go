@@ -144,16 +144,6 @@ func (g *MergeGate) CheckNamed(ctx context.Context, branch string, named []strin
 	return nil
 }
 
-// CheckReady refuses a branch whose task is not ready. It is for a branch that nobody has named.
-func (g *MergeGate) CheckReady(branch string) error {
-	t := g.byBranch[branch]
-	if g.notReady[t.ID] == "" {
-		return nil
-	}
-	return problem.New(problem.Refused, problem.Incomplete, "The task %s is not ready to land: %s", t.ID, g.notReady[t.ID]).
-		Hint(problem.Run("see its next step", "status"))
-}
-
 // CheckNoNotes refuses a branch if a note is waiting for its task. It reads the notes anew on each call.
 func (g *MergeGate) CheckNoNotes(branch string) error {
 	t, isTask := g.byBranch[branch]
