@@ -55,6 +55,8 @@ func useStepOfTask(worktree *api.WorktreeStatus, tasks []api.Task) {
 	t := tasks[at]
 	isPausedByTask := worktree.Trouble == problem.InProgress && t.HasPausedMerge
 	switch {
+	case worktree.Trouble == problem.InProgress && !isPausedByTask && t.Status == task.NeedsAttention:
+		tasks[at].Next = worktree.Next // No other step works until this one is done.
 	case worktree.Trouble != "" && !isPausedByTask:
 	case worktree.HasRunningAgent:
 	case t.Next != "":

@@ -85,7 +85,8 @@ func (s *Session) stepForConflict(ctx context.Context, v *view.View, t task.Task
 	if err != nil || t.BranchTip != t.Tip { // Someone has worked on the branch since.
 		return s.front.Step(problem.RunOn("once that is resolved,", "merge", v.NameOfBranch(t.Branch)))
 	}
-	return strings.Join(api.Each(merge.HintsToResolve(v, branches, t.Branch), s.front.Step), ", ")
+	commands := api.Each(merge.HintsToResolve(v, branches, t.Branch), s.front.Spell)
+	return "resolve it with " + strings.Join(commands, " && ")
 }
 
 // stepForFeedback is the next step for a task whose agent has not put some feedback right.

@@ -54,7 +54,7 @@ func (w *Worktree) nextStep(ctx context.Context, family *lineage.Family) problem
 	case w.Trouble == problem.Unverified:
 		return problem.Shell("", "git", "-C", w.Tree.Path, "status")
 	case w.Trouble == problem.InProgress:
-		return problem.Hint{Label: "finish it"}
+		return problem.Hint{Label: "finish or abort the " + w.inspected.Paused}
 	case w.Trouble != "" || w.Branch == family.Trunk:
 		return problem.Hint{}
 	case w.Changes > 0:
