@@ -7,6 +7,7 @@ import (
 	"github.com/activework/activework/internal/claims/claim"
 	"github.com/activework/activework/internal/claims/share"
 	"github.com/activework/activework/internal/front/api"
+	"github.com/activework/activework/internal/front/setup"
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/worktree/create"
@@ -36,6 +37,7 @@ func (s *Session) createWorktree(ctx context.Context, req WorktreeRequest) (*cre
 	if err != nil {
 		return nil, err
 	}
+	req.FindSetUp = setup.UncommittedFiles
 	created, err := createOrUpdate(ctx, w, req)
 	sendAfterClaim(ctx, w, req.Claim, err)
 	return created, err

@@ -45,6 +45,16 @@ func (e *Edit) CopyFrom(saved *State, paths []string) {
 	}
 }
 
+// CopyIntentsToAdd copies the marks of "git add -N" at some paths from a checkpoint. It marks only untracked files.
+func (e *Edit) CopyIntentsToAdd(saved *State, paths []string) {
+	for _, entry := range entriesAt(saved.Index, paths) {
+		_, exists := e.files[Path(entry.Path)]
+		if entry.IntentToAdd && exists && len(e.index[entry.Path]) == 0 {
+			e.index[entry.Path] = []git.IndexEntry{entry}
+		}
+	}
+}
+
 // Stage puts a version of a path into the index. The zero version removes the path.
 func (e *Edit) Stage(path string, version git.Version) {
 	e.index[path] = nil

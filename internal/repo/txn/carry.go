@@ -26,9 +26,17 @@ type Carry struct {
 	Write, Clean *checkpoint.Plan
 }
 
+// Carried is how far a carry has come.
+type Carried struct {
+	// Written is set if the work was written into the new worktree, and SourceCleaned if it was then taken out of the source.
+	Written, SourceCleaned bool
+	// ChangedMeanwhile lists the files that stay in a cleaned source, because someone changed them during the carry.
+	ChangedMeanwhile []string
+}
+
 // Run moves the work. It does not hold the repository's lock while it writes the files to their temporary places.
 // Like Undo.Run it starts no upkeep, because the caller holds the lease on the source's checkpoints.
-func (c Carry) Run(ctx context.Context, caller *workspace.Workspace) error {
+func (c Carry) Run(ctx context.Context, caller *workspace.Workspace) (Carried, error) {
 	w := new(*caller)
 	w.StartReaper = nil
 	var entry *journal.Entry
@@ -37,19 +45,20 @@ func (c Carry) Run(ctx context.Context, caller *workspace.Workspace) error {
 		return err
 	})
 	if entry == nil {
-		return err
+		return Carried{}, err
 	}
 	defer entry.Leave()
+	var carried Carried
 	if err == nil {
-		err = c.stageAndApply(ctx, w, entry)
+		carried, err = c.stageAndApply(ctx, w, entry)
 	}
 	if err != nil && swap.IsHalfDone(c.To.Admin) {
-		return fmt.Errorf("the move of the work stopped midway, and the next command tries to finish it: %w", err)
+		return carried, fmt.Errorf("the move of the work stopped midway, and the next command tries to finish it: %w", err)
 	}
 	if err != nil {
 		err = fmt.Errorf("the work was not carried: %w", err)
 	}
-	return errors.Join(err, finishSwaps(c.From, c.To), entry.Done())
+	return carried, errors.Join(err, finishSwaps(c.From, c.To), entry.Done())
 }
 
 // beginCarry checks that both checkouts can change, and records the carry in the journal.
@@ -73,55 +82,63 @@ func (tx *Tx) beginCarry(c Carry) (*journal.Entry, error) {
 }
 
 // stageAndApply prepares both rewinds. It then takes the repository's lock, saves both plans and applies them.
-func (c Carry) stageAndApply(ctx context.Context, w *workspace.Workspace, entry *journal.Entry) error {
+func (c Carry) stageAndApply(ctx context.Context, w *workspace.Workspace, entry *journal.Entry) (carried Carried, err error) {
 	write, err := swap.StageRewind(ctx, w.Repo, c.To.Worktree, c.Write)
 	if err != nil {
-		return err
+		return carried, err
 	}
 	clean, err := swap.StageRewind(ctx, w.Repo, c.From.Worktree, c.Clean)
 	if err != nil {
-		return err
+		return carried, err
 	}
 	w.Step("files staged")
 	if err := swap.AwaitIndex(ctx, c.From.Admin); err != nil {
-		return err
+		return carried, err
 	}
-	return Change(ctx, w, func(ctx context.Context, tx *Tx) error {
+	err = Change(ctx, w, func(ctx context.Context, tx *Tx) (err error) {
 		for _, rewind := range []*swap.Rewind{clean, write} {
 			if err := rewind.SavePlan(ctx); err != nil {
 				return err
 			}
 			w.Step("plan saved")
 		}
-		return tx.applyCarry(ctx, entry.Intent.Carry, c.From, c.To)
+		carried, err = tx.applyCarry(ctx, entry.Intent.Carry, c.From, c.To)
+		return err
 	})
+	return carried, err
 }
 
 // applyCarry applies the saved plans, and can be repeated. If the source is gone, from is nil.
-func (tx *Tx) applyCarry(ctx context.Context, intent *journal.CarryIntent, from, to *view.Tree) error {
+func (tx *Tx) applyCarry(ctx context.Context, intent *journal.CarryIntent, from, to *view.Tree) (Carried, error) {
 	written, err := swap.ResumeRewind(ctx, tx.w, to.Admin, tx.unmovedHead(to, intent.To.Head))
 	if err != nil {
-		return err
+		return Carried{}, err
 	}
 	if written == nil { // The new worktree has no saved plan, so the source must keep its work.
-		return nil
+		return Carried{}, nil
 	}
+	carried := Carried{Written: true}
 	if from == nil {
-		return nil
+		return carried, nil
 	}
 	if len(written.Busy) > 0 {
-		tx.w.Log.Warn(fmt.Sprintf("the work also stays in %s, since these have changed in %s: %s", from.Path, intent.Name, text.FirstFew(written.Busy)))
-		return nil
+		tx.w.Log.Warn(fmt.Sprintf("the work was copied to %s and also stays in %s, since these have changed in %[1]s: %[3]s", intent.Name, from.Path, text.FirstFew(written.Busy)))
+		return carried, nil
 	}
 	cleaned, err := swap.ResumeRewind(ctx, tx.w, from.Admin, tx.unmovedHead(from, intent.From.Head))
-	switch {
-	case err != nil && !swap.IsHalfDone(from.Admin):
-		tx.w.Log.Warn(fmt.Sprintf("the work also stays in %s: %v", from.Path, err))
-		return nil
-	case cleaned != nil && len(cleaned.Busy) > 0:
+	if err != nil && swap.IsHalfDone(from.Admin) {
+		return carried, err
+	}
+	if err != nil {
+		tx.w.Log.Warn(fmt.Sprintf("the work was copied to %s and also stays in %s: %v", intent.Name, from.Path, err))
+		return carried, nil
+	}
+	carried.SourceCleaned = true
+	if cleaned != nil && len(cleaned.Busy) > 0 {
+		carried.ChangedMeanwhile = cleaned.Busy
 		tx.w.Log.Warn(fmt.Sprintf("these stay in %s, since they have changed meanwhile: %s", from.Path, text.FirstFew(cleaned.Busy)))
 	}
-	return err
+	return carried, nil
 }
 
 // unmovedHead returns a swap.Head that moves nothing, and only checks that HEAD is still at a position.
@@ -154,7 +171,7 @@ func (tx *Tx) resumeCarry(ctx context.Context, entry *journal.Entry) error {
 	if from != nil && tx.FolderIsGone(from) {
 		source = nil
 	}
-	failure := tx.applyCarry(ctx, intent, source, to)
+	_, failure := tx.applyCarry(ctx, intent, source, to)
 	if failure != nil && swap.IsHalfDone(to.Admin) {
 		return failure
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/activework/activework/internal/keep/checkpoint"
 	"github.com/activework/activework/internal/repo/txn"
@@ -27,12 +26,18 @@ type carrying struct {
 	series *checkpoint.OpenSeries
 	// saved is the source's state when the carry began.
 	saved *checkpoint.State
-	// committed has the files of the source's HEAD, by path.
-	committed map[string]git.Version
-	// moving lists the uncommitted paths that are carried.
+	// committed has the files of the source's HEAD by path, and staged has those of its index.
+	committed, staged map[string]git.Version
+	findSetUp         SetUpFinder
+
+	// changed lists the source's uncommitted paths. Each is in one of the three lists below.
+	changed []string
+	// moving lists the paths that are carried.
 	moving []string
-	// staying lists those that cannot be carried: repositories, submodules and huge files.
-	staying []string
+	// unmovable lists the repositories, submodules and huge files.
+	unmovable []string
+	// setUpFiles lists activework's own files. Taking them out of the main checkout would turn off verify and the hooks.
+	setUpFiles []string
 }
 
 // findWorkToCarry checks that work may be carried from the caller's checkout. It returns nil without --carry.
@@ -66,7 +71,7 @@ func (req Request) findWorkToCarry(ctx context.Context, w *workspace.Workspace) 
 	if paused != "" {
 		return nil, problem.New(problem.Refused, problem.InProgress, "Work cannot be carried during the %s in %s: finish or abort it first", paused, source.Path)
 	}
-	return &carrying{w: w, view: v, Carry: txn.Carry{Name: req.Name, From: source}}, nil
+	return &carrying{w: w, view: v, findSetUp: req.FindSetUp, Carry: txn.Carry{Name: req.Name, From: source}}, nil
 }
 
 // refuseExisting is the refusal of --carry for a worktree that is already there.
@@ -116,44 +121,6 @@ func (c *carrying) saveSource(ctx context.Context) (present *checkpoint.Reading,
 	return taken.Present, err
 }
 
-// choosePaths sorts the uncommitted work into what moves and what stays.
-func (c *carrying) choosePaths(ctx context.Context) error {
-	if c.saved.Head == "" {
-		return problem.New(problem.Failed, problem.NoCommits, "work cannot be carried from a branch that has no commits")
-	}
-	stagedSubmodules := map[string]bool{}
-	for _, entry := range c.saved.Index {
-		if entry.Stage != 0 {
-			return problem.New(problem.Failed, problem.Conflict, "%s is in conflict: resolve that first", entry.Path)
-		}
-		if entry.Mode == git.ModeSubmodule {
-			stagedSubmodules[entry.Path] = true
-		}
-	}
-	entries, err := c.w.Repo.Tree(ctx, c.saved.Head)
-	if err != nil {
-		return fmt.Errorf("list the committed files: %w", err)
-	}
-	c.committed = map[string]git.Version{}
-	for _, entry := range entries {
-		c.committed[entry.Path] = git.Version{Mode: entry.Mode, OID: entry.OID}
-	}
-	changed, err := c.view.Uncommitted(ctx, c.From)
-	if err != nil {
-		return err
-	}
-	for _, path := range changed {
-		path, isRepository := strings.CutSuffix(path, "/")
-		isSubmodule := stagedSubmodules[path] || c.committed[path].Mode == git.ModeSubmodule
-		if isRepository || isSubmodule || c.saved.LeavesOut(path) {
-			c.staying = append(c.staying, path)
-		} else {
-			c.moving = append(c.moving, path)
-		}
-	}
-	return nil
-}
-
 // planWrite plans how the work gets into the new worktree. A path is copied if the base has it as the source's HEAD
 // does, and merged otherwise.
 func (c *carrying) planWrite(ctx context.Context) (*checkpoint.Plan, error) {
@@ -199,20 +166,13 @@ func (c *carrying) run(ctx context.Context) error {
 		return nil
 	}
 	if len(c.moving) > 0 {
-		if err := c.Run(ctx, c.w); err != nil {
+		carried, err := c.Run(ctx, c.w)
+		if err != nil {
 			return err
 		}
-		c.w.Log.Info(fmt.Sprintf("Carried %s from %s: %s", text.Count(len(c.moving), "file"), c.view.NameOf(c.From), text.FirstFew(c.moving)))
-		if len(c.Clean.Busy) > 0 {
-			c.w.Log.Warn("these were copied and not moved, since something is writing them: " + text.FirstFew(c.Clean.Busy))
-		}
+		c.reportMoved(ctx, carried)
 	}
-	switch {
-	case len(c.staying) > 0:
-		c.w.Log.Warn("repositories and huge files are not carried, so these stay: " + text.FirstFew(c.staying))
-	case len(c.moving) == 0:
-		c.w.Log.Info("There was no uncommitted work to carry")
-	}
+	c.reportStaying()
 	return nil
 }
 

@@ -66,7 +66,11 @@ func (c *carrying) mergeOverlapping(ctx context.Context, edit *checkpoint.Edit, 
 	if err := c.mergeOnto(ctx, base, staged, edit.Stage); err != nil {
 		return err
 	}
-	return c.mergeOnto(ctx, base, onDisk, edit.CheckOut)
+	if err := c.mergeOnto(ctx, base, onDisk, edit.CheckOut); err != nil {
+		return err
+	}
+	edit.CopyIntentsToAdd(c.saved, paths) // A tree cannot hold those, so the merges have dropped them.
+	return nil
 }
 
 // mergeOnto moves the changes in a tree from the source's HEAD to base, and passes each resulting change to apply.

@@ -39,6 +39,8 @@ type Request struct {
 	Fetch bool
 	// Carry moves the uncommitted work of the caller's checkout into the worktree, which must be new.
 	Carry bool
+	// FindSetUp finds the files that Carry leaves in the main checkout. It may be nil.
+	FindSetUp SetUpFinder
 	// Branch overrides the branch's name. The branch and the worktree must then be new.
 	Branch string
 	// Marks are added to the environment of the set-up hooks, so that the processes they start can be found later.
