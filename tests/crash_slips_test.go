@@ -2,10 +2,21 @@
 
 package tests
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 // leftovers lists what an operation may not leave behind.
 const leftovers = `find . -name '.aw-*' -o -name activework-swap -o -path '*/journal/*' -o -name index.lock`
+
+// expectOutcome checks what a recovery has said of an operation, if it had to clear up after that operation.
+func expectOutcome(t *testing.T, said, operation, want string) {
+	t.Helper()
+	if _, outcome, found := strings.Cut(said, "Cleared up after the interrupted "+operation); found && !strings.HasPrefix(outcome, ": "+want) {
+		t.Errorf("the recovery did not say %q:\n%s", want, said)
+	}
+}
 
 func TestKillAtEveryStepOfACarryLeavesTheWorkInOnePlace(t *testing.T) {
 	t.Parallel()
@@ -16,11 +27,14 @@ func TestKillAtEveryStepOfACarryLeavesTheWorkInOnePlace(t *testing.T) {
 	atEveryStep(t, func(t *testing.T, step int) bool {
 		s := kept.freshCopy(t)
 		killed := s.killAtStep(t, step, "worktree w --carry")
-		s.run("aw claim next; aw release next")
+		said := s.run("aw claim next 2>&1; aw release next")
+		outcome := "it was finished, so the work is in w"
 		if s.try("test -d worktrees/w").code != 0 {
+			outcome = "it was taken back, so the work is still in " + s.repo
 			s.expect(work, before)
 			s.run("aw worktree w --carry")
 		}
+		expectOutcome(t, said, "move of uncommitted work into w", outcome)
 		s.expect("cd worktrees/w; "+work, before)
 		s.expect("git status --porcelain; "+settleScript+"; aw doctor >&2; "+leftovers, "")
 		return killed
@@ -38,10 +52,13 @@ func TestKillAtEveryStepOfARenameLeavesOneName(t *testing.T) {
 	atEveryStep(t, func(t *testing.T, step int) bool {
 		s := kept.freshCopy(t)
 		killed := s.killAtStep(t, step, "rename w v")
-		s.run("aw claim next; aw release next")
+		said := s.run("aw claim next 2>&1; aw release next")
+		outcome := "it was finished, so the name is now v"
 		if s.run(names) == "w\nw\nw\nw" {
+			outcome = "it was taken back"
 			s.run("aw rename w v")
 		}
+		expectOutcome(t, said, "rename of w", outcome)
 		s.expect(names+"; git config branch.v.merge", "v\nv\nv\nv\nrefs/heads/w")
 		s.expect("aw doctor >&2; aw rename v w >&2; "+leftovers, "")
 		if after := s.snapshot(); after != before {

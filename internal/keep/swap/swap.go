@@ -152,5 +152,8 @@ func Resume(ctx context.Context, w *workspace.Workspace, admin string) error {
 	return swapper{Repo: w.Repo, step: w.Step}.apply(ctx, &p)
 }
 
+// HasBegun reports whether a checkout is between Begin and Finish.
+func HasBegun(admin string) bool { return disk.Exists(workDir(admin)) }
+
 // IsHalfDone reports whether a move has stopped between the old state and the new, and needs Resume.
 func IsHalfDone(admin string) bool { return disk.Exists(planPath(admin)) }

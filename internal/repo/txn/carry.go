@@ -160,23 +160,30 @@ func finishSwaps(trees ...*view.Tree) error {
 }
 
 // resumeCarry finishes a carry that has passed the point of no return. Before that point, nothing has changed.
-func (tx *Tx) resumeCarry(ctx context.Context, entry *journal.Entry) error {
+func (tx *Tx) resumeCarry(ctx context.Context, entry *journal.Entry) (outcome string, err error) {
 	intent := entry.Intent.Carry
 	from, to := tx.CheckoutAt(intent.From.Path), tx.CheckoutAt(intent.To.Path)
 	clearGitLocks(ctx, tx.w, entry.Began())
 	if to == nil || tx.FolderIsGone(to) {
-		return finishSwaps(from, to)
+		return intent.Name + " is gone, so it could not be finished", finishSwaps(from, to)
+	}
+	if !swap.HasBegun(to.Admin) { // The command had cleared up too, and only its intent was left.
+		return "it had already ended", finishSwaps(from, to)
 	}
 	source := from
 	if from != nil && tx.FolderIsGone(from) {
 		source = nil
 	}
-	_, failure := tx.applyCarry(ctx, intent, source, to)
+	carried, failure := tx.applyCarry(ctx, intent, source, to)
 	if failure != nil && swap.IsHalfDone(to.Admin) {
-		return failure
+		return "", failure
+	}
+	outcome = "it was taken back, so the work is still in " + intent.From.Path
+	if carried.Written {
+		outcome = "it was finished, so the work is in " + intent.Name
 	}
 	if failure != nil {
-		tx.w.Log.Warn(fmt.Sprintf("the interrupted %s was taken back: %v", entry.Intent, failure))
+		outcome += " (" + failure.Error() + ")"
 	}
-	return finishSwaps(from, to)
+	return outcome, finishSwaps(from, to)
 }

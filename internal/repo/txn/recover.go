@@ -27,16 +27,24 @@ func (tx *Tx) recordIntent(intent journal.Intent) (*journal.Entry, error) {
 }
 
 // recovery finishes or undoes one abandoned intent. It may be repeated after a crash of its own.
-type recovery func(*Tx, context.Context, *journal.Entry) error
+// The outcome tells the user which of the two it did, and may be "".
+type recovery func(*Tx, context.Context, *journal.Entry) (outcome string, err error)
+
+// withoutOutcome makes a recovery of a function that has no outcome to tell.
+func withoutOutcome(resume func(*Tx, context.Context, *journal.Entry) error) recovery {
+	return func(tx *Tx, ctx context.Context, entry *journal.Entry) (string, error) {
+		return "", resume(tx, ctx, entry)
+	}
+}
 
 // recoveries has the recovery for each kind of intent.
 func recoveries() map[journal.Kind]recovery {
 	return map[journal.Kind]recovery{
 		journal.Create:  (*Tx).resumeCreate,
-		journal.Remove:  (*Tx).resumeRemove,
-		journal.Restore: (*Tx).resumeRestore,
-		journal.Advance: (*Tx).resumeAdvance,
-		journal.Undo:    (*Tx).resumeUndo,
+		journal.Remove:  withoutOutcome((*Tx).resumeRemove),
+		journal.Restore: withoutOutcome((*Tx).resumeRestore),
+		journal.Advance: withoutOutcome((*Tx).resumeAdvance),
+		journal.Undo:    withoutOutcome((*Tx).resumeUndo),
 		journal.Carry:   (*Tx).resumeCarry,
 		journal.Rename:  (*Tx).resumeRename,
 	}
@@ -69,7 +77,7 @@ func (tx *Tx) recoverEntry(ctx context.Context, entry *journal.Entry) error {
 	if intent.Caller != tx.w.ID {
 		shell.Stop(ctx, 0, git.CallerVar+"="+intent.Caller)
 	}
-	err := recoveries()[intent.Kind](tx, ctx, entry)
+	outcome, err := recoveries()[intent.Kind](tx, ctx, entry)
 	if err == nil {
 		err = tx.commit(ctx)
 	}
@@ -81,7 +89,11 @@ func (tx *Tx) recoverEntry(ctx context.Context, entry *journal.Entry) error {
 	if err := entry.Done(); err != nil {
 		return err
 	}
-	tx.w.Log.Info(fmt.Sprintf("Cleared up after the interrupted %s", intent))
+	message := "Cleared up after the interrupted " + intent.String()
+	if outcome != "" {
+		message += ": " + outcome
+	}
+	tx.w.Log.Info(message)
 	return nil
 }
 

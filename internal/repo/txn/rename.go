@@ -58,16 +58,16 @@ func (tx *Tx) Rename(ctx context.Context, intent *journal.RenameIntent) (Renamed
 var errNotRenamed = errors.New("nothing was renamed")
 
 // resumeRename finishes a rename whose command died, unless the branch still has its old name.
-func (tx *Tx) resumeRename(ctx context.Context, entry *journal.Entry) error {
+func (tx *Tx) resumeRename(ctx context.Context, entry *journal.Entry) (outcome string, err error) {
 	clearGitLocks(ctx, tx.w, entry.Began())
 	renamed, err := tx.finishRename(ctx, entry.Intent.Rename)
 	if renamed.WhyFolderStays != "" {
 		tx.w.Log.Warn(fmt.Sprintf("after the interrupted %s, the folder stays at %s: %s", entry.Intent, renamed.Path, renamed.WhyFolderStays))
 	}
 	if errors.Is(err, errNotRenamed) {
-		return nil
+		return "it was taken back, so nothing was renamed", nil
 	}
-	return err
+	return "it was finished, so the name is now " + entry.Intent.Rename.Name.New, err
 }
 
 // finishRename does all that follows git's rename of the branch. Each step can be repeated.

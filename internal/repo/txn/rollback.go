@@ -38,11 +38,16 @@ func RollBack(ctx context.Context, w *workspace.Workspace, entry *journal.Entry)
 
 // resumeCreate deals with a creation whose command died. It is undone, so that
 // the call can be repeated, unless someone has started to use the worktree.
-func (tx *Tx) resumeCreate(ctx context.Context, entry *journal.Entry) error {
+func (tx *Tx) resumeCreate(ctx context.Context, entry *journal.Entry) (outcome string, err error) {
 	creation := entry.Intent.Create
 	if !tx.usedSince(ctx, creation) {
-		return tx.undoCreate(ctx, creation)
+		return "it was taken back", tx.undoCreate(ctx, creation)
 	}
+	return "the worktree stays", tx.keepCreated(creation)
+}
+
+// keepCreated does what is left to do for a half-made worktree that stays.
+func (tx *Tx) keepCreated(creation *journal.CreateIntent) error {
 	newClaim, _, isClaim := claimfile.FromLock(creation.Lock)
 	if !isClaim || !creation.HadClaim {
 		return nil
