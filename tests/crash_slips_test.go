@@ -75,3 +75,11 @@ func TestKillInsideGitsRenameLosesNoBranch(t *testing.T) {
 	s.expect(`rm .git/hooks/*; aw claim next >&2; git -C worktrees/v log -1 --format='%s %D'; git config branch.w.activeworkid || true`, "Work HEAD -> v")
 	s.run(`git reflog v | grep 'commit: Work'`)
 }
+
+func TestACommitAfterAKilledRenameLosesNoReflog(t *testing.T) {
+	s := parallel(t)
+	s.run(precious + `printf '#!/bin/sh\n[ $1 != prepared ] || kill -9 0\n' > .git/hooks/reference-transaction; chmod +x .git/hooks/*`)
+	s.exits(exitKilled, "exec aw rename w v")
+	s.run(`rm .git/hooks/*; find .git -name 'w.lock' -delete; rm -f .git/packed-refs.lock; git -C worktrees/w commit -q --allow-empty -m Later`)
+	s.expect(`aw claim next >&2; git log -g --format=%gs w | grep commit; find .git -name .tmp-renamed-log`, "commit: Later\ncommit: Work")
+}

@@ -71,6 +71,10 @@ func writeAndClose(file *os.File, content string, mode fs.FileMode) error {
 	if err := file.Chmod(mode); err != nil {
 		return err
 	}
+	// Without this, a power cut after the rename could leave the repository with an empty configuration.
+	if err := file.Sync(); err != nil {
+		return err
+	}
 	return file.Close()
 }
 
