@@ -99,9 +99,28 @@ func (b *branch) fetch(ctx context.Context) error {
 func (b *branch) lookUpPushed(ctx context.Context) error {
 	b.tip = b.family.Tip(b.name)
 	b.pushed = b.family.PushTarget(b.name)
+	if err := b.checkPushedIsOwn(); err != nil {
+		return err
+	}
 	head, err := lineage.FetchHead(ctx, b.w, b.pushed.Remote, git.Heads+b.pushed.Branch)
 	b.pushed.Tip = head.Commit
 	return err
+}
+
+// checkPushedIsOwn refuses a remote branch that another branch has kept through a rename.
+func (b *branch) checkPushedIsOwn() error {
+	owner := b.family.RenamedOwnerOf(b.pushed, b.name)
+	if owner == "" {
+		return nil
+	}
+	refusal := problem.New(problem.Refused, problem.Exists, "%s is the remote branch of %s, which was renamed, so %s cannot use it", b.pushed, owner, b.name)
+	if b.family.Settings[b.name].Get("merge") != "" { // It would follow the branch through a rename.
+		refusal.Hint(problem.Shell("stop following it", "git", "branch", "--unset-upstream", b.name))
+	}
+	if b.name == b.pushed.Branch {
+		refusal.Hint(problem.Shell("take another name", "git", "branch", "--move", b.name, b.name+"-2"))
+	}
+	return refusal
 }
 
 // pull returns the branch's pull request, if the forge knows one.

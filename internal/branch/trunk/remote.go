@@ -122,9 +122,8 @@ func (b *Branches) isOwnUpstream(name string, upstream RemoteBranch) bool {
 	if name != b.Trunk && b.isShared(upstream.Branch) || upstream.Branch == stored.Footing.Parent.BranchName() {
 		return false
 	}
-	wasRenamed := stored.Name == upstream.Branch || stored.Seen.Ref == upstream.Ref()
 	isPushedThere := slices.Contains([]string{"upstream", "tracking"}, b.pushSettings.Get("push.default"))
-	return name == b.Trunk || wasRenamed || isPushedThere
+	return name == b.Trunk || b.wasRenamedFrom(name, upstream) || isPushedThere
 }
 
 // UpstreamBelow returns a branch's upstream if that is not the remote's version of the branch, and not trunk.

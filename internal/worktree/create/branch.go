@@ -33,6 +33,9 @@ func (c *creation) chooseBranch(ctx context.Context, v *view.View, intent *journ
 	if other := branches.InTheWayOf(intent.Branch); other != "" {
 		return problem.New(problem.Failed, problem.Exists, "git cannot have a branch %s beside the branch %s: use another name", intent.Branch, other)
 	}
+	if err := c.checkRemoteNameIsFree(v, branches, intent.Branch); err != nil {
+		return err
+	}
 	intent.NewBranch = true
 	if c.Base != "" {
 		if ref, _ := branches.OnRemote(intent.Branch); ref != "" && c.Branch == "" && !strings.HasSuffix(ref, "/"+c.Base) {
@@ -49,6 +52,20 @@ func (c *creation) chooseBranch(ctx context.Context, v *view.View, intent *journ
 		return nil
 	}
 	return c.planOnTrunk(ctx, lineage.New(v, branches), intent)
+}
+
+// checkRemoteNameIsFree refuses a new branch whose remote branch another branch has kept through a rename.
+func (c *creation) checkRemoteNameIsFree(v *view.View, branches *trunk.Branches, branch string) error {
+	remote := branches.RemoteBranchOf(branch)
+	if c.remote != "" {
+		remote = trunk.RemoteBranch{Remote: c.remote, Branch: branch}
+	}
+	owner := branches.RenamedOwnerOf(remote, branch)
+	if owner == "" {
+		return nil
+	}
+	return problem.New(problem.Refused, problem.Exists, "%s is the remote branch of %s, which was renamed: use another name", remote, owner).
+		Hint(v.WorkOn("or work on that", owner, branches))
 }
 
 // branchName returns the name with the configured prefix. It leaves the prefix out if a branch exists

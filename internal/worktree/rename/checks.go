@@ -65,8 +65,15 @@ func checkBranchIsFree(branches *trunk.Branches, intent *journal.RenameIntent) e
 	if branches.Protected(branch.New) {
 		return problem.New(problem.Refused, problem.Locked, "%s is the name of a protected branch: use another name", branch.New)
 	}
-	// If the branch was never pushed, a remote branch of the new name would be mistaken for its remote branch.
-	if ref, remote := branches.OnRemote(branch.New); ref != "" && intent.RemoteBranch == "" {
+	if intent.RemoteBranch != "" {
+		return nil
+	}
+	// The branch was never pushed, so a remote branch of the new name would be mistaken for its remote branch.
+	wanted := branches.RemoteBranchOf(branch.New)
+	if owner := branches.RenamedOwnerOf(wanted, branch.Old); owner != "" {
+		return problem.New(problem.Refused, problem.Exists, "%s is the remote branch of %s, which was renamed: use another name", wanted, owner)
+	}
+	if ref, remote := branches.OnRemote(branch.New); ref != "" {
 		return problem.New(problem.Refused, problem.Exists, "The branch %s already exists on %s: use another name", branch.New, remote)
 	}
 	return nil

@@ -134,7 +134,8 @@ func (req Request) plan(ctx context.Context, v *view.View, tree *view.Tree) (*jo
 	if len(tree.Claims) > 0 {
 		intent.Claim = tree.Claims[0].ID
 	}
-	if remote := branches.RemoteBranchOf(tree.Branch); remote.Tip != "" {
+	remote := branches.RemoteBranchOf(tree.Branch)
+	if remote.Tip != "" && branches.RenamedOwnerOf(remote, tree.Branch) == "" {
 		intent.Remote, intent.RemoteBranch = remote.Remote, remote.Branch
 	}
 	if err := checkBranchIsFree(branches, intent); err != nil {
