@@ -55,6 +55,14 @@ func load(ctx context.Context, w *workspace.Workspace, name, command string, dry
 	return b, b.fetch(ctx)
 }
 
+// noBranch is the error for a name that stands for no branch.
+func (b *branch) noBranch() error {
+	if b.target.Tree != nil {
+		return b.view.Detached(b.target.Tree, "for a pull request")
+	}
+	return view.NotFound(b.target.Name)
+}
+
 // checkIsCallers refuses a branch that someone else has claimed.
 func (b *branch) checkIsCallers() error {
 	for _, claim := range b.target.Claims {

@@ -12,7 +12,6 @@ import (
 	"github.com/activework/activework/internal/branch/lineage"
 	"github.com/activework/activework/internal/branch/trunk"
 	"github.com/activework/activework/internal/repo/txn"
-	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/problem"
 )
@@ -71,7 +70,7 @@ func loadToRead(ctx context.Context, w *workspace.Workspace, name string) (*bran
 		return nil, err
 	}
 	if b.name = v.BranchOf(b.target, branches); b.name == "" {
-		return nil, view.NotFound(b.target.Name)
+		return nil, b.noBranch()
 	}
 	return b, b.fetch(ctx)
 }

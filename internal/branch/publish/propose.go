@@ -69,7 +69,7 @@ func Propose(ctx context.Context, w *workspace.Workspace, req ProposeRequest, ch
 		return nil, err
 	}
 	if named.name == "" {
-		return nil, view.NotFound(named.target.Name)
+		return nil, named.noBranch()
 	}
 	proposals, err := plan(ctx, named, req)
 	if err != nil {

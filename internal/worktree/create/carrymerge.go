@@ -1,7 +1,6 @@
 package create
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -79,9 +78,8 @@ func (c *carrying) mergeOnto(ctx context.Context, base, tree string, apply func(
 	defer replayer.Close()
 	carried, err := replayer.Carry(ctx, tree, git.Span{From: c.saved.Head, To: base})
 	if conflict, conflicts := errors.AsType[*git.Conflict](err); conflicts {
-		here := cmp.Or(c.From.Branch, c.saved.Head)
 		return problem.New(problem.Failed, problem.Conflict, "the uncommitted work conflicts with the base in %s, so nothing was changed", text.FirstFew(conflict.Files)).
-			Hint(problem.Again("start from this checkout's commit", "worktree", c.Name, "--base="+here))
+			Hint(c.startFromSource())
 	}
 	if err != nil {
 		return fmt.Errorf("merge the uncommitted work with the base: %w", err)
@@ -94,4 +92,12 @@ func (c *carrying) mergeOnto(ctx context.Context, base, tree string, apply func(
 		apply(change.Path, change.New)
 	}
 	return nil
+}
+
+// startFromSource suggests the base that the work cannot conflict with.
+func (c *carrying) startFromSource() problem.Hint {
+	if c.From.Branch == "" {
+		return problem.Again("start from this checkout's detached HEAD", "worktree", c.Name, "--base="+text.ShortID(c.saved.Head))
+	}
+	return problem.Again("start from this checkout's commit", "worktree", c.Name, "--base="+c.From.Branch)
 }

@@ -42,7 +42,7 @@ func (c *carrying) choosePaths(ctx context.Context) (err error) {
 // readVersions reads what the source has committed and staged. It refuses a source with no commits, or with a conflict.
 func (c *carrying) readVersions(ctx context.Context) error {
 	if c.saved.Head == "" {
-		return problem.New(problem.Failed, problem.NoCommits, "work cannot be carried from a branch that has no commits")
+		return problem.New(problem.Failed, problem.NoCommits, "%s has no commits yet: make one first", c.view.NameOf(c.From))
 	}
 	c.staged = map[string]git.Version{}
 	for _, entry := range c.saved.Index {

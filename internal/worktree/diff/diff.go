@@ -97,7 +97,7 @@ func (d *Diff) readWorktree(ctx context.Context) (head string, err error) {
 		return "", err
 	}
 	if head == "" {
-		return "", problem.New(problem.Failed, problem.NoCommits, "%s has no commit to compare with: make one first", d.Name)
+		return "", problem.New(problem.Failed, problem.NoCommits, "%s has no commits yet: make one first", d.Name)
 	}
 	changed, err := d.view.Uncommitted(ctx, d.tree)
 	if err != nil {
@@ -133,6 +133,7 @@ func (d *Diff) findFork(ctx context.Context, family *lineage.Family, branch, hea
 	}
 	d.comparison.From = forks[0]
 	if branch == "" {
+		d.view.Workspace.Log.Info(fmt.Sprintf("%s is on a detached HEAD, so it has no parent and is compared with %s", d.Name, base.Name))
 		return nil
 	}
 	// If the parent was amended or squashed, the merge base is too early: the parent's old commits would show as the

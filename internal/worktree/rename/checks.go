@@ -31,8 +31,10 @@ func (req Request) checkWorktree(ctx context.Context, v *view.View, branches *tr
 		return problem.New(problem.Refused, problem.Locked, "The main checkout is never renamed")
 	case paused != "":
 		return problem.New(problem.Refused, problem.InProgress, "%s cannot be renamed during its %s: finish or abort that first", name, paused)
+	case tree.Branch == "":
+		return v.Detached(tree, "to rename")
 	case branches.Tip(tree.Branch) == "":
-		return problem.New(problem.Failed, problem.NotFound, "%s has no branch to rename: switch to one, or commit", name)
+		return problem.New(problem.Failed, problem.NoCommits, "%s has no commits yet: make one first", name)
 	case branches.Protected(tree.Branch):
 		return problem.New(problem.Refused, problem.Locked, "The branch %s is protected, so it is never renamed", tree.Branch)
 	case tree.Record().Task != "":
