@@ -48,6 +48,33 @@ func (g Git) CountLines(ctx context.Context, c Comparison) ([]LineCount, error) 
 	return counts, nil
 }
 
+// Unmatched returns the pathspecs of a comparison that match no file on either side.
+func (g Git) Unmatched(ctx context.Context, c Comparison) ([]string, error) {
+	if len(c.Paths) == 0 {
+		return nil, nil
+	}
+	emptyTree, err := g.read(ctx, "hash-object", "-t", "tree", "--stdin")
+	if err != nil {
+		return nil, err
+	}
+	var unmatched []string
+	for _, pathspec := range c.Paths {
+		matchesNothing := true
+		for _, side := range []string{c.To, c.From} {
+			if matchesNothing {
+				matchesNothing, err = g.ask(ctx, "diff-tree", "-r", "--quiet", strings.TrimSpace(emptyTree), side, "--", pathspec)
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+		if matchesNothing {
+			unmatched = append(unmatched, pathspec)
+		}
+	}
+	return unmatched, nil
+}
+
 // Terminal is the user's input and outputs.
 type Terminal struct {
 	Stdin          io.Reader

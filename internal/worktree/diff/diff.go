@@ -56,7 +56,23 @@ func Open(ctx context.Context, v *view.View, branches *trunk.Branches, target vi
 	if d.tree != nil && d.tree == v.CheckoutContaining(v.Workspace.Dir) {
 		d.git = d.git.In(v.Workspace.Dir)
 	}
+	if err := d.checkPaths(ctx); err != nil {
+		d.Close()
+		return nil, err
+	}
 	return d, nil
+}
+
+// checkPaths refuses a path that matches no file, since a mistyped path would look like a path without changes.
+func (d *Diff) checkPaths(ctx context.Context) error {
+	unmatched, err := d.git.Unmatched(ctx, d.comparison)
+	if err != nil {
+		return fmt.Errorf("look for the paths in %s: %w", d.Name, err)
+	}
+	if len(unmatched) > 0 {
+		return problem.New(problem.Failed, problem.NotFound, "no file in %s matches %q (ignored files are not compared)", d.Name, unmatched[0])
+	}
+	return nil
 }
 
 // Close deletes the temporary objects.
