@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/sys/disk"
 	"github.com/activework/activework/internal/sys/git"
 )
@@ -20,6 +21,8 @@ type Checkout struct {
 	// Name is what it goes by.
 	Name string
 	git.Worktree
+	// SlugSeed goes into each checkpoint, in case plain git removes the worktree.
+	SlugSeed state.SlugSeed
 }
 
 // Reading is the state of a checkout as it is on disk now.

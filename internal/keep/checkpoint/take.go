@@ -205,6 +205,7 @@ func (o *OpenSeries) newRecord(present *Reading, cause Cause) Checkpoint {
 	saved := Checkpoint{Seen: now, Digest: present.digest(), Manifest: rescue.Manifest{
 		ID: o.nextID(), Kind: rescue.Checkpoint, Name: o.checkout.Name, At: now, Cause: cause.Text,
 		Head: present.Head, Branch: present.Branch, Tip: present.Tip, Detached: present.Detached,
+		SlugSeed: o.checkout.SlugSeed,
 	}}
 	saved.addCause(cause)
 	o.nameObjects(&saved, present.Paused, present.named)

@@ -53,6 +53,8 @@ type Manifest struct {
 	Path  string `json:"path,omitempty"`
 	Admin string `json:"admin,omitempty"`
 	Head  string `json:"head,omitempty"`
+	// SlugSeed gives a restored worktree its slug back, and with it the services that are named after the slug.
+	SlugSeed state.SlugSeed `json:"slug_seed,omitzero"`
 	// Missing means that only the admin directory was left. Partial means that tracked
 	// files may be absent, usually because the checkout had not finished.
 	Missing bool `json:"missing,omitempty"`

@@ -83,7 +83,7 @@ func historyOf(series *checkpoint.Series, cause string) *rescue.History {
 	}
 	return &rescue.History{Checkpoints: series.ID, Manifest: rescue.Manifest{
 		ID: saved.ID, Kind: rescue.Worktree, Name: saved.Name, At: saved.At, Cause: cause, Missing: true,
-		Head: saved.Head, Branch: saved.Branch, Tip: saved.Tip, Detached: saved.Detached,
+		Head: saved.Head, Branch: saved.Branch, Tip: saved.Tip, Detached: saved.Detached, SlugSeed: saved.SlugSeed,
 	}}
 }
 
@@ -203,7 +203,7 @@ func (r *restoration) placeHistory(ctx context.Context, v *view.View, h *rescue.
 }
 
 func (r *restoration) recreate(ctx context.Context, h *rescue.History, commit string) error {
-	worktree := create.Unclaimed{Name: r.restored.Name, Branch: r.restored.Branch, Commit: commit}
+	worktree := create.Unclaimed{Name: r.restored.Name, Branch: r.restored.Branch, Commit: commit, SlugSeed: h.SlugSeed}
 	if h.Detached {
 		worktree.Branch = ""
 	}

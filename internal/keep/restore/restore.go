@@ -194,7 +194,7 @@ func (r *restoration) suggestNext(ctx context.Context) error {
 	}
 	if r.restored.Path != "" {
 		if tree := v.TreeAt(r.restored.Path); tree != nil && len(tree.Claims) == 0 {
-			r.restored.Next = problem.RunOn("claim it", "claim", v.NameOf(tree))
+			r.restored.Next = claimHint(v, tree)
 		}
 		return nil
 	}
@@ -204,4 +204,14 @@ func (r *restoration) suggestNext(ctx context.Context) error {
 	}
 	r.restored.Next = v.WorkOn("work on it", r.restored.Branch, branches)
 	return nil
+}
+
+// claimHint suggests the command that claims a restored worktree. A rescue does not run the set-up hooks itself,
+// because its files are in place already and a hook could overwrite them.
+func claimHint(v *view.View, tree *view.Tree) problem.Hint {
+	name := v.NameOf(tree)
+	if tree.Record().NeedsSetUp && workspace.CheckName(name) == nil {
+		return problem.RunOn("claim it, and run its set-up again", "worktree", name)
+	}
+	return problem.RunOn("claim it", "claim", name)
 }

@@ -35,6 +35,16 @@ type Worktree struct {
 	Checkpoints string `json:"checkpoints,omitempty"`
 	// Renames lists the renames of its branch, oldest first. Earlier checkpoints still have the old names.
 	Renames []Rename `json:"renames,omitempty"`
+	// SlugSeed is set in a restored worktree. It is the seed that the worktree had before it was removed.
+	SlugSeed SlugSeed `json:"slug_seed,omitzero"`
+}
+
+// SlugSeed is what a worktree's slug is made from, apart from the repository's path.
+type SlugSeed struct {
+	// AdminName is the name of the admin directory that the worktree was created with.
+	AdminName string `json:"admin_name"`
+	// Created is zero for a worktree that was made by other means.
+	Created time.Time `json:"created,omitzero"`
 }
 
 // Rename is a change of a branch's name.

@@ -25,6 +25,7 @@ func (tx *Tx) Remove(ctx context.Context, permits []*inspect.Permit, outcome *re
 		return nil
 	}
 	intents := intentsOf(permits)
+	tx.noteSlugSeeds(intents)
 	if err := tx.noteBranchSettings(ctx, intents); err != nil {
 		return fmt.Errorf("nothing was removed: %w", err)
 	}

@@ -186,9 +186,19 @@ func (tx *Tx) reregister(ctx context.Context, rescued *rescue.Entry, intent *jou
 		stored.Name = intent.Name
 		stored.Task = ""
 		stored.Scratch = false
+		stored.NeedsSetUp = stored.NeedsSetUp || tx.removalUndoesSetUp() && !stored.SetUpSkipped
 	})
 	if err != nil {
 		return err
 	}
+	if err := tx.RestoreSlug(tree, rescued.SlugSeed); err != nil {
+		return err
+	}
 	return tx.AssignPort(tree)
+}
+
+// removalUndoesSetUp reports whether a pre_remove hook takes down what the set-up hooks have started.
+func (tx *Tx) removalUndoesSetUp() bool {
+	hooks := tx.w.Config.Commands
+	return hooks.PreRemove != "" && (hooks.Prepare != "" || hooks.PostCreate != "")
 }

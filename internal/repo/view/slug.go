@@ -6,18 +6,30 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/activework/activework/internal/repo/state"
 )
 
-// Slug returns a name for the worktree's services, such as a database. It comes from the worktree's git directory,
-// which no other worktree on the machine has and which a rename leaves alone. The time of creation sets it apart from
-// an earlier worktree of the same name.
+// Slug returns a name for the worktree's services, such as a database. It comes from the worktree's first git
+// directory, which no other worktree on the machine has and which a rename leaves alone. The time of creation sets it
+// apart from an earlier worktree of the same name.
 func (t *Tree) Slug() string {
-	label := filepath.Base(t.Admin)
+	seed := t.SlugSeed()
+	label := seed.AdminName
 	if t.Main {
 		label = filepath.Base(t.Path)
 	}
-	created := t.Record().Created.UTC().Format(time.RFC3339Nano)
-	return slug(label, t.Admin+"\x00"+created)
+	firstAdmin := filepath.Join(filepath.Dir(t.Admin), seed.AdminName)
+	return slug(label, firstAdmin+"\x00"+seed.Created.UTC().Format(time.RFC3339Nano))
+}
+
+// SlugSeed returns what the slug is made from. A removal saves it, so that a restore can give the same slug back.
+func (t *Tree) SlugSeed() state.SlugSeed {
+	record := t.Record()
+	if record.SlugSeed.AdminName != "" {
+		return record.SlugSeed
+	}
+	return state.SlugSeed{AdminName: filepath.Base(t.Admin), Created: record.Created}
 }
 
 const (

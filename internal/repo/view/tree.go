@@ -148,7 +148,7 @@ func (v *View) FolderIsGone(tree *Tree) bool {
 
 // CheckoutOf describes a worktree to the store of checkpoints.
 func (v *View) CheckoutOf(tree *Tree) checkpoint.Checkout {
-	return checkpoint.Checkout{Name: v.NameOf(tree), Worktree: tree.Worktree}
+	return checkpoint.Checkout{Name: v.NameOf(tree), Worktree: tree.Worktree, SlugSeed: tree.SlugSeed()}
 }
 
 // Users finds the processes in every checkout. A process that the calling agent has started counts as the caller's.

@@ -20,6 +20,8 @@ type Unclaimed struct {
 	Name string
 	// Branch is "" for a detached HEAD.
 	Branch, Commit string
+	// SlugSeed is the seed that the worktree had before it was removed. It is zero if that is not known.
+	SlugSeed state.SlugSeed
 	// BeforeCheckout is called once the worktree is registered, and before it has files.
 	BeforeCheckout func(context.Context, *view.Tree) error
 }
@@ -69,6 +71,9 @@ func (u Unclaimed) fill(ctx context.Context, w *workspace.Workspace, tree *view.
 			stored.SetUpSkipped = unread
 		})
 		if err != nil {
+			return err
+		}
+		if err := tx.RestoreSlug(tree, u.SlugSeed); err != nil {
 			return err
 		}
 		return tree.Unlock()
