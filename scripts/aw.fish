@@ -42,19 +42,24 @@ function _aw_leave --on-event fish_prompt
 end
 
 # Exports the variables of the worktree that the shell is in, and unsets them outside a worktree.
-# _aw_exported_for is the worktree that they describe, so aw runs only when the shell enters another one.
-function _aw_export --on-event fish_prompt
+# They follow each change of folder at once, or "cd ../other && docker compose down" would stop the wrong services.
+# _aw_exported_for is the worktree that they describe and its record, so aw runs only when one of those changes.
+function _aw_export --on-event fish_prompt --on-variable PWD
     set -l dir $PWD
+    set -l record ''
     while test -n "$dir"
         if test -f "$dir/.git"; and read -l line <"$dir/.git"
             set -l admin (string replace 'gitdir: ' '' -- $line)
             string match -q -- '/*' $admin; or set admin "$dir/$admin"
-            test -f "$admin/activework.json"; and break
+            if test -f "$admin/activework.json"
+                read -z record <"$admin/activework.json"
+                break
+            end
         end
         set dir (string replace -r '/[^/]*$' '' -- $dir)
     end
-    set -q _aw_exported_for; and test "$dir" = "$_aw_exported_for"; and return 0
-    set -g _aw_exported_for $dir
+    set -q _aw_exported_for; and test "$dir$record" = "$_aw_exported_for"; and return 0
+    set -g _aw_exported_for "$dir$record"
     set -e -g AW_NAME
     set -e -g AW_PORT
     set -e -g AW_SLUG

@@ -40,19 +40,22 @@ _aw_leave() {
 }
 
 # Exports the variables of the worktree that the shell is in, and unsets them outside a worktree.
-# _aw_exported_for is the worktree that they describe, so aw runs only when the shell enters another one.
+# _aw_exported_for is the worktree that they describe and its record, so aw runs only when one of those changes.
 _aw_export() {
-  local dir=$PWD line
+  local dir=$PWD line record=
   while [ -n "$dir" ]; do
     if [ -f "$dir/.git" ] && IFS= read -r line <"$dir/.git"; then
       line=${line#gitdir: }
       case $line in /*) ;; *) line=$dir/$line ;; esac
-      if [ -f "$line/activework.json" ]; then break; fi
+      if [ -f "$line/activework.json" ]; then
+        IFS= read -r -d '' record <"$line/activework.json" || true
+        break
+      fi
     fi
     dir=${dir%/*}
   done
-  [ "$dir" != "${_aw_exported_for-unknown}" ] || return 0
-  _aw_exported_for=$dir
+  [ "$dir$record" != "${_aw_exported_for-unknown}" ] || return 0
+  _aw_exported_for=$dir$record
   unset AW_NAME AW_PORT AW_SLUG
   [ -n "$dir" ] || return 0
   while IFS= read -r line; do
@@ -60,15 +63,36 @@ _aw_export() {
   done <<<"$(command aw -C "$dir" __variables 2>/dev/null)"
 }
 
+# Bash has no hook for a change of folder. So this wraps a command such as cd, or the user's function of that name.
+# The wrapper also works in tools that copy a shell's functions, and leave out those that start with an underscore.
+_aw_export_after() {
+  local definition run="builtin $1"
+  if definition=$(declare -f "$1"); then
+    case $definition in *_aw_export*) return 0 ;; esac
+    run=aw_wrapped_$1
+    eval "function $run ${definition#"$1"}"
+    case $(declare -pF "$1") in 'declare -fx'*) export -f "${run?}" ;; esac # Child shells inherit the wrapper then.
+  fi
+  eval "function $1 {
+    $run \"\$@\" || return
+    if declare -F _aw_export >/dev/null; then _aw_export; fi
+  }"
+}
+
+# The variables follow each change of folder at once, or "cd ../other && docker compose down" would stop the wrong services.
 if [ -n "${ZSH_VERSION-}" ]; then
   autoload -Uz add-zsh-hook
   add-zsh-hook precmd _aw_leave
+  add-zsh-hook chpwd _aw_export
   if whence compdef >/dev/null; then eval "$(command aw completion zsh)"; fi
 else
   case ${PROMPT_COMMAND-} in
   *_aw_leave*) ;;
   *) PROMPT_COMMAND="_aw_leave${PROMPT_COMMAND:+;$PROMPT_COMMAND}" ;;
   esac
+  _aw_export_after cd
+  _aw_export_after pushd
+  _aw_export_after popd
   # The generated completion needs this one function of the bash-completion package.
   if ! declare -F _get_comp_words_by_ref >/dev/null; then
     _get_comp_words_by_ref() {

@@ -46,6 +46,37 @@ func TestTheShellHasAWorktreesVariablesOnlyInsideIt(t *testing.T) {
 	}
 }
 
+func TestTheShellsVariablesFollowACdAndARenameElsewhere(t *testing.T) {
+	t.Parallel()
+	for _, shell := range []struct{ name, load, prompt string }{
+		{"bash", `eval "$(aw shell-init bash)"`, `eval "$PROMPT_COMMAND"`},
+		{"zsh", `eval "$(aw shell-init zsh)"`, "$precmd_functions"},
+		{"fish", "aw shell-init fish | source", "_aw_export"},
+	} {
+		t.Run(shell.name, func(t *testing.T) {
+			if _, err := exec.LookPath(shell.name); err != nil {
+				t.Skip(err)
+			}
+			s := parallel(t)
+			s.run("aw worktree w; git worktree add -q worktrees/hand; aw claim hand")
+			const show = ` && sh -c 'echo "[$AW_NAME${AW_PORT:+ with a port}]"'`
+			s.env = append(s.env, "SCRIPT="+strings.Join([]string{
+				shell.load, "cd worktrees/w" + show, "pushd ../hand >/dev/null" + show, "popd >/dev/null" + show,
+				"command aw rename w v >/dev/null", shell.prompt + show, "cd ../.." + show,
+			}, "\n"))
+			s.expect(shell.name+` -c "$SCRIPT"`, "[w with a port]\n[hand with a port]\n[w with a port]\n[v with a port]\n[]")
+		})
+	}
+}
+
+func TestBashKeepsTheUsersOwnCd(t *testing.T) {
+	s := parallel(t)
+	s.env = append(s.env, `SCRIPT=cd() { builtin cd "$@" && echo mine; }; export -f cd
+		eval "$(aw shell-init bash)"; eval "$(aw shell-init bash)"
+		cd worktrees/w && echo $AW_NAME; cd nowhere || echo failed; bash -c "cd .."`)
+	s.expect(`aw worktree w >&2; bash -c "$SCRIPT"`, "mine\nw\nfailed\nmine")
+}
+
 func TestThePromptLeavesAWorktreeThatSomethingElseRemoved(t *testing.T) {
 	s := parallel(t)
 	s.run(`aw worktree w

@@ -34,6 +34,11 @@ func (tx *Tx) PutClaim(claim claimfile.Claim, tree *view.Tree, replaces []*view.
 	if err != nil {
 		return nil, err
 	}
+	if !tree.Main && tree.Record().Port == 0 { // It was made by hand.
+		if err := tx.AssignPort(tree); err != nil {
+			return nil, err
+		}
+	}
 	return written, tx.noteOverlap(len(tx.Claims) - 1)
 }
 
