@@ -60,6 +60,11 @@ func (c *invocation) execute(ctx context.Context, args []string) error {
 	if cmd.HasParent() {
 		name = cmd.Name()
 	}
+	if name == "worktree" {
+		if habit := gitHabitError(cmd.Flags().Args()); habit != nil {
+			return habit
+		}
+	}
 	return problem.New(problem.Usage, problem.BadUsage, "%s", problem.Summary(err)).Hint(problem.Run("usage", name, "--help"))
 }
 

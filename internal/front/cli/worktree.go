@@ -3,13 +3,11 @@ package cli
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/activework/activework/internal/front/api"
 	"github.com/activework/activework/internal/front/app"
-	"github.com/activework/activework/internal/sys/problem"
 )
 
 func (c *invocation) worktreeCommand() *cobra.Command {
@@ -28,11 +26,7 @@ a pull request's URL, which is checked out as pr-12, or brought up to date.`,
 			req.Name = nameIn(args)
 			worktree, err := session.Worktree(ctx, req)
 			present(c, worktree, c.showWorktree)
-			if err == nil && worktree.Created && slices.Contains(gitSubcommands, req.Name) {
-				c.Info("That made a worktree named "+req.Name, problem.Run("to list the worktrees", "status"),
-					problem.RunOn("to take this one away", "release-and-cleanup", req.Name))
-			}
-			return err
+			return c.explainName(req.Name, worktree != nil && worktree.Created, err)
 		}),
 	}
 	worktreeFlags(cmd, &req)
@@ -61,6 +55,3 @@ func (c *invocation) showWorktree(worktree *api.Worktree) {
 	}
 	c.say(worktree.Path)
 }
-
-// gitSubcommands are words that someone who knows "git worktree" may type as a subcommand, and not as a name.
-var gitSubcommands = []string{"list", "ls", "add", "remove", "prune", "help"}
