@@ -37,6 +37,9 @@ func arguments(field *[]string) reader {
 		if node.Kind != yaml.SequenceNode || node.Decode(field) != nil {
 			return errors.New("expected a list of arguments, such as [--model, opus]")
 		}
+		if len(*field) < len(node.Content) { // Decoding has dropped an item that YAML reads as null.
+			return errors.New("an argument is empty, ~ or null; put it in quotes, or remove it")
+		}
 		return nil
 	}
 }

@@ -18,6 +18,7 @@ func TestTheSettingsOfTasks(t *testing.T) {
 		"rounds: -1":                 "from 0 to 100",
 		"agent_args: --say 'a b'":    "as a list",
 		"agent_args: [{model: x}]":   "list of arguments",
+		"agent_args: [--add-dir, ~]": "put it in quotes",
 		"commit_message: {id}":       "in quotes",
 		"commit_message: x {ticket}": "unknown placeholder {ticket}",
 		"commit_message: x ${id}":    "unknown placeholder ${id}",
