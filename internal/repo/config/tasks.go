@@ -60,12 +60,19 @@ func commitMessage(field *string) reader {
 	}
 }
 
-var messagePlaceholder = text.Regexp(`\$?\{\{? *\w+ *\}\}?`)
+var (
+	messagePlaceholder = text.Regexp(`\$?\{\{? *\w+ *\}\}?`)
+	// issueNumber matches a comment that was meant as part of a message, as in "Fix #12" or "Fix #{id}".
+	issueNumber = text.Regexp(`^#[\d{]`)
+)
 
 // ReadCommitMessage reads the value of commit_message, which a spec may have too.
 func ReadCommitMessage(node *yaml.Node) (string, error) {
 	if node.Kind != yaml.ScalarNode {
 		return "", errors.New(`expected text; put the value in quotes, as in "{id}: {title}"`)
+	}
+	if isUnquoted := node.Style == 0; isUnquoted && issueNumber().MatchString(node.LineComment) {
+		return "", errors.New("YAML reads everything from the # on as a comment; put the value in quotes")
 	}
 	for _, found := range messagePlaceholder().FindAllString(node.Value, -1) {
 		if found != "{id}" && found != "{title}" {

@@ -20,6 +20,8 @@ func TestTheSettingsOfTasks(t *testing.T) {
 		"agent_args: [{model: x}]":   "list of arguments",
 		"agent_args: [--add-dir, ~]": "put it in quotes",
 		"commit_message: {id}":       "in quotes",
+		"commit_message: Fix #12":    "in quotes",
+		"commit_message: Fix #{id}":  "in quotes",
 		"commit_message: x {ticket}": "unknown placeholder {ticket}",
 		"commit_message: x ${id}":    "unknown placeholder ${id}",
 	} {
