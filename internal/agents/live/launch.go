@@ -33,12 +33,6 @@ type agentCommand struct {
 	Env  []string `json:"env"`
 }
 
-// launchVar is the environment variable by which Stop finds the processes of one launch.
-const launchVar = "AW_LAUNCH"
-
-// markOf returns the entry that a launch's processes have in their environment.
-func markOf(launch roster.Launch) string { return launchVar + "=" + launch.ID }
-
 func identifySelf() (occupancy.Identity, error) {
 	self, err := occupancy.Identify(os.Getpid())
 	if err != nil {
@@ -57,7 +51,7 @@ func (l *Launch) NeedsWaking() bool {
 // A new process that inherited those variables would count as part of the caller.
 func blankCallerVariables() []string {
 	var blanks []string
-	for _, name := range append(agent.SessionVariables(), launchVar, "AW_ATTEMPT", "AW_OWNER", "AW_PROMPT", "BRANCH") {
+	for _, name := range append(agent.SessionVariables(), roster.LaunchVar, "AW_ATTEMPT", "AW_OWNER", "AW_PROMPT", "BRANCH") {
 		if os.Getenv(name) != "" {
 			blanks = append(blanks, name+"=")
 		}
@@ -82,6 +76,9 @@ func (l *Launch) Run(ctx context.Context, w *workspace.Workspace, terminal Termi
 	l.End(ctx, w, failure)
 	if l.FailedToStart() {
 		return failure
+	}
+	if l.Agent.Launch.Stopped { // The signal that has ended it is no failure.
+		failure = nil
 	}
 	v, err := view.LoadWorktrees(ctx, w)
 	if err == nil {
@@ -114,7 +111,7 @@ func (l *Launch) End(ctx context.Context, w *workspace.Workspace, failure error)
 		endedEarly := !a.HasReported() && time.Since(a.Since) < startupPeriod(a.Launch)
 		// A program that a signal has ended was stopped by someone, so its launch has not failed.
 		neverStarted := !exited || endedEarly && !exit.Crashed()
-		if failure != nil && neverStarted && !a.Launch.Over {
+		if failure != nil && neverStarted && !a.Launch.Over && !a.Launch.Stopped {
 			a.Launch.Failure = failure.Error()
 		}
 		if exited && a.Launch.Failure != "" {

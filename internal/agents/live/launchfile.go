@@ -13,6 +13,7 @@ import (
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/disk"
 	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/sys/occupancy"
 	"github.com/activework/activework/internal/sys/record"
 )
 
@@ -26,7 +27,7 @@ var launchFileFormat = record.Format[agentCommand]{Version: 1, Mode: 0o600, Vola
 var terminalVariables = []string{"TMUX", "TMUX_PANE", "TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "COLUMNS", "LINES"}
 
 // LaunchCommand is the hidden command that a new window of tmux runs. Its argument is the file for ReadLaunch.
-const LaunchCommand = "__activework-launch"
+const LaunchCommand = occupancy.LauncherCommand
 
 // writeLaunchFile writes the agent's command to a file, with this process's environment.
 func (l *Launch) writeLaunchFile() (path string, err error) {
@@ -60,8 +61,8 @@ func replaceEnvironment(env []string) {
 		}
 	}
 	for _, entry := range env {
-		// Stop ends every process that has launchVar. This process must survive, to record that the agent has exited.
-		if name, value, _ := strings.Cut(entry, "="); name != launchVar {
+		// Stop ends every process that has LaunchVar. This process must survive, to record that the agent has exited.
+		if name, value, _ := strings.Cut(entry, "="); name != roster.LaunchVar {
 			_ = os.Setenv(name, value)
 		}
 	}
@@ -74,6 +75,9 @@ func (l *Launch) TakeOver(ctx context.Context, w *workspace.Workspace) error {
 		return err
 	}
 	store := roster.Store{Common: w.Repo.Common}
-	l.Agent, err = store.Update(ctx, l.Agent, func(a *roster.Agent) { a.Launch.Process = self })
+	l.Agent, err = store.Update(ctx, l.Agent, func(a *roster.Agent) {
+		a.Launch.Launcher = self
+		a.Launch.Process = self
+	})
 	return err
 }

@@ -37,7 +37,7 @@ func Prepare(ctx context.Context, w *workspace.Workspace, req Request) (*Launch,
 
 	site := req.Site
 	site.Owner = w.ExplicitOwner // Pass on only an owner that was given, since naming the default owner would grant more rights.
-	site.Marks = []string{markOf(added.Launch)}
+	site.Marks = []string{added.Launch.Mark()}
 	command := agentCommand{
 		Admin:    added.Admin,
 		RecordID: added.ID,
@@ -72,7 +72,7 @@ func (req Request) addRecord(ctx context.Context, store roster.Store) (roster.Ag
 		Admin:        req.Tree.Admin,
 		Conversation: program.Resume,
 		InTurn:       true,
-		Launch:       roster.Launch{ID: state.NewID(), Command: program.Command, PromptDigest: digestOf(req.Prompt), Process: self},
+		Launch:       roster.Launch{ID: state.NewID(), Command: program.Command, PromptDigest: digestOf(req.Prompt), Launcher: self, Process: self},
 	}
 	if program.Client != nil {
 		planned.Client = program.Client.Name

@@ -2,8 +2,12 @@ package live
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"maps"
+	"os"
 	"slices"
+	"time"
 
 	"github.com/activework/activework/internal/agents/roster"
 	"github.com/activework/activework/internal/keep/checkpoint"
@@ -27,26 +31,57 @@ func Stop(ctx context.Context, v *view.View, target NamedAgent) (NamedAgent, err
 		return target, fmt.Errorf("%s was not stopped, since %w", target.Name, err)
 	}
 
-	occupancy.Stop(shell.Grace, func() []int { return processesOf(context.WithoutCancel(ctx), target.Launch) })
-	var err error
-	target.Agent, err = reload(v.Roster(), target.Agent)
+	return end(ctx, v.Roster(), target)
+}
+
+// StopForRemoval is Stop for an agent whose worktree is about to be removed. The guards of the removal have
+// allowed that, and they protect the files. So it goes on if no checkpoint can be taken.
+func StopForRemoval(ctx context.Context, v *view.View, target NamedAgent) error {
+	if err := takeCheckpoint(ctx, v, target.Agent, "before stop"); err != nil {
+		v.Workspace.Log.Warn(err.Error())
+	}
+	_, err := end(ctx, v.Roster(), target)
+	return err
+}
+
+// launcherPatience is how long a launcher may take to finish, after its agent has ended.
+const launcherPatience = 10 * time.Second
+
+// end ends the agent's processes. It then waits for the launcher, which takes a last checkpoint.
+func end(ctx context.Context, store roster.Store, target NamedAgent) (NamedAgent, error) {
+	marked, err := store.Update(ctx, target.Agent, func(a *roster.Agent) { a.Launch.Stopped = true })
+	if err != nil && !errors.Is(err, roster.ErrGone) {
+		return target, fmt.Errorf("stop the agent in %s: %w", target.Name, err)
+	}
+	launch := marked.Launch
+	endProcesses(context.WithoutCancel(ctx), launch)
+	if !launch.Launcher.IsOrIsAncestorOf(os.Getpid()) {
+		_, _ = poll(ctx, launcherPatience, func() (bool, error) { return !launch.Launcher.Runs(), nil })
+	}
+
+	target.Agent, err = reload(store, target.Agent)
 	if err != nil {
 		return target, err
 	}
 	if target.IsRunning() {
 		return target, problem.New(problem.Failed, problem.InUse, "the agent in %s cannot be ended from here: its process is %d on %s",
-			target.Name, target.Launch.Process.PID, target.Launch.Process.Host)
+			target.Name, launch.Process.PID, launch.Process.Host)
 	}
 	return target, nil
 }
 
-// processesOf lists the launched program, and every process that has inherited its mark.
-func processesOf(ctx context.Context, launch roster.Launch) []int {
-	pids := occupancy.Marked(ctx, markOf(launch))
-	if launch.Started && launch.Process.Alive() && !slices.Contains(pids, launch.Process.PID) {
-		pids = append(pids, launch.Process.PID)
-	}
-	return pids
+// endProcesses ends the processes of a launch. It remembers each one, since a child is no longer a descendant once its parent has ended.
+func endProcesses(ctx context.Context, launch roster.Launch) {
+	seen := map[int]occupancy.Identity{}
+	occupancy.Stop(shell.Grace, func() []int {
+		for _, pid := range launch.Processes(ctx) {
+			if process, err := occupancy.Identify(pid); err == nil {
+				seen[pid] = process
+			}
+		}
+		maps.DeleteFunc(seen, func(_ int, process occupancy.Identity) bool { return !process.Runs() })
+		return slices.Collect(maps.Keys(seen))
+	})
 }
 
 // takeCheckpoint takes a checkpoint of an agent's checkout, if that is still there.

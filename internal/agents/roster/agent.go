@@ -76,22 +76,6 @@ type Agent struct {
 	WokenAt time.Time `json:"woken,omitzero"`
 }
 
-// Launch describes how "aw start" ran an agent.
-type Launch struct {
-	// ID is unique to the launch. The agent's processes have it in their environment.
-	ID string `json:"id"`
-	// Command is the shell command, or "" for a named client.
-	Command string `json:"command,omitempty"`
-	// PromptDigest is a digest of the first prompt, or "" if there was none.
-	PromptDigest string `json:"prompt,omitempty"`
-	// Process is the program that was launched. Until Started is set, it is the process that is launching it.
-	Process occupancy.Identity `json:"process"`
-	Started bool               `json:"started,omitempty"`
-	// Over is set once the program has ended. Failure then says what went wrong, or is "".
-	Over    bool   `json:"over,omitempty"`
-	Failure string `json:"failure,omitempty"`
-}
-
 // WasLaunched reports whether start has launched the agent.
 func (a Agent) WasLaunched() bool { return a.Launch.ID != "" }
 
@@ -114,6 +98,9 @@ func (a Agent) State() State {
 	}
 	return Idle
 }
+
+// MayBeInTurn reports whether ending the agent could interrupt its work. Until a hook has run, we cannot rule that out.
+func (a Agent) MayBeInTurn() bool { return a.State().IsBusy() || a.IsRunning() && !a.HasReported() }
 
 // IsRunning reports whether the agent has not exited.
 func (a Agent) IsRunning() bool { return a.State() != Exited }

@@ -21,7 +21,10 @@ func (c *invocation) removeCommand() *cobra.Command {
 It refuses a worktree that is claimed, has a process in it, or holds unsaved
 work. Whatever exists nowhere else is rescued first, even with --force. NAME
 may also be a branch whose worktree is gone. With several names, it goes on
-past a refusal.`,
+past a refusal.
+
+An agent that start has launched there is ended. In the middle of a turn, that
+needs --force.`,
 	}
 	c.addRemoval(cmd, new(app.RemoveRequest), "Nothing to remove")
 	return cmd
@@ -36,7 +39,10 @@ func (c *invocation) releaseAndCleanupCommand() *cobra.Command {
 
 If a guard refuses the removal, the claim stays too. It is safe to run from
 inside the worktree, and to run again. With several names, it goes on past a
-refusal.`,
+refusal.
+
+An agent that start has launched there is ended. In the middle of a turn, that
+needs --force.`,
 	}
 	c.addRemoval(cmd, req, "Nothing to release or remove")
 	releaseFlags(cmd, req.Release)

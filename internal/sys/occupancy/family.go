@@ -1,6 +1,7 @@
 package occupancy
 
 import (
+	"context"
 	"os"
 	"slices"
 )
@@ -19,4 +20,24 @@ func ancestorsOf(pid int) []int {
 // IsOrIsAncestorOf reports whether pid is the identified process, or one of its descendants.
 func (id Identity) IsOrIsAncestorOf(pid int) bool {
 	return id.Alive() && (pid == id.PID || slices.Contains(ancestorsOf(pid), id.PID))
+}
+
+// Descendants lists the children of the identified process, their children and so on. It leaves out this process.
+func (id Identity) Descendants(ctx context.Context) []int {
+	if !id.Alive() {
+		return nil
+	}
+	children := map[int][]int{}
+	pids, _ := listPIDs(ctx) // If the listing fails halfway, use what it has found.
+	for _, pid := range pids {
+		parent := parentOf(pid)
+		children[parent] = append(children[parent], pid)
+	}
+	found := children[id.PID]
+	delete(children, id.PID)
+	for i := 0; i < len(found); i++ {
+		found = append(found, children[found[i]]...)
+		delete(children, found[i])
+	}
+	return slices.DeleteFunc(found, func(pid int) bool { return pid == os.Getpid() })
 }

@@ -53,7 +53,7 @@ func Scan(ctx context.Context, dirs []string) (Users, error) {
 		}
 		for dir, process := range watched.usedBy(pid) {
 			args := commandLine(pid)
-			if isOurProbe(pid, args) {
+			if isOurProbe(pid, args) || isOurLauncher(args) {
 				continue
 			}
 			inOurJob := dir == ourDir && groupOf(pid) == groupOf(self)
@@ -64,6 +64,12 @@ func Scan(ctx context.Context, dirs []string) (Users, error) {
 	}
 	return users, nil
 }
+
+// LauncherCommand is the hidden command with which activework runs an agent in a window of tmux.
+const LauncherCommand = "__activework-launch"
+
+// isOurLauncher reports whether a process only waits for an agent. The agent counts as a user of its folder, and the launcher does not.
+func isOurLauncher(args []string) bool { return len(args) > 1 && args[1] == LauncherCommand }
 
 // isOurProbe reports whether a process is a read-only git call that activework has started.
 func isOurProbe(pid int, args []string) bool {

@@ -19,9 +19,12 @@ func Marked(ctx context.Context, entry string) []int {
 	self := os.Getpid()
 	isAncestor := ancestorSet()
 	return pidsWhere(ctx, func(pid int) bool {
-		return pid != self && !isAncestor[pid] && slices.Contains(environment(pid), entry)
+		return pid != self && !isAncestor[pid] && HasMark(pid, entry)
 	})
 }
+
+// HasMark reports whether a process's environment holds the entry NAME=VALUE.
+func HasMark(pid int, entry string) bool { return slices.Contains(environment(pid), entry) }
 
 // InGroup lists the live members of a process group.
 func InGroup(ctx context.Context, group int) []int {

@@ -4,5 +4,5 @@ package occupancy
 // terminal that another process has. What is typed there then goes to its job.
 func (id Identity) HasKeyboardOf(pid int) bool {
 	group := foregroundGroup(pid)
-	return group > 0 && id.Alive() && !hasEnded(id.PID) && group == groupOf(id.PID)
+	return group > 0 && id.Runs() && group == groupOf(id.PID)
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/activework/activework/internal/agents/roster"
 	"github.com/activework/activework/internal/claims/claimfile"
 	"github.com/activework/activework/internal/sys/occupancy"
 	"github.com/activework/activework/internal/sys/problem"
@@ -37,6 +38,8 @@ type Facts struct {
 	// Scanned is set once the processes in the worktree have been listed in Users.
 	Scanned bool
 	Users   []occupancy.Process
+	// AgentsToEnd are the agents that the removal would end. Users does not list their processes.
+	AgentsToEnd []roster.Agent
 	// Contents is nil if they were not inspected.
 	Contents *contents.Report
 	// Err is why some fact could not be established.
@@ -60,6 +63,7 @@ type Decision struct {
 func Check(f Facts, lift Overrides) Decision {
 	d := Decision{Keep: f.fixedReasons()}
 	d.checkClaims(f, lift)
+	d.checkAgents(f, lift)
 	d.checkUsers(f, lift)
 	if f.Contents != nil && !lift.Work {
 		d.Keep = append(d.Keep, f.workReasons()...)
@@ -94,6 +98,30 @@ func (d *Decision) checkClaims(f Facts, lift Overrides) {
 		}
 		reason.Detail("owner", Holder(claim)).Hint(problem.Release("release it", claim.ID, claim.Owner), f.forceHint())
 		d.Keep = append(d.Keep, reason)
+	}
+}
+
+// checkAgents keeps a worktree whose agent may be in the middle of a turn.
+func (d *Decision) checkAgents(f Facts, lift Overrides) {
+	for _, agent := range f.AgentsToEnd {
+		if !agent.MayBeInTurn() {
+			continue
+		}
+		state := "in use by an agent (" + agent.String() + ")"
+		firstStep := problem.RunOn("wait for it", "wait", f.Name)
+		switch agent.State() {
+		case roster.Waiting:
+			firstStep = problem.RunOn("answer it", "start", f.Name)
+		case roster.Idle:
+			state = "in use by an agent (" + agent.Label() + ") that may be working, since none of its hooks has run"
+			firstStep = problem.RunOn("stop it", "stop", f.Name)
+		case roster.Working, roster.Exited:
+		}
+		if lift.InUse {
+			d.Overridden = append(d.Overridden, f.Name+" is "+state)
+			continue
+		}
+		d.Keep = append(d.Keep, worktreeIs(problem.InUse, state, "").with(firstStep, f.forceHint()))
 	}
 }
 

@@ -90,8 +90,9 @@ func (r *Removal) guardFacts(v *view.View) guard.Facts {
 		Creating: v.UnfinishedAt(tree.Path) != nil,
 		Nested:   v.Inside(tree.Path),
 		Scanned:  r.Scanned, Users: r.Users,
-		Contents: r.Contents,
-		Err:      r.Err,
+		AgentsToEnd: r.AgentsToEnd,
+		Contents:    r.Contents,
+		Err:         r.Err,
 	}
 	if r.ByName {
 		facts.Users = occupancy.Others(r.Users)

@@ -47,6 +47,9 @@ func Gather(ctx context.Context, v *view.View, branches *trunk.Branches, removal
 	})
 	inspectAll(ctx, v, removals)
 	judging.Wait()
+	for _, r := range removals {
+		r.FindAgentsToEnd(v)
+	}
 	Scan(ctx, v, removals...)
 }
 
@@ -95,7 +98,7 @@ func Scan(ctx context.Context, v *view.View, removals ...*Removal) {
 	}
 	users, err := v.Users(ctx)
 	for _, r := range withTrees {
-		r.Users = users[r.Tree.Path]
+		r.Users = r.withoutAgentsToEnd(users[r.Tree.Path])
 		r.Scanned = err == nil
 		if r.Err == nil {
 			r.Err = err
@@ -125,6 +128,7 @@ func Refresh(ctx context.Context, v *view.View, removals []*Removal) []*Removal 
 				r.Err = guard.ErrChanged
 			}
 			r.Tree = now
+			r.AgentsToEnd = nil // It is too late to end an agent, so one that still runs counts like any other process.
 		}
 		left = append(left, r)
 	}

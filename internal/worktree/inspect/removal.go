@@ -5,6 +5,7 @@
 package inspect
 
 import (
+	"github.com/activework/activework/internal/agents/roster"
 	"github.com/activework/activework/internal/branch/landed"
 	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/repo/view"
@@ -56,6 +57,7 @@ type Policy struct {
 	Lift      guard.Overrides
 	ForBranch BranchPolicy
 	// ByName is set when the caller asked for this very worktree, so their own processes do not block it.
+	// The removal then also ends an agent that start has launched there.
 	ByName bool
 	// Sweep is set by cleanup, which looks at many worktrees and needs the verdict on each branch to
 	// choose among them.
@@ -81,6 +83,8 @@ type Facts struct {
 	// Scanned is set once the processes in the worktree have been listed in Users.
 	Scanned bool
 	Users   []occupancy.Process
+	// AgentsToEnd are the agents that must be ended before the removal. Users does not list their processes.
+	AgentsToEnd []roster.Agent
 	// Err is why some fact about the worktree could not be established.
 	Err error
 

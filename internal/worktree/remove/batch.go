@@ -70,6 +70,8 @@ func (b *Batch) run(ctx context.Context, removals []*inspect.Removal) error {
 	if err != nil {
 		return err
 	}
+	unread := b.unreadMessages(allowed)
+	defer b.reportDropped(unread)
 	if b.DryRun {
 		for _, permit := range b.finalCheck(b.View, allowed) {
 			permit.Report(&b.Outcome, "")
@@ -101,11 +103,15 @@ func (b *Batch) run(ctx context.Context, removals []*inspect.Removal) error {
 	return nil
 }
 
-// firstCheck runs the pre_remove hooks, and returns the removals that are worth taking the lock for.
+// firstCheck runs the pre_remove hooks and ends the agents. It returns the removals that are worth taking the lock for.
 func (b *Batch) firstCheck(ctx context.Context, removals []*inspect.Removal) ([]*inspect.Removal, error) {
 	var allowed []*inspect.Removal
 	for _, removal := range removals {
-		if err := b.runPreRemove(ctx, removal); err != nil {
+		err := b.runPreRemove(ctx, removal)
+		if err == nil && ctx.Err() == nil {
+			err = b.endAgents(ctx, removal)
+		}
+		if err != nil {
 			b.Outcome.Fail(err)
 			continue
 		}

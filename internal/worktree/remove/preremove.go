@@ -54,8 +54,8 @@ func (b *Batch) needsPreRemove(removal *inspect.Removal) bool {
 	return len(afterHook.AskGuards(b.View, b.Trunk).Keep) == 0
 }
 
-// checkAgain gathers the facts that a hook may have changed, and gives the
-// processes that it has signalled a moment to end.
+// checkAgain gathers the facts that a hook or an agent may have changed, and gives the
+// processes that were signalled a moment to end.
 func (b *Batch) checkAgain(ctx context.Context, removal *inspect.Removal) error {
 	branches, err := trunk.List(ctx, b.View.Workspace)
 	if err != nil {
