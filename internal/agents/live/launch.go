@@ -10,7 +10,7 @@ import (
 
 	"github.com/activework/activework/internal/agents/agent"
 	"github.com/activework/activework/internal/agents/roster"
-	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/keep/checkpoint"
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/occupancy"
 	"github.com/activework/activework/internal/sys/shell"
@@ -72,19 +72,17 @@ func (l *Launch) Run(ctx context.Context, w *workspace.Workspace, terminal Termi
 		Args: l.command.Args, Dir: l.command.Dir, Env: l.command.Env,
 		Stdin: terminal.Stdin, Stdout: terminal.Stdout, Stderr: terminal.Stderr,
 	}
+	stopAttending := newAttendant(w, l.Agent).start(ctx)
 	failure := program.RunInteractive(func(pid int) { l.recordStart(ctx, w, pid) })
 	l.End(ctx, w, failure)
+	stopAttending()
 	if l.FailedToStart() {
 		return failure
 	}
 	if l.Agent.Launch.Stopped { // The signal that has ended it is no failure.
 		failure = nil
 	}
-	v, err := view.LoadWorktrees(ctx, w)
-	if err == nil {
-		err = takeCheckpoint(ctx, v, l.Agent, "the end of the agent's session")
-	}
-	if err != nil {
+	if err := loadAndTakeCheckpoint(ctx, w, l.Agent, checkpoint.Cause{Text: "the end of the agent's session"}); err != nil {
 		w.Log.Warn(err.Error())
 	}
 	return failure

@@ -65,7 +65,10 @@ func Send(ctx context.Context, store roster.Store, to NamedAgent, message roster
 	}
 	if err := wake(ctx, store, current); err != nil {
 		sent.Detail = "it is idle, and was not woken: " + err.Error()
-		return sent, nil //nolint:nilerr // The agent gets the message with its next prompt.
+		if launcherWillWake(current) {
+			sent.Detail = "it is idle, and will be woken later: " + err.Error()
+		}
+		return sent, nil //nolint:nilerr // The message is queued.
 	}
 	delivered, _ := poll(ctx, deliveryPatience, func() (bool, error) {
 		current, err = reload(store, current)

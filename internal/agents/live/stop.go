@@ -11,12 +11,13 @@ import (
 
 	"github.com/activework/activework/internal/agents/roster"
 	"github.com/activework/activework/internal/keep/checkpoint"
-	"github.com/activework/activework/internal/keep/undo"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/sys/occupancy"
 	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/sys/shell"
 )
+
+var beforeStop = checkpoint.Cause{Text: "before stop"}
 
 // Stop takes a checkpoint, and ends an agent that start has launched. Its worktree and its claim stay.
 func Stop(ctx context.Context, v *view.View, target NamedAgent) (NamedAgent, error) {
@@ -27,7 +28,7 @@ func Stop(ctx context.Context, v *view.View, target NamedAgent) (NamedAgent, err
 		return target, problem.New(problem.Refused, problem.NotOurs, "The agent in %s was started by hand, so quit it by hand", target.Name).
 			Detail("agent", target.String())
 	}
-	if err := takeCheckpoint(ctx, v, target.Agent, "before stop"); err != nil {
+	if err := takeCheckpoint(ctx, v, target.Agent, beforeStop); err != nil {
 		return target, fmt.Errorf("%s was not stopped, since %w", target.Name, err)
 	}
 
@@ -37,7 +38,7 @@ func Stop(ctx context.Context, v *view.View, target NamedAgent) (NamedAgent, err
 // StopForRemoval is Stop for an agent whose worktree is about to be removed. The guards of the removal have
 // allowed that, and they protect the files. So it goes on if no checkpoint can be taken.
 func StopForRemoval(ctx context.Context, v *view.View, target NamedAgent) error {
-	if err := takeCheckpoint(ctx, v, target.Agent, "before stop"); err != nil {
+	if err := takeCheckpoint(ctx, v, target.Agent, beforeStop); err != nil {
 		v.Workspace.Log.Warn(err.Error())
 	}
 	_, err := end(ctx, v.Roster(), target)
@@ -82,20 +83,4 @@ func endProcesses(ctx context.Context, launch roster.Launch) {
 		maps.DeleteFunc(seen, func(_ int, process occupancy.Identity) bool { return !process.Runs() })
 		return slices.Collect(maps.Keys(seen))
 	})
-}
-
-// takeCheckpoint takes a checkpoint of an agent's checkout, if that is still there.
-func takeCheckpoint(ctx context.Context, v *view.View, a roster.Agent, cause string) error {
-	tree := checkoutOf(v, a)
-	if tree == nil || v.FolderIsGone(tree) {
-		return nil
-	}
-	if entry := v.UnfinishedAt(tree.Path); entry != nil {
-		return entry.UnfinishedError()
-	}
-	if err := v.CheckUsable(tree); err != nil {
-		return err
-	}
-	_, err := undo.Save(ctx, v, tree, checkpoint.Cause{Text: cause})
-	return err
 }

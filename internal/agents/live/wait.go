@@ -35,7 +35,7 @@ func Wait(ctx context.Context, v *view.View, req WaitRequest) ([]NamedAgent, err
 				return false, err
 			}
 			agents[i].Agent = current
-			if current.State() == roster.Working {
+			if current.State() == roster.Working || isAboutToWake(current) {
 				working = append(working, each.Name)
 			}
 		}

@@ -16,7 +16,27 @@ const (
 	typingPause = 10 * time.Second
 	// enterPause is the time between the line and Enter. Without it, clients treat Enter as part of the pasted text.
 	enterPause = 300 * time.Millisecond
+	// A launcher types the line up to maxWakes times, retypePause apart. An agent that still does not react may show a menu that no hook reports.
+	maxWakes    = 3
+	retypePause = 15 * time.Second
 )
+
+// launcherWillWake reports whether an agent is idle with a message to act on, and its launcher will try to wake it.
+func launcherWillWake(a roster.Agent) bool {
+	if a.State() != roster.Idle || !a.HasMessageToActOn() || a.Pane.IsZero() || !a.Launch.Launcher.Runs() {
+		return false
+	}
+	if !a.HasReported() { // It may still be starting.
+		return time.Since(a.Since) < startPatience
+	}
+	return a.HasEveryHook && a.Wakes < maxWakes
+}
+
+// isAboutToWake reports whether an idle agent will soon begin a turn for its messages.
+func isAboutToWake(a roster.Agent) bool {
+	wasJustWoken := a.State() == roster.Idle && time.Since(a.WokenAt).Abs() < deliveryPatience
+	return wasJustWoken || launcherWillWake(a)
+}
 
 // wake types wakeLine to an idle agent, unless another sender is doing so.
 func wake(ctx context.Context, store roster.Store, a roster.Agent) error {
@@ -40,6 +60,7 @@ func wake(ctx context.Context, store roster.Store, a roster.Agent) error {
 		shouldType = a.State() == roster.Idle && time.Since(a.WokenAt).Abs() > deliveryPatience
 		if shouldType {
 			a.WokenAt = time.Now().UTC()
+			a.Wakes++
 		}
 	})
 	if err != nil || !shouldType {

@@ -46,43 +46,7 @@ func (l *Launch) OpenWindow(ctx context.Context, w *workspace.Workspace, opts Wi
 		return err
 	}
 	l.update(ctx, w, func(a *roster.Agent) { a.Pane = pane })
-	store := roster.Store{Common: w.Repo.Common}
-	if err := l.watchStart(context.WithoutCancel(ctx), store); err != nil {
-		return err
-	}
-	if !l.NeedsWaking() {
-		return nil
-	}
-	if err := l.wakeOnceLoaded(ctx, store); err != nil {
-		w.Log.Warn("the agent gets its messages with its next prompt, since it was not woken: " + err.Error())
-	}
-	return nil
-}
-
-// loadPause is the time that a client gets to load a conversation, after it has reported its start.
-const loadPause = time.Second
-
-// wakeOnceLoaded waits until a resumed client has loaded its conversation, and then wakes it.
-func (l *Launch) wakeOnceLoaded(ctx context.Context, store roster.Store) error {
-	reported, err := l.watch(ctx, store, startPatience, roster.Agent.HasReported)
-	if err != nil {
-		return err
-	}
-	if !reported {
-		return errors.New("no hook has run")
-	}
-	time.Sleep(loadPause)
-	if err := wake(ctx, store, l.Agent); err != nil {
-		return err
-	}
-	woken, err := l.watch(ctx, store, deliveryPatience, func(a roster.Agent) bool { return !a.HasMessageToActOn() || a.InTurn })
-	if err != nil {
-		return err
-	}
-	if !woken {
-		return errors.New("it has not reacted")
-	}
-	return nil
+	return l.watchStart(context.WithoutCancel(ctx), roster.Store{Common: w.Repo.Common})
 }
 
 // watch reads the agent's record until done reports true, the launch is over or the time is up.

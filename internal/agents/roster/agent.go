@@ -74,6 +74,8 @@ type Agent struct {
 	Inbox []Message `json:"inbox,omitempty"`
 	// WokenAt is when a line was typed to wake the agent. It is zero again once a turn has begun.
 	WokenAt time.Time `json:"woken,omitzero"`
+	// Wakes counts the lines that were typed since the last turn began.
+	Wakes int `json:"wakes,omitempty"`
 }
 
 // WasLaunched reports whether start has launched the agent.

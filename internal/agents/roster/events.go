@@ -151,6 +151,7 @@ func (a *Agent) recordSource(event agent.Event) {
 func (a *Agent) markWorking() {
 	a.InTurn = true
 	a.WokenAt = time.Time{}
+	a.Wakes = 0
 	a.Conversation = a.Session
 	a.setAsking(mainAgent, false)
 }

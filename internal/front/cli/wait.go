@@ -16,7 +16,8 @@ func (c *invocation) waitCommand() *cobra.Command {
 		Short: "Wait until agents have stopped working",
 		Long: `Wait until agents have stopped working.
 
-An agent has stopped when it is waiting for a person, is idle or has exited.
+An agent has stopped when it is waiting for a person, is idle or has exited. An
+idle agent that is about to be woken for a message counts as working.
 With no name, it waits for every running agent. It exits 1 on a timeout.`,
 		ValidArgsFunction: c.completeNames,
 		RunE: c.inRepo(func(ctx context.Context, session *app.Session, args []string) error {

@@ -25,6 +25,8 @@ type Cause struct {
 	Destructive bool
 	// ByUndo is set if that command is an undo.
 	ByUndo bool
+	// ByTimer is set if nobody has asked for the checkpoint. If nothing has changed, the next undo is then not affected.
+	ByTimer bool
 }
 
 // Taken is a checkpoint of the present state.
@@ -50,6 +52,11 @@ func (o *OpenSeries) Take(ctx context.Context, cause Cause) (Taken, error) {
 	}
 
 	taken := Taken{Checkpoint: previous.Checkpoint, Present: present, Created: !previous.covers(present, cause)}
+	if cause.ByTimer && (!taken.Created || o.Cursor().IsAsUndoLeftIt(present)) {
+		taken.Created = false
+		o.saveStamps(present)
+		return taken, nil
+	}
 	if taken.Created {
 		taken.Checkpoint, err = o.save(ctx, present, previous, cause)
 	} else {
