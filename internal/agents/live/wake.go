@@ -103,5 +103,12 @@ func checkHasKeyboard(ctx context.Context, a roster.Agent) error {
 	if !a.Process.HasKeyboardOf(pid) {
 		return errors.New("it is not in the foreground of its pane")
 	}
+	terminal, err := a.Pane.Device(ctx)
+	if err != nil {
+		return err
+	}
+	if program := a.Process.ChildReadingFrom(ctx, terminal); program != "" {
+		return errors.New(program + " is open in its pane")
+	}
 	return nil
 }

@@ -119,18 +119,31 @@ func (p Pane) PID(ctx context.Context) (int, error) {
 	return pid, nil
 }
 
-// LastKeyPress returns the time of the last key press in a terminal that shows the pane. It is zero if no terminal shows the pane.
+// Device returns the path of the pane's terminal, such as "/dev/pts/3".
+func (p Pane) Device(ctx context.Context) (string, error) {
+	return p.run(ctx, "display-message", "-p", "-t", p.ID, "#{pane_tty}")
+}
+
+// LastKeyPress returns the time of the last key press in a terminal that shows the pane. It is zero if there has been none.
 func (p Pane) LastKeyPress(ctx context.Context) (time.Time, error) {
-	out, err := p.run(ctx, "list-clients", "-F", "#{pane_id} #{client_activity}")
+	out, err := p.run(ctx, "list-clients", "-F", "#{pane_id} #{client_created} #{client_activity}")
+	return lastKeyPress(out, p.ID), err
+}
+
+// lastKeyPress reads the output of list-clients. Tmux counts attaching as activity, so only later activity is a key press.
+func lastKeyPress(clients, paneID string) time.Time {
 	var last time.Time
-	for line := range strings.SplitSeq(out, "\n") {
-		id, when, _ := strings.Cut(line, " ")
-		seconds, _ := strconv.ParseInt(when, 10, 64)
-		if at := time.Unix(seconds, 0); id == p.ID && at.After(last) {
+	for line := range strings.Lines(clients) {
+		var id string
+		var attached, active int64
+		if _, err := fmt.Sscan(line, &id, &attached, &active); err != nil || id != paneID || active <= attached {
+			continue
+		}
+		if at := time.Unix(active, 0); at.After(last) {
 			last = at
 		}
 	}
-	return last, err
+	return last
 }
 
 // Type types text into the pane's program. It pastes a buffer, because
