@@ -131,16 +131,11 @@ func startupPeriod(launch roster.Launch) time.Duration {
 // FailedToStart reports whether the program could not be run, or has failed before it did anything.
 func (l *Launch) FailedToStart() bool { return l.Agent.Launch.Failure != "" }
 
-// update changes the agent's record and l.Agent. If the record is gone, or now belongs to a later launch, only l.Agent changes.
+// update changes the agent's record and l.Agent. If the record is gone, only l.Agent changes.
 func (l *Launch) update(ctx context.Context, w *workspace.Workspace, change func(*roster.Agent)) {
-	id := l.Agent.Launch.ID
-	updated, err := roster.Store{Common: w.Repo.Common}.Update(ctx, l.Agent, func(a *roster.Agent) {
-		if a.Launch.ID == id {
-			change(a)
-		}
-	})
+	updated, err := roster.Store{Common: w.Repo.Common}.Update(ctx, l.Agent, change)
 	switch {
-	case errors.Is(err, roster.ErrGone) || err == nil && updated.Launch.ID != id:
+	case errors.Is(err, roster.ErrGone):
 		change(&l.Agent)
 	case err != nil:
 		w.Log.Warn(err.Error())

@@ -11,7 +11,6 @@ import (
 
 	"github.com/activework/activework/internal/agents/roster"
 	"github.com/activework/activework/internal/repo/workspace"
-	"github.com/activework/activework/internal/sys/disk"
 	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/occupancy"
 	"github.com/activework/activework/internal/sys/record"
@@ -20,6 +19,7 @@ import (
 // A window of tmux has the server's environment, and not the caller's. Tmux also limits the size of a command,
 // and interprets parts of it. So the window runs LaunchCommand, which reads the agent's command and
 // environment from a private file, and then deletes the file.
+// The environment may hold secrets. So the file is in a temporary folder, which is deleted even after a kill.
 
 var launchFileFormat = record.Format[agentCommand]{Version: 1, Mode: 0o600, Volatile: true}
 
@@ -29,15 +29,15 @@ var terminalVariables = []string{"TMUX", "TMUX_PANE", "TERM", "TERM_PROGRAM", "T
 // LaunchCommand is the hidden command that a new window of tmux runs. Its argument is the file for ReadLaunch.
 const LaunchCommand = occupancy.LauncherCommand
 
-// writeLaunchFile writes the agent's command to a file, with this process's environment.
-func (l *Launch) writeLaunchFile() (path string, err error) {
+// writeLaunchFile writes the agent's command to a file in dir, with this process's environment.
+func (l *Launch) writeLaunchFile(dir string) (path string, err error) {
 	command := l.command
 	command.Env = slices.DeleteFunc(slices.Concat(git.Environ(), l.command.Env), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains(terminalVariables, name) || name == "PWD"
 	})
-	path = filepath.Join(l.Agent.Admin, "activework-launch.json")
-	return path, errors.Join(disk.Remove(path), launchFileFormat.Save(path, command))
+	path = filepath.Join(dir, "launch.json")
+	return path, launchFileFormat.Save(path, command)
 }
 
 // ReadLaunch reads and deletes the file that OpenWindow has written. It replaces this process's environment with the one in the file.

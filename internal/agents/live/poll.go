@@ -3,7 +3,6 @@ package live
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/activework/activework/internal/agents/roster"
@@ -36,14 +35,10 @@ func poll(ctx context.Context, limit time.Duration, done func() (bool, error)) (
 // reload reads an agent's record again, even if the record has moved to another checkout.
 // If the record has been deleted, reload returns the earlier copy, marked as exited.
 func reload(store roster.Store, earlier roster.Agent) (roster.Agent, error) {
-	current, err := store.Reload(earlier)
-	if !errors.Is(err, roster.ErrGone) {
-		return current, err
+	current, err := store.Follow(earlier)
+	if errors.Is(err, roster.ErrGone) {
+		earlier.Launch.Over = true
+		return earlier, nil
 	}
-	all, err := store.All()
-	if at := slices.IndexFunc(all, func(a roster.Agent) bool { return a.ID == earlier.ID }); at >= 0 {
-		return all[at], nil
-	}
-	earlier.Launch.Over = true
-	return earlier, err
+	return current, err
 }

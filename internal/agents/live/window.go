@@ -11,6 +11,7 @@ import (
 
 	"github.com/activework/activework/internal/agents/roster"
 	"github.com/activework/activework/internal/repo/workspace"
+	"github.com/activework/activework/internal/sys/tempdir"
 	"github.com/activework/activework/internal/sys/text"
 	"github.com/activework/activework/internal/sys/tmux"
 )
@@ -32,11 +33,16 @@ func (l *Launch) OpenWindow(ctx context.Context, w *workspace.Workspace, opts Wi
 	if err != nil {
 		return fmt.Errorf("find this program: %w", err)
 	}
-	file, err := l.writeLaunchFile()
+	tempdir.Sweep()
+	private, err := tempdir.New()
+	if err != nil {
+		return err
+	}
+	defer private.Remove()
+	file, err := l.writeLaunchFile(private.Path)
 	if err != nil {
 		return fmt.Errorf("write the agent's command for tmux: %w", err)
 	}
-	defer os.Remove(file)
 	window := tmux.Window{Name: opts.Name, Dir: l.command.Dir, Args: []string{self, LaunchCommand, file}, ServerEnv: blankCallerVariables()}
 	if opts.InRepoSession {
 		window.Session = tmuxSessionName(w.Repo.Root)

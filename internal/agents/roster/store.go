@@ -1,11 +1,13 @@
 package roster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/activework/activework/internal/repo/state"
@@ -19,7 +21,7 @@ type Store struct {
 	Common string
 }
 
-// ErrGone means that a record was deleted or moved since it was read.
+// ErrGone means that a record was deleted, replaced or moved since it was read.
 var ErrGone = errors.New("the agent's record is gone")
 
 // queue lets one process at a time change the records. Keep each change short, and take no other lock during it.
@@ -83,14 +85,27 @@ func (s Store) Reload(earlier Agent) (Agent, error) {
 	return current, nil
 }
 
-// Update reads an agent's record again, applies a change, saves the result and returns it.
+// Follow is Reload for a record that may have moved to another checkout.
+func (s Store) Follow(earlier Agent) (Agent, error) {
+	current, err := s.Reload(earlier)
+	if !errors.Is(err, ErrGone) {
+		return current, err
+	}
+	all, err := s.All()
+	if at := slices.IndexFunc(all, func(a Agent) bool { return a.ID == earlier.ID }); at >= 0 {
+		return all[at], nil
+	}
+	return earlier, cmp.Or(err, ErrGone)
+}
+
+// Update reads an agent's record again, wherever it is now. It applies a change, saves the result and returns it.
 func (s Store) Update(ctx context.Context, earlier Agent, change func(*Agent)) (Agent, error) {
 	turn, err := state.NewStore(s.Common).WaitTurn(ctx, queue, nil)
 	if err != nil {
 		return earlier, fmt.Errorf("lock the agents' records: %w", err)
 	}
 	defer turn.End()
-	before, err := s.Reload(earlier)
+	before, err := s.Follow(earlier)
 	if err != nil {
 		return earlier, err
 	}
@@ -106,8 +121,32 @@ func (s Store) Update(ctx context.Context, earlier Agent, change func(*Agent)) (
 func (a Agent) Equal(other Agent) bool { return reflect.DeepEqual(a, other) }
 
 // Post puts a message in an agent's inbox, and returns the updated record.
+// If a new agent has taken over that inbox meanwhile, the new agent gets the message.
 func (s Store) Post(ctx context.Context, to Agent, message Message) (Agent, error) {
-	return s.Update(ctx, to, func(a *Agent) { a.Inbox = append(a.Inbox, message) })
+	add := func(a *Agent) { a.Inbox = append(a.Inbox, message) }
+	updated, err := s.Update(ctx, to, add)
+	if !errors.Is(err, ErrGone) {
+		return updated, err
+	}
+	present, err := s.In(to.Admin)
+	if successor := Primary(present); successor != nil && s.inheritsInbox(*successor, to) {
+		return s.Update(ctx, *successor, add)
+	}
+	return to, cmp.Or(err, ErrGone)
+}
+
+// Delete deletes an agent's record, unless the record has unread messages.
+func (s Store) Delete(ctx context.Context, a Agent) error {
+	turn, err := state.NewStore(s.Common).WaitTurn(ctx, queue, nil)
+	if err != nil {
+		return fmt.Errorf("lock the agents' records: %w", err)
+	}
+	defer turn.End()
+	current, err := s.Reload(a)
+	if err != nil || len(current.Inbox) > 0 {
+		return err
+	}
+	return disk.Remove(current.path())
 }
 
 // Add records a new agent and returns it. If isDuplicate matches a running agent of the same checkout, Add
@@ -143,8 +182,12 @@ func (s Store) Add(ctx context.Context, added Agent, isDuplicate func(Agent) boo
 			replaced = append(replaced, old)
 		}
 	}
-	if len(replaced) > 0 { // Reuse an old record's file, so that a crash cannot leave its messages in two records.
-		added.ID = replaced[0].ID
+	// Write over an old record, so that a crash cannot leave its messages in two records.
+	// Rename it first, so that whoever still has the old id does not take the new agent for the old one.
+	if len(replaced) > 0 {
+		if err := disk.Rename(replaced[0].path(), added.path()); err != nil {
+			return added, fmt.Errorf("replace an agent's record: %w", err)
+		}
 		replaced = replaced[1:]
 	}
 	if err := save(added); err != nil {
