@@ -39,6 +39,8 @@ type Client struct {
 	subagentWorktree func() *regexp.Regexp
 	// tellsAfterEdit is set if only a hook that runs after the tool can say something to the model.
 	tellsAfterEdit bool
+	// needsTrustForHooks is set if a hook runs only once a person has trusted it.
+	needsTrustForHooks bool
 	// notifications says what each type of Notification event means. The other types mean nothing to us.
 	notifications map[string]Kind
 
@@ -163,6 +165,8 @@ var Codex = &Client{
 	markVar:      "CODEX_THREAD_ID",
 	sessionVar:   "CODEX_SESSION_ID",
 	sharedServer: "app-server",
+
+	needsTrustForHooks: true,
 }
 
 // Gemini is the Gemini CLI.

@@ -24,7 +24,7 @@ type Event struct {
 	Parent occupancy.Identity `json:"-"`
 	// Pane is the pane of tmux that the client runs in, or zero.
 	Pane tmux.Pane `json:"-"`
-	// HasEveryHook is set if the client's settings list all our hooks. It is checked only at SessionStart.
+	// HasEveryHook is set if the client's settings list all our hooks, and the client runs what they list. It is checked only at SessionStart.
 	HasEveryHook bool `json:"-"`
 	// Digest is the same for two copies of an event.
 	Digest string `json:"-"`
@@ -73,7 +73,7 @@ func (c *Client) Read(stdin io.Reader, getenv Getenv) (Event, error) {
 	}
 	event.Kind = c.kindOf(event)
 	event.Digest = fmt.Sprintf("%.8x", sha256.Sum256(raw))
-	event.HasEveryHook = event.Kind == SessionStart && c.IsSetUpIn(cmp.Or(event.ProjectDir, event.Cwd))
+	event.HasEveryHook = event.Kind == SessionStart && !c.needsTrustForHooks && c.IsSetUpIn(cmp.Or(event.ProjectDir, event.Cwd))
 	event.Pane = tmux.Current(getenv)
 	event.Process = c.Process(getenv)
 	if event.Process.PID == 0 {

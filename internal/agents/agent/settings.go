@@ -1,11 +1,14 @@
 package agent
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/tailscale/hujson"
 
 	"github.com/activework/activework/internal/sys/yamldoc"
 )
@@ -44,11 +47,40 @@ func (c *Client) HookArgs() []string {
 	return args
 }
 
-// ListsEveryHook reports whether the text of a settings file names our hook, and each event that we need.
-func (c *Client) ListsEveryHook(settings string) bool {
-	lacks := func(hook Hook) bool { return !strings.Contains(settings, `"`+hook.Event+`"`) }
-	return strings.Contains(settings, c.Command()) && !slices.ContainsFunc(c.Hooks, lacks)
+// hookEntry is one entry under an event in a client's settings.
+type hookEntry struct {
+	Hooks []struct{ Command string }
 }
+
+// ListsEveryHook reports whether the text of a settings file has our hook under each event that we need.
+func (c *Client) ListsEveryHook(settings string) bool {
+	var parsed struct{ Hooks map[string]json.RawMessage }
+	plain, err := hujson.Standardize([]byte(settings)) // Gemini allows comments.
+	if err != nil || json.Unmarshal(plain, &parsed) != nil {
+		return false
+	}
+	for _, hook := range c.Hooks {
+		var entries []hookEntry
+		_ = json.Unmarshal(parsed.Hooks[hook.Event], &entries) // What cannot be read does not count.
+		if !slices.ContainsFunc(entries, c.isOurEntry) {
+			return false
+		}
+	}
+	return true
+}
+
+func (c *Client) isOurEntry(entry hookEntry) bool {
+	for _, hook := range entry.Hooks {
+		if strings.Contains(hook.Command, c.Command()) { // The command may have a path, or a wrapper.
+			return true
+		}
+	}
+	return false
+}
+
+// NeedsTrustForHooks reports whether the client skips each hook until a person has trusted it.
+// That a hook is listed then does not mean that it runs.
+func (c *Client) NeedsTrustForHooks() bool { return c.needsTrustForHooks }
 
 // IsSetUpIn reports whether the settings of a checkout, or the user's own, have every hook.
 func (c *Client) IsSetUpIn(checkout string) bool {

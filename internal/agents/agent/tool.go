@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -33,6 +34,17 @@ type toolInput struct {
 
 // patchedFile finds the files in one of Codex's patches.
 var patchedFile = text.Regexp(`(?m)^[ \t]*\*\*\* (?:Add File|Update File|Delete File|Move to): (.*\S)`)
+
+// CallKey tells the event's tool call from others that run at the same time. It is "" if the event names no tool.
+// A request for permission has no id, and a client may add to the input afterwards. So only the tool and its command or file count.
+func (e Event) CallKey() string {
+	if e.Tool == "" {
+		return ""
+	}
+	var input toolInput
+	_ = json.Unmarshal(e.Input, &input) // An input of another form leaves the tool's name to go by.
+	return fmt.Sprintf("%s %.8x", e.Tool, sha256.Sum256([]byte(input.Command+input.File+input.Notebook)))
+}
 
 // Call describes the event's tool call. It is empty for a tool that neither edits nor runs a command.
 func (e Event) Call() (Call, error) {

@@ -80,16 +80,16 @@ func hookArgs(w *workspace.Workspace, client *agent.Client, tree *view.Tree) []s
 	if !shell.Installed("aw") {
 		w.Log.Warn("aw is not on PATH for the hooks of " + client.Name + consequence)
 	}
+	if client.NeedsTrustForHooks() {
+		w.Log.Info(client.Name + " runs our hooks only once you have trusted them, with /hooks")
+	}
 	if client.IsSetUpIn(tree.Path) {
 		return nil
 	}
 	args := client.HookArgs()
-	switch {
-	case len(args) == 0:
+	if len(args) == 0 {
 		w.Log.Warn(client.Name+" lacks our hooks in this worktree"+consequence,
 			problem.Run("add them, and commit "+client.Settings, "init", "--"+client.Name))
-	case client == agent.Codex:
-		w.Log.Info("Codex runs our hooks only once you have trusted them, with /hooks")
 	}
 	return args
 }

@@ -76,7 +76,7 @@ func (req Request) addRecord(ctx context.Context, store roster.Store) (roster.Ag
 	}
 	if program.Client != nil {
 		planned.Client = program.Client.Name
-		planned.HasEveryHook = len(program.Client.HookArgs()) > 0
+		planned.HasEveryHook = len(program.Client.HookArgs()) > 0 && !program.Client.NeedsTrustForHooks()
 	}
 	anyAgent := func(roster.Agent) bool { return true }
 	added, err := store.Add(ctx, planned, anyAgent)

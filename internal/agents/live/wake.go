@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/activework/activework/internal/agents/agent"
 	"github.com/activework/activework/internal/agents/roster"
 )
 
@@ -42,6 +43,9 @@ func isAboutToWake(a roster.Agent) bool {
 func wake(ctx context.Context, store roster.Store, a roster.Agent) error {
 	if err := checkHasKeyboard(ctx, a); err != nil {
 		return err
+	}
+	if client := agent.Named(a.Client); !a.HasEveryHook && client != nil && client.NeedsTrustForHooks() {
+		return errors.New("it has reported no prompt, so our hooks may not be trusted yet; trust them with /hooks")
 	}
 	if !a.HasEveryHook {
 		return errors.New("it may lack the hooks that report a dialog; run aw init --" + a.Client + ", and restart it")

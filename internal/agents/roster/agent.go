@@ -61,8 +61,8 @@ type Agent struct {
 	HasEveryHook bool `json:"has_every_hook,omitempty"`
 	// InTurn is set from a prompt to the end of its turn.
 	InTurn bool `json:"in_turn,omitempty"`
-	// Asking lists who waits for a person: subagents by their ids, and the agent itself as "".
-	Asking []string `json:"asking,omitempty"`
+	// Asking lists the dialogs that wait for a person.
+	Asking []Question `json:"questions,omitempty"`
 	// SessionEnded is set once the client has ended its session.
 	SessionEnded bool `json:"ended,omitempty"`
 	// Since is when the state last changed.

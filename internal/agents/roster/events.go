@@ -2,7 +2,6 @@ package roster
 
 import (
 	"os"
-	"slices"
 	"time"
 
 	"github.com/activework/activework/internal/agents/agent"
@@ -28,9 +27,6 @@ type AnsweredEvent struct {
 // a copy for each settings file that lists our hook, and events have no ids.
 const repeatWindow = time.Second
 
-// mainAgent stands for the agent itself in Agent.Asking, where a subagent has its id.
-const mainAgent = ""
-
 // IsSourceOf reports whether an event is from this agent.
 func (a Agent) IsSourceOf(event agent.Event) bool {
 	switch {
@@ -55,9 +51,10 @@ func (a *Agent) Apply(event agent.Event, now time.Time) Outcome {
 	}
 	before := a.State()
 	var outcome Outcome
-	if event.Subagent != "" || event.Kind == agent.SubagentEnd {
-		a.applySubagentEvent(event)
-	} else {
+	questionsBefore := len(a.Asking)
+	a.updateQuestions(event)
+	// A subagent can only ask. It may outlast its parent's turn, and gets no messages.
+	if event.Subagent == "" && event.Kind != agent.SubagentEnd {
 		outcome.Messages = a.applyMainAgentEvent(event)
 	}
 	// Only these two need to be remembered. Handling any other event twice gives the same result.
@@ -66,7 +63,8 @@ func (a *Agent) Apply(event agent.Event, now time.Time) Outcome {
 	}
 
 	after := a.State()
-	if after == before {
+	hasNewQuestion := len(a.Asking) > questionsBefore
+	if after == before && !hasNewQuestion {
 		return outcome
 	}
 	a.Since = now
@@ -75,13 +73,6 @@ func (a *Agent) Apply(event agent.Event, now time.Time) Outcome {
 		outcome.Attention = after
 	}
 	return outcome
-}
-
-// applySubagentEvent only notes whether a subagent needs a person. A subagent may outlast its parent's turn, and gets no messages.
-func (a *Agent) applySubagentEvent(event agent.Event) {
-	if event.Subagent != "" {
-		a.setAsking(event.Subagent, event.Kind == agent.Question)
-	}
 }
 
 // applyMainAgentEvent handles an event that is not a subagent's. It returns the messages to hand over.
@@ -110,11 +101,9 @@ func (a *Agent) applyMainAgentEvent(event agent.Event) (messages string) {
 	case agent.AfterTool:
 		a.markWorking()
 		return a.takeMessages()
-	case agent.Question:
-		a.setAsking(mainAgent, true)
 	case agent.StillAsking:
 		if len(a.Asking) == 0 { // The event does not say who asks.
-			a.setAsking(mainAgent, true)
+			a.Asking = []Question{{}}
 		}
 	case agent.TurnEnd:
 		a.markWorking()
@@ -122,10 +111,7 @@ func (a *Agent) applyMainAgentEvent(event agent.Event) (messages string) {
 			return a.takeMessages()
 		}
 		a.InTurn = false
-	case agent.TurnAborted:
-		a.setAsking(mainAgent, false)
-		a.InTurn = false
-	case agent.StillIdle:
+	case agent.TurnAborted, agent.StillIdle:
 		a.InTurn = false
 	}
 	return ""
@@ -147,21 +133,10 @@ func (a *Agent) recordSource(event agent.Event) {
 	}
 }
 
-// markWorking records that the main agent is in a turn, and is not waiting for a person.
+// markWorking records that the main agent is in a turn.
 func (a *Agent) markWorking() {
 	a.InTurn = true
 	a.WokenAt = time.Time{}
 	a.Wakes = 0
 	a.Conversation = a.Session
-	a.setAsking(mainAgent, false)
-}
-
-// setAsking adds an entry to Asking, or removes it. It changes a clone, because copies of the record share the slice.
-func (a *Agent) setAsking(who string, asking bool) {
-	switch at := slices.Index(a.Asking, who); {
-	case asking && at < 0:
-		a.Asking = append(slices.Clone(a.Asking), who)
-	case !asking && at >= 0:
-		a.Asking = slices.Delete(slices.Clone(a.Asking), at, at+1)
-	}
 }

@@ -16,7 +16,8 @@ var kindsByWord = map[string]agent.Kind{
 }
 
 // play gives an agent a story. Each word is an event, "sub:" and a subagent's event, "send", "notice", or "again"
-// for a copy of the last event. It returns the calls for attention and the messages that were handed over.
+// for a copy of the last event. An event may end in "=" and the command that it is about.
+// Play returns the calls for attention and the messages that were handed over.
 func play(a *Agent, story string) string {
 	var effects []string
 	var event agent.Event
@@ -28,7 +29,12 @@ func play(a *Agent, story string) string {
 		case "again":
 		default:
 			name, isSubagents := strings.CutPrefix(word, "sub:")
+			name, command, namesCall := strings.Cut(name, "=")
 			event = agent.Event{Client: agent.Claude, SessionID: "s", Kind: kindsByWord[name], Digest: strconv.Itoa(i)}
+			if namesCall {
+				event.Tool = "Bash"
+				event.Input = []byte(`{"command": "` + command + `"}`)
+			}
 			if isSubagents {
 				event.Subagent = "sub"
 			}
@@ -65,6 +71,13 @@ func TestWhatEventsMakeOfAnAgent(t *testing.T) {
 		{story: "prompt end", want: Exited},
 		{story: "prompt end stop", want: Exited},
 		{from: command, story: "start prompt stop end", want: Working, effects: "idle"},
+
+		{story: "prompt ask=a before=b after=b", want: Waiting, effects: "waiting"},
+		{story: "prompt ask=a ask=b after=a", want: Waiting, effects: "waiting waiting"},
+		{story: "prompt ask=a again after=a", want: Working, effects: "waiting"},
+		{story: "prompt ask=a after=b stop", want: Idle, effects: "waiting idle"},
+		{story: "prompt sub:ask=a stop sub:after=b", want: Waiting, effects: "waiting"},
+		{story: "prompt sub:ask=a stop sub:done", want: Idle, effects: "waiting idle"},
 
 		{story: "prompt sub:before sub:stop sub:done", want: Working},
 		{story: "prompt stop sub:before", want: Idle, effects: "idle"},

@@ -30,7 +30,7 @@ func TestAnAgentsStateShowsBetweenSurveysAndItGetsAMessage(t *testing.T) {
 	m.watch.pace.minIdlePause = time.Hour
 	u := f.show(m)
 	u.sees("> login working", "^E message")
-	_, err = store.Update(t.Context(), record, func(a *roster.Agent) { a.Asking = []string{""} })
+	_, err = store.Update(t.Context(), record, func(a *roster.Agent) { a.Asking = []roster.Question{{}} })
 	repotest.Must(t, err)
 	u.sees("> login waiting")
 
