@@ -127,5 +127,5 @@ func (h *handler) callForAttention(ctx context.Context, a roster.Agent, reason r
 	if err != nil {
 		return err
 	}
-	return live.CallForAttention(ctx, w, a, reason)
+	return live.CallForAttention(ctx, w, a, string(reason))
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // CallForAttention starts the on_attention hook for an agent, if there is such a hook. It does not wait.
-func CallForAttention(ctx context.Context, w *workspace.Workspace, a roster.Agent, reason roster.State) error {
+func CallForAttention(ctx context.Context, w *workspace.Workspace, a roster.Agent, reason string) error {
 	if w.Config.Commands.OnAttention == "" {
 		return nil
 	}
@@ -21,7 +21,7 @@ func CallForAttention(ctx context.Context, w *workspace.Workspace, a roster.Agen
 	if tree := checkoutOf(v, a); tree != nil {
 		site := v.SiteOf(tree)
 		site.Owner = w.ExplicitOwner
-		hook.CallForAttention(w, site, string(reason))
+		hook.CallForAttention(w, site, reason)
 	}
 	return nil
 }

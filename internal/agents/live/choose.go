@@ -1,6 +1,7 @@
 package live
 
 import (
+	"path/filepath"
 	"strings"
 
 	"github.com/activework/activework/internal/agents/agent"
@@ -20,18 +21,31 @@ type Program struct {
 	Args []string
 	// Resume is the id of the conversation to resume, or "".
 	Resume string
+	// EarlierPrompt is the prompt that the same shell command had in its last run, or "".
+	EarlierPrompt string
 }
 
-// Choose decides what to start in the worktree with a name. The agentFlag is the value of --agent, or "".
+// Choice is what the caller has said about the agent to start.
+type Choice struct {
+	// Agent is a client's name or a shell command, or "" for the default.
+	Agent string
+	// Fresh begins a new conversation, instead of going on with the earlier agent's.
+	Fresh bool
+}
+
+// Choose decides what to start in the worktree with a name.
 // Earlier is the agent that the worktree had before, or nil.
-func Choose(w *workspace.Workspace, name, agentFlag string, earlier *roster.Agent) (Program, error) {
-	chosen, err := chooseClientOrCommand(w, name, agentFlag, earlier)
+func Choose(w *workspace.Workspace, name string, choice Choice, earlier *roster.Agent) (Program, error) {
+	chosen, err := chooseClientOrCommand(w, name, choice.Agent, earlier)
 	if err != nil {
 		return Program{}, err
 	}
+	if choice.Fresh {
+		earlier = nil
+	}
 	client := agent.Named(chosen)
 	if client == nil {
-		return Program{Command: chosen}, nil
+		return shellProgram(chosen, earlier)
 	}
 	if !shell.Installed(client.Name) {
 		return Program{}, problem.New(problem.Failed, problem.LaunchFailed, "%s was not found on PATH: install it, or choose another --agent", client.Name)
@@ -47,6 +61,30 @@ func Choose(w *workspace.Workspace, name, agentFlag string, earlier *roster.Agen
 	return program, nil
 }
 
+// shellProgram returns the program for a shell command. Earlier may be nil.
+func shellProgram(command string, earlier *roster.Agent) (Program, error) {
+	if client := clientRunBy(command); client != nil && !strings.Contains(command, "AW_PROMPT") {
+		return Program{}, problem.New(problem.Usage, problem.BadUsage,
+			`%q would run as a shell command, and get no prompt: use --agent=%s, and put its arguments under agent_args in .activework.yaml, or pass "$AW_PROMPT" yourself`,
+			command, client.Name)
+	}
+	program := Program{Command: command}
+	if earlier != nil && earlier.Launch.Command == command {
+		program.EarlierPrompt = earlier.Launch.ShellPrompt
+	}
+	return program, nil
+}
+
+// clientRunBy returns the client that a shell command begins with, or nil. It skips assignments such as "DEBUG=1".
+func clientRunBy(command string) *agent.Client {
+	for word := range strings.FieldsSeq(command) {
+		if !strings.Contains(word, "=") {
+			return agent.Named(filepath.Base(word))
+		}
+	}
+	return nil
+}
+
 // chooseClientOrCommand returns the name of a client, or a shell command.
 func chooseClientOrCommand(w *workspace.Workspace, name, agentFlag string, earlier *roster.Agent) (string, error) {
 	switch {
@@ -54,7 +92,7 @@ func chooseClientOrCommand(w *workspace.Workspace, name, agentFlag string, earli
 		return agentFlag, nil
 	case earlier != nil && earlier.Launch.Command != "":
 		return earlier.Launch.Command, nil
-	case earlier != nil:
+	case earlier != nil && earlier.Client != "":
 		return earlier.Client, nil
 	case agent.Named(w.Config.Commands.Agent) != nil:
 		return hook.Command(w, hook.Agent, "")

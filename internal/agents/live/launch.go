@@ -6,11 +6,14 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"syscall"
 	"time"
 
 	"github.com/activework/activework/internal/agents/agent"
 	"github.com/activework/activework/internal/agents/roster"
 	"github.com/activework/activework/internal/keep/checkpoint"
+	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/occupancy"
 	"github.com/activework/activework/internal/sys/shell"
@@ -20,6 +23,10 @@ import (
 type Launch struct {
 	Agent   roster.Agent
 	command agentCommand
+	// earlier is the record that this launch has replaced, or nil.
+	earlier *roster.Agent
+	// promptID is the id that the prompt has in the inbox, if it was put there.
+	promptID string
 }
 
 // agentCommand is what a process needs to run the agent. For a window of tmux, it is written to a file.
@@ -27,6 +34,7 @@ type agentCommand struct {
 	// Admin and RecordID locate the agent's record.
 	Admin    string `json:"admin"`
 	RecordID string `json:"record"`
+	LaunchID string `json:"launch"`
 
 	Args []string `json:"args"`
 	Dir  string   `json:"dir"`
@@ -82,6 +90,11 @@ func (l *Launch) Run(ctx context.Context, w *workspace.Workspace, terminal Termi
 	if l.Agent.Launch.Stopped { // The signal that has ended it is no failure.
 		failure = nil
 	}
+	if l.crashed() {
+		if err := CallForAttention(ctx, w, l.Agent, "crashed"); err != nil {
+			w.Log.Warn(err.Error())
+		}
+	}
 	if err := loadAndTakeCheckpoint(ctx, w, l.Agent, checkpoint.Cause{Text: "the end of the agent's session"}); err != nil {
 		w.Log.Warn(err.Error())
 	}
@@ -112,12 +125,41 @@ func (l *Launch) End(ctx context.Context, w *workspace.Workspace, failure error)
 		if failure != nil && neverStarted && !a.Launch.Over && !a.Launch.Stopped {
 			a.Launch.Failure = failure.Error()
 		}
-		if exited && a.Launch.Failure != "" {
-			a.Conversation = "" // The client may have lost the conversation, and every attempt to resume it would then fail.
+		if exited && !a.Launch.Stopped {
+			a.Launch.ExitCode = exit.Code
 		}
 		a.Launch.Over = true
 		a.Since = time.Now().UTC()
 	})
+}
+
+// crashed reports whether the program has failed. A person who closes its window or presses Ctrl-C does not need to be told.
+func (l *Launch) crashed() bool {
+	const hungUp, interrupted = 128 + int(syscall.SIGHUP), 128 + int(syscall.SIGINT)
+	return !slices.Contains([]int{0, hungUp, interrupted}, l.Agent.Launch.ExitCode)
+}
+
+// Forget takes back the record of a launch that has failed. The next start
+// then finds the earlier agent and its conversation, and the messages that still wait.
+func (l *Launch) Forget(ctx context.Context, w *workspace.Workspace) {
+	ctx = context.WithoutCancel(ctx)
+	l.update(ctx, w, func(a *roster.Agent) {
+		var restored roster.Agent
+		if l.earlier != nil {
+			restored = *l.earlier
+		}
+		restored.ID = a.ID
+		restored.Admin = a.Admin
+		restored.Inbox = view.Select(a.Inbox, func(message roster.Message) bool { return message.ID != l.promptID })
+		*a = restored
+	})
+	if l.earlier != nil {
+		return
+	}
+	err := roster.Store{Common: w.Repo.Common}.Delete(ctx, l.Agent)
+	if err != nil && !errors.Is(err, roster.ErrGone) {
+		w.Log.Warn(err.Error())
+	}
 }
 
 // startupPeriod is how long after its start the failure of a program counts as a failed launch.

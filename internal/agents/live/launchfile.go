@@ -23,6 +23,8 @@ import (
 
 var launchFileFormat = record.Format[agentCommand]{Version: 1, Mode: 0o600, Volatile: true}
 
+var errGivenUp = errors.New("the launch was given up")
+
 // terminalVariables describe the terminal, so the window keeps its own.
 var terminalVariables = []string{"TMUX", "TMUX_PANE", "TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "COLUMNS", "LINES"}
 
@@ -47,7 +49,7 @@ func ReadLaunch(file string) (*Launch, error) {
 		return nil, fmt.Errorf("read the agent's command: %w", err)
 	}
 	if !found || os.Remove(file) != nil {
-		return nil, errors.New("the launch was given up")
+		return nil, errGivenUp
 	}
 	replaceEnvironment(command.Env)
 	return &Launch{Agent: roster.Agent{ID: command.RecordID, Admin: command.Admin}, command: command}, nil
@@ -75,9 +77,16 @@ func (l *Launch) TakeOver(ctx context.Context, w *workspace.Workspace) error {
 		return err
 	}
 	store := roster.Store{Common: w.Repo.Common}
+	isWanted := false
 	l.Agent, err = store.Update(ctx, l.Agent, func(a *roster.Agent) {
-		a.Launch.Launcher = self
-		a.Launch.Process = self
+		isWanted = a.Launch.ID == l.command.LaunchID && !a.Launch.Over && !a.Launch.Stopped
+		if isWanted {
+			a.Launch.Launcher = self
+			a.Launch.Process = self
+		}
 	})
+	if err == nil && !isWanted {
+		return errGivenUp
+	}
 	return err
 }

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -23,12 +24,15 @@ type Request struct {
 	Tree    *view.Tree
 	Site    view.Site
 	Program Program
+	// Earlier is the agent that the worktree had before, or nil.
+	Earlier *roster.Agent
 	// Prompt may be "". From is who has written it.
 	Prompt, From string
 }
 
 // Prepare records a new agent in a worktree, and works out the command that runs it.
 func Prepare(ctx context.Context, w *workspace.Workspace, req Request) (*Launch, error) {
+	req.Prompt = cmp.Or(req.Prompt, req.Program.EarlierPrompt)
 	store := roster.Store{Common: w.Repo.Common}
 	added, err := req.addRecord(ctx, store)
 	if err != nil {
@@ -41,6 +45,7 @@ func Prepare(ctx context.Context, w *workspace.Workspace, req Request) (*Launch,
 	command := agentCommand{
 		Admin:    added.Admin,
 		RecordID: added.ID,
+		LaunchID: added.Launch.ID,
 		Dir:      site.Path,
 		Env:      slices.Concat(blankCallerVariables(), site.Env()),
 	}
@@ -48,17 +53,18 @@ func Prepare(ctx context.Context, w *workspace.Workspace, req Request) (*Launch,
 	if client == nil {
 		command.Args = shell.ArgsFor(req.Program.Command)
 		command.Env = append(command.Env, "AW_PROMPT="+req.Prompt)
-		return &Launch{Agent: added, command: command}, nil
+		return &Launch{Agent: added, command: command, earlier: req.Earlier}, nil
 	}
 
 	var prompt string
-	added, err = store.Update(ctx, added, func(a *roster.Agent) { prompt = req.planFirstTurn(a) })
+	message := roster.NewMessage(req.From, req.Prompt)
+	added, err = store.Update(ctx, added, func(a *roster.Agent) { prompt = req.planFirstTurn(a, message) })
 	if err != nil {
 		return nil, err
 	}
 	extra := slices.Concat(hookArgs(w, client, req.Tree), req.Program.Args)
 	command.Args = client.InteractiveArgs(agent.Interactive{Prompt: prompt, Resume: req.Program.Resume, Extra: extra})
-	return &Launch{Agent: added, command: command}, nil
+	return &Launch{Agent: added, command: command, earlier: req.Earlier, promptID: message.ID}, nil
 }
 
 // addRecord adds the agent's record. It fails with ErrRunning if any agent is running in the worktree.
@@ -74,7 +80,9 @@ func (req Request) addRecord(ctx context.Context, store roster.Store) (roster.Ag
 		InTurn:       true,
 		Launch:       roster.Launch{ID: state.NewID(), Command: program.Command, PromptDigest: digestOf(req.Prompt), Launcher: self, Process: self},
 	}
-	if program.Client != nil {
+	if program.Client == nil {
+		planned.Launch.ShellPrompt = req.Prompt
+	} else {
 		planned.Client = program.Client.Name
 		planned.HasEveryHook = len(program.Client.HookArgs()) > 0 && !program.Client.NeedsTrustForHooks()
 	}
@@ -91,12 +99,12 @@ func (req Request) addRecord(ctx context.Context, store roster.Store) (roster.Ag
 
 // planFirstTurn returns the prompt for a client's command line, and updates the client's record to match.
 // If the client cannot take the prompt there, the prompt goes in the inbox.
-func (req Request) planFirstTurn(a *roster.Agent) string {
+func (req Request) planFirstTurn(a *roster.Agent, asMessage roster.Message) string {
 	prompt := req.Prompt
 	switch {
 	case req.Program.Resume != "" && !req.Program.Client.TakesPromptOnResume():
 		if prompt != "" {
-			a.Inbox = append(a.Inbox, roster.NewMessage(req.From, prompt))
+			a.Inbox = append(a.Inbox, asMessage)
 		}
 		prompt = ""
 	case prompt == "" && a.HasMessageToActOn():

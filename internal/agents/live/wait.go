@@ -35,7 +35,7 @@ func Wait(ctx context.Context, v *view.View, req WaitRequest) ([]NamedAgent, err
 				return false, err
 			}
 			agents[i].Agent = current
-			if current.State() == roster.Working || isAboutToWake(current) {
+			if current.State() == roster.Working || isAboutToWake(current) || current.Launch.IsEnding() {
 				working = append(working, each.Name)
 			}
 		}

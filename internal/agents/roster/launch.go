@@ -15,6 +15,8 @@ type Launch struct {
 	Command string `json:"command,omitempty"`
 	// PromptDigest is a digest of the first prompt, or "" if there was none.
 	PromptDigest string `json:"prompt,omitempty"`
+	// ShellPrompt is the prompt of a shell command, which gets it again when it is restarted.
+	ShellPrompt string `json:"shell_prompt,omitempty"`
 	// Launcher is our own process, which runs the program and waits for it.
 	Launcher occupancy.Identity `json:"launcher,omitzero"`
 	// Process is the program that was launched. Until Started is set, it is the launcher.
@@ -25,7 +27,12 @@ type Launch struct {
 	// Over is set once the program has ended. Failure says why it did not start, or is "".
 	Over    bool   `json:"over,omitempty"`
 	Failure string `json:"failure,omitempty"`
+	// ExitCode is the program's exit status. It is 0 if a command has stopped the program.
+	ExitCode int `json:"exit_code,omitempty"`
 }
+
+// IsEnding reports whether the program has ended, and its launcher has yet to record how.
+func (l Launch) IsEnding() bool { return !l.Over && !l.Process.Runs() && l.Launcher.Runs() }
 
 // LaunchVar is the environment variable that marks the processes of one launch.
 const LaunchVar = "AW_LAUNCH"

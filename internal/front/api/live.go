@@ -17,6 +17,8 @@ type Agent struct {
 	State  roster.State `json:"state"`
 	Since  time.Time    `json:"since"`
 	Unread int          `json:"unread"`
+	// ExitCode is set if an agent that start launched has failed.
+	ExitCode int `json:"exit_code,omitempty"`
 
 	// Key identifies the agent within its repository.
 	Key string `json:"-"`
@@ -36,6 +38,7 @@ func NewAgent(a *roster.Agent) *Agent {
 		State:     a.State(),
 		Since:     a.Since.Truncate(time.Second),
 		Unread:    len(a.Inbox),
+		ExitCode:  a.Launch.ExitCode,
 		Key:       a.Admin + " " + a.ID,
 		Pane:      a.Pane,
 		NoHookYet: a.IsRunning() && a.Client != "" && !a.HasReported(),
@@ -45,6 +48,9 @@ func NewAgent(a *roster.Agent) *Agent {
 // String describes the agent for people.
 func (a *Agent) String() string {
 	described := fmt.Sprintf("%s, %s since %s", a.Client, a.State, text.Age(a.Since))
+	if a.ExitCode != 0 {
+		described += fmt.Sprintf(", exit status %d", a.ExitCode)
+	}
 	if a.Unread > 0 {
 		described += ", " + text.Count(a.Unread, "unread message")
 	}
@@ -106,10 +112,22 @@ func (s SentTo) String() string {
 type AgentState struct {
 	Name  string       `json:"name"`
 	State roster.State `json:"state"`
+	// ExitCode is set if an agent that start launched has failed.
+	ExitCode int `json:"exit_code,omitempty"`
 }
 
 // NewAgentState describes an agent by name.
-func NewAgentState(a live.NamedAgent) AgentState { return AgentState{Name: a.Name, State: a.State()} }
+func NewAgentState(a live.NamedAgent) AgentState {
+	return AgentState{Name: a.Name, State: a.State(), ExitCode: a.Launch.ExitCode}
+}
+
+// String describes the state for people, as in "login: idle".
+func (a AgentState) String() string {
+	if a.ExitCode != 0 {
+		return fmt.Sprintf("%s: %s, exit status %d", a.Name, a.State, a.ExitCode)
+	}
+	return a.Name + ": " + string(a.State)
+}
 
 // Waited is the answer of wait.
 type Waited struct {

@@ -23,8 +23,7 @@ type StartRequest struct {
 	WorktreeRequest
 	// Prompt may be "".
 	Prompt string
-	// Agent is a client's name or a shell command, or "" for the default.
-	Agent string
+	live.Choice
 	// Detach starts the agent in the repository's own tmux session.
 	Detach bool
 	// InTmux is set if the caller is in tmux. The agent then gets a window in the caller's session.
@@ -39,9 +38,11 @@ type StartRequest struct {
 // If the worktree's agent has exited, Start resumes its conversation. If that agent is still running, Start describes it.
 func (s *Session) Start(ctx context.Context, req StartRequest) (*api.Started, error) {
 	if req.Prompt != "" {
-		if _, err := live.CleanText(req.Prompt); err != nil {
+		clean, err := live.CleanText(req.Prompt)
+		if err != nil {
 			return nil, err
 		}
+		req.Prompt = clean
 	}
 	v, err := s.read(ctx)
 	if err != nil {
@@ -51,12 +52,16 @@ func (s *Session) Start(ctx context.Context, req StartRequest) (*api.Started, er
 	if err != nil {
 		return nil, err
 	}
+	if earlier != nil && earlier.IsRunning() && req.Fresh {
+		return nil, problem.New(problem.Refused, problem.InUse, "The agent in %s is still running, so --fresh cannot replace it", req.Name).
+			Hint(problem.RunOn("stop it first", "stop", req.Name))
+	}
 	if earlier != nil && earlier.IsRunning() {
 		return reuseRunningAgent(ctx, v, target.Tree, *earlier, req.Prompt)
 	}
 
 	w := v.Workspace
-	program, err := live.Choose(w, req.Name, req.Agent, earlier)
+	program, err := live.Choose(w, req.Name, req.Choice, earlier)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +86,7 @@ func (s *Session) Start(ctx context.Context, req StartRequest) (*api.Started, er
 	if err != nil { // A set-up hook has failed. Keep the worktree for inspection, as "aw worktree" does.
 		return answer, err
 	}
-	pending := pendingStart{created: created, program: program, answer: answer, hadClaim: len(target.Claims) > 0}
+	pending := pendingStart{created: created, program: program, earlier: earlier, answer: answer, hadClaim: len(target.Claims) > 0}
 	return pending.launch(ctx, w, req)
 }
 
@@ -102,15 +107,16 @@ func reuseRunningAgent(ctx context.Context, v *view.View, tree *view.Tree, runni
 		Worktree: api.Worktree{Name: site.Name, Path: site.Path, Branch: site.Branch, Port: site.Port},
 		Agent:    api.NewAgent(&running), WasRunning: true,
 	}
-	if prompt == "" || live.WasStartedWith(running, prompt) {
+	if prompt == "" {
 		return answer, nil
 	}
-	message, err := live.CleanText(prompt)
-	if err != nil {
-		return answer, err
+	if live.WasStartedWith(running, prompt) { // A script may repeat its command, and must not have the work done twice.
+		v.Workspace.Log.Warn("the prompt was not sent again, since the agent was started with it",
+			problem.Run("to send it anyway", "send", site.Name, "TEXT"))
+		return answer, nil
 	}
 	to := live.NamedAgent{Name: site.Name, Agent: running}
-	sent, err := live.Send(ctx, v.Roster(), to, roster.NewMessage(v.Sender(), message))
+	sent, err := live.Send(ctx, v.Roster(), to, roster.NewMessage(v.Sender(), prompt))
 	if err != nil {
 		return answer, err
 	}
@@ -135,6 +141,8 @@ func endClaimOfKilledAgent(ctx context.Context, w *workspace.Workspace, target v
 type pendingStart struct {
 	created *create.Created
 	program live.Program
+	// earlier is the agent that the worktree had before, or nil.
+	earlier *roster.Agent
 	answer  *api.Started
 	// hadClaim is set if the name was claimed before this request.
 	hadClaim bool
@@ -146,6 +154,7 @@ func (p pendingStart) launch(ctx context.Context, w *workspace.Workspace, req St
 		Tree:    p.created.Tree,
 		Site:    p.created.Site,
 		Program: p.program,
+		Earlier: p.earlier,
 		Prompt:  req.Prompt,
 		From:    w.Owner,
 	})
@@ -169,6 +178,7 @@ func (p pendingStart) launch(ctx context.Context, w *workspace.Workspace, req St
 		err = launch.Run(ctx, w, req.Terminal)
 	}
 	if launch.FailedToStart() {
+		launch.Forget(ctx, w)
 		return nil, p.rollBack(ctx, w, err)
 	}
 	p.answer.Agent = api.NewAgent(&launch.Agent)
@@ -185,6 +195,7 @@ func (p pendingStart) rollBack(ctx context.Context, w *workspace.Workspace, caus
 	failure := problem.New(problem.Failed, problem.LaunchFailed, "the agent did not start in %s: %v", p.created.Name, cause)
 	if p.program.Resume != "" {
 		failure.Detail("resuming", p.program.Resume)
+		failure.Hint(problem.RunOn("if that conversation is lost, begin a new one", "start", p.created.Name, "--fresh"))
 	}
 	var err error
 	switch {
@@ -202,7 +213,8 @@ func (p pendingStart) rollBack(ctx context.Context, w *workspace.Workspace, caus
 	}
 	share.Send(ctx, w)
 	if err != nil {
-		return failure.Detail("kept", fmt.Sprintf("%s: %s", p.created.Path, problem.Summary(err)))
+		failure.Detail("kept", fmt.Sprintf("%s: %s", p.created.Path, problem.Summary(err)))
+		return failure.Hint(problem.RunOn("try again there", "start", p.created.Name, "--agent=AGENT"))
 	}
 	failure.Message += "; what this call made was rolled back"
 	return failure

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -21,22 +22,34 @@ func (c *invocation) startCommand() *cobra.Command {
 
 Inside tmux the agent gets a window named NAME. Outside, it runs in this terminal.
 Repeat the command to go to the running agent, or to resume its conversation if
-it has gone. If the launch fails, what this call made is rolled back.`,
+it has gone. If the launch fails, what this call made is rolled back.
+
+A PROMPT of "-" is read from stdin.`,
 		Args:              cobra.RangeArgs(1, 2),
 		ValidArgsFunction: c.completeNames,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 1 && args[1] == "" {
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if req.Prompt, err = c.textOrStdin(cmd.Context(), nameIn(args[1:])); err != nil {
+				return err
+			}
+			if len(args) > 1 && req.Prompt == "" {
 				return problem.New(problem.Usage, problem.BadUsage, "the prompt is empty")
+			}
+			req.Terminal = c.terminal()
+			if nameIn(args[1:]) == "-" { // The prompt has used up stdin, and an agent in this terminal needs the keyboard.
+				if keyboard, err := os.Open("/dev/tty"); err == nil {
+					defer keyboard.Close()
+					req.Terminal.Stdin = keyboard
+				}
 			}
 			return c.inRepo(func(ctx context.Context, session *app.Session, args []string) error {
 				req.Name = args[0]
-				req.Prompt = nameIn(args[1:])
 				return c.start(ctx, session, req)
-			})(cmd, args)
+			})(cmd, args[:1])
 		},
 	}
 	worktreeFlags(cmd, &req.WorktreeRequest)
 	cmd.Flags().Var(nonEmpty{&req.Agent}, "agent", "start `AGENT`: claude, codex, gemini, or a shell command that reads $AW_PROMPT")
+	cmd.Flags().BoolVar(&req.Fresh, "fresh", false, "begin a new conversation, instead of resuming the last one")
 	cmd.Flags().BoolVar(&req.Detach, "detach", false, "start it in the repository's tmux session, and return")
 	return cmd
 }
@@ -44,7 +57,6 @@ it has gone. If the launch fails, what this call made is rolled back.`,
 func (c *invocation) start(ctx context.Context, session *app.Session, req app.StartRequest) error {
 	here := tmux.Current(c.env.Getenv)
 	req.InTmux = !here.IsZero()
-	req.Terminal = c.terminal()
 	req.Ready = c.showWorktree
 	started, err := session.Start(ctx, req)
 	present(c, started, c.showStarted)

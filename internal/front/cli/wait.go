@@ -41,6 +41,6 @@ func (c *invocation) showWaited(waited *api.Waited) {
 
 func (c *invocation) showAgentStates(agents []api.AgentState) {
 	for _, each := range agents {
-		c.say(each.Name + ": " + string(each.State))
+		c.say(each.String())
 	}
 }
