@@ -15,12 +15,14 @@ import (
 	"github.com/activework/activework/internal/sys/occupancy"
 	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/sys/shell"
+	"github.com/activework/activework/internal/worktree/guard"
 )
 
 var beforeStop = checkpoint.Cause{Text: "before stop"}
 
 // Stop takes a checkpoint, and ends an agent that start has launched. Its worktree and its claim stay.
-func Stop(ctx context.Context, v *view.View, target NamedAgent) (NamedAgent, error) {
+// Force allows that in a worktree that another owner has claimed.
+func Stop(ctx context.Context, v *view.View, target NamedAgent, force bool) (NamedAgent, error) {
 	switch {
 	case !target.IsRunning():
 		return target, nil
@@ -28,11 +30,29 @@ func Stop(ctx context.Context, v *view.View, target NamedAgent) (NamedAgent, err
 		return target, problem.New(problem.Refused, problem.NotOurs, "The agent in %s was started by hand, so quit it by hand", target.Name).
 			Detail("agent", target.String())
 	}
+	if err := checkOwner(v, target); err != nil && !force {
+		return target, err
+	}
 	if err := takeCheckpoint(ctx, v, target.Agent, beforeStop); err != nil {
 		return target, fmt.Errorf("%s was not stopped, since %w", target.Name, err)
 	}
 
 	return end(ctx, v.Roster(), target)
+}
+
+// checkOwner refuses an agent whose worktree another owner has claimed. An agent may always stop itself.
+func checkOwner(v *view.View, target NamedAgent) error {
+	tree := checkoutOf(v, target.Agent)
+	if tree == nil || v.IsCaller(target.Agent) {
+		return nil
+	}
+	others := view.Select(tree.Claims, v.BlocksCaller)
+	if len(others) == 0 {
+		return nil
+	}
+	return problem.New(problem.Refused, problem.Claimed, "%s is claimed by %s, not by %s", v.NameOf(tree), v.WhoHolds(others[0]), v.Workspace.Owner).
+		Detail("owner", guard.Holder(others[0].Claim)).
+		Hint(problem.RunOn("stop its agent anyway", "stop", target.Name, "--force"))
 }
 
 // StopForRemoval is Stop for an agent whose worktree is about to be removed. The guards of the removal have

@@ -9,7 +9,8 @@ import (
 )
 
 // StopAgentsAndTasks ends the live agents among the names, and gives the other names to Stop.
-func (s *Session) StopAgentsAndTasks(ctx context.Context, names []string) (*api.Stopped, error) {
+// Force allows it to end the agents of other owners.
+func (s *Session) StopAgentsAndTasks(ctx context.Context, names []string, force bool) (*api.Stopped, error) {
 	v, err := s.read(ctx)
 	if err != nil {
 		return nil, err
@@ -19,12 +20,15 @@ func (s *Session) StopAgentsAndTasks(ctx context.Context, names []string) (*api.
 	var failures []*problem.Error
 	for _, name := range names {
 		found, err := live.Find(v, name, "stop")
-		if problem.Is(err, problem.NoAgent) || s.meansTask(ctx, name, found, err) {
+		if s.meansTask(ctx, name, found, err) {
 			tasks = append(tasks, name)
 			continue
 		}
+		if problem.Is(err, problem.NoAgent) {
+			err = problem.New(problem.Failed, problem.NotFound, "there is no agent or task named %q", name).Hint(problem.Run("list them", "status"))
+		}
 		if err == nil {
-			found, err = live.Stop(ctx, v, found)
+			found, err = live.Stop(ctx, v, found, force)
 		}
 		if err != nil {
 			failures = append(failures, problem.From(err))

@@ -31,21 +31,3 @@ func (c *invocation) logsCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&req.Follow, "follow", false, "go on printing until the task or the run has ended")
 	return cmd
 }
-
-func (c *invocation) stopCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "stop ID...",
-		Short: "Stop tasks and live agents, and keep their work",
-		Long: `Stop tasks and live agents, and keep their work.
-A running task has then failed, and its worktree stays, unclaimed. A queued one is
-left for the next run. The rest go on, but for the tasks that depend on it.
-An agent that start has launched is ended after a checkpoint, and keeps its claim.`,
-		Args:              cobra.MinimumNArgs(1),
-		ValidArgsFunction: c.completeTasksAndNames,
-		RunE: c.inRepo(func(ctx context.Context, session *app.Session, args []string) error {
-			stopped, err := session.StopAgentsAndTasks(ctx, args)
-			present(c, stopped, c.showStopped)
-			return err
-		}),
-	}
-}

@@ -138,7 +138,7 @@ func (m *model) pressInDraft(key tea.KeyPressMsg) tea.Cmd {
 func planStopAgent(out *report, r row) *plan {
 	out.Info("A checkpoint is taken first. Its worktree and its claim stay.")
 	return &plan{question: "Stop the agent in " + r.name + "?", do: func(ctx context.Context, out *report) error {
-		_, err := out.session.StopAgentsAndTasks(ctx, []string{r.name})
+		_, err := out.session.StopAgentsAndTasks(ctx, []string{r.name}, false)
 		if err == nil {
 			out.Info("Stopped the agent in "+r.name, problem.RunOn("resume it", "start", r.name))
 		}
