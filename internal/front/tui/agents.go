@@ -5,6 +5,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	tea "charm.land/bubbletea/v2"
@@ -101,6 +102,20 @@ func (a *attachment) SetStderr(io.Writer)   {}
 
 // draft is a message that is being typed.
 type draft struct{ to, text string }
+
+// paste adds pasted text. A terminal sends its line breaks as carriage returns.
+func (d *draft) paste(pasted string) {
+	d.text += strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(pasted)
+}
+
+// lines returns the draft as it is shown, with a cursor at its end.
+func (d *draft) lines() []line {
+	var lines []line
+	for each := range strings.SplitSeq(d.text+"▏", "\n") {
+		lines = append(lines, line{each, plain})
+	}
+	return lines
+}
 
 func (m *model) startMessage() {
 	switch r := m.selected(); {

@@ -39,9 +39,10 @@ func TestAnAgentsStateShowsBetweenSurveysAndItGetsAMessage(t *testing.T) {
 	u.press(tea.KeyEnter)
 	u.control('e')
 	u.Type("Use yarn")
+	u.Send(tea.PasteMsg{Content: ":\rone\r\ntwo"})
 	u.press(tea.KeyEnter)
 	u.sees("Queued for login")
 	record, err = store.Reload(record)
 	repotest.Must(t, err)
-	repotest.Equal(t, "the message", record.Inbox[0].Text, "Use yarn")
+	repotest.Equal(t, "the message", record.Inbox[0].Text, "Use yarn:\none\ntwo")
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/activework/activework/internal/front/api"
 	"github.com/activework/activework/internal/sys/problem"
-	"github.com/activework/activework/internal/sys/text"
 )
 
 // dialog is a question, a report, or a request that is still running. It is also the message that opens it.
@@ -111,7 +110,7 @@ func (m *model) pressInDialog(key tea.KeyPressMsg) tea.Cmd {
 func (m *model) dialogLines() []line {
 	lines := m.dialog.lines
 	if m.dialog.draft != nil {
-		lines = []line{{text.Printable(m.dialog.draft.text) + "▏", plain}}
+		lines = m.dialog.draft.lines()
 	}
 	return wrap(slices.Concat([]line{{}, {m.dialog.title, bold}, {}}, lines), m.width)
 }

@@ -72,7 +72,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		if m.dialog == nil {
 			m.setFilter(m.filter + msg.Content)
 		} else if m.dialog.draft != nil {
-			m.dialog.draft.text += msg.Content
+			m.dialog.draft.paste(msg.Content)
 		}
 	case tickMsg:
 		m.refreshAgents()
