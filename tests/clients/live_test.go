@@ -179,6 +179,13 @@ func driveLiveAgent(t *testing.T, c interactiveClient, d *desk) {
 	d.endTurn()
 
 	wantText(t, d.aw("stop", "job"), "job: exited")
+
+	// A removal ends an idle client, with all of its processes.
+	d.aw("start", "job", "--detach", "Once more.")
+	wantText(t, d.listen(), "Once more.")
+	d.endTurn()
+	d.aw("release-and-cleanup", "job", "--discard")
+	wantAbsent(t, filepath.Dir(allowed))
 }
 
 // approve answers the dialog as a person would, and returns what the model then hears.

@@ -14,6 +14,10 @@ func (r *Removal) FindAgentsToEnd(v *view.View) {
 	if !r.ByName || r.Tree == nil {
 		return
 	}
+	// As with stop, ending another owner's agent needs --force. Ignoring the claim is not enough.
+	if r.Lift.Claim && !r.Lift.InUse && slices.ContainsFunc(r.Tree.Claims, v.BlocksCaller) {
+		return
+	}
 	agents, _ := v.Roster().In(r.Tree.Admin) // An agent whose record cannot be read counts like any other process.
 	r.AgentsToEnd = view.Select(agents, func(a roster.Agent) bool {
 		return a.WasLaunched() && a.IsRunning() && a.Launch.Process.Alive() && !v.IsCaller(a)
