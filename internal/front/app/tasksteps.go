@@ -98,17 +98,21 @@ func (s *Session) stepForFeedback(v *view.View, t task.Task) string {
 	case t.Branch != "":
 		byHand += " on " + v.NameOfBranch(t.Branch)
 	}
+	again := "run work again"
+	if t.Conversation == nil { // Only a named client has rounds by default.
+		again += " with --rounds 1"
+	}
 	switch {
 	case t.Stage == task.Revising:
-		return "run work again with --rounds 1, or with --fresh to start over"
+		return again + ", or with --fresh to start over"
 	case t.Feedback.Kind == feedback.Conflict && t.PausedMerge == nil && !t.HasAnswered(t.Feedback):
-		return "run work again with --rounds 1, to have its agent resolve that"
+		return again + ", to have its agent resolve that"
 	case t.Feedback.Kind == feedback.CommitHook && !t.HasAnswered(t.Feedback): // The fault may be the hook's, or the subject's.
 		return byHand + ", then run work again"
 	case t.HasAnswered(t.Feedback):
 		return byHand + " or send a note, then run work again"
 	}
-	return "run work again with --rounds 1, or first " + byHand
+	return again + ", or first " + byHand
 }
 
 // suggestMerge says how to land the completed tasks whose work is only on their branches. It is a courtesy, and so

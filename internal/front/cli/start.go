@@ -73,7 +73,7 @@ func (c *invocation) start(ctx context.Context, session *app.Session, req app.St
 	case byPerson && here.IsZero():
 		return pane.Attach(c.env.Stdin, c.env.Stderr)
 	}
-	c.Info("It is in tmux", problem.RunOn("go to it", "start", started.Name))
+	c.Info("Its window is in tmux", problem.RunOn("go to it", "start", started.Name))
 	return nil
 }
 

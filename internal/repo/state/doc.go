@@ -48,7 +48,7 @@
 // These are in a checkout's own git directory. They end with the worktree's registration,
 // so they cannot vouch for a later worktree at the same path:
 //
-//	activework.json          The worktree's name, port, task, last owner and scope, state of
+//	activework.json          The worktree's name, port, slug, task, last owner and scope, state of
 //	                         set-up, and the id of its series of checkpoints.
 //	activework-swap/         The plan and the files of a checkout that is being moved.
 //	activework-visits/       The agents that have been in the checkout, and under whose claim.

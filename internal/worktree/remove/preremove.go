@@ -18,6 +18,10 @@ func (b *Batch) runPreRemove(ctx context.Context, removal *inspect.Removal) erro
 	if !b.needsPreRemove(removal) {
 		return nil
 	}
+	if removal.Missing {
+		w.Log.Warn("skipped: the pre_remove hook cannot run, because the folder of " + removal.Name + " is gone")
+		return nil
+	}
 	site, err := hook.SiteOf(ctx, b.View, removal.Tree)
 	if err != nil {
 		return err
@@ -43,7 +47,7 @@ func (b *Batch) runPreRemove(ctx context.Context, removal *inspect.Removal) erro
 }
 
 func (b *Batch) needsPreRemove(removal *inspect.Removal) bool {
-	if b.DryRun || removal.Tree == nil || removal.Missing || b.View.Workspace.Config.Commands.PreRemove == "" {
+	if b.DryRun || removal.Tree == nil || b.View.Workspace.Config.Commands.PreRemove == "" {
 		return false
 	}
 	// The hook may stop a server in a worktree that was asked for by name. A sweep leaves people's servers alone.

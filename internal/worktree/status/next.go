@@ -2,6 +2,7 @@ package status
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/activework/activework/internal/agents/roster"
@@ -59,7 +60,7 @@ func (w *Worktree) nextStep(ctx context.Context, family *lineage.Family) problem
 		return problem.Hint{}
 	case w.Changes > 0:
 		return problem.Hint{Label: "commit the changes"}
-	case verdict == landed.Landed && len(occupancy.Others(w.Users)) > 0:
+	case verdict == landed.Landed && w.staysInUse():
 		return w.removalHint("once it is vacant")
 	case verdict == landed.Landed && w.wasProposed(family):
 		return problem.RunOn("", "finish", w.Name)
@@ -75,6 +76,13 @@ func (w *Worktree) nextStep(ctx context.Context, family *lineage.Family) problem
 		return problem.RunOn("", "claim", w.Name)
 	}
 	return w.removalHint("")
+}
+
+// staysInUse reports whether another process would block a removal. A removal ends an agent that start has launched.
+func (w *Worktree) staysInUse() bool {
+	return slices.ContainsFunc(occupancy.Others(w.Users), func(user occupancy.Process) bool {
+		return w.Agent == nil || !w.Agent.WasLaunched() || !w.Agent.Launch.Includes(user.PID)
+	})
 }
 
 // wasProposed reports whether the branch went out for review. Finish then cleans up on the remote too.
