@@ -68,7 +68,7 @@ func Send(ctx context.Context, store roster.Store, to NamedAgent, message roster
 		if launcherWillWake(current) {
 			sent.Detail = "it is idle, and will be woken later: " + err.Error()
 		}
-		return sent, nil //nolint:nilerr // The message is queued.
+		return sent, nil // The message is queued.
 	}
 	delivered, _ := poll(ctx, deliveryPatience, func() (bool, error) {
 		current, err = reload(store, current)
