@@ -3,12 +3,14 @@
 package gitea
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/activework/activework/internal/claims/board"
 	"github.com/activework/activework/internal/dev/repotest"
@@ -37,7 +39,24 @@ func newProject(t *testing.T) *project {
 	p.observer.git("symbolic-ref", "HEAD", "refs/heads/main")
 	p.observer.commit(".activework.yaml", "claims_remote: origin")
 	p.observer.git("push", "-q", "origin", "main")
+	p.awaitFirstPush()
 	return p
+}
+
+// awaitFirstPush waits until Gitea no longer counts the repository as empty, which it updates in the background.
+// Until then it offers no pull requests.
+func (p *project) awaitFirstPush() {
+	p.t.Helper()
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
+		answer, err := gitea.AskAs(writer, http.MethodGet, "repos/"+p.name, "")
+		repotest.Must(p.t, err)
+		var repository struct{ Empty bool }
+		repotest.Must(p.t, json.Unmarshal(answer, &repository))
+		if !repository.Empty {
+			return
+		}
+	}
+	p.t.Fatal("Gitea still counts the repository as empty")
 }
 
 // address is that of the repository. It has no login in it.
