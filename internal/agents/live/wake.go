@@ -14,6 +14,7 @@ const wakeLine = "Read your new messages from activework."
 
 const (
 	// typingPause is how long ago a person must have last pressed a key. Otherwise our line might be added to what they are typing.
+	// A draft that was left in the prompt for longer is submitted with our line.
 	typingPause = 10 * time.Second
 	// enterPause is the time between the line and Enter. Without it, clients treat Enter as part of the pasted text.
 	enterPause = 300 * time.Millisecond

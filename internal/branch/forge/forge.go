@@ -1,11 +1,10 @@
 // Package forge reads, opens and merges pull requests on GitHub, GitLab and Gitea. For the first two it runs gh
 // and glab, which have the user's login. It asks Gitea, and Forgejo, over HTTP.
 //
-// Start reading at the Forge interface, and at Judge, which says whether a pull request may merge. A new forge
-// needs files like those of GitHub, a Kind in repository.go, and a case in Connect.
+// Start reading at the Forge interface, and at Judge, which says whether a pull request may merge.
 //
 // To add a forge:
-//  1. Implement Forge.
+//  1. Implement Forge, in files like those of GitHub.
 //  2. Add a Kind to repository.go, with cases in Locate and Needs, and a case to Connect.
 //  3. Add its hosts to address.go, and its template to templatePaths in package publish.
 //  4. Add it to onAllForges in tests/forges.

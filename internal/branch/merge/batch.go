@@ -212,7 +212,7 @@ func (b *batch) verifyTrunk(ctx context.Context) error {
 	return nil
 }
 
-// land moves trunk to the top of the chain.
+// land moves trunk to the top of the chain. Git's post-merge hook runs once, for the whole batch.
 func (b *batch) land(ctx context.Context) error {
 	ranHooks, err := b.chain[0].advance(ctx, b.top())
 	if err != nil {

@@ -41,13 +41,13 @@ type Request struct {
 	Trusted bool
 	// Allow names a commit whose history may land, although someone has taken some of it off the remote.
 	Allow string
-	// Check, if set, may refuse a branch. It is called at the start, and again before trunk moves.
+	// Check, if set, may refuse a branch. It is called at the start, and again after verify or the commit hooks have run.
 	Check func(branch string) error
 	// Message, if set, returns the text that a commit which lands the branch must begin with, or "".
 	Message func(branch string) string
 	// Series, if set, speeds up the merges of many branches in a row.
 	Series *Series
-	// Forecast makes it a dry run.
+	// Forecast makes it a dry run, which runs no hook and no verify.
 	Forecast *Forecast
 }
 

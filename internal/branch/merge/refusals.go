@@ -46,7 +46,8 @@ func checkMergeable(target view.Target, branch, trunkName string) error {
 	return nil
 }
 
-// checkCanLand refuses a branch whose work is not ready. It is called at the start, and again before trunk moves.
+// checkCanLand refuses a branch whose work is not ready. It is called at the start, and again after verify or the
+// commit hooks have run.
 func (l *landing) checkCanLand(ctx context.Context) error {
 	if err := l.checkNotPaused(ctx); err != nil {
 		return err

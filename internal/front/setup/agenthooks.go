@@ -16,6 +16,7 @@ import (
 )
 
 // addAgents plans the settings of the clients that were chosen.
+// The settings get committed, so it writes only the names of variables, and never their values.
 func (p *plan) addAgents(opts Options) error {
 	chosen := map[*agent.Client]bool{agent.Claude: opts.Claude, agent.Codex: opts.Codex, agent.Gemini: opts.Gemini}
 	for _, client := range agent.Clients {

@@ -53,7 +53,6 @@
 //	activework-swap/         The plan and the files of a checkout that is being moved.
 //	activework-visits/       The agents that have been in the checkout, and under whose claim.
 //	activework-agents/       Each live agent's record, with its unread messages.
-//	activework-launch.json   What start hands to the process that runs the agent.
 //	activework-setup-turn    The lease of the command that runs the set-up hooks.
 //
 // Trust is the user's file and not the repository's, so package trust ties an old record to its clone at first use.

@@ -88,6 +88,7 @@ func (a *attempt) checkCommitted(ctx context.Context, fork, tip string, made *se
 }
 
 // checkCommittedSecrets refuses a branch with a secret in any of the task's commits. Worktree and fork may be "".
+// It finds env files, private keys and copies of included files. Other secrets are for the user's commit hook to find.
 func (a *attempt) checkCommittedSecrets(ctx context.Context, worktree, fork, tip string) error {
 	search := secretSearch{w: a.w, worktree: worktree, targets: a.TargetFiles}
 	secrets, err := search.inCommits(ctx, fork, tip)

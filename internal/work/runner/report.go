@@ -60,6 +60,7 @@ func warnOfRival(v *view.View, t task.Task) {
 }
 
 // reportOthers adds to each job's result what other machines did with the task, and whether our branch was pushed.
+// A task that another clone holds or has done does not affect the exit code, even if it failed there.
 func (r *run) reportOthers() {
 	for _, j := range r.jobs {
 		switch {

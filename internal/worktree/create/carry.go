@@ -17,7 +17,7 @@ import (
 )
 
 // carrying is the move of the caller's uncommitted work into a new worktree. It is nil without --carry, and then
-// plan, run and close do nothing.
+// plan, run and close do nothing. The work moves by way of a checkpoint, and never through git's stash.
 type carrying struct {
 	w    *workspace.Workspace
 	view *view.View

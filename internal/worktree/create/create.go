@@ -31,6 +31,7 @@ type Request struct {
 	Name  string
 	Claim claim.Request
 	// Base is the revision that a new branch starts from. The default is trunk.
+	// A branch that starts from Base tracks nothing, even if Base is a remote branch.
 	Base string
 	// Parent is the branch or the tag that the new branch is built on. It is needed if Base is only its commit.
 	Parent string
