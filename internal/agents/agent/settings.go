@@ -79,7 +79,7 @@ func (c *Client) isOurEntry(entry hookEntry) bool {
 }
 
 // NeedsTrustForHooks reports whether the client skips each hook until a person has trusted it.
-// That a hook is listed then does not mean that it runs.
+// Such a client may not run a hook that its settings list.
 func (c *Client) NeedsTrustForHooks() bool { return c.needsTrustForHooks }
 
 // IsSetUpIn reports whether the settings of a checkout, or the user's own, have every hook.

@@ -35,14 +35,15 @@ type toolInput struct {
 // patchedFile finds the files in one of Codex's patches.
 var patchedFile = text.Regexp(`(?m)^[ \t]*\*\*\* (?:Add File|Update File|Delete File|Move to): (.*\S)`)
 
-// CallKey tells the event's tool call from others that run at the same time. It is "" if the event names no tool.
-// A request for permission has no id, and a client may add to the input afterwards. So only the tool and its command or file count.
+// CallKey identifies the event's tool call among the calls that run at the same time. It is "" if the event names no tool.
+// The key is made of only the tool and its command or file, because a request for permission has no id,
+// and a client may add to the input afterwards.
 func (e Event) CallKey() string {
 	if e.Tool == "" {
 		return ""
 	}
 	var input toolInput
-	_ = json.Unmarshal(e.Input, &input) // An input of another form leaves the tool's name to go by.
+	_ = json.Unmarshal(e.Input, &input) // If the input has another form, the key is made of the tool's name alone.
 	return fmt.Sprintf("%s %.8x", e.Tool, sha256.Sum256([]byte(input.Command+input.File+input.Notebook)))
 }
 

@@ -19,7 +19,7 @@ const (
 	wakeInterval       = time.Second
 )
 
-// attendant does the launcher's work for one agent.
+// attendant takes one agent's checkpoints, and wakes that agent for its messages.
 type attendant struct {
 	w     *workspace.Workspace
 	store roster.Store
@@ -33,11 +33,11 @@ func newAttendant(w *workspace.Workspace, a roster.Agent) *attendant {
 	return &attendant{w: w.BeginAs(w.Owner, silentLog{}), store: roster.Store{Common: w.Repo.Common}, agent: a}
 }
 
-// start begins the work. The function that it returns ends the work.
+// start runs both timers in the background, until stop is called.
 func (at *attendant) start(ctx context.Context) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var working sync.WaitGroup
-	working.Go(func() { repeat(ctx, checkpointInterval, at.saveChanges) })
+	working.Go(func() { repeat(ctx, checkpointInterval, at.checkpointIfChanged) })
 	working.Go(func() { repeat(ctx, wakeInterval, at.wakeIfDue) })
 	return func() {
 		cancel()
@@ -56,9 +56,9 @@ func repeat(ctx context.Context, pause time.Duration, do func(context.Context)) 
 	}
 }
 
-// saveChanges takes a checkpoint if something has changed. After a failure the
-// next tick tries again, and the checkpoint at the end of the session reports it.
-func (at *attendant) saveChanges(ctx context.Context) {
+// checkpointIfChanged takes a checkpoint if something has changed. It ignores a failure: the next tick
+// tries again, and a lasting failure is reported at the end of the session.
+func (at *attendant) checkpointIfChanged(ctx context.Context) {
 	current, err := at.store.Reload(at.agent)
 	if err != nil { // The worktree is gone, and another may have taken its place.
 		return
@@ -66,8 +66,8 @@ func (at *attendant) saveChanges(ctx context.Context) {
 	_ = loadAndTakeCheckpoint(ctx, at.w, current, checkpoint.Cause{Text: "while the agent ran", ByTimer: true})
 }
 
-// wakeIfDue wakes an idle agent that has a message. It lets one tick pass first,
-// so that the sender can do that, and a client that has just resumed can load its conversation.
+// wakeIfDue wakes an idle agent that has a message. It waits one tick first. That gives the sender
+// time to wake the agent, and a client that has just resumed time to load its conversation.
 func (at *attendant) wakeIfDue(ctx context.Context) {
 	current, err := at.store.Reload(at.agent)
 	isDue := err == nil && current.HasReported() && launcherWillWake(current) && time.Since(current.WokenAt).Abs() > retypePause

@@ -18,13 +18,13 @@ func TestTimedCheckpointsSaveChangesAndDoNotDisturbUndo(t *testing.T) {
 
 	for _, version := range []string{"one", "two", "three"} {
 		r.Run("echo " + version + " > draft")
-		at.saveChanges(t.Context())
-		at.saveChanges(t.Context())
+		at.checkpointIfChanged(t.Context())
+		at.checkpointIfChanged(t.Context())
 	}
 	for _, want := range []string{"two", "one"} {
 		_, err := undo.Undo(t.Context(), w, undo.Request{})
 		repotest.Must(t, err)
 		r.Expect("cat draft", want)
-		at.saveChanges(t.Context())
+		at.checkpointIfChanged(t.Context())
 	}
 }

@@ -87,7 +87,7 @@ func (l *Launch) Run(ctx context.Context, w *workspace.Workspace, terminal Termi
 	if l.FailedToStart() {
 		return failure
 	}
-	if l.Agent.Launch.Stopped { // The signal that has ended it is no failure.
+	if l.Agent.Launch.Stopped { // We sent the signal that ended it.
 		failure = nil
 	}
 	if l.crashed() {
@@ -133,15 +133,15 @@ func (l *Launch) End(ctx context.Context, w *workspace.Workspace, failure error)
 	})
 }
 
-// crashed reports whether the program has failed. A person who closes its window or presses Ctrl-C does not need to be told.
+// crashed reports whether the program has exited with a failure. Closing its window or pressing Ctrl-C does not count.
 func (l *Launch) crashed() bool {
 	const hungUp, interrupted = 128 + int(syscall.SIGHUP), 128 + int(syscall.SIGINT)
 	return !slices.Contains([]int{0, hungUp, interrupted}, l.Agent.Launch.ExitCode)
 }
 
-// Forget takes back the record of a launch that has failed. The next start
-// then finds the earlier agent and its conversation, and the messages that still wait.
-func (l *Launch) Forget(ctx context.Context, w *workspace.Workspace) {
+// RollBackRecord puts the agent's record back as it was before a failed launch. The next
+// start then finds the earlier agent and its conversation, and the messages that still wait.
+func (l *Launch) RollBackRecord(ctx context.Context, w *workspace.Workspace) {
 	ctx = context.WithoutCancel(ctx)
 	l.update(ctx, w, func(a *roster.Agent) {
 		var restored roster.Agent

@@ -77,15 +77,15 @@ func (l *Launch) TakeOver(ctx context.Context, w *workspace.Workspace) error {
 		return err
 	}
 	store := roster.Store{Common: w.Repo.Common}
-	isWanted := false
+	isStillPending := false
 	l.Agent, err = store.Update(ctx, l.Agent, func(a *roster.Agent) {
-		isWanted = a.Launch.ID == l.command.LaunchID && !a.Launch.Over && !a.Launch.Stopped
-		if isWanted {
+		isStillPending = a.Launch.ID == l.command.LaunchID && !a.Launch.Over && !a.Launch.Stopped
+		if isStillPending {
 			a.Launch.Launcher = self
 			a.Launch.Process = self
 		}
 	})
-	if err == nil && !isWanted {
+	if err == nil && !isStillPending {
 		return errGivenUp
 	}
 	return err

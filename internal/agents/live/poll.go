@@ -35,7 +35,7 @@ func poll(ctx context.Context, limit time.Duration, done func() (bool, error)) (
 // reload reads an agent's record again, even if the record has moved to another checkout.
 // If the record has been deleted, reload returns the earlier copy, marked as exited.
 func reload(store roster.Store, earlier roster.Agent) (roster.Agent, error) {
-	current, err := store.Follow(earlier)
+	current, err := store.ReloadAnywhere(earlier)
 	if errors.Is(err, roster.ErrGone) {
 		earlier.Launch.Over = true
 		return earlier, nil

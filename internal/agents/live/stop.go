@@ -21,7 +21,7 @@ import (
 var beforeStop = checkpoint.Cause{Text: "before stop"}
 
 // Stop takes a checkpoint, and ends an agent that start has launched. Its worktree and its claim stay.
-// Force allows that in a worktree that another owner has claimed.
+// Without force, it refuses if another owner has claimed the worktree.
 func Stop(ctx context.Context, v *view.View, target NamedAgent, force bool) (NamedAgent, error) {
 	switch {
 	case !target.IsRunning():
@@ -37,7 +37,7 @@ func Stop(ctx context.Context, v *view.View, target NamedAgent, force bool) (Nam
 		return target, fmt.Errorf("%s was not stopped, since %w", target.Name, err)
 	}
 
-	return end(ctx, v.Roster(), target)
+	return endAndWait(ctx, v.Roster(), target)
 }
 
 // checkOwner refuses an agent whose worktree another owner has claimed. An agent may always stop itself.
@@ -55,26 +55,26 @@ func checkOwner(v *view.View, target NamedAgent) error {
 		Hint(problem.RunOn("stop its agent anyway", "stop", target.Name, "--force"))
 }
 
-// StopForRemoval is Stop for an agent whose worktree is about to be removed. The guards of the removal have
-// allowed that, and they protect the files. So it goes on if no checkpoint can be taken.
+// StopForRemoval is Stop for an agent whose worktree is about to be removed. It does not check the owner,
+// and goes on if no checkpoint can be taken: the removal's guards protect the claim and the files.
 func StopForRemoval(ctx context.Context, v *view.View, target NamedAgent) error {
 	if err := takeCheckpoint(ctx, v, target.Agent, beforeStop); err != nil {
 		v.Workspace.Log.Warn(err.Error())
 	}
-	_, err := end(ctx, v.Roster(), target)
+	_, err := endAndWait(ctx, v.Roster(), target)
 	return err
 }
 
 // launcherPatience is how long a launcher may take to finish, after its agent has ended.
 const launcherPatience = 10 * time.Second
 
-// end ends the agent's processes. It then waits for the launcher, which takes a last checkpoint.
-func end(ctx context.Context, store roster.Store, target NamedAgent) (NamedAgent, error) {
-	marked, err := store.Update(ctx, target.Agent, func(a *roster.Agent) { a.Launch.Stopped = true })
+// endAndWait ends the agent's processes. It then waits for the launcher, which takes a last checkpoint.
+func endAndWait(ctx context.Context, store roster.Store, target NamedAgent) (NamedAgent, error) {
+	updated, err := store.Update(ctx, target.Agent, func(a *roster.Agent) { a.Launch.Stopped = true })
 	if err != nil && !errors.Is(err, roster.ErrGone) {
 		return target, fmt.Errorf("stop the agent in %s: %w", target.Name, err)
 	}
-	launch := marked.Launch
+	launch := updated.Launch
 	endProcesses(context.WithoutCancel(ctx), launch)
 	if !launch.Launcher.IsOrIsAncestorOf(os.Getpid()) {
 		_, _ = poll(ctx, launcherPatience, func() (bool, error) { return !launch.Launcher.Runs(), nil })

@@ -53,7 +53,7 @@ func (a *Agent) Apply(event agent.Event, now time.Time) Outcome {
 	var outcome Outcome
 	questionsBefore := len(a.Asking)
 	a.updateQuestions(event)
-	// A subagent can only ask. It may outlast its parent's turn, and gets no messages.
+	// A subagent's events only open and close questions. It may outlast its parent's turn, and gets no messages.
 	if event.Subagent == "" && event.Kind != agent.SubagentEnd {
 		outcome.Messages = a.applyMainAgentEvent(event)
 	}

@@ -41,7 +41,7 @@ const LaunchVar = "AW_LAUNCH"
 func (l Launch) Mark() string { return LaunchVar + "=" + l.ID }
 
 // Processes lists the launched program, its descendants, and every process that has inherited its mark.
-// Neither test is enough alone: a daemon leaves the family, and a client may clear the environment of its servers.
+// It needs both searches: a daemon is no longer a descendant, and a client may clear the environment of its servers.
 func (l Launch) Processes(ctx context.Context) []int {
 	pids := occupancy.Marked(ctx, l.Mark())
 	if l.Started && l.Process.Alive() {
@@ -52,7 +52,8 @@ func (l Launch) Processes(ctx context.Context) []int {
 	return slices.Compact(pids)
 }
 
-// Includes reports whether a process will end with the launch. That holds for its Processes, and for the launcher.
+// Includes reports whether a process will end with the launch: one of its Processes, the launcher, or a descendant
+// of the launcher.
 func (l Launch) Includes(pid int) bool {
 	return occupancy.HasMark(pid, l.Mark()) || l.Launcher.IsOrIsAncestorOf(pid) || l.Process.IsOrIsAncestorOf(pid)
 }

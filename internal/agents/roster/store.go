@@ -85,8 +85,8 @@ func (s Store) Reload(earlier Agent) (Agent, error) {
 	return current, nil
 }
 
-// Follow is Reload for a record that may have moved to another checkout.
-func (s Store) Follow(earlier Agent) (Agent, error) {
+// ReloadAnywhere is Reload for a record that may have moved to another checkout.
+func (s Store) ReloadAnywhere(earlier Agent) (Agent, error) {
 	current, err := s.Reload(earlier)
 	if !errors.Is(err, ErrGone) {
 		return current, err
@@ -105,7 +105,7 @@ func (s Store) Update(ctx context.Context, earlier Agent, change func(*Agent)) (
 		return earlier, fmt.Errorf("lock the agents' records: %w", err)
 	}
 	defer turn.End()
-	before, err := s.Follow(earlier)
+	before, err := s.ReloadAnywhere(earlier)
 	if err != nil {
 		return earlier, err
 	}
@@ -183,7 +183,7 @@ func (s Store) Add(ctx context.Context, added Agent, isDuplicate func(Agent) boo
 		}
 	}
 	// Write over an old record, so that a crash cannot leave its messages in two records.
-	// Rename it first, so that whoever still has the old id does not take the new agent for the old one.
+	// Rename it first, so that a process that still has the old id does not mistake the new agent for the old agent.
 	if len(replaced) > 0 {
 		if err := disk.Rename(replaced[0].path(), added.path()); err != nil {
 			return added, fmt.Errorf("replace an agent's record: %w", err)

@@ -116,7 +116,7 @@ func (l *landing) prepareCommit(ctx context.Context, g git.Git) (git.NewCommit, 
 		trailers, err = l.prepareSquash(ctx, &commit)
 	} else {
 		commit.Message, err = g.MergeMessage(ctx, l.Branch, l.Tip, l.Trunk, l.policy)
-		commit.Message = l.beginWithOwnMessage(commit.Message)
+		commit.Message = l.prependCustomMessage(commit.Message)
 	}
 	if err != nil {
 		return commit, err
@@ -132,15 +132,15 @@ func (l *landing) prepareCommit(ctx context.Context, g git.Git) (git.NewCommit, 
 	return commit, err
 }
 
-// beginWithOwnMessage puts the request's message for the branch, if there is one, before a message that we have made up.
-func (l *landing) beginWithOwnMessage(madeUp string) string {
+// prependCustomMessage puts the text from Request.Message, if there is any, before a generated message.
+func (l *landing) prependCustomMessage(generated string) string {
 	if l.Message == nil {
-		return madeUp
+		return generated
 	}
-	if own := l.Message(l.Branch); own != "" {
-		return own + "\n" + madeUp
+	if custom := l.Message(l.Branch); custom != "" {
+		return custom + "\n" + generated
 	}
-	return madeUp
+	return generated
 }
 
 // prepareSquash joins the commits' messages, and makes the first commit's author the author. It returns a
@@ -152,7 +152,7 @@ func (l *landing) prepareSquash(ctx context.Context, commit *git.NewCommit) (tra
 	}
 	var messages []string
 	if len(squashed) != 1 {
-		messages = append(messages, l.beginWithOwnMessage(fmt.Sprintf("Squash branch '%s'\n", l.Branch)))
+		messages = append(messages, l.prependCustomMessage(fmt.Sprintf("Squash branch '%s'\n", l.Branch)))
 	}
 	for _, each := range squashed {
 		messages = append(messages, each.Message)

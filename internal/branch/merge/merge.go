@@ -43,7 +43,7 @@ type Request struct {
 	Allow string
 	// Check, if set, may refuse a branch. It is called at the start, and again after verify or the commit hooks have run.
 	Check func(branch string) error
-	// Message, if set, returns the text that a commit which lands the branch must begin with, or "".
+	// Message, if set, returns the text that begins the message of the branch's merge or squash commit, or "".
 	Message func(branch string) string
 	// Series, if set, speeds up the merges of many branches in a row.
 	Series *Series

@@ -115,14 +115,14 @@ func (b *branch) lookUpPushed(ctx context.Context) error {
 	return err
 }
 
-// checkPushedIsOwn refuses a remote branch that another branch has kept through a rename.
+// checkPushedIsOwn refuses a remote branch that still belongs to another local branch, which was renamed.
 func (b *branch) checkPushedIsOwn() error {
 	owner := b.family.RenamedOwnerOf(b.pushed, b.name)
 	if owner == "" {
 		return nil
 	}
 	refusal := problem.New(problem.Refused, problem.Exists, "%s is the remote branch of %s, which was renamed, so %s cannot use it", b.pushed, owner, b.name)
-	if b.family.Settings[b.name].Get("merge") != "" { // It would follow the branch through a rename.
+	if b.family.Settings[b.name].Get("merge") != "" { // A rename alone would keep this upstream.
 		refusal.Hint(problem.Shell("stop following it", "git", "branch", "--unset-upstream", b.name))
 	}
 	if b.name == b.pushed.Branch {

@@ -18,8 +18,7 @@ const (
 )
 
 // description returns the text of a new pull request: the commits' messages, and then the repository's template.
-// Below is the commit that the work is built on.
-// A "Closes #7" in one of the messages therefore closes the issue.
+// A "Closes #7" in one of the messages therefore closes the issue. Below is the commit that the work is built on.
 func (b *branch) description(ctx context.Context, title string, commits []git.Authored, below string) (string, error) {
 	template, err := readTemplate(ctx, b.w.Repo, b.hub.Repository.Kind, below)
 	if err != nil {

@@ -7,9 +7,9 @@ import (
 	"github.com/activework/activework/internal/sys/git"
 )
 
-// RenamedOwnerOf returns the local branch that has kept a remote branch through a rename, or "". No other local branch
-// may use that remote branch: the two would push over each other, and share a pull request.
-// Asker is the branch that wants to use it, and does not count.
+// RenamedOwnerOf returns the local branch that was renamed and still pushes to a remote branch of its old name, or "".
+// No other local branch may use that remote branch: the two would push over each other, and share a pull request.
+// It never returns asker, the branch that wants to use the remote branch.
 func (b *Branches) RenamedOwnerOf(remote RemoteBranch, asker string) string {
 	for _, name := range slices.Sorted(maps.Keys(b.Settings)) {
 		upstream := b.upstreamOf(name)
@@ -24,7 +24,8 @@ func (b *Branches) RenamedOwnerOf(remote RemoteBranch, asker string) string {
 	return ""
 }
 
-// wasRenamedFrom reports whether a branch's record shows that an upstream of another name is its own.
+// wasRenamedFrom reports whether a branch's record shows that it once had its upstream's name, or has seen that
+// upstream as its remote branch.
 func (b *Branches) wasRenamedFrom(name string, upstream RemoteBranch) bool {
 	stored := b.Record(name)
 	return stored.Name == upstream.Branch || stored.Seen.Ref == upstream.Ref()

@@ -178,7 +178,7 @@ func (p pendingStart) launch(ctx context.Context, w *workspace.Workspace, req St
 		err = launch.Run(ctx, w, req.Terminal)
 	}
 	if launch.FailedToStart() {
-		launch.Forget(ctx, w)
+		launch.RollBackRecord(ctx, w)
 		return nil, p.rollBack(ctx, w, err)
 	}
 	p.answer.Agent = api.NewAgent(&launch.Agent)

@@ -38,14 +38,15 @@ func (s *Session) Status(ctx context.Context, req StatusRequest) (*api.Status, e
 	answer := s.front.Status(read)
 	answer.Tasks = s.describeTasks(ctx, read.View, tasks)
 	for i := range answer.Worktrees {
-		useStepOfTask(&answer.Worktrees[i], answer.Tasks)
+		alignNextSteps(&answer.Worktrees[i], answer.Tasks)
 	}
 	return answer, nil
 }
 
-// useStepOfTask gives a worktree the next step of its task, so that nobody is told to commit, push or merge work
-// that is not ready. A worktree that is in trouble or has a running agent keeps its own step.
-func useStepOfTask(worktree *api.WorktreeStatus, tasks []api.Task) {
+// alignNextSteps gives a worktree the next step of its task, so that nobody is told to commit, push or merge work
+// that is not ready. A worktree that is in trouble or has a running agent keeps its own step. If an operation is
+// unfinished in the worktree and the task needs attention, the task gets the worktree's step instead.
+func alignNextSteps(worktree *api.WorktreeStatus, tasks []api.Task) {
 	at := slices.IndexFunc(tasks, func(t api.Task) bool {
 		return t.Worktree == worktree.Path || t.Branch != "" && t.Branch == worktree.Branch
 	})

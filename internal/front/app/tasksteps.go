@@ -49,9 +49,9 @@ func (s *Session) nextStep(ctx context.Context, v *view.View, t task.Task) strin
 		return "run work again with --pr and --wait"
 	case t.Status == task.Pending && t.Detail != "" && t.SetBackAt.IsZero(): // A task in a live run's queue has no detail.
 		return "run work again"
-	case t.Status == task.NeedsAttention && t.Cause == problem.LocalChanges:
+	case t.Status == task.NeedsAttention && t.MergeErrorCode == problem.LocalChanges:
 		return "commit those changes or move them away, then run work again"
-	case t.Status == task.NeedsAttention && t.Cause == problem.Conflict && t.BranchTip != "":
+	case t.Status == task.NeedsAttention && t.MergeErrorCode == problem.Conflict && t.BranchTip != "":
 		return s.stepForConflict(ctx, v, t)
 	case t.Status == task.NeedsAttention && t.Feedback != nil && (t.Worktree != "" || t.Branch == "" || t.Pull != nil):
 		return s.stepForFeedback(v, t)
@@ -79,7 +79,7 @@ func (s *Session) nextStep(ctx context.Context, v *view.View, t task.Task) strin
 	return ""
 }
 
-// stepForConflict is the next step for a task whose branch conflicted with trunk. It is the one that merge gives.
+// stepForConflict is the next step for a task whose branch conflicted with trunk. It repeats merge's hints.
 func (s *Session) stepForConflict(ctx context.Context, v *view.View, t task.Task) string {
 	branches, err := trunk.List(ctx, v.Workspace)
 	if err != nil || t.BranchTip != t.Tip { // Someone has worked on the branch since.
@@ -89,7 +89,7 @@ func (s *Session) stepForConflict(ctx context.Context, v *view.View, t task.Task
 	return "resolve it with " + strings.Join(commands, " && ")
 }
 
-// stepForFeedback is the next step for a task whose agent has not put some feedback right.
+// stepForFeedback is the next step for a task that has feedback which its agent has not fixed.
 func (s *Session) stepForFeedback(v *view.View, t task.Task) string {
 	byHand := "fix it"
 	switch {
@@ -115,8 +115,8 @@ func (s *Session) stepForFeedback(v *view.View, t task.Task) string {
 	return again + ", or first " + byHand
 }
 
-// suggestMerge says how to land the completed tasks whose work is only on their branches. It is a courtesy, and so
-// says nothing after an error.
+// suggestMerge says how to land the completed tasks whose work is only on their branches. It is only a hint,
+// so it ignores errors.
 func suggestMerge(ctx context.Context, w *workspace.Workspace) {
 	if !task.NewStore(w.State).Exists() {
 		return

@@ -29,8 +29,8 @@ var gitHabits = map[string]gitHabit{
 	"help":   {"help", nil},
 }
 
-// gitHabitError is the error for arguments of worktree that it has rejected, if they start with a subcommand of git's.
-// Otherwise it is nil.
+// gitHabitError explains why "aw worktree" has rejected its arguments, if they start with a subcommand of
+// "git worktree". Otherwise it returns nil.
 func gitHabitError(args []string) error {
 	if len(args) == 0 {
 		return nil
@@ -40,20 +40,20 @@ func gitHabitError(args []string) error {
 		return nil
 	}
 	operands := habit.operands
-	isNoName := func(word string) bool { return workspace.CheckName(word) != nil }
-	if given := args[1:]; len(given) == len(operands) && !slices.ContainsFunc(given, isNoName) {
+	isInvalidName := func(word string) bool { return workspace.CheckName(word) != nil }
+	if given := args[1:]; len(given) == len(operands) && !slices.ContainsFunc(given, isInvalidName) {
 		operands = given
 	}
 	return problem.New(problem.Usage, problem.BadUsage, "worktree has no subcommands such as git's %q: it takes the name of a new worktree", args[0]).
 		Hint(problem.Run("did you mean", habit.command, operands...), problem.Run("usage", "worktree", "--help"))
 }
 
-// explainName adds to the answer of worktree if the name was missing, or may have been meant as a subcommand.
-func (c *invocation) explainName(name string, created bool, err error) error {
+// addNameHints adds hints to the result of "aw worktree" if the name was missing, or may have been meant as a subcommand.
+func (c *invocation) addNameHints(name string, created bool, err error) error {
 	list := problem.Run("to list the worktrees", "status")
 	_, isHabit := gitHabits[name]
 	switch {
-	case c.json && err != nil: // A script's error keeps the hint that the releases gave.
+	case c.json && err != nil: // With --json, the hint must stay as it was in earlier releases.
 		return err
 	case name == "" && problem.Is(err, problem.InvalidName):
 		return problem.From(err).Hint(problem.Run("name the new worktree", "worktree", "NAME"), list)

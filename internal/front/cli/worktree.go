@@ -26,7 +26,7 @@ a pull request's URL, which is checked out as pr-12, or brought up to date.`,
 			req.Name = nameIn(args)
 			worktree, err := session.Worktree(ctx, req)
 			present(c, worktree, c.showWorktree)
-			return c.explainName(req.Name, worktree != nil && worktree.Created, err)
+			return c.addNameHints(req.Name, worktree != nil && worktree.Created, err)
 		}),
 	}
 	worktreeFlags(cmd, &req)

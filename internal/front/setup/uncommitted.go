@@ -62,7 +62,7 @@ func hasUncommittedSetUp(ctx context.Context, repo *git.Repo, file string) (bool
 	return slices.ContainsFunc(texts, isNew), nil
 }
 
-// textsThatInitAdds returns the texts that show Init's work in a file of the user's. There are none for a file that
+// textsThatInitAdds returns the strings that Init adds to one of the user's files. It returns none for a file that
 // Init never changes.
 func textsThatInitAdds(file string) []string {
 	for _, client := range agent.Clients {

@@ -21,7 +21,7 @@ type Checkout struct {
 	// Name is what it goes by.
 	Name string
 	git.Worktree
-	// SlugSeed goes into each checkpoint, in case plain git removes the worktree.
+	// SlugSeed is saved in each checkpoint, so that a restore can give the slug back even after git worktree remove.
 	SlugSeed state.SlugSeed
 }
 

@@ -25,7 +25,7 @@ type Cause struct {
 	Destructive bool
 	// ByUndo is set if that command is an undo.
 	ByUndo bool
-	// ByTimer is set if nobody has asked for the checkpoint. If nothing has changed, the next undo is then not affected.
+	// ByTimer is set for a periodic checkpoint. If nothing has changed, taking it does not affect the next undo.
 	ByTimer bool
 }
 

@@ -62,7 +62,7 @@ func commitMessage(field *string) reader {
 
 var (
 	messagePlaceholder = text.Regexp(`\$?\{\{? *\w+ *\}\}?`)
-	// issueNumber matches a comment that was meant as part of a message, as in "Fix #12" or "Fix #{id}".
+	// issueNumber matches a YAML comment that was meant as part of a message, as in "Fix #12" or "Fix #{id}".
 	issueNumber = text.Regexp(`^#[\d{]`)
 )
 

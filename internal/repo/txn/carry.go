@@ -26,7 +26,7 @@ type Carry struct {
 	Write, Clean *checkpoint.Plan
 }
 
-// Carried is how far a carry has come.
+// Carried says which steps of a carry were done.
 type Carried struct {
 	// Written is set if the work was written into the new worktree, and SourceCleaned if it was then taken out of the source.
 	Written, SourceCleaned bool
@@ -167,7 +167,7 @@ func (tx *Tx) resumeCarry(ctx context.Context, entry *journal.Entry) (outcome st
 	if to == nil || tx.FolderIsGone(to) {
 		return intent.Name + " is gone, so it could not be finished", finishSwaps(from, to)
 	}
-	if !swap.HasBegun(to.Admin) { // The command had cleared up too, and only its intent was left.
+	if !swap.HasBegun(to.Admin) { // The command had done everything but delete its intent.
 		return "it had already ended", finishSwaps(from, to)
 	}
 	source := from

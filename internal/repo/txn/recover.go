@@ -30,7 +30,7 @@ func (tx *Tx) recordIntent(intent journal.Intent) (*journal.Entry, error) {
 // The outcome tells the user which of the two it did, and may be "".
 type recovery func(*Tx, context.Context, *journal.Entry) (outcome string, err error)
 
-// withoutOutcome makes a recovery of a function that has no outcome to tell.
+// withoutOutcome turns a function that returns only an error into a recovery.
 func withoutOutcome(resume func(*Tx, context.Context, *journal.Entry) error) recovery {
 	return func(tx *Tx, ctx context.Context, entry *journal.Entry) (string, error) {
 		return "", resume(tx, ctx, entry)

@@ -46,7 +46,7 @@ func (tx *Tx) resumeCreate(ctx context.Context, entry *journal.Entry) (outcome s
 	return "the worktree stays", tx.keepCreated(creation)
 }
 
-// keepCreated does what is left to do for a half-made worktree that stays.
+// keepCreated finishes the recovery of a half-made worktree that someone has started to use.
 func (tx *Tx) keepCreated(creation *journal.CreateIntent) error {
 	newClaim, _, isClaim := claimfile.FromLock(creation.Lock)
 	if !isClaim || !creation.HadClaim {

@@ -57,18 +57,20 @@ func (g Git) Unmatched(ctx context.Context, c Comparison) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Every file that matches shows as a difference from the empty tree.
+	matchesNothingIn := func(side, pathspec string) (bool, error) {
+		return g.ask(ctx, "diff-tree", "-r", "--quiet", strings.TrimSpace(emptyTree), side, "--", pathspec)
+	}
 	var unmatched []string
 	for _, pathspec := range c.Paths {
-		matchesNothing := true
-		for _, side := range []string{c.To, c.From} {
-			if matchesNothing {
-				matchesNothing, err = g.ask(ctx, "diff-tree", "-r", "--quiet", strings.TrimSpace(emptyTree), side, "--", pathspec)
-			}
-			if err != nil {
-				return nil, err
-			}
+		isUnmatched, err := matchesNothingIn(c.To, pathspec)
+		if err == nil && isUnmatched {
+			isUnmatched, err = matchesNothingIn(c.From, pathspec)
 		}
-		if matchesNothing {
+		if err != nil {
+			return nil, err
+		}
+		if isUnmatched {
 			unmatched = append(unmatched, pathspec)
 		}
 	}

@@ -46,10 +46,10 @@ func (id Identity) Alive() bool {
 	return id.PID > 0 && id.Started != "" && startTime(id.PID) == id.Started
 }
 
-// HasEnded reports whether a process that was seen a moment ago has ended, or is ending.
-func HasEnded(pid int) bool { return hasEnded(pid) || isExiting(pid) }
+// IsGoneOrExiting reports whether a process that was seen a moment ago has ended, or is ending.
+func IsGoneOrExiting(pid int) bool { return hasEnded(pid) || isExiting(pid) }
 
-// Runs is like Alive, but is false for a process that has ended and has yet to be collected by its parent.
+// Runs is like Alive, but is false for a zombie: a process that has ended, and that its parent has not waited for yet.
 func (id Identity) Runs() bool { return id.Alive() && !hasEnded(id.PID) }
 
 // RanHere reports whether the process runs here now, or started here since the last boot.

@@ -131,8 +131,8 @@ type Event struct {
 	Feedback *task.Feedback
 	// Changed is set if the round has changed anything or, for Committed, if the task has.
 	Changed bool
-	// Empty is set, for what comes of the step Verify, if the task's branch has no commits.
-	Empty bool
+	// BranchIsEmpty is set, for any event that the step Verify returns, if the task's branch has no commits.
+	BranchIsEmpty bool
 	// Uncommitted is set, for Rejected, if the work is only in the worktree.
 	Uncommitted bool
 	// Crashed is set if a signal ended the agent.

@@ -192,7 +192,7 @@ func (m *machine) closeRound() {
 
 func (m *machine) failed(event Event) Move {
 	m.Detail = event.Detail
-	if event.Empty {
+	if event.BranchIsEmpty {
 		m.forgetEmptyBranch()
 	}
 	// A named client never counts as crashed: it can continue from its files, and one client exits with 144
@@ -209,6 +209,8 @@ func (m *machine) failed(event Event) Move {
 	return end(task.Failed, event.Detail, KeepWorktree)
 }
 
+const interruptedBeforeChecks = "finished, but interrupted before it had passed its checks"
+
 func (m *machine) committed(event Event) Move {
 	inPlace := m.Branch == ""
 	switch {
@@ -222,7 +224,7 @@ func (m *machine) committed(event Event) Move {
 	case m.rules.WindingUp && m.Merge:
 		return end(task.Pending, "finished, but interrupted before its merge", KeepBranch)
 	case m.rules.WindingUp && m.NeedsCheck:
-		return end(task.Pending, "finished, but interrupted before it had passed its checks", KeepBranch)
+		return end(task.Pending, interruptedBeforeChecks, KeepBranch)
 	case m.rules.WindingUp:
 		return end(task.Completed, "", KeepBranch)
 	case m.rules.Merge && !m.rules.Propose:
@@ -238,7 +240,7 @@ func (m *machine) changedNothing() Move {
 	switch {
 	case m.rules.WindingUp && m.NeedsCheck:
 		m.forgetEmptyBranch()
-		return end(task.Pending, "finished, but interrupted before it had passed its checks", KeepBranch)
+		return end(task.Pending, interruptedBeforeChecks, KeepBranch)
 	case m.rules.Verify && !m.rules.WindingUp:
 		return do(Verify)
 	}
@@ -253,8 +255,8 @@ func (m *machine) completeUnchanged() Move {
 	return end(task.Completed, task.ChangedNothing, KeepBranch)
 }
 
-// forgetEmptyBranch is for a task that has changed nothing and has not completed. Its tip may be one of trunk's commits,
-// which would look like work that has landed.
+// forgetEmptyBranch clears the tip of a task that has changed nothing and has not completed. That tip may be one of
+// trunk's commits, which would look like work that has landed.
 func (m *machine) forgetEmptyBranch() {
 	m.Tip = ""
 	if m.Feedback != nil {
@@ -272,7 +274,7 @@ func (m *machine) verified(event Event) Move {
 	switch {
 	case event.HasNotes:
 		return m.openRoundForNotes()
-	case event.Empty:
+	case event.BranchIsEmpty:
 		return m.completeUnchanged()
 	case m.rules.Propose:
 		return do(Propose)
@@ -299,7 +301,7 @@ func (m *machine) rejected(event Event) Move {
 	if event.Uncommitted {
 		m.Tip = "" // Only a task with a tip counts as ready to merge.
 	}
-	if event.Empty {
+	if event.BranchIsEmpty {
 		m.forgetEmptyBranch()
 	}
 	detail := event.Detail

@@ -84,7 +84,7 @@ func TestEachEventLeadsToItsMove(t *testing.T) {
 		"unverified work is not complete":  {with(finished, func(t *task.Task) { t.NeedsCheck = true }), Rules{WindingUp: true}, committed, end(task.Pending, "", KeepBranch)},
 		"plain work is complete":           {finished, Rules{}, committed, end(task.Completed, "", KeepBranch)},
 		"no change is verified too":        {toMerge, Rules{Verify: true, Merge: true}, Event{Kind: Committed}, do(Verify)},
-		"and then needs no merge":          {toMerge, Rules{Verify: true, Merge: true}, Event{Kind: Verified, Empty: true}, end(task.Completed, "", DropLandedBranch)},
+		"and then needs no merge":          {toMerge, Rules{Verify: true, Merge: true}, Event{Kind: Verified, BranchIsEmpty: true}, end(task.Completed, "", DropLandedBranch)},
 		"a note during verify is given":    {finished, Rules{Verify: true}, Event{Kind: Verified, HasNotes: true}, do(OpenRound)},
 		"a merge verifies by itself":       {finished, Rules{Verify: true, Merge: true}, committed, do(Merge)},
 		"a note comes before the merge":    {finished, Rules{Merge: true}, Event{Kind: Committed, Changed: true, HasNotes: true}, do(OpenRound)},

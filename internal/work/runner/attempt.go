@@ -43,8 +43,8 @@ type attempt struct {
 	ranAgent bool
 	// failedWithoutChange is set if the agent has failed without changing anything.
 	failedWithoutChange bool
-	// isEmpty is set if the last commit step found no commits on the task's branch.
-	isEmpty bool
+	// branchIsEmpty is set if the last commit step found no commits on the task's branch.
+	branchIsEmpty bool
 	// untouched is set if the worktree is still as it was created.
 	untouched bool
 }
@@ -110,7 +110,7 @@ func (a *attempt) advance(ctx, stoppable context.Context, event flow.Event) (awa
 			}
 			event = stepFailureEvent(err)
 		}
-		event.Empty = move.Step == flow.Verify && (a.isEmpty || a.Stage == task.Unchanged)
+		event.BranchIsEmpty = move.Step == flow.Verify && (a.branchIsEmpty || a.Stage == task.Unchanged)
 	}
 }
 
@@ -151,10 +151,10 @@ func (a *attempt) runStep(ctx, stoppable context.Context, step flow.Step) (flow.
 	return a.runDeliveryStep(stoppable, step)
 }
 
-// runDeliveryStep carries out a step that takes committed work towards trunk. A person may have stopped the task or
-// sent it a note since the last step, and that comes first.
+// runDeliveryStep carries out a step that takes committed work towards trunk. It skips the step if a person
+// has stopped the task or sent it a note since the last step.
 func (a *attempt) runDeliveryStep(ctx context.Context, step flow.Step) (flow.Event, error) {
-	switch err := a.checkStillWanted(); {
+	switch err := a.checkNoStopOrNote(); {
 	case errors.Is(err, errNoteWaiting):
 		return flow.Event{Kind: flow.NoteArrived}, nil
 	case err != nil:
@@ -178,8 +178,9 @@ func (a *attempt) runDeliveryStep(ctx context.Context, step flow.Step) (flow.Eve
 // errNoteWaiting holds work back until its agent has had a person's note.
 var errNoteWaiting = errors.New("a note is waiting for its agent")
 
-// checkStillWanted returns errStopped or errNoteWaiting if a person has asked for the work not to land as it is.
-func (a *attempt) checkStillWanted() error {
+// checkNoStopOrNote returns errStopped if a person has stopped the task, and errNoteWaiting if they have sent it a note.
+// It returns nil once the task has merged.
+func (a *attempt) checkNoStopOrNote() error {
 	if a.Merged {
 		return nil
 	}

@@ -129,7 +129,7 @@ func (s *scheduler) handleSuspects(ctx context.Context) (waits bool) {
 }
 
 // queueLongestWaiting queues the suspect that was set back first, as the next try. It reports whether there was one.
-// A job that has failed again while the agent worked says nothing about the agent, and is passed over.
+// It skips a requeued job: that job has failed even with a working agent, so it cannot test the agent.
 func queueLongestWaiting(suspects []*job) bool {
 	candidates := view.Select(suspects, func(j *job) bool { return !j.requeued })
 	if len(candidates) == 0 {

@@ -21,7 +21,7 @@ func (a *attempt) commit(ctx context.Context) (event flow.Event, err error) {
 		if event.Changed, err = a.commitWork(ctx); err != nil {
 			return a.commitFailureEvent(ctx, err)
 		}
-		a.isEmpty = !event.Changed
+		a.branchIsEmpty = !event.Changed
 	}
 	if len(a.skippedFolders) > 0 {
 		a.log.Info("left out of its commit, as generated: " + text.FirstFew(a.skippedFolders))

@@ -104,7 +104,7 @@ func (a *attempt) checkResolved(worktree string, unmerged []string) error {
 			return err
 		}
 	}
-	marker := markerOf(a.PausedMerge)
+	marker := conflictMarkerOf(a.PausedMerge)
 	var left []string
 	for _, file := range a.PausedMerge.Conflicts {
 		path := string(file.Path)
@@ -126,8 +126,8 @@ func (a *attempt) checkResolved(worktree string, unmerged []string) error {
 	return nil
 }
 
-// markerOf matches the conflict markers that git writes for our merge.
-func markerOf(paused *task.PausedMerge) *regexp.Regexp {
+// conflictMarkerOf matches the conflict markers that git writes for our merge.
+func conflictMarkerOf(paused *task.PausedMerge) *regexp.Regexp {
 	return regexp.MustCompile(`(?m)^(<{7,} HEAD|>{7,} ` + regexp.QuoteMeta(paused.Commit) + `)\b`)
 }
 
@@ -140,7 +140,7 @@ func committedMarkers(ctx context.Context, repo *git.Repo, paused *task.PausedMe
 	for _, file := range paused.Conflicts {
 		blobs = append(blobs, commit+":"+string(file.Path))
 	}
-	marker := markerOf(paused)
+	marker := conflictMarkerOf(paused)
 	err := repo.Blobs(ctx, blobs, func(i int, content io.Reader) error {
 		if marker.MatchReader(bufio.NewReader(content)) {
 			marked = append(marked, string(paused.Conflicts[i].Path))

@@ -151,7 +151,7 @@ func (t *tracer) correctState(ctx context.Context, found *trace) {
 	onTrunk := state == landed.Landed || state == landed.New && found.work.Name == ""
 	switch {
 	case found.AwaitsRerun():
-	case onTrunk && found.work.Tip == found.DroppedAt:
+	case onTrunk && found.work.Tip == found.DroppedAt: // Trunk has this commit only because the task's work was dropped.
 	case onTrunk && !found.Merged && !t.hasMoreToCommit(ctx, *found.Task):
 		found.Status = task.Completed
 		found.Stage = task.Finished

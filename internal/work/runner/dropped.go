@@ -12,8 +12,8 @@ import (
 	"github.com/activework/activework/internal/work/task"
 )
 
-// errWorkDropped means that a later round has undone all that the task had done. That gets rid of any failure, so it
-// must not pass for a success.
+// errWorkDropped means that a later round has undone all that the task had done. Such a branch would pass
+// its checks, but the task has not succeeded.
 var errWorkDropped = errors.New("its branch no longer has any of its work")
 
 // checkWorkRemains returns errWorkDropped if the task has had work, and its branch now changes nothing.

@@ -101,7 +101,7 @@ func NoteNotMerged(ctx context.Context, w *workspace.Workspace, branch string, f
 		if t.Stage == task.Finished && t.Tip != "" && !t.Merged {
 			t.Status = task.NeedsAttention
 			t.Detail = problem.Summary(failure)
-			t.Cause = problem.From(failure).Code
+			t.MergeErrorCode = problem.From(failure).Code
 		}
 	})
 }

@@ -71,7 +71,7 @@ func (g *MergeGate) whyNotReady(t task.Task) (string, error) {
 	case err != nil:
 		return "", err
 	case len(notes) > 0:
-		return "a note is waiting for its agent", nil
+		return errNoteWaiting.Error(), nil
 	case t.Status == task.Completed:
 		return "", nil
 	case t.Status == task.InProgress:
@@ -110,8 +110,8 @@ func (g *MergeGate) Ready(ctx context.Context) ([]task.Task, error) {
 	return ready, err
 }
 
-// CheckNamed returns an error if a branch may not land although a person has named it. Named lists all the branches that
-// they have named. It warns if the branch's own task is not ready.
+// CheckNamed checks a branch that was named on the command line. Named lists all the branches that were named.
+// If the branch's own task has not completed, that is only a warning.
 func (g *MergeGate) CheckNamed(ctx context.Context, branch string, named []string) error {
 	if err := CheckTaskCommits(ctx, g.view, branch); err != nil {
 		return err
@@ -164,7 +164,7 @@ func (g *MergeGate) Message(branch string) string {
 	if !isTask {
 		return ""
 	}
-	return spec.ChosenMessageOf(t.Spec, g.view.Workspace.Config.CommitMessage)
+	return spec.CustomMessageOf(t.Spec, g.view.Workspace.Config.CommitMessage)
 }
 
 // Needs lists the branches of the tasks that a branch's task depends on.
@@ -205,9 +205,9 @@ func (g *MergeGate) unreadyBase(ctx context.Context, branch string, named []stri
 }
 
 // basesOf lists the unlanded tasks that a branch builds on: those that it is stacked on, and those that its task depends
-// on, directly or through others. A dependency does not count if its spec is closed, since work goes on without it.
+// on, directly or through others. A dependency does not count if its spec is closed, since the work command skips it.
 func (g *MergeGate) basesOf(ctx context.Context, branch string) []task.Task {
-	found := []task.Task{g.byBranch[branch]}
+	found := []task.Task{g.byBranch[branch]} // The search starts at the branch's own task, which the result leaves out.
 	for _, parent := range g.family.Parents(ctx, branch) {
 		if t, isTask := g.byBranch[parent]; isTask {
 			found = append(found, t)

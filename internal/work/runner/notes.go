@@ -40,7 +40,7 @@ func SendNote(ctx context.Context, v *view.View, id, note string) error {
 	return store.AddNote(id, note)
 }
 
-// landedWithoutNote is the warning for a note that came after the last look for one.
+// landedWithoutNote is the warning for a note that arrived too late to hold back the merge.
 const landedWithoutNote = "it has landed without a note that was sent to it meanwhile"
 
 // longestNote leaves room for a heading in the text of one feedback.

@@ -94,7 +94,7 @@ func (r *run) queueOrSkip(j *job, stored task.Task) error {
 		r.w.Log.Warn("the note for " + j.ID + " waits for a run without --push")
 		hasNotes = false
 	}
-	toVerify := r.lacksVerify(j.Task)
+	toVerify := r.needsVerify(j.Task)
 	if toVerify && r.Push && !j.outside {
 		r.w.Log.Warn(j.ID + " was completed without this verify command, and a run without --push checks it")
 		toVerify = false

@@ -22,7 +22,7 @@ func (a *attempt) openRound(ctx context.Context) (event flow.Event, err error) {
 	if err := a.reopen(ctx); err != nil {
 		return event, err
 	}
-	a.Cause = ""
+	a.MergeErrorCode = ""
 	if a.Feedback.Kind == feedback.Conflict {
 		conflicts, err := a.pauseInMerge(ctx)
 		if err != nil || !conflicts {

@@ -93,8 +93,8 @@ func (a *attempt) markInProgress() {
 	r := a.run
 	a.Status = task.InProgress
 	a.Detail = ""
-	a.Cause = ""
-	a.Merge = r.Merge || a.Merge && a.Stage == task.Unchanged // Such a task has lost its empty branch already.
+	a.MergeErrorCode = ""
+	a.Merge = r.Merge || a.Merge && a.Stage == task.Unchanged // An earlier --merge has already deleted the empty branch.
 	a.NeedsCheck = r.Verify != "" || r.PR
 	a.Message = a.job.spec.Message(r.w.Config.CommitMessage)
 	a.record()

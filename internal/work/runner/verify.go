@@ -42,9 +42,9 @@ func (a *attempt) verify(ctx context.Context) (flow.Event, error) {
 // verifyKey is a task's VerifiedKey once a commit has passed this run's verify command.
 func (r *run) verifyKey(commit string) string { return hashOf(commit, r.Verify) }
 
-// lacksVerify reports whether a completed task has yet to pass this run's verify command, and whether this run can
-// check it. Work that has landed is not checked again.
-func (r *run) lacksVerify(t task.Task) bool {
+// needsVerify reports whether this run must verify a completed task that has not passed this run's verify
+// command. Work that has landed is not checked again.
+func (r *run) needsVerify(t task.Task) bool {
 	switch {
 	case r.Verify == "" || t.Merged || t.Status != task.Completed:
 		return false
@@ -82,8 +82,8 @@ func (a *attempt) merge(ctx context.Context) (flow.Event, error) {
 		Verify: a.run.Verify,
 		// All of the work is committed. What is left in the worktree is the set-up's.
 		Committed: true,
-		Check:     func(string) error { return a.checkStillWanted() },
-		Message:   func(string) string { return a.job.spec.ChosenMessage(a.w.Config.CommitMessage) },
+		Check:     func(string) error { return a.checkNoStopOrNote() },
+		Message:   func(string) string { return a.job.spec.CustomMessage(a.w.Config.CommitMessage) },
 	})
 	switch {
 	case err != nil && ctx.Err() != nil:
@@ -95,7 +95,7 @@ func (a *attempt) merge(ctx context.Context) (flow.Event, error) {
 	case problem.Is(err, problem.Untrusted):
 		return a.refusalEvent(ctx, fmt.Errorf("%w; once you have read them, merge it with --trusted", err))
 	case err != nil:
-		a.Cause = problem.From(err).Code
+		a.MergeErrorCode = problem.From(err).Code
 		return a.refusalEvent(ctx, err)
 	}
 	a.landed = inspect.LandedCommit{Tip: merged.Tip, Proof: merged.How}

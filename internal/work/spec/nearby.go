@@ -82,9 +82,9 @@ func IsClosed(path string) bool {
 	return s.Status == Completed || s.Status == Cancelled
 }
 
-// ChosenMessageOf returns the ChosenMessage of the spec at a path. A spec that cannot be read counts as empty.
-func ChosenMessageOf(path, configured string) string {
+// CustomMessageOf returns the CustomMessage of the spec at a path. A spec that cannot be read counts as empty.
+func CustomMessageOf(path, configured string) string {
 	s, _ := read(path)
 	s.ID = idOf(path)
-	return s.ChosenMessage(configured)
+	return s.CustomMessage(configured)
 }

@@ -193,8 +193,8 @@ func (s Spec) Message(configured string) string {
 	return strings.NewReplacer("{id}", s.ID, "{title}", cmp.Or(s.Title, s.ID)).Replace(template) + "\n"
 }
 
-// ChosenMessage is Message if the spec or the configuration sets commit_message, and otherwise "".
-func (s Spec) ChosenMessage(configured string) string {
+// CustomMessage is Message if the spec or the configuration sets commit_message, and otherwise "".
+func (s Spec) CustomMessage(configured string) string {
 	if s.CommitMessage == "" && configured == "" {
 		return ""
 	}

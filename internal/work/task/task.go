@@ -56,9 +56,9 @@ type Task struct {
 	Status Status `json:"status"`
 	// Detail says why it has that status.
 	Detail string `json:"detail,omitempty"`
-	// Cause is the code of the error that kept the task from merging, or "".
-	Cause problem.Code `json:"cause,omitempty"`
-	Stage Stage        `json:"stage,omitempty"`
+	// MergeErrorCode is the code of the error that kept the task from merging, or "".
+	MergeErrorCode problem.Code `json:"cause,omitempty"`
+	Stage          Stage        `json:"stage,omitempty"`
 	// Run is the run that made the latest attempt.
 	Run string `json:"run,omitempty"`
 	// Branch is "" for a task that ran in the caller's checkout.
@@ -68,7 +68,7 @@ type Task struct {
 	Checkout string `json:"checkout,omitempty"`
 	// Tip is the last commit of the finished work. After a merge, it is the commit on trunk that has the work.
 	Tip string `json:"tip,omitempty"`
-	// LastWork is the latest commit at which the branch had changes of its own, or "". Unlike Tip, it outlasts a round.
+	// LastWork is the latest commit at which the branch had changes of its own, or "". Unlike Tip, it is kept from round to round.
 	LastWork string `json:"last_work,omitempty"`
 	// DroppedAt is the commit at which the branch was found to have lost all of that work, or "". Trunk may have this
 	// commit, which does not mean that the task has landed.

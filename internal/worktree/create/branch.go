@@ -54,7 +54,7 @@ func (c *creation) chooseBranch(ctx context.Context, v *view.View, intent *journ
 	return c.planOnTrunk(ctx, lineage.New(v, branches), intent)
 }
 
-// checkRemoteNameIsFree refuses a new branch whose remote branch another branch has kept through a rename.
+// checkRemoteNameIsFree refuses a new branch if its remote branch still belongs to a branch that was renamed.
 func (c *creation) checkRemoteNameIsFree(v *view.View, branches *trunk.Branches, branch string) error {
 	remote := branches.RemoteBranchOf(branch)
 	if c.remote != "" {

@@ -68,7 +68,7 @@ func (c *carrying) mergeOverlapping(ctx context.Context, edit *checkpoint.Edit, 
 	if err := c.mergeOnto(ctx, base, onDisk, edit.CheckOut); err != nil {
 		return err
 	}
-	edit.CopyIntentsToAdd(c.saved, paths) // A tree cannot hold those, so the merges have dropped them.
+	edit.CopyIntentsToAdd(c.saved, paths) // A tree cannot hold the marks of "git add -N", so the merges have dropped them.
 	return nil
 }
 

@@ -85,7 +85,8 @@ func (c *carrying) findUnmovable() []string {
 	return slices.Compact(paths)
 }
 
-// isHuge reports whether a file is too large for a checkpoint. The checkpoint itself does not say so if git has the bytes.
+// isHuge reports whether a file is too large for a checkpoint. It looks on disk, because a checkpoint
+// does not list a huge file as left out if git has its content.
 func (c *carrying) isHuge(path string) bool {
 	info, err := os.Lstat(filepath.Join(c.From.Path, path))
 	return err == nil && info.Mode().IsRegular() && info.Size() > checkpoint.MaxFileSize

@@ -30,7 +30,7 @@ func (c *carrying) reportMoved(ctx context.Context, carried txn.Carried) {
 	}
 }
 
-// warnOfExposed names the files in the source that only a carried .gitignore kept out of a commit.
+// warnOfExposed names the files that git no longer ignores in the source, because a change to .gitignore was carried.
 func (c *carrying) warnOfExposed(ctx context.Context, source string) {
 	after, err := c.view.Uncommitted(ctx, c.From)
 	if err != nil {

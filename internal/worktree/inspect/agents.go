@@ -28,7 +28,7 @@ func (r *Removal) FindAgentsToEnd(v *view.View) {
 func (r *Removal) withoutAgentsToEnd(users []occupancy.Process) []occupancy.Process {
 	for _, agent := range r.AgentsToEnd {
 		users = slices.DeleteFunc(slices.Clone(users), func(user occupancy.Process) bool {
-			return agent.Launch.Includes(user.PID) || occupancy.HasEnded(user.PID)
+			return agent.Launch.Includes(user.PID) || occupancy.IsGoneOrExiting(user.PID)
 		})
 	}
 	return users

@@ -54,7 +54,7 @@ func (b *Batch) unreadMessages(removals []*inspect.Removal) map[string][]roster.
 		if removal.Tree == nil {
 			continue
 		}
-		agents, _ := b.View.Roster().In(removal.Tree.Admin) // Nobody could have read the messages of a record that cannot be read.
+		agents, _ := b.View.Roster().In(removal.Tree.Admin) // The messages in an unreadable record are lost already.
 		for _, agent := range agents {
 			unread[removal.Tree.Path] = append(unread[removal.Tree.Path], agent.Inbox...)
 		}

@@ -19,7 +19,8 @@ func DeadRunHint() problem.Hint { return problem.Run("its run has died:", "clean
 // RunningTaskHint is the next step for the worktree of a task that is running.
 func RunningTaskHint() problem.Hint { return problem.Hint{Label: "wait for its task"} }
 
-// forHolder marks a step as one for the owner of a claim. It would refuse anyone else, or get in the owner's way.
+// forHolder marks a step as one for the owner of a claim. If anyone else ran the step, it would be refused or
+// get in the owner's way.
 func forHolder(step problem.Hint) problem.Hint {
 	step.ForHolder = true
 	if step.Name != "" && step.Command != "wait" {
