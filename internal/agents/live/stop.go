@@ -85,6 +85,8 @@ func endAndWait(ctx context.Context, store roster.Store, target NamedAgent) (Nam
 		return target, err
 	}
 	if target.IsRunning() {
+		// Otherwise a later crash would pass for this stop. The error below matters more than a failure here.
+		_, _ = store.Update(ctx, target.Agent, func(a *roster.Agent) { a.Launch.Stopped = false })
 		return target, problem.New(problem.Failed, problem.InUse, "the agent in %s cannot be ended from here: its process is %d on %s",
 			target.Name, launch.Process.PID, launch.Process.Host)
 	}
