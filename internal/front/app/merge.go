@@ -93,8 +93,9 @@ func (m *merging) prepare(ctx context.Context, v *view.View) (err error) {
 	m.Message = m.gate.Message
 	m.needs = map[string][]string{}
 	for _, t := range m.tasks {
-		m.needs[t.Branch] = m.gate.Needs(t.Branch)
+		m.needs[t.Branch] = m.gate.Needs(ctx, t.Branch)
 	}
+	m.putNeedsFirst()
 	m.GivenVerify = m.Verify
 	m.Verify, err = hook.Command(m.w, hook.Verify, m.Verify)
 	return err

@@ -55,6 +55,30 @@ func (m *merging) chooseByName(ctx context.Context, v *view.View, branches *trun
 	return nil
 }
 
+// putNeedsFirst moves each task before the tasks that build on it, and otherwise keeps the order.
+// A branch would else land the work of a later one, which may yet be refused.
+func (m *merging) putNeedsFirst() {
+	var ordered []task.Task
+	seen := map[string]bool{}
+	var add func(task.Task)
+	add = func(t task.Task) {
+		if seen[t.Branch] {
+			return
+		}
+		seen[t.Branch] = true
+		for _, other := range m.tasks {
+			if slices.Contains(m.needs[t.Branch], other.Branch) {
+				add(other)
+			}
+		}
+		ordered = append(ordered, t)
+	}
+	for _, t := range m.tasks {
+		add(t)
+	}
+	m.tasks = ordered
+}
+
 // branches lists the branches that have been chosen.
 func (m *merging) branches() []string {
 	return api.Each(m.tasks, func(t task.Task) string { return t.Branch })

@@ -167,10 +167,10 @@ func (g *MergeGate) Message(branch string) string {
 	return spec.CustomMessageOf(t.Spec, g.view.Workspace.Config.CommitMessage)
 }
 
-// Needs lists the branches of the tasks that a branch's task depends on.
-func (g *MergeGate) Needs(branch string) []string {
+// Needs lists the branches of the unlanded tasks that a branch builds on.
+func (g *MergeGate) Needs(ctx context.Context, branch string) []string {
 	var needs []string
-	for _, need := range g.dependenciesOf(g.byBranch[branch]) {
+	for _, need := range g.basesOf(ctx, branch) {
 		needs = append(needs, need.Branch)
 	}
 	return needs
