@@ -73,13 +73,15 @@ type Terminal struct {
 	Stdout, Stderr io.Writer
 }
 
-// Run runs the agent in a terminal until it exits, and then takes a checkpoint. The error is the agent's own failure.
+// Run runs the agent in a terminal until it exits. It takes a checkpoint before and after. The error is the agent's own failure.
 func (l *Launch) Run(ctx context.Context, w *workspace.Workspace, terminal Terminal) error {
 	ctx = context.WithoutCancel(ctx) // Ctrl-C belongs to the agent.
 	program := shell.Program{
 		Args: l.command.Args, Dir: l.command.Dir, Env: l.command.Env,
 		Stdin: terminal.Stdin, Stdout: terminal.Stdout, Stderr: terminal.Stderr,
 	}
+	// The worktree may have work from before, such as carried changes. A lasting failure is reported at the end.
+	_ = loadAndTakeCheckpoint(ctx, w, l.Agent, checkpoint.Cause{Text: "before the agent started"})
 	stopAttending := newAttendant(w, l.Agent).start(ctx)
 	failure := program.RunInteractive(func(pid int) { l.recordStart(ctx, w, pid) })
 	l.End(ctx, w, failure)
