@@ -89,6 +89,13 @@ type Sent struct {
 	Failure
 }
 
+// DroppedNotes is the answer of send --drop.
+type DroppedNotes struct {
+	Name    string `json:"name"`
+	Dropped int    `json:"dropped"`
+	Failure
+}
+
 // SentTo is what has become of the message for one agent or task.
 type SentTo struct {
 	Name   string        `json:"name"`

@@ -45,6 +45,19 @@ func (s *Session) Send(ctx context.Context, req SendRequest) (*api.Sent, error) 
 	return &api.Sent{Sent: []api.SentTo{api.SentTo(sent)}}, nil
 }
 
+// DropNotes takes back the notes that are waiting for a task.
+func (s *Session) DropNotes(ctx context.Context, id string) (*api.DroppedNotes, error) {
+	v, err := s.read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	count, err := runner.DropNotes(v, id)
+	if err != nil {
+		return nil, err
+	}
+	return &api.DroppedNotes{Name: id, Dropped: count}, nil
+}
+
 func (s *Session) sendToOne(ctx context.Context, v *view.View, name, message string) (live.Sent, error) {
 	to, err := live.Find(v, name, "send")
 	if s.meansTask(ctx, name, to, err) {

@@ -37,8 +37,12 @@ func (s *Session) nextStep(ctx context.Context, v *view.View, t task.Task) strin
 		return "run work --push again"
 	case runner.RunHasDied(v.Workspace, t):
 		return s.front.Step(status.DeadRunHint())
+	case t.Merged && len(notes) > 0:
+		return s.front.Step(problem.RunOn("it landed without your note; to dismiss this:", "send", t.ID, "--drop"))
 	case t.Merged || t.Status == task.InProgress:
 		return ""
+	case t.Status != task.Completed && runner.HeldWorktree(v, t) != "":
+		return s.front.Step(problem.RunOn("when the work there is done,", "release", runner.HeldWorktree(v, t))) + ", then run work again"
 	case t.Lost:
 		return s.front.Step(problem.RunOn("bring its branch back with", "restore", t.Branch))
 	case len(notes) > 0:

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -60,7 +61,7 @@ func (c *invocation) showProposed(proposed api.ProposedBranch, dryRun, succeeded
 	}
 	switch {
 	case !proposed.Pushed:
-		c.Info(proposed.Remote + " has " + proposed.Branch + " already")
+		c.Info(proposed.Remote + " has " + cmp.Or(proposed.RemoteBranch, proposed.Branch) + " already")
 	case dryRun:
 		c.Info("Would push " + proposed.Branch + " to " + where)
 	default:

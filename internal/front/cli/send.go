@@ -12,10 +12,12 @@ import (
 	"github.com/activework/activework/internal/agents/live"
 	"github.com/activework/activework/internal/front/api"
 	"github.com/activework/activework/internal/front/app"
+	"github.com/activework/activework/internal/sys/text"
 )
 
 func (c *invocation) sendCommand() *cobra.Command {
 	var req app.SendRequest
+	var drop bool
 	cmd := &cobra.Command{
 		Use:   "send NAME TEXT",
 		Short: "Send a message to the agent of a worktree or a task",
@@ -28,12 +30,18 @@ as a note, when work next runs that task.
 A TEXT of "-" is read from stdin. The limit is 64 KiB, and 15 KiB for a task.`,
 		ValidArgsFunction: c.completeTasksAndNames,
 		Args: func(_ *cobra.Command, args []string) error {
-			if req.All && len(args) != 1 || !req.All && len(args) != 2 {
+			if drop && (req.All || len(args) != 1) {
+				return errors.New("--drop takes one task and no text, as in: aw send quota --drop")
+			}
+			if !drop && (req.All && len(args) != 1 || !req.All && len(args) != 2) {
 				return errors.New(`expected a name or --all, and one text, as in: aw send api "Use the new schema"`)
 			}
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if drop {
+				return c.inRepo(c.dropNotes)(cmd, args)
+			}
 			last := len(args) - 1
 			if req.Text, err = c.textOrStdin(cmd.Context(), args[last]); err != nil {
 				return err
@@ -47,7 +55,16 @@ A TEXT of "-" is read from stdin. The limit is 64 KiB, and 15 KiB for a task.`,
 		},
 	}
 	cmd.Flags().BoolVar(&req.All, "all", false, "send it to every running agent, in place of NAME")
+	cmd.Flags().BoolVar(&drop, "drop", false, "take back the notes that are waiting for a task, and send nothing")
 	return cmd
+}
+
+func (c *invocation) dropNotes(ctx context.Context, session *app.Session, names []string) error {
+	dropped, err := session.DropNotes(ctx, nameIn(names))
+	present(c, dropped, func(dropped *api.DroppedNotes) {
+		c.say("Dropped " + text.Count(dropped.Dropped, "note") + " for " + dropped.Name)
+	})
+	return err
 }
 
 // textOrStdin reads stdin for "-". It stops one byte past the limit, which is enough for Send to refuse the text.

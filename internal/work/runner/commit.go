@@ -85,6 +85,9 @@ func (a *attempt) commitWork(ctx context.Context) (changed bool, err error) {
 		if err := v.CheckUsable(tree); err != nil {
 			return false, err
 		}
+		if err := checkNobodyElseHolds(v, *a.Task, tree); err != nil {
+			return false, fmt.Errorf("someone is using its worktree: %w", err)
+		}
 		worktree = tree.Path
 		a.site = v.SiteOf(tree)
 		if made, err = a.readSetUp(tree); err != nil {

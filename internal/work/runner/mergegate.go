@@ -124,6 +124,9 @@ func (g *MergeGate) CheckNamed(ctx context.Context, branch string, named []strin
 			Detail(problem.FixLabel, "complete or land "+base.ID+" first").
 			Hint(problem.Run("see its next step", "status"))
 	}
+	if err := g.checkHasAllOfItsBases(ctx, branch, named); err != nil {
+		return err
+	}
 	t, isTask := g.byBranch[branch]
 	if !isTask {
 		return nil
@@ -144,6 +147,24 @@ func (g *MergeGate) CheckNamed(ctx context.Context, branch string, named []strin
 	return nil
 }
 
+// checkHasAllOfItsBases refuses a branch that would land an older version of a task's work, unless that task lands first.
+func (g *MergeGate) checkHasAllOfItsBases(ctx context.Context, branch string, named []string) error {
+	for _, base := range g.basesOf(ctx, branch) {
+		if base.BranchTip == "" || slices.Contains(named, base.Branch) {
+			continue
+		}
+		hasAll, err := g.family.Contains(ctx, g.family.Tip(branch), base.BranchTip)
+		if err != nil {
+			return fmt.Errorf("compare %s with %s: %w", branch, base.Branch, err)
+		}
+		if !hasAll {
+			return problem.New(problem.Refused, problem.Incomplete, "Not merged: %s builds on an older version of the task %s", branch, base.ID).
+				Hint(problem.RunOn("land that task first", "merge", g.view.NameOfBranch(base.Branch)))
+		}
+	}
+	return nil
+}
+
 // CheckNoNotes refuses a branch if a note is waiting for its task. It reads the notes anew on each call.
 func (g *MergeGate) CheckNoNotes(branch string) error {
 	t, isTask := g.byBranch[branch]
@@ -155,7 +176,8 @@ func (g *MergeGate) CheckNoNotes(branch string) error {
 		return err
 	}
 	return problem.New(problem.Refused, problem.InProgress, "Not merged: a note is waiting for the task %s", t.ID).
-		Detail(problem.FixLabel, "run work again, to give its agent the note")
+		Detail(problem.FixLabel, "run work again, to give its agent the note").
+		Hint(problem.RunOn("or take the note back", "send", t.ID, "--drop"))
 }
 
 // Message returns the commit_message of a branch's task, or "" if there is none.

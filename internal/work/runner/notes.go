@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/activework/activework/internal/agents/feedback"
@@ -38,6 +39,25 @@ func SendNote(ctx context.Context, v *view.View, id, note string) error {
 			Hint(problem.RunOn("bring it back", "restore", t.Branch))
 	}
 	return store.AddNote(id, note)
+}
+
+// DropNotes deletes the notes that are waiting for a task, and returns how many there were.
+func DropNotes(v *view.View, id string) (int, error) {
+	store := task.NewStore(v.Workspace.State)
+	stored, err := store.Find(id)
+	if err != nil {
+		return 0, err
+	}
+	notes, err := store.Notes(stored)
+	if err != nil {
+		return 0, err
+	}
+	for _, note := range notes {
+		if err := store.DeleteNote(stored.ID, note.ID); err != nil {
+			return 0, fmt.Errorf("drop a note for %s: %w", id, err)
+		}
+	}
+	return len(notes), nil
 }
 
 // landedWithoutNote is the warning for a note that arrived too late to hold back the merge.

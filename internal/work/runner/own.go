@@ -2,11 +2,13 @@ package runner
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/activework/activework/internal/branch/trunk"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/work/task"
+	"github.com/activework/activework/internal/worktree/guard"
 )
 
 // A worktree, a branch or a claim belongs to a task only if it was made for that task. Having
@@ -25,6 +27,25 @@ func ownTree(v *view.View, t task.Task) *view.Tree {
 // ownClaims returns the claims that the task's run made for the task.
 func ownClaims(v *view.View, t task.Task) []*view.Claim {
 	return view.Select(v.ClaimsWithID(t.ID), func(claim *view.Claim) bool { return claim.Run != "" && claim.Run == t.Run })
+}
+
+// checkNobodyElseHolds fails if the task's worktree has a live claim that its run did not make.
+// Even with the same owner, that is someone at work.
+func checkNobodyElseHolds(v *view.View, t task.Task, tree *view.Tree) error {
+	if len(ownClaims(v, t)) > 0 || len(tree.Claims) == 0 || tree.Claims[0].Dead() {
+		return nil
+	}
+	return fmt.Errorf("it is claimed by %s", guard.Holder(tree.Claims[0].Claim))
+}
+
+// HeldWorktree returns the name of a task's worktree if a person or a live agent has claimed it, and otherwise "".
+// No run goes on with the task until that claim is released.
+func HeldWorktree(v *view.View, t task.Task) string {
+	tree := ownTree(v, t)
+	if tree == nil || checkNobodyElseHolds(v, t, tree) == nil {
+		return ""
+	}
+	return v.NameOf(tree)
 }
 
 // ownTip returns the commit of the task's branch. It returns "" if the branch is gone, or was

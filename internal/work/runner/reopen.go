@@ -9,7 +9,6 @@ import (
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/work/flow"
 	"github.com/activework/activework/internal/worktree/create"
-	"github.com/activework/activework/internal/worktree/guard"
 	"github.com/activework/activework/internal/worktree/hook"
 )
 
@@ -51,10 +50,10 @@ func (a *attempt) reclaim(ctx context.Context, v *view.View, tree *view.Tree) (e
 	if err := v.CheckUsable(tree); err != nil {
 		return err
 	}
+	if err := checkNobodyElseHolds(v, *a.Task, tree); err != nil {
+		return err
+	}
 	if len(ownClaims(v, *a.Task)) == 0 {
-		if len(tree.Claims) > 0 && !tree.Claims[0].Dead() { // Even with the same owner, that is someone at work.
-			return fmt.Errorf("it is claimed by %s", guard.Holder(tree.Claims[0].Claim))
-		}
 		if _, err := claim.OnTree(ctx, a.w, tree, a.request(a.job).Claim); err != nil {
 			return err
 		}

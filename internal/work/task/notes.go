@@ -53,12 +53,15 @@ func (s Store) Notes(t Task) ([]Note, error) {
 	return notes, nil
 }
 
+// DeleteNote deletes one of a task's notes.
+func (s Store) DeleteNote(id, noteID string) error { return disk.Remove(s.notePath(id, noteID)) }
+
 // DeleteAnsweredNotes deletes the notes that a task's record lists as answered.
 func (s Store) DeleteAnsweredNotes(t Task) error {
 	ids, err := record.IDs(s.notesDir(t.ID))
 	for _, id := range ids {
 		if slices.Contains(t.Answered, id) {
-			err = errors.Join(err, disk.Remove(s.notePath(t.ID, id)))
+			err = errors.Join(err, s.DeleteNote(t.ID, id))
 		}
 	}
 	return err
