@@ -6,7 +6,6 @@ import (
 	"os"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/activework/activework/internal/sys/disk"
 	"github.com/activework/activework/internal/sys/git"
@@ -16,14 +15,11 @@ import (
 // untracked files go into changes. Nested repositories and ignored files always go into s.report.
 func (s *inspection) inspectWorkTree(ctx context.Context, gitDir, dir string, changes *Report) error {
 	g := s.Repo.Pinned(gitDir, s.abs(dir))
-	status, err := s.readStatus(ctx, g, dir)
+	status, outline, err := s.readStatusAndOutline(ctx, g, gitDir, dir)
 	if err != nil {
 		return err
 	}
-	index, err := readIndex(ctx, g, gitDir, len(status.Head))
-	if err != nil {
-		return err
-	}
+	index := outline.index
 	hidden, err := s.hiddenEdits(ctx, g, dir, index)
 	if err != nil {
 		return err
@@ -34,9 +30,8 @@ func (s *inspection) inspectWorkTree(ctx context.Context, gitDir, dir string, ch
 	changes.Changed = slices.Compact(changed)
 	changes.Untracked = status.Untracked
 
-	used := usedFolders(index, status.Untracked)
-	if !s.Quick {
-		if err := s.inspectReposInTrackedFolders(ctx, dir, used); err != nil {
+	for _, rel := range outline.repos {
+		if err := s.inspectNested(ctx, rel); err != nil {
 			return err
 		}
 	}
@@ -53,7 +48,7 @@ func (s *inspection) inspectWorkTree(ctx context.Context, gitDir, dir string, ch
 			return err
 		}
 	}
-	return s.inspectIgnored(ctx, g, dir, status.Ignored, used)
+	return s.inspectIgnored(ctx, g, dir, status.Ignored, outline.used)
 }
 
 // readStatus runs git status for the work tree at dir. For a worktree that was
@@ -148,49 +143,6 @@ func checkoutReproduces(ctx context.Context, g git.Git, entry git.IndexEntry, fi
 		return false
 	}
 	return bytes.Equal(onDisk, checkedOut)
-}
-
-// usedFolders returns the folders that hold something git does not ignore.
-func usedFolders(index []git.IndexEntry, untracked []string) map[string]bool {
-	used := map[string]bool{}
-	for _, entry := range index {
-		addParents(used, entry.Path)
-	}
-	for _, file := range untracked {
-		addParents(used, file)
-	}
-	return used
-}
-
-// addParents adds the folders above a file to the set.
-func addParents(folders map[string]bool, file string) {
-	for {
-		slash := strings.LastIndexByte(file, '/')
-		if slash <= 0 {
-			return
-		}
-		parent := file[:slash]
-		if folders[parent] {
-			return // The folders above it were added with it.
-		}
-		folders[parent] = true
-		file = parent
-	}
-}
-
-// inspectReposInTrackedFolders finds repositories that someone has created inside a tracked folder. Git
-// status never lists those.
-func (s *inspection) inspectReposInTrackedFolders(ctx context.Context, dir string, folders map[string]bool) error {
-	for folder := range folders {
-		rel := path.Join(dir, folder)
-		if !disk.Exists(s.abs(rel) + "/.git") {
-			continue
-		}
-		if err := s.inspectNested(ctx, rel); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // inspectSubmodule inspects a submodule's folder, whether it is checked out or not.
