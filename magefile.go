@@ -54,7 +54,7 @@ func Dist() error {
 
 // Bench times aw against plain git, and prints a Markdown table.
 func Bench(
-	only *string, // a comma-separated choice of: tree, spares, npm, checkpoint, fleet, ui, sync, claims, shared, work, batch, agents, landed, scale, mage
+	only *string, // a comma-separated choice of: tree, spares, npm, checkpoint, fleet, ui, claims, work, batch, agents, sync, stack, merges, shared, landed, scale, mage
 	rounds *int, // the turns that each side gets (default 5)
 ) error {
 	var opts bench.Options

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -27,6 +28,8 @@ func (l *lab) agents() {
 	repo := l.claimedWorktrees("agents", "src/crypto", 40)
 	own := filepath.Join(repo, "worktrees", "own")
 	l.sh(repo, "aw worktree own; aw release own")
+	withoutAgent := slices.Clone(l.env)
+	defer func() { l.env = withoutAgent }()
 	l.env = append(l.env, "CLAUDE_PID="+strconv.Itoa(os.Getpid()))
 	hook := func(name, tool, input string) job {
 		event := fmt.Sprintf(`{"session_id": "s", "cwd": %q, "hook_event_name": %q, "tool_name": %q, "tool_input": %s}`, own, name, tool, input)
@@ -63,6 +66,9 @@ func (l *lab) agents() {
 	l.serverMemory(l.claimedWorktrees("mcp", "src/sort", 4))
 }
 
+// waitAsPerson runs wait as an orphan. This process plays the agent, whose own descendants may not wait for it.
+const waitAsPerson = `unset CLAUDE_PID; ({ sleep 0.1; aw wait own --timeout=1m; } &) | grep waiting`
+
 // waitForAgent times how long wait goes on after its agent has stopped working.
 func (l *lab) waitForAgent(repo string, stopWorking, work job) {
 	delay := func() sample {
@@ -70,7 +76,7 @@ func (l *lab) waitForAgent(repo string, stopWorking, work job) {
 		waiter := *l // It keeps its own failure.
 		ended := make(chan time.Time)
 		go func() {
-			waiter.run(repo, "aw", "wait", "own", "--timeout=1m")
+			waiter.run(repo, "sh", "-ec", waitAsPerson)
 			ended <- time.Now()
 		}()
 		time.Sleep(time.Second / 2)
