@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/sys/cores"
 	"github.com/activework/activework/internal/sys/git"
 )
 
@@ -140,7 +140,7 @@ func (f *forecast) commitWork(ctx context.Context, trials []*trial) error {
 		needed[t.b] = true
 	}
 	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0) + 1)
+	group.SetLimit(cores.Count + 1)
 	for i, s := range f.sides {
 		s.work = s.tip
 		if !needed[s] || len(s.uncommitted.files) == 0 {

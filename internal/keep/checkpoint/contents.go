@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/activework/activework/internal/keep/chunks"
 	"github.com/activework/activework/internal/keep/lfs"
+	"github.com/activework/activework/internal/sys/cores"
 	"github.com/activework/activework/internal/sys/git"
 )
 
@@ -60,7 +60,7 @@ func (s *saver) put(r io.Reader) (chunks.Content, error) {
 // saveFiles stores the files that the index does not have. It updates the reading to the bytes that it has stored.
 func (s *saver) saveFiles(ctx context.Context, r *Reading) error {
 	var group errgroup.Group
-	group.SetLimit(min(runtime.GOMAXPROCS(0), 4)) // Each needs memory of its own.
+	group.SetLimit(min(cores.Count, 4)) // Each needs memory of its own.
 	var anyDiffers atomic.Bool
 	for i := range r.found {
 		file := &r.found[i]

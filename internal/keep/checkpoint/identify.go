@@ -7,12 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/activework/activework/internal/sys/cores"
 	"github.com/activework/activework/internal/sys/disk"
 	"github.com/activework/activework/internal/sys/git"
 )
@@ -37,7 +37,7 @@ func (f *fileReader) identify(ctx context.Context) error {
 		return err
 	}
 	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	group.SetLimit(cores.Count)
 	for batch := range slices.Chunk(unknown, 64) {
 		group.Go(func() error {
 			for _, file := range batch {

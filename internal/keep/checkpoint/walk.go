@@ -5,12 +5,12 @@ import (
 	"context"
 	"io/fs"
 	"maps"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 
+	"github.com/activework/activework/internal/sys/cores"
 	"github.com/activework/activework/internal/sys/disk"
 	"github.com/activework/activework/internal/sys/git"
 )
@@ -88,7 +88,7 @@ func (w *walker) listTracked() []listing {
 	w.found = make([]diskFile, len(w.Index), len(w.Index)+roomForUntracked)
 	var taken atomic.Int64
 	var looking sync.WaitGroup
-	for range runtime.GOMAXPROCS(0) {
+	for range cores.Count {
 		looking.Go(func() {
 			stamper := disk.NewStamper(w.checkout.Path)
 			defer stamper.Close()

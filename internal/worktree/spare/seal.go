@@ -7,12 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/activework/activework/internal/sys/cores"
 	"github.com/activework/activework/internal/sys/disk"
 )
 
@@ -98,7 +98,7 @@ func (s *Spare) Intact() bool {
 func unchanged(root string, entries []stamped) bool {
 	var changed atomic.Bool
 	var workers sync.WaitGroup
-	for chunk := range slices.Chunk(entries, len(entries)/runtime.GOMAXPROCS(0)+1) {
+	for chunk := range slices.Chunk(entries, len(entries)/cores.Count+1) {
 		workers.Go(func() {
 			stamper := disk.NewStamper(root)
 			defer stamper.Close()
