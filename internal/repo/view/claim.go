@@ -61,6 +61,8 @@ func (v *View) ClaimsOf(owner string) []*Claim {
 
 // ClaimsOnBranch returns the claims that name a branch, or whose worktree would be created on it.
 func (v *View) ClaimsOnBranch(branch string) []*Claim {
+	v.indexing.Lock()
+	defer v.indexing.Unlock()
 	if v.claimsByBranch == nil {
 		v.claimsByBranch = map[string][]*Claim{}
 		for _, claim := range v.Claims {

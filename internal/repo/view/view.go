@@ -43,7 +43,8 @@ type View struct {
 	// treesNamed lists the linked worktrees by branch and by directory name.
 	treesNamed map[string][]*Tree
 	claimsByID map[string][]*Claim
-	// These two are filled in on first use.
+	// These two are filled in on first use, under indexing, since several goroutines may read one view.
+	indexing       sync.Mutex
 	claimsByBranch map[string][]*Claim
 	nested         map[string][]string
 }
@@ -166,6 +167,8 @@ func (v *View) Current(earlier *Tree) *Tree {
 // Inside lists the registered worktrees, and the repository itself, that lie
 // inside a linked worktree or a husk.
 func (v *View) Inside(folder string) []string {
+	v.indexing.Lock()
+	defer v.indexing.Unlock()
 	if v.nested == nil {
 		v.nested = map[string][]string{}
 		for _, path := range append(v.Paths(), v.Workspace.Repo.Common) {
