@@ -10,12 +10,10 @@ import (
 	"github.com/activework/activework/internal/front/cli"
 	"github.com/activework/activework/internal/front/mcp"
 	"github.com/activework/activework/internal/front/tui"
-	"github.com/activework/activework/internal/sys/cores"
 )
 
 func main() {
 	delayFirstCollection()
-	cores.AllowForWaiting()
 	env := cli.Process()
 	env.ServeMCP = mcp.Serve
 	env.ShowUI = tui.Show

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/bitfield/script"
+
+	"github.com/activework/activework/internal/sys/cores"
 )
 
 // call is one run of git.
@@ -99,6 +101,7 @@ func (p *pipeline) through(filter func(*script.Pipe) *script.Pipe) *pipeline {
 
 // into feeds the output so far to another git command.
 func (p *pipeline) into(args ...string) *pipeline {
+	cores.AllowForWaiting()
 	// A pipe keeps only its latest error, so the next command's exit code could hide
 	// a failure of this command. The filter notes that failure before the next command sees the end of its input.
 	command := p.command
