@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"regexp"
 	"strings"
 	"syscall"
@@ -77,10 +78,13 @@ func TestUIGivesTheTerminalBackOnEveryExit(t *testing.T) {
 	press := func(keys string) func(*sandbox, *seat) {
 		return func(_ *sandbox, at *seat) { at.typeAfter("[diff]", keys) }
 	}
-	send := func(signal syscall.Signal) func(*sandbox, *seat) {
+	send := func(sent syscall.Signal) func(*sandbox, *seat) {
 		return func(s *sandbox, at *seat) {
+			if signal.Ignored(sent) {
+				s.t.Skip("the tests were started with this signal ignored, as under nohup, and aw keeps ignoring it")
+			}
 			at.typeAfter("[diff]", "")
-			s.run(fmt.Sprintf(`kill -%d "$(cat ../pid)"`, signal))
+			s.run(fmt.Sprintf(`kill -%d "$(cat ../pid)"`, sent))
 		}
 	}
 	release := func(_ *sandbox, at *seat) {
