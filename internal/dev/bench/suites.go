@@ -180,6 +180,17 @@ func (l *lab) work() {
 	ideal := func() sample { return sample{took: 8 * time.Second} }
 	ours, baseline := alternate(min(l.rounds, 3), withAw, ideal)
 	l.printRow("`work --parallel=8`", ours, baseline, 1.15)
+	l.logMemory(2)
+	l.logMemory(200)
+}
+
+// logMemory shows the peak memory of work, when its one agent prints that many megabytes.
+func (l *lab) logMemory(megabytes int) {
+	repo := l.repository(fmt.Sprint("log", megabytes), smallPart)
+	l.sh(repo, "echo '# Task' > ../talkative.md")
+	const script = `aw work ../talkative.md --parallel --agent "yes 'a line of an agent, as it works on its task' | head -c $1; touch done" 2>/dev/null`
+	run := l.run(repo, "sh", "-ec", script, "sh", fmt.Sprint(megabytes*megabyte))
+	l.printf("| `work` with a log of %d MB | | | | | %d MB |\n", megabytes, run.peak/megabyte)
 }
 
 const landedLoop = `for b in $(git for-each-ref --format='%(refname)' refs/heads); do git merge-base main $b; git merge-tree --write-tree main $b || true; done`
