@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -28,8 +27,6 @@ func (l *lab) agents() {
 	repo := l.claimedWorktrees("agents", "src/crypto", 40)
 	own := filepath.Join(repo, "worktrees", "own")
 	l.sh(repo, "aw worktree own; aw release own")
-	withoutAgent := slices.Clone(l.env)
-	defer func() { l.env = withoutAgent }()
 	l.env = append(l.env, "CLAUDE_PID="+strconv.Itoa(os.Getpid()))
 	hook := func(name, tool, input string) job {
 		event := fmt.Sprintf(`{"session_id": "s", "cwd": %q, "hook_event_name": %q, "tool_name": %q, "tool_input": %s}`, own, name, tool, input)

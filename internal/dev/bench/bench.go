@@ -41,7 +41,9 @@ func Run(source string, opts Options, out io.Writer) error {
 	gitVersion := l.sh(l.dir, "git version")
 	l.printf("%s, %s, %s/%s, %d cores\n\n", gitVersion, runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	l.printHeader()
+	env := l.env
 	for _, suite := range chosen {
+		l.env = slices.Clone(env) // A suite may add to it, for example to play an agent.
 		suite.run(l)
 	}
 	return l.err
