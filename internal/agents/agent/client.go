@@ -44,8 +44,8 @@ type Client struct {
 	// notifications says what each type of Notification event means. The other types mean nothing to us.
 	notifications map[string]Kind
 
-	// resumeArg is the flag or subcommand that takes the id of a session to resume.
-	resumeArg string
+	// ResumeArg is the flag or subcommand that takes the id of a session to resume.
+	ResumeArg string
 	// interactiveArgs are given to every interactive run.
 	interactiveArgs []string
 	// promptFlag takes the first prompt. It is "" if the prompt is the last argument.
@@ -127,7 +127,7 @@ var Claude = &Client{
 		{Event: "SubagentStop", Kind: SubagentEnd},
 	},
 	notifications: map[string]Kind{"permission_prompt": StillAsking, "elicitation_dialog": Question, "idle_prompt": StillIdle},
-	resumeArg:     "--resume",
+	ResumeArg:     "--resume",
 	settingsFlag:  "--settings",
 
 	editTools:  []string{"Write", "Edit", "MultiEdit", "NotebookEdit"},
@@ -155,7 +155,7 @@ var Codex = &Client{
 		{Event: "Interrupt", Kind: TurnAborted},
 		{Event: "SubagentStop", Kind: SubagentEnd},
 	},
-	resumeArg:  "resume",
+	ResumeArg:  "resume",
 	configFlag: "--config",
 	// The shared server would hide the agent's process, and has another environment.
 	interactiveArgs: []string{"--no-daemon"},
@@ -183,7 +183,7 @@ var Gemini = &Client{
 		{Event: "Notification", Kind: Notification},
 	},
 	notifications: map[string]Kind{"ToolPermission": Question},
-	resumeArg:     "--resume",
+	ResumeArg:     "--resume",
 	promptFlag:    "--prompt-interactive",
 
 	promptRacesResume: true,

@@ -19,7 +19,7 @@ type Interactive struct {
 func (c *Client) InteractiveArgs(options Interactive) []string {
 	args := []string{c.Name}
 	if options.Resume != "" {
-		args = append(args, c.resumeArg, options.Resume)
+		args = append(args, c.ResumeArg, options.Resume)
 	}
 	args = slices.Concat(args, c.interactiveArgs, options.Extra)
 	switch {

@@ -19,10 +19,10 @@ func (c *Client) hooksForOneRun() []Hook {
 	return slices.DeleteFunc(slices.Clone(c.Hooks), func(hook Hook) bool { return hook.Kind == WorktreeCreate || hook.Kind == WorktreeRemove })
 }
 
-// settingsForOneRun returns settings, as JSON, that have only our hooks.
-func (c *Client) settingsForOneRun() string {
+// SettingsWith returns settings, as one line of JSON, that have these hooks and nothing else.
+func (c *Client) SettingsWith(hooks []Hook) string {
 	var events []string
-	for _, hook := range c.hooksForOneRun() {
+	for _, hook := range hooks {
 		events = append(events, fmt.Sprintf("%q: [%s]", hook.Event, c.SettingsEntry(hook)))
 	}
 	return `{"hooks": {` + strings.Join(events, ", ") + "}}"
@@ -31,7 +31,7 @@ func (c *Client) settingsForOneRun() string {
 // HookArgs returns the arguments that turn our hooks on for one run. It returns nil if the client takes hooks only from its settings.
 func (c *Client) HookArgs() []string {
 	if c.settingsFlag != "" {
-		return []string{c.settingsFlag, c.settingsForOneRun()}
+		return []string{c.settingsFlag, c.SettingsWith(c.hooksForOneRun())}
 	}
 	if c.configFlag == "" {
 		return nil

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/activework/activework/internal/agents/agent"
 	"github.com/activework/activework/internal/sys/disk"
@@ -23,11 +22,7 @@ import (
 // lentSettings returns settings that have these hooks and nothing else. takeBackHooks
 // recognises the file by these bytes, so the layout must not change.
 func lentSettings(hooks []agent.Hook) ([]byte, error) {
-	var events []string
-	for _, hook := range hooks {
-		events = append(events, fmt.Sprintf("%q: [%s]", hook.Event, agent.Claude.SettingsEntry(hook)))
-	}
-	oneLine := `{"hooks": {` + strings.Join(events, ", ") + "}}\n"
+	oneLine := agent.Claude.SettingsWith(hooks) + "\n"
 	var settings bytes.Buffer
 	err := json.Indent(&settings, []byte(oneLine), "", "  ")
 	return settings.Bytes(), err

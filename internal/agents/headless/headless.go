@@ -20,8 +20,6 @@ type Client struct {
 	editArgs []string
 	// permissionFlags are the flags with which the user can choose other permissions. Any of them replaces editArgs.
 	permissionFlags []string
-	// resumeArg comes before the id of the conversation to resume.
-	resumeArg string
 	// lastArgs come after all other arguments.
 	lastArgs []string
 	// readEvent handles one line of the client's output.
@@ -36,7 +34,6 @@ var clients = []*Client{
 		jsonArgs:        []string{"--print", "--output-format=stream-json", "--verbose"},
 		editArgs:        []string{"--permission-mode=acceptEdits"},
 		permissionFlags: []string{"--permission-mode", "--dangerously-skip-permissions"},
-		resumeArg:       "--resume",
 		readEvent:       (*Reader).readClaude,
 	},
 	{
@@ -44,7 +41,6 @@ var clients = []*Client{
 		jsonArgs:        []string{"exec", "--json"},
 		editArgs:        []string{"--sandbox=workspace-write"},
 		permissionFlags: []string{"--sandbox", "-s", "--full-auto", "--yolo", "--dangerously-bypass-approvals-and-sandbox"},
-		resumeArg:       "resume",
 		lastArgs:        []string{"-"},
 		readEvent:       (*Reader).readCodex,
 		addsUpTokens:    true,
@@ -54,7 +50,6 @@ var clients = []*Client{
 		jsonArgs:        []string{"--output-format=stream-json"},
 		editArgs:        []string{"--approval-mode=auto_edit"},
 		permissionFlags: []string{"--approval-mode", "--yolo", "-y"},
-		resumeArg:       "--resume",
 		readEvent:       (*Reader).readGemini,
 	},
 }
@@ -78,7 +73,7 @@ func (c *Client) Command(extra []string, conversation string) []string {
 	}
 	args = append(args, extra...)
 	if conversation != "" {
-		args = append(args, c.resumeArg, conversation)
+		args = append(args, c.ResumeArg, conversation)
 	}
 	return append(args, c.lastArgs...)
 }

@@ -27,6 +27,14 @@ var ErrGone = errors.New("the agent's record is gone")
 // queue lets one process at a time change the records. Keep each change short, and take no other lock during it.
 const queue state.Queue = "agents"
 
+func (s Store) waitTurn(ctx context.Context) (*state.Turn, error) {
+	turn, err := state.NewStore(s.Common).WaitTurn(ctx, queue, nil)
+	if err != nil {
+		return nil, fmt.Errorf("lock the agents' records: %w", err)
+	}
+	return turn, nil
+}
+
 var format = record.Format[Agent]{Version: 1, Volatile: true}
 
 func folder(admin string) string { return filepath.Join(admin, "activework-agents") }
@@ -100,9 +108,9 @@ func (s Store) ReloadAnywhere(earlier Agent) (Agent, error) {
 
 // Update reads an agent's record again, wherever it is now. It applies a change, saves the result and returns it.
 func (s Store) Update(ctx context.Context, earlier Agent, change func(*Agent)) (Agent, error) {
-	turn, err := state.NewStore(s.Common).WaitTurn(ctx, queue, nil)
+	turn, err := s.waitTurn(ctx)
 	if err != nil {
-		return earlier, fmt.Errorf("lock the agents' records: %w", err)
+		return earlier, err
 	}
 	defer turn.End()
 	before, err := s.ReloadAnywhere(earlier)
@@ -137,9 +145,9 @@ func (s Store) Post(ctx context.Context, to Agent, message Message) (Agent, erro
 
 // Delete deletes an agent's record, unless the record has unread messages.
 func (s Store) Delete(ctx context.Context, a Agent) error {
-	turn, err := state.NewStore(s.Common).WaitTurn(ctx, queue, nil)
+	turn, err := s.waitTurn(ctx)
 	if err != nil {
-		return fmt.Errorf("lock the agents' records: %w", err)
+		return err
 	}
 	defer turn.End()
 	current, err := s.Reload(a)
@@ -152,9 +160,9 @@ func (s Store) Delete(ctx context.Context, a Agent) error {
 // Add records a new agent and returns it. If isDuplicate matches a running agent of the same checkout, Add
 // returns that agent and records nothing. The new agent replaces those that have exited, and gets their unread messages.
 func (s Store) Add(ctx context.Context, added Agent, isDuplicate func(Agent) bool) (Agent, error) {
-	turn, err := state.NewStore(s.Common).WaitTurn(ctx, queue, nil)
+	turn, err := s.waitTurn(ctx)
 	if err != nil {
-		return added, fmt.Errorf("lock the agents' records: %w", err)
+		return added, err
 	}
 	defer turn.End()
 	present, err := s.In(added.Admin)
@@ -210,9 +218,9 @@ func (s Store) inheritsInbox(added, old Agent) bool {
 
 // Move moves an agent's record to the checkout with this git directory.
 func (s Store) Move(ctx context.Context, a Agent, admin string) (Agent, error) {
-	turn, err := state.NewStore(s.Common).WaitTurn(ctx, queue, nil)
+	turn, err := s.waitTurn(ctx)
 	if err != nil {
-		return a, fmt.Errorf("lock the agents' records: %w", err)
+		return a, err
 	}
 	defer turn.End()
 	moved := a

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -90,9 +89,9 @@ func (r roundsFlag) String() string {
 }
 
 func (r roundsFlag) Set(given string) error {
-	count, err := strconv.Atoi(given)
-	if err != nil || count < 0 || count > config.MaxRounds {
-		return fmt.Errorf("expected a whole number from 0 to %d", config.MaxRounds)
+	count, err := config.ParseRounds(given)
+	if err != nil {
+		return err
 	}
 	*r.value = &count
 	return nil

@@ -12,15 +12,24 @@ import (
 	"github.com/activework/activework/internal/sys/yamldoc"
 )
 
-// MaxRounds keeps a slip of the finger from running an agent for days.
-const MaxRounds = 100
+// maxRounds keeps a slip of the finger from running an agent for days.
+const maxRounds = 100
+
+// ParseRounds reads a number of rounds, from the configuration or from a flag.
+func ParseRounds(written string) (int, error) {
+	count, err := strconv.Atoi(written)
+	if err != nil || count < 0 || count > maxRounds {
+		return 0, fmt.Errorf("expected a whole number from 0 to %d", maxRounds)
+	}
+	return count, nil
+}
 
 // rounds reads a number of rounds.
 func rounds(field **int) reader {
 	return func(node *yaml.Node) error {
-		count, err := strconv.Atoi(yamldoc.Text(node))
-		if err != nil || count < 0 || count > MaxRounds {
-			return fmt.Errorf("expected a whole number from 0 to %d, not %q", MaxRounds, node.Value)
+		count, err := ParseRounds(yamldoc.Text(node))
+		if err != nil {
+			return fmt.Errorf("%w, not %q", err, node.Value)
 		}
 		*field = &count
 		return nil
