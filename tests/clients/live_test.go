@@ -17,6 +17,7 @@ import (
 
 	"github.com/activework/activework/internal/agents/agent"
 	"github.com/activework/activework/internal/front/api"
+	"github.com/activework/activework/internal/sys/occupancy"
 	"github.com/activework/activework/internal/sys/text"
 )
 
@@ -93,6 +94,29 @@ func (d *desk) killAgent() {
 	}
 }
 
+// stallAgent stops the client for a second, as a busy machine may.
+func (d *desk) stallAgent() {
+	_, pid := d.pane()
+	launcher, err := occupancy.Identify(pid)
+	must(d.t, err)
+	for _, pid := range launcher.Descendants(d.t.Context()) {
+		_ = syscall.Kill(pid, syscall.SIGSTOP) // It may have just ended.
+		time.AfterFunc(time.Second, func() { _ = syscall.Kill(pid, syscall.SIGCONT) })
+	}
+}
+
+// wake sends a message to the idle agent, and ends the turn that follows.
+func (d *desk) wake(message string) {
+	d.t.Helper()
+	said := d.aw("send", "job", message)
+	heard := d.listen()
+	wantText(d.t, heard, message)
+	if tries := strings.Count(heard, "Read your new messages"); tries != 1 {
+		d.t.Errorf("the agent was woken with %d lines, and send said: %s", tries, said)
+	}
+	d.endTurn()
+}
+
 func (d *desk) agent() *api.Agent {
 	var status api.Status
 	must(d.t, json.Unmarshal([]byte(d.aw("status", "--json")), &status))
@@ -164,9 +188,9 @@ func driveLiveAgent(t *testing.T, c interactiveClient, d *desk) {
 	d.wantAgent(c.name(), "working", 0)
 	d.endTurn()
 
-	wantText(t, d.aw("send", "job", "Message four."), "Delivered")
-	wantText(t, d.listen(), "Message four.")
-	d.endTurn()
+	// An idle client is woken at the first try, even if it is slow to read its keyboard.
+	d.stallAgent()
+	d.wake("Message four.")
 
 	d.killAgent()
 	waitFor(t, "the agent to exit", func() bool { return !d.agent().IsRunning() })

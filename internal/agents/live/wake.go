@@ -7,6 +7,7 @@ import (
 
 	"github.com/activework/activework/internal/agents/agent"
 	"github.com/activework/activework/internal/agents/roster"
+	"github.com/activework/activework/internal/sys/tmux"
 )
 
 // wakeLine is the only text that is ever typed to an agent. It starts a turn, and the hook for that prompt hands the messages over.
@@ -16,7 +17,9 @@ const (
 	// typingPause is how long ago a person must have last pressed a key. Otherwise our line might be added to what they are typing.
 	// A draft that was left in the prompt for longer is submitted with our line.
 	typingPause = 10 * time.Second
-	// enterPause is the time between the line and Enter. Without it, clients treat Enter as part of the pasted text.
+	// echoPatience is how long a client may take to show the line in its prompt.
+	echoPatience = 10 * time.Second
+	// enterPause is the time from when the line shows to Enter. Clients take an Enter that closely follows other keys for a pasted line break.
 	enterPause = 300 * time.Millisecond
 	// A launcher types the line up to maxWakes times, retypePause apart. An agent that still does not react may show a menu that no hook reports.
 	maxWakes    = 3
@@ -76,7 +79,7 @@ func wake(ctx context.Context, store roster.Store, a roster.Agent) error {
 
 // typeWakeLine types wakeLine, and then presses Enter if the agent is still idle.
 func typeWakeLine(ctx context.Context, store roster.Store, a roster.Agent) error {
-	if err := a.Pane.Type(ctx, wakeLine); err != nil {
+	if err := typeAndAwaitEcho(ctx, a.Pane); err != nil {
 		return err
 	}
 	time.Sleep(enterPause)
@@ -91,6 +94,26 @@ func typeWakeLine(ctx context.Context, store roster.Store, a roster.Agent) error
 		return nil
 	}
 	return current.Pane.Type(ctx, "\r")
+}
+
+// typeAndAwaitEcho types wakeLine, and waits until the client shows it. A client that
+// is busy would otherwise read the line and Enter together, however far apart they were typed.
+func typeAndAwaitEcho(ctx context.Context, pane tmux.Pane) error {
+	before, err := pane.CountOnScreen(ctx, wakeLine)
+	if err != nil {
+		return err
+	}
+	if err := pane.Type(ctx, wakeLine); err != nil {
+		return err
+	}
+	isShown, err := poll(ctx, echoPatience, func() (bool, error) {
+		now, err := pane.CountOnScreen(ctx, wakeLine)
+		return now > before, err
+	})
+	if err == nil && !isShown {
+		return errors.New("its prompt does not show what was typed, so a menu may be open")
+	}
+	return err
 }
 
 // checkHasKeyboard fails unless what is typed in the agent's pane goes to its client.

@@ -1,4 +1,4 @@
-// Package tmux opens windows in tmux, goes to them, and types into them. It never reads a screen.
+// Package tmux opens windows in tmux, goes to them, and types into them.
 //
 // Start at Open, which returns a Pane.
 package tmux
@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/activework/activework/internal/sys/shell"
 )
@@ -155,6 +156,18 @@ func (p Pane) Type(ctx context.Context, text string) error {
 	}
 	_, err := p.run(ctx, "paste-buffer", "-d", "-b", buffer, "-t", p.ID)
 	return err
+}
+
+// CountOnScreen returns how often the pane shows a sentence. It compares letters
+// alone, since a program may wrap the sentence and draw a frame around it.
+func (p Pane) CountOnScreen(ctx context.Context, sentence string) (int, error) {
+	screen, err := p.run(ctx, "capture-pane", "-p", "-t", p.ID)
+	return strings.Count(lettersOf(screen), lettersOf(sentence)), err
+}
+
+func lettersOf(text string) string {
+	words := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) })
+	return strings.Join(words, "")
 }
 
 // makeCurrent makes the pane the current one of its session.

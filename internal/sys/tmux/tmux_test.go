@@ -18,3 +18,10 @@ func TestAttachingIsNoKeyPress(t *testing.T) {
 		}
 	}
 }
+
+func TestASentenceIsFoundThoughItIsWrappedInAFrame(t *testing.T) {
+	t.Parallel()
+	if got, want := lettersOf("│ > Read your mes │\n│   sages now.    │"), lettersOf("Read your messages now."); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
