@@ -45,10 +45,13 @@ func (a *attempt) commitFailureEvent(ctx context.Context, failure error) (flow.E
 	switch {
 	case isRefusal && ctx.Err() == nil:
 		a.log.writeOutput("commit", refusal.output)
+		if refusal.isOfAgentsCommits {
+			summary = "the agent made commits of its own, and " + refusal.Error()
+		}
 		if refusal.mayConcernMessage {
 			summary += fmt.Sprintf("; if the hook wants another subject than %q, set commit_message in %s", a.subject(), config.FileName)
 		}
-		output := feedback.Section{Heading: "The commit with the subject \"" + a.subject() + "\" was refused:", Log: refusal.output}
+		output := feedback.Section{Heading: refusal.heading, Log: refusal.output}
 		content = feedback.New(feedback.CommitHook, nil, a.Log, output)
 	case isUnresolved:
 		content = conflictFeedback("These files still have conflict markers, or have been neither changed nor staged:", unresolved.files)
@@ -93,7 +96,7 @@ func (a *attempt) commitWork(ctx context.Context) (changed bool, err error) {
 		if made, err = a.readSetUp(tree); err != nil {
 			return false, err
 		}
-		if err := a.commitLeftovers(ctx, made); err != nil {
+		if err := a.commitThroughHooks(ctx, made); err != nil {
 			return false, err
 		}
 	}

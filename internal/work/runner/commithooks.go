@@ -21,7 +21,10 @@ var commitHooks = []string{"pre-commit", "prepare-commit-msg", "commit-msg"}
 
 // hookRefusal is a commit that one of git's hooks has refused.
 type hookRefusal struct {
-	output string
+	// heading introduces the hook's output to the agent.
+	heading, output string
+	// isOfAgentsCommits is set if the agent had made the commits itself.
+	isOfAgentsCommits bool
 	// mayConcernMessage is set if there is a commit-msg hook, so that the fault may be in the message.
 	mayConcernMessage bool
 }

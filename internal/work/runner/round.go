@@ -62,6 +62,9 @@ func (a *attempt) runRound(ctx, stoppable context.Context) (flow.Event, error) {
 	if err := a.readNotes(); err != nil {
 		return flow.Event{}, err
 	}
+	if err := a.noteWhereAgentStarts(ctx); err != nil {
+		return flow.Event{}, err
+	}
 	started := time.Now()
 	var result headless.Result
 	failure := a.runWatched(stoppable, func() (err error) {

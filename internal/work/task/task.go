@@ -70,6 +70,8 @@ type Task struct {
 	Tip string `json:"tip,omitempty"`
 	// LastWork is the latest commit at which the branch had changes of its own, or "". Unlike Tip, it is kept from round to round.
 	LastWork string `json:"last_work,omitempty"`
+	// UncheckedSince is the branch's tip from before the agent ran. It is "" once git's hooks have passed all later commits.
+	UncheckedSince string `json:"unchecked_since,omitempty"`
 	// DroppedAt is the commit at which the branch was found to have lost all of that work, or "". Trunk may have this
 	// commit, which does not mean that the task has landed.
 	DroppedAt string `json:"dropped_at,omitempty"`
