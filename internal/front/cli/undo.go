@@ -142,6 +142,9 @@ func (c *invocation) showUndone(undone *api.Undone) {
 		}
 		c.say("  changed: "+done.Difference.String(), hints...)
 	}
+	if done.CommitsOff > 0 {
+		c.say(fmt.Sprintf("  that takes %s off %s", text.Count(done.CommitsOff, "commit"), done.Difference.To.Branch))
+	}
 	if len(done.Busy) > 0 {
 		c.say("  left alone, since something is writing there: " + strings.Join(done.Busy, ", "))
 	}
@@ -150,6 +153,10 @@ func (c *invocation) showUndone(undone *api.Undone) {
 	}
 	if len(done.KeptIgnored) > 0 {
 		c.Info("Left in place, since git ignores them: " + text.FirstFew(done.KeptIgnored))
+	}
+	if len(done.ChangedIgnored) > 0 {
+		c.Info("Not overwritten, since git ignores them: "+text.FirstFew(done.ChangedIgnored),
+			problem.RunOn("for a saved version, move the file away, then", "undo", done.NameAfter(), "--to", done.Restored.ShortID()))
 	}
 }
 

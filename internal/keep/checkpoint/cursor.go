@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/activework/activework/internal/sys/record"
@@ -13,15 +14,24 @@ type Cursor struct {
 	Newest   string `json:"newest,omitempty"`
 	// DigestAfterUndo is set when undo changed a .gitignore, which can expose new files. It is the digest of the state after that undo.
 	DigestAfterUndo string `json:"digest_after_undo,omitempty"`
-	// Confirmed is set if the user took a checkpoint while the checkout was still as restored.
-	// The next undo then starts from Restored.
-	Confirmed bool `json:"confirmed,omitempty"`
 	// Next, if set, is the checkpoint that the next undo starts from. Each undo sets it before it saves the
 	// present, so that a failed or partial undo changes nothing. A whole undo or any other checkpoint clears it.
 	Next string `json:"next,omitempty"`
 	// WantedWhole is set if the undo that set Next was for the whole checkout. Doctor and restore then know that it did not finish.
 	WantedWhole bool `json:"wanted_whole,omitempty"`
+	// Picked is the latest undo of some paths. Whatever clears Next clears it too.
+	Picked Pick `json:"picked,omitzero"`
 }
+
+// Pick says which checkpoint an undo has taken some paths from.
+type Pick struct {
+	From string `json:"from"`
+	// Paths is the result of KeyOf.
+	Paths string `json:"paths"`
+}
+
+// KeyOf returns a text that is the same for the same paths.
+func KeyOf(paths []Path) string { return fmt.Sprintf("%q", slices.Sorted(slices.Values(paths))) }
 
 var cursorFormat = record.Format[Cursor]{Version: 1, Mode: 0o600, Volatile: true}
 
@@ -45,13 +55,20 @@ func (s *Series) StartNextUndoAt(id string, wantedWhole bool) error {
 	return s.SetCursor(at)
 }
 
+// NotePicked records that an undo has taken some paths from a checkpoint.
+func (s *Series) NotePicked(id string, paths []Path) error {
+	at := s.Cursor()
+	at.Picked = Pick{From: id, Paths: KeyOf(paths)}
+	return s.SetCursor(at)
+}
+
 // noteTaken makes the next undo start from a checkpoint that was just taken, or taken again.
-func (s *Series) noteTaken(id string) error {
+func (s *Series) noteTaken() error {
 	before := s.Cursor()
 	after := before
 	after.Next = ""
 	after.WantedWhole = false
-	after.Confirmed = before.Confirmed || before.Restored == id
+	after.Picked = Pick{}
 	if after == before {
 		return nil
 	}

@@ -246,3 +246,18 @@ func (p *Plan) noteFolderInTheWay(folder Path) error {
 		return nil
 	})
 }
+
+// ChangedIgnored lists the ignored files of which the target has another version. They stay as they are.
+func (p *Plan) ChangedIgnored() []string {
+	now := map[Path]string{}
+	for _, file := range slices.Concat(p.Present.Files, p.Present.Ignored) {
+		now[file.Path] = file.OID
+	}
+	var changed []string
+	for _, saved := range p.Target.Ignored {
+		if oid, exists := now[saved.Path]; exists && oid != saved.OID {
+			changed = append(changed, string(saved.Path))
+		}
+	}
+	return changed
+}

@@ -72,6 +72,8 @@ type Checkpoint struct {
 	rescue.Manifest
 	// Seen is about when the checkout was last found in this state. Expiry counts from it.
 	Seen time.Time `json:"seen"`
+	// Follows is the checkpoint that was last taken or restored before this one, or "" if that is not known.
+	Follows string `json:"follows,omitempty"`
 	// HasMessage is set if the cause is the user's own words.
 	HasMessage bool `json:"has_message,omitempty"`
 	// BeforeUndo is set if an undo has replaced this state.

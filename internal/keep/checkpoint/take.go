@@ -70,7 +70,7 @@ func (o *OpenSeries) Take(ctx context.Context, cause Cause) (Taken, error) {
 	if cause.ByUndo {
 		return taken, nil
 	}
-	return taken, o.noteTaken(taken.ID)
+	return taken, o.noteTaken()
 }
 
 // earlier is the current checkpoint, as far as a new checkpoint can build on it.
@@ -175,6 +175,7 @@ func (o *OpenSeries) save(ctx context.Context, present *Reading, previous earlie
 
 	saved := o.newRecord(present, cause)
 	saved.Record = record
+	saved.Follows = previous.ID
 	if saved.Delta, err = saver.saveDelta(newDelta(&present.State, index)); err != nil {
 		return Checkpoint{}, fmt.Errorf("save the list of files: %w", err)
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -31,12 +30,13 @@ func (u *undoing) choose(ctx context.Context, present *checkpoint.Reading) error
 		return u.planFor(ctx, present, target)
 	}
 
+	if len(u.paths) > 0 {
+		candidates = forPaths(candidates, u.series.Cursor().Picked, u.paths)
+	}
 	var lacking error
+	var changedIgnored []string
 	hasPaths := false
 	for _, candidate := range candidates {
-		if len(u.paths) > 0 && candidate.Cause == beforeUndo { // It has the version that the user wanted to be rid of.
-			continue
-		}
 		err := u.planFor(ctx, present, candidate)
 		if errors.Is(err, errNoSuchPath) {
 			lacking = err
@@ -45,16 +45,21 @@ func (u *undoing) choose(ctx context.Context, present *checkpoint.Reading) error
 		if err != nil || !u.plan.None() || len(u.plan.Busy) > 0 {
 			return err
 		}
+		changedIgnored = append(changedIgnored, u.plan.ChangedIgnored()...)
 		hasPaths = true
 	}
-	passedOver := view.Select(saved, func(each checkpoint.Checkpoint) bool { return len(u.paths) > 0 && each.Cause == beforeUndo })
+	passedOver := view.Select(saved, func(each checkpoint.Checkpoint) bool { return len(u.paths) > 0 && indexOf(candidates, each.ID) < 0 })
 	if hints := u.hintToFirstChange(ctx, present, passedOver, "take that version"); hints != nil {
 		return problem.New(problem.Failed, problem.NotFound, "nothing was undone: the only other version of %s is one that an undo has replaced", text.FirstFew(u.Paths)).Hint(hints...)
 	}
 	if lacking != nil && !hasPaths {
 		return problem.New(problem.Failed, problem.NotFound, "no checkpoint of %s has %s", u.checkout.Name, strings.Join(u.Paths, " and ")).Hint(u.listHint())
 	}
-	return u.nothingToUndo(present, len(saved) > 0)
+	if len(changedIgnored) > 0 {
+		return problem.New(problem.Failed, problem.NotFound, "nothing was undone: git ignores %s, so it comes back only if it is missing", changedIgnored[0]).
+			Detail(problem.FixLabel, "move it away, and repeat this")
+	}
+	return u.nothingToUndo(len(saved) > 0)
 }
 
 // hintToFirstChange returns the command that goes to the first of some checkpoints that would change anything, if there is one.
@@ -78,38 +83,6 @@ func (u *undoing) hintsPastBusy(ctx context.Context, present *checkpoint.Reading
 	saved, _ := u.series.List()
 	older := view.Select(saved, func(each checkpoint.Checkpoint) bool { return each.ID < u.target.ID })
 	return u.hintToFirstChange(ctx, present, older, "or go further back")
-}
-
-// candidates returns the checkpoints to try, newest first. If the checkout is still as the
-// last undo left it, only older checkpoints count, so that repeated undos walk back.
-func (u *undoing) candidates(ctx context.Context, present *checkpoint.Reading, saved []checkpoint.Checkpoint) []checkpoint.Checkpoint {
-	cursor := u.series.Cursor()
-	indexOf := func(id string) int {
-		return slices.IndexFunc(saved, func(each checkpoint.Checkpoint) bool { return each.ID == id })
-	}
-	if next := indexOf(cursor.Next); next >= 0 {
-		return saved[next:]
-	}
-	restored := indexOf(cursor.Restored)
-	switch {
-	case restored <= 0 || cursor.Newest != saved[0].ID:
-		return saved
-	case cursor.IsAsUndoLeftIt(present) || u.isAt(ctx, present, saved[restored]):
-		return saved[restored+1:]
-	case cursor.Confirmed:
-		return saved[restored:]
-	}
-	return saved
-}
-
-// isAt reports whether going to a checkpoint would change nothing. It is false for a checkpoint that cannot be restored.
-func (u *undoing) isAt(ctx context.Context, present *checkpoint.Reading, saved checkpoint.Checkpoint) bool {
-	state, err := u.series.Load(ctx, u.checkout, saved)
-	if err != nil || state.Pruned {
-		return false
-	}
-	plan, err := present.PlanFor(ctx, state, u.use)
-	return err == nil && plan.None()
 }
 
 // errNoSuchPath means that a checkpoint has nothing at one of the request's paths.
@@ -186,12 +159,8 @@ func (u *undoing) find(saved []checkpoint.Checkpoint) (checkpoint.Checkpoint, er
 	return checkpoint.Checkpoint{}, failure.Hint(u.listHint())
 }
 
-func (u *undoing) nothingToUndo(present *checkpoint.Reading, hasCheckpoints bool) error {
-	ignored := slices.IndexFunc(present.Ignored, func(file checkpoint.File) bool { return slices.Contains(u.paths, file.Path) })
+func (u *undoing) nothingToUndo(hasCheckpoints bool) error {
 	switch {
-	case hasCheckpoints && ignored >= 0:
-		return problem.New(problem.Failed, problem.NotFound, "nothing was undone: git ignores %s, so it comes back only if it is missing", present.Ignored[ignored].Path).
-			Detail(problem.FixLabel, "move it away, and repeat this")
 	case hasCheckpoints && len(u.paths) > 0:
 		return problem.New(problem.Failed, problem.NotFound, "there is nothing to undo: no earlier checkpoint of %s differs in %s", u.checkout.Name, text.FirstFew(u.Paths)).
 			Hint(u.listHint())

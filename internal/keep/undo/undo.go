@@ -42,6 +42,10 @@ type Result struct {
 	Rescued []result.Rescued
 	// KeptIgnored lists the files that were not deleted because git ignores them.
 	KeptIgnored []string
+	// ChangedIgnored lists the ignored files that were not overwritten with their saved version.
+	ChangedIgnored []string
+	// CommitsOff is how many commits the branch was moved back. It is 0 if the branch was moved in another way.
+	CommitsOff int
 	// Busy lists the files that stayed as they are, because something is writing them.
 	Busy []string
 	// Changing lists the files that came back as they were read while something was writing them.
@@ -135,11 +139,12 @@ func (u *undoing) finishedByRecovery(finished []txn.FinishedUndo) *Result {
 	}
 }
 
-func (u *undoing) result() *Result {
+func (u *undoing) result(ctx context.Context) *Result {
 	plan := u.plan
 	done := &Result{
 		Name: u.checkout.Name, Path: u.tree.Path, Restored: u.target, SomePaths: len(u.paths) > 0,
 		Difference: plan.Difference, KeptIgnored: plan.KeptIgnored, Busy: plan.Busy,
+		ChangedIgnored: plan.ChangedIgnored(), CommitsOff: u.countCommitsOff(ctx),
 	}
 	for _, path := range plan.Target.Changing {
 		if slices.Contains(plan.Files, string(path)) {
@@ -147,6 +152,19 @@ func (u *undoing) result() *Result {
 		}
 	}
 	return done
+}
+
+// countCommitsOff is only for the report, so an error counts as none.
+func (u *undoing) countCommitsOff(ctx context.Context) int {
+	from, to := u.plan.From, u.plan.To
+	if from.Branch != to.Branch || from.Tip == to.Tip || from.Tip == "" || to.Tip == "" {
+		return 0
+	}
+	if goesStraightBack, _ := u.w.Repo.IsAncestor(ctx, to.Tip, from.Tip); !goesStraightBack {
+		return 0
+	}
+	commits, _ := u.w.Repo.Picks(ctx, from.Tip, to.Tip)
+	return len(commits)
 }
 
 func (u *undoing) dryRun(ctx context.Context) (*Result, error) {
@@ -166,7 +184,7 @@ func (u *undoing) dryRun(ctx context.Context) (*Result, error) {
 	if _, err := u.check(ctx, u.view, u.tree); err != nil {
 		return nil, err
 	}
-	forecast := u.result()
+	forecast := u.result(ctx)
 	if len(u.plan.Obstacles) > 0 {
 		forecast.Rescued = []result.Rescued{{Name: forecast.Name, Saved: u.plan.Obstacles}}
 	}
@@ -198,13 +216,18 @@ func (u *undoing) run(ctx context.Context) (*Result, error) {
 		txn.Announce(u.w, result.Outcome{Rescued: undone.Rescued})
 		return nil, explain(err)
 	}
-	done := u.result()
+	done := u.result(ctx)
 	done.Saved = saved.ID
 	done.Rescued = undone.Rescued
 	done.Difference.Files = undone.Files
 	done.Busy = slices.Sorted(slices.Values(slices.Concat(done.Busy, undone.Busy)))
 	if done.Difference.None() && len(done.Busy) > 0 {
 		return nil, u.allBusy(done.Busy)
+	}
+	if len(u.paths) > 0 {
+		if err := open.NotePicked(u.target.ID, u.paths); err != nil {
+			u.w.Log.Warn("repeating this may not go further back: " + err.Error())
+		}
 	}
 	if u.plan.ChangesIgnoreRules() {
 		u.warnOfExposed(ctx)

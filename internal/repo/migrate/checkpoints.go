@@ -32,9 +32,8 @@ type oldCheckpoint struct {
 }
 
 type oldCursor struct {
-	Restored  string `json:"restored,omitempty"`
-	Newest    string `json:"newest,omitempty"`
-	Confirmed bool   `json:"confirmed,omitempty"`
+	Restored string `json:"restored,omitempty"`
+	Newest   string `json:"newest,omitempty"`
 	// Restoring is the checkpoint that an unfinished undo was going to.
 	Restoring string `json:"restoring,omitempty"`
 }
@@ -127,7 +126,7 @@ func (m migration) convertSeries(ctx context.Context, name string) (othersIDs []
 	defer series.Close()
 	if at, found, _ := oldCursorFormat.Load(filepath.Join(dir, "cursor")); found { // Without one, undo starts from the newest.
 		err := series.SetCursor(checkpoint.Cursor{
-			Restored: at.Restored, Newest: at.Newest, Confirmed: at.Confirmed, Next: at.Restoring, WantedWhole: at.Restoring != "",
+			Restored: at.Restored, Newest: at.Newest, Next: at.Restoring, WantedWhole: at.Restoring != "",
 		})
 		if err != nil {
 			return nil, err

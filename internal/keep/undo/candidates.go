@@ -1,0 +1,64 @@
+package undo
+
+import (
+	"context"
+	"slices"
+
+	"github.com/activework/activework/internal/keep/checkpoint"
+	"github.com/activework/activework/internal/repo/view"
+)
+
+// candidates returns the checkpoints that an undo without --to tries, newest first.
+// After an undo they start at the checkpoint that it restored, so that repeated undos walk back.
+func (u *undoing) candidates(ctx context.Context, present *checkpoint.Reading, saved []checkpoint.Checkpoint) []checkpoint.Checkpoint {
+	cursor := u.series.Cursor()
+	if next := indexOf(saved, cursor.Next); next >= 0 {
+		return leadingUpTo(saved[next:])
+	}
+	restored := indexOf(saved, cursor.Restored)
+	if restored <= 0 || cursor.Newest != saved[0].ID {
+		return leadingUpTo(saved)
+	}
+	line := leadingUpTo(saved[restored:])
+	if cursor.IsAsUndoLeftIt(present) || u.isAt(ctx, present, line[0]) {
+		return line[1:]
+	}
+	return line
+}
+
+// leadingUpTo returns the first of some checkpoints, and those that led to it. It leaves out the states that an undo
+// has gone back from. Both lists are newest first.
+func leadingUpTo(saved []checkpoint.Checkpoint) []checkpoint.Checkpoint {
+	var line []checkpoint.Checkpoint
+	follows := ""
+	for _, each := range saved {
+		if follows == "" || each.ID <= follows {
+			line = append(line, each)
+			follows = each.Follows
+		}
+	}
+	return line
+}
+
+// forPaths narrows the candidates for an undo of some paths. Repeating such an undo walks back too.
+func forPaths(candidates []checkpoint.Checkpoint, last checkpoint.Pick, paths []checkpoint.Path) []checkpoint.Checkpoint {
+	isRepeat := last.Paths == checkpoint.KeyOf(paths)
+	return view.Select(candidates, func(each checkpoint.Checkpoint) bool {
+		wasUnwanted := each.Cause == beforeUndo || isRepeat && each.ID > last.From
+		return !wasUnwanted
+	})
+}
+
+// isAt reports whether going to a checkpoint would change nothing. It is false for a checkpoint that cannot be restored.
+func (u *undoing) isAt(ctx context.Context, present *checkpoint.Reading, saved checkpoint.Checkpoint) bool {
+	state, err := u.series.Load(ctx, u.checkout, saved)
+	if err != nil || state.Pruned {
+		return false
+	}
+	plan, err := present.PlanFor(ctx, state, u.use)
+	return err == nil && plan.None()
+}
+
+func indexOf(saved []checkpoint.Checkpoint, id string) int {
+	return slices.IndexFunc(saved, func(each checkpoint.Checkpoint) bool { return each.ID == id })
+}
