@@ -28,7 +28,7 @@ type Request struct {
 // Renamed is a worktree after a rename.
 type Renamed struct {
 	txn.Renamed
-	OldName, Name, Branch string
+	OldName, Name, OldBranch, Branch string
 	// RemoteBranch is set if the branch keeps a remote branch of another name, as in origin/login.
 	RemoteBranch string
 }
@@ -94,7 +94,7 @@ func Rename(ctx context.Context, w *workspace.Workspace, req Request) (*Renamed,
 }
 
 func newRenamed(intent *journal.RenameIntent, folder txn.Renamed, whyFolderStays string) *Renamed {
-	renamed := &Renamed{Renamed: folder, OldName: intent.Name.Old, Name: intent.Name.New, Branch: intent.Branch.New}
+	renamed := &Renamed{Renamed: folder, OldName: intent.Name.Old, Name: intent.Name.New, OldBranch: intent.Branch.Old, Branch: intent.Branch.New}
 	if whyFolderStays != "" {
 		renamed.WhyFolderStays = whyFolderStays
 	}
