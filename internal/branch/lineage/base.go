@@ -8,6 +8,7 @@ import (
 	"github.com/activework/activework/internal/branch/trunk"
 	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/sys/problem"
 )
 
 // Base is the commit that a branch should be built on now.
@@ -137,6 +138,14 @@ func (f *Family) UnpushedTrunk(ctx context.Context) ([]git.Commit, error) {
 func (f *Family) TrunkHasDiverged(ctx context.Context) (bool, error) {
 	unpushed, err := f.UnpushedTrunk(ctx)
 	return len(unpushed) > 0 && !f.localTrunkIsAhead(unpushed), err
+}
+
+// HintToPushTrunk returns the command that pushes trunk. If the remote would refuse that, the label says to pull first.
+func (f *Family) HintToPushTrunk(ctx context.Context, label string) problem.Hint {
+	if diverged, _ := f.TrunkHasDiverged(ctx); diverged { // The push then reports any error.
+		label = f.Trunk + " has diverged: pull it, then"
+	}
+	return problem.Shell(label, "git", "push", f.Remote, f.Trunk+":"+f.RemoteTrunk())
 }
 
 func (f *Family) localTrunkIsAhead(unpushed []git.Commit) bool {

@@ -173,7 +173,7 @@ func (f *Family) refuseForeign(ctx context.Context, out Outgoing, foreign []git.
 	switch {
 	case isUnpushed[newest] && base.Branch == "":
 		return refuse(fmt.Sprintf("of %s that %s never pushed", f.Trunk, wasOrWere(foreign))).
-			Hint(problem.Shell("push "+f.Trunk, "git", "push", f.Remote, f.Trunk+":"+f.RemoteTrunk()), moveOnto(f.pushedTrunkPoint().Name))
+			Hint(f.HintToPushTrunk(ctx, "push "+f.Trunk), moveOnto(f.pushedTrunkPoint().Name))
 	case parentHasThem && f.IsPartOfStack(base.Branch) && f.remoteTipOf(base.Branch) != "":
 		return refuse(fmt.Sprintf("of its parent %s that %s never pushed", base.Branch, wasOrWere(foreign))).
 			Hint(problem.RunOn("push the whole stack", "pr", name, "--stack"), moveOnto(f.RemoteBranchOf(base.Branch).String()))

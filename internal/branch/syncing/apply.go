@@ -66,7 +66,7 @@ func (j *job) copyNotes(ctx context.Context) error {
 func (j *job) moveCheckout(ctx context.Context) error {
 	r := j.r
 	if !r.DryRun {
-		if err := j.checkpoint(ctx); err != nil {
+		if err := r.checkpoint(ctx, j.tree); err != nil {
 			return err
 		}
 	}
@@ -96,8 +96,8 @@ func (j *job) moveCheckout(ctx context.Context) error {
 	return step.Run(ctx, r.w)
 }
 
-func (j *job) checkpoint(ctx context.Context) error {
-	_, err := undo.Save(ctx, j.r.view, j.tree, checkpoint.Cause{Text: "before sync", Destructive: true})
+func (r *run) checkpoint(ctx context.Context, tree *view.Tree) error {
+	_, err := undo.Save(ctx, r.view, tree, checkpoint.Cause{Text: "before sync", Destructive: true})
 	return err
 }
 

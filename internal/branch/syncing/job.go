@@ -63,14 +63,12 @@ func (r *run) newJob(of checkout) *job {
 
 // run does the job. After an error the checkout is as it was, unless --resolve has left a conflict there, or only followUp has failed.
 func (j *job) run(ctx context.Context) error {
-	if j.parent != nil {
-		j.heldBackBy = j.parent.heldBackBy
-	}
 	err := j.sync(ctx)
+	j.heldBackBy = j.obstacleBelow(ctx)
 	if err != nil && j.Status != Updated && j.needsSync(ctx) {
 		j.heldBackBy = problem.Summary(j.named(err))
 	}
-	if j.parent == nil || j.parent.heldBackBy == "" || err != nil {
+	if j.heldBackBy == "" || err != nil {
 		return err
 	}
 	if j.Status == Current {
@@ -80,6 +78,21 @@ func (j *job) run(ctx context.Context) error {
 		j.Detail += ", but it is held back: " + j.heldBackBy
 	}
 	return nil
+}
+
+// obstacleBelow says what keeps the branch's parent from being up to date, or returns "".
+func (j *job) obstacleBelow(ctx context.Context) string {
+	family := j.r.family
+	if j.parent != nil {
+		return j.parent.heldBackBy
+	}
+	if j.Onto != family.Trunk || j.onlyFollows || j.Status == Skipped {
+		return ""
+	}
+	if diverged, _ := family.TrunkHasDiverged(ctx); diverged { // NewestTrunk has met any error.
+		return family.Trunk + " has diverged from its upstream, and needs a git pull"
+	}
+	return ""
 }
 
 func (j *job) sync(ctx context.Context) error {

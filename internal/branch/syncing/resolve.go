@@ -41,6 +41,8 @@ func (j *job) handleConflict(ctx context.Context, conflict *git.Conflict) error 
 	if j.tree == nil {
 		failure.Hint(j.r.view.WorkOn("give it a worktree", j.Branch, j.r.family.Branches))
 		label = "then " + label
+	} else if status, _ := j.status(ctx); len(trackedChanges(status)) > 0 { // After an error, --resolve reports it.
+		label = "commit your work, then " + label
 	}
 	return failure.Hint(problem.RunOn(label, "sync", j.Name, append([]string{"--resolve"}, j.flagsToRepeat()...)...))
 }
@@ -110,7 +112,7 @@ func (j *job) prepareToResolve(ctx context.Context) error {
 		j.Status, j.Files, j.Detail = Skipped, changed, ""
 		return problem.New(problem.Refused, problem.Dirty, "%s has uncommitted work in %s - commit it before --resolve", j.Name, text.FirstFew(changed))
 	}
-	if err := j.checkpoint(ctx); err != nil {
+	if err := r.checkpoint(ctx, j.tree); err != nil {
 		return err
 	}
 	if err := j.handleObstacles(ctx, swap.Check(ctx, r.w.Repo, swap.Forward(j.tree.Worktree, j.old, j.byHand.arriving, ""))); err != nil {

@@ -14,7 +14,6 @@ import (
 )
 
 // syncTrunk fast-forwards trunk to its upstream, where that is safe. Otherwise it says why not.
-// It takes no checkpoint, unlike the sync of any other checkout.
 func (r *run) syncTrunk(ctx context.Context) (Synced, error) {
 	name, old := r.family.Trunk, r.family.Tip(r.family.Trunk)
 	synced := Synced{Name: name, Branch: name, Status: Current, Onto: r.trunk.Name, Main: true}
@@ -101,6 +100,11 @@ func (r *run) advanceTrunk(ctx context.Context, tree *view.Tree, old string) err
 		return err
 	}
 	defer turn.End()
+	if tree != nil {
+		if err := r.checkpoint(ctx, tree); err != nil {
+			return err
+		}
+	}
 	intent := &journal.AdvanceIntent{Branch: r.family.Trunk, Old: old, New: r.trunk.Commit, Sync: true}
 	return txn.Advance(ctx, r.w, intent, syncReason(r.trunk.Name))
 }

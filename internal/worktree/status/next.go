@@ -131,7 +131,7 @@ func (w *Worktree) stepTowardsTrunk(ctx context.Context, family *lineage.Family)
 	case !family.HasRemote():
 		return problem.RunOn("", "merge", w.Name)
 	case pushed.Tip != tip && w.standsOnUnpushedTrunk(ctx, family):
-		return problem.Shell("first push "+family.Trunk+":", "git", "push", family.Remote, family.Trunk+":"+family.RemoteTrunk())
+		return family.HintToPushTrunk(ctx, "first push "+family.Trunk+":")
 	case pushed.Tip != tip:
 		return problem.RunOn("push it with", "pr", w.Name)
 	case w.Pull == nil && family.Pulls().At.IsZero(): // No forge has ever been asked.
