@@ -114,7 +114,7 @@ func TestMergeNeverMovesABranchThatTheUserIsSwitchingTo(t *testing.T) {
 		git switch -qc feat; git commit -q --allow-empty -m Feat
 		git switch -q main
 		mkdir .git/info; echo 'slow filter=slow' > .git/info/attributes
-		git config filter.slow.smudge 'touch $TEST_WORK/up; sleep 1; cat'`)
+		git config filter.slow.smudge 'touch $TEST_WORK/up; sleep 0.5; cat'`)
 	switching := s.start("git switch -q other")
 	s.run("until [ -e ../up ]; do sleep 0.02; done; aw merge feat")
 	if r := switching.wait(); r.code != 0 {

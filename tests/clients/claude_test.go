@@ -23,6 +23,7 @@ func (claude) command(_ *project, modelURL string) *exec.Cmd {
 		"ANTHROPIC_BASE_URL=" + modelURL,
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 		"CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL=1",
+		"CLAUDE_CODE_SESSIONEND_HOOKS_TIMEOUT_MS=30000", // A busy machine may need more than the usual 1.5 seconds.
 	}
 	return cmd
 }

@@ -119,9 +119,10 @@ func (l *Launch) recordStart(ctx context.Context, w *workspace.Workspace, pid in
 
 // End records that the launch is over. The failure is nil if the program succeeded.
 func (l *Launch) End(ctx context.Context, w *workspace.Workspace, failure error) {
+	ended := time.Now() // The update may have to wait for a lock.
 	l.update(context.WithoutCancel(ctx), w, func(a *roster.Agent) {
 		exit, exited := errors.AsType[*shell.Exit](failure)
-		endedEarly := !a.HasReported() && time.Since(a.Since) < startupPeriod(a.Launch)
+		endedEarly := !a.HasReported() && ended.Sub(a.Since) < startupPeriod(a.Launch)
 		// A program that a signal has ended was stopped by someone, so its launch has not failed.
 		neverStarted := !exited || endedEarly && !exit.Crashed()
 		if failure != nil && neverStarted && !a.Launch.Over && !a.Launch.Stopped {

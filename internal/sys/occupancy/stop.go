@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	// killPatience is how long Stop waits for processes to go after SIGKILL.
-	killPatience     = time.Second
+	// maxKills is how often Stop sends SIGKILL before it gives up, which takes about a second.
+	maxKills         = 100
 	stopPollInterval = 10 * time.Millisecond
 )
 
@@ -48,12 +48,12 @@ func Stop(grace time.Duration, find func() []int) int {
 	for _, pid := range pids {
 		terminate(pid)
 	}
-	start := time.Now()
-	for len(pids) > 0 && time.Since(start) < grace+killPatience {
-		if time.Since(start) > grace {
-			for _, pid := range pids {
-				kill(pid)
-			}
+	for deadline := time.Now().Add(grace); len(pids) > 0 && time.Now().Before(deadline); pids = find() {
+		time.Sleep(stopPollInterval)
+	}
+	for tries := 0; len(pids) > 0 && tries < maxKills; tries++ {
+		for _, pid := range pids {
+			kill(pid)
 		}
 		time.Sleep(stopPollInterval)
 		pids = find()
