@@ -130,20 +130,21 @@ func (c *invocation) showUndone(undone *api.Undone) {
 		what = "part of " + what
 	}
 	target := fmt.Sprintf("%s back to checkpoint %s (%s, %s ago)", what, done.Restored.ShortID(), done.Restored.Cause, text.Age(done.Restored.At))
+	changes := done.Difference.String()
+	if done.CommitsOff > 0 {
+		changes += fmt.Sprintf(" (%s back)", text.Count(done.CommitsOff, "commit"))
+	}
 	c.showOutcome(result.Outcome{Rescued: done.Rescued}, undone.DryRun)
 	if undone.DryRun {
 		c.say("Would take " + target)
-		c.say("  changes: " + done.Difference.String())
+		c.say("  changes: " + changes)
 	} else {
 		c.say("Took " + target)
 		var hints []problem.Hint
 		if done.Saved != "" {
 			hints = append(hints, problem.RunOn("take that back", "undo", done.NameAfter(), "--to", api.ShortID(done.Saved)))
 		}
-		c.say("  changed: "+done.Difference.String(), hints...)
-	}
-	if done.CommitsOff > 0 {
-		c.say(fmt.Sprintf("  that takes %s off %s", text.Count(done.CommitsOff, "commit"), done.Difference.To.Branch))
+		c.say("  changed: "+changes, hints...)
 	}
 	if len(done.Busy) > 0 {
 		c.say("  left alone, since something is writing there: " + strings.Join(done.Busy, ", "))
