@@ -173,7 +173,7 @@ func (m *machine) interrupted() Move {
 func (m *machine) agentFinished(event Event) Move {
 	given := m.Feedback
 	m.closeRound()
-	if given == nil || given.Kind == feedback.Note || event.Changed {
+	if given == nil || event.Changed {
 		return do(Commit)
 	}
 	m.Feedback = given
