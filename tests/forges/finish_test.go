@@ -52,6 +52,23 @@ func TestFinishRefusesWhatIsNotReady(t *testing.T) {
 	})
 }
 
+func TestFinishRefusesATaskWhoseNoteIsWaiting(t *testing.T) {
+	onStandIns(t, func(t *testing.T, p *project) {
+		spec := p.path("api.md")
+		repotest.Must(t, os.WriteFile(spec, nil, 0o644))
+		p.aw("work", spec, "--parallel", "--pr", "--agent=echo work > made")
+		opened := p.newest()
+		opened.checks = forge.Passing
+		p.aw("send", "api", "Use the helper.")
+		repotest.Contains(t, p.fails(problem.InProgress, "finish", "api").Message, "a note is waiting")
+		repotest.Equal(t, "state", opened.state, forge.Open)
+
+		p.aw("send", "api", "--drop")
+		p.aw("finish", "api")
+		repotest.Equal(t, "state", opened.state, forge.Merged)
+	})
+}
+
 // inTurn returns an onLook that takes one step for each look.
 func inTurn(steps ...func(*pull)) func(*pull) {
 	return func(p *pull) {

@@ -34,6 +34,8 @@ type FinishRequest struct {
 	// Allow names a commit whose history may be merged, although some of it is not the branch's own.
 	Allow  string
 	DryRun bool
+	// Check, if set, may refuse the branch. It is called before each try at the merge.
+	Check func(branch string) error
 }
 
 // Finished is the result of Finish.

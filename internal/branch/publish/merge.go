@@ -53,6 +53,11 @@ func (f *finishing) tryMerge(ctx context.Context, attempt *mergeAttempt) error {
 		f.MergedNow = attempt.requested
 		return f.noteMerged(ctx)
 	}
+	if f.Check != nil {
+		if err := f.Check(f.name); err != nil {
+			return err
+		}
+	}
 	if err := f.checkCommits(ctx, attempt); err != nil {
 		return err
 	}

@@ -24,11 +24,10 @@ func (m *merging) chooseBranches(ctx context.Context, v *view.View) error {
 		return err
 	}
 	if m.All {
-		ready, err := m.gate.Ready(ctx)
-		for _, t := range ready {
+		for _, t := range m.gate.Ready(ctx) {
 			m.tasks = append(m.tasks, task.Task{ID: t.ID, Branch: t.Branch, Status: task.Pending})
 		}
-		return err
+		return nil
 	}
 	return m.chooseByName(ctx, v, branches)
 }

@@ -32,7 +32,10 @@ func (s *Session) describeTasks(ctx context.Context, v *view.View, tasks []task.
 func (s *Session) nextStep(ctx context.Context, v *view.View, t task.Task) string {
 	where := result.ShortPath(s.Root(), t.Worktree)
 	notes, _ := task.NewStore(v.Workspace.State).Notes(t) // The next run reports the error.
+	held := runner.HeldWorktree(v, t)
 	switch {
+	case t.Status == task.Cancelled && t.BranchTip != "":
+		return s.front.Step(problem.RunOn("drop its work with", "release-and-cleanup", v.NameOfBranch(t.Branch), "--delete-branch"))
 	case t.Status == task.NeedsAttention && t.Worktree == "" && share.HasUnpushedResult(v.Workspace, t.ID):
 		return "run work --push again"
 	case runner.RunHasDied(v.Workspace, t):
@@ -41,10 +44,12 @@ func (s *Session) nextStep(ctx context.Context, v *view.View, t task.Task) strin
 		return s.front.Step(problem.RunOn("it landed without your note; to dismiss this:", "send", t.ID, "--drop"))
 	case t.Merged || t.Status == task.InProgress:
 		return ""
-	case t.Status != task.Completed && runner.HeldWorktree(v, t) != "":
-		return s.front.Step(problem.RunOn("when the work there is done,", "release", runner.HeldWorktree(v, t))) + ", then run work again"
+	case t.Status != task.Completed && held != "":
+		return s.front.Step(problem.RunOn("when the work there is done,", "release", held)) + ", then run work again"
 	case t.Lost:
 		return s.front.Step(problem.RunOn("bring its branch back with", "restore", t.Branch))
+	case len(notes) > 0 && t.Status == task.Completed && v.Shared.Board.TaskNamed(t.ID).Completes(t.Hash):
+		return "run work without --push, to give its agent the note that is waiting"
 	case len(notes) > 0:
 		return "run work again, to give its agent the note that is waiting"
 	case t.Status == task.Pending && len(t.BlockedBy) > 0:

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/activework/activework/internal/branch/trunk"
 	"github.com/activework/activework/internal/claims/board"
@@ -25,7 +26,7 @@ type dependency struct {
 // trunk. Parent is what the job's branch is stacked on, or "".
 func (a *attempt) chooseBase(ctx context.Context) (base, parent string, err error) {
 	j := a.job
-	var tips []string
+	var tips, unlanded []string
 	for _, need := range j.dependencies {
 		tip, err := a.workOfDependency(ctx, need)
 		if err != nil {
@@ -33,6 +34,7 @@ func (a *attempt) chooseBase(ctx context.Context) (base, parent string, err erro
 		}
 		if tip != "" {
 			tips = append(tips, tip)
+			unlanded = append(unlanded, need.ID)
 			parent = need.Branch
 		}
 	}
@@ -44,7 +46,7 @@ func (a *attempt) chooseBase(ctx context.Context) (base, parent string, err erro
 	}
 	base, err = a.combineWithBase(ctx, tips)
 	if _, conflicts := errors.AsType[*git.Conflict](err); conflicts {
-		return "", "", fmt.Errorf("combine the work that it depends on: %w; sync those branches, or change the spec of one that is out of date to run it again", err)
+		return "", "", fmt.Errorf("combine the work that it depends on: %w; first merge %s, and resolve that", err, strings.Join(unlanded, " and "))
 	}
 	switch {
 	case err != nil:

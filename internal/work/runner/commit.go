@@ -122,6 +122,9 @@ func (a *attempt) commitWork(ctx context.Context) (changed bool, err error) {
 		if err := a.checkCommitted(uninterrupted, start, tip, made); err != nil {
 			return false, err
 		}
+		if err := a.noteOwnEditOfSpec(uninterrupted, v, worktree, start, tip); err != nil {
+			return false, err
+		}
 	}
 	if tip != fork {
 		if err := a.checkCommittedSecrets(uninterrupted, worktree, fork, tip); err != nil {

@@ -124,7 +124,8 @@ func CheckTaskCommits(ctx context.Context, v *view.View, branch string) error {
 			Detail(problem.FixLabel, "resolve the conflicts, and commit that")
 	}
 	// The spec is read again, so that the user can allow a file by adding it to target_files.
-	search := secretSearch{w: w, worktree: unchecked.Worktree, targets: spec.TargetsOf(unchecked.Spec)}
+	current, _ := spec.ReadAgain(unchecked.Spec)
+	search := secretSearch{w: w, worktree: unchecked.Worktree, targets: current.TargetFiles}
 	secrets, err := search.inCommits(ctx, own.fork, own.tip)
 	if err != nil || len(secrets) == 0 {
 		return err

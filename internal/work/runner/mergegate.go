@@ -15,7 +15,7 @@ import (
 
 // MergeGate decides which tasks the merge command may land.
 //
-// A task is ready if it has completed and no note is waiting for it. A task that is not ready lands only if a person
+// A task is ready if status shows it as completed, and no note is waiting for it. A task that is not ready lands only if a person
 // names it, and never by way of a branch that builds on it. A task with a waiting note does not land at all.
 type MergeGate struct {
 	view   *view.View
@@ -27,13 +27,15 @@ type MergeGate struct {
 	byID, byBranch map[string]task.Task
 	// notReady says, by id, why an unlanded task is not ready.
 	notReady map[string]string
+	// specs has, by id, the present spec of each unlanded task.
+	specs map[string]spec.Spec
 }
 
 // NewMergeGate reads the tasks as they are now.
 func NewMergeGate(ctx context.Context, v *view.View, branches *trunk.Branches) (*MergeGate, error) {
 	g := &MergeGate{
 		view: v, family: lineage.New(v, branches), store: task.NewStore(v.Workspace.State),
-		byID: map[string]task.Task{}, byBranch: map[string]task.Task{}, notReady: map[string]string{},
+		byID: map[string]task.Task{}, byBranch: map[string]task.Task{}, notReady: map[string]string{}, specs: map[string]spec.Spec{},
 	}
 	stored, err := g.store.List()
 	if err != nil {
@@ -45,10 +47,15 @@ func NewMergeGate(ctx context.Context, v *view.View, branches *trunk.Branches) (
 	}
 	slices.SortStableFunc(current, func(a, b task.Task) int { return a.Started.Compare(b.Started) })
 	for _, t := range current {
+		if t.Status == task.Completed { // The board may hold a task back. A result from elsewhere does not make ours ready.
+			t = AsShared(v, t)
+		}
+		t = AsSpecSays(t)
 		g.byID[t.ID] = t
 		if t.Merged {
 			continue
 		}
+		g.specs[t.ID], _ = spec.ReadAgain(t.Spec)
 		g.unlanded = append(g.unlanded, t)
 		if t.BranchTip != "" || t.Status == task.InProgress && t.Branch != "" {
 			g.byBranch[t.Branch] = t
@@ -82,16 +89,15 @@ func (g *MergeGate) whyNotReady(t task.Task) (string, error) {
 	return t.Detail, nil
 }
 
-// Ready returns the tasks that are ready and have work to land, each after its dependencies. It warns of each other
-// task that has a branch.
-func (g *MergeGate) Ready(ctx context.Context) ([]task.Task, error) {
-	var specs []spec.Spec
+// Ready returns the tasks that are ready and have work to land. It warns of each other task that has a branch.
+func (g *MergeGate) Ready(ctx context.Context) []task.Task {
+	var ready []task.Task
 	for _, t := range g.unlanded {
 		if g.byBranch[t.Branch].ID != t.ID {
 			continue
 		}
 		why := g.notReady[t.ID]
-		if base, found := g.unreadyBase(ctx, t.Branch, nil); found && why == "" {
+		if base, found := g.unreadyAmong(g.basesOf(ctx, t.Branch), nil); found && why == "" {
 			why = "it " + g.describeBase(base)
 		}
 		if why != "" {
@@ -99,15 +105,9 @@ func (g *MergeGate) Ready(ctx context.Context) ([]task.Task, error) {
 			continue
 		}
 		warnOfRival(g.view, t)
-		// If a spec is gone, the order still fits: its task started after its dependencies.
-		specs = append(specs, spec.Spec{ID: t.ID, Path: t.Spec, DependsOn: spec.DependenciesOf(t.Spec)})
+		ready = append(ready, t)
 	}
-	specs, err := spec.SortByDependency(specs)
-	var ready []task.Task
-	for _, s := range specs {
-		ready = append(ready, g.byID[s.ID])
-	}
-	return ready, err
+	return ready
 }
 
 // CheckNamed checks a branch that was named on the command line. Named lists all the branches that were named.
@@ -119,12 +119,13 @@ func (g *MergeGate) CheckNamed(ctx context.Context, branch string, named []strin
 	if err := g.CheckNoNotes(branch); err != nil {
 		return err
 	}
-	if base, found := g.unreadyBase(ctx, branch, named); found {
+	bases := g.basesOf(ctx, branch)
+	if base, found := g.unreadyAmong(bases, named); found {
 		return problem.New(problem.Refused, problem.Incomplete, "Not merged: %s %s", branch, g.describeBase(base)).
 			Detail(problem.FixLabel, "complete or land "+base.ID+" first").
 			Hint(problem.Run("see its next step", "status"))
 	}
-	if err := g.checkHasAllOfItsBases(ctx, branch, named); err != nil {
+	if err := g.checkHasAllOfItsBases(ctx, branch, bases, named); err != nil {
 		return err
 	}
 	t, isTask := g.byBranch[branch]
@@ -148,8 +149,8 @@ func (g *MergeGate) CheckNamed(ctx context.Context, branch string, named []strin
 }
 
 // checkHasAllOfItsBases refuses a branch that would land an older version of a task's work, unless that task lands first.
-func (g *MergeGate) checkHasAllOfItsBases(ctx context.Context, branch string, named []string) error {
-	for _, base := range g.basesOf(ctx, branch) {
+func (g *MergeGate) checkHasAllOfItsBases(ctx context.Context, branch string, bases []task.Task, named []string) error {
+	for _, base := range bases {
 		if base.BranchTip == "" || slices.Contains(named, base.Branch) {
 			continue
 		}
@@ -171,13 +172,7 @@ func (g *MergeGate) CheckNoNotes(branch string) error {
 	if !isTask {
 		return nil
 	}
-	notes, err := g.store.Notes(t)
-	if err != nil || len(notes) == 0 {
-		return err
-	}
-	return problem.New(problem.Refused, problem.InProgress, "Not merged: a note is waiting for the task %s", t.ID).
-		Detail(problem.FixLabel, "run work again, to give its agent the note").
-		Hint(problem.RunOn("or take the note back", "send", t.ID, "--drop"))
+	return refuseIfNoteWaits(g.store, t)
 }
 
 // Message returns the commit_message of a branch's task, or "" if there is none.
@@ -186,7 +181,7 @@ func (g *MergeGate) Message(branch string) string {
 	if !isTask {
 		return ""
 	}
-	return spec.CustomMessageOf(t.Spec, g.view.Workspace.Config.CommitMessage)
+	return g.specs[t.ID].CustomMessage(g.view.Workspace.Config.CommitMessage)
 }
 
 // Needs lists the branches of the unlanded tasks that a branch builds on.
@@ -200,11 +195,8 @@ func (g *MergeGate) Needs(ctx context.Context, branch string) []string {
 
 // dependenciesOf lists the unlanded tasks that a task's spec depends on.
 func (g *MergeGate) dependenciesOf(t task.Task) []task.Task {
-	if t.Spec == "" {
-		return nil
-	}
 	var needs []task.Task
-	for _, id := range spec.DependenciesOf(t.Spec) {
+	for _, id := range g.specs[t.ID].DependsOn {
 		if need, found := g.byID[id]; found && !need.Merged {
 			needs = append(needs, need)
 		}
@@ -212,13 +204,10 @@ func (g *MergeGate) dependenciesOf(t task.Task) []task.Task {
 	return needs
 }
 
-// unreadyBase finds a task that a branch builds on, and that is neither ready nor on one of the named branches.
-func (g *MergeGate) unreadyBase(ctx context.Context, branch string, named []string) (base task.Task, found bool) {
-	if len(g.notReady) == 0 {
-		return base, false
-	}
-	for _, base := range g.basesOf(ctx, branch) {
-		isDoneElsewhere := base.Status != task.Completed && AsShared(g.view, base).Status == task.Completed
+// unreadyAmong finds a task that is neither ready nor on one of the named branches.
+func (g *MergeGate) unreadyAmong(bases []task.Task, named []string) (base task.Task, found bool) {
+	for _, base := range bases {
+		isDoneElsewhere := base.Status != task.Completed && AsSpecSays(AsShared(g.view, base)).Status == task.Completed
 		if g.notReady[base.ID] != "" && !isDoneElsewhere && !slices.Contains(named, base.Branch) {
 			return base, true
 		}
@@ -238,7 +227,7 @@ func (g *MergeGate) basesOf(ctx context.Context, branch string) []task.Task {
 	for i := 0; i < len(found); i++ {
 		for _, need := range g.dependenciesOf(found[i]) {
 			isKnown := slices.ContainsFunc(found, func(t task.Task) bool { return t.ID == need.ID })
-			if !isKnown && !spec.IsClosed(need.Spec) {
+			if !isKnown && !g.specs[need.ID].IsClosed() {
 				found = append(found, need)
 			}
 		}

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/activework/activework/internal/agents/feedback"
 	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/work/task"
 )
@@ -58,6 +60,27 @@ func DropNotes(v *view.View, id string) (int, error) {
 		}
 	}
 	return len(notes), nil
+}
+
+// CheckNoNoteWaits refuses a branch if a note is waiting for its task.
+func CheckNoNoteWaits(w *workspace.Workspace, branch string) error {
+	store := task.NewStore(w.State)
+	stored, err := store.List()
+	at := slices.IndexFunc(stored, func(t task.Task) bool { return t.Branch == branch && !t.Merged })
+	if err != nil || at < 0 {
+		return err
+	}
+	return refuseIfNoteWaits(store, stored[at])
+}
+
+func refuseIfNoteWaits(store task.Store, t task.Task) error {
+	notes, err := store.Notes(t)
+	if err != nil || len(notes) == 0 {
+		return err
+	}
+	return problem.New(problem.Refused, problem.InProgress, "Not merged: a note is waiting for the task %s", t.ID).
+		Detail(problem.FixLabel, "run work again, to give its agent the note").
+		Hint(problem.RunOn("or take the note back", "send", t.ID, "--drop"))
 }
 
 // landedWithoutNote is the warning for a note that arrived too late to hold back the merge.

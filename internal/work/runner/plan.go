@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -104,7 +105,7 @@ func (r *run) queueOrSkip(j *job, stored task.Task) error {
 	// machines may have built on the job's own work.
 	hasDroppedWork := unmerged && !r.Push && slices.ContainsFunc(j.needs, func(need *job) bool { return need.dropsWork })
 	startsOver := r.Fresh && j.Status != task.Completed && !j.Merged && !j.Lost
-	changed := j.Hash != s.Hash() || hasDroppedWork || startsOver
+	changed := !j.IsFor(s.Hash()) || hasDroppedWork || startsOver
 	ofAnotherSpec := j.Spec != s.Path && disk.Exists(j.Spec)
 	builtUpon := j.Tip != "" && j.Tip != j.BranchTip
 	mustPropose := r.PR && (j.Pull == nil || j.Pull.Tip != j.BranchTip)
@@ -117,11 +118,13 @@ func (r *run) queueOrSkip(j *job, stored task.Task) error {
 	switch {
 	case s.Status == spec.Completed && unmerged && j.Status == task.Completed && j.outside:
 		// Its dependents still need its branch.
-	case s.Status == spec.Completed || s.Status == spec.Cancelled:
+	case s.IsClosed():
 		j.Task = task.Task{ID: s.ID, Status: task.Status(s.Status), Detail: "its spec says so", Skipped: true, InPlace: j.InPlace}
 	case j.outside:
 	case s.Status == spec.Paused:
 		j.Task = task.Task{ID: s.ID, Status: task.Blocked, Detail: s.PausedBecause, Skipped: true}
+	case j.Spec != s.Path && slices.Contains(j.LandedBefore, s.Hash()):
+		j.Task = task.Task{ID: s.ID, Status: task.Completed, Detail: "it has landed", Merged: true, Skipped: true}
 	case j.Lost && !changed:
 	case j.Status == task.Completed && !changed && !hasMoreToDo:
 		j.Skipped = true
@@ -137,7 +140,11 @@ func (r *run) queueOrSkip(j *job, stored task.Task) error {
 	case j.inAnotherRun:
 		j.Task = task.Task{ID: s.ID, Status: task.Blocked, Detail: "another run has this task"}
 	default:
+		if changed && j.Merged && j.Spec != s.Path {
+			j.LandedBefore = append(j.LandedBefore, cmp.Or(j.EditedHash, j.Hash))
+		}
 		if changed {
+			j.EditedHash = ""
 			j.dropsWork = unmerged
 			j.Stage = ""
 			j.Branch = stored.Branch // Use the recorded name: a branch that the user has renamed is theirs to keep.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/activework/activework/internal/claims/claim"
 	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/work/flow"
 	"github.com/activework/activework/internal/worktree/create"
 	"github.com/activework/activework/internal/worktree/hook"
@@ -90,7 +91,8 @@ func (a *attempt) checkOutAgain(ctx context.Context) error {
 		return err
 	}
 	if created.Existed {
-		return fmt.Errorf("a worktree named %s exists at %s, and was not made for this task", a.ID, created.Path)
+		remove := a.run.log.formatHint(problem.RunOn("", "release-and-cleanup", a.ID))
+		return fmt.Errorf("a worktree named %s exists at %s, and was not made for this task; %s removes it, and keeps the branch", a.ID, created.Path, remove)
 	}
 	a.site = created.Site
 	if !a.run.hasSetUp {

@@ -61,30 +61,17 @@ func (s *Spec) addMembers(others []string) {
 	}
 }
 
-// DependenciesOf returns what the spec at a path depends on, or nothing if it cannot be read.
-func DependenciesOf(path string) []string {
-	s, _ := read(path)
+// ReadAgain returns the spec of a task that has run. If the file is gone or cannot be read, the result has only the id.
+func ReadAgain(path string) (s Spec, found bool) {
+	s, err := read(path)
+	if err != nil {
+		return Spec{ID: idOf(path)}, false
+	}
 	if s.IsGroup {
 		s.addMembers(nil)
 	}
-	return s.DependsOn
+	return s, true
 }
 
-// TargetsOf returns the target_files of the spec at a path, or nothing if it cannot be read.
-func TargetsOf(path string) []string {
-	s, _ := read(path)
-	return s.TargetFiles
-}
-
-// IsClosed reports whether the spec at a path says that it is completed or cancelled.
-func IsClosed(path string) bool {
-	s, _ := read(path)
-	return s.Status == Completed || s.Status == Cancelled
-}
-
-// CustomMessageOf returns the CustomMessage of the spec at a path. A spec that cannot be read counts as empty.
-func CustomMessageOf(path, configured string) string {
-	s, _ := read(path)
-	s.ID = idOf(path)
-	return s.CustomMessage(configured)
-}
+// IsClosed reports whether the spec says that it is completed or cancelled.
+func (s Spec) IsClosed() bool { return s.Status == Completed || s.Status == Cancelled }

@@ -158,7 +158,7 @@ func UsableID(name string) string {
 // readToRun reads a spec and refuses its near misses. They do not matter in a completed or cancelled spec.
 func readToRun(path string) (Spec, error) {
 	spec, err := read(path)
-	if err != nil || spec.Status == Completed || spec.Status == Cancelled {
+	if err != nil || spec.IsClosed() {
 		return spec, err
 	}
 	return spec, errors.Join(spec.nearMisses...)

@@ -1,0 +1,54 @@
+package runner
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+
+	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/sys/disk"
+	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/work/spec"
+	"github.com/activework/activework/internal/work/task"
+)
+
+// AsSpecSays corrects the state of an unlanded task whose spec has been cancelled, paused or rewritten since it ran.
+func AsSpecSays(t task.Task) task.Task {
+	if t.Merged || t.Branch == "" || t.Status == task.InProgress {
+		return t
+	}
+	s, found := spec.ReadAgain(t.Spec)
+	switch {
+	case !found || s.Status == spec.Completed:
+	case s.Status == spec.Cancelled:
+		t.Status = task.Cancelled
+		t.Detail = "its spec is cancelled"
+	case s.Status == spec.Paused:
+		t.Status = task.Blocked
+		t.Detail = s.PausedBecause
+	case t.Status == task.Completed && !t.IsFor(s.Hash()):
+		t.Status = task.Pending
+		t.Detail = "its spec has changed since it ran"
+	}
+	return t
+}
+
+// noteOwnEditOfSpec records the version of the spec that the task's commits have made, such as by ticking a box.
+// Once that version lands, it must not look like a new request.
+func (a *attempt) noteOwnEditOfSpec(ctx context.Context, v *view.View, worktree, start, tip string) error {
+	path := disk.Real(a.Spec)
+	checkout := v.CheckoutContaining(path)
+	if checkout == nil || worktree == "" {
+		return nil
+	}
+	rel, _ := disk.Below(checkout.Path, path)
+	inWorktree, found := spec.ReadAgain(filepath.Join(worktree, rel))
+	if !found || a.IsFor(inWorktree.Hash()) {
+		return nil
+	}
+	changes, err := a.w.Repo.Changes(ctx, start, tip)
+	if slices.ContainsFunc(changes, func(change git.Change) bool { return change.Path == filepath.ToSlash(rel) }) {
+		a.EditedHash = inWorktree.Hash()
+	}
+	return err
+}
