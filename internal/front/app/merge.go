@@ -9,6 +9,7 @@ import (
 	"github.com/activework/activework/internal/branch/merge"
 	"github.com/activework/activework/internal/front/api"
 	"github.com/activework/activework/internal/repo/result"
+	"github.com/activework/activework/internal/repo/txn"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/disk"
@@ -43,7 +44,9 @@ func (s *Session) Merge(ctx context.Context, req MergeRequest) (*api.Merge, erro
 	if err != nil {
 		return nil, err
 	}
-	m := &merging{MergeRequest: req, w: v.Workspace}
+	w, finishUpkeep := txn.WithRareUpkeep(v.Workspace)
+	defer finishUpkeep(ctx)
+	m := &merging{MergeRequest: req, w: w}
 	if err := m.prepare(ctx, v); err != nil {
 		return nil, err
 	}

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/activework/activework/internal/branch/lineage"
+	"github.com/activework/activework/internal/repo/txn"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/problem"
@@ -101,7 +102,7 @@ func newRun(w *workspace.Workspace, opts Options, formatHint FormatHint) *run {
 // Run runs the specs' tasks. If ctx ends, it stops the agents, winds their
 // tasks up, and returns the cause together with the result.
 func Run(ctx context.Context, w *workspace.Workspace, specs []spec.Spec, opts Options, formatHint FormatHint) (Result, error) {
-	w, finishUpkeep := withRareUpkeep(w)
+	w, finishUpkeep := txn.WithRareUpkeep(w)
 	defer finishUpkeep(ctx)
 	r := newRun(w, opts, formatHint)
 	if err := r.prepare(ctx); err != nil {

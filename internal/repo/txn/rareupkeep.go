@@ -1,20 +1,19 @@
-package runner
+package txn
 
 import (
 	"context"
 	"sync/atomic"
 	"time"
 
-	"github.com/activework/activework/internal/repo/txn"
 	"github.com/activework/activework/internal/repo/workspace"
 )
 
-// upkeepInterval is the least time between two background deletions during a run.
+// upkeepInterval is the least time between two background deletions during one long command.
 const upkeepInterval = time.Minute
 
-// withRareUpkeep returns a workspace that starts the background deletion at most once per upkeepInterval. Call the
+// WithRareUpkeep returns a workspace that starts the background deletion at most once per upkeepInterval. Call the
 // returned function at the end, to start any deletion that was put off.
-func withRareUpkeep(w *workspace.Workspace) (*workspace.Workspace, func(context.Context)) {
+func WithRareUpkeep(w *workspace.Workspace) (*workspace.Workspace, func(context.Context)) {
 	rare := *w
 	var last atomic.Int64
 	var skipped atomic.Bool
@@ -28,8 +27,11 @@ func withRareUpkeep(w *workspace.Workspace) (*workspace.Workspace, func(context.
 		return w.StartReaper(ctx, root)
 	}
 	return &rare, func(ctx context.Context) {
-		if skipped.Load() {
-			txn.ReapLater(ctx, w)
+		if !skipped.Load() || w.StartReaper == nil {
+			return
+		}
+		if err := w.StartReaper(ctx, w.Repo.Root); err != nil {
+			w.Log.Warn(err.Error())
 		}
 	}
 }
