@@ -57,7 +57,9 @@ func (g Git) RemoteURLs(ctx context.Context, remote string) ([]string, error) {
 	if err != nil || len(settings) == 0 {
 		return nil, err
 	}
-	if rewrites, err := g.Config(ctx, `^url\..*\.insteadof$`); err != nil || len(rewrites) == 0 {
+	rewrites, err := g.Config(ctx, `^url\..*\.insteadof$`)
+	applies := func(rewrite Setting) bool { return strings.HasPrefix(settings[0].Value, rewrite.Value) }
+	if err != nil || !slices.ContainsFunc(rewrites, applies) {
 		return []string{settings[0].Value}, err
 	}
 	rewritten, err := g.read(ctx, "ls-remote", "--get-url", "--", remote)
