@@ -15,7 +15,6 @@ import (
 	"github.com/activework/activework/internal/sys/occupancy"
 	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/sys/shell"
-	"github.com/activework/activework/internal/worktree/guard"
 )
 
 var beforeStop = checkpoint.Cause{Text: "before stop"}
@@ -50,9 +49,7 @@ func checkOwner(v *view.View, target NamedAgent) error {
 	if len(others) == 0 {
 		return nil
 	}
-	return problem.New(problem.Refused, problem.Claimed, "%s is claimed by %s, not by %s", v.NameOf(tree), v.WhoHolds(others[0]), v.Workspace.Owner).
-		Detail("owner", guard.Holder(others[0].Claim)).
-		Hint(problem.RunOn("stop its agent anyway", "stop", target.Name, "--force"))
+	return v.RefuseClaimed(v.NameOf(tree), others[0]).Hint(problem.RunOn("stop its agent anyway", "stop", target.Name, "--force"))
 }
 
 // StopForRemoval is Stop for an agent whose worktree is about to be removed. It does not check the owner,

@@ -13,7 +13,6 @@ import (
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/problem"
-	"github.com/activework/activework/internal/worktree/guard"
 )
 
 // branch is the work that a command is about, after a fetch.
@@ -67,9 +66,7 @@ func (b *branch) noBranch() error {
 func (b *branch) checkIsCallers() error {
 	for _, claim := range b.target.Claims {
 		if b.view.BlocksCaller(claim) {
-			return problem.New(problem.Refused, problem.Claimed, "%s is claimed by %s, not by %s", claim.ID, b.view.WhoHolds(claim), b.w.Owner).
-				Detail("owner", guard.Holder(claim.Claim)).
-				Hint(problem.RunOn("to take it over", "claim", claim.ID, "--force"))
+			return b.view.RefuseClaimed(claim.ID, claim).Hint(problem.RunOn("to take it over", "claim", claim.ID, "--force"))
 		}
 	}
 	return nil

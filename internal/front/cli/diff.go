@@ -30,7 +30,11 @@ diff settings. NAME may also be a branch or a task's id.`,
 		answer, err := session.Compare(ctx, req)
 		present(c, answer, func(answer *api.Diff) {
 			if len(answer.Files) == 0 && !c.json {
-				c.Info("No differences between " + answer.Base + " and " + answer.Name)
+				base := answer.Base
+				if req.Since != "" {
+					base = "the checkpoint " + api.ShortID(base)
+				}
+				c.Info("No differences between " + base + " and " + answer.Name)
 			}
 		})
 		return err

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/sys/text"
 )
 
@@ -26,10 +27,30 @@ func Matching(list []Checkpoint, when string, now time.Time) []Checkpoint {
 	return where(func(saved Checkpoint) bool { return strings.HasSuffix(saved.ID, when) })
 }
 
-// IsAge reports whether Matching can read when as an age.
-func IsAge(when string) bool {
+// Find returns the one checkpoint that when stands for. Name is that of the checkout, for the error.
+func Find(list []Checkpoint, name, when string) (Checkpoint, error) {
+	matching := Matching(list, when, time.Now())
 	_, isAge := parseAge(when)
-	return isAge
+	var failure *problem.Error
+	switch {
+	case len(matching) == 1:
+		return matching[0], nil
+	case len(list) == 0:
+		return Checkpoint{}, problem.New(problem.Failed, problem.NotFound, "%s has no checkpoints", name).Hint(problem.RunOn("take one", "checkpoint", name))
+	case len(matching) > 1:
+		var ids []string
+		for _, each := range matching {
+			ids = append(ids, each.ID)
+		}
+		failure = problem.New(problem.Usage, problem.Ambiguous, "several checkpoints of %s end in %q: %s", name, when, text.FirstFew(ids))
+	case isAge:
+		oldest := list[len(list)-1]
+		failure = problem.New(problem.Failed, problem.NotFound, "%s has no checkpoint that is %s old: the oldest is from %s ago", name, when, text.Age(oldest.At)).
+			Detail(problem.FixLabel, "for that one, give its id "+oldest.ShortID())
+	default:
+		failure = problem.New(problem.Failed, problem.NotFound, "%s has no checkpoint %q", name, when)
+	}
+	return Checkpoint{}, failure.Hint(problem.RunOn("list them", "undo", name, "--list"))
 }
 
 var ageForm = text.Regexp(`^(?:(\d{1,5})d)?((?:\d+(?:\.\d+)?[hms])*)$`)

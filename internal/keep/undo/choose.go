@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/activework/activework/internal/keep/checkpoint"
 	"github.com/activework/activework/internal/repo/view"
@@ -23,7 +22,7 @@ func (u *undoing) choose(ctx context.Context, present *checkpoint.Reading) error
 		u.next = candidates[0].ID
 	}
 	if u.To != "" {
-		target, err := u.find(saved)
+		target, err := checkpoint.Find(saved, u.checkout.Name, u.To)
 		if err != nil {
 			return err
 		}
@@ -136,27 +135,6 @@ func (u *undoing) pathsInCheckout() ([]checkpoint.Path, error) {
 		paths = append(paths, checkpoint.Path(filepath.ToSlash(rel)))
 	}
 	return paths, nil
-}
-
-// find returns the checkpoint that --to stands for.
-func (u *undoing) find(saved []checkpoint.Checkpoint) (checkpoint.Checkpoint, error) {
-	matching := checkpoint.Matching(saved, u.To, time.Now())
-	var failure *problem.Error
-	switch {
-	case len(matching) == 1:
-		return matching[0], nil
-	case len(matching) > 1:
-		var ids []string
-		for _, each := range matching {
-			ids = append(ids, each.ID)
-		}
-		failure = problem.New(problem.Usage, problem.Ambiguous, "several checkpoints of %s end in %q: %s", u.checkout.Name, u.To, text.FirstFew(ids))
-	case checkpoint.IsAge(u.To) && len(saved) > 0:
-		failure = problem.New(problem.Failed, problem.NotFound, "%s has no checkpoint that is %s old: the oldest is from %s ago", u.checkout.Name, u.To, text.Age(saved[len(saved)-1].At))
-	default:
-		failure = problem.New(problem.Failed, problem.NotFound, "%s has no checkpoint %q", u.checkout.Name, u.To)
-	}
-	return checkpoint.Checkpoint{}, failure.Hint(u.listHint())
 }
 
 func (u *undoing) nothingToUndo(hasCheckpoints bool) error {

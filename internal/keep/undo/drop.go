@@ -9,7 +9,6 @@ import (
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/problem"
-	"github.com/activework/activework/internal/worktree/guard"
 )
 
 // Dropped is what Drop did.
@@ -30,8 +29,7 @@ func Drop(ctx context.Context, w *workspace.Workspace, name string) (*Dropped, e
 	}
 	done := &Dropped{Name: v.NameOf(tree)}
 	if others := view.Select(tree.Claims, v.BlocksCaller); len(others) > 0 {
-		return nil, problem.New(problem.Refused, problem.Claimed, "%s is claimed by %s, not by %s", done.Name, v.WhoHolds(others[0]), w.Owner).
-			Detail("owner", guard.Holder(others[0].Claim))
+		return nil, v.RefuseClaimed(done.Name, others[0])
 	}
 	own := w.Checkpoints.SeriesOf(tree.Worktree)
 	all := func(series *checkpoint.Series, list []checkpoint.Checkpoint) []checkpoint.Checkpoint {

@@ -13,7 +13,6 @@ import (
 	"github.com/activework/activework/internal/sys/occupancy"
 	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/sys/text"
-	"github.com/activework/activework/internal/worktree/guard"
 	"github.com/activework/activework/internal/worktree/inspect"
 )
 
@@ -30,9 +29,7 @@ func (u *undoing) checkOwner(v *view.View, tree *view.Tree) error {
 	if len(others) == 0 || u.Force {
 		return nil
 	}
-	return problem.New(problem.Refused, problem.Claimed, "%s is claimed by %s, not by %s", u.checkout.Name, v.WhoHolds(others[0]), u.w.Owner).
-		Detail("owner", guard.Holder(others[0].Claim)).
-		Hint(u.forceHint("undo anyway"))
+	return v.RefuseClaimed(u.checkout.Name, others[0]).Hint(u.forceHint("undo anyway"))
 }
 
 func (u *undoing) forceHint(label string) problem.Hint {

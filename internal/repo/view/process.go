@@ -7,6 +7,7 @@ import (
 
 	"github.com/activework/activework/internal/agents/agent"
 	"github.com/activework/activework/internal/sys/occupancy"
+	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/worktree/guard"
 )
 
@@ -44,4 +45,10 @@ func (v *View) WhoHolds(claim *Claim) string {
 	}
 	process := occupancy.Process{PID: claim.PID, Command: strings.Join(occupancy.CommandLine(claim.PID), " ")}
 	return guard.Processes([]occupancy.Process{process})
+}
+
+// RefuseClaimed is the refusal to act on something that another owner has claimed.
+func (v *View) RefuseClaimed(name string, claim *Claim) *problem.Error {
+	return problem.New(problem.Refused, problem.Claimed, "%s is claimed by %s, not by %s", name, v.WhoHolds(claim), v.Workspace.Owner).
+		Detail("owner", guard.Holder(claim.Claim))
 }

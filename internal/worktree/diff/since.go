@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/activework/activework/internal/keep/checkpoint"
 	"github.com/activework/activework/internal/sys/problem"
@@ -60,22 +59,5 @@ func (d *Diff) findCheckpoint(series *checkpoint.Series, when string) (checkpoin
 	for _, err := range unreadable {
 		d.view.Workspace.Log.Warn(err.Error())
 	}
-	matching := checkpoint.Matching(list, when, time.Now())
-	listThem := problem.RunOn("list them", "undo", d.Name, "--list")
-	var failure error
-	switch {
-	case len(matching) == 1:
-		return matching[0], nil
-	case len(list) == 0:
-		failure = problem.New(problem.Failed, problem.NotFound, "%s has no checkpoints", d.Name).Hint(problem.RunOn("take one", "checkpoint", d.Name))
-	case len(matching) > 1:
-		failure = problem.New(problem.Usage, problem.Ambiguous, "several checkpoints of %s end in %q", d.Name, when).Hint(listThem)
-	case checkpoint.IsAge(when):
-		oldest := list[len(list)-1]
-		failure = problem.New(problem.Failed, problem.NotFound, "%s has no checkpoint that is %s old: the oldest is from %s ago", d.Name, when, text.Age(oldest.At)).
-			Hint(problem.RunOn("compare with that", "diff", d.Name, "--since", oldest.ShortID()))
-	default:
-		failure = problem.New(problem.Failed, problem.NotFound, "%s has no checkpoint %q", d.Name, when).Hint(listThem)
-	}
-	return checkpoint.Checkpoint{}, failure
+	return checkpoint.Find(list, d.Name, when)
 }

@@ -42,9 +42,7 @@ func (req Request) checkWorktree(ctx context.Context, v *view.View, branches *tr
 	case branches.Record(tree.Branch).Review.Number != 0:
 		return problem.New(problem.Refused, problem.Locked, "%s is named after the pull request that it shows, so it keeps its name", name)
 	case len(others) > 0 && !req.Force:
-		return problem.New(problem.Refused, problem.Claimed, "%s is claimed by %s, not by %s", name, v.WhoHolds(others[0]), v.Workspace.Owner).
-			Detail("owner", guard.Holder(others[0].Claim)).
-			Hint(problem.RunOn("rename it anyway", "rename", name, req.New, "--force"))
+		return v.RefuseClaimed(name, others[0]).Hint(problem.RunOn("rename it anyway", "rename", name, req.New, "--force"))
 	}
 	if err := tree.RecordErr(); err != nil {
 		return problem.From(err).Hint(problem.Run("repair it", "doctor", "--fix"))
