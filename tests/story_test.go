@@ -30,7 +30,7 @@ func newStory(t *testing.T, name string) *sandbox {
 }
 
 // varying matches what differs from run to run: owners, ids, times, processes, ports and padding.
-var varying = regexp.MustCompile(`[\w.-]+@[\w.-]+|\b[0-9a-f]{7,40}\b|(checkpoint|--to) [a-z2-7]{4}\b|logs/[\w-]+/|\b[\d.]+s\b|\b\d+ (sh|claude)\b( \+\d+)?|\b\d{5}\b| +`)
+var varying = regexp.MustCompile(`[\w.-]+@[\w.-]+|\b[0-9a-f]{7,40}\b|(checkpoint|--to) [a-z2-7]{4}\b|logs/[\w-]+/|\b[\d.]+s\b|\b\d+ (sh|claude|sleep)\b( \+\d+)?|\b\d{5}\b| +`)
 
 // sameOutput reports whether two runs have printed the same, apart from what varies.
 func sameOutput(a, b string) bool {

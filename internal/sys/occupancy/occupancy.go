@@ -43,6 +43,7 @@ func Scan(ctx context.Context, dirs []string) (Users, error) {
 	if err != nil {
 		return nil, fmt.Errorf("list processes: %w", err)
 	}
+	slices.Sort(pids) // A parent then comes before its children, unless the numbers have wrapped around.
 	self := os.Getpid()
 	ourDir, _ := watched.enclosing(workingDir(self))
 	isAncestor := ancestorSet()
