@@ -65,7 +65,7 @@ func wake(ctx context.Context, store roster.Store, a roster.Agent) error {
 	// Of several senders, only the one that sets WokenAt types. Nobody does if the message has been read meanwhile.
 	shouldType := false
 	a, err = store.Update(ctx, a, func(a *roster.Agent) {
-		shouldType = a.State() == roster.Idle && a.HasMessageToActOn() && time.Since(a.WokenAt).Abs() > deliveryPatience
+		shouldType = a.State() == roster.Idle && a.HasMessageToActOn() && time.Since(a.WokenAt).Abs() > echoPatience
 		if shouldType {
 			a.WokenAt = time.Now().UTC()
 			a.Wakes++

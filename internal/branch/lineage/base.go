@@ -142,10 +142,10 @@ func (f *Family) TrunkHasDiverged(ctx context.Context) (bool, error) {
 
 // HintToPushTrunk returns the command that pushes trunk. If the remote would refuse that, the label says to pull first.
 func (f *Family) HintToPushTrunk(ctx context.Context, label string) problem.Hint {
-	if diverged, _ := f.TrunkHasDiverged(ctx); diverged { // The push then reports any error.
+	if diverged, _ := f.TrunkHasDiverged(ctx); diverged { // After an error, the label stays as it is.
 		label = f.Trunk + " has diverged: pull it, then"
 	}
-	return problem.Shell(label, "git", "push", f.Remote, f.Trunk+":"+f.RemoteTrunk())
+	return problem.Shell(label, "git", "push", f.Remote, f.TrunkRefspec())
 }
 
 func (f *Family) localTrunkIsAhead(unpushed []git.Commit) bool {

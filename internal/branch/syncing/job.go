@@ -64,7 +64,7 @@ func (r *run) newJob(of checkout) *job {
 // run does the job. After an error the checkout is as it was, unless --resolve has left a conflict there, or only followUp has failed.
 func (j *job) run(ctx context.Context) error {
 	err := j.sync(ctx)
-	j.heldBackBy = j.obstacleBelow(ctx)
+	j.heldBackBy = j.whyParentIsBehind(ctx)
 	if err != nil && j.Status != Updated && j.needsSync(ctx) {
 		j.heldBackBy = problem.Summary(j.named(err))
 	}
@@ -80,8 +80,8 @@ func (j *job) run(ctx context.Context) error {
 	return nil
 }
 
-// obstacleBelow says what keeps the branch's parent from being up to date, or returns "".
-func (j *job) obstacleBelow(ctx context.Context) string {
+// whyParentIsBehind says what keeps the branch's parent from being up to date, or returns "".
+func (j *job) whyParentIsBehind(ctx context.Context) string {
 	family := j.r.family
 	if j.parent != nil {
 		return j.parent.heldBackBy
@@ -89,8 +89,8 @@ func (j *job) obstacleBelow(ctx context.Context) string {
 	if j.Onto != family.Trunk || j.onlyFollows || j.Status == Skipped {
 		return ""
 	}
-	if diverged, _ := family.TrunkHasDiverged(ctx); diverged { // NewestTrunk has met any error.
-		return family.Trunk + " has diverged from its upstream, and needs a git pull"
+	if diverged, _ := family.TrunkHasDiverged(ctx); diverged { // An error would have stopped the run at its start.
+		return family.Trunk + " has diverged from its upstream; pull it first"
 	}
 	return ""
 }

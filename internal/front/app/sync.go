@@ -52,7 +52,7 @@ func (s *Session) Finish(ctx context.Context, req FinishRequest) (*api.Finished,
 	if err != nil {
 		return nil, err
 	}
-	req.Check = func(branch string) error { return runner.CheckNoNoteWaits(w, branch) }
+	req.Check = func(branch string) error { return runner.CheckNoNotes(ctx, w, branch) }
 	done, err := publish.Finish(ctx, w, req)
 	if done == nil {
 		return nil, err

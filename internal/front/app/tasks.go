@@ -74,6 +74,6 @@ func currentTasks(ctx context.Context, v *view.View) ([]task.Task, error) {
 	if err != nil {
 		return nil, err
 	}
-	shared := api.Each(current, func(t task.Task) task.Task { return runner.AsSpecSays(runner.AsShared(v, t)) })
+	shared := api.Each(current, func(t task.Task) task.Task { return runner.WithSpecStatus(runner.AsShared(v, t)) })
 	return runner.RefreshBlocked(shared), nil
 }

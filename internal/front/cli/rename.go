@@ -42,7 +42,7 @@ func (c *invocation) showRenamed(answer *api.Renamed) {
 		c.say(fmt.Sprintf("Renamed %s to %s, on the branch %s, at %s", renamed.OldName, renamed.Name, renamed.Branch, c.short(renamed.Path)))
 	}
 	if renamed.OldBranch != renamed.Branch && renamed.OldBranch != renamed.OldName {
-		c.say("That branch was called " + renamed.OldBranch)
+		c.say("Renamed the branch " + renamed.OldBranch + " to " + renamed.Branch)
 	}
 	if renamed.RemoteBranch != "" {
 		c.say("Its remote branch is still " + renamed.RemoteBranch)

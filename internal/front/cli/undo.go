@@ -131,8 +131,8 @@ func (c *invocation) showUndone(undone *api.Undone) {
 	}
 	target := fmt.Sprintf("%s back to checkpoint %s (%s, %s ago)", what, done.Restored.ShortID(), done.Restored.Cause, text.Age(done.Restored.At))
 	changes := done.Difference.String()
-	if done.CommitsOff > 0 {
-		changes += fmt.Sprintf(" (%s back)", text.Count(done.CommitsOff, "commit"))
+	if done.CommitsUndone > 0 {
+		changes += fmt.Sprintf(" (%s back)", text.Count(done.CommitsUndone, "commit"))
 	}
 	c.showOutcome(result.Outcome{Rescued: done.Rescued}, undone.DryRun)
 	if undone.DryRun {
@@ -157,7 +157,7 @@ func (c *invocation) showUndone(undone *api.Undone) {
 	}
 	if len(done.ChangedIgnored) > 0 {
 		c.Info("Not overwritten, since git ignores them: "+text.FirstFew(done.ChangedIgnored),
-			problem.RunOn("for a saved version, move the file away, then", "undo", done.NameAfter(), "--to", done.Restored.ShortID()))
+			problem.RunOn("to get the saved version, move the file away and run", "undo", done.NameAfter(), "--to", done.Restored.ShortID()))
 	}
 }
 

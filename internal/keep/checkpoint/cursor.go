@@ -19,19 +19,19 @@ type Cursor struct {
 	Next string `json:"next,omitempty"`
 	// WantedWhole is set if the undo that set Next was for the whole checkout. Doctor and restore then know that it did not finish.
 	WantedWhole bool `json:"wanted_whole,omitempty"`
-	// Picked is the latest undo of some paths. Whatever clears Next clears it too.
-	Picked Pick `json:"picked,omitzero"`
+	// LastPathUndo is the latest undo of some paths. A whole undo or another checkpoint clears it.
+	LastPathUndo PathUndo `json:"last_path_undo,omitzero"`
 }
 
-// Pick says which checkpoint an undo has taken some paths from.
-type Pick struct {
+// PathUndo says which checkpoint an undo has taken some paths from.
+type PathUndo struct {
 	From string `json:"from"`
-	// Paths is the result of KeyOf.
+	// Paths is the result of PathsKey.
 	Paths string `json:"paths"`
 }
 
-// KeyOf returns a text that is the same for the same paths.
-func KeyOf(paths []Path) string { return fmt.Sprintf("%q", slices.Sorted(slices.Values(paths))) }
+// PathsKey returns a text that is the same for the same paths.
+func PathsKey(paths []Path) string { return fmt.Sprintf("%q", slices.Sorted(slices.Values(paths))) }
 
 var cursorFormat = record.Format[Cursor]{Version: 1, Mode: 0o600, Volatile: true}
 
@@ -55,10 +55,10 @@ func (s *Series) StartNextUndoAt(id string, wantedWhole bool) error {
 	return s.SetCursor(at)
 }
 
-// NotePicked records that an undo has taken some paths from a checkpoint.
-func (s *Series) NotePicked(id string, paths []Path) error {
+// NotePathUndo records that an undo has taken some paths from a checkpoint.
+func (s *Series) NotePathUndo(id string, paths []Path) error {
 	at := s.Cursor()
-	at.Picked = Pick{From: id, Paths: KeyOf(paths)}
+	at.LastPathUndo = PathUndo{From: id, Paths: PathsKey(paths)}
 	return s.SetCursor(at)
 }
 
@@ -68,7 +68,7 @@ func (s *Series) noteTaken() error {
 	after := before
 	after.Next = ""
 	after.WantedWhole = false
-	after.Picked = Pick{}
+	after.LastPathUndo = PathUndo{}
 	if after == before {
 		return nil
 	}

@@ -46,7 +46,7 @@ func Find(list []Checkpoint, name, when string) (Checkpoint, error) {
 	case isAge:
 		oldest := list[len(list)-1]
 		failure = problem.New(problem.Failed, problem.NotFound, "%s has no checkpoint that is %s old: the oldest is from %s ago", name, when, text.Age(oldest.At)).
-			Detail(problem.FixLabel, "for that one, give its id "+oldest.ShortID())
+			Detail(problem.FixLabel, "to use the oldest, pass "+oldest.ShortID())
 	default:
 		failure = problem.New(problem.Failed, problem.NotFound, "%s has no checkpoint %q", name, when)
 	}

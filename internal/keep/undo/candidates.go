@@ -19,30 +19,30 @@ func (u *undoing) candidates(ctx context.Context, present *checkpoint.Reading, s
 	if restored <= 0 || cursor.Newest != saved[0].ID {
 		return leadingUpTo(saved)
 	}
-	line := leadingUpTo(saved[restored:])
-	if cursor.IsAsUndoLeftIt(present) || u.isAt(ctx, present, line[0]) {
-		return line[1:]
+	history := leadingUpTo(saved[restored:])
+	if cursor.IsAsUndoLeftIt(present) || u.isAt(ctx, present, history[0]) {
+		return history[1:]
 	}
-	return line
+	return history
 }
 
-// leadingUpTo returns the first of some checkpoints, and those that led to it. It leaves out the states that an undo
-// has gone back from. Both lists are newest first.
+// leadingUpTo returns saved[0], the checkpoint that it follows, and so on. That leaves out the states that an
+// undo has gone back from. Both lists are newest first.
 func leadingUpTo(saved []checkpoint.Checkpoint) []checkpoint.Checkpoint {
-	var line []checkpoint.Checkpoint
+	var history []checkpoint.Checkpoint
 	follows := ""
 	for _, each := range saved {
 		if follows == "" || each.ID <= follows {
-			line = append(line, each)
+			history = append(history, each)
 			follows = each.Follows
 		}
 	}
-	return line
+	return history
 }
 
 // forPaths narrows the candidates for an undo of some paths. Repeating such an undo walks back too.
-func forPaths(candidates []checkpoint.Checkpoint, last checkpoint.Pick, paths []checkpoint.Path) []checkpoint.Checkpoint {
-	isRepeat := last.Paths == checkpoint.KeyOf(paths)
+func forPaths(candidates []checkpoint.Checkpoint, last checkpoint.PathUndo, paths []checkpoint.Path) []checkpoint.Checkpoint {
+	isRepeat := last.Paths == checkpoint.PathsKey(paths)
 	return view.Select(candidates, func(each checkpoint.Checkpoint) bool {
 		wasUnwanted := each.Cause == beforeUndo || isRepeat && each.ID > last.From
 		return !wasUnwanted

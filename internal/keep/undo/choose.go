@@ -30,7 +30,7 @@ func (u *undoing) choose(ctx context.Context, present *checkpoint.Reading) error
 	}
 
 	if len(u.paths) > 0 {
-		candidates = forPaths(candidates, u.series.Cursor().Picked, u.paths)
+		candidates = forPaths(candidates, u.series.Cursor().LastPathUndo, u.paths)
 	}
 	var lacking error
 	var changedIgnored []string
@@ -49,16 +49,20 @@ func (u *undoing) choose(ctx context.Context, present *checkpoint.Reading) error
 	}
 	passedOver := view.Select(saved, func(each checkpoint.Checkpoint) bool { return len(u.paths) > 0 && indexOf(candidates, each.ID) < 0 })
 	if hints := u.hintToFirstChange(ctx, present, passedOver, "take that version"); hints != nil {
-		return problem.New(problem.Failed, problem.NotFound, "nothing was undone: the only other version of %s is one that an undo has replaced", text.FirstFew(u.Paths)).Hint(hints...)
+		return problem.New(problem.Failed, problem.NotFound, "nothing was undone: %s has no other version, apart from what an undo has replaced", text.FirstFew(u.Paths)).Hint(hints...)
 	}
 	if lacking != nil && !hasPaths {
 		return problem.New(problem.Failed, problem.NotFound, "no checkpoint of %s has %s", u.checkout.Name, strings.Join(u.Paths, " and ")).Hint(u.listHint())
 	}
-	if len(changedIgnored) > 0 {
+	if len(changedIgnored) > 0 && len(u.paths) > 0 {
 		return problem.New(problem.Failed, problem.NotFound, "nothing was undone: git ignores %s, so it comes back only if it is missing", changedIgnored[0]).
 			Detail(problem.FixLabel, "move it away, and repeat this")
 	}
-	return u.nothingToUndo(len(saved) > 0)
+	nothing := u.nothingToUndo(len(saved) > 0)
+	if len(changedIgnored) > 0 {
+		nothing.Detail("note", "the ignored file "+changedIgnored[0]+" has changed, but undo never overwrites an ignored file")
+	}
+	return nothing
 }
 
 // hintToFirstChange returns the command that goes to the first of some checkpoints that would change anything, if there is one.
@@ -137,7 +141,7 @@ func (u *undoing) pathsInCheckout() ([]checkpoint.Path, error) {
 	return paths, nil
 }
 
-func (u *undoing) nothingToUndo(hasCheckpoints bool) error {
+func (u *undoing) nothingToUndo(hasCheckpoints bool) *problem.Error {
 	switch {
 	case hasCheckpoints && len(u.paths) > 0:
 		return problem.New(problem.Failed, problem.NotFound, "there is nothing to undo: no earlier checkpoint of %s differs in %s", u.checkout.Name, text.FirstFew(u.Paths)).

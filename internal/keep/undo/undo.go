@@ -44,8 +44,8 @@ type Result struct {
 	KeptIgnored []string
 	// ChangedIgnored lists the ignored files that were not overwritten with their saved version.
 	ChangedIgnored []string
-	// CommitsOff is how many commits the branch was moved back. It is 0 if the branch was moved in another way.
-	CommitsOff int
+	// CommitsUndone is how many commits the branch was moved back. It is 0 if the branch was moved in another way.
+	CommitsUndone int
 	// Busy lists the files that stayed as they are, because something is writing them.
 	Busy []string
 	// Changing lists the files that came back as they were read while something was writing them.
@@ -144,7 +144,7 @@ func (u *undoing) result(ctx context.Context) *Result {
 	done := &Result{
 		Name: u.checkout.Name, Path: u.tree.Path, Restored: u.target, SomePaths: len(u.paths) > 0,
 		Difference: plan.Difference, KeptIgnored: plan.KeptIgnored, Busy: plan.Busy,
-		ChangedIgnored: plan.ChangedIgnored(), CommitsOff: u.countCommitsOff(ctx),
+		ChangedIgnored: plan.ChangedIgnored(), CommitsUndone: u.countCommitsUndone(ctx),
 	}
 	for _, path := range plan.Target.Changing {
 		if slices.Contains(plan.Files, string(path)) {
@@ -154,8 +154,8 @@ func (u *undoing) result(ctx context.Context) *Result {
 	return done
 }
 
-// countCommitsOff is only for the report, so an error counts as none.
-func (u *undoing) countCommitsOff(ctx context.Context) int {
+// countCommitsUndone is only for the report, so an error counts as none.
+func (u *undoing) countCommitsUndone(ctx context.Context) int {
 	from, to := u.plan.From, u.plan.To
 	if from.Branch != to.Branch || from.Tip == to.Tip || from.Tip == "" || to.Tip == "" {
 		return 0
@@ -225,7 +225,7 @@ func (u *undoing) run(ctx context.Context) (*Result, error) {
 		return nil, u.allBusy(done.Busy)
 	}
 	if len(u.paths) > 0 {
-		if err := open.NotePicked(u.target.ID, u.paths); err != nil {
+		if err := open.NotePathUndo(u.target.ID, u.paths); err != nil {
 			u.w.Log.Warn("repeating this may not go further back: " + err.Error())
 		}
 	}

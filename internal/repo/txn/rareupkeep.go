@@ -30,6 +30,7 @@ func WithRareUpkeep(w *workspace.Workspace) (*workspace.Workspace, func(context.
 		if !skipped.Load() || w.StartReaper == nil {
 			return
 		}
+		// ReapLater would not do: what was put off may be a push of shared claims, with nothing to delete.
 		if err := w.StartReaper(ctx, w.Repo.Root); err != nil {
 			w.Log.Warn(err.Error())
 		}

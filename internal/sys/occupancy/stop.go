@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// maxKills is how often Stop sends SIGKILL before it gives up, which takes about a second.
+	// maxKills is how many times Stop sends SIGKILL before it gives up, which takes about a second.
 	maxKills         = 100
 	stopPollInterval = 10 * time.Millisecond
 )
@@ -48,8 +48,10 @@ func Stop(grace time.Duration, find func() []int) int {
 	for _, pid := range pids {
 		terminate(pid)
 	}
-	for deadline := time.Now().Add(grace); len(pids) > 0 && time.Now().Before(deadline); pids = find() {
+	deadline := time.Now().Add(grace)
+	for len(pids) > 0 && time.Now().Before(deadline) {
 		time.Sleep(stopPollInterval)
+		pids = find()
 	}
 	for tries := 0; len(pids) > 0 && tries < maxKills; tries++ {
 		for _, pid := range pids {

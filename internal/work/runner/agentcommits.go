@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,8 +16,8 @@ import (
 // An agent may commit by itself, and may skip git's hooks when it does. Git keeps no sign of that.
 // So the hooks run again on whatever the agent has committed.
 
-// noteWhereAgentStarts records the branch's tip before a round, unless earlier commits are still unchecked.
-func (a *attempt) noteWhereAgentStarts(ctx context.Context) (err error) {
+// recordTipBeforeRound records the branch's tip before a round, unless earlier commits are still unchecked.
+func (a *attempt) recordTipBeforeRound(ctx context.Context) (err error) {
 	if a.Branch != "" && a.UncheckedSince == "" {
 		a.UncheckedSince, err = a.w.Repo.ResolveCommit(ctx, git.Heads+a.Branch)
 	}
@@ -46,6 +47,27 @@ func (a *attempt) commitThroughHooks(ctx context.Context, made *setUp) error {
 	return nil
 }
 
+// checkOutForHooks gives a task its worktree back, if git's hooks have yet to pass some of its commits.
+// It returns the view to go on with.
+func (a *attempt) checkOutForHooks(ctx context.Context, v *view.View) (*view.View, error) {
+	uninterrupted := context.WithoutCancel(ctx)
+	tip, err := ownTip(uninterrupted, a.w, *a.Task)
+	if err != nil || tip == "" || tip == a.UncheckedSince {
+		return v, err
+	}
+	hooks, err := a.w.Repo.Hooks(uninterrupted)
+	if err != nil || !hooks.Has(commitHooks...) {
+		return v, err
+	}
+	if a.windingUp {
+		return nil, errInterruptedBeforeCommit
+	}
+	if err := a.reopen(ctx); err != nil {
+		return nil, err
+	}
+	return view.Load(uninterrupted, a.w)
+}
+
 // runHooksAgain runs pre-commit on the unchecked commits as one change, and commit-msg on each of their messages.
 func (a *attempt) runHooksAgain(ctx context.Context, tree *view.Tree) error {
 	interrupted := ctx.Err() != nil
@@ -66,12 +88,12 @@ func (a *attempt) runHooksAgain(ctx context.Context, tree *view.Tree) error {
 		return nil
 	}
 	if err := g.RunPreCommitSince(ctx, unchecked.base, unchecked.tip); err != nil {
-		return refusalOfAgents(err, "The changes that you committed yourself were refused. Amend those commits:")
+		return asHookRefusal(err, "The changes that you committed yourself were refused. Amend those commits:")
 	}
 	for _, commit := range unchecked.commits {
 		if err := g.RunCommitMsg(ctx, tree.Admin, commit.Message); err != nil {
 			subject, _, _ := strings.Cut(commit.Message, "\n")
-			return refusalOfAgents(err, "The message of your commit \""+subject+"\" was refused. Reword it:")
+			return asHookRefusal(err, "The message of your commit \""+subject+"\" was refused. Reword it:")
 		}
 	}
 	return nil
@@ -83,41 +105,41 @@ type uncheckedWork struct {
 	commits   []git.Authored
 }
 
-// findUnchecked leaves out what the branch has taken in from trunk, since that is not the agent's work.
+// findUnchecked leaves out what the branch has taken in from trunk or its parent, since that is not the agent's work.
 func (a *attempt) findUnchecked(ctx context.Context) (work uncheckedWork, err error) {
+	repo := a.w.Repo
 	branches, err := trunk.List(ctx, a.w)
 	if err != nil {
 		return work, err
 	}
+	sources := branches.TrunkTips()
+	if parent := branches.Tip(branches.Record(a.Branch).Footing.Parent.BranchName()); parent != "" {
+		sources = append(sources, parent)
+	}
 	work.base = a.UncheckedSince
 	work.tip = branches.Tip(a.Branch)
-	others := append(branches.TrunkTips(), a.UncheckedSince)
-	if a.PausedMerge != nil {
-		others = append(others, a.PausedMerge.Commit)
+	for _, source := range sources {
+		takenIn, err := repo.CommonAncestor(ctx, []string{source, work.tip})
+		if err != nil {
+			return work, err
+		}
+		baseHasIt, err := repo.IsAncestor(ctx, cmp.Or(takenIn, work.base), work.base)
+		if err != nil {
+			return work, err
+		}
+		if !baseHasIt {
+			work.base = takenIn
+		}
 	}
-	if work.commits, err = a.w.Repo.Messages(ctx, work.tip, others...); err != nil {
-		return work, err
-	}
-	onTrunk, err := branches.Start(ctx)
-	if err != nil {
-		return work, err
-	}
-	shared, err := a.w.Repo.CommonAncestor(ctx, []string{onTrunk.Commit, work.tip})
-	if err != nil || shared == "" {
-		return work, err
-	}
-	hadItBefore, err := a.w.Repo.IsAncestor(ctx, shared, work.base)
-	if !hadItBefore {
-		work.base = shared
-	}
+	work.commits, err = repo.Messages(ctx, work.tip, append(sources, a.UncheckedSince)...)
 	return work, err
 }
 
-// refusalOfAgents turns a hook's failure into a hookRefusal, and returns any other error as it is.
-func refusalOfAgents(err error, heading string) error {
+// asHookRefusal turns a hook's failure into a hookRefusal, and returns any other error as it is.
+func asHookRefusal(err error, heading string) error {
 	if hook, isHooks := errors.AsType[*git.HookError](err); isHooks {
 		if failed, ran := errors.AsType[*git.Error](hook.Cause); ran && failed.Code > 0 {
-			return &hookRefusal{output: failed.Stderr, heading: heading, isOfAgentsCommits: true}
+			return &hookRefusal{output: failed.Stderr, heading: heading, agentCommitted: true}
 		}
 	}
 	return err

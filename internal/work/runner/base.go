@@ -46,7 +46,7 @@ func (a *attempt) chooseBase(ctx context.Context) (base, parent string, err erro
 	}
 	base, err = a.combineWithBase(ctx, tips)
 	if _, conflicts := errors.AsType[*git.Conflict](err); conflicts {
-		return "", "", fmt.Errorf("combine the work that it depends on: %w; first merge %s, and resolve that", err, strings.Join(unlanded, " and "))
+		return "", "", fmt.Errorf("combine the work that it depends on: %w; first land %s with merge, and resolve the conflict there", err, strings.Join(unlanded, " and "))
 	}
 	switch {
 	case err != nil:

@@ -45,8 +45,8 @@ func (a *attempt) commitFailureEvent(ctx context.Context, failure error) (flow.E
 	switch {
 	case isRefusal && ctx.Err() == nil:
 		a.log.writeOutput("commit", refusal.output)
-		if refusal.isOfAgentsCommits {
-			summary = "the agent made commits of its own, and " + refusal.Error()
+		if refusal.agentCommitted {
+			summary = refusal.Error()
 		}
 		if refusal.mayConcernMessage {
 			summary += fmt.Sprintf("; if the hook wants another subject than %q, set commit_message in %s", a.subject(), config.FileName)
@@ -81,6 +81,11 @@ func (a *attempt) commitWork(ctx context.Context) (changed bool, err error) {
 	v, err := view.Load(uninterrupted, a.w)
 	if err != nil {
 		return false, err
+	}
+	if ownTree(v, *a.Task) == nil && a.UncheckedSince != "" {
+		if v, err = a.checkOutForHooks(ctx, v); err != nil {
+			return false, err
+		}
 	}
 	var made *setUp
 	worktree := ""
@@ -122,7 +127,7 @@ func (a *attempt) commitWork(ctx context.Context) (changed bool, err error) {
 		if err := a.checkCommitted(uninterrupted, start, tip, made); err != nil {
 			return false, err
 		}
-		if err := a.noteOwnEditOfSpec(uninterrupted, v, worktree, start, tip); err != nil {
+		if err := a.recordSpecEdit(uninterrupted, v, worktree, start, tip); err != nil {
 			return false, err
 		}
 	}

@@ -23,14 +23,18 @@ var commitHooks = []string{"pre-commit", "prepare-commit-msg", "commit-msg"}
 type hookRefusal struct {
 	// heading introduces the hook's output to the agent.
 	heading, output string
-	// isOfAgentsCommits is set if the agent had made the commits itself.
-	isOfAgentsCommits bool
+	// agentCommitted is set if the agent had made the commits itself.
+	agentCommitted bool
 	// mayConcernMessage is set if there is a commit-msg hook, so that the fault may be in the message.
 	mayConcernMessage bool
 }
 
 func (e *hookRefusal) Error() string {
-	message := fmt.Sprintf("a commit hook refused them: %.400s", lastLinesJoined(e.output))
+	what := "them"
+	if e.agentCommitted {
+		what = "the agent's own commits"
+	}
+	message := fmt.Sprintf("a commit hook refused %s: %.400s", what, lastLinesJoined(e.output))
 	return strings.TrimSuffix(message, ": ")
 }
 

@@ -47,10 +47,10 @@ func NewMergeGate(ctx context.Context, v *view.View, branches *trunk.Branches) (
 	}
 	slices.SortStableFunc(current, func(a, b task.Task) int { return a.Started.Compare(b.Started) })
 	for _, t := range current {
-		if t.Status == task.Completed { // The board may hold a task back. A result from elsewhere does not make ours ready.
+		if t.Status == task.Completed { // It is not ready if its push has failed.
 			t = AsShared(v, t)
 		}
-		t = AsSpecSays(t)
+		t = WithSpecStatus(t)
 		g.byID[t.ID] = t
 		if t.Merged {
 			continue
@@ -207,7 +207,8 @@ func (g *MergeGate) dependenciesOf(t task.Task) []task.Task {
 // unreadyAmong finds a task that is neither ready nor on one of the named branches.
 func (g *MergeGate) unreadyAmong(bases []task.Task, named []string) (base task.Task, found bool) {
 	for _, base := range bases {
-		isDoneElsewhere := base.Status != task.Completed && AsSpecSays(AsShared(g.view, base)).Status == task.Completed
+		onBoard := WithSpecStatus(AsShared(g.view, base))
+		isDoneElsewhere := base.Status != task.Completed && onBoard.Status == task.Completed
 		if g.notReady[base.ID] != "" && !isDoneElsewhere && !slices.Contains(named, base.Branch) {
 			return base, true
 		}

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/activework/activework/internal/agents/feedback"
+	"github.com/activework/activework/internal/branch/trunk"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/problem"
@@ -62,15 +62,25 @@ func DropNotes(v *view.View, id string) (int, error) {
 	return len(notes), nil
 }
 
-// CheckNoNoteWaits refuses a branch if a note is waiting for its task.
-func CheckNoNoteWaits(w *workspace.Workspace, branch string) error {
+// CheckNoNotes refuses a branch if a note is waiting for its task.
+func CheckNoNotes(ctx context.Context, w *workspace.Workspace, branch string) error {
 	store := task.NewStore(w.State)
-	stored, err := store.List()
-	at := slices.IndexFunc(stored, func(t task.Task) bool { return t.Branch == branch && !t.Merged })
-	if err != nil || at < 0 {
+	if !store.Exists() {
+		return nil
+	}
+	branches, err := trunk.List(ctx, w)
+	if err != nil {
 		return err
 	}
-	return refuseIfNoteWaits(store, stored[at])
+	id := branches.Record(branch).Task
+	if id == "" {
+		return nil
+	}
+	t, err := store.Load(id)
+	if err != nil {
+		return err
+	}
+	return refuseIfNoteWaits(store, t)
 }
 
 func refuseIfNoteWaits(store task.Store, t task.Task) error {

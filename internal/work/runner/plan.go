@@ -105,7 +105,7 @@ func (r *run) queueOrSkip(j *job, stored task.Task) error {
 	// machines may have built on the job's own work.
 	hasDroppedWork := unmerged && !r.Push && slices.ContainsFunc(j.needs, func(need *job) bool { return need.dropsWork })
 	startsOver := r.Fresh && j.Status != task.Completed && !j.Merged && !j.Lost
-	changed := !j.IsFor(s.Hash()) || hasDroppedWork || startsOver
+	changed := !j.MatchesSpec(s.Hash()) || hasDroppedWork || startsOver
 	ofAnotherSpec := j.Spec != s.Path && disk.Exists(j.Spec)
 	builtUpon := j.Tip != "" && j.Tip != j.BranchTip
 	mustPropose := r.PR && (j.Pull == nil || j.Pull.Tip != j.BranchTip)
@@ -123,7 +123,7 @@ func (r *run) queueOrSkip(j *job, stored task.Task) error {
 	case j.outside:
 	case s.Status == spec.Paused:
 		j.Task = task.Task{ID: s.ID, Status: task.Blocked, Detail: s.PausedBecause, Skipped: true}
-	case j.Spec != s.Path && slices.Contains(j.LandedBefore, s.Hash()):
+	case j.Spec != s.Path && slices.Contains(j.LandedSpecHashes, s.Hash()):
 		j.Task = task.Task{ID: s.ID, Status: task.Completed, Detail: "it has landed", Merged: true, Skipped: true}
 	case j.Lost && !changed:
 	case j.Status == task.Completed && !changed && !hasMoreToDo:
@@ -141,7 +141,7 @@ func (r *run) queueOrSkip(j *job, stored task.Task) error {
 		j.Task = task.Task{ID: s.ID, Status: task.Blocked, Detail: "another run has this task"}
 	default:
 		if changed && j.Merged && j.Spec != s.Path {
-			j.LandedBefore = append(j.LandedBefore, cmp.Or(j.EditedHash, j.Hash))
+			j.LandedSpecHashes = append(j.LandedSpecHashes, cmp.Or(j.EditedHash, j.Hash))
 		}
 		if changed {
 			j.EditedHash = ""

@@ -62,7 +62,7 @@ func (a *attempt) runRound(ctx, stoppable context.Context) (flow.Event, error) {
 	if err := a.readNotes(); err != nil {
 		return flow.Event{}, err
 	}
-	if err := a.noteWhereAgentStarts(ctx); err != nil {
+	if err := a.recordTipBeforeRound(ctx); err != nil {
 		return flow.Event{}, err
 	}
 	started := time.Now()

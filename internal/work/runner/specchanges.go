@@ -12,8 +12,8 @@ import (
 	"github.com/activework/activework/internal/work/task"
 )
 
-// AsSpecSays corrects the state of an unlanded task whose spec has been cancelled, paused or rewritten since it ran.
-func AsSpecSays(t task.Task) task.Task {
+// WithSpecStatus corrects the state of an unlanded task whose spec has been cancelled, paused or rewritten since it ran.
+func WithSpecStatus(t task.Task) task.Task {
 	if t.Merged || t.Branch == "" || t.Status == task.InProgress {
 		return t
 	}
@@ -26,16 +26,16 @@ func AsSpecSays(t task.Task) task.Task {
 	case s.Status == spec.Paused:
 		t.Status = task.Blocked
 		t.Detail = s.PausedBecause
-	case t.Status == task.Completed && !t.IsFor(s.Hash()):
+	case t.Status == task.Completed && !t.MatchesSpec(s.Hash()):
 		t.Status = task.Pending
 		t.Detail = "its spec has changed since it ran"
 	}
 	return t
 }
 
-// noteOwnEditOfSpec records the version of the spec that the task's commits have made, such as by ticking a box.
+// recordSpecEdit records the version of the spec that the task's commits have made, such as by ticking a box.
 // Once that version lands, it must not look like a new request.
-func (a *attempt) noteOwnEditOfSpec(ctx context.Context, v *view.View, worktree, start, tip string) error {
+func (a *attempt) recordSpecEdit(ctx context.Context, v *view.View, worktree, start, tip string) error {
 	path := disk.Real(a.Spec)
 	checkout := v.CheckoutContaining(path)
 	if checkout == nil || worktree == "" {
@@ -43,7 +43,7 @@ func (a *attempt) noteOwnEditOfSpec(ctx context.Context, v *view.View, worktree,
 	}
 	rel, _ := disk.Below(checkout.Path, path)
 	inWorktree, found := spec.ReadAgain(filepath.Join(worktree, rel))
-	if !found || a.IsFor(inWorktree.Hash()) {
+	if !found || a.MatchesSpec(inWorktree.Hash()) {
 		return nil
 	}
 	changes, err := a.w.Repo.Changes(ctx, start, tip)

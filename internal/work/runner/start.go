@@ -138,14 +138,14 @@ func (a *attempt) begin(ctx context.Context) error {
 		}
 	}
 	*a.Task = task.Task{
-		ID:           a.ID,
-		Spec:         a.Spec,
-		Hash:         a.Hash,
-		LandedBefore: a.LandedBefore,
-		TargetFiles:  a.TargetFiles,
-		Stage:        task.Unfinished,
-		Run:          a.run.w.ID,
-		Started:      time.Now().UTC(),
+		ID:               a.ID,
+		Spec:             a.Spec,
+		Hash:             a.Hash,
+		LandedSpecHashes: a.LandedSpecHashes,
+		TargetFiles:      a.TargetFiles,
+		Stage:            task.Unfinished,
+		Run:              a.run.w.ID,
+		Started:          time.Now().UTC(),
 	}
 	if a.run.Parallel > 0 {
 		a.Branch = a.run.branchFor(a.ID)

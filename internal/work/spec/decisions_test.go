@@ -39,7 +39,7 @@ func TestSpecsComeAfterTheirDependenciesAndOtherwiseKeepTheirOrder(t *testing.T)
 			ids := strings.Split(word, "<")
 			specs = append(specs, Spec{ID: ids[0], Path: ids[0], DependsOn: ids[1:]})
 		}
-		sorted, err := SortByDependency(specs)
+		sorted, err := sortByDependency(specs)
 		var got []string
 		for _, s := range sorted {
 			got = append(got, s.ID)

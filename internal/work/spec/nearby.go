@@ -61,11 +61,15 @@ func (s *Spec) addMembers(others []string) {
 	}
 }
 
-// ReadAgain returns the spec of a task that has run. If the file is gone or cannot be read, the result has only the id.
+// ReadAgain returns the spec of a task that has run. If the file is gone, the result has only the id.
+// A file that cannot be read counts as paused, since it may have been meant to cancel the task.
 func ReadAgain(path string) (s Spec, found bool) {
+	if !disk.Exists(path) {
+		return Spec{ID: idOf(path)}, false
+	}
 	s, err := read(path)
 	if err != nil {
-		return Spec{ID: idOf(path)}, false
+		return Spec{ID: idOf(path), Status: Paused, PausedBecause: "its spec cannot be read: " + err.Error()}, true
 	}
 	if s.IsGroup {
 		s.addMembers(nil)

@@ -5,9 +5,9 @@ import (
 	"strings"
 )
 
-// SortByDependency puts each spec after its dependencies, and otherwise keeps the order. It
+// sortByDependency puts each spec after its dependencies, and otherwise keeps the order. It
 // ignores a dependency that is not among specs.
-func SortByDependency(specs []Spec) ([]Spec, error) {
+func sortByDependency(specs []Spec) ([]Spec, error) {
 	s := sorter{byID: map[string]Spec{}, placed: map[string]bool{}}
 	for _, spec := range specs {
 		s.byID[spec.ID] = spec

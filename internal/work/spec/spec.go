@@ -89,7 +89,7 @@ func Load(dir string, paths []string) ([]Spec, error) {
 			specs[i].addMembers(slices.Sorted(maps.Values(pathOf)))
 		}
 	}
-	return SortByDependency(specs)
+	return sortByDependency(specs)
 }
 
 // findFiles returns root if it is a file. For a folder, it returns the

@@ -55,9 +55,9 @@ type Task struct {
 	Hash string `json:"hash"`
 	// EditedHash identifies the version of the spec that the task's own commits have made, or is "".
 	EditedHash string `json:"edited_hash,omitempty"`
-	// LandedBefore has the hashes of specs in other folders that had the same id, and whose work has landed.
-	LandedBefore []string `json:"landed_before,omitempty"`
-	Status       Status   `json:"status"`
+	// LandedSpecHashes has the hashes of specs in other folders that had the same id, and whose work has landed.
+	LandedSpecHashes []string `json:"landed_spec_hashes,omitempty"`
+	Status           Status   `json:"status"`
 	// Detail says why it has that status.
 	Detail string `json:"detail,omitempty"`
 	// MergeErrorCode is the code of the error that kept the task from merging, or "".
@@ -154,8 +154,8 @@ type InPlace struct {
 // Mark returns the environment variable by which the processes of the task's attempt can be found.
 func (t *Task) Mark() string { return "AW_ATTEMPT=" + t.Run + "/" + t.ID }
 
-// IsFor reports whether the task's latest attempt is for the version of its spec that has this hash.
-func (t *Task) IsFor(hash string) bool { return hash == t.Hash || hash == t.EditedHash }
+// MatchesSpec reports whether the task's latest attempt is for the version of its spec that has this hash.
+func (t *Task) MatchesSpec(hash string) bool { return hash == t.Hash || hash == t.EditedHash }
 
 // AwaitsRerun reports whether the task is to start afresh. Any branch that it has is from an earlier attempt.
 func (t *Task) AwaitsRerun() bool { return t.Stage == "" && t.Status != Completed }

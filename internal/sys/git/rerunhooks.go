@@ -8,22 +8,22 @@ import (
 	"path/filepath"
 )
 
-// standIns holds replacement refs that git obeys only when we ask it to. Each worktree has its own.
-const standIns = "refs/worktree/activework-stand-in/"
+// replaceRefPrefix is where we put replace refs, which git obeys only when we ask it to. Each worktree has its own.
+const replaceRefPrefix = "refs/worktree/activework-stand-in/"
 
 // RunPreCommitSince runs the pre-commit hook as if all that was committed since base were still staged. No branch
-// moves: for the hook alone, git reads base wherever it would read head, the commit that is checked out.
+// moves. For the hook alone, a replace ref gives the files of base to head, the commit that is checked out.
 func (g Git) RunPreCommitSince(ctx context.Context, base, head string) error {
 	standIn, err := g.ScratchCommit(ctx, base+"^{tree}", base)
 	if err != nil {
 		return err
 	}
-	if err := g.writeOwnRefs(ctx, "update-ref", standIns+head, standIn); err != nil {
+	if err := g.writeOwnRefs(ctx, "update-ref", replaceRefPrefix+head, standIn); err != nil {
 		return err
 	}
-	replaced := g.configured("core.useReplaceRefs=true").with("GIT_REPLACE_REF_BASE="+standIns, "GIT_EDITOR=:")
+	replaced := g.configured("core.useReplaceRefs=true").with("GIT_REPLACE_REF_BASE="+replaceRefPrefix, "GIT_EDITOR=:")
 	err = replaced.RunHook(ctx, "pre-commit")
-	return errors.Join(err, g.writeOwnRefs(context.WithoutCancel(ctx), "update-ref", "-d", standIns+head))
+	return errors.Join(err, g.writeOwnRefs(context.WithoutCancel(ctx), "update-ref", "-d", replaceRefPrefix+head))
 }
 
 // RunCommitMsg runs the commit-msg hook on a message, and ignores the hook's edits. Admin is the checkout's git directory.
