@@ -142,7 +142,7 @@ func (c *invocation) showUndone(undone *api.Undone) {
 		c.say("Took " + target)
 		var hints []problem.Hint
 		if done.Saved != "" {
-			hints = append(hints, problem.RunOn("take that back", "undo", done.NameAfter(), "--to", api.ShortID(done.Saved)))
+			hints = append(hints, done.HintToTakeBack())
 		}
 		c.say("  changed: "+changes, hints...)
 	}

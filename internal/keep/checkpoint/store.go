@@ -78,6 +78,8 @@ type Checkpoint struct {
 	HasMessage bool `json:"has_message,omitempty"`
 	// BeforeUndo is set if an undo has replaced this state.
 	BeforeUndo bool `json:"before_undo,omitempty"`
+	// UndonePaths is set if the checkpoint was taken before an undo of only these paths.
+	UndonePaths []Path `json:"undone_paths,omitempty"`
 	// Endangered is when an undo or a destructive command was last about to change this state.
 	Endangered time.Time `json:"endangered,omitzero"`
 	// Digest is a hash of the saved state.
@@ -93,6 +95,14 @@ var checkpointFormat = record.Format[Checkpoint]{Version: 1, Mode: 0o600, Volati
 
 // ShortID is the end of its id, which is unique among the checkpoints of its checkout.
 func (c Checkpoint) ShortID() string { return state.ShortID(c.ID) }
+
+// UndoConcerned reports whether the undo that this checkpoint was taken for has concerned any of some paths.
+func (c Checkpoint) UndoConcerned(paths []Path) bool {
+	overlaps := func(undone Path) bool {
+		return slices.ContainsFunc(paths, func(path Path) bool { return path.isIn(undone) || undone.isIn(path) })
+	}
+	return len(c.UndonePaths) == 0 || slices.ContainsFunc(c.UndonePaths, overlaps)
+}
 
 // Series is the checkpoints of one checkout.
 type Series struct {

@@ -25,6 +25,8 @@ type Cause struct {
 	Destructive bool
 	// ByUndo is set if that command is an undo.
 	ByUndo bool
+	// UndonePaths are the paths that the undo is limited to, if any.
+	UndonePaths []Path
 	// ByTimer is set for a periodic checkpoint. If nothing has changed, taking it does not affect the next undo.
 	ByTimer bool
 }
@@ -216,6 +218,7 @@ func (o *OpenSeries) newRecord(present *Reading, cause Cause) Checkpoint {
 		SlugSeed: o.checkout.SlugSeed,
 	}}
 	saved.addCause(cause)
+	saved.UndonePaths = cause.UndonePaths
 	o.nameObjects(&saved, present.Paused, present.named)
 	return saved
 }

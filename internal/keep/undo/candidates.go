@@ -40,12 +40,17 @@ func leadingUpTo(saved []checkpoint.Checkpoint) []checkpoint.Checkpoint {
 	return history
 }
 
-// forPaths narrows the candidates for an undo of some paths. Repeating such an undo walks back too.
-func forPaths(candidates []checkpoint.Checkpoint, last checkpoint.PathUndo, paths []checkpoint.Path) []checkpoint.Checkpoint {
-	isRepeat := last.Paths == checkpoint.PathsKey(paths)
-	return view.Select(candidates, func(each checkpoint.Checkpoint) bool {
-		wasUnwanted := each.Cause == beforeUndo || isRepeat && each.ID > last.From
-		return !wasUnwanted
+// candidatesForPaths is candidates for an undo of some paths. Repeating such an undo walks back too.
+func (u *undoing) candidatesForPaths(saved []checkpoint.Checkpoint) []checkpoint.Checkpoint {
+	if current := u.series.Current(); current != nil {
+		saved = saved[max(0, indexOf(saved, current.ID)):]
+	}
+	last := u.series.Cursor().LastPathUndo
+	isRepeat := last.Paths == checkpoint.PathsKey(u.paths)
+	return view.Select(leadingUpTo(saved), func(each checkpoint.Checkpoint) bool {
+		wasUndone := each.Cause == beforeUndo && each.UndoConcerned(u.paths)
+		wasPassed := isRepeat && each.ID > last.From
+		return !wasUndone && !wasPassed
 	})
 }
 

@@ -30,7 +30,7 @@ func (u *undoing) choose(ctx context.Context, present *checkpoint.Reading) error
 	}
 
 	if len(u.paths) > 0 {
-		candidates = forPaths(candidates, u.series.Cursor().LastPathUndo, u.paths)
+		candidates = u.candidatesForPaths(saved)
 	}
 	var lacking error
 	var changedIgnored []string
@@ -72,13 +72,26 @@ func (u *undoing) hintToFirstChange(ctx context.Context, present *checkpoint.Rea
 		if trial.planFor(ctx, present, saved) != nil || trial.plan.None() {
 			continue
 		}
-		flags := []string{"--to", saved.ShortID()}
-		for _, path := range u.paths {
-			flags = append(flags, "--path", filepath.Join(u.tree.Path, string(path)))
-		}
-		return []problem.Hint{problem.RunOn(label, "undo", u.checkout.Name, flags...)}
+		return []problem.Hint{HintToGoTo(label, u.checkout.Name, saved.ShortID(), u.absolutePaths()...)}
 	}
 	return nil
+}
+
+// HintToGoTo returns the command that takes a checkout, or only some absolute paths in it, to a checkpoint.
+func HintToGoTo(label, name, id string, paths ...string) problem.Hint {
+	flags := []string{"--to", id}
+	for _, path := range paths {
+		flags = append(flags, "--path", path)
+	}
+	return problem.RunOn(label, "undo", name, flags...)
+}
+
+func (u *undoing) absolutePaths() []string {
+	var paths []string
+	for _, path := range u.paths {
+		paths = append(paths, filepath.Join(u.tree.Path, string(path)))
+	}
+	return paths
 }
 
 // hintsPastBusy points beyond a checkpoint that differs only in files that are being written.
@@ -114,7 +127,7 @@ func (u *undoing) planFor(ctx context.Context, present *checkpoint.Reading, targ
 
 // SavedFilesHint returns the command that brings back all the files of a checkpoint, and leaves HEAD alone.
 func SavedFilesHint(name, path string, saved checkpoint.Checkpoint) problem.Hint {
-	return problem.RunOn("get its uncommitted files", "undo", name, "--to", saved.ShortID(), "--path", path)
+	return HintToGoTo("get its uncommitted files", name, saved.ShortID(), path)
 }
 
 // pathsInCheckout resolves the request's paths. A path counts from the caller's folder if that leads into the checkout, and else from the checkout's top.

@@ -88,7 +88,7 @@ func (u *undoing) checkBranch(v *view.View, branches *trunk.Branches, tree *view
 }
 
 func (u *undoing) onlyFilesHint() problem.Hint {
-	return problem.RunOn("or take back only the files", "undo", u.checkout.Name, "--to", u.target.ShortID(), "--path", u.tree.Path)
+	return HintToGoTo("or take back only the files", u.checkout.Name, u.target.ShortID(), u.tree.Path)
 }
 
 // findUse finds the folders of the checkout that processes stand in, and the files that they have open for writing.

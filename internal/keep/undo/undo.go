@@ -10,6 +10,7 @@ import (
 	"github.com/activework/activework/internal/keep/checkpoint"
 	"github.com/activework/activework/internal/keep/chunks"
 	"github.com/activework/activework/internal/repo/result"
+	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/repo/txn"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
@@ -52,6 +53,9 @@ type Result struct {
 	Changing []string
 	// SomePaths is set if the request named paths.
 	SomePaths bool
+	// TakeBackPaths are the absolute paths to take from the Saved checkpoint, to reverse an undo of some paths.
+	// It is empty if that takes the whole checkpoint, because a path was missing.
+	TakeBackPaths []string
 }
 
 // NameAfter returns a name that leads to the checkout after the undo. Name may be that of a branch that it has left.
@@ -60,6 +64,11 @@ func (r *Result) NameAfter() string {
 		return r.Path
 	}
 	return r.Name
+}
+
+// HintToTakeBack returns the command that reverses the undo.
+func (r *Result) HintToTakeBack() problem.Hint {
+	return HintToGoTo("take that back", r.NameAfter(), state.ShortID(r.Saved), r.TakeBackPaths...)
 }
 
 // Undo saves the present state of a checkout, and goes back to an earlier one.
@@ -201,7 +210,7 @@ func (u *undoing) run(ctx context.Context) (*Result, error) {
 	if err := open.StartNextUndoAt(u.next, len(u.paths) == 0); err != nil {
 		return nil, fmt.Errorf("nothing was undone: %w", err)
 	}
-	saved, err := open.Take(ctx, checkpoint.Cause{Text: beforeUndo, Destructive: true, ByUndo: true})
+	saved, err := open.Take(ctx, checkpoint.Cause{Text: beforeUndo, Destructive: true, ByUndo: true, UndonePaths: u.paths})
 	if err != nil {
 		return nil, fmt.Errorf("nothing was undone, since %w", notSaved(u.checkout.Name, err))
 	}
@@ -218,6 +227,9 @@ func (u *undoing) run(ctx context.Context) (*Result, error) {
 	}
 	done := u.result(ctx)
 	done.Saved = saved.ID
+	if _, missing := saved.Present.Pick(&saved.Present.State, u.paths); len(missing) == 0 {
+		done.TakeBackPaths = u.absolutePaths()
+	}
 	done.Rescued = undone.Rescued
 	done.Difference.Files = undone.Files
 	done.Busy = slices.Sorted(slices.Values(slices.Concat(done.Busy, undone.Busy)))

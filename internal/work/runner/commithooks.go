@@ -21,20 +21,13 @@ var commitHooks = []string{"pre-commit", "prepare-commit-msg", "commit-msg"}
 
 // hookRefusal is a commit that one of git's hooks has refused.
 type hookRefusal struct {
-	// heading introduces the hook's output to the agent.
-	heading, output string
-	// agentCommitted is set if the agent had made the commits itself.
-	agentCommitted bool
+	output string
 	// mayConcernMessage is set if there is a commit-msg hook, so that the fault may be in the message.
 	mayConcernMessage bool
 }
 
 func (e *hookRefusal) Error() string {
-	what := "them"
-	if e.agentCommitted {
-		what = "the agent's own commits"
-	}
-	message := fmt.Sprintf("a commit hook refused %s: %.400s", what, lastLinesJoined(e.output))
+	message := fmt.Sprintf("a commit hook refused them: %.400s", lastLinesJoined(e.output))
 	return strings.TrimSuffix(message, ": ")
 }
 

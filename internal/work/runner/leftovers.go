@@ -70,8 +70,7 @@ func (a *attempt) commitLeftovers(ctx context.Context, made *setUp) error {
 	}
 	// Git exits with 1 when a hook refuses, and with 128 when it fails itself.
 	if failed, ok := errors.AsType[*git.Error](err); ok && failed.Code == 1 && hooks.Has(commitHooks...) {
-		heading := "The commit with the subject \"" + a.subject() + "\" was refused:"
-		return &hookRefusal{heading: heading, output: failed.Stderr, mayConcernMessage: hooks.Has("commit-msg")}
+		return &hookRefusal{output: failed.Stderr, mayConcernMessage: hooks.Has("commit-msg")}
 	}
 	return err
 }
