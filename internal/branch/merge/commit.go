@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/problem"
 )
@@ -90,6 +91,11 @@ func (l *landing) runCommitHooks(ctx context.Context, s *mergeWorktree, message 
 	if err := os.WriteFile(file, []byte(message), 0o666); err != nil {
 		return "", fmt.Errorf("write the commit message for the hooks: %w", err)
 	}
+	turn, err := l.w.State.WaitTurn(ctx, state.CommitQueue, nil)
+	if err != nil {
+		return "", err
+	}
+	defer turn.End()
 	arguments := map[string][]string{prepareMessage: {file, source}, checkMessage: {file}}
 	for _, event := range l.commitHooks() {
 		if err := s.git.WithEnv("GIT_EDITOR=:").RunHook(ctx, event, arguments[event]...); err != nil {

@@ -36,6 +36,8 @@ func (s *Session) nextStep(ctx context.Context, v *view.View, t task.Task) strin
 	switch {
 	case t.Status == task.Cancelled && t.BranchTip != "":
 		return s.front.Step(problem.RunOn("drop its work with", "release-and-cleanup", v.NameOfBranch(t.Branch), "--delete-branch"))
+	case t.Status == task.Cancelled:
+		return ""
 	case t.Status == task.NeedsAttention && t.Worktree == "" && share.HasUnpushedResult(v.Workspace, t.ID):
 		return "run work --push again"
 	case runner.RunHasDied(v.Workspace, t):

@@ -29,6 +29,10 @@ const (
 	SparesQueue Queue = "spares"
 )
 
+// CommitQueue is for running git's commit hooks. Many hooks use the stash, which all worktrees share, so two at once
+// would swap their files. It may be joined under the queues above, and no lock is taken under it.
+const CommitQueue Queue = "commit"
+
 // These queues are for one short write. They may be joined under any other lock, and no lock is taken under them.
 const (
 	// HoldsQueue is for changing what is held from git gc.

@@ -3,14 +3,16 @@ package runner
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"strings"
+	"os"
+	"path/filepath"
 
 	"github.com/activework/activework/internal/branch/trunk"
+	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/sys/text"
 )
 
 // An agent may commit by itself, and may skip git's hooks when it does. Git keeps no sign of that.
@@ -38,7 +40,7 @@ func (a *attempt) commitThroughHooks(ctx context.Context, made *setUp) error {
 		if err := a.runHooksAgain(ctx, made.tree); err != nil {
 			return err
 		}
-		// A hook may have formatted some files.
+		// The hooks may have formatted some files, or refused the commits.
 		if err := a.commitLeftovers(ctx, made); err != nil {
 			return err
 		}
@@ -68,7 +70,9 @@ func (a *attempt) checkOutForHooks(ctx context.Context, v *view.View) (*view.Vie
 	return view.Load(uninterrupted, a.w)
 }
 
-// runHooksAgain runs pre-commit on the unchecked commits as one change, and commit-msg on each of their messages.
+// runHooksAgain uncommits the unchecked work, so that the hooks see it as staged. If they pass it, the commits are put
+// back. Otherwise, and after a crash, the work stays staged like any that the agent has left. A commit that a hook
+// refuses may hold a secret, so it must not stay in the branch's history.
 func (a *attempt) runHooksAgain(ctx context.Context, tree *view.Tree) error {
 	interrupted := ctx.Err() != nil
 	if interrupted {
@@ -80,29 +84,57 @@ func (a *attempt) runHooksAgain(ctx context.Context, tree *view.Tree) error {
 	if err != nil || !hooks.Has(commitHooks...) {
 		return err
 	}
-	unchecked, err := a.findUnchecked(ctx)
+	work, err := a.findUnchecked(ctx)
 	if err != nil {
 		return fmt.Errorf("read the agent's commits: %w", err)
 	}
-	if unchecked.base == unchecked.tip {
+	if work.base == work.tip {
 		return nil
 	}
-	if err := g.RunPreCommitSince(ctx, unchecked.base, unchecked.tip); err != nil {
-		return asHookRefusal(err, "The changes that you committed yourself were refused. Amend those commits:")
+	turn, err := a.w.State.WaitTurn(ctx, state.CommitQueue, nil)
+	if err != nil {
+		return err
 	}
-	for _, commit := range unchecked.commits {
-		if err := g.RunCommitMsg(ctx, tree.Admin, commit.Message); err != nil {
-			subject, _, _ := strings.Cut(commit.Message, "\n")
-			return asHookRefusal(err, "The message of your commit \""+subject+"\" was refused. Reword it:")
-		}
+	defer turn.End()
+
+	lastWork := a.LastWork
+	a.LastWork = work.tip // An interrupted hook may leave the work in a stash. The task must not then count as done.
+	a.record()
+	branch := git.Heads + a.Branch
+	if err := g.UpdateRefs(ctx, "activework: uncommit for the hooks", git.RefUpdate{Name: branch, Old: work.tip, New: work.base}); err != nil {
+		return err
 	}
-	return nil
+	a.w.Step("uncommitted for the hooks")
+	if err := work.runHooks(ctx, g, tree); err != nil {
+		a.log.Info("git's hooks did not pass the agent's own commits, up to " + text.ShortID(work.tip) + ", so their changes are committed anew")
+		return context.Cause(ctx)
+	}
+	a.LastWork = lastWork
+	return g.UpdateRefs(ctx, "activework: the hooks have passed", git.RefUpdate{Name: branch, Old: work.base, New: work.tip})
 }
 
 // uncheckedWork is what a task's branch has gained since git's hooks last passed it.
 type uncheckedWork struct {
 	base, tip string
 	commits   []git.Authored
+}
+
+// runHooks runs pre-commit on what is staged, and commit-msg on each commit's message.
+func (work uncheckedWork) runHooks(ctx context.Context, g git.Git, tree *view.Tree) error {
+	g = g.WithEnv("GIT_EDITOR=:")
+	if err := g.RunHook(ctx, "pre-commit"); err != nil {
+		return err
+	}
+	file := filepath.Join(tree.Admin, "COMMIT_EDITMSG")
+	for _, commit := range work.commits {
+		if err := os.WriteFile(file, []byte(commit.Message), 0o666); err != nil {
+			return err
+		}
+		if err := g.RunHook(ctx, "commit-msg", file); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // findUnchecked leaves out what the branch has taken in from trunk or its parent, since that is not the agent's work.
@@ -133,14 +165,4 @@ func (a *attempt) findUnchecked(ctx context.Context) (work uncheckedWork, err er
 	}
 	work.commits, err = repo.Messages(ctx, work.tip, append(sources, a.UncheckedSince)...)
 	return work, err
-}
-
-// asHookRefusal turns a hook's failure into a hookRefusal, and returns any other error as it is.
-func asHookRefusal(err error, heading string) error {
-	if hook, isHooks := errors.AsType[*git.HookError](err); isHooks {
-		if failed, ran := errors.AsType[*git.Error](hook.Cause); ran && failed.Code > 0 {
-			return &hookRefusal{output: failed.Stderr, heading: heading, agentCommitted: true}
-		}
-	}
-	return err
 }

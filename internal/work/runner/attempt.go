@@ -154,7 +154,7 @@ func (a *attempt) runStep(ctx, stoppable context.Context, step flow.Step) (flow.
 // runDeliveryStep carries out a step that takes committed work towards trunk. It skips the step if a person
 // has stopped the task or sent it a note since the last step.
 func (a *attempt) runDeliveryStep(ctx context.Context, step flow.Step) (flow.Event, error) {
-	switch err := a.checkNoStopOrNote(); {
+	switch err := a.checkMayDeliver(); {
 	case errors.Is(err, errNoteWaiting):
 		return flow.Event{Kind: flow.NoteArrived}, nil
 	case err != nil:
@@ -178,14 +178,17 @@ func (a *attempt) runDeliveryStep(ctx context.Context, step flow.Step) (flow.Eve
 // errNoteWaiting holds work back until its agent has had a person's note.
 var errNoteWaiting = errors.New("a note is waiting for its agent")
 
-// checkNoStopOrNote returns errStopped if a person has stopped the task, and errNoteWaiting if they have sent it a note.
-// It returns nil once the task has merged.
-func (a *attempt) checkNoStopOrNote() error {
+// checkMayDeliver returns errStopped if a person has stopped the task, and errNoteWaiting if they have sent it a note.
+// It also fails if they have cancelled or paused its spec. It returns nil once the task has merged.
+func (a *attempt) checkMayDeliver() error {
 	if a.Merged {
 		return nil
 	}
 	if a.run.store.StopRequested(a.ID) {
 		return errStopped
+	}
+	if err := a.checkSpecStillOpen(); err != nil {
+		return err
 	}
 	hasNotes, err := a.hasNotes()
 	if hasNotes {

@@ -45,13 +45,10 @@ func (a *attempt) commitFailureEvent(ctx context.Context, failure error) (flow.E
 	switch {
 	case isRefusal && ctx.Err() == nil:
 		a.log.writeOutput("commit", refusal.output)
-		if refusal.agentCommitted {
-			summary = refusal.Error()
-		}
 		if refusal.mayConcernMessage {
 			summary += fmt.Sprintf("; if the hook wants another subject than %q, set commit_message in %s", a.subject(), config.FileName)
 		}
-		output := feedback.Section{Heading: refusal.heading, Log: refusal.output}
+		output := feedback.Section{Heading: "The commit with the subject \"" + a.subject() + "\" was refused:", Log: refusal.output}
 		content = feedback.New(feedback.CommitHook, nil, a.Log, output)
 	case isUnresolved:
 		content = conflictFeedback("These files still have conflict markers, or have been neither changed nor staged:", unresolved.files)

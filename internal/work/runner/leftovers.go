@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/text"
@@ -62,6 +63,13 @@ func (a *attempt) commitLeftovers(ctx context.Context, made *setUp) error {
 	}
 	if err := g.StageAll(ctx, append(excluded, status.Unnormalised...)); err != nil {
 		return err
+	}
+	if hooks.Has(commitHooks...) {
+		turn, err := a.w.State.WaitTurn(ctx, state.CommitQueue, nil)
+		if err != nil {
+			return err
+		}
+		defer turn.End()
 	}
 	if concludesMerge {
 		err = g.ConcludeMerge(ctx, a.Message+"\nMerge "+a.PausedMerge.Branch+" into "+a.Branch+".\n")

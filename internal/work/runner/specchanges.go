@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"slices"
 
@@ -31,6 +32,17 @@ func WithSpecStatus(t task.Task) task.Task {
 		t.Detail = "its spec has changed since it ran"
 	}
 	return t
+}
+
+// checkSpecStillOpen fails if the task's spec has been cancelled or paused since the run began.
+func (a *attempt) checkSpecStillOpen() error {
+	switch s, _ := spec.ReadAgain(a.Spec); s.Status {
+	case spec.Cancelled:
+		return errors.New("its spec was cancelled during the run")
+	case spec.Paused:
+		return errors.New(s.PausedBecause)
+	}
+	return nil
 }
 
 // recordSpecEdit records the version of the spec that the task's commits have made, such as by ticking a box.

@@ -14,6 +14,10 @@ import (
 
 // start takes up the attempt's job, and advances it.
 func (a *attempt) start(ctx, stoppable context.Context) (awaitsPull bool) {
+	if err := a.checkSpecStillOpen(); err != nil {
+		a.end(task.Blocked, err.Error())
+		return false
+	}
 	if a.run.Push {
 		reservation, err := a.reserve(ctx, a.job)
 		if err != nil && ctx.Err() == nil {

@@ -82,7 +82,7 @@ func (a *attempt) merge(ctx context.Context) (flow.Event, error) {
 		Verify: a.run.Verify,
 		// All of the work is committed. What is left in the worktree is the set-up's.
 		Committed: true,
-		Check:     func(string) error { return a.checkNoStopOrNote() },
+		Check:     func(string) error { return a.checkMayDeliver() },
 		Message:   func(string) string { return a.job.spec.CustomMessage(a.w.Config.CommitMessage) },
 	})
 	switch {
