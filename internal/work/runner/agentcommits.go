@@ -3,16 +3,15 @@ package runner
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
+	"slices"
 
-	"github.com/activework/activework/internal/branch/trunk"
-	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/text"
+	"github.com/activework/activework/internal/work/task"
 )
 
 // An agent may commit by itself, and may skip git's hooks when it does. Git keeps no sign of that.
@@ -28,6 +27,9 @@ func (a *attempt) recordTipBeforeRound(ctx context.Context) (err error) {
 
 // commitThroughHooks commits what the agent left, and has git's hooks judge the commits that the agent made itself.
 func (a *attempt) commitThroughHooks(ctx context.Context, made *setUp) error {
+	if err := a.recoverTakenOff(ctx, made.tree); err != nil {
+		return err
+	}
 	agentsTip, err := a.w.Repo.ResolveCommit(context.WithoutCancel(ctx), git.Heads+a.Branch)
 	if err != nil {
 		return err
@@ -70,9 +72,9 @@ func (a *attempt) checkOutForHooks(ctx context.Context, v *view.View) (*view.Vie
 	return view.Load(uninterrupted, a.w)
 }
 
-// runHooksAgain uncommits the unchecked work, so that the hooks see it as staged. If they pass it, the commits are put
-// back. Otherwise, and after a crash, the work stays staged like any that the agent has left. A commit that a hook
-// refuses may hold a secret, so it must not stay in the branch's history.
+// runHooksAgain takes the unchecked commits off the branch, so that the hooks see their changes as staged. If the hooks
+// pass, the commits are put back. Otherwise the changes stay staged, like any that the agent has left. A commit that
+// a hook refuses may hold a secret, so it must not stay in the branch's history.
 func (a *attempt) runHooksAgain(ctx context.Context, tree *view.Tree) error {
 	interrupted := ctx.Err() != nil
 	if interrupted {
@@ -91,78 +93,83 @@ func (a *attempt) runHooksAgain(ctx context.Context, tree *view.Tree) error {
 	if work.base == work.tip {
 		return nil
 	}
-	turn, err := a.w.State.WaitTurn(ctx, state.CommitQueue, nil)
+	turn, err := a.waitToRunHooks(ctx)
 	if err != nil {
 		return err
 	}
 	defer turn.End()
 
-	lastWork := a.LastWork
-	a.LastWork = work.tip // An interrupted hook may leave the work in a stash. The task must not then count as done.
+	a.TakenOff = &task.TakenOff{Base: work.base, Tip: work.tip}
 	a.record()
-	branch := git.Heads + a.Branch
-	if err := g.UpdateRefs(ctx, "activework: uncommit for the hooks", git.RefUpdate{Name: branch, Old: work.tip, New: work.base}); err != nil {
+	if err := a.moveBranch(ctx, "activework: take commits off for the hooks", work.tip, work.base); err != nil {
 		return err
 	}
-	a.w.Step("uncommitted for the hooks")
-	if err := work.runHooks(ctx, g, tree); err != nil {
-		a.log.Info("git's hooks did not pass the agent's own commits, up to " + text.ShortID(work.tip) + ", so their changes are committed anew")
-		return context.Cause(ctx)
+	a.w.Step("taken off for the hooks")
+	failure := work.runHooks(ctx, g, tree)
+	switch {
+	case failure == nil:
+		return a.putCommitsBack(ctx)
+	case ctx.Err() != nil || !isRefusalOfHook(failure):
+		return cmp.Or(a.recoverTakenOff(ctx, tree), failure)
 	}
-	a.LastWork = lastWork
-	return g.UpdateRefs(ctx, "activework: the hooks have passed", git.RefUpdate{Name: branch, Old: work.base, New: work.tip})
-}
-
-// uncheckedWork is what a task's branch has gained since git's hooks last passed it.
-type uncheckedWork struct {
-	base, tip string
-	commits   []git.Authored
-}
-
-// runHooks runs pre-commit on what is staged, and commit-msg on each commit's message.
-func (work uncheckedWork) runHooks(ctx context.Context, g git.Git, tree *view.Tree) error {
-	g = g.WithEnv("GIT_EDITOR=:")
-	if err := g.RunHook(ctx, "pre-commit"); err != nil {
-		return err
-	}
-	file := filepath.Join(tree.Admin, "COMMIT_EDITMSG")
-	for _, commit := range work.commits {
-		if err := os.WriteFile(file, []byte(commit.Message), 0o666); err != nil {
-			return err
-		}
-		if err := g.RunHook(ctx, "commit-msg", file); err != nil {
-			return err
-		}
-	}
+	a.log.writeOutput("commit", failure.Error())
+	a.leaveTakenOff("git's hooks refused them")
 	return nil
 }
 
-// findUnchecked leaves out what the branch has taken in from trunk or its parent, since that is not the agent's work.
-func (a *attempt) findUnchecked(ctx context.Context) (work uncheckedWork, err error) {
-	repo := a.w.Repo
-	branches, err := trunk.List(ctx, a.w)
+// isRefusalOfHook is false if a signal has ended the hook. Ctrl-C may reach a hook before it reaches us.
+func isRefusalOfHook(failure error) bool {
+	failed, isGits := errors.AsType[*git.Error](failure)
+	return isGits && failed.Code > 0 && failed.Code < 128
+}
+
+// recoverTakenOff puts the commits back after an interrupt or a crash, if exactly their changes are still staged.
+func (a *attempt) recoverTakenOff(ctx context.Context, tree *view.Tree) error {
+	if a.TakenOff == nil {
+		return nil
+	}
+	ctx = context.WithoutCancel(ctx)
+	tip, err := a.w.Repo.ResolveCommit(ctx, git.Heads+a.Branch)
 	if err != nil {
-		return work, err
+		return err
 	}
-	sources := branches.TrunkTips()
-	if parent := branches.Tip(branches.Record(a.Branch).Footing.Parent.BranchName()); parent != "" {
-		sources = append(sources, parent)
+	if tip != a.TakenOff.Base { // They were never taken off, or the branch has moved on.
+		a.TakenOff = nil
+		return nil
 	}
-	work.base = a.UncheckedSince
-	work.tip = branches.Tip(a.Branch)
-	for _, source := range sources {
-		takenIn, err := repo.CommonAncestor(ctx, []string{source, work.tip})
-		if err != nil {
-			return work, err
-		}
-		baseHasIt, err := repo.IsAncestor(ctx, cmp.Or(takenIn, work.base), work.base)
-		if err != nil {
-			return work, err
-		}
-		if !baseHasIt {
-			work.base = takenIn
-		}
+	staged, err := a.w.Repo.In(tree.Path).WriteTree(ctx)
+	if err != nil {
+		return err
 	}
-	work.commits, err = repo.Messages(ctx, work.tip, append(sources, a.UncheckedSince)...)
-	return work, err
+	ofCommits, err := a.w.Repo.Objects(ctx, []string{a.TakenOff.Tip + "^{tree}"})
+	if err != nil {
+		return err
+	}
+	if !slices.Contains(ofCommits, git.Object{OID: staged, Type: "tree"}) {
+		a.leaveTakenOff("a hook was interrupted, and the files have changed")
+		return nil
+	}
+	return a.putCommitsBack(ctx)
+}
+
+func (a *attempt) putCommitsBack(ctx context.Context) error {
+	if err := a.moveBranch(ctx, "activework: put commits back", a.TakenOff.Base, a.TakenOff.Tip); err != nil {
+		return err
+	}
+	a.TakenOff = nil
+	return nil
+}
+
+// leaveTakenOff gives the commits up. If a hook has left their changes in a stash, LastWork keeps the task from counting as done.
+func (a *attempt) leaveTakenOff(why string) {
+	a.log.Warn("the agent's own commits, up to " + text.ShortID(a.TakenOff.Tip) + ", were taken off its branch: " + why)
+	a.LastWork = a.TakenOff.Tip
+	a.TakenOff = nil
+	a.record()
+}
+
+// moveBranch moves the task's branch, and leaves its files and index alone.
+func (a *attempt) moveBranch(ctx context.Context, reason, from, to string) error {
+	update := git.RefUpdate{Name: git.Heads + a.Branch, Old: from, New: to}
+	return a.w.Repo.In(a.site.Path).UpdateRefs(context.WithoutCancel(ctx), reason, update)
 }

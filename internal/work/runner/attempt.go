@@ -146,7 +146,7 @@ func (a *attempt) runStep(ctx, stoppable context.Context, step flow.Step) (flow.
 	case flow.RunAgent:
 		return a.runRound(ctx, stoppable)
 	case flow.Commit:
-		return a.commit(ctx)
+		return a.commit(stoppable)
 	}
 	return a.runDeliveryStep(stoppable, step)
 }

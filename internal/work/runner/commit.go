@@ -32,6 +32,9 @@ func (a *attempt) commit(ctx context.Context) (event flow.Event, err error) {
 
 // commitFailureEvent turns a hook's refusal, or conflicts that are left, into feedback. Other failures stay errors.
 func (a *attempt) commitFailureEvent(ctx context.Context, failure error) (flow.Event, error) {
+	if errors.Is(context.Cause(ctx), errStopped) {
+		return flow.Event{}, errStopped
+	}
 	if errors.Is(failure, errInterruptedBeforeCommit) {
 		return flow.Event{Kind: flow.CommitPostponed, Detail: failure.Error()}, nil
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/activework/activework/internal/branch/lineage"
+	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/sys/disk"
 	"github.com/activework/activework/internal/sys/git"
@@ -54,4 +55,8 @@ func (a *attempt) withCommitHooks(ctx context.Context, g git.Git, tree *view.Tre
 	}
 	a.log.Info("git's commit hooks do not run on unread code", lineage.VouchFor(a.ID))
 	return g, hooks, lineage.RefuseUnread(a.Branch, "git's commit hooks were not run", lineage.VouchFor(a.ID))
+}
+
+func (a *attempt) waitToRunHooks(ctx context.Context) (*state.Turn, error) {
+	return a.w.State.WaitTurn(ctx, state.CommitQueue, func() { a.log.Info("waiting for another task's commit hooks") })
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/text"
@@ -65,7 +64,7 @@ func (a *attempt) commitLeftovers(ctx context.Context, made *setUp) error {
 		return err
 	}
 	if hooks.Has(commitHooks...) {
-		turn, err := a.w.State.WaitTurn(ctx, state.CommitQueue, nil)
+		turn, err := a.waitToRunHooks(ctx)
 		if err != nil {
 			return err
 		}

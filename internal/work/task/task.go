@@ -76,6 +76,8 @@ type Task struct {
 	LastWork string `json:"last_work,omitempty"`
 	// UncheckedSince is the branch's tip from before the agent ran. It is "" once git's hooks have passed all later commits.
 	UncheckedSince string `json:"unchecked_since,omitempty"`
+	// TakenOff is set while those commits are off the branch, for the hooks to judge.
+	TakenOff *TakenOff `json:"taken_off,omitempty"`
 	// DroppedAt is the commit at which the branch was found to have lost all of that work, or "". Trunk may have this
 	// commit, which does not mean that the task has landed.
 	DroppedAt string `json:"dropped_at,omitempty"`
@@ -129,6 +131,12 @@ type Task struct {
 	// looked up in git, and never stored.
 	BranchTip string `json:"-"`
 	Lost      bool   `json:"-"`
+}
+
+// TakenOff says that a branch was moved from Tip to Base, with the difference left staged.
+type TakenOff struct {
+	Base string `json:"base"`
+	Tip  string `json:"tip"`
 }
 
 // SetUpFile is a path that git showed as changed or ignored before the agent started.
