@@ -145,7 +145,7 @@ func (f *Family) HintToPushTrunk(ctx context.Context, label string) problem.Hint
 	if diverged, _ := f.TrunkHasDiverged(ctx); diverged { // After an error, the label stays as it is.
 		label = f.Trunk + " has diverged: pull it, then"
 	}
-	return problem.Shell(label, "git", "push", f.Remote, f.TrunkRefspec())
+	return problem.Shell(label, "git", "push", f.Remote, f.Trunk+":"+f.RemoteTrunk()) // With both sides named, no push setting can redirect it.
 }
 
 func (f *Family) localTrunkIsAhead(unpushed []git.Commit) bool {
