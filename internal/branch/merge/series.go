@@ -74,8 +74,8 @@ func (l *landing) checkBringsSomething(ctx context.Context, tree string) error {
 	if !l.trustsSeries && l.batch.top() == "" {
 		return nil
 	}
-	before, err := l.repo.Objects(ctx, []string{l.onto + "^{tree}"})
-	if err == nil && slices.Contains(before, git.Object{OID: tree, Type: "tree"}) {
+	isUnchanged, err := l.repo.HasTree(ctx, l.onto, tree)
+	if isUnchanged {
 		return errBringsNothing
 	}
 	return err

@@ -249,6 +249,9 @@ func (p *Plan) noteFolderInTheWay(folder Path) error {
 
 // ChangedIgnored lists the ignored files of which the target has another version. They stay as they are.
 func (p *Plan) ChangedIgnored() []string {
+	if len(p.Target.Ignored) == 0 {
+		return nil
+	}
 	now := map[Path]string{}
 	for _, file := range slices.Concat(p.Present.Files, p.Present.Ignored) {
 		now[file.Path] = file.OID

@@ -227,9 +227,6 @@ func (u *undoing) run(ctx context.Context) (*Result, error) {
 	}
 	done := u.result(ctx)
 	done.Saved = saved.ID
-	if _, missing := saved.Present.Pick(&saved.Present.State, u.paths); len(missing) == 0 {
-		done.TakeBackPaths = u.absolutePaths()
-	}
 	done.Rescued = undone.Rescued
 	done.Difference.Files = undone.Files
 	done.Busy = slices.Sorted(slices.Values(slices.Concat(done.Busy, undone.Busy)))
@@ -237,6 +234,9 @@ func (u *undoing) run(ctx context.Context) (*Result, error) {
 		return nil, u.allBusy(done.Busy)
 	}
 	if len(u.paths) > 0 {
+		if _, missing := saved.Present.Pick(&saved.Present.State, u.paths); len(missing) == 0 {
+			done.TakeBackPaths = u.absolutePaths()
+		}
 		if err := open.NotePathUndo(u.target.ID, u.paths); err != nil {
 			u.w.Log.Warn("repeating this may not go further back: " + err.Error())
 		}

@@ -201,3 +201,9 @@ func (g Git) ExistingCommits(ctx context.Context, commits []string) ([]string, e
 	}
 	return existing, err
 }
+
+// HasTree reports whether a commit has exactly this tree.
+func (g Git) HasTree(ctx context.Context, commit, tree string) (bool, error) {
+	found, err := g.Objects(ctx, []string{commit + "^{tree}"})
+	return err == nil && slices.Contains(found, Object{OID: tree, Type: "tree"}), err
+}

@@ -72,7 +72,7 @@ func TestEachEventLeadsToItsMove(t *testing.T) {
 		"a merged branch is only tidied":   {with(finished, func(t *task.Task) { t.Merged = true }), Rules{}, noted, end(task.Completed, "", DropLandedBranch)},
 		"a round that changed something":   {withFeedback(task.Revising, feedback.Verify), rounds, Event{Kind: AgentFinished, Changed: true}, do(Commit)},
 		"a round that changed nothing":     {withFeedback(task.Revising, feedback.Verify), rounds, Event{Kind: AgentFinished}, attention(KeepWorktree)},
-		"a note that changed nothing":      {withFeedback(task.Revising, feedback.Note), rounds, Event{Kind: AgentFinished}, end(task.NeedsAttention, "", KeepWorktree)},
+		"a note that changed nothing":      {withFeedback(task.Revising, feedback.Note), rounds, Event{Kind: AgentFinished}, attention(KeepWorktree)},
 		"a command crashes":                {atStage(task.Unfinished), Rules{}, Event{Kind: AgentFailed, Crashed: true}, end(task.Failed, "", DiscardWork)},
 		"a client crashes":                 {withClient(task.Unfinished), Rules{}, Event{Kind: AgentFailed, Crashed: true}, end(task.Failed, "", KeepWorktree)},
 		"a later round keeps earlier ones": {atStage(task.Revising), Rules{RemoveFailed: true}, Event{Kind: AgentFailed}, end(task.Failed, "", KeepWorktree)},

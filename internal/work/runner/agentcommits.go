@@ -5,10 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/activework/activework/internal/repo/view"
-	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/text"
 	"github.com/activework/activework/internal/work/task"
@@ -80,7 +78,7 @@ func (a *attempt) runHooksAgain(ctx context.Context, tree *view.Tree) error {
 	if interrupted {
 		ctx = context.WithoutCancel(ctx)
 	}
-	g, done := workspace.Interruptible(ctx, a.w.Repo.In(tree.Path).WithEnv(a.Mark()))
+	g, done := a.gitIn(ctx, tree.Path)
 	defer done()
 	g, hooks, err := a.withCommitHooks(ctx, g, tree, interrupted)
 	if err != nil || !hooks.Has(commitHooks...) {
@@ -141,11 +139,11 @@ func (a *attempt) recoverTakenOff(ctx context.Context, tree *view.Tree) error {
 	if err != nil {
 		return err
 	}
-	ofCommits, err := a.w.Repo.Objects(ctx, []string{a.TakenOff.Tip + "^{tree}"})
+	isUnchanged, err := a.w.Repo.HasTree(ctx, a.TakenOff.Tip, staged)
 	if err != nil {
 		return err
 	}
-	if !slices.Contains(ofCommits, git.Object{OID: staged, Type: "tree"}) {
+	if !isUnchanged {
 		a.leaveTakenOff("a hook was interrupted, and the files have changed")
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/activework/activework/internal/agents/headless"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
+	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/work/flow"
 	"github.com/activework/activework/internal/work/task"
@@ -64,6 +65,12 @@ func (a *attempt) record() {
 		a.log.Warn(err.Error())
 	}
 	a.w.Step("task " + string(a.Status) + " " + string(a.Stage))
+}
+
+// gitIn returns a Git for the task's worktree, whose commands stop when ctx ends. They have the task's mark, so
+// that a later run can stop a command that outlives this one.
+func (a *attempt) gitIn(ctx context.Context, worktree string) (g git.Git, done func()) {
+	return workspace.Interruptible(ctx, a.w.Repo.In(worktree).WithEnv(a.Mark()))
 }
 
 func (a *attempt) rules() flow.Rules {

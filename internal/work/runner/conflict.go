@@ -14,7 +14,6 @@ import (
 
 	"github.com/activework/activework/internal/agents/feedback"
 	"github.com/activework/activework/internal/branch/trunk"
-	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/disk"
 	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/text"
@@ -41,7 +40,7 @@ func (a *attempt) pauseInMerge(ctx context.Context) (hasConflicts bool, err erro
 		}
 		a.record()
 	}
-	g, done := workspace.Interruptible(ctx, a.w.Repo.In(a.site.Path).WithEnv(a.Mark()))
+	g, done := a.gitIn(ctx, a.site.Path)
 	defer done()
 	err = g.StartMerge(ctx, a.PausedMerge.Commit, git.MergePolicy{})
 	conflict, isConflict := errors.AsType[*git.Conflict](err)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/text"
 )
@@ -17,8 +16,7 @@ func (a *attempt) commitLeftovers(ctx context.Context, made *setUp) error {
 	if interrupted {
 		ctx = context.WithoutCancel(ctx)
 	}
-	// With the task's mark, a later run can stop a git command that outlives this one.
-	g, done := workspace.Interruptible(ctx, a.w.Repo.In(made.tree.Path).WithEnv(a.Mark()))
+	g, done := a.gitIn(ctx, made.tree.Path)
 	defer done()
 	status, err := g.Status(ctx, git.StatusOptions{Submodules: "dirty"})
 	if err != nil {

@@ -97,8 +97,10 @@ func (g *MergeGate) Ready(ctx context.Context) []task.Task {
 			continue
 		}
 		why := g.notReady[t.ID]
-		if base, found := g.unreadyAmong(g.basesOf(ctx, t.Branch), nil); found && why == "" {
-			why = "it " + g.describeBase(base)
+		if why == "" && len(g.notReady) > 0 {
+			if base, found := g.unreadyAmong(g.basesOf(ctx, t.Branch), nil); found {
+				why = "it " + g.describeBase(base)
+			}
 		}
 		if why != "" {
 			g.view.Workspace.Log.Warn("left out " + t.ID + ": " + why)
@@ -207,9 +209,12 @@ func (g *MergeGate) dependenciesOf(t task.Task) []task.Task {
 // unreadyAmong finds a task that is neither ready nor on one of the named branches.
 func (g *MergeGate) unreadyAmong(bases []task.Task, named []string) (base task.Task, found bool) {
 	for _, base := range bases {
+		if g.notReady[base.ID] == "" || slices.Contains(named, base.Branch) {
+			continue
+		}
 		onBoard := WithSpecStatus(AsShared(g.view, base))
 		isDoneElsewhere := base.Status != task.Completed && onBoard.Status == task.Completed
-		if g.notReady[base.ID] != "" && !isDoneElsewhere && !slices.Contains(named, base.Branch) {
+		if !isDoneElsewhere {
 			return base, true
 		}
 	}
