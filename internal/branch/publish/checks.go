@@ -14,9 +14,9 @@ import (
 )
 
 // checkAll finds each proposal's base, and refuses if any branch must not be pushed.
-func checkAll(ctx context.Context, proposals []*proposal, checkSecrets SecretCheck) error {
+func checkAll(ctx context.Context, proposals []*proposal, checkTask TaskCheck) error {
 	for i, p := range proposals {
-		if err := checkSecrets(ctx, p.view, p.name); err != nil {
+		if err := checkTask(ctx, p.view, p.name); err != nil {
 			return err
 		}
 		if err := p.findBase(ctx, proposals[:i]); err != nil {

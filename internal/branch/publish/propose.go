@@ -46,8 +46,8 @@ type Proposed struct {
 	ForgeNeeds string
 }
 
-// SecretCheck refuses a branch on which a task has committed a secret.
-type SecretCheck func(ctx context.Context, v *view.View, branch string) error
+// TaskCheck refuses a branch on which a task has committed what must not be pushed, such as a secret.
+type TaskCheck func(ctx context.Context, v *view.View, branch string) error
 
 // proposal is the push of one branch, and what follows it on the forge.
 type proposal struct {
@@ -63,7 +63,7 @@ type proposal struct {
 
 // Propose pushes a branch or a stack, and opens or updates each pull request. It checks every branch before it pushes
 // the first. The result is bottom first, and lists only the branches that the remote has by then.
-func Propose(ctx context.Context, w *workspace.Workspace, req ProposeRequest, checkSecrets SecretCheck) ([]*Proposed, error) {
+func Propose(ctx context.Context, w *workspace.Workspace, req ProposeRequest, checkTask TaskCheck) ([]*Proposed, error) {
 	named, err := load(ctx, w, req.Name, "pr", req.DryRun)
 	if err != nil {
 		return nil, err
@@ -75,7 +75,7 @@ func Propose(ctx context.Context, w *workspace.Workspace, req ProposeRequest, ch
 	if err != nil {
 		return nil, err
 	}
-	err = checkAll(ctx, proposals, checkSecrets)
+	err = checkAll(ctx, proposals, checkTask)
 	if !req.DryRun {
 		err = cmp.Or(err, named.family.SaveDropped(ctx))
 	}

@@ -50,8 +50,23 @@ func (m *merging) chooseByName(ctx context.Context, v *view.View, branches *trun
 		if err := m.gate.CheckNamed(ctx, branch, named); err != nil {
 			return err
 		}
+		if err := m.runSkippedHooks(ctx, v, branch); err != nil {
+			return err
+		}
 	}
 	return nil
+}
+
+// runSkippedHooks has git's hooks judge the commits of a task that did not finish.
+func (m *merging) runSkippedHooks(ctx context.Context, v *view.View, branch string) error {
+	if m.SkipHooks || m.DryRun {
+		return nil
+	}
+	err := runner.RunSkippedHooks(ctx, m.w, branch)
+	if problem.Is(err, problem.Policy) {
+		return problem.From(err).Hint(problem.Again("or merge without git's hooks", "merge", v.NameOfBranch(branch), "--skip-hooks"))
+	}
+	return err
 }
 
 // putNeedsFirst moves each task before the tasks that build on it, and otherwise keeps the order.

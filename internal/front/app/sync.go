@@ -6,6 +6,7 @@ import (
 	"github.com/activework/activework/internal/branch/publish"
 	"github.com/activework/activework/internal/branch/syncing"
 	"github.com/activework/activework/internal/front/api"
+	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/work/runner"
 )
 
@@ -38,7 +39,12 @@ func (s *Session) Propose(ctx context.Context, req ProposeRequest) (*api.Propose
 	if err != nil {
 		return nil, err
 	}
-	done, err := publish.Propose(ctx, w, req, runner.CheckTaskCommits)
+	done, err := publish.Propose(ctx, w, req, func(ctx context.Context, v *view.View, branch string) error {
+		if err := runner.CheckTaskCommits(ctx, v, branch); err != nil || req.DryRun {
+			return err
+		}
+		return runner.RunSkippedHooks(ctx, w, branch)
+	})
 	if len(done) == 0 {
 		return nil, err
 	}

@@ -53,6 +53,11 @@ func (g Git) CheckoutWholeIndex(ctx context.Context) error {
 	return g.write(ctx, "checkout-index", "--all", "--force")
 }
 
+// OverwriteFiles gives the index and the files a commit's content, and leaves HEAD alone. Any edit is lost.
+func (g Git) OverwriteFiles(ctx context.Context, commit string) error {
+	return g.write(ctx, "read-tree", "--reset", "-u", "--no-recurse-submodules", commit)
+}
+
 // SwitchFiles takes the index and the files from one commit to another, and
 // leaves HEAD alone. It fails rather than overwrite an edit.
 func (g Git) SwitchFiles(ctx context.Context, from, to string) error {

@@ -3,7 +3,6 @@ package runner
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/activework/activework/internal/repo/view"
@@ -21,6 +20,13 @@ func (a *attempt) recordTipBeforeRound(ctx context.Context) (err error) {
 		a.UncheckedSince, err = a.w.Repo.ResolveCommit(ctx, git.Heads+a.Branch)
 	}
 	return err
+}
+
+// noteIfNothingCommitted is for an agent that has failed. If it made no commit, later commits are a person's, and need no second check.
+func (a *attempt) noteIfNothingCommitted(ctx context.Context) {
+	if tip, err := ownTip(ctx, a.w, *a.Task); err == nil && tip == a.UncheckedSince {
+		a.UncheckedSince = ""
+	}
 }
 
 // commitThroughHooks commits what the agent left, and has git's hooks judge the commits that the agent made itself.
@@ -53,12 +59,7 @@ func (a *attempt) commitThroughHooks(ctx context.Context, made *setUp) error {
 // It returns the view to go on with.
 func (a *attempt) checkOutForHooks(ctx context.Context, v *view.View) (*view.View, error) {
 	uninterrupted := context.WithoutCancel(ctx)
-	tip, err := ownTip(uninterrupted, a.w, *a.Task)
-	if err != nil || tip == "" || tip == a.UncheckedSince {
-		return v, err
-	}
-	hooks, err := a.w.Repo.Hooks(uninterrupted)
-	if err != nil || !hooks.Has(commitHooks...) {
+	if _, areDue, err := dueHooks(uninterrupted, a.w, *a.Task); err != nil || !areDue {
 		return v, err
 	}
 	if a.windingUp {
@@ -84,12 +85,16 @@ func (a *attempt) runHooksAgain(ctx context.Context, tree *view.Tree) error {
 	if err != nil || !hooks.Has(commitHooks...) {
 		return err
 	}
-	work, err := a.findUnchecked(ctx)
+	work, err := findUnchecked(ctx, a.w, *a.Task)
 	if err != nil {
 		return fmt.Errorf("read the agent's commits: %w", err)
 	}
 	if work.base == work.tip {
 		return nil
+	}
+	failure := a.checkOverwritten(ctx, work, hooks)
+	if failure != nil && (ctx.Err() != nil || !isRefusalOfHook(failure)) {
+		return failure
 	}
 	turn, err := a.waitToRunHooks(ctx)
 	if err != nil {
@@ -103,7 +108,9 @@ func (a *attempt) runHooksAgain(ctx context.Context, tree *view.Tree) error {
 		return err
 	}
 	a.w.Step("taken off for the hooks")
-	failure := work.runHooks(ctx, g, tree)
+	if failure == nil {
+		failure = work.runHooksOnStaged(ctx, g, tree.Admin)
+	}
 	switch {
 	case failure == nil:
 		return a.putCommitsBack(ctx)
@@ -115,10 +122,12 @@ func (a *attempt) runHooksAgain(ctx context.Context, tree *view.Tree) error {
 	return nil
 }
 
-// isRefusalOfHook is false if a signal has ended the hook. Ctrl-C may reach a hook before it reaches us.
-func isRefusalOfHook(failure error) bool {
-	failed, isGits := errors.AsType[*git.Error](failure)
-	return isGits && failed.Code > 0 && failed.Code < 128
+// checkOverwritten has pre-commit judge what only the branch's history has, such as a secret that the agent has deleted again.
+func (a *attempt) checkOverwritten(ctx context.Context, work uncheckedWork, hooks git.Hooks) error {
+	if len(work.overwritten) == 0 || !hooks.Has("pre-commit") {
+		return nil
+	}
+	return work.inScratch(ctx, a.w, hooks, work.runHooksOnOverwritten)
 }
 
 // recoverTakenOff puts the commits back after an interrupt or a crash, if exactly their changes are still staged.

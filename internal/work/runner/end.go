@@ -143,6 +143,7 @@ func cleanupFailed(err error) error { return fmt.Errorf("cleanup failed: %s", pr
 
 func (a *attempt) keepForDebugging(ctx context.Context) error {
 	shell.Stop(ctx, 0, a.Mark())
+	a.noteIfNothingCommitted(ctx)
 	name, err := a.unclaim(ctx)
 	if err != nil || a.Worktree == "" {
 		return err

@@ -176,8 +176,19 @@ func (s *secretSearch) inCommits(ctx context.Context, fork, tip string) ([]strin
 	return s.describe(ctx, files, append(parentsOutside(commits), fork))
 }
 
-// filesChangedBy lists each version of a regular file that some commits bring. A commit with no parent is compared with the fork.
+// filesChangedBy lists each version of a regular file that some commits bring.
 func filesChangedBy(ctx context.Context, repo *git.Repo, commits []git.Commit, fork string) ([]fileVersion, error) {
+	var files []fileVersion
+	err := repo.Diffs(ctx, spansOf(commits, fork), func(_ int, change git.Change) {
+		if isRegularFile(change.New) {
+			files = append(files, fileVersion{path: change.Path, blob: change.New.OID})
+		}
+	})
+	return files, err
+}
+
+// spansOf returns the step to each commit from its first parent, or from fork if it has none.
+func spansOf(commits []git.Commit, fork string) []git.Span {
 	var spans []git.Span
 	for _, commit := range commits {
 		span := git.Span{From: fork, To: commit.OID}
@@ -186,13 +197,11 @@ func filesChangedBy(ctx context.Context, repo *git.Repo, commits []git.Commit, f
 		}
 		spans = append(spans, span)
 	}
-	var files []fileVersion
-	err := repo.Diffs(ctx, spans, func(_ int, change git.Change) {
-		if change.New.Mode == git.ModeFile || change.New.Mode == git.ModeExecutable {
-			files = append(files, fileVersion{path: change.Path, blob: change.New.OID})
-		}
-	})
-	return files, err
+	return spans
+}
+
+func isRegularFile(version git.Version) bool {
+	return version.Mode == git.ModeFile || version.Mode == git.ModeExecutable
 }
 
 // parentsOutside returns the parents that are not themselves in commits.

@@ -3,75 +3,90 @@ package runner
 import (
 	"cmp"
 	"context"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/activework/activework/internal/branch/trunk"
-	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/work/task"
 )
 
 // uncheckedWork is what a task's branch has gained since git's hooks last passed it.
 type uncheckedWork struct {
+	branch    string
 	base, tip string
-	commits   []git.Authored
+	messages  []git.Authored
 	// changesFiles is false if the agent has only reworded or reordered commits.
 	changesFiles bool
-}
-
-// runHooks runs pre-commit on what is staged, and commit-msg on each commit's message.
-func (work uncheckedWork) runHooks(ctx context.Context, g git.Git, tree *view.Tree) error {
-	g = g.WithEnv("GIT_EDITOR=:")
-	if work.changesFiles { // With nothing staged, a hook that stashes and pops would pop someone else's stash.
-		if err := g.RunHook(ctx, "pre-commit"); err != nil {
-			return err
-		}
-	}
-	file := filepath.Join(tree.Admin, "COMMIT_EDITMSG")
-	for _, commit := range work.commits {
-		if err := os.WriteFile(file, []byte(commit.Message), 0o666); err != nil {
-			return err
-		}
-		if err := g.RunHook(ctx, "commit-msg", file); err != nil {
-			return err
-		}
-	}
-	return nil
+	// overwritten are the commits that wrote a file which a later commit has changed or deleted. The change from
+	// base to tip does not show what they wrote, but the history has it.
+	overwritten []git.Span
 }
 
 // findUnchecked leaves out what the branch has taken in from trunk or its parent, since that is not the agent's work.
-func (a *attempt) findUnchecked(ctx context.Context) (work uncheckedWork, err error) {
-	repo := a.w.Repo
-	branches, err := trunk.List(ctx, a.w)
+func findUnchecked(ctx context.Context, w *workspace.Workspace, t task.Task) (work uncheckedWork, err error) {
+	branches, err := trunk.List(ctx, w)
 	if err != nil {
 		return work, err
 	}
 	sources := branches.TrunkTips()
-	if parent := branches.Record(a.Branch).Footing.Parent.BranchName(); parent != "" {
+	if parent := branches.Record(t.Branch).Footing.Parent.BranchName(); parent != "" {
 		sources = append(sources, branches.Tip(parent), branches.RemoteBranchOf(parent).Tip)
 	}
 	sources = slices.DeleteFunc(sources, func(tip string) bool { return tip == "" })
-	work.base = a.UncheckedSince
-	work.tip = branches.Tip(a.Branch)
-	for _, source := range sources {
-		takenIn, err := repo.CommonAncestor(ctx, []string{source, work.tip})
-		if err != nil {
-			return work, err
-		}
-		baseHasIt, err := repo.IsAncestor(ctx, cmp.Or(takenIn, work.base), work.base)
-		if err != nil {
-			return work, err
-		}
-		if !baseHasIt {
-			work.base = takenIn
-		}
+	work.branch = t.Branch
+	work.tip = branches.Tip(t.Branch)
+	if work.base, err = skipTakenIn(ctx, w.Repo, t.UncheckedSince, work.tip, sources); err != nil {
+		return work, err
 	}
-	changes, err := repo.Changes(ctx, work.base, work.tip)
+	changes, err := w.Repo.Changes(ctx, work.base, work.tip)
 	if err != nil {
 		return work, err
 	}
 	work.changesFiles = len(changes) > 0
-	work.commits, err = repo.Messages(ctx, work.tip, append(sources, a.UncheckedSince)...)
+	checked := append(sources, t.UncheckedSince)
+	if work.messages, err = w.Repo.Messages(ctx, work.tip, checked...); err != nil || len(work.messages) < 2 {
+		return work, err
+	}
+	commits, err := w.Repo.Log(ctx, []string{work.tip}, checked)
+	if err != nil {
+		return work, err
+	}
+	work.overwritten, err = findOverwritten(ctx, w.Repo, commits, work.base, changes)
 	return work, err
+}
+
+// skipTakenIn moves base forward, past whatever tip has taken in from the sources.
+func skipTakenIn(ctx context.Context, repo *git.Repo, base, tip string, sources []string) (string, error) {
+	for _, source := range sources {
+		takenIn, err := repo.CommonAncestor(ctx, []string{source, tip})
+		if err != nil {
+			return "", err
+		}
+		baseHasIt, err := repo.IsAncestor(ctx, cmp.Or(takenIn, base), base)
+		if err != nil {
+			return "", err
+		}
+		if !baseHasIt {
+			base = takenIn
+		}
+	}
+	return base, nil
+}
+
+// findOverwritten returns the commits that write a version of a file which is not among the final changes. It skips merges.
+func findOverwritten(ctx context.Context, repo *git.Repo, commits []git.Commit, base string, final []git.Change) ([]git.Span, error) {
+	finalBlob := map[string]string{}
+	for _, change := range final {
+		finalBlob[change.Path] = change.New.OID
+	}
+	withoutMerges := slices.DeleteFunc(commits, func(commit git.Commit) bool { return len(commit.Parents) > 1 })
+	spans := spansOf(withoutMerges, base)
+	var overwritten []git.Span
+	err := repo.Diffs(ctx, spans, func(i int, change git.Change) {
+		if isRegularFile(change.New) && change.New.OID != finalBlob[change.Path] {
+			overwritten = append(overwritten, spans[i])
+		}
+	})
+	return slices.Compact(overwritten), err
 }

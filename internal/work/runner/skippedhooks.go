@@ -1,0 +1,152 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/activework/activework/internal/branch/lineage"
+	"github.com/activework/activework/internal/repo/state"
+	"github.com/activework/activework/internal/repo/workspace"
+	"github.com/activework/activework/internal/sys/git"
+	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/work/task"
+	"github.com/activework/activework/internal/worktree/scratch"
+)
+
+// RunSkippedHooks runs git's commit hooks on a task's branch, if work has not done so since the agent last ran. That is
+// the case when the agent has failed or was interrupted. It refuses the branch if a hook does, and changes nothing.
+func RunSkippedHooks(ctx context.Context, w *workspace.Workspace, branch string) error {
+	stored, err := task.NewStore(w.State).List()
+	if err != nil {
+		return err
+	}
+	at := slices.IndexFunc(stored, func(t task.Task) bool { return t.Branch == branch && t.UncheckedSince != "" })
+	if at < 0 {
+		return nil
+	}
+	t := stored[at]
+	hooks, areDue, err := dueHooks(ctx, w, t)
+	if err != nil || !areDue {
+		return err
+	}
+	work, err := findUnchecked(ctx, w, t)
+	if err != nil {
+		return fmt.Errorf("read the commits of the task %s: %w", t.ID, err)
+	}
+	if work.base == work.tip {
+		return nil
+	}
+	unread, err := lineage.HasUnread(ctx, w, work.tip)
+	if err != nil {
+		return err
+	}
+	if unread {
+		return lineage.RefuseUnread(branch, "git's commit hooks were not run", lineage.VouchForCommit(work.tip))
+	}
+	err = work.inScratch(ctx, w, hooks, work.runAllHooks)
+	if ctx.Err() != nil || !isRefusalOfHook(err) {
+		return err
+	}
+	return problem.Wrap(problem.Refused, problem.Policy, fmt.Errorf("git's hooks refuse the commits of the task %s: %w", t.ID, err)).
+		Detail(problem.FixLabel, "correct every commit that they refuse, or run the task again")
+}
+
+// dueHooks returns the main checkout's hooks, and reports whether they have yet to pass some commits of a task.
+func dueHooks(ctx context.Context, w *workspace.Workspace, t task.Task) (hooks git.Hooks, areDue bool, err error) {
+	tip, err := ownTip(ctx, w, t)
+	if err != nil || tip == "" || tip == t.UncheckedSince {
+		return hooks, false, err
+	}
+	hooks, err = w.Repo.Hooks(ctx)
+	return hooks, err == nil && hooks.Has(commitHooks...), err
+}
+
+// isRefusalOfHook is false if a signal has ended the hook. Ctrl-C may reach a hook before it reaches us.
+func isRefusalOfHook(failure error) bool {
+	hook, isOfHook := errors.AsType[*git.HookError](failure)
+	if !isOfHook {
+		return false
+	}
+	failed, isGits := errors.AsType[*git.Error](hook)
+	return isGits && failed.Code > 0 && failed.Code < 128
+}
+
+// hookRun runs hooks in the worktree of g, whose admin directory is admin.
+type hookRun func(ctx context.Context, g git.Git, admin string) error
+
+// inScratch runs hooks in a scratch worktree, where staging an old commit cannot disturb the task's files.
+func (work uncheckedWork) inScratch(ctx context.Context, w *workspace.Workspace, hooks git.Hooks, run hookRun) error {
+	req := scratch.Request{Activity: "checking", Branch: work.branch, Commit: work.tip}
+	return scratch.With(ctx, w, req, func(tree *scratch.Worktree) error {
+		if err := tree.SetUp(ctx); err != nil {
+			return err
+		}
+		turn, err := w.State.WaitTurn(ctx, state.CommitQueue, nil)
+		if err != nil {
+			return err
+		}
+		defer turn.End()
+		g, done := workspace.Interruptible(ctx, w.Repo.In(tree.Path).WithHooksOf(hooks))
+		defer done()
+		return run(ctx, g, tree.Admin)
+	})
+}
+
+// runAllHooks needs a scratch worktree.
+func (work uncheckedWork) runAllHooks(ctx context.Context, g git.Git, admin string) error {
+	if err := work.runHooksOnOverwritten(ctx, g, admin); err != nil {
+		return err
+	}
+	if err := stage(ctx, g, git.Span{From: work.base, To: work.tip}); err != nil {
+		return err
+	}
+	return work.runHooksOnStaged(ctx, g, admin)
+}
+
+// runHooksOnOverwritten runs pre-commit on each overwritten commit. It needs a scratch worktree.
+func (work uncheckedWork) runHooksOnOverwritten(ctx context.Context, g git.Git, _ string) error {
+	for _, commit := range work.overwritten {
+		if err := stage(ctx, g, commit); err != nil {
+			return err
+		}
+		if err := runCommitHook(ctx, g, "pre-commit"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// runHooksOnStaged runs pre-commit on what is staged, and commit-msg on each commit's message.
+func (work uncheckedWork) runHooksOnStaged(ctx context.Context, g git.Git, admin string) error {
+	if work.changesFiles { // With nothing staged, a hook that stashes and pops would pop someone else's stash.
+		if err := runCommitHook(ctx, g, "pre-commit"); err != nil {
+			return err
+		}
+	}
+	file := filepath.Join(admin, "COMMIT_EDITMSG")
+	for _, commit := range work.messages {
+		if err := os.WriteFile(file, []byte(commit.Message), 0o666); err != nil {
+			return err
+		}
+		if err := runCommitHook(ctx, g, "commit-msg", file); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// stage makes a scratch worktree look as it did just before a change was committed.
+func stage(ctx context.Context, g git.Git, change git.Span) error {
+	if err := g.PointHead(ctx, "", change.From, "activework: stage a commit for the hooks"); err != nil {
+		return err
+	}
+	return g.OverwriteFiles(ctx, change.To)
+}
+
+func runCommitHook(ctx context.Context, g git.Git, event string, args ...string) error {
+	return g.WithEnv("GIT_EDITOR=:").RunHook(ctx, event, args...)
+}
