@@ -10,6 +10,7 @@ import (
 
 	"github.com/activework/activework/internal/front/api"
 	"github.com/activework/activework/internal/front/app"
+	"github.com/activework/activework/internal/keep/undo"
 	"github.com/activework/activework/internal/repo/result"
 	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/sys/text"
@@ -157,7 +158,7 @@ func (c *invocation) showUndone(undone *api.Undone) {
 	}
 	if len(done.ChangedIgnored) > 0 {
 		c.Info("Not overwritten, since git ignores them: "+text.FirstFew(done.ChangedIgnored),
-			problem.RunOn("to get the saved version, move the file away and run", "undo", done.NameAfter(), "--to", done.Restored.ShortID()))
+			undo.HintToGoTo("to get the saved version, move the file away and run", done.NameAfter(), done.Restored.ShortID()))
 	}
 }
 

@@ -59,7 +59,7 @@ func planUndo(ctx context.Context, out *report, r row) (*plan, error) {
 		}
 		out.addOutcome(result.Outcome{Rescued: undone.Details.Rescued}, false)
 		out.Info("Took " + r.name + " back to checkpoint " + undone.Restored)
-		out.Info("  changed: "+undone.Details.Difference.String(), problem.RunOn("take that back", "undo", r.name, "--to", undone.Saved))
+		out.Info("  changed: "+undone.Details.Difference.String(), undone.Details.HintToTakeBack())
 		return nil
 	}}, nil
 }

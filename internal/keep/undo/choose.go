@@ -22,7 +22,9 @@ func (u *undoing) choose(ctx context.Context, present *checkpoint.Reading) error
 		u.next = candidates[0].ID
 	}
 	if u.To != "" {
-		target, err := checkpoint.Find(saved, u.checkout.Name, u.To)
+		target, err := checkpoint.Find(saved, u.checkout.Name, u.To, func(id string) problem.Hint {
+			return HintToGoTo("go back to that", u.checkout.Name, id, u.absolutePaths()...)
+		})
 		if err != nil {
 			return err
 		}

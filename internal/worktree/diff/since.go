@@ -59,5 +59,7 @@ func (d *Diff) findCheckpoint(series *checkpoint.Series, when string) (checkpoin
 	for _, err := range unreadable {
 		d.view.Workspace.Log.Warn(err.Error())
 	}
-	return checkpoint.Find(list, d.Name, when)
+	return checkpoint.Find(list, d.Name, when, func(id string) problem.Hint {
+		return problem.RunOn("compare with that", "diff", d.Name, "--since", id)
+	})
 }
