@@ -120,6 +120,7 @@ func (a *attempt) end(status task.Status, detail string) {
 	a.Agent = occupancy.Identity{}
 	if a.job != nil {
 		a.Took = time.Since(a.job.started)
+		a.recordDoneMark()
 	}
 	a.record()
 	if detail == "" {

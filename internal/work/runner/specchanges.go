@@ -45,6 +45,24 @@ func (a *attempt) checkSpecStillOpen() error {
 	return nil
 }
 
+// An agent may mark its own spec done, through AW_SPEC, and then fail or be refused. So a mark that appears while the
+// task runs counts only once the work has landed. A later edit of the spec is a person's, and counts at once.
+
+// recordDoneMark records the spec's version if it has been marked done since the task started.
+func (a *attempt) recordDoneMark() {
+	a.MarkedDoneHash = ""
+	if s, _ := spec.ReadAgain(a.Spec); s.Status == spec.Completed {
+		a.MarkedDoneHash = s.Hash()
+	}
+}
+
+// ignoreEarlyDoneMark opens a job's spec again, if it was marked done while the task ran and the work has not landed.
+func (j *job) ignoreEarlyDoneMark() {
+	if j.spec.Hash() == j.MarkedDoneHash && !j.Merged {
+		j.spec.Status = spec.Open
+	}
+}
+
 // recordSpecEdit records the version of the spec that the task's commits have made, such as by ticking a box.
 // Once that version lands, it must not look like a new request.
 func (a *attempt) recordSpecEdit(ctx context.Context, v *view.View, worktree, start, tip string) error {

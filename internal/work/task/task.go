@@ -55,6 +55,8 @@ type Task struct {
 	Hash string `json:"hash"`
 	// EditedHash identifies the version of the spec that the task's own commits have made, or is "".
 	EditedHash string `json:"edited_hash,omitempty"`
+	// MarkedDoneHash identifies the version of the spec that was marked done while the task ran, or is "".
+	MarkedDoneHash string `json:"marked_done_hash,omitempty"`
 	// LandedSpecHashes has the hashes of specs in other folders that had the same id, and whose work has landed.
 	LandedSpecHashes []string `json:"landed_spec_hashes,omitempty"`
 	Status           Status   `json:"status"`
@@ -163,7 +165,9 @@ type InPlace struct {
 func (t *Task) Mark() string { return "AW_ATTEMPT=" + t.Run + "/" + t.ID }
 
 // MatchesSpec reports whether the task's latest attempt is for the version of its spec that has this hash.
-func (t *Task) MatchesSpec(hash string) bool { return hash == t.Hash || hash == t.EditedHash }
+func (t *Task) MatchesSpec(hash string) bool {
+	return hash == t.Hash || hash == t.EditedHash || hash == t.MarkedDoneHash
+}
 
 // AwaitsRerun reports whether the task is to start afresh. Any branch that it has is from an earlier attempt.
 func (t *Task) AwaitsRerun() bool { return t.Stage == "" && t.Status != Completed }
