@@ -63,7 +63,7 @@ func (j *job) planMove(ctx context.Context) (swap.Move, error) {
 	return j.withUncommitted(ctx, move, arriving, changed)
 }
 
-// touchedBy returns those of the sorted paths that one of the changes is about.
+// touchedBy returns the paths that the changes touch. Paths must be sorted.
 func touchedBy(changes []git.Change, paths []string) []string {
 	var touched []string
 	for _, change := range changes {
@@ -75,8 +75,8 @@ func touchedBy(changes []git.Change, paths []string) []string {
 	return slices.Compact(touched)
 }
 
-// withUncommitted makes a move carry the uncommitted work along. Changed has the sorted paths of that work.
-func (j *job) withUncommitted(ctx context.Context, move swap.Move, arriving []git.Change, changed []string) (swap.Move, error) {
+// withUncommitted makes a move carry the uncommitted work along. UncommittedPaths must be sorted.
+func (j *job) withUncommitted(ctx context.Context, move swap.Move, arriving []git.Change, uncommittedPaths []string) (swap.Move, error) {
 	r := j.r
 	temp, err := tempdir.New()
 	if err != nil {
@@ -92,11 +92,11 @@ func (j *job) withUncommitted(ctx context.Context, move swap.Move, arriving []gi
 		return move, err
 	}
 	// What arrives for a file with a staged rename goes to its new path.
-	inIndex, err := r.repo.Changes(ctx, move.Index.From, move.Index.To)
+	indexChanges, err := r.repo.Changes(ctx, move.Index.From, move.Index.To)
 	if err != nil {
 		return move, err
 	}
-	overlapping := touchedBy(slices.Concat(arriving, inIndex), changed)
+	overlapping := touchedBy(slices.Concat(arriving, indexChanges), uncommittedPaths)
 	for _, path := range overlapping {
 		if info, err := os.Lstat(filepath.Join(j.tree.Path, path)); err == nil && info.Size() > checkpoint.MaxFileSize {
 			return move, &git.Conflict{Files: []string{path}} // It is too large for a checkpoint.

@@ -64,7 +64,7 @@ func (m *merging) runSkippedHooks(ctx context.Context, v *view.View, branch stri
 	}
 	err := runner.RunSkippedHooks(ctx, m.w, branch)
 	if problem.Is(err, problem.Policy) {
-		return problem.From(err).Hint(problem.Again("or merge without git's hooks", "merge", v.NameOfBranch(branch), "--skip-hooks"))
+		return problem.From(err).Hint(problem.Again("to merge without git's hooks", "merge", v.NameOfBranch(branch), "--skip-hooks"))
 	}
 	return err
 }

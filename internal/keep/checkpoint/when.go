@@ -28,8 +28,8 @@ func Matching(list []Checkpoint, when string, now time.Time) []Checkpoint {
 }
 
 // Find returns the one checkpoint that when stands for. Name is that of the checkout, for the error.
-// If when is older than every checkpoint, the error has the hint that useInstead returns for the oldest.
-func Find(list []Checkpoint, name, when string, useInstead func(id string) problem.Hint) (Checkpoint, error) {
+// HintForOldest builds the hint that is given if no checkpoint is old enough.
+func Find(list []Checkpoint, name, when string, hintForOldest func(id string) problem.Hint) (Checkpoint, error) {
 	matching := Matching(list, when, time.Now())
 	_, isAge := parseAge(when)
 	var failure *problem.Error
@@ -47,7 +47,7 @@ func Find(list []Checkpoint, name, when string, useInstead func(id string) probl
 	case isAge:
 		oldest := list[len(list)-1]
 		failure = problem.New(problem.Failed, problem.NotFound, "%s has no checkpoint that is %s old: the oldest is from %s ago", name, when, text.Age(oldest.At)).
-			Hint(useInstead(oldest.ShortID()))
+			Hint(hintForOldest(oldest.ShortID()))
 	default:
 		failure = problem.New(problem.Failed, problem.NotFound, "%s has no checkpoint %q", name, when)
 	}

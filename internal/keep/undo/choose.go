@@ -23,7 +23,7 @@ func (u *undoing) choose(ctx context.Context, present *checkpoint.Reading) error
 	}
 	if u.To != "" {
 		target, err := checkpoint.Find(saved, u.checkout.Name, u.To, func(id string) problem.Hint {
-			return HintToGoTo("go back to that", u.checkout.Name, id, u.absolutePaths()...)
+			return HintToGoTo("go back to the oldest", u.checkout.Name, id, u.absolutePaths()...)
 		})
 		if err != nil {
 			return err

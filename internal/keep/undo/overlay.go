@@ -8,7 +8,6 @@ import (
 	"github.com/activework/activework/internal/keep/checkpoint"
 	"github.com/activework/activework/internal/repo/txn"
 	"github.com/activework/activework/internal/repo/view"
-	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/sys/text"
 )
 
@@ -55,7 +54,7 @@ func PutBack(ctx context.Context, v *view.View, tree *view.Tree, opts checkpoint
 	}
 	if len(superseded) > 0 {
 		w.Log.Warn("these were staged or committed after the checkpoint, and have that version: "+text.FirstFew(superseded),
-			problem.RunOn("or go back whole", "undo", checkout.Name, "--to", source.ShortID()))
+			HintToGoTo("or go back whole", checkout.Name, source.ShortID()))
 	}
 	for _, omitted := range saved.LeftOut {
 		w.Log.Warn("the checkpoint left out " + omitted.String())

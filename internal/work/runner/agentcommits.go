@@ -22,8 +22,12 @@ func (a *attempt) recordTipBeforeRound(ctx context.Context) (err error) {
 	return err
 }
 
-// noteIfNothingCommitted is for an agent that has failed. If it made no commit, later commits are a person's, and need no second check.
-func (a *attempt) noteIfNothingCommitted(ctx context.Context) {
+// clearUncheckedIfNoCommits is for the end of an attempt. If the agent has made no commit, later commits are a
+// person's, and need no second check.
+func (a *attempt) clearUncheckedIfNoCommits(ctx context.Context) {
+	if a.UncheckedSince == "" || a.TakenOff != nil {
+		return
+	}
 	if tip, err := ownTip(ctx, a.w, *a.Task); err == nil && tip == a.UncheckedSince {
 		a.UncheckedSince = ""
 	}
@@ -122,7 +126,7 @@ func (a *attempt) runHooksAgain(ctx context.Context, tree *view.Tree) error {
 	return nil
 }
 
-// checkOverwritten has pre-commit judge what only the branch's history has, such as a secret that the agent has deleted again.
+// checkOverwritten runs pre-commit on the commits whose files were changed again later. One may have a secret.
 func (a *attempt) checkOverwritten(ctx context.Context, work uncheckedWork, hooks git.Hooks) error {
 	if len(work.overwritten) == 0 || !hooks.Has("pre-commit") {
 		return nil

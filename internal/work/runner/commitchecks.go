@@ -102,15 +102,10 @@ func (a *attempt) checkCommittedSecrets(ctx context.Context, worktree, fork, tip
 // whose work has not passed those checks before.
 func CheckTaskCommits(ctx context.Context, v *view.View, branch string) error {
 	w := v.Workspace
-	stored, err := task.NewStore(w.State).List()
-	if err != nil {
+	unchecked, found, err := findStored(w, func(t task.Task) bool { return t.Branch == branch && t.Tip == "" })
+	if err != nil || !found {
 		return err
 	}
-	at := slices.IndexFunc(stored, func(t task.Task) bool { return t.Branch == branch && t.Tip == "" })
-	if at < 0 {
-		return nil
-	}
-	unchecked := stored[at]
 	own, err := ownBranch(ctx, w, unchecked)
 	if err != nil || own.tip == "" {
 		return err

@@ -57,6 +57,8 @@ func (a *attempt) withCommitHooks(ctx context.Context, g git.Git, tree *view.Tre
 	return g, hooks, lineage.RefuseUnread(a.Branch, "git's commit hooks were not run", lineage.VouchFor(a.ID))
 }
 
+const waitingForHooks = "waiting for another task's commit hooks"
+
 func (a *attempt) waitToRunHooks(ctx context.Context) (*state.Turn, error) {
-	return a.w.State.WaitTurn(ctx, state.CommitQueue, func() { a.log.Info("waiting for another task's commit hooks") })
+	return a.w.State.WaitTurn(ctx, state.CommitQueue, func() { a.log.Info(waitingForHooks) })
 }

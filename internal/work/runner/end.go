@@ -77,6 +77,7 @@ func (a *attempt) cleanUpAndEnd(ctx context.Context, move flow.Move) {
 			a.log.Warn(problem.Summary(err))
 		}
 	}
+	a.clearUncheckedIfNoCommits(context.WithoutCancel(ctx))
 	a.end(status, detail)
 }
 
@@ -120,8 +121,8 @@ func (a *attempt) end(status task.Status, detail string) {
 	a.Agent = occupancy.Identity{}
 	if a.job != nil {
 		a.Took = time.Since(a.job.started)
-		a.recordDoneMark()
 	}
+	a.recordDoneStatus()
 	a.record()
 	if detail == "" {
 		a.log.Info(string(status))
@@ -144,7 +145,6 @@ func cleanupFailed(err error) error { return fmt.Errorf("cleanup failed: %s", pr
 
 func (a *attempt) keepForDebugging(ctx context.Context) error {
 	shell.Stop(ctx, 0, a.Mark())
-	a.noteIfNothingCommitted(ctx)
 	name, err := a.unclaim(ctx)
 	if err != nil || a.Worktree == "" {
 		return err

@@ -233,7 +233,8 @@ func (g *MergeGate) basesOf(ctx context.Context, branch string) []task.Task {
 	for i := 0; i < len(found); i++ {
 		for _, need := range g.dependenciesOf(found[i]) {
 			isKnown := slices.ContainsFunc(found, func(t task.Task) bool { return t.ID == need.ID })
-			if !isKnown && !g.specs[need.ID].IsClosed() {
+			isSkipped := g.specs[need.ID].IsClosed() && !saysDoneTooEarly(g.specs[need.ID], need)
+			if !isKnown && !isSkipped {
 				found = append(found, need)
 			}
 		}

@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/activework/activework/internal/branch/trunk"
 	"github.com/activework/activework/internal/repo/view"
@@ -90,4 +91,14 @@ func hasLanded(ctx context.Context, w *workspace.Workspace, commit string) (bool
 	}
 	verdict := branches.CachingJudge().VerdictOnCommit(ctx, commit)
 	return verdict.OnTrunk(), verdict.Err
+}
+
+// findStored returns the first stored task that matches.
+func findStored(w *workspace.Workspace, matches func(task.Task) bool) (t task.Task, found bool, err error) {
+	stored, err := task.NewStore(w.State).List()
+	at := slices.IndexFunc(stored, matches)
+	if err != nil || at < 0 {
+		return t, false, err
+	}
+	return stored[at], true, nil
 }

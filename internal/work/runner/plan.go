@@ -44,7 +44,7 @@ func (r *run) planJobs(ctx context.Context, specs []spec.Spec) error {
 	}
 	for i, j := range all {
 		j.Task = current[i]
-		j.ignoreEarlyDoneMark()
+		r.ignoreEarlyDone(j)
 		if err := r.queueOrSkip(j, stored[i]); err != nil {
 			return err
 		}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/activework/activework/internal/branch/lineage"
 	"github.com/activework/activework/internal/repo/state"
@@ -17,18 +16,13 @@ import (
 	"github.com/activework/activework/internal/worktree/scratch"
 )
 
-// RunSkippedHooks runs git's commit hooks on a task's branch, if work has not done so since the agent last ran. That is
-// the case when the agent has failed or was interrupted. It refuses the branch if a hook does, and changes nothing.
+// RunSkippedHooks runs git's commit hooks on the commits of an agent that failed or was interrupted. It returns a
+// refusal if a hook fails. It never moves the branch.
 func RunSkippedHooks(ctx context.Context, w *workspace.Workspace, branch string) error {
-	stored, err := task.NewStore(w.State).List()
-	if err != nil {
+	t, found, err := findStored(w, func(t task.Task) bool { return t.Branch == branch && t.UncheckedSince != "" })
+	if err != nil || !found {
 		return err
 	}
-	at := slices.IndexFunc(stored, func(t task.Task) bool { return t.Branch == branch && t.UncheckedSince != "" })
-	if at < 0 {
-		return nil
-	}
-	t := stored[at]
 	hooks, areDue, err := dueHooks(ctx, w, t)
 	if err != nil || !areDue {
 		return err
@@ -55,7 +49,7 @@ func RunSkippedHooks(ctx context.Context, w *workspace.Workspace, branch string)
 		Detail(problem.FixLabel, "correct every commit that they refuse, or run the task again")
 }
 
-// dueHooks returns the main checkout's hooks, and reports whether they have yet to pass some commits of a task.
+// dueHooks returns the main checkout's hooks, and reports whether the task has commits that they have not checked.
 func dueHooks(ctx context.Context, w *workspace.Workspace, t task.Task) (hooks git.Hooks, areDue bool, err error) {
 	tip, err := ownTip(ctx, w, t)
 	if err != nil || tip == "" || tip == t.UncheckedSince {
@@ -85,7 +79,7 @@ func (work uncheckedWork) inScratch(ctx context.Context, w *workspace.Workspace,
 		if err := tree.SetUp(ctx); err != nil {
 			return err
 		}
-		turn, err := w.State.WaitTurn(ctx, state.CommitQueue, nil)
+		turn, err := w.State.WaitTurn(ctx, state.CommitQueue, func() { w.Log.Info(waitingForHooks) })
 		if err != nil {
 			return err
 		}
@@ -96,12 +90,12 @@ func (work uncheckedWork) inScratch(ctx context.Context, w *workspace.Workspace,
 	})
 }
 
-// runAllHooks needs a scratch worktree.
+// runAllHooks checks the overwritten commits, and then the whole change and each message. It needs a scratch worktree.
 func (work uncheckedWork) runAllHooks(ctx context.Context, g git.Git, admin string) error {
 	if err := work.runHooksOnOverwritten(ctx, g, admin); err != nil {
 		return err
 	}
-	if err := stage(ctx, g, git.Span{From: work.base, To: work.tip}); err != nil {
+	if err := resetAndStage(ctx, g, git.Span{From: work.base, To: work.tip}); err != nil {
 		return err
 	}
 	return work.runHooksOnStaged(ctx, g, admin)
@@ -110,7 +104,7 @@ func (work uncheckedWork) runAllHooks(ctx context.Context, g git.Git, admin stri
 // runHooksOnOverwritten runs pre-commit on each overwritten commit. It needs a scratch worktree.
 func (work uncheckedWork) runHooksOnOverwritten(ctx context.Context, g git.Git, _ string) error {
 	for _, commit := range work.overwritten {
-		if err := stage(ctx, g, commit); err != nil {
+		if err := resetAndStage(ctx, g, commit); err != nil {
 			return err
 		}
 		if err := runCommitHook(ctx, g, "pre-commit"); err != nil {
@@ -139,8 +133,8 @@ func (work uncheckedWork) runHooksOnStaged(ctx context.Context, g git.Git, admin
 	return nil
 }
 
-// stage makes a scratch worktree look as it did just before a change was committed.
-func stage(ctx context.Context, g git.Git, change git.Span) error {
+// resetAndStage makes a scratch worktree look as it did just before a change was committed.
+func resetAndStage(ctx context.Context, g git.Git, change git.Span) error {
 	if err := g.PointHead(ctx, "", change.From, "activework: stage a commit for the hooks"); err != nil {
 		return err
 	}

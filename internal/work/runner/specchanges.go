@@ -45,21 +45,30 @@ func (a *attempt) checkSpecStillOpen() error {
 	return nil
 }
 
-// An agent may mark its own spec done, through AW_SPEC, and then fail or be refused. So a mark that appears while the
-// task runs counts only once the work has landed. A later edit of the spec is a person's, and counts at once.
+// An agent may write "status: done" in its own spec, through AW_SPEC, and then fail. So a done that is written while
+// the task runs is ignored until the work has landed. A later edit of the spec is a person's, and counts at once.
 
-// recordDoneMark records the spec's version if it has been marked done since the task started.
-func (a *attempt) recordDoneMark() {
+// recordDoneStatus is for the end of an attempt. It records the spec's hash if the spec now says done.
+func (a *attempt) recordDoneStatus() {
 	a.MarkedDoneHash = ""
 	if s, _ := spec.ReadAgain(a.Spec); s.Status == spec.Completed {
 		a.MarkedDoneHash = s.Hash()
 	}
 }
 
-// ignoreEarlyDoneMark opens a job's spec again, if it was marked done while the task ran and the work has not landed.
-func (j *job) ignoreEarlyDoneMark() {
-	if j.spec.Hash() == j.MarkedDoneHash && !j.Merged {
-		j.spec.Status = spec.Open
+// saysDoneTooEarly reports whether a spec has said done since its task ran, although the work has not landed.
+func saysDoneTooEarly(s spec.Spec, t task.Task) bool {
+	return s.Status == spec.Completed && s.Hash() == t.MarkedDoneHash && !t.Merged
+}
+
+// ignoreEarlyDone treats a job's spec as not done, if it says done too early.
+func (r *run) ignoreEarlyDone(j *job) {
+	if !saysDoneTooEarly(j.spec, j.Task) {
+		return
+	}
+	j.spec.Status = spec.Open
+	if j.Status != task.Completed {
+		r.w.Log.Warn("the task " + j.ID + " did not complete, and its agent may have marked its spec done. To skip the task, edit the spec once more")
 	}
 }
 

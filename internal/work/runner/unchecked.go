@@ -36,7 +36,7 @@ func findUnchecked(ctx context.Context, w *workspace.Workspace, t task.Task) (wo
 	sources = slices.DeleteFunc(sources, func(tip string) bool { return tip == "" })
 	work.branch = t.Branch
 	work.tip = branches.Tip(t.Branch)
-	if work.base, err = skipTakenIn(ctx, w.Repo, t.UncheckedSince, work.tip, sources); err != nil {
+	if work.base, err = baseAfterMerges(ctx, w.Repo, t.UncheckedSince, work.tip, sources); err != nil {
 		return work, err
 	}
 	changes, err := w.Repo.Changes(ctx, work.base, work.tip)
@@ -45,7 +45,7 @@ func findUnchecked(ctx context.Context, w *workspace.Workspace, t task.Task) (wo
 	}
 	work.changesFiles = len(changes) > 0
 	checked := append(sources, t.UncheckedSince)
-	if work.messages, err = w.Repo.Messages(ctx, work.tip, checked...); err != nil || len(work.messages) < 2 {
+	if work.messages, err = w.Repo.Messages(ctx, work.tip, checked...); err != nil {
 		return work, err
 	}
 	commits, err := w.Repo.Log(ctx, []string{work.tip}, checked)
@@ -56,8 +56,8 @@ func findUnchecked(ctx context.Context, w *workspace.Workspace, t task.Task) (wo
 	return work, err
 }
 
-// skipTakenIn moves base forward, past whatever tip has taken in from the sources.
-func skipTakenIn(ctx context.Context, repo *git.Repo, base, tip string, sources []string) (string, error) {
+// baseAfterMerges moves base past the commits that tip has got from the sources, by a merge or a rebase.
+func baseAfterMerges(ctx context.Context, repo *git.Repo, base, tip string, sources []string) (string, error) {
 	for _, source := range sources {
 		takenIn, err := repo.CommonAncestor(ctx, []string{source, tip})
 		if err != nil {

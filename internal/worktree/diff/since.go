@@ -60,6 +60,6 @@ func (d *Diff) findCheckpoint(series *checkpoint.Series, when string) (checkpoin
 		d.view.Workspace.Log.Warn(err.Error())
 	}
 	return checkpoint.Find(list, d.Name, when, func(id string) problem.Hint {
-		return problem.RunOn("compare with that", "diff", d.Name, "--since", id)
+		return problem.RunOn("compare with the oldest", "diff", d.Name, "--since", id)
 	})
 }
