@@ -13,7 +13,6 @@ import (
 	"github.com/activework/activework/internal/sys/problem"
 	"github.com/activework/activework/internal/sys/text"
 	"github.com/activework/activework/internal/work/spec"
-	"github.com/activework/activework/internal/work/task"
 )
 
 // checkCanCommit refuses a worktree that cannot simply be committed, such as one with a paused rebase. It reports
@@ -102,8 +101,8 @@ func (a *attempt) checkCommittedSecrets(ctx context.Context, worktree, fork, tip
 // whose work has not passed those checks before.
 func CheckTaskCommits(ctx context.Context, v *view.View, branch string) error {
 	w := v.Workspace
-	unchecked, found, err := findStored(w, func(t task.Task) bool { return t.Branch == branch && t.Tip == "" })
-	if err != nil || !found {
+	unchecked, found, err := taskOfBranch(ctx, w, branch)
+	if err != nil || !found || unchecked.Tip != "" {
 		return err
 	}
 	own, err := ownBranch(ctx, w, unchecked)

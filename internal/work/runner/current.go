@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
 
 	"github.com/activework/activework/internal/branch/landed"
 	"github.com/activework/activework/internal/branch/trunk"
 	"github.com/activework/activework/internal/keep/rescue"
-	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/work/task"
@@ -100,7 +98,7 @@ func (t *tracer) branchOf(of task.Task) string {
 	}
 	for _, branch := range t.branches.Local() {
 		// An earlier attempt's branch may have been renamed to keep it.
-		if record := t.branches.Record(branch); record.Task == of.ID && !state.TimeOf(record.ID).Before(of.Started.Truncate(time.Millisecond)) {
+		if isOfLatestAttempt(t.branches.Record(branch), of) {
 			return branch
 		}
 	}

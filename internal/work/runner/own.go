@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/activework/activework/internal/branch/trunk"
+	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/repo/view"
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/work/task"
@@ -93,12 +95,36 @@ func hasLanded(ctx context.Context, w *workspace.Workspace, commit string) (bool
 	return verdict.OnTrunk(), verdict.Err
 }
 
-// findStored returns the first stored task that matches.
-func findStored(w *workspace.Workspace, matches func(task.Task) bool) (t task.Task, found bool, err error) {
-	stored, err := task.NewStore(w.State).List()
-	at := slices.IndexFunc(stored, matches)
-	if err != nil || at < 0 {
+// taskOfBranch returns the task that a branch was made for. If the task has given the branch up, and someone has
+// restored it, the result describes that earlier attempt: it has not finished, and none of its commits are checked.
+func taskOfBranch(ctx context.Context, w *workspace.Workspace, branch string) (t task.Task, found bool, err error) {
+	store := task.NewStore(w.State)
+	stored, err := store.List()
+	if err != nil || len(stored) == 0 {
 		return t, false, err
 	}
-	return stored[at], true, nil
+	if at := slices.IndexFunc(stored, func(t task.Task) bool { return t.Branch == branch && !t.Merged }); at >= 0 {
+		return stored[at], true, nil
+	}
+	branches, err := trunk.List(ctx, w)
+	if err != nil {
+		return t, false, err
+	}
+	record := branches.Record(branch)
+	if record.Task == "" {
+		return t, false, nil
+	}
+	if t, err = store.Load(record.Task); err != nil {
+		return t, false, err
+	}
+	if t.Branch == "" || !isOfLatestAttempt(record, t) {
+		t = task.Task{ID: t.ID, Spec: t.Spec, UncheckedSince: record.Fork}
+	}
+	t.Branch = branch // It may have been renamed.
+	return t, true, nil
+}
+
+// isOfLatestAttempt reports whether a branch was made for a task's latest attempt, and not for an earlier one.
+func isOfLatestAttempt(record state.Branch, t task.Task) bool {
+	return record.Task == t.ID && !state.TimeOf(record.ID).Before(t.Started.Truncate(time.Millisecond))
 }

@@ -117,8 +117,8 @@ func (r *run) queueOrSkip(j *job, stored task.Task) error {
 	toTidy := j.Merged && j.BranchTip != "" && (diedAfterMerge || mergesPull)
 	hasMoreToDo := toDeliver || toTidy || toVerify || hasNotes && !j.Merged
 	switch {
-	case s.Status == spec.Completed && unmerged && j.Status == task.Completed && j.outside:
-		// Its dependents still need its branch.
+	case s.Status == spec.Completed && unmerged && j.Status == task.Completed && r.Parallel > 0:
+		j.Skipped = true // It keeps its record, since its dependents still need its branch.
 	case s.IsClosed():
 		j.Task = task.Task{ID: s.ID, Status: task.Status(s.Status), Detail: "its spec says so", Skipped: true, InPlace: j.InPlace}
 	case j.outside:

@@ -176,10 +176,14 @@ func (s *secretSearch) inCommits(ctx context.Context, fork, tip string) ([]strin
 	return s.describe(ctx, files, append(parentsOutside(commits), fork))
 }
 
-// filesChangedBy lists each version of a regular file that some commits bring.
+// filesChangedBy lists each version of a regular file that some commits bring. A commit with no parent is compared with the fork.
 func filesChangedBy(ctx context.Context, repo *git.Repo, commits []git.Commit, fork string) ([]fileVersion, error) {
+	var spans []git.Span
+	for _, commit := range commits {
+		spans = append(spans, git.Span{From: parentsOr(commit, fork)[0], To: commit.OID})
+	}
 	var files []fileVersion
-	err := repo.Diffs(ctx, spansOf(commits, fork), func(_ int, change git.Change) {
+	err := repo.Diffs(ctx, spans, func(_ int, change git.Change) {
 		if isRegularFile(change.New) {
 			files = append(files, fileVersion{path: change.Path, blob: change.New.OID})
 		}
@@ -187,17 +191,12 @@ func filesChangedBy(ctx context.Context, repo *git.Repo, commits []git.Commit, f
 	return files, err
 }
 
-// spansOf returns the step to each commit from its first parent, or from fork if it has none.
-func spansOf(commits []git.Commit, fork string) []git.Span {
-	var spans []git.Span
-	for _, commit := range commits {
-		span := git.Span{From: fork, To: commit.OID}
-		if len(commit.Parents) > 0 {
-			span.From = commit.Parents[0]
-		}
-		spans = append(spans, span)
+// parentsOr returns a commit's parents, or else the fallback alone.
+func parentsOr(commit git.Commit, fallback string) []string {
+	if len(commit.Parents) == 0 {
+		return []string{fallback}
 	}
-	return spans
+	return commit.Parents
 }
 
 func isRegularFile(version git.Version) bool {

@@ -12,6 +12,7 @@ import (
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/problem"
+	"github.com/activework/activework/internal/sys/text"
 	"github.com/activework/activework/internal/work/task"
 	"github.com/activework/activework/internal/worktree/scratch"
 )
@@ -19,8 +20,8 @@ import (
 // RunSkippedHooks runs git's commit hooks on the commits of an agent that failed or was interrupted. It returns a
 // refusal if a hook fails. It never moves the branch.
 func RunSkippedHooks(ctx context.Context, w *workspace.Workspace, branch string) error {
-	t, found, err := findStored(w, func(t task.Task) bool { return t.Branch == branch && t.UncheckedSince != "" })
-	if err != nil || !found {
+	t, found, err := taskOfBranch(ctx, w, branch)
+	if err != nil || !found || t.UncheckedSince == "" {
 		return err
 	}
 	hooks, areDue, err := dueHooks(ctx, w, t)
@@ -46,7 +47,8 @@ func RunSkippedHooks(ctx context.Context, w *workspace.Workspace, branch string)
 		return err
 	}
 	return problem.Wrap(problem.Refused, problem.Policy, fmt.Errorf("git's hooks refuse the commits of the task %s: %w", t.ID, err)).
-		Detail(problem.FixLabel, "correct every commit that they refuse, or run the task again")
+		Detail("note", "they ran in a temporary worktree, with a detached HEAD and only what hooks.prepare installs").
+		Detail(problem.FixLabel, "rewrite the commits that they refuse, or run the task again")
 }
 
 // dueHooks returns the main checkout's hooks, and reports whether the task has commits that they have not checked.
@@ -108,7 +110,7 @@ func (work uncheckedWork) runHooksOnOverwritten(ctx context.Context, g git.Git, 
 			return err
 		}
 		if err := runCommitHook(ctx, g, "pre-commit"); err != nil {
-			return err
+			return fmt.Errorf("on %s, %w", text.ShortID(commit.To), err)
 		}
 	}
 	return nil

@@ -74,17 +74,32 @@ func baseAfterMerges(ctx context.Context, repo *git.Repo, base, tip string, sour
 	return base, nil
 }
 
-// findOverwritten returns the commits that write a version of a file which is not among the final changes. It skips merges.
+// findOverwritten returns the commits that write a version of a file which is not among the final changes. A merge
+// has written a version only if none of its parents has it.
 func findOverwritten(ctx context.Context, repo *git.Repo, commits []git.Commit, base string, final []git.Change) ([]git.Span, error) {
 	finalBlob := map[string]string{}
 	for _, change := range final {
 		finalBlob[change.Path] = change.New.OID
 	}
-	withoutMerges := slices.DeleteFunc(commits, func(commit git.Commit) bool { return len(commit.Parents) > 1 })
-	spans := spansOf(withoutMerges, base)
+	var spans []git.Span
+	parentCount := map[string]int{}
+	for _, commit := range commits {
+		for _, parent := range parentsOr(commit, base) {
+			spans = append(spans, git.Span{From: parent, To: commit.OID})
+			parentCount[commit.OID]++
+		}
+	}
+
+	type fileInCommit struct{ commit, path string }
+	parentsLacking := map[fileInCommit]int{}
 	var overwritten []git.Span
 	err := repo.Diffs(ctx, spans, func(i int, change git.Change) {
-		if isRegularFile(change.New) && change.New.OID != finalBlob[change.Path] {
+		if !isRegularFile(change.New) || change.New.OID == finalBlob[change.Path] {
+			return
+		}
+		file := fileInCommit{commit: spans[i].To, path: change.Path}
+		parentsLacking[file]++
+		if parentsLacking[file] == parentCount[file.commit] {
 			overwritten = append(overwritten, spans[i])
 		}
 	})
