@@ -98,7 +98,7 @@ func (l *landing) runCommitHooks(ctx context.Context, s *mergeWorktree, message 
 	defer turn.End()
 	arguments := map[string][]string{prepareMessage: {file, source}, checkMessage: {file}}
 	for _, event := range l.commitHooks() {
-		if err := s.git.WithEnv("GIT_EDITOR=:").RunHook(ctx, event, arguments[event]...); err != nil {
+		if err := s.git.RunCommitHook(ctx, event, arguments[event]...); err != nil {
 			return "", problem.Wrap(problem.Failed, problem.Policy, fmt.Errorf("%s was not merged: %w", l.Branch, err)).
 				Hint(l.hintWithFlag("to merge without git's hooks", "--skip-hooks"))
 		}

@@ -3,7 +3,6 @@ package syncing
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -98,8 +97,8 @@ func (j *job) withUncommitted(ctx context.Context, move swap.Move, arriving []gi
 	}
 	overlapping := touchedBy(slices.Concat(arriving, indexChanges), uncommittedPaths)
 	for _, path := range overlapping {
-		if info, err := os.Lstat(filepath.Join(j.tree.Path, path)); err == nil && info.Size() > checkpoint.MaxFileSize {
-			return move, &git.Conflict{Files: []string{path}} // It is too large for a checkpoint.
+		if checkpoint.IsTooLarge(filepath.Join(j.tree.Path, path)) {
+			return move, &git.Conflict{Files: []string{path}}
 		}
 	}
 	onDisk, err := g.TreeWithFiles(ctx, j.old, overlapping, filepath.Join(temp.Path, "files"))

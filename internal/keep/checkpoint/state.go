@@ -10,6 +10,7 @@ package checkpoint
 import (
 	"cmp"
 	"io/fs"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,6 +22,13 @@ import (
 
 // MaxFileSize is the size above which a file is left out.
 const MaxFileSize = 50 << 20
+
+// IsTooLarge reports whether a file is too large for a checkpoint. It looks on disk, because a checkpoint
+// does not list such a file as left out if git has its content.
+func IsTooLarge(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.Mode().IsRegular() && info.Size() > MaxFileSize
+}
 
 // maxIgnoredSize is the size above which an ignored file is not saved.
 const maxIgnoredSize = 1 << 20

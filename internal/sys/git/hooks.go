@@ -90,3 +90,8 @@ func (g Git) RunHook(ctx context.Context, event string, args ...string) error {
 	}
 	return nil
 }
+
+// RunCommitHook runs the hooks for one of a commit's events. Like git commit, it tells them that no editor will open.
+func (g Git) RunCommitHook(ctx context.Context, event string, args ...string) error {
+	return g.WithEnv("GIT_EDITOR=:").RunHook(ctx, event, args...)
+}

@@ -100,7 +100,7 @@ func (a *attempt) runHooksAgain(ctx context.Context, tree *view.Tree) error {
 	if failure != nil && (ctx.Err() != nil || !isRefusalOfHook(failure)) {
 		return failure
 	}
-	turn, err := a.waitToRunHooks(ctx)
+	turn, err := waitToRunHooks(ctx, a.w)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/activework/activework/internal/branch/lineage"
 	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/repo/view"
+	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/disk"
 	"github.com/activework/activework/internal/sys/git"
 )
@@ -57,8 +58,6 @@ func (a *attempt) withCommitHooks(ctx context.Context, g git.Git, tree *view.Tre
 	return g, hooks, lineage.RefuseUnread(a.Branch, "git's commit hooks were not run", lineage.VouchFor(a.ID))
 }
 
-const waitingForHooks = "waiting for another task's commit hooks"
-
-func (a *attempt) waitToRunHooks(ctx context.Context) (*state.Turn, error) {
-	return a.w.State.WaitTurn(ctx, state.CommitQueue, func() { a.log.Info(waitingForHooks) })
+func waitToRunHooks(ctx context.Context, w *workspace.Workspace) (*state.Turn, error) {
+	return w.State.WaitTurn(ctx, state.CommitQueue, func() { w.Log.Info("waiting for another task's commit hooks") })
 }

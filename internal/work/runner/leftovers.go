@@ -62,7 +62,7 @@ func (a *attempt) commitLeftovers(ctx context.Context, made *setUp) error {
 		return err
 	}
 	if hooks.Has(commitHooks...) {
-		turn, err := a.waitToRunHooks(ctx)
+		turn, err := waitToRunHooks(ctx, a.w)
 		if err != nil {
 			return err
 		}

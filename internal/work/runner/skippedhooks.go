@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 
 	"github.com/activework/activework/internal/branch/lineage"
-	"github.com/activework/activework/internal/repo/state"
 	"github.com/activework/activework/internal/repo/workspace"
 	"github.com/activework/activework/internal/sys/git"
 	"github.com/activework/activework/internal/sys/problem"
@@ -81,7 +80,7 @@ func (work uncheckedWork) inScratch(ctx context.Context, w *workspace.Workspace,
 		if err := tree.SetUp(ctx); err != nil {
 			return err
 		}
-		turn, err := w.State.WaitTurn(ctx, state.CommitQueue, func() { w.Log.Info(waitingForHooks) })
+		turn, err := waitToRunHooks(ctx, w)
 		if err != nil {
 			return err
 		}
@@ -109,7 +108,7 @@ func (work uncheckedWork) runHooksOnOverwritten(ctx context.Context, g git.Git, 
 		if err := resetAndStage(ctx, g, commit); err != nil {
 			return err
 		}
-		if err := runCommitHook(ctx, g, "pre-commit"); err != nil {
+		if err := g.RunCommitHook(ctx, "pre-commit"); err != nil {
 			return fmt.Errorf("on %s, %w", text.ShortID(commit.To), err)
 		}
 	}
@@ -119,7 +118,7 @@ func (work uncheckedWork) runHooksOnOverwritten(ctx context.Context, g git.Git, 
 // runHooksOnStaged runs pre-commit on what is staged, and commit-msg on each commit's message.
 func (work uncheckedWork) runHooksOnStaged(ctx context.Context, g git.Git, admin string) error {
 	if work.changesFiles { // With nothing staged, a hook that stashes and pops would pop someone else's stash.
-		if err := runCommitHook(ctx, g, "pre-commit"); err != nil {
+		if err := g.RunCommitHook(ctx, "pre-commit"); err != nil {
 			return err
 		}
 	}
@@ -128,7 +127,7 @@ func (work uncheckedWork) runHooksOnStaged(ctx context.Context, g git.Git, admin
 		if err := os.WriteFile(file, []byte(commit.Message), 0o666); err != nil {
 			return err
 		}
-		if err := runCommitHook(ctx, g, "commit-msg", file); err != nil {
+		if err := g.RunCommitHook(ctx, "commit-msg", file); err != nil {
 			return err
 		}
 	}
@@ -141,8 +140,4 @@ func resetAndStage(ctx context.Context, g git.Git, change git.Span) error {
 		return err
 	}
 	return g.OverwriteFiles(ctx, change.To)
-}
-
-func runCommitHook(ctx context.Context, g git.Git, event string, args ...string) error {
-	return g.WithEnv("GIT_EDITOR=:").RunHook(ctx, event, args...)
 }

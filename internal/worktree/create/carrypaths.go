@@ -3,7 +3,6 @@ package create
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -74,7 +73,7 @@ func (c *carrying) findUnmovable() []string {
 			if slices.Contains(c.changed, submoduleList) {
 				paths = append(paths, submoduleList)
 			}
-		case c.isHuge(path):
+		case checkpoint.IsTooLarge(filepath.Join(c.From.Path, path)):
 			paths = append(paths, path)
 			paths = append(paths, c.oldNamesOf(path)...)
 		case c.saved.LeavesOut(path):
@@ -83,13 +82,6 @@ func (c *carrying) findUnmovable() []string {
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
-}
-
-// isHuge reports whether a file is too large for a checkpoint. It looks on disk, because a checkpoint
-// does not list a huge file as left out if git has its content.
-func (c *carrying) isHuge(path string) bool {
-	info, err := os.Lstat(filepath.Join(c.From.Path, path))
-	return err == nil && info.Mode().IsRegular() && info.Size() > checkpoint.MaxFileSize
 }
 
 // oldNamesOf lists the deleted paths whose content is now staged at another path, as after git mv.
